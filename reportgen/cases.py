@@ -1,0 +1,51 @@
+"""What reading produces and measuring consumes: aligned arrays, with one entry for each kind of row."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from reportgen.results.provenance import Provenance
+from reportgen.stats.arrays import Floats, Ints
+
+ABSTAINED = -1
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """One model's output. It has labels, scores or both."""
+
+    predicted: Ints | None = None  # an index into the classes, or ABSTAINED
+    # Binary: the positive side's score, shape (rows,). Multiclass: shape (rows, classes).
+    # In the file's own units and direction; finite, except NaN where the model abstained.
+    scores: Floats | None = None
+
+
+@dataclass(frozen=True)
+class Grouping:
+    labels: tuple[str, ...]  # in display order; each has at least one case
+    codes: Ints  # an index into the labels
+
+
+@dataclass(frozen=True)
+class Cases:
+    """Cases that every model here has scored. Equal rows are merged, and sorted so that file order is lost."""
+
+    truth: Ints  # an index into the classes
+    count: Ints  # how many cases each row stands for; at least 1
+    models: Mapping[str, Predictions]
+    slices: Mapping[str, Grouping] = field(default_factory=dict)  # by the config's name for the column
+    weight: Floats | None = None  # the sampling weight of each one of the row's cases; above 0
+    cluster: Ints | None = None
+    fold: Grouping | None = None
+    ids: tuple[str, ...] | None = None  # only on request, and then rows are not merged
+
+
+@dataclass(frozen=True)
+class Dataset:
+    classes: tuple[str, ...]  # binary: (negative, positive)
+    binary: bool
+    samples: tuple[Cases, ...]  # one for all models; one for each under `match: none`
+    provenance: Provenance
+    tuning: Mapping[str, Cases] = field(default_factory=dict)  # by model, where its rule has `tune_on`
+
+    def cases_of(self, model: str) -> Cases:
+        return next(cases for cases in self.samples if model in cases.models)

@@ -1,0 +1,127 @@
+"""A config file to a validated Config, or to every problem that it has."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, get_args
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from reportgen.config.conflicts import conflicts
+from reportgen.config.schema import Config
+from reportgen.config.sections import Section
+from reportgen.config.source import Scalar, Tree, locate, read_tree, with_setting
+from reportgen.config.values import Invalid
+from reportgen.errors import Location, Problem, ReportgenError, did_you_mean
+from reportgen.metrics import PRESETS
+
+MOST_PROBLEMS = 30
+STAND_INS = {"predictions": "predictions.csv", "priority": "screening"}
+MISSING_FIXES = {
+    "predictions": "add a line such as `predictions: test.csv`",
+    "priority": f"add a line such as `priority: screening`; the presets are {', '.join(PRESETS)}",
+}
+
+
+def load_config(path: Path, settings: Sequence[str] = ()) -> Config:
+    """`settings` are KEY=VALUE overrides from the command line."""
+    problems: list[Problem] = []
+    tree = read_tree(path, problems)
+    for setting in settings:
+        tree = with_setting(tree, setting, problems)
+    return _validated(tree, tree, str(path), problems)
+
+
+def config_from(values: Mapping[str, Any]) -> Config:
+    """A config from Python values. Its paths are relative to the working folder."""
+    return _validated(dict(values), {}, "config", [])
+
+
+def _validated(
+    values: dict[Any, Any], tree: dict[Scalar, Tree], name: str, problems: list[Problem]
+) -> Config:
+    broken: set[str] = set()
+    try:
+        config = Config.model_validate(values)
+    except ValidationError as error:
+        details = error.errors()
+        problems += _explained(details, tree, name)
+        broken = {str(detail["loc"][0]) for detail in details}
+        broken |= {near for key in broken for near in Config.model_fields if _resembles(key, near)}
+        # The sound keys can still conflict, and the user should hear of that now.
+        config = Config.model_validate(STAND_INS | {k: v for k, v in values.items() if str(k) not in broken})
+    config._name, config._tree = name, tree
+    problems += [problem for keys, problem in conflicts(config) if not keys & broken]
+    if problems:
+        problems.sort(key=lambda problem: (problem.at and problem.at.line) or 0)
+        raise ReportgenError.of(problems[:MOST_PROBLEMS])
+    return config
+
+
+def _resembles(word: str, key: str) -> bool:
+    return bool(did_you_mean(word, [key], ""))
+
+
+def _explained(details: list[ErrorDetails], tree: dict[Scalar, Tree], name: str) -> Iterator[Problem]:
+    unknown = [detail["loc"] for detail in details if detail["type"] == "extra_forbidden"]
+    for detail in details[: MOST_PROBLEMS * 2]:
+        path = detail["loc"]
+        if detail["type"] == "missing" and any(
+            other[:-1] == path[:-1] and _resembles(str(other[-1]), str(path[-1])) for other in unknown
+        ):
+            continue  # the misspelling is the problem
+        if detail["type"] == "too_short" and any(other["loc"][:-1][: len(path)] == path for other in details):
+            continue  # short only because its items were refused
+        at = locate(tree, path, key=detail["type"] == "extra_forbidden") or Location(name)
+        what, fix = _in_plain_words(detail)
+        yield Problem(what, at, fix)
+
+
+def _in_plain_words(detail: ErrorDetails) -> tuple[str, str | None]:
+    path, kind, context = detail["loc"], detail["type"], detail.get("ctx", {})
+    key = next((step for step in reversed(path) if isinstance(step, str)), "config")
+    if isinstance(cause := context.get("error"), Invalid):
+        return cause.what, cause.fix
+    if kind == "extra_forbidden":
+        return _unknown_key(path)
+    if kind == "missing" and isinstance(path[-1], str):
+        return f"`{key}` is missing", MISSING_FIXES.get(key, f"add `{key}`")
+    if kind == "literal_error":
+        choices = context["expected"].replace(" or ", ", ").replace("'", "").split(", ")
+        fix = did_you_mean(str(detail["input"]), choices, f"choose {context['expected']}")
+        return f"`{key}` cannot be {str(detail['input'])[:60]!r}", fix
+    if kind in ("model_type", "dict_type"):
+        keys = _keys_under(path)
+        return f"`{key}` takes keys and values", f"write it as {{{keys[0] if keys else 'key'}: …}}"
+    if key == "between":
+        return "`between` takes two numbers", "write it as [0.8, 1.2]"
+    if kind == "too_long":
+        return f"`{key}` may hold {context['max_length']} entries at most", "split them over several configs"
+    return f"`{key}` is not valid: {detail['msg'].lower()}", "`reportgen schema config` describes each key"
+
+
+def _unknown_key(path: tuple[str | int, ...]) -> tuple[str, str]:
+    key, here = str(path[-1]), _keys_under(path[:-1])
+    homes = [top for top in Config.model_fields if key in _keys_under((top,))]
+    if len(path) > 1 and key in Config.model_fields:
+        otherwise = f"`{key}` is a top-level key: remove its indentation"
+    elif len(path) == 1 and homes:
+        otherwise = f"`{key}` belongs under `{homes[0]}`"
+    else:
+        otherwise = f"the keys here are {', '.join(here)}"
+    under = f" under `{path[0]}`" if len(path) > 1 else ""
+    return f"there is no key {key[:60]!r}{under}", did_you_mean(key, here, otherwise)
+
+
+def _keys_under(path: tuple[str | int, ...]) -> list[str]:
+    section: type[Section] | None = Config
+    for step in path:
+        if section and step in section.model_fields:
+            section = _section_in(section.model_fields[str(step)].annotation)
+    return [field.alias or name for name, field in section.model_fields.items()] if section else []
+
+
+def _section_in(annotation: Any) -> type[Section] | None:
+    if isinstance(annotation, type) and issubclass(annotation, Section):
+        return annotation
+    return next(filter(None, map(_section_in, get_args(annotation))), None)

@@ -1,0 +1,253 @@
+"""The config as a whole, and the short forms that its keys accept."""
+
+from functools import cached_property
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, PlainValidator, PrivateAttr, TypeAdapter, field_validator
+
+from reportgen.config.sections import (
+    Columns,
+    Costs,
+    Direction,
+    Intervals,
+    Output,
+    Reading,
+    Release,
+    Requirement,
+    Section,
+    Slicing,
+    Style,
+    ThresholdRule,
+    Wording,
+)
+from reportgen.config.source import Scalar, Tree, locate
+from reportgen.config.values import (
+    Amount,
+    AnyCase,
+    File,
+    Invalid,
+    Labels,
+    MetricSpelling,
+    Number,
+    Share,
+    Switch,
+    Text,
+    listed,
+)
+from reportgen.errors import Location, did_you_mean
+from reportgen.metrics import CUSTOM, PRESETS, SPELLINGS, Priority, find_metric, metric_named, word_for
+
+ONLY_MODEL = "model"  # the name of a model that the config does not name
+MAX_MODELS = 20
+MAX_SLICINGS = 20
+MAX_REQUIREMENTS = 100
+
+
+def _threshold(value: Any) -> float | ThresholdRule:
+    if not isinstance(value, dict):
+        return TypeAdapter(Number).validate_python(value)
+    named = {(m.name if (m := find_metric(str(key))) else key): goal for key, goal in value.items()}
+    return ThresholdRule.model_validate(named if len(named) == len(value) else value)
+
+
+Threshold = Annotated[
+    float | ThresholdRule, PlainValidator(_threshold, json_schema_input_type=float | ThresholdRule)
+]
+
+
+class Model(Section):
+    """One model's predictions. What it leaves unset comes from the top level."""
+
+    file: File = Field(description="A file, folder or glob.")
+    columns: Columns = Field(Columns.model_construct(), description="This model's own columns.")
+    threshold: Threshold | None = Field(None, description="This model's own threshold.")
+    direction: Direction | None = Field(None, description="This model's own direction.")
+
+
+def _models(value: Any) -> Any:
+    if isinstance(value, list):
+        raise Invalid("several models need names", "write `predictions: {first: a.csv, second: b.csv}`")
+    if not isinstance(value, dict) or "file" in value:
+        value = {ONLY_MODEL: value}
+    return {name: model if isinstance(model, dict) else {"file": model} for name, model in value.items()}
+
+
+def _classes(value: Any) -> Any:
+    if isinstance(value, dict):
+        return value
+    labels = listed(value)
+    if not all(isinstance(label, str | int | float) for label in labels):
+        raise Invalid("`classes` is a list of labels, or a name for each", "write [a, b] or {0: a, 1: b}")
+    if len(set(labels)) < len(labels):
+        raise Invalid("`classes` lists a label twice", "list each once")
+    return {label: label for label in labels}
+
+
+def _priority(value: Any) -> Any:
+    if not isinstance(value, str):
+        return listed(value)
+    preset = value.strip().casefold()
+    if preset not in PRESETS and find_metric(value) is None:
+        choose = f"choose one of {', '.join(PRESETS)}, or list metrics: [recall, precision]"
+        fix = did_you_mean(value, [*PRESETS, *SPELLINGS], choose)
+        raise Invalid(f"there is no priority called {value!r}", choose if "," in value else fix)
+    return preset if preset in PRESETS else [value]
+
+
+def _ordered_metrics(value: Any) -> str | tuple[str, ...]:
+    value = _priority(value)
+    if isinstance(value, str):
+        return value
+    spellings = TypeAdapter(tuple[MetricSpelling, ...]).validate_python(value)
+    names = [metric_named(spelling).name for spelling in spellings]
+    if not names or len(set(names)) < len(names):
+        raise Invalid("`priority` takes one or more metrics, each once", "write [recall, precision]")
+    return spellings
+
+
+def _requirements(value: Any) -> Any:
+    def long_form(item: Any) -> list[Any]:
+        if not isinstance(item, dict) or "metric" in item:
+            return [item]
+        return [
+            {"metric": metric, **bar}
+            if isinstance(bar, dict)
+            else {"metric": metric, "between" if isinstance(bar, list) else "target": bar}
+            for metric, bar in item.items()
+        ]
+
+    return [requirement for item in listed(value) for requirement in long_form(item)]
+
+
+def _slicings(value: Any) -> Any:
+    return [
+        {"column": column, "cuts": cuts}
+        for item in listed(value)
+        for column, cuts in (item.items() if isinstance(item, dict) else [(item, ())])
+    ]
+
+
+PresetName = Literal[tuple(PRESETS)]  # type: ignore[valid-type]
+
+
+class Config(Section):
+    """A reportgen config."""
+
+    title: Text | None = Field(None, description="The report's title.")
+    report: Annotated[Literal["standard", "appendix", "release"], AnyCase] = Field(
+        "standard", description="The kind of document."
+    )
+    predictions: Annotated[
+        dict[Text, Model],
+        BeforeValidator(_models, json_schema_input_type=str | Model | dict[str, str | Model]),
+    ] = Field(min_length=1, max_length=MAX_MODELS, description="A file, folder or glob; or models by name.")
+    truth: File | None = Field(None, description="The file of true labels, when they are kept apart.")
+    match: Annotated[Literal["id", "position", "none"], AnyCase] = Field(
+        "id", description="How rows of different files pair up; `none` for different test sets."
+    )
+    columns: Columns = Field(Columns.model_construct(), description="Which column holds what.")
+    positive: Labels = Field((), description="The label, or labels, to find; all others are negative.")
+    classes: Annotated[
+        dict[Text, Text], BeforeValidator(_classes, json_schema_input_type=list[Text] | dict[str, Text])
+    ] = Field({}, description="Renames and orders the labels; a list only orders them.")
+    direction: Direction = Field("higher", description="`lower` flags scores at or below the threshold.")
+    probabilities: Switch = Field(True, description="`false` for scores from 0 to 1 that are not risks.")
+    missing: Annotated[Literal["refuse", "drop"], AnyCase] = Field(
+        "refuse", description="`drop` leaves incomplete rows out and reports how many."
+    )
+    abstain: Labels = Field((), description="Predictions that are no answer; they are counted apart.")
+    read: Reading = Field(Reading.model_construct(), description="Overrides what is detected about a file.")
+
+    priority: Annotated[
+        str | tuple[str, ...],
+        PlainValidator(_ordered_metrics, json_schema_input_type=PresetName | str | list[str]),
+    ] = Field(description="What matters most: a preset, or metrics in order.")
+    because: Text | None = Field(None, description="Your reason for the priority, quoted in the report.")
+    wording: Wording = Field(Wording.model_construct(), description="What the report calls the cases.")
+    require: Annotated[
+        tuple[Requirement, ...],
+        BeforeValidator(
+            _requirements, json_schema_input_type=dict[str, Amount | list[Amount]] | list[Requirement]
+        ),
+    ] = Field((), max_length=MAX_REQUIREMENTS, description="What the model must reach.")
+    judge: Annotated[Literal["interval", "estimate"], AnyCase] = Field(
+        "interval", description="`estimate` judges requirements without regard to sampling error."
+    )
+    threshold: Threshold | None = Field(
+        None, description="The score from which a case is flagged, or a rule."
+    )
+    costs: Costs | None = Field(None, description="The price of each mistake.")
+    prevalence: Share | None = Field(None, description="The share of positives where the model will be used.")
+    slices: Annotated[
+        tuple[Slicing, ...],
+        BeforeValidator(_slicings, json_schema_input_type=list[str | dict[str, list[float]]]),
+    ] = Field((), max_length=MAX_SLICINGS, description="Columns whose groups are each measured.")
+    baseline: Text | None = Field(None, description="The model to compare with; by default the first.")
+    confidence: Share = Field(0.95, description="The level of every interval.")
+    intervals: Intervals = Field(Intervals.model_construct(), description="Which intervals to use.")
+    release: Release = Field(Release.model_construct(), description="What release notes say of the model.")
+    style: Style = Field(Style.model_construct(), description="How the document looks.")
+    output: Output = Field(Output.model_construct(), description="Where and what to write.")
+
+    _name: str = PrivateAttr("config")
+    _tree: dict[Scalar, Tree] = PrivateAttr(default_factory=dict)
+
+    @field_validator("confidence")
+    @classmethod
+    def _usable_level(cls, level: float) -> float:
+        if not 0.5 <= level <= 0.999:
+            raise Invalid("`confidence` must lie between 50% and 99.9%", "the usual level is 0.95")
+        return level
+
+    def at(self, *path: str | int) -> Location:
+        """Where a setting is written, for errors that only the data can reveal."""
+        return locate(self._tree, path) or Location(self._name)
+
+    @cached_property
+    def models(self) -> dict[str, Model]:
+        """Each model, with the top level's columns, threshold and direction filled in."""
+        models = {}
+        for name, model in self.predictions.items():
+            own = {key: column for key, column in model.columns if column is not None}
+            if "score" in own or "scores" in own:
+                own = {"score": None, "scores": None} | own
+            models[name] = model.model_copy(
+                update={
+                    "columns": self.columns.model_copy(update=own),
+                    "threshold": self.threshold if model.threshold is None else model.threshold,
+                    "direction": model.direction or self.direction,
+                }
+            )
+        return models
+
+    @property
+    def baseline_name(self) -> str:
+        return self.baseline or next(iter(self.predictions))
+
+    @cached_property
+    def ordering(self) -> Priority:
+        """The priority, with each metric under its own name."""
+        if isinstance(self.priority, str):
+            return PRESETS[self.priority]
+        return Priority(CUSTOM, tuple(metric_named(spelling).name for spelling in self.priority))
+
+    @cached_property
+    def slicings(self) -> tuple[Slicing, ...]:
+        """`slices`, and the columns that only an `in_each` names."""
+        declared = {slicing.column for slicing in self.slices}
+        implied = dict.fromkeys(r.in_each for r in self.require if r.in_each and r.in_each not in declared)
+        return (*self.slices, *(Slicing(column=column) for column in implied))
+
+    @cached_property
+    def named_metrics(self) -> tuple[str, ...]:
+        """The priority's metrics, then the required ones."""
+        required = (metric_named(requirement.metric).name for requirement in self.require)
+        return tuple(dict.fromkeys([*self.ordering.metrics, *required]))
+
+    @cached_property
+    def metric_words(self) -> dict[str, str]:
+        """The metrics that this config calls by another name."""
+        spellings = [r.metric for r in self.require] + (
+            [] if isinstance(self.priority, str) else [*self.priority]
+        )
+        return {metric_named(s).name: word_for(s) for s in spellings if word_for(s) != metric_named(s).word}

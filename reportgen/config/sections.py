@@ -1,0 +1,213 @@
+"""The config's nested sections."""
+
+from itertools import pairwise
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from reportgen.config.source import Scalar
+from reportgen.config.values import (
+    Amount,
+    AnyCase,
+    File,
+    Invalid,
+    MetricSpelling,
+    Number,
+    Switch,
+    Text,
+    listed,
+    lower_case,
+)
+from reportgen.metrics import Better, Metric, metric_named
+
+Direction = Annotated[Literal["higher", "lower"], AnyCase]
+Format = Literal["html", "pdf"]
+LABEL_KEYS = ("positive", "abstain", "class")
+
+
+def _left_empty(key: Any, value: Any) -> bool:
+    if isinstance(value, Scalar) and not value.quoted:
+        return value in ("", "~") or (value == "null" and key not in LABEL_KEYS)
+    return value is None
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_means_default(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        known = {field.alias or name for name, field in cls.model_fields.items()}
+        return {key: value for key, value in data.items() if key not in known or not _left_empty(key, value)}
+
+
+class Columns(Section):
+    """Each is a column's name, or its position from 1."""
+
+    id: Text | None = Field(None, description="The case id, which pairs rows across files.")
+    truth: Text | None = Field(None, description="The true label.")
+    predicted: Text | None = Field(None, description="The model's label.")
+    score: Text | None = Field(None, description="The score for the positive class.")
+    scores: dict[Text, Text] | None = Field(None, description="A score column for each class.")
+    count: Text | None = Field(None, description="How many identical cases the row stands for.")
+    weight: Text | None = Field(None, description="A sampling weight.")
+    cluster: Text | None = Field(None, description="What related rows share, such as a patient id.")
+    fold: Text | None = Field(None, description="The cross-validation fold.")
+
+
+class Reading(Section):
+    sheet: Text | None = Field(None, description="A workbook's sheet, by name or by position from 1.")
+    header_row: int | None = Field(
+        None, ge=0, le=10_000, description="The header's line; 0 if there is none."
+    )
+    delimiter: Text | None = Field(None, description="One character, or `tab` or `space`.")
+    decimal: Literal[".", ","] | None = Field(None, description="The decimal mark.")
+    encoding: Text | None = Field(None, description="The text encoding, such as cp1252.")
+
+
+class ThresholdRule(Section):
+    """How to choose a threshold from data: one goal, and where to tune it."""
+
+    recall: Amount | None = Field(None, description="The highest threshold that reaches this recall.")
+    specificity: Amount | None = Field(None, description="The most recall at this specificity or better.")
+    precision: Amount | None = Field(None, description="The most recall at this precision or better.")
+    maximize: MetricSpelling | None = Field(None, description="`youden`, or an F-score such as `f1`.")
+    minimize: Annotated[Literal["cost"], AnyCase] | None = Field(None, description="Needs `costs`.")
+    tune_on: File | None = Field(None, description="A file of other cases on which to choose the threshold.")
+    guarantee: Switch = Field(False, description="Leave room for sampling error in a recall or specificity.")
+
+    @property
+    def metric(self) -> Metric:
+        return metric_named(self.maximize or self.minimize or self._goals()[0])
+
+    @property
+    def target(self) -> float | None:
+        """None when the metric is maximised or minimised."""
+        return next((t for t in (self.recall, self.specificity, self.precision) if t is not None), None)
+
+    def _goals(self) -> list[str]:
+        goals = ("recall", "specificity", "precision", "maximize", "minimize")
+        return [goal for goal in goals if getattr(self, goal) is not None]
+
+    @model_validator(mode="after")
+    def _one_goal(self) -> Self:
+        if len(self._goals()) != 1:
+            fix = "give one of recall, specificity, precision, maximize or minimize, as in {recall: 0.95}"
+            raise Invalid("a threshold rule takes exactly one goal", fix)
+        if self.target is not None:
+            _check_within_bounds(self.metric, self.target)
+        if self.maximize and self.metric.name != "youden" and not self.metric.name[1].isdigit():
+            raise Invalid(
+                f"a threshold cannot maximize {self.maximize}", "use youden, or an F-score such as f1"
+            )
+        if self.guarantee and (self.metric.name not in ("recall", "specificity") or self.target in (0, 1)):
+            fix = "remove `guarantee`, or use a target such as {recall: 0.95}"
+            raise Invalid("only a recall or specificity between 0% and 100% can be guaranteed", fix)
+        return self
+
+
+def _check_within_bounds(metric: Metric, value: float) -> None:
+    low, high = metric.bounds
+    if not low <= value <= high:
+        fix = f"did you mean {value:g}%?" if high < value <= 100 else f"give a value from {low:g} to {high:g}"
+        raise Invalid(f"{metric.word} can never be {value:g}", fix)
+
+
+class Requirement(Section):
+    metric: MetricSpelling = Field(description="The metric that is required.")
+    target: Amount | None = Field(None, description="This good or better.")
+    between: tuple[Amount, Amount] | None = Field(None, description="Within these two values.")
+    max_drop: Amount | None = Field(
+        None, description="At most this much worse than the baseline, absolutely."
+    )
+    in_each: Text | None = Field(None, description="In every group of this column.")
+    label: Text | None = Field(None, alias="class", description="For this class alone.")
+
+    @model_validator(mode="after")
+    def _one_bar(self) -> Self:
+        metric = metric_named(self.metric)
+        if [self.target, self.between, self.max_drop].count(None) != 2:
+            fix = "give one of target, between or max_drop; for two, write two requirements"
+            raise Invalid(f"the requirement on {self.metric} takes exactly one limit", fix)
+        if metric.better is Better.NEARER and self.between is None:
+            limits = f"[{metric.ideal - 0.2:g}, {metric.ideal + 0.2:g}]"
+            what = f"{metric.word} is best at {metric.ideal:g}, so it needs a limit on each side"
+            raise Invalid(what, f"write {{metric: {metric.name}, between: {limits}}}")
+        for value in self.between or ([] if self.target is None else [self.target]):
+            _check_within_bounds(metric, value)
+        if self.between and self.between[0] >= self.between[1]:
+            raise Invalid("`between` takes the lower limit first", "swap the two values")
+        if self.max_drop is not None and (self.max_drop < 0 or self.max_drop >= 1 == metric.bounds[1]):
+            fix = "give the largest loss that you accept, such as 0.02 or 2%"
+            raise Invalid(f"{metric.word} cannot drop by {self.max_drop:g}", fix)
+        if self.in_each and self.label:
+            raise Invalid("`in_each` and `class` cannot be combined", "write two requirements")
+        return self
+
+
+class Slicing(Section):
+    column: Text
+    cuts: Annotated[tuple[Number, ...], BeforeValidator(listed)] = ()
+
+    @model_validator(mode="after")
+    def _cuts_rise(self) -> Self:
+        if any(a >= b for a, b in pairwise(self.cuts)):
+            raise Invalid(f"the cuts for {self.column!r} must rise", "list them from low to high, each once")
+        return self
+
+
+class Wording(Section):
+    case: Text | None = Field(None, description="What one row is: patient.")
+    cases: Text | None = Field(None, description="Its plural.")
+    positive: Text | None = Field(None, description="One positive case, as a noun: cancer.")
+    positives: Text | None = Field(None, description="Its plural.")
+    negative: Text | None = Field(None, description="One negative case, as a noun: healthy patient.")
+    negatives: Text | None = Field(None, description="Its plural.")
+
+
+class Costs(Section):
+    false_negative: Number = Field(description="The price of one miss.")
+    false_positive: Number = Field(description="The price of one false alarm, in the same unit.")
+
+    @model_validator(mode="after")
+    def _positive(self) -> Self:
+        if not all(1e-9 <= cost <= 1e12 for cost in (self.false_negative, self.false_positive)):
+            fix = "give each a price above 0 (from 1e-9 to 1e12); only their ratio affects decisions"
+            raise Invalid("each mistake must cost something", fix)
+        return self
+
+
+class Intervals(Section):
+    proportion: Annotated[Literal["clopper-pearson", "wilson"], AnyCase] = Field(
+        "clopper-pearson", description="The interval for recall, precision and other shares of cases."
+    )
+    roc_auc: Annotated[Literal["logit-delong", "delong"], AnyCase] = Field(
+        "logit-delong", description="`delong` is the plain Wald interval, as in pROC."
+    )
+
+
+class Release(Section):
+    model: Text | None = Field(None, description="The model's name.")
+    version: Text | None = Field(None, description="The version being released.")
+    dataset: Text | None = Field(None, description="The data it was tested on.")
+    intended_use: Text | None = Field(None, description="What it is for.")
+    limitations: Text | None = Field(None, description="What it is not for.")
+
+
+class Style(Section):
+    number_prefix: Text | None = Field(
+        None, description="Goes before table and figure numbers; S in an appendix."
+    )
+
+
+def _formats(value: Any) -> Any:
+    return [lower_case(part) for part in (value.split(",") if isinstance(value, str) else listed(value))]
+
+
+class Output(Section):
+    dir: File | None = Field(None, description="The report's folder; by default reports/<config name>.")
+    formats: Annotated[tuple[Format, ...], BeforeValidator(_formats)] = Field(
+        ("html", "pdf"), description="What to write beside results.json."
+    )

@@ -1,0 +1,121 @@
+"""The kinds of value that a config holds, each parsed from the text as written."""
+
+import math
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, PlainValidator
+
+from reportgen.config.source import Scalar
+from reportgen.errors import did_you_mean
+from reportgen.metrics import SPELLINGS, find_metric
+
+LONGEST_TEXT = 5_000
+NUMBER = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
+
+
+class Invalid(ValueError):
+    def __init__(self, what: str, fix: str | None = None) -> None:
+        super().__init__(what)
+        self.what, self.fix = what, fix
+
+
+@dataclass(frozen=True)
+class InputPath:
+    """A file, folder or glob. Only `written` is a pattern, and only it is reported."""
+
+    folder: Path
+    written: str
+
+    @property
+    def path(self) -> Path:
+        return self.folder / (Path.home() / self.written[2:] if self.written[:2] == "~/" else self.written)
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if not isinstance(value, str | int | float | Path):
+        raise Invalid("this takes one value, not a list or a set of keys", "if it is text, put it in quotes")
+    text = str(value)
+    if not text:
+        raise Invalid("this has no value", "give it one, or remove it")
+    if len(text) > LONGEST_TEXT or "\0" in text:
+        raise Invalid(f"text here may hold up to {LONGEST_TEXT:,} printable characters", "shorten it")
+    return text
+
+
+def _number(value: Any) -> float:
+    text = _text(value).strip().replace("−", "-")
+    if NUMBER.fullmatch(text) and math.isfinite(float(text)):
+        return float(text)
+    if text.endswith("%") and NUMBER.fullmatch(bare := text[:-1].strip()):
+        fix = f"write {float(bare) / 100:g} on a scale from 0 to 1, or {bare} on a scale from 0 to 100"
+        raise Invalid(f"{text!r} must be a plain number", fix)
+    pointed = text.replace(",", ".")
+    if NUMBER.fullmatch(pointed.rstrip("% ")):
+        raise Invalid(f"{text!r} is not a number", f"use a decimal point and no separators, as in {pointed}")
+    raise Invalid(f"{text!r} is not a number", "write a plain number, such as 0.95")
+
+
+def _number_or_percent(value: Any) -> float:
+    text = _text(value).strip()
+    if text.endswith("%") and NUMBER.fullmatch(bare := text[:-1].strip()):
+        # Dividing would turn 99.9% into 0.9990000000000001.
+        return float(f"{_number(bare) / 100:.15g}")
+    return _number(text)
+
+
+def _share(value: Any) -> float:
+    share = _number_or_percent(value)
+    if not 0 < share < 1:
+        fix = f"did you mean {share:g}%?" if 1 <= share < 100 else "write it as 0.95 or as 95%"
+        raise Invalid(f"{value} must lie between 0 and 1", fix)
+    return share
+
+
+def _switch(value: Any) -> bool:
+    text = _text(value).casefold()
+    if text not in ("true", "yes", "on", "false", "no", "off"):
+        raise Invalid(f"{value!r} is neither true nor false", "write true or false")
+    return text in ("true", "yes", "on")
+
+
+def _path(value: Any) -> InputPath:
+    if isinstance(value, InputPath):
+        return value
+    return InputPath(value.folder if isinstance(value, Scalar) else Path(), _text(value))
+
+
+def checked_metric(spelling: str) -> str:
+    if find_metric(spelling) is None:
+        fix = did_you_mean(spelling, SPELLINGS, "`reportgen explain` lists the metrics")
+        raise Invalid(f"there is no metric called {spelling!r}", fix)
+    return spelling
+
+
+def listed(value: Any) -> Any:
+    """Where a list is expected, one item may stand alone."""
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def parsed_by(parse: Callable[[Any], Any], accepts: Any) -> PlainValidator:
+    return PlainValidator(parse, json_schema_input_type=accepts)
+
+
+def lower_case(value: Any) -> Any:
+    return value.strip().casefold() if isinstance(value, str) else value
+
+
+Text = Annotated[str, parsed_by(_text, str | float | bool)]
+Number = Annotated[float, parsed_by(_number, float)]
+Amount = Annotated[float, parsed_by(_number_or_percent, float | str)]
+Share = Annotated[float, parsed_by(_share, float | str)]
+Switch = Annotated[bool, parsed_by(_switch, bool)]
+File = Annotated[InputPath, parsed_by(_path, str)]
+MetricSpelling = Annotated[Text, AfterValidator(checked_metric)]
+Labels = Annotated[tuple[Text, ...], BeforeValidator(listed, json_schema_input_type=Text | list[Text])]
+AnyCase = BeforeValidator(lower_case)

@@ -1,0 +1,35 @@
+"""The catalogue: each metric and each priority, defined once."""
+
+from reportgen.metrics.catalogue import CATALOGUE, SPELLINGS, find_metric, metric_named, word_for
+from reportgen.metrics.kinds import (
+    Better,
+    CountMetric,
+    Counts,
+    LikelihoodRatio,
+    Metric,
+    Multiclass,
+    Needs,
+    Proportion,
+    Stakes,
+)
+from reportgen.metrics.priorities import CUSTOM, PRESETS, Priority
+
+__all__ = [
+    "CATALOGUE",
+    "CUSTOM",
+    "PRESETS",
+    "SPELLINGS",
+    "Better",
+    "CountMetric",
+    "Counts",
+    "LikelihoodRatio",
+    "Metric",
+    "Multiclass",
+    "Needs",
+    "Priority",
+    "Proportion",
+    "Stakes",
+    "find_metric",
+    "metric_named",
+    "word_for",
+]

@@ -1,0 +1,134 @@
+"""What a report's figures and tables need to know of one model. All of it is private."""
+
+from typing import Literal
+
+from reportgen.results.estimate import Estimate, Estimates
+from reportgen.results.record import Record
+
+
+class Cells(Record):
+    """The four outcomes. Under sampling weights they are weighted, then scaled to sum to the cases."""
+
+    tp: float
+    fp: float
+    fn: float
+    tn: float
+
+
+class Curve(Record):
+    """Exact points, thinned to a few hundred, from the strictest threshold to the one that flags everything.
+
+    The point at which nothing is flagged is left out. The last tp and fp are the class totals.
+    """
+
+    thresholds: list[float]  # in the file's own units
+    tp: list[float]
+    fp: list[float]
+
+
+class ThresholdRow(Record):
+    threshold: float  # a short number, such that `threshold:` set to it gives these cells
+    cells: Cells
+    reported: bool = False
+
+
+class Histogram(Record):
+    edges: list[float]
+    negatives: list[float]
+    positives: list[float]
+
+
+class ConstantGuess(Record):
+    """The best that one answer for every case can score on a metric."""
+
+    value: float
+    answer: str | None = None  # the class; None for a score metric, where it is each class's prevalence
+
+
+class Band(Record):
+    x: list[float]
+    y: list[float]
+    low: list[float | None]
+    high: list[float | None]
+
+
+class Calibration(Record):
+    observed: float
+    expected: float
+    observed_to_expected: Estimate
+    clipped: int  # cases whose probability was moved off 0 or 1 for the fits
+    kind: Literal["spline", "grouped"]
+    curve: Band  # predicted against observed risk
+
+
+class DecisionCurve(Record):
+    net_benefit: Band  # against the risk threshold
+    flag_all: list[float]
+
+
+class PrevalenceCurve(Record):
+    precision: Band
+    npv: Band
+
+
+class Tuning(Record):
+    """How a rule chose the threshold."""
+
+    metric: str
+    target: float | None  # None when the metric was maximised or minimised
+    guarantee: bool
+    cases: int
+    positives: int
+    reached: float  # the metric on the cases it was tuned on
+    corrected: dict[str, float] = {}  # optimism-corrected values, when those were the test cases
+    not_corrected: str | None = None  # why there are none, if there should be
+
+
+class Abstentions(Record):
+    by_class: dict[str, int]  # unanswered cases, by their true class
+    share: Estimates  # by class
+    as_errors: Estimates  # recall, specificity and accuracy, with each abstention counted as a mistake
+
+
+class Fold(Record):
+    name: str
+    n: int
+    metrics: Estimates
+
+
+class PartialAverage(Record):
+    """A macro average over the classes that have a value, when some have none."""
+
+    value: float
+    without: list[str]
+
+
+class ModelDetail(Record):
+    decided_by: Literal["threshold", "labels", "largest_score"] | None  # None: it makes no decisions
+    scores: Literal["probabilities", "other"] | None
+    direction: Literal["higher", "lower"] = "higher"
+    support: dict[str, int]  # measured cases by true class; every class is listed
+    shares: dict[str, float]  # each class's share of them, under any weights
+    constant: dict[str, ConstantGuess] = {}  # by metric
+    constant_at_prevalence: dict[str, ConstantGuess] = {}
+    weighted: bool = False
+    clusters: int | None = None
+    abstentions: Abstentions | None = None
+    folds: list[Fold] = []
+
+    # Binary
+    prevalence: Estimate | None = None
+    cells: Cells | None = None
+    risk: float | None = None  # the risk threshold behind net_benefit
+    curve: Curve | None = None
+    thresholds: list[ThresholdRow] = []
+    histogram: Histogram | None = None
+    tuning: Tuning | None = None
+    calibration: Calibration | None = None
+    decision_curve: DecisionCurve | None = None
+    prevalence_curve: PrevalenceCurve | None = None
+
+    # Multiclass
+    weighted_averages: dict[str, float] = {}
+    partial_averages: dict[str, PartialAverage] = {}
+    top_k: dict[int, Estimate] = {}

@@ -1,0 +1,16 @@
+"""What measuring produces and judging consumes."""
+
+from dataclasses import dataclass
+
+from reportgen.results.comparisons import Pair
+from reportgen.results.models import ModelResult
+from reportgen.results.provenance import Provenance
+
+
+@dataclass(frozen=True)
+class Measurements:
+    classes: tuple[str, ...]  # binary: (negative, positive)
+    binary: bool
+    models: list[ModelResult]  # in the config's order
+    pairs: list[Pair]  # every two models once; the config's baseline is always the baseline of its pairs
+    provenance: Provenance

@@ -1,0 +1,75 @@
+"""One model's results."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from reportgen.results.analyses import ModelDetail
+from reportgen.results.estimate import Estimates
+from reportgen.results.record import Record
+
+
+class Threshold(Record):
+    value: float = Field(description="A case is flagged from this score on.")
+    source: Literal["default", "config", "tuning_data", "test_data"]
+
+
+class OutcomeCounts(Record):
+    tp: int
+    fp: int
+    fn: int
+    tn: int
+
+
+class ClassResult(Record):
+    metrics: Estimates = Field(description="This class against the rest.")
+
+
+class AtPrevalence(Record):
+    prevalence: float
+    metrics: Estimates = Field(description="Every metric, as it would be at this prevalence.")
+
+
+class Contrast(Record):
+    """A group against all other cases, on one metric."""
+
+    rest: float
+    rest_hits: int | None = None
+    rest_size: int
+    holm_p: float | None  # corrected over every group and metric; None when there is no valid test
+    follows_prevalence: bool = False  # the gap goes once both are put at one prevalence
+
+
+class SliceDetail(Record):
+    positives: int | None = None
+    missing: bool = False  # the group of cases that have no value in the column
+    contrasts: dict[str, Contrast] = {}  # by priority metric
+    at_prevalence: Estimates = {}
+
+
+class SliceResult(Record):
+    column: str
+    value: str
+    n: int
+    metrics: Estimates
+    detail: SliceDetail
+
+
+class ModelResult(Record):
+    name: str
+    n: int = Field(description="The cases measured.")
+    threshold: Threshold | None = Field(description="Null unless decisions come from a threshold.")
+    counts: OutcomeCounts | None = Field(description="Unweighted. Null for multiclass, or without decisions.")
+    matrix: dict[str, dict[str, int]] | None = Field(
+        description="Cases by true, then predicted label. Above 30 classes, empty cells are left out."
+    )
+    metrics: Estimates = Field(description="For multiclass, per-class metrics are macro averages.")
+    classes: dict[str, ClassResult] = Field({}, description="Multiclass only.")
+    at_prevalence: AtPrevalence | None = None
+    slices: list[SliceResult] = []
+    detail: ModelDetail
+
+    @property
+    def in_use(self) -> Estimates:
+        """The values that the first page and the requirements go by."""
+        return self.at_prevalence.metrics if self.at_prevalence else self.metrics

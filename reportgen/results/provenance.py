@@ -1,0 +1,53 @@
+"""Where the cases came from and how they were read. It holds no ids and no absolute paths."""
+
+from typing import Literal
+
+from reportgen.results.record import Record
+
+
+class SourceFile(Record):
+    name: str
+    role: Literal["predictions", "truth", "tuning"]
+    sha256: str
+    rows: int
+
+
+class Guess(Record):
+    """Something that was detected rather than configured."""
+
+    setting: str  # the config key that would override it: columns.truth, read.delimiter, positive
+    value: str
+    reason: str  # completes "because ..."
+    file: str | None = None
+
+
+class Exclusion(Record):
+    reason: str  # completes "12 left out: ...", as in "no true label"
+    cases: int
+
+
+class Flow(Record):
+    """One sample's cases, from the files to the analysis. Abstentions are counted later, by model."""
+
+    models: list[str]
+    read: int
+    excluded: list[Exclusion] = []
+    used: int
+
+
+class Merge(Record):
+    """Labels that were counted as one."""
+
+    kind: Literal[
+        "spellings", "side"
+    ]  # spellings of one label; or several labels on one side of a binary task
+    into: str
+    labels: list[str]
+
+
+class Provenance(Record):
+    files: list[SourceFile] = []
+    guesses: list[Guess] = []
+    flows: list[Flow] = []  # one for each sample
+    merges: list[Merge] = []
+    clusters_spanning_folds: int = 0  # a sign of leakage

@@ -1,0 +1,1 @@
+"""Curves, intervals, tests and fits: arrays in, arrays out."""
