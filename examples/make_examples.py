@@ -1,0 +1,108 @@
+"""Make the example prediction files beside this script. Needs scikit-learn."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.special import expit, logit
+from sklearn.base import BaseEstimator
+from sklearn.datasets import load_breast_cancer, load_digits
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import StratifiedKFold, cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+Floats = NDArray[np.float64]
+
+FOLDS = StratifiedKFold(n_splits=5, shuffle=True, random_state=0)
+
+# How far above the healthy the diseased score, in standard deviations.
+V1_SEPARATION = 1.9
+V2_SEPARATION = 3.0
+V2_SEPARATION_AT_SITE_C = 1.7
+NOISE_CORRELATION = 0.6  # two versions of one model tend to find the same patients hard
+
+
+def models() -> dict[str, BaseEstimator]:
+    return {
+        "logistic": make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000)),
+        "forest": RandomForestClassifier(n_estimators=300, random_state=0),
+    }
+
+
+def numbered(prefix: str, count: int) -> list[str]:
+    return [f"{prefix}{number:0{len(str(count))}}" for number in range(1, count + 1)]
+
+
+def breast_cancer() -> pd.DataFrame:
+    data = load_breast_cancer()
+    diagnosis = data.target_names[data.target]
+    malignant = diagnosis == "malignant"
+    fold = np.zeros(len(diagnosis), dtype=int)
+    for number, (_, held_out) in enumerate(FOLDS.split(data.data, malignant), start=1):
+        fold[held_out] = number
+    table = pd.DataFrame(
+        {"id": numbered("B", len(fold)), "diagnosis": diagnosis, "fold": fold, "mean_radius": data.data[:, 0]}
+    )
+    for name, model in models().items():
+        probabilities = cross_val_predict(model, data.data, malignant, cv=FOLDS, method="predict_proba")
+        table[name] = decimals(probabilities[:, 1], 6)
+    return table
+
+
+def digits(model: BaseEstimator) -> pd.DataFrame:
+    images, truth = load_digits(return_X_y=True)
+    probabilities = cross_val_predict(model, images, truth, cv=FOLDS, method="predict_proba")
+    scores = {f"p_{digit}": decimals(probabilities[:, digit], 5) for digit in range(10)}
+    return pd.DataFrame({"id": numbered("D", len(truth)), "truth": truth, **scores})
+
+
+def simulated_patients(count: int, id_prefix: str, seed: int) -> pd.DataFrame:
+    random = np.random.default_rng(seed)
+    site = random.choice(list("ABCDE"), count, p=[0.26, 0.22, 0.22, 0.17, 0.13])
+    age = random.integers(35, 81, count)
+    sex = random.choice(["female", "male", ""], count, p=[0.51, 0.48, 0.01])
+    log_odds_by_age = logit(0.0185) + 0.03 * (age - 57.5)
+    diseased = random.random(count) < expit(log_odds_by_age)
+    noise_v1, own_noise = random.standard_normal((2, count))
+    noise_v2 = NOISE_CORRELATION * noise_v1 + np.sqrt(1 - NOISE_CORRELATION**2) * own_noise
+
+    def risk(noise: Floats, separation: float | Floats) -> Floats:
+        """Bayes' rule at the average separation: about calibrated overall, but blind to the site."""
+        signal = noise + separation * diseased
+        average = np.mean(separation)
+        return np.asarray(expit(log_odds_by_age + average * (signal - average / 2)))
+
+    v2_separation = np.where(site == "C", V2_SEPARATION_AT_SITE_C, V2_SEPARATION)
+    return pd.DataFrame(
+        {
+            "id": numbered(id_prefix, count),
+            "truth": np.where(diseased, "disease", "healthy"),
+            "site": site,
+            "age": age,
+            "sex": sex,
+            "score_v1": decimals(risk(noise_v1, V1_SEPARATION), 6),
+            "score_v2": decimals(risk(noise_v2, v2_separation), 6),
+        }
+    )
+
+
+def decimals(values: Floats, places: int) -> list[str]:
+    return [f"{value:.{places}f}" for value in values]
+
+
+def main() -> None:
+    tables = {
+        "breast_cancer": breast_cancer(),
+        **{f"digits_{name}": digits(model) for name, model in models().items()},
+        "simulated_cohort": simulated_patients(12_000, id_prefix="P", seed=1),
+        "simulated_tuning": simulated_patients(6_000, id_prefix="T", seed=2),
+    }
+    for name, table in tables.items():
+        table.to_csv(Path(__file__).with_name(f"{name}.csv"), index=False, lineterminator="\n")
+
+
+if __name__ == "__main__":
+    main()
