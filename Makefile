@@ -1,0 +1,46 @@
+# Every target does the set-up that it needs. Choose the interpreter with `make report PYTHON=python3.12`.
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+PIN := $(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 \
+	--fork-strategy fewest --no-header --no-annotate
+
+# Only Homebrew's own Python looks in Homebrew's folder for Pango.
+ifeq ($(shell uname),Darwin)
+WITH_PANGO := DYLD_FALLBACK_LIBRARY_PATH="$(shell brew --prefix 2>/dev/null)/lib:/usr/local/lib:/usr/lib"
+endif
+
+.PHONY: report test lint pins
+
+report: .venv/installed-runtime
+	@sh scripts/system_packages.sh pango
+	$(WITH_PANGO) $(BIN)/reportgen run configs/screening.yaml
+
+test: .venv/installed-dev
+	@sh scripts/system_packages.sh pango cjk-font poppler
+	$(WITH_PANGO) $(BIN)/pytest -n 2
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Brings the pins into line with pyproject.toml. `make pins UPGRADE=1` also takes the newest versions.
+pins: | $(BIN)/pip
+	$(PIP) uv
+	$(PIN) $(if $(UPGRADE),--upgrade) --output-file requirements.txt
+	$(PIN) $(if $(UPGRADE),--upgrade) --extra dev --constraint requirements.txt --output-file requirements-dev.txt
+
+# pip arrives last, so a half-made environment is made again.
+$(BIN)/pip:
+	@PYTHON="$(PYTHON)" sh scripts/make_venv.sh
+
+.venv/installed-runtime: requirements.txt pyproject.toml | $(BIN)/pip
+	@echo "Installing the pinned libraries into .venv; the first time takes about a minute."
+	$(PIP) --requirement requirements.txt
+	$(PIP) --no-deps --editable .
+	@touch $@
+
+.venv/installed-dev: requirements-dev.txt .venv/installed-runtime
+	$(PIP) --requirement requirements-dev.txt
+	@touch $@
