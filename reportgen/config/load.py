@@ -17,6 +17,7 @@ from reportgen.metrics import PRESETS
 
 MOST_PROBLEMS = 30
 STAND_INS = {"predictions": "predictions.csv", "priority": "screening"}
+EXAMPLES = {"require": "{recall: 0.95}", "scores": "{cat: p_cat, dog: p_dog}"}
 MISSING_FIXES = {
     "predictions": "add a line such as `predictions: test.csv`",
     "priority": f"add a line such as `priority: screening`; the presets are {', '.join(PRESETS)}",
@@ -28,7 +29,10 @@ def load_config(path: Path, settings: Sequence[str] = ()) -> Config:
     problems: list[Problem] = []
     tree = read_tree(path, problems)
     for setting in settings:
-        tree = with_setting(tree, setting, problems)
+        try:
+            tree = with_setting(tree, setting, problems)
+        except ReportgenError as error:
+            problems += error.problems
     return _validated(tree, tree, str(path), problems)
 
 
@@ -47,9 +51,11 @@ def _validated(
         details = error.errors()
         problems += _explained(details, tree, name)
         broken = {str(detail["loc"][0]) for detail in details}
-        broken |= {near for key in broken for near in Config.model_fields if _resembles(key, near)}
+        misspelt = [str(detail["loc"][0]) for detail in details[:MOST_PROBLEMS]]
+        broken |= {near for key in misspelt for near in Config.model_fields if _resembles(key, near)}
         # The sound keys can still conflict, and the user should hear of that now.
-        config = Config.model_validate(STAND_INS | {k: v for k, v in values.items() if str(k) not in broken})
+        sound = {key: values[key] for key in Config.model_fields if key in values and key not in broken}
+        config = Config.model_validate(STAND_INS | sound)
     config._name, config._tree = name, tree
     problems += [problem for keys, problem in conflicts(config) if not keys & broken]
     if problems:
@@ -82,7 +88,7 @@ def _in_plain_words(detail: ErrorDetails) -> tuple[str, str | None]:
     key = next((step for step in reversed(path) if isinstance(step, str)), "config")
     if isinstance(cause := context.get("error"), Invalid):
         return cause.what, cause.fix
-    if kind == "extra_forbidden":
+    if kind in ("extra_forbidden", "invalid_key"):
         return _unknown_key(path)
     if kind == "missing" and isinstance(path[-1], str):
         return f"`{key}` is missing", MISSING_FIXES.get(key, f"add `{key}`")
@@ -91,10 +97,14 @@ def _in_plain_words(detail: ErrorDetails) -> tuple[str, str | None]:
         fix = did_you_mean(str(detail["input"]), choices, f"choose {context['expected']}")
         return f"`{key}` cannot be {str(detail['input'])[:60]!r}", fix
     if kind in ("model_type", "dict_type"):
-        keys = _keys_under(path)
-        return f"`{key}` takes keys and values", f"write it as {{{keys[0] if keys else 'key'}: …}}"
+        example = EXAMPLES.get(key, f"{{{next(iter(_keys_under(path)), 'key')}: …}}")
+        return f"`{key}` takes keys and values", f"write it as {example}"
     if key == "between":
         return "`between` takes two numbers", "write it as [0.8, 1.2]"
+    if kind == "too_short":
+        return f"`{key}` is empty", MISSING_FIXES.get(key, "give it a value, or remove it")
+    if kind.startswith("int_"):
+        return f"`{key}` takes a whole number", "write one, such as 3"
     if kind == "too_long":
         return f"`{key}` may hold {context['max_length']} entries at most", "split them over several configs"
     return f"`{key}` is not valid: {detail['msg'].lower()}", "`reportgen schema config` describes each key"

@@ -14,7 +14,8 @@ from reportgen.errors import did_you_mean
 from reportgen.metrics import SPELLINGS, find_metric
 
 LONGEST_TEXT = 5_000
-NUMBER = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
+SINGLE_QUOTES = "use single quotes around text that holds a backslash"
+NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
 
 
 class Invalid(ValueError):
@@ -43,19 +44,26 @@ def _text(value: Any) -> str:
     text = str(value)
     if not text:
         raise Invalid("this has no value", "give it one, or remove it")
-    if len(text) > LONGEST_TEXT or "\0" in text:
-        raise Invalid(f"text here may hold up to {LONGEST_TEXT:,} printable characters", "shorten it")
+    if len(text) > LONGEST_TEXT:
+        raise Invalid(f"text here may hold up to {LONGEST_TEXT:,} characters", "shorten it")
+    if re.search(r"[\0\ud800-\udfff]", text):
+        raise Invalid("this holds a character that cannot be written", f"delete it, or {SINGLE_QUOTES}")
     return text
 
 
 def _number(value: Any) -> float:
     text = _text(value).strip().replace("−", "-")
-    if NUMBER.fullmatch(text) and math.isfinite(float(text)):
+    if NUMBER.fullmatch(text):
+        if not math.isfinite(float(text)):
+            raise Invalid(f"{text!r} is too large a number", "write a smaller one")
         return float(text)
     if text.endswith("%") and NUMBER.fullmatch(bare := text[:-1].strip()):
         fix = f"write {float(bare) / 100:g} on a scale from 0 to 1, or {bare} on a scale from 0 to 100"
         raise Invalid(f"{text!r} must be a plain number", fix)
     pointed = text.replace(",", ".")
+    if re.fullmatch(r"[+-]?[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]+)?", text):
+        or_decimal = f", or {pointed} if the comma is a decimal mark" if NUMBER.fullmatch(pointed) else ""
+        raise Invalid(f"{text!r} is not a number", f"write {text.replace(',', '')}{or_decimal}")
     if NUMBER.fullmatch(pointed.rstrip("% ")):
         raise Invalid(f"{text!r} is not a number", f"use a decimal point and no separators, as in {pointed}")
     raise Invalid(f"{text!r} is not a number", "write a plain number, such as 0.95")
@@ -87,7 +95,11 @@ def _switch(value: Any) -> bool:
 def _path(value: Any) -> InputPath:
     if isinstance(value, InputPath):
         return value
-    return InputPath(value.folder if isinstance(value, Scalar) else Path(), _text(value))
+    written = _text(value).removesuffix("\n")  # a block scalar ends with one
+    # In double quotes, "C:\new\test.csv" holds a line break and a tab.
+    if re.search(r"[\x01-\x1f]", written):
+        raise Invalid(f"the path {written!r} holds a control character", SINGLE_QUOTES)
+    return InputPath(value.folder if isinstance(value, Scalar) else Path(), written)
 
 
 def checked_metric(spelling: str) -> str:
