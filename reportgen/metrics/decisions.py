@@ -27,6 +27,7 @@ RECALL = Proportion(
     read_with="specificity",
     formula="TP / (TP + FN)",
     fraction=lambda c, _: (c.tp, c.positives),
+    margins=("positives",),
     among="{positives}",
     counted="flagged",
 )
@@ -42,6 +43,7 @@ SPECIFICITY = Proportion(
     read_with="recall",
     formula="TN / (TN + FP)",
     fraction=lambda c, _: (c.tn, c.negatives),
+    margins=("negatives",),
     among="{negatives}",
     counted="cleared",
 )
@@ -59,6 +61,7 @@ PRECISION = Proportion(
     read_with="recall",
     formula="TP / (TP + FP)",
     fraction=lambda c, _: (c.tp, c.flagged),
+    margins=("flagged",),
     among="flagged {cases}",
     counted="{positives}",
 )
@@ -76,6 +79,7 @@ NPV = Proportion(
     read_with="recall",
     formula="TN / (TN + FN)",
     fraction=lambda c, _: (c.tn, c.cleared),
+    margins=("cleared",),
     among="cleared {cases}",
     counted="{negatives}",
 )
@@ -92,6 +96,7 @@ ACCURACY = Proportion(
     read_with="balanced_accuracy",
     formula="(TP + TN) / (TP + FP + FN + TN)",
     fraction=lambda c, _: (c.tp + c.tn, c.n),
+    margins=("n",),
     table_fraction=lambda c: (c.tp.sum(-1), c.positives.sum(-1)),
     among="{cases}",
     counted="classified correctly",
@@ -110,6 +115,7 @@ FALSE_POSITIVE_RATE = Proportion(
     read_with="recall",
     formula="FP / (TN + FP)",
     fraction=lambda c, _: (c.fp, c.negatives),
+    margins=("negatives",),
     among="{negatives}",
     counted="flagged",
 )
@@ -127,6 +133,7 @@ FALSE_NEGATIVE_RATE = Proportion(
     read_with="specificity",
     formula="FN / (TP + FN)",
     fraction=lambda c, _: (c.fn, c.positives),
+    margins=("positives",),
     among="{positives}",
     counted="missed",
 )
@@ -174,6 +181,7 @@ def f_beta(beta: float) -> CountMetric:
         read_with="mcc",
         formula=f"{1 + weight:g} × TP / ({1 + weight:g} × TP + {misses} + FP)",
         fraction=fraction,
+        margins=("positives",),
     )
 
 
@@ -207,6 +215,7 @@ MCC = CountMetric(
         np.sqrt(c.flagged * c.positives * c.negatives * c.cleared),
     ),
     table_fraction=_table_mcc,
+    margins=("positives", "negatives", "flagged", "cleared"),
 )
 
 KAPPA = CountMetric(

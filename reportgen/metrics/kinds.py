@@ -4,8 +4,11 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from typing import Literal
 
 from reportgen.stats.arrays import Numbers, divide
+
+Margin = Literal["positives", "negatives", "flagged", "cleared", "n"]
 
 
 @dataclass(frozen=True)
@@ -110,6 +113,8 @@ class CountMetric(Metric):
     fraction: Callable[[Counts, Stakes], tuple[Numbers, Numbers]]
     # The fraction for a whole multiclass table, from each class's Counts along the last axis.
     table_fraction: Callable[[Counts], tuple[Numbers, Numbers]] | None = None
+    # The totals that it rests on. The smallest limits it, and an empty one explains why it is undefined.
+    margins: tuple[Margin, ...] = ("positives", "negatives")
 
     def __call__(self, counts: Counts, stakes: Stakes = NO_STAKES) -> Numbers:
         return divide(*self.fraction(counts, stakes))

@@ -1,0 +1,110 @@
+"""A subgroup tested against all the other cases."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.measure.estimates import estimate, linearise
+from reportgen.measure.linear import obstacle
+from reportgen.measure.view import Undefined, View, remembered
+from reportgen.metrics import Metric, Multiclass, Needs
+from reportgen.metrics.decisions import ACCURACY
+from reportgen.results.estimate import Estimate
+from reportgen.results.models import Contrast
+from reportgen.stats.arrays import Bools
+from reportgen.stats.multiplicity import holm
+from reportgen.stats.normal import has_spread, two_sided_p
+from reportgen.stats.proportions import fisher_p
+
+FEWEST_FOR_WALD = 10
+
+
+@dataclass(frozen=True)
+class Gap:
+    rest: Estimate
+    p: float | None
+    p_at_one_mix: float | None = None  # with both at the overall class shares; 1 if the gap turns round
+
+
+def gap(whole: View, group: View, rest: View, inside: Bools, metric: Metric) -> Gap | None:
+    own, others = estimate(group, metric), estimate(rest, metric)
+    if own.detail is None or others.detail is None or others.value is None:
+        return None
+    same_classes = bool(((group.support > 0) == (rest.support > 0)).all())
+    if whole.design.simple and own.detail.hits is not None and others.detail.hits is not None:
+        p: float | None = fisher_p(own.detail.hits, own.detail.size, others.detail.hits, others.detail.size)
+    elif whole.binary or same_classes or metric is ACCURACY:
+        p = _wald(whole, group, rest, inside, metric)[1]
+    else:
+        p = None  # averages over different classes are different quantities
+    can_reweight = whole.binary or metric.needs is not Needs.SCORES or metric.multiclass is Multiclass.WHOLE
+    if p is None or p >= 1 - whole.confidence or not metric.follows_prevalence or not can_reweight:
+        return Gap(others, p)
+    if not same_classes:
+        return Gap(others, p, 1.0)
+    remixed = (_at_overall_mix(view, tuple(whole.shares)) for view in (whole, group, rest))
+    difference, p_at_one_mix = _wald(next(remixed), next(remixed), next(remixed), inside, metric)
+    same_way = difference * (own.point - others.value) > 0
+    return Gap(others, p, p_at_one_mix if same_way and p_at_one_mix is not None else 1.0)
+
+
+@remembered
+def _at_overall_mix(view: View, shares: tuple[float, ...]) -> View:
+    return view.changed(mix=np.array(shares))
+
+
+@remembered
+def _pooled_variance(whole: View, metric: Metric) -> tuple[float, int]:
+    linear = linearise(whole, metric)
+    return whole.design.variance(linear.influence), linear.size
+
+
+def _wald(whole: View, group: View, rest: View, inside: Bools, metric: Metric) -> tuple[float, float | None]:
+    """The difference and its p-value.
+
+    A small group's own variance is often far too low, which Holm's small levels would turn into false
+    alarms. So the variance is at least what a group of that size would have if all groups were alike.
+    """
+    try:
+        own, others = linearise(group, metric), linearise(rest, metric)
+        pooled, size = _pooled_variance(whole, metric)
+    except Undefined:
+        return 0.0, None
+    if obstacle(group, own) or obstacle(rest, others) or min(own.size, others.size) < FEWEST_FOR_WALD:
+        return 0.0, None
+    influence = np.empty(len(inside))
+    for rows, part, signed in ((inside, group, own.influence), (~inside, rest, -others.influence)):
+        # Each part scales its weights to a mean of 1, so its influences are scaled back.
+        influence[rows] = signed * part.design.mass / whole.design.mass[rows]
+    alike = pooled * size * (1 / own.size + 1 / others.size)
+    difference, se = own.value - others.value, math.sqrt(max(whole.design.variance(influence), alike))
+    if not has_spread(difference, se):
+        return difference, None
+    return difference, two_sided_p(difference / se, min(own.units, others.units, own.size, others.size) - 1)
+
+
+def contrasts(gaps: list[dict[str, Gap]], alpha: float) -> list[dict[str, Contrast]]:
+    """With Holm's correction over every group and metric."""
+    tested = {
+        (index, name): (one.p, max(one.p, one.p_at_one_mix or 0))
+        for index, own in enumerate(gaps)
+        for name, one in own.items()
+        if one.p is not None
+    }
+    as_found, at_one_mix = (
+        dict(zip(tested, holm([both[side] for both in tested.values()]).tolist(), strict=True))
+        for side in (0, 1)
+    )
+
+    def contrast(key: tuple[int, str], one: Gap) -> Contrast:
+        assert one.rest.detail
+        return Contrast(
+            rest=one.rest.point,
+            rest_hits=one.rest.detail.hits,
+            rest_size=one.rest.detail.size,
+            holm_p=as_found.get(key),
+            follows_prevalence=one.p_at_one_mix is not None and at_one_mix[key] >= alpha,
+        )
+
+    return [{name: contrast((i, name), one) for name, one in own.items()} for i, own in enumerate(gaps)]

@@ -1,0 +1,193 @@
+"""One metric's difference between two models, on the same cases or on different ones."""
+
+import math
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from reportgen.measure import cells, reasons, table
+from reportgen.measure.estimates import estimate, linearise
+from reportgen.measure.linear import obstacle
+from reportgen.measure.view import View
+from reportgen.metrics import CountMetric, Metric, Needs, Proportion
+from reportgen.metrics.decisions import ACCURACY, NET_BENEFIT
+from reportgen.metrics.scores import ROC_AUC
+from reportgen.results.comparisons import Comparison, ComparisonDetail, PairedTable
+from reportgen.stats.arrays import Floats, totals
+from reportgen.stats.dirichlet import central, draw_cells
+from reportgen.stats.normal import Limits, clipped, critical, has_spread, spanning, two_sided_p, wald
+from reportgen.stats.paired import mcnemar_exact_p, mcnemar_p, tango
+from reportgen.stats.proportions import fisher_p, newcombe
+
+FEW_CHANGES = 25
+FEWEST_TO_COMPARE_RANKINGS = 30
+
+
+@dataclass(frozen=True)
+class Inference:
+    limits: Limits | None = None
+    p_value: float | None = None
+    detail: dict[str, Any] = field(default_factory=dict)  # fields of ComparisonDetail
+
+
+@dataclass(frozen=True)
+class Rivals:
+    """When paired, both views hold the same rows."""
+
+    model_name: str
+    baseline_name: str
+    model: View
+    baseline: View
+    paired: bool
+
+    def compare(self, metric: Metric) -> Comparison:
+        model, baseline = self.model.in_use(metric), self.baseline.in_use(metric)
+        if reason := self._incomparable(model, baseline, metric):
+            return self._comparison(metric, None, Inference(detail={"undefined": reason}))
+        new, old = estimate(model, metric), estimate(baseline, metric)
+        assert new.detail
+        assert old.detail
+        difference, size = new.point - old.point, min(new.detail.size, old.detail.size)
+        if not isinstance(metric, CountMetric) or not (model.design.simple and baseline.design.simple):
+            found = self._by_influence(model, baseline, metric)
+        elif _has_fixed_denominator(model, metric):
+            found = self._paired_shares(metric) if self.paired else self._separate_shares(metric)
+        elif model.binary or (not self.paired and table.can_draw(model)):
+            found = self._by_draws(model, baseline, metric, difference)
+        else:
+            found = self._by_influence(model, baseline, metric)
+        general = {
+            "size": size,
+            "too_few": metric.needs is Needs.SCORES and size < FEWEST_TO_COMPARE_RANKINGS,
+            "apparent": new.detail.apparent or old.detail.apparent,
+        }
+        return self._comparison(
+            metric, difference, Inference(found.limits, found.p_value, found.detail | general)
+        )
+
+    def _incomparable(self, model: View, baseline: View, metric: Metric) -> str | None:
+        if self.paired and not model.n:
+            return "no case is answered by both models"
+        new, old = estimate(model, metric), estimate(baseline, metric)
+        if new.undefined and new.undefined == old.undefined:
+            return new.undefined
+        for name, own in ((self.model_name, new), (self.baseline_name, old)):
+            if own.value is None:
+                return f"for {name}, {own.undefined or reasons.INFINITE}"
+        if metric is NET_BENEFIT and model.stakes.risk != baseline.stakes.risk:
+            return "the models' thresholds put different prices on a false alarm"
+        if (
+            not model.binary
+            and metric is not ACCURACY
+            and ((model.support > 0) != (baseline.support > 0)).any()
+        ):
+            return "the two sets of cases hold different classes"
+        return None
+
+    def _comparison(self, metric: Metric, difference: float | None, found: Inference) -> Comparison:
+        low = high = None
+        if found.limits and difference is not None:
+            width = metric.bounds[1] - metric.bounds[0]
+            low, high = spanning(clipped(found.limits, (-width, width)), (difference, difference))
+        return Comparison(
+            model=self.model_name,
+            baseline=self.baseline_name,
+            metric=metric.name,
+            difference=difference,
+            low=low,
+            high=high,
+            p_value=found.p_value,
+            detail=ComparisonDetail(**found.detail),
+        )
+
+    @cached_property
+    def _joint_cells(self) -> Floats:
+        """Binary cases by the model's cell, then the baseline's. Eight of the sixteen can occur."""
+        codes = 4 * cells.cell_of_row(self.model) + cells.cell_of_row(self.baseline)
+        return totals(codes, self.model.design.count, 16).reshape(4, 4)
+
+    @cached_property
+    def _joint_draws(self) -> tuple[Floats, Floats]:
+        possible = [(new, old) for new in range(4) for old in range(4) if new % 2 == old % 2]
+        drawn = draw_cells(np.array([self._joint_cells[cell] for cell in possible]))
+        model, baseline = np.zeros((2, 4, drawn.shape[1]))
+        for (new, old), draws in zip(possible, drawn, strict=True):
+            model[new] += draws
+            baseline[old] += draws
+        return model, baseline
+
+    def _paired_table(self, metric: CountMetric) -> list[float]:
+        if not self.model.binary:
+            new, old = (view.predicted != view.truth for view in (self.model, self.baseline))
+            return [float(total) for total in totals(2 * new + old, self.model.design.count, 4)]
+        counted, among = metric.fraction(cells.EACH_CELL, self.model.stakes)
+        sides = (counted, among - counted)
+        return [float(new @ self._joint_cells @ old) for new in sides for old in sides]
+
+    def _paired_shares(self, metric: CountMetric) -> Inference:
+        both, gained, lost, neither = map(int, self._paired_table(metric))
+        size = both + gained + lost + neither
+        detail = {
+            "method": "tango",
+            "test": "mcnemar",
+            "se": math.sqrt(max(gained + lost - (gained - lost) ** 2 / size, 0)) / size,
+            "table": PairedTable(both=both, only_model=gained, only_baseline=lost, neither=neither),
+            "exact_p": mcnemar_exact_p(gained, lost) if gained + lost < FEW_CHANGES else None,
+        }
+        limits = tango(gained, lost, size, critical(self.model.confidence))
+        return Inference(limits, mcnemar_p(gained, lost), detail)
+
+    def _separate_shares(self, metric: CountMetric) -> Inference:
+        new, old = estimate(self.model, metric).detail, estimate(self.baseline, metric).detail
+        assert new
+        assert old
+        counts = (new.hits or 0, new.size, old.hits or 0, old.size)
+        detail = {"method": "newcombe", "test": "fisher", "se": math.hypot(new.se or 0, old.se or 0)}
+        return Inference(newcombe(*counts, critical(self.model.confidence)), fisher_p(*counts), detail)
+
+    def _by_draws(self, model: View, baseline: View, metric: CountMetric, difference: float) -> Inference:
+        if self.paired:
+            new, old = self._joint_draws
+            drawn = cells.evaluate(model, metric, new) - cells.evaluate(baseline, metric, old)
+        else:
+            draws = cells.draws if model.binary else table.draws
+            drawn = draws(model, metric, 0) - draws(baseline, metric, 1)
+        detail = {"method": "jeffreys", "se": float(drawn.std())}
+        return Inference(central(drawn, difference, model.confidence), None, detail)
+
+    def _by_influence(self, model: View, baseline: View, metric: Metric) -> Inference:
+        new, old = linearise(model, metric), linearise(baseline, metric)
+        if because := obstacle(model, new) or obstacle(baseline, old):
+            return Inference(detail={"undefined": because})
+        if self.paired:
+            variance = model.design.variance(new.influence - old.influence)
+        else:
+            variance = model.design.variance(new.influence) + baseline.design.variance(old.influence)
+        # When few answers differ, the variance seen is too small, and zero when none do. Adding z² changed
+        # answers gives the width that a score interval would have.
+        variance += (critical(model.confidence) * max(new.one_answer, old.one_answer)) ** 2
+        difference, se = new.value - old.value, math.sqrt(variance)
+        if not has_spread(difference, se):
+            return Inference(detail={"undefined": reasons.NO_SPREAD})
+        freedom = min(model.design.freedom(new.units), baseline.design.freedom(old.units))
+        if math.isfinite(freedom):
+            method, test = "robust", "wald"
+        elif metric is ROC_AUC and model.binary and model.fold is None and baseline.fold is None:
+            method, test = "delong", "delong"
+        else:
+            method, test = "influence", "wald"
+        return Inference(
+            wald(difference, se, critical(model.confidence, freedom)),
+            two_sided_p(difference / se, freedom),
+            {"method": method, "test": test, "se": se},
+        )
+
+
+def _has_fixed_denominator(view: View, metric: CountMetric) -> bool:
+    """Whether it is a share of cases that are chosen by their truth, and so the same for every model."""
+    if not view.binary:
+        return metric is ACCURACY
+    by_truth = set(metric.margins) <= {"positives", "negatives", "n"}
+    return isinstance(metric, Proportion) and by_truth and view.mix is None

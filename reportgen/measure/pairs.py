@@ -1,0 +1,117 @@
+"""Every two models compared: overall, in cases, and within each slice and class."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import combinations
+
+from reportgen.config import Config
+from reportgen.measure.differences import Rivals
+from reportgen.measure.estimates import reported_metrics, with_named
+from reportgen.measure.subject import Subject
+from reportgen.measure.view import View
+from reportgen.metrics import PRESETS
+from reportgen.results.comparisons import Comparison, Moves, Pair, PartComparison
+from reportgen.stats.arrays import Bools, totals
+from reportgen.stats.groups import rows_by_code
+from reportgen.stats.multiplicity import holm
+
+
+def pairs(subjects: list[Subject], config: Config) -> list[Pair]:
+    """Those against the config's baseline come first."""
+    ordered = sorted(subjects, key=lambda subject: subject.name != config.baseline_name)
+    found = [_pair(model, baseline, config) for baseline, model in combinations(ordered, 2)]
+
+    def family(pair: Pair, comparison: Comparison) -> tuple[bool, bool]:
+        return pair.baseline == config.baseline_name, comparison.metric in config.named_metrics
+
+    families: dict[object, list[Comparison]] = {}
+    for pair in found:
+        for comparison in pair.comparisons:
+            families.setdefault(family(pair, comparison), []).append(comparison)
+        families[pair.model, pair.baseline] = [c for part in pair.parts for c in part.comparisons]
+    adjusted = {key: p for members in families.values() for key, p in _holm_by_identity(members).items()}
+
+    def corrected(comparisons: list[Comparison]) -> dict[str, list[Comparison]]:
+        return {"comparisons": [_with_holm(one, adjusted.get(id(one))) for one in comparisons]}
+
+    return [
+        pair.model_copy(
+            update=corrected(pair.comparisons)
+            | {"parts": [part.model_copy(update=corrected(part.comparisons)) for part in pair.parts]}
+        )
+        for pair in found
+    ]
+
+
+def _holm_by_identity(family: list[Comparison]) -> dict[int, float]:
+    tested = {id(one): one.p_value for one in family if one.p_value is not None}
+    return dict(zip(tested, holm(list(tested.values())).tolist(), strict=True))
+
+
+def _with_holm(comparison: Comparison, p: float | None) -> Comparison:
+    return comparison.model_copy(update={"detail": comparison.detail.model_copy(update={"holm_p": p})})
+
+
+def _pair(model: Subject, baseline: Subject, config: Config) -> Pair:
+    paired = model.cases is baseline.cases
+    kept = (model.answered & baseline.answered,) * 2 if paired else (model.answered, baseline.answered)
+    rivals = Rivals(model.name, baseline.name, _within(model, kept[0]), _within(baseline, kept[1]), paired)
+    metrics = reported_metrics(config, model.view.binary)
+    against_baseline = baseline.name == config.baseline_name
+    if not against_baseline:
+        deciding = {*config.named_metrics, *(name for preset in PRESETS.values() for name in preset.metrics)}
+        metrics = [metric for metric in metrics if metric.name in deciding]
+    part_metrics = with_named(["recall"], config)
+    return Pair(
+        model=model.name,
+        baseline=baseline.name,
+        paired=paired,
+        comparisons=[rivals.compare(metric) for metric in metrics],
+        moves=_moves(rivals),
+        parts=[
+            PartComparison(column=column, value=value, comparisons=[part.compare(m) for m in part_metrics])
+            for column, value, part in (_parts(rivals, model, baseline, kept) if against_baseline else ())
+        ],
+    )
+
+
+def _within(subject: Subject, rows: Bools) -> View:
+    own = rows[subject.answered]
+    return subject.view if own.all() else subject.view.subset(own)
+
+
+def _moves(rivals: Rivals) -> dict[str, Moves]:
+    view = rivals.model
+    if not rivals.paired or view.predicted is None or rivals.baseline.predicted is None:
+        return {}
+    right_now, right_before = view.predicted == view.truth, rivals.baseline.predicted == view.truth
+    mended, broken = (
+        totals(view.truth, view.design.count * rows, len(view.classes))
+        for rows in (right_now & ~right_before, right_before & ~right_now)
+    )
+    return {
+        label: Moves(mended=int(mended[k]), broken=int(broken[k])) for k, label in enumerate(view.classes)
+    }
+
+
+def _parts(
+    rivals: Rivals, model: Subject, baseline: Subject, kept: tuple[Bools, ...]
+) -> Iterator[tuple[str | None, str, Rivals]]:
+    for column in model.cases.slices:
+        new, old = (
+            dict(zip(own.labels, rows_by_code(own.codes[rows], len(own.labels)), strict=True))
+            for own, rows in zip(
+                (model.cases.slices[column], baseline.cases.slices[column]), kept, strict=True
+            )
+        )
+        for label in new | old:
+            # A group that only one test set has is still listed, with no difference.
+            nobody = next(iter(new.values()))[:0]
+            own, other = (
+                rivals.model.subset(new.get(label, nobody)),
+                rivals.baseline.subset(old.get(label, nobody)),
+            )
+            yield column, label, replace(rivals, model=own, baseline=other)
+    for index, label in enumerate(() if rivals.model.binary else rivals.model.classes):
+        own, other = rivals.model.against_rest(index), rivals.baseline.against_rest(index)
+        yield None, label, replace(rivals, model=own, baseline=other)

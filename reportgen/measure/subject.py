@@ -1,0 +1,136 @@
+"""One model made ready to measure: which cases it answers, and what it decides about each."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from reportgen.cases import ABSTAINED, Cases, Dataset, Predictions
+from reportgen.config import Config, ThresholdRule
+from reportgen.errors import Location, ReportgenError
+from reportgen.measure.tuning import tuned
+from reportgen.measure.view import View
+from reportgen.metrics import Stakes
+from reportgen.results.analyses import Tuning
+from reportgen.results.models import Threshold
+from reportgen.stats.arrays import Bools, Floats
+from reportgen.stats.design import Design
+
+DEFAULT_THRESHOLD = 0.5
+# Rounding to two decimals can move a row's sum by a few points.
+WORST_SUM_ERROR = 0.05
+
+
+@dataclass(frozen=True)
+class Subject:
+    name: str
+    cases: Cases
+    answered: Bools
+    view: View  # of the answered rows
+    sign: int  # -1 when lower scores mean positive
+    decided_by: Literal["threshold", "labels", "largest_score"] | None = None
+    threshold: Threshold | None = None
+    tuning: Tuning | None = None
+
+
+def subject_of(name: str, dataset: Dataset, config: Config) -> Subject:
+    subject = _undecided(name, dataset.cases_of(name), dataset, config)
+    view, setting = subject.view, config.models[name].threshold
+    at = (
+        config.at("threshold") if setting is config.threshold else config.at("predictions", name, "threshold")
+    )
+    if setting is not None and not dataset.binary:
+        fix = "remove `threshold`, or name the class to find with `positive`"
+        raise ReportgenError(f"a threshold needs two classes, and there are {len(view.classes)}", at, fix)
+    if setting is not None and view.scores is None:
+        _refuse_unless_shared(name, dataset, config, at)
+    elif isinstance(setting, ThresholdRule):
+        return _by_rule(subject, setting, dataset, at)
+    elif setting is not None:
+        return _at_threshold(subject, Threshold(value=setting, source="config"))
+
+    if view.predicted is not None or view.scores is None:
+        return replace(subject, decided_by="labels")
+    if not dataset.binary:
+        return replace(
+            subject, view=view.changed(predicted=view.scores.argmax(1)), decided_by="largest_score"
+        )
+    if view.probabilities:
+        return _at_threshold(subject, Threshold(value=DEFAULT_THRESHOLD, source="default"))
+    return subject
+
+
+def _refuse_unless_shared(name: str, dataset: Dataset, config: Config, at: Location) -> None:
+    """A model with only labels keeps them, when the top-level threshold is there for another model."""
+    any_scores = any(own.scores is not None for cases in dataset.samples for own in cases.models.values())
+    if config.predictions[name].threshold is not None or not any_scores:
+        whose = f"{name} gives" if len(config.models) > 1 else "the predictions hold"
+        fix = "remove `threshold`, or name the scores' column with `columns: {score: ...}`"
+        raise ReportgenError(f"a threshold needs scores, and {whose} only labels", at, fix)
+
+
+def _undecided(name: str, cases: Cases, dataset: Dataset, config: Config) -> Subject:
+    own, sign = cases.models[name], -1 if config.models[name].direction == "lower" else 1
+    view = View(
+        config=config,
+        classes=dataset.classes,
+        binary=dataset.binary,
+        truth=np.asarray(cases.truth, dtype=np.int64),
+        design=Design.of(cases.count, cases.weight, cases.cluster),
+        predicted=None if own.predicted is None else np.asarray(own.predicted, dtype=np.int64),
+        scores=own.scores if own.scores is None or sign == 1 else -own.scores,
+        fold=cases.fold.codes if cases.fold else None,
+        stakes=_stakes(config),
+    )
+    answered = _answered(own, len(cases.truth))
+    view = view if answered.all() else view.subset(answered)
+    if config.probabilities and sign == 1 and view.scores is not None and _are_probabilities(view.scores):
+        view = view.changed(probabilities=True)
+    return Subject(name, cases, answered, view, sign)
+
+
+def _answered(own: Predictions, rows: int) -> Bools:
+    answered = np.ones(rows, dtype=np.bool_)
+    if own.predicted is not None:
+        answered &= own.predicted != ABSTAINED
+    if own.scores is not None:
+        unscored = np.isnan(own.scores)
+        answered &= ~(unscored if unscored.ndim == 1 else unscored.any(1))
+    return answered
+
+
+def _are_probabilities(scores: Floats) -> bool:
+    if not len(scores) or scores.min() < 0 or scores.max() > 1:
+        return False
+    if scores.ndim == 1:
+        return True
+    return bool(np.abs(scores.sum(1) - 1).max() <= WORST_SUM_ERROR + 1e-9)
+
+
+def _stakes(config: Config) -> Stakes:
+    if config.costs is None:
+        return Stakes()
+    miss, alarm = config.costs.false_negative, config.costs.false_positive
+    return Stakes(miss, alarm, min(alarm / (alarm + miss), math.nextafter(1, 0)))
+
+
+def _by_rule(subject: Subject, rule: ThresholdRule, dataset: Dataset, at: Location) -> Subject:
+    on = test = subject.view
+    if rule.tune_on is not None:
+        on = _undecided(subject.name, dataset.tuning[subject.name], dataset, test.config).view
+        if on.scores is None:
+            raise ReportgenError("the tuning data has no scores", at, "give it the test data's columns")
+    cut, tuning = tuned(rule, on, test, at)
+    threshold = Threshold(value=subject.sign * cut + 0.0, source="test_data" if on is test else "tuning_data")
+    return replace(_at_threshold(subject, threshold), tuning=tuning)
+
+
+def _at_threshold(subject: Subject, threshold: Threshold) -> Subject:
+    view, stakes = subject.view, subject.view.stakes
+    assert view.scores is not None
+    if math.isnan(stakes.risk) and view.probabilities and 0 < threshold.value < 1:
+        stakes = Stakes(risk=threshold.value)
+    predicted = (view.scores >= subject.sign * threshold.value).astype(np.int64)
+    view = view.changed(predicted=predicted, stakes=stakes, apparent=threshold.source == "test_data")
+    return replace(subject, view=view, decided_by="threshold", threshold=threshold)

@@ -1,0 +1,121 @@
+"""Metrics of a multiclass table of decisions."""
+
+import math
+
+import numpy as np
+
+from reportgen.measure import reasons
+from reportgen.measure.linear import Linear, bounded, from_influence
+from reportgen.measure.shares import share
+from reportgen.measure.view import Undefined, View, remembered
+from reportgen.metrics import CountMetric, Counts, Multiclass
+from reportgen.metrics.decisions import ACCURACY, BALANCED_ACCURACY, RECALL
+from reportgen.results.estimate import Basis, Estimate
+from reportgen.stats.arrays import Floats, Numbers, divide, totals
+from reportgen.stats.dirichlet import central, draw_margins
+from reportgen.stats.gradient import gradient, reduced_gradient
+
+MOST_DRAWN_CELLS = 2_000
+
+
+def _cells_by_class(view: View, amounts: Floats) -> Floats:
+    assert view.predicted is not None
+    classes, right = len(view.classes), view.truth == view.predicted
+    tp = totals(view.truth, amounts * right, classes)
+    fn, fp = (totals(codes, amounts * ~right, classes) for codes in (view.truth, view.predicted))
+    return np.array([tp, fp, fn, amounts.sum() - tp - fp - fn])
+
+
+@remembered
+def case_cells(view: View) -> Floats:
+    """TP, FP, FN and TN of each class against the rest."""
+    return _cells_by_class(view, view.design.count)
+
+
+@remembered
+def mass_cells(view: View) -> Floats:
+    # Subtracting weights leaves rounding noise in cells that are empty.
+    return np.where(case_cells(view) > 0, np.maximum(_cells_by_class(view, view.mass), 0), 0.0)
+
+
+def class_values(view: View, metric: CountMetric) -> Floats:
+    return np.asarray(metric(Counts(*mass_cells(view))))
+
+
+def evaluate(view: View, metric: CountMetric, cells: Numbers) -> Numbers:
+    """On any cells that have the classes along their last axis."""
+    if metric.table_fraction:
+        return divide(*metric.table_fraction(Counts(*cells)))
+    return metric(Counts(*cells))[..., view.support > 0].mean(-1)
+
+
+def _same_number(metric: CountMetric) -> CountMetric:
+    """Balanced accuracy is macro recall, so it must get the very same interval."""
+    return RECALL if metric is BALANCED_ACCURACY else metric
+
+
+def value_of(view: View, metric: CountMetric) -> float:
+    metric = _same_number(metric)
+    value = float(evaluate(view, metric, mass_cells(view)))
+    if math.isfinite(value):
+        return min(max(value, metric.bounds[0]), metric.bounds[1])
+    counts = Counts(*case_cells(view))
+    if metric.multiclass is Multiclass.MACRO and "flagged" in metric.margins:
+        never = [view.classes[k] for k in np.flatnonzero((counts.flagged == 0) & (view.support > 0))]
+        which = f"the class {never[0]}" if len(never) == 1 else f"{len(never)} of the classes"
+        raise Undefined(f"the model never predicts {which}")
+    lone_truth = np.count_nonzero(view.support) == 1 and "negatives" in metric.margins
+    raise Undefined(reasons.ONE_TRUE_CLASS if lone_truth else reasons.ONE_ANSWER)
+
+
+def size_of(view: View, metric: CountMetric) -> int:
+    if metric.multiclass is Multiclass.WHOLE:
+        return view.n if metric is ACCURACY else view.smallest_class
+    counts = Counts(*case_cells(view)[:, view.support > 0])
+    return int(min(getattr(counts, margin).min() for margin in metric.margins))
+
+
+def can_draw(view: View) -> bool:
+    return view.design.simple and len(view.classes) ** 2 <= MOST_DRAWN_CELLS
+
+
+@remembered
+def _drawn_cells(view: View, stream: int) -> tuple[Floats, ...]:
+    assert view.predicted is not None
+    classes = len(view.classes)
+    table = totals(view.truth * classes + view.predicted, view.design.count, classes**2)
+    tp, fn, fp = draw_margins(table.reshape(classes, classes), stream)
+    return tp, fp, fn, np.maximum((tp + fn).sum(-1, keepdims=True) - tp - fp - fn, 0)
+
+
+def draws(view: View, metric: CountMetric, stream: int = 0) -> Floats:
+    return np.asarray(evaluate(view, _same_number(metric), _drawn_cells(view, stream)))
+
+
+def linearise(view: View, metric: CountMetric) -> Linear:
+    assert view.predicted is not None
+    metric = _same_number(metric)
+    value, occurs = value_of(view, metric), view.support > 0
+    if metric.multiclass is Multiclass.WHOLE:
+        tp, fp, fn, tn = reduced_gradient(lambda *cells: evaluate(view, metric, cells), mass_cells(view))
+    else:
+        slopes = gradient(lambda *cells: metric(Counts(*cells)), mass_cells(view))
+        tp, fp, fn, tn = np.where(occurs, slopes, 0) / occurs.sum()
+    # A case is a true negative of every class but its own and the one it is given.
+    hit, miss, alarm = tp - tn, fn - tn, fp - tn
+    right = view.truth == view.predicted
+    influence = tn.sum() + np.where(right, hit[view.truth], miss[view.truth] + alarm[view.predicted])
+    weight = view.class_mass[occurs] / view.support[occurs]
+    one_answer = math.sqrt(np.mean(((hit - miss - alarm[occurs].mean())[occurs] * weight) ** 2))
+    return Linear(value, view.through_mix(influence), size_of(view, metric), view.design.units, one_answer)
+
+
+def estimate(view: View, metric: CountMetric) -> Estimate:
+    if metric is ACCURACY:
+        return share(view, view.truth == view.predicted)
+    if not can_draw(view):
+        return from_influence(view, linearise(view, metric), metric.bounds)
+    value = value_of(view, metric)
+    drawn = draws(view, metric)
+    basis = Basis(size=size_of(view, _same_number(metric)), se=float(drawn.std()))
+    return bounded(value, central(drawn, value, view.confidence), "jeffreys", basis)

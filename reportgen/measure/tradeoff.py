@@ -1,0 +1,95 @@
+"""What other thresholds would do: the curve, a table to choose from, and the scores of each class."""
+
+import numpy as np
+
+from reportgen.results.analyses import Cells, Curve, Histogram, ThresholdRow
+from reportgen.results.models import Threshold
+from reportgen.stats.arrays import Floats, Ints
+from reportgen.stats.drawing import even_edges, round_ceiling, shortest_between, thinned
+from reportgen.stats.ranking import Ranking
+
+CURVE_POINTS = 400
+HISTOGRAM_BINS = 40
+TABLE_RECALLS = (0.99, 0.95, 0.9, 0.8, 0.7, 0.5, 0.25)
+FEWEST_ROWS = 6
+
+
+def as_cells(cells: Floats) -> Cells:
+    tp, fp, fn, tn = cells.tolist()
+    return Cells(tp=tp, fp=fp, fn=fn, tn=tn)
+
+
+def curve(ranking: Ranking, sign: int, threshold: Threshold | None) -> Curve:
+    tp, fp, scores = ranking.tp, ranking.fp, ranking.scores
+    scaled = scores / (max(abs(scores[0]), abs(scores[-1])) or 1)
+    along = scaled / ((scaled[0] - scaled[-1]) or 1)
+    kept = thinned([tp / (tp[-1] or 1), fp / (fp[-1] or 1), tp / (tp + fp), along], CURVE_POINTS)
+    if threshold:
+        kept = np.union1d(kept, [max(ranking.reached(sign * threshold.value) - 1, 0)])
+    return Curve(thresholds=(sign * scores[kept] + 0.0).tolist(), tp=tp[kept].tolist(), fp=fp[kept].tolist())
+
+
+def histogram(ranking: Ranking, sign: int, probabilities: bool) -> Histogram:
+    highest, lowest = float(ranking.scores[0]), float(ranking.scores[-1])
+    if probabilities:
+        edges = np.round(np.linspace(0, round_ceiling(highest or 1), HISTOGRAM_BINS + 1), 14)
+    else:
+        edges = even_edges(lowest, highest, HISTOGRAM_BINS)
+    # A score on an edge joins the flagged side, as it would at a threshold there.
+    from_edge = np.append(ranking.cells(edges[:-1])[:2], [[0], [0]], axis=1)
+    positives, negatives = (from_edge[:, :-1] - from_edge[:, 1:])[:, ::sign].tolist()
+    return Histogram(edges=(sign * edges[::sign] + 0.0).tolist(), positives=positives, negatives=negatives)
+
+
+def threshold_table(ranking: Ranking, sign: int, threshold: Threshold | None) -> list[ThresholdRow]:
+    """From the threshold that flags most to the strictest."""
+    if not (ranking.tp[-1] and ranking.fp[-1]):
+        return []
+    cuts = [_short_cut(ranking, level) for level in _useful_levels(ranking)]
+    by_reach = {int(ranking.reached(cut)): cut for cut in cuts}
+    reported = None
+    if threshold:
+        cut = sign * threshold.value
+        reported = int(ranking.reached(cut))
+        if threshold.source in ("tuning_data", "test_data"):
+            cut = shortest_between(max(_score_below(ranking, reported), cut - abs(cut) / 1000), cut)
+        by_reach[reported] = cut
+    return [
+        ThresholdRow(
+            threshold=sign * cut + 0.0, cells=as_cells(ranking.cells(cut)), reported=reach == reported
+        )
+        for reach, cut in sorted(by_reach.items(), reverse=True)
+    ]
+
+
+def _useful_levels(ranking: Ranking) -> list[int]:
+    """Corners of the ROC curve near round recalls; any other threshold is beaten by a neighbour."""
+    gains = ranking.positives > 0
+    corners = np.flatnonzero(gains & np.append(ranking.negatives[1:] > 0, True))
+    wanted = np.searchsorted(ranking.tp[corners], np.array(TABLE_RECALLS) * ranking.tp[-1] * (1 - 1e-12))
+    levels = dict.fromkeys(corners[wanted].tolist())
+    for others in (corners, np.flatnonzero(gains), np.arange(len(gains))):
+        if len(levels) < FEWEST_ROWS:
+            levels |= dict.fromkeys(
+                _spread(others[~np.isin(others, list(levels))], FEWEST_ROWS - len(levels))
+            )
+    return list(levels)
+
+
+def _spread(levels: Ints, count: int) -> list[int]:
+    if len(levels) <= count:
+        return [int(level) for level in levels]
+    return [int(levels[(2 * i + 1) * len(levels) // (2 * count)]) for i in range(count)]
+
+
+def _score_below(ranking: Ranking, reach: int) -> float:
+    return float(ranking.scores[reach]) if reach < len(ranking.scores) else -np.inf
+
+
+def _short_cut(ranking: Ranking, level: int) -> float:
+    """A short threshold that flags this score, and at most slightly more."""
+    reach = min(
+        int(np.searchsorted(ranking.tp, ranking.tp[level] + 0.004 * ranking.tp[-1], side="right")),
+        int(np.searchsorted(ranking.fp, ranking.fp[level] * 1.03, side="right")),
+    )
+    return shortest_between(_score_below(ranking, reach), float(ranking.scores[level]))

@@ -1,0 +1,97 @@
+"""How cases were sampled, and the variance that follows from each case's influence on a statistic.
+
+An influence is the derivative of the statistic with respect to one row's mass.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from reportgen.stats.arrays import Bools, Floats, Ints, dot, totals
+
+
+@dataclass(frozen=True)
+class Design:
+    count: Floats  # the cases that each row stands for
+    weight: Floats | None = None  # of each of those cases; the mean is 1
+    cluster: Ints | None = None  # numbered from 0, without gaps
+
+    @classmethod
+    def of(cls, count: Ints | Floats, weight: Floats | None = None, cluster: Ints | None = None) -> Self:
+        cases = np.asarray(count, dtype=np.float64)
+        if weight is not None and len(weight):
+            # Scaling first, and a floor, keep squares of extreme weights within range.
+            weight = np.maximum(weight / weight.max(), 1e-30)
+            weight = weight * (cases.sum() / dot(cases, weight))
+        if cluster is not None:
+            cluster = np.unique(cluster, return_inverse=True)[1]
+        return cls(cases, weight, cluster)
+
+    def subset(self, rows: Bools | Ints) -> Self:
+        weight = None if self.weight is None else self.weight[rows]
+        return self.of(self.count[rows], weight, None if self.cluster is None else self.cluster[rows])
+
+    @property
+    def simple(self) -> bool:
+        """Independent cases that count equally, for which exact methods hold."""
+        return self.weight is None and self.cluster is None
+
+    @cached_property
+    def mass(self) -> Floats:
+        return self.count if self.weight is None else self.count * self.weight
+
+    @cached_property
+    def n(self) -> int:
+        return int(self.count.sum())
+
+    @cached_property
+    def units(self) -> int:
+        """The independent units: clusters, or else cases."""
+        return self.n if self.cluster is None else int(self.cluster.max(initial=-1)) + 1
+
+    def units_among(self, rows: Bools) -> int:
+        if self.cluster is None:
+            return int(dot(self.count, rows))
+        return int(np.count_nonzero(np.bincount(self.cluster[rows])))
+
+    def freedom(self, units: int) -> float:
+        return math.inf if self.simple else units - 1
+
+    def variance(self, influence: Floats) -> float:
+        if self.simple:
+            return dot(self.count * influence, influence)
+        if self.units < 2:
+            return 0.0
+        if self.cluster is None:
+            own = influence * self.mass / self.count
+            own = own - dot(self.count, own) / self.n
+            squares = dot(self.count * own, own)
+        else:
+            sums = totals(self.cluster, self.mass * influence)
+            sums -= sums.mean()
+            squares = dot(sums, sums)
+        return squares * self.units / (self.units - 1)
+
+    def effective_cases(self, rows: Bools) -> float:
+        """Kish's size: as many equally weighted cases would be as informative, clusters aside."""
+        mass = self.mass[rows]
+        return float(mass.sum()) ** 2 / dot(mass, mass / self.count[rows])
+
+    def effective_units(self, rows: Bools) -> float:
+        """The same, if each cluster's cases always agreed."""
+        if self.cluster is None:
+            return self.effective_cases(rows)
+        sums = totals(self.cluster[rows], self.mass[rows])
+        return float(sums.sum()) ** 2 / dot(sums, sums)
+
+    def covariance(self, influences: list[Floats]) -> Floats:
+        def between(one: Floats, other: Floats) -> float:
+            return (self.variance(one + other) - self.variance(one - other)) / 4
+
+        matrix = np.empty((len(influences), len(influences)))
+        for row, column in zip(*np.triu_indices(len(influences)), strict=True):
+            matrix[row, column] = matrix[column, row] = between(influences[row], influences[column])
+        return matrix
