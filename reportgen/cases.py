@@ -7,6 +7,7 @@ from reportgen.results.provenance import Provenance
 from reportgen.stats.arrays import Floats, Ints
 
 ABSTAINED = -1
+MISSING_GROUP = "(missing)"  # the last group of a slicing, for cases without a value
 
 
 @dataclass(frozen=True)

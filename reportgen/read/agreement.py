@@ -1,0 +1,96 @@
+"""Refusing labels that would make a plausible report out of a mismatch."""
+
+from reportgen.config import Config
+from reportgen.errors import ReportgenError, did_you_mean
+from reportgen.read.binding import Column
+from reportgen.read.labels import REGRESSION, Labels
+from reportgen.read.notes import as_yaml, shown, some
+from reportgen.read.spelling import as_number, cleaned, conventional_pair, key_of, natural_order
+
+
+def check_labels(labels: Labels, config: Config) -> None:
+    true = labels.classes_in(labels.truths)
+    if not true:
+        return
+    _check_listed(labels, config)
+    for column in labels.answers:
+        _check_answers(labels, column, true, config)
+    for column in labels.cells:
+        _check_last_row(labels, column)
+
+
+def _check_listed(labels: Labels, config: Config) -> None:
+    present = labels.classes_in(labels.cells)
+    unlisted = sorted(name for name in present if not labels.is_listed(name))
+    absent = [label for label, name in config.classes.items() if name not in present]
+    if unlisted and absent:
+        what = f"`classes` lists {some(absent)}, which no case has, but not {some(unlisted)}"
+        fix = did_you_mean(absent[0], unlisted, "list the labels as the file writes them")
+        raise ReportgenError(what, config.at("classes"), fix)
+    seen = {key_of(label) for cells in labels.cells.values() for label in cells.values()}
+    for word in config.abstain:
+        if key_of(cleaned(word)) not in seen and (near := did_you_mean(word, unlisted, "")):
+            if not did_you_mean(word, labels.classes_in(labels.truths), ""):
+                raise ReportgenError(f"no prediction is {shown(word)}", config.at("abstain"), near)
+    if both := [w for w in config.positive if labels.abstains(cleaned(w))]:
+        what = f"{shown(both[0])} is both positive and no answer"
+        raise ReportgenError(what, config.at("abstain"), "remove it from `abstain` or from `positive`")
+
+
+def _check_answers(labels: Labels, column: Column, true: set[str], config: Config) -> None:
+    answers = labels.classes_in([column])
+    vouched = {labels.name_of(cleaned(label)) for label in [*config.positive, *config.classes]}
+    vouched |= set(map(labels.name_of, labels.scored))
+    strange = sorted(answers - true - vouched, key=natural_order)
+    known = sorted(true, key=natural_order)
+    if not strange or (len(true | answers) <= 2 and (answers & true or _is_pair(true | answers))):
+        return
+    at = labels.where(strange[0], [column])
+    numeric = all(as_number(name) is not None for name in true | answers)
+    if numeric and len(strange) > max(10, len(answers) / 2) and len(true) > column[0].rows / 2:
+        raise ReportgenError("these are measurements, not classes: few values occur twice", at, REGRESSION)
+    # Labels 1 and 2 against predictions 0 and 1 overlap, and would score as three classes.
+    shifted = numeric and len(true) > 1 and any(_shifted(answers, step) == true for step in (1, -1))
+    if (not answers & true and len(true | answers) > 1) or shifted:
+        what = f"the predictions use {some(sorted(answers, key=natural_order))}, but the truth uses {some(known)}"
+        fix = f"say which are the same, as in `classes: {as_yaml({known[0]: strange[0]})}`, for each class"
+        if shifted:
+            fix = (
+                "number the classes alike in both columns; if they are already, list them all under `classes`"
+            )
+        elif numeric and len(answers) > len(true):
+            fix += "\nif this column is a score, write `columns: {score: NAME}`"
+        raise ReportgenError(what, at, fix)
+    if len(true) == 2 and (config.positive or _is_pair(true)):
+        fix = (
+            f"if it means that the model gave no answer, add `abstain: {as_yaml(strange[:6])}`\n"
+            f"if it is another name for a class, add `classes: {as_yaml({strange[0]: 'CLASS'})}`\n"
+            f"if it is a class of its own, add `classes: {as_yaml([*known, *strange[:6]])}`"
+        )
+        raise ReportgenError(f"{some(strange)} is predicted, but the truth has only {some(known)}", at, fix)
+
+
+def _is_pair(names: set[str]) -> bool:
+    return conventional_pair(map(key_of, names)) is not None
+
+
+def _shifted(names: set[str], step: int) -> set[str]:
+    return {f"{(as_number(name) or 0) + step:g}" for name in names}
+
+
+def _check_last_row(labels: Labels, place: Column) -> None:
+    """A file cut off in its last label still parses, and the stump would become a class."""
+    table, column = place
+    if column != table.columns[-1] or not table.parts[-1].cut_short:
+        return
+    query = f"SELECT {table.text(column)}, place FROM {table.relation} ORDER BY place DESC LIMIT 1"
+    cell, last = table.db.row(query)
+    label = labels.cells[place].get(cell, "")
+    if not labels.is_class(label) or labels.is_listed(labels.name_of(label)) or as_number(label) is not None:
+        return
+    uses = sum(t.values(c)[x] for (t, c), cells in labels.cells.items() for x in cells if cells[x] == label)
+    longer = [x for x in labels.cells[place].values() if x != label and x.startswith(label)]
+    if uses == 1 and longer:
+        what = f"the file ends with {shown(label)}, which looks like the start of {shown(longer[0])}"
+        fix = "copy the file again if it was cut short; if it is whole, end its last line"
+        raise ReportgenError(what, table.at(last, column), fix)

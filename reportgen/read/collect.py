@@ -1,0 +1,142 @@
+"""The usable rows as arrays: merged where equal, and sorted by their values alone."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from reportgen.cases import Cases, Predictions
+from reportgen.config import Config
+from reportgen.errors import ReportgenError
+from reportgen.read.binding import Sample
+from reportgen.read.database import Database
+from reportgen.read.gaps import account, gap_index, gaps_of
+from reportgen.read.ids import check_repeats
+from reportgen.read.join import joined
+from reportgen.read.notes import Notes, some
+from reportgen.read.stage import Staging, stage
+from reportgen.read.task import Task
+from reportgen.results.provenance import Flow
+from reportgen.stats.arrays import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Rows:
+    """A sample's usable rows, still in the database."""
+
+    sample: Sample
+    staging: Staging
+    relation: str
+    flow: Flow
+    cluster: str | None  # SQL
+
+    @property
+    def id(self) -> str | None:
+        return self.staging.value("id") if "id" in self.staging.shared else None
+
+    @property
+    def db(self) -> Database:
+        return self.sample.tables[0].db
+
+
+def usable_rows(sample: Sample, task: Task, config: Config, notes: Notes) -> Rows:
+    db = sample.tables[0].db
+    repeating = check_repeats(sample, config)
+    staging = stage(sample, task, config, notes)
+    gaps = gaps_of(sample, staging, config)
+    everything = db.store(
+        f"SELECT *, {gap_index(gaps)} AS gap FROM ({joined(sample, staging, repeating, config)})"
+    )
+    flow = account(db, everything, gaps, sample, staging, config)
+    relation = db.view(f"FROM {everything} WHERE gap IS NULL")
+    cluster = staging.value("cluster") if "cluster" in staging.shared else None
+    if repeating and cluster is None:
+        table, case = repeating[0], staging.value("id")
+        _refuse_changing_truth(db, relation, staging, sample)
+        reason = "the same cases come again in other folds, so each case's rows are treated as related"
+        notes.guess("columns.cluster", table.reference(sample.ids[table]), reason, table.name)
+        cluster = f"coalesce({case}, ' ' || {staging.place(table)})"
+    return Rows(sample, staging, relation, flow, cluster)
+
+
+def _refuse_changing_truth(db: Database, relation: str, staging: Staging, sample: Sample) -> None:
+    case, truth = staging.value("id"), staging.value("truth")
+    query = (
+        f"SELECT {case} FROM {relation} WHERE {case} NOTNULL GROUP BY 1 HAVING min({truth}) < max({truth})"
+    )
+    if ids := [row[0] for row in db.rows(f"{query} ORDER BY 1")]:
+        fix = "correct them; if the ids start again in each fold, make them unique or remove the column"
+        raise ReportgenError(
+            f"the true label of {some(ids)} differs between folds", sample.tables[0].at(), fix
+        )
+
+
+def collect(rows: Rows, task: Task, keep_ids: bool) -> Cases:
+    staging, db = rows.staging, rows.db
+    scores = [each.name for each in staging.scores.values()]
+    others = [*staging.predicted.values(), *(each for each, _ in staging.slices.values())]
+    keys = (
+        {name: name for name in scores} | {"truth": staging.value("truth")} | {f.name: f.name for f in others}
+    )
+    keys |= {key: staging.value(key) for key in ("weight", "fold") if key in staging.shared}
+    if rows.cluster:
+        keys["cluster"] = f"dense_rank() OVER (ORDER BY {rows.cluster}) - 1"
+    if keep_ids:
+        keys |= {"id": f"coalesce({rows.id or 'NULL'}, '')", "place": staging.place(rows.sample.tables[0])}
+    count = staging.value("count") if "count" in staging.shared else "1"
+    values = f"SELECT {', '.join(f'{sql} AS {key}' for key, sql in keys.items())}, {count} AS n FROM {rows.relation}"
+    merged = f"SELECT {', '.join(keys)}, sum(n)::BIGINT AS n FROM ({values}) GROUP BY ALL ORDER BY ALL"
+    if task.binary or not scores:
+        arrays = db.arrays(merged)
+    else:
+        stored = db.store(merged)
+        arrays = db.arrays(f"SELECT * EXCLUDE ({', '.join(scores)}) FROM {stored}")
+        for name in scores:
+            flat = db.arrays(f"SELECT unnest({name}) AS flat FROM {stored}")["flat"]
+            arrays[name] = flat.reshape(-1, len(task.classes))
+
+    def ints(name: str) -> Ints:
+        return np.asarray(arrays[name], dtype=np.int64)
+
+    def floats(name: str) -> Floats:
+        return np.asarray(arrays[name], dtype=np.float64) + 0.0  # which of 0 and -0 a merge keeps is chance
+
+    models = {
+        model: Predictions(
+            predicted=ints(staging.predicted[model].name) if model in staging.predicted else None,
+            scores=floats(staging.scores[model].name) if model in staging.scores else None,
+        )
+        for model in rows.sample.models
+    }
+    return Cases(
+        truth=ints("truth"),
+        count=ints("n"),
+        models=models,
+        slices={column: groups.of(ints(each.name)) for column, (each, groups) in staging.slices.items()},
+        weight=floats("weight") if "weight" in keys else None,
+        cluster=ints("cluster") if "cluster" in keys else None,
+        fold=staging.folds.of(ints("fold")) if staging.folds else None,
+        ids=_ids(arrays, rows.sample) if keep_ids else None,
+    )
+
+
+def _ids(arrays: dict[str, Any], sample: Sample) -> tuple[str, ...]:
+    table = sample.tables[0]
+
+    def by_row(place: int) -> str:
+        file, row = table.row_of(place)
+        return f"row {row}" + (f" of {file}" if len(table.parts) > 1 else "")
+
+    return tuple(
+        case or by_row(place) for case, place in zip(arrays["id"], arrays["place"].tolist(), strict=True)
+    )
+
+
+def clusters_spanning_folds(rows: Rows) -> int:
+    """Only a named cluster counts: a case that repeated cross-validation visits again is no leak."""
+    shared = rows.staging.shared
+    if "cluster" not in shared or "fold" not in shared:
+        return 0
+    fold = rows.staging.value("fold")
+    spanning = f"SELECT 1 FROM {rows.relation} GROUP BY {rows.cluster} HAVING min({fold}) < max({fold})"
+    return int(rows.db.value(f"SELECT count(*) FROM ({spanning})"))

@@ -1,0 +1,61 @@
+"""The steps of reading, in order."""
+
+from reportgen.cases import Dataset
+from reportgen.config import Config
+from reportgen.read.agreement import check_labels
+from reportgen.read.collect import Rows, clusters_spanning_folds, collect, usable_rows
+from reportgen.read.database import open_database
+from reportgen.read.labels import Labels
+from reportgen.read.load import Loader
+from reportgen.read.notes import Notes
+from reportgen.read.samples import find_samples, refuse_shared_cases
+from reportgen.read.settings import check_task_settings, check_thresholds
+from reportgen.read.task import Task, find_task
+from reportgen.results.provenance import Provenance
+
+
+def read(config: Config, *, keep_ids: bool = False) -> Dataset:
+    """With `keep_ids`, the test cases keep their ids and are not merged."""
+    notes = Notes()
+    with open_database() as db:
+        samples = find_samples(config, Loader(config, db, notes), notes)
+        labels = Labels([binding for sample in samples for binding in sample.bindings], config)
+        check_labels(labels, config)
+        task = find_task(labels, config, notes)
+        rows = [usable_rows(sample, task, config, notes) for sample in samples]
+        if unused := _unused_classes(rows, task):
+            task = find_task(labels, config, notes, unused)
+            rows = [usable_rows(sample, task, config, notes) for sample in samples]
+        check_task_settings(task, config)
+        check_thresholds(rows, config)
+
+        tests = [each for each in rows if not each.sample.is_tuning]
+        tuning = {model: each for each in rows if each.sample.is_tuning for model in each.sample.models}
+        for model, own in tuning.items():
+            refuse_shared_cases(own, next(each for each in tests if model in each.sample.models), config)
+        provenance = Provenance(
+            files=notes.files,
+            guesses=notes.guesses,
+            flows=[each.flow for each in tests],
+            merges=labels.merges() + notes.merges,
+            clusters_spanning_folds=max(map(clusters_spanning_folds, tests)),
+        )
+        return Dataset(
+            classes=task.classes,
+            binary=task.binary,
+            samples=tuple(collect(each, task, keep_ids) for each in tests),
+            provenance=provenance,
+            tuning={model: collect(each, task, keep_ids=False) for model, each in tuning.items()},
+        )
+
+
+def _unused_classes(samples: list[Rows], task: Task) -> frozenset[str]:
+    """A label found only on rows that are left out, such as "Total", must not make a task multiclass."""
+    if task.binary or not any(rows.flow.excluded or rows.sample.spare_truth for rows in samples):
+        return frozenset()
+    used = set(map(task.labels.name_of, task.labels.scored))
+    for rows in samples:
+        for codes in (rows.staging.value("truth"), *(each.name for each in rows.staging.predicted.values())):
+            found = rows.db.rows(f"SELECT DISTINCT {codes} FROM {rows.relation} WHERE {codes} >= 0")
+            used |= {task.classes[code] for (code,) in found}
+    return frozenset(name for name in task.classes if name not in used and not task.labels.is_listed(name))

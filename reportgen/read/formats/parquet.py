@@ -1,0 +1,56 @@
+"""Parquet files."""
+
+import glob
+from collections.abc import Iterator
+
+import duckdb
+
+from reportgen.read.database import identifier, literal
+from reportgen.read.limits import MAX_COLUMNS
+from reportgen.read.source import Source
+from reportgen.read.table import Part
+
+
+def read_parquet(source: Source) -> Part:
+    scan = f"read_parquet({literal(glob.escape(str(source.path.absolute())))}, hive_partitioning = false)"
+    try:
+        columns = list(_columns(scan, source))
+        if len(columns) > MAX_COLUMNS:
+            what = f"this file has {len(columns):,} columns, and the limit is {MAX_COLUMNS:,}"
+            raise source.error(what, "keep only the labels, the scores and the columns to slice by")
+        cells = ", ".join(f"{_cell(value, kind)} AS c{c}" for c, (_, value, kind) in enumerate(columns))
+        stored = source.db.store(f"SELECT {cells} FROM {scan}")
+    except duckdb.OutOfMemoryException:
+        raise
+    except (duckdb.Error, UnicodeError) as error:
+        raise source.damaged("Parquet") from error
+    return Part(
+        source.name,
+        tuple(name.strip() for name, _, _ in columns),
+        len(columns),
+        source.db.view(f"SELECT rowid AS place, * FROM {stored}"),
+        lambda place: place + 1,
+        doubles=frozenset(c for c, (_, _, kind) in enumerate(columns) if kind == "DOUBLE"),
+    )
+
+
+def _columns(scan: str, source: Source) -> Iterator[tuple[str, str, str]]:
+    """Each column's name, SQL and type. A struct gives a column for each field, unless it is a vector."""
+    for name, kind, *_ in source.db.rows(f"DESCRIBE FROM {scan}"):
+        value = identifier(name)
+        if not (kind.startswith("STRUCT(") and kind.endswith(")")):
+            yield name, value, kind
+            continue
+        fields = {row[0]: row[1] for row in source.db.rows(f"DESCRIBE SELECT unnest({value}) FROM {scan}")}
+        if "values" in fields:
+            yield name, value, kind
+        else:
+            yield from ((f"{name}.{key}", f"{value}[{literal(key)}]", kind) for key, kind in fields.items())
+
+
+def _cell(value: str, kind: str) -> str:
+    if kind == "DOUBLE":
+        return value
+    # A 32-bit 0.7 goes through text so that it stays 0.7, as in a CSV, and meets a threshold of 0.7.
+    text = f"{value}::VARCHAR"
+    return f"nullif(replace({text}, chr(0), ''), '')" if "VARCHAR" in kind else text

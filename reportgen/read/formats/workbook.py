@@ -1,0 +1,90 @@
+"""Excel and OpenDocument workbooks."""
+
+import re
+import zipfile
+from collections.abc import Iterator
+from typing import Any
+
+from reportgen.errors import Location, MachineError, ReportgenError, did_you_mean
+from reportgen.read.formats.header import Row, configured_names, known_names
+from reportgen.read.formats.rows import cell_text, store_grid
+from reportgen.read.limits import MAX_WORKBOOK_BYTES, MAX_WORKBOOK_CELLS
+from reportgen.read.notes import Undecided, shown, some
+from reportgen.read.source import Source
+from reportgen.read.table import Part
+
+Grid = list[list[Any]]
+EXTENT = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,9})"')
+
+
+def read_workbook(source: Source) -> Part:
+    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    try:
+        _check_size(source)
+        with source.path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+            sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+            named = _configured([sheet.name for sheet in sheets], source)
+            names = named or [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+            grids = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}
+    except (ReportgenError, MachineError, KeyboardInterrupt):
+        raise
+    except BaseException as error:  # a panic in the Rust parser is no Exception
+        fix = "save it again without a password; if it is a zip archive, unpack it"
+        raise source.error("this is not a workbook that can be read, or it is damaged", fix) from error
+    return store_grid(_rows(grids[named[0] if named else _detected(grids, source)]), source)
+
+
+def _rows(grid: Grid) -> Iterator[Row]:
+    return (Row(number, [cell_text(cell) for cell in cells]) for number, cells in enumerate(grid, 1))
+
+
+def _check_size(source: Source) -> None:
+    if not zipfile.is_zipfile(source.path):
+        return
+    with zipfile.ZipFile(source.path) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
+            what = f"this workbook unpacks to over {MAX_WORKBOOK_BYTES // 2**20} MB, which is the limit"
+            raise source.error(what, "save the sheet as CSV")
+        # The parser fills the whole rectangle, so one far-off cell could take all the memory.
+        for name in archive.namelist():
+            with archive.open(name) as member:
+                extent = EXTENT.search(member.read(4096))
+            if extent:
+                width = sum((letter - 64) * 26**power for power, letter in enumerate(reversed(extent[1])))
+                if width * int(extent[2]) > MAX_WORKBOOK_CELLS:
+                    corner = (extent[1] + extent[2]).decode()
+                    what = f"a sheet reaches cell {corner}, past the limit of {MAX_WORKBOOK_CELLS:,} cells"
+                    raise source.error(what, "delete the stray cells, or save the sheet as CSV")
+
+
+def _configured(names: list[str], source: Source) -> list[str]:
+    wanted = source.config.read.sheet
+    if wanted is None:
+        return []
+    by_name = [name for name in names if name.strip().casefold() == wanted.strip().casefold()]
+    found = by_name or [name for position, name in enumerate(names, 1) if str(position) == wanted]
+    if not found:
+        fix = did_you_mean(wanted, names, f"its sheets are {some(names, most=20)}")
+        raise ReportgenError(
+            f"{source.name} has no sheet {shown(wanted)}", source.config.at("read", "sheet"), fix
+        )
+    return found[:1]
+
+
+def _detected(grids: dict[str, Grid], source: Source) -> str:
+    configured = configured_names(source.config)
+    known = {
+        name: max(known_names(row, configured) for row in _rows(grid[:50]))
+        for name, grid in grids.items()
+        if any(row.filled for row in _rows(grid))
+    }
+    if not known:
+        raise source.empty()
+    fitting = [name for name in known if known[name] >= min(2, max(known.values()))]
+    if len(fitting) > 1:
+        what, at = f"the sheets {some(fitting)} could each hold the data", Location(source.name)
+        raise Undecided(what, at, "read.sheet", "Which sheet holds the results?", fitting)
+    if len(grids) > 1:
+        source.guess("read.sheet", fitting[0], "no other sheet holds a table of results")
+    return fitting[0]

@@ -1,0 +1,137 @@
+"""Rows that cannot be used: refused, or left out and accounted for."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from reportgen.config import Config
+from reportgen.errors import Problem, ReportgenError
+from reportgen.read.binding import Sample
+from reportgen.read.database import Database
+from reportgen.read.limits import MAX_CASES
+from reportgen.read.notes import as_yaml, counted, shown, some
+from reportgen.read.numbers import numbers_in
+from reportgen.read.stage import Field, Staging
+from reportgen.read.table import Table
+from reportgen.results.provenance import Exclusion, Flow
+
+DROP = "add `missing: drop` to leave such rows out; the report then says how many"
+DIFFERENT = {"truth": "true labels", "count": "counts", "weight": "weights", "cluster": "clusters"}
+
+
+@dataclass(frozen=True)
+class Gap:
+    condition: str
+    reason: str  # completes "12 left out: ..."
+    fix: str | None  # None where the rows are left out without asking
+    field: Field | None = None  # where to point
+    is_label: bool = False
+
+
+def gaps_of(sample: Sample, staging: Staging, config: Config) -> list[Gap]:
+    """A row is counted under the first that applies."""
+    gaps = [Gap(f"{staging.value('count')} = 0", "a count of 0", None)] if "count" in staging.shared else []
+    if "weight" in staging.shared:
+        gaps.append(Gap(f"{staging.value('weight')} = 0", "a weight of 0", None))
+    gaps += _unpaired(sample, staging, config)
+    for key, fields in staging.shared.items():
+        reason = "no true label" if key == "truth" else f"no {key}"
+        if key != "id":
+            gaps.append(Gap(f"{staging.value(key)} IS NULL", reason, "fill it in", fields[0], key == "truth"))
+        if key in DIFFERENT and len(fields) > 1:
+            names = ", ".join(each.name for each in fields)
+            files = " and ".join(list(dict.fromkeys(each.table.name for each in fields))[:4])
+            fix = "correct them; or, if the models were tested on different cases, add `match: none`"
+            gaps.append(
+                Gap(
+                    f"least({names}) <> greatest({names})",
+                    f"different {DIFFERENT[key]} in {files}",
+                    fix,
+                    fields[-1],
+                )
+            )
+    for model in sample.models:
+        whose = f" from {model}" if len(config.models) > 1 else ""
+        for what, outputs in (("prediction", staging.predicted), ("score", staging.scores)):
+            if own := outputs.get(model):
+                gaps.append(
+                    Gap(f"{own.name} IS NULL", f"no {what}{whose}", "fill it in", own, what != "score")
+                )
+    return gaps
+
+
+def _unpaired(sample: Sample, staging: Staging, config: Config) -> Iterator[Gap]:
+    if len(sample.tables) == 1 or config.match == "position":
+        return
+    for own in staging.shared["id"]:
+        yield Gap(f"{staging.place(own.table)} NOTNULL AND {own.name} IS NULL", "no id", "fill it in", own)
+    fix = "check that the ids are written alike in each file, since 014 is not 14"
+    if len(sample.models) > 1:
+        fix += "\nif the models were tested on different cases, add `match: none`"
+    for table in sample.tables:
+        yield Gap(f"{staging.place(table)} IS NULL", f"no row in {table.name}", fix)
+
+
+def gap_index(gaps: list[Gap]) -> str:
+    return f"CASE {' '.join(f'WHEN {gap.condition} THEN {index}' for index, gap in enumerate(gaps))} END"
+
+
+def account(
+    db: Database, rows: str, gaps: list[Gap], sample: Sample, staging: Staging, config: Config
+) -> Flow:
+    """`rows` has a column `gap`, which is NULL for a row that is used."""
+    cases = f"coalesce({staging.value('count')}, 1)" if "count" in staging.shared else "1"
+    totals = db.rows(f"SELECT gap, count(*), sum({cases}) FROM {rows} GROUP BY gap ORDER BY gap")
+    used = sum(total for gap, _, total in totals if gap is None)
+    found = [(index, lines, total) for index, lines, total in totals if index is not None]
+    refused = [
+        (i, lines) for i, lines, _ in found if gaps[i].fix and (config.missing == "refuse" or not used)
+    ]
+    if refused:
+        problems = (_problem(db, rows, i, gaps[i], lines, staging, bool(used)) for i, lines in refused)
+        raise ReportgenError.of(problems)
+    at = sample.tables[0].at()
+    if not used:
+        raise ReportgenError(f"every row has {gaps[found[0][0]].reason}", at, "check that this is the column")
+    if used > MAX_CASES:
+        raise ReportgenError(
+            f"the counts add up to over {MAX_CASES:.0e}", at, "check that this is the column"
+        )
+    excluded: dict[str, int] = {}
+    for index, lines, total in found:
+        reason = gaps[index].reason if total else f"{counted(lines, 'row')} with {gaps[index].reason}"
+        excluded[reason] = excluded.get(reason, 0) + total
+    exclusions = [Exclusion(reason=reason, cases=total) for reason, total in excluded.items()]
+    return Flow(
+        models=list(sample.models), read=used + sum(excluded.values()), excluded=exclusions, used=used
+    )
+
+
+def _problem(
+    db: Database, rows: str, index: int, gap: Gap, total: int, staging: Staging, can_drop: bool
+) -> Problem:
+    tables = list(dict.fromkeys([*([gap.field.table] if gap.field else []), *staging.selects]))
+    places = ", ".join(map(staging.place, tables))
+    case = staging.value("id") if "id" in staging.shared else "NULL"
+    found = db.rows(f"SELECT {case}, {places} FROM {rows} WHERE gap = {index} ORDER BY {places} LIMIT 6")
+    table, place = next(pair for pair in zip(tables, found[0][1:], strict=True) if pair[1] is not None)
+    ids = [row[0] for row in found if row[0] is not None]
+    what = f"{counted(total, 'case')} {'has' if total == 1 else 'have'} {gap.reason}"
+    what += f": {some(ids, total)}" if ids else ""
+    fixes, column = [gap.fix or ""], None
+    if gap.field and gap.field.table is table:
+        column = _empty_source(table, place, gap.field)
+        cell = (table.first(column, f"place = {place}") or [""])[0].strip()
+        if cell and gap.condition.endswith("IS NULL"):
+            fixes[0] = f"{shown(cell)} is read as a missing value: replace it"
+            if gap.is_label:
+                fixes.append(f"if {shown(cell)} is a class, list it, as in `classes: {as_yaml([cell])}`")
+    return Problem(what, table.at(place, column), "\n".join([*fixes, *([f"or {DROP}"] if can_drop else [])]))
+
+
+def _empty_source(table: Table, place: int, field: Field) -> int:
+    """Of a model's score columns, the one that lacks a number."""
+    if len(field.sources) == 1:
+        return field.sources[0]
+    numbers = ", ".join(f"coalesce(isfinite({numbers_in(table, c).sql}), false)" for c in field.sources)
+    present = table.select(numbers, f"place = {place}")
+    return next((c for c, there in zip(field.sources, present, strict=True) if not there), field.sources[0])

@@ -1,0 +1,139 @@
+"""Finding the case id, and refusing ids that repeat without a reason."""
+
+import re
+from collections.abc import Sequence
+
+from reportgen.config import Config
+from reportgen.errors import ReportgenError
+from reportgen.read.binding import Sample
+from reportgen.read.names import Fit, folded, id_fit
+from reportgen.read.notes import Undecided, config_line, shown, some
+from reportgen.read.numbers import numbers_in
+from reportgen.read.table import Table, no_such_column
+
+FEW_VALUES = 10
+RESAMPLE_NAME = re.compile(r"(fold|resample|bootstrap|repeat|split|slice)[ _]?\d+", re.IGNORECASE)
+
+
+def id_text(table: Table, column: int) -> str:
+    return f"nullif({table.trimmed(column)}, 'NA')"
+
+
+def find_ids(sample: Sample, config: Config) -> None:
+    asking = [binding for binding in sample.bindings if binding.named.id]
+    for binding in asking:
+        if (column := binding.table.find(binding.named.id or "")) is not None:
+            sample.ids.setdefault(binding.table, column)
+    if asking and not sample.ids and not sample.is_tuning:
+        raise no_such_column(asking[0].named.id or "", sample.tables, asking[0].at("id"))
+    joining = len(sample.tables) > 1 and config.match != "position"
+    candidates = {table: _candidates(sample, table) for table in sample.tables if table not in sample.ids}
+    common = set.intersection(*(set(map(folded, table.names)) for table in sample.tables)) - {""}
+    for table, columns in candidates.items():
+        binding, reason = sample.bindings_of(table)[0], "its name says so"
+        if joining:
+            columns = [column for column in columns if folded(table.names[column]) in common] or columns
+        if joining and not columns:
+            shared = [column for column in binding.free if folded(table.names[column]) in common]
+            columns = [c for c in shared if not numbers_in(table, c).is_numeric and _is_unique(table, [c])]
+            reason = "every file has it, with a different value on each row"
+        if len(columns) > 1:
+            columns = [column for column in columns if _is_unique(table, [column])] or columns
+        if columns:
+            # By name as well, so that files with their columns in different orders agree.
+            best = max(columns, key=lambda column: (id_fit(table.names[column]), table.names[column]))
+            sample.ids[table] = binding.detected("id", best, reason)
+        elif joining:
+            raise _no_id(sample, table, common)
+
+
+def _candidates(sample: Sample, table: Table) -> list[int]:
+    bindings = sample.bindings_of(table)
+    taken = set().union(*(binding.taken for binding in bindings)) - {sample.extra_in("cluster", table)}
+    columns = []
+    for column in (c for c in table.columns if c not in taken and id_fit(table.names[c])):
+        text = table.text(column)
+        rough, sample_value = table.select(f"approx_count_distinct({text}), min({text})")
+        distinct = len(table.values(column)) if rough < 100 else rough
+        few = distinct <= FEW_VALUES and (table.rows > 2 * distinct or distinct == 1 < table.rows)
+        if few and sample.extras.keys() & {"fold", "cluster"}:
+            few = distinct == 1 or id_fit(table.names[column]) is not Fit.CLEAR
+        if not distinct or few or RESAMPLE_NAME.match(sample_value):
+            continue
+        # "site_id" and "name" may repeat for good reason; "sample_id" may not.
+        sure = id_fit(table.names[column]) is Fit.CLEAR or distinct > 0.6 * table.rows
+        if sure or folded(table.names[column]) in ("row", "rowindex"):
+            columns.append(column)
+    return columns
+
+
+def _no_id(sample: Sample, table: Table, common: set[str]) -> ReportgenError:
+    other = next(each for each in sample.tables if each is not table)
+    what = f"{table.name} has no id column by which to pair its rows with those of {other.name}"
+    by_position = "if the rows are in the same order in every file, add `match: position`"
+    binding = sample.bindings_of(table)[0]
+    shared = [column for column in binding.free if folded(table.names[column]) in common]
+    if shared := [column for column in shared if _is_unique(table, [column])]:
+        return binding.undecided("id", shared, what, by_position)
+    question = "The files have no id column. How do their rows pair up?"
+    more = f"it pairs the rows in order; or name the id, as in `columns: {{id: NAME}}`; {table.listing()}"
+    return Undecided(what, table.at(), "match", question, ["position"], more)
+
+
+def _repeats(table: Table, columns: Sequence[int]) -> str:
+    keys = ", ".join(f"{id_text(table, column)} AS k{index}" for index, column in enumerate(columns))
+    counted = f"SELECT {keys}, min(place) AS first, max(place) AS last FROM {table.relation} GROUP BY ALL"
+    return f"SELECT k0, first, last FROM ({counted}) WHERE k0 NOTNULL AND first < last"
+
+
+def _is_unique(table: Table, columns: Sequence[int]) -> bool:
+    # Distinct hashes prove distinct ids, and are much quicker to count.
+    keys = ", ".join(id_text(table, column) for column in columns)
+    if table.select(f"count(DISTINCT hash({keys}))")[0] == table.rows:
+        return True
+    return not table.db.rows(f"{_repeats(table, columns)} LIMIT 1")
+
+
+def check_repeats(sample: Sample, config: Config) -> list[Table]:
+    """The tables in which an id repeats, with a fold or a cluster to explain it."""
+    repeating = [table for table, column in sample.ids.items() if not _is_unique(table, [column])]
+    joining = len(sample.tables) > 1 and config.match != "position"
+    outputs = {binding.table for binding in sample.models.values()}
+    for table in repeating:
+        keys = pairing_keys(sample, repeating) if joining else ["fold"] * ("fold" in sample.extras)
+        own = [column for key in keys if (column := sample.extra_in(key, table)) is not None]
+        must_pair = joining and (len(outputs) > 1 or table not in outputs)
+        by_position = not joining and len(own) < len(keys)  # the fold is in another file
+        if ("cluster" in sample.extras and not must_pair) or by_position:
+            continue
+        if not own or not _is_unique(table, [sample.ids[table], *own]):
+            raise _repeated(table, [sample.ids[table], *own], must_pair)
+    return repeating
+
+
+def pairing_keys(sample: Sample, repeating: Sequence[Table]) -> list[str]:
+    """What, beside the id, tells repeated rows apart in every table that needs it."""
+    tables = {*repeating, *(binding.table for binding in sample.models.values())} if repeating else set()
+    present = (key for key in ("fold", "cluster") if all(sample.extra_in(key, t) is not None for t in tables))
+    return list(present) if tables else []
+
+
+def _repeated(table: Table, columns: Sequence[int], must_pair: bool) -> ReportgenError:
+    repeats = _repeats(table, columns)
+    found, total = (
+        table.db.rows(f"{repeats} ORDER BY k0 LIMIT 6"),
+        table.db.value(f"SELECT count(*) FROM ({repeats})"),
+    )
+    case, first, last = found[0]
+    file, row = table.row_of(first)
+    earlier = f"row {row}" + (f" of {file}" if len(table.parts) > 1 else "")
+    what = f"the id {shown(case)} is here and on {earlier}"
+    if total > 1:
+        what += f"; {some((each for each, _, _ in found[1:]), total - 1)} repeat too"
+    fix = "keep one row for each case"
+    if must_pair:
+        fix += ", so that the files can be paired; or name a column that is unique with `columns: {id: NAME}`"
+    else:
+        fix += f"\nif a case has several rows, add `{config_line('columns.cluster', table.reference(columns[0]))}`"
+        fix += "" if len(columns) > 1 else "\nif it has one in each fold, add `columns: {fold: NAME}`"
+    return ReportgenError(what, table.at(last, columns[0]), fix)

@@ -1,0 +1,70 @@
+"""What reading has to tell the user: guesses for the provenance, and questions it cannot settle."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from reportgen.errors import Location, ReportgenError
+from reportgen.results.provenance import Guess, Merge, SourceFile
+
+PLAIN_YAML = re.compile(r"[\w.][\w./()+-]*(?: [\w./()+-]+)*")
+
+
+@dataclass
+class Notes:
+    files: list[SourceFile] = field(default_factory=list)
+    guesses: list[Guess] = field(default_factory=list)
+    merges: list[Merge] = field(default_factory=list)
+
+    def guess(self, setting: str, value: str, reason: str, file: str | None = None) -> None:
+        guess = Guess(setting=setting, value=value, reason=reason, file=file)
+        if guess not in self.guesses:
+            self.guesses.append(guess)
+
+
+class Undecided(ReportgenError):
+    """Several readings fit. Each option is a value for `setting` that would settle it."""
+
+    def __init__(
+        self, what: str, at: Location, setting: str, question: str, options: Sequence[Any], more: str = ""
+    ) -> None:
+        lines = [f"  {config_line(setting, option)}" for option in options[:6]]
+        lead = "add one of these to the config:" if len(lines) > 1 else "if this is right, add to the config:"
+        super().__init__(what, at, "\n".join([lead, *lines, *filter(None, [more])]))
+        self.setting, self.question, self.options, self.file = setting, question, list(options), at.file
+
+
+def as_yaml(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{as_yaml(key)}: {as_yaml(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(as_yaml, value)) + "]"
+    text = str(value)
+    if PLAIN_YAML.fullmatch(text) and text != "null":
+        return text
+    return json.dumps(text, ensure_ascii=not text.isprintable())
+
+
+def config_line(setting: str, value: Any) -> str:
+    top, *inner = setting.split(".")
+    for key in reversed(inner):
+        value = {key: value}
+    return f"{top}: {as_yaml(value)}"
+
+
+def shown(value: str) -> str:
+    return repr(value if len(value) <= 100 else value[:97] + "…")
+
+
+def some(values: Iterable[str], total: int | None = None, most: int = 6) -> str:
+    """The first few values, quoted, and how many more there are."""
+    values = list(values)
+    rest = (total or len(values)) - len(values[:most])
+    parts = [*map(shown, values[:most]), *([f"{rest:,} more"] if rest > 0 else [])]
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,150 @@
+"""Columns of numbers, however they were printed: decimal commas, percentages, tensors and arrays."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from reportgen.errors import ReportgenError
+from reportgen.read.database import literal
+from reportgen.read.notes import Notes, Undecided, shown
+from reportgen.read.spelling import MISSING, PLACEHOLDERS
+from reportgen.read.table import Table
+
+WRAPPED = r"^(?:[A-Za-z][\w.]*\(|\*)?\[*\s*([-+.0-9][-+.0-9eE]*)\s*\]*(?:, \w+=.*)?\)?$"
+COMMA_DECIMAL = r"[-+]?\d*,\d+([eE][-+]?\d+)?\s*%?"
+THOUSANDS = {",": r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", ".": r"[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"}
+VECTOR = r"\[[^\[\]]*[\d.][\s,;]+[-+\d.]"
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """A column, read as numbers as far as it can be."""
+
+    sql: str  # a DOUBLE, or a list of them; NULL for a cell that is neither
+    filled: int = 0  # cells that are not empty
+    readable: int = 0
+    low: float = 0
+    high: float = 0
+    whole: bool = True
+    width: int = 0  # of each list; 0 for single numbers
+    comma: bool = False  # has decimal commas
+    doubt: str = ""  # SQL for the cells whose mark could be decimal or separate thousands
+    percent: bool = False
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.readable > 0 and self.readable >= self.filled / 4
+
+    @property
+    def is_continuous(self) -> bool:
+        return self.is_numeric and (self.width > 0 or not self.whole)
+
+    @property
+    def is_probability(self) -> bool:
+        return self.is_numeric and self.low >= 0 and self.high <= 1
+
+
+_known: WeakKeyDictionary[Table, dict[int, Numbers]] = WeakKeyDictionary()
+
+
+def numbers_in(table: Table, column: int) -> Numbers:
+    known = _known.setdefault(table, {})
+    if column not in known:
+        plain = f"c{column}" if column in table.doubles else f"TRY_CAST(c{column} AS DOUBLE)"
+        found = _summary(table, column, plain)
+        simple = column in table.doubles or (found.readable == found.filled and table.decimal != ",")
+        known[column] = found if simple else _printed(table, column, plain)
+    return known[column]
+
+
+def _summary(table: Table, column: int, sql: str) -> Numbers:
+    cells = f"SELECT c{column} AS cell, {sql} AS x FROM {table.relation}"
+    finite = f"SELECT cell, CASE WHEN isfinite(x) THEN x END AS x FROM ({cells})"
+    summary = f"SELECT count(cell), count(x), min(x), max(x), bool_and(x = floor(x)) FROM ({finite})"
+    filled, readable, low, high, whole = table.db.row(summary)
+    return Numbers(sql, filled, readable, low or 0, high or 0, whole is not False)
+
+
+def _printed(table: Table, column: int, plain: str) -> Numbers:
+    text = f"replace({table.trimmed(column)}, '−', '-')"
+
+    def matches(pattern: str) -> str:
+        return f"regexp_full_match({text}, {literal(pattern)})"
+
+    odd = f"c{column} IS NOT NULL AND {plain} IS NULL"
+    tests = [f"regexp_matches({text}, {literal(VECTOR)})", f"suffix({text}, '%')", f"contains({text}, ',')"]
+    tests.append(f"{matches(COMMA_DECIMAL)} AND NOT {matches(THOUSANDS[','])}")
+    counts: tuple[Any, ...] = table.select(", ".join(f"count(*) FILTER ({test})" for test in tests), odd)
+    vectors, percents, commas, decimal_commas = counts
+    if vectors:
+        return _vectors(table, column)
+    comma = table.decimal == "," or (table.decimal is None and decimal_commas > 0)
+    separator = "." if comma else ","
+    grouped = matches(THOUSANDS[separator])
+    doubt = grouped if commas and table.decimal is None else ""
+    # A number that a workbook holds has a point, whatever the user sees there.
+    if comma and not commas and table.count(f"contains({text}, '.') AND NOT {grouped} AND {plain} NOTNULL"):
+        return _summary(table, column, plain)
+    bare = f"CASE WHEN {grouped} THEN replace({text}, '{separator}', '') ELSE {text} END"
+    bare = f"regexp_replace({bare}, {literal(WRAPPED)}, '\\1')"
+    bare = f"replace({bare}, ',', '.')" if comma else bare
+    # Moving the exponent keeps 7% exactly 0.07.
+    sql = f"TRY_CAST(regexp_replace({bare}, '[\\s\u00a0\u202f]*%$', 'e-2') AS DOUBLE)"
+    sql = sql if comma else f"coalesce({plain}, {sql})"
+    return replace(_summary(table, column, sql), comma=comma, doubt=doubt, percent=percents > 0)
+
+
+def _vectors(table: Table, column: int) -> Numbers:
+    inside = rf"trim(regexp_extract(c{column}, '\[([^\[\]]*)\]', 1), ' ,' || chr(10))"
+    entries = rf"list_transform(regexp_split_to_array({inside}, '[\s,;]+'), lambda x: TRY_CAST(x AS DOUBLE))"
+    # A second list in the cell means a sparse vector or a matrix.
+    sql = rf"CASE WHEN contains(c{column}, ']') AND NOT regexp_matches(c{column}, '(?s)\].*\[') THEN {entries} END"
+    cells = f"SELECT c{column} AS cell, {sql} AS v FROM {table.relation}"
+    summary = f"SELECT count(cell), count(v), min(list_min(v)), max(list_max(v)), mode(len(v)) FROM ({cells})"
+    filled, readable, low, high, width = table.db.row(summary)
+    return Numbers(sql, filled, readable, low or 0, high or 0, False, width or 0)
+
+
+def checked_numbers(table: Table, column: int, what: str, notes: Notes, words: Iterable[str] = ()) -> Numbers:
+    """A column in which every cell is a finite number, is missing, or is one of `words`."""
+    numbers = numbers_in(table, column)
+    if numbers.doubt and (doubtful := table.first(column, numbers.doubt)):
+        problem = f"the mark in {shown(doubtful[0])} could be a decimal mark or separate thousands"
+        raise Undecided(problem, doubtful[1], "read.decimal", "Which is the decimal mark?", [".", ","])
+    if numbers.readable < numbers.filled or numbers.width:
+        _refuse_unreadable(table, column, numbers, what, words)
+    if numbers.comma and table.decimal is None:
+        notes.guess("read.decimal", ",", "numbers are written with a decimal comma", table.name)
+    if numbers.percent:
+        reason = "its values are written as percentages, so 50% is read as 0.5"
+        notes.guess("columns", table.reference(column), reason, table.name)
+    if numbers.width or numbers.readable == numbers.filled:
+        return numbers
+    return replace(numbers, sql=f"nullif({numbers.sql}, 'nan'::DOUBLE)")
+
+
+def is_one_of(table: Table, column: int, words: Iterable[str]) -> str:
+    listed = ", ".join(sorted(literal(word.strip().lower()) for word in words))
+    return f"coalesce(lower({table.trimmed(column)}), '') IN ({listed})" if listed else "false"
+
+
+def _refuse_unreadable(table: Table, column: int, numbers: Numbers, what: str, words: Iterable[str]) -> None:
+    if numbers.width:
+        finite = f"list_count(list_filter({numbers.sql}, lambda x: isfinite(x)))"
+        sound = f"len({numbers.sql}) = {numbers.width} AND {finite} = {numbers.width}"
+    else:
+        sound = f"isfinite({numbers.sql})"
+    excused = is_one_of(table, column, {*MISSING, *PLACEHOLDERS, *words})
+    where = f"NOT coalesce({sound}, false) AND NOT {excused}"
+    if found := table.first(column, where):
+        cell, at = found
+        others = table.count(where) - 1
+        kind = f"a list of {numbers.width} numbers" if numbers.width else "a finite number"
+        problem = f"the {what} {shown(cell)} is not {kind}" + (f", nor are {others:,} more" if others else "")
+        fix = "correct it, or empty the cell if the value is unknown"
+        if not numbers.is_numeric:
+            fix = f"check that this is the right column; {table.listing()}"
+        elif what == "score" and cell.strip()[:1].isalpha() and not cell.lower().startswith("inf"):
+            fix += "; if it means that the model gave no answer, list it under `abstain`"
+        raise ReportgenError(problem, at, fix)

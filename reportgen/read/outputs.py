@@ -1,0 +1,158 @@
+"""One model's labels and scores, as SQL over its table."""
+
+from dataclasses import dataclass
+
+from reportgen.cases import ABSTAINED
+from reportgen.errors import ReportgenError
+from reportgen.read.binding import Binding, Column
+from reportgen.read.database import lookup
+from reportgen.read.labels import REGRESSION
+from reportgen.read.notes import shown, some
+from reportgen.read.numbers import Numbers, checked_numbers, is_one_of
+from reportgen.read.single_score import complement, positive_score
+from reportgen.read.spelling import as_number, cleaned
+from reportgen.read.task import Task
+
+
+@dataclass(frozen=True)
+class Output:
+    predicted: str | None  # a class's code, ABSTAINED, or NULL if it is missing
+    score: str | None  # a number, or a list with one for each class; NULL if any is missing
+    abstained: str
+
+
+def label_codes(place: Column, task: Task, abstained: int | None = None) -> str:
+    labels, codes = task.labels, {}
+    for cell, label in labels.cells[place].items():
+        if labels.is_class(label):
+            codes[cell] = task.codes.get(labels.name_of(label), 0)  # absent only if its rows are left out
+        elif abstained is not None and labels.abstains(label):
+            codes[cell] = abstained
+    return lookup(place[0].text(place[1]), codes)
+
+
+def output_of(binding: Binding, task: Task) -> Output:
+    table, words = binding.table, binding.config.abstain
+    predicted = (
+        None if binding.predicted is None else label_codes((table, binding.predicted), task, ABSTAINED)
+    )
+    columns = [binding.score] if binding.score is not None else list(binding.scores.values())
+    numbers = [checked_numbers(table, column, "score", binding.notes, words) for column in columns]
+    score = None
+    if binding.scores:
+        if vector := next((c for c, each in zip(columns, numbers, strict=True) if each.width), None):
+            what = f"{table.title(vector)} holds lists, not one class's score"
+            raise ReportgenError(what, binding.at("scores"), "name it as `score` instead")
+        score = _from_columns(binding, numbers, task)
+    elif numbers and numbers[0].width:
+        score = _from_vector(binding, numbers[0], predicted, task)
+    elif numbers and task.binary:
+        score = positive_score(binding, numbers[0], predicted, task)
+    elif numbers:
+        _set_aside(binding, task)
+    declined = [f"{predicted} = {ABSTAINED}"] if predicted and words else []
+    if words and columns and score:
+        declined.append(f"({numbers[0].sql} IS NULL AND {is_one_of(table, columns[0], words)})")
+    return Output(predicted, score, f"coalesce({' OR '.join(declined) or 'false'}, false)")
+
+
+def _set_aside(binding: Binding, task: Task) -> None:
+    table, column = binding.table, binding.score or 0
+    if binding.predicted is None:
+        what = f"there are {len(task.classes):,} classes ({some(task.classes)}), but only one score"
+        fix = "say which class it is for with `positive`, or give a score for each under `columns.scores`"
+        if len(task.classes) > 10 and None not in map(as_number, task.classes):
+            fix += f"\nif this is a regression: {REGRESSION}"
+        raise ReportgenError(what, table.at(None, column), fix)
+    reason = f"{table.title(column)} is one number, and curves for several classes need a score for each"
+    binding.notes.guess("columns.score", "not used", reason, table.name)
+
+
+def _from_columns(binding: Binding, numbers: list[Numbers], task: Task) -> str:
+    names = [task.labels.name_of(cleaned(label)) for label in binding.scores]
+    entries = [each.sql for each in numbers]
+    in_data = task.labels.classes_in(task.labels.cells)
+    # Columns p1 and p2 beside the labels 0 and 1: the names match by accident.
+    strangers = [name for name in names if name not in in_data and not task.labels.is_listed(name)]
+    if strangers and in_data - set(names) and (len(names) > 1 or len(in_data) > 1):
+        what = f"there are scores for {some(strangers)}, which no case has, but none for {some(sorted(in_data - set(names)))}"
+        fix = "match them up, as in `columns: {scores: {LABEL: COLUMN, …}}`, with the labels as the truth has them"
+        raise ReportgenError(what, binding.at("scores") if binding.named.scores else binding.table.at(), fix)
+    probabilities = all(each.is_probability for each in numbers)
+    if task.binary and [task.codes[name] for name in names].count(1) == 1 == sum(task.codes.values()):
+        return next(sql for sql, name in zip(entries, names, strict=True) if task.codes[name])
+    return _by_class(binding, f"[{', '.join(entries)}]", names, probabilities, task)
+
+
+def _by_class(binding: Binding, vector: str, names: list[str], probabilities: bool, task: Task) -> str:
+    """From a list with a score for each of `names`."""
+    table = binding.table
+    positions: list[list[int]] = [[] for _ in task.classes]
+    for position, name in enumerate(names, 1):
+        positions[task.codes[name]].append(position)
+    unscored = [name for name in task.codes if name not in set(names)]
+
+    def total(chosen: list[int]) -> str:
+        if len(chosen) == 1:
+            return f"v[{chosen[0]}]"
+        if not probabilities:
+            what = "several classes count as one, but their scores are not probabilities and cannot be added"
+            raise ReportgenError(what, table.at(), "give probabilities, or one score as `columns.score`")
+        return f"least(round(list_sum(list_select(v, {chosen})), 14), 1)" if chosen else "0::DOUBLE"
+
+    def is_whole() -> bool:
+        return probabilities and table.count(f"abs(list_sum({vector}) - 1) > 0.05") == 0
+
+    if task.binary and not any(task.codes[name] for name in unscored):
+        result = total(positions[1])
+    elif task.binary and probabilities and not positions[1] and all(task.codes[name] for name in unscored):
+        reason = f"the file gives only the probability of {task.classes[0]}, so it is taken from 1"
+        binding.notes.guess("columns.score", f"the probability of {task.classes[1]}", reason, table.name)
+        result = complement(total(positions[0]))
+    elif unscored and not is_whole():
+        fix = "give each class its column, as in `columns: {scores: {LABEL: COLUMN, …}}`"
+        raise ReportgenError(f"there is no score for {some(unscored)}", table.at(), fix)
+    else:
+        if unscored:
+            reason = "the other classes' probabilities already add up to 1"
+            binding.notes.guess("columns.scores", f"0 for {some(unscored)}", reason, table.name)
+        if task.binary:
+            result = total(positions[1])
+        elif all(len(chosen) == 1 for chosen in positions):
+            result = f"list_select(v, {[chosen[0] for chosen in positions]})"
+        else:
+            result = f"[{', '.join(map(total, positions))}]"
+    # The lambda only gives the list a name, so that it is worked out once.
+    return (
+        f"list_transform([{vector}], lambda v: CASE WHEN list_count(v) = {len(names)} THEN {result} END)[1]"
+    )
+
+
+def _from_vector(binding: Binding, numbers: Numbers, predicted: str | None, task: Task) -> str:
+    table, column = binding.table, binding.score or 0
+    names, reason = _vector_order(binding, numbers.width, task)
+    value = f"{table.reference(column)}, in the order {some(names, most=4)}"
+    binding.notes.guess("columns.score", value, reason, table.name)
+    if predicted and len(task.codes) == len(task.classes) > 2:
+        largest = (
+            f"({[task.codes[name] for name in names]})[list_position({numbers.sql}, list_max({numbers.sql}))]"
+        )
+        if table.count(f"{predicted} >= 0 AND {largest} <> {predicted}") > table.rows / 2:
+            what = f"read in the order {some(names)}, most rows' largest score is not for the predicted class"
+            raise ReportgenError(what, table.at(None, column), "list `classes` in the order of the scores")
+    return _by_class(binding, numbers.sql, names, numbers.is_probability, task)
+
+
+def _vector_order(binding: Binding, width: int, task: Task) -> tuple[list[str], str]:
+    labels = task.labels
+    numbered = [labels.name_of(str(index)) for index in range(width)]
+    if set(numbered) == set(task.codes):
+        return numbered, "each cell is a list, and the labels number its entries from 0"
+    listed = [labels.name_of(cleaned(label)) for label in binding.config.classes]
+    for order in (listed, list(dict.fromkeys(listed))):
+        if len(order) == width:
+            return order, "each cell is a list, and `classes` gives the order"
+    what = f"each cell lists {width} scores, and nothing says which class each is for"
+    example = ", ".join(shown(name) for name in list(task.codes)[:3])
+    fix = f"list all {width} classes in the order of the scores, as in `classes: [{example}]`"
+    raise ReportgenError(what, binding.table.at(None, binding.score), fix)

@@ -1,0 +1,53 @@
+"""Settings that are valid in themselves, but that the data makes meaningless."""
+
+from collections.abc import Iterator, Sequence
+
+from reportgen.config import Config
+from reportgen.errors import Location, Problem, ReportgenError
+from reportgen.read.collect import Rows
+from reportgen.read.notes import as_yaml, some
+from reportgen.read.numbers import numbers_in
+from reportgen.read.task import Task
+
+
+def model_setting_at(config: Config, model: str, key: str, *inner: str) -> Location:
+    own = getattr(config.predictions[model], key) is not None
+    return config.at(*(("predictions", model) if own else ()), key, *inner)
+
+
+def check_task_settings(task: Task, config: Config) -> None:
+    if task.binary:
+        return
+    places = [(f"`{key}`", config.at(key)) for key in ("costs", "prevalence") if getattr(config, key)]
+    for name, model in config.models.items():
+        if model.threshold is not None:
+            places.append(("`threshold`", model_setting_at(config, name, "threshold")))
+        if model.direction == "lower":
+            places.append(("`direction: lower`", model_setting_at(config, name, "direction")))
+    fix = f"remove it, or set one class against the rest, as in `positive: {as_yaml(task.classes[0])}`"
+    classes = f"there are {len(task.classes):,}: {some(task.classes)}"
+    if places:
+        raise ReportgenError.of(
+            Problem(f"{key} is for two classes, and {classes}", at, fix) for key, at in places
+        )
+
+
+def check_thresholds(samples: Sequence[Rows], config: Config) -> None:
+    if problems := [problem for rows in samples for problem in _threshold_problems(rows, config)]:
+        raise ReportgenError.of(problems)
+
+
+def _threshold_problems(rows: Rows, config: Config) -> Iterator[Problem]:
+    for name, binding in rows.sample.models.items():
+        threshold, table = config.models[name].threshold, binding.table
+        if threshold is None:
+            continue
+        at, scores = model_setting_at(config, name, "threshold"), rows.staging.scores.get(name)
+        if scores is None:
+            fix = f"remove it, or name the score with `columns: {{score: NAME}}`; {table.listing()}"
+            yield Problem(
+                f"a threshold needs a score for the positive class, and {table.name} has none", at, fix
+            )
+        elif isinstance(threshold, float) and threshold > 1 and numbers_in(table, scores.sources[0]).percent:
+            what = f"the scores in {table.name} are percentages, which are read from 0 to 1"
+            yield Problem(what, at, f"write `threshold: {threshold / 100:g}`")

@@ -1,0 +1,101 @@
+"""Each table's cells as codes and numbers, under names that are unique within the sample."""
+
+from dataclasses import dataclass, field
+
+from reportgen.cases import ABSTAINED
+from reportgen.config import Config
+from reportgen.errors import ReportgenError
+from reportgen.read.binding import Binding, Column, Sample
+from reportgen.read.groups import Groups, fold_groups, single_numbers, slice_groups
+from reportgen.read.ids import id_text
+from reportgen.read.limits import MAX_CASES
+from reportgen.read.notes import Notes, shown
+from reportgen.read.outputs import label_codes, output_of
+from reportgen.read.table import Table
+from reportgen.read.task import Task
+
+
+@dataclass(frozen=True)
+class Field:
+    """A staged column, and the column of the file that it comes from."""
+
+    name: str
+    table: Table
+    sources: tuple[int, ...]
+
+
+@dataclass
+class Staging:
+    selects: dict[Table, list[str]]
+    # truth, count, weight, cluster and fold, each from every table that has it
+    shared: dict[str, list[Field]] = field(default_factory=dict)
+    predicted: dict[str, Field] = field(default_factory=dict)  # by model
+    scores: dict[str, Field] = field(default_factory=dict)
+    slices: dict[str, tuple[Field, Groups]] = field(default_factory=dict)
+    folds: Groups | None = None
+
+    def add(self, table: Table, sql: str, *sources: int) -> Field:
+        name = f"f{sum(map(len, self.selects.values()))}"
+        self.selects[table].append(f"{sql} AS {name}")
+        return Field(name, table, sources)
+
+    def share(self, key: str, place: Column, sql: str) -> None:
+        self.shared.setdefault(key, []).append(self.add(place[0], sql, place[1]))
+
+    def value(self, key: str) -> str:
+        return f"coalesce({', '.join(each.name for each in self.shared[key])})"
+
+    def place(self, table: Table) -> str:
+        return f"place{list(self.selects).index(table)}"
+
+
+def stage(sample: Sample, task: Task, config: Config, notes: Notes) -> Staging:
+    staging = Staging({table: [] for table in sample.tables})
+    for place in sample.truths:
+        staging.share("truth", place, label_codes(place, task))
+    for model, binding in sample.models.items():
+        _stage_model(staging, model, binding, task)
+    for key in ("count", "weight"):
+        for place in sample.extras.get(key, []):
+            staging.share(key, place, _amounts(place, key, notes))
+    for place in sample.extras.get("cluster", []):
+        staging.share("cluster", place, f"nullif({id_text(*place)}, 'nan')")
+    for place in sample.extras.get("fold", [])[:1]:
+        staging.folds = fold_groups(place, config.at("columns", "fold"), notes)
+        staging.share("fold", place, staging.folds.sql)
+    for index, slicing in enumerate(() if sample.is_tuning else config.slicings):
+        table, column = sample.slices[slicing.column]
+        at = config.at("slices", index) if index < len(config.slices) else config.at("require")
+        groups = slice_groups((table, column), slicing, at, notes)
+        coded = staging.add(table, f"coalesce({groups.sql}, {len(groups.labels)})", column)
+        staging.slices[slicing.column] = coded, groups
+    for table, column in sample.ids.items():
+        staging.share("id", (table, column), id_text(table, column))
+    return staging
+
+
+def _stage_model(staging: Staging, model: str, binding: Binding, task: Task) -> None:
+    output, table = output_of(binding, task), binding.table
+    if output.predicted and binding.predicted is not None:
+        sql = f"CASE WHEN {output.abstained} THEN {ABSTAINED} ELSE {output.predicted} END"
+        staging.predicted[model] = staging.add(table, sql, binding.predicted)
+    if output.score:
+        unknown = "'nan'::DOUBLE" if task.binary else f"repeat(['nan'::DOUBLE], {len(task.classes)})"
+        sql = f"CASE WHEN {output.abstained} THEN {unknown} ELSE {output.score} END"
+        sources = binding.scores.values() if binding.score is None else [binding.score]
+        staging.scores[model] = staging.add(table, sql, *sources)
+
+
+def _amounts(place: Column, key: str, notes: Notes) -> str:
+    table, column = place
+    sql = single_numbers(place, key, notes)
+    rules = {
+        f"{sql} < 0": ("is negative", "use 0 to leave a row out, and a positive number otherwise"),
+        f"{sql} > {MAX_CASES}": (f"is over the limit of {MAX_CASES:.0e}", "check that this is the column"),
+    }
+    if key == "count":
+        rules[f"{sql} <> floor({sql})"] = "is not a whole number", "name sampling weights as `columns.weight`"
+    for condition, (what, fix) in rules.items():
+        if found := table.first(column, condition):
+            raise ReportgenError(f"the {key} {shown(found[0])} {what}", found[1], fix)
+    return f"({sql})::BIGINT" if key == "count" else sql

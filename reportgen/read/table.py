@@ -1,0 +1,123 @@
+"""A file's rows in the database, whatever its format."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from reportgen.errors import Location, ReportgenError, did_you_mean
+from reportgen.read.database import Database
+from reportgen.read.limits import MAX_SPELLINGS
+from reportgen.read.names import folded
+from reportgen.read.notes import shown, some
+
+PART_SHIFT = 40  # a row's `place` is its part's index, shifted by this, plus its position in the part
+
+
+@dataclass(frozen=True)
+class Part:
+    """One file. Its relation has `place`, then c0, c1, … as text with NULL for an empty cell."""
+
+    name: str
+    header: Sequence[str] | None
+    width: int
+    relation: str
+    row_number: Callable[[int], int]  # from a place to the row that the user sees
+    doubles: frozenset[int] = frozenset()  # columns held as DOUBLE instead of text
+    cut_short: bool = False  # a text file whose last line has no end
+
+
+@dataclass(eq=False)
+class Table:
+    """A file, or the parts of a folder or glob as one. Columns are known by their index."""
+
+    db: Database
+    name: str
+    parts: Sequence[Part]
+    relation: str
+    rows: int
+    doubles: frozenset[int]
+    decimal: str | None  # as configured
+    _values: dict[int, dict[str, int]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.names = tuple(self.parts[0].header or [""] * self.parts[0].width)
+        self.columns = range(len(self.names))
+
+    def text(self, column: int) -> str:
+        if column in self.doubles:
+            return rf"regexp_replace(c{column}::VARCHAR, '\.0$', '')"
+        return f"c{column}"
+
+    def trimmed(self, column: int) -> str:
+        text = self.text(column)
+        # Trimming a set of characters is slow, and few cells need it.
+        plain = f"{text} >= '!' AND ascii({text}) < 127 AND ascii({text}[-1]) BETWEEN 33 AND 126"
+        return f"CASE WHEN {plain} THEN {text} ELSE nullif(trim({text}, ' \t\u00a0\u3000'), '') END"
+
+    def values(self, column: int) -> dict[str, int]:
+        """Each distinct cell and how often it occurs; cut off just past MAX_SPELLINGS."""
+        if column not in self._values:
+            text = self.text(column)
+            query = f"SELECT {text}, count(*) FROM {self.relation} WHERE {text} IS NOT NULL GROUP BY 1"
+            self._values[column] = dict(self.db.rows(f"{query} ORDER BY 1 LIMIT {MAX_SPELLINGS + 1}"))
+        return self._values[column]
+
+    def select(self, expressions: str, where: str = "true") -> tuple[Any, ...]:
+        return self.db.row(f"SELECT {expressions} FROM {self.relation} WHERE {where}")
+
+    def count(self, where: str) -> int:
+        return int(self.db.value(f"SELECT count(*) FROM {self.relation} WHERE {where}"))
+
+    def first(self, column: int, where: str) -> tuple[str, Location] | None:
+        """The first cell of a column on a row that meets a condition, and where it is."""
+        query = f"SELECT {self.text(column)}, place FROM {self.relation} WHERE {where} ORDER BY place LIMIT 1"
+        return next(((cell or "", self.at(place, column)) for cell, place in self.db.rows(query)), None)
+
+    def reference(self, column: int) -> str:
+        """What a config would call this column."""
+        name = self.names[column]
+        return name if name and self.names.count(name) == 1 else str(column + 1)
+
+    def title(self, column: int) -> str:
+        return f"column {shown(self.names[column]) if self.names[column] else column + 1}"
+
+    def row_of(self, place: int) -> tuple[str, int]:
+        part = self.parts[place >> PART_SHIFT]
+        return part.name, part.row_number(place & (2**PART_SHIFT - 1))
+
+    def at(self, place: int | None = None, column: int | None = None) -> Location:
+        file, row = (self.name, None) if place is None else self.row_of(place)
+        within = [f"row {row}" if row else "", "" if column is None else self.title(column)]
+        return Location(file, within=", ".join(filter(None, within)) or None)
+
+    def find(self, reference: str) -> int | None:
+        """A column by its name, by its name in any case and spacing, or by its position from 1."""
+        for same in (str.strip, str.casefold, folded):
+            matches = [c for c in self.columns if same(self.names[c]) == same(reference) != ""]
+            if same is folded and reference.isdecimal():
+                break
+            if len(matches) > 1:
+                fix = f"name one by its position: {' or '.join(str(c + 1) for c in matches[:6])}"
+                raise ReportgenError(f"{len(matches)} columns are called {shown(reference)}", self.at(), fix)
+            if matches:
+                return matches[0]
+        is_position = reference.isdecimal() and len(reference) < 6 and int(reference) - 1 in self.columns
+        return int(reference) - 1 if is_position else None
+
+    def require(self, reference: str, at: Location) -> int:
+        column = self.find(reference)
+        if column is None:
+            raise no_such_column(reference, [self], at)
+        return column
+
+    def listing(self) -> str:
+        if not any(self.names):
+            return f"{self.name} has no header, so its columns are numbered from 1 to {len(self.names)}"
+        return f"the columns of {self.name} are {some(map(self.reference, self.columns), most=20)}"
+
+
+def no_such_column(reference: str, tables: Sequence[Table], at: Location) -> ReportgenError:
+    names = [name for table in tables for name in table.names]
+    fix = did_you_mean(reference, names, "; ".join(table.listing() for table in tables[:2]))
+    files = " or ".join(table.name for table in tables[:3])
+    return ReportgenError(f"there is no column {shown(reference)} in {files}", at, fix)
