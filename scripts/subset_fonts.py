@@ -19,10 +19,17 @@ OUT = Path(__file__).parent.parent / "templates" / "fonts"
 def main(source: Path) -> None:
     for weight in ("Regular", "Semibold"):
         font = TTFont(source / f"SourceSans3-{weight}.ttf", recalcTimestamp=False)
-        subsetter = subset.Subsetter(subset.Options(layout_features=["kern"], hinting=False, name_IDs=[0, 13, 14]))
+        subsetter = subset.Subsetter(
+            subset.Options(layout_features=["kern"], hinting=False, name_IDs=[0, 13, 14])
+        )
         subsetter.populate(unicodes=subset.parse_unicodes(f"{LATIN},{GREEK_AND_CYRILLIC},{SYMBOLS}"))
         subsetter.subset(font)
-        for name_id, name in {1: FAMILY, 2: weight, 4: f"{FAMILY} {weight}", 6: f"ReportSans-{weight}"}.items():
+        for name_id, name in {
+            1: FAMILY,
+            2: weight,
+            4: f"{FAMILY} {weight}",
+            6: f"ReportSans-{weight}",
+        }.items():
             font["name"].setName(name, name_id, 3, 1, 0x409)
         font.save(OUT / f"ReportSans-{weight}.ttf")
         font.flavor = "woff2"

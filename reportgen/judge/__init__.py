@@ -1,1 +1,57 @@
-"""Stage."""
+"""Numbers and priorities to requirements, findings and choices, as data."""
+
+from reportgen.config import Config
+from reportgen.judge.choice import choices, shifts
+from reportgen.judge.findings import findings
+from reportgen.judge.requirements import judged_requirements
+from reportgen.results.document import Detail, PriorityOrder, Results, Settings
+from reportgen.results.judgements import worst
+from reportgen.results.measurements import Measurements
+from reportgen.version import __version__
+
+DESIGN_COLUMNS = ("count", "weight", "cluster", "fold")
+
+
+def judge(measured: Measurements, config: Config) -> Results:
+    requirements = judged_requirements(measured, config)
+    against_baseline = [pair for pair in measured.pairs if pair.baseline == config.baseline_name]
+    return Results(
+        task="binary" if measured.binary else "multiclass",
+        priority=PriorityOrder(name=config.ordering.name, metrics=list(config.ordering.metrics)),
+        verdict=worst(requirement.outcome for requirement in requirements),
+        models=measured.models,
+        comparisons=[comparison for pair in against_baseline for comparison in pair.comparisons],
+        requirements=requirements,
+        findings=findings(measured, config),
+        detail=Detail(
+            version=__version__,
+            settings=_settings(config),
+            classes=list(measured.classes),
+            provenance=measured.provenance,
+            pairs=measured.pairs,
+            choices=choices(measured, config),
+            shifts=shifts(against_baseline, config),
+        ),
+    )
+
+
+def _settings(config: Config) -> Settings:
+    return Settings(
+        report=config.report,
+        title=config.title,
+        because=config.because,
+        wording={key: word for key, word in config.wording if word},
+        metric_words=config.metric_words,
+        confidence=config.confidence,
+        judge=config.judge,
+        costs=dict(config.costs) if config.costs else None,
+        baseline=config.baseline_name,
+        columns={
+            role: column
+            for model in config.models.values()
+            for role, column in model.columns
+            if column and role in DESIGN_COLUMNS
+        },
+        release={key: text for key, text in config.release if text},
+        style={key: text for key, text in config.style if text},
+    )

@@ -1,0 +1,65 @@
+"""`reportgen check`."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from reportgen import pipeline
+from reportgen.cases import ABSTAINED, Cases, Dataset
+from reportgen.cli.reporting import guess_lines
+from reportgen.config import load_config
+from reportgen.stats.arrays import Ints
+
+MOST_LISTED = 12
+
+
+def check_config(path: Path, settings: Sequence[str]) -> None:
+    # Some faults, such as an unreachable target, show only once the numbers are made.
+    dataset, _ = pipeline.evaluate(load_config(path, settings))
+    print(*_description(dataset), f"{path} is ready to run.", sep="\n")
+
+
+def _description(dataset: Dataset) -> Iterator[str]:
+    provenance = dataset.provenance
+    yield "Files:"
+    yield from (f"  {file.name}: {file.rows:,} rows of {file.role}" for file in provenance.files)
+    if provenance.guesses:
+        yield "Detected:"
+        yield from guess_lines(provenance)
+    for merge in provenance.merges:
+        yield f"Counted as {merge.into!r}: {_listed([repr(label) for label in merge.labels])}"
+    if dataset.binary:
+        yield f"Task: binary; the positive class is {dataset.classes[1]!r}"
+    else:
+        yield f"Task: multiclass, with {len(dataset.classes):,} classes"
+    for flow in provenance.flows:
+        yield f"Cases: {flow.read:,} read, {flow.used:,} used"
+        yield from (f"  left out, {exclusion.reason}: {exclusion.cases:,}" for exclusion in flow.excluded)
+        yield from _sample(dataset.cases_of(flow.models[0]), dataset.classes)
+
+
+def _sample(cases: Cases, classes: Sequence[str]) -> Iterator[str]:
+    yield f"  truth: {_tally(cases.truth, cases.count, classes)}"
+    for name, model in cases.models.items():
+        if model.predicted is not None:
+            yield f"  {name}, labels: {_tally(model.predicted, cases.count, classes)}"
+            if unanswered := cases.count[model.predicted == ABSTAINED].sum():
+                yield f"  {name}, no answer: {unanswered:,}"
+        if model.scores is not None:
+            yield f"  {name}, scores: {np.nanmin(model.scores):g} to {np.nanmax(model.scores):g}"
+    for column, groups in [*cases.slices.items(), *([("fold", cases.fold)] if cases.fold else [])]:
+        yield f"  {column}: {_tally(groups.codes, cases.count, groups.labels)}"
+    if cases.cluster is not None:
+        yield f"  clusters: {len(np.unique(cases.cluster)):,}"
+
+
+def _tally(codes: Ints, count: Ints, labels: Sequence[str]) -> str:
+    known = codes >= 0
+    totals = np.bincount(codes[known], count[known], len(labels))
+    return _listed([f"{label!r} {total:,.0f}" for label, total in zip(labels, totals, strict=True)])
+
+
+def _listed(items: list[str]) -> str:
+    more = [f"and {len(items) - MOST_LISTED:,} more"] if len(items) > MOST_LISTED else []
+    return ", ".join(items[:MOST_LISTED] + more)

@@ -1,0 +1,35 @@
+"""`reportgen init`."""
+
+import shlex
+import sys
+from pathlib import Path
+
+from rich.prompt import IntPrompt
+
+from reportgen.errors import Location, ReportgenError
+from reportgen.starter import starter_config
+
+
+def write_starter(files: list[Path], out: Path, priority: str | None, positive: str | None) -> None:
+    taken = ReportgenError(
+        "the config already exists", Location(str(out)), "name another with --out, or delete it"
+    )
+    if out.exists() or out.is_symlink():
+        raise taken
+    interactive = sys.stdin.isatty() and sys.stdout.isatty()
+    text = starter_config(files, out, priority=priority, positive=positive, ask=_ask if interactive else None)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with out.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except FileExistsError:
+        raise taken from None
+    print(f"Wrote {out}. Next: reportgen run {shlex.quote(str(out))}")
+
+
+def _ask(question: str, options: list[str]) -> int:
+    print(f"\n{question}")
+    for number, option in enumerate(options, 1):
+        print(f"  {number}. {option}")
+    numbers = [str(number) for number in range(1, len(options) + 1)]
+    return IntPrompt.ask("Type a number", choices=numbers, show_choices=False) - 1

@@ -1,0 +1,61 @@
+"""How large a test would settle an inconclusive requirement, if its estimate is the truth."""
+
+import math
+
+from reportgen.config import Config
+from reportgen.metrics import Better, Metric
+from reportgen.results.comparisons import Comparison
+from reportgen.results.estimate import Estimate
+from reportgen.results.judgements import CasesNeeded, Outcome
+from reportgen.stats.sample_size import normal_cases_needed, paired_cases_needed, proportion_cases_needed
+
+FEWEST_FOR_RANKING_GATE = 30
+BEYOND_ANY_STUDY = 10**9
+
+
+def for_estimate(
+    estimate: Estimate, allowed: tuple[float, float], n: int, config: Config
+) -> CasesNeeded | None:
+    basis, value = estimate.detail, estimate.value
+    if basis is None or value is None:
+        return None
+    limit = min(allowed, key=lambda limit: abs(limit - value))
+    if math.isclose(value, limit, abs_tol=1e-12):
+        return None
+    if estimate.method in ("clopper-pearson", "wilson"):
+        assumed, target = (value, limit) if value > limit else (1 - value, 1 - limit)
+        size = proportion_cases_needed(assumed, target, config.confidence, estimate.method)
+    elif basis.se:
+        size = normal_cases_needed(basis.size, basis.se, abs(value - limit), config.confidence)
+    else:
+        return None
+    return _scaled(size, basis.size, n, "met" if allowed[0] < value < allowed[1] else "not_met")
+
+
+def for_difference(
+    comparison: Comparison, metric: Metric, max_drop: float, n: int, config: Config
+) -> CasesNeeded | None:
+    detail, table = comparison.detail, comparison.detail.table
+    room = metric.gain(0.0, comparison.difference) + max_drop
+    if math.isclose(room, 0, abs_tol=1e-12):
+        return None
+    if table and detail.method == "tango" and room > 0:
+        gained, lost = table.only_model, table.only_baseline
+        if metric.better is Better.LOWER:
+            gained, lost = lost, gained
+        size = paired_cases_needed(gained, lost, detail.size, max_drop, config.confidence)
+    elif detail.se:
+        size = normal_cases_needed(detail.size, detail.se, abs(room), config.confidence)
+    else:
+        size = None
+    if detail.too_few:
+        size = max(size or 0, FEWEST_FOR_RANKING_GATE)
+    return _scaled(size, detail.size, n, "met" if room > 0 else "not_met")
+
+
+def _scaled(size: int | None, present: int, n: int, outcome: Outcome) -> CasesNeeded | None:
+    if size is None or present == 0 or size > max(BEYOND_ANY_STUDY, 100 * present):
+        return None
+    size = max(size, present + 1)
+    cases = -(-size * n // present)
+    return CasesNeeded(size=size, more=size - present, cases=cases, more_cases=cases - n, outcome=outcome)

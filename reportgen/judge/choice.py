@@ -1,0 +1,84 @@
+"""Which model each priority picks, and where a model fell behind the baseline."""
+
+from collections.abc import Iterator
+
+from reportgen.config import Config
+from reportgen.metrics import PRESETS, Better, Priority, metric_named
+from reportgen.results.comparisons import Comparison, Pair
+from reportgen.results.judgements import Choice, Shift, shows_difference
+from reportgen.results.measurements import Measurements
+from reportgen.stats.multiplicity import holm
+
+
+def choices(measured: Measurements, config: Config) -> list[Choice]:
+    if len(measured.models) < 2:
+        return []
+    others = [preset for preset in PRESETS.values() if preset != config.ordering]
+    return [_choose(priority, measured, config) for priority in (config.ordering, *others)]
+
+
+def _choose(priority: Priority, measured: Measurements, config: Config) -> Choice:
+    """Metric by metric, drop each model that one still in the running is shown to beat."""
+    remaining = [model.name for model in measured.models]
+    beaten: dict[str, Comparison] = {}
+    undecided = []
+    decisive = list(_decisive(priority, measured, config))
+    for metric in priority.metrics:
+        if len(remaining) == 1:
+            break
+        lost = {
+            _loser(comparison): comparison
+            for comparison in decisive
+            if comparison.metric == metric and {comparison.model, comparison.baseline} <= set(remaining)
+        }
+        # Models that abstain on different cases can beat one another in a circle.
+        if lost and len(lost) < len(remaining):
+            beaten |= lost
+            remaining = [name for name in remaining if name not in lost]
+        else:
+            undecided.append(metric)
+    return Choice(priority=priority.name, remaining=remaining, beaten=beaten, undecided=undecided)
+
+
+def _decisive(priority: Priority, measured: Measurements, config: Config) -> Iterator[Comparison]:
+    family = [c for pair in measured.pairs for c in pair.comparisons if c.metric in priority.metrics]
+    corrected = iter(holm([c.p_value for c in family if c.p_value is not None]))
+    for comparison in family:
+        p_value = None if comparison.p_value is None else float(next(corrected))
+        # Where the report prints a corrected p-value, the choice must agree with it.
+        if priority == config.ordering and comparison.baseline == config.baseline_name:
+            p_value = comparison.detail.holm_p
+        if shows_difference(comparison, config.confidence, p_value):
+            yield comparison
+
+
+def _loser(comparison: Comparison) -> str:
+    return comparison.baseline if _gain(comparison) > 0 else comparison.model
+
+
+def _gain(comparison: Comparison) -> float:
+    metric = metric_named(comparison.metric)
+    if comparison.difference is None or metric.better is Better.NEARER:
+        return 0.0
+    return float(metric.gain(0.0, comparison.difference))
+
+
+def shifts(pairs: list[Pair], config: Config) -> list[Shift]:
+    """Every slice and class that got worse on a priority metric, the best attested first."""
+    found = []
+    for pair in pairs:
+        improved = {comparison.metric for comparison in pair.comparisons if _gain(comparison) > 0}
+        for part in pair.parts:
+            found += [
+                Shift(
+                    column=part.column,
+                    value=part.value,
+                    comparison=comparison,
+                    shown=shows_difference(comparison, config.confidence, comparison.detail.holm_p),
+                    against_total=comparison.metric in improved,
+                )
+                for comparison in part.comparisons
+                if _gain(comparison) < 0
+                and (comparison.metric in config.named_metrics or part.column is None)
+            ]
+    return sorted(found, key=lambda shift: (not shift.shown, shift.comparison.p_value or 1.0))

@@ -1,0 +1,164 @@
+"""Each requirement, for each model and group that it covers: met, not met or inconclusive."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from reportgen.config import Config, Requirement
+from reportgen.errors import ReportgenError, did_you_mean
+from reportgen.judge.cases_needed import for_difference, for_estimate
+from reportgen.metrics import Better, Metric, Multiclass, metric_named
+from reportgen.results.comparisons import Comparison
+from reportgen.results.estimate import Estimate
+from reportgen.results.judgements import Doubt, Group, JudgedRequirement, Outcome, RequirementDetail
+from reportgen.results.measurements import Measurements
+from reportgen.results.models import ModelResult
+
+Span = tuple[float, float]
+ROUNDING = 1e-12  # 0.93 - 0.95 is not exactly -0.02 in floating point
+NOT_MEASURED = Estimate.missing("it is not measured for this group")
+
+
+@dataclass(frozen=True)
+class Subject:
+    """The cases that one judgement is about."""
+
+    estimate: Estimate
+    label: str | None = None
+    group: Group | None = None
+
+
+def judged_requirements(measured: Measurements, config: Config) -> list[JudgedRequirement]:
+    judged = []
+    for index, requirement in enumerate(config.require):
+        label = _class_of(requirement, index, measured, config)
+        for model in measured.models:
+            is_yardstick = requirement.max_drop is not None or config.report == "release"
+            if is_yardstick and len(measured.models) > 1 and model.name == config.baseline_name:
+                continue
+            for subject in _subjects(requirement, label, model):
+                judged.append(_judge(requirement, model, subject, measured, config))
+    return judged
+
+
+def _class_of(requirement: Requirement, index: int, measured: Measurements, config: Config) -> str | None:
+    if requirement.label is None:
+        return None
+    at, metric = config.at("require", index, "class"), metric_named(requirement.metric)
+    if measured.binary:
+        fix = f"remove `class`: every metric already treats {measured.classes[1]!r} as the positive class"
+        raise ReportgenError("`class` is for tasks with more than two classes", at, fix)
+    if metric.multiclass is not Multiclass.MACRO:
+        fix = "require its recall, precision, specificity or F1"
+        raise ReportgenError(f"one class has no {metric.word} of its own", at, fix)
+    name = config.classes.get(requirement.label, requirement.label)
+    matches = [label for label in measured.classes if label == name] or [
+        label for label in measured.classes if label.casefold() == name.strip().casefold()
+    ]
+    if len(matches) != 1:
+        listed = ", ".join(map(repr, measured.classes[:12]))
+        fix = did_you_mean(name, measured.classes, f"use one of the labels in the data, such as {listed}")
+        raise ReportgenError(f"there is no class {name!r}", at, fix)
+    return matches[0]
+
+
+def _subjects(requirement: Requirement, label: str | None, model: ModelResult) -> Iterator[Subject]:
+    name = metric_named(requirement.metric).name
+    if label is not None:
+        metrics = model.classes[label].metrics if label in model.classes else {}
+        yield Subject(metrics.get(name, NOT_MEASURED), label=label)
+    elif requirement.in_each:
+        groups = [part for part in model.slices if part.column == requirement.in_each]
+        for part in groups:
+            estimate = (part.detail.at_prevalence or part.metrics).get(name, NOT_MEASURED)
+            yield Subject(estimate, group=Group(column=part.column, value=part.value))
+        if not groups:
+            yield Subject(NOT_MEASURED)
+    else:
+        yield Subject(model.in_use[name])
+
+
+def _judge(
+    requirement: Requirement, model: ModelResult, subject: Subject, measured: Measurements, config: Config
+) -> JudgedRequirement:
+    metric, estimate = metric_named(requirement.metric), subject.estimate
+    allowed, comparison, needed = _allowed(requirement, metric), None, None
+    if requirement.max_drop is None:
+        outcome, doubt = _judge_estimate(estimate, allowed, config)
+        if doubt == "straddles":
+            needed = for_estimate(estimate, allowed, model.n, config)
+    else:
+        comparison = _comparison(metric, model, subject, measured, config)
+        outcome, doubt = _judge_difference(comparison, allowed, config)
+        if comparison and doubt in ("straddles", "too_few"):
+            needed = for_difference(comparison, metric, requirement.max_drop, model.n, config)
+    return JudgedRequirement(
+        model=model.name,
+        metric=metric.name,
+        target=requirement.target,
+        max_drop=requirement.max_drop,
+        between=requirement.between,
+        label=subject.label,
+        slice=subject.group,
+        outcome=outcome,
+        detail=RequirementDetail(estimate=estimate, comparison=comparison, doubt=doubt, needed=needed),
+    )
+
+
+def _allowed(requirement: Requirement, metric: Metric) -> Span:
+    """The values that satisfy the requirement; for `max_drop`, the differences from the baseline."""
+    if requirement.between:
+        return requirement.between
+    higher = metric.better is Better.HIGHER
+    if requirement.max_drop is not None:
+        return (-requirement.max_drop, math.inf) if higher else (-math.inf, requirement.max_drop)
+    assert requirement.target is not None
+    return (requirement.target, math.inf) if higher else (-math.inf, requirement.target)
+
+
+def _comparison(
+    metric: Metric, model: ModelResult, subject: Subject, measured: Measurements, config: Config
+) -> Comparison | None:
+    pair = next(p for p in measured.pairs if (p.model, p.baseline) == (model.name, config.baseline_name))
+    comparisons = pair.comparisons
+    if subject.group or subject.label is not None:
+        key = (subject.group.column, subject.group.value) if subject.group else (None, subject.label)
+        comparisons = next((part.comparisons for part in pair.parts if (part.column, part.value) == key), [])
+    return next((comparison for comparison in comparisons if comparison.metric == metric.name), None)
+
+
+def _judge_estimate(estimate: Estimate, allowed: Span, config: Config) -> tuple[Outcome, Doubt | None]:
+    limits = estimate.limits or ((math.inf, math.inf) if estimate.infinite else None)
+    apparent = estimate.detail is not None and estimate.detail.apparent
+    return _outcome(estimate.point, limits, allowed, apparent, config)
+
+
+def _judge_difference(
+    comparison: Comparison | None, allowed: Span, config: Config
+) -> tuple[Outcome, Doubt | None]:
+    if comparison is None or comparison.difference is None:
+        return "inconclusive", "undefined"
+    low, high = comparison.low, comparison.high
+    limits = None if low is None or high is None else (low, high)
+    if comparison.detail.too_few and config.judge == "interval":
+        return "inconclusive", "too_few"
+    return _outcome(comparison.difference, limits, allowed, comparison.detail.apparent, config)
+
+
+def _outcome(
+    value: float, limits: Span | None, allowed: Span, apparent: bool, config: Config
+) -> tuple[Outcome, Doubt | None]:
+    if math.isnan(value):
+        return "inconclusive", "undefined"
+    if config.judge == "estimate":
+        limits = (value, value)
+    if limits is None:
+        return "inconclusive", "no_interval"
+    floor, ceiling = allowed[0] - ROUNDING, allowed[1] + ROUNDING
+    if limits[1] < floor or limits[0] > ceiling:
+        return "not_met", None
+    if apparent:
+        return "inconclusive", "apparent"
+    if floor <= limits[0] and limits[1] <= ceiling:
+        return "met", None
+    return "inconclusive", "straddles"

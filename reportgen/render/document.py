@@ -1,0 +1,69 @@
+"""The report as HTML. Every other format is made from this, so each sentence is written once."""
+
+import base64
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from markupsafe import Markup
+
+from reportgen.render.environment import environment_for
+from reportgen.render.figures import Gallery
+from reportgen.render.numbering import Numbering
+from reportgen.render.view import ReportView
+from reportgen.resources import shipped
+from reportgen.results.document import Results
+
+FONT_WEIGHTS = {400: "Regular", 600: "Semibold"}
+
+
+class Document:
+    def __init__(self, results: Results) -> None:
+        self.report = ReportView(results)
+        settings = results.detail.settings
+        self.numbering = Numbering(
+            settings.style.get("number_prefix", "S" if settings.report == "appendix" else "")
+        )
+        self.gallery = Gallery(_user_texts(results))
+        self.environment = environment_for(
+            self.report, numbering=self.numbering, plot=self.gallery.plot, image=self.gallery.image
+        )
+
+    @cached_property
+    def body(self) -> Markup:
+        template = self.environment.get_template(f"{self.report.settings.report}.html")
+        template.render()  # hands out the numbers
+        return Markup(re.sub(r"[ \t]*\n\s*", "\n", template.render()))
+
+    def page(self, on_screen: bool = True) -> str:
+        font_type = "woff2" if on_screen else "ttf"  # the smaller file; the one that is quicker to load
+        fonts = {weight: _font_uri(name, font_type) for weight, name in FONT_WEIGHTS.items()}
+        return self.environment.get_template("page.html").render(
+            body=self.body, fonts=fonts, on_screen=on_screen
+        )
+
+    @cached_property
+    def summary(self) -> str:
+        """The verdict and the lead metrics, as plain text."""
+        lines = self.environment.get_template("summary.html").render().split("<br>")
+        return "\n".join(_plain(line) for line in lines).strip()
+
+
+def _plain(line: str) -> str:
+    text = Markup(line).striptags().replace("\xa0", " ")
+    return "".join(letter for letter in text if letter.isprintable())
+
+
+def _font_uri(weight: str, font_type: str) -> str:
+    font = shipped("templates") / "fonts" / f"ReportSans-{weight}.{font_type}"
+    return f"data:font/{font_type};base64,{base64.b64encode(font.read_bytes()).decode()}"
+
+
+def _user_texts(results: Results) -> Iterator[str]:
+    settings = results.detail.settings
+    yield from (*results.detail.classes, *settings.wording.values(), *settings.release.values())
+    yield from (settings.title or "", settings.because or "")
+    for model in results.models:
+        yield model.name
+        for part in model.slices:
+            yield part.column + part.value

@@ -1,0 +1,86 @@
+"""The Jinja environment, and the names that templates can use."""
+
+from collections.abc import Callable, Iterable
+from functools import cache, partial
+from typing import Any
+
+from jinja2 import BytecodeCache, Environment, FileSystemLoader, StrictUndefined
+from jinja2.bccache import Bucket
+from markupsafe import Markup
+
+from reportgen.metrics import metric_named
+from reportgen.render import numbers, wording
+from reportgen.render.comparison_view import ComparisonView
+from reportgen.render.model_view import as_counts, is_overall
+from reportgen.render.view import ReportView, limits_of
+from reportgen.resources import shipped
+
+
+class _MemoryCache(BytecodeCache):
+    """Each report has its own globals, hence its own environment; compiled templates are shared."""
+
+    def __init__(self) -> None:
+        self._compiled: dict[str, bytes] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        if bucket.key in self._compiled:
+            bucket.bytecode_from_string(self._compiled[bucket.key])
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self._compiled[bucket.key] = bucket.bytecode_to_string()
+
+
+def _trimmed(value: Any) -> Any:
+    """A macro's line breaks must not put a space before the comma that follows it."""
+    return value.strip() if isinstance(value, Markup) else value
+
+
+def _each(items: Iterable[Any], macro: Callable[..., Any], *args: Any) -> list[Any]:
+    return [_trimmed(macro(item, *args)) for item in items]
+
+
+@cache
+def _compiled_once() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(shipped("templates")),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_trimmed,
+        extensions=["jinja2.ext.do"],
+        bytecode_cache=_MemoryCache(),
+    )
+    environment.filters |= {
+        "count": numbers.count,
+        "percent": numbers.percent,
+        "percent_as_given": numbers.percent_as_given,
+        "as_given": numbers.as_given,
+        "roughly": numbers.roughly,
+        "fixed": numbers.fixed,
+        "counted": wording.counted,
+        "quoted": wording.quoted,
+        "series": wording.series,
+        "upper_first": wording.upper_first,
+        "each": _each,
+    }
+    environment.tests["overall"] = is_overall
+    return environment
+
+
+def environment_for(report: ReportView, **names: Any) -> Environment:
+    environment = _compiled_once().overlay(cache_size=400)
+    environment.globals = {
+        **environment.globals,
+        **report.wording.nouns(),
+        "report": report,
+        "versus": ComparisonView(report),
+        "some": report.wording.count,
+        "word": report.word,
+        "scale": report.scale,
+        "metric_named": metric_named,
+        "limits_of": limits_of,
+        "as_counts": as_counts,
+        "level": numbers.percent_as_given(report.settings.confidence),
+        "p_value": partial(numbers.p_value, alpha=1 - report.settings.confidence),
+        **names,
+    }
+    return environment

@@ -1,0 +1,90 @@
+"""The figures of one report, each drawn once however often it is shown or saved."""
+
+import base64
+import io
+import logging
+import re
+import threading
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+import matplotlib
+from matplotlib.figure import Figure
+
+from reportgen.render.figures import bands, curves, forest, outcomes, style
+from reportgen.render.figures.fonts import fonts_for, registered
+
+Drawing = Callable[[], Figure]
+KINDS: dict[str, Callable[..., Figure]] = {
+    "crowd": outcomes.crowd,
+    "confusion_matrix": outcomes.confusion_matrix,
+    "roc": curves.roc,
+    "precision_recall": curves.precision_recall,
+    "trade_off": curves.trade_off,
+    "scores_by_class": curves.scores_by_class,
+    "by_class": forest.by_class,
+    "by_group": forest.by_group,
+    "differences": forest.differences,
+    "calibration": bands.calibration,
+    "decision_curve": bands.decision_curve,
+    "over_prevalence": bands.over_prevalence,
+}
+# Without a date or a maker's name, the same figure gives the same bytes.
+METADATA: dict[str, dict[str, None]] = {
+    "svg": {"Date": None, "Creator": None, "Format": None, "Type": None},
+    "pdf": {"CreationDate": None, "Creator": None, "Producer": None},
+    "png": {"Software": None},
+}
+PRINT_DPI = 300
+_SETTINGS_LOCK = threading.RLock()  # matplotlib's settings are global
+
+
+class Gallery:
+    def __init__(self, user_texts: Iterable[str]) -> None:
+        self.fonts = fonts_for(user_texts)
+        self.figures: dict[str, Figure] = {}
+        self._images: dict[str, str] = {}
+
+    @staticmethod
+    def plot(kind: str, *args: Any, **words: Any) -> Drawing:
+        return partial(KINDS[kind], *args, **words)
+
+    def image(self, key: str, drawing: Drawing) -> str:
+        """The figure as a data URI."""
+        if key not in self._images:
+            with self._our_settings():
+                self.figures[key] = drawing()
+            svg = _compact(self.saved(key, "svg").decode())
+            self._images[key] = "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()
+        return self._images[key]
+
+    def saved(self, key: str, kind: str) -> bytes:
+        file = io.BytesIO()
+        with self._our_settings():
+            self.figures[key].savefig(file, format=kind, dpi=PRINT_DPI, metadata=METADATA[kind])
+        return file.getvalue()
+
+    @contextmanager
+    def _our_settings(self) -> Iterator[None]:
+        defaults = {key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"}
+        log = logging.getLogger("matplotlib.font_manager")
+        with _SETTINGS_LOCK, registered(self.fonts) as families, warnings.catch_warnings():
+            # Missing glyphs are reported once, with a font to install; fallback fonts lack our weights.
+            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+            level = log.level
+            log.setLevel(logging.ERROR)
+            try:
+                with matplotlib.rc_context(defaults | style.SETTINGS | {"font.family": families}):
+                    yield
+            finally:
+                log.setLevel(level)
+
+
+def _compact(svg: str) -> str:
+    """A hundredth of a point is finer than any printer, and halves the size."""
+    svg = re.sub(r"<!--.*?-->", "", svg[svg.index("<svg") :], flags=re.DOTALL)
+    svg = re.sub(r' d="[^"]*"', lambda path: re.sub(r"(\.\d\d)\d+", r"\1", path[0]), svg)
+    return re.sub(r"\s+", " ", svg).replace("> <", "><")

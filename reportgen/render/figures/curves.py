@@ -1,0 +1,134 @@
+"""Figures of a binary model's scores. Every word in them comes from the template."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from reportgen.metrics import Counts
+from reportgen.metrics.decisions import FALSE_POSITIVE_RATE, PRECISION, RECALL, SPECIFICITY
+from reportgen.render.figures import style
+from reportgen.render.model_view import ModelView, as_counts
+
+LOG_AXIS_BELOW = 0.06
+
+
+def _sweep(model: ModelView) -> Counts:
+    curve = model.detail.curve
+    assert curve
+    tp, fp = np.array(curve.tp), np.array(curve.fp)
+    return Counts(tp=tp, fp=fp, fn=tp[-1] - tp, tn=fp[-1] - fp)
+
+
+def _square(models: Sequence[ModelView], several: bool, x: str, y: str) -> tuple[Figure, Axes]:
+    figure, axes = style.one_panel(style.HALF_WIDTH, 2.15, math.ceil(len(models) / 2) if several else 0)
+    style.share_axis(axes.xaxis)
+    style.share_axis(axes.yaxis)
+    axes.set(xlabel=x, ylabel=y)
+    if several:
+        style.model_legend(figure, models, columns=2)
+    return figure, axes
+
+
+def _mark(axes: Axes, model: ModelView, several: bool, x: float, y: float) -> None:
+    look = style.model_point(model, several)
+    axes.plot([x], [y], markersize=6.5, markeredgecolor=style.WHITE, zorder=5, clip_on=False, **look)
+
+
+def roc(models: Sequence[ModelView], several: bool, x: str, y: str, chance: str) -> Figure:
+    figure, axes = _square(models, several, x, y)
+    axes.plot([0, 1], [0, 1], **style.REFERENCE)
+    axes.text(0.6, 0.5, chance, color=style.MUTED)
+    for model in models:
+        sweep = _sweep(model)
+        axes.plot([0, *FALSE_POSITIVE_RATE(sweep)], [0, *RECALL(sweep)], **style.model_line(model, several))
+        if model.detail.cells:
+            cells = as_counts(model.detail.cells)
+            _mark(axes, model, several, FALSE_POSITIVE_RATE(cells), RECALL(cells))
+    return figure
+
+
+def precision_recall(models: Sequence[ModelView], several: bool, x: str, y: str, chance: str) -> Figure:
+    figure, axes = _square(models, several, x, y)
+    prevalences = set()
+    for model in models:
+        sweep = _sweep(model)
+        precision = PRECISION(sweep)
+        prevalences.add(float(precision[-1]))
+        # Steps, as average precision is summed: a straight line between points would flatter it.
+        line = style.model_line(model, several)
+        axes.plot([0, *RECALL(sweep)], [precision[0], *precision], drawstyle="steps-pre", **line)
+        if model.detail.cells:
+            cells = as_counts(model.detail.cells)
+            _mark(axes, model, several, RECALL(cells), PRECISION(cells))
+    for prevalence in sorted(prevalences):
+        axes.axhline(prevalence, **style.REFERENCE)
+    lowest = min(prevalences)
+    axes.text(0.02, lowest + (0.025 if lowest < 0.2 else -0.075), chance, color=style.MUTED)
+    return figure
+
+
+def _threshold_line(axes: Axes, model: ModelView) -> None:
+    if model.threshold:
+        axes.axvline(model.threshold.value, color=style.INK, linewidth=0.8)
+
+
+def trade_off(model: ModelView, x: str, names: Sequence[str]) -> Figure:
+    """`names` are the words for recall, precision and specificity."""
+    assert model.detail.curve
+    figure, axes = style.one_panel(style.HALF_WIDTH, 1.85, legend_rows=1)
+    thresholds, sweep = np.array(model.detail.curve.thresholds), _sweep(model)
+    looks = (
+        (RECALL, style.FOUND, style.MODEL_DASHES[0]),
+        (PRECISION, style.INK, style.MODEL_DASHES[1]),
+        (SPECIFICITY, style.MUTED, style.MODEL_DASHES[2]),
+    )
+    lines = [
+        axes.plot(thresholds, metric(sweep), color=colour, linestyle=dashes, drawstyle="steps-post")[0]
+        for metric, colour, dashes in looks
+    ]
+    if model.detail.scores == "probabilities":
+        axes.set_xlim(0, 1)
+        if model.threshold and 0 < model.threshold.value < LOG_AXIS_BELOW:
+            axes.set_xscale("log")
+            axes.set_xlim(10 ** math.floor(math.log10(model.threshold.value) - 1), 1)
+    _threshold_line(axes, model)
+    style.label_ticks(axes.xaxis, percent=False)
+    style.share_axis(axes.yaxis)
+    axes.set_xlabel(x)
+    style.legend_above(figure, list(zip(lines, (style.shortened(n, 13) for n in names), strict=True)), 3)
+    return figure
+
+
+def scores_by_class(model: ModelView, x: str, positives: str, negatives: str, wide: bool = False) -> Figure:
+    histogram = model.detail.histogram
+    assert histogram
+    width = style.FULL_WIDTH if wide else style.HALF_WIDTH
+    figure = Figure(figsize=(width, 2.52))
+    edges = np.array(histogram.edges)
+    rows = (
+        (1.5, histogram.positives, positives, style.FOUND, style.MISSED),
+        (0.42, histogram.negatives, negatives, style.FALSE_ALARM, "#aab2bd"),
+    )
+    for bottom, counts, title, flagged, cleared in rows:
+        axes = style.panel(figure, 0.55, bottom, width - 0.72, 0.78)
+        shares = np.array(counts) / (sum(counts) or 1)
+        if model.threshold:
+            cut = model.threshold.value
+            below, above = (cleared, flagged) if model.detail.direction == "higher" else (flagged, cleared)
+            axes.stairs(shares, np.minimum(edges, cut), fill=True, color=below)
+            axes.stairs(shares, np.maximum(edges, cut), fill=True, color=above)
+        else:
+            axes.stairs(shares, edges, fill=True, color=style.MUTED)
+        _threshold_line(axes, model)
+        axes.set_title(style.shortened(title, 44), pad=4)
+        axes.margins(x=0.01)
+        axes.set_ylim(0, None if shares.any() else 1)
+        axes.locator_params(axis="y", nbins=3)
+        style.label_ticks(axes.yaxis, percent=True)
+        style.label_ticks(axes.xaxis, percent=False)
+        axes.tick_params(labelbottom=counts is histogram.negatives)
+    axes.set_xlabel(x)
+    return figure

@@ -1,0 +1,164 @@
+"""Forest plots: a row for each class, group or metric, with a point and an interval for each model."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from reportgen.metrics import metric_named
+from reportgen.render.figures import style
+from reportgen.render.model_view import ModelView
+from reportgen.results.comparisons import Comparison
+from reportgen.results.estimate import Estimate
+
+
+@dataclass(frozen=True)
+class Mark:
+    row: int
+    model: ModelView
+    value: float | None
+    limits: tuple[float, float] | None
+
+
+@dataclass(frozen=True)
+class Column:
+    title: str
+    percent: bool
+    marks: list[Mark]
+    references: list[tuple[float, str]] = field(default_factory=list)  # a position and a colour
+
+
+def _mark(row: int, model: ModelView, estimate: Estimate | None) -> Mark:
+    return Mark(row, model, estimate.value if estimate else None, estimate.limits if estimate else None)
+
+
+def _draw_column(
+    axes: Axes, column: Column, models: Sequence[ModelView], several: bool, undefined: str
+) -> None:
+    for position, colour in column.references:
+        axes.axvline(position, **style.REFERENCE | {"color": colour})
+    for place, model in enumerate(models):
+        offset = (place - (len(models) - 1) / 2) * 0.66 / len(models)
+        marks = [mark for mark in column.marks if mark.model is model]
+        spans = [(m.row + offset, *m.limits) for m in marks if m.limits and all(map(math.isfinite, m.limits))]
+        if spans:
+            axes.hlines(*zip(*spans, strict=True), color=style.model_colour(model, several), linewidth=1.2)
+        points = [(mark.value, mark.row + offset) for mark in marks if mark.value is not None]
+        if points:
+            axes.plot(
+                *zip(*points, strict=True), markersize=4, clip_on=False, **style.model_point(model, several)
+            )
+    for row in sorted({m.row for m in column.marks} - {m.row for m in column.marks if m.value is not None}):
+        axes.text(0.03, row, undefined, transform=axes.get_yaxis_transform(), color=style.MUTED, va="center")
+    if column.percent:
+        low, high = axes.get_xlim()
+        axes.set_xlim(max(low, -0.01), min(high, 1.005))
+
+
+def _forest(
+    rows: Sequence[str], columns: Sequence[Column], models: Sequence[ModelView], several: bool, undefined: str
+) -> Figure:
+    names = [style.shortened(row, 60 if len(columns) == 1 else 30) for row in rows]
+    left = min(0.2 + 0.06 * max(map(len, names)) * (1 if "".join(names).isascii() else 1.6), 3.8)
+    height = len(rows) * (0.11 + 0.06 * len(models))
+    above = 0.25 + (0.17 * math.ceil(len(models) / 4) + 0.03 if several else 0)
+    figure = Figure(figsize=(style.FULL_WIDTH, height + 0.25 + above))
+    width = (style.FULL_WIDTH - left) / len(columns)
+    for place, column in enumerate(columns):
+        axes = style.panel(figure, left + place * width, 0.25, width - 0.3, height)
+        _draw_column(axes, column, models, several, undefined)
+        axes.set_ylim(len(rows) - 0.5, -0.5)
+        axes.set_yticks(range(len(rows)), names if place == 0 else [""] * len(rows))
+        axes.tick_params(axis="y", length=0, labelcolor=style.INK)
+        axes.spines["left"].set_visible(False)
+        axes.grid(True, axis="y")
+        axes.locator_params(axis="x", nbins=max(8 // len(columns), 3), steps=[1, 2, 2.5, 5, 10])
+        style.label_ticks(axes.xaxis, column.percent)
+        axes.set_title(column.title, pad=4)
+    if several:
+        style.model_legend(figure, models, columns=4, lines=False)
+    return figure
+
+
+def _overall(models: Sequence[ModelView], several: bool, metric: str) -> list[tuple[float, str]]:
+    values = [(model.metrics[metric].value, style.model_colour(model, several)) for model in models]
+    return [(value, colour) for value, colour in values if value is not None]
+
+
+def by_class(
+    models: Sequence[ModelView], several: bool, labels: Sequence[str], metric: str, title: str, undefined: str
+) -> Figure:
+    marks = [
+        _mark(row, m, m.class_estimate(label, metric)) for row, label in enumerate(labels) for m in models
+    ]
+    column = Column(title, metric_named(metric).percent, marks, _overall(models, several, metric))
+    return _forest(labels, [column], models, several, undefined)
+
+
+def by_group(
+    models: Sequence[ModelView],
+    several: bool,
+    column: str,
+    values: Sequence[str],
+    titles: dict[str, str],
+    undefined: str,
+) -> Figure:
+    """`titles` holds the word for each metric to draw."""
+    groups = {
+        (m.name, part.value): part.metrics
+        for m in models
+        for part in m.result.slices
+        if part.column == column
+    }
+    columns = [
+        Column(
+            title,
+            metric_named(metric).percent,
+            [
+                _mark(row, model, groups.get((model.name, value), {}).get(metric))
+                for row, value in enumerate(values)
+                for model in models
+            ],
+            _overall(models, several, metric),
+        )
+        for metric, title in titles.items()
+    ]
+    return _forest(values, columns, models, several, undefined)
+
+
+def differences(
+    models: Sequence[ModelView], comparisons: Sequence[Comparison], titles: dict[str, str], undefined: str
+) -> Figure:
+    """One panel for each metric, since their units differ; one row for each model."""
+    names = [model.name for model in models]
+    figure = Figure(figsize=(style.FULL_WIDTH, len(titles) * (0.45 + 0.17 * len(models))))
+    left = 0.2 + 0.062 * max(len(style.shortened(name)) for name in names)
+    for place, (metric, title) in enumerate(reversed(titles.items())):
+        factor = 100 if metric_named(metric).percent else 1
+        marks = [
+            Mark(
+                names.index(c.model),
+                models[names.index(c.model)],
+                None if c.difference is None else c.difference * factor,
+                None if c.low is None or c.high is None else (c.low * factor, c.high * factor),
+            )
+            for c in comparisons
+            if c.metric == metric and c.model in names
+        ]
+        height = 0.17 * len(models)
+        axes = style.panel(
+            figure, left, 0.23 + place * (0.45 + height), style.FULL_WIDTH - left - 0.2, height
+        )
+        for mark in marks:
+            _draw_column(axes, Column(title, False, [mark]), [mark.model], True, undefined)
+        axes.axvline(0, color=style.INK, linewidth=0.8)
+        reach = max(map(abs, axes.get_xlim()))
+        axes.set(xlim=(-reach, reach), ylim=(len(models) - 0.5, -0.5))
+        axes.set_yticks(range(len(models)), [style.shortened(name) for name in names])
+        axes.tick_params(axis="y", length=0, labelcolor=style.INK)
+        axes.spines["left"].set_visible(False)
+        style.label_ticks(axes.xaxis, percent=False)
+        axes.set_title(title, pad=3)
+    return figure

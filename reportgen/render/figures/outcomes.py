@@ -1,0 +1,89 @@
+"""Pictures of what happens to the cases: one dot each, or a confusion matrix."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+
+from reportgen.render.crowd import MOST_DOTS, SMALLEST_CROWD, Crowd
+from reportgen.render.figures import style
+from reportgen.render.model_view import ModelView
+
+POINTS_PER_INCH = 72
+SHORT_LABEL = 4
+MOST_CLASSES_WITH_COUNTS = 20
+
+
+def _dots(axes: Axes, start: int, stop: int, rows: int, pitch: float, size: float, colour: str) -> None:
+    """One dotted line for each column: a circle for each case would make the file ten times the size."""
+    x: list[float] = []
+    y: list[float] = []
+    for column in range(start // rows, math.ceil(stop / rows) if stop > start else 0):
+        first, last = max(start - column * rows, 0), min(stop - column * rows, rows) - 1
+        x += [column, column, math.nan]
+        y += [first, last + 0.3, math.nan]
+    width, dash = pitch * size, pitch / 200
+    pattern = (0, (dash / width, (pitch - dash) / width))
+    axes.plot(x, y, color=colour, linewidth=width, linestyle=pattern, dash_capstyle="round", snap=False)
+
+
+def crowd(people: Crowd, width: float) -> Figure:
+    drawn = min(people.size, MOST_DOTS)
+    rows = 20 if drawn == SMALLEST_CROWD else 64
+    columns = math.ceil(drawn / rows)
+    figure = Figure(figsize=(width, width * rows / columns))
+    axes = figure.add_axes((0, 0, 1, 1), xlim=(-0.5, columns - 0.5), ylim=(rows - 0.5, -0.5))
+    axes.set_axis_off()
+    pitch = width * POINTS_PER_INCH / columns
+    start = 0
+    for n, colour in (
+        (people.found, style.FOUND),
+        (people.missed, style.MISSED),
+        (people.false_alarms, style.FALSE_ALARM),
+        (people.cleared, style.CLEARED),
+    ):
+        stop = min(start + n, drawn)
+        _dots(axes, start, stop, rows, pitch, 0.8, colour)
+        if colour == style.MISSED:  # a ring, so that it differs from a find in grey print
+            _dots(axes, start, stop, rows, pitch, 0.3, style.WHITE)
+        start = stop
+    return figure
+
+
+def confusion_matrix(model: ModelView, labels: Sequence[str], x: str, y: str) -> Figure:
+    matrix, k = model.result.matrix or {}, len(labels)
+    short = all(len(label) <= SHORT_LABEL for label in labels)
+    names = [style.shortened(label, 44) for label in labels]
+    if not short:
+        names = [f"{name}  ({number})" for number, name in enumerate(names, 1)]
+    left = 0.45 + min(0.062 * max(map(len, names)) * (1 if "".join(names).isascii() else 1.5), 2.9)
+    cell = min(0.5, 3.7 / k if k > 12 else 2.8 / k)
+    figure = Figure(figsize=(left + cell * k + 0.1, cell * k + 0.5))
+    axes = style.panel(figure, left, 0.05, cell * k, cell * k)
+    right = LinearSegmentedColormap.from_list("right", ["#dce8f3", style.FOUND])
+    wrong = LinearSegmentedColormap.from_list("wrong", ["#fdeee7", style.MISSED])
+    for row, truth in enumerate(labels):
+        for column, answer in enumerate(labels):
+            if n := matrix.get(truth, {}).get(answer, 0):
+                share = n / model.detail.support[truth]
+                depth = share if row == column else math.sqrt(share)
+                colour = (right if row == column else wrong)(float(depth))
+                axes.add_patch(
+                    Rectangle((column - 0.5, row - 0.5), 1, 1, facecolor=colour, edgecolor=style.WHITE)
+                )
+                if k <= MOST_CLASSES_WITH_COUNTS:
+                    text, ink = f"{n:,}", style.WHITE if depth > 0.6 else style.INK
+                    size = min(8, cell * POINTS_PER_INCH * 1.7 / len(text), cell * POINTS_PER_INCH * 0.55)
+                    axes.text(column, row, text, color=ink, fontsize=size, ha="center", va="center_baseline")
+    axes.set(xlim=(-0.5, k - 0.5), ylim=(k - 0.5, -0.5), xlabel=x, ylabel=y)
+    axes.set_xticks(np.arange(k), names if short else [str(number + 1) for number in range(k)])
+    axes.set_yticks(np.arange(k), names)
+    axes.xaxis.tick_top()
+    axes.xaxis.set_label_position("top")
+    axes.tick_params(length=0, labelcolor=style.INK, labelsize=min(8.5, cell * 45))
+    axes.spines[:].set(visible=True, color=style.RULE)
+    return figure

@@ -1,0 +1,189 @@
+"""One model's results, with the small sums that its sentences need."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from reportgen.metrics import Counts, Metric, Multiclass, metric_named
+from reportgen.render.crowd import Crowd
+from reportgen.render.numbers import as_given, count
+from reportgen.results.analyses import Cells, ConstantGuess
+from reportgen.results.document import Results
+from reportgen.results.estimate import Estimate
+from reportgen.results.judgements import Finding, JudgedRequirement, Outcome, worst
+from reportgen.results.models import ModelResult, SliceResult
+from reportgen.results.provenance import Flow
+
+NOT_FOR_TASK = Estimate.missing("it applies to two classes only")
+
+
+@dataclass(frozen=True)
+class Confusion:
+    truth: str
+    answer: str
+    n: int
+
+
+def as_counts(cells: Cells) -> Counts:
+    return Counts(tp=cells.tp, fp=cells.fp, fn=cells.fn, tn=cells.tn)
+
+
+class ModelView:
+    def __init__(self, result: ModelResult, index: int, results: Results) -> None:
+        self.result, self.index, self._results = result, index, results
+        self.name, self.n, self.detail = result.name, result.n, result.detail
+        self.threshold, self.counts, self.metrics = result.threshold, result.counts, result.metrics
+
+    def shown(self, metric: str) -> Estimate:
+        """At the stated prevalence, if there is one."""
+        return self.result.in_use.get(metric, NOT_FOR_TASK)
+
+    def guess(self, metric: str) -> ConstantGuess | None:
+        return (self.detail.constant_at_prevalence or self.detail.constant).get(metric)
+
+    def finding(self, code: str) -> Finding | None:
+        return next((f for f in self._results.findings if (f.code, f.model) == (code, self.name)), None)
+
+    @cached_property
+    def requirements(self) -> list[JudgedRequirement]:
+        return [requirement for requirement in self._results.requirements if requirement.model == self.name]
+
+    def limits_on(self, metric: str) -> list[JudgedRequirement]:
+        """The requirements on this metric's overall value."""
+        return [r for r in self.requirements if r.metric == metric and is_overall(r)]
+
+    @property
+    def verdict(self) -> Outcome | None:
+        return worst(requirement.outcome for requirement in self.requirements)
+
+    @property
+    def decides(self) -> bool:
+        return self.detail.decided_by is not None
+
+    @property
+    def counts_are_rates(self) -> bool:
+        """Whether the first page's rates can be worked out from the plain counts."""
+        return not self.detail.weighted and self.result.at_prevalence is None
+
+    @property
+    def prevalence(self) -> float:
+        if self.result.at_prevalence:
+            return self.result.at_prevalence.prevalence
+        return self.detail.shares[self._results.detail.classes[1]]
+
+    @cached_property
+    def rates(self) -> Counts | None:
+        """Each outcome's share of the cases where the model will be used."""
+        return self.rates_at(self.prevalence) if self.detail.cells else None
+
+    def rates_at(self, prevalence: float) -> Counts | None:
+        assert self.detail.cells
+        c = as_counts(self.detail.cells)
+        if (prevalence > 0 and not c.positives) or (prevalence < 1 and not c.negatives):
+            return None
+        positive, negative = prevalence / (c.positives or 1), (1 - prevalence) / (c.negatives or 1)
+        return Counts(tp=c.tp * positive, fp=c.fp * negative, fn=c.fn * positive, tn=c.tn * negative)
+
+    def precision_at(self, prevalence: float) -> float | None:
+        """None where no false alarm was seen: the answer would be 100% at any prevalence."""
+        rates = self.rates_at(prevalence)
+        return rates.tp / rates.flagged if rates and rates.tp and rates.fp else None
+
+    def crowd(self, size: int) -> Crowd:
+        assert self.rates
+        return Crowd.of(self.rates, size)
+
+    @property
+    def paying_cost_ratios(self) -> tuple[float, float | None] | None:
+        """The prices of a miss, in false alarms, between which it beats flagging none and flagging all."""
+        c = self.rates
+        if c is None or c.tp * c.tn <= c.fp * c.fn:
+            return None
+        return c.fp / c.tp, c.tn / c.fn if c.fn else None
+
+    def worked_formula(self, metric: Metric) -> str | None:
+        """The formula with this model's counts in it, where that gives the value."""
+        if (
+            self.counts is None
+            or self.detail.weighted
+            or "TP" not in metric.formula
+            and "TN" not in metric.formula
+        ):
+            return None
+        costs = self._results.detail.settings.costs or {}
+        prices = {"RISK": self.detail.risk, "MISS_COST": costs.get("false_negative")}
+        prices["ALARM_COST"] = costs.get("false_positive")
+        terms = {name.upper(): count(n) for name, n in self.counts}
+        terms |= {
+            name: as_given(float(f"{price:.4g}")) for name, price in prices.items() if price is not None
+        }
+        return re.sub(r"[A-Z_]{2,}", lambda term: terms.get(term[0], term[0]), metric.formula)
+
+    @property
+    def mistakes(self) -> int:
+        return sum(confusion.n for confusion in self.confusions)
+
+    @cached_property
+    def confusions(self) -> list[Confusion]:
+        """Commonest first."""
+        wrong = [
+            Confusion(truth, answer, n)
+            for truth, row in (self.result.matrix or {}).items()
+            for answer, n in row.items()
+            if n and answer != truth
+        ]
+        return sorted(wrong, key=lambda confusion: -confusion.n)
+
+    def class_estimate(self, label: str, metric: str) -> Estimate:
+        metrics = self.result.classes[label].metrics if label in self.result.classes else {}
+        return metrics.get(metric) or Estimate.missing("the class does not occur")
+
+    @cached_property
+    def class_metric(self) -> str:
+        """The first priority metric that each class has a value of."""
+        known = next(iter(self.result.classes.values())).metrics
+        return next(
+            (
+                name
+                for name in self._results.priority.metrics
+                if metric_named(name).multiclass is Multiclass.MACRO
+                if name in known
+                and any(c.metrics[name].value is not None for c in self.result.classes.values())
+            ),
+            "recall",
+        )
+
+    def weakest_first(self, metric: str) -> list[str]:
+        """A class that occurs but has no value comes first; one that does not occur comes last."""
+
+        def standing(label: str) -> tuple[bool, bool, float]:
+            value = self.class_estimate(label, metric).value
+            return not self.detail.support[label], value is not None, metric_named(metric).gain(0, value or 0)
+
+        return sorted(self.result.classes, key=standing)
+
+    @cached_property
+    def true_classes(self) -> set[str]:
+        return {label for label, n in self.detail.support.items() if n}
+
+    def most_confused(self, most: int) -> list[str]:
+        labels = dict.fromkeys(label for pair in self.confusions for label in (pair.truth, pair.answer))
+        chosen = set(list(labels)[:most])
+        return [label for label in self._results.detail.classes if label in chosen]
+
+    def group(self, column: str, value: str) -> SliceResult | None:
+        return next(
+            (part for part in self.result.slices if (part.column, part.value) == (column, value)), None
+        )
+
+    @property
+    def flow(self) -> Flow:
+        return next(flow for flow in self._results.detail.provenance.flows if self.name in flow.models)
+
+    @property
+    def abstained(self) -> int:
+        return sum(self.detail.abstentions.by_class.values()) if self.detail.abstentions else 0
+
+
+def is_overall(requirement: JudgedRequirement) -> bool:
+    return requirement.max_drop is None and requirement.label is None and requirement.slice is None

@@ -1,0 +1,114 @@
+"""Numbers as a reader sees them. Rounding never carries a number onto, or across, a value that matters."""
+
+import math
+from collections.abc import Iterable, Sequence
+from decimal import ROUND_HALF_UP, Decimal, localcontext
+
+from reportgen.metrics import Metric
+from reportgen.results.estimate import Estimate
+
+MOST_DECIMALS = 12
+SAME = 1e-12
+
+
+def count(n: float) -> str:
+    return f"{round(n):,}"
+
+
+def _rounded(x: float, decimals: int) -> Decimal:
+    with localcontext(prec=400):
+        # Fifteen digits first, so that 0.8125 * 100 is the tie that a reader would see.
+        return Decimal(f"{x:.15g}").quantize(Decimal(1).scaleb(-decimals), ROUND_HALF_UP)
+
+
+def _side(gap: float) -> int:
+    return 0 if abs(gap) < SAME else int(math.copysign(1, gap))
+
+
+def fixed(x: float, decimals: int, landmarks: Iterable[float] = ()) -> str:
+    """With more decimals where fewer would hide which side of a landmark the number is on."""
+    if math.isinf(x):
+        return "∞" if x > 0 else "−∞"
+    marks = list(landmarks)
+    while decimals < MOST_DECIMALS and any(
+        _side(float(_rounded(x, decimals)) - mark) != _side(x - mark) for mark in marks
+    ):
+        decimals += 1
+    rounded = _rounded(x, decimals)
+    return f"{rounded if rounded else abs(rounded):,f}".replace("-", "−")
+
+
+def percent(x: float, landmarks: Iterable[float] = ()) -> str:
+    if x in (0, 1):
+        return f"{x:.0%}"
+    return fixed(100 * x, 1, [0, 100, *(100 * mark for mark in landmarks)]) + "%"
+
+
+def _decimals_for(x: float, digits: int) -> int:
+    return max(digits - 1 - math.floor(math.log10(abs(x))), 0) if x and math.isfinite(x) else 0
+
+
+def roughly(x: float, digits: int = 2) -> str:
+    text = fixed(x, _decimals_for(x, digits))
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def as_given(x: float) -> str:
+    """A number from the config, with the digits that it was given."""
+    return f"{x:,.12g}".replace("-", "−")
+
+
+def percent_as_given(x: float) -> str:
+    return as_given(100 * x) + "%"
+
+
+def p_value(p: float, alpha: float) -> str:
+    if p < min(0.001, alpha):
+        return "< 0.001"
+    return fixed(p, 3 if p < 0.1 else 2, [alpha, 1])
+
+
+class Scale:
+    """How one metric is written, given the limits that it is judged against."""
+
+    def __init__(self, metric: Metric, limits: Sequence[float] = (), drops: Sequence[float] = ()) -> None:
+        self.metric, self.limits = metric, list(limits)
+        self.drops = [0.0, *drops, *(-drop for drop in drops)]
+
+    def _decimals(self, x: float) -> int:
+        if self.metric.name.startswith("calibration"):
+            return 2
+        return _decimals_for(x, 3) if math.isinf(self.metric.bounds[1]) else 3
+
+    def value(self, x: float) -> str:
+        if self.metric.percent:
+            return percent(x, self.limits)
+        chance = [0.5] if self.metric.name == "roc_auc" else []
+        ideal = [self.metric.ideal] if math.isfinite(self.metric.ideal) else []
+        return fixed(x, self._decimals(x), [0, *ideal, *chance, *self.limits])
+
+    def estimate(self, estimate: Estimate) -> str:
+        if estimate.undefined:
+            return "undefined"
+        return "infinite" if estimate.infinite else self.value(estimate.point)
+
+    def interval(self, estimate: Estimate) -> str:
+        return " to ".join(map(self.value, estimate.limits or ()))
+
+    def limit(self, x: float) -> str:
+        return percent_as_given(x) if self.metric.percent else as_given(x)
+
+    def gap(self, x: float, signed: bool = True, unit: bool = True) -> str:
+        """A difference between two values of the metric."""
+        if self.metric.percent:
+            text = fixed(100 * abs(x), 1, [100 * drop for drop in self.drops]) + (
+                "\xa0points" if unit else ""
+            )
+        else:
+            text = fixed(abs(x), self._decimals(x), self.drops)
+        return {1: "+", 0: "", -1: "−"}[_side(x) if signed else 0] + text
+
+    def margin(self, x: float) -> str:
+        if not self.metric.percent:
+            return as_given(x)
+        return as_given(100 * x) + ("\xa0point" if math.isclose(x, 0.01) else "\xa0points")

@@ -1,0 +1,67 @@
+"""HTML to PDF, without fetching anything."""
+
+import contextlib
+import io
+import os
+import platform
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+from reportgen.errors import MachineError
+
+LINUX_COMMANDS = {
+    "debian": "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0",
+    "fedora": "sudo dnf install pango",
+    "rhel": "sudo dnf install pango",
+    "arch": "sudo pacman -S pango",
+    "alpine": "apk add pango",
+    "suse": "sudo zypper install libpango-1_0-0",
+}
+
+
+def pango_install_command() -> str:
+    if sys.platform == "darwin":
+        return "brew install pango"
+    if sys.platform == "win32":
+        return "pacman -S mingw-w64-x86_64-pango, in a shell of MSYS2 (https://www.msys2.org)"
+    try:
+        release = platform.freedesktop_os_release()
+    except OSError:
+        release = {}
+    kinds = f"{release.get('ID', '')} {release.get('ID_LIKE', '')}".split()
+    return next(
+        (LINUX_COMMANDS[k] for k in kinds if k in LINUX_COMMANDS), "install your system's `pango` package"
+    )
+
+
+def _weasyprint() -> Any:
+    try:
+        # Without Pango, the import prints a banner before it fails.
+        with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
+            import weasyprint
+    except OSError as error:
+        what = "the PDF was not written, because the Pango library is missing"
+        raise MachineError(
+            what, f"{pango_install_command()}\nor ask for HTML alone: --format html"
+        ) from error
+    return weasyprint
+
+
+@contextlib.contextmanager
+def _fixed_clock() -> Iterator[None]:
+    """fontTools stamps the fonts that it subsets with the time, unless this variable is set."""
+    was_set = "SOURCE_DATE_EPOCH" in os.environ
+    os.environ.setdefault("SOURCE_DATE_EPOCH", "0")
+    try:
+        yield
+    finally:
+        if not was_set:
+            os.environ.pop("SOURCE_DATE_EPOCH", None)
+
+
+def to_pdf(html: str) -> bytes:
+    weasyprint = _weasyprint()
+    fetcher = weasyprint.urls.URLFetcher(allowed_protocols={"data"})
+    with _fixed_clock():
+        return bytes(weasyprint.HTML(string=html, url_fetcher=fetcher).write_pdf())

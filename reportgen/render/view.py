@@ -1,0 +1,221 @@
+"""The results, arranged for the templates: Python compares and sorts, templates choose the words."""
+
+from collections import defaultdict
+from functools import cached_property
+
+from reportgen.metrics import PRESETS, Metric, Multiclass, Needs, Priority, metric_named
+from reportgen.render.crowd import crowd_size
+from reportgen.render.gauge import Gauge
+from reportgen.render.model_view import ModelView, is_overall
+from reportgen.render.numbers import Scale
+from reportgen.render.wording import Wording
+from reportgen.results.analyses import ConstantGuess
+from reportgen.results.document import Results
+from reportgen.results.judgements import WORST_FIRST, Finding, JudgedRequirement
+
+MOST_MODELS_IN_FULL = 3
+
+
+class ReportView:
+    def __init__(self, results: Results) -> None:
+        self.results, self.settings = results, results.detail.settings
+        self.classes, self.provenance = results.detail.classes, results.detail.provenance
+        self.binary = results.task == "binary"
+        self.priority = results.priority
+        self.lead = results.priority.metrics[0]
+        self.models = [ModelView(model, index, results) for index, model in enumerate(results.models)]
+        self.by_name = {model.name: model for model in self.models}
+        self.several = len(self.models) > 1
+        self.baseline = self.by_name[self.settings.baseline]
+        self.wording = Wording.of(self.settings.wording, self.classes if self.binary else None)
+        self._scales: dict[str, Scale] = {}
+
+    def word(self, metric: str, averaged: bool = True) -> str:
+        """What this report calls a metric."""
+        record = metric_named(metric)
+        word = self.settings.metric_words.get(metric, record.word)
+        is_average = averaged and not self.binary and record.multiclass is Multiclass.MACRO
+        return f"macro {word}" if is_average else word
+
+    def other_name(self, metric: str) -> str | None:
+        record = metric_named(metric)
+        return record.word if metric in self.settings.metric_words else record.also_called
+
+    def question(self, metric: str) -> str:
+        record = metric_named(metric)
+        return self.wording.fill((not self.binary and record.multiclass_question) or record.question)
+
+    def scale(self, metric: str) -> Scale:
+        if metric not in self._scales:
+            judged = [
+                requirement for requirement in self.results.requirements if requirement.metric == metric
+            ]
+            limits = {limit for requirement in judged for limit in limits_of(requirement)}
+            drops = {requirement.max_drop for requirement in judged if requirement.max_drop}
+            self._scales[metric] = Scale(metric_named(metric), sorted(limits), sorted(drops))
+        return self._scales[metric]
+
+    def gauge(self, metric: str) -> Gauge:
+        limits = [limit for model in self.models for r in model.limits_on(metric) for limit in limits_of(r)]
+        return Gauge.around(metric_named(metric), [model.shown(metric) for model in self.models], limits)
+
+    @cached_property
+    def candidates(self) -> list[ModelView]:
+        """The models that the report passes judgement on."""
+        if self.several and self.settings.report == "release":
+            return [model for model in self.models if model is not self.baseline]
+        return self.models
+
+    @cached_property
+    def focus(self) -> ModelView:
+        """The model to describe where there is room for one: the best on the lead metric that is still in the running."""
+        choices = self.results.detail.choices
+        running = [
+            m for m in self.candidates if not choices or m.name in choices[0].remaining
+        ] or self.candidates
+        measured = [model for model in running if not model.shown(self.lead).undefined]
+        record = metric_named(self.lead)
+        return max(measured, key=lambda m: record.gain(0.0, m.shown(self.lead).point), default=running[0])
+
+    @cached_property
+    def featured(self) -> list[ModelView]:
+        """The models that get their own pictures and paragraphs."""
+        if len(self.models) <= MOST_MODELS_IN_FULL:
+            return self.models
+        return [model for model in self.models if model in (self.baseline, self.focus)]
+
+    @cached_property
+    def crowd_size(self) -> int:
+        return max(crowd_size(model.prevalence) for model in self.models)
+
+    @cached_property
+    def same_cases(self) -> bool:
+        return len(self.provenance.flows) <= 1 and all(
+            model.detail.support == self.baseline.detail.support for model in self.models
+        )
+
+    @cached_property
+    def summary_metrics(self) -> list[str]:
+        """The priority's metrics, then any other whose overall value is required."""
+        required = [
+            requirement.metric for requirement in self.results.requirements if is_overall(requirement)
+        ]
+        return list(dict.fromkeys([*self.priority.metrics, *required]))
+
+    @cached_property
+    def requirements(self) -> list[JudgedRequirement]:
+        """Failures first; then by the priority."""
+        order = self.summary_metrics
+        return sorted(
+            self.results.requirements,
+            key=lambda r: (
+                WORST_FIRST.index(r.outcome),
+                order.index(r.metric) if r.metric in order else len(order),
+            ),
+        )
+
+    @property
+    def has_narrow_requirements(self) -> bool:
+        return not all(map(is_overall, self.results.requirements))
+
+    @cached_property
+    def critical(self) -> Finding | None:
+        """The finding that takes the headline."""
+        names = {None, *(model.name for model in self.candidates)}
+        return next((f for f in self.results.findings if f.severity == "critical" and f.model in names), None)
+
+    @cached_property
+    def listed_findings(self) -> list[Finding]:
+        """Those that neither the headline nor the paragraph on accuracy has covered."""
+        return [
+            finding
+            for finding in self.results.findings
+            if finding is not self.critical and finding.code != "accuracy-misleads"
+        ]
+
+    @cached_property
+    def measured_metrics(self) -> list[Metric]:
+        """The priority's metrics first. One that no model has the inputs for is left out."""
+        names = dict.fromkeys([*self.priority.metrics, *self.models[0].metrics])
+        return [
+            metric_named(name) for name in names if any(_has_inputs(model, name) for model in self.models)
+        ]
+
+    @cached_property
+    def unmeasured_metrics(self) -> dict[str, list[str]]:
+        """The rest, by the reason."""
+        measured = {metric.name for metric in self.measured_metrics}
+        by_reason = defaultdict(list)
+        for name, estimate in self.models[0].metrics.items():
+            if name not in measured and estimate.undefined:
+                by_reason[estimate.undefined].append(name)
+        return dict(by_reason)
+
+    @cached_property
+    def missing_intervals(self) -> dict[str, list[str]]:
+        """The metrics that have a value and no interval, by the reason."""
+        by_reason: dict[str, dict[str, None]] = defaultdict(dict)
+        for model in self.results.models:
+            for name, estimate in (*model.metrics.items(), *model.in_use.items()):
+                if estimate.detail and estimate.detail.no_interval and not estimate.undefined:
+                    by_reason[estimate.detail.no_interval][name] = None
+        return {reason: list(names) for reason, names in by_reason.items()}
+
+    def guess(self, metric: str) -> ConstantGuess | None:
+        return next((m.detail.constant[metric] for m in self.models if metric in m.detail.constant), None)
+
+    @cached_property
+    def slicings(self) -> dict[str, list[str]]:
+        """Each sliced column's groups."""
+        groups: dict[str, dict[str, None]] = defaultdict(dict)
+        for model in self.featured:
+            for part in model.result.slices:
+                groups[part.column][part.value] = None
+        return {column: list(values) for column, values in groups.items()}
+
+    @cached_property
+    def subgroup_metrics(self) -> list[str]:
+        """As many of the priority's metrics as fit side by side."""
+        measured = [name for name in self.priority.metrics if not self.focus.shown(name).undefined]
+        return (measured or ["recall" if self.focus.decides else "roc_auc"])[:3]
+
+    @cached_property
+    def other_priorities(self) -> list[Priority]:
+        """The presets that this data can speak to."""
+        return [
+            preset
+            for preset in PRESETS.values()
+            if preset.name != self.priority.name
+            if any(
+                not model.shown(preset.metrics[0]).undefined
+                or (preset.name == "cost" and model.paying_cost_ratios)
+                for model in self.models
+            )
+        ]
+
+    @cached_property
+    def methods(self) -> dict[str, list[str]]:
+        """Each interval method that was used, with the metrics that it was used for."""
+        used: dict[str, dict[str, None]] = defaultdict(dict)
+        for model in self.results.models:
+            parts = [model.metrics, model.in_use, *(part.metrics for part in model.slices)]
+            for estimates in (*parts, *(part.metrics for part in model.classes.values())):
+                for name, estimate in estimates.items():
+                    if estimate.method:
+                        used[estimate.method][name] = None
+        return {method: list(names) for method, names in used.items()}
+
+
+def limits_of(requirement: JudgedRequirement) -> tuple[float, ...]:
+    return requirement.between or (() if requirement.target is None else (requirement.target,))
+
+
+def _has_inputs(model: ModelView, name: str) -> bool:
+    estimate, needs = model.metrics.get(name), metric_named(name).needs
+    if estimate is None or (name in ("cost", "net_benefit") and estimate.undefined):
+        return False
+    if needs is Needs.DECISIONS:
+        return model.decides
+    return model.detail.scores == "probabilities" or (
+        needs is Needs.SCORES and model.detail.scores is not None
+    )

@@ -1,0 +1,117 @@
+"""What a report calls its cases, in the singular and the plural."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from markupsafe import Markup
+
+from reportgen.render.numbers import count
+
+# Labels that say only which side a case is on, and would read badly as its name.
+SIDES = {"1": "positive", "true": "positive", "yes": "positive", "positive": "positive"} | {
+    "0": "negative",
+    "-1": "negative",
+    "false": "negative",
+    "no": "negative",
+    "negative": "negative",
+}
+HEAD_NOUN = re.compile(r"(.*?\w)((?: (?:with|without|of|in|on|at|from|who|that)\b.*)?)", re.DOTALL)
+IRREGULAR = {"person": "people", "child": "children", "woman": "women", "man": "men", "mouse": "mice"}
+
+
+@dataclass(frozen=True)
+class Noun:
+    one: str
+    many: str
+
+    @classmethod
+    def given(cls, one: str | None, many: str | None, default: "Noun") -> "Noun":
+        if one or many:
+            return cls(one or _inflect(many or "", plural=False), many or _inflect(one or "", plural=True))
+        return default
+
+    def qualified(self, adjective: str) -> "Noun":
+        return Noun(f"{adjective} {self.one}", f"{adjective} {self.many}")
+
+
+def _inflect(phrase: str, plural: bool) -> str:
+    """Regular English, for when the config gives only one of the two forms."""
+    match = HEAD_NOUN.fullmatch(phrase)
+    if not match:
+        return phrase
+    before, space, noun = match[1].rpartition(" ")
+    irregular = IRREGULAR if plural else {many: one for one, many in IRREGULAR.items()}
+    rules = (
+        [(r"sis$", "ses"), (r"(?<=[^aeiou])y$", "ies"), (r"(s|x|ch|sh)$", r"\1es"), (r"$", "s")]
+        if plural
+        else [(r"ies$", "y"), (r"(ss|x|ch|sh)es$", r"\1"), (r"s?$", "")]
+    )
+    pattern, ending = next(rule for rule in rules if re.search(rule[0], noun))
+    return before + space + irregular.get(noun, re.sub(pattern, ending, noun, count=1)) + match[2]
+
+
+def quoted(label: str) -> str:
+    return f"“{label}”"
+
+
+@dataclass(frozen=True)
+class Wording:
+    case: Noun
+    positive: Noun
+    negative: Noun
+
+    @classmethod
+    def of(cls, given: Mapping[str, str], sides: Sequence[str] | None) -> "Wording":
+        """`sides` holds a binary task's negative and positive labels."""
+        case = Noun.given(given.get("case"), given.get("cases"), Noun("case", "cases"))
+        plain = sides is None or [SIDES.get(label.casefold()) for label in sides] == ["negative", "positive"]
+        negative, positive = ("negative", "positive") if plain or sides is None else map(quoted, sides)
+        return cls(
+            case,
+            Noun.given(given.get("positive"), given.get("positives"), case.qualified(positive)),
+            Noun.given(given.get("negative"), given.get("negatives"), case.qualified(negative)),
+        )
+
+    def for_class(self, label: str | None) -> "Wording":
+        """One class against the rest."""
+        if label is None:
+            return self
+        return replace(
+            self, positive=self.case.qualified(quoted(label)), negative=self.case.qualified("other")
+        )
+
+    def nouns(self, singular: bool = False) -> dict[str, str]:
+        nouns = {"case": self.case, "positive": self.positive, "negative": self.negative}
+        plurals = {f"{role}s": noun.one if singular else noun.many for role, noun in nouns.items()}
+        return {role: noun.one for role, noun in nouns.items()} | plurals
+
+    def fill(self, text: str) -> str:
+        """One of the catalogue's texts, in these words."""
+        return text.format_map(self.nouns())
+
+    def count(self, n: float, text: str) -> str:
+        """`count(1, "flagged {cases}")` is "1 flagged patient"."""
+        return f"{count(n)} {text.format_map(self.nouns(singular=round(n) == 1))}"
+
+
+def counted(n: float, one: str, many: str | None = None) -> str:
+    return f"{count(n)} {one if round(n) == 1 else many or one + 's'}"
+
+
+def upper_first(text: str) -> str:
+    """Words with their own capitals, such as mRNA, and text that opens with markup, stay as they are."""
+    kind = Markup if isinstance(text, Markup) else str
+    plain = str(text).strip()
+    first_word = re.match(r"[^\W\d_]+", plain)
+    return kind(plain[0].upper() + plain[1:] if first_word and first_word[0].islower() else plain)
+
+
+def series(items: Sequence[str], last: str = "and", most: int | None = None) -> Markup:
+    """Join as "a, b and c"; past `most` items, as "a, b and 5 more"."""
+    items = [item.strip() if isinstance(item, Markup) else item for item in items]
+    if most is not None and len(items) > most + 1:
+        items = [*items[:most], f"{len(items) - most:,} more"]
+    if len(items) < 2:
+        return Markup("").join(items)
+    return Markup(", ").join(items[:-1]) + f" {last} " + items[-1]

@@ -1,0 +1,67 @@
+"""results.json as a whole."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from reportgen.results.comparisons import Comparison, Pair
+from reportgen.results.judgements import Choice, Finding, JudgedRequirement, Outcome, Shift
+from reportgen.results.models import ModelResult
+from reportgen.results.provenance import Provenance
+from reportgen.results.record import Record
+
+
+class PriorityOrder(Record):
+    name: str = Field(description="A preset, or `custom` for a list of metrics.")
+    metrics: list[str]
+
+
+class Settings(Record):
+    """The parts of the config that shape the document."""
+
+    report: Literal["standard", "appendix", "release"]
+    title: str | None
+    because: str | None
+    wording: dict[str, str]
+    metric_words: dict[str, str]
+    confidence: float
+    judge: Literal["interval", "estimate"]
+    costs: dict[str, float] | None
+    baseline: str
+    columns: dict[str, str]  # count, weight, cluster and fold, where they are set
+    release: dict[str, str]
+    style: dict[str, str]
+
+
+class Detail(Record):
+    version: str  # of reportgen
+    settings: Settings
+    classes: list[str]  # binary: negative, positive
+    provenance: Provenance
+    pairs: list[Pair] = []
+    choices: list[Choice] = []  # the config's priority first, then each other preset
+    shifts: list[Shift] = []
+
+
+class Results(Record):
+    """The results of a reportgen run. Any key called `detail` is private and may change."""
+
+    schema_version: Literal[1] = 1
+    task: Literal["binary", "multiclass"]
+    priority: PriorityOrder
+    verdict: Outcome | None = Field(description="The worst outcome; null with no requirement.")
+    models: list[ModelResult]
+    comparisons: list[Comparison] = Field(description="Each model against the baseline.")
+    requirements: list[JudgedRequirement]
+    findings: list[Finding]
+    detail: Detail
+
+    @property
+    def passes(self) -> bool:
+        """A release must be shown to meet its gates; other reports only must not be shown to miss them."""
+        if self.detail.settings.report == "release":
+            return self.verdict in (None, "met")
+        return self.verdict != "not_met"
+
+    def to_json(self) -> bytes:
+        return self.model_dump_json(indent=1).encode() + b"\n"
