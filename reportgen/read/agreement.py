@@ -28,10 +28,10 @@ def _check_listed(labels: Labels, config: Config) -> None:
         fix = did_you_mean(absent[0], unlisted, "list the labels as the file writes them")
         raise ReportgenError(what, config.at("classes"), fix)
     seen = {key_of(label) for cells in labels.cells.values() for label in cells.values()}
+    only_predicted = set(unlisted) - labels.classes_in(labels.truths)
     for word in config.abstain:
-        if key_of(cleaned(word)) not in seen and (near := did_you_mean(word, unlisted, "")):
-            if not did_you_mean(word, labels.classes_in(labels.truths), ""):
-                raise ReportgenError(f"no prediction is {shown(word)}", config.at("abstain"), near)
+        if key_of(cleaned(word)) not in seen and (near := did_you_mean(word, only_predicted, "")):
+            raise ReportgenError(f"no prediction is {shown(word)}", config.at("abstain"), near)
     if both := [w for w in config.positive if labels.abstains(cleaned(w))]:
         what = f"{shown(both[0])} is both positive and no answer"
         raise ReportgenError(what, config.at("abstain"), "remove it from `abstain` or from `positive`")
@@ -52,8 +52,10 @@ def _check_answers(labels: Labels, column: Column, true: set[str], config: Confi
     # Labels 1 and 2 against predictions 0 and 1 overlap, and would score as three classes.
     shifted = numeric and len(true) > 1 and any(_shifted(answers, step) == true for step in (1, -1))
     if (not answers & true and len(true | answers) > 1) or shifted:
-        what = f"the predictions use {some(sorted(answers, key=natural_order))}, but the truth uses {some(known)}"
-        fix = f"say which are the same, as in `classes: {as_yaml({known[0]: strange[0]})}`, for each class"
+        used = sorted(answers, key=natural_order)
+        what = f"the predictions use {some(used)}, but the truth uses {some(known)}"
+        template = as_yaml(dict.fromkeys(known[:3], "NAME"))
+        fix = f"give each true label the name that the predictions use, as in `classes: {template}`"
         if shifted:
             fix = (
                 "number the classes alike in both columns; if they are already, list them all under `classes`"

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable, Iterator
 from reportgen.read.binding import Binding
 from reportgen.read.names import NEGATIVE, PREDICTED, RAW_SCORE, SCORE, folded, words
 from reportgen.read.notes import Undecided, some
-from reportgen.read.numbers import numbers_in
-from reportgen.read.spelling import cleaned, key_of, labels_in
+from reportgen.read.numbers import numbers_in, numbers_in_each
+from reportgen.read.spelling import cleaned, key_of, keys_in, labels_in
 from reportgen.read.table import Table
 
 Frame = tuple[str, str]  # what stands before and after the label: (".pred_", ""), ("P (y=", ")")
@@ -28,6 +28,7 @@ def detect_class_columns(binding: Binding, true_labels: set[str]) -> None:
             label = label_for(middle)
             if label is not None and (middle == label or label not in frames[frame]):
                 frames[frame][label] = column
+    numbers_in_each(table, {column for found in frames.values() for column in found.values()})
     ranked = [(_merit(table, frame, found), frame) for frame, found in frames.items() if found]
     best = max((merit for merit, _ in ranked), default=(0, 0))
     if not best[1]:
@@ -39,6 +40,12 @@ def detect_class_columns(binding: Binding, true_labels: set[str]) -> None:
         raise _undecided(binding, found, next(iter(readings.values())))
     binding.scores = options[0]
     binding.taken |= set(binding.scores.values())
+    stem = folded("".join(next(iter(readings.values()))))
+    namesakes = [c for c in binding.free if stem and folded(table.names[c]) == stem]
+    if binding.predicted is None and namesakes and keys_in(table, namesakes[0]) <= set(map(key_of, labels)):
+        binding.predicted = binding.detected(
+            "predicted", namesakes[0], "the score columns are named after it"
+        )
     names = [table.reference(column) for column in sorted(binding.scores.values())]
     value = ", ".join(names[:6]) + (f" and {len(names) - 6:,} more" if len(names) > 6 else "")
     binding.notes.guess("columns.scores", value, "each is named after a class and holds numbers", table.name)
@@ -102,9 +109,10 @@ def _sum_to_one(table: Table, columns: Iterable[int]) -> bool:
 def _siblings(binding: Binding, frame: Frame, found: dict[str, int]) -> dict[str, int]:
     """Columns of the same pattern that name no known label."""
     pattern = re.compile(f"{re.escape(frame[0])}(.+){re.escape(frame[1])}", re.IGNORECASE)
-    table, others = binding.table, [column for column in binding.free if column not in found.values()]
-    matches = ((pattern.fullmatch(table.names[column]), column) for column in others)
-    return {match[1]: column for match, column in matches if match and _is_single_number(table, column)}
+    table, others = binding.table, sorted(set(binding.free) - set(found.values()))
+    named = {match[1]: c for c in others if (match := pattern.fullmatch(table.names[c]))}
+    numbers_in_each(table, named.values())
+    return {label: column for label, column in named.items() if _is_single_number(table, column)}
 
 
 def _completed(binding: Binding, frame: Frame, found: dict[str, int]) -> dict[str, int] | None:

@@ -84,7 +84,8 @@ def collect(rows: Rows, task: Task, keep_ids: bool) -> Cases:
     if keep_ids:
         keys |= {"id": f"coalesce({rows.id or 'NULL'}, '')", "place": staging.place(rows.sample.tables[0])}
     count = staging.value("count") if "count" in staging.shared else "1"
-    values = f"SELECT {', '.join(f'{sql} AS {key}' for key, sql in keys.items())}, {count} AS n FROM {rows.relation}"
+    named = ", ".join(f"{sql} AS {key}" for key, sql in keys.items())
+    values = f"SELECT {named}, {count} AS n FROM {rows.relation}"
     merged = f"SELECT {', '.join(keys)}, sum(n)::BIGINT AS n FROM ({values}) GROUP BY ALL ORDER BY ALL"
     if task.binary or not scores:
         arrays = db.arrays(merged)

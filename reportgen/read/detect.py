@@ -1,17 +1,20 @@
 """Finding the truth and each model's output, from the columns' names and their values."""
 
+import re
 from collections.abc import Callable, Iterable
 
 from reportgen.errors import ReportgenError
 from reportgen.read.binding import Binding, Sample
 from reportgen.read.class_columns import detect_class_columns
 from reportgen.read.database import lookup
+from reportgen.read.limits import MAX_SPELLINGS
 from reportgen.read.names import Fit, folded, id_fit, predicted_fit, score_fit, truth_fit, words
-from reportgen.read.numbers import numbers_in
+from reportgen.read.numbers import numbers_in, numbers_in_each
 from reportgen.read.spelling import conventional_pair, is_missing, key_of, keys_in, labels_in
 from reportgen.read.table import Table
 
 BY_NAME = "its name says so"
+PART_OF_A_NUMBER = re.compile(r"[.,]\d|\d[\s,;%eE]")
 
 
 def detect_columns(sample: Sample, shared: Iterable[Table]) -> None:
@@ -62,6 +65,9 @@ def _only(binding: Binding, key: str, columns: list[int], reason: str) -> int | 
 
 
 def _holds_labels(binding: Binding, column: int) -> bool:
+    cells = binding.table.values(column)
+    if len(cells) <= MAX_SPELLINGS and not any(PART_OF_A_NUMBER.search(cell) for cell in cells):
+        return True  # much quicker than failing to parse every row
     return not numbers_in(binding.table, column).is_continuous
 
 
@@ -89,6 +95,7 @@ def _score_candidates(binding: Binding) -> list[int]:
             return numbers.is_continuous and numbers.is_probability  # else it is likely an input
         return numbers.is_numeric if score_fit(name) else numbers.is_continuous
 
+    numbers_in_each(table, [column for column in binding.free if fit(table.names[column])])
     return _best(binding, fit, suits)[1]
 
 
@@ -110,9 +117,11 @@ def _detect_truth(sample: Sample) -> None:
 def _truth(binding: Binding) -> int | None:
     table = binding.table
     fit, columns = _best(binding, truth_fit, lambda column: True)
+    if len(columns) > 1:  # "True" may be the probability of a class of that name
+        columns = [column for column in columns if _holds_labels(binding, column)] or columns
     if len(columns) == 2 and fit is Fit.LOOSE and binding.model and binding.predicted is None:
         scores = [binding.score] if binding.score is not None else _score_candidates(binding)
-        cut = [c for c in columns if len(scores) == 1 and _splits(table, c, scores[0], at_half=True)]
+        cut = [c for c in columns if len(scores) == 1 and _follows_from(table, c, scores[0])]
         if len(cut) == 1:
             binding.predicted = binding.detected("predicted", cut[0], "it follows from the score")
             columns.remove(cut[0])
@@ -147,21 +156,18 @@ def _could_be_labels(binding: Binding, column: int) -> bool:
     return repeats and _holds_labels(binding, column)
 
 
-def _splits(table: Table, label: int, score: int, at_half: bool = False) -> bool:
-    """Whether a column has two labels, and a cut through the scores tells them apart."""
-    numbers, keys = numbers_in(table, score), sorted(keys_in(table, label))
+def _follows_from(table: Table, label: int, score: int) -> bool:
+    """Whether a column has two labels, and changes from one to the other at a score of 0.5."""
+    numbers, keys = numbers_in(table, score), keys_in(table, label)
     if len(keys) != 2 or numbers.width:
         return False
-    spelt = {cell: key_of(each) for cell, each in labels_in(table, label).items()}
-    side = lookup(table.text(label), {cell: keys.index(key) for cell, key in spelt.items() if key in keys})
-    ranges = (
-        f"SELECT min({numbers.sql}), max({numbers.sql}), {side} AS side FROM {table.relation} GROUP BY side"
-    )
-    found = table.db.rows(f"FROM ({ranges}) AS r(low, high, side) WHERE side + low NOTNULL ORDER BY low")
-    if len(found) < 2:
-        return False
-    below, above = found[0][1], found[1][0]
-    return bool(below < above and (not at_half or below <= 0.5 <= above))
+    pair, spelt = conventional_pair(keys), labels_in(table, label)
+    for upper in [pair[1]] if pair else keys:
+        sides = {cell: int(key_of(each) == upper) for cell, each in spelt.items() if key_of(each) in keys}
+        side = lookup(table.text(label), sides)
+        if not table.count(f"{numbers.sql} <> 0.5 AND ({side} = 1) <> ({numbers.sql} > 0.5)"):
+            return True
+    return False
 
 
 def _plain_label(binding: Binding, true_keys: set[str]) -> int | None:

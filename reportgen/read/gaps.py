@@ -8,7 +8,7 @@ from reportgen.errors import Problem, ReportgenError
 from reportgen.read.binding import Sample
 from reportgen.read.database import Database
 from reportgen.read.limits import MAX_CASES
-from reportgen.read.notes import as_yaml, counted, shown, some
+from reportgen.read.notes import Incomplete, as_yaml, counted, shown, some
 from reportgen.read.numbers import numbers_in
 from reportgen.read.stage import Field, Staging
 from reportgen.read.table import Table
@@ -88,7 +88,7 @@ def account(
     ]
     if refused:
         problems = (_problem(db, rows, i, gaps[i], lines, staging, bool(used)) for i, lines in refused)
-        raise ReportgenError.of(problems)
+        raise (Incomplete if used else ReportgenError).of(problems)
     at = sample.tables[0].at()
     if not used:
         raise ReportgenError(f"every row has {gaps[found[0][0]].reason}", at, "check that this is the column")

@@ -134,6 +134,7 @@ def _repeated(table: Table, columns: Sequence[int], must_pair: bool) -> Reportge
     if must_pair:
         fix += ", so that the files can be paired; or name a column that is unique with `columns: {id: NAME}`"
     else:
-        fix += f"\nif a case has several rows, add `{config_line('columns.cluster', table.reference(columns[0]))}`"
+        line = config_line("columns.cluster", table.reference(columns[0]))
+        fix += f"\nif a case has several rows, add `{line}`"
         fix += "" if len(columns) > 1 else "\nif it has one in each fold, add `columns: {fold: NAME}`"
     return ReportgenError(what, table.at(last, columns[0]), fix)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from unicodedata import normalize
 
 from reportgen.config import Config
 from reportgen.errors import Location, ReportgenError
@@ -68,6 +69,9 @@ class Labels:
         labels = {label for column in columns for label in self.cells[column].values()}
         return {self.name_of(label) for label in labels if self.is_class(label)}
 
+    def missing_marks(self) -> list[str]:
+        return sorted(self._absent - {""})
+
     def is_listed(self, name: str) -> bool:
         return name in self._config.classes.values()
 
@@ -89,7 +93,9 @@ class Labels:
         for labels in self.cells.values():
             for cell, label in labels.items():
                 if self.is_class(label):
-                    spellings[self.name_of(label)].add(cell if cell.strip() == label else label)
+                    spellings[self.name_of(label)].add(
+                        cell if normalize("NFC", cell).strip() == label else label
+                    )
         merged = {name: sorted(cells) for name, cells in sorted(spellings.items()) if len(cells) > 1}
         return [Merge(kind="spellings", into=name, labels=cells) for name, cells in merged.items()]
 
@@ -154,7 +160,8 @@ class Labels:
                 if set(cased) <= set(self._listed.get(key, {})):
                     continue
                 apart, together = as_yaml(cased), as_yaml(dict.fromkeys(cased, cased[0]))
-                fix = f"if they are different classes, add `classes: {apart}`\nif they are one, add `classes: {together}`"
+                fix = f"if they are different classes, add `classes: {apart}`"
+                fix += f"\nif they are one, add `classes: {together}`"
                 raise ReportgenError(f"{some(cased)} differ only in letter case", self.truths[0][0].at(), fix)
 
 

@@ -36,6 +36,10 @@ class Undecided(ReportgenError):
         self.setting, self.question, self.options, self.file = setting, question, list(options), at.file
 
 
+class Incomplete(ReportgenError):
+    """Some rows cannot be used, and `missing: drop` would leave them out."""
+
+
 def as_yaml(value: Any) -> str:
     if isinstance(value, dict):
         return "{" + ", ".join(f"{as_yaml(key)}: {as_yaml(item)}" for key, item in value.items()) + "}"

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any
 from weakref import WeakKeyDictionary
 
 from reportgen.errors import ReportgenError
 from reportgen.read.database import literal
 from reportgen.read.notes import Notes, Undecided, shown
 from reportgen.read.spelling import MISSING, PLACEHOLDERS
-from reportgen.read.table import Table
+from reportgen.read.table import SPACES, Table
 
+PLAIN = "TRY_CAST({cell} AS DOUBLE)"
 WRAPPED = r"^(?:[A-Za-z][\w.]*\(|\*)?\[*\s*([-+.0-9][-+.0-9eE]*)\s*\]*(?:, \w+=.*)?\)?$"
 COMMA_DECIMAL = r"[-+]?\d*,\d+([eE][-+]?\d+)?\s*%?"
 THOUSANDS = {",": r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", ".": r"[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"}
@@ -22,7 +22,7 @@ class Numbers:
     """A column, read as numbers as far as it can be."""
 
     sql: str  # a DOUBLE, or a list of them; NULL for a cell that is neither
-    filled: int = 0  # cells that are not empty
+    filled: int = 0  # cells that are not missing
     readable: int = 0
     low: float = 0
     high: float = 0
@@ -49,57 +49,87 @@ _known: WeakKeyDictionary[Table, dict[int, Numbers]] = WeakKeyDictionary()
 
 
 def numbers_in(table: Table, column: int) -> Numbers:
-    known = _known.setdefault(table, {})
-    if column not in known:
-        plain = f"c{column}" if column in table.doubles else f"TRY_CAST(c{column} AS DOUBLE)"
-        found = _summary(table, column, plain)
-        simple = column in table.doubles or (found.readable == found.filled and table.decimal != ",")
-        known[column] = found if simple else _printed(table, column, plain)
-    return known[column]
+    return numbers_in_each(table, [column])[0]
 
 
-def _summary(table: Table, column: int, sql: str) -> Numbers:
-    cells = f"SELECT c{column} AS cell, {sql} AS x FROM {table.relation}"
-    finite = f"SELECT cell, CASE WHEN isfinite(x) THEN x END AS x FROM ({cells})"
-    summary = f"SELECT count(cell), count(x), min(x), max(x), bool_and(x = floor(x)) FROM ({finite})"
-    filled, readable, low, high, whole = table.db.row(summary)
-    return Numbers(sql, filled, readable, low or 0, high or 0, whole is not False)
+def numbers_in_each(table: Table, columns: Iterable[int]) -> list[Numbers]:
+    """One scan serves them all, which matters with a column for each of a thousand classes."""
+    known, columns = _known.setdefault(table, {}), list(columns)
+    new = [column for column in columns if column not in known]
+    for held_as_doubles in (True, False):
+        batch = [column for column in new if (column in table.doubles) == held_as_doubles]
+        for column, plain in _summaries(table, batch, PLAIN).items():
+            simple = held_as_doubles or (plain.readable == plain.filled and table.decimal != ",")
+            known[column] = plain if simple else _printed(table, column, plain)
+    return [known[column] for column in columns]
 
 
-def _printed(table: Table, column: int, plain: str) -> Numbers:
-    text = f"replace({table.trimmed(column)}, '−', '-')"
+def _summaries(table: Table, columns: list[int], template: str) -> dict[int, Numbers]:
+    """`template` is SQL for the number in `{cell}`."""
+    if not columns:
+        return {}
+    cells = f"SELECT 'c{columns[0]}' AS name, c{columns[0]} AS cell FROM {table.relation} WHERE cell NOTNULL"
+    if len(columns) > 1:
+        listed = ", ".join(f"c{column}" for column in columns)
+        cells = f"FROM (SELECT {listed} FROM {table.relation}) UNPIVOT (cell FOR name IN ({listed}))"
+    marks = ", ".join(map(literal, sorted(MISSING | PLACEHOLDERS)))
+    values = f"SELECT name, cell, {template.replace('{cell}', 'cell')} AS x FROM ({cells})"
+    kept = f"CASE WHEN isfinite(x) THEN true ELSE lower(cell::VARCHAR) NOT IN ({marks}) END"
+    finite = f"SELECT name, CASE WHEN isfinite(x) THEN x END AS x FROM ({values}) WHERE {kept}"
+    summary = f"SELECT name, count(*), count(x), min(x), max(x), bool_and(x = floor(x)) FROM ({finite})"
+    found = {name: rest for name, *rest in table.db.rows(f"{summary} GROUP BY name")}
+    summaries = {}
+    for column in columns:
+        filled, readable, low, high, whole = found.get(f"c{column}", (0, 0, 0, 0, True))
+        sql = template.replace("{cell}", f"c{column}")
+        summaries[column] = Numbers(sql, filled, readable, low or 0, high or 0, whole is not False)
+    return summaries
+
+
+def _printed(table: Table, column: int, plain: Numbers) -> Numbers:
+    text = f"replace(trim({{cell}}, '{SPACES}'), '−', '-')"
 
     def matches(pattern: str) -> str:
         return f"regexp_full_match({text}, {literal(pattern)})"
 
-    odd = f"c{column} IS NOT NULL AND {plain} IS NULL"
+    def own(template: str) -> str:
+        return template.replace("{cell}", f"c{column}")
+
     tests = [f"regexp_matches({text}, {literal(VECTOR)})", f"suffix({text}, '%')", f"contains({text}, ',')"]
-    tests.append(f"{matches(COMMA_DECIMAL)} AND NOT {matches(THOUSANDS[','])}")
-    counts: tuple[Any, ...] = table.select(", ".join(f"count(*) FILTER ({test})" for test in tests), odd)
-    vectors, percents, commas, decimal_commas = counts
+    tests += [f"{matches(COMMA_DECIMAL)} AND NOT {matches(THOUSANDS[','])}", matches(WRAPPED)]
+    odd = f"SELECT DISTINCT c{column} FROM {table.relation} WHERE {plain.sql} IS NULL"
+    counts = table.db.row(own(f"SELECT {', '.join(f'count(*) FILTER ({t})' for t in tests)} FROM ({odd})"))
+    vectors, percents, commas, decimal_commas, _ = counts
+    if not any(counts) and (table.decimal != "," or not plain.readable):
+        return plain
     if vectors:
         return _vectors(table, column)
     comma = table.decimal == "," or (table.decimal is None and decimal_commas > 0)
     separator = "." if comma else ","
     grouped = matches(THOUSANDS[separator])
-    doubt = grouped if commas and table.decimal is None else ""
+    doubt = own(grouped) if commas and table.decimal is None else ""
     # A number that a workbook holds has a point, whatever the user sees there.
-    if comma and not commas and table.count(f"contains({text}, '.') AND NOT {grouped} AND {plain} NOTNULL"):
-        return _summary(table, column, plain)
+    if (
+        comma
+        and not commas
+        and table.count(own(f"contains({text}, '.') AND NOT {grouped} AND {PLAIN} NOTNULL"))
+    ):
+        return plain
     bare = f"CASE WHEN {grouped} THEN replace({text}, '{separator}', '') ELSE {text} END"
     bare = f"regexp_replace({bare}, {literal(WRAPPED)}, '\\1')"
     bare = f"replace({bare}, ',', '.')" if comma else bare
     # Moving the exponent keeps 7% exactly 0.07.
     sql = f"TRY_CAST(regexp_replace({bare}, '[\\s\u00a0\u202f]*%$', 'e-2') AS DOUBLE)"
-    sql = sql if comma else f"coalesce({plain}, {sql})"
-    return replace(_summary(table, column, sql), comma=comma, doubt=doubt, percent=percents > 0)
+    sql = sql if comma else f"coalesce({PLAIN}, {sql})"
+    return replace(_summaries(table, [column], sql)[column], comma=comma, doubt=doubt, percent=percents > 0)
 
 
 def _vectors(table: Table, column: int) -> Numbers:
     inside = rf"trim(regexp_extract(c{column}, '\[([^\[\]]*)\]', 1), ' ,' || chr(10))"
     entries = rf"list_transform(regexp_split_to_array({inside}, '[\s,;]+'), lambda x: TRY_CAST(x AS DOUBLE))"
     # A second list in the cell means a sparse vector or a matrix.
-    sql = rf"CASE WHEN contains(c{column}, ']') AND NOT regexp_matches(c{column}, '(?s)\].*\[') THEN {entries} END"
+    one_list = rf"contains(c{column}, ']') AND NOT regexp_matches(c{column}, '(?s)\].*\[')"
+    sql = f"CASE WHEN {one_list} THEN {entries} END"
     cells = f"SELECT c{column} AS cell, {sql} AS v FROM {table.relation}"
     summary = f"SELECT count(cell), count(v), min(list_min(v)), max(list_max(v)), mode(len(v)) FROM ({cells})"
     filled, readable, low, high, width = table.db.row(summary)
@@ -119,7 +149,7 @@ def checked_numbers(table: Table, column: int, what: str, notes: Notes, words: I
     if numbers.percent:
         reason = "its values are written as percentages, so 50% is read as 0.5"
         notes.guess("columns", table.reference(column), reason, table.name)
-    if numbers.width or numbers.readable == numbers.filled:
+    if numbers.width or numbers.readable == table.rows:
         return numbers
     return replace(numbers, sql=f"nullif({numbers.sql}, 'nan'::DOUBLE)")
 

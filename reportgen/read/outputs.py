@@ -8,7 +8,7 @@ from reportgen.read.binding import Binding, Column
 from reportgen.read.database import lookup
 from reportgen.read.labels import REGRESSION
 from reportgen.read.notes import shown, some
-from reportgen.read.numbers import Numbers, checked_numbers, is_one_of
+from reportgen.read.numbers import Numbers, checked_numbers, is_one_of, numbers_in_each
 from reportgen.read.single_score import complement, positive_score
 from reportgen.read.spelling import as_number, cleaned
 from reportgen.read.task import Task
@@ -37,6 +37,7 @@ def output_of(binding: Binding, task: Task) -> Output:
         None if binding.predicted is None else label_codes((table, binding.predicted), task, ABSTAINED)
     )
     columns = [binding.score] if binding.score is not None else list(binding.scores.values())
+    numbers_in_each(table, columns)
     numbers = [checked_numbers(table, column, "score", binding.notes, words) for column in columns]
     score = None
     if binding.scores:
@@ -65,7 +66,7 @@ def _set_aside(binding: Binding, task: Task) -> None:
             fix += f"\nif this is a regression: {REGRESSION}"
         raise ReportgenError(what, table.at(None, column), fix)
     reason = f"{table.title(column)} is one number, and curves for several classes need a score for each"
-    binding.notes.guess("columns.score", "not used", reason, table.name)
+    binding.notes.guess("columns.scores", "not used", reason, table.name)
 
 
 def _from_columns(binding: Binding, numbers: list[Numbers], task: Task) -> str:
@@ -74,9 +75,10 @@ def _from_columns(binding: Binding, numbers: list[Numbers], task: Task) -> str:
     in_data = task.labels.classes_in(task.labels.cells)
     # Columns p1 and p2 beside the labels 0 and 1: the names match by accident.
     strangers = [name for name in names if name not in in_data and not task.labels.is_listed(name)]
-    if strangers and in_data - set(names) and (len(names) > 1 or len(in_data) > 1):
-        what = f"there are scores for {some(strangers)}, which no case has, but none for {some(sorted(in_data - set(names)))}"
-        fix = "match them up, as in `columns: {scores: {LABEL: COLUMN, …}}`, with the labels as the truth has them"
+    unscored = sorted(in_data - set(names))
+    if strangers and unscored and (len(names) > 1 or len(in_data) > 1):
+        what = f"there are scores for {some(strangers)}, which no case has, but none for {some(unscored)}"
+        fix = "match the truth's labels to the columns, as in `columns: {scores: {LABEL: COLUMN, …}}`"
         raise ReportgenError(what, binding.at("scores") if binding.named.scores else binding.table.at(), fix)
     probabilities = all(each.is_probability for each in numbers)
     if task.binary and [task.codes[name] for name in names].count(1) == 1 == sum(task.codes.values()):
@@ -107,7 +109,7 @@ def _by_class(binding: Binding, vector: str, names: list[str], probabilities: bo
         result = total(positions[1])
     elif task.binary and probabilities and not positions[1] and all(task.codes[name] for name in unscored):
         reason = f"the file gives only the probability of {task.classes[0]}, so it is taken from 1"
-        binding.notes.guess("columns.score", f"the probability of {task.classes[1]}", reason, table.name)
+        binding.notes.guess("columns.scores", f"the probability of {task.classes[1]}", reason, table.name)
         result = complement(total(positions[0]))
     elif unscored and not is_whole():
         fix = "give each class its column, as in `columns: {scores: {LABEL: COLUMN, …}}`"
@@ -132,7 +134,7 @@ def _from_vector(binding: Binding, numbers: Numbers, predicted: str | None, task
     table, column = binding.table, binding.score or 0
     names, reason = _vector_order(binding, numbers.width, task)
     value = f"{table.reference(column)}, in the order {some(names, most=4)}"
-    binding.notes.guess("columns.score", value, reason, table.name)
+    binding.notes.guess("columns.scores", value, reason, table.name)
     if predicted and len(task.codes) == len(task.classes) > 2:
         largest = (
             f"({[task.codes[name] for name in names]})[list_position({numbers.sql}, list_max({numbers.sql}))]"

@@ -82,8 +82,8 @@ def refuse_shared_cases(tuning: Rows, test: Rows, config: Config) -> None:
         if found := tuning.db.rows(
             f"SELECT k, count(*) OVER () FROM ({both}) WHERE k NOTNULL ORDER BY k LIMIT 6"
         ):
-            total = found[0][1]
-            what = f"the tuning data shares {counted(total, noun)} with the test data: {some((k for k, _ in found), total)}"
+            total, examples = found[0][1], [key for key, _ in found]
+            what = f"the tuning and test data share {counted(total, noun)}: {some(examples, total)}"
             fix = f"remove them from {binding.table.name}: a threshold tuned on test cases flatters the model"
             raise ReportgenError(
                 what, at, f"{fix}\nif each file numbers its own cases, give them different {noun}s"

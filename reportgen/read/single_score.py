@@ -1,6 +1,6 @@
 """What a binary model's one score is the score of: the positive class, or whichever class it predicted."""
 
-from math import lgamma, log
+from typing import NamedTuple
 
 from reportgen.errors import ReportgenError
 from reportgen.read.binding import Binding
@@ -11,45 +11,64 @@ from reportgen.read.spelling import conventional_pair, key_of
 from reportgen.read.task import Task
 
 CONFIDENCE_NAMES = ("predictionscore", "prediction", "maxprob", "maxprobability")
+ENOUGH_TO_TELL = 10  # cases on each side, for a clean split between them to be no accident
+
+
+class Span(NamedTuple):
+    """The scores on the rows with one predicted label."""
+
+    rows: int
+    low: float
+    high: float
+
+    def is_below(self, other: "Span") -> bool:
+        return self.high <= other.low and self.low < other.high
 
 
 def complement(score: str, top: int = 1) -> str:
     # Rounded so that 1 - 0.7 ties with 0.3, as it does on paper.
-    return f"CASE WHEN {top} - {score} < 1e-6 THEN {top} - {score} ELSE round({top} - {score}, {15 if top == 1 else 13}) END"
+    rest, digits = f"{top} - {score}", 15 if top == 1 else 13
+    return f"CASE WHEN {rest} < 1e-6 THEN {rest} ELSE round({rest}, {digits}) END"
 
 
 def positive_score(binding: Binding, numbers: Numbers, predicted: str | None, task: Task) -> str | None:
     """None where the column says nothing of the positive class."""
     table, column, score = binding.table, binding.score or 0, numbers.sql
-    lower = binding.config.models[binding.model or ""].direction == "lower"
-    ranges = f"SELECT {predicted} AS side, count(*), min({score}), max({score}) FROM {table.relation}"
-    rows = table.db.rows(f"{ranges} WHERE {score} NOTNULL GROUP BY side") if predicted else []
-    sides = {side: rest for side, *rest in rows if side in (0, 1)}
-    top = 1 if numbers.high <= 1 else 100
-    always_high = numbers.low >= top / max(len(task.codes), 2) - 1e-9 and numbers.high <= top
-    if len(sides) < 2:
-        if always_high and 0 in sides and not lower:
-            return _from_confidence(binding, numbers, predicted, task)
-        if not lower:
-            _refuse_likely_opposite(binding, task)
+    if binding.config.models[binding.model or ""].direction == "lower":
         return score
-    (negatives, negative_low, negative_high), (positives, positive_low, positive_high) = sides[0], sides[1]
-    rising, falling = negative_high <= positive_low, positive_high <= negative_low
-    by_chance = lgamma(negatives + 1) + lgamma(positives + 1) - lgamma(negatives + positives + 1) > log(0.01)
-    name = table.names[column]
-    called_confidence = bool(words(name) & {"confidence", "conf"}) or folded(name) in CONFIDENCE_NAMES
-    # A model with its own threshold can also have only high scores, but then they tell its labels apart.
-    apart = (falling if lower else rising or falling) and negative_high != positive_high
-    if always_high and (not apart or (by_chance and called_confidence)):
-        return _from_confidence(binding, numbers, predicted, task)
-    if falling and not rising and not lower and not by_chance:
-        fix = (
-            f"if it is the probability of {shown(task.classes[0])}, add `{_for_class(binding, task.classes[0])}`\n"
-            f"if low scores mean {shown(task.classes[1])}, add `direction: lower`"
-        )
-        what = f"the score is lowest exactly where the model predicts {shown(task.classes[1])}"
+    spans = f"SELECT {predicted} AS side, count(*), min({score}), max({score}) FROM {table.relation}"
+    rows = table.db.rows(f"{spans} WHERE {score} NOTNULL GROUP BY side") if predicted else []
+    negative, positive = ({side: Span(*rest) for side, *rest in rows}.get(code) for code in (0, 1))
+    rising = bool(negative and positive and negative.is_below(positive))
+    falling = bool(negative and positive and positive.is_below(negative))
+    fewest = min(negative.rows, positive.rows) if negative and positive else 0
+
+    top = _top(numbers)
+    # The likeliest of K classes has a probability of at least 1/K.
+    if negative and numbers.low >= top / len(task.codes) - 1e-9 and numbers.high <= top:
+        name = table.names[column]
+        is_called_so = bool(words(name) & {"confidence", "conf"}) or folded(name) in CONFIDENCE_NAMES
+        has_own_threshold = rising and fewest >= ENOUGH_TO_TELL
+        if not has_own_threshold and (is_called_so or (top == 1 and not rising and not falling)):
+            return _from_confidence(binding, numbers, predicted, task)
+        if not has_own_threshold and not (top == 100 and rising):
+            what = "the score is high on every row, so it may be the confidence in the predicted class"
+            fix = "if it is, rename the column `confidence`"
+            fix += "".join(f"\nif it is for {shown(c)}, add `{_for_class(binding, c)}`" for c in task.classes)
+            raise ReportgenError(what, table.at(None, column), fix)
+    if falling and fewest >= ENOUGH_TO_TELL / 2:
+        other, wanted = task.classes
+        what = f"the score is lowest exactly where the model predicts {shown(wanted)}"
+        fix = f"if it is the probability of {shown(other)}, add `{_for_class(binding, other)}`"
+        fix += f"\nif low scores mean {shown(wanted)}, add `direction: lower`"
         raise ReportgenError(what, table.at(None, column), fix)
+    if not rising:
+        _refuse_likely_opposite(binding, task)
     return score
+
+
+def _top(numbers: Numbers) -> int:
+    return 1 if numbers.high <= 1 else 100
 
 
 def _for_class(binding: Binding, name: str) -> str:
@@ -63,14 +82,9 @@ def _from_confidence(binding: Binding, numbers: Numbers, predicted: str | None, 
             f"{table.title(column)} is the confidence in the predicted class, "
             f"from which the probability of {task.classes[1]} cannot be worked out"
         )
-        binding.notes.guess("columns.score", "not used", reason, table.name)
+        binding.notes.guess("columns.scores", "not used", reason, table.name)
         return None
-    top = 1 if numbers.high <= 1 else 100
-    if top == 100 and not words(table.names[column]) & {"confidence", "conf", "probability", "prob"}:
-        fix = f"if it is the score for {shown(task.classes[1])}, add `{_for_class(binding, task.classes[1])}`"
-        fix += "\nif it is the confidence in the predicted class, rename the column `confidence`"
-        what = "every score is from 50 to 100 and they do not follow the predictions, as with a confidence"
-        raise ReportgenError(what, table.at(None, column), fix)
+    top = _top(numbers)
     reason = (
         f"it is never below {top / 2:g}, even where the model predicts {task.classes[0]}; "
         f"on those rows it is taken from {top} to give the probability of {task.classes[1]}"

@@ -7,9 +7,9 @@ from decimal import Decimal
 
 from reportgen.read.table import Table
 
+SPREADSHEET_ERRORS = ("#n/a", "#null!", "#value!", "#div/0!", "#ref!", "#num!", "#name?")
 MISSING = frozenset(
-    ["", ".", "?", "na", "n/a", "<na>", "nan", "null", "\\n", "nat", "(missing)", "na_character_"]
-    + ["#n/a", "#null!", "#value!", "#div/0!", "#ref!", "#num!", "#name?"]
+    ["", ".", "?", "na", "n/a", "<na>", "nan", "null", "\\n", "(missing)", *SPREADSHEET_ERRORS]
 )
 PLACEHOLDERS = frozenset(["none", "-", "--", "–", "—"])  # missing among numbers, but can be real labels
 CONVENTIONAL = (  # (negative, positive), as keys

@@ -10,6 +10,7 @@ from reportgen.read.limits import MAX_SPELLINGS
 from reportgen.read.names import folded
 from reportgen.read.notes import shown, some
 
+SPACES = " \t\u00a0"
 PART_SHIFT = 40  # a row's `place` is its part's index, shifted by this, plus its position in the part
 
 
@@ -50,9 +51,9 @@ class Table:
 
     def trimmed(self, column: int) -> str:
         text = self.text(column)
-        # Trimming a set of characters is slow, and few cells need it.
-        plain = f"{text} >= '!' AND ascii({text}) < 127 AND ascii({text}[-1]) BETWEEN 33 AND 126"
-        return f"CASE WHEN {plain} THEN {text} ELSE nullif(trim({text}, ' \t\u00a0\u3000'), '') END"
+        # Trimming is slow, and few cells need it.
+        padded = " OR ".join(f"{end}({text}, '{space}')" for space in SPACES for end in ("prefix", "suffix"))
+        return f"CASE WHEN {padded} THEN nullif(trim({text}, '{SPACES}'), '') ELSE {text} END"
 
     def values(self, column: int) -> dict[str, int]:
         """Each distinct cell and how often it occurs; cut off just past MAX_SPELLINGS."""

@@ -7,7 +7,7 @@ from reportgen.config import Config
 from reportgen.errors import ReportgenError, did_you_mean
 from reportgen.read.labels import Labels
 from reportgen.read.limits import MAX_CLASSES
-from reportgen.read.notes import Notes, Undecided, shown, some
+from reportgen.read.notes import Notes, Undecided, as_yaml, shown, some
 from reportgen.read.spelling import cleaned, conventional_pair, key_of, natural_order
 from reportgen.results.provenance import Merge
 
@@ -102,6 +102,8 @@ def _conventional(names: list[str], labels: Labels, notes: Notes) -> str:
     table, column = labels.truths[0]
     what = f"nothing says which of {some(names)} is the positive class"
     more = ""
+    if marks := labels.missing_marks():
+        more = f"{some(marks)} is read as missing; if it is a class, add `classes: {as_yaml(marks[:1])}`"
     if len(names) == 1:
         what, more = (
             f"every case has the label {shown(names[0])}",

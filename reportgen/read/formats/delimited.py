@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache, partial
 from itertools import islice
+from typing import TYPE_CHECKING
 
 import duckdb
 
@@ -23,6 +24,9 @@ from reportgen.read.formats.rows import head_of, scan_csv, store_rows, tidy_part
 from reportgen.read.limits import MAX_LINE_BYTES
 from reportgen.read.source import Source
 from reportgen.read.table import Part
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 # In order of preference: a comma is the likeliest to be there by accident.
 DELIMITERS = {"\t": "tab", ";": ";", "|": "|", ",": ",", " ": "space"}
@@ -49,7 +53,7 @@ def _lines(source: Source) -> Iterator[str]:
             yield line
 
 
-def _reader(lines: Iterable[str], delimiter: str, strict: bool) -> "csv.Reader":
+def _reader(lines: Iterable[str], delimiter: str, strict: bool) -> "Reader":
     if delimiter == " ":
         lines = (line.strip().replace("\t", " ") + "\n" for line in lines)
     elif strict:
@@ -85,6 +89,7 @@ def _detected(source: Source) -> str:
     configured = configured_names(source.config)
 
     def merit(delimiter: str) -> tuple[bool, bool, float]:
+        """Whether it splits the rows at all, whether it reveals a header, and how evenly it splits."""
         try:
             rows = [Row(0, cells) for cells in _reader(lines, delimiter, strict=False) if cells]
         except csv.Error:
@@ -93,10 +98,11 @@ def _detected(source: Source) -> str:
             return False, False, 0
         width, data = usual_width(rows), [row for row in rows if not row.is_comment] or rows
         share = sum(len(row.cells) == width for row in data) / len(data)
-        named = any(len(row.cells) > 1 and known_names(row, configured) > 1 for row in rows[:30])
-        if delimiter == " ":  # words have spaces too, so it comes last
-            return width > 1 and share > (0.5 if named else 0.9), False, 0
-        return width > 1 or named, named, share
+        headers = [row for row in rows[:30] if len(row.cells) > 1 and known_names(row, configured) > 1]
+        if delimiter == " ":  # words have spaces too, so it needs more and loses any tie
+            named = any(abs(len(row.cells) - width) <= 1 for row in headers)
+            return width > 1 and share > (0.5 if named else 0.9), named, 0.5 * named
+        return width > 1 or bool(headers), bool(headers), share
 
     merits = {delimiter: merit(delimiter) for delimiter in DELIMITERS}
     best = max(merits, key=lambda delimiter: merits[delimiter])

@@ -24,7 +24,7 @@ class Row(NamedTuple):
 
     @property
     def filled(self) -> int:
-        return sum(bool(cell.strip()) for cell in self.cells)
+        return sum(map(bool, map(str.strip, self.cells)))
 
     @property
     def is_comment(self) -> bool:
@@ -100,8 +100,9 @@ def _top_row(rows: Sequence[Row], width: int, configured: frozenset[str]) -> Row
         numbers = any(NUMBER.fullmatch(cell.strip()) and not cell.strip().isdecimal() for cell in row.cells)
         if known > known_names(top, configured) and stands_out and not numbers:
             top = row
+    widths = {width, len(top.cells)}
     comments = [row for row in rows if row.is_comment and row.number < top.number]
-    comments = [row for row in comments if len(_uncommented(row)) in (width, len(top.cells))]
+    comments = [row for row in comments if {len(row.cells), len(row.cells) - (row.cells[0] == "#")} & widths]
     if not comments or known_names(top, configured):
         return top
     # Either the header is a comment, or data starts with "#", as in the id "#1".

@@ -122,7 +122,7 @@ def _listed(record: Any, number: int, source: Source) -> list[str]:
 
 
 def _flat(record: dict[str, Any], prefix: str = "") -> dict[str, str]:
-    fields = {}
+    fields: dict[str, str] = {}
     for key, value in record.items():
         if isinstance(value, dict) and "values" not in value:
             fields |= _flat(value, f"{prefix}{key}.")

@@ -84,15 +84,18 @@ def _start(cells: list[str]) -> str:
 
 def tidy_part(relation: str, layout: Layout, source: Source, row_number: Callable[[int], int]) -> Part:
     """Without blank rows, or the repeated headers that joining files leaves."""
-    blank = " AND ".join(f"(c{c} IS NULL OR c{c} < '!' AND trim(c{c}) = '')" for c in range(layout.width))
-    named = [(c, name) for c, name in enumerate(layout.header or ()) if name]
+    blank = " AND ".join(f"coalesce(trim(c{c}), '') = ''" for c in range(layout.width))
+    named = [(c, literal(name)) for c, name in enumerate(layout.header or ()) if name][:20]
     # The first name may have lost a "#".
-    echoes = [f"contains(c{c}, {literal(name)}) AND trim(c{c}, '# ') = {literal(name)}" for c, name in named]
-    repeated = f"coalesce({' AND '.join(echoes[:20]) or 'false'}, false)"
-    query = f"SELECT count(*), count(*) FILTER ({repeated}) FROM {relation} WHERE ({blank}) OR {repeated}"
-    unwanted, headers = source.db.row(query)
+    echoes = " AND ".join(f"trim(c{c}, '# ') = {name}" for c, name in named) or "false"
+    # Each CASE puts a quick test first, which spares nearly every row the slow one.
+    is_blank = f"CASE WHEN c0 IS NULL OR prefix(c0, ' ') THEN {blank} ELSE false END"
+    suspect = "contains(c{}, {})".format(*named[-1]) if named else "false"
+    repeated = f"CASE WHEN {suspect} THEN coalesce({echoes}, false) ELSE false END"
+    query = f"SELECT count(*) FILTER ({is_blank}), count(*) FILTER ({repeated}) FROM {relation}"
+    blanks, headers = source.db.row(query)
     if headers:
         source.guess("read.header_row", "repeats skipped", "the header comes again among the data")
-    if unwanted:
-        relation = source.db.store(f"FROM {relation} WHERE NOT (({blank}) OR {repeated})")
+    if blanks or headers:
+        relation = source.db.store(f"FROM {relation} WHERE NOT ({is_blank} OR {repeated})")
     return Part(source.name, layout.header, layout.width, relation, row_number)

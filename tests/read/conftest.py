@@ -1,0 +1,31 @@
+import pytest
+
+from reportgen.config import load_config
+from reportgen.errors import ReportgenError
+from reportgen.read import read
+
+
+@pytest.fixture
+def reading(tmp_path):
+    """Reads a config over some files. Text alone is p.csv, which is also the default `predictions`."""
+
+    def run(files, settings="", **options):
+        for name, content in (files if isinstance(files, dict) else {"p.csv": files}).items():
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        predictions = "" if "predictions:" in settings else "predictions: p.csv\n"
+        (tmp_path / "c.yaml").write_text(f"{predictions}priority: balanced\n{settings}\n", encoding="utf-8")
+        return read(load_config(tmp_path / "c.yaml"), **options)
+
+    return run
+
+
+@pytest.fixture
+def refusal(reading):
+    def run(files, settings=""):
+        with pytest.raises(ReportgenError) as raised:
+            reading(files, settings)
+        assert all(problem.at and problem.fix for problem in raised.value.problems)
+        return str(raised.value)
+
+    return run

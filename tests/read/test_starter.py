@@ -1,0 +1,80 @@
+"""The config that `reportgen init` writes runs as it stands."""
+
+import pytest
+
+from reportgen.config import load_config
+from reportgen.errors import ReportgenError
+from reportgen.read import read
+from reportgen.starter import starter_config
+
+NAMED = "truth,pred\nill,well\nwell,well\n"
+
+
+@pytest.fixture
+def started(tmp_path):
+    def run(files, answers=None, priority=None, positive=None):
+        """`answers` are the starts of the options to choose, in order."""
+
+        def ask(question, options):
+            answer = answers.pop(0)
+            return next(index for index, option in enumerate(options) if option.startswith(answer))
+
+        for name, text in files.items():
+            (tmp_path / name).write_text(text, encoding="utf-8")
+        out, paths = tmp_path / "configs" / "c.yaml", [tmp_path / name for name in files]
+        text = starter_config(paths, out, priority=priority, positive=positive, ask=ask if answers else None)
+        assert not answers
+        out.parent.mkdir(exist_ok=True)
+        out.write_text(text, encoding="utf-8")
+        read(config := load_config(out))
+        return config
+
+    return run
+
+
+def test_without_a_terminal_the_priority_has_a_default(started):
+    assert started({"a #1: [x].csv": "truth,score\n1,0.9\n0,0.2\n"}).priority == "balanced"
+    assert started({"p.csv": "truth,score\n1,2.9\n0,-1.2\n"}).priority == "ranking"
+
+
+def test_without_a_terminal_the_positive_class_must_be_given(started):
+    with pytest.raises(ReportgenError, match="--positive ill"):
+        started({"p.csv": NAMED})
+    assert started({"p.csv": NAMED}, positive="ill", priority="cost").costs
+
+
+def test_it_asks_which_class_and_which_mistake(started):
+    config = started({"p.csv": NAMED}, ["ill", "A miss"])
+    assert (config.positive, config.priority) == (("ill",), "screening")
+
+
+def test_it_asks_which_column(started):
+    text = "label,target,score\n1,0,0.9\n0,0,0.7\n0,1,0.1\n"
+    assert started({"p.csv": text}, ["target"], "recall,ppv").columns.truth == "target"
+
+
+def test_columns_can_be_models(started):
+    config = started({"p.csv": "truth,svm_prob,tree_prob\n1,0.9,0.8\n0,0.2,0.3\n"}, ["Each"], "ranking")
+    assert list(config.models) == ["svm_prob", "tree_prob"]
+
+
+def test_it_tells_the_truth_file_from_the_models(started):
+    files = {
+        "a.csv": "id,target\nx,0.9\ny,0.2\n",
+        "b.csv": "id,target\nx,1\ny,0\n",
+        "c.csv": "id,pred\nx,1\ny,1\n",
+    }
+    config = started(files)
+    assert (list(config.models), config.truth.written) == (["a", "c"], "../b.csv")
+
+
+def test_files_with_their_own_truth_are_all_models(started):
+    files = {"a.csv": "id,truth,label\nx,1,1\ny,0,1\n", "b.csv": "id,truth,label\nx,1,0\ny,0,0\n"}
+    assert list(started(files).models) == ["a", "b"]
+
+
+def test_incomplete_rows_are_left_out_only_by_consent(started):
+    files = {"p.csv": "truth,pred\n1,1\n0,\n0,0\n"}
+    assert started(files, ["Leave"], "screening").missing == "drop"
+    with pytest.raises(ReportgenError, match="no prediction"):
+        started(files, ["Stop"], "screening")
