@@ -137,25 +137,41 @@ def averaged(view: View) -> dict[str, Averaged]:
     metrics = (ROC_AUC, AVERAGE_PRECISION)
     by_class: dict[str, list[Estimate]] = {metric.name: [] for metric in metrics}
     influence: dict[str, Floats] = {metric.name: np.zeros(len(view.truth)) for metric in metrics}
+    bias = dict.fromkeys(by_class, 0.0)
     for index in range(len(view.classes)):
         one = view.against_rest(index)
+        if one.support.all():
+            bias[AVERAGE_PRECISION.name] += ranking.average_precision_bias(one.ranking)
         for metric in metrics:
             try:
                 by_class[metric.name].append(estimate(one, metric))
                 influence[metric.name] += linearise(one, metric).influence
             except Undefined as reason:
                 by_class[metric.name].append(Estimate.missing(str(reason)))
-    return {name: Averaged(own, _macro(view, own, influence[name])) for name, own in by_class.items()}
+    return {
+        name: Averaged(own, _macro(view, own, influence[name], bias[name])) for name, own in by_class.items()
+    }
 
 
-def _macro(view: View, by_class: list[Estimate], summed_influence: Floats) -> Linear | str:
+def _macro(
+    view: View, by_class: list[Estimate], summed_influence: Floats, summed_bias: float
+) -> Linear | str:
     values = np.array([estimate.point for estimate in by_class])[view.support > 0]
     if len(values) < 2:
         return reasons.ONE_TRUE_CLASS
     if np.isnan(values).any():
         return "no fold holds both a class and the rest"
     influence = summed_influence / len(values)
-    return Linear(float(values.mean()), influence, view.smallest_class, view.design.units)
+    # A class whose own variance cannot be estimated would be missing from the average's.
+    because = next((own.detail.no_interval for own in by_class if own.detail and not own.method), None)
+    return Linear(
+        float(values.mean()),
+        influence,
+        view.smallest_class,
+        view.design.units,
+        no_interval=because,
+        bias=summed_bias / len(values),
+    )
 
 
 def linearise(view: View, metric: Metric) -> Linear:

@@ -25,21 +25,20 @@ CURVE_POINTS = 40
 
 def calibration(view: View) -> Calibration:
     assert view.scores is not None
-    observed, expected = float(view.class_mass[1]), dot(view.mass, view.scores)
     spline = _spline(view) if view.support.min() >= FEWEST_FOR_SPLINE else None
     return Calibration(
-        observed=observed,
-        expected=expected,
-        observed_to_expected=_observed_to_expected(view, observed, expected),
+        observed=float(view.class_mass[1]),
+        expected=dot(view.mass, view.scores),
+        observed_to_expected=observed_to_expected(view),
         clipped=int(dot(view.design.count, (view.scores < CLIP) | (view.scores > 1 - CLIP))),
         kind="spline" if spline else "grouped",
         curve=band(spline or _grouped(view)),
     )
 
 
-def _observed_to_expected(view: View, observed: float, expected: float) -> Estimate:
+def observed_to_expected(view: View) -> Estimate:
     assert view.scores is not None
-    size = int(view.support[1])
+    observed, expected, size = float(view.class_mass[1]), dot(view.mass, view.scores), int(view.support[1])
     if expected < 1e-100:
         if observed:
             return unbounded(math.inf, size, reasons.INFINITE)
@@ -69,8 +68,9 @@ def _spline(view: View) -> list[Point] | None:
     units = min(view.design.units_among(rows) for rows in (view.positive, ~view.positive))
     if units <= len(fit.coefficients):  # too few clusters to estimate a covariance of this size
         return [(risk, float(y), None) for risk, y in zip(risks, expit(centre), strict=True)]
-    covariance = fit.covariance if view.design.simple else _sandwich(view, fit, knots)
-    se = np.sqrt(np.maximum(np.einsum("jn,jk,kn->n", columns, covariance, columns), 0))
+    # Where one outcome is never seen the sandwich shrinks to nothing, so the fit's own variance is its floor.
+    covariances = [fit.covariance] if view.design.simple else [fit.covariance, _sandwich(view, fit, knots)]
+    se = np.sqrt(np.einsum("jn,cjk,kn->cn", columns, np.array(covariances), columns).max(0, initial=0))
     y, lows, highs = (expit(centre + side * critical_for(view, units) * se).tolist() for side in (0, -1, 1))
     return list(zip(risks, y, zip(lows, highs, strict=True), strict=True))
 

@@ -76,7 +76,7 @@ def size_of(view: View, metric: CountMetric) -> int:
 
 def rows_in(view: View, cells: Floats) -> Bools:
     """The rows in the cells that are marked 1."""
-    return (cells > 0)[cell_of_row(view)]
+    return (cells > 0).take(cell_of_row(view))
 
 
 @remembered

@@ -26,6 +26,10 @@ class Gap:
     p: float | None
     p_at_one_mix: float | None = None  # with both at the overall class shares; 1 if the gap turns round
 
+    @property
+    def remixed(self) -> bool:
+        return self.p_at_one_mix is not None
+
 
 def gap(whole: View, group: View, rest: View, inside: Bools, metric: Metric) -> Gap | None:
     own, others = estimate(group, metric), estimate(rest, metric)
@@ -104,7 +108,7 @@ def contrasts(gaps: list[dict[str, Gap]], alpha: float) -> list[dict[str, Contra
             rest_hits=one.rest.detail.hits,
             rest_size=one.rest.detail.size,
             holm_p=as_found.get(key),
-            follows_prevalence=one.p_at_one_mix is not None and at_one_mix[key] >= alpha,
+            follows_prevalence=key in tested and as_found[key] < alpha <= at_one_mix[key] and one.remixed,
         )
 
     return [{name: contrast((i, name), one) for name, one in own.items()} for i, own in enumerate(gaps)]

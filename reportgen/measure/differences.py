@@ -120,7 +120,7 @@ class Rivals:
 
     def _paired_table(self, metric: CountMetric) -> list[float]:
         if not self.model.binary:
-            new, old = (view.predicted != view.truth for view in (self.model, self.baseline))
+            new, old = (np.asarray(view.predicted != view.truth) for view in (self.model, self.baseline))
             return [float(total) for total in totals(2 * new + old, self.model.design.count, 4)]
         counted, among = metric.fraction(cells.EACH_CELL, self.model.stakes)
         sides = (counted, among - counted)

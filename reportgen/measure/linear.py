@@ -9,7 +9,7 @@ from reportgen.measure import reasons
 from reportgen.measure.view import View
 from reportgen.results.estimate import Basis, Estimate
 from reportgen.stats.arrays import Floats
-from reportgen.stats.normal import Limits, bounded_wald, critical, has_spread, spanning
+from reportgen.stats.normal import Limits, bounded_wald, clipped, critical, has_spread, spanning
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,7 @@ class Linear:
     units: int  # the independent units among them
     one_answer: float = 0.0  # how far one changed answer typically moves a decision metric
     no_interval: str | None = None  # why the influences cannot be trusted to give one
+    bias: float = 0.0  # of an average over small classes, in which it does not shrink as the variance does
 
 
 def infinite(view: View, size: int) -> Linear:
@@ -48,6 +49,11 @@ def critical_for(view: View, units: int) -> float:
     return critical(view.confidence, view.design.freedom(units))
 
 
+def allowing_for(bias: float, limits: Limits, bounds: Limits) -> Limits:
+    """Extended to hold the limits that correcting the bias would give."""
+    return clipped(spanning(limits, (limits[0] - bias, limits[1] - bias)), bounds)
+
+
 def from_influence(
     view: View, linear: Linear, bounds: Limits, method: str = "influence", apparent: bool = False
 ) -> Estimate:
@@ -57,5 +63,6 @@ def from_influence(
     if because:
         return unbounded(linear.value, linear.size, because, apparent)
     limits = bounded_wald(linear.value, se, critical_for(view, linear.units), bounds)
+    limits = allowing_for(linear.bias, limits, bounds)
     basis = Basis(size=linear.size, se=se, apparent=apparent)
     return bounded(linear.value, limits, method if view.design.simple else "robust", basis)

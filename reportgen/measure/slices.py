@@ -1,13 +1,12 @@
 """Each subgroup's own metrics, at the overall threshold, and how it stands against the other cases."""
 
+from reportgen.cases import MISSING_GROUP
 from reportgen.measure.contrasts import Gap, contrasts, gap
 from reportgen.measure.estimates import estimates, estimates_in_use, group_metrics
 from reportgen.measure.subject import Subject
 from reportgen.metrics import metric_named
 from reportgen.results.models import SliceDetail, SliceResult
 from reportgen.stats.groups import rows_by_code
-
-MISSING = "(missing)"
 
 
 def slices(subject: Subject) -> list[SliceResult]:
@@ -21,7 +20,7 @@ def slices(subject: Subject) -> list[SliceResult]:
             group, label, inside = view.subset(rows), grouping.labels[code], codes == code
             detail = SliceDetail(
                 positives=int(group.support[1]) if view.binary else None,
-                missing=label == MISSING,
+                missing=label == MISSING_GROUP,
                 at_prevalence={} if config.prevalence is None else estimates_in_use(group, metrics),
             )
             own = estimates(group, metrics)

@@ -79,7 +79,7 @@ def _undecided(name: str, cases: Cases, dataset: Dataset, config: Config) -> Sub
         truth=np.asarray(cases.truth, dtype=np.int64),
         design=Design.of(cases.count, cases.weight, cases.cluster),
         predicted=None if own.predicted is None else np.asarray(own.predicted, dtype=np.int64),
-        scores=own.scores if own.scores is None or sign == 1 else -own.scores,
+        scores=None if own.scores is None else _turned(own.scores, sign),
         fold=cases.fold.codes if cases.fold else None,
         stakes=_stakes(config),
     )
@@ -88,6 +88,11 @@ def _undecided(name: str, cases: Cases, dataset: Dataset, config: Config) -> Sub
     if config.probabilities and sign == 1 and view.scores is not None and _are_probabilities(view.scores):
         view = view.changed(probabilities=True)
     return Subject(name, cases, answered, view, sign)
+
+
+def _turned(scores: Floats, sign: int) -> Floats:
+    """Packed as well, because sums round differently over a strided array."""
+    return np.ascontiguousarray(scores if sign == 1 else -scores)
 
 
 def _answered(own: Predictions, rows: int) -> Bools:

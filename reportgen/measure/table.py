@@ -5,17 +5,19 @@ import math
 import numpy as np
 
 from reportgen.measure import reasons
-from reportgen.measure.linear import Linear, bounded, from_influence
+from reportgen.measure.linear import Linear, allowing_for, bounded, from_influence, unbounded
 from reportgen.measure.shares import share
 from reportgen.measure.view import Undefined, View, remembered
-from reportgen.metrics import CountMetric, Counts, Multiclass
+from reportgen.metrics import CountMetric, Counts, Multiclass, Proportion
 from reportgen.metrics.decisions import ACCURACY, BALANCED_ACCURACY, RECALL
 from reportgen.results.estimate import Basis, Estimate
 from reportgen.stats.arrays import Floats, Numbers, divide, totals
 from reportgen.stats.dirichlet import central, draw_margins
 from reportgen.stats.gradient import gradient, reduced_gradient
+from reportgen.stats.normal import has_spread
 
 MOST_DRAWN_CELLS = 2_000
+MOST_LONE_CLASSES = 0.1  # as a share of the classes; one case shows nothing of its class's variance
 
 
 def _cells_by_class(view: View, amounts: Floats) -> Floats:
@@ -36,10 +38,6 @@ def case_cells(view: View) -> Floats:
 def mass_cells(view: View) -> Floats:
     # Subtracting weights leaves rounding noise in cells that are empty.
     return np.where(case_cells(view) > 0, np.maximum(_cells_by_class(view, view.mass), 0), 0.0)
-
-
-def class_values(view: View, metric: CountMetric) -> Floats:
-    return np.asarray(metric(Counts(*mass_cells(view))))
 
 
 def evaluate(view: View, metric: CountMetric, cells: Numbers) -> Numbers:
@@ -107,7 +105,27 @@ def linearise(view: View, metric: CountMetric) -> Linear:
     influence = tn.sum() + np.where(right, hit[view.truth], miss[view.truth] + alarm[view.predicted])
     weight = view.class_mass[occurs] / view.support[occurs]
     one_answer = math.sqrt(np.mean(((hit - miss - alarm[occurs].mean())[occurs] * weight) ** 2))
-    return Linear(value, view.through_mix(influence), size_of(view, metric), view.design.units, one_answer)
+    influence, because = view.through_mix(influence), None
+    if metric.multiclass is Multiclass.MACRO:
+        if view.design.simple:  # a sample variance within each class, which matters when they are small
+            influence *= np.sqrt(np.maximum(view.support, 2) / np.maximum(view.support - 1, 1))[view.truth]
+        if (view.support == 1).sum() > MOST_LONE_CLASSES * occurs.sum():
+            because = "too many classes have only one case"
+    size, bias = size_of(view, metric), _bias(view, metric)
+    return Linear(value, influence, size, view.design.units, one_answer, because, bias)
+
+
+def _bias(view: View, metric: CountMetric) -> float:
+    """Of a macro average, by leaving out one case at a time. Only the F-scores have any."""
+    if metric.multiclass is not Multiclass.MACRO or isinstance(metric, Proportion):
+        return 0.0
+    cases, mass = case_cells(view), mass_cells(view)
+    whole, bias = metric(Counts(*mass)), np.zeros(len(view.classes))
+    for cell in np.eye(4)[:, :, None]:
+        change = metric(Counts(*(mass - cell * mass / np.maximum(cases, 1)))) - whole
+        bias += (cell * cases).sum(0) * np.where(np.isfinite(change), change, 0)
+    # A huge class has no bias to speak of, and its sum would be rounding noise.
+    return float(np.where(view.support < 1e6, bias, 0)[view.support > 0].mean())
 
 
 def estimate(view: View, metric: CountMetric) -> Estimate:
@@ -117,5 +135,9 @@ def estimate(view: View, metric: CountMetric) -> Estimate:
         return from_influence(view, linearise(view, metric), metric.bounds)
     value = value_of(view, metric)
     drawn = draws(view, metric)
-    basis = Basis(size=size_of(view, _same_number(metric)), se=float(drawn.std()))
-    return bounded(value, central(drawn, value, view.confidence), "jeffreys", basis)
+    size, se = size_of(view, _same_number(metric)), float(drawn.std())
+    if not has_spread(value, se):
+        return unbounded(value, size, reasons.ONE_TRUE_CLASS)
+    # The draws stand to the estimate as it does to the truth, so they carry its bias twice.
+    limits = allowing_for(2 * _bias(view, metric), central(drawn, value, view.confidence), metric.bounds)
+    return bounded(value, limits, "jeffreys", Basis(size=size, se=se))

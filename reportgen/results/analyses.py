@@ -79,6 +79,7 @@ class Tuning(Record):
     guarantee: bool
     cases: int
     positives: int
+    # These two are at the stated prevalence, if there is one.
     reached: float  # the metric on the cases it was tuned on
     corrected: dict[str, float] = {}  # optimism-corrected values, when those were the test cases
     not_corrected: str | None = None  # why there are none, if there should be

@@ -37,7 +37,7 @@ class Contrast(Record):
     rest_hits: int | None = None
     rest_size: int
     holm_p: float | None  # corrected over every group and metric; None when there is no valid test
-    follows_prevalence: bool = False  # the gap goes once both are put at one prevalence
+    follows_prevalence: bool = False  # a real gap that no longer shows once both are at one prevalence
 
 
 class SliceDetail(Record):

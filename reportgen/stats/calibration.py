@@ -51,7 +51,8 @@ class Outcomes:
     def quantiles(self, shares: tuple[float, ...]) -> Floats:
         """Of the logits, by the inverse of their distribution function."""
         running = (self.positives + self.negatives)[::-1].cumsum()
-        return self.x[::-1][np.searchsorted(running, np.array(shares) * running[-1] * (1 - 1e-13))]
+        wanted = np.array(shares) * running[-1] * (1 - 1e-13)
+        return np.asarray(self.x[::-1][np.searchsorted(running, wanted)])
 
 
 def _start(outcomes: Outcomes, rough: Fit | None, otherwise: list[float]) -> Floats:

@@ -98,6 +98,12 @@ def average_precision_influence(ranking: Ranking, value: float) -> Floats:
     return ranking.by_row((ranking.tp / flagged - value + raises) / positives, -lowers / positives)
 
 
+def average_precision_bias(ranking: Ranking) -> float:
+    """Upward, and roughly: each positive counts itself in the precision at its own score."""
+    flagged = ranking.tp + ranking.fp
+    return dot(ranking.positives, ranking.fp / (flagged * np.maximum(flagged, 1))) / float(ranking.tp[-1])
+
+
 def top_k_credit(scores: Floats, truth: Ints, ks: list[int]) -> list[Floats]:
     """For each k, each row's chance that its class is among the k highest, if ties fall at random."""
     own = scores[np.arange(len(truth)), truth][:, None]

@@ -57,7 +57,7 @@ def _size_by_rarer_outcome(
             middle = np.ceil((low + high) / 2)
             turned = shown(counts, middle) != count_hits
             low, high = np.where(turned, low, middle), np.where(turned, middle, high)
-        return high
+        return np.asarray(high)
 
     def weakest_size(counts: Floats) -> Floats:
         """Of the sizes that have this critical count."""
