@@ -39,6 +39,10 @@ class ComparisonView:
         compared = {c.metric for pair in self.pairs for c in pair.comparisons if c.difference is not None}
         return [name for name in dict.fromkeys(named) if name in compared]
 
+    @cached_property
+    def comparisons(self) -> list[Comparison]:
+        return [c for pair in self.pairs for c in pair.comparisons if c.metric in self.metrics]
+
     def on(self, pair: Pair, metric: str) -> Comparison | None:
         return next((c for c in pair.comparisons if c.metric == metric and c.difference is not None), None)
 

@@ -33,7 +33,9 @@ class Document:
     def body(self) -> Markup:
         template = self.environment.get_template(f"{self.report.settings.report}.html")
         template.render()  # hands out the numbers
-        return Markup(re.sub(r"[ \t]*\n\s*", "\n", template.render()))
+        html = re.sub(r"[ \t]*\n[ \t\n]*", "\n", template.render())
+        # WeasyPrint can break a line early where a block ends in white space.
+        return Markup(re.sub(r"[ \n]+(?=</(?:t[dh]|p|li|caption|figcaption)>)", "", html))
 
     def page(self, on_screen: bool = True) -> str:
         font_type = "woff2" if on_screen else "ttf"  # the smaller file; the one that is quicker to load

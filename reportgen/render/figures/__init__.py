@@ -14,13 +14,14 @@ from typing import Any
 import matplotlib
 from matplotlib.figure import Figure
 
-from reportgen.render.figures import bands, curves, forest, outcomes, style
+from reportgen.render.figures import bands, curves, flow, forest, outcomes, style
 from reportgen.render.figures.fonts import fonts_for, registered
 
 Drawing = Callable[[], Figure]
 KINDS: dict[str, Callable[..., Figure]] = {
     "crowd": outcomes.crowd,
     "confusion_matrix": outcomes.confusion_matrix,
+    "flow": flow.flow,
     "roc": curves.roc,
     "precision_recall": curves.precision_recall,
     "trade_off": curves.trade_off,

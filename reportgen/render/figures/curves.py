@@ -114,20 +114,23 @@ def scores_by_class(model: ModelView, x: str, positives: str, negatives: str, wi
     )
     for bottom, counts, title, flagged, cleared in rows:
         axes = style.panel(figure, 0.55, bottom, width - 0.72, 0.78)
-        shares = np.array(counts) / (sum(counts) or 1)
+        heights = np.array(counts)
         if model.threshold:
             cut = model.threshold.value
             below, above = (cleared, flagged) if model.detail.direction == "higher" else (flagged, cleared)
-            axes.stairs(shares, np.minimum(edges, cut), fill=True, color=below)
-            axes.stairs(shares, np.maximum(edges, cut), fill=True, color=above)
+            axes.stairs(heights, np.minimum(edges, cut), fill=True, color=below)
+            axes.stairs(heights, np.maximum(edges, cut), fill=True, color=above)
         else:
-            axes.stairs(shares, edges, fill=True, color=style.MUTED)
+            axes.stairs(heights, edges, fill=True, color=style.MUTED)
         _threshold_line(axes, model)
         axes.set_title(style.shortened(title, 44), pad=4)
         axes.margins(x=0.01)
-        axes.set_ylim(0, None if shares.any() else 1)
-        axes.locator_params(axis="y", nbins=3)
-        style.label_ticks(axes.yaxis, percent=True)
+        # On a linear scale the mistakes, which are the few, could not be seen.
+        axes.set_yscale("symlog", linthresh=1, linscale=0.4)
+        axes.set_ylim(0, max(heights.max(), 1) * 1.5)
+        powers = range(int(math.log10(max(heights.max(), 1) * 1.5)) + 1)
+        axes.set_yticks([10**power for power in powers[:: math.ceil(len(powers) / 4)]])
+        style.label_ticks(axes.yaxis, percent=False)
         style.label_ticks(axes.xaxis, percent=False)
         axes.tick_params(labelbottom=counts is histogram.negatives)
     axes.set_xlabel(x)

@@ -27,6 +27,7 @@ SETTINGS: dict[str, Any] = {
     "text.hinting": "none",
     "axes.edgecolor": MUTED,
     "axes.labelcolor": INK,
+    "axes.labelpad": 2,
     "axes.linewidth": 0.6,
     "axes.spines.top": False,
     "axes.spines.right": False,
