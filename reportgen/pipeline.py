@@ -3,27 +3,46 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from reportgen.cases import Dataset
+import numpy as np
+
+from reportgen.cases import ABSTAINED, Dataset
 from reportgen.config import Config, ThresholdRule
 from reportgen.folder import write_folder
 from reportgen.judge import judge
 from reportgen.measure import measure
+from reportgen.measure.subject import subject_of
 from reportgen.read import read
-from reportgen.render import Rendered, render
+from reportgen.render import Answers, Rendered, render
 from reportgen.results.document import Results
+from reportgen.stats.arrays import Ints
 
 
-def evaluate(config: Config) -> tuple[Dataset, Results]:
-    dataset = read(config)
+def evaluate(config: Config, keep_ids: bool = False) -> tuple[Dataset, Results]:
+    dataset = read(config, keep_ids=keep_ids)
     return dataset, judge(measure(dataset, config), config)
 
 
 def run(config: Config, folder: Path, formats: Iterable[str]) -> tuple[Results, Rendered]:
     """Nothing is written until every file is ready."""
-    _, results = evaluate(config)
-    rendered = render(results, formats)
+    formats = list(formats)
+    lists_cases = "cases" in formats
+    dataset, results = evaluate(config, keep_ids=lists_cases)
+    answers = None
+    if lists_cases:
+        answers = Answers(dataset, {model: _answers(model, dataset, config) for model in config.models})
+    rendered = render(results, formats, answers)
     write_folder(folder, rendered.files, protect=_inputs(config))
     return results, rendered
+
+
+def _answers(model: str, dataset: Dataset, config: Config) -> Ints | None:
+    """Decided by the code that measures, so that the listed cases add up to the report's counts."""
+    subject = subject_of(model, dataset, config)
+    if subject.view.predicted is None:
+        return None
+    answers = np.full(len(subject.answered), ABSTAINED, dtype=np.int64)
+    answers[subject.answered] = subject.view.predicted
+    return answers
 
 
 def _inputs(config: Config) -> list[Path]:

@@ -21,7 +21,7 @@ from reportgen.config.values import (
 from reportgen.metrics import Better, Metric, metric_named
 
 Direction = Annotated[Literal["higher", "lower"], AnyCase]
-Format = Literal["html", "pdf"]
+Format = Literal["html", "pdf", "md", "docx", "figures", "tables", "junit", "model-card", "cases"]
 LABEL_KEYS = ("positive", "abstain", "class")
 
 

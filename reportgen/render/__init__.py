@@ -1,19 +1,14 @@
 """Results to the files of a report."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from reportgen.errors import MachineError
 from reportgen.render.document import Document
-from reportgen.render.pdf import to_pdf
+from reportgen.render.formats import Answers, Files, Source, write
 from reportgen.results.document import Results
 
-Files = dict[str, bytes]
-
-WRITERS: dict[str, Callable[[Document], Files]] = {
-    "html": lambda document: {"report.html": document.page().encode()},
-    "pdf": lambda document: {"report.pdf": to_pdf(document.page(on_screen=False))},
-}
+__all__ = ["Answers", "Rendered", "render"]
 
 
 @dataclass
@@ -24,19 +19,23 @@ class Rendered:
     failures: list[MachineError] = field(default_factory=list)  # formats that this machine cannot write
 
 
-def render(results: Results, formats: Iterable[str]) -> Rendered:
+def render(results: Results, formats: Iterable[str], answers: Answers | None = None) -> Rendered:
+    """Only the `cases` format needs `answers`."""
     document = Document(results)
+    source = Source(document, answers)
     rendered = Rendered({"results.json": results.to_json()}, document.summary)
     for name in dict.fromkeys(formats):
         try:
-            rendered.files |= WRITERS[name](document)
+            rendered.files |= write(name, source)
         except MachineError as failure:
             rendered.failures.append(failure)
     if rendered.failures and "report.html" not in rendered.files:
-        rendered.files |= WRITERS["html"](document)
+        rendered.files |= write("html", source)
     if uncovered := document.gallery.fonts.uncovered:
         rendered.warnings.append(
-            f"no installed font has the letters {uncovered[:12]}, so figures and the PDF show boxes for them. "
-            "Install Noto Sans for that script (Debian: fonts-noto-cjk or fonts-noto-core) and run again."
+            f"no installed font has the letters {uncovered[:12]}, so figures and the PDF show boxes for "
+            "them. Install Noto Sans for that script (Debian: fonts-noto-cjk or fonts-noto-core) and run "
+            "again."
         )
+    rendered.warnings += source.warnings
     return rendered

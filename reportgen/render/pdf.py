@@ -5,7 +5,9 @@ import io
 import os
 import platform
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Any
 
 from reportgen.errors import MachineError
@@ -18,6 +20,13 @@ LINUX_COMMANDS = {
     "alpine": "apk add pango",
     "suse": "sudo zypper install libpango-1_0-0",
 }
+EPOCH = datetime.fromtimestamp(0, UTC)  # an attachment must have a date; a real one would change the bytes
+
+
+@dataclass(frozen=True)
+class Pdf:
+    content: bytes
+    archival: bool  # whether it is PDF/A
 
 
 def pango_install_command() -> str:
@@ -49,7 +58,7 @@ def _weasyprint() -> Any:
 
 
 @contextlib.contextmanager
-def _fixed_clock() -> Iterator[None]:
+def fixed_clock() -> Iterator[None]:
     """fontTools stamps the fonts that it subsets with the time, unless this variable is set."""
     was_set = "SOURCE_DATE_EPOCH" in os.environ
     os.environ.setdefault("SOURCE_DATE_EPOCH", "0")
@@ -60,8 +69,23 @@ def _fixed_clock() -> Iterator[None]:
             os.environ.pop("SOURCE_DATE_EPOCH", None)
 
 
-def to_pdf(html: str) -> bytes:
+def to_pdf(html: str, attached: Mapping[str, bytes], archival: bool = True) -> Pdf:
+    """PDF/A-3b, unless a letter is missing from every font, which PDF/A forbids."""
     weasyprint = _weasyprint()
     fetcher = weasyprint.urls.URLFetcher(allowed_protocols={"data"})
-    with _fixed_clock():
-        return bytes(weasyprint.HTML(string=html, url_fetcher=fetcher).write_pdf())
+    options = {
+        "pdf_variant": "pdf/a-3b" if archival else None,
+        "attachments": [
+            weasyprint.Attachment(
+                file_obj=io.BytesIO(content), name=name, created=EPOCH, modified=EPOCH, relationship="Data"
+            )
+            for name, content in attached.items()
+        ],
+    }
+    with fixed_clock():
+        pages = weasyprint.HTML(string=html, url_fetcher=fetcher).render(**options)
+        content = bytes(pages.write_pdf(**options))
+    # Only drawing the text shows for certain which letters are missing.
+    if archival and any(font.missing for font in pages.fonts.values()):
+        return to_pdf(html, attached, archival=False)
+    return Pdf(content, archival)

@@ -1,0 +1,58 @@
+"""The pieces of WordprocessingML that python-docx has no call for."""
+
+import hashlib
+from typing import Any
+
+from docx.opc.constants import RELATIONSHIP_TYPE
+from docx.oxml import OxmlElement
+from docx.oxml.ns import qn
+from docx.text.paragraph import Paragraph
+from docx.text.run import Run
+
+from reportgen.render.formats.blocks import Text
+
+
+def element(tag: str, *children: Any, **attributes: object) -> Any:
+    made = OxmlElement(f"w:{tag}", {qn(f"w:{name}"): str(value) for name, value in attributes.items()})
+    made.extend(children)
+    return made
+
+
+def rule(side: str, eighths_of_a_point: int, colour: str = "000000", space: int = 0) -> Any:
+    return element(side, val="single", sz=eighths_of_a_point, space=space, color=colour)
+
+
+def bookmark_name(anchor: str) -> str:
+    """Word allows 40 letters, digits and underscores, and hides a name that starts with an underscore."""
+    return "_Ref" + hashlib.sha256(anchor.encode()).hexdigest()[:16]
+
+
+def add_field(paragraph: Paragraph, instruction: str, shown: str, bold: bool = False) -> None:
+    """A value that Word works out. `shown` stands until it does."""
+    run = paragraph.add_run(shown)
+    run.bold = bold or None
+    paragraph._p.append(element("fldSimple", run._r, instr=f" {instruction} "))
+
+
+def add_text(paragraph: Paragraph, text: Text, anchors: set[str | None]) -> None:
+    for span in text:
+        run = paragraph.add_run(span.text)
+        if span.code or span.small:
+            run._r.style = "Code" if span.code else "Detail"  # by id: a look-up by name takes a millisecond
+        if span.bold:
+            run.bold = True
+        if span.italic:
+            run.italic = True
+        if span.raised:
+            run.font.superscript = True
+        if span.link:
+            _link(paragraph, run, span.link, anchors)
+
+
+def _link(paragraph: Paragraph, run: Run, target: str, anchors: set[str | None]) -> None:
+    if target.startswith("#") and target[1:] in anchors:
+        paragraph._p.append(element("hyperlink", run._r, anchor=bookmark_name(target[1:])))
+    elif target.startswith(("https://", "http://")):
+        link = element("hyperlink", run._r)
+        link.set(qn("r:id"), paragraph.part.relate_to(target, RELATIONSHIP_TYPE.HYPERLINK, is_external=True))
+        paragraph._p.append(link)
