@@ -69,8 +69,13 @@ def value_of(view: View, metric: CountMetric) -> float:
 def size_of(view: View, metric: CountMetric) -> int:
     if metric.multiclass is Multiclass.WHOLE:
         return view.n if metric is ACCURACY else view.smallest_class
+    return int(_class_sizes(view, metric).min())
+
+
+def _class_sizes(view: View, metric: CountMetric) -> Floats:
+    """The cases that limit the metric in each class that occurs."""
     counts = Counts(*case_cells(view)[:, view.support > 0])
-    return int(min(getattr(counts, margin).min() for margin in metric.margins))
+    return np.asarray(np.min([getattr(counts, margin) for margin in metric.margins], axis=0))
 
 
 def can_draw(view: View) -> bool:
@@ -87,7 +92,14 @@ def _drawn_cells(view: View, stream: int) -> tuple[Floats, ...]:
 
 
 def draws(view: View, metric: CountMetric, stream: int = 0) -> Floats:
-    return np.asarray(evaluate(view, _same_number(metric), _drawn_cells(view, stream)))
+    metric = _same_number(metric)
+    drawn: Floats = evaluate(view, metric, _drawn_cells(view, stream))
+    if metric.multiclass is Multiclass.WHOLE:
+        return drawn
+    # Over many classes the prior is so thin that n cases show only (n - 1) / (n + 1) of their variance.
+    sizes, value = np.maximum(_class_sizes(view, metric), 2), value_of(view, metric)
+    stretch = math.sqrt((1 / sizes).sum() / ((sizes - 1) / (sizes * (sizes + 1))).sum())
+    return np.asarray(np.clip(value + stretch * (drawn - value), *metric.bounds))
 
 
 def linearise(view: View, metric: CountMetric) -> Linear:

@@ -1,0 +1,232 @@
+"""How often each default 95% interval holds the true value, in seeded simulations.
+
+    nice .venv/bin/python benchmarks/coverage.py [--samples 1000] [TABLE ...]
+
+True values come from one very large draw. Samples in which a metric has no interval are left out, and
+the share that has one follows in brackets when it is under 90%.
+"""
+
+import argparse
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit, logit, softmax
+
+from reportgen.cases import Cases, Dataset, Grouping, Predictions
+from reportgen.config import Config, config_from
+from reportgen.measure.calibration import observed_to_expected
+from reportgen.measure.differences import Rivals
+from reportgen.measure.estimates import estimate
+from reportgen.measure.slices import slices
+from reportgen.measure.subject import Subject, subject_of
+from reportgen.metrics import metric_named
+from reportgen.results.provenance import Provenance
+
+BINARY = "recall specificity precision npv accuracy balanced_accuracy f1 mcc kappa lr_positive lr_negative"
+BINARY += " net_benefit cost roc_auc average_precision brier log_loss calibration_slope calibration_intercept"
+MULTICLASS = "accuracy recall specificity precision f1 mcc kappa roc_auc average_precision brier log_loss"
+OBSERVED_TO_EXPECTED = "observed to expected"
+MODELS = ("old", "new")
+
+
+@dataclass(frozen=True)
+class Binary:
+    """Two models with correlated normal scores, which are calibrated unless the spreads differ."""
+
+    size: int
+    prevalence: float
+    separation: float = 1.8  # ROC AUC 0.90
+    positive_spread: float = 1.0
+    per_cluster: int = 1  # cases in a cluster share their truth and half their noise
+    weighted: bool = False  # cases that score low are sampled less often
+    folds: int = 0
+    stated_prevalence: float | None = None
+    paired: bool = True
+    classes = ("no", "yes")
+    population = 2_000_000
+
+    def config(self, **settings: object) -> Config:
+        threshold = float(expit(logit(self.prevalence)))
+        shared = {"costs": {"false_negative": 5, "false_positive": 1}, "prevalence": self.stated_prevalence}
+        return _config(**shared | {"threshold": threshold} | settings)
+
+    def draw(self, random: np.random.Generator, size: int) -> Cases:
+        rows = size * (3 if self.weighted else 1)
+        cluster = np.arange(rows) // self.per_cluster
+        truth = (random.random(rows) < self.prevalence).astype(np.int64)[cluster]
+        shared = (random.normal(size=rows)[cluster] + random.normal(size=rows)) / np.sqrt(2)
+        own = (random.normal(size=rows)[cluster] + random.normal(size=rows)) / np.sqrt(2)
+        scores = {}
+        for name, noise, gap in (("old", 0.8 * shared + 0.6 * own, 0.85), ("new", shared, 1.0)):
+            distance = gap * self.separation
+            x = noise * np.where(truth, self.positive_spread, 1) + distance * truth
+            scores[name] = expit(logit(self.prevalence) + distance * x - distance**2 / 2)
+        chance = np.where(scores["old"] > self.prevalence, 0.6, 0.15) if self.weighted else np.ones(rows)
+        kept = random.random(rows) < chance
+        return Cases(
+            truth=truth[kept],
+            count=np.ones(kept.sum(), dtype=np.int64),
+            models={name: Predictions(scores=own[kept]) for name, own in scores.items()},
+            weight=1 / chance[kept] if self.weighted else None,
+            cluster=cluster if self.per_cluster > 1 else None,
+            fold=_groups(np.arange(rows) % self.folds) if self.folds else None,
+        )
+
+
+@dataclass(frozen=True)
+class Multiclass:
+    """The commonest class is three times as common as the rarest."""
+
+    size: int
+    count: int
+    separation: float
+    paired = True
+    population = 300_000
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return tuple(map(str, range(self.count)))
+
+    def config(self) -> Config:
+        return _config()
+
+    def draw(self, random: np.random.Generator, size: int) -> Cases:
+        shares = np.linspace(3, 1, self.count)
+        truth = random.choice(self.count, size, p=shares / shares.sum())
+        shared, own = random.normal(size=(2, size, self.count))
+        signal = self.separation * (truth[:, None] == np.arange(self.count))
+        scores = {"old": 0.8 * shared + 0.6 * own + 0.85 * signal, "new": shared + signal}
+        models = {
+            name: Predictions(scores=softmax(self.separation * x, axis=1)) for name, x in scores.items()
+        }
+        return Cases(truth=truth, count=np.ones(size, dtype=np.int64), models=models)
+
+
+Setting = Binary | Multiclass
+PLAIN = {
+    "10 / 200": Binary(210, 1 / 21),
+    "30 / 300": Binary(330, 1 / 11),
+    "30 / 300, wide": Binary(330, 1 / 11, separation=3.5, positive_spread=2),
+    "50 / 50": Binary(100, 0.5),
+    "500 / 500": Binary(1000, 0.5),
+}
+DESIGNS = {
+    "Weights": Binary(600, 0.2, weighted=True),
+    "40 clusters": Binary(160, 0.4, per_cluster=4),
+    "150 clusters": Binary(600, 0.4, per_cluster=4),
+    "5 folds": Binary(300, 0.3, folds=5),
+    "At 5%": Binary(1200, 0.25, stated_prevalence=0.05),
+}
+CLASSES = {
+    "4 classes, 100": Multiclass(100, 4, 2.0),
+    "4 classes, 600": Multiclass(600, 4, 2.0),
+    "10 classes, 300": Multiclass(300, 10, 2.5),
+    "15 classes, 150": Multiclass(150, 15, 2.7),
+    "50 classes, 500": Multiclass(500, 50, 3.2),
+}
+
+
+def _config(**settings: object) -> Config:
+    return config_from({"predictions": dict.fromkeys(MODELS, "-"), "priority": "screening"} | settings)
+
+
+def _groups(codes: np.ndarray) -> Grouping:
+    return Grouping(tuple(map(str, range(codes.max() + 1))), codes)
+
+
+def _subject(name: str, cases: Cases, setting: Setting, config: Config) -> Subject:
+    return subject_of(
+        name, Dataset(setting.classes, len(setting.classes) == 2, (cases,), Provenance()), config
+    )
+
+
+Found = dict[str, tuple[float, tuple[float, float] | None]]  # each metric's value and limits
+
+
+def one_model(setting: Setting, config: Config, random: np.random.Generator, size: int) -> Found:
+    view = _subject("new", setting.draw(random, size), setting, config).view
+    metrics = map(metric_named, (BINARY if view.binary else MULTICLASS).split())
+    found = {metric.name: estimate(view.in_use(metric), metric) for metric in metrics}
+    if view.binary:
+        found[OBSERVED_TO_EXPECTED] = observed_to_expected(view)
+    return {name: (own.point, own.limits) for name, own in found.items()}
+
+
+def two_models(setting: Setting, config: Config, random: np.random.Generator, size: int) -> Found:
+    cases = setting.draw(random, size)
+    new = _subject("new", cases, setting, config).view
+    old = _subject("old", cases if setting.paired else setting.draw(random, size), setting, config).view
+    rivals = Rivals("new", "old", new, old, setting.paired)
+    found = [rivals.compare(metric_named(name)) for name in (BINARY if new.binary else MULTICLASS).split()]
+    return {one.metric: (one.difference, None if one.low is None else (one.low, one.high)) for one in found}
+
+
+def coverage(measure: Callable[..., Found], setting: Setting, samples: int) -> dict[str, str]:
+    random, config = np.random.default_rng(1), setting.config()
+    truth = measure(setting, config, random, setting.population)
+    covered = defaultdict(list)
+    for _ in range(samples):
+        for name, (_, limits) in measure(setting, config, random, setting.size).items():
+            if limits:
+                covered[name].append(limits[0] <= truth[name][0] <= limits[1])
+    return {name: _share(covered[name], samples) for name in truth}
+
+
+def _share(outcomes: list[bool], samples: int) -> str:
+    if len(outcomes) < 0.1 * samples:
+        return "none"
+    given = "" if len(outcomes) >= 0.9 * samples else f" ({len(outcomes) / samples:.0%})"
+    return f"{100 * np.mean(outcomes):.1f}{given}"
+
+
+def false_alarms(priority: str, setting: Binary, samples: int) -> str:
+    """How often any of 26 groups drawn at random is called different from the rest."""
+    random, config, alarms = np.random.default_rng(1), setting.config(priority=priority), []
+    for _ in range(samples):
+        cases = setting.draw(random, setting.size)
+        groups = {str(count): _groups(random.integers(count, size=len(cases.truth))) for count in (2, 4, 20)}
+        groups_found = slices(_subject("new", Cases(**vars(cases) | {"slices": groups}), setting, config))
+        p_values = [one.holm_p for group in groups_found for one in group.detail.contrasts.values()]
+        alarms.append(any(p is not None and p < 0.05 for p in p_values))
+    return _share(alarms, samples)
+
+
+def print_table(title: str, columns: dict[str, dict[str, str]]) -> None:
+    print(f"\n| {title} | {' | '.join(columns)} |\n|---|{'---:|' * len(columns)}")
+    for row in next(iter(columns.values())):
+        print(f"| {row} | {' | '.join(column[row] for column in columns.values())} |", flush=True)
+
+
+def main() -> None:
+    unpaired = {"Unpaired 100 / 200": Binary(300, 1 / 3, paired=False)}
+    compared = {name: (PLAIN | DESIGNS)[name] for name in ("30 / 300", "500 / 500", "Weights", "40 clusters")}
+    tables = {
+        "binary": (one_model, PLAIN, 1),
+        "designs": (one_model, DESIGNS, 1),
+        "multiclass": (one_model, CLASSES, 0.4),
+        "differences": (two_models, compared | unpaired, 1),
+        "multiclass-differences": (two_models, dict(list(CLASSES.items())[:2]), 0.4),
+    }
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("tables", nargs="*", metavar="TABLE", help=", ".join([*tables, "slices"]))
+    parser.add_argument("--samples", type=int, default=1000)
+    options = parser.parse_args()
+    for title in options.tables or [*tables, "slices"]:
+        if title == "slices":
+            settings = {"Plain": Binary(1500, 0.3), "Weights": Binary(1500, 0.3, weighted=True)}
+            priorities, samples = ("screening", "balanced", "ranking"), options.samples // 5
+            columns = {
+                name: {priority: false_alarms(priority, setting, samples) for priority in priorities}
+                for name, setting in settings.items()
+            }
+        else:
+            measure, chosen, effort = tables[title]
+            samples = int(options.samples * effort)
+            columns = {name: coverage(measure, setting, samples) for name, setting in chosen.items()}
+        print_table(title, columns)
+
+
+if __name__ == "__main__":
+    main()
