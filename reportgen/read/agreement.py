@@ -1,11 +1,16 @@
 """Refusing labels that would make a plausible report out of a mismatch."""
 
+import re
+from difflib import SequenceMatcher
+
 from reportgen.config import Config
 from reportgen.errors import ReportgenError, did_you_mean
 from reportgen.read.binding import Column
 from reportgen.read.labels import REGRESSION, Labels
 from reportgen.read.notes import as_yaml, shown, some
-from reportgen.read.spelling import as_number, cleaned, conventional_pair, key_of, natural_order
+from reportgen.read.spelling import as_number, cleaned, conventional_pair, key_of, natural_order, outline
+
+MEASUREMENTS = "these are measurements, not classes: few values occur twice"
 
 
 def check_labels(labels: Labels, config: Config) -> None:
@@ -13,10 +18,12 @@ def check_labels(labels: Labels, config: Config) -> None:
     if not true:
         return
     _check_listed(labels, config)
-    for column in labels.answers:
-        _check_answers(labels, column, true, config)
     for column in labels.cells:
         _check_last_row(labels, column)
+    _check_lookalikes(labels, config)
+    _check_measurements(labels, config)
+    for column in labels.answers:
+        _check_answers(labels, column, true, config)
 
 
 def _check_listed(labels: Labels, config: Config) -> None:
@@ -37,6 +44,40 @@ def _check_listed(labels: Labels, config: Config) -> None:
         raise ReportgenError(what, config.at("abstain"), "remove it from `abstain` or from `positive`")
 
 
+def _check_lookalikes(labels: Labels, config: Config) -> None:
+    """A slip would become a class of its own, or turn a positive case into a negative one."""
+    names = sorted(labels.classes_in(labels.cells))
+    positives = {labels.name_of(cleaned(label)) for label in config.positive}.intersection(names)
+    first: dict[str, str] = {}
+    pairs = [(first.setdefault(outline(name), name), name) for name in names]
+    if len(names) - len(positives) > 1:
+        uses = labels.uses()
+        rare = [name for name in names if name not in positives and uses[name] <= 2]
+        pairs += [(p, x) for p in sorted(positives) for x in rare if uses[p] > uses[x] and _is_typo(x, p)]
+    for one, other in pairs:
+        if one != other and not (labels.is_listed(one) and labels.is_listed(other)):
+            one, other = sorted([one, other], key=lambda name: -labels.uses()[name])
+            fix = f"if they are one class, add `classes: {as_yaml({other: one})}`"
+            fix += f"\nif they are two, add `classes: {as_yaml([one, other])}`"
+            what = f"{shown(other)} looks like another spelling of {shown(one)}"
+            raise ReportgenError(what, labels.where(other, labels.cells), fix)
+
+
+def _is_typo(word: str, of: str) -> bool:
+    """Labels in a series, such as "grade 1" or "type A", differ in a short last word, and are no typos."""
+    in_series = any(re.search(r"\d|[\W_]\w{0,3}$", label) for label in (word, of))
+    alike = abs(len(word) - len(of)) <= 1 and SequenceMatcher(None, key_of(word), key_of(of)).ratio() > 0.82
+    return alike and not in_series
+
+
+def _check_measurements(labels: Labels, config: Config) -> None:
+    """One value of a numeric column against the rest makes a report of any column at all."""
+    for table, column in labels.truths if config.positive and not config.classes else []:
+        names = labels.classes_in([(table, column)])
+        if len(names) > max(10, 0.8 * table.rows) and None not in map(as_number, names):
+            raise ReportgenError(MEASUREMENTS, table.at(None, column), REGRESSION)
+
+
 def _check_answers(labels: Labels, column: Column, true: set[str], config: Config) -> None:
     answers = labels.classes_in([column])
     vouched = {labels.name_of(cleaned(label)) for label in [*config.positive, *config.classes]}
@@ -48,7 +89,7 @@ def _check_answers(labels: Labels, column: Column, true: set[str], config: Confi
     at = labels.where(strange[0], [column])
     numeric = all(as_number(name) is not None for name in true | answers)
     if numeric and len(strange) > max(10, len(answers) / 2) and len(true) > column[0].rows / 2:
-        raise ReportgenError("these are measurements, not classes: few values occur twice", at, REGRESSION)
+        raise ReportgenError(MEASUREMENTS, at, REGRESSION)
     # Labels 1 and 2 against predictions 0 and 1 overlap, and would score as three classes.
     shifted = numeric and len(true) > 1 and any(_shifted(answers, step) == true for step in (1, -1))
     if (not answers & true and len(true | answers) > 1) or shifted:
@@ -69,6 +110,7 @@ def _check_answers(labels: Labels, column: Column, true: set[str], config: Confi
             f"if it is another name for a class, add `classes: {as_yaml({strange[0]: 'CLASS'})}`\n"
             f"if it is a class of its own, add `classes: {as_yaml([*known, *strange[:6]])}`"
         )
+        fix += "\nif this column is a score, write `columns: {score: NAME}`" * numeric
         raise ReportgenError(f"{some(strange)} is predicted, but the truth has only {some(known)}", at, fix)
 
 
@@ -90,9 +132,8 @@ def _check_last_row(labels: Labels, place: Column) -> None:
     label = labels.cells[place].get(cell, "")
     if not labels.is_class(label) or labels.is_listed(labels.name_of(label)) or as_number(label) is not None:
         return
-    uses = sum(t.values(c)[x] for (t, c), cells in labels.cells.items() for x in cells if cells[x] == label)
     longer = [x for x in labels.cells[place].values() if x != label and x.startswith(label)]
-    if uses == 1 and longer:
+    if longer and labels.uses()[labels.name_of(label)] == 1:
         what = f"the file ends with {shown(label)}, which looks like the start of {shown(longer[0])}"
         fix = "copy the file again if it was cut short; if it is whole, end its last line"
         raise ReportgenError(what, table.at(last, column), fix)

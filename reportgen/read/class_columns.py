@@ -6,13 +6,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
 from reportgen.read.binding import Binding
-from reportgen.read.names import NEGATIVE, PREDICTED, RAW_SCORE, SCORE, folded, words
+from reportgen.read.names import LABEL, NEGATIVE, PREDICTED, RAW_SCORE, SCORE, folded, words
 from reportgen.read.notes import Undecided, some
 from reportgen.read.numbers import numbers_in, numbers_in_each
 from reportgen.read.spelling import cleaned, key_of, keys_in, labels_in
 from reportgen.read.table import Table
 
 Frame = tuple[str, str]  # what stands before and after the label: (".pred_", ""), ("P (y=", ")")
+SCORE_WORDS = SCORE | RAW_SCORE | PREDICTED
 TOKEN = re.compile(r"\d+\.0+(?!\d)|\d+|[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*|.")
 
 
@@ -85,12 +86,20 @@ def _merit(table: Table, frame: Frame, found: dict[str, int]) -> tuple[int, int]
     if around & NEGATIVE or not all(_is_single_number(table, column) for column in found.values()):
         return 0, 0
     continuous = any(numbers_in(table, column).is_continuous for column in found.values())
-    if around & (SCORE | RAW_SCORE | PREDICTED):
+    if around & SCORE_WORDS and (max(map(len, found)) > 1 or _introduces_a_class(frame)):
         within = all(numbers_in(table, column).is_probability for column in found.values())
         return (len(found), 1 + within) if continuous or around & SCORE else (0, 0)
     if frame == ("", "") and continuous:
         return len(found), 2
     return (len(found), 2) if continuous and _sum_to_one(table, found.values()) else (0, 0)
+
+
+def _introduces_a_class(frame: Frame) -> bool:
+    """The 0 in "prob_0" is a class; the one in "model0_score" is not."""
+    before, after = (re.findall(r"[^\W\d_]+", side) for side in frame)
+    return frame[0].endswith("=") or bool(
+        set(before[-1:] or after[:1]) & (SCORE_WORDS | LABEL | {"is", "of"})
+    )
 
 
 def _is_single_number(table: Table, column: int) -> bool:

@@ -78,7 +78,7 @@ def open_database() -> Iterator[Database]:
             connection.execute("SET enable_progress_bar = false")
             try:
                 yield Database(connection, Path(scratch))
-            except duckdb.OutOfMemoryException as error:
+            except (duckdb.OutOfMemoryException, duckdb.IOException) as error:
                 fix = "free some disk space, or set TMPDIR to a larger disk"
                 raise MachineError("there is no room left to read the data", fix) from error
             except RuntimeError as error:

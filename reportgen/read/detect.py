@@ -91,6 +91,8 @@ def _score_candidates(binding: Binding) -> list[int]:
 
     def suits(column: int) -> bool:
         name, numbers = table.names[column], numbers_in(table, column)
+        if any(not s.cuts and table.find(s.column) == column for s in binding.config.slicings):
+            return False  # a risk group
         if fit(name) is Fit.LOOSE and binding.predicted is not None:
             return numbers.is_continuous and numbers.is_probability  # else it is likely an input
         return numbers.is_numeric if score_fit(name) else numbers.is_continuous
@@ -116,7 +118,10 @@ def _detect_truth(sample: Sample) -> None:
 
 def _truth(binding: Binding) -> int | None:
     table = binding.table
-    fit, columns = _best(binding, truth_fit, lambda column: True)
+    # "Obs" and "reference" may number the rows.
+    fit, columns = _best(binding, truth_fit, lambda column: len(table.values(column)) < max(table.rows, 6))
+    if not columns:
+        fit, columns = _best(binding, truth_fit, lambda column: True)
     if len(columns) > 1:  # "True" may be the probability of a class of that name
         columns = [column for column in columns if _holds_labels(binding, column)] or columns
     if len(columns) == 2 and fit is Fit.LOOSE and binding.model and binding.predicted is None:

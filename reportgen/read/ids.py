@@ -37,14 +37,33 @@ def find_ids(sample: Sample, config: Config) -> None:
             shared = [column for column in binding.free if folded(table.names[column]) in common]
             columns = [c for c in shared if not numbers_in(table, c).is_numeric and _is_unique(table, [c])]
             reason = "every file has it, with a different value on each row"
-        if len(columns) > 1:
-            columns = [column for column in columns if _is_unique(table, [column])] or columns
+        columns = _likeliest(sample, table, columns)
         if columns:
-            # By name as well, so that files with their columns in different orders agree.
-            best = max(columns, key=lambda column: (id_fit(table.names[column]), table.names[column]))
+            # By name, so that files with their columns in different orders agree.
+            best = min(columns, key=lambda column: folded(table.names[column]))
             sample.ids[table] = binding.detected("id", best, reason)
         elif joining:
             raise _no_id(sample, table, common)
+    if joining and not asking:
+        _refuse_unlike_ids(sample)
+
+
+def _likeliest(sample: Sample, table: Table, columns: list[int]) -> list[int]:
+    columns = [column for column in columns if column != sample.extra_in("cluster", table)] or columns
+    fits = {column: id_fit(table.names[column]) for column in columns}
+    columns = [column for column in columns if fits[column] == max(fits.values())]
+    unique = [column for column in columns if len(columns) > 1 and _is_unique(table, [column])]
+    return unique or columns
+
+
+def _refuse_unlike_ids(sample: Sample) -> None:
+    """Numbers from two series, such as image_id and patient_id, would pair up by accident."""
+    names = {folded(table.names[column]) for table, column in sample.ids.items()} - {"id"}
+    if len(names) > 1 and all(numbers_in(*place).is_numeric for place in sample.ids.items()):
+        table, column = next(iter(sample.ids.items()))
+        listed = some(dict.fromkeys(own.names[c] for own, c in sample.ids.items()))
+        what = f"the files' ids have different names, {listed}, and may not number the same things"
+        raise sample.bindings_of(table)[0].undecided("id", [column], what)
 
 
 def _candidates(sample: Sample, table: Table) -> list[int]:

@@ -11,6 +11,7 @@ from reportgen.read.binding import Binding, Column
 from reportgen.read.database import literal
 from reportgen.read.limits import MAX_CLASSES, MAX_LABEL_LENGTH, MAX_SPELLINGS
 from reportgen.read.notes import as_yaml, shown, some
+from reportgen.read.numbers import numbers_in
 from reportgen.read.spelling import (
     PLACEHOLDERS,
     as_number,
@@ -48,6 +49,7 @@ class Labels:
                     # The truth's spelling is the one to show.
                     self._spellings[key_of(label)][label] += counts[cell] * (column in self.truths)
         self._refuse_telling_case()
+        self.scored += self._numbered_by_lists(bindings)
 
     def abstains(self, label: str) -> bool:
         return key_of(label) in self._abstain
@@ -68,6 +70,15 @@ class Labels:
     def classes_in(self, columns: Iterable[Column]) -> set[str]:
         labels = {label for column in columns for label in self.cells[column].values()}
         return {self.name_of(label) for label in labels if self.is_class(label)}
+
+    def uses(self) -> Counter[str]:
+        """How many cells hold each class."""
+        uses: Counter[str] = Counter()
+        for (table, column), labels in self.cells.items():
+            for cell, label in labels.items():
+                if self.is_class(label):
+                    uses[self.name_of(label)] += table.values(column)[cell]
+        return uses
 
     def missing_marks(self) -> list[str]:
         return sorted(self._absent - {""})
@@ -98,6 +109,12 @@ class Labels:
                     )
         merged = {name: sorted(cells) for name, cells in sorted(spellings.items()) if len(cells) > 1}
         return [Merge(kind="spellings", into=name, labels=cells) for name, cells in merged.items()]
+
+    def _numbered_by_lists(self, bindings: Sequence[Binding]) -> list[str]:
+        """Labels that count from 0 index a list of scores, which may cover classes that no case has."""
+        widths = [numbers_in(b.table, b.score).width for b in bindings if b.score is not None]
+        numbered = [str(index) for index in range(min(max(widths, default=0), MAX_CLASSES + 1))]
+        return numbered if {"0"} <= set(self._spellings) <= set(numbered) else []
 
     def _listed_labels(self) -> dict[str, dict[str, str]]:
         """By key, each listed spelling and its class. A class's own name is a spelling of it too."""

@@ -6,10 +6,11 @@ import zlib
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
+from urllib.parse import unquote
 
 from reportgen.config import Config, InputPath
 from reportgen.errors import Location, ReportgenError
-from reportgen.read.database import Database
+from reportgen.read.database import Database, literal
 from reportgen.read.files import files_of, public_name
 from reportgen.read.formats import read_part
 from reportgen.read.limits import MAX_GZIP_BYTES, MAX_GZIP_RATIO
@@ -49,7 +50,7 @@ class Loader:
             source = _unpacked(source)
             if len(files) > 1 and source.path.stat().st_size == 0:
                 continue  # parallel writers leave empty parts
-            part = read_part(source)
+            part = _with_partitions(read_part(source), self._db) if name != whole else read_part(source)
             rows = self._db.value(f"SELECT count(*) FROM {part.relation}")
             self._notes.files.append(SourceFile(name=name, role=role, sha256=digest, rows=rows))
             parts += [part] if rows else []
@@ -76,6 +77,18 @@ class Loader:
             else:
                 relation = self._db.store(query)
         return relation, doubles
+
+
+def _with_partitions(part: Part, db: Database) -> Part:
+    """Spark and Hive move a column out of the files, into folder names such as site=north."""
+    steps = (step.partition("=") for step in part.name.split("/")[:-1])
+    added = {key: unquote(value) for key, sign, value in steps if sign and key not in (part.header or ())}
+    if not added or part.header is None:
+        return part
+    values = (f"nullif({literal(value)}, '__HIVE_DEFAULT_PARTITION__')" for value in added.values())
+    cells = ", ".join(f"{value} AS c{column}" for column, value in enumerate(values, part.width))
+    relation = db.view(f"SELECT *, {cells} FROM {part.relation}")
+    return replace(part, header=(*part.header, *added), width=part.width + len(added), relation=relation)
 
 
 def _order_in(part: Part, first: Part) -> list[int]:

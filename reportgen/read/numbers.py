@@ -139,9 +139,8 @@ def _vectors(table: Table, column: int) -> Numbers:
 def checked_numbers(table: Table, column: int, what: str, notes: Notes, words: Iterable[str] = ()) -> Numbers:
     """A column in which every cell is a finite number, is missing, or is one of `words`."""
     numbers = numbers_in(table, column)
-    if numbers.doubt and (doubtful := table.first(column, numbers.doubt)):
-        problem = f"the mark in {shown(doubtful[0])} could be a decimal mark or separate thousands"
-        raise Undecided(problem, doubtful[1], "read.decimal", "Which is the decimal mark?", [".", ","])
+    if numbers.doubt:
+        refuse_doubtful_mark(table, column, numbers.doubt)
     if numbers.readable < numbers.filled or numbers.width:
         _refuse_unreadable(table, column, numbers, what, words)
     if numbers.comma and table.decimal is None:
@@ -152,6 +151,12 @@ def checked_numbers(table: Table, column: int, what: str, notes: Notes, words: I
     if numbers.width or numbers.readable == table.rows:
         return numbers
     return replace(numbers, sql=f"nullif({numbers.sql}, 'nan'::DOUBLE)")
+
+
+def refuse_doubtful_mark(table: Table, column: int, condition: str) -> None:
+    if found := table.first(column, condition):
+        what = f"the mark in {shown(found[0])} could be a decimal mark or separate thousands"
+        raise Undecided(what, found[1], "read.decimal", "Which is the decimal mark?", [".", ","])
 
 
 def is_one_of(table: Table, column: int, words: Iterable[str]) -> str:

@@ -53,7 +53,9 @@ def output_of(binding: Binding, task: Task) -> Output:
         _set_aside(binding, task)
     declined = [f"{predicted} = {ABSTAINED}"] if predicted and words else []
     if words and columns and score:
-        declined.append(f"({numbers[0].sql} IS NULL AND {is_one_of(table, columns[0], words)})")
+        # A code such as -1 is no answer only where it cannot be meant for a column of labels.
+        no_number = f"{numbers[0].sql} IS NULL" if task.labels.answers else "true"
+        declined.append(f"({no_number} AND {is_one_of(table, columns[0], words)})")
     return Output(predicted, score, f"coalesce({' OR '.join(declined) or 'false'}, false)")
 
 

@@ -31,12 +31,14 @@ WRAPPED = re.compile(
 # Leading zeros and an unsigned exponent ("014", "1E2") mark a code, not a number.
 WHOLE_NUMBER = re.compile(r"[+-]?(?:0|[1-9][0-9]{0,17})(?:[.,][0-9]*)?(?:[eE][+-][0-9]{1,2})?")
 NUMBERED = re.compile(r"([0-9]+):(.+)")
+TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+TYPOGRAPHY = str.maketrans("‘’“”‐‑–−", "''\"\"----")
 INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u00ad")) | {0xA0: " ", 0x202F: " "}
 
 
 def cleaned(text: str) -> str:
     """A label without what printing added to it: `tensor(1)`, ` 1.0` and `1e+00` all give `1`."""
-    label = unicodedata.normalize("NFC", text).translate(INVISIBLE).strip()
+    label = unicodedata.normalize("NFC", TERMINAL_COLOUR.sub("", text)).translate(INVISIBLE).strip()
     for _ in range(2):
         if len(label) < 1000 and (wrapped := WRAPPED.fullmatch(label)):
             label = next(group for group in wrapped.groups() if group is not None).strip("'")
@@ -50,8 +52,14 @@ def cleaned(text: str) -> str:
 
 def key_of(label: str) -> str:
     """Equal for cleaned labels that are one class."""
-    key = unicodedata.normalize("NFKC", label).casefold()
+    key = unicodedata.normalize("NFKC", label).translate(TYPOGRAPHY).casefold()
     return TRUTH_VALUES.get(key, key)
+
+
+def outline(label: str) -> str:
+    """Equal for labels that are probably one, but too different to merge unasked: `t_cell` and `T cell.`"""
+    bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", key_of(label)))
+    return re.sub(r"(?<=[^\W\d])[ _-]+(?=\w)", "", bare.strip("\"'").rstrip(".,;:!")) or label
 
 
 def is_missing(label: str) -> bool:

@@ -10,6 +10,7 @@ from reportgen.read.groups import Groups, fold_groups, single_numbers, slice_gro
 from reportgen.read.ids import id_text
 from reportgen.read.limits import MAX_CASES
 from reportgen.read.notes import Notes, shown
+from reportgen.read.numbers import THOUSANDS, numbers_in, refuse_doubtful_mark
 from reportgen.read.outputs import label_codes, output_of
 from reportgen.read.table import Table
 from reportgen.read.task import Task
@@ -89,6 +90,8 @@ def _stage_model(staging: Staging, model: str, binding: Binding, task: Task) -> 
 def _amounts(place: Column, key: str, notes: Notes) -> str:
     table, column = place
     sql = single_numbers(place, key, notes)
+    if key == "count" and table.decimal is None and not numbers_in(table, column).comma:
+        refuse_doubtful_mark(table, column, f"regexp_full_match({table.text(column)}, '{THOUSANDS['.']}')")
     rules = {
         f"{sql} < 0": ("is negative", "use 0 to leave a row out, and a positive number otherwise"),
         f"{sql} > {MAX_CASES}": (f"is over the limit of {MAX_CASES:.0e}", "check that this is the column"),

@@ -1,5 +1,7 @@
 """A file's rows in the database, whatever its format."""
 
+import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -7,7 +9,6 @@ from typing import Any
 from reportgen.errors import Location, ReportgenError, did_you_mean
 from reportgen.read.database import Database
 from reportgen.read.limits import MAX_SPELLINGS
-from reportgen.read.names import folded
 from reportgen.read.notes import shown, some
 
 SPACES = " \t\u00a0"
@@ -93,9 +94,9 @@ class Table:
 
     def find(self, reference: str) -> int | None:
         """A column by its name, by its name in any case and spacing, or by its position from 1."""
-        for same in (str.strip, str.casefold, folded):
+        for same in (str.strip, str.casefold, _unspaced):
             matches = [c for c in self.columns if same(self.names[c]) == same(reference) != ""]
-            if same is folded and reference.isdecimal():
+            if same is _unspaced and reference.isdecimal():
                 break
             if len(matches) > 1:
                 fix = f"name one by its position: {' or '.join(str(c + 1) for c in matches[:6])}"
@@ -115,6 +116,11 @@ class Table:
         if not any(self.names):
             return f"{self.name} has no header, so its columns are numbered from 1 to {len(self.names)}"
         return f"the columns of {self.name} are {some(map(self.reference, self.columns), most=20)}"
+
+
+def _unspaced(name: str) -> str:
+    """Signs are kept, since CD4+ is not CD4-."""
+    return re.sub(r"^#|[\s_.]|(?<=\w)-(?=\w)", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def no_such_column(reference: str, tables: Sequence[Table], at: Location) -> ReportgenError:

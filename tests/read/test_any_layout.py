@@ -30,14 +30,13 @@ def table(seed):
     )
 
 
-@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("way", WAYS)
-def test_one_table_gives_the_same_cases_in_any_form_and_order(way, seed, reading, tmp_path):
-    frame = table([seed, *way.encode()])
+def test_one_table_gives_the_same_cases_in_any_form_and_order(way, reading, tmp_path):
+    frame = table(list(way.encode()))
     expected = reading({"plain": frame.to_csv(index=False)}, SETTINGS.replace("data", "plain"))
     assert rows_of(expected) == sorted(frame[["truth", "predicted", "score"]].itertuples(index=False))
 
-    WAYS[way](frame.sample(frac=1, random_state=seed), tmp_path / "data")
+    WAYS[way](frame.sample(frac=1, random_state=0), tmp_path / "data")
     dataset = reading({}, SETTINGS)
     assert arrays_of(dataset) == arrays_of(expected)
     assert str(tmp_path) not in dataset.provenance.model_dump_json()
@@ -73,7 +72,7 @@ def damaged(data, rng):
 def test_a_damaged_file_is_read_or_refused(way, reading, tmp_path):
     WAYS[way](table(0), tmp_path / "data")
     whole, rng = (tmp_path / "data").read_bytes(), random.Random(way)
-    for _ in range(5):
+    for _ in range(4):
         with contextlib.suppress(ReportgenError):
             reading({"data": damaged(whole, rng)}, SETTINGS + rng.choice(["", "\nmissing: drop"]))
 

@@ -17,6 +17,15 @@ READINGS = {
     "no header": ("1,0.9\n0,0.2\n", "columns: {truth: 1, score: 2}", SCORED),
     "numbered header": ("0,1\n1,0.9\n0,0.2\n", "columns: {truth: '0', score: '1'}", SCORED),
     "header in a comment": ("# truth score\n1.0e+00 9e-01\n0.0e+00 2e-01\n", "", SCORED),
+    "a label that is also a column's name": (
+        "target,0.9\ndecoy,0.2\ntarget,0.4\n",
+        "columns: {truth: 1, score: 2}\npositive: target",
+        [("decoy", 0.2), ("target", 0.4), ("target", 0.9)],
+    ),
+    "a numbered model": ("truth,model0_score\n1,0.9\n0,0.2\n", "", SCORED),
+    "numbered rows": ("Obs,label,score\n" + "".join(f"{n},1,0.9\n" for n in range(9)), "", [("1", 0.9)] * 9),
+    "lists longer than the labels seen": ("truth,probs\n0,[0.5 0.3 0.2]\n", "", [("0", [0.5, 0.3, 0.2])]),
+    "curly quotes": ("truth,pred\nCrohn's,Crohn’s\n", "positive: Crohn's", [("Crohn's", "Crohn's")]),
     "ids start with a hash": ("id,truth,score\n#1,1,0.9\n#2,0,0.2\n", "", SCORED),
     "rows end with a delimiter": ("truth,score\n1,0.9,\n0,0.2,\n", "", SCORED),
     "lined up by hand": ('truth , score\n"1"   , 0.9\n  0   , 0.2\n', "", SCORED),
@@ -119,6 +128,11 @@ def test_guesses_are_recorded_once_for_a_glob(reading):
     }
     assert len(dataset.provenance.guesses) == 7
     assert [(file.name, file.rows) for file in dataset.provenance.files] == [(name, 2) for name in files]
+
+
+def test_partition_folders_are_columns(reading):
+    files = {"d/truth=1/part.csv": "score,n\n0.9,1\n", "d/truth=0/part.csv": "score,n\n0.2,1\n"}
+    assert rows_of(reading(files, "predictions: d")) == SCORED
 
 
 def test_read_overrides_every_guess(reading):

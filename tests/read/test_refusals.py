@@ -88,6 +88,28 @@ REFUSALS = {
         ["direction: lower"],
     ),
     "case may matter": ("truth,pred\nAA,Aa\nAa,AA\n", "", ["classes: [AA, Aa]", "classes: {AA: AA, Aa: AA}"]),
+    "stray full stop": (
+        "truth,pred\nill,ill\nill.,well\nwell,well\n",
+        "positive: ill",
+        ["{ill.: ill}", "row 3"],
+    ),
+    "typo in a positive": (
+        "truth,score\ncancer,1\ncancer,1\ncancr,1\nwell,0\n",
+        "positive: cancer",
+        ["'cancr'"],
+    ),
+    "one value of a measurement": (
+        lines("truth,score", (f"{n},0.5" for n in range(20))),
+        "positive: 1",
+        ["measurement"],
+    ),
+    "thousands in a count": ("truth;pred;n\n1;1;25.000\n", "columns: {count: n}", ["'25.000'", "decimal"]),
+    "a sign is part of a name": ("truth,CD4-\n1,0.9\n", "columns: {score: CD4+}", ["no column 'CD4+'"]),
+    "ids of different things": (
+        {"p.csv": "image_id,score\n1,0.9\n2,0.1\n", "t.csv": "patient_id,truth\n1,1\n2,0\n"},
+        "truth: t.csv",
+        ["'patient_id' and 'image_id'"],
+    ),
     "numbered apart": ("truth,pred\n1,0\n2,1\n3,2\n", "", ["number the classes alike"]),
     "unlisted abstention": (
         "truth,pred\nyes,unsure\nno,no\nyes,yes\n",

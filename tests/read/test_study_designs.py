@@ -75,9 +75,13 @@ def test_abstentions_are_kept_apart(reading):
 
 
 def test_a_score_column_can_abstain(reading):
-    for text in ("truth,score\n1,failed\n0,0.1\n", "truth,probs\n1,failed\n0,[0.9 0.1]\n"):
+    for text in (
+        "truth,score\n1,failed\n0,0.1\n",
+        "truth,score\n1,-1\n0,0.1\n",
+        "truth,probs\n1,failed\n0,[0.9 0.1]\n",
+    ):
         np.testing.assert_equal(
-            reading(text, "abstain: failed").samples[0].models["model"].scores, [0.1, np.nan]
+            reading(text, "abstain: [failed, -1]").samples[0].models["model"].scores, [0.1, np.nan]
         )
 
 

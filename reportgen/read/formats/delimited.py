@@ -119,7 +119,7 @@ def _scanned(source: Source, delimiter: str, layout: Layout, head: list[Row]) ->
     above = [row for row in head if row.number <= layout.skip]
     # DuckDB and Python differ on spaces before a quote, and on what counts as one skipped line.
     odd_top = len(above) != layout.skip or any(not row.cells for row in above)
-    if delimiter == " " or layout.width == 1 or odd_top or any(f"{delimiter} " in line for line in top):
+    if delimiter == " " or layout.width == 1 or odd_top or any(' "' in line for line in top):
         return None
     scan = scan_csv(source.path, [f"c{column}" for column in range(layout.width)], delimiter, layout.skip)
     try:

@@ -45,8 +45,15 @@ def configured_names(config: Config) -> frozenset[str]:
     return frozenset(folded(name) for name in names if not name.isdecimal()) - {""}
 
 
-def known_names(row: Row, configured: frozenset[str]) -> int:
-    return len({cell for cell in row.cells[:100] if is_known(cell) or folded(cell) in configured})
+def known_names(row: Row, configured: frozenset[str], among: Sequence[Row] = ()) -> int:
+    """A word that other rows have in the same column is a label, even if it is "target" or "gold"."""
+    known = {
+        c: cell for c, cell in enumerate(row.cells[:100]) if is_known(cell) or folded(cell) in configured
+    }
+    others = [other.cells for other in among if known and other.cells != row.cells and not other.is_comment]
+    recurring = {c for cells in others for c in known if cells[c : c + 1] == [known[c]]}
+    is_sure = len(known) > 1 and len(set(known.values())) == len(known) and len(recurring) < len(known)
+    return len({cell for c, cell in known.items() if is_sure or c not in recurring})
 
 
 def usual_width(rows: Sequence[Row]) -> int:
@@ -95,15 +102,15 @@ def _top_row(rows: Sequence[Row], width: int, configured: frozenset[str]) -> Row
     top = next(fitting, plain[0])
     # Notes such as "Model:,v2" can pass for a header, and a header that does not fit is still the header.
     for row in plain[:50]:
-        known = known_names(row, configured)
+        known = known_names(row, configured, plain)
         stands_out = known >= 2 or row.filled > top.filled or (row.number < top.number and width <= 2)
         numbers = any(NUMBER.fullmatch(cell.strip()) and not cell.strip().isdecimal() for cell in row.cells)
-        if known > known_names(top, configured) and stands_out and not numbers:
+        if known > known_names(top, configured, plain) and stands_out and not numbers:
             top = row
     widths = {width, len(top.cells)}
     comments = [row for row in rows if row.is_comment and row.number < top.number]
     comments = [row for row in comments if {len(row.cells), len(row.cells) - (row.cells[0] == "#")} & widths]
-    if not comments or known_names(top, configured):
+    if not comments or known_names(top, configured, plain):
         return top
     # Either the header is a comment, or data starts with "#", as in the id "#1".
     best = max(reversed(comments), key=lambda row: known_names(row, configured))
@@ -123,7 +130,7 @@ def _has_values(row: Row, below: Sequence[Row]) -> bool:
 
 
 def _is_data(row: Row, below: Sequence[Row], source: Source) -> bool:
-    if known_names(row, configured_names(source.config)):
+    if known_names(row, configured_names(source.config), below):
         return False
     cells = [cell.strip() for cell in row.cells]
     counting = [str(number) for number in range(len(cells))]
