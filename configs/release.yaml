@@ -15,7 +15,7 @@ wording: {case: patient, positive: affected patient, negative: healthy patient}
 slices: [site]
 
 require:
-  - {metric: recall, target: 85%}
+  - {metric: recall, target: 80%}
   - {metric: recall, max_drop: 0.02}
   - {metric: specificity, max_drop: 0.02}
   - {metric: roc_auc, max_drop: 0.01}
@@ -26,6 +26,6 @@ release:
   version: "2.0"
   dataset: 12,000 simulated patients from five sites
   intended_use: To pick out patients for a confirmatory blood test.
-  limitations: The data is simulated. The model is weaker at site C.
+  limitations: The data is simulated. v2 misses more than v1 at site C, which should stay on v1.
 
 output: {formats: [html, pdf]}

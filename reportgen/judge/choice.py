@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from reportgen.config import Config
-from reportgen.metrics import PRESETS, Better, Priority, metric_named
+from reportgen.metrics import PRESETS, Better, Multiclass, Priority, metric_named
 from reportgen.results.comparisons import Comparison, Pair
 from reportgen.results.judgements import Choice, Shift, shows_difference
 from reportgen.results.measurements import Measurements
@@ -64,12 +64,12 @@ def _gain(comparison: Comparison) -> float:
 
 
 def shifts(pairs: list[Pair], config: Config) -> list[Shift]:
-    """Every slice and class that got worse on a priority metric, the best attested first."""
+    """Each slice and class that scored lower, on the metric where that is best attested; the surest first."""
     found = []
     for pair in pairs:
         improved = {comparison.metric for comparison in pair.comparisons if _gain(comparison) > 0}
         for part in pair.parts:
-            found += [
+            falls = [
                 Shift(
                     column=part.column,
                     value=part.value,
@@ -78,7 +78,18 @@ def shifts(pairs: list[Pair], config: Config) -> list[Shift]:
                     against_total=comparison.metric in improved,
                 )
                 for comparison in part.comparisons
-                if _gain(comparison) < 0
-                and (comparison.metric in config.named_metrics or part.column is None)
+                if _gain(comparison) < 0 and _is_watched(comparison.metric, part.column, config)
             ]
-    return sorted(found, key=lambda shift: (not shift.shown, shift.comparison.p_value or 1.0))
+            found += sorted(falls, key=_doubt)[:1]
+    return sorted(found, key=_doubt)
+
+
+def _is_watched(metric: str, column: str | None, config: Config) -> bool:
+    if column is None:
+        return metric_named(metric).multiclass is Multiclass.MACRO
+    return metric in config.named_metrics
+
+
+def _doubt(shift: Shift) -> tuple[bool, float]:
+    p_value = shift.comparison.p_value
+    return not shift.shown, 1.0 if p_value is None else p_value

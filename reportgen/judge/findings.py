@@ -63,7 +63,7 @@ def _no_better_than_constant(model: ModelResult, _: Config) -> Raised:
     if not answers or len(_true_classes(model)) < 2:
         return
     low, high = _span(model.metrics["mcc"])
-    ranks = _span(model.metrics["roc_auc"])[0] > 0.5 and model.threshold is not None
+    ranks = (model.metrics["roc_auc"].low or 0) > 0.5 and model.threshold is not None
     if len(answers) == 1:
         yield "critical", {"how": "one_answer", "answer": answers.pop(), "scores_rank": ranks}
     elif low <= 0:

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from reportgen.metrics import metric_named
+from reportgen.metrics import Better, metric_named
 from reportgen.render.model_view import ModelView
 from reportgen.render.view import ReportView
 from reportgen.results.comparisons import Comparison, Moves, Pair
 from reportgen.results.judgements import Choice, shows_difference
 
-Reading = Literal["better", "worse", "unclear", "untested"]
+Reading = Literal["better", "worse", "differs", "unclear", "untested"]
 
 
 @dataclass(frozen=True)
@@ -67,10 +67,19 @@ class ComparisonView:
             return "untested"
         if not shows_difference(comparison, self._report.settings.confidence, comparison.detail.holm_p):
             return "unclear"
+        if metric_named(comparison.metric).better is Better.NEARER:
+            return "differs"  # a difference in value says nothing of which is nearer the ideal
         return "better" if metric_named(comparison.metric).gain(0.0, comparison.difference) > 0 else "worse"
+
+    def losses(self, model: str, other: str) -> list[str]:
+        """The priority metrics on which the first model is shown to be worse."""
+        compared = (self.between(model, other, metric) for metric in self._report.priority.metrics)
+        return [c.metric for c in compared if c and self.reading(c) == "worse"]
 
     def worst_case(self, comparison: Comparison) -> float:
         """The largest loss that the interval allows; 0 or less if it allows none."""
+        if metric_named(comparison.metric).better is Better.NEARER:
+            return 0.0
         limits = [limit for limit in (comparison.low, comparison.high) if limit is not None]
         return max(
             (-float(metric_named(comparison.metric).gain(0.0, limit)) for limit in limits), default=0.0
@@ -107,13 +116,18 @@ class ComparisonView:
 
     @cached_property
     def rivals(self) -> tuple[ModelView, ModelView]:
-        """The model in focus, and the one that it is most natural to hold it against."""
-        report = self._report
-        if report.focus is not report.baseline:
-            return report.focus, report.baseline
+        """The model in focus and its nearest rival: one still in the running, or else the last one out."""
         assert self.choice
+        focus = self._report.focus
         names = [*self.choice.remaining, *reversed(self.choice.beaten)]
-        return report.focus, report.by_name[next(name for name in names if name != report.focus.name)]
+        return focus, self._report.by_name[next(name for name in names if name != focus.name)]
+
+    @cached_property
+    def unseparated(self) -> Comparison | None:
+        """The lead metric's difference between two models that are both still in the running."""
+        assert self.choice
+        first, second = sorted(self.choice.remaining, key=lambda name: name != self._report.focus.name)[:2]
+        return self.between(first, second, self._report.lead)
 
     @cached_property
     def break_even(self) -> BreakEven | None:

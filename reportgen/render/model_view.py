@@ -14,6 +14,7 @@ from reportgen.results.judgements import Finding, JudgedRequirement, Outcome, wo
 from reportgen.results.models import ModelResult, SliceResult
 from reportgen.results.provenance import Flow
 
+EVEN_WITHIN = 1.5
 NOT_FOR_TASK = Estimate.missing("it applies to two classes only")
 
 
@@ -153,6 +154,10 @@ class ModelView:
             "recall",
         )
 
+    @property
+    def class_metrics(self) -> list[str]:
+        return list(dict.fromkeys([self.class_metric, "recall", "precision", "f1"]))[:3]
+
     def weakest_first(self, metric: str) -> list[str]:
         """A class that occurs but has no value comes first; one that does not occur comes last."""
 
@@ -165,6 +170,11 @@ class ModelView:
     @cached_property
     def true_classes(self) -> set[str]:
         return {label for label, n in self.detail.support.items() if n}
+
+    @property
+    def classes_are_even(self) -> bool:
+        shares = [share for share in self.detail.shares.values() if share]
+        return len(shares) > 1 and max(shares) <= EVEN_WITHIN * min(shares)
 
     def most_confused(self, most: int) -> list[str]:
         labels = dict.fromkeys(label for pair in self.confusions for label in (pair.truth, pair.answer))

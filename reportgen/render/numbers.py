@@ -38,10 +38,10 @@ def fixed(x: float, decimals: int, landmarks: Iterable[float] = ()) -> str:
     return f"{rounded if rounded else abs(rounded):,f}".replace("-", "−")
 
 
-def percent(x: float, landmarks: Iterable[float] = ()) -> str:
+def percent(x: float, landmarks: Iterable[float] = (), decimals: int = 1) -> str:
     if x in (0, 1):
         return f"{x:.0%}"
-    return fixed(100 * x, 1, [0, 100, *(100 * mark for mark in landmarks)]) + "%"
+    return fixed(100 * x, decimals, [0, 100, *(100 * mark for mark in landmarks)]) + "%"
 
 
 def _decimals_for(x: float, digits: int) -> int:
@@ -49,7 +49,7 @@ def _decimals_for(x: float, digits: int) -> int:
 
 
 def roughly(x: float, digits: int = 2) -> str:
-    text = fixed(x, _decimals_for(x, digits))
+    text = fixed(float(f"{x:.{digits}g}"), _decimals_for(x, digits))
     return text.rstrip("0").rstrip(".") if "." in text else text
 
 
@@ -78,22 +78,37 @@ class Scale:
     def _decimals(self, x: float) -> int:
         if self.metric.name.startswith("calibration"):
             return 2
-        return _decimals_for(x, 3) if math.isinf(self.metric.bounds[1]) else 3
+        if math.isinf(self.metric.bounds[1]):
+            return _decimals_for(x, 3)
+        # These shrink with prevalence, so that three decimals could leave a single digit.
+        return max(3, _decimals_for(x, 2)) if self.metric.name in ("brier", "net_benefit") else 3
 
-    def value(self, x: float) -> str:
+    def value(self, x: float, extra: int = 0) -> str:
+        if math.isnan(x):
+            return "undefined"
         if self.metric.percent:
-            return percent(x, self.limits)
+            return percent(x, self.limits, 1 + extra)
         chance = [0.5] if self.metric.name == "roc_auc" else []
         ideal = [self.metric.ideal] if math.isfinite(self.metric.ideal) else []
-        return fixed(x, self._decimals(x), [0, *ideal, *chance, *self.limits])
+        return fixed(x, self._decimals(x) + extra, [0, *ideal, *chance, *self.limits])
+
+    def _extra_decimals(self, estimate: Estimate) -> int:
+        """As many as keep a narrow interval from looking like a point."""
+        low, high = estimate.limits or (0, 0)
+        if not 0 < high - low < math.inf:
+            return 0
+        width, usual = (100 * (high - low), 1) if self.metric.percent else (high - low, self._decimals(high))
+        return min(max(_decimals_for(width, 1) - usual, 0), 4)
 
     def estimate(self, estimate: Estimate) -> str:
         if estimate.undefined:
             return "undefined"
-        return "infinite" if estimate.infinite else self.value(estimate.point)
+        return "infinite" if estimate.infinite else self.value(estimate.point, self._extra_decimals(estimate))
 
     def interval(self, estimate: Estimate) -> str:
-        return " to ".join(map(self.value, estimate.limits or ()))
+        return " to ".join(
+            self.value(limit, self._extra_decimals(estimate)) for limit in estimate.limits or ()
+        )
 
     def limit(self, x: float) -> str:
         return percent_as_given(x) if self.metric.percent else as_given(x)

@@ -1,7 +1,9 @@
 """The results, arranged for the templates: Python compares and sorts, templates choose the words."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from functools import cached_property
+from itertools import chain
 
 from reportgen.metrics import PRESETS, Metric, Multiclass, Needs, Priority, metric_named
 from reportgen.render.crowd import crowd_size
@@ -11,6 +13,7 @@ from reportgen.render.numbers import Scale
 from reportgen.render.wording import Wording
 from reportgen.results.analyses import ConstantGuess
 from reportgen.results.document import Results
+from reportgen.results.estimate import Estimates
 from reportgen.results.judgements import WORST_FIRST, Finding, JudgedRequirement
 
 MOST_MODELS_IN_FULL = 3
@@ -105,12 +108,13 @@ class ReportView:
     @cached_property
     def requirements(self) -> list[JudgedRequirement]:
         """Failures first; then by the priority."""
-        order = self.summary_metrics
+        place = {metric: place for place, metric in enumerate(self.summary_metrics)}
         return sorted(
             self.results.requirements,
             key=lambda r: (
                 WORST_FIRST.index(r.outcome),
-                order.index(r.metric) if r.metric in order else len(order),
+                r.slice is not None,
+                place.get(r.metric, len(place)),
             ),
         )
 
@@ -164,6 +168,11 @@ class ReportView:
     def guess(self, metric: str) -> ConstantGuess | None:
         return next((m.detail.constant[metric] for m in self.models if metric in m.detail.constant), None)
 
+    def weakest_classes(self, metric: str) -> list[str]:
+        """The classes that occur, by their worst standing under any featured model."""
+        places = zip(*(model.weakest_first(metric) for model in self.featured), strict=False)
+        return [label for label in dict.fromkeys(chain(*places)) if label in self.focus.true_classes]
+
     @cached_property
     def slicings(self) -> dict[str, list[str]]:
         """Each sliced column's groups."""
@@ -194,16 +203,39 @@ class ReportView:
         ]
 
     @cached_property
+    def moving_metrics(self) -> list[str]:
+        """Those worth showing at a stated prevalence."""
+        names = dict.fromkeys(["precision", "npv", *self.summary_metrics, "accuracy"])
+        return [name for name in names if metric_named(name).follows_prevalence]
+
+    @cached_property
+    def examined(self) -> list[ModelView]:
+        """The models whose scores are looked at one by one; in release notes, only the new one's."""
+        return [self.focus] if self.settings.report == "release" else self.featured
+
+    @cached_property
     def methods(self) -> dict[str, list[str]]:
-        """Each interval method that was used, with the metrics that it was used for."""
+        """Each interval method that was used, with the words for what it was used for."""
         used: dict[str, dict[str, None]] = defaultdict(dict)
+
+        def note(estimates: Estimates, called: Callable[[str], str]) -> None:
+            for name, estimate in estimates.items():
+                if estimate.method:
+                    used[estimate.method][called(name)] = None
+
         for model in self.results.models:
-            parts = [model.metrics, model.in_use, *(part.metrics for part in model.slices)]
-            for estimates in (*parts, *(part.metrics for part in model.classes.values())):
-                for name, estimate in estimates.items():
-                    if estimate.method:
-                        used[estimate.method][name] = None
-        return {method: list(names) for method, names in used.items()}
+            note(model.metrics, self.word)
+            note(
+                {name: model.in_use[name] for name in self.moving_metrics if name in model.in_use}, self.word
+            )
+        for model in self.results.models:
+            for group in model.slices:
+                note({name: group.metrics[name] for name in self.subgroup_metrics}, self.word)
+        for view in [] if self.binary else self.examined:
+            for part in view.result.classes.values():
+                shown = {name: e for name, e in part.metrics.items() if name in view.class_metrics}
+                note(shown, lambda name: f"per-class {self.word(name, averaged=False)}")
+        return {method: list(words) for method, words in used.items()}
 
 
 def limits_of(requirement: JudgedRequirement) -> tuple[float, ...]:

@@ -1,9 +1,7 @@
 """The figures of one report, each drawn once however often it is shown or saved."""
 
-import base64
 import io
 import logging
-import re
 import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator
@@ -15,6 +13,7 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from reportgen.render.figures import bands, curves, flow, forest, outcomes, style
+from reportgen.render.figures.embedding import data_uri
 from reportgen.render.figures.fonts import fonts_for, registered
 
 Drawing = Callable[[], Figure]
@@ -58,8 +57,7 @@ class Gallery:
         if key not in self._images:
             with self._our_settings():
                 self.figures[key] = drawing()
-            svg = _compact(self.saved(key, "svg").decode())
-            self._images[key] = "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()
+            self._images[key] = data_uri(self.saved(key, "svg").decode())
         return self._images[key]
 
     def saved(self, key: str, kind: str) -> bytes:
@@ -82,10 +80,3 @@ class Gallery:
                     yield
             finally:
                 log.setLevel(level)
-
-
-def _compact(svg: str) -> str:
-    """A hundredth of a point is finer than any printer, and halves the size."""
-    svg = re.sub(r"<!--.*?-->", "", svg[svg.index("<svg") :], flags=re.DOTALL)
-    svg = re.sub(r' d="[^"]*"', lambda path: re.sub(r"(\.\d\d)\d+", r"\1", path[0]), svg)
-    return re.sub(r"\s+", " ", svg).replace("> <", "><")

@@ -16,7 +16,11 @@ ARROW = {"arrowstyle": "-|>", "color": style.MUTED, "linewidth": 0.8, "shrinkA":
 def _box(axes: Axes, lines: Sequence[str], centre: float, top: float, width: float) -> float:
     """Draws the box and gives its bottom."""
     letters = int(width * LETTERS_PER_INCH)
-    rows = [(row, n == 0) for n, line in enumerate(lines) for row in textwrap.wrap(style.shortened(line, 90), letters)]
+    rows = [
+        (row, n == 0)
+        for n, line in enumerate(lines)
+        for row in textwrap.wrap(style.shortened(line, 90), letters)
+    ]
     height = LINE * len(rows) + 2 * PADDING
     axes.bar(centre, height, width, top, color="#f5f7fa", edgecolor=style.MUTED, linewidth=0.6)
     for place, (row, first) in enumerate(rows):
@@ -29,7 +33,9 @@ def _arrow(axes: Axes, start: tuple[float, float], end: tuple[float, float]) -> 
     axes.annotate("", end, start, arrowprops=ARROW)
 
 
-def flow(read: str, excluded: Sequence[str], analysed: Sequence[str], branches: Sequence[Sequence[str]]) -> Figure:
+def flow(
+    read: str, excluded: Sequence[str], analysed: Sequence[str], branches: Sequence[Sequence[str]]
+) -> Figure:
     figure = Figure()
     axes = figure.add_axes((0, 0, 1, 1))
     axes.set_axis_off()

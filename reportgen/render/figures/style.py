@@ -47,6 +47,7 @@ SETTINGS: dict[str, Any] = {
     "lines.linewidth": 1.5,
     "legend.frameon": False,
     "legend.fontsize": 8.5,
+    "path.simplify_threshold": 0.2,
     "svg.fonttype": "path",
     "svg.hashsalt": "reportgen",
     "pdf.fonttype": 42,

@@ -1,0 +1,126 @@
+import numpy as np
+import pytest
+
+from reportgen.judge.findings import RULES
+from reportgen.resources import shipped
+from tests.report.helpers import codes, evaluate, outcomes, text_of, two_models, write_table
+
+
+def calibrated(n, seed=0, prevalence_logit=0.0):
+    rng = np.random.default_rng(seed)
+    risk = 1 / (1 + np.exp(-rng.normal(prevalence_logit, 2, n)))
+    return {"truth": (rng.random(n) < risk).astype(int), "score": risk.round(5)}
+
+
+def with_scores(change):
+    table = calibrated(2000)
+    return table | {"score": change(table["score"])}
+
+
+def two_sites():
+    good, bad = outcomes(190, 20, 10, 180), outcomes(120, 20, 80, 180)
+    return {key: good[key] + bad[key] for key in good} | {"site": ["a"] * 400 + ["b"] * 400}
+
+
+def with_blanks(n):
+    table = outcomes(90, 10, 10, 90)
+    return table | {"predicted": [""] * n + table["predicted"][n:]}
+
+
+TREES = {"truth": ["oak", "elm", "ash"] * 50, "predicted": ["oak", "oak", "ash"] * 50}
+GROUPED = calibrated(400) | {"patient": np.arange(400) % 21, "part": np.arange(400) % 2}
+RAISED = [
+    ("no-better-than-constant", "critical", outcomes(0, 0, 10, 990), {}, "finds none of the positive cases"),
+    (
+        "no-better-than-constant",
+        "critical",
+        outcomes(26, 24, 24, 26),
+        {},
+        "cannot show that the model beats guessing",
+    ),
+    ("scores-inverted", "critical", with_scores(lambda s: 1 - s), {}, "set direction: lower"),
+    (
+        "scores-inverted",
+        "warning",
+        {"truth": [1, 0] * 4, "score": [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8]},
+        {},
+        "may run",
+    ),
+    ("accuracy-misleads", "warning", outcomes(45, 100, 5, 850), {}, "Flagging no cases at all scores 95.0%"),
+    ("accuracy-misleads", "note", outcomes(90, 10, 10, 890), {}, "Accuracy says little here"),
+    ("accuracy-misleads", "warning", outcomes(90, 10, 10, 890), {"priority": "overall"}, "are not even"),
+    ("few-cases", "warning", outcomes(28, 30, 1, 70), {}, "Recall rests on 29 positive cases"),
+    ("suspiciously-perfect", "warning", outcomes(100, 0, 0, 100), {}, "not one mistake in 200 cases"),
+    ("no-threshold", "warning", with_scores(lambda s: 9 * s), {}, "0.5 has no special meaning"),
+    ("no-threshold", "note", with_scores(lambda s: 9 * s), {"priority": "ranking"}, "No threshold is set"),
+    (
+        "threshold-from-test-data",
+        "warning",
+        calibrated(300),
+        {"threshold": {"recall": 0.9}},
+        "Corrected for that",
+    ),
+    ("prevalence-differs", "note", outcomes(90, 10, 10, 90), {"prevalence": 0.2}, "rarer in use"),
+    ("miscalibrated", "note", with_scores(lambda s: s**0.3), {}, "overstate the probability"),
+    ("miscalibrated", "warning", with_scores(lambda s: 0.4 + s / 5), {"priority": "risk"}, "too timid"),
+    (
+        "weak-slice",
+        "warning",
+        two_sites(),
+        {"slices": ["site"]},
+        "60.0% there (120 of 200), against 95.0% elsewhere",
+    ),
+    ("weak-class", "warning", TREES, {}, "Every case of “elm” is missed"),
+    ("labels-merged", "note", TREES, {"positive": ["oak", "elm"]}, "counted as one"),
+    ("rows-dropped", "warning", with_blanks(10), {"missing": "drop"}, "10 of 200 cases (5.0%) are left out"),
+    ("rows-dropped", "note", with_blanks(1), {"missing": "drop"}, "1 of 200 cases (0.5%) is left out"),
+    ("few-clusters", "warning", GROUPED, {"columns": {"cluster": "patient"}}, "only 21 clusters"),
+    (
+        "clusters-span-folds",
+        "warning",
+        GROUPED,
+        {"columns": {"cluster": "patient", "fold": "part"}},
+        "21 clusters have",
+    ),
+]
+
+
+@pytest.mark.parametrize(
+    ("code", "severity", "table", "settings", "words"), RAISED, ids=[r[0] for r in RAISED]
+)
+def test_a_finding_is_raised_and_explained(tmp_path, code, severity, table, settings, words):
+    results = evaluate(tmp_path, table, **settings)
+    assert codes(results)[code] == severity
+    assert words in text_of(results)
+
+
+def test_equal_accuracy_with_different_misses_is_noted(tmp_path):
+    table = two_models((164, 0, 32, 4), (4, 0, 32, 164))
+    results = evaluate(tmp_path, table, {"old": "predicted", "new": "predicted"})
+    assert "accuracy-hides-difference" in codes(results)
+    assert "it misses 36 positive cases where new misses 4" in text_of(results)
+
+
+@pytest.mark.parametrize(("target", "raised"), [(0.9, True), (0.95, False)])
+def test_tuning_to_the_requirement_leaves_no_headroom(tmp_path, target, raised):
+    threshold = {"recall": target, "tune_on": write_table(tmp_path / "tuning.csv", calibrated(400, seed=1))}
+    results = evaluate(tmp_path, calibrated(400), threshold=threshold, require={"recall": 0.9})
+    assert ("threshold-without-headroom" in codes(results)) == raised
+    assert ("leaves no headroom" in text_of(results)) == raised
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_sound_model_on_ample_even_data_gets_no_finding(tmp_path, seed):
+    table = calibrated(3000, seed) | {"site": np.arange(3000) % 12}
+    assert codes(evaluate(tmp_path, table, slices=["site"])) == {}
+
+
+def test_a_critical_finding_takes_the_headline_from_a_met_requirement(tmp_path):
+    results = evaluate(tmp_path, outcomes(400, 100, 0, 0), require={"recall": 0.9})
+    text = text_of(results)
+    assert results.verdict == "met"
+    assert text.index("The model flags every case") < text.index("Met: recall")
+
+
+def test_every_finding_has_its_words():
+    assert {file.stem for file in (shipped("templates") / "findings").iterdir()} == set(RULES)
