@@ -1,7 +1,7 @@
 #!/bin/sh
 # Usage: check_exports.sh [CONFIG...]
 # Has other people's programs judge the exports: veraPDF, LibreOffice, pdfLaTeX and actionlint.
-# With no config, it checks every one in configs/ and two with hostile labels. The files stay in $OUT.
+# With no config, it checks every one in configs/ and three with awkward labels. The files stay in $OUT.
 set -eu
 
 bin=.venv/bin

@@ -60,6 +60,25 @@ def write_release(folder: Path, **changes: Any) -> Path:
     return _write(folder, "release", rows, config | changes)
 
 
+def write_standard(folder: Path) -> Path:
+    """Two models that give only labels, which keeps the report short."""
+    rows: list[list[object]] = [["id", "truth", "group", "old", "new"]]
+    for case in range(240):
+        answers = (LABELS[(case % 3 == 0) != (case % errs_every == 0)] for errs_every in (5, 11))
+        rows.append([f"=case{case}", LABELS[case % 3 == 0], LABELS[case % len(LABELS)], *answers])
+    config = {
+        "predictions": {
+            name: {"file": "standard.csv", "columns": {"predicted": column}}
+            for name, column in ((BASELINE, "old"), (MODEL, "new"))
+        },
+        "positive": LABELS[1],
+        "priority": ["recall"],
+        "slices": ["group"],
+        "require": {"recall": 0.99},
+    }
+    return _write(folder, "standard", rows, config)
+
+
 def write_appendix(folder: Path, labels: list[str] = LABELS, **changes: Any) -> Path:
     """One model, with the labels as its classes."""
     draw = random.Random(2)
@@ -86,5 +105,5 @@ def _write(folder: Path, name: str, rows: list[list[object]], config: dict[str, 
 
 
 if __name__ == "__main__":
-    write_release(Path(sys.argv[1]))
-    write_appendix(Path(sys.argv[1]))
+    for write in (write_release, write_standard, write_appendix):
+        write(Path(sys.argv[1]))

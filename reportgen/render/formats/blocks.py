@@ -84,6 +84,9 @@ class Table:
     def width(self) -> int:
         return sum(cell.columns for cell in self.rows[0])
 
+    def numeric_columns(self) -> set[int]:
+        return {start for row in self.rows for start, cell in placed(row) if cell.numeric}
+
     def headings(self) -> list[Text]:
         """One for each column, for formats that have a single header row."""
         headings: list[Text] = [()] * self.width

@@ -5,12 +5,15 @@ from collections.abc import Iterable, Iterator
 
 from reportgen.render.formats.blocks import Row, Table, placed, plain, without_number
 from reportgen.render.formats.latex_text import UNICODE_MACRO, escaped, typeset
-from reportgen.render.formats.widths import PADDING, Widths
+from reportgen.render.formats.widths import LONGEST_UNBROKEN, PADDING, Widths, fitted
 
 PACKAGES = r"\usepackage{array,booktabs,longtable}"
-# The digits that fit across a 10-point article's line, which is narrower than most journals'.
-LETTERS_IN_LINE = {"small": 76, "footnotesize": 83, "scriptsize": 90, "tiny": 104}
+# The digits that fit across 16 cm of a 10-point article. On a narrower line, cells wrap more.
+LETTERS_IN_LINE = {"small": 96, "footnotesize": 104, "scriptsize": 112, "tiny": 130}
 MOST_LINES_IN_FLOAT = 32
+NARROW_LETTERS = 1.25  # a word has up to this many letters in the width of one digit
+# \newline would upset a right-aligned cell, and \multicolumn cannot take \par by that name.
+BREAK_IN_CELL = r"\endgraf "
 
 
 def document(stems: Iterable[str]) -> str:
@@ -23,11 +26,12 @@ def document(stems: Iterable[str]) -> str:
 
 def fragment(table: Table, number: str) -> str:
     """A float; or, where that could outgrow a page, a longtable that repeats its header."""
+    table = fitted(table, LETTERS_IN_LINE["small"])
     widths = Widths.of(table)
     size = next((size for size, room in LETTERS_IN_LINE.items() if sum(widths.least) <= room), "tiny")
     room = LETTERS_IN_LINE[size]
     shares = widths.shares(room)
-    numeric = {start for row in table.rows for start, cell in placed(row) if cell.numeric}
+    numeric = table.numeric_columns()
     columns = "".join(f"\n  {_column(share, column in numeric)}" for column, share in enumerate(shares))
     words = typeset(without_number(table.caption, number), room=30, line_break=" ")
     caption = f"\\caption[]{{{words}}}\\label{{tab:{''.join(filter(_is_plain, table.key or ''))}}}"
@@ -57,7 +61,10 @@ def _is_plain(letter: str) -> bool:
 def _column(share: float, numeric: bool) -> str:
     width = math.floor(share * 1000) / 1000
     ragged = "raggedleft" if numeric else "raggedright"
-    return f">{{\\{ragged}\\arraybackslash}}p{{\\dimexpr{width}\\linewidth-2\\tabcolsep\\relax}}"
+    # TeX hyphenates a cell's first word only after a space, hence the empty one.
+    return (
+        f">{{\\{ragged}\\arraybackslash\\hspace{{0pt}}}}p{{\\dimexpr{width}\\linewidth-2\\tabcolsep\\relax}}"
+    )
 
 
 def _rows(rows: list[Row], shares: list[float], room: int, ruled: bool = False) -> Iterator[str]:
@@ -65,11 +72,9 @@ def _rows(rows: list[Row], shares: list[float], room: int, ruled: bool = False) 
         cells, rules = [], ""
         for start, cell in placed(row):
             share = sum(shares[start : start + cell.columns])
-            # \newline would push the line before it to the middle of a right-aligned cell.
-            words = "" if cell.continued else typeset(cell.text, _word_room(share, room), r"\par ")
+            longest = min(_word_room(share, room) * NARROW_LETTERS, LONGEST_UNBROKEN)
+            words = "" if cell.continued else typeset(cell.text, longest, BREAK_IN_CELL)
             if cell.columns > 1:
-                # \multicolumn cannot take \par itself.
-                words = words.replace(r"\par ", r"\endgraf ")
                 words = f"\\multicolumn{{{cell.columns}}}{{{_column(share, cell.numeric)}}}{{{words}}}"
                 rules += f"\\cmidrule(lr){{{start + 1}-{start + cell.columns}}}" if cell.text else ""
             cells.append(words)

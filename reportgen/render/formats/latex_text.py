@@ -40,7 +40,7 @@ LIGATURES = ("--", "''", ",,")
 STYLES = {"bold": "textbf", "italic": "emph", "code": "texttt", "raised": "textsuperscript"}
 
 
-def typeset(text: Text, room: float, line_break: str = r"\newline ") -> str:
+def typeset(text: Text, room: float, line_break: str) -> str:
     """A word of more than `room` letters may be broken anywhere."""
     return "".join(line_break if span.text == NEW_LINE else _span(span, room) for span in text)
 

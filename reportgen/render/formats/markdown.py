@@ -20,7 +20,6 @@ from reportgen.render.formats.blocks import (
     Table,
     Text,
     anchor_of,
-    placed,
     plain,
     walk,
 )
@@ -28,7 +27,7 @@ from reportgen.render.formats.source import Files, Source
 
 # A release's notes may hold 125,000 characters. At four bytes each, that also fits a job summary's 1 MiB.
 MOST_CHARACTERS = 120_000
-ABOUT_THE_PICTURE = re.compile(r"\b(dots?|drawn)\b", re.IGNORECASE)
+ABOUT_THE_PICTURE = re.compile(r"\b(dots?|drawn|picture)\b", re.IGNORECASE)
 
 
 def write(source: Source) -> Files:
@@ -118,7 +117,7 @@ class _Writer:
         return ""
 
     def _table(self, table: Table) -> str:
-        numeric = {start for row in table.rows for start, cell in placed(row) if cell.numeric}
+        numeric = table.numeric_columns()
         rows = [
             [self._inline(heading) for heading in table.headings()],
             ["---:" if column in numeric else "---" for column in range(table.width)],

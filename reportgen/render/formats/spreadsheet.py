@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from reportgen.render.formats.blocks import printable
 
-NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
+NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+|%)?")
 FORMULA_OPENERS = ("=", "+", "-", "@")
 # Where the list separator is a semicolon, a spreadsheet starts a new cell after each one.
 FORMULA_WITHIN = re.compile(r'(?<=[;\t\r\n])(?="?[=+@-])')

@@ -1,19 +1,20 @@
-"""How to share a page's width among a table's columns, much as a browser does. Widths are in letters."""
+"""How to share a page's width among a table's columns, much as a browser does. Widths are in digits."""
 
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from reportgen.render.formats.blocks import NEW_LINE, Table, placed
+from reportgen.render.formats.blocks import NEW_LINE, Cell, Span, Table, placed
 
 PADDING = 2
 LONGEST_UNBROKEN = 16  # a longer word, such as a fingerprint, may be broken anywhere
-LONGEST_NUMBER = 26  # an estimate with its interval
+LONGEST_PHRASE = 18  # an interval, which reads badly when it is broken
+SHORT_LABEL = 14
 LONGEST_LINE = 60
 
 
 @dataclass(frozen=True)
 class Widths:
-    least: list[float]  # with text wrapped at every space
+    least: list[float]  # with text wrapped as far as it stays readable
     most: list[float]  # with nothing wrapped
 
     @classmethod
@@ -27,26 +28,45 @@ class Widths:
                 for line in "".join(span.text for span in cell.text).split(NEW_LINE):
                     word = min(max(map(_length, line.split(" "))), LONGEST_UNBROKEN) * (1.1 if is_head else 1)
                     whole = min(_length(line), LONGEST_LINE)
-                    is_number = cell.numeric and not is_head and whole <= LONGEST_NUMBER
-                    least[column] = max(least[column], word, min(whole, 18) if is_number else 0)
+                    unbroken = 0 if is_head else min(whole, LONGEST_PHRASE if cell.numeric else SHORT_LABEL)
+                    least[column] = max(least[column], word, unbroken)
                     most[column] = max(most[column], least[column], whole * (0.7 if is_head else 1))
         return cls([width + PADDING for width in least], [width + PADDING for width in most])
 
     def shares(self, room: float) -> list[float]:
-        """Each column's share of a line that holds `room` letters."""
+        """Each column's share of a line that holds `room` digits."""
         least, most = sum(self.least), sum(self.most)
         slack = min(max((room - least) / (most - least), 0), 1) if most > least else 0
         widths = [low + slack * (high - low) for low, high in zip(self.least, self.most, strict=True)]
         return [width / sum(widths) for width in widths]
 
 
+def fitted(table: Table, room: float) -> Table:
+    """Where the intervals do not all fit beside their values, each goes whole below its value."""
+    widths = Widths.of(table)
+    numeric = table.numeric_columns()
+    needed = (widths.most[c] if c in numeric else widths.least[c] for c in range(table.width))
+    if sum(needed) <= room:
+        return table
+    return replace(table, body=[list(map(_stacked, row)) for row in table.body])
+
+
+def _stacked(cell: Cell) -> Cell:
+    if not cell.numeric or len(cell.text) < 2:
+        return cell
+    *start, value, interval = cell.text
+    if not interval.small or value.text == NEW_LINE:
+        return cell
+    return replace(cell, text=(*start, replace(value, text=value.text.rstrip()), Span(NEW_LINE), interval))
+
+
 def _length(text: str) -> float:
-    """Capitals and signs such as % are wider than the average letter."""
-    return sum(
-        2
-        if unicodedata.east_asian_width(letter) in "WF"
-        else 1.5
-        if letter.isupper() or letter in "%−+"
-        else 1
-        for letter in text
-    )
+    return sum(map(_width, text))
+
+
+def _width(letter: str) -> float:
+    if unicodedata.east_asian_width(letter) in "WF":
+        return 2
+    if letter.isupper() or letter in "%&@#=<>−+×≥≤✓mw":
+        return 1.6
+    return 0.7 if letter in " \xa0.,:;()[]ijlft" else 1

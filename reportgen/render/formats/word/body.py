@@ -53,7 +53,8 @@ class Body:
                     self._list(block)
                 case Contents(entries):
                     for entry in entries:
-                        self._paragraph(entry, "Contents")
+                        layout = self._paragraph(entry, "Contents").paragraph_format
+                        layout.keep_with_next = entry is not entries[-1]
                 case Box(inner, kind):
                     self.add(inner, kind.title())
                 case Table():
@@ -110,6 +111,7 @@ class Body:
             scale = min(1, room / picture.width, TALLEST_PICTURE / picture.height)
             picture.width, picture.height = Emu(int(picture.width * scale)), Emu(int(picture.height * scale))
             picture._inline.docPr.set("descr", panel.alt)
+            picture._inline.attrib.update({"distL": "0", "distR": "0"})  # or LibreOffice adds margins
         self._caption(figure, "figure", "Figure Caption")
 
     def _caption(self, block: Table | Figure, kind: str, style: str) -> None:

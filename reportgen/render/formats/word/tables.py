@@ -8,15 +8,16 @@ from docx.shared import Twips
 from docx.text.paragraph import Paragraph
 
 from reportgen.render.formats.blocks import Cell, Table, placed
-from reportgen.render.formats.widths import Widths
+from reportgen.render.formats.widths import Widths, fitted
 from reportgen.render.formats.word.markup import add_text, element, rule
 from reportgen.render.formats.word.styles import TABLE_STYLE, TEXT_WIDTH
 
-LETTERS_IN_LINE = 104
+LETTERS_IN_LINE = 100
 MOST_ROWS_KEPT_TOGETHER = 10
 
 
 def add_table(file: Document, table: Table, anchors: set[str | None]) -> None:
+    table = fitted(table, LETTERS_IN_LINE)
     widths = [int(TEXT_WIDTH.twips * share) for share in Widths.of(table).shares(LETTERS_IN_LINE)]
     made = file.add_table(0, table.width, TABLE_STYLE)
     made.autofit = False
