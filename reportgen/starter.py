@@ -14,7 +14,7 @@ from reportgen.errors import ReportgenError
 from reportgen.metrics import PRESETS
 from reportgen.read import read
 from reportgen.read.files import public_name
-from reportgen.read.notes import Incomplete, Undecided, as_yaml, some
+from reportgen.read.notes import Incomplete, Undecided, as_yaml, counted, some
 from reportgen.read.survey import truth_likeness
 
 Ask = Callable[[str, list[str]], int]
@@ -26,7 +26,6 @@ COMMENTS = {
     "truth": "the file of true labels",
     "match": "rows pair up in the order of the files",
     "positive": "the class that the model should find",
-    "missing": "incomplete rows are left out, and the report says how many",
     "costs": "examples only: put in your own prices",
 }
 
@@ -224,6 +223,8 @@ def _written(draft: Draft, dataset: Dataset, out: Path, defaulted: bool) -> str:
     values = draft.values(lambda file: re.sub("^~", "./~", relative(file)))
     preset = PRESETS.get(draft.config().ordering.name)
     comments = COMMENTS | {"priority": preset.suits if preset else "the metrics, most important first"}
+    left_out = sum(flow.read - flow.used for flow in dataset.provenance.flows)
+    comments["missing"] = f"leaves out {counted(left_out, 'incomplete case')}; the report says so"
     lines = ["# Paths are relative to this file. `reportgen check` shows how the data is read."]
     for key in sorted(values, key=list(Config.model_fields).index):
         if key == "predictions" and len(draft.models) > 1:

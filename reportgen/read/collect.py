@@ -50,8 +50,8 @@ def usable_rows(sample: Sample, task: Task, config: Config, notes: Notes) -> Row
     flow = account(db, everything, gaps, sample, staging, config)
     relation = db.view(f"FROM {everything} WHERE gap IS NULL")
     if sample.spare_truth and sample.bindings[0].model is None:
-        reason = "it serves several sets of cases, so its rows that a model did not score are passed over"
-        notes.guess("truth", sample.tables[0].name, reason)
+        value = f"{sample.tables[0].name} without the cases that a model did not score"
+        notes.guess("truth", value, "it serves several sets of cases")
     cluster = staging.value("cluster") if "cluster" in staging.shared else None
     if repeating and cluster is None:
         table, case = repeating[0], staging.value("id")

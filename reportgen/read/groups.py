@@ -61,16 +61,16 @@ def _by_value(place: Column, notes: Notes, setting: str) -> Groups:
     table, column = place
     labels = {cell: " ".join(cleaned(cell).split())[:MAX_LABEL_LENGTH] for cell in table.values(column)}
     if marks := sorted({label for label in labels.values() if label and is_missing(label)} - {"nan"}):
-        notes.guess(setting, table.reference(column), f"{some(marks)} in it is read as a missing value")
+        value = f"{table.reference(column)} with {some(marks)} read as missing"
+        notes.guess(setting, value, "that is how missing values are usually written")
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
     keys = {cell: x if case_may_matter(x) else key_of(x) for cell, x in labels.items() if not is_missing(x)}
     for cell, key in keys.items():
         spellings[key][labels[cell]] += table.values(column)[cell]
     names = {key: min(seen, key=lambda label: (-seen[label], label)) for key, seen in spellings.items()}
     if merged := next((sorted(seen) for seen in spellings.values() if len(seen) > 1), None):
-        notes.guess(
-            setting, table.reference(column), f"spellings such as {some(merged)} are read as one group"
-        )
+        value = f"{table.reference(column)} with {some(merged)} as one group"
+        notes.guess(setting, value, "they differ only in how they are written")
     codes = {key: code for code, key in enumerate(sorted(names, key=lambda key: natural_order(names[key])))}
     sql = lookup(table.text(column), {cell: codes[key] for cell, key in keys.items()})
     return Groups(tuple(names[key] for key in codes), sql)

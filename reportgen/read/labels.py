@@ -195,4 +195,4 @@ def _is_several(label: str, labels: set[str]) -> bool:
     if re.fullmatch(r"\[[^\[\]]*[^\s,\[][\s,]+[^\s,\]][^\[\]]*\]|\{.*,.*\}|\[\]", label):
         return not re.fullmatch(r"\[-?[\d.]+, ?-?[\d.]+\]", label) or set(label) <= set("[01., ]")
     parts = [part.strip() for part in re.split(r"[;|,]" if re.search("[;|,]", label) else r"(?<=\d) ", label)]
-    return len(parts) > 1 and as_number(label) is None and all(part in labels for part in parts)
+    return len(parts) > 1 and all(part in labels for part in parts)

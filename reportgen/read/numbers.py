@@ -14,6 +14,10 @@ PLAIN = "TRY_CAST({cell} AS DOUBLE)"
 WRAPPED = r"^(?:[A-Za-z][\w.]*\(|\*)?\[*\s*([-+.0-9][-+.0-9eE]*)\s*\]*(?:, \w+=.*)?\)?$"
 COMMA_DECIMAL = r"[-+]?\d*,\d+([eE][-+]?\d+)?\s*%?"
 THOUSANDS = {",": r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", ".": r"[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"}
+PLAIN_WITH_COMMA = (  # NULL for whatever needs a closer look
+    f"CASE WHEN NOT regexp_matches({{cell}}, '[. ]|^{THOUSANDS[',']}$') "
+    "THEN TRY_CAST(replace({cell}, ',', '.') AS DOUBLE) END"
+)
 VECTOR = r"\[[^\[\]]*[\d.][\s,;]+[-+\d.]"
 
 
@@ -56,11 +60,14 @@ def numbers_in_each(table: Table, columns: Iterable[int]) -> list[Numbers]:
     """One scan serves them all, which matters with a column for each of a thousand classes."""
     known, columns = _known.setdefault(table, {}), list(columns)
     new = [column for column in columns if column not in known]
-    for held_as_doubles in (True, False):
-        batch = [column for column in new if (column in table.doubles) == held_as_doubles]
-        for column, plain in _summaries(table, batch, PLAIN).items():
-            simple = held_as_doubles or (plain.readable == plain.filled and table.decimal != ",")
-            known[column] = plain if simple else _printed(table, column, plain)
+    known |= _summaries(table, [column for column in new if column in table.doubles], PLAIN)
+    plain = _summaries(table, [column for column in new if column not in table.doubles], PLAIN)
+    if table.decimal != ",":
+        known |= {column: each for column, each in plain.items() if each.readable == each.filled}
+    if table.decimal != ".":
+        commas = _summaries(table, [column for column in plain if column not in known], PLAIN_WITH_COMMA)
+        known |= {c: replace(each, comma=True) for c, each in commas.items() if each.readable == each.filled}
+    known |= {column: _printed(table, column, each) for column, each in plain.items() if column not in known}
     return [known[column] for column in columns]
 
 
@@ -146,8 +153,8 @@ def checked_numbers(table: Table, column: int, what: str, notes: Notes, words: I
     if numbers.comma and table.decimal is None:
         notes.guess("read.decimal", ",", "numbers are written with a decimal comma", table.name)
     if numbers.percent:
-        reason = "its values are written as percentages, so 50% is read as 0.5"
-        notes.guess("columns", table.reference(column), reason, table.name)
+        value = f"{table.reference(column)} with 50% read as 0.5"
+        notes.guess("columns", value, "its values have percent signs", table.name)
     if numbers.width or numbers.readable == table.rows:
         return numbers
     return replace(numbers, sql=f"nullif({numbers.sql}, 'nan'::DOUBLE)")

@@ -7,7 +7,7 @@ from reportgen.errors import ReportgenError
 from reportgen.read.binding import Binding, Column
 from reportgen.read.database import lookup
 from reportgen.read.labels import REGRESSION
-from reportgen.read.notes import shown, some
+from reportgen.read.notes import some
 from reportgen.read.numbers import Numbers, checked_numbers, is_one_of, numbers_in_each
 from reportgen.read.single_score import complement, positive_score
 from reportgen.read.spelling import as_number, cleaned
@@ -137,11 +137,12 @@ def _from_vector(binding: Binding, numbers: Numbers, predicted: str | None, task
     names, reason = _vector_order(binding, numbers.width, task)
     value = f"{table.reference(column)}, in the order {some(names, most=4)}"
     binding.notes.guess("columns.scores", value, reason, table.name)
-    if predicted and len(task.codes) == len(task.classes) > 2:
+    if predicted and len(task.codes) == len(task.classes):
         largest = (
             f"({[task.codes[name] for name in names]})[list_position({numbers.sql}, list_max({numbers.sql}))]"
         )
-        if table.count(f"{predicted} >= 0 AND {largest} <> {predicted}") > table.rows / 2:
+        tolerated = 0.9 if task.binary else 0.5  # a binary model may have its own threshold
+        if table.count(f"{predicted} >= 0 AND {largest} <> {predicted}") > table.rows * tolerated:
             what = f"read in the order {some(names)}, most rows' largest score is not for the predicted class"
             raise ReportgenError(what, table.at(None, column), "list `classes` in the order of the scores")
     return _by_class(binding, numbers.sql, names, numbers.is_probability, task)
@@ -157,6 +158,5 @@ def _vector_order(binding: Binding, width: int, task: Task) -> tuple[list[str], 
         if len(order) == width:
             return order, "each cell is a list, and `classes` gives the order"
     what = f"each cell lists {width} scores, and nothing says which class each is for"
-    example = ", ".join(shown(name) for name in list(task.codes)[:3])
-    fix = f"list all {width} classes in the order of the scores, as in `classes: [{example}]`"
+    fix = f"list the {width} classes in the order of the scores, as in `classes: [FIRST, SECOND, …]`"
     raise ReportgenError(what, binding.table.at(None, binding.score), fix)

@@ -77,6 +77,12 @@ REFUSALS = {
     "no such column": (GOOD, "columns: {score: scor}", ["c.yaml:3", "did you mean 'score'"]),
     "two columns alike": ("truth,score,score\n1,0.9,0.1\n", "columns: {score: score}", ["2 or 3"]),
     "no truth": ("id,sex,pred\na,1,1\nb,0,1\nc,1,0\n", "", ["true label", "truth: FILE"]),
+    "label may be the model's": ("dx,label,score\n1,0,0.9\n0,1,0.7\n", "", ["truth: label", "truth: dx"]),
+    "lists against the labels": (
+        "truth,pred,probs\na,a,[0.9 0.1]\nb,b,[0.2 0.8]\n",
+        "classes: [b, a]\npositive: a",
+        ["order"],
+    ),
     "no output": ("id,truth\na,1\nb,0\n", "", ["model's output"]),
     "two scores": ("truth,score_1,score_2\n1,0.9,0.8\n0,0.3,0.1\n", "", ["score: score_1", "score: score_2"]),
     "scores numbered from 1": ("truth,p1,p2\n1,0.1,0.9\n0,0.8,0.2\n", "positive: 1", ["none for '0'"]),

@@ -73,7 +73,7 @@ def test_files_with_their_own_truth_are_all_models(started):
     assert list(started(files).models) == ["a", "b"]
 
 
-def test_incomplete_rows_are_left_out_only_by_consent(started):
+def test_it_asks_before_leaving_rows_out(started):
     files = {"p.csv": "truth,pred\n1,1\n0,\n0,0\n"}
     assert started(files, ["Leave"], "screening").missing == "drop"
     with pytest.raises(ReportgenError, match="no prediction"):

@@ -18,7 +18,7 @@ SHAPES = 'write one record for each case, as in {"truth": "cat", "predicted": "d
 
 def holds_json(source: Source) -> bool:
     with source.path.open("rb") as file:
-        return bool(re.match(rb'\s*(\{\s*["}]|\[\s*(\{|\[|\]\s*$))', file.read(4096)))
+        return bool(re.match(rb'\s*((//|#|```).*\n\s*)*(\{\s*["}]|\[\s*(\{|\[|\]\s*$))', file.read(4096)))
 
 
 def read_json(source: Source) -> Part:
@@ -53,8 +53,9 @@ def _parse(text: str, source: Source, line: int = 0) -> Any:
         # Whole numbers stay text, since a long one is an id.
         return json.loads(text, parse_int=str, object_pairs_hook=once_each)
     except json.JSONDecodeError as error:
+        reason = error.msg.removesuffix(" at").removesuffix(" starting").lower()
         fix = "mend it or export the file again; it may have been cut short"
-        raise source.error(f"this is not valid JSON: {error.msg}", fix, line or error.lineno) from error
+        raise source.error(f"this is not valid JSON: {reason}", fix, line or error.lineno) from error
 
 
 def _lines(source: Source) -> Records | None:
