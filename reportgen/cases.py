@@ -28,7 +28,7 @@ class Grouping:
 
 @dataclass(frozen=True)
 class Cases:
-    """Cases that every model here has scored. Equal rows are merged, and sorted so that file order is lost."""
+    """Cases that every model here has scored. Equal rows are merged, and sorted to lose file order."""
 
     truth: Ints  # an index into the classes
     count: Ints  # how many cases each row stands for; at least 1

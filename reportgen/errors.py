@@ -62,7 +62,7 @@ class ReportgenError(Exception):
         return "\n\n".join(map(str, self.problems))
 
 
-class MachineError(Exception):
+class MachineError(OSError):
     """The input is sound, but this machine cannot finish: a full disk, a missing system library."""
 
     def __init__(self, what: str, fix: str | None = None) -> None:

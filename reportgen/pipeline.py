@@ -30,9 +30,16 @@ def run(config: Config, folder: Path, formats: Iterable[str]) -> tuple[Results, 
     answers = None
     if lists_cases:
         answers = Answers(dataset, {model: _answers(model, dataset, config) for model in config.models})
-    rendered = render(results, formats, answers)
+    rendered = render(results, formats, answers, config.own_templates)
     write_folder(folder, rendered.files, protect=_inputs(config))
     return results, rendered
+
+
+def save(results: Results, folder: Path, formats: Iterable[str], templates: Path | None) -> Rendered:
+    """The last stage alone, for results that already exist."""
+    rendered = render(results, formats, templates=templates)
+    write_folder(folder, rendered.files)
+    return rendered
 
 
 def _answers(model: str, dataset: Dataset, config: Config) -> Ints | None:

@@ -35,7 +35,9 @@ def _description(dataset: Dataset) -> Iterator[str]:
         yield f"Task: multiclass, with {len(dataset.classes):,} classes"
     for flow in provenance.flows:
         yield f"Cases: {flow.read:,} read, {flow.used:,} used"
-        yield from (f"  left out, {exclusion.reason}: {exclusion.cases:,}" for exclusion in flow.excluded)
+        yield from (
+            f"  left out: {exclusion.reason} ({exclusion.cases:,} cases)" for exclusion in flow.excluded
+        )
         yield from _sample(dataset.cases_of(flow.models[0]), dataset.classes)
 
 

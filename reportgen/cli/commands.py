@@ -24,6 +24,9 @@ Settings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Override a config key; may be repeated."),
 ]
+Formats = Annotated[
+    list[str] | None, typer.Option("--format", metavar="LIST", help="What to write; by default html,pdf.")
+]
 
 
 class Document(StrEnum):
@@ -53,9 +56,7 @@ def run(
         Path | None,
         typer.Option(metavar="DIR", help="The report's folder; by default reports/<config name>."),
     ] = None,
-    formats: Annotated[
-        list[str] | None, typer.Option("--format", metavar="LIST", help="What to write; by default html,pdf.")
-    ] = None,
+    formats: Formats = None,
     settings: Settings = None,
 ) -> None:
     """Write a report.
@@ -97,6 +98,23 @@ def check(config: ConfigPath, settings: Settings = None) -> None:
     from reportgen.cli.check import check_config
 
     check_config(config, settings or [])
+
+
+@app.command()
+def render(
+    results: Annotated[Path, typer.Argument(metavar="RESULTS.json")],
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="By default, the folder of the results.")
+    ] = None,
+    formats: Formats = None,
+    templates: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Your own report.html or style.css.")
+    ] = None,
+) -> None:
+    """Write a report again from its results.json, without the predictions. Exits as `run` does."""
+    from reportgen.cli.reporting import render_results
+
+    raise typer.Exit(render_results(results, out, formats or [], templates))
 
 
 @app.command()

@@ -1,25 +1,41 @@
-"""`reportgen run`."""
+"""`reportgen run` and `reportgen render`."""
 
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import get_args
+from typing import TYPE_CHECKING
 
-from reportgen.config import Format, load_config
-from reportgen.errors import Location, ReportgenError, did_you_mean
+from reportgen.config import DEFAULT_FORMATS, checked_formats, load_config
+from reportgen.results.document import Results
 from reportgen.results.provenance import Provenance
+from reportgen.results.stored import load_results
+
+if TYPE_CHECKING:
+    from reportgen.render import Rendered
 
 PASSED, FAILED = 0, 1
 
 
 def run_config(path: Path, out: Path | None, formats: Sequence[str], settings: Sequence[str]) -> int:
-    chosen = _formats(formats)
+    chosen = checked_formats(formats, "--format")
     config = load_config(path, settings)
-    folder = out or (config.output.dir.path if config.output.dir else Path("reports", path.stem))
+    folder = out or config.output.folder(path)
 
     from reportgen import pipeline  # after the config, so that its errors come at once
 
-    results, rendered = pipeline.run(config, folder, chosen or config.output.formats)
+    return _announce(*pipeline.run(config, folder, chosen or config.output.formats), folder)
+
+
+def render_results(path: Path, out: Path | None, formats: Sequence[str], templates: Path | None) -> int:
+    chosen = checked_formats(formats, "--format")
+    results, folder = load_results(path), out or path.parent
+
+    from reportgen import pipeline
+
+    return _announce(results, pipeline.save(results, folder, chosen or DEFAULT_FORMATS, templates), folder)
+
+
+def _announce(results: Results, rendered: "Rendered", folder: Path) -> int:
     heading, *lines = rendered.summary.split("\n")
     print(heading, *(f"  {line}" for line in lines), sep="\n")
     if guesses := list(guess_lines(results.detail.provenance)):
@@ -38,13 +54,3 @@ def guess_lines(provenance: Provenance) -> Iterator[str]:
     for guess in provenance.guesses:
         where = f" in {guess.file}" if guess.file and len(provenance.files) > 1 else ""
         yield f"  {guess.setting} is {guess.value}{where}, because {guess.reason}"
-
-
-def _formats(options: Sequence[str]) -> list[str]:
-    known = get_args(Format)
-    chosen = [name.strip().casefold() for option in options for name in option.split(",")]
-    for name in chosen:
-        if name not in known:
-            fix = did_you_mean(name, known, f"choose from {', '.join(known)}")
-            raise ReportgenError(f"there is no format {name!r}", Location("--format"), fix)
-    return chosen

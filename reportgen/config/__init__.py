@@ -1,11 +1,13 @@
 """YAML to a validated Config."""
 
 from reportgen.config.load import config_from, load_config
+from reportgen.config.output import DEFAULT_FORMATS, Format, checked_formats
 from reportgen.config.schema import Config, Model
-from reportgen.config.sections import Columns, Format, Reading, Requirement, Slicing, ThresholdRule
+from reportgen.config.sections import Columns, Reading, Requirement, Slicing, ThresholdRule
 from reportgen.config.values import InputPath
 
 __all__ = [
+    "DEFAULT_FORMATS",
     "Columns",
     "Config",
     "Format",
@@ -15,6 +17,7 @@ __all__ = [
     "Requirement",
     "Slicing",
     "ThresholdRule",
+    "checked_formats",
     "config_from",
     "load_config",
 ]

@@ -1,26 +1,27 @@
 """The config as a whole, and the short forms that its keys accept."""
 
 from functools import cached_property
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, PlainValidator, PrivateAttr, TypeAdapter, field_validator
 
+from reportgen.config.output import Output
 from reportgen.config.sections import (
     Columns,
     Costs,
     Direction,
     Intervals,
-    Output,
     Reading,
     Release,
     Requirement,
     Section,
     Slicing,
-    Style,
     ThresholdRule,
     Wording,
 )
 from reportgen.config.source import Scalar, Tree, locate
+from reportgen.config.style import Style
 from reportgen.config.values import (
     Amount,
     AnyCase,
@@ -186,6 +187,7 @@ class Config(Section):
     confidence: Share = Field(0.95, description="The level of every interval.")
     intervals: Intervals = Field(Intervals.model_construct(), description="Which intervals to use.")
     release: Release = Field(Release.model_construct(), description="What release notes say of the model.")
+    templates: File | None = Field(None, description="A folder with your own report.html or style.css.")
     style: Style = Field(Style.model_construct(), description="How the document looks.")
     output: Output = Field(Output.model_construct(), description="Where and what to write.")
 
@@ -219,6 +221,10 @@ class Config(Section):
                 }
             )
         return models
+
+    @property
+    def own_templates(self) -> Path | None:
+        return self.templates.path if self.templates else None
 
     @property
     def baseline_name(self) -> str:

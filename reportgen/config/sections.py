@@ -16,12 +16,10 @@ from reportgen.config.values import (
     Switch,
     Text,
     listed,
-    lower_case,
 )
 from reportgen.metrics import Better, Metric, metric_named
 
 Direction = Annotated[Literal["higher", "lower"], AnyCase]
-Format = Literal["html", "pdf", "md", "docx", "figures", "tables", "junit", "model-card", "cases"]
 LABEL_KEYS = ("positive", "abstain", "class")
 
 
@@ -128,6 +126,10 @@ class Requirement(Section):
     @model_validator(mode="after")
     def _one_bar(self) -> Self:
         metric = metric_named(self.metric)
+        if self.target is None and self.between is None and self.max_drop is None:
+            raise Invalid(
+                f"the requirement on {self.metric} has no limit", "give a target, between or max_drop"
+            )
         if [self.target, self.between, self.max_drop].count(None) != 2:
             fix = "give one of target, between or max_drop; for two, write two requirements"
             raise Invalid(f"the requirement on {self.metric} takes exactly one limit", fix)
@@ -194,20 +196,3 @@ class Release(Section):
     dataset: Text | None = Field(None, description="The data it was tested on.")
     intended_use: Text | None = Field(None, description="What it is for.")
     limitations: Text | None = Field(None, description="What it is not for.")
-
-
-class Style(Section):
-    number_prefix: Text | None = Field(
-        None, description="Goes before table and figure numbers; S in an appendix."
-    )
-
-
-def _formats(value: Any) -> Any:
-    return [lower_case(part) for part in (value.split(",") if isinstance(value, str) else listed(value))]
-
-
-class Output(Section):
-    dir: File | None = Field(None, description="The report's folder; by default reports/<config name>.")
-    formats: Annotated[tuple[Format, ...], BeforeValidator(_formats)] = Field(
-        ("html", "pdf"), description="What to write beside results.json."
-    )

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -39,9 +40,9 @@ class InputPath:
 def _text(value: Any) -> str:
     if isinstance(value, bool):
         return str(value).lower()
-    if not isinstance(value, str | int | float | Path):
+    if not isinstance(value, str | int | float | PathLike):
         raise Invalid("this takes one value, not a list or a set of keys", "if it is text, put it in quotes")
-    text = str(value)
+    text = fspath(value) if isinstance(value, PathLike) else str(value)
     if not text:
         raise Invalid("this has no value", "give it one, or remove it")
     if len(text) > LONGEST_TEXT:

@@ -53,5 +53,5 @@ def _settings(config: Config) -> Settings:
             if column and role in DESIGN_COLUMNS
         },
         release={key: text for key, text in config.release if text},
-        style={key: text for key, text in config.style if text},
+        style=config.style.stored(),
     )

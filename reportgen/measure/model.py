@@ -76,6 +76,10 @@ def _binary_detail(subject: Subject) -> dict[str, Any]:
         detail["curve"] = tradeoff.curve(view.ranking, sign, subject.threshold)
         detail["thresholds"] = tradeoff.threshold_table(view.ranking, sign, subject.threshold)
         detail["histogram"] = tradeoff.histogram(view.ranking, sign, view.probabilities)
+        detail["split_histogram"] = tradeoff.split_histogram(
+            view.ranking, sign, view.probabilities, subject.threshold
+        )
+        detail["stops"] = tradeoff.stops(view.ranking, sign) if both_sides else None
     if view.probabilities:
         detail["calibration"] = calibration(view)
         detail["decision_curve"] = bands.decision_curve(view) if both_sides else None

@@ -9,7 +9,9 @@ from reportgen.stats.drawing import even_edges, round_ceiling, shortest_between,
 from reportgen.stats.ranking import Ranking
 
 CURVE_POINTS = 400
+SLIDER_STOPS = 120
 HISTOGRAM_BINS = 40
+LOWEST_ON_LOG_SCALE, LOG_SCALE_BELOW = 1e-30, 0.06
 TABLE_RECALLS = (0.99, 0.95, 0.9, 0.8, 0.7, 0.5, 0.25)
 FEWEST_ROWS = 6
 
@@ -29,16 +31,49 @@ def curve(ranking: Ranking, sign: int, threshold: Threshold | None) -> Curve:
     return Curve(thresholds=(sign * scores[kept] + 0.0).tolist(), tp=tp[kept].tolist(), fp=fp[kept].tolist())
 
 
+def stops(ranking: Ranking, sign: int) -> Curve:
+    tp, fp = ranking.tp, ranking.fp
+    levels = thinned([tp / tp[-1], fp / fp[-1]], SLIDER_STOPS)
+    cuts = np.array([shortest_between(_score_below(ranking, n + 1), ranking.scores[n]) for n in levels])
+    return Curve(thresholds=(sign * cuts + 0.0).tolist(), tp=tp[levels].tolist(), fp=fp[levels].tolist())
+
+
 def histogram(ranking: Ranking, sign: int, probabilities: bool) -> Histogram:
+    return _binned(ranking, sign, _even_bins(ranking, probabilities))
+
+
+def split_histogram(
+    ranking: Ranking, sign: int, probabilities: bool, threshold: Threshold | None
+) -> Histogram:
+    if threshold is None:
+        return histogram(ranking, sign, probabilities)
+    cut = sign * threshold.value
+    # On an even scale, a low threshold and all the cases under it would be squeezed into one bar.
+    logarithmic = probabilities and LOWEST_ON_LOG_SCALE < cut < LOG_SCALE_BELOW
+    if logarithmic:
+        edges = np.logspace(np.floor(np.log10(cut)) - 1, 0, HISTOGRAM_BINS + 1)
+    else:
+        edges = _even_bins(ranking, probabilities)
+    if edges[0] < cut < edges[-1]:
+        if len(edges) > 2:
+            edges = np.delete(edges, 1 + np.argmin(np.abs(edges[1:-1] / 2 - cut / 2)))
+        edges = np.union1d(edges, [cut])
+    return _binned(ranking, sign, edges, logarithmic)
+
+
+def _even_bins(ranking: Ranking, probabilities: bool) -> Floats:
     highest, lowest = float(ranking.scores[0]), float(ranking.scores[-1])
     if probabilities:
-        edges = np.round(np.linspace(0, round_ceiling(highest or 1), HISTOGRAM_BINS + 1), 14)
-    else:
-        edges = even_edges(lowest, highest, HISTOGRAM_BINS)
+        return np.round(np.linspace(0, round_ceiling(highest or 1), HISTOGRAM_BINS + 1), 14)
+    return even_edges(lowest, highest, HISTOGRAM_BINS)
+
+
+def _binned(ranking: Ranking, sign: int, edges: Floats, logarithmic: bool = False) -> Histogram:
     # A score on an edge joins the flagged side, as it would at a threshold there.
-    from_edge = np.append(ranking.cells(edges[:-1])[:2], [[0], [0]], axis=1)
+    from_edge = np.append(ranking.cells(np.array([-np.inf, *edges[1:-1]]))[:2], [[0], [0]], axis=1)
     positives, negatives = (from_edge[:, :-1] - from_edge[:, 1:])[:, ::sign].tolist()
-    return Histogram(edges=(sign * edges[::sign] + 0.0).tolist(), positives=positives, negatives=negatives)
+    drawn = (sign * edges[::sign] + 0.0).tolist()
+    return Histogram(edges=drawn, positives=positives, negatives=negatives, logarithmic=logarithmic)
 
 
 def threshold_table(ranking: Ranking, sign: int, threshold: Threshold | None) -> list[ThresholdRow]:

@@ -29,7 +29,6 @@ RECALL = Proportion(
     fraction=lambda c, _: (c.tp, c.positives),
     margins=("positives",),
     among="{positives}",
-    counted="flagged",
 )
 
 SPECIFICITY = Proportion(
@@ -45,7 +44,6 @@ SPECIFICITY = Proportion(
     fraction=lambda c, _: (c.tn, c.negatives),
     margins=("negatives",),
     among="{negatives}",
-    counted="cleared",
 )
 
 PRECISION = Proportion(
@@ -63,7 +61,6 @@ PRECISION = Proportion(
     fraction=lambda c, _: (c.tp, c.flagged),
     margins=("flagged",),
     among="flagged {cases}",
-    counted="{positives}",
 )
 
 NPV = Proportion(
@@ -81,7 +78,6 @@ NPV = Proportion(
     fraction=lambda c, _: (c.tn, c.cleared),
     margins=("cleared",),
     among="cleared {cases}",
-    counted="{negatives}",
 )
 
 ACCURACY = Proportion(
@@ -99,7 +95,6 @@ ACCURACY = Proportion(
     margins=("n",),
     table_fraction=lambda c: (c.tp.sum(-1), c.positives.sum(-1)),
     among="{cases}",
-    counted="classified correctly",
 )
 
 FALSE_POSITIVE_RATE = Proportion(
@@ -117,7 +112,6 @@ FALSE_POSITIVE_RATE = Proportion(
     fraction=lambda c, _: (c.fp, c.negatives),
     margins=("negatives",),
     among="{negatives}",
-    counted="flagged",
 )
 
 FALSE_NEGATIVE_RATE = Proportion(
@@ -135,7 +129,6 @@ FALSE_NEGATIVE_RATE = Proportion(
     fraction=lambda c, _: (c.fn, c.positives),
     margins=("positives",),
     among="{positives}",
-    counted="missed",
 )
 
 

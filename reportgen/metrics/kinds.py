@@ -126,7 +126,6 @@ class Proportion(CountMetric):
 
     percent: bool = True
     among: str  # what the denominator counts
-    counted: str  # what the numerator's cases are: "45 of the 50 {among} are {counted}"
 
 
 @dataclass(frozen=True, kw_only=True)

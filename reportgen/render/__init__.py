@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from reportgen.errors import MachineError
 from reportgen.render.document import Document
@@ -19,9 +20,11 @@ class Rendered:
     failures: list[MachineError] = field(default_factory=list)  # formats that this machine cannot write
 
 
-def render(results: Results, formats: Iterable[str], answers: Answers | None = None) -> Rendered:
+def render(
+    results: Results, formats: Iterable[str], answers: Answers | None = None, templates: Path | None = None
+) -> Rendered:
     """Only the `cases` format needs `answers`."""
-    document = Document(results)
+    document = Document(results, templates)
     source = Source(document, answers)
     rendered = Rendered({"results.json": results.to_json()}, document.summary)
     for name in dict.fromkeys(formats):

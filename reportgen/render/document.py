@@ -4,44 +4,69 @@ import base64
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from pathlib import Path
 
 from markupsafe import Markup
 
+from reportgen.render import own_templates
 from reportgen.render.environment import environment_for
+from reportgen.render.explorer import Explorer
 from reportgen.render.figures import Gallery
 from reportgen.render.numbering import Numbering
 from reportgen.render.view import ReportView
 from reportgen.resources import shipped
 from reportgen.results.document import Results
+from reportgen.results.stored import public_part
 
 FONT_WEIGHTS = {400: "Regular", 600: "Semibold"}
 
 
 class Document:
-    def __init__(self, results: Results) -> None:
+    def __init__(self, results: Results, templates: Path | None = None) -> None:
+        """`templates` is the user's own folder."""
+        if templates:
+            own_templates.check_folder(templates)
+        self._own = templates
         self.report = ReportView(results)
         settings = results.detail.settings
-        self.numbering = Numbering(
-            settings.style.get("number_prefix", "S" if settings.report == "appendix" else "")
-        )
+        prefix = settings.style.get("number_prefix", "S" if settings.report == "appendix" else "")
+        self.numbering = Numbering(str(prefix))
         self.gallery = Gallery(_user_texts(results))
+        self._explorer = Explorer(self.report)
         self.environment = environment_for(
-            self.report, numbering=self.numbering, plot=self.gallery.plot, image=self.gallery.image
+            self.report,
+            templates,
+            builtin=f"{settings.report}.html",
+            numbering=self.numbering,
+            plot=self.gallery.plot,
+            image=self.gallery.image,
+            explorer=self._explorer,
         )
 
     @cached_property
     def body(self) -> Markup:
-        template = self.environment.get_template(f"{self.report.settings.report}.html")
-        template.render()  # hands out the numbers
-        html = re.sub(r"[ \t]*\n[ \t\n]*", "\n", template.render())
+        name, public = self.environment.globals["builtin"], {}
+        with own_templates.located_faults(self._own):
+            if self._own and (self._own / own_templates.TEMPLATE).is_file():
+                own_templates.check_blocks(self.environment, self._own)
+                name = own_templates.PREFIX + own_templates.TEMPLATE
+                section = vars(self.environment.get_template("parts/layout.html").module)["own_section"]
+                public = {"results": public_part(self.report.results), "section": section}
+            template = self.environment.get_template(str(name))
+            template.render(public)  # hands out the numbers
+            html = re.sub(r"[ \t]*\n[ \t\n]*", "\n", template.render(public))
         # WeasyPrint can break a line early where a block ends in white space.
         return Markup(re.sub(r"[ \n]+(?=</(?:t[dh]|p|li|caption|figcaption)>)", "", html))
 
     def page(self, on_screen: bool = True) -> str:
         font_type = "woff2" if on_screen else "ttf"  # the smaller file; the one that is quicker to load
-        fonts = {weight: _font_uri(name, font_type) for weight, name in FONT_WEIGHTS.items()}
+        explores = on_screen and 'id="explorer"' in self.body
         return self.environment.get_template("page.html").render(
-            body=self.body, fonts=fonts, on_screen=on_screen
+            body=self.body,
+            fonts={weight: _font_uri(name, font_type) for weight, name in FONT_WEIGHTS.items()},
+            on_screen=on_screen,
+            script=self._explorer.script if explores else None,
+            own_style=own_templates.own_style(self._own),
         )
 
     @cached_property
@@ -64,7 +89,7 @@ def _font_uri(weight: str, font_type: str) -> str:
 def _user_texts(results: Results) -> Iterator[str]:
     settings = results.detail.settings
     yield from (*results.detail.classes, *settings.wording.values(), *settings.release.values())
-    yield from (settings.title or "", settings.because or "")
+    yield from (settings.title or "", settings.because or "", *settings.style.get("authors", ()))
     for model in results.models:
         yield model.name
         for part in model.slices:

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterable
 from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
-from jinja2 import BytecodeCache, Environment, FileSystemLoader, StrictUndefined
+from jinja2 import BytecodeCache, Environment, StrictUndefined
 from jinja2.bccache import Bucket
 from markupsafe import Markup
 
@@ -12,8 +13,8 @@ from reportgen.metrics import metric_named
 from reportgen.render import numbers, wording
 from reportgen.render.comparison_view import ComparisonView
 from reportgen.render.model_view import as_counts, is_overall
+from reportgen.render.own_templates import OwnFirst, Sandbox
 from reportgen.render.view import ReportView, limits_of
-from reportgen.resources import shipped
 
 
 class _MemoryCache(BytecodeCache):
@@ -41,8 +42,7 @@ def _each(items: Iterable[Any], macro: Callable[..., Any], *args: Any) -> list[A
 
 @cache
 def _compiled_once() -> Environment:
-    environment = Environment(
-        loader=FileSystemLoader(shipped("templates")),
+    environment = Sandbox(
         autoescape=True,
         undefined=StrictUndefined,
         finalize=_trimmed,
@@ -66,8 +66,8 @@ def _compiled_once() -> Environment:
     return environment
 
 
-def environment_for(report: ReportView, **names: Any) -> Environment:
-    environment = _compiled_once().overlay(cache_size=400)
+def environment_for(report: ReportView, own: Path | None, **names: Any) -> Environment:
+    environment = _compiled_once().overlay(loader=OwnFirst(own), cache_size=400)
     environment.globals = {
         **environment.globals,
         **report.wording.nouns(),

@@ -107,8 +107,7 @@ class ModelView:
         if (
             self.counts is None
             or self.detail.weighted
-            or "TP" not in metric.formula
-            and "TN" not in metric.formula
+            or ("TP" not in metric.formula and "TN" not in metric.formula)
         ):
             return None
         costs = self._results.detail.settings.costs or {}

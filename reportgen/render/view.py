@@ -71,7 +71,7 @@ class ReportView:
 
     @cached_property
     def focus(self) -> ModelView:
-        """The model to describe where there is room for one: the best on the lead metric that is still in the running."""
+        """The model to describe where there is room for one: the leader of those still in the running."""
         choices = self.results.detail.choices
         running = [
             m for m in self.candidates if not choices or m.name in choices[0].remaining

@@ -36,6 +36,7 @@ class Histogram(Record):
     edges: list[float]
     negatives: list[float]
     positives: list[float]
+    logarithmic: bool = False  # the first bar then holds every lower score too
 
 
 class ConstantGuess(Record):
@@ -124,6 +125,8 @@ class ModelDetail(Record):
     curve: Curve | None = None
     thresholds: list[ThresholdRow] = []
     histogram: Histogram | None = None
+    split_histogram: Histogram | None = None  # no bar straddles the threshold
+    stops: Curve | None = None  # fewer points than the curve, at short thresholds, for the slider
     tuning: Tuning | None = None
     calibration: Calibration | None = None
     decision_curve: DecisionCurve | None = None

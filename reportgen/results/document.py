@@ -30,7 +30,7 @@ class Settings(Record):
     baseline: str
     columns: dict[str, str]  # count, weight, cluster and fold, where they are set
     release: dict[str, str]
-    style: dict[str, str]
+    style: dict[str, str | list[str]]
 
 
 class Detail(Record):

@@ -6,6 +6,7 @@ import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -16,7 +17,6 @@ from reportgen.render.figures import bands, curves, flow, forest, outcomes, styl
 from reportgen.render.figures.embedding import data_uri
 from reportgen.render.figures.fonts import fonts_for, registered
 
-Drawing = Callable[[], Figure]
 KINDS: dict[str, Callable[..., Figure]] = {
     "crowd": outcomes.crowd,
     "confusion_matrix": outcomes.confusion_matrix,
@@ -42,6 +42,13 @@ PRINT_DPI = 300
 _SETTINGS_LOCK = threading.RLock()  # matplotlib's settings are global
 
 
+@dataclass(frozen=True)
+class Drawing:
+    """A figure that is yet to be drawn. Templates pass it on, and never get hold of the figure."""
+
+    _draw: Callable[[], Figure]
+
+
 class Gallery:
     def __init__(self, user_texts: Iterable[str]) -> None:
         self.fonts = fonts_for(user_texts)
@@ -50,13 +57,13 @@ class Gallery:
 
     @staticmethod
     def plot(kind: str, *args: Any, **words: Any) -> Drawing:
-        return partial(KINDS[kind], *args, **words)
+        return Drawing(partial(KINDS[kind], *args, **words))
 
     def image(self, key: str, drawing: Drawing) -> str:
         """The figure as a data URI."""
         if key not in self._images:
             with self._our_settings():
-                self.figures[key] = drawing()
+                self.figures[key] = drawing._draw()
             self._images[key] = data_uri(self.saved(key, "svg").decode())
         return self._images[key]
 
@@ -68,7 +75,7 @@ class Gallery:
 
     @contextmanager
     def _our_settings(self) -> Iterator[None]:
-        defaults = {key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"}
+        defaults: Any = {key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"}
         log = logging.getLogger("matplotlib.font_manager")
         with _SETTINGS_LOCK, registered(self.fonts) as families, warnings.catch_warnings():
             # Missing glyphs are reported once, with a font to install; fallback fonts lack our weights.

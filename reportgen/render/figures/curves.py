@@ -12,8 +12,6 @@ from reportgen.metrics.decisions import FALSE_POSITIVE_RATE, PRECISION, RECALL, 
 from reportgen.render.figures import style
 from reportgen.render.model_view import ModelView, as_counts
 
-LOG_AXIS_BELOW = 0.06
-
 
 def _sweep(model: ModelView) -> Counts:
     curve = model.detail.curve
@@ -75,6 +73,13 @@ def _threshold_line(axes: Axes, model: ModelView) -> None:
         axes.axvline(model.threshold.value, color=style.INK, linewidth=0.8)
 
 
+def _match_histogram(axes: Axes, model: ModelView) -> None:
+    histogram = model.detail.split_histogram
+    if histogram and histogram.logarithmic:
+        axes.set_xscale("log")
+        axes.set_xlim(histogram.edges[0], 1)
+
+
 def trade_off(model: ModelView, x: str, names: Sequence[str]) -> Figure:
     """`names` are the words for recall, precision and specificity."""
     assert model.detail.curve
@@ -91,9 +96,7 @@ def trade_off(model: ModelView, x: str, names: Sequence[str]) -> Figure:
     ]
     if model.detail.scores == "probabilities":
         axes.set_xlim(0, 1)
-        if model.threshold and 0 < model.threshold.value < LOG_AXIS_BELOW:
-            axes.set_xscale("log")
-            axes.set_xlim(10 ** math.floor(math.log10(model.threshold.value) - 1), 1)
+    _match_histogram(axes, model)
     _threshold_line(axes, model)
     style.label_ticks(axes.xaxis, percent=False)
     style.share_axis(axes.yaxis)
@@ -103,7 +106,7 @@ def trade_off(model: ModelView, x: str, names: Sequence[str]) -> Figure:
 
 
 def scores_by_class(model: ModelView, x: str, positives: str, negatives: str, wide: bool = False) -> Figure:
-    histogram = model.detail.histogram
+    histogram = model.detail.split_histogram
     assert histogram
     width = style.FULL_WIDTH if wide else style.HALF_WIDTH
     figure = Figure(figsize=(width, 2.52))
@@ -125,6 +128,7 @@ def scores_by_class(model: ModelView, x: str, positives: str, negatives: str, wi
         _threshold_line(axes, model)
         axes.set_title(style.shortened(title, 44), pad=4)
         axes.margins(x=0.01)
+        _match_histogram(axes, model)
         # On a linear scale the mistakes, which are the few, could not be seen.
         axes.set_yscale("symlog", linthresh=1, linscale=0.4)
         axes.set_ylim(0, max(heights.max(), 1) * 1.5)

@@ -38,7 +38,7 @@ def _draw_column(
     axes: Axes, column: Column, models: Sequence[ModelView], several: bool, undefined: str
 ) -> None:
     for position, colour in column.references:
-        axes.axvline(position, **style.REFERENCE | {"color": colour})
+        axes.axvline(position, **style.REFERENCE).set_color(colour)
     for place, model in enumerate(models):
         offset = (place - (len(models) - 1) / 2) * 0.66 / len(models)
         marks = [mark for mark in column.marks if mark.model is model]

@@ -121,7 +121,7 @@ def model_legend(figure: Figure, models: Sequence[ModelView], columns: int, line
 
 
 def shortened(text: str, length: int = LONGEST_NAME) -> str:
-    """Cut from the middle, because long labels tend to differ at the end. Control characters cannot be drawn."""
+    """Cut from the middle, as long labels tend to differ at the end. Control characters become spaces."""
     text = "".join(letter if letter.isprintable() else " " for letter in text)
     if not text.isascii() and any(ord(letter) > 0x2E80 for letter in text):
         length //= 2  # CJK letters are twice as wide
