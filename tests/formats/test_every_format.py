@@ -15,7 +15,8 @@ def test_another_process_in_another_time_zone_writes_the_same_bytes(standard, st
     environment = os.environ | {"TZ": "Asia/Tokyo", "PYTHONHASHSEED": "7"}
     run = subprocess.run([*command, "--format", ",".join(EVERY_FORMAT)], env=environment, capture_output=True)
 
-    assert (run.returncode, run.stderr) == (1, b"")
+    assert run.returncode == 1
+    assert run.stderr.decode().splitlines() == [f"warning: {warning}" for warning in standard.warnings]
     assert [
         name for name, content in standard.files.items() if (tmp_path / name).read_bytes() != content
     ] == []

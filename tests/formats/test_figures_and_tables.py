@@ -80,6 +80,11 @@ def test_latex_s_special_letters_are_spelled_out():
     assert escaped(r"\a{b}_%--[é]") == r"\textbackslash{}a\{b\}\_\%-{}-{[}\'{e}{]}"
 
 
+def test_a_letter_that_pdflatex_lacks_is_kept_for_other_engines_with_a_warning(appendix):
+    assert escaped("中").startswith(r"\unicodeletter{4E2D}{中}")
+    assert any("pdfLaTeX" in warning for warning in appendix.warnings)
+
+
 def test_every_symbol_in_the_templates_has_a_latex_spelling():
     letters = {letter for file in shipped("templates").rglob("*.html") for letter in file.read_text("utf-8")}
     assert [letter for letter in letters if "unicodeletter" in escaped(letter)] == []

@@ -7,7 +7,7 @@ from typing import Any
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from reportgen.render.figures import Gallery, style
+from reportgen.render.figures import Drawing, Gallery, style
 from reportgen.render.formats.blocks import Panel
 
 MARKS: dict[str, dict[str, Any]] = {
@@ -25,7 +25,7 @@ def standalone(panel: Panel, gallery: Gallery) -> str:
     if not panel.key and not panel.title:
         return panel.image
     key = f"{panel.image} standalone"
-    gallery.image(key, partial(_labelled, gallery.figures[panel.image], panel))
+    gallery.image(key, Drawing(partial(_labelled, gallery.figures[panel.image], panel)))
     return key
 
 

@@ -5,6 +5,7 @@ import io
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 from reportgen.render.formats.blocks import printable
 
@@ -22,6 +23,7 @@ def to_csv(rows: Iterable[Iterable[str]]) -> bytes:
     return text.encode("ascii" if text.isascii() else "utf-8-sig")
 
 
+@lru_cache(maxsize=1024)  # a long list of cases repeats the same few words
 def _defused(cell: str) -> str:
     """An apostrophe is the spreadsheets' own mark for text."""
     if NUMBER.fullmatch(cell):

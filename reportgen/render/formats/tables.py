@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from reportgen.render.formats import latex
 from reportgen.render.formats.blocks import Cell, Row, Table, Text, plain, walk
+from reportgen.render.formats.latex_text import UNICODE_MACRO
 from reportgen.render.formats.names import file_stem
 from reportgen.render.formats.source import Files, Source
 from reportgen.render.formats.spreadsheet import to_csv
@@ -21,6 +22,11 @@ def write(source: Source) -> Files:
             files[f"tables/{stem}.csv"] = to_csv(_rows(table))
             files[f"tables/{stem}.tex"] = latex.fragment(table, number).encode()
             captions[stem] = plain(table.caption)
+    if any(UNICODE_MACRO.encode() in content for content in files.values()):
+        source.warnings.append(
+            "pdfLaTeX has no font for some letters in the tables, and prints their codes instead. "
+            "Use XeLaTeX or LuaLaTeX with a font that has them."
+        )
     listing = "\n".join(f"{caption}\n{stem}\n" for stem, caption in captions.items())
     return files | {
         "tables/captions.txt": listing.encode(),

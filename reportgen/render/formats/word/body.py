@@ -52,9 +52,10 @@ class Body:
                 case Items():
                     self._list(block)
                 case Contents(entries):
+                    # Its heading starts a page: LibreOffice will not keep so many paragraphs together.
+                    self._file.paragraphs[-1].paragraph_format.page_break_before = True
                     for entry in entries:
-                        layout = self._paragraph(entry, "Contents").paragraph_format
-                        layout.keep_with_next = entry is not entries[-1]
+                        self._paragraph(entry, "Contents")
                 case Box(inner, kind):
                     self.add(inner, kind.title())
                 case Table():

@@ -6,14 +6,14 @@ from docx.document import Document
 from docx.enum.style import WD_STYLE_TYPE
 from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_TAB_ALIGNMENT
 from docx.oxml.ns import qn
-from docx.shared import Mm, Pt, RGBColor
+from docx.shared import Emu, Inches, Mm, Pt, RGBColor
 
 from reportgen.render.formats.word.markup import add_field, element, rule
 
 FONT = "Arial"
 INK, MUTED = RGBColor(0, 0, 0), RGBColor(0x4A, 0x52, 0x5E)
-PAGE_WIDTH, PAGE_HEIGHT, MARGIN = Mm(210), Mm(297), Mm(20)
-TEXT_WIDTH = Mm(170)
+PAPERS = {"a4": (Mm(210), Mm(297)), "letter": (Inches(8.5), Inches(11))}
+TEXT_WIDTH, MARGIN = Mm(170), Mm(20)
 LONGEST_FOOTER = 90
 TABLE_STYLE = "Report Table"
 # name: size, space before and space after, all in points
@@ -44,13 +44,13 @@ FAINT = ("Subtitle", "Note", "Footer")
 KEPT_WITH_NEXT = ("Heading 1", "Heading 2", "Heading 3", "Verdict Heading", "Caption", "Figure")
 
 
-def set_up(file: Document, title: str) -> None:
+def set_up(file: Document, title: str, paper: str) -> None:
     for name in PARAGRAPHS:
         _paragraph_style(file, name)
     file.styles.add_style("Code", WD_STYLE_TYPE.CHARACTER).font.name = "Courier New"
     file.styles.add_style("Detail", WD_STYLE_TYPE.CHARACTER).font.color.rgb = MUTED
     _table_style(file)
-    _page(file, title)
+    _page(file, title, paper)
     # The blank document asks for Word 2010's layout, which opens in compatibility mode.
     for setting in file.settings.element.iter(qn("w:compatSetting")):
         if setting.get(qn("w:name")) == "compatibilityMode":
@@ -89,10 +89,11 @@ def _table_style(file: Document) -> None:
     style.element.append(element("tblPr", borders, element("tblCellMar", *margins)))
 
 
-def _page(file: Document, title: str) -> None:
+def _page(file: Document, title: str, paper: str) -> None:
     section = file.sections[0]
-    section.page_width, section.page_height = PAGE_WIDTH, PAGE_HEIGHT
-    section.left_margin = section.right_margin = section.top_margin = section.bottom_margin = MARGIN
+    section.page_width, section.page_height = width, _ = PAPERS[paper]
+    section.left_margin = section.right_margin = Emu((width - TEXT_WIDTH) // 2)
+    section.top_margin = section.bottom_margin = MARGIN
     section.footer_distance = Mm(10)
     styles: Any = file.styles
     stops = styles["Footer"].paragraph_format.tab_stops
