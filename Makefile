@@ -16,7 +16,7 @@ report: .venv/installed-runtime
 	$(WITH_PANGO) $(BIN)/reportgen run configs/screening.yaml
 
 test: .venv/installed-dev
-	@sh scripts/system_packages.sh pango cjk-font poppler
+	@sh scripts/system_packages.sh pango cjk-font poppler chromium
 	$(WITH_PANGO) $(BIN)/pytest -n 2
 
 lint: .venv/installed-dev
@@ -32,8 +32,8 @@ check-exports: .venv/installed-runtime
 # Brings the pins into line with pyproject.toml. `make pins UPGRADE=1` also takes the newest versions.
 pins: | $(BIN)/pip
 	$(PIP) uv
-	$(PIN) $(if $(UPGRADE),--upgrade) --output-file requirements.txt
-	$(PIN) $(if $(UPGRADE),--upgrade) --extra dev --constraint requirements.txt --output-file requirements-dev.txt
+	$(PIN) $(if $(UPGRADE),--upgrade) --all-extras --output-file requirements-dev.txt
+	$(PIN) --constraint requirements-dev.txt --output-file requirements.txt
 
 # pip arrives last, so a half-made environment is made again.
 $(BIN)/pip:

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: system_packages.sh [venv] [pango] [cjk-font] [poppler]
+# Usage: system_packages.sh [venv] [pango] [cjk-font] [poppler] [chromium]
 # Installs those that are missing, through apt or Homebrew, where that needs no password. Otherwise it prints
 # the command and still succeeds, since an HTML report needs neither Pango nor the tools that the tests use.
 set -eu
@@ -26,6 +26,7 @@ is_present() {
         # macOS comes with Chinese and Korean fonts.
         cjk-font) [ "$(uname)" = Darwin ] || fc-list 2>/dev/null | grep -q 'WenQuanYi Micro Hei' ;;
         poppler) has pdftotext ;;
+        chromium) has chromium || has chromium-browser || has google-chrome ;;
     esac
 }
 

@@ -30,6 +30,9 @@ def with_frames_saved(settings: dict[str, Any], scratch: Path) -> dict[str, Any]
                 folder.mkdir()
                 _save(value, saved[id(value)], with_index=by_index and id(value) in tested)
             return saved[id(value)]
+        if isinstance(value, pd.Series):
+            fix = "give a DataFrame, such as `series.to_frame('score')`, or a list"
+            raise ReportgenError(f"`{name}` cannot be a Series", fix=fix)
         if isinstance(value, Mapping):
             return {key: replaced(part, name if key == "file" else str(key)) for key, part in value.items()}
         if isinstance(value, np.ndarray | np.generic | pd.Index):

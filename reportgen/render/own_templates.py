@@ -108,7 +108,7 @@ def _is_template_in(file: Path, folder: Path) -> bool:
 
 def _cause(error: Exception) -> str:
     if isinstance(error, TemplateNotFound):
-        return f"there is no file {error.name!r} in the templates folder"
+        return f"there is no file {str(error.name).removeprefix(PREFIX)!r} in the templates folder"
     return str(getattr(error, "message", None) or error)
 
 
