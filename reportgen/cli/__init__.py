@@ -4,6 +4,7 @@ import io
 import sys
 import traceback
 
+from reportgen.cli.process import own_process
 from reportgen.errors import MachineError, ReportgenError
 
 BAD_INPUT, MACHINE_FAULT, INTERRUPTED = 2, 3, 130
@@ -15,9 +16,10 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     try:
-        from reportgen.cli.commands import app
+        with own_process():
+            from reportgen.cli.commands import app
 
-        app(prog_name="reportgen")
+            app(prog_name="reportgen")
     except ReportgenError as error:
         _stop(str(error), BAD_INPUT)
     except MachineError as error:

@@ -8,6 +8,7 @@ import numpy as np
 from reportgen import pipeline
 from reportgen.cases import ABSTAINED, Cases, Dataset
 from reportgen.cli.reporting import guess_lines
+from reportgen.cli.status import showing_progress
 from reportgen.config import load_config
 from reportgen.stats.arrays import Ints
 
@@ -16,7 +17,8 @@ MOST_LISTED = 12
 
 def check_config(path: Path, settings: Sequence[str]) -> None:
     # Some faults, such as an unreachable target, show only once the numbers are made.
-    dataset, _ = pipeline.evaluate(load_config(path, settings))
+    with showing_progress():
+        dataset, _ = pipeline.evaluate(load_config(path, settings))
     print(*_description(dataset), f"{path} is ready to run.", sep="\n")
 
 

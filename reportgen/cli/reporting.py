@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from reportgen import preload
+from reportgen.cli.status import showing_progress
 from reportgen.config import DEFAULT_FORMATS, checked_formats, load_config
 from reportgen.results.document import Results
 from reportgen.results.provenance import Provenance
@@ -23,7 +25,10 @@ def run_config(path: Path, out: Path | None, formats: Sequence[str], settings: S
 
     from reportgen import pipeline  # after the config, so that its errors come at once
 
-    return _announce(*pipeline.run(config, folder, chosen or config.output.formats), folder)
+    preload.start()
+    with showing_progress():
+        results, rendered = pipeline.run(config, folder, chosen or config.output.formats)
+    return _announce(results, rendered, folder)
 
 
 def render_results(path: Path, out: Path | None, formats: Sequence[str], templates: Path | None) -> int:

@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from scipy.special import expit, logit
 
 from reportgen.measure import reasons
 from reportgen.measure.bands import Point, band, point
@@ -16,6 +15,7 @@ from reportgen.results.estimate import Basis, Estimate
 from reportgen.stats.arrays import Floats, dot
 from reportgen.stats.calibration import CLIP, fit_spline, spline_columns
 from reportgen.stats.logistic import Fit
+from reportgen.stats.special import expit, logit
 
 FEWEST_FOR_SPLINE = 30
 MOST_GROUPS = 10

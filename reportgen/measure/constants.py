@@ -3,13 +3,13 @@
 import math
 
 import numpy as np
-from scipy.special import entr
 
 from reportgen.measure import table
 from reportgen.measure.view import View
 from reportgen.metrics import CountMetric, Counts, Metric, Multiclass
 from reportgen.results.analyses import ConstantGuess
 from reportgen.stats.arrays import Floats, dot
+from reportgen.stats.special import entr
 
 
 def constant_guesses(view: View, metrics: list[Metric], shares: Floats) -> dict[str, ConstantGuess]:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from reportgen import progress
 from reportgen.measure import bands, cells, classes, tradeoff
 from reportgen.measure.abstentions import abstentions
 from reportgen.measure.calibration import calibration
@@ -25,6 +26,7 @@ MOST_FOLDS_SHOWN = 100  # beyond this, as in leave-one-out, a fold's own numbers
 
 
 def model_result(subject: Subject) -> ModelResult:
+    progress.doing(f"Measuring {subject.name}")
     view = subject.view
     metrics, prevalence = reported_metrics(view.config, view.binary), view.config.prevalence
     overall = estimates(view, metrics)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations
 
+from reportgen import progress
 from reportgen.config import Config
 from reportgen.measure.differences import Rivals
 from reportgen.measure.estimates import reported_metrics, with_named
@@ -53,6 +54,7 @@ def _with_holm(comparison: Comparison, p: float | None) -> Comparison:
 
 
 def _pair(model: Subject, baseline: Subject, config: Config) -> Pair:
+    progress.doing(f"Comparing {model.name} with {baseline.name}")
     paired = model.cases is baseline.cases
     kept = (model.answered & baseline.answered,) * 2 if paired else (model.answered, baseline.answered)
     rivals = Rivals(model.name, baseline.name, _within(model, kept[0]), _within(baseline, kept[1]), paired)

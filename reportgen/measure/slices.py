@@ -1,5 +1,6 @@
 """Each subgroup's own metrics, at the overall threshold, and how it stands against the other cases."""
 
+from reportgen import progress
 from reportgen.cases import MISSING_GROUP
 from reportgen.measure.contrasts import Gap, contrasts, gap
 from reportgen.measure.estimates import estimates, estimates_in_use, group_metrics
@@ -15,6 +16,7 @@ def slices(subject: Subject) -> list[SliceResult]:
     results: list[SliceResult] = []
     gaps: list[dict[str, Gap]] = []
     for column, grouping in subject.cases.slices.items():
+        progress.doing(f"Measuring {subject.name} by {column}")
         codes = grouping.codes[subject.answered]
         for code, rows in enumerate(rows_by_code(codes, len(grouping.labels))):
             group, label, inside = view.subset(rows), grouping.labels[code], codes == code

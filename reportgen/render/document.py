@@ -8,10 +8,10 @@ from pathlib import Path
 
 from markupsafe import Markup
 
+from reportgen import preload, progress
 from reportgen.render import own_templates
 from reportgen.render.environment import environment_for
 from reportgen.render.explorer import Explorer
-from reportgen.render.figures import Gallery
 from reportgen.render.numbering import Numbering
 from reportgen.render.view import ReportView
 from reportgen.resources import shipped
@@ -24,6 +24,10 @@ FONT_WEIGHTS = {400: "Regular", 600: "Semibold"}
 class Document:
     def __init__(self, results: Results, templates: Path | None = None) -> None:
         """`templates` is the user's own folder."""
+        progress.doing("Writing the report")
+        preload.wait()
+        from reportgen.render.figures import Gallery  # matplotlib is slow to import, and reading comes first
+
         if templates:
             own_templates.check_folder(templates)
         self._own = templates

@@ -5,8 +5,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from jinja2 import BytecodeCache, Environment, StrictUndefined
-from jinja2.bccache import Bucket
+from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
 from reportgen.metrics import metric_named
@@ -14,21 +13,8 @@ from reportgen.render import numbers, wording
 from reportgen.render.comparison_view import ComparisonView
 from reportgen.render.model_view import as_counts, is_overall
 from reportgen.render.own_templates import OwnFirst, Sandbox
+from reportgen.render.template_cache import TemplateCache
 from reportgen.render.view import ReportView, limits_of
-
-
-class _MemoryCache(BytecodeCache):
-    """Each report has its own globals, hence its own environment; compiled templates are shared."""
-
-    def __init__(self) -> None:
-        self._compiled: dict[str, bytes] = {}
-
-    def load_bytecode(self, bucket: Bucket) -> None:
-        if bucket.key in self._compiled:
-            bucket.bytecode_from_string(self._compiled[bucket.key])
-
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        self._compiled[bucket.key] = bucket.bytecode_to_string()
 
 
 def _trimmed(value: Any) -> Any:
@@ -42,12 +28,13 @@ def _each(items: Iterable[Any], macro: Callable[..., Any], *args: Any) -> list[A
 
 @cache
 def _compiled_once() -> Environment:
+    """Each report has its own globals, hence its own environment; compiled templates are shared."""
     environment = Sandbox(
         autoescape=True,
         undefined=StrictUndefined,
         finalize=_trimmed,
         extensions=["jinja2.ext.do"],
-        bytecode_cache=_MemoryCache(),
+        bytecode_cache=TemplateCache(),
     )
     environment.filters |= {
         "count": numbers.count,

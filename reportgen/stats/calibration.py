@@ -5,10 +5,10 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy.special import logit
 
 from reportgen.stats.arrays import Floats, dot, totals
 from reportgen.stats.logistic import Fit, fit_logistic
+from reportgen.stats.special import logit
 
 CLIP = 1e-6
 KNOT_QUANTILES = (0.05, 0.35, 0.65, 0.95)

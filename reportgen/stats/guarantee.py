@@ -2,9 +2,8 @@
 
 import math
 
-from scipy.special import betainc
-
 from reportgen.stats.roots import first_integer
+from reportgen.stats.special import betainc
 
 
 def guaranteed_rank(size: int, target: float, confidence: float) -> int:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
 
 from reportgen.stats.arrays import Floats, Numbers, dot
+from reportgen.stats.special import expit
 
 MOST_STEPS = 60
 LONGEST_STEP = 5.0  # on the logit scale, for a typical case

@@ -2,7 +2,7 @@
 
 import math
 
-from scipy.special import expit, ndtr, ndtri, stdtr, stdtrit
+from reportgen.stats.special import expit, ndtr, ndtri, stdtr, stdtrit
 
 Limits = tuple[float, float]
 LARGEST_EXPONENT = 700.0

@@ -2,10 +2,9 @@
 
 import math
 
-from scipy.special import betainc
-
 from reportgen.stats.normal import Limits, two_sided_p
 from reportgen.stats.roots import boundary
+from reportgen.stats.special import betainc
 
 
 def tango_variance(gained: float, lost: float, size: float, difference: float) -> float:

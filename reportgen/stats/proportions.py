@@ -3,9 +3,9 @@
 import math
 
 import numpy as np
-from scipy.special import betaincinv
 
 from reportgen.stats.normal import Limits, two_sided_p
+from reportgen.stats.special import betaincinv
 
 # Beyond this standard deviation of a cell, in cases, Fisher's test and the normal one agree.
 WIDEST_EXACT_TABLE = 2_000

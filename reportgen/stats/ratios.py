@@ -2,9 +2,8 @@
 
 import math
 
-from scipy.special import expit, logit
-
 from reportgen.stats.normal import Limits, log_wald
+from reportgen.stats.special import expit, logit
 
 
 def log_ratio_se(hits: float, size: float, other_hits: float, other_size: float) -> float:

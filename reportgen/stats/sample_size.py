@@ -3,12 +3,12 @@
 import math
 
 import numpy as np
-from scipy.special import betainc, ndtri
 
 from reportgen.stats.arrays import Bools, Floats
 from reportgen.stats.normal import critical
 from reportgen.stats.paired import tango_variance
 from reportgen.stats.roots import first_integer
+from reportgen.stats.special import betainc, ndtri
 
 POWER = 0.8
 MOST_CASES = 10**13

@@ -1,9 +1,12 @@
 """matplotlib's SVG as a data URI, at about half the size, so that a whole report can be mailed."""
 
 import re
+from functools import cache
 from urllib.parse import quote
 
 from markupsafe import Markup
+
+UNSAFE = re.compile(r"[^A-Za-z0-9_.~ '=:;/(),*{}-]")
 
 
 def data_uri(svg: str) -> Markup:
@@ -14,7 +17,12 @@ def data_uri(svg: str) -> Markup:
     svg = _short_ids(re.sub(r'<g id="[^"]*"', "<g", svg))
     svg = svg.replace("xlink:href", "href").replace(": ", ":").replace("; ", ";").replace('"', "'")
     # Whatever could end an HTML attribute, or start markup, is percent-encoded.
-    return Markup("data:image/svg+xml," + quote(svg, safe=" '=:;/(),*{}"))
+    return Markup("data:image/svg+xml," + UNSAFE.sub(lambda found: _encoded(found[0]), svg))
+
+
+@cache
+def _encoded(letter: str) -> str:
+    return quote(letter)
 
 
 def _hundredths(text: str) -> str:
