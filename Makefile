@@ -9,7 +9,7 @@ ifeq ($(shell uname),Darwin)
 WITH_PANGO := DYLD_FALLBACK_LIBRARY_PATH="$(shell brew --prefix 2>/dev/null)/lib:/usr/local/lib:/usr/lib"
 endif
 
-.PHONY: report test lint check-exports pins
+.PHONY: report test lint bench check-exports pins
 
 report: .venv/installed-runtime
 	@sh scripts/system_packages.sh pango
@@ -24,6 +24,10 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Takes about ten minutes and 4 GB of disk. `make bench BENCH=--help` shows how to run a part.
+bench: .venv/installed-runtime
+	$(BIN)/python benchmarks/speed.py $(BENCH)
 
 # Apart from CI, because it needs veraPDF, LibreOffice, TeX and actionlint. The script says how to get them.
 check-exports: .venv/installed-runtime
