@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import date
 
-from reportgen.results.provenance import Provenance
+from reportgen.results.provenance import Exclusion, Provenance
 from reportgen.stats.arrays import Floats, Ints
 
 ABSTAINED = -1
@@ -38,6 +39,32 @@ class Cases:
     cluster: Ints | None = None
     fold: Grouping | None = None
     ids: tuple[str, ...] | None = None  # only on request, and then rows are not merged
+    night: Ints | None = None  # the date's ordinal; only in a nightly report with a time column
+
+
+@dataclass(frozen=True)
+class Resume:
+    """Which logs a nightly run reads, and what earlier runs learnt that these alone may not show."""
+
+    files: frozenset[str]  # of predictions, by name
+    night: date  # of every row, when there is no time column
+    labels: tuple[str, ...] = ()
+    day_first: bool | None = None
+
+
+@dataclass(frozen=True)
+class NightRows:
+    files: frozenset[str]
+    used: int
+    pending: int  # cases whose true label has not arrived
+    excluded: list[Exclusion]
+
+
+@dataclass(frozen=True)
+class Logs:
+    nights: Mapping[date, NightRows]
+    labels: tuple[str, ...]
+    day_first: bool | None
 
 
 @dataclass(frozen=True)
@@ -47,6 +74,7 @@ class Dataset:
     samples: tuple[Cases, ...]  # one for all models; one for each under `match: none`
     provenance: Provenance
     tuning: Mapping[str, Cases] = field(default_factory=dict)  # by model, where its rule has `tune_on`
+    logs: Logs | None = None  # only in a nightly report
 
     def cases_of(self, model: str) -> Cases:
         return next(cases for cases in self.samples if model in cases.models)

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, PlainValidator, PrivateAttr, TypeAdapter, field_validator
 
+from reportgen.config.nightly import Nightly
 from reportgen.config.output import Output
 from reportgen.config.sections import (
     Columns,
@@ -187,6 +188,9 @@ class Config(Section):
     confidence: Share = Field(0.95, description="The level of every interval.")
     intervals: Intervals = Field(Intervals.model_construct(), description="Which intervals to use.")
     release: Release = Field(Release.model_construct(), description="What release notes say of the model.")
+    nightly: Nightly = Field(
+        Nightly.model_construct(), description="The history and alerts of a nightly report."
+    )
     templates: File | None = Field(None, description="A folder with your own report.html or style.css.")
     style: Style = Field(Style.model_construct(), description="How the document looks.")
     output: Output = Field(Output.model_construct(), description="Where and what to write.")

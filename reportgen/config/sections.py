@@ -53,6 +53,7 @@ class Columns(Section):
     weight: Text | None = Field(None, description="A sampling weight.")
     cluster: Text | None = Field(None, description="What related rows share, such as a patient id.")
     fold: Text | None = Field(None, description="The cross-validation fold.")
+    time: Text | None = Field(None, description="When the case was scored, which decides its night.")
 
 
 class Reading(Section):
@@ -63,6 +64,7 @@ class Reading(Section):
     delimiter: Text | None = Field(None, description="One character, or `tab` or `space`.")
     decimal: Literal[".", ","] | None = Field(None, description="The decimal mark.")
     encoding: Text | None = Field(None, description="The text encoding, such as cp1252.")
+    time_format: Text | None = Field(None, description="How times are written, such as '%d/%m/%Y %H:%M'.")
 
 
 class ThresholdRule(Section):

@@ -27,7 +27,7 @@ def check_labels(labels: Labels, config: Config) -> None:
 
 
 def _check_listed(labels: Labels, config: Config) -> None:
-    present = labels.classes_in(labels.cells)
+    present = labels.classes_in(labels.cells) | set(labels.remembered)
     unlisted = sorted(name for name in present if not labels.is_listed(name))
     absent = [label for label, name in config.classes.items() if name not in present]
     if unlisted and absent:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from reportgen.cases import Resume
 from reportgen.config import Columns, Config
 from reportgen.errors import Location
 from reportgen.read.notes import Notes, Undecided, some
@@ -67,8 +68,9 @@ class Sample:
     bindings: list[Binding]
     is_tuning: bool = False
     spare_truth: bool = False  # the truth file also serves other samples, so it has rows to spare
+    resume: Resume | None = None  # in a nightly report, where labels may be yet to come
     ids: dict[Table, int] = field(default_factory=dict)
-    extras: dict[str, list[Column]] = field(default_factory=dict)  # count, weight, cluster and fold
+    extras: dict[str, list[Column]] = field(default_factory=dict)  # count, weight, cluster, fold and time
     slices: dict[str, Column] = field(default_factory=dict)
 
     @property

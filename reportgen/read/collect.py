@@ -10,7 +10,7 @@ from reportgen.config import Config
 from reportgen.errors import ReportgenError
 from reportgen.read.binding import Sample
 from reportgen.read.database import Database
-from reportgen.read.gaps import account, gap_index, gaps_of
+from reportgen.read.gaps import Gap, account, gap_index, gaps_of
 from reportgen.read.ids import check_repeats
 from reportgen.read.join import joined
 from reportgen.read.notes import Notes, some
@@ -29,6 +29,8 @@ class Rows:
     relation: str
     flow: Flow
     cluster: str | None  # SQL
+    everything: str  # the unusable rows too, each with the index of its gap
+    gaps: list[Gap]
 
     @property
     def id(self) -> str | None:
@@ -49,17 +51,19 @@ def usable_rows(sample: Sample, task: Task, config: Config, notes: Notes) -> Row
     )
     flow = account(db, everything, gaps, sample, staging, config)
     relation = db.view(f"FROM {everything} WHERE gap IS NULL")
-    if sample.spare_truth and sample.bindings[0].model is None:
+    if sample.spare_truth and sample.bindings[0].model is None and not sample.resume:
         value = f"{sample.tables[0].name} without the cases that a model did not score"
         notes.guess("truth", value, "it serves several sets of cases")
     cluster = staging.value("cluster") if "cluster" in staging.shared else None
-    if repeating and cluster is None:
+    if repeating and cluster is None and not sample.resume:
         table, case = repeating[0], staging.value("id")
-        _refuse_changing_truth(db, relation, staging, sample)
-        reason = "the same cases come again in other folds, so each case's rows are treated as related"
+        if "time" not in sample.extras:
+            _refuse_changing_truth(db, relation, staging, sample)
+        where = "at other times" if "time" in sample.extras else "in other folds"
+        reason = f"the same cases come again {where}, so each case's rows are treated as related"
         notes.guess("columns.cluster", table.reference(sample.ids[table]), reason, table.name)
         cluster = f"coalesce({case}, ' ' || {staging.place(table)})"
-    return Rows(sample, staging, relation, flow, cluster)
+    return Rows(sample, staging, relation, flow, cluster, everything, gaps)
 
 
 def _refuse_changing_truth(db: Database, relation: str, staging: Staging, sample: Sample) -> None:
@@ -81,7 +85,7 @@ def collect(rows: Rows, task: Task, keep_ids: bool) -> Cases:
     keys = (
         {name: name for name in scores} | {"truth": staging.value("truth")} | {f.name: f.name for f in others}
     )
-    keys |= {key: staging.value(key) for key in ("weight", "fold") if key in staging.shared}
+    keys |= {key: staging.value(key) for key in ("weight", "fold", "time") if key in staging.shared}
     if rows.cluster:
         keys["cluster"] = f"dense_rank() OVER (ORDER BY {rows.cluster}) - 1"
     if keep_ids:
@@ -121,6 +125,7 @@ def collect(rows: Rows, task: Task, keep_ids: bool) -> Cases:
         cluster=ints("cluster") if "cluster" in keys else None,
         fold=staging.folds.of(ints("fold")) if staging.folds else None,
         ids=_ids(arrays, rows.sample) if keep_ids else None,
+        night=ints("time") if "time" in keys else None,
     )
 
 

@@ -1,12 +1,13 @@
 """The steps of reading, in order."""
 
-from reportgen.cases import Dataset
+from reportgen.cases import Dataset, Resume
 from reportgen.config import Config
 from reportgen.read.agreement import check_labels
 from reportgen.read.collect import Rows, clusters_spanning_folds, collect, usable_rows
 from reportgen.read.database import open_database
 from reportgen.read.labels import Labels
 from reportgen.read.load import Loader
+from reportgen.read.logs import logs_of
 from reportgen.read.notes import Notes
 from reportgen.read.samples import find_samples, refuse_shared_cases
 from reportgen.read.settings import check_task_settings, check_thresholds
@@ -14,16 +15,18 @@ from reportgen.read.task import Task, find_task
 from reportgen.results.provenance import Provenance
 
 
-def read(config: Config, *, keep_ids: bool = False) -> Dataset:
-    """With `keep_ids`, the test cases keep their ids and are not merged."""
+def read(config: Config, *, keep_ids: bool = False, resume: Resume | None = None) -> Dataset:
+    """With `keep_ids`, the test cases keep their ids and are not merged. A nightly run gives `resume`."""
     notes = Notes()
     with open_database() as db:
-        samples = find_samples(config, Loader(config, db, notes), notes)
-        labels = Labels([binding for sample in samples for binding in sample.bindings], config)
+        samples = find_samples(
+            config, Loader(config, db, notes, resume.files if resume else None), notes, resume
+        )
+        labels = Labels([binding for sample in samples for binding in sample.bindings], config, resume)
         check_labels(labels, config)
         task = find_task(labels, config, notes)
         rows = [usable_rows(sample, task, config, notes) for sample in samples]
-        if unused := _unused_classes(rows, task):
+        if not resume and (unused := _unused_classes(rows, task)):
             task = find_task(labels, config, notes, unused)
             rows = [usable_rows(sample, task, config, notes) for sample in samples]
         check_task_settings(task, config)
@@ -46,6 +49,7 @@ def read(config: Config, *, keep_ids: bool = False) -> Dataset:
             samples=tuple(collect(each, task, keep_ids) for each in tests),
             provenance=provenance,
             tuning={model: collect(each, task, keep_ids=False) for model, each in tuning.items()},
+            logs=logs_of(tests[0], task, resume) if resume else None,
         )
 
 

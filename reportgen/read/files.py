@@ -12,6 +12,10 @@ from reportgen.read.limits import MAX_PARTS
 NOT_DATA = (".crc", ".md", ".yaml", ".yml", ".log", ".html", ".pdf", ".png", ".py", ".ipynb")
 
 
+class NoData(ReportgenError):
+    """No file, or no row. For a nightly report that is news, not a mistake."""
+
+
 def public_name(written: InputPath) -> str:
     """Reports get published, so a path from the root or the home folder is cut to its last step."""
     text = written.written
@@ -62,10 +66,10 @@ def _nothing_there(written: InputPath, at: Location) -> ReportgenError:
     if "://" in text:
         return ReportgenError(f"{text} is not a local file", at, "download it, and give its path")
     if path.is_dir():
-        return ReportgenError(f"the folder {text} holds no data files", at, "check that they were written")
+        return NoData(f"the folder {text} holds no data files", at, "check that they were written")
     if path.exists():
         return ReportgenError(f"{text} is not an ordinary file", at, "save the data to a file")
     beside = [str(Path(text).parent / file.name) for file in path.parent.glob("*")]
     fix = did_you_mean(text, beside, f"check the path; it is read from the folder {written.folder.resolve()}")
     what = f"no file matches {text}" if glob.escape(text) != text else f"there is no file {text}"
-    return ReportgenError(what, at, fix)
+    return NoData(what, at, fix)

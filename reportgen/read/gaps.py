@@ -25,6 +25,7 @@ class Gap:
     fix: str | None  # None where the rows are left out without asking
     field: Field | None = None  # where to point
     is_label: bool = False
+    is_pending: bool = False
 
 
 def gaps_of(sample: Sample, staging: Staging, config: Config) -> list[Gap]:
@@ -35,7 +36,7 @@ def gaps_of(sample: Sample, staging: Staging, config: Config) -> list[Gap]:
     gaps += _unpaired(sample, staging, config)
     for key, fields in staging.shared.items():
         reason = "no true label" if key == "truth" else f"no {key}"
-        if key != "id":
+        if key != "id" and not (key == "truth" and sample.resume):
             gaps.append(Gap(f"{staging.value(key)} IS NULL", reason, "fill it in", fields[0], key == "truth"))
         if key in DIFFERENT and len(fields) > 1:
             names = ", ".join(each.name for each in fields)
@@ -56,6 +57,8 @@ def gaps_of(sample: Sample, staging: Staging, config: Config) -> list[Gap]:
                 gaps.append(
                     Gap(f"{own.name} IS NULL", f"no {what}{whose}", "fill it in", own, what != "score")
                 )
+    if sample.resume:
+        gaps.append(Gap(f"{staging.value('truth')} IS NULL", "no true label yet", None, is_pending=True))
     return gaps
 
 
@@ -67,7 +70,7 @@ def _unpaired(sample: Sample, staging: Staging, config: Config) -> Iterator[Gap]
     fix = "check that the ids are written alike in each file, since 014 is not 14"
     if len(sample.models) > 1:
         fix += "\nif the models were tested on different cases, add `match: none`"
-    for table in sample.tables:
+    for table in () if sample.resume else sample.tables:
         yield Gap(f"{staging.place(table)} IS NULL", f"no row in {table.name}", fix)
 
 
@@ -83,14 +86,16 @@ def account(
     totals = db.rows(f"SELECT gap, count(*), sum({cases}) FROM {rows} GROUP BY gap ORDER BY gap")
     used = sum(total for gap, _, total in totals if gap is None)
     found = [(index, lines, total) for index, lines, total in totals if index is not None]
+    # A night may have nothing to measure.
+    can_drop = bool(used or sample.resume)
     refused = [
-        (i, lines) for i, lines, _ in found if gaps[i].fix and (config.missing == "refuse" or not used)
+        (i, lines) for i, lines, _ in found if gaps[i].fix and (config.missing == "refuse" or not can_drop)
     ]
     if refused:
-        problems = (_problem(db, rows, i, gaps[i], lines, staging, bool(used)) for i, lines in refused)
-        raise (Incomplete if used else ReportgenError).of(problems)
+        problems = (_problem(db, rows, i, gaps[i], lines, staging, can_drop) for i, lines in refused)
+        raise (Incomplete if can_drop else ReportgenError).of(problems)
     at = sample.tables[0].at()
-    if not used:
+    if not can_drop:
         raise ReportgenError(f"every row has {gaps[found[0][0]].reason}", at, "check that this is the column")
     if used > MAX_CASES:
         raise ReportgenError(

@@ -71,11 +71,13 @@ def _candidates(sample: Sample, table: Table) -> list[int]:
     taken = set().union(*(binding.taken for binding in bindings)) - {sample.extra_in("cluster", table)}
     columns = []
     for column in (c for c in table.columns if c not in taken and id_fit(table.names[c])):
+        if not table.rows:
+            return [column]
         text = table.text(column)
         rough, sample_value = table.select(f"approx_count_distinct({text}), min({text})")
         distinct = len(table.values(column)) if rough < 100 else rough
         few = distinct <= FEW_VALUES and (table.rows > 2 * distinct or distinct == 1 < table.rows)
-        if few and sample.extras.keys() & {"fold", "cluster"}:
+        if few and sample.extras.keys() & {"fold", "cluster", "time"}:
             few = distinct == 1 or id_fit(table.names[column]) is not Fit.CLEAR
         if not distinct or few or RESAMPLE_NAME.match(sample_value):
             continue
@@ -114,30 +116,36 @@ def _is_unique(table: Table, columns: Sequence[int]) -> bool:
 
 
 def check_repeats(sample: Sample, config: Config) -> list[Table]:
-    """The tables in which an id repeats, with a fold or a cluster to explain it."""
+    """The tables in which an id repeats, with a fold, a cluster or a time to explain it."""
     repeating = [table for table, column in sample.ids.items() if not _is_unique(table, [column])]
     joining = len(sample.tables) > 1 and config.match != "position"
     outputs = {binding.table for binding in sample.models.values()}
     for table in repeating:
-        keys = pairing_keys(sample, repeating) if joining else ["fold"] * ("fold" in sample.extras)
+        keys: list[str] = [key for key in ("fold", "time") if key in sample.extras]
+        if joining and (len(outputs) > 1 or table not in outputs or "time" not in keys):
+            keys = pairing_keys(sample, repeating)
         own = [column for key in keys if (column := sample.extra_in(key, table)) is not None]
         must_pair = joining and (len(outputs) > 1 or table not in outputs)
         by_position = not joining and len(own) < len(keys)  # the fold is in another file
         if ("cluster" in sample.extras and not must_pair) or by_position:
             continue
         if not own or not _is_unique(table, [sample.ids[table], *own]):
-            raise _repeated(table, [sample.ids[table], *own], must_pair)
+            raise _repeated(table, [sample.ids[table], *own], must_pair, sample.resume is not None)
     return repeating
 
 
 def pairing_keys(sample: Sample, repeating: Sequence[Table]) -> list[str]:
     """What, beside the id, tells repeated rows apart in every table that needs it."""
     tables = {*repeating, *(binding.table for binding in sample.models.values())} if repeating else set()
-    present = (key for key in ("fold", "cluster") if all(sample.extra_in(key, t) is not None for t in tables))
-    return list(present) if tables else []
+    keys = ("fold", "cluster", "time")
+    present = (key for key in keys if all(sample.extra_in(key, t) is not None for t in tables))
+    truth = sample.bindings[0]
+    # A time in a truth file whose ids do not repeat may be when the label arrived.
+    by_time = truth.model is not None or truth.table in repeating or len(sample.models) > 1
+    return [key for key in present if key != "time" or by_time] if tables else []
 
 
-def _repeated(table: Table, columns: Sequence[int], must_pair: bool) -> ReportgenError:
+def _repeated(table: Table, columns: Sequence[int], must_pair: bool, is_nightly: bool) -> ReportgenError:
     repeats = _repeats(table, columns)
     found, total = (
         table.db.rows(f"{repeats} ORDER BY k0 LIMIT 6"),
@@ -152,6 +160,8 @@ def _repeated(table: Table, columns: Sequence[int], must_pair: bool) -> Reportge
     fix = "keep one row for each case"
     if must_pair:
         fix += ", so that the files can be paired; or name a column that is unique with `columns: {id: NAME}`"
+    elif is_nightly:
+        fix += "; an id may come again only at another time, named with `columns: {time: NAME}`"
     else:
         line = config_line("columns.cluster", table.reference(columns[0]))
         fix += f"\nif a case has several rows, add `{line}`"

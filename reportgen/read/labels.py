@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from unicodedata import normalize
 
+from reportgen.cases import Resume
 from reportgen.config import Config
 from reportgen.errors import Location, ReportgenError
 from reportgen.read.binding import Binding, Column
@@ -31,12 +32,14 @@ REGRESSION = "reportgen evaluates classifiers; turn the values into classes, or 
 class Labels:
     """Every label in the data and the config, and the class that each belongs to."""
 
-    def __init__(self, bindings: Sequence[Binding], config: Config) -> None:
-        self._config = config
+    def __init__(self, bindings: Sequence[Binding], config: Config, resume: Resume | None = None) -> None:
+        self._config, self.resume = config, resume
         self.truths = _distinct((b.table, b.truth) for b in bindings if b.truth is not None)
         self.answers = _distinct((b.table, b.predicted) for b in bindings if b.predicted is not None)
         self.cells = {column: labels_in(*column) for column in [*self.truths, *self.answers]}
         self.scored = [cleaned(label) for binding in bindings for label in binding.scores]
+        self.remembered = resume.labels if resume else ()
+        self.scored += self.remembered  # like a score column, they vouch for a class that no row here has
         self._listed = self._listed_labels()
         self._abstain = {key_of(cleaned(label)) for label in config.abstain}
         self._absent = self._missing_labels()
@@ -64,6 +67,9 @@ class Labels:
         if listed:
             what = f"{shown(label)} could be any of {some(listed)}"
             raise ReportgenError(what, self._config.at("classes"), "list this spelling under `classes` too")
+        earlier = [name for name in self.remembered if key_of(name) == key_of(label)]
+        if earlier and not case_may_matter(label):
+            return earlier[0]
         seen = self._spellings.get(key_of(label))
         return min(seen, key=lambda spelling: (-seen[spelling], spelling)) if seen else label
 
@@ -135,6 +141,7 @@ class Labels:
         others = true - PLACEHOLDERS
         coded = len(others) > 1 and (conventional_pair(others) or None not in map(as_number, others))
         gaps = {x for x in everywhere if key_of(x) in PLACEHOLDERS and (coded or key_of(x) not in true)}
+        gaps |= {x for x in everywhere if self.resume and key_of(x) == "pending"}
         gaps -= {"-"} if "+" in true else set()
         return {x for x in everywhere if (is_missing(x) or x in gaps) and key_of(x) not in vouched} | {""}
 

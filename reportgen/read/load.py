@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from reportgen.config import Config, InputPath
 from reportgen.errors import Location, ReportgenError
 from reportgen.read.database import Database, literal
-from reportgen.read.files import files_of, public_name
+from reportgen.read.files import NoData, files_of, public_name
 from reportgen.read.formats import read_part
 from reportgen.read.limits import MAX_GZIP_BYTES, MAX_GZIP_RATIO
 from reportgen.read.names import folded
@@ -27,19 +27,24 @@ CHUNK = 2**22
 class Loader:
     """Loads each file once, however many models it holds."""
 
-    def __init__(self, config: Config, db: Database, notes: Notes) -> None:
-        self._config, self._db, self._notes = config, db, notes
+    def __init__(
+        self, config: Config, db: Database, notes: Notes, only: frozenset[str] | None = None
+    ) -> None:
+        """`only` names the files of predictions to load, when the rest have been counted before."""
+        self._config, self._db, self._notes, self._only = config, db, notes, only
         self._tables: dict[tuple[Path, ...], Table] = {}
 
     def table(self, written: InputPath, role: Role, at: Location) -> Table:
         files = files_of(written, at)
+        if self._only is not None and role == "predictions":
+            files = {name: path for name, path in files.items() if name in self._only}
         key = tuple(path.resolve() for path in files.values())
         if key not in self._tables:
             self._tables[key] = self._load(public_name(written), files, role)
         return self._tables[key]
 
     def _load(self, whole: str, files: dict[str, Path], role: Role) -> Table:
-        parts, total = [], 0
+        parts, total, part = [], 0, None
         for name, path in files.items():
             source = Source(path, name, whole, self._config, self._db, self._notes)
             try:
@@ -55,9 +60,12 @@ class Loader:
             self._notes.files.append(SourceFile(name=name, role=role, sha256=digest, rows=rows))
             parts += [part] if rows else []
             total += rows
+        if not parts and part and role == "truth" and self._only is not None:
+            parts = [part]  # no label has arrived yet
         if not parts:
             fix = "check that the step that writes it has finished"
-            raise ReportgenError("there are no rows of data", Location(whole), fix)
+            kind = NoData if role == "predictions" else ReportgenError
+            raise kind("there are no rows of data", Location(whole), fix)
         relation, doubles = (parts[0].relation, parts[0].doubles) if len(parts) == 1 else self._stack(parts)
         return Table(self._db, whole, parts, relation, total, doubles, self._config.read.decimal)
 

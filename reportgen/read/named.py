@@ -5,7 +5,7 @@ from reportgen.errors import ReportgenError
 from reportgen.read.binding import Binding, Sample
 from reportgen.read.table import no_such_column
 
-EXTRAS = ("count", "weight", "cluster", "fold")
+EXTRAS = ("count", "weight", "cluster", "fold", "time")
 
 
 def bind_named(sample: Sample, config: Config) -> None:
@@ -20,7 +20,11 @@ def bind_named(sample: Sample, config: Config) -> None:
                 sample.extras[key].append((binding.table, column))
         asking = next((b for b in sample.bindings if getattr(b.named, key)), None)
         # A tuning file needs no folds or clusters, but without its weights it would mean something else.
-        if asking and key not in sample.extras and not (sample.is_tuning and key in ("fold", "cluster")):
+        if (
+            asking
+            and key not in sample.extras
+            and not (sample.is_tuning and key in ("fold", "cluster", "time"))
+        ):
             raise no_such_column(getattr(asking.named, key), sample.tables, asking.at(key))
     for index, slicing in enumerate(() if sample.is_tuning else config.slicings):
         found = ((table, table.find(slicing.column)) for table in sample.tables)

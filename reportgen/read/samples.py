@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from reportgen.cases import Resume
 from reportgen.config import Config, InputPath, ThresholdRule
 from reportgen.errors import ReportgenError
 from reportgen.read.binding import Binding, Sample
@@ -16,7 +17,7 @@ from reportgen.read.settings import model_setting_at
 from reportgen.read.table import Table
 
 
-def find_samples(config: Config, loader: Loader, notes: Notes) -> list[Sample]:
+def find_samples(config: Config, loader: Loader, notes: Notes, resume: Resume | None = None) -> list[Sample]:
     """The test samples, then a tuning sample for each model that has one."""
     truth = loader.table(config.truth, "truth", config.at("truth")) if config.truth else None
     tables = {
@@ -33,7 +34,7 @@ def find_samples(config: Config, loader: Loader, notes: Notes) -> list[Sample]:
             bindings.insert(
                 0, Binding(truth, None, bindings[0].named.model_copy(update=stated), config, notes)
             )
-        return Sample(bindings, is_tuning)
+        return Sample(bindings, is_tuning, resume=resume)
 
     apart = config.match == "none"
     groups = [{name: table} for name, table in tables.items()] if apart else [tables]
@@ -47,7 +48,7 @@ def find_samples(config: Config, loader: Loader, notes: Notes) -> list[Sample]:
             shared += [table] if tables[name] in shared else []
     with_truth = [sample for sample in samples if sample.bindings[0].model is None]
     for sample in samples:
-        sample.spare_truth = len(with_truth) > 1
+        sample.spare_truth = len(with_truth) > 1 or bool(resume and truth)
         bind_named(sample, config)
         detect_columns(sample, shared)
         find_ids(sample, config)

@@ -12,8 +12,9 @@ from reportgen.read.limits import MAX_CASES
 from reportgen.read.notes import Notes, shown
 from reportgen.read.numbers import THOUSANDS, numbers_in, refuse_doubtful_mark
 from reportgen.read.outputs import label_codes, output_of
-from reportgen.read.table import Table
+from reportgen.read.table import Table, no_such_column
 from reportgen.read.task import Task
+from reportgen.read.times import nights_of
 
 
 @dataclass(frozen=True)
@@ -28,12 +29,13 @@ class Field:
 @dataclass
 class Staging:
     selects: dict[Table, list[str]]
-    # truth, count, weight, cluster and fold, each from every table that has it
+    # truth, count, weight, cluster, fold and time, each from every table that has it
     shared: dict[str, list[Field]] = field(default_factory=dict)
     predicted: dict[str, Field] = field(default_factory=dict)  # by model
     scores: dict[str, Field] = field(default_factory=dict)
     slices: dict[str, tuple[Field, Groups]] = field(default_factory=dict)
     folds: Groups | None = None
+    day_first: bool | None = None
 
     def add(self, table: Table, sql: str, *sources: int) -> Field:
         name = f"f{sum(map(len, self.selects.values()))}"
@@ -64,6 +66,8 @@ def stage(sample: Sample, task: Task, config: Config, notes: Notes) -> Staging:
     for place in sample.extras.get("fold", [])[:1]:
         staging.folds = fold_groups(place, config.at("columns", "fold"), notes)
         staging.share("fold", place, staging.folds.sql)
+    if sample.resume and "time" in sample.extras:
+        _stage_nights(staging, sample, sample.resume.day_first, config, notes)
     for index, slicing in enumerate(() if sample.is_tuning else config.slicings):
         table, column = sample.slices[slicing.column]
         at = config.at("slices", index) if index < len(config.slices) else config.at("require")
@@ -73,6 +77,19 @@ def stage(sample: Sample, task: Task, config: Config, notes: Notes) -> Staging:
     for table, column in sample.ids.items():
         staging.share("id", (table, column), id_text(table, column))
     return staging
+
+
+def _stage_nights(
+    staging: Staging, sample: Sample, day_first: bool | None, config: Config, notes: Notes
+) -> None:
+    """The time must be with the predictions, since a case that waits for its label has no other row."""
+    (binding,) = sample.models.values()
+    column = sample.extra_in("time", binding.table)
+    if column is None:
+        raise no_such_column(binding.named.time or "", [binding.table], binding.at("time"))
+    times = nights_of((binding.table, column), config, notes, day_first)
+    staging.share("time", (binding.table, column), times.sql)
+    staging.day_first = times.day_first
 
 
 def _stage_model(staging: Staging, model: str, binding: Binding, task: Task) -> None:

@@ -27,7 +27,9 @@ def find_task(labels: Labels, config: Config, notes: Notes, unused: frozenset[st
     present = labels.classes_in(labels.cells) | set(map(labels.name_of, labels.scored))
     listed = list(dict.fromkeys(config.classes.values()))
     names = [*listed, *sorted(present - set(listed) - unused, key=natural_order)]
-    if not labels.classes_in(labels.truths):
+    if labels.resume and not labels.classes_in(labels.truths) and not labels.remembered:
+        return _before_any_label(labels, names, config)
+    if not labels.classes_in(labels.truths) and not labels.resume:
         table, column = labels.truths[0]
         raise ReportgenError(
             "no row has a true label", table.at(None, column), "check that this is the column"
@@ -53,6 +55,18 @@ def find_task(labels: Labels, config: Config, notes: Notes, unused: frozenset[st
             notes.merges.append(Merge(kind="side", into=name, labels=side))
     codes = {name: int(name in positives) for name in [*negatives, *positives]}
     return Task(labels, (negative, positive), codes, binary=True)
+
+
+def _before_any_label(labels: Labels, names: list[str], config: Config) -> Task:
+    """Every row is pending, so rows are only counted, and any task that lets them be read will do."""
+    if len(names) > 2 and not config.positive:
+        return Task(labels, tuple(names), {name: code for code, name in enumerate(names)}, binary=False)
+    positives = [labels.name_of(cleaned(label)) for label in config.positive]
+    if not positives:
+        pair = conventional_pair(map(key_of, names))
+        positives = [name for name in names if key_of(name) == pair[1]] if pair else names[-1:]
+    codes = {name: int(name in positives) for name in [*names, *positives]}
+    return Task(labels, ("negative", positives[0] if positives else "positive"), codes, binary=True)
 
 
 def _side_name(names: list[str], otherwise: str) -> str:

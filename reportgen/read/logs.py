@@ -1,0 +1,56 @@
+"""What a nightly run needs beside the cases: the files to choose from, and each night's rows."""
+
+from collections import Counter, defaultdict
+from datetime import date
+from pathlib import Path
+
+from reportgen.cases import Logs, NightRows, Resume
+from reportgen.config import Config
+from reportgen.read.collect import Rows
+from reportgen.read.files import NoData, files_of
+from reportgen.read.table import PART_SHIFT
+from reportgen.read.task import Task
+from reportgen.results.provenance import Exclusion
+
+
+def log_files(config: Config, required: bool) -> dict[str, Path]:
+    """The files of predictions, by name. Unless they are `required`, they may all be gone."""
+    ((name, model),) = config.models.items()
+    try:
+        return files_of(model.file, config.at("predictions", name, "file"))
+    except NoData:
+        if required and not model.file.path.is_dir():
+            raise
+        return {}
+
+
+def truth_files(config: Config) -> dict[str, Path]:
+    return files_of(config.truth, config.at("truth")) if config.truth else {}
+
+
+def logs_of(rows: Rows, task: Task, resume: Resume) -> Logs:
+    staging = rows.staging
+    (table,) = (binding.table for binding in rows.sample.models.values())
+    night = staging.value("time") if "time" in staging.shared else str(resume.night.toordinal())
+    cases = f"coalesce({staging.value('count')}, 1)" if "count" in staging.shared else "1"
+    query = (
+        f"SELECT {night} AS night, {staging.place(table)} >> {PART_SHIFT}, gap, sum({cases}) "
+        f"FROM {rows.everything} WHERE night NOTNULL GROUP BY ALL ORDER BY ALL"
+    )
+    files: dict[int, set[str]] = defaultdict(set)
+    totals: dict[int, Counter[int | None]] = defaultdict(Counter)
+    for day, part, gap, total in rows.db.rows(query):
+        files[day].add(table.parts[part].name)
+        totals[day][gap] += total
+    nights = {}
+    for day, own in totals.items():
+        used = own.pop(None, 0)
+        gaps = [(rows.gaps[index], total) for index, total in own.items() if index is not None and total]
+        nights[date.fromordinal(day)] = NightRows(
+            files=frozenset(files[day]),
+            used=used,
+            pending=sum(total for gap, total in gaps if gap.is_pending),
+            excluded=[Exclusion(reason=gap.reason, cases=total) for gap, total in gaps if not gap.is_pending],
+        )
+    labels = task.codes if task.labels.classes_in(task.labels.truths) else resume.labels
+    return Logs(nights, tuple(sorted(labels)), staging.day_first)
