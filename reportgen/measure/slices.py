@@ -1,25 +1,35 @@
 """Each subgroup's own metrics, at the overall threshold, and how it stands against the other cases."""
 
+from dataclasses import replace
+
+import numpy as np
+
 from reportgen import progress
 from reportgen.cases import MISSING_GROUP
 from reportgen.measure.contrasts import Gap, contrasts, gap
 from reportgen.measure.estimates import estimates, estimates_in_use, group_metrics
 from reportgen.measure.subject import Subject
-from reportgen.metrics import metric_named
+from reportgen.measure.view import View
+from reportgen.metrics import Metric, Needs, metric_named
 from reportgen.results.models import SliceDetail, SliceResult
+from reportgen.stats.arrays import Ints, totals
+from reportgen.stats.design import Design
 from reportgen.stats.groups import rows_by_code
 
 
 def slices(subject: Subject) -> list[SliceResult]:
     view, config = subject.view, subject.view.config
     metrics, priorities = group_metrics(config), [metric_named(name) for name in config.ordering.metrics]
+    of_decisions = [metric for metric in priorities if metric.needs is Needs.DECISIONS]
+    of_scores = [metric for metric in priorities if metric.needs is not Needs.DECISIONS]
     results: list[SliceResult] = []
     gaps: list[dict[str, Gap]] = []
     for column, grouping in subject.cases.slices.items():
         progress.doing(f"Measuring {subject.name} by {column}")
         codes = grouping.codes[subject.answered]
+        outcomes, outcome_codes = _outcomes(view, codes, len(grouping.labels))
         for code, rows in enumerate(rows_by_code(codes, len(grouping.labels))):
-            group, label, inside = view.subset(rows), grouping.labels[code], codes == code
+            group, label = view.subset(rows), grouping.labels[code]
             detail = SliceDetail(
                 positives=int(group.support[1]) if view.binary else None,
                 missing=label == MISSING_GROUP,
@@ -27,10 +37,27 @@ def slices(subject: Subject) -> list[SliceResult]:
             )
             own = estimates(group, metrics)
             results.append(SliceResult(column=column, value=label, n=group.n, metrics=own, detail=detail))
-            rest = view.subset(~inside)
-            found = {metric.name: gap(view, group, rest, inside, metric) for metric in priorities}
-            gaps.append({name: one for name, one in found.items() if one})
+            found = _gaps(outcomes, outcome_codes, code, of_decisions) | _gaps(view, codes, code, of_scores)
+            gaps.append({metric.name: found[metric.name] for metric in priorities if metric.name in found})
     return [
         result.model_copy(update={"detail": result.detail.model_copy(update={"contrasts": own})})
         for result, own in zip(results, contrasts(gaps, 1 - view.confidence), strict=True)
     ]
+
+
+def _outcomes(view: View, codes: Ints, groups: int) -> tuple[View, Ints]:
+    """One row for each outcome in each group, so that a group's contrast costs no pass over every score."""
+    if view.predicted is None or not (view.design.simple and view.binary):
+        return view, codes
+    counts = totals(4 * codes + 2 * view.truth + view.predicted, view.design.count, 4 * groups)
+    held = np.flatnonzero(counts)
+    unscored = replace(view, scores=None, fold=None, ranked_like=None)
+    return replace(unscored, truth=held // 2 % 2, predicted=held % 2, design=Design(counts[held])), held // 4
+
+
+def _gaps(whole: View, codes: Ints, code: int, metrics: list[Metric]) -> dict[str, Gap]:
+    if not metrics:
+        return {}
+    inside = codes == code
+    group, rest = whole.subset(inside), whole.subset(~inside)
+    return {metric.name: one for metric in metrics if (one := gap(whole, group, rest, inside, metric))}

@@ -20,8 +20,8 @@ class Ranking:
 
     @classmethod
     def of(cls, scores: Floats, positive: Bools, mass: Floats) -> Self:
-        negated, level = np.unique(-scores, return_inverse=True)
-        return cls._summed(0.0 - negated, 2 * level + positive, mass)
+        distinct, level = _levels(scores)
+        return cls._summed(distinct, 2 * level + positive, mass)
 
     @classmethod
     def _summed(cls, scores: Floats, slot: Ints, mass: Floats) -> Self:
@@ -53,6 +53,16 @@ class Ranking:
         reached = self.reached(thresholds)
         tp, fp = (np.where(reached > 0, total[reached - 1], 0.0) for total in (self.tp, self.fp))
         return np.array([tp, fp, self.tp[-1] - tp, self.fp[-1] - fp])
+
+
+def _levels(scores: Floats) -> tuple[Floats, Ints]:
+    """The distinct scores, falling, and each row's index into them."""
+    if len(scores) and (scores[1:] >= scores[:-1]).all():  # as the first model's are read
+        is_new = np.concatenate([[True], scores[1:] != scores[:-1]])
+        seen = is_new.cumsum()
+        return scores[is_new][::-1] + 0.0, np.subtract(seen[-1], seen, out=seen)
+    negated, level = np.unique(-scores, return_inverse=True)
+    return 0.0 - negated, level
 
 
 def roc_auc(ranking: Ranking, unbiased: bool = False) -> tuple[float, Floats]:
