@@ -8,5 +8,5 @@ priority: confirmation
 because: A flagged patient goes on to surgery; one who is not flagged still gets the usual tests.
 wording: {case: lump, positive: cancer, negative: benign lump}
 
-threshold: 0.7
+threshold: 0.8
 require: {precision: 95%}

@@ -24,7 +24,7 @@ require:
 release:
   model: Rare-disease screener
   version: "2.0"
-  dataset: 12,000 simulated patients from five sites
+  dataset: simulated cohort, five sites
   intended_use: To pick out patients for a confirmatory blood test.
   limitations: The data is simulated. v2 misses more than v1 at site C, which should stay on v1.
 

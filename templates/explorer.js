@@ -55,18 +55,17 @@ function show() {
   const atStart = +slider.value === model.start[0] && +prevalenceSlider.value === model.start[1];
   root.querySelector("[data-when=reported]").hidden = !(atStart && model.decides);
 
-  const crowd = crowdOf(rates, prevalence);
+  const crowd = crowdOf(rates);
   const real = { found: tp, missed: counts.fn, "false-alarm": fp, cleared: counts.tn };
   each("crowd", (kind) => (crowd[kind] === 0 && real[kind] > 0 ? "<1" : count(crowd[kind])));
   const kinds = Object.entries(crowd).flatMap(([kind, n]) => Array(n).fill(kind));
   dots.forEach((dot, index) => dot.setAttribute("class", kinds[index]));
 }
 
-function crowdOf(rates, prevalence) {
-  const positives = Math.round(1000 * prevalence);
-  const missed = Math.min(Math.round(1000 * rates.fn), positives);
-  const alarms = Math.min(Math.round(1000 * rates.fp), 1000 - positives);
-  return { found: positives - missed, missed, "false-alarm": alarms, cleared: 1000 - positives - alarms };
+function crowdOf(rates) {
+  const parts = [rates.tp, rates.fn, rates.fp, rates.tn].map((rate) => Math.round(1000 * rate));
+  parts[parts.indexOf(Math.max(...parts))] += 1000 - parts.reduce((sum, part) => sum + part);
+  return { found: parts[0], missed: parts[1], "false-alarm": parts[2], cleared: parts[3] };
 }
 
 function reset() {

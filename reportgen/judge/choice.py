@@ -64,10 +64,10 @@ def _gain(comparison: Comparison) -> float:
 
 
 def shifts(pairs: list[Pair], config: Config) -> list[Shift]:
-    """Each slice and class that scored lower, on the metric where that is best attested; the surest first."""
+    """Each slice and class that scored lower, once; the surest first."""
     found = []
+    place = {metric: place for place, metric in enumerate(config.named_metrics)}
     for pair in pairs:
-        improved = {comparison.metric for comparison in pair.comparisons if _gain(comparison) > 0}
         for part in pair.parts:
             falls = [
                 Shift(
@@ -75,12 +75,13 @@ def shifts(pairs: list[Pair], config: Config) -> list[Shift]:
                     value=part.value,
                     comparison=comparison,
                     shown=shows_difference(comparison, config.confidence, comparison.detail.holm_p),
-                    against_total=comparison.metric in improved,
                 )
                 for comparison in part.comparisons
                 if _gain(comparison) < 0 and _is_watched(comparison.metric, part.column, config)
             ]
-            found += sorted(falls, key=_doubt)[:1]
+            found += sorted(falls, key=lambda s: (not s.shown, place.get(s.comparison.metric, len(place))))[
+                :1
+            ]
     return sorted(found, key=_doubt)
 
 

@@ -13,6 +13,8 @@ from reportgen.results.estimate import Estimate
 from reportgen.results.judgements import Doubt, Group, JudgedRequirement, Outcome, RequirementDetail
 from reportgen.results.measurements import Measurements
 from reportgen.results.models import ModelResult
+from reportgen.stats.normal import critical
+from reportgen.stats.proportions import clopper_pearson, wilson
 
 Span = tuple[float, float]
 ROUNDING = 1e-12  # 0.93 - 0.95 is not exactly -0.02 in floating point
@@ -92,6 +94,9 @@ def _judge(
         outcome, doubt = _judge_difference(comparison, allowed, config)
         if comparison and doubt in ("straddles", "too_few"):
             needed = for_difference(comparison, metric, requirement.max_drop, model.n, config)
+    narrowly = (
+        outcome == "met" and requirement.target is not None and _one_from_failing(estimate, allowed, config)
+    )
     return JudgedRequirement(
         model=model.name,
         metric=metric.name,
@@ -101,8 +106,24 @@ def _judge(
         label=subject.label,
         slice=subject.group,
         outcome=outcome,
-        detail=RequirementDetail(estimate=estimate, comparison=comparison, doubt=doubt, needed=needed),
+        detail=RequirementDetail(
+            estimate=estimate, comparison=comparison, doubt=doubt, needed=needed, narrowly=narrowly
+        ),
     )
+
+
+def _one_from_failing(estimate: Estimate, allowed: Span, config: Config) -> bool:
+    basis = estimate.detail
+    if basis is None or basis.hits is None or config.judge == "estimate":
+        return False
+    hits = basis.hits + (-1 if allowed[1] == math.inf else 1)
+    if not 0 <= hits <= basis.size:
+        return False
+    if estimate.method == "wilson":
+        limits = wilson(hits / basis.size, basis.size, critical(config.confidence))
+    else:
+        limits = clopper_pearson(hits, basis.size, config.confidence)
+    return _outcome(hits / basis.size, limits, allowed, False, config)[0] != "met"
 
 
 def _allowed(requirement: Requirement, metric: Metric) -> Span:

@@ -31,6 +31,8 @@ class ComparisonView:
         self.choices = {choice.priority: choice for choice in self._detail.choices}
         self.choice = self.choices.get(report.priority.name)
         self.shifts = self._detail.shifts
+        is_release = report.settings.report == "release"
+        self.setbacks = [shift for shift in self.shifts if shift.shown and is_release]
 
     @cached_property
     def metrics(self) -> list[str]:
@@ -158,8 +160,8 @@ class ComparisonView:
     def methods(self) -> dict[tuple[str, str | None], list[str]]:
         """Each interval and test that a shown comparison used, with its metrics."""
         used: dict[tuple[str, str | None], dict[str, None]] = defaultdict(dict)
-        for pair in self.pairs:
-            for comparison in pair.comparisons:
-                if comparison.detail.method and comparison.metric in self.metrics:
-                    used[comparison.detail.method, comparison.detail.test][comparison.metric] = None
+        others = [self.choices[preset.name] for preset in self._report.other_priorities if self.choices]
+        for comparison in (*self.comparisons, *(self.deciding(c) for c in others if self.winner(c))):
+            if comparison.detail.method:
+                used[comparison.detail.method, comparison.detail.test][comparison.metric] = None
         return {method: list(names) for method, names in used.items()}

@@ -1,5 +1,6 @@
 """A model's outcomes, scaled to a round number of cases."""
 
+import math
 from dataclasses import dataclass
 
 from reportgen.metrics import Counts
@@ -19,11 +20,10 @@ class Crowd:
 
     @classmethod
     def of(cls, rates: Counts, size: int) -> "Crowd":
-        """Each class is rounded first, so that the parts add up and models agree on the class sizes."""
-        positives = round(size * rates.positives)
-        missed = min(round(size * rates.fn), positives)
-        false_alarms = min(round(size * rates.fp), size - positives)
-        return cls(size, positives - missed, missed, false_alarms, size - positives - false_alarms)
+        """Each part is rounded, and the largest takes up the difference, so that they add up."""
+        parts = [math.floor(size * rate + 0.5) for rate in (rates.tp, rates.fn, rates.fp, rates.tn)]
+        parts[parts.index(max(parts))] += size - sum(parts)
+        return cls(size, *parts)
 
     @property
     def undrawn(self) -> int:

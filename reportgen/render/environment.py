@@ -11,6 +11,7 @@ from markupsafe import Markup
 from reportgen.metrics import metric_named
 from reportgen.render import numbers, wording
 from reportgen.render.comparison_view import ComparisonView
+from reportgen.render.methods_used import interval_methods
 from reportgen.render.model_view import as_counts, is_overall
 from reportgen.render.own_templates import OwnFirst, Sandbox
 from reportgen.render.template_cache import TemplateCache
@@ -65,6 +66,7 @@ def environment_for(report: ReportView, own: Path | None, **names: Any) -> Envir
         "scale": report.scale,
         "metric_named": metric_named,
         "limits_of": limits_of,
+        "interval_methods": interval_methods,
         "as_counts": as_counts,
         "level": numbers.percent_as_given(report.settings.confidence),
         "p_value": partial(numbers.p_value, alpha=1 - report.settings.confidence),

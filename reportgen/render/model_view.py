@@ -62,6 +62,10 @@ class ModelView:
         return self.detail.decided_by is not None
 
     @property
+    def has_empty_cell(self) -> bool:
+        return self.counts is not None and 0 in dict(self.counts).values()
+
+    @property
     def counts_are_rates(self) -> bool:
         """Whether the first page's rates can be worked out from the plain counts."""
         return not self.detail.weighted and self.result.at_prevalence is None
@@ -86,9 +90,24 @@ class ModelView:
         return Counts(tp=c.tp * positive, fp=c.fp * negative, fn=c.fn * positive, tn=c.tn * negative)
 
     def precision_at(self, prevalence: float) -> float | None:
-        """None where no false alarm was seen: the answer would be 100% at any prevalence."""
+        """If no false alarm was seen, with as many as the interval allows: otherwise it is always 100%."""
         rates = self.rates_at(prevalence)
-        return rates.tp / rates.flagged if rates and rates.tp and rates.fp else None
+        if not rates or not rates.tp:
+            return None
+        false_alarms = rates.fp or rates.negatives * (self.metrics["false_positive_rate"].high or 0)
+        return float(rates.tp / (rates.tp + false_alarms)) if false_alarms else None
+
+    def most_unseen(self, size: int) -> dict[str, float]:
+        """For a kind of mistake that was never made, how many in a crowd its interval still allows."""
+        assert self.rates
+        kinds = {
+            "false_negative_rate": (self.rates.fn, self.rates.positives),
+            "false_positive_rate": (self.rates.fp, self.rates.negatives),
+        }
+        limits = {
+            name: (self.metrics[name].high or 0) * among for name, (seen, among) in kinds.items() if not seen
+        }
+        return {name: size * limit for name, limit in limits.items() if size * limit >= 0.5}
 
     def crowd(self, size: int) -> Crowd:
         assert self.rates

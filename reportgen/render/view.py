@@ -1,7 +1,6 @@
 """The results, arranged for the templates: Python compares and sorts, templates choose the words."""
 
 from collections import defaultdict
-from collections.abc import Callable
 from functools import cached_property
 from itertools import chain
 
@@ -13,7 +12,6 @@ from reportgen.render.numbers import Scale
 from reportgen.render.wording import Wording
 from reportgen.results.analyses import ConstantGuess
 from reportgen.results.document import Results
-from reportgen.results.estimate import Estimates
 from reportgen.results.judgements import WORST_FIRST, Finding, JudgedRequirement
 
 MOST_MODELS_IN_FULL = 3
@@ -212,30 +210,6 @@ class ReportView:
     def examined(self) -> list[ModelView]:
         """The models whose scores are looked at one by one; in release notes, only the new one's."""
         return [self.focus] if self.settings.report == "release" else self.featured
-
-    @cached_property
-    def methods(self) -> dict[str, list[str]]:
-        """Each interval method that was used, with the words for what it was used for."""
-        used: dict[str, dict[str, None]] = defaultdict(dict)
-
-        def note(estimates: Estimates, called: Callable[[str], str]) -> None:
-            for name, estimate in estimates.items():
-                if estimate.method:
-                    used[estimate.method][called(name)] = None
-
-        for model in self.results.models:
-            note(model.metrics, self.word)
-            note(
-                {name: model.in_use[name] for name in self.moving_metrics if name in model.in_use}, self.word
-            )
-        for model in self.results.models:
-            for group in model.slices:
-                note({name: group.metrics[name] for name in self.subgroup_metrics}, self.word)
-        for view in [] if self.binary else self.examined:
-            for part in view.result.classes.values():
-                shown = {name: e for name, e in part.metrics.items() if name in view.class_metrics}
-                note(shown, lambda name: f"per-class {self.word(name, averaged=False)}")
-        return {method: list(words) for method, words in used.items()}
 
 
 def limits_of(requirement: JudgedRequirement) -> tuple[float, ...]:

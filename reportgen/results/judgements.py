@@ -43,6 +43,7 @@ class RequirementDetail(Record):
     comparison: Comparison | None = None  # for max_drop
     doubt: Doubt | None = None  # why it is inconclusive
     needed: CasesNeeded | None = None
+    narrowly: bool = False  # met, but not with one more mistake
 
 
 class Group(Record):
@@ -87,4 +88,3 @@ class Shift(Record):
     value: str
     comparison: Comparison
     shown: bool  # beyond chance, allowing for the number of groups
-    against_total: bool  # the total got better

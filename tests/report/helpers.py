@@ -59,7 +59,7 @@ def visible_text(page):
 def text_of(results):
     """The report's words. Figures are slow to draw, and are left out."""
     document = Document(results)
-    document.environment.globals["image"] = lambda key, drawing: ""
+    document.environment.globals["image"] = {}.get  # a method that the sandbox lets templates call
     return visible_text(document.body)
 
 

@@ -28,7 +28,7 @@ def test_the_next_metric_decides_when_the_first_does_not(tmp_path):
 def test_a_gap_within_chance_names_no_winner(tmp_path):
     results = evaluate(tmp_path, two_models((80, 4, 8, 8), (10, 5, 4, 181)), LABELS)
     assert all(len(remaining) == 2 for remaining in picks(results).values())
-    assert "The data does not show which model is better" in text_of(results)
+    assert "the data does not show which model is better" in text_of(results)
 
 
 def test_a_tie_is_described_between_the_models_that_tie(tmp_path):
@@ -54,9 +54,7 @@ def test_a_slice_that_got_worse_reaches_the_headline_of_a_release(tmp_path):
     better, worse = two_models((300, 0, 150, 50), (5, 0, 0, 95)), two_models((50, 45, 0, 5), (5, 0, 0, 95))
     table = {key: better[key] + worse[key] for key in better} | {"site": ["a"] * 600 + ["b"] * 200}
     results = evaluate(tmp_path, table, LABELS, slices=["site"], report="release")
-    assert [(shift.value, shift.shown, shift.against_total) for shift in results.detail.shifts] == [
-        ("b", True, True)
-    ]
+    assert [(shift.value, shift.shown) for shift in results.detail.shifts] == [("b", True)]
     text = text_of(results)
-    assert "Worse than old in places: recall where site is “b” (−45.0 points)" in text
+    assert "Worse than old in places: recall where site is “b” changes by −45.0 points" in text
     assert "new finds 150 positive cases that old misses, and misses 45 that old finds" in text

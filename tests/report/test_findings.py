@@ -68,7 +68,7 @@ RAISED = [
         "warning",
         two_sites(),
         {"slices": ["site"]},
-        "60.0% there (120 of 200), against 95.0% elsewhere",
+        "60.0% there (120 of 200; 95% CI 52.9% to 66.8%), against 95.0%",
     ),
     ("weak-class", "warning", TREES, {}, "Every case of “elm” is missed"),
     ("labels-merged", "note", TREES, {"positive": ["oak", "elm"]}, "counted as one"),

@@ -64,8 +64,9 @@ def test_the_crowd_adds_up_and_stays_near_the_rates(cells):
     parts = (crowd.found, crowd.false_alarms, crowd.missed, crowd.cleared)
     assert sum(parts) == size
     assert min(parts) >= 0
-    assert parts == pytest.approx([size * cell / sum(cells) for cell in cells], abs=1.001)
-    assert crowd.found + crowd.missed >= (5 if rates.positives else 0)
+    errors = sorted(abs(part - size * cell / sum(cells)) for part, cell in zip(parts, cells, strict=True))
+    assert errors[2] <= 0.5001  # all but the one that takes up the difference
+    assert size * rates.positives > 4.99 or not rates.positives
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,8 @@ def test_one_block_changes_and_the_rest_stays(page_with, report):
         '{% block mistakes %}{% call section("Ours") %}{% include "style.html" %}{% endcall %}{% endblock %}'
         "{% block why %}{{ super() }}<p>We agree.</p>{% endblock %}"
     )
-    part = "{{ results.models[0].counts.tp | count }} {{ cases }}, {{ results.models[0].metrics.recall.value | percent }}"
+    part = "{% set m = results.models[0] %}{{ m.counts.tp | count }} {{ cases }}, "
+    part += "{{ m.metrics.recall.value | percent }}"
     text = visible_text(page_with(template, report, **{"style.html": part}))
     assert "Ours 80 <seed>s, 80.0%" in text
     assert "Why recall comes first" in text

@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.ticker import LogLocator
 
 from reportgen.render.figures import style
 from reportgen.render.model_view import ModelView
@@ -84,7 +85,7 @@ def over_prevalence(model: ModelView, x: str, names: Sequence[str], stated: str,
     assert model.detail.prevalence
     figure, axes = style.one_panel(style.FULL_WIDTH, 1.7, legend_rows=1)
     precision = _band(axes, curve.precision, {"color": style.INK, "linestyle": style.MODEL_DASHES[1]})
-    npv = _band(axes, curve.npv, {"color": style.MUTED})
+    npv = _band(axes, curve.npv, {"color": style.MUTED, "linestyle": style.MODEL_DASHES[3]})
     entries = [
         *zip((precision, npv), names, strict=True),
         (axes.axvline(at.prevalence, color=style.INK, linewidth=0.8), stated),
@@ -92,6 +93,7 @@ def over_prevalence(model: ModelView, x: str, names: Sequence[str], stated: str,
     ]
     axes.set_xscale("log")
     axes.margins(x=0)
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if curve.precision.x[0] > 1e-5 else (1,)))
     axes.set_xlabel(x)
     style.label_ticks(axes.xaxis, percent=True)
     style.share_axis(axes.yaxis)
