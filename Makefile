@@ -9,7 +9,7 @@ ifeq ($(shell uname),Darwin)
 WITH_PANGO := DYLD_FALLBACK_LIBRARY_PATH="$(shell brew --prefix 2>/dev/null)/lib:/usr/local/lib:/usr/lib"
 endif
 
-.PHONY: report test lint bench check-exports pins
+.PHONY: report test lint bench check-exports reference pins
 
 report: .venv/installed-runtime
 	@sh scripts/system_packages.sh pango
@@ -32,6 +32,9 @@ bench: .venv/installed-runtime
 # Apart from CI, because it needs veraPDF, LibreOffice, TeX and actionlint. The script says how to get them.
 check-exports: .venv/installed-runtime
 	$(WITH_PANGO) sh scripts/check_exports.sh $(CONFIGS)
+
+reference: .venv/installed-runtime
+	$(BIN)/python scripts/write_reference.py
 
 # Brings the pins into line with pyproject.toml. `make pins UPGRADE=1` also takes the newest versions.
 pins: | $(BIN)/pip

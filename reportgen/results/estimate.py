@@ -26,7 +26,7 @@ class Estimate(Record):
     omit_when_empty = ("undefined", "infinite", "detail")
 
     value: float | None = Field(description="Null when the metric is undefined or infinite.")
-    low: float | None = Field(None, description="Null without a `method`, or when the interval has no limit.")
+    low: float | None = Field(None, description="Like `high`, null without a `method` or without a limit.")
     high: float | None = None
     method: str | None = Field(None, description="How the interval was made; null when there is none.")
     undefined: str | None = Field(None, description="Why the metric has no value.")

@@ -60,7 +60,7 @@ class JudgedRequirement(Record):
     max_drop: float | None = None
     between: tuple[float, float] | None = None
     label: str | None = Field(None, alias="class")
-    slice: Group | None = None
+    slice: Group | None = Field(None, description="The group, for `in_each`.")
     outcome: Outcome
     detail: RequirementDetail
 

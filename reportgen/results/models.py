@@ -65,8 +65,8 @@ class ModelResult(Record):
     )
     metrics: Estimates = Field(description="For multiclass, per-class metrics are macro averages.")
     classes: dict[str, ClassResult] = Field({}, description="Multiclass only.")
-    at_prevalence: AtPrevalence | None = None
-    slices: list[SliceResult] = []
+    at_prevalence: AtPrevalence | None = Field(None, description="Null unless `prevalence` is set.")
+    slices: list[SliceResult] = Field([], description="Each group of each sliced column.")
     detail: ModelDetail
 
     @property

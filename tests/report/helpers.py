@@ -51,7 +51,7 @@ def evaluate(folder, table, models=None, **settings):
 
 
 def visible_text(page):
-    page = re.sub(r"<(script|style)\b.*?</\1>", " ", str(page), flags=re.DOTALL)
+    page = re.sub(r"<(script|style|aside)\b.*?</\1>", " ", str(page), flags=re.DOTALL)
     page = re.sub(r"</?(b|span|a|code)\b[^>]*>", "", page)
     return " ".join(html.unescape(re.sub(r"<[^>]+>", " ", page)).split())
 
@@ -67,6 +67,6 @@ def codes(results):
     return {finding.code: finding.severity for finding in results.findings}
 
 
-def command(*arguments, cwd=None, env=None):
+def command(*arguments, cwd=None):
     call = [sys.executable, "-m", "reportgen", *map(str, arguments)]
-    return subprocess.run(call, cwd=cwd, env=env, capture_output=True, text=True, check=False, timeout=120)
+    return subprocess.run(call, cwd=cwd, capture_output=True, text=True, check=False, timeout=120)
