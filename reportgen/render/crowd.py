@@ -20,14 +20,26 @@ class Crowd:
 
     @classmethod
     def of(cls, rates: Counts, size: int) -> "Crowd":
-        """Each part is rounded, and the largest takes up the difference, so that they add up."""
         parts = [math.floor(size * rate + 0.5) for rate in (rates.tp, rates.fn, rates.fp, rates.tn)]
-        parts[parts.index(max(parts))] += size - sum(parts)
-        return cls(size, *parts)
+        return cls(size, *_summing_to(parts, size))
 
     @property
-    def undrawn(self) -> int:
-        return max(self.size - MOST_DOTS, 0)
+    def cases_per_dot(self) -> int:
+        return max(self.size // MOST_DOTS, 1)
+
+    @property
+    def dots(self) -> list[int]:
+        """How many to draw of each part. A part with any cases gets at least one."""
+        parts = (self.found, self.missed, self.false_alarms, self.cleared)
+        return _summing_to(
+            [max(round(n / self.cases_per_dot), min(n, 1)) for n in parts], self.size // self.cases_per_dot
+        )
+
+
+def _summing_to(parts: list[int], total: int) -> list[int]:
+    """The largest part takes up what rounding has left over."""
+    parts[parts.index(max(parts))] += total - sum(parts)
+    return parts
 
 
 def crowd_size(prevalence: float) -> int:

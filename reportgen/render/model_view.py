@@ -15,6 +15,7 @@ from reportgen.results.models import ModelResult, SliceResult
 from reportgen.results.provenance import Flow
 
 EVEN_WITHIN = 1.5
+TALL_BAR = 30
 NOT_FOR_TASK = Estimate.missing("it applies to two classes only")
 
 
@@ -60,6 +61,14 @@ class ModelView:
     @property
     def decides(self) -> bool:
         return self.detail.decided_by is not None
+
+    @property
+    def counts_on_log_scale(self) -> bool:
+        """Beside a tall bar, the mistakes, which are the few, could not otherwise be seen."""
+        histogram = self.detail.split_histogram
+        return bool(
+            self.threshold and histogram and max(*histogram.positives, *histogram.negatives) > TALL_BAR
+        )
 
     @property
     def has_empty_cell(self) -> bool:

@@ -105,6 +105,16 @@ def trade_off(model: ModelView, x: str, names: Sequence[str]) -> Figure:
     return figure
 
 
+def _count_axis(axes: Axes, tallest: float, logarithmic: bool) -> None:
+    if logarithmic:
+        axes.set_yscale("symlog", linthresh=1, linscale=0.4)
+        powers = range(int(math.log10(tallest * 1.5)) + 1)
+        axes.set_yticks([10**power for power in powers[:: math.ceil(len(powers) / 4)]])
+    else:
+        axes.locator_params(axis="y", nbins=3, integer=True)
+    axes.set_ylim(0, tallest * (1.5 if logarithmic else 1.1))
+
+
 def scores_by_class(model: ModelView, x: str, positives: str, negatives: str, wide: bool = False) -> Figure:
     histogram = model.detail.split_histogram
     assert histogram
@@ -129,11 +139,7 @@ def scores_by_class(model: ModelView, x: str, positives: str, negatives: str, wi
         axes.set_title(style.shortened(title, 44), pad=4)
         axes.margins(x=0.01)
         _match_histogram(axes, model)
-        # On a linear scale the mistakes, which are the few, could not be seen.
-        axes.set_yscale("symlog", linthresh=1, linscale=0.4)
-        axes.set_ylim(0, max(heights.max(), 1) * 1.5)
-        powers = range(int(math.log10(max(heights.max(), 1) * 1.5)) + 1)
-        axes.set_yticks([10**power for power in powers[:: math.ceil(len(powers) / 4)]])
+        _count_axis(axes, max(heights.max(), 1), model.counts_on_log_scale)
         style.label_ticks(axes.yaxis, percent=False)
         style.label_ticks(axes.xaxis, percent=False)
         axes.tick_params(labelbottom=counts is histogram.negatives)

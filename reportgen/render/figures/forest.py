@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 
 from reportgen.metrics import metric_named
 from reportgen.render.figures import style
+from reportgen.render.figures.labels import fit_wrapped_labels, width_of, wrapped
 from reportgen.render.model_view import ModelView
 from reportgen.results.comparisons import Comparison
 from reportgen.results.estimate import Estimate
@@ -60,9 +61,9 @@ def _draw_column(
 def _forest(
     rows: Sequence[str], columns: Sequence[Column], models: Sequence[ModelView], several: bool, undefined: str
 ) -> Figure:
-    names = [style.shortened(row, 60 if len(columns) == 1 else 30) for row in rows]
-    left = min(0.2 + 0.06 * max(map(len, names)) * (1 if "".join(names).isascii() else 1.6), 3.8)
-    height = len(rows) * (0.11 + 0.06 * len(models))
+    names = [wrapped(row, 50 if len(columns) == 1 else 28) for row in rows]
+    left = min(0.2 + width_of(names), 3.8)
+    height = len(rows) * max(0.11 + 0.06 * len(models), 0.23 if "\n" in "".join(names) else 0)
     above = 0.25 + (0.17 * math.ceil(len(models) / 4) + 0.03 if several else 0)
     figure = Figure(figsize=(style.FULL_WIDTH, height + 0.25 + above))
     width = (style.FULL_WIDTH - left) / len(columns)
@@ -73,6 +74,7 @@ def _forest(
         axes.set_yticks(range(len(rows)), names if place == 0 else [""] * len(rows))
         axes.tick_params(axis="y", length=0, labelcolor=style.INK)
         axes.spines["left"].set_visible(False)
+        fit_wrapped_labels(axes)
         axes.grid(True, axis="y")
         axes.locator_params(axis="x", nbins=max(8 // len(columns), 3), steps=[1, 2, 2.5, 5, 10])
         style.label_ticks(axes.xaxis, column.percent)

@@ -9,8 +9,9 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from reportgen.render.crowd import MOST_DOTS, SMALLEST_CROWD, Crowd
+from reportgen.render.crowd import SMALLEST_CROWD, Crowd
 from reportgen.render.figures import style
+from reportgen.render.figures.labels import fit_wrapped_labels, width_of, wrapped
 from reportgen.render.model_view import ModelView
 
 POINTS_PER_INCH = 72
@@ -32,7 +33,7 @@ def _dots(axes: Axes, start: int, stop: int, rows: int, pitch: float, size: floa
 
 
 def crowd(people: Crowd, width: float) -> Figure:
-    drawn = min(people.size, MOST_DOTS)
+    drawn = sum(people.dots)
     rows = 20 if drawn == SMALLEST_CROWD else 64
     columns = math.ceil(drawn / rows)
     figure = Figure(figsize=(width, width * rows / columns))
@@ -40,13 +41,10 @@ def crowd(people: Crowd, width: float) -> Figure:
     axes.set_axis_off()
     pitch = width * POINTS_PER_INCH / columns
     start = 0
-    for n, colour in (
-        (people.found, style.FOUND),
-        (people.missed, style.MISSED),
-        (people.false_alarms, style.FALSE_ALARM),
-        (people.cleared, style.CLEARED),
+    for n, colour in zip(
+        people.dots, (style.FOUND, style.MISSED, style.FALSE_ALARM, style.CLEARED), strict=True
     ):
-        stop = min(start + n, drawn)
+        stop = start + n
         _dots(axes, start, stop, rows, pitch, 0.8, colour)
         if colour == style.MISSED:  # a ring, so that it differs from a find in grey print
             _dots(axes, start, stop, rows, pitch, 0.3, style.WHITE)
@@ -57,10 +55,10 @@ def crowd(people: Crowd, width: float) -> Figure:
 def confusion_matrix(model: ModelView, labels: Sequence[str], x: str, y: str) -> Figure:
     matrix, k = model.result.matrix or {}, len(labels)
     short = all(len(label) <= SHORT_LABEL for label in labels)
-    names = [style.shortened(label, 44) for label in labels]
+    names = [wrapped(label, 42) for label in labels]
     if not short:
         names = [f"{name}  ({number})" for number, name in enumerate(names, 1)]
-    left = 0.45 + min(0.062 * max(map(len, names)) * (1 if "".join(names).isascii() else 1.5), 2.9)
+    left = 0.45 + min(width_of(names), 2.9)
     cell = min(0.5, 3.7 / k if k > 12 else 2.8 / k)
     figure = Figure(figsize=(left + cell * k + 0.1, cell * k + 0.5))
     axes = style.panel(figure, left, 0.05, cell * k, cell * k)
@@ -85,5 +83,6 @@ def confusion_matrix(model: ModelView, labels: Sequence[str], x: str, y: str) ->
     axes.xaxis.tick_top()
     axes.xaxis.set_label_position("top")
     axes.tick_params(length=0, labelcolor=style.INK, labelsize=min(8.5, cell * 45))
+    fit_wrapped_labels(axes)
     axes.spines[:].set(visible=True, color=style.RULE)
     return figure
