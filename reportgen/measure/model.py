@@ -76,7 +76,7 @@ def _binary_detail(subject: Subject) -> dict[str, Any]:
         detail["prevalence_curve"] = bands.prevalence_curve(view)
     if view.scores is not None:
         detail["curve"] = tradeoff.curve(view.ranking, sign, subject.threshold)
-        detail["thresholds"] = tradeoff.threshold_table(view.ranking, sign, subject.threshold)
+        detail["thresholds"] = tradeoff.threshold_table(view.ranking, sign, subject.threshold, subject.binned)
         detail["histogram"] = tradeoff.histogram(view.ranking, sign, view.probabilities)
         detail["split_histogram"] = tradeoff.split_histogram(
             view.ranking, sign, view.probabilities, subject.threshold

@@ -32,6 +32,7 @@ class Subject:
     decided_by: Literal["threshold", "labels", "largest_score"] | None = None
     threshold: Threshold | None = None
     tuning: Tuning | None = None
+    binned: bool = False  # cases may lie between one score and the next
 
 
 def subject_of(name: str, dataset: Dataset, config: Config) -> Subject:
@@ -87,7 +88,8 @@ def _undecided(name: str, cases: Cases, dataset: Dataset, config: Config) -> Sub
     view = view if answered.all() else view.subset(answered)
     if config.probabilities and sign == 1 and view.scores is not None and _are_probabilities(view.scores):
         view = view.changed(probabilities=True)
-    return Subject(name, cases, answered, view, sign)
+    binned = any(binning.model == name for binning in dataset.provenance.binnings)
+    return Subject(name, cases, answered, view, sign, binned=binned)
 
 
 def _turned(scores: Floats, sign: int) -> Floats:

@@ -76,7 +76,9 @@ def _binned(ranking: Ranking, sign: int, edges: Floats, logarithmic: bool = Fals
     return Histogram(edges=drawn, positives=positives, negatives=negatives, logarithmic=logarithmic)
 
 
-def threshold_table(ranking: Ranking, sign: int, threshold: Threshold | None) -> list[ThresholdRow]:
+def threshold_table(
+    ranking: Ranking, sign: int, threshold: Threshold | None, binned: bool = False
+) -> list[ThresholdRow]:
     """From the threshold that flags most to the strictest."""
     if not (ranking.tp[-1] and ranking.fp[-1]):
         return []
@@ -86,7 +88,7 @@ def threshold_table(ranking: Ranking, sign: int, threshold: Threshold | None) ->
     if threshold:
         cut = sign * threshold.value
         reported = int(ranking.reached(cut))
-        if threshold.source in ("tuning_data", "test_data"):
+        if threshold.source in ("tuning_data", "test_data") and not binned:
             cut = shortest_between(max(_score_below(ranking, reported), cut - abs(cut) / 1000), cut)
         by_reach[reported] = cut
     return [

@@ -5,10 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from reportgen import progress
 from reportgen.cases import Cases, Predictions
 from reportgen.config import Config
 from reportgen.errors import ReportgenError
 from reportgen.read.binding import Sample
+from reportgen.read.binning import Plan, binned
 from reportgen.read.database import Database
 from reportgen.read.gaps import Gap, account, gap_index, gaps_of
 from reportgen.read.ids import check_repeats
@@ -43,10 +45,15 @@ class Rows:
 
 def usable_rows(sample: Sample, task: Task, config: Config, notes: Notes) -> Rows:
     db = sample.tables[0].db
+    progress.doing("Checking the rows")
     repeating = check_repeats(sample, config)
     staging = stage(sample, task, config, notes)
     gaps = gaps_of(sample, staging, config)
-    everything = db.store(
+    # A few plain columns cost less to work out twice than to store; a join, lists or times cost more.
+    is_cheap = (
+        len(sample.tables) == 1 and (task.binary or not staging.scores) and "time" not in staging.shared
+    )
+    everything = (db.view if is_cheap else db.store)(
         f"SELECT *, {gap_index(gaps)} AS gap FROM ({joined(sample, staging, repeating, config)})"
     )
     flow = account(db, everything, gaps, sample, staging, config)
@@ -78,7 +85,9 @@ def _refuse_changing_truth(db: Database, relation: str, staging: Staging, sample
         )
 
 
-def collect(rows: Rows, task: Task, keep_ids: bool) -> Cases:
+def collect(rows: Rows, task: Task, keep_ids: bool, plan: Plan | None = None) -> Cases:
+    """With a `plan`, too many distinct scores are binned."""
+    progress.doing("Counting the cases")
     staging, db = rows.staging, rows.db
     scores = [each.name for each in staging.scores.values()]
     others = [*staging.predicted.values(), *(each for each, _ in staging.slices.values())]
@@ -94,10 +103,13 @@ def collect(rows: Rows, task: Task, keep_ids: bool) -> Cases:
     named = ", ".join(f"{sql} AS {key}" for key, sql in keys.items())
     values = f"SELECT {named}, {count} AS n FROM {rows.relation}"
     merged = f"SELECT {', '.join(keys)}, sum(n)::BIGINT AS n FROM ({values}) GROUP BY ALL ORDER BY ALL"
+    stored = db.store(merged)
     if task.binary or not scores:
-        arrays = db.arrays(merged)
+        # Rows that differ in a weight, a cluster or an id would not merge in bins either.
+        can_merge = keys.keys() <= {*scores, "truth", "fold", *(each.name for each in others)}
+        arrays = _binned(rows, stored, plan) if plan and scores and can_merge else None
+        arrays = arrays or db.arrays(f"FROM {stored}")
     else:
-        stored = db.store(merged)
         arrays = db.arrays(f"SELECT * EXCLUDE ({', '.join(scores)}) FROM {stored}")
         for name in scores:
             flat = db.arrays(f"SELECT unnest({name}) AS flat FROM {stored}")["flat"]
@@ -127,6 +139,14 @@ def collect(rows: Rows, task: Task, keep_ids: bool) -> Cases:
         ids=_ids(arrays, rows.sample) if keep_ids else None,
         night=ints("time") if "time" in keys else None,
     )
+
+
+def _binned(rows: Rows, merged: str, plan: Plan) -> dict[str, Any] | None:
+    staging = rows.staging
+    score, slicings = staging.scores[plan.model].name, [each.name for each, _ in staging.slices.values()]
+    if found := binned(rows.db, merged, score, slicings, staging.folds is not None, plan):
+        rows.sample.models[plan.model].notes.binnings.append(found[1])
+    return found[0] if found else None
 
 
 def _ids(arrays: dict[str, Any], sample: Sample) -> tuple[str, ...]:

@@ -1,17 +1,26 @@
 """A private DuckDB database and a scratch folder, both gone when reading ends."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Executor, ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, TypeVar
 
 import duckdb
 
 from reportgen.errors import MachineError
 
-MEMORY_LIMIT = "1GB"  # past it, DuckDB spills to the scratch folder
+MOST_THREADS = 8  # each has buffers of its own
+# Past its limit, DuckDB spills to the scratch folder. It starts low, since a little spilling costs little.
+FIRST_MEGABYTES, MEGABYTES_PER_THREAD = 300, 50
+LARGE_INPUT_BYTES, LARGE_INPUT_MEGABYTES = 300 * 10**6, 1_000
+MOST_MEGABYTES = 4_000  # for what cannot be spilled, such as a block of rows with thousands of columns
+FEW_LABELS = 4
+WAKE_SECONDS = 0.1  # Windows cannot interrupt a wait
+
+Fetched = TypeVar("Fetched")
 
 
 def literal(text: str) -> str:
@@ -24,19 +33,33 @@ def identifier(name: str) -> str:
 
 
 def lookup(text: str, codes: Mapping[str, int]) -> str:
-    """SQL for each text's code, or NULL. An ENUM is a hash table, where CASE would try every label."""
+    """SQL for each text's code, or NULL. An ENUM is a hash table, where CASE tries every label."""
     if not codes:
         return "NULL::INTEGER"
+    if len(codes) <= FEW_LABELS:
+        return (
+            f"CASE {text} {' '.join(f'WHEN {literal(cell)} THEN {code}' for cell, code in codes.items())} END"
+        )
     spellings = ", ".join(map(literal, codes))
     return f"({list(codes.values())})[enum_code(TRY_CAST({text} AS ENUM({spellings})))::INTEGER + 1]"
 
 
 class Database:
-    def __init__(self, connection: duckdb.DuckDBPyConnection, scratch: Path) -> None:
+    def __init__(self, connection: duckdb.DuckDBPyConnection, scratch: Path, runner: Executor) -> None:
+        self._runner = runner
         self._connection, self._scratch, self._serial = connection, scratch, count()
+        self._megabytes = self._input_bytes = 0
+        threads = min(self.value("SELECT current_setting('threads')"), MOST_THREADS)
+        connection.execute(f"SET threads = {threads}")
+        self._allow(FIRST_MEGABYTES + MEGABYTES_PER_THREAD * threads)
+
+    def expect(self, input_bytes: int) -> None:
+        self._input_bytes += input_bytes
+        if self._input_bytes > LARGE_INPUT_BYTES:
+            self._allow(LARGE_INPUT_MEGABYTES)
 
     def rows(self, sql: str) -> list[tuple[Any, ...]]:
-        return self._connection.execute(sql).fetchall()
+        return self._fetched(sql, lambda result: result.fetchall())
 
     def row(self, sql: str) -> tuple[Any, ...]:
         return self.rows(sql)[0]
@@ -46,7 +69,7 @@ class Database:
         return next((row[0] for row in self.rows(sql)), None)
 
     def arrays(self, sql: str) -> dict[str, Any]:
-        return dict(self._connection.execute(sql).fetchnumpy())
+        return self._fetched(sql, lambda result: dict(result.fetchnumpy()))
 
     def store(self, query: str) -> str:
         """The name of a new table that holds the query's rows, in order."""
@@ -60,8 +83,34 @@ class Database:
 
     def _create(self, kind: str, query: str) -> str:
         name = f"t{next(self._serial)}"
-        self._connection.execute(f"CREATE {kind} {name} AS {query}")
+        self.rows(f"CREATE {kind} {name} AS {query}")
         return name
+
+    def _fetched(self, sql: str, fetch: Callable[[duckdb.DuckDBPyConnection], Fetched]) -> Fetched:
+        while True:
+            try:
+                return self._interruptibly(lambda: fetch(self._connection.execute(sql)))
+            except duckdb.OutOfMemoryException:  # the statement has been rolled back
+                if self._megabytes >= MOST_MEGABYTES:
+                    raise
+                self._allow(min(max(2 * self._megabytes, LARGE_INPUT_MEGABYTES), MOST_MEGABYTES))
+
+    def _interruptibly(self, query: Callable[[], Fetched]) -> Fetched:
+        """On the main thread, DuckDB hears Ctrl-C late or never, and turns it into an error of its own."""
+        running = self._runner.submit(query)
+        try:
+            while not wait([running], WAKE_SECONDS).done:
+                pass
+        finally:
+            while not running.done():
+                self._connection.interrupt()
+                wait([running], WAKE_SECONDS)
+        return running.result()
+
+    def _allow(self, megabytes: int) -> None:
+        if megabytes > self._megabytes:
+            self._megabytes = megabytes
+            self._connection.execute(f"SET memory_limit = '{megabytes}MB'")
 
 
 @contextmanager
@@ -71,18 +120,12 @@ def open_database() -> Iterator[Database]:
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
             "python_enable_replacements": False,
-            "memory_limit": MEMORY_LIMIT,
             "temp_directory": str(Path(scratch, "spill")),
         }
-        with closing(duckdb.connect(config=settings)) as connection:
+        with closing(duckdb.connect(config=settings)) as connection, ThreadPoolExecutor(1) as runner:
             connection.execute("SET enable_progress_bar = false")
             try:
-                yield Database(connection, Path(scratch))
+                yield Database(connection, Path(scratch), runner)
             except (duckdb.OutOfMemoryException, duckdb.IOException) as error:
                 fix = "free some disk space, or set TMPDIR to a larger disk"
                 raise MachineError("there is no room left to read the data", fix) from error
-            except RuntimeError as error:
-                # DuckDB reports Ctrl-C during a query as its own error.
-                if isinstance(error.__cause__, KeyboardInterrupt):
-                    raise error.__cause__ from None
-                raise

@@ -1,8 +1,11 @@
 """The steps of reading, in order."""
 
-from reportgen.cases import Dataset, Resume
+from collections.abc import Mapping
+
+from reportgen.cases import Cases, Dataset, Resume
 from reportgen.config import Config
 from reportgen.read.agreement import check_labels
+from reportgen.read.binning import Plan, plan_for
 from reportgen.read.collect import Rows, clusters_spanning_folds, collect, usable_rows
 from reportgen.read.database import open_database
 from reportgen.read.labels import Labels
@@ -36,21 +39,32 @@ def read(config: Config, *, keep_ids: bool = False, resume: Resume | None = None
         tuning = {model: each for each in rows if each.sample.is_tuning for model in each.sample.models}
         for model, own in tuning.items():
             refuse_shared_cases(own, next(each for each in tests if model in each.sample.models), config)
+        tuned_on = {model: collect(each, task, keep_ids=False) for model, each in tuning.items()}
+        tested = tuple(collect(each, task, keep_ids, _binning_plan(each, tuned_on, config)) for each in tests)
         provenance = Provenance(
             files=notes.files,
             guesses=notes.guesses,
             flows=[each.flow for each in tests],
             merges=labels.merges() + notes.merges,
+            binnings=notes.binnings,
             clusters_spanning_folds=max(map(clusters_spanning_folds, tests)),
         )
         return Dataset(
             classes=task.classes,
             binary=task.binary,
-            samples=tuple(collect(each, task, keep_ids) for each in tests),
+            samples=tested,
             provenance=provenance,
-            tuning={model: collect(each, task, keep_ids=False) for model, each in tuning.items()},
+            tuning=tuned_on,
             logs=logs_of(tests[0], task, resume) if resume else None,
         )
+
+
+def _binning_plan(rows: Rows, tuning: Mapping[str, Cases], config: Config) -> Plan | None:
+    """Several models' bins would cross into nearly as many rows. A history must not mix bins with scores."""
+    model, *others = rows.sample.models
+    if others or rows.sample.resume:
+        return None
+    return plan_for(model, config, tuning[model].models[model].scores if model in tuning else None)
 
 
 def _unused_classes(samples: list[Rows], task: Task) -> frozenset[str]:

@@ -11,7 +11,8 @@ from reportgen.read.notes import Undecided, config_line, shown, some
 from reportgen.read.numbers import numbers_in
 from reportgen.read.table import Table, no_such_column
 
-FEW_VALUES = 10
+FEW_VALUES, MANY_VALUES = 10, 100
+MOST_BITS = 2**29  # DuckDB's limit for a bit string is 10^9
 RESAMPLE_NAME = re.compile(r"(fold|resample|bootstrap|repeat|split|slice)[ _]?\d+", re.IGNORECASE)
 
 
@@ -73,19 +74,31 @@ def _candidates(sample: Sample, table: Table) -> list[int]:
     for column in (c for c in table.columns if c not in taken and id_fit(table.names[c])):
         if not table.rows:
             return [column]
-        text = table.text(column)
-        rough, sample_value = table.select(f"approx_count_distinct({text}), min({text})")
-        distinct = len(table.values(column)) if rough < 100 else rough
+        text, distinct = table.text(column), _distinct_ids(table, column)
+        least = table.db.value(
+            f"SELECT {text} AS id FROM {table.relation} WHERE id NOTNULL ORDER BY id LIMIT 1"
+        )
         few = distinct <= FEW_VALUES and (table.rows > 2 * distinct or distinct == 1 < table.rows)
         if few and sample.extras.keys() & {"fold", "cluster", "time"}:
             few = distinct == 1 or id_fit(table.names[column]) is not Fit.CLEAR
-        if not distinct or few or RESAMPLE_NAME.match(sample_value):
+        if not distinct or few or RESAMPLE_NAME.match(least):
             continue
         # "site_id" and "name" may repeat for good reason; "sample_id" may not.
         sure = id_fit(table.names[column]) is Fit.CLEAR or distinct > 0.6 * table.rows
         if sure or folded(table.names[column]) in ("row", "rowindex"):
             columns.append(column)
     return columns
+
+
+def _distinct_ids(table: Table, column: int) -> int:
+    """Exact if they are few. Beside a clear name, it only matters that they are many."""
+    text = table.text(column)
+    if id_fit(table.names[column]) is Fit.CLEAR:
+        head = f"SELECT {text} AS id FROM {table.relation} LIMIT {10 * MANY_VALUES}"
+        if (seen := int(table.db.value(f"SELECT count(DISTINCT id) FROM ({head})"))) >= MANY_VALUES:
+            return seen
+    rough = int(table.select(f"approx_count_distinct({text})")[0])
+    return len(table.values(column)) if rough < MANY_VALUES else rough
 
 
 def _no_id(sample: Sample, table: Table, common: set[str]) -> ReportgenError:
@@ -108,11 +121,22 @@ def _repeats(table: Table, columns: Sequence[int]) -> str:
 
 
 def _is_unique(table: Table, columns: Sequence[int]) -> bool:
+    if len(columns) == 1 and _are_distinct_integers(table, columns[0]):
+        return True
     # Distinct hashes prove distinct ids, and are much quicker to count.
     keys = ", ".join(id_text(table, column) for column in columns)
     if table.select(f"count(DISTINCT hash({keys}))")[0] == table.rows:
         return True
     return not table.db.rows(f"{_repeats(table, columns)} LIMIT 1")
+
+
+def _are_distinct_integers(table: Table, column: int) -> bool:
+    """Ids that each set a different bit are distinct, and need no hash table. False proves nothing."""
+    number = f"TRY_CAST({table.text(column)} AS BIGINT)"
+    mask = min(2 ** (4 * table.rows).bit_length(), MOST_BITS) - 1
+    if table.rows > mask or table.db.value(f"SELECT {number} FROM {table.relation} LIMIT 1") is None:
+        return False
+    return bool(table.select(f"bit_count(bitstring_agg({number} & {mask}, 0, {mask}))")[0] == table.rows)
 
 
 def check_repeats(sample: Sample, config: Config) -> list[Table]:

@@ -8,6 +8,7 @@ MAX_FOLDS = 1_000
 MAX_COLUMNS = 5_000
 MAX_PARTS = 10_000
 MAX_CASES = 10**15  # whole numbers this large are still exact as floats
+MAX_EXACT_SCORES = 2_000_000  # distinct ones; past it, they may be binned
 MAX_LINE_BYTES = 2_000_000
 MAX_JSON_BYTES = 500 * 2**20  # of one document; JSON Lines are streamed
 MAX_WORKBOOK_BYTES = 500 * 2**20  # unpacked

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal
 from urllib.parse import unquote
 
+from reportgen import progress
 from reportgen.config import Config, InputPath
 from reportgen.errors import Location, ReportgenError
 from reportgen.read.database import Database, literal
@@ -46,6 +47,7 @@ class Loader:
     def _load(self, whole: str, files: dict[str, Path], role: Role) -> Table:
         parts, total, part = [], 0, None
         for name, path in files.items():
+            progress.doing(f"Reading {name}")
             source = Source(path, name, whole, self._config, self._db, self._notes)
             try:
                 with path.open("rb") as file:
@@ -53,6 +55,7 @@ class Loader:
             except OSError as error:
                 raise source.error(f"cannot open it: {error.strerror}", "check its permissions") from error
             source = _unpacked(source)
+            self._db.expect(source.path.stat().st_size)
             if len(files) > 1 and source.path.stat().st_size == 0:
                 continue  # parallel writers leave empty parts
             part = _with_partitions(read_part(source), self._db) if name != whole else read_part(source)

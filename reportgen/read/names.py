@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from enum import IntEnum
+from functools import lru_cache
 
 
 def _set(text: str) -> frozenset[str]:
@@ -80,6 +81,7 @@ def id_fit(name: str) -> Fit:
     return Fit.LOOSE if parts & ID or name.casefold() == ".row" else Fit.NONE
 
 
+@lru_cache(maxsize=2**14)
 def is_known(name: str) -> bool:
     """Whether a cell reads as a column's name. Words that are also labels do not count."""
     if folded(name) in ("true", "y", "p", "case", "real"):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from reportgen.errors import Location, ReportgenError
-from reportgen.results.provenance import Guess, Merge, SourceFile
+from reportgen.results.provenance import Binning, Guess, Merge, SourceFile
 
 PLAIN_YAML = re.compile(r"[\w.][\w./()+-]*(?: [\w./()+-]+)*")
 
@@ -17,6 +17,7 @@ class Notes:
     files: list[SourceFile] = field(default_factory=list)
     guesses: list[Guess] = field(default_factory=list)
     merges: list[Merge] = field(default_factory=list)
+    binnings: list[Binning] = field(default_factory=list)
 
     def guess(self, setting: str, value: str, reason: str, file: str | None = None) -> None:
         guess = Guess(setting=setting, value=value, reason=reason, file=file)

@@ -83,8 +83,9 @@ def _summaries(table: Table, columns: list[int], template: str) -> dict[int, Num
     values = f"SELECT name, cell, {template.replace('{cell}', 'cell')} AS x FROM ({cells})"
     kept = f"CASE WHEN isfinite(x) THEN true ELSE lower(cell::VARCHAR) NOT IN ({marks}) END"
     finite = f"SELECT name, CASE WHEN isfinite(x) THEN x END AS x FROM ({values}) WHERE {kept}"
-    summary = f"SELECT name, count(*), count(x), min(x), max(x), bool_and(x = floor(x)) FROM ({finite})"
-    found = {name: rest for name, *rest in table.db.rows(f"{summary} GROUP BY name")}
+    summary = f"count(*), count(x), min(x), max(x), bool_and(x = floor(x)) FROM ({finite})"
+    name = "name" if len(columns) > 1 else f"'c{columns[0]}'"  # a constant spares the grouping
+    found = {name: rest for name, *rest in table.db.rows(f"SELECT {name}, {summary} GROUP BY ALL")}
     summaries = {}
     for column in columns:
         filled, readable, low, high, whole = found.get(f"c{column}", (0, 0, 0, 0, True))

@@ -26,6 +26,8 @@ class Part:
     row_number: Callable[[int], int]  # from a place to the row that the user sees
     doubles: frozenset[int] = frozenset()  # columns held as DOUBLE instead of text
     cut_short: bool = False  # a text file whose last line has no end
+    # Where a text file's doubles have lost their spelling, this puts it back in the same relation.
+    restore_text: Callable[[], object] | None = None
 
 
 @dataclass(eq=False)
@@ -46,6 +48,9 @@ class Table:
         self.columns = range(len(self.names))
 
     def text(self, column: int) -> str:
+        if column in self.doubles and (restore_text := self.parts[0].restore_text):
+            restore_text()
+            self.doubles = frozenset()
         if column in self.doubles:
             return rf"regexp_replace(c{column}::VARCHAR, '\.0$', '')"
         return f"c{column}"

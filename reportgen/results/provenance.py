@@ -45,9 +45,18 @@ class Merge(Record):
     labels: list[str]
 
 
+class Binning(Record):
+    """A model's scores were too many to measure one by one."""
+
+    model: str
+    scores: int  # distinct ones
+    bins: int
+
+
 class Provenance(Record):
     files: list[SourceFile] = []
     guesses: list[Guess] = []
     flows: list[Flow] = []  # one for each sample
     merges: list[Merge] = []
+    binnings: list[Binning] = []
     clusters_spanning_folds: int = 0  # a sign of leakage

@@ -2,7 +2,8 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from itertools import islice
@@ -21,6 +22,7 @@ from reportgen.read.formats.header import (
     usual_width,
 )
 from reportgen.read.formats.rows import head_of, scan_csv, store_rows, tidy_part
+from reportgen.read.formats.scores import with_scores_parsed
 from reportgen.read.limits import MAX_LINE_BYTES
 from reportgen.read.source import Source
 from reportgen.read.table import Part
@@ -122,19 +124,27 @@ def _scanned(source: Source, delimiter: str, layout: Layout, head: list[Row]) ->
     if delimiter == " " or layout.width == 1 or odd_top or any(' "' in line for line in top):
         return None
     scan = scan_csv(source.path, [f"c{column}" for column in range(layout.width)], delimiter, layout.skip)
-    try:
-        stored = source.db.store(f"FROM {scan}")
-    except duckdb.InvalidInputException:
-        return None
 
     @cache
-    def row_numbers() -> list[int]:
-        return [row.number for row in _rows(source, delimiter) if row.number > layout.skip and row.cells]
+    def row_numbers(most: int) -> Sequence[int]:
+        numbers = (row.number for row in _rows(source, delimiter) if row.number > layout.skip and row.cells)
+        return array("q", islice(numbers, most))
 
     def row_number(place: int) -> int:
-        return row_numbers()[min(place, len(row_numbers()) - 1)]
+        # A fault near the top of a huge file is found without reading the rest.
+        numbers = row_numbers(2 ** max(place.bit_length(), 16))
+        return numbers[min(place, len(numbers) - 1)]
 
-    return tidy_part(source.db.view(f"SELECT rowid AS place, * FROM {stored}"), layout, source, row_number)
+    def stored(doubles: frozenset[int]) -> Part:
+        cells = (f"c{c}::{'DOUBLE' if c in doubles else 'VARCHAR'} AS c{c}" for c in range(layout.width))
+        table = source.db.store(f"SELECT {', '.join(cells)} FROM {scan}")
+        relation = source.db.view(f"SELECT rowid AS place, * FROM {table}")
+        return tidy_part(relation, layout, source, row_number, doubles)
+
+    try:
+        return with_scores_parsed(stored, layout, source)
+    except duckdb.InvalidInputException:
+        return None
 
 
 def _refuse_swallowed_rows(part: Part, delimiter: str, source: Source) -> None:
@@ -142,7 +152,7 @@ def _refuse_swallowed_rows(part: Part, delimiter: str, source: Source) -> None:
     with source.path.open("rb") as file:
         if part.width < 2 or not any(b'"' in chunk for chunk in iter(partial(file.read, 2**22), b"")):
             return
-    for column in range(part.width):
+    for column in sorted(set(range(part.width)) - part.doubles):
         query = f"SELECT place, c{column} FROM {part.relation} WHERE contains(c{column}, chr(10)) LIMIT 1000"
         for place, cell in source.db.rows(query):
             first, *whole, last = (line.count(delimiter) for line in cell.split("\n"))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from reportgen import preload
 from reportgen.errors import ReportgenError
 from reportgen.read.source import Source
 
@@ -103,6 +104,7 @@ def _legacy(sample: bytes) -> str:
     runs = bytes(byte >= 128 for byte in sample)
     if b"\1\1\1" not in runs and _decodes(sample, "cp1252"):
         return "cp1252"
+    preload.wait()
     from charset_normalizer import from_bytes
 
     best = from_bytes(sample, cp_isolation=LEGACY).best()

@@ -50,7 +50,9 @@ def known_names(row: Row, configured: frozenset[str], among: Sequence[Row] = ())
     known = {
         c: cell for c, cell in enumerate(row.cells[:100]) if is_known(cell) or folded(cell) in configured
     }
-    others = [other.cells for other in among if known and other.cells != row.cells and not other.is_comment]
+    if not known:
+        return 0
+    others = [other.cells for other in among if other.cells != row.cells and not other.is_comment]
     recurring = {c for cells in others for c in known if cells[c : c + 1] == [known[c]]}
     is_sure = len(known) > 1 and len(set(known.values())) == len(known) and len(recurring) < len(known)
     return len({cell for c, cell in known.items() if is_sure or c not in recurring})

@@ -82,20 +82,31 @@ def _start(cells: list[str]) -> str:
     return text if len(text) < 120 else text[:119] + "…"
 
 
-def tidy_part(relation: str, layout: Layout, source: Source, row_number: Callable[[int], int]) -> Part:
+def tidy_part(
+    relation: str,
+    layout: Layout,
+    source: Source,
+    row_number: Callable[[int], int],
+    doubles: frozenset[int] = frozenset(),
+) -> Part:
     """Without blank rows, or the repeated headers that joining files leaves."""
-    blank = " AND ".join(f"coalesce(trim(c{c}), '') = ''" for c in range(layout.width))
+    blank = " AND ".join(f"coalesce(trim(c{c}::VARCHAR), '') = ''" for c in range(layout.width))
     named = [(c, literal(name)) for c, name in enumerate(layout.header or ()) if name][:20]
+    named = [] if doubles else named  # a header would not have been read as a number
     # The first name may have lost a "#".
     echoes = " AND ".join(f"trim(c{c}, '# ') = {name}" for c, name in named) or "false"
     # Each CASE puts a quick test first, which spares nearly every row the slow one.
-    is_blank = f"CASE WHEN c0 IS NULL OR prefix(c0, ' ') THEN {blank} ELSE false END"
+    may_be_blank = "c0 IS NULL" if 0 in doubles else "c0 IS NULL OR c0 < '!'"
+    is_blank = f"CASE WHEN {may_be_blank} THEN {blank} ELSE false END"
     suspect = "contains(c{}, {})".format(*named[-1]) if named else "false"
     repeated = f"CASE WHEN {suspect} THEN coalesce({echoes}, false) ELSE false END"
     query = f"SELECT count(*) FILTER ({is_blank}), count(*) FILTER ({repeated}) FROM {relation}"
-    blanks, headers = source.db.row(query)
+    # Quicker still, DuckDB answers these from each block's least and greatest text, if that is numbers.
+    signs = [may_be_blank, *(f"c{c} < '$' OR c{c} >= {name}" for c, name in named[:1])]
+    may_be_untidy = any(source.db.rows(f"SELECT 1 FROM {relation} WHERE {sign} LIMIT 1") for sign in signs)
+    blanks, headers = source.db.row(query) if may_be_untidy else (0, 0)
     if headers:
         source.guess("read.header_row", "repeats skipped", "the header comes again among the data")
     if blanks or headers:
         relation = source.db.store(f"FROM {relation} WHERE NOT ({is_blank} OR {repeated})")
-    return Part(source.name, layout.header, layout.width, relation, row_number)
+    return Part(source.name, layout.header, layout.width, relation, row_number, doubles)

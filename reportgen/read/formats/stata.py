@@ -2,6 +2,7 @@
 
 import warnings
 
+from reportgen import preload
 from reportgen.read.formats.header import Layout, Row
 from reportgen.read.formats.rows import cell_text, store_rows
 from reportgen.read.source import Source
@@ -9,6 +10,7 @@ from reportgen.read.table import Part
 
 
 def read_stata(source: Source) -> Part:
+    preload.wait()
     import pandas as pd
 
     try:
