@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from reportgen import nightly
 from reportgen.cases import ABSTAINED, Dataset
 from reportgen.config import Config, ThresholdRule
 from reportgen.folder import write_folder
@@ -18,6 +19,8 @@ from reportgen.stats.arrays import Ints
 
 
 def evaluate(config: Config, keep_ids: bool = False) -> tuple[Dataset, Results]:
+    if config.report == "nightly":
+        return nightly.evaluate(config)
     dataset = read(config, keep_ids=keep_ids)
     return dataset, judge(measure(dataset, config), config)
 
@@ -25,6 +28,8 @@ def evaluate(config: Config, keep_ids: bool = False) -> tuple[Dataset, Results]:
 def run(config: Config, folder: Path, formats: Iterable[str]) -> tuple[Results, Rendered]:
     """Nothing is written until every file is ready."""
     formats = list(formats)
+    if config.report == "nightly":
+        return nightly.run(config, folder, formats, _inputs(config))
     lists_cases = "cases" in formats
     dataset, results = evaluate(config, keep_ids=lists_cases)
     answers = None
@@ -37,7 +42,10 @@ def run(config: Config, folder: Path, formats: Iterable[str]) -> tuple[Results, 
 
 def save(results: Results, folder: Path, formats: Iterable[str], templates: Path | None) -> Rendered:
     """The last stage alone, for results that already exist."""
-    rendered = render(results, formats, templates=templates)
+    if results.detail.nightly:
+        rendered = nightly.rendered(results, list(formats), templates)
+    else:
+        rendered = render(results, formats, templates=templates)
     write_folder(folder, rendered.files)
     return rendered
 

@@ -10,6 +10,7 @@ from reportgen.cases import ABSTAINED, Cases, Dataset
 from reportgen.cli.reporting import guess_lines
 from reportgen.cli.status import showing_progress
 from reportgen.config import load_config
+from reportgen.results.document import Results
 from reportgen.stats.arrays import Ints
 
 MOST_LISTED = 12
@@ -18,8 +19,15 @@ MOST_LISTED = 12
 def check_config(path: Path, settings: Sequence[str]) -> None:
     # Some faults, such as an unreachable target, show only once the numbers are made.
     with showing_progress():
-        dataset, _ = pipeline.evaluate(load_config(path, settings))
-    print(*_description(dataset), f"{path} is ready to run.", sep="\n")
+        dataset, results = pipeline.evaluate(load_config(path, settings))
+    lines = _description(dataset) if dataset.samples else ["The logs hold nothing new."]
+    print(*lines, *_nights(results), f"{path} is ready to run.", sep="\n")
+
+
+def _nights(results: Results) -> Iterator[str]:
+    if nightly := results.detail.nightly:
+        yield f"Nights: {len(results.nights):,}, from {results.nights[0].date} to {nightly.night}"
+        yield f"  the last has {nightly.rows:,} cases, with {nightly.pending:,} labels pending"
 
 
 def _description(dataset: Dataset) -> Iterator[str]:
@@ -50,7 +58,7 @@ def _sample(cases: Cases, classes: Sequence[str]) -> Iterator[str]:
             yield f"  {name}, labels: {_tally(model.predicted, cases.count, classes)}"
             if unanswered := cases.count[model.predicted == ABSTAINED].sum():
                 yield f"  {name}, no answer: {unanswered:,}"
-        if model.scores is not None:
+        if model.scores is not None and model.scores.size:
             yield f"  {name}, scores: {np.nanmin(model.scores):g} to {np.nanmax(model.scores):g}"
     for column, groups in [*cases.slices.items(), *([("fold", cases.fold)] if cases.fold else [])]:
         yield f"  {column}: {_tally(groups.codes, cases.count, groups.labels)}"

@@ -58,15 +58,19 @@ def run(
     ] = None,
     formats: Formats = None,
     settings: Settings = None,
+    date: Annotated[
+        str | None,
+        typer.Option(metavar="DAY", help="A nightly report's night: a date, yesterday, today or latest."),
+    ] = None,
 ) -> None:
     """Write a report.
 
-    Exits with 0 when it is written; 1 when it is written but a requirement is not met, or a release is
-    inconclusive; 2 for a bad config or input; 3 for any other failure.
+    Exits with 0 when it is written; 1 when it is written but a requirement is not met, a release is
+    inconclusive or the night has an alert; 2 for a bad config or input; 3 for any other failure.
     """
     from reportgen.cli.reporting import run_config
 
-    raise typer.Exit(run_config(config, out, formats or [], settings or []))
+    raise typer.Exit(run_config(config, out, formats or [], settings or [], date))
 
 
 @app.command()

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from reportgen import preload
 from reportgen.cli.status import showing_progress
 from reportgen.config import DEFAULT_FORMATS, checked_formats, load_config
+from reportgen.errors import Location, ReportgenError
 from reportgen.results.document import Results
 from reportgen.results.provenance import Provenance
 from reportgen.results.stored import load_results
@@ -18,9 +19,14 @@ if TYPE_CHECKING:
 PASSED, FAILED = 0, 1
 
 
-def run_config(path: Path, out: Path | None, formats: Sequence[str], settings: Sequence[str]) -> int:
+def run_config(
+    path: Path, out: Path | None, formats: Sequence[str], settings: Sequence[str], date: str | None = None
+) -> int:
     chosen = checked_formats(formats, "--format")
-    config = load_config(path, settings)
+    config = load_config(path, [*settings, *([] if date is None else [f"nightly.date={date or repr(date)}"])])
+    if date is not None and config.report != "nightly":
+        fix = "add `report: nightly` to the config, or leave --date out"
+        raise ReportgenError("only a nightly report has a date", Location("--date"), fix)
     folder = out or config.output.folder(path)
 
     from reportgen import pipeline  # after the config, so that its errors come at once
@@ -43,7 +49,8 @@ def render_results(path: Path, out: Path | None, formats: Sequence[str], templat
 def _announce(results: Results, rendered: "Rendered", folder: Path) -> int:
     heading, *lines = rendered.summary.split("\n")
     print(heading, *(f"  {line}" for line in lines), sep="\n")
-    if guesses := list(guess_lines(results.detail.provenance)):
+    is_scheduled = results.detail.nightly and not sys.stdout.isatty()  # no one needs this every night
+    if not is_scheduled and (guesses := list(guess_lines(results.detail.provenance))):
         print("Detected:", *guesses, sep="\n")
     print("Wrote:")
     for name in dict.fromkeys(file.split("/")[0] for file in rendered.files):

@@ -1,10 +1,12 @@
 """Settings that are each valid, but not together."""
 
+import re
 from collections.abc import Iterator
 
 from reportgen.config.schema import Config
 from reportgen.config.sections import ThresholdRule
-from reportgen.errors import Problem, did_you_mean
+from reportgen.errors import Location, Problem, did_you_mean
+from reportgen.metrics import Needs, metric_named
 
 ADD_COSTS = "add `costs: {false_negative: 20, false_positive: 1}`, with your own prices"
 
@@ -39,3 +41,41 @@ def conflicts(config: Config) -> Iterator[tuple[set[str], Problem]]:
     columns = [slicing.column for slicing in config.slices]
     if repeated := [column for column in columns if columns.count(column) > 1]:
         yield set(), Problem(f"`slices` lists {repeated[0]!r} twice", config.at("slices"), "keep one")
+
+    if not re.fullmatch(r"[A-Za-z_]\w*", config.nightly.notify_env or "unset"):
+        at = config.at("nightly", "notify_env")  # not quoted, since it may be a secret address
+        what, fix = (
+            "`notify_env` takes the name of an environment variable",
+            "put the addresses in the variable",
+        )
+        yield set(), Problem(what, Location(at.file.partition("=")[0], at.line), fix)
+    if config.report == "nightly":
+        yield from (({"predictions", "columns"}, problem) for problem in _nightly_conflicts(config))
+
+
+def _nightly_conflicts(config: Config) -> Iterator[Problem]:
+    if len(config.models) > 1:
+        fix = "give each model its own config and history"
+        yield Problem("a nightly report follows one model", config.at("predictions"), fix)
+    for model in config.models.values():
+        if isinstance(model.threshold, ThresholdRule):
+            at = config.at("threshold" if model.threshold is config.threshold else "predictions")
+            fix = "give the number that the model runs at; a standard report can choose one"
+            yield Problem("a nightly report needs a fixed threshold, not a rule", at, fix)
+        for key in (key for key in ("weight", "cluster", "fold") if getattr(model.columns, key)):
+            what = (
+                f"a nightly report takes no `{key}`: its alerts are for independent cases that count equally"
+            )
+            yield Problem(what, config.at("columns", key), "remove it")
+    if config.prevalence is not None:
+        yield Problem("a nightly report measures the prevalence itself", config.at("prevalence"), "remove it")
+    for index, requirement in enumerate(config.require):
+        is_narrow = requirement.in_each or requirement.label
+        if is_narrow and metric_named(requirement.metric).needs is not Needs.DECISIONS:
+            what = f"a nightly report has {requirement.metric} for the whole night only"
+            yield Problem(what, config.at("require", index), "remove `in_each` or `class`")
+    if config.nightly.date == "latest" and not config.has_times:
+        fix = "give a date, or name the column of times with `columns: {time: NAME}`"
+        yield Problem("without a time column, no night is the latest", config.at("nightly", "date"), fix)
+    if config.truth and config.match == "position" and config.has_times:
+        yield Problem("growing logs cannot be paired by position", config.at("match"), "give each case an id")

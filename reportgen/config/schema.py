@@ -136,7 +136,7 @@ class Config(Section):
     """A reportgen config."""
 
     title: Text | None = Field(None, description="The report's title.")
-    report: Annotated[Literal["standard", "appendix", "release"], AnyCase] = Field(
+    report: Annotated[Literal["standard", "appendix", "release", "nightly"], AnyCase] = Field(
         "standard", description="The kind of document."
     )
     predictions: Annotated[
@@ -229,6 +229,21 @@ class Config(Section):
     @property
     def own_templates(self) -> Path | None:
         return self.templates.path if self.templates else None
+
+    @property
+    def history_path(self) -> Path:
+        return (
+            self.nightly.history.path if self.nightly.history else Path(self._name).parent / "history.sqlite"
+        )
+
+    @property
+    def name(self) -> str:
+        """Of the config's file."""
+        return Path(self._name).name
+
+    @property
+    def has_times(self) -> bool:
+        return any(model.columns.time for model in self.models.values())
 
     @property
     def baseline_name(self) -> str:

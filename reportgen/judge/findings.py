@@ -290,6 +290,11 @@ RULES = {
         "Quote the predictive values at the stated prevalence.",
         _prevalence_differs,
     ),
+    # Raised from a nightly report's history, by judge/prevalence.py.
+    "prevalence-shift": Rule(
+        "Nightly: the share of positives has moved from the baseline's by a quarter or more, beyond chance.",
+        "Expect precision to move with it, and find out why the cases have changed.",
+    ),
     "labels-merged": Rule(
         "Several labels were counted as one side, or several spellings as one label.",
         "If that is wrong, list the labels in `classes`, or change `positive`.",

@@ -7,6 +7,7 @@ from pydantic import Field
 from reportgen.results.comparisons import Comparison, Pair
 from reportgen.results.judgements import Choice, Finding, JudgedRequirement, Outcome, Shift
 from reportgen.results.models import ModelResult
+from reportgen.results.nights import Alert, Monitoring, Night
 from reportgen.results.provenance import Provenance
 from reportgen.results.record import Record
 
@@ -19,7 +20,7 @@ class PriorityOrder(Record):
 class Settings(Record):
     """The parts of the config that shape the document."""
 
-    report: Literal["standard", "appendix", "release"]
+    report: Literal["standard", "appendix", "release", "nightly"]
     title: str | None
     because: str | None
     wording: dict[str, str]
@@ -34,6 +35,8 @@ class Settings(Record):
 
 
 class Detail(Record):
+    omit_when_empty = ("nightly",)
+
     version: str  # of reportgen
     settings: Settings
     classes: list[str]  # binary: negative, positive
@@ -41,6 +44,7 @@ class Detail(Record):
     pairs: list[Pair] = []
     choices: list[Choice] = []  # the config's priority first, then each other preset
     shifts: list[Shift] = []
+    nightly: Monitoring | None = None
 
 
 class Results(Record):
@@ -54,6 +58,8 @@ class Results(Record):
     comparisons: list[Comparison] = Field(description="Each model against the baseline.")
     requirements: list[JudgedRequirement]
     findings: list[Finding]
+    nights: list[Night] = Field([], description="Nightly: each night with rows, up to the reported one.")
+    alerts: list[Alert] = Field([], description="Nightly: each alert, on each night that it lasts.")
     detail: Detail
 
     @property
@@ -61,7 +67,8 @@ class Results(Record):
         """A release must be shown to meet its gates; other reports only must not be shown to miss them."""
         if self.detail.settings.report == "release":
             return self.verdict in (None, "met")
-        return self.verdict != "not_met"
+        night = self.detail.nightly.night if self.detail.nightly else None
+        return self.verdict != "not_met" and not any(alert.date == night for alert in self.alerts)
 
     def to_json(self) -> bytes:
         return self.model_dump_json(indent=1).encode() + b"\n"

@@ -13,7 +13,7 @@ from typing import Any
 import matplotlib
 from matplotlib.figure import Figure
 
-from reportgen.render.figures import bands, curves, flow, forest, outcomes, style
+from reportgen.render.figures import bands, curves, flow, forest, outcomes, style, trend
 from reportgen.render.figures.embedding import data_uri
 from reportgen.render.figures.fonts import fonts_for, registered
 
@@ -31,6 +31,7 @@ KINDS: dict[str, Callable[..., Figure]] = {
     "calibration": bands.calibration,
     "decision_curve": bands.decision_curve,
     "over_prevalence": bands.over_prevalence,
+    "trend": trend.trend,
 }
 # Without a date or a maker's name, the same figure gives the same bytes.
 METADATA: dict[str, dict[str, None]] = {

@@ -15,6 +15,7 @@ MODULES = {
     "tables": "tables",
     "junit": "junit",
     "model-card": "model_card",
+    "prometheus": "prometheus",
     "cases": "cases",
 }
 

@@ -1,0 +1,53 @@
+"""The lines of the nightly trend."""
+
+from collections.abc import Sequence
+
+from reportgen.measure.estimates import linearise
+from reportgen.measure.linear import from_influence
+from reportgen.measure.periods import Pool
+from reportgen.measure.view import Undefined, View
+from reportgen.metrics import Needs, Proportion, metric_named
+from reportgen.results.estimate import Estimate
+from reportgen.results.nights import Point, Series
+from reportgen.results.tallies import Tally, Timeline
+
+Line = tuple[str | None, str | None]  # a metric, a metric and a class, or a class alone for its share
+
+
+def trend(pool: Pool, timeline: Timeline, nights: Sequence[Tally], lines: Sequence[Line]) -> list[Series]:
+    points: dict[Line, list[Point]] = {line: [] for line in lines}
+    for tally in (night for night in nights if night.cells):
+        week = timeline.window(7, tally.date, timeline.tallies)
+        view, week_view = pool.view([tally]), pool.view(week)
+        for line in lines:
+            alone, pooled = _estimate(pool, [tally], view, line), _estimate(pool, week, week_view, line)
+            night, value, low, high = map(_rounded, (alone.value, pooled.value, pooled.low, pooled.high))
+            points[line].append(Point(date=tally.date, night=night, week=value, low=low, high=high))
+    view = pool.view(timeline.baseline)
+    return [
+        Series(
+            metric=line[0],
+            label=line[1],
+            baseline=_estimate(pool, timeline.baseline, view, line).value,
+            points=points[line],
+        )
+        for line in lines
+    ]
+
+
+def _rounded(x: float | None) -> float | None:
+    return None if x is None else float(f"{x:.5g}")
+
+
+def _estimate(pool: Pool, nights: Sequence[Tally], view: View, line: Line) -> Estimate:
+    name, label = line
+    if label is not None:
+        return pool.recall(view, label) if name else pool.share(view, label)
+    metric = metric_named(name or "")
+    if metric.needs is not Needs.DECISIONS or (view.binary and isinstance(metric, Proportion)):
+        return pool.estimate(nights, metric, view)
+    # The usual interval takes ten thousand draws, too many for each point of a band.
+    try:
+        return from_influence(view, linearise(view, metric), metric.bounds)
+    except Undefined as reason:
+        return Estimate.missing(str(reason))

@@ -1,0 +1,184 @@
+"""Bringing the history up to date with the logs, reading as little of them as is safe."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+from reportgen.cases import Dataset, Resume
+from reportgen.config import Config
+from reportgen.errors import Location, ReportgenError
+from reportgen.measure.nights import interval_settings, setup_of, tallies
+from reportgen.nightly.inventory import only_grew, survey, without_copies
+from reportgen.nightly.memory import Memory, SeenFile, State
+from reportgen.read import NoData, log_files, read, truth_files
+from reportgen.results.provenance import Provenance
+from reportgen.results.tallies import Setup, Tally
+
+
+@dataclass(frozen=True)
+class Intake:
+    memory: Memory
+    night: date
+    looks_back: bool  # a later night has been reported already
+    dataset: Dataset  # what was read on this run
+
+
+def take_in(config: Config, memory: Memory) -> Intake:
+    state, settings = _state_for(config, memory.state), config.nightly
+    files = survey(log_files(config, required=not memory.nights), memory.files)
+    truth_paths = truth_files(config)
+    truth = survey(truth_paths, state.truth)
+    reader = _Reader(config, state, without_copies(files) if config.has_times else files)
+    night = settings.night()
+
+    if config.has_times:
+        stale = _stale_nights(config, memory, truth_paths, truth)
+        known = {seen.sha256 for seen in memory.files.values()}
+        reader.read({name for name, seen in reader.files.items() if seen.sha256 not in known})
+        stale |= reader.nights_read()
+        night = night or _latest({*memory.nights, *stale}, settings.today())
+    else:
+        assert night, "the config refuses `latest`"
+        reader.read(set(files), night)
+        stale = reader.nights_read()
+
+    # A date still to come is a slip, which must not make every real night look like a past one.
+    looks_back = state.reported is not None and night < state.reported <= settings.today()
+    # A changed config applies from the reported night on. The nights before it keep the model that they had.
+    current, was_changed = setup_of(config), memory.state.positive != state.positive
+    open_nights = set() if looks_back else {day for day in memory.nights if day >= night}
+    if config.has_times:
+        stale |= {day for day in open_nights if was_changed or memory.nights[day].setup != current}
+    setups = {}
+    for day in sorted(stale):
+        old = memory.nights.get(day)
+        setups[day] = current if old is None or day in open_nights else old.setup
+    setups = {day: setup for day, setup in setups.items() if _is_same_model(setup, current)}
+    if config.has_times:
+        reader.read_nights(set(setups))
+
+    nights, is_recount = dict(memory.nights), memory.state.reading != state.reading
+    recounted = {seen.sha256 for seen in (*files.values(), *truth.values()) if is_recount}
+    readable = {day: setup for day, setup in setups.items() if day in reader.nights_read()}
+    for new in tallies(reader.dataset, readable, config) if readable else ():
+        old = nights.get(new.date)
+        is_other_task = old and old.cells and new.cells and old.positive != new.positive
+        if not is_other_task or new.date in open_nights:
+            nights[new.date] = _successor(old, new, recounted)
+
+    update = {"truth": truth, "reported": state.reported if looks_back else night} | reader.learnt()
+    if looks_back:
+        update["positive"] = memory.state.positive
+    nights_in = {seen.sha256: seen.nights for seen in reader.files.values()}
+    files = {name: seen.model_copy(update={"nights": nights_in[seen.sha256]}) for name, seen in files.items()}
+    return Intake(Memory(nights, files, state.model_copy(update=update)), night, looks_back, reader.dataset)
+
+
+class _Reader:
+    """Holds the latest reading, and learns from each which nights its files hold."""
+
+    def __init__(self, config: Config, state: State, files: dict[str, SeenFile]) -> None:
+        self._config, self._state, self.files = config, state, dict(files)
+        self._names: set[str] = set()
+        self.dataset = Dataset((), True, (), Provenance())
+
+    def read(self, names: set[str], night: date = date.min) -> None:
+        if not names:
+            return
+        resume = Resume(frozenset(names), night, tuple(self._state.labels), self._state.day_first)
+        try:
+            self.dataset, self._names = read(self._config, resume=resume), names
+        except NoData:
+            return
+        assert self.dataset.logs
+        held: dict[str, list[date]] = {name: [] for name in names}
+        for day, rows in sorted(self.dataset.logs.nights.items()):
+            for name in rows.files:
+                held[name].append(day)
+        self.files |= {name: self.files[name].model_copy(update={"nights": held[name]}) for name in names}
+
+    def read_nights(self, nights: set[date]) -> None:
+        """A night is counted afresh from every file that holds a part of it."""
+        names = {name for name, seen in self.files.items() if nights.intersection(seen.nights)}
+        if not names <= self._names:
+            self._state = self._state.model_copy(update=self.learnt())
+            self.read(names)
+
+    def nights_read(self) -> set[date]:
+        return set(self.dataset.logs.nights) if self.dataset.logs else set()
+
+    def learnt(self) -> dict[str, object]:
+        logs = self.dataset.logs
+        return {"labels": list(logs.labels), "day_first": logs.day_first} if logs else {}
+
+
+def _stale_nights(
+    config: Config, memory: Memory, truth_paths: Mapping[str, Path], truth: Mapping[str, SeenFile]
+) -> set[date]:
+    """Those to count again though their predictions are as they were."""
+    in_logs = {day for seen in memory.files.values() for day in seen.nights}
+    before = memory.state.truth
+    if memory.state.reading != _reading(config) or not only_grew(truth_paths, truth, before):
+        return in_logs
+    stale = in_logs - memory.nights.keys()  # deleted from the history by hand
+    if {seen.sha256 for seen in truth.values()} - {seen.sha256 for seen in before.values()}:
+        stale |= {day for day, tally in memory.nights.items() if tally.pending}
+    return stale
+
+
+def _latest(nights: set[date], today: date) -> date:
+    return max((day for day in nights if day <= today), default=max(nights, default=today))
+
+
+def _is_same_model(one: Setup, other: Setup) -> bool:
+    """Another threshold can be applied to the scores again, but another model's columns are not read."""
+    return one.output == other.output
+
+
+def _successor(old: Tally | None, new: Tally, recounted: set[str]) -> Tally:
+    """Fewer cases replace a night only if its files are among those `recounted` under other settings."""
+    if old is None or all(file.sha256 in recounted for file in old.files):
+        return new
+    if new.rows < old.rows or new.labelled < old.labelled:
+        return old.model_copy(update={"now_in_logs": (new.rows, new.labelled)})
+    return new
+
+
+def _state_for(config: Config, state: State) -> State:
+    (model,), zone = config.models.values(), config.nightly.timezone
+    name, predictions = config.name, _digest(model.file.written)
+    if state.timezone not in (None, zone):
+        what = f"the history's nights run from midnight in {state.timezone}, not in {zone}"
+        fix = f"keep `timezone: {state.timezone}`, or name a new file as `nightly.history`"
+        raise ReportgenError(what, config.at("nightly", "timezone"), fix)
+    is_another = state.config not in ("", name) and state.predictions != predictions
+    if is_another and config.nightly.history is None:
+        what = f"this history belongs to {state.config}, which reads other predictions"
+        fix = "give this config its own, as in `nightly: {history: other.sqlite}`; or name this one there"
+        raise ReportgenError(what, Location(str(config.history_path)), fix)
+    return state.model_copy(
+        update={
+            "timezone": zone,
+            "config": name,
+            "predictions": predictions,
+            "reading": _reading(config),
+            "positive": list(config.positive),
+            "classes": config.classes,
+            "labels": state.labels if state.classes == config.classes else [],
+        }
+    )
+
+
+def _reading(config: Config) -> str:
+    (model,) = config.models.values()
+    columns = model.columns.model_dump(include={"truth", "id", "count", "time"}, exclude_none=True)
+    cuts = [(slicing.column, slicing.cuts) for slicing in config.slicings]
+    labels = (config.classes, config.abstain, config.missing, config.probabilities)
+    read_as = config.read.model_dump(exclude_none=True)
+    return _digest(repr([columns, cuts, labels, read_as, interval_settings(config)]))
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]

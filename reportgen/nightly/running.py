@@ -1,0 +1,81 @@
+"""The steps of a nightly run, in an order that a kill at any moment cannot harm."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from reportgen.cases import Dataset
+from reportgen.config import Config
+from reportgen.errors import Problem, ReportgenError
+from reportgen.nightly.assess import assess
+from reportgen.nightly.history import open_history, read_history
+from reportgen.nightly.intake import take_in
+from reportgen.nightly.memory import Memory
+from reportgen.nightly.notify import send, with_notice
+from reportgen.nightly.publish import publish
+from reportgen.render import Rendered, render
+from reportgen.render.nightly_pages import summary
+from reportgen.results.document import Results
+
+UNSUITED = {
+    "cases": "the history holds no ids",
+    "junit": "it has no place for an alert",
+    "model-card": "one night does not describe a model",
+}
+
+
+@dataclass(frozen=True)
+class _Prepared:
+    memory: Memory
+    looks_back: bool
+    results: Results
+    rendered: Rendered
+
+
+def rendered(results: Results, formats: list[str], templates: Path | None) -> Rendered:
+    _refuse_formats(formats)
+    return replace(render(results, formats, templates=templates), summary=summary(results))
+
+
+def _refuse_formats(formats: Iterable[str]) -> None:
+    fix = "leave it out, or write it from a standard report"
+    problems = [
+        Problem(f"a nightly report has no format {name!r}, because {UNSUITED[name]}", fix=fix)
+        for name in formats
+        if name in UNSUITED
+    ]
+    if problems:
+        raise ReportgenError.of(problems)
+
+
+def evaluate(config: Config) -> tuple[Dataset, Results]:
+    """As a run would find things, but nothing is written or sent."""
+    intake = take_in(config, read_history(config.history_path))
+    return intake.dataset, assess(intake.memory.nights.values(), intake.night, config)
+
+
+def run(config: Config, folder: Path, formats: list[str], inputs: list[Path]) -> tuple[Results, Rendered]:
+    _refuse_formats(formats)
+    path = config.history_path
+    # Opening a history creates it, and bad input must leave nothing behind.
+    first = None if path.exists() else _prepare(config, Memory(), formats)
+    with open_history(path) as history:
+        ready = first if first and history.memory == Memory() else _prepare(config, history.memory, formats)
+        history.save(ready.memory)
+        report = ready.rendered
+        report.files = publish(folder, ready.results, report.files, [*inputs, path], ready.looks_back)
+        if variable := config.nightly.notify_env:
+            state = ready.memory.state
+            outbox, warnings = send(state.outbox, variable)
+            history.save(replace(ready.memory, state=state.model_copy(update={"outbox": outbox})))
+            report.warnings += warnings
+    return ready.results, report
+
+
+def _prepare(config: Config, memory: Memory, formats: list[str]) -> _Prepared:
+    intake = take_in(config, memory)
+    memory, results = intake.memory, assess(intake.memory.nights.values(), intake.night, config)
+    report = rendered(results, formats, config.own_templates)
+    if config.nightly.notify_env and not intake.looks_back:
+        memory = replace(memory, state=with_notice(memory.state, results))
+    return _Prepared(memory, intake.looks_back, results, report)

@@ -1,0 +1,88 @@
+"""metrics.prom, for node_exporter's textfile collector. No sample has a timestamp, or it skips the file."""
+
+import math
+from collections.abc import Iterator
+from datetime import UTC, date, datetime, time
+
+from reportgen.render.formats.blocks import printable
+from reportgen.render.formats.source import Files, Source
+from reportgen.results.document import Results
+from reportgen.results.estimate import Estimates
+from reportgen.results.nights import Monitoring
+
+HELP = {
+    "passed": "1 if the run's exit code is 0; 0 if it has an alert or fails its requirements.",
+    "cases": "The cases measured.",
+    "metric": "A metric's value. An undefined one is left out.",
+    "metric_low": "The lower limit of a metric's confidence interval.",
+    "metric_high": "The upper limit of a metric's confidence interval.",
+    "alert": "1 while an alert lasts. The metric `rows` is a night without any.",
+    "pending_cases": "The night's cases whose label has not arrived.",
+    "night_timestamp_seconds": "The reported night's date, as its midnight in UTC.",
+}
+Labels = dict[str, str]
+Sample = tuple[str, Labels, float]
+
+
+def write(source: Source) -> Files:
+    results = source.document.report.results
+    title = results.detail.settings.title
+    lines: dict[str, list[str]] = {name: [] for name in HELP}
+    for name, labels, value in _samples(results):
+        pairs = ",".join(
+            f'{key}="{_escaped(text)}"' for key, text in ({"report": title or ""} | labels).items()
+        )
+        lines[name].append(f"reportgen_{name}{{{pairs}}} {'+Inf' if math.isinf(value) else repr(value)}\n")
+    text = "".join(
+        f"# HELP reportgen_{name} {HELP[name]}\n# TYPE reportgen_{name} gauge\n{''.join(samples)}"
+        for name, samples in lines.items()
+        if samples
+    )
+    return {"metrics.prom": text.encode()}
+
+
+def _samples(results: Results) -> Iterator[Sample]:
+    yield "passed", {}, int(results.passes)
+    nightly = results.detail.nightly
+    for model in results.models:
+        labels = {"model": model.name} | ({"window": "1"} if nightly else {})
+        yield "cases", labels, model.n
+        yield from _metrics(model.in_use, labels)
+        for label, own in model.classes.items():
+            yield from _metrics(own.metrics, labels | {"class": label})
+    if nightly:
+        yield from _nightly(nightly, {"model": results.models[0].name})
+
+
+def _nightly(nightly: Monitoring, model: Labels) -> Iterator[Sample]:
+    periods = {str(nights): period for nights, period in nightly.windows.items() if nights > 1}
+    for window, period in (periods | ({"baseline": nightly.baseline} if nightly.baseline else {})).items():
+        labels = model | {"window": window}
+        yield "cases", labels, period.n
+        yield from _metrics(period.metrics, labels)
+        for label, recall in period.recalls.items():
+            yield from _metrics({"recall": recall}, labels | {"class": label})
+    yield "alert", model | {"metric": "rows"}, int(not nightly.rows)
+    for watch in nightly.watches:
+        check = {"metric": watch.metric} | ({} if watch.label is None else {"class": watch.label})
+        yield "alert", model | check, int(watch.is_open)
+    yield "pending_cases", model, nightly.pending
+    yield "night_timestamp_seconds", model, _seconds(nightly.night)
+
+
+def _metrics(estimates: Estimates, labels: Labels) -> Iterator[Sample]:
+    for name, estimate in estimates.items():
+        own = labels | {"metric": name}
+        if not estimate.undefined:
+            yield "metric", own, estimate.point
+        for series, limit in (("metric_low", estimate.low), ("metric_high", estimate.high)):
+            if limit is not None:
+                yield series, own, limit
+
+
+def _seconds(day: date) -> int:
+    return int(datetime.combine(day, time(), UTC).timestamp())
+
+
+def _escaped(text: str) -> str:
+    return printable(text).replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")

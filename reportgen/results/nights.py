@@ -1,0 +1,192 @@
+"""What a nightly report adds to results.json."""
+
+from datetime import date as Date
+
+from pydantic import Field
+
+from reportgen.results.estimate import Estimate, Estimates
+from reportgen.results.record import Record
+from reportgen.results.tallies import Change
+
+
+class Night(Record):
+    date: Date
+    n: int = Field(description="The cases measured, which leaves out those whose label is pending.")
+    metrics: Estimates = Field(description="The priority's metrics, and those that can alert.")
+
+
+class Alert(Record):
+    """One for each night that an alert lasts."""
+
+    omit_when_empty = ("class",)
+
+    date: Date
+    metric: str | None = Field(description="Null for a night with no rows.")
+    label: str | None = Field(None, alias="class", description="Multiclass: the class whose recall fell.")
+
+
+class Reading(Record):
+    """One check's value over some nights."""
+
+    first: Date
+    last: Date
+    value: float
+    hits: int | None  # None for ROC AUC
+    size: int
+
+
+class Episode(Record):
+    began: Date
+    ended: Date | None  # the first night without the alert
+
+
+class GroupDrop(Record):
+    column: str
+    value: str
+    before: tuple[int, int]  # hits and size, in the baseline
+    now: tuple[int, int]
+    shown: bool  # beyond chance, allowing for the number of groups
+
+
+class Watch(Record):
+    """One check: a metric, or one class's recall."""
+
+    metric: str
+    label: str | None = None
+    baseline: Reading | None  # None when the baseline holds no case that it could rest on
+    floor: float | None = None  # an alert needs a window that is shown to be below this
+    assessed: Date | None = None  # the latest night that added to it
+    episodes: list[Episode] = []
+    evidence: Reading | None = None  # for an open alert
+    firing: bool = False  # the evidence alone would raise it; otherwise it has only not recovered
+    groups: list[GroupDrop] = []  # the evidence, by slice
+
+    @property
+    def is_open(self) -> bool:
+        return bool(self.episodes) and self.episodes[-1].ended is None
+
+    @property
+    def worst_group(self) -> GroupDrop | None:
+        """Of those shown to have fallen, the one that fell furthest."""
+
+        def change(group: GroupDrop) -> float:
+            return group.now[0] / group.now[1] - group.before[0] / group.before[1]
+
+        return min((group for group in self.groups if group.shown), key=change, default=None)
+
+    def outside(self, group: GroupDrop) -> GroupDrop | None:
+        """The other groups of its column, together."""
+        rest = [own for own in self.groups if own.column == group.column and own != group and own.before[1]]
+        before = sum(own.before[0] for own in rest), sum(own.before[1] for own in rest)
+        now = sum(own.now[0] for own in rest), sum(own.now[1] for own in rest)
+        shown = any(own.shown for own in rest)
+        return GroupDrop(column=group.column, value="", before=before, now=now, shown=shown) if rest else None
+
+
+class Period(Record):
+    first: Date
+    last: Date
+    nights: int
+    n: int
+    pending: int
+    metrics: Estimates
+    recalls: Estimates  # multiclass, by class
+    shares: Estimates  # by class; binary: of the positive class alone
+
+
+class Point(Record):
+    date: Date
+    night: float | None
+    week: float | None  # over the last 7 nights
+    low: float | None
+    high: float | None
+
+
+class Series(Record):
+    metric: str | None  # None: a class's share of the cases
+    label: str | None
+    baseline: float | None
+    points: list[Point]
+
+
+class Volume(Record):
+    date: Date
+    labelled: int
+    pending: int
+
+
+class Kept(Record):
+    """A night for which the logs now hold less than the history."""
+
+    date: Date
+    in_history: tuple[int, int]  # all cases, and those with a label
+    in_logs: tuple[int, int]
+
+
+class Monitoring(Record):
+    night: Date
+    timezone: str
+    has_times: bool
+    margin: float
+    budget: float  # false alarms, as a share of years
+    baseline_nights: int  # as configured
+    rows: int
+    pending: int
+    latest_rows: Date | None
+    latest_labels: Date | None
+    same_input_as: Date | None  # with no time column: an earlier night that was read from the same bytes
+    baseline: Period | None
+    windows: dict[int, Period]  # by their length in nights
+    watches: list[Watch]
+    changes: list[Change]
+    kept: list[Kept]
+    trend: list[Series]
+    volumes: list[Volume]
+    shifted: list[Date]  # the trend's nights on which prevalence had moved
+
+    @property
+    def open(self) -> list[Watch]:
+        return [watch for watch in self.watches if watch.is_open]
+
+    @property
+    def unassessed(self) -> list[Watch]:
+        return [watch for watch in self.watches if watch.assessed != self.night]
+
+    @property
+    def is_filling(self) -> bool:
+        """The night is in the baseline, or came before it was complete."""
+        baseline = self.baseline
+        return baseline is None or baseline.nights < self.baseline_nights or baseline.last == self.night
+
+    @property
+    def sagging(self) -> list[Watch]:
+        """Checks with no alert whose week is lower by more than the margin, at the usual confidence."""
+
+        week = self.windows.get(7)
+
+        def is_low(watch: Watch, week: Period) -> bool:
+            upper = self.estimate(watch, week).high
+            if upper is None or watch.baseline is None:
+                return False
+            in_alert = any(episode.ended is None or episode.ended > week.first for episode in watch.episodes)
+            return upper < watch.baseline.value - self.margin and not in_alert
+
+        return [watch for watch in self.watches if week and is_low(watch, week)]
+
+    @property
+    def blind(self) -> list[Watch]:
+        """Checks whose baseline is too small for any value to raise an alert."""
+        return [watch for watch in self.watches if watch.floor is None or watch.floor <= 0]
+
+    @property
+    def changes_since_baseline(self) -> list[Change]:
+        return [change for change in self.changes if self.baseline and change.date > self.baseline.last]
+
+    @property
+    def episodes(self) -> list[tuple[Watch, Episode]]:
+        """The latest first."""
+        pairs = [(watch, episode) for watch in self.watches for episode in watch.episodes]
+        return sorted(pairs, key=lambda pair: pair[1].began, reverse=True)
+
+    def estimate(self, watch: Watch, period: Period) -> Estimate:
+        return period.metrics[watch.metric] if watch.label is None else period.recalls[watch.label]

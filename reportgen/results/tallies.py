@@ -1,0 +1,100 @@
+"""One night as the history keeps it. A change here is a change of the history's format."""
+
+from dataclasses import dataclass
+from datetime import date as Date
+from functools import cached_property
+from typing import Literal
+
+from reportgen.results.estimate import Estimates
+from reportgen.results.models import Threshold
+from reportgen.results.provenance import Exclusion, Guess, Merge, SourceFile
+from reportgen.results.record import Record
+from reportgen.stats.pooled_auc import AucSums
+
+ABSTAINED, UNDECIDED = -1, -2  # answers; the second is that of a model that only scores
+Cell = tuple[int, int, int]  # the true class, the answer and the number of cases
+
+
+class Setup(Record):
+    """What the config said of the model when a night was first reported."""
+
+    model: str
+    output: str  # the columns that it was read from, where they are named
+    threshold: float | None
+    direction: Literal["higher", "lower"]
+
+
+class GroupCells(Record):
+    column: str
+    value: str
+    cells: list[Cell]
+
+
+class Tally(Record):
+    date: Date
+    setup: Setup
+    binary: bool
+    classes: list[str]  # what the cells' indexes mean; binary: negative, positive
+    cells: list[Cell] = []
+    groups: list[GroupCells] = []
+    ranks: AucSums | None = None
+    pending: int = 0
+    excluded: list[Exclusion] = []
+
+    decided_by: Literal["threshold", "labels", "largest_score"] | None = None
+    threshold: Threshold | None = None
+    scores: Literal["probabilities", "other"] | None = None
+    estimates: Estimates = {}  # those that need the scores, and those that are slow to work out again
+    intervals: str = ""  # the settings behind those estimates' intervals
+
+    files: list[SourceFile] = []
+    guesses: list[Guess] = []
+    merges: list[Merge] = []
+    now_in_logs: tuple[int, int] | None = None  # all and labelled cases in a recount that held fewer
+
+    @cached_property
+    def labelled(self) -> int:
+        return sum(n for _, _, n in self.cells)
+
+    @property
+    def answered(self) -> int:
+        return sum(n for _, answer, n in self.cells if answer != ABSTAINED)
+
+    @property
+    def rows(self) -> int:
+        return self.labelled + self.pending + sum(exclusion.cases for exclusion in self.excluded)
+
+    @property
+    def positive(self) -> str | None:
+        return self.classes[1] if self.binary else None
+
+    def class_index(self, label: str) -> int | None:
+        return self.classes.index(label) if label in self.classes else None
+
+
+class Change(Record):
+    date: Date
+    what: Literal["model", "threshold", "positive"]
+    before: str | None  # None: no threshold, or no positive class
+    after: str | None
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """The history up to the reported night."""
+
+    night: Date
+    tallies: list[Tally]
+    baseline: list[Tally]
+    watched: list[Tally]  # the nights after a complete baseline
+    changes: list[Change]
+
+    @property
+    def tonight(self) -> Tally | None:
+        return self.tallies[-1] if self.tallies and self.tallies[-1].date == self.night else None
+
+    def window(self, nights: int, until: Date, among: list[Tally] | None = None) -> list[Tally]:
+        """By default of the watched nights. It never reaches back across a change."""
+        changed = max((change.date for change in self.changes if change.date <= until), default=Date.min)
+        first = max(changed, Date.fromordinal(until.toordinal() - nights + 1))
+        return [t for t in (self.watched if among is None else among) if first <= t.date <= until]

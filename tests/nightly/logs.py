@@ -1,0 +1,76 @@
+"""A folder of logs with chosen counts, and nightly runs over it."""
+
+import json
+import subprocess
+import sys
+from datetime import date, timedelta
+
+from reportgen import pipeline
+from reportgen.config import load_config
+
+HEADER = "id,time,site,truth,score\n"
+
+
+def day(number):
+    return date(2026, 1, 1) + timedelta(number)
+
+
+def rows(number, tp=45, fn=5, fp=15, tn=135, pending=0, site="A", tag=""):
+    kinds = (
+        [("1", 0.9)] * tp + [("1", 0.4)] * fn + [("0", 0.7)] * fp + [("0", 0.1)] * tn + [("", 0.9)] * pending
+    )
+    return "".join(
+        f"case-{number}{site}{tag}-{index},{day(number)} 12:00,{site},{truth},{score}\n"
+        for index, (truth, score) in enumerate(kinds)
+    )
+
+
+class Site:
+    """A config, its logs, its history and its reports."""
+
+    def __init__(self, folder, nightly=None, **settings):
+        self.folder, self.logs, self.out = folder, folder / "logs", folder / "out"
+        self.config, self.history = folder / "nightly.yaml", folder / "history.sqlite"
+        self.logs.mkdir(parents=True)
+        self.settings = {"report": "nightly", "predictions": "logs", "priority": "screening"}
+        self.configure(
+            **{"columns": {"time": "time"}} | settings, nightly={"baseline_nights": 4} | (nightly or {})
+        )
+
+    def configure(self, **settings):
+        self.settings |= settings
+        self.config.write_text(json.dumps(self.settings))
+
+    def write(self, name, *texts, header=HEADER):
+        (self.logs / f"{name}.csv").write_text(header + "".join(texts))
+
+    def steady(self, nights):
+        self.write("steady", *map(rows, range(nights)))
+        return self
+
+    def load(self, night, *settings):
+        chosen = day(night) if isinstance(night, int) else night
+        return load_config(self.config, [f"nightly.date={chosen}", *settings])
+
+    def run(self, night, *settings, formats=()):
+        results, self.rendered = pipeline.run(self.load(night, *settings), self.out, formats)
+        return results
+
+    def start(self, night, before="", formats="prometheus", **options):
+        """The real command, after some lines of Python that arrange a fault."""
+        code = f"{before}\nfrom reportgen.cli import main\nmain()"
+        arguments = ["run", self.config, "--out", self.out, "--date", day(night), "--format", formats]
+        call = [sys.executable, "-c", code, *map(str, arguments)]
+        return subprocess.Popen(call, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options)
+
+    def files(self):
+        paths = (path for path in (self.history, *self.out.rglob("*")) if path.is_file())
+        return {path.relative_to(self.folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def sizes(results):
+    return [night.n for night in results.nights]
+
+
+def alerts(results, metric="recall"):
+    return [(alert.date - day(0)).days for alert in results.alerts if alert.metric == metric]

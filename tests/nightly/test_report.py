@@ -1,0 +1,150 @@
+"""What a nightly report says, in each state and each format."""
+
+import json
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from prometheus_client.parser import text_string_to_metric_families
+
+from reportgen import ReportgenError, pipeline
+from reportgen.config import load_config
+from reportgen.render import render
+from reportgen.render.document import Document
+from reportgen.results.stored import load_results
+from tests.nightly.logs import Site, alerts, day, rows
+from tests.report.helpers import ROOT, evaluate, outcomes, text_of, visible_text
+from tests.report.test_documents import DEBRIS
+
+STATES = {
+    "No alert: the model is not shown": ([rows(4)], {}),
+    "Alert: there are no rows for 2026-01-05 The latest night with data is 2026-01-04": ([], {}),
+    "Not assessed: recall and ROC AUC cannot be checked on this night The night has no positive cases": (
+        [rows(4, 0, 0)],
+        {},
+    ),
+    "Not assessed: the night's labels": ([rows(4, 0, 0, 0, 0, pending=1)], {"priority": "risk"}),
+    "Building the baseline: night 5 of 9": (
+        [rows(4)],
+        {"nightly": {"baseline_nights": 9}, "priority": "ranking"},
+    ),
+    "Alert: specificity has fallen": ([rows(4, 50, 0, 100, 50)], {"priority": "overall"}),
+    "No alert, but recall is below the required 99.9%": ([rows(4)], {"require": {"recall": 0.999}}),
+    "Recall looks low this week": ([rows(4, 35, 15)], {"priority": "confirmation"}),
+    "ROC AUC is 0.990": ([rows(4)], {"probabilities": False, "priority": ["ppv", "npv"]}),
+    "1 of 201 cases (0.5%) is left out": ([rows(4), f"x,{day(4)},A,1,\n"], {"missing": "drop"}),
+    "2 of 202 cases (1.0%) are left out": (
+        [rows(4), f"x,{day(4)},A,1,?\ny,{day(4)},A,0,?\n"],
+        {"abstain": ["?"]},
+    ),
+}
+
+
+@pytest.mark.parametrize("words", STATES, ids=lambda words: words[:30])
+def test_each_state_has_its_own_clean_words(tmp_path, words):
+    tonight, settings = STATES[words]
+    site = Site(tmp_path, **settings)
+    site.write("log", *map(rows, range(4)), *tonight)
+    text = text_of(pipeline.evaluate(site.load(4))[1])
+    assert words in text
+    assert DEBRIS.findall(text) == []
+    assert ("No threshold" in text) == ("probabilities" in settings)
+
+
+@pytest.mark.parametrize(
+    "lines", ["", rows(0, 0, 0, 0, 0, pending=3), rows(9)], ids=["empty", "pending", "later"]
+)
+def test_a_first_night_with_nothing_to_measure_gives_a_report(tmp_path, lines):
+    site = Site(tmp_path, require={"recall": 0.9})
+    site.write("log", lines)
+    results = site.run(0, formats=["html", "md", "prometheus"])
+    assert results.passes == ("case-0" in lines)
+    assert DEBRIS.findall(text_of(results)) == []
+
+
+def test_by_default_a_feed_that_has_stopped_cannot_pass(tmp_path):
+    site = Site(tmp_path).steady(2)
+    earliest = datetime.now(UTC).date() - timedelta(1)
+    results = pipeline.evaluate(load_config(site.config))[1]
+    assert (results.alerts[-1].date - earliest).days in (0, 1)
+    assert not results.passes
+    assert pipeline.evaluate(site.load("latest"))[1].nights[-1].date == day(1)
+
+
+def test_the_example_tells_the_shift_from_the_drop(tmp_path):
+    def run(*settings, formats=()):
+        config = load_config(
+            ROOT / "configs/nightly.yaml", [f"nightly.history={tmp_path}/h.sqlite", *settings]
+        )
+        return pipeline.run(config, tmp_path / "out", formats)
+
+    shifted, words = run("nightly.date=2026-02-22")
+    assert (shifted.alerts, shifted.passes) == ([], True)
+    assert words.summary.startswith("No alert: prevalence has changed")
+    dropped, first = run(formats=["html", "md"])
+    assert (len(dropped.nights), dropped.passes) == (60, False)
+    assert "The drop shows where site is “C”" in first.summary
+    assert "> ## Alert: recall and ROC AUC have fallen" in first.files["report.md"].decode()
+
+    again = pipeline.save(
+        load_results(tmp_path / "out/results.json"), tmp_path / "again", ["html", "md"], None
+    )
+    assert again.summary == first.summary
+    assert all(first.files[name] == content for name, content in again.files.items())
+
+
+def test_users_text_and_templates(tmp_path):
+    nasty = '<script>x</script> "{{7*7}}" \\ $a$'
+    site = Site(tmp_path, title=nasty, wording={"case": nasty}).steady(4)
+    site.write("bad", rows(4, 5, 45))
+    results = site.run(4, formats=["prometheus"])
+    own = tmp_path / "own"
+    own.mkdir()
+    blocks = ("heading", "verdict", "priorities", "why", "opening", "methods")
+    marks = "".join(
+        f"{{% block {name} %}}{{{{ super() }}}}<p>own-{name}</p>{{% endblock %}}" for name in blocks
+    )
+    (own / "report.html").write_text("{% extends builtin %}" + marks)
+    report = Document(results, own).page()
+    assert all(f"own-{name}" in report for name in blocks)
+    for page in (report, (site.out / "index.html").read_text()):
+        assert "<script>" not in page
+        assert nasty in visible_text(page)
+
+    families = text_string_to_metric_families((site.out / "metrics.prom").read_text())
+    samples = [sample for family in families for sample in family.samples]
+    assert {(sample.labels["report"], sample.timestamp) for sample in samples} == {(nasty, None)}
+    assert len({(sample.name, *sample.labels.items()) for sample in samples}) == len(samples)
+    lit = {s.labels["metric"]: s.value for s in samples if s.name == "reportgen_alert"}
+    assert lit == {"rows": 0, "recall": 1, "specificity": 0, "roc_auc": 0}
+    assert alerts(results) == [4]
+
+
+def test_other_reports_have_no_nights_and_can_be_scraped(tmp_path):
+    files = render(evaluate(tmp_path, outcomes(80, 40, 20, 360)), ["prometheus"]).files
+    stored = json.loads(files["results.json"])
+    assert (stored["nights"], stored["alerts"]) == ([], [])
+    assert 'reportgen_metric{report="",model="model",metric="recall"} 0.8\n' in files["metrics.prom"].decode()
+
+
+@pytest.mark.parametrize("name", ["cases", "junit", "model-card"])
+def test_a_format_that_cannot_make_sense_is_refused_by_name(tmp_path, name):
+    with pytest.raises(ReportgenError, match=f"no format '{name}'"):
+        Site(tmp_path).run(0, formats=[name])
+
+
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        ("nightly.date=03/04/2026", "is not a date"),
+        ("nightly.timezone=Europe/Pariss", "did you mean 'Europe/Paris'"),
+        ("nightly.margin=2", "not a share"),
+        ("threshold={recall: 0.9}", "fixed threshold"),
+        ("predictions={a: logs, b: logs}", "one model"),
+        ("columns.cluster=site", "takes no `cluster`"),
+        ("nightly.notify_env=slack://secret/token", "name of an environment variable"),
+    ],
+)
+def test_settings_that_a_nightly_report_refuses(tmp_path, setting, message):
+    with pytest.raises(ReportgenError, match=message) as refusal:
+        Site(tmp_path).load(0, setting)
+    assert "secret" not in str(refusal.value)
