@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, PlainValidator, PrivateAttr, TypeAdapter, field_validator
 
+from reportgen.config.dask import Dask
 from reportgen.config.nightly import Nightly
 from reportgen.config.output import Output
 from reportgen.config.sections import (
@@ -191,6 +192,7 @@ class Config(Section):
     nightly: Nightly = Field(
         Nightly.model_construct(), description="The history and alerts of a nightly report."
     )
+    dask: Dask | None = Field(None, description="A Dask cluster whose workers read the files.")
     templates: File | None = Field(None, description="A folder with your own report.html or style.css.")
     style: Style = Field(Style.model_construct(), description="How the document looks.")
     output: Output = Field(Output.model_construct(), description="Where and what to write.")

@@ -127,7 +127,7 @@ def _check_last_row(labels: Labels, place: Column) -> None:
     table, column = place
     if column != table.columns[-1] or not table.parts[-1].cut_short:
         return
-    query = f"SELECT {table.text(column)}, place FROM {table.relation} ORDER BY place DESC LIMIT 1"
+    query = f"SELECT {table.text(column)}, {table.last_place} FROM {table.relation} ORDER BY 2 DESC LIMIT 1"
     cell, last = table.db.row(query)
     label = labels.cells[place].get(cell, "")
     if not labels.is_class(label) or labels.is_listed(labels.name_of(label)) or as_number(label) is not None:

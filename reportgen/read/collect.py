@@ -101,7 +101,7 @@ def collect(rows: Rows, task: Task, keep_ids: bool, plan: Plan | None = None) ->
         keys |= {"id": f"coalesce({rows.id or 'NULL'}, '')", "place": staging.place(rows.sample.tables[0])}
     count = staging.value("count") if "count" in staging.shared else "1"
     named = ", ".join(f"{sql} AS {key}" for key, sql in keys.items())
-    values = f"SELECT {named}, {count} AS n FROM {rows.relation}"
+    values = f"SELECT {named}, {staging.for_every_copy(count)} AS n FROM {rows.relation}"
     merged = f"SELECT {', '.join(keys)}, sum(n)::BIGINT AS n FROM ({values}) GROUP BY ALL ORDER BY ALL"
     stored = db.store(merged)
     if task.binary or not scores:

@@ -15,16 +15,16 @@ from reportgen.read.notes import Notes
 from reportgen.read.samples import find_samples, refuse_shared_cases
 from reportgen.read.settings import check_task_settings, check_thresholds
 from reportgen.read.task import Task, find_task
+from reportgen.read.workers import workers_for
 from reportgen.results.provenance import Provenance
 
 
 def read(config: Config, *, keep_ids: bool = False, resume: Resume | None = None) -> Dataset:
     """With `keep_ids`, the test cases keep their ids and are not merged. A nightly run gives `resume`."""
     notes = Notes()
-    with open_database() as db:
-        samples = find_samples(
-            config, Loader(config, db, notes, resume.files if resume else None), notes, resume
-        )
+    with open_database() as db, workers_for(config, db, notes, keep_ids) as workers:
+        loader = Loader(config, db, notes, resume.files if resume else None, workers)
+        samples = find_samples(config, loader, notes, resume)
         labels = Labels([binding for sample in samples for binding in sample.bindings], config, resume)
         check_labels(labels, config)
         task = find_task(labels, config, notes)

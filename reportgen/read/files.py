@@ -3,6 +3,7 @@
 import glob
 import os
 from pathlib import Path
+from typing import TypeVar
 
 from reportgen.config import InputPath
 from reportgen.errors import Location, ReportgenError, did_you_mean
@@ -10,6 +11,9 @@ from reportgen.read.limits import MAX_PARTS
 
 # What is left beside the parts of an export.
 NOT_DATA = (".crc", ".md", ".yaml", ".yml", ".log", ".html", ".pdf", ".png", ".py", ".ipynb")
+S3 = "s3://"
+
+Place = TypeVar("Place")
 
 
 class NoData(ReportgenError):
@@ -19,7 +23,7 @@ class NoData(ReportgenError):
 def public_name(written: InputPath) -> str:
     """Reports get published, so a path from the root or the home folder is cut to its last step."""
     text = written.written
-    return Path(text).name if Path(text).is_absolute() or text.startswith("~") else text
+    return Path(text).name if Path(text).is_absolute() or text.startswith(("~", S3)) else text
 
 
 def files_of(written: InputPath, at: Location) -> dict[str, Path]:
@@ -29,7 +33,7 @@ def files_of(written: InputPath, at: Location) -> dict[str, Path]:
         if path.is_file():
             return {name: path}
         if path.is_dir():
-            found = [file for file in path.rglob("*") if _is_part(file.relative_to(path)) and file.is_file()]
+            found = [file for file in path.rglob("*") if is_part(file.relative_to(path)) and file.is_file()]
             named = {(Path(name) / file.relative_to(path)).as_posix(): file for file in found}
         else:
             named = _matches(written)
@@ -37,13 +41,17 @@ def files_of(written: InputPath, at: Location) -> dict[str, Path]:
             raise _nothing_there(written, at)
     except OSError as error:
         raise ReportgenError(f"cannot open {name}: {error.strerror}", at, "check the path") from error
+    return within_limit(named, name, at)
+
+
+def within_limit(named: dict[str, Place], name: str, at: Location) -> dict[str, Place]:
     if len(named) > MAX_PARTS:
         what = f"{name} has {len(named):,} files, and the limit is {MAX_PARTS:,}"
         raise ReportgenError(what, at, "write fewer, larger parts")
     return dict(sorted(named.items()))
 
 
-def _is_part(path: Path) -> bool:
+def is_part(path: Path) -> bool:
     hidden = any(step.startswith((".", "_", "~$")) for step in path.parts)
     return not hidden and path.suffix.lower() not in NOT_DATA
 
@@ -54,7 +62,7 @@ def _matches(written: InputPath) -> dict[str, Path]:
     names = glob.glob(pattern, root_dir=written.folder, recursive=True)  # noqa: PTH207
     names = [name for name in names if (written.folder / name).is_file()]
     if not Path(pattern).name.startswith(("_", ".")):
-        names = [name for name in names if _is_part(Path(Path(name).name))]
+        names = [name for name in names if is_part(Path(Path(name).name))]
     if names and Path(pattern).is_absolute():
         top = os.path.commonpath([Path(name).parent for name in names])
         return {Path(name).relative_to(top).as_posix(): Path(name) for name in names}

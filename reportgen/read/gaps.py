@@ -83,7 +83,8 @@ def account(
 ) -> Flow:
     """`rows` has a column `gap`, which is NULL for a row that is used."""
     cases = f"coalesce({staging.value('count')}, 1)" if "count" in staging.shared else "1"
-    totals = db.rows(f"SELECT gap, count(*), sum({cases}) FROM {rows} GROUP BY gap ORDER BY gap")
+    sums = f"{sample.tables[0].counted()}, sum({staging.for_every_copy(cases)})"
+    totals = db.rows(f"SELECT gap, {sums} FROM {rows} GROUP BY gap ORDER BY gap")
     used = sum(total for gap, _, total in totals if gap is None)
     found = [(index, lines, total) for index, lines, total in totals if index is not None]
     # A night may have nothing to measure.

@@ -92,6 +92,8 @@ def _candidates(sample: Sample, table: Table) -> list[int]:
 
 def _distinct_ids(table: Table, column: int) -> int:
     """Exact if they are few. Beside a clear name, it only matters that they are many."""
+    if column == table.unique_id:
+        return table.rows
     text = table.text(column)
     if id_fit(table.names[column]) is Fit.CLEAR:
         head = f"SELECT {text} AS id FROM {table.relation} LIMIT {10 * MANY_VALUES}"
@@ -116,11 +118,14 @@ def _no_id(sample: Sample, table: Table, common: set[str]) -> ReportgenError:
 
 def _repeats(table: Table, columns: Sequence[int]) -> str:
     keys = ", ".join(f"{id_text(table, column)} AS k{index}" for index, column in enumerate(columns))
-    counted = f"SELECT {keys}, min(place) AS first, max(place) AS last FROM {table.relation} GROUP BY ALL"
+    ends = f"min(place) AS first, max({table.last_place}) AS last"
+    counted = f"SELECT {keys}, {ends} FROM {table.relation} GROUP BY ALL"
     return f"SELECT k0, first, last FROM ({counted}) WHERE k0 NOTNULL AND first < last"
 
 
 def _is_unique(table: Table, columns: Sequence[int]) -> bool:
+    if table.unique_id in columns:
+        return True
     if len(columns) == 1 and _are_distinct_integers(table, columns[0]):
         return True
     # Distinct hashes prove distinct ids, and are much quicker to count.

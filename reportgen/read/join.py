@@ -34,7 +34,7 @@ def joined(sample: Sample, staging: Staging, repeating: Sequence[Table], config:
 
 
 def _staged(table: Table, staging: Staging, keys: dict[str, str]) -> str:
-    fields = [f"place AS {staging.place(table)}", *staging.selects[table]]
+    fields = [f"place AS {staging.place(table)}", *staging.selects[table], *["copies"] * table.is_tally]
     return (
         f"SELECT {', '.join(fields + [f'{sql} AS {key}' for key, sql in keys.items()])} FROM {table.relation}"
     )

@@ -1,8 +1,6 @@
-"""Files to Tables. A file's first bytes tell its format, since suffixes mislead."""
+"""Files, folders and globs to Tables."""
 
-import gzip
-import hashlib
-import zlib
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
@@ -12,55 +10,57 @@ from reportgen import progress
 from reportgen.config import Config, InputPath
 from reportgen.errors import Location, ReportgenError
 from reportgen.read.database import Database, literal
-from reportgen.read.files import NoData, files_of, public_name
-from reportgen.read.formats import read_part
-from reportgen.read.limits import MAX_GZIP_BYTES, MAX_GZIP_RATIO
+from reportgen.read.fetch import Fetched, Input, fetch
+from reportgen.read.files import S3, NoData, files_of, public_name
 from reportgen.read.names import folded
 from reportgen.read.notes import Notes, some
-from reportgen.read.source import Source
+from reportgen.read.s3 import objects_of
 from reportgen.read.table import PART_SHIFT, Part, Table
 from reportgen.results.provenance import SourceFile
 
 Role = Literal["predictions", "truth", "tuning"]
-CHUNK = 2**22
+FetchAll = Callable[[Sequence[Input]], Iterator[Fetched | None]]
 
 
 class Loader:
     """Loads each file once, however many models it holds."""
 
     def __init__(
-        self, config: Config, db: Database, notes: Notes, only: frozenset[str] | None = None
+        self,
+        config: Config,
+        db: Database,
+        notes: Notes,
+        only: frozenset[str] | None = None,
+        elsewhere: FetchAll | None = None,
     ) -> None:
         """`only` names the files of predictions to load, when the rest have been counted before."""
         self._config, self._db, self._notes, self._only = config, db, notes, only
-        self._tables: dict[tuple[Path, ...], Table] = {}
+        self._fetch_all = elsewhere or self._fetch_here
+        self._tables: dict[tuple[object, ...], Table] = {}
 
     def table(self, written: InputPath, role: Role, at: Location) -> Table:
-        files = files_of(written, at)
-        if self._only is not None and role == "predictions":
-            files = {name: path for name, path in files.items() if name in self._only}
-        key = tuple(path.resolve() for path in files.values())
+        files = objects_of(written.written, at) if written.written.startswith(S3) else files_of(written, at)
+        skips = self._only is not None and role == "predictions"
+        names = [name for name in files if not skips or name in (self._only or ())]
+        whole = public_name(written)
+        inputs = [Input(files[name], name, whole, len(names) > 1) for name in names]
+        key = tuple(f.kept_at.resolve() if isinstance(f.kept_at, Path) else f.kept_at for f in inputs)
         if key not in self._tables:
-            self._tables[key] = self._load(public_name(written), files, role)
+            self._tables[key] = self._load(whole, inputs, role)
         return self._tables[key]
 
-    def _load(self, whole: str, files: dict[str, Path], role: Role) -> Table:
+    def _fetch_here(self, files: Sequence[Input]) -> Iterator[Fetched | None]:
+        for number, file in enumerate(files, 1):
+            progress.doing(f"Reading {file.name}" + f" ({number:,} of {len(files):,})" * file.has_siblings)
+            # Parts are copied into one table, where their text could not be put back.
+            yield fetch(file, self._config, self._db, self._notes, as_text=file.name != file.whole)
+
+    def _load(self, whole: str, files: Sequence[Input], role: Role) -> Table:
         parts, total, part = [], 0, None
-        for name, path in files.items():
-            progress.doing(f"Reading {name}")
-            source = Source(path, name, whole, self._config, self._db, self._notes)
-            try:
-                with path.open("rb") as file:
-                    digest = hashlib.file_digest(file, "sha256").hexdigest()
-            except OSError as error:
-                raise source.error(f"cannot open it: {error.strerror}", "check its permissions") from error
-            source = _unpacked(source)
-            self._db.expect(source.path.stat().st_size)
-            if len(files) > 1 and source.path.stat().st_size == 0:
-                continue  # parallel writers leave empty parts
-            part = _with_partitions(read_part(source), self._db) if name != whole else read_part(source)
-            rows = self._db.value(f"SELECT count(*) FROM {part.relation}")
-            self._notes.files.append(SourceFile(name=name, role=role, sha256=digest, rows=rows))
+        for fetched in filter(None, self._fetch_all(files)):
+            part, rows = fetched.part, fetched.rows
+            part = _with_partitions(part, self._db) if part.name != whole else part
+            self._notes.files.append(SourceFile(name=part.name, role=role, sha256=fetched.sha256, rows=rows))
             parts += [part] if rows else []
             total += rows
         if not parts and part and role == "truth" and self._only is not None:
@@ -82,6 +82,8 @@ class Loader:
                 f"c{own}::{'DOUBLE' if c in doubles else 'VARCHAR'} AS c{c}" for c, own in enumerate(order)
             )
             place = f"place::BIGINT + {index << PART_SHIFT} AS place"
+            if part.is_tally:
+                place += f", last_place::BIGINT + {index << PART_SHIFT} AS last_place, copies"
             query = f"SELECT {place}, {', '.join(cells)} FROM {part.relation}"
             if relation:
                 self._db.rows(f"INSERT INTO {relation} {query}")
@@ -114,21 +116,3 @@ def _order_in(part: Part, first: Part) -> list[int]:
     what = f"{part.name} and {first.name} have different columns" + (f": {some(odd)}" if odd else "")
     fix = "give every part the same header, or use a glob that leaves out the files that are not parts"
     raise ReportgenError(what, Location(part.name), fix)
-
-
-def _unpacked(source: Source) -> Source:
-    with source.path.open("rb") as file:
-        if file.read(2) != b"\x1f\x8b":
-            return source
-    most = min(MAX_GZIP_BYTES, max(MAX_GZIP_RATIO * source.path.stat().st_size, 25 * CHUNK))
-    copy = source.db.scratch_file()
-    try:
-        with gzip.open(source.path) as packed, copy.open("wb") as plain:
-            while chunk := packed.read(CHUNK):
-                plain.write(chunk)
-                if plain.tell() > most:
-                    what = f"this file unpacks to over {most // 2**20:,} MB, the limit for its size"
-                    raise source.error(what, "unpack it yourself, and give the unpacked file")
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise source.damaged("gzip") from error
-    return replace(source, path=copy)

@@ -75,16 +75,20 @@ def _summaries(table: Table, columns: list[int], template: str) -> dict[int, Num
     """`template` is SQL for the number in `{cell}`."""
     if not columns:
         return {}
-    cells = f"SELECT 'c{columns[0]}' AS name, c{columns[0]} AS cell FROM {table.relation} WHERE cell NOTNULL"
+    copies = "copies, " * table.is_tally
+    only = f"c{columns[0]}"
+    cells = f"SELECT {copies}'{only}' AS name, {only} AS cell FROM {table.relation} WHERE cell NOTNULL"
     if len(columns) > 1:
         listed = ", ".join(f"c{column}" for column in columns)
-        cells = f"FROM (SELECT {listed} FROM {table.relation}) UNPIVOT (cell FOR name IN ({listed}))"
+        cells = f"FROM (SELECT {copies}{listed} FROM {table.relation}) UNPIVOT (cell FOR name IN ({listed}))"
     marks = ", ".join(map(literal, sorted(MISSING | PLACEHOLDERS)))
-    values = f"SELECT name, cell, {template.replace('{cell}', 'cell')} AS x FROM ({cells})"
+    values = f"SELECT *, {template.replace('{cell}', 'cell')} AS x FROM ({cells})"
     kept = f"CASE WHEN isfinite(x) THEN true ELSE lower(cell::VARCHAR) NOT IN ({marks}) END"
-    finite = f"SELECT name, CASE WHEN isfinite(x) THEN x END AS x FROM ({values}) WHERE {kept}"
-    summary = f"count(*), count(x), min(x), max(x), bool_and(x = floor(x)) FROM ({finite})"
-    name = "name" if len(columns) > 1 else f"'c{columns[0]}'"  # a constant spares the grouping
+    finite = f"SELECT {copies}name, CASE WHEN isfinite(x) THEN x END AS x FROM ({values}) WHERE {kept}"
+    summary = (
+        f"{table.counted()}, {table.counted('x')}, min(x), max(x), bool_and(x = floor(x)) FROM ({finite})"
+    )
+    name = "name" if len(columns) > 1 else f"'{only}'"  # a constant spares the grouping
     found = {name: rest for name, *rest in table.db.rows(f"SELECT {name}, {summary} GROUP BY ALL")}
     summaries = {}
     for column in columns:
@@ -138,8 +142,9 @@ def _vectors(table: Table, column: int) -> Numbers:
     # A second list in the cell means a sparse vector or a matrix.
     one_list = rf"contains(c{column}, ']') AND NOT regexp_matches(c{column}, '(?s)\].*\[')"
     sql = f"CASE WHEN {one_list} THEN {entries} END"
-    cells = f"SELECT c{column} AS cell, {sql} AS v FROM {table.relation}"
-    summary = f"SELECT count(cell), count(v), min(list_min(v)), max(list_max(v)), mode(len(v)) FROM ({cells})"
+    cells = f"SELECT *, c{column} AS cell, {sql} AS v FROM {table.relation}"
+    counts = f"{table.counted('cell')}, {table.counted('v')}"
+    summary = f"SELECT {counts}, min(list_min(v)), max(list_max(v)), mode(len(v)) FROM ({cells})"
     filled, readable, low, high, width = table.db.row(summary)
     return Numbers(sql, filled, readable, low or 0, high or 0, False, width or 0)
 

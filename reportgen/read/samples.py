@@ -15,6 +15,7 @@ from reportgen.read.names import truth_fit
 from reportgen.read.notes import Notes, counted, some
 from reportgen.read.settings import model_setting_at
 from reportgen.read.table import Table
+from reportgen.read.workers import refuse_ids_in_use
 
 
 def find_samples(config: Config, loader: Loader, notes: Notes, resume: Resume | None = None) -> list[Sample]:
@@ -52,6 +53,7 @@ def find_samples(config: Config, loader: Loader, notes: Notes, resume: Resume | 
         bind_named(sample, config)
         detect_columns(sample, shared)
         find_ids(sample, config)
+        refuse_ids_in_use(sample, config)
     return samples
 
 

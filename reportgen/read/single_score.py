@@ -36,7 +36,7 @@ def positive_score(binding: Binding, numbers: Numbers, predicted: str | None, ta
     table, column, score = binding.table, binding.score or 0, numbers.sql
     if binding.config.models[binding.model or ""].direction == "lower":
         return score
-    spans = f"SELECT {predicted} AS side, count(*), min({score}), max({score}) FROM {table.relation}"
+    spans = f"SELECT {predicted} AS side, {table.counted()}, min({score}), max({score}) FROM {table.relation}"
     rows = table.db.rows(f"{spans} WHERE {score} NOTNULL GROUP BY side") if predicted else []
     negative, positive = ({side: Span(*rest) for side, *rest in rows}.get(code) for code in (0, 1))
     rising = bool(negative and positive and negative.is_below(positive))

@@ -17,6 +17,7 @@ class Source:
     config: Config
     db: Database
     notes: Notes
+    as_text: bool  # no column of a text file may be stored as numbers
 
     def guess(self, setting: str, value: str, reason: str) -> None:
         self.notes.guess(setting, value, reason, self.whole)

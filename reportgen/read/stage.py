@@ -48,6 +48,10 @@ class Staging:
     def value(self, key: str) -> str:
         return f"coalesce({', '.join(each.name for each in self.shared[key])})"
 
+    def for_every_copy(self, amount: str) -> str:
+        """A tally is never joined, so it is the only table."""
+        return f"{amount} * copies::HUGEINT" if any(table.is_tally for table in self.selects) else amount
+
     def place(self, table: Table) -> str:
         return f"place{list(self.selects).index(table)}"
 

@@ -28,6 +28,9 @@ class Part:
     cut_short: bool = False  # a text file whose last line has no end
     # Where a text file's doubles have lost their spelling, this puts it back in the same relation.
     restore_text: Callable[[], object] | None = None
+    # In a tally, equal rows are one, with the number of `copies` and the `last_place` of any of them.
+    is_tally: bool = False
+    unique_id: int | None = None  # a tally's column that is known never to repeat, and holds only examples
 
 
 @dataclass(eq=False)
@@ -46,6 +49,14 @@ class Table:
     def __post_init__(self) -> None:
         self.names = tuple(self.parts[0].header or [""] * self.parts[0].width)
         self.columns = range(len(self.names))
+        self.is_tally, self.unique_id = self.parts[0].is_tally, self.parts[0].unique_id
+        self.last_place = "last_place" if self.is_tally else "place"
+
+    def counted(self, value: str = "*") -> str:
+        """SQL for the number of the file's rows, or of those that have a value."""
+        if not self.is_tally:
+            return f"count({value})"
+        return "coalesce(sum(copies)" + f" FILTER ({value} NOTNULL)" * (value != "*") + ", 0)"
 
     def text(self, column: int) -> str:
         if column in self.doubles and (restore_text := self.parts[0].restore_text):
@@ -65,7 +76,9 @@ class Table:
         """Each distinct cell and how often it occurs; cut off just past MAX_SPELLINGS."""
         if column not in self._values:
             text = self.text(column)
-            query = f"SELECT {text}, count(*) FROM {self.relation} WHERE {text} IS NOT NULL GROUP BY 1"
+            query = (
+                f"SELECT {text}, {self.counted()} FROM {self.relation} WHERE {text} IS NOT NULL GROUP BY 1"
+            )
             self._values[column] = dict(self.db.rows(f"{query} ORDER BY 1 LIMIT {MAX_SPELLINGS + 1}"))
         return self._values[column]
 
@@ -73,7 +86,7 @@ class Table:
         return self.db.row(f"SELECT {expressions} FROM {self.relation} WHERE {where}")
 
     def count(self, where: str) -> int:
-        return int(self.db.value(f"SELECT count(*) FROM {self.relation} WHERE {where}"))
+        return int(self.db.value(f"SELECT {self.counted()} FROM {self.relation} WHERE {where}"))
 
     def first(self, column: int, where: str) -> tuple[str, Location] | None:
         """The first cell of a column on a row that meets a condition, and where it is."""

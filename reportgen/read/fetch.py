@@ -1,0 +1,73 @@
+"""One file, wherever it is kept, to a Part. Its first bytes tell its format, since suffixes mislead."""
+
+import gzip
+import hashlib
+import zlib
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from reportgen.config import Config
+from reportgen.errors import Location
+from reportgen.read.database import Database
+from reportgen.read.formats import read_part
+from reportgen.read.limits import MAX_GZIP_BYTES, MAX_GZIP_RATIO
+from reportgen.read.notes import Notes
+from reportgen.read.s3 import S3Object
+from reportgen.read.source import Source
+from reportgen.read.table import Part
+
+CHUNK = 2**22
+
+
+@dataclass(frozen=True)
+class Input:
+    kept_at: Path | S3Object
+    name: str
+    whole: str  # the file, folder or glob that it is part of
+    has_siblings: bool
+
+
+@dataclass(frozen=True)
+class Fetched:
+    part: Part
+    sha256: str
+    rows: int
+
+
+def fetch(file: Input, config: Config, db: Database, notes: Notes, as_text: bool) -> Fetched | None:
+    """None for an empty file among others, as parallel writers leave."""
+    path = file.kept_at
+    if isinstance(path, S3Object):
+        stored, path = path, db.scratch_file()
+        stored.download(path, Location(file.name))
+    source = Source(path, file.name, file.whole, config, db, notes, as_text)
+    try:
+        with path.open("rb") as opened:
+            digest = hashlib.file_digest(opened, "sha256").hexdigest()
+    except OSError as error:
+        raise source.error(f"cannot open it: {error.strerror}", "check its permissions") from error
+    source = _unpacked(source)
+    size = source.path.stat().st_size
+    if file.has_siblings and not size:
+        return None
+    db.expect(size)
+    part = read_part(source)
+    return Fetched(part, digest, db.value(f"SELECT count(*) FROM {part.relation}"))
+
+
+def _unpacked(source: Source) -> Source:
+    with source.path.open("rb") as file:
+        if file.read(2) != b"\x1f\x8b":
+            return source
+    most = min(MAX_GZIP_BYTES, max(MAX_GZIP_RATIO * source.path.stat().st_size, 25 * CHUNK))
+    copy = source.db.scratch_file()
+    try:
+        with gzip.open(source.path) as packed, copy.open("wb") as plain:
+            while chunk := packed.read(CHUNK):
+                plain.write(chunk)
+                if plain.tell() > most:
+                    what = f"this file unpacks to over {most // 2**20:,} MB, the limit for its size"
+                    raise source.error(what, "unpack it yourself, and give the unpacked file")
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise source.damaged("gzip") from error
+    return replace(source, path=copy)

@@ -1,0 +1,150 @@
+"""What a worker runs. Each task depends only on its arguments and the file, so a lost one can run again."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import duckdb
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen.config import Config
+from reportgen.errors import ReportgenError
+from reportgen.read.database import literal, open_database
+from reportgen.read.fetch import Input, fetch
+from reportgen.read.ids import id_text
+from reportgen.read.names import Fit, id_fit
+from reportgen.read.notes import Notes
+from reportgen.read.table import Table
+from reportgen.results.provenance import Guess
+from reportgen.version import __version__
+
+VERSIONS = f"reportgen {__version__} with DuckDB {duckdb.__version__}"
+
+Hashes = NDArray[np.uint64]  # two for each id, in rising order of the first
+
+
+@dataclass(frozen=True)
+class Job:
+    file: Input
+    config: Config
+    tally: bool  # count equal rows as one
+    without_id: bool  # and let rows that differ only in their id be equal
+    versions: str = VERSIONS
+
+
+@dataclass(frozen=True)
+class Outline:
+    header: Sequence[str] | None
+    width: int
+    doubles: frozenset[int]
+    cut_short: bool
+    sha256: str
+    rows: int
+    guesses: list[Guess]
+    id: int | None  # the column that was left out of the counting
+
+
+@dataclass(frozen=True)
+class Done:
+    outline: Outline | ReportgenError | None  # None for an empty file
+    parquet: bytes = b""
+    hashes: Hashes | None = None
+
+
+def read_file(job: Job) -> Done:
+    if job.versions != VERSIONS:  # another version might read or hash differently
+        raise RuntimeError(f"it has {VERSIONS}, not {job.versions}")
+    notes = Notes()
+    with open_database() as db:
+        try:
+            fetched = fetch(job.file, job.config, db, notes, as_text=True)
+        except ReportgenError as error:
+            return Done(error)
+        if fetched is None:
+            return Done(None)
+        part, out = fetched.part, db.scratch_file()
+        table = Table(db, part.name, [part], part.relation, fetched.rows, part.doubles, None)
+        case_id = _id_column(table, job.config) if job.without_id else None
+        rows = _tally(table, case_id) if job.tally else f"FROM {table.relation}"
+        db.rows(f"COPY ({rows} ORDER BY place) TO {literal(str(out))} (FORMAT parquet, COMPRESSION zstd)")
+        outline = Outline(
+            part.header,
+            part.width,
+            part.doubles,
+            part.cut_short,
+            fetched.sha256,
+            table.rows,
+            notes.guesses,
+            case_id,
+        )
+        return Done(outline, out.read_bytes(), None if case_id is None else _hashes(table, case_id))
+
+
+def _id_column(table: Table, config: Config) -> int | None:
+    """One that is surely meant for ids, and that the config gives no other role."""
+    named = [model.columns for model in config.models.values()]
+    ids = {own.id for own in named if own.id}
+    others = [name for own in named for key, name in own if key != "id" and isinstance(name, str)]
+    others += [name for own in named for name in (own.scores or {}).values()]
+    others += [slicing.column for slicing in config.slicings]
+    try:
+        taken, found = set(map(table.find, others)), set(map(table.find, ids))
+    except ReportgenError:  # said later, of the whole table
+        return None
+    found = found or {column for column in table.columns if id_fit(table.names[column]) is Fit.CLEAR}
+    if len(found) != 1 or (column := found.pop()) is None or column in taken:
+        return None
+    # With a class called "id", such as a language, this may be its probability.
+    return (
+        None
+        if table.count(f"contains({table.text(column)}, '.') AND TRY_CAST(c{column} AS DOUBLE) NOTNULL")
+        else column
+    )
+
+
+def _tally(table: Table, case_id: int | None) -> str:
+    cells = ", ".join(f"min(c{c}) AS c{c}" if c == case_id else f"c{c}" for c in table.columns)
+    counts = "min(place) AS place, max(place) AS last_place, count(*) AS copies"
+    return f"FROM (SELECT {counts}, {cells} FROM {table.relation} GROUP BY ALL HAVING copies > 0)"
+
+
+def _hashes(table: Table, column: int) -> Hashes:
+    """One 64-bit hash would clash by chance among a few billion ids."""
+    ids = f"SELECT {id_text(table, column)} AS id FROM {table.relation}"
+    found = table.db.arrays(
+        f"SELECT hash(id) AS a, hash(id || '.') AS b FROM ({ids}) WHERE id NOTNULL ORDER BY a"
+    )
+    return np.stack([found["a"], found["b"]])
+
+
+def outline_of(done: Done) -> Outline | ReportgenError | None:
+    return done.outline
+
+
+def parquet_of(done: Done) -> bytes:
+    return done.parquet
+
+
+def share_of_hashes(done: Done, share: int, shares: int) -> Hashes:
+    """Equal ids fall in the same share, whichever parts hold them."""
+    assert done.hashes is not None
+    start, end = (
+        int(np.searchsorted(done.hashes[0], np.uint64(n * (2**64 // shares)))) if n < shares else None
+        for n in (share, share + 1)
+    )
+    return done.hashes[:, start:end].copy()
+
+
+def count_distinct(pieces: list[Hashes]) -> int:
+    hashes = np.concatenate(pieces, axis=1)
+    ordered = np.sort(hashes[0])
+    is_clash = np.isin(hashes[0], ordered[1:][ordered[1:] == ordered[:-1]])
+    return int((~is_clash).sum()) + int(np.unique(hashes[:, is_clash], axis=1).shape[1])
+
+
+def row_number(job: Job, place: int) -> int:
+    """Only an error asks, so the file is read again."""
+    with open_database() as db:
+        fetched = fetch(job.file, job.config, db, Notes(), as_text=True)
+        assert fetched
+        return fetched.part.row_number(place)
