@@ -59,6 +59,8 @@ def take_in(config: Config, memory: Memory) -> Intake:
     if config.has_times:
         reader.read_nights(set(setups))
 
+    if not was_changed and memory.state.classes == state.classes:
+        _refuse_new_task(memory, reader.dataset, config)
     nights, is_recount = dict(memory.nights), memory.state.reading != state.reading
     recounted = {seen.sha256 for seen in (*files.values(), *truth.values()) if is_recount}
     readable = {day: setup for day, setup in setups.items() if day in reader.nights_read()}
@@ -126,6 +128,16 @@ def _stale_nights(
     if {seen.sha256 for seen in truth.values()} - {seen.sha256 for seen in before.values()}:
         stale |= {day for day, tally in memory.nights.items() if tally.pending}
     return stale
+
+
+def _refuse_new_task(memory: Memory, dataset: Dataset, config: Config) -> None:
+    """One stray label would make the task multiclass for good, and throw the baseline away."""
+    labelled = [tally for _, tally in sorted(memory.nights.items()) if tally.cells]
+    if labelled and labelled[-1].binary and not dataset.binary:
+        strays = ", ".join(repr(label) for label in dataset.classes[:12] if label not in memory.state.labels)
+        what = f"the history has two classes, and the logs now have more: {strays}"
+        fix = "correct the logs; or list every class under `classes`, which starts a new baseline"
+        raise ReportgenError(what, config.at("predictions"), fix)
 
 
 def _latest(nights: set[date], today: date) -> date:

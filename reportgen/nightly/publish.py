@@ -23,9 +23,10 @@ def publish(
     night = str(results.detail.nightly.night)
     status = json.dumps(entry_of(results)._asdict(), ensure_ascii=False).encode()
     write_folder(folder / night, {**files, STATUS: status}, protect=inputs)
-    index = {INDEX: index_page(results, list(_entries(folder)))}
+    entries = list(_entries(folder))
+    index = {INDEX: index_page(results, entries)}
     dated = {f"{night}/{name}": content for name, content in files.items()}
-    if looks_back and (folder / RESULTS).is_file():
+    if looks_back and str(entries[0][0]) > night and (folder / RESULTS).is_file():
         write_folder(folder, {RESULTS: (folder / RESULTS).read_bytes()} | index, protect=inputs)
         return dated | index
     write_folder(folder, {**files, **index}, protect=inputs)

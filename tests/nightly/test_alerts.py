@@ -90,9 +90,9 @@ def test_a_drop_is_placed_in_its_slice(tmp_path):
 
 def test_each_class_is_watched_though_a_night_lacks_one(tmp_path):
     def night(number, **answers):
-        return "".join(f"{day(number)},{truth},{answer}\n" * 60 for truth, answer in answers.items())
+        return "".join(f"{day(number)},{truth},{answer},A\n" * 60 for truth, answer in answers.items())
 
-    site, header = Site(tmp_path), "time,truth,predicted\n"
+    site, header = Site(tmp_path, slices=["site"]), "time,truth,predicted,site\n"
     site.write("a", *(night(n, cat="cat", dog="dog", fox="fox") for n in range(4)), header=header)
     site.run(3)
     site.write("b", night(4, dog="dog", fox="dog"), header=header)
@@ -101,6 +101,7 @@ def test_each_class_is_watched_though_a_night_lacks_one(tmp_path):
     assert results.model_dump(mode="json")["alerts"] == [
         {"date": str(day(4)), "metric": "recall", "class": "fox"}
     ]
+    assert alerts(site.run(5), None) == [5]
 
 
 def test_a_night_has_the_numbers_of_a_standard_report(tmp_path):

@@ -242,3 +242,13 @@ def test_a_history_keeps_to_its_time_zone_and_its_config(tmp_path):
     site.configure(predictions="logs/*.csv")
     with pytest.raises(ReportgenError, match=r"belongs to nightly\.yaml"):
         site.run(0)
+
+
+def test_a_stray_label_does_not_change_the_task(tmp_path):
+    site = Site(tmp_path)
+    site.write("a", f"{day(0)},1,1\n{day(0)},0,0\n", header="time,truth,predicted\n")
+    site.run(0)
+    site.write("b", f"{day(1)},1,1\n{day(1)},2,0\n", header="time,truth,predicted\n")
+    with pytest.raises(ReportgenError, match="now have more: '2'"):
+        site.run(1)
+    assert site.run(1, "classes=[0, 1, 2]").task == "multiclass"
