@@ -150,6 +150,11 @@ def test_what_cannot_be_split_is_refused_by_name(dask, tmp_path):
         read(config.model_copy(update={"report": "nightly"}))
 
 
+def test_a_file_that_the_workers_lack_is_explained(dask, tmp_path, monkeypatch):
+    monkeypatch.setattr("reportgen.read.load.files_of", lambda *_: {"p.csv": tmp_path / "only here.csv"})
+    assert "a Dask worker cannot see this file" in refusal("p.csv", dask=dask)
+
+
 def test_a_bad_or_dead_scheduler_address_is_explained(tmp_path):
     assert "not a scheduler's address" in refusal("p.csv", dask={"scheduler": "local"})
     settings = pytest.importorskip("dask").config.set({"distributed.comm.timeouts.connect": "0.2s"})

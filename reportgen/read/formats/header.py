@@ -104,7 +104,8 @@ def _top_row(rows: Sequence[Row], width: int, configured: frozenset[str]) -> Row
     top = next(fitting, plain[0])
     # Notes such as "Model:,v2" can pass for a header, and a header that does not fit is still the header.
     for row in plain[:50]:
-        known = known_names(row, configured, plain)
+        if not (known := known_names(row, configured, plain)):
+            continue
         stands_out = known >= 2 or row.filled > top.filled or (row.number < top.number and width <= 2)
         numbers = any(NUMBER.fullmatch(cell.strip()) and not cell.strip().isdecimal() for cell in row.cells)
         if known > known_names(top, configured, plain) and stands_out and not numbers:

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import duckdb
 import numpy as np
 from numpy.typing import NDArray
 
 from reportgen.config import Config
-from reportgen.errors import ReportgenError
+from reportgen.errors import Location, ReportgenError
 from reportgen.read.database import literal, open_database
 from reportgen.read.fetch import Input, fetch
 from reportgen.read.ids import id_text
@@ -54,6 +55,9 @@ class Done:
 def read_file(job: Job) -> Done:
     if job.versions != VERSIONS:  # another version might read or hash differently
         raise RuntimeError(f"it has {VERSIONS}, not {job.versions}")
+    if isinstance(job.file.kept_at, Path) and not job.file.kept_at.exists():
+        fix = "put it where every worker has it at the same path, or in S3; or remove `dask`"
+        return Done(ReportgenError("a Dask worker cannot see this file", Location(job.file.name), fix))
     notes = Notes()
     with open_database() as db:
         try:

@@ -65,13 +65,17 @@ class Gallery:
         if key not in self._images:
             with self._our_settings():
                 self.figures[key] = drawing._draw()
-            self._images[key] = data_uri(self.saved(key, "svg").decode())
+                svg = self._saved(key, "svg")
+            self._images[key] = data_uri(svg.decode())
         return self._images[key]
 
     def saved(self, key: str, kind: str) -> bytes:
-        file = io.BytesIO()
         with self._our_settings():
-            self.figures[key].savefig(file, format=kind, dpi=PRINT_DPI, metadata=METADATA[kind])
+            return self._saved(key, kind)
+
+    def _saved(self, key: str, kind: str) -> bytes:
+        file = io.BytesIO()
+        self.figures[key].savefig(file, format=kind, dpi=PRINT_DPI, metadata=METADATA[kind])
         return file.getvalue()
 
     @contextmanager
