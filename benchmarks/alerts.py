@@ -25,6 +25,7 @@ FIRST = date(2026, 1, 1)
 SETUP = Setup(model="model", output="", threshold=0.0, direction="higher")
 BASELINE, USUAL, NEGATIVES_PER_POSITIVE = 14, 0.9, 10
 STEADY_NIGHTS, WAIT = 28, 90  # before a drop; and after it, before giving up
+DROP_STUDIES = ((20, BASELINE), (20, 50), (100, BASELINE), (500, BASELINE))  # positives a night; baseline
 EDGES = np.r_[-np.inf, np.linspace(-3.9, 3.9, 79), np.inf]  # the threshold, 0, is the middle one
 BINS = len(EDGES) - 1
 SCORES, IS_POSITIVE = np.tile(np.arange(BINS, dtype=float), 2), np.repeat([True, False], BINS)
@@ -77,18 +78,20 @@ def wobbling(random: Random, night: int) -> Tally:
     return binary(random, night, 500, 5000, float(expit(logit(USUAL) + random.normal(0, 0.2))))
 
 
-def dropping(positives: int, drop: float) -> Nights:
+def dropping(positives: int, drop: float, baseline: int = BASELINE) -> Nights:
     def nights(random: Random, night: int) -> Tally:
-        recall = USUAL - drop * (night >= BASELINE + STEADY_NIGHTS)
+        recall = USUAL - drop * (night >= baseline + STEADY_NIGHTS)
         return binary(random, night, positives, NEGATIVES_PER_POSITIVE * positives, recall)
 
     return nights
 
 
-def first_alert(nights: Nights, random: Random, length: int, margin: float = 0.02) -> float:
+def first_alert(
+    nights: Nights, random: Random, length: int, margin: float = 0.02, baseline: int = BASELINE
+) -> float:
     """Counted from the first night; infinite if there is none."""
     history = [nights(random, night) for night in range(length)]
-    timeline = timeline_of(history, history[-1].date, Nightly(baseline_nights=BASELINE))
+    timeline = timeline_of(history, history[-1].date, Nightly(baseline_nights=baseline))
     began = [episode.began for watch in watches(timeline, margin) for episode in watch.episodes]
     return (min(began) - FIRST).days if began else math.inf
 
@@ -113,17 +116,22 @@ def false_alarms(years: int) -> None:
 
 
 def delays(runs: int) -> None:
-    print("\n| Positives a night | 5 points | 10 points | 20 points |\n|---:|---:|---:|---:|")
-    start = BASELINE + STEADY_NIGHTS
-    for positives in (20, 100, 500):
-        cells = []
+    print("\n| Positives a night | Baseline nights | 5 points | 10 points | 20 points |")
+    print("|---:|---:|---:|---:|---:|")
+    for positives, baseline in DROP_STUDIES:
+        start, cells = baseline + STEADY_NIGHTS, []
         for drop in (0.05, 0.10, 0.20):
-            random, nights = np.random.default_rng([positives, int(100 * drop)]), dropping(positives, drop)
-            found = [first_alert(nights, random, start + WAIT) - start + 1 for _ in range(runs)]
+            random, nights = (
+                np.random.default_rng([positives, int(100 * drop)]),
+                dropping(positives, drop, baseline),
+            )
+            found = [
+                first_alert(nights, random, start + WAIT, baseline=baseline) - start + 1 for _ in range(runs)
+            ]
             waits = [wait for wait in found if wait > 0]  # an earlier alert is a false one
             median, seen = statistics.median_high(waits), sum(w < math.inf for w in waits) / len(waits)
             cells.append(f"{f'over {WAIT}' if median == math.inf else median} ({seen:.0%})")
-        print(f"| {positives} | {' | '.join(cells)} |", flush=True)
+        print(f"| {positives} | {baseline} | {' | '.join(cells)} |", flush=True)
     print(
         f"\nThe median night of the alert, where the first bad night is 1 (and the share seen within {WAIT})."
     )

@@ -140,12 +140,21 @@ def _watch(check: Check, timeline: Timeline, margin: float, tail: float) -> Watc
         label=check.label,
         baseline=check.reading(usual, before.days[0], before.days[-1]),
         floor=floor,
+        trigger=_trigger(check, usual, len(timeline.baseline), floor, look_tail),
         assessed=since.days[-1] if since.days else None,
         episodes=episodes,
         evidence=evidence,
         firing=firing and evidence is not None,
         groups=_by_group(check, timeline, evidence) if evidence and evidence.hits is not None else [],
     )
+
+
+def _trigger(check: Check, baseline: Sums, nights: int, floor: float, tail: float) -> float | None:
+    if check.metric == "roc_auc":
+        return None
+    size = max(round(baseline[1] / nights * WINDOWS[-1]), 1)
+    fewest_safe = bisect_left(range(size + 1), floor, key=lambda hits: check.limits((hits, size), tail)[1])
+    return (fewest_safe - 1) / size if fewest_safe else None
 
 
 def _by_group(check: Check, timeline: Timeline, evidence: Reading) -> list[GroupDrop]:

@@ -55,6 +55,7 @@ class Watch(Record):
     label: str | None = None
     baseline: Reading | None  # None when the baseline holds no case that it could rest on
     floor: float | None = None  # an alert needs a window that is shown to be below this
+    trigger: float | None = None  # the best that 28 nights at the baseline's volume can score and alert
     assessed: Date | None = None  # the latest night that added to it
     episodes: list[Episode] = []
     evidence: Reading | None = None  # for an open alert

@@ -46,6 +46,11 @@ def test_an_alert_begins_exactly_where_the_definition_says():
     assert (spans(recall_watch(most)), spans(recall_watch(most + 1))) == ([(4, None)], [])
 
 
+def test_the_stated_trigger_is_where_28_nights_alert():
+    hits = int(recall_watch().trigger * 100)
+    assert (recall_watch(*[hits] * 28).is_open, recall_watch(*[hits + 1] * 28).is_open) == (True, False)
+
+
 def test_a_small_drop_is_seen_by_the_long_window():
     watch = recall_watch(*[79] * 28)
     assert watch.is_open

@@ -74,11 +74,14 @@ def _line(axes: Axes, series: Series, shown: Span, breaks: Sequence[int]) -> Non
     for point in series.points:
         values[point.date.toordinal() - shown[0]] = point.night, point.week, point.low, point.high
     night, week, low, high = values.T
-    axes.plot(days, night, color=DOTS, marker="o", markersize=2, linestyle="none", zorder=3, clip_on=False)
+    # One line of tiny strokes with round ends: hundreds of markers are slow to put in a PDF.
+    strokes = (days[:, None] + np.array([-1e-4, 1e-4, np.nan]) * len(days)).ravel()
+    dots: dict[str, Any] = {"linewidth": 2.8, "solid_capstyle": "round", "clip_on": False, "snap": False}
+    axes.plot(strokes, night.repeat(3), color=DOTS, zorder=3, **dots)
     stretch = np.searchsorted(breaks, days, side="right")
     for own in (stretch == each for each in np.unique(stretch)):
         axes.fill_between(days[own], low[own], high[own], color=BAND, alpha=0.75, linewidth=0, zorder=2)
-        axes.plot(days[own], week[own], color=style.FOUND, linewidth=1.4, zorder=4)
+        axes.plot(days[own], week[own], color=style.FOUND, linewidth=1.4, zorder=4, clip_on=False)
     if series.baseline is not None:
         axes.axhline(series.baseline, zorder=3, **style.REFERENCE)
     metric = metric_named(series.metric) if series.metric else None
