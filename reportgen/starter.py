@@ -238,7 +238,10 @@ def _written(draft: Draft, dataset: Dataset, out: Path, defaulted: bool) -> str:
     lines += ["", "# Optional:", "# because: Why this priority is right, in your own words."]
     lines.append("# require: {recall: 90%}  # a target that the model must reach")
     if not _makes_decisions(dataset):
-        lines.append("# threshold: {maximize: youden}  # or a number; these scores are not probabilities")
+        lines.append("# threshold: {recall: 95%}  # or a number; these scores need one to flag any case")
+    lines.append("# report: appendix  # for a journal; or release, or nightly")
+    lines.append("# slices: [COLUMN]  # subgroups to look at")
+    lines.append("# If a patient has several rows, name their column under `columns` as `cluster`.")
     if "columns" not in values and (detected := _detected_columns(dataset)):
         lines.append(f"# columns: {as_yaml(detected)}  # as detected")
     return "\n".join(lines) + "\n"

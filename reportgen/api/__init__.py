@@ -12,6 +12,7 @@ from reportgen import pipeline
 from reportgen.api.frames import with_frames_saved
 from reportgen.api.report import Report, announce
 from reportgen.config import checked_formats, config_from, load_config
+from reportgen.errors import ReportgenError
 
 __all__ = ["Report", "evaluate", "run"]
 
@@ -23,6 +24,8 @@ def run(
     formats: Iterable[str] | None = None,
 ) -> Report:
     """Write the report that a config file describes, as `reportgen run` does."""
+    if not isinstance(config, str | PathLike):
+        raise ReportgenError("`run` takes the path of a config", fix="for settings in Python, use `evaluate`")
     chosen = None if formats is None else checked_formats(formats, "formats")
     loaded = load_config(Path(config))
     folder = loaded.output.folder(Path(config)) if out is None else Path(out)

@@ -13,7 +13,7 @@ import pandas as pd
 
 from reportgen import pipeline
 from reportgen.config import Config, checked_formats
-from reportgen.render import Rendered
+from reportgen.render import Rendered, nightly_pages
 from reportgen.render.document import Document
 from reportgen.results.document import Results
 
@@ -52,7 +52,8 @@ class Report:
         return [Path(out, name) for name in rendered.files]
 
     def __repr__(self) -> str:
-        return Document(self._results).summary
+        results = self._results
+        return nightly_pages.summary(results) if results.detail.nightly else Document(results).summary
 
     def _repr_html_(self) -> str:
         """In a frame, so that the report's styles and the notebook's stay apart."""

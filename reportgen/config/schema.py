@@ -41,6 +41,7 @@ from reportgen.errors import Location, did_you_mean
 from reportgen.metrics import CUSTOM, PRESETS, SPELLINGS, Priority, find_metric, metric_named, word_for
 
 ONLY_MODEL = "model"  # the name of a model that the config does not name
+EACH_CLASS = "class"  # as `in_each`, unless `slices` lists a column of that name
 MAX_MODELS = 20
 MAX_SLICINGS = 20
 MAX_REQUIREMENTS = 100
@@ -261,7 +262,7 @@ class Config(Section):
     @cached_property
     def slicings(self) -> tuple[Slicing, ...]:
         """`slices`, and the columns that only an `in_each` names."""
-        declared = {slicing.column for slicing in self.slices}
+        declared = {EACH_CLASS, *(slicing.column for slicing in self.slices)}
         implied = dict.fromkeys(r.in_each for r in self.require if r.in_each and r.in_each not in declared)
         return (*self.slices, *(Slicing(column=column) for column in implied))
 

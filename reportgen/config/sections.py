@@ -122,7 +122,9 @@ class Requirement(Section):
     max_drop: Amount | None = Field(
         None, description="At most this much worse than the baseline, absolutely."
     )
-    in_each: Text | None = Field(None, description="In every group of this column.")
+    in_each: Text | None = Field(
+        None, description="In every group of this column; or `class`, for every class."
+    )
     label: Text | None = Field(None, alias="class", description="For this class alone.")
 
     @model_validator(mode="after")

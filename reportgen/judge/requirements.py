@@ -1,16 +1,14 @@
 """Each requirement, for each model and group that it covers: met, not met or inconclusive."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
 
 from reportgen.config import Config, Requirement
-from reportgen.errors import ReportgenError, did_you_mean
 from reportgen.judge.cases_needed import for_difference, for_estimate
-from reportgen.metrics import Better, Metric, Multiclass, metric_named
+from reportgen.judge.scope import Subject, classes_covered, refuse_slicing_by_truth, subjects
+from reportgen.metrics import Better, Metric, metric_named
 from reportgen.results.comparisons import Comparison
 from reportgen.results.estimate import Estimate
-from reportgen.results.judgements import Doubt, Group, JudgedRequirement, Outcome, RequirementDetail
+from reportgen.results.judgements import Doubt, JudgedRequirement, Outcome, RequirementDetail
 from reportgen.results.measurements import Measurements
 from reportgen.results.models import ModelResult
 from reportgen.stats.normal import critical
@@ -18,66 +16,20 @@ from reportgen.stats.proportions import clopper_pearson, wilson
 
 Span = tuple[float, float]
 ROUNDING = 1e-12  # 0.93 - 0.95 is not exactly -0.02 in floating point
-NOT_MEASURED = Estimate.missing("it is not measured for this group")
-
-
-@dataclass(frozen=True)
-class Subject:
-    """The cases that one judgement is about."""
-
-    estimate: Estimate
-    label: str | None = None
-    group: Group | None = None
 
 
 def judged_requirements(measured: Measurements, config: Config) -> list[JudgedRequirement]:
+    refuse_slicing_by_truth(measured, config)
     judged = []
     for index, requirement in enumerate(config.require):
-        label = _class_of(requirement, index, measured, config)
+        labels = classes_covered(index, measured, config)
         for model in measured.models:
             is_yardstick = requirement.max_drop is not None or config.report == "release"
             if is_yardstick and len(measured.models) > 1 and model.name == config.baseline_name:
                 continue
-            for subject in _subjects(requirement, label, model):
+            for subject in subjects(requirement, labels, model):
                 judged.append(_judge(requirement, model, subject, measured, config))
     return judged
-
-
-def _class_of(requirement: Requirement, index: int, measured: Measurements, config: Config) -> str | None:
-    if requirement.label is None:
-        return None
-    at, metric = config.at("require", index, "class"), metric_named(requirement.metric)
-    if measured.binary:
-        fix = f"remove `class`: every metric already treats {measured.classes[1]!r} as the positive class"
-        raise ReportgenError("`class` is for tasks with more than two classes", at, fix)
-    if metric.multiclass is not Multiclass.MACRO:
-        fix = "require its recall, precision, specificity or F1"
-        raise ReportgenError(f"one class has no {metric.word} of its own", at, fix)
-    name = config.classes.get(requirement.label, requirement.label)
-    matches = [label for label in measured.classes if label == name] or [
-        label for label in measured.classes if label.casefold() == name.strip().casefold()
-    ]
-    if len(matches) != 1:
-        listed = ", ".join(map(repr, measured.classes[:12]))
-        fix = did_you_mean(name, measured.classes, f"use one of the labels in the data, such as {listed}")
-        raise ReportgenError(f"there is no class {name!r}", at, fix)
-    return matches[0]
-
-
-def _subjects(requirement: Requirement, label: str | None, model: ModelResult) -> Iterator[Subject]:
-    name = metric_named(requirement.metric).name
-    if label is not None:
-        metrics = model.classes[label].metrics if label in model.classes else {}
-        yield Subject(metrics.get(name, NOT_MEASURED), label=label)
-    elif requirement.in_each:
-        groups = [part for part in model.slices if part.column == requirement.in_each]
-        for part in groups:
-            estimate = (part.detail.at_prevalence or part.metrics).get(name, NOT_MEASURED)
-            yield Subject(estimate, group=Group(column=part.column, value=part.value))
-        if not groups:
-            yield Subject(NOT_MEASURED)
-    else:
-        yield Subject(model.in_use[name])
 
 
 def _judge(
@@ -88,12 +40,12 @@ def _judge(
     if requirement.max_drop is None:
         outcome, doubt = _judge_estimate(estimate, allowed, config)
         if doubt == "straddles":
-            needed = for_estimate(estimate, allowed, model.n, config)
+            needed = for_estimate(estimate, allowed, subject.n, config)
     else:
         comparison = _comparison(metric, model, subject, measured, config)
         outcome, doubt = _judge_difference(comparison, allowed, config)
         if comparison and doubt in ("straddles", "too_few"):
-            needed = for_difference(comparison, metric, requirement.max_drop, model.n, config)
+            needed = for_difference(comparison, metric, requirement.max_drop, subject.n, config)
     narrowly = (
         outcome == "met" and requirement.target is not None and _one_from_failing(estimate, allowed, config)
     )

@@ -34,9 +34,9 @@ def assess(history: Iterable[Tally], night: date, config: Config) -> Results:
     tonight = timeline.tonight or Tally(date=night, setup=setup_of(config), binary=pool.binary, classes=[])
     model = pool.model(tonight)
     measured = Measurements(pool.classes, pool.binary, [model], [], _provenance(tonight, model.name))
-    # An empty night has no groups to check, and until a label is seen, the classes are not known either.
-    unset = ["slicings"] * (not model.n) + ["require"] * (not any(tally.cells for tally in comparable))
-    results = judge(measured, config.model_copy(update=dict.fromkeys(unset, ())))
+    # Until a label is seen, the classes that a requirement names are not known.
+    has_labels = any(tally.cells for tally in comparable)
+    results = judge(measured, config if has_labels else config.model_copy(update={"require": ()}))
 
     findings = [finding for finding in results.findings if _holds_on_one_night(finding, model)]
     if shift := prevalence_shift(timeline, night):

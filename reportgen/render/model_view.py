@@ -214,6 +214,11 @@ class ModelView:
         )
 
     @property
+    def untested_groups(self) -> int:
+        contrasts = (part.detail.contrasts.values() for part in self.result.slices)
+        return sum(all(contrast.holm_p is None for contrast in each) for each in contrasts)
+
+    @property
     def flow(self) -> Flow:
         return next(flow for flow in self._results.detail.provenance.flows if self.name in flow.models)
 

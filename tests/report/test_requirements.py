@@ -126,3 +126,34 @@ def test_a_ranking_gate_on_under_30_positives_is_inconclusive(tmp_path):
     requirement = evaluate(tmp_path, table, {"old": "score", "new": "score"}, require=require).requirements[0]
     assert (requirement.outcome, requirement.detail.doubt) == ("inconclusive", "too_few")
     assert requirement.detail.needed.size >= 30
+
+
+def test_the_cases_needed_in_a_group_are_counted_from_that_group(tmp_path):
+    small, large = outcomes(19, 6, 1, 74), outcomes(990, 50, 10, 950)
+    table = {key: small[key] + large[key] for key in small} | {"site": ["a"] * 100 + ["b"] * 2000}
+    results = evaluate(tmp_path, table, require=[{"metric": "recall", "target": 0.9, "in_each": "site"}])
+    needed = results.requirements[0].detail.needed
+    assert (needed.size, needed.cases, needed.more_cases) == (255, 1275, 1175)
+
+
+def test_in_each_class_gates_every_class_and_the_truth_is_no_slice(tmp_path):
+    table = {
+        "truth": ["oak", "elm", "ash"] * 100,
+        "old": ["oak", "elm", "ash"] * 100,
+        "new": ["oak", "oak", "ash"] * 100,
+    }
+    gate = {"metric": "recall", "max_drop": 0.05}
+    results = evaluate(tmp_path, table, LABELS, require=[gate | {"in_each": "class"}])
+    assert {r.label: r.outcome for r in results.requirements} == {
+        "ash": "met",
+        "elm": "not_met",
+        "oak": "met",
+    }
+    with pytest.raises(ReportgenError, match="write `in_each: class`"):
+        evaluate(tmp_path, table, LABELS, require=[gate | {"in_each": "truth"}])
+
+
+@pytest.mark.parametrize(("tp", "narrow"), [(208, True), (209, False)])
+def test_a_pass_by_one_case_is_called_narrow(tmp_path, tp, narrow):
+    results = evaluate(tmp_path, outcomes(tp, 18, 212 - tp, 339), require={"recall": 0.95})
+    assert (results.verdict, "narrow pass" in text_of(results)) == ("met", narrow)

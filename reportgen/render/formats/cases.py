@@ -64,7 +64,7 @@ class _Model:
 
 def write(source: Source) -> Files:
     if source.answers is None:
-        fix = "run the config again with `--format cases`"
+        fix = "ask for it when the report is first made: `reportgen run --format cases`, or `reportgen.run`"
         raise ReportgenError("the `cases` format needs the predictions, since results hold no ids", fix=fix)
     return {"cases.csv": to_csv(_rows(source, source.answers))}
 

@@ -1,0 +1,77 @@
+"""Which cases a requirement is about: all of them, each group of a column, or one or each class."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from reportgen.config import Config, Requirement
+from reportgen.errors import ReportgenError, did_you_mean
+from reportgen.metrics import Multiclass, metric_named
+from reportgen.results.estimate import Estimate
+from reportgen.results.judgements import Group
+from reportgen.results.measurements import Measurements
+from reportgen.results.models import ModelResult
+
+NOT_MEASURED = Estimate.missing("it is not measured for this group")
+
+
+@dataclass(frozen=True)
+class Subject:
+    """The cases that one judgement is about."""
+
+    estimate: Estimate
+    n: int
+    label: str | None = None
+    group: Group | None = None
+
+
+def classes_covered(index: int, measured: Measurements, config: Config) -> list[str]:
+    """Empty unless the requirement is about classes."""
+    requirement = config.require[index]
+    each = requirement.in_each is not None and all(s.column != requirement.in_each for s in config.slicings)
+    if requirement.label is None and not each:
+        return []
+    at, metric = config.at("require", index, "in_each" if each else "class"), metric_named(requirement.metric)
+    if measured.binary:
+        fix = f"remove it: every metric already treats {measured.classes[1]!r} as the positive class"
+        fix += "\nif you mean a column called class, list it under `slices`" if each else ""
+        raise ReportgenError("a requirement by class needs more than two classes", at, fix)
+    if metric.multiclass is not Multiclass.MACRO:
+        fix = "require its recall, precision, specificity or F1"
+        raise ReportgenError(f"one class has no {metric.word} of its own", at, fix)
+    if requirement.label is None:
+        return [label for label in measured.classes if any(m.detail.support[label] for m in measured.models)]
+    name = config.classes.get(requirement.label, requirement.label)
+    matches = [label for label in measured.classes if label == name] or [
+        label for label in measured.classes if label.casefold() == name.strip().casefold()
+    ]
+    if len(matches) != 1:
+        listed = ", ".join(map(repr, measured.classes[:12]))
+        fix = f"use one of the labels in the data, such as {listed}; for every class, write `in_each: class`"
+        raise ReportgenError(f"there is no class {name!r}", at, did_you_mean(name, measured.classes, fix))
+    return matches
+
+
+def subjects(requirement: Requirement, labels: list[str], model: ModelResult) -> Iterator[Subject]:
+    name = metric_named(requirement.metric).name
+    for label in labels:
+        metrics = model.classes[label].metrics if label in model.classes else {}
+        yield Subject(metrics.get(name, NOT_MEASURED), model.n, label=label)
+    groups = [part for part in model.slices if part.column == requirement.in_each]
+    for part in groups:
+        estimate = (part.detail.at_prevalence or part.metrics).get(name, NOT_MEASURED)
+        yield Subject(estimate, part.n, group=Group(column=part.column, value=part.value))
+    if not labels and not groups:
+        yield Subject(NOT_MEASURED if requirement.in_each else model.in_use[name], model.n)
+
+
+def refuse_slicing_by_truth(measured: Measurements, config: Config) -> None:
+    """An average over classes, within a group of one class, would pass for that class's own result."""
+    model = measured.models[0]
+    classes = {label: n for label, n in model.detail.support.items() if n}
+    for slicing in () if measured.binary else config.slicings:
+        if classes and classes == {
+            part.value: part.n for part in model.slices if part.column == slicing.column
+        }:
+            at = config.at("slices" if slicing in config.slices else "require")
+            fix = "each class is reported anyway; for a requirement on every class, write `in_each: class`"
+            raise ReportgenError(f"the groups of {slicing.column!r} are the classes themselves", at, fix)
