@@ -11,7 +11,7 @@ import pytest
 @pytest.fixture(scope="module")
 def s3(tmp_path_factory):
     """A client of moto's server, which the environment points every other client at."""
-    boto3, _ = pytest.importorskip("boto3"), pytest.importorskip("s3fs")
+    boto3, s3fs = pytest.importorskip("boto3"), pytest.importorskip("s3fs")
     server = pytest.importorskip("moto.server").ThreadedMotoServer("127.0.0.1", 0, verbose=False)
     nothing = str(tmp_path_factory.mktemp("aws") / "none")
     with pytest.MonkeyPatch.context() as patch:
@@ -33,10 +33,10 @@ def s3(tmp_path_factory):
         for name, value in settings.items():
             patch.setenv(name, value)
         patch.setattr("fsspec.config.conf", {"s3": {"endpoint_url": endpoint}})
-        patch.setattr("s3fs.S3FileSystem.cachable", False)
         client = boto3.Session().client("s3", endpoint_url=endpoint)
         client.create_bucket(Bucket="private-bucket")
         yield client
+        s3fs.S3FileSystem.clear_instance_cache()
         server.stop()
 
 

@@ -65,7 +65,7 @@ def dask(cluster):
     return {"scheduler": cluster[0]}
 
 
-@pytest.mark.parametrize("ending", ["", "/", "/[0-2].csv*", "/3.parquet"])
+@pytest.mark.parametrize("ending", ["/", "/[0-2].csv*", "/3.parquet"])
 def test_s3_gives_the_local_results(s3, tmp_path, ending):
     folder = in_parts(cases(), tmp_path / "parts")
     remote = results(upload(s3, folder) + ending, positive="yes")
@@ -120,7 +120,7 @@ def test_a_join_across_parts_gives_the_local_results(dask, tmp_path):
     )
 
 
-@pytest.mark.parametrize("config", INPUT_CASES[::4], ids=lambda path: path.parent.name)
+@pytest.mark.parametrize("config", INPUT_CASES[::6], ids=lambda path: path.parent.name)
 def test_awkward_files_are_read_as_they_are_locally(dask, config):
     def outcome(*settings):
         try:

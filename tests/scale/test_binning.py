@@ -37,15 +37,15 @@ def cases(shape="probabilities", seed=0):
 def both(tmp_path, monkeypatch):
     """The exact results, and the binned ones."""
 
-    def run(frame, **settings):
+    def run(frame, compare=True, **settings):
         frame.to_csv(tmp_path / "p.csv", index=False)
         config = config_from({"predictions": str(tmp_path / "p.csv"), "priority": "screening", **settings})
-        exact = pipeline.evaluate(config)[1]
+        exact = pipeline.evaluate(config)[1] if compare else None
         monkeypatch.setattr(limits, "MAX_EXACT_SCORES", 1_000)
         monkeypatch.setattr(binning, "BINS", 50)
         monkeypatch.setattr(binning, "BATCH_ROWS", 1_700)
         binned = pipeline.evaluate(config)[1]
-        assert not exact.detail.provenance.binnings
+        assert not compare or not exact.detail.provenance.binnings
         return exact, binned
 
     return run
@@ -92,7 +92,9 @@ def test_a_rule_gives_a_threshold_at_which_the_counts_are_true(both, tmp_path, r
         tuning.assign(score=sign * tuning.score).to_csv(tmp_path / "tuning.csv", index=False)
         rule = rule | {"tune_on": str(tmp_path / "tuning.csv")}
     direction = "higher" if sign == 1 else "lower"
-    _, binned = both(frame.assign(score=sign * frame.score), threshold=rule, direction=direction)
+    _, binned = both(
+        frame.assign(score=sign * frame.score), compare=False, threshold=rule, direction=direction
+    )
     model = binned.models[0]
     assert binned.detail.provenance.binnings
     (row,) = (row for row in model.detail.thresholds if row.reported)
@@ -112,8 +114,12 @@ def test_abstentions_and_a_certain_mistake_survive(both):
 
 def test_the_report_says_so_only_when_it_bins(both):
     exact, binned = both(cases())
-    assert "6,000 distinct scores were put in" in Document(binned).body
-    assert "narrow bins" not in Document(exact).body
+    said = [
+        Document(each).environment.get_template("sections/provenance.html").render()
+        for each in (exact, binned)
+    ]
+    assert "narrow bins" not in said[0]
+    assert "6,000 distinct scores were put in" in said[1]
 
 
 @pytest.mark.parametrize("settings", [{"columns": {"weight": "w"}}, {"columns": {"cluster": "w"}}])

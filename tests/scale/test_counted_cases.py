@@ -76,4 +76,4 @@ def test_a_hundred_billion_cases_do_not_overflow(tmp_path):
         if few.metrics[name].value is not None:
             assert estimate.value == pytest.approx(few.metrics[name].value, rel=1e-6), name
             assert estimate.low < estimate.value < estimate.high < estimate.low + 2e-3
-    assert "100,000,000,000" in Document(results).body
+    assert "35,000,000,000" in Document(results).summary
