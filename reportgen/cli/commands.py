@@ -60,7 +60,9 @@ def run(
     settings: Settings = None,
     date: Annotated[
         str | None,
-        typer.Option(metavar="DAY", help="A nightly report's night: a date, yesterday, today or latest."),
+        typer.Option(
+            metavar="DAY", help="A nightly report's night: a date, yesterday, today, latest or '3 days ago'."
+        ),
     ] = None,
 ) -> None:
     """Write a report.

@@ -12,7 +12,8 @@ from reportgen.config.sections import Section
 from reportgen.config.values import Amount, File, Invalid, Text, parsed_by
 from reportgen.errors import did_you_mean
 
-NAMED_NIGHTS = ("yesterday", "today", "latest")
+DAYS_BACK = {"today": 0, "yesterday": 1}
+DAYS_AGO = re.compile(r"([0-9]{1,3}) days? ago")
 
 
 def _day(value: Any, fix: str = "write it as 2026-03-01") -> Date:
@@ -27,9 +28,9 @@ def _day(value: Any, fix: str = "write it as 2026-03-01") -> Date:
 
 def _night(value: Any) -> Date | str:
     word = str(value).strip().casefold()
-    if word in NAMED_NIGHTS:
+    if word == "latest" or word in DAYS_BACK or DAYS_AGO.fullmatch(word):
         return word
-    return _day(value, "write a date such as 2026-03-01, or yesterday, today or latest")
+    return _day(value, "write a date such as 2026-03-01, or yesterday, today, latest or 3 days ago")
 
 
 def _zone(name: str) -> str:
@@ -51,7 +52,7 @@ class Nightly(Section):
         None, description="The history; by default history.sqlite beside the config."
     )
     date: Annotated[Date | str, parsed_by(_night, str)] = Field(
-        "yesterday", description="The night to report on: a date, yesterday, today or latest."
+        "yesterday", description="The night to report on: a date, yesterday, today, latest or `3 days ago`."
     )
     timezone: Annotated[Text, AfterValidator(_zone)] = Field(
         "UTC", description="Where a night runs from midnight to midnight."
@@ -74,4 +75,6 @@ class Nightly(Section):
         """None for `latest`, which only the logs can settle."""
         if isinstance(self.date, Date):
             return self.date
-        return None if self.date == "latest" else self.today() - timedelta(self.date == "yesterday")
+        if ago := DAYS_AGO.fullmatch(self.date):
+            return self.today() - timedelta(int(ago[1]))
+        return None if self.date == "latest" else self.today() - timedelta(DAYS_BACK[self.date])

@@ -54,7 +54,7 @@ class Results(Record):
     task: Literal["binary", "multiclass"]
     priority: PriorityOrder
     verdict: Outcome | None = Field(description="The worst outcome; null with no requirement.")
-    models: list[ModelResult]
+    models: list[ModelResult] = Field(min_length=1, description="In the config's order.")
     comparisons: list[Comparison] = Field(description="Each model against the baseline.")
     requirements: list[JudgedRequirement]
     findings: list[Finding]

@@ -1,12 +1,16 @@
 """What a nightly report adds to results.json."""
 
 from datetime import date as Date
+from datetime import timedelta
 
 from pydantic import Field
 
 from reportgen.results.estimate import Estimate, Estimates
 from reportgen.results.record import Record
 from reportgen.results.tallies import Change
+
+STALLED_AFTER_NIGHTS = 7
+NOTABLE_PENDING = 0.05
 
 
 class Night(Record):
@@ -148,6 +152,22 @@ class Monitoring(Record):
     @property
     def open(self) -> list[Watch]:
         return [watch for watch in self.watches if watch.is_open]
+
+    @property
+    def week_ago(self) -> Date:
+        return self.night - timedelta(7)
+
+    @property
+    def labels_have_stalled(self) -> bool:
+        return (
+            self.latest_labels is not None and (self.night - self.latest_labels).days >= STALLED_AFTER_NIGHTS
+        )
+
+    @property
+    def is_partly_labelled(self) -> bool:
+        """Enough of the week is pending that the order in which labels come could move its figures."""
+        week = self.windows.get(7)
+        return week is not None and week.n > 0 and week.pending > NOTABLE_PENDING * (week.n + week.pending)
 
     @property
     def unassessed(self) -> list[Watch]:

@@ -78,6 +78,13 @@ def test_a_message_goes_when_an_alert_begins_and_when_it_ends(site, hook, monkey
     assert "there are no rows" in stopped["message"]
 
 
+def test_an_alert_that_a_new_baseline_removes_is_not_called_ended(site, hook, monkeypatch):
+    monkeypatch.setenv("ADDRESSES", hook.address)
+    site.run(5)
+    site.run(6, "nightly.baseline_from=2026-01-06")
+    assert hook.messages[-1]["title"] == "Triage: the alert is withdrawn, not resolved"
+
+
 def test_a_failed_send_is_tried_again_and_no_address_leaks(site, hook, inbox, monkeypatch, caplog, capfd):
     monkeypatch.setenv("ADDRESSES", f"{hook.address} {inbox.address}")
     caplog.set_level(logging.DEBUG)
