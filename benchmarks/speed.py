@@ -108,7 +108,9 @@ def show(*cells: str, heading: bool = False) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--folder", type=Path, default=Path("reports/bench"), help="needs 4 GB")
+    parser.add_argument(
+        "--folder", type=Path, default=Path("reports/bench"), help="for the peers and the data"
+    )
     parser.add_argument("--only", action="append", choices=["peers", "shapes", "scale"])
     parser.add_argument("--without", action="append", choices=list(PEERS), default=[])
     parser.add_argument("--repeats", type=int, default=3)
