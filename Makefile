@@ -17,7 +17,7 @@ report: .venv/installed-runtime
 
 test: .venv/installed-dev
 	@sh scripts/system_packages.sh pango cjk-font poppler chromium
-	$(WITH_PANGO) $(BIN)/pytest -n 2
+	$(WITH_PANGO) OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check

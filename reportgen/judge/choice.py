@@ -42,9 +42,10 @@ def _choose(priority: Priority, measured: Measurements, config: Config) -> Choic
 
 def _decisive(priority: Priority, measured: Measurements, config: Config) -> Iterator[Comparison]:
     family = [c for pair in measured.pairs for c in pair.comparisons if c.metric in priority.metrics]
-    corrected = iter(holm([c.p_value for c in family if c.p_value is not None]))
-    for comparison in family:
-        p_value = None if comparison.p_value is None else float(next(corrected))
+    raw = [comparison.p_to_correct(config.confidence) for comparison in family]
+    corrected = iter(holm([p for p in raw if p is not None]))
+    for comparison, p in zip(family, raw, strict=True):
+        p_value = None if p is None else float(next(corrected))
         # Where the report prints a corrected p-value, the choice must agree with it.
         if priority == config.ordering and comparison.baseline == config.baseline_name:
             p_value = comparison.detail.holm_p

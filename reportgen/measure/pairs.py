@@ -30,7 +30,11 @@ def pairs(subjects: list[Subject], config: Config) -> list[Pair]:
         for comparison in pair.comparisons:
             families.setdefault(family(pair, comparison), []).append(comparison)
         families[pair.model, pair.baseline] = [c for part in pair.parts for c in part.comparisons]
-    adjusted = {key: p for members in families.values() for key, p in _holm_by_identity(members).items()}
+    adjusted = {
+        key: p
+        for members in families.values()
+        for key, p in _holm_by_identity(members, config.confidence).items()
+    }
 
     def corrected(comparisons: list[Comparison]) -> dict[str, list[Comparison]]:
         return {"comparisons": [_with_holm(one, adjusted.get(id(one))) for one in comparisons]}
@@ -44,8 +48,8 @@ def pairs(subjects: list[Subject], config: Config) -> list[Pair]:
     ]
 
 
-def _holm_by_identity(family: list[Comparison]) -> dict[int, float]:
-    tested = {id(one): one.p_value for one in family if one.p_value is not None}
+def _holm_by_identity(family: list[Comparison], confidence: float) -> dict[int, float]:
+    tested = {id(one): p for one in family if (p := one.p_to_correct(confidence)) is not None}
     return dict(zip(tested, holm(list(tested.values())).tolist(), strict=True))
 
 

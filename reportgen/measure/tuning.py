@@ -69,7 +69,9 @@ def _guaranteed_rank(setting: ThresholdRule, on: View, source: str, at: Location
     assert setting.target is not None
     if not on.design.simple:
         what = "a guarantee holds only for independent cases that count equally"
-        raise ReportgenError(what, at, "remove `guarantee`, or tune on one unweighted row for each case")
+        raise ReportgenError(
+            what, at, "remove `guarantee`, or tune on data with no weights and one row for each cluster"
+        )
     of_recall = setting.metric is RECALL
     size, side = int(on.support[int(of_recall)]), "positive" if of_recall else "negative"
     if rank := guaranteed_rank(size, setting.target, on.confidence):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from reportgen.cases import ABSTAINED
 from reportgen.config import Config
 from reportgen.errors import Problem, ReportgenError
 from reportgen.read.binding import Sample
@@ -34,6 +35,8 @@ def gaps_of(sample: Sample, staging: Staging, config: Config) -> list[Gap]:
     if "weight" in staging.shared:
         gaps.append(Gap(f"{staging.value('weight')} = 0", "a weight of 0", None))
     gaps += _unpaired(sample, staging, config)
+    if config.abstain:
+        gaps.append(Gap(f"{staging.value('truth')} = {ABSTAINED}", "an indeterminate true label", None))
     for key, fields in staging.shared.items():
         reason = "no true label" if key == "truth" else f"no {key}"
         if key != "id" and not (key == "truth" and sample.resume):

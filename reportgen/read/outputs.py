@@ -7,11 +7,13 @@ from reportgen.errors import ReportgenError
 from reportgen.read.binding import Binding, Column
 from reportgen.read.database import lookup
 from reportgen.read.labels import REGRESSION
-from reportgen.read.notes import some
+from reportgen.read.notes import Undecided, some
 from reportgen.read.numbers import Numbers, checked_numbers, is_one_of, numbers_in_each
 from reportgen.read.single_score import complement, positive_score
 from reportgen.read.spelling import as_number, cleaned
 from reportgen.read.task import Task
+
+MOST_TO_CHOOSE_FROM = 6
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,10 @@ def _set_aside(binding: Binding, task: Task) -> None:
         fix = "say which class it is for with `positive`, or give a score for each under `columns.scores`"
         if len(task.classes) > 10 and None not in map(as_number, task.classes):
             fix += f"\nif this is a regression: {REGRESSION}"
+        elif len(task.classes) <= MOST_TO_CHOOSE_FROM:
+            more = "or give `columns.scores`, a score for each; or list a label for no result under `abstain`"
+            question = "Which class does a high score point to?"
+            raise Undecided(what, table.at(None, column), "positive", question, task.classes, more)
         raise ReportgenError(what, table.at(None, column), fix)
     reason = f"{table.title(column)} is one number, and curves for several classes need a score for each"
     binding.notes.guess("columns.scores", "not used", reason, table.name)

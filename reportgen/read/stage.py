@@ -59,7 +59,7 @@ class Staging:
 def stage(sample: Sample, task: Task, config: Config, notes: Notes) -> Staging:
     staging = Staging({table: [] for table in sample.tables})
     for place in sample.truths:
-        staging.share("truth", place, label_codes(place, task))
+        staging.share("truth", place, label_codes(place, task, ABSTAINED))
     for model, binding in sample.models.items():
         _stage_model(staging, model, binding, task)
     for key in ("count", "weight"):

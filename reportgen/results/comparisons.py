@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from reportgen.results.record import Record
+from reportgen.stats.multiplicity import implied_p
 
 
 class PairedTable(Record):
@@ -36,6 +37,12 @@ class Comparison(Record):
     high: float | None
     p_value: float | None = Field(description="Before Holm's correction; null where the method has no test.")
     detail: ComparisonDetail
+
+    def p_to_correct(self, confidence: float) -> float | None:
+        """A comparison with no test is still a chance to be fooled, so it counts among the tests."""
+        if self.p_value is not None or self.difference is None or self.low is None or self.high is None:
+            return self.p_value
+        return implied_p(self.difference, self.low, self.high, confidence)
 
 
 class Moves(Record):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from reportgen.stats.arrays import Floats
+from reportgen.stats.normal import critical, two_sided_p
 
 
 def holm(p_values: Sequence[float] | Floats) -> Floats:
@@ -14,3 +15,11 @@ def holm(p_values: Sequence[float] | Floats) -> Floats:
     adjusted = np.empty(len(raw))
     adjusted[order] = np.minimum(np.maximum.accumulate(raw[order] * np.arange(len(raw), 0, -1)), 1)
     return adjusted
+
+
+def implied_p(value: float, low: float, high: float, confidence: float) -> float:
+    """For an interval that has no test: the p-value of zero, if its side facing zero were normal."""
+    reach = value - low if value > 0 else high - value
+    if reach <= 0:
+        return 1.0 if value == 0 else 0.0
+    return two_sided_p(critical(confidence) * value / reach)

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.stats import norm
 from statsmodels.stats.multitest import multipletests
 
 from reportgen.cases import ABSTAINED
@@ -45,6 +46,13 @@ def test_identical_models_are_not_certainly_equal(design):
     assert (found["roc_auc"].difference, found["roc_auc"].low) == (0, None)
 
 
+def p_or_implied(one):
+    if one.p_value is not None:
+        return one.p_value
+    towards_zero = one.low if one.difference > 0 else one.high
+    return 2 * norm.sf(abs(one.difference / (one.difference - towards_zero)) * norm.ppf(0.975))
+
+
 def test_every_two_models_and_holm_families():
     found = measured(cases_of(TRUTH, MODELS | {"third": scored(SCORES**2)}), baseline="new")
     assert [(p.model, p.baseline) for p in found.pairs] == [
@@ -52,10 +60,11 @@ def test_every_two_models_and_holm_families():
         ("third", "new"),
         ("third", "old"),
     ]
-    tested = [one for pair in found.pairs[:2] for one in pair.comparisons if one.p_value is not None]
+    tested = [one for pair in found.pairs[:2] for one in pair.comparisons if one.low is not None]
+    assert any(one.p_value is None for one in tested)
     for named in (True, False):
-        family = [one for one in tested if (one.metric in ("recall", "specificity")) == named]
-        expected = multipletests([one.p_value for one in family], method="holm")[1]
+        family = [one for one in tested if (one.metric in ("recall", "specificity", "precision")) == named]
+        expected = multipletests([p_or_implied(one) for one in family], method="holm")[1]
         assert [one.detail.holm_p for one in family] == pytest.approx(expected)
 
 

@@ -102,6 +102,7 @@ def _top_row(rows: Sequence[Row], width: int, configured: frozenset[str]) -> Row
     least = min(2, max(row.filled for row in plain))
     fitting = (row for row in plain if row.filled >= least and len(row.cells) >= width - 1)
     top = next(fitting, plain[0])
+    top = _below_group_headings(top, plain)
     # Notes such as "Model:,v2" can pass for a header, and a header that does not fit is still the header.
     for row in plain[:50]:
         if not (known := known_names(row, configured, plain)):
@@ -122,6 +123,17 @@ def _top_row(rows: Sequence[Row], width: int, configured: frozenset[str]) -> Row
     if not _has_values(top, rows[rows.index(top) + 1 :]):
         return top
     return next((row for row in comments if _has_values(row, plain)), comments[-1])
+
+
+def _below_group_headings(top: Row, rows: Sequence[Row]) -> Row:
+    """Merged cells above a header leave a row that is mostly empty, over a full row of names."""
+    for under in rows[rows.index(top) + 1 :][:2]:
+        is_sparse = 2 * top.filled <= under.filled + 1 and under.filled - top.filled >= 2
+        rest = rows[rows.index(under) + 1 :]
+        if not is_sparse or not rest or _has_values(top, rest) or _has_values(under, rest):
+            break
+        top = under
+    return top
 
 
 def _has_values(row: Row, below: Sequence[Row]) -> bool:
