@@ -99,10 +99,11 @@ def collect(rows: Rows, task: Task, keep_ids: bool, plan: Plan | None = None) ->
         keys["cluster"] = f"dense_rank() OVER (ORDER BY {rows.cluster}) - 1"
     if keep_ids:
         keys |= {"id": f"coalesce({rows.id or 'NULL'}, '')", "place": staging.place(rows.sample.tables[0])}
-    count = staging.value("count") if "count" in staging.shared else "1"
+    count = staging.for_every_copy(staging.value("count") if "count" in staging.shared else "1")
     named = ", ".join(f"{sql} AS {key}" for key, sql in keys.items())
-    values = f"SELECT {named}, {staging.for_every_copy(count)} AS n FROM {rows.relation}"
-    merged = f"SELECT {', '.join(keys)}, sum(n)::BIGINT AS n FROM ({values}) GROUP BY ALL ORDER BY ALL"
+    values = f"SELECT {named}, {count} AS n FROM {rows.relation}"
+    total = "count(*)" if count == "1" else "sum(n)::BIGINT"  # a sum is kept in 128 bits, which is slower
+    merged = f"SELECT {', '.join(keys)}, {total} AS n FROM ({values}) GROUP BY ALL ORDER BY ALL"
     stored = db.store(merged)
     if task.binary or not scores:
         # Rows that differ in a weight, a cluster or an id would not merge in bins either.

@@ -3,8 +3,10 @@
 import gzip
 import hashlib
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import BinaryIO
 
 from reportgen.config import Config
 from reportgen.errors import Location
@@ -42,17 +44,27 @@ def fetch(file: Input, config: Config, db: Database, notes: Notes, as_text: bool
         stored.download(path, Location(file.name))
     source = Source(path, file.name, file.whole, config, db, notes, as_text)
     try:
-        with path.open("rb") as opened:
-            digest = hashlib.file_digest(opened, "sha256").hexdigest()
+        opened = path.open("rb")
     except OSError as error:
         raise source.error(f"cannot open it: {error.strerror}", "check its permissions") from error
-    source = _unpacked(source)
-    size = source.path.stat().st_size
-    if file.has_siblings and not size:
-        return None
-    db.expect(size)
-    part = read_part(source)
-    return Fetched(part, digest, db.value(f"SELECT count(*) FROM {part.relation}"))
+    # The file is closed first, which ends a digest that an error or Ctrl-C has made needless.
+    with ThreadPoolExecutor(1) as beside, opened:
+        digest = beside.submit(_sha256, opened)
+        source = _unpacked(source)
+        size = source.path.stat().st_size
+        if file.has_siblings and not size:
+            return None
+        db.expect(size)
+        part = read_part(source)
+        return Fetched(part, digest.result(), db.value(f"SELECT count(*) FROM {part.relation}"))
+
+
+def _sha256(file: BinaryIO) -> str:
+    """In larger pieces than `hashlib.file_digest` takes, since each one waits for Python's lock."""
+    digest = hashlib.sha256()
+    while chunk := file.read(CHUNK):
+        digest.update(chunk)
+    return digest.hexdigest()
 
 
 def _unpacked(source: Source) -> Source:
