@@ -1,5 +1,6 @@
 """Slices and folds: a code for each row, and a label for each code."""
 
+import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
@@ -60,11 +61,12 @@ def fold_groups(place: Column, at: Location, notes: Notes) -> Groups:
 def _by_value(place: Column, notes: Notes, setting: str) -> Groups:
     table, column = place
     labels = {cell: " ".join(cleaned(cell).split())[:MAX_LABEL_LENGTH] for cell in table.values(column)}
-    if marks := sorted({label for label in labels.values() if label and is_missing(label)} - {"nan"}):
+    missing = _missing_marks(set(labels.values()))
+    if marks := sorted(missing - {"", "nan"}):
         value = f"{table.reference(column)} with {some(marks)} read as missing"
         notes.guess(setting, value, "that is how missing values are usually written")
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
-    keys = {cell: x if case_may_matter(x) else key_of(x) for cell, x in labels.items() if not is_missing(x)}
+    keys = {cell: x if case_may_matter(x) else key_of(x) for cell, x in labels.items() if x not in missing}
     for cell, key in keys.items():
         spellings[key][labels[cell]] += table.values(column)[cell]
     names = {key: min(seen, key=lambda label: (-seen[label], label)) for key, seen in spellings.items()}
@@ -74,6 +76,13 @@ def _by_value(place: Column, notes: Notes, setting: str) -> Groups:
     codes = {key: code for code, key in enumerate(sorted(names, key=lambda key: natural_order(names[key])))}
     sql = lookup(table.text(column), {cell: codes[key] for cell, key in keys.items()})
     return Groups(tuple(names[key] for key in codes), sql)
+
+
+def _missing_marks(labels: set[str]) -> set[str]:
+    """Among codes such as EU and APAC, NA may be a place, so it keeps its name and its own group."""
+    marks = {label for label in labels if is_missing(label)}
+    are_codes = labels > marks and all(re.fullmatch("[A-Z]{2,5}", label) for label in labels - marks)
+    return marks - {"NA"} if are_codes else marks
 
 
 def _bands(place: Column, cuts: tuple[float, ...], at: Location, notes: Notes) -> Groups:

@@ -58,9 +58,7 @@ class Document:
                 public = {"results": public_part(self.report.results), "section": section}
             template = self.environment.get_template(str(name))
             template.render(public)  # hands out the numbers
-            html = re.sub(r"[ \t]*\n[ \t\n]*", "\n", template.render(public))
-        # WeasyPrint can break a line early where a block ends in white space.
-        return Markup(re.sub(r"[ \n]+(?=</(?:t[dh]|p|li|caption|figcaption)>)", "", html))
+            return Markup(re.sub(r"[ \t]*\n[ \t\n]*", "\n", template.render(public)))
 
     def page(self, on_screen: bool = True) -> str:
         font_type = "woff2" if on_screen else "ttf"  # the smaller file; the one that is quicker to load

@@ -79,7 +79,7 @@ class Scale:
         if self.metric.name.startswith("calibration"):
             return 2
         if math.isinf(self.metric.bounds[1]):
-            return _decimals_for(x, 3)
+            return _decimals_for(float(f"{x:.3g}"), 3)
         # These shrink with prevalence, so that three decimals could leave a single digit.
         return max(3, _decimals_for(x, 2)) if self.metric.name in ("brier", "net_benefit") else 3
 
@@ -120,7 +120,8 @@ class Scale:
                 "\xa0points" if unit else ""
             )
         else:
-            text = fixed(abs(x), self._decimals(x), self.drops)
+            one_digit = _decimals_for(x, 1) if _side(x) else 0
+            text = fixed(abs(x), max(self._decimals(x), one_digit), self.drops)
         return {1: "+", 0: "", -1: "−"}[_side(x) if signed else 0] + text
 
     def margin(self, x: float) -> str:

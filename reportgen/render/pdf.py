@@ -4,6 +4,7 @@ import contextlib
 import io
 import os
 import platform
+import re
 import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ LINUX_COMMANDS = {
     "alpine": "apk add pango",
     "suse": "sudo zypper install libpango-1_0-0",
 }
+SPACE_BEFORE_INLINE = re.compile(r"(?<=[^\s>])(\s|&nbsp;)(?=<(?:span|a|b|code)\b)")
 EPOCH = datetime.fromtimestamp(0, UTC)  # an attachment must have a date; a real one would change the bytes
 
 
@@ -69,6 +71,12 @@ def fixed_clock() -> Iterator[None]:
             os.environ.pop("SOURCE_DATE_EPOCH", None)
 
 
+def with_even_lines(html: str) -> str:
+    """WeasyPrint ends a line after one word when a run of text fits but for its last space."""
+    html = re.sub(r"[ \n]+(?=</(?:t[dh]|p|li|caption|figcaption)>)", "", html)
+    return SPACE_BEFORE_INLINE.sub(r"<span>\1</span>", html)
+
+
 def to_pdf(html: str, attached: Mapping[str, bytes], archival: bool = True) -> Pdf:
     """PDF/A-3b, unless a letter is missing from every font, which PDF/A forbids."""
     weasyprint = _weasyprint()
@@ -83,7 +91,7 @@ def to_pdf(html: str, attached: Mapping[str, bytes], archival: bool = True) -> P
         ],
     }
     with fixed_clock():
-        pages = weasyprint.HTML(string=html, url_fetcher=fetcher).render(**options)
+        pages = weasyprint.HTML(string=with_even_lines(html), url_fetcher=fetcher).render(**options)
         content = bytes(pages.write_pdf(**options))
     # Only drawing the text shows for certain which letters are missing.
     if archival and any(font.missing for font in pages.fonts.values()):

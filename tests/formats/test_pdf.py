@@ -2,6 +2,7 @@ import io
 import subprocess
 import sys
 
+import pytest
 from pypdf import PdfReader
 
 from reportgen.render.pdf import pango_install_command, to_pdf
@@ -55,6 +56,17 @@ def test_a_missing_letter_that_was_not_foreseen_also_withdraws_the_claim():
 
     assert not pdf.archival
     assert claimed(pdf.content) is None
+
+
+@pytest.mark.parametrize("space", [" ", "&nbsp;"])
+def test_no_line_ends_after_one_word_at_any_width(space):
+    text = f"one two three four five six seven eight nine ten{space}<b>[1]</b> and so on"
+    html = "".join(f'<p style="width: {width}px; font-size: 10px">{text}</p>' for width in range(150, 300))
+    pages = PdfReader(io.BytesIO(to_pdf(html, {}).content)).pages
+    first_lines = [line for page in pages for line in page.extract_text().split("\n") if "one" in line]
+
+    assert len(first_lines) == 150
+    assert all("three" in line for line in first_lines)
 
 
 def test_without_pango_the_html_is_written_and_the_exit_code_is_3(tmp_path):

@@ -64,6 +64,12 @@ def test_missing_slice_values_are_the_last_group(reading):
     assert slices["age"].labels == ("under 3.5", "3.5 to under 80", MISSING_GROUP)
 
 
+def test_na_among_region_codes_is_a_region(reading):
+    text = "truth,pred,region\n1,1,EU\n0,0,NA\n1,0,\n0,1,APAC\n"
+    groups = reading(text, "slices: [region]").samples[0].slices["region"]
+    assert groups.labels == ("APAC", "EU", "NA", MISSING_GROUP)
+
+
 def test_abstentions_are_kept_apart(reading):
     output = (
         reading("truth,pred,score\n1,Unsure,\n0,0,0.1\n1,1,0.8\n", "abstain: unsure")

@@ -40,6 +40,11 @@ def test_a_narrow_interval_does_not_look_like_a_point():
     assert (scale.estimate(estimate), scale.interval(estimate)) == ("0.9991", "0.9987 to 0.9994")
 
 
+def test_digits_are_neither_padded_nor_lost():
+    assert Scale(CATALOGUE["lr_positive"]).value(9.996) == "10.0"
+    assert Scale(CATALOGUE["roc_auc"]).gap(0.0007) == "+0.0007"
+
+
 def test_a_difference_shows_its_side_of_zero_and_of_the_margin():
     scale = Scale(CATALOGUE["recall"], drops=[0.02])
     assert [scale.gap(x, unit=False) for x in (-0.02003, -0.0001, 0, 0.054)] == [
