@@ -14,6 +14,7 @@ from reportgen.config.sections import (
     Costs,
     Direction,
     Intervals,
+    Judge,
     Reading,
     Release,
     Requirement,
@@ -32,13 +33,22 @@ from reportgen.config.values import (
     Labels,
     MetricSpelling,
     Number,
+    Probabilities,
     Share,
-    Switch,
     Text,
     listed,
 )
 from reportgen.errors import Location, did_you_mean
-from reportgen.metrics import CUSTOM, PRESETS, SPELLINGS, Priority, find_metric, metric_named, word_for
+from reportgen.metrics import (
+    CUSTOM,
+    PRESETS,
+    SPELLINGS,
+    Metric,
+    Priority,
+    find_metric,
+    metric_named,
+    word_for,
+)
 
 ONLY_MODEL = "model"  # the name of a model that the config does not name
 EACH_CLASS = "class"  # as `in_each`, unless `slices` lists a column of that name
@@ -155,7 +165,9 @@ class Config(Section):
         dict[Text, Text], BeforeValidator(_classes, json_schema_input_type=list[Text] | dict[str, Text])
     ] = Field({}, description="Renames and orders the labels; a list only orders them.")
     direction: Direction = Field("higher", description="`lower` flags scores at or below the threshold.")
-    probabilities: Switch = Field(True, description="`false` for scores from 0 to 1 that are not risks.")
+    probabilities: Probabilities = Field(
+        True, description="`false` for scores that are not risks; `softmax` for a logit for each class."
+    )
     missing: Annotated[Literal["refuse", "drop"], AnyCase] = Field(
         "refuse", description="`drop` leaves incomplete rows out and reports how many."
     )
@@ -174,7 +186,7 @@ class Config(Section):
             _requirements, json_schema_input_type=dict[str, Amount | list[Amount]] | list[Requirement]
         ),
     ] = Field((), max_length=MAX_REQUIREMENTS, description="What the model must reach.")
-    judge: Annotated[Literal["interval", "estimate"], AnyCase] = Field(
+    judge: Judge = Field(
         "interval", description="`estimate` judges requirements without regard to sampling error."
     )
     threshold: Threshold | None = Field(
@@ -266,10 +278,14 @@ class Config(Section):
         implied = dict.fromkeys(r.in_each for r in self.require if r.in_each and r.in_each not in declared)
         return (*self.slices, *(Slicing(column=column) for column in implied))
 
+    @property
+    def required_metrics(self) -> list[Metric]:
+        return [metric_named(requirement.metric) for requirement in self.require]
+
     @cached_property
     def named_metrics(self) -> tuple[str, ...]:
         """The priority's metrics, then the required ones."""
-        required = (metric_named(requirement.metric).name for requirement in self.require)
+        required = (metric.name for metric in self.required_metrics)
         return tuple(dict.fromkeys([*self.ordering.metrics, *required]))
 
     @cached_property

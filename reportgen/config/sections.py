@@ -20,6 +20,7 @@ from reportgen.config.values import (
 from reportgen.metrics import Better, Metric, metric_named
 
 Direction = Annotated[Literal["higher", "lower"], AnyCase]
+Judge = Annotated[Literal["interval", "estimate"], AnyCase]
 LABEL_KEYS = ("positive", "abstain", "class")
 
 
@@ -126,6 +127,7 @@ class Requirement(Section):
         None, description="In every group of this column; or `class`, for every class."
     )
     label: Text | None = Field(None, alias="class", description="For this class alone.")
+    judge: Judge | None = Field(None, description="This requirement's own `judge`.")
 
     @model_validator(mode="after")
     def _one_bar(self) -> Self:
@@ -171,6 +173,8 @@ class Wording(Section):
     positives: Text | None = Field(None, description="Its plural.")
     negative: Text | None = Field(None, description="One negative case, as a noun: healthy patient.")
     negatives: Text | None = Field(None, description="Its plural.")
+    model: Text | None = Field(None, description="What gives the answers, if not a model: assay.")
+    models: Text | None = Field(None, description="Its plural.")
 
 
 class Costs(Section):

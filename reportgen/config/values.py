@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, PlainValidator
 
@@ -93,6 +93,14 @@ def _switch(value: Any) -> bool:
     return text in ("true", "yes", "on")
 
 
+def _probabilities(value: Any) -> bool | str:
+    text = _text(value)
+    try:
+        return "softmax" if text.strip().casefold() == "softmax" else _switch(text)
+    except Invalid:
+        raise Invalid(f"`probabilities` cannot be {text!r}", "write true, false or softmax") from None
+
+
 def _path(value: Any) -> InputPath:
     if isinstance(value, InputPath):
         return value
@@ -128,6 +136,9 @@ Number = Annotated[float, parsed_by(_number, float)]
 Amount = Annotated[float, parsed_by(_number_or_percent, float | str)]
 Share = Annotated[float, parsed_by(_share, float | str)]
 Switch = Annotated[bool, parsed_by(_switch, bool)]
+Probabilities = Annotated[
+    Literal[True, False, "softmax"], parsed_by(_probabilities, bool | Literal["softmax"])
+]
 File = Annotated[InputPath, parsed_by(_path, str)]
 MetricSpelling = Annotated[Text, AfterValidator(checked_metric)]
 Labels = Annotated[tuple[Text, ...], BeforeValidator(listed, json_schema_input_type=Text | list[Text])]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
 from reportgen.cases import Resume
 from reportgen.config import Columns, Config
@@ -33,6 +34,7 @@ class Binding:
     score: int | None = None
     scores: dict[str, int] = field(default_factory=dict)  # by label
     taken: set[int] = field(default_factory=set)  # columns that have a role, so detection passes over them
+    scale: Literal["softmax", "raw"] | None = None  # of scores for each class that were not probabilities
 
     @property
     def free(self) -> list[int]:
@@ -41,6 +43,10 @@ class Binding:
     @property
     def has_scores(self) -> bool:
         return self.score is not None or bool(self.scores)
+
+    @property
+    def score_columns(self) -> list[int]:
+        return list(self.scores.values()) if self.score is None else [self.score]
 
     def at(self, key: str) -> Location:
         """Where the config names this column."""

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
 from reportgen.read.binding import Binding
-from reportgen.read.names import LABEL, NEGATIVE, PREDICTED, RAW_SCORE, SCORE, folded, words
+from reportgen.read.names import LABEL, NEGATIVE, PREDICTED, RAW_SCORE, SCORE, SUMMARY, folded, words
 from reportgen.read.notes import Undecided, some
 from reportgen.read.numbers import numbers_in, numbers_in_each
 from reportgen.read.spelling import cleaned, key_of, keys_in, labels_in
@@ -139,7 +139,10 @@ def _completed(binding: Binding, frame: Frame, found: dict[str, int]) -> dict[st
     if len(found) < 2:
         return None  # score_1 beside score_2 is more likely two models
     are_raw = not all(numbers_in(table, column).is_probability for column in found.values())
-    return found | siblings if are_raw and len(found) > 2 else found
+    # A softmax that lacked a class would be wrong for all the others.
+    are_logits = words(" ".join(frame)) & RAW_SCORE or binding.config.probabilities == "softmax"
+    classes = {label: c for label, c in siblings.items() if not words(label) <= SUMMARY | PREDICTED}
+    return found | classes if are_raw and (len(found) > 2 or are_logits) else found
 
 
 def _undecided(binding: Binding, readings: list[dict[str, int]], frame: Frame) -> Undecided:

@@ -32,6 +32,11 @@ def identifier(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
+def let(name: str, value: str, body: str) -> str:
+    """SQL for `body`, in which `name` stands for a value that is worked out once for each row."""
+    return f"list_transform([{value}], lambda {name}: {body})[1]"
+
+
 def lookup(text: str, codes: Mapping[str, int]) -> str:
     """SQL for each text's code, or NULL. An ENUM is a hash table, where CASE tries every label."""
     if not codes:

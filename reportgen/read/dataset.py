@@ -13,7 +13,7 @@ from reportgen.read.load import Loader
 from reportgen.read.logs import logs_of
 from reportgen.read.notes import Notes
 from reportgen.read.samples import find_samples, refuse_shared_cases
-from reportgen.read.settings import check_task_settings, check_thresholds
+from reportgen.read.settings import check_same_scale, check_task_settings, check_thresholds
 from reportgen.read.task import Task, find_task
 from reportgen.read.workers import workers_for
 from reportgen.results.provenance import Provenance
@@ -38,7 +38,9 @@ def read(config: Config, *, keep_ids: bool = False, resume: Resume | None = None
         tests = [each for each in rows if not each.sample.is_tuning]
         tuning = {model: each for each in rows if each.sample.is_tuning for model in each.sample.models}
         for model, own in tuning.items():
-            refuse_shared_cases(own, next(each for each in tests if model in each.sample.models), config)
+            test = next(each for each in tests if model in each.sample.models)
+            refuse_shared_cases(own, test, config)
+            check_same_scale(own, test, config)
         tuned_on = {model: collect(each, task, keep_ids=False) for model, each in tuning.items()}
         tested = tuple(collect(each, task, keep_ids, _binning_plan(each, tuned_on, config)) for each in tests)
         provenance = Provenance(

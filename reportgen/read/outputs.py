@@ -5,15 +5,17 @@ from dataclasses import dataclass
 from reportgen.cases import ABSTAINED
 from reportgen.errors import ReportgenError
 from reportgen.read.binding import Binding, Column
-from reportgen.read.database import lookup
+from reportgen.read.database import let, lookup
 from reportgen.read.labels import REGRESSION
 from reportgen.read.notes import Undecided, some
 from reportgen.read.numbers import Numbers, checked_numbers, is_one_of, numbers_in_each
 from reportgen.read.single_score import complement, positive_score
+from reportgen.read.softmax import are_log_probabilities, softmax, takes_softmax
 from reportgen.read.spelling import as_number, cleaned
 from reportgen.read.task import Task
 
 MOST_TO_CHOOSE_FROM = 6
+COLUMN_FOR_EACH = "give each class its column, as in `columns: {scores: {LABEL: COLUMN, …}}`"
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ def output_of(binding: Binding, task: Task) -> Output:
     predicted = (
         None if binding.predicted is None else label_codes((table, binding.predicted), task, ABSTAINED)
     )
-    columns = [binding.score] if binding.score is not None else list(binding.scores.values())
+    columns = binding.score_columns
     numbers_in_each(table, columns)
     numbers = [checked_numbers(table, column, "score", binding.notes, words) for column in columns]
     score = None
@@ -88,10 +90,23 @@ def _from_columns(binding: Binding, numbers: list[Numbers], task: Task) -> str:
         what = f"there are scores for {some(strangers)}, which no case has, but none for {some(unscored)}"
         fix = "match the truth's labels to the columns, as in `columns: {scores: {LABEL: COLUMN, …}}`"
         raise ReportgenError(what, binding.at("scores") if binding.named.scores else binding.table.at(), fix)
-    probabilities = all(each.is_probability for each in numbers)
+    vector = f"[{', '.join(entries)}]"
+    if takes_softmax(binding, vector, numbers, len(names)):
+        return _from_logits(binding, vector, numbers, names, task)
     if task.binary and [task.codes[name] for name in names].count(1) == 1 == sum(task.codes.values()):
         return next(sql for sql, name in zip(entries, names, strict=True) if task.codes[name])
-    return _by_class(binding, f"[{', '.join(entries)}]", names, probabilities, task)
+    return _by_class(binding, vector, names, all(each.is_probability for each in numbers), task)
+
+
+def _from_logits(binding: Binding, vector: str, numbers: list[Numbers], names: list[str], task: Task) -> str:
+    unscored = [name for name in task.codes if name not in set(names)]
+    if unscored and not are_log_probabilities(binding, vector, numbers):
+        what = f"there is no score for {some(unscored)}, and a softmax needs one for each class"
+        fix = (
+            COLUMN_FOR_EACH + "\nor add `probabilities: false` to use the scores as they stand" * task.binary
+        )
+        raise ReportgenError(what, binding.table.at(), fix)
+    return _by_class(binding, softmax(vector, len(names)), names, True, task)
 
 
 def _by_class(binding: Binding, vector: str, names: list[str], probabilities: bool, task: Task) -> str:
@@ -107,7 +122,8 @@ def _by_class(binding: Binding, vector: str, names: list[str], probabilities: bo
             return f"v[{chosen[0]}]"
         if not probabilities:
             what = "several classes count as one, but their scores are not probabilities and cannot be added"
-            raise ReportgenError(what, table.at(), "give probabilities, or one score as `columns.score`")
+            fix = "if they are logits, add `probabilities: softmax`; or give one score as `columns.score`"
+            raise ReportgenError(what, table.at(), fix)
         return f"least(round(list_sum(list_select(v, {chosen})), 14), 1)" if chosen else "0::DOUBLE"
 
     def is_whole() -> bool:
@@ -120,8 +136,7 @@ def _by_class(binding: Binding, vector: str, names: list[str], probabilities: bo
         binding.notes.guess("columns.scores", f"the probability of {task.classes[1]}", reason, table.name)
         result = complement(total(positions[0]))
     elif unscored and not is_whole():
-        fix = "give each class its column, as in `columns: {scores: {LABEL: COLUMN, …}}`"
-        raise ReportgenError(f"there is no score for {some(unscored)}", table.at(), fix)
+        raise ReportgenError(f"there is no score for {some(unscored)}", table.at(), COLUMN_FOR_EACH)
     else:
         if unscored:
             reason = "the other classes' probabilities already add up to 1"
@@ -132,10 +147,7 @@ def _by_class(binding: Binding, vector: str, names: list[str], probabilities: bo
             result = f"list_select(v, {[chosen[0] for chosen in positions]})"
         else:
             result = f"[{', '.join(map(total, positions))}]"
-    # The lambda only gives the list a name, so that it is worked out once.
-    return (
-        f"list_transform([{vector}], lambda v: CASE WHEN list_count(v) = {len(names)} THEN {result} END)[1]"
-    )
+    return let("v", vector, f"CASE WHEN list_count(v) = {len(names)} THEN {result} END")
 
 
 def _from_vector(binding: Binding, numbers: Numbers, predicted: str | None, task: Task) -> str:
@@ -151,6 +163,8 @@ def _from_vector(binding: Binding, numbers: Numbers, predicted: str | None, task
         if table.count(f"{predicted} >= 0 AND {largest} <> {predicted}") > table.rows * tolerated:
             what = f"read in the order {some(names)}, most rows' largest score is not for the predicted class"
             raise ReportgenError(what, table.at(None, column), "list `classes` in the order of the scores")
+    if takes_softmax(binding, numbers.sql, [numbers], numbers.width):
+        return _from_logits(binding, numbers.sql, [numbers], names, task)
     return _by_class(binding, numbers.sql, names, numbers.is_probability, task)
 
 

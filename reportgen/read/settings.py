@@ -37,6 +37,15 @@ def check_thresholds(samples: Sequence[Rows], config: Config) -> None:
         raise ReportgenError.of(problems)
 
 
+def check_same_scale(tuning: Rows, test: Rows, config: Config) -> None:
+    ((name, own),) = tuning.sample.models.items()
+    tested = test.sample.models[name]
+    if {own.scale, tested.scale} == {"softmax", "raw"}:
+        what = f"only one of {own.table.name} and {tested.table.name} is known to hold logits"
+        fix = "add `probabilities: softmax` if both do, or `probabilities: false` to keep both raw"
+        raise ReportgenError(what, model_setting_at(config, name, "threshold", "tune_on"), fix)
+
+
 def _threshold_problems(rows: Rows, config: Config) -> Iterator[Problem]:
     for name, binding in rows.sample.models.items():
         threshold, table = config.models[name].threshold, binding.table
@@ -47,6 +56,13 @@ def _threshold_problems(rows: Rows, config: Config) -> Iterator[Problem]:
             fix = f"remove it, or name the score with `columns: {{score: NAME}}`; {table.listing()}"
             yield Problem(
                 f"a threshold needs a score for the positive class, and {table.name} has none", at, fix
+            )
+        elif isinstance(threshold, float) and binding.scale == "softmax" and not 0 < threshold < 1:
+            what = (
+                f"the scores in {table.name} become probabilities by a softmax, so they lie between 0 and 1"
+            )
+            yield Problem(
+                what, at, "give a probability; or add `probabilities: false` to keep the scores raw"
             )
         elif isinstance(threshold, float) and threshold > 1 and numbers_in(table, scores.sources[0]).percent:
             what = f"the scores in {table.name} are percentages, which are read from 0 to 1"

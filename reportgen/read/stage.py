@@ -104,8 +104,7 @@ def _stage_model(staging: Staging, model: str, binding: Binding, task: Task) -> 
     if output.score:
         unknown = "'nan'::DOUBLE" if task.binary else f"repeat(['nan'::DOUBLE], {len(task.classes)})"
         sql = f"CASE WHEN {output.abstained} THEN {unknown} ELSE {output.score} END"
-        sources = binding.scores.values() if binding.score is None else [binding.score]
-        staging.scores[model] = staging.add(table, sql, *sources)
+        staging.scores[model] = staging.add(table, sql, *binding.score_columns)
 
 
 def _amounts(place: Column, key: str, notes: Notes) -> str:
