@@ -25,27 +25,38 @@ def evaluate(config: Config, keep_ids: bool = False) -> tuple[Dataset, Results]:
     return dataset, judge(measure(dataset, config), config)
 
 
+def evaluate_for(config: Config, formats: Iterable[str]) -> tuple[Results, Answers | None]:
+    """With each case's answers, if a format lists them."""
+    lists_cases = "cases" in formats and config.report != "nightly"
+    dataset, results = evaluate(config, keep_ids=lists_cases)
+    if not lists_cases:
+        return results, None
+    return results, Answers(dataset, {model: _answers(model, dataset, config) for model in config.models})
+
+
 def run(config: Config, folder: Path, formats: Iterable[str]) -> tuple[Results, Rendered]:
     """Nothing is written until every file is ready."""
     formats = list(formats)
     if config.report == "nightly":
         return nightly.run(config, folder, formats, _inputs(config))
-    lists_cases = "cases" in formats
-    dataset, results = evaluate(config, keep_ids=lists_cases)
-    answers = None
-    if lists_cases:
-        answers = Answers(dataset, {model: _answers(model, dataset, config) for model in config.models})
+    results, answers = evaluate_for(config, formats)
     rendered = render(results, formats, answers, config.own_templates)
     write_folder(folder, rendered.files, protect=_inputs(config))
     return results, rendered
 
 
-def save(results: Results, folder: Path, formats: Iterable[str], templates: Path | None) -> Rendered:
+def save(
+    results: Results,
+    folder: Path,
+    formats: Iterable[str],
+    templates: Path | None,
+    answers: Answers | None = None,
+) -> Rendered:
     """The last stage alone, for results that already exist."""
     if results.detail.nightly:
         rendered = nightly.rendered(results, list(formats), templates)
     else:
-        rendered = render(results, formats, templates=templates)
+        rendered = render(results, formats, answers, templates)
     write_folder(folder, rendered.files)
     return rendered
 

@@ -41,4 +41,5 @@ def evaluate(predictions: pd.DataFrame | str | PathLike[str] | Mapping[str, Any]
     """
     with TemporaryDirectory(prefix="reportgen-") as scratch:
         config = config_from(with_frames_saved({"predictions": predictions, **settings}, Path(scratch)))
-        return Report(pipeline.evaluate(config)[1], config)
+        results, answers = pipeline.evaluate_for(config, config.output.formats)
+        return Report(results, config, answers)

@@ -13,7 +13,7 @@ import pandas as pd
 
 from reportgen import pipeline
 from reportgen.config import Config, checked_formats
-from reportgen.render import Rendered, nightly_pages
+from reportgen.render import Answers, Rendered, nightly_pages
 from reportgen.render.document import Document
 from reportgen.results.document import Results
 
@@ -21,8 +21,8 @@ METRIC_COLUMNS = ["model", "metric", "value", "low", "high", "method"]
 
 
 class Report:
-    def __init__(self, results: Results, config: Config) -> None:
-        self._results, self._config = results, config
+    def __init__(self, results: Results, config: Config, answers: Answers | None = None) -> None:
+        self._results, self._config, self._answers = results, config, answers
 
     @property
     def verdict(self) -> Literal["met", "inconclusive", "not_met"] | None:
@@ -47,7 +47,7 @@ class Report:
     def save(self, out: str | PathLike[str], formats: Iterable[str] | None = None) -> list[Path]:
         """Write results.json and these formats, by default the config's, and return the files."""
         chosen = self._config.output.formats if formats is None else checked_formats(formats, "formats")
-        rendered = pipeline.save(self._results, Path(out), chosen, self._config.own_templates)
+        rendered = pipeline.save(self._results, Path(out), chosen, self._config.own_templates, self._answers)
         announce(rendered)
         return [Path(out, name) for name in rendered.files]
 

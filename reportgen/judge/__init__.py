@@ -10,6 +10,7 @@ from reportgen.results.measurements import Measurements
 from reportgen.version import __version__
 
 DESIGN_COLUMNS = ("count", "weight", "cluster", "fold")
+OUTPUT_COLUMNS = ("truth", "predicted", "score")
 
 
 def judge(measured: Measurements, config: Config) -> Results:
@@ -51,6 +52,10 @@ def _settings(config: Config) -> Settings:
             for model in config.models.values()
             for role, column in model.columns
             if column and role in DESIGN_COLUMNS
+        },
+        outputs={
+            name: {role: column for role, column in model.columns if column and role in OUTPUT_COLUMNS}
+            for name, model in config.models.items()
         },
         release={key: text for key, text in config.release if text},
         style=config.style.stored(),

@@ -23,12 +23,13 @@ def judged_requirements(measured: Measurements, config: Config) -> list[JudgedRe
     judged = []
     for index, requirement in enumerate(config.require):
         labels = classes_covered(index, measured, config)
+        own = config.model_copy(update={"judge": requirement.judge or config.judge})
         for model in measured.models:
             is_yardstick = requirement.max_drop is not None or config.report == "release"
             if is_yardstick and len(measured.models) > 1 and model.name == config.baseline_name:
                 continue
             for subject in subjects(requirement, labels, model):
-                judged.append(_judge(requirement, model, subject, measured, config))
+                judged.append(_judge(requirement, model, subject, measured, own))
     return judged
 
 
@@ -59,7 +60,12 @@ def _judge(
         slice=subject.group,
         outcome=outcome,
         detail=RequirementDetail(
-            estimate=estimate, comparison=comparison, doubt=doubt, needed=needed, narrowly=narrowly
+            estimate=estimate,
+            comparison=comparison,
+            doubt=doubt,
+            needed=needed,
+            narrowly=narrowly,
+            judge=requirement.judge,
         ),
     )
 

@@ -62,6 +62,7 @@ class Rivals:
             "size": size,
             "too_few": metric.needs is Needs.SCORES and size < FEWEST_TO_COMPARE_RANKINGS,
             "apparent": new.detail.apparent or old.detail.apparent,
+            "baseline_value": old.point,
         }
         return self._comparison(
             metric, difference, Inference(found.limits, found.p_value, found.detail | general)

@@ -22,8 +22,11 @@ def pairs(subjects: list[Subject], config: Config) -> list[Pair]:
     ordered = sorted(subjects, key=lambda subject: subject.name != config.baseline_name)
     found = [_pair(model, baseline, config) for baseline, model in combinations(ordered, 2)]
 
+    # An appendix shows the difference in ROC AUC beside those that the config names.
+    shown = {*config.named_metrics, *(["roc_auc"] if config.report == "appendix" else [])}
+
     def family(pair: Pair, comparison: Comparison) -> tuple[bool, bool]:
-        return pair.baseline == config.baseline_name, comparison.metric in config.named_metrics
+        return pair.baseline == config.baseline_name, comparison.metric in shown
 
     families: dict[object, list[Comparison]] = {}
     for pair in found:

@@ -38,6 +38,7 @@ class ComparisonView:
     def metrics(self) -> list[str]:
         """The priority's metrics, then the gated ones, where a difference exists."""
         named = [*self._report.priority.metrics, *(r.metric for r in self._report.results.requirements)]
+        named += ["roc_auc"] if self._report.settings.report == "appendix" else []  # reviewers expect it
         compared = {c.metric for pair in self.pairs for c in pair.comparisons if c.difference is not None}
         return [name for name in dict.fromkeys(named) if name in compared]
 
@@ -62,7 +63,17 @@ class ComparisonView:
             return comparison
         ends = {"difference": comparison.difference, "low": comparison.high, "high": comparison.low}
         negated = {key: None if value is None else -value for key, value in ends.items()}
-        return comparison.model_copy(update={"model": model, "baseline": comparison.model, **negated})
+        detail = comparison.detail.model_copy(
+            update={"baseline_value": (self.ends(comparison) or (0, None))[1]}
+        )
+        return comparison.model_copy(
+            update={"model": model, "baseline": comparison.model, "detail": detail, **negated}
+        )
+
+    def ends(self, comparison: Comparison) -> tuple[float, float] | None:
+        """The baseline's value and the model's, on the cases that were compared."""
+        before, change = comparison.detail.baseline_value, comparison.difference
+        return None if before is None or change is None else (before, round(before + change, 14))
 
     def reading(self, comparison: Comparison) -> Reading:
         if comparison.low is None or comparison.detail.too_few or comparison.detail.apparent:

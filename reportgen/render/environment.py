@@ -11,7 +11,7 @@ from markupsafe import Markup
 from reportgen.metrics import metric_named
 from reportgen.render import numbers, wording
 from reportgen.render.comparison_view import ComparisonView
-from reportgen.render.methods_used import interval_methods
+from reportgen.render.methods_used import interval_methods, missing_intervals
 from reportgen.render.model_view import as_counts, is_overall
 from reportgen.render.own_templates import OwnFirst, Sandbox
 from reportgen.render.template_cache import TemplateCache
@@ -59,6 +59,9 @@ def environment_for(report: ReportView, own: Path | None, **names: Any) -> Envir
     environment.globals = {
         **environment.globals,
         **report.wording.nouns(),
+        "model_word": report.wording.model.one,
+        "models_word": report.wording.model.many,
+        "reworded": report.wording.reworded,
         "report": report,
         "versus": ComparisonView(report),
         "some": report.wording.count,
@@ -67,6 +70,7 @@ def environment_for(report: ReportView, own: Path | None, **names: Any) -> Envir
         "metric_named": metric_named,
         "limits_of": limits_of,
         "interval_methods": interval_methods,
+        "missing_intervals": missing_intervals,
         "as_counts": as_counts,
         "level": numbers.percent_as_given(report.settings.confidence),
         "p_value": partial(numbers.p_value, alpha=1 - report.settings.confidence),

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from reportgen.render.view import ReportView
@@ -15,7 +15,7 @@ Scope = Literal["overall", "prevalence", "subgroups", "classes"]
 class Use:
     metric: str
     scope: Scope
-    model: str | None = None  # set only where the models differ in method
+    model: str | None = None  # set only where the models differ
 
 
 def interval_methods(report: ReportView) -> dict[str, list[Use]]:
@@ -30,6 +30,25 @@ def interval_methods(report: ReportView) -> dict[str, list[Use]]:
         if estimate.method and (use.scope == "classes" or estimate.method not in overall[use.metric]):
             used[estimate.method][use] = None
     return {method: list(uses) for method, uses in used.items()}
+
+
+def missing_intervals(report: ReportView) -> dict[str, list[Use]]:
+    """The values that are shown without an interval, by the reason."""
+    lacking: dict[tuple[str, Use], list[str]] = defaultdict(list)
+    leads = [preset.metrics[0] for preset in report.other_priorities]
+    for model in report.models:
+        shown = {Use(name, "overall"): estimate for name, estimate in model.metrics.items()}
+        for name in (*report.moving_metrics, *leads) if model.result.at_prevalence else ():
+            if model.shown(name) != model.metrics.get(name):
+                shown[Use(name, "prevalence")] = model.shown(name)
+        for use, estimate in shown.items():
+            if estimate.detail and estimate.detail.no_interval and not estimate.undefined:
+                lacking[estimate.detail.no_interval, use].append(model.name)
+    by_reason: dict[str, list[Use]] = defaultdict(list)
+    for (reason, use), models in lacking.items():
+        of_all = len(models) == len(report.models)
+        by_reason[reason] += [use] if of_all else [replace(use, model=model) for model in models]
+    return dict(by_reason)
 
 
 def _other_estimates(report: ReportView) -> Iterator[tuple[Use, Estimate]]:

@@ -214,9 +214,12 @@ class ModelView:
         )
 
     @property
-    def untested_groups(self) -> int:
-        contrasts = (part.detail.contrasts.values() for part in self.result.slices)
-        return sum(all(contrast.holm_p is None for contrast in each) for each in contrasts)
+    def untested_groups(self) -> list[SliceResult]:
+        return [
+            part
+            for part in self.result.slices
+            if all(contrast.holm_p is None for contrast in part.detail.contrasts.values())
+        ]
 
     @property
     def flow(self) -> Flow:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from decimal import ROUND_HALF_UP, Decimal, localcontext
 
-from reportgen.metrics import Metric
+from reportgen.metrics import Better, Metric
 from reportgen.results.estimate import Estimate
 
 MOST_DECIMALS = 12
@@ -73,7 +73,7 @@ class Scale:
 
     def __init__(self, metric: Metric, limits: Sequence[float] = (), drops: Sequence[float] = ()) -> None:
         self.metric, self.limits = metric, list(limits)
-        self.drops = [0.0, *drops, *(-drop for drop in drops)]
+        self._drops = list(drops)
 
     def _decimals(self, x: float) -> int:
         if self.metric.name.startswith("calibration"):
@@ -115,13 +115,13 @@ class Scale:
 
     def gap(self, x: float, signed: bool = True, unit: bool = True) -> str:
         """A difference between two values of the metric."""
+        is_gain = signed and self.metric.better is not Better.NEARER and self.metric.gain(0.0, x) > 0
+        marks = [0.0] if is_gain else [0.0, *self._drops]
         if self.metric.percent:
-            text = fixed(100 * abs(x), 1, [100 * drop for drop in self.drops]) + (
-                "\xa0points" if unit else ""
-            )
+            text = fixed(100 * abs(x), 1, [100 * mark for mark in marks]) + ("\xa0points" if unit else "")
         else:
             one_digit = _decimals_for(x, 1) if _side(x) else 0
-            text = fixed(abs(x), max(self._decimals(x), one_digit), self.drops)
+            text = fixed(abs(x), max(self._decimals(x), one_digit), marks)
         return {1: "+", 0: "", -1: "−"}[_side(x) if signed else 0] + text
 
     def margin(self, x: float) -> str:

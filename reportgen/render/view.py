@@ -1,8 +1,9 @@
 """The results, arranged for the templates: Python compares and sorts, templates choose the words."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import cached_property
 from itertools import chain
+from typing import Literal
 
 from reportgen.metrics import PRESETS, Metric, Multiclass, Needs, Priority, metric_named
 from reportgen.render.crowd import crowd_size
@@ -76,7 +77,8 @@ class ReportView:
         ] or self.candidates
         measured = [model for model in running if not model.shown(self.lead).undefined]
         record = metric_named(self.lead)
-        return max(measured, key=lambda m: record.gain(0.0, m.shown(self.lead).point), default=running[0])
+        fair = [m for m in measured if not (m.threshold and m.threshold.source == "test_data")] or measured
+        return max(fair, key=lambda m: record.gain(0.0, m.shown(self.lead).point), default=running[0])
 
     @cached_property
     def featured(self) -> list[ModelView]:
@@ -105,16 +107,21 @@ class ReportView:
 
     @cached_property
     def requirements(self) -> list[JudgedRequirement]:
-        """Failures first; then by the priority."""
+        """Failures first; then a single gate before those that come in a series; then by the priority."""
         place = {metric: place for place, metric in enumerate(self.summary_metrics)}
+        sizes = Counter(map(_series, self.results.requirements))
         return sorted(
             self.results.requirements,
-            key=lambda r: (
-                WORST_FIRST.index(r.outcome),
-                r.slice is not None,
-                place.get(r.metric, len(place)),
-            ),
+            key=lambda r: (WORST_FIRST.index(r.outcome), sizes[_series(r)], place.get(r.metric, len(place))),
         )
+
+    def ignores_chance(self, requirement: JudgedRequirement) -> bool:
+        return (requirement.detail.judge or self.settings.judge) == "estimate"
+
+    @cached_property
+    def judged_on(self) -> Literal["interval", "estimate", "both"]:
+        kinds = set(map(self.ignores_chance, self.results.requirements))
+        return "both" if len(kinds) > 1 else "estimate" if True in kinds else "interval"
 
     @property
     def has_narrow_requirements(self) -> bool:
@@ -122,9 +129,15 @@ class ReportView:
 
     @cached_property
     def critical(self) -> Finding | None:
-        """The finding that takes the headline."""
+        """The finding that takes the headline. A baseline's does too, since every comparison rests on it."""
         names = {None, *(model.name for model in self.candidates)}
-        return next((f for f in self.results.findings if f.severity == "critical" and f.model in names), None)
+        critical = [finding for finding in self.results.findings if finding.severity == "critical"]
+        return min(critical, key=lambda finding: finding.model not in names, default=None)
+
+    @property
+    def baseline_is_unsound(self) -> bool:
+        graves = (finding.model for finding in self.results.findings if finding.severity == "critical")
+        return self.baseline not in self.candidates and self.baseline.name in graves
 
     @cached_property
     def listed_findings(self) -> list[Finding]:
@@ -148,20 +161,13 @@ class ReportView:
         """The rest, by the reason."""
         measured = {metric.name for metric in self.measured_metrics}
         by_reason = defaultdict(list)
-        for name, estimate in self.models[0].metrics.items():
-            if name not in measured and estimate.undefined:
-                by_reason[estimate.undefined].append(name)
+        for name in (name for name in self.models[0].metrics if name not in measured):
+            reasons = {m.name: why for m in self.models if (why := m.metrics[name].undefined)}
+            if len(set(reasons.values())) > 1:
+                reasons = {model: f"for {model}, {why}" for model, why in reasons.items()}
+            if reasons:
+                by_reason["; ".join(dict.fromkeys(reasons.values()))].append(name)
         return dict(by_reason)
-
-    @cached_property
-    def missing_intervals(self) -> dict[str, list[str]]:
-        """The metrics that have a value and no interval, by the reason."""
-        by_reason: dict[str, dict[str, None]] = defaultdict(dict)
-        for model in self.results.models:
-            for name, estimate in (*model.metrics.items(), *model.in_use.items()):
-                if estimate.detail and estimate.detail.no_interval and not estimate.undefined:
-                    by_reason[estimate.detail.no_interval][name] = None
-        return {reason: list(names) for reason, names in by_reason.items()}
 
     def guess(self, metric: str) -> ConstantGuess | None:
         return next((m.detail.constant[metric] for m in self.models if metric in m.detail.constant), None)
@@ -184,7 +190,7 @@ class ReportView:
     def subgroup_metrics(self) -> list[str]:
         """As many of the priority's metrics as fit side by side."""
         measured = [name for name in self.priority.metrics if not self.focus.shown(name).undefined]
-        return (measured or ["recall" if self.focus.decides else "roc_auc"])[:3]
+        return (measured or ["recall" if self.focus.decides else "roc_auc"])[:4]
 
     @cached_property
     def other_priorities(self) -> list[Priority]:
@@ -214,6 +220,11 @@ class ReportView:
 
 def limits_of(requirement: JudgedRequirement) -> tuple[float, ...]:
     return requirement.between or (() if requirement.target is None else (requirement.target,))
+
+
+def _series(r: JudgedRequirement) -> tuple[object, ...]:
+    """Equal for the requirements that one `in_each` gives a model."""
+    return r.model, r.metric, limits_of(r), r.max_drop, r.label is None, r.slice and r.slice.column
 
 
 def _has_inputs(model: ModelView, name: str) -> bool:

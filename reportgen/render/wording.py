@@ -17,6 +17,7 @@ SIDES = {"1": "positive", "true": "positive", "yes": "positive", "positive": "po
     "negative": "negative",
 }
 HEAD_NOUN = re.compile(r"(.*?\w)((?: (?:with|without|of|in|on|at|from|who|that)\b.*)?)", re.DOTALL)
+THE_MODEL = re.compile(r"(?<=the |any )model\b")
 IRREGULAR = {"person": "people", "child": "children", "woman": "women", "man": "men", "mouse": "mice"}
 
 
@@ -60,6 +61,7 @@ class Wording:
     case: Noun
     positive: Noun
     negative: Noun
+    model: Noun
 
     @classmethod
     def of(cls, given: Mapping[str, str], sides: Sequence[str] | None) -> "Wording":
@@ -71,6 +73,7 @@ class Wording:
             case,
             Noun.given(given.get("positive"), given.get("positives"), case.qualified(positive)),
             Noun.given(given.get("negative"), given.get("negatives"), case.qualified(negative)),
+            Noun.given(given.get("model"), given.get("models"), Noun("model", "models")),
         )
 
     def for_class(self, label: str | None) -> "Wording":
@@ -88,7 +91,11 @@ class Wording:
 
     def fill(self, text: str) -> str:
         """One of the catalogue's texts, in these words."""
-        return text.format_map(self.nouns())
+        return THE_MODEL.sub("{model}", text).format_map(self.nouns() | {"model": self.model.one})
+
+    def reworded(self, reason: str) -> str:
+        """A stored reason, which always speaks of "the model"."""
+        return THE_MODEL.sub(lambda _: self.model.one, reason)
 
     def count(self, n: float, text: str) -> str:
         """`count(1, "flagged {cases}")` is "1 flagged patient"."""

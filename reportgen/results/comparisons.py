@@ -26,6 +26,7 @@ class ComparisonDetail(Record):
     undefined: str | None = None  # why there is no difference, or no interval
     too_few: bool = False  # a ranking metric on so few cases that its interval cannot be trusted
     apparent: bool = False
+    baseline_value: float | None = None  # on the cases that are compared, which abstentions can narrow
 
 
 class Comparison(Record):

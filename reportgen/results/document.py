@@ -30,6 +30,7 @@ class Settings(Record):
     costs: dict[str, float] | None
     baseline: str
     columns: dict[str, str]  # count, weight, cluster and fold, where they are set
+    outputs: dict[str, dict[str, str]] = {}  # each model's truth, predicted and score, where they are named
     release: dict[str, str]
     style: dict[str, str | list[str]]
 

@@ -44,6 +44,7 @@ class RequirementDetail(Record):
     doubt: Doubt | None = None  # why it is inconclusive
     needed: CasesNeeded | None = None
     narrowly: bool = False  # met, but not with one more mistake
+    judge: Literal["interval", "estimate"] | None = None  # where it has its own
 
 
 class Group(Record):

@@ -93,3 +93,9 @@ def test_scores_without_a_threshold_list_the_worst_ranked_cases(tmp_path):
 def test_results_alone_cannot_give_the_cases(release):
     with pytest.raises(ReportgenError, match="needs the predictions"):
         render(release.results, ["cases"])
+
+
+def test_each_case_has_its_groups(tmp_path):
+    table = "id,truth,predicted,site a,1,0,north b,0,0,south c,0,1,south d,1,1,north"
+    mistakes = listed(run_on(tmp_path, table, "predictions: p.csv\nslices: [site]"), "mistake")
+    assert [(row["id"], row["slice_site"]) for row in mistakes] == [("a", "north"), ("c", "south")]

@@ -117,3 +117,9 @@ def test_run_and_render_give_the_same_files(tmp_path):
     assert (done.returncode, done.stderr) == (0, "")
     for name in ("results.json", "report.html", "report.md"):
         assert (tmp_path / "again" / name).read_bytes() == (tmp_path / "first" / name).read_bytes()
+
+
+def test_a_frame_s_mistakes_can_be_listed_by_id(tmp_path):
+    frame = pd.DataFrame({"id": list("wxyz"), "truth": [1, 1, 0, 0], "predicted": [1, 0, 0, 0]})
+    reportgen.evaluate(frame, priority="screening", output={"formats": ["cases"]}).save(tmp_path)
+    assert pd.read_csv(tmp_path / "cases.csv")[["id", "how"]].to_numpy().tolist() == [["x", "missed"]]

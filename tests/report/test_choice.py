@@ -56,5 +56,6 @@ def test_a_slice_that_got_worse_reaches_the_headline_of_a_release(tmp_path):
     results = evaluate(tmp_path, table, LABELS, slices=["site"], report="release")
     assert [(shift.value, shift.shown) for shift in results.detail.shifts] == [("b", True)]
     text = text_of(results)
-    assert "Worse than old in places: recall where site is “b” changes by −45.0 points" in text
+    assert "Worse than old in places: recall where site is “b” goes from 95.0% to 50.0%" in text
+    assert "a change of −45.0 points" in text
     assert "new finds 150 positive cases that old misses, and misses 45 that old finds" in text

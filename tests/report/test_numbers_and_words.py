@@ -43,6 +43,7 @@ def test_a_narrow_interval_does_not_look_like_a_point():
 def test_digits_are_neither_padded_nor_lost():
     assert Scale(CATALOGUE["lr_positive"]).value(9.996) == "10.0"
     assert Scale(CATALOGUE["roc_auc"]).gap(0.0007) == "+0.0007"
+    assert Scale(CATALOGUE["roc_auc"], drops=[0.002]).gap(0.00201) == "+0.002"
 
 
 def test_a_difference_shows_its_side_of_zero_and_of_the_margin():

@@ -157,3 +157,40 @@ def test_in_each_class_gates_every_class_and_the_truth_is_no_slice(tmp_path):
 def test_a_pass_by_one_case_is_called_narrow(tmp_path, tp, narrow):
     results = evaluate(tmp_path, outcomes(tp, 18, 212 - tp, 339), require={"recall": 0.95})
     assert (results.verdict, "narrow pass" in text_of(results)) == ("met", narrow)
+
+
+def test_one_gate_can_be_judged_on_its_estimate(tmp_path):
+    gates = [
+        {"metric": "recall", "max_drop": 0, "judge": "estimate"},
+        {"metric": "specificity", "max_drop": 0},
+    ]
+    same = two_models((40, 0, 0, 10), (5, 0, 0, 95))
+    results = evaluate(tmp_path, same, LABELS, report="release", require=gates)
+    assert [requirement.outcome for requirement in results.requirements] == ["met", "inconclusive"]
+    text = text_of(results)
+    assert "1 requirement is judged on the estimate alone" in text
+    assert "✓ Met on the estimate" in text
+
+
+def test_a_single_gate_is_listed_before_a_series_of_them(tmp_path):
+    labels = list("abcd") * 50
+    gates = [
+        {"metric": "recall", "target": 0.5, "in_each": "class"},
+        {"metric": "recall", "target": 0.6, "class": "d"},
+    ]
+    text = text_of(
+        evaluate(tmp_path, {"truth": labels, "predicted": labels}, report="release", require=gates)
+    )
+    assert text.index("Recall for “d” ≥ 60%") < text.index("Recall for “a” ≥ 50%")
+
+
+def test_a_baseline_that_only_guesses_takes_the_headline(tmp_path):
+    table = two_models((10, 0, 85, 5), (5, 85, 0, 10))
+    results = evaluate(
+        tmp_path, table, LABELS, report="release", require=[{"metric": "recall", "max_drop": 0.02}]
+    )
+    text = text_of(results)
+    assert results.verdict == "met"
+    assert "old: the model does worse than guessing" in text[:200]
+    assert "doing no worse than it shows little" in text
+    assert "may ship" not in text

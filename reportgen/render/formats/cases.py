@@ -64,7 +64,8 @@ class _Model:
 
 def write(source: Source) -> Files:
     if source.answers is None:
-        fix = "ask for it when the report is first made: `reportgen run --format cases`, or `reportgen.run`"
+        fix = "ask for it when the report is first made: `reportgen run --format cases`"
+        fix += '\nin Python, give `evaluate` the setting `output={"formats": ["cases"]}`'
         raise ReportgenError("the `cases` format needs the predictions, since results hold no ids", fix=fix)
     return {"cases.csv": to_csv(_rows(source, source.answers))}
 
@@ -86,6 +87,7 @@ def _rows(source: Source, answers: Answers) -> Iterator[list[str]]:
         "score",
         *against,
         *(["count"] if counted else []),
+        *(f"slice_{column}" for column in baseline.cases.slices),
     ]
 
     listed = [("changed", model, _changes(model, baseline, binary)) for model in paired]
@@ -99,6 +101,7 @@ def _rows(source: Source, answers: Answers) -> Iterator[list[str]]:
                 *(name, model.name, how, cases.ids[row], model.classes[cases.truth[row]], *model.output(row)),
                 *([baseline.name, *baseline.output(row)] if compared else [""] * len(against)),
                 *([str(cases.count[row])] if counted else []),
+                *(groups.labels[groups.codes[row]] for groups in cases.slices.values()),
             ]
 
 
