@@ -171,7 +171,9 @@ class Config(Section):
     missing: Annotated[Literal["refuse", "drop"], AnyCase] = Field(
         "refuse", description="`drop` leaves incomplete rows out and reports how many."
     )
-    abstain: Labels = Field((), description="Predictions that are no answer; they are counted apart.")
+    abstain: Labels = Field(
+        (), description="Labels that mean no result, from the model or the reference; counted apart."
+    )
     read: Reading = Field(Reading.model_construct(), description="Overrides what is detected about a file.")
 
     priority: Annotated[

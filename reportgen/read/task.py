@@ -7,6 +7,7 @@ from reportgen.config import Config
 from reportgen.errors import ReportgenError, did_you_mean
 from reportgen.read.labels import Labels
 from reportgen.read.limits import MAX_CLASSES
+from reportgen.read.no_result import refuse_as_negatives
 from reportgen.read.notes import Notes, Undecided, as_yaml, shown, some
 from reportgen.read.spelling import cleaned, conventional_pair, key_of, natural_order
 from reportgen.results.provenance import Merge
@@ -45,6 +46,7 @@ def find_task(labels: Labels, config: Config, notes: Notes, unused: frozenset[st
         raise ReportgenError(
             "`positive` lists every label", config.at("positive"), "leave the negative ones out"
         )
+    refuse_as_negatives(negatives, names, labels, config)
     positive = _side_name(positives, f"{positives[0]} or {len(positives) - 1} others")
     rest = f"not {positive}" if len(positives) == 1 else "any other"
     negative = _side_name(negatives, rest) if 0 < len(negatives) <= len(positives) else rest

@@ -1,0 +1,58 @@
+"""Labels that mean "no result", which must not pass for negatives."""
+
+from collections.abc import Sequence
+
+from reportgen.config import Config
+from reportgen.errors import Location, ReportgenError
+from reportgen.read.labels import Labels
+from reportgen.read.names import words
+from reportgen.read.notes import config_line, some
+
+PHRASES = """
+    invalid indeterminate indeterminant equivocal inconclusive borderline grey_zone gray_zone unknown
+    not_known uncertain unsure unclear undetermined not_determined unresolved no_call not_done not_tested
+    untested not_performed not_run not_assessed not_available unavailable not_applicable not_recorded
+    not_reported missing pending unlabeled unlabelled no_answer no_result fail failed failure error void
+    cancelled canceled contaminated qns insufficient inadequate unsatisfactory uninterpretable
+    not_interpretable unreadable ungradable ungradeable unevaluable not_evaluable non_evaluable nonevaluable
+    non_diagnostic nondiagnostic
+"""
+NO_RESULT = frozenset(map(words, PHRASES.split()))
+FILLER = words("result test sample specimen run assay qc pcr repeat retest")
+
+
+class NoResult(ReportgenError):
+    """Either `abstain` or `classes`, set as given here, would settle it."""
+
+    def __init__(
+        self, what: str, at: Location | None, found: Sequence[str], names: Sequence[str], config: Config
+    ) -> None:
+        self.found, self.abstain = list(found), [*config.abstain, *found]
+        classes = config.classes | {name: name for name in names if name not in config.classes.values()}
+        self.classes = list(classes) if all(a == b for a, b in classes.items()) else classes
+        subject = "it is" if len(found) == 1 else "they are"
+        fix = (
+            f"if {subject} no result, and to be counted apart, write `{config_line('abstain', self.abstain)}`"
+        )
+        fix += f"\nif {subject} to count as negative, write `{config_line('classes', self.classes)}`"
+        super().__init__(what, at, fix)
+
+
+def means_no_result(label: str) -> bool:
+    """The whole label must say so: "payment failed" is a class like any other."""
+    own = words(label.partition("(")[0])
+    return own in NO_RESULT or own - FILLER in NO_RESULT
+
+
+def refuse_as_negatives(
+    negatives: Sequence[str], names: Sequence[str], labels: Labels, config: Config
+) -> None:
+    if len(negatives) < 2:
+        return
+    present = labels.classes_in(labels.cells)
+    if found := [x for x in negatives if x in present and means_no_result(x) and not labels.is_listed(x)]:
+        verb = "reads" if len(found) == 1 else "read"
+        what = f"{some(found)} {verb} as no result, but would be counted as negative"
+        # Listing every class is clearest, unless they are many.
+        listed = names if len(names) <= 8 else found
+        raise NoResult(what, labels.where(found[0], labels.cells), found, listed, config)
