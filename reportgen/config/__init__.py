@@ -3,13 +3,14 @@
 from reportgen.config.load import config_from, load_config
 from reportgen.config.output import DEFAULT_FORMATS, Format, checked_formats
 from reportgen.config.schema import Config, Model
-from reportgen.config.sections import Columns, Reading, Requirement, Slicing, ThresholdRule
+from reportgen.config.sections import Columns, DataPath, Reading, Requirement, Slicing, ThresholdRule
 from reportgen.config.values import InputPath
 
 __all__ = [
     "DEFAULT_FORMATS",
     "Columns",
     "Config",
+    "DataPath",
     "Format",
     "InputPath",
     "Model",

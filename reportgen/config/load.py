@@ -9,7 +9,7 @@ from pydantic_core import ErrorDetails
 
 from reportgen.config.conflicts import conflicts
 from reportgen.config.schema import Config
-from reportgen.config.sections import Section
+from reportgen.config.sections import DataPath, FileWithReading, Reading, Section
 from reportgen.config.source import Scalar, Tree, locate, read_tree, with_setting
 from reportgen.config.values import Invalid
 from reportgen.errors import Location, Problem, ReportgenError, did_you_mean
@@ -113,14 +113,17 @@ def _in_plain_words(detail: ErrorDetails) -> tuple[str, str | None]:
 def _unknown_key(path: tuple[str | int, ...]) -> tuple[str, str]:
     key, here = str(path[-1]), _keys_under(path[:-1])
     homes = [top for top in Config.model_fields if key in _keys_under((top,))]
+    under = f" under `{path[0]}`" if len(path) > 1 else ""
+    what = f"there is no key {key[:60]!r}{under}"
+    if under and "read" in here and key in Reading.model_fields:
+        return what, f"put it under this file's `read`, as in `{{file: …, read: {{{key}: …}}}}`"
     if len(path) > 1 and key in Config.model_fields:
         otherwise = f"`{key}` is a top-level key: remove its indentation"
     elif len(path) == 1 and homes:
         otherwise = f"`{key}` belongs under `{homes[0]}`"
     else:
         otherwise = f"the keys here are {', '.join(here)}"
-    under = f" under `{path[0]}`" if len(path) > 1 else ""
-    return f"there is no key {key[:60]!r}{under}", did_you_mean(key, here, otherwise)
+    return what, did_you_mean(key, here, otherwise)
 
 
 def _keys_under(path: tuple[str | int, ...]) -> list[str]:
@@ -132,6 +135,8 @@ def _keys_under(path: tuple[str | int, ...]) -> list[str]:
 
 
 def _section_in(annotation: Any) -> type[Section] | None:
+    if annotation is DataPath:
+        return FileWithReading
     if isinstance(annotation, type) and issubclass(annotation, Section):
         return annotation
     return next(filter(None, map(_section_in, get_args(annotation))), None)

@@ -12,6 +12,8 @@ from reportgen.config.output import Output
 from reportgen.config.sections import (
     Columns,
     Costs,
+    DataFile,
+    DataPath,
     Direction,
     Intervals,
     Judge,
@@ -73,9 +75,14 @@ class Model(Section):
     """One model's predictions. What it leaves unset comes from the top level."""
 
     file: File = Field(description="A file, folder or glob.")
+    read: Reading = Field(Reading.model_construct(), description="This file's own `read`.")
     columns: Columns = Field(Columns.model_construct(), description="This model's own columns.")
     threshold: Threshold | None = Field(None, description="This model's own threshold.")
     direction: Direction | None = Field(None, description="This model's own direction.")
+
+    @property
+    def data(self) -> DataPath:
+        return DataPath(self.file.folder, self.file.written, self.read)
 
 
 def _models(value: Any) -> Any:
@@ -155,7 +162,9 @@ class Config(Section):
         dict[Text, Model],
         BeforeValidator(_models, json_schema_input_type=str | Model | dict[str, str | Model]),
     ] = Field(min_length=1, max_length=MAX_MODELS, description="A file, folder or glob; or models by name.")
-    truth: File | None = Field(None, description="The file of true labels, when they are kept apart.")
+    truth: DataFile | None = Field(
+        None, description="The file of true labels, when they are kept apart; or `{file, read}`."
+    )
     match: Annotated[Literal["id", "position", "none"], AnyCase] = Field(
         "id", description="How rows of different files pair up; `none` for different test sets."
     )
@@ -174,7 +183,9 @@ class Config(Section):
     abstain: Labels = Field(
         (), description="Labels that mean no result, from the model or the reference; counted apart."
     )
-    read: Reading = Field(Reading.model_construct(), description="Overrides what is detected about a file.")
+    read: Reading = Field(
+        Reading.model_construct(), description="Overrides what is detected about every file."
+    )
 
     priority: Annotated[
         str | tuple[str, ...],
@@ -242,6 +253,12 @@ class Config(Section):
                 }
             )
         return models
+
+    @property
+    def data_files(self) -> list[DataPath]:
+        rules = (model.threshold for model in self.models.values())
+        tuning = [rule.tune_on for rule in rules if isinstance(rule, ThresholdRule)]
+        return [file for file in (*(m.data for m in self.models.values()), self.truth, *tuning) if file]
 
     @property
     def own_templates(self) -> Path | None:

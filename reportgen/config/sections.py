@@ -1,5 +1,6 @@
 """The config's nested sections."""
 
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Annotated, Any, Literal, Self
 
@@ -10,12 +11,15 @@ from reportgen.config.values import (
     Amount,
     AnyCase,
     File,
+    InputPath,
     Invalid,
     MetricSpelling,
     Number,
     Switch,
     Text,
+    input_path,
     listed,
+    parsed_by,
 )
 from reportgen.metrics import Better, Metric, metric_named
 
@@ -67,6 +71,32 @@ class Reading(Section):
     encoding: Text | None = Field(None, description="The text encoding, such as cp1252.")
     time_format: Text | None = Field(None, description="How times are written, such as '%d/%m/%Y %H:%M'.")
 
+    def over(self, defaults: "Reading") -> "Reading":
+        return defaults.model_copy(update=self.model_dump(exclude_none=True))
+
+
+class FileWithReading(Section):
+    """The long form of a file of data."""
+
+    file: File = Field(description="A file, folder or glob.")
+    read: Reading = Field(Reading.model_construct(), description="This file's own `read`.")
+
+
+@dataclass(frozen=True)
+class DataPath(InputPath):
+    read: Reading  # only what is set beside this file
+
+
+def _data_path(value: Any) -> DataPath:
+    if isinstance(value, dict):
+        long = FileWithReading.model_validate(value)
+        return DataPath(long.file.folder, long.file.written, long.read)
+    path = input_path(value)
+    return path if isinstance(path, DataPath) else DataPath(path.folder, path.written, Reading())
+
+
+DataFile = Annotated[DataPath, parsed_by(_data_path, str | FileWithReading)]
+
 
 class ThresholdRule(Section):
     """How to choose a threshold from data: one goal, and where to tune it."""
@@ -76,7 +106,9 @@ class ThresholdRule(Section):
     precision: Amount | None = Field(None, description="The most recall at this precision or better.")
     maximize: MetricSpelling | None = Field(None, description="`youden`, or an F-score such as `f1`.")
     minimize: Annotated[Literal["cost"], AnyCase] | None = Field(None, description="Needs `costs`.")
-    tune_on: File | None = Field(None, description="A file of other cases on which to choose the threshold.")
+    tune_on: DataFile | None = Field(
+        None, description="A file of other cases on which to choose the threshold; or `{file, read}`."
+    )
     guarantee: Switch = Field(False, description="Leave room for sampling error in a recall or specificity.")
 
     @property

@@ -98,10 +98,12 @@ def _probabilities(value: Any) -> bool | str:
     try:
         return "softmax" if text.strip().casefold() == "softmax" else _switch(text)
     except Invalid:
-        raise Invalid(f"`probabilities` cannot be {text!r}", "write true, false or softmax") from None
+        raise Invalid(
+            f"`probabilities` cannot be {text!r}", "write true or false; or softmax, for logits"
+        ) from None
 
 
-def _path(value: Any) -> InputPath:
+def input_path(value: Any) -> InputPath:
     if isinstance(value, InputPath):
         return value
     written = _text(value).removesuffix("\n")  # a block scalar ends with one
@@ -139,7 +141,7 @@ Switch = Annotated[bool, parsed_by(_switch, bool)]
 Probabilities = Annotated[
     Literal[True, False, "softmax"], parsed_by(_probabilities, bool | Literal["softmax"])
 ]
-File = Annotated[InputPath, parsed_by(_path, str)]
+File = Annotated[InputPath, parsed_by(input_path, str)]
 MetricSpelling = Annotated[Text, AfterValidator(checked_metric)]
 Labels = Annotated[tuple[Text, ...], BeforeValidator(listed, json_schema_input_type=Text | list[Text])]
 AnyCase = BeforeValidator(lower_case)

@@ -15,7 +15,7 @@ from reportgen.read.formats import read_part
 from reportgen.read.limits import MAX_GZIP_BYTES, MAX_GZIP_RATIO
 from reportgen.read.notes import Notes
 from reportgen.read.s3 import S3Object
-from reportgen.read.source import Source
+from reportgen.read.source import Options, Source
 from reportgen.read.table import Part
 
 CHUNK = 2**22
@@ -27,6 +27,7 @@ class Input:
     name: str
     whole: str  # the file, folder or glob that it is part of
     has_siblings: bool
+    options: Options
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ def fetch(file: Input, config: Config, db: Database, notes: Notes, as_text: bool
     if isinstance(path, S3Object):
         stored, path = path, db.scratch_file()
         stored.download(path, Location(file.name))
-    source = Source(path, file.name, file.whole, config, db, notes, as_text)
+    source = Source(path, file.name, file.whole, config, db, notes, as_text, file.options)
     try:
         opened = path.open("rb")
     except OSError as error:

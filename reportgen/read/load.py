@@ -7,7 +7,7 @@ from typing import Literal
 from urllib.parse import unquote
 
 from reportgen import progress
-from reportgen.config import Config, InputPath
+from reportgen.config import Config, DataPath
 from reportgen.errors import Location, ReportgenError
 from reportgen.read.database import Database, literal
 from reportgen.read.fetch import Fetched, Input, fetch
@@ -15,6 +15,7 @@ from reportgen.read.files import S3, NoData, files_of, public_name
 from reportgen.read.names import folded
 from reportgen.read.notes import Notes, some
 from reportgen.read.s3 import objects_of
+from reportgen.read.source import Options
 from reportgen.read.table import PART_SHIFT, Part, Table
 from reportgen.results.provenance import SourceFile
 
@@ -38,15 +39,21 @@ class Loader:
         self._fetch_all = elsewhere or self._fetch_here
         self._tables: dict[tuple[object, ...], Table] = {}
 
-    def table(self, written: InputPath, role: Role, at: Location) -> Table:
+    def table(self, written: DataPath, role: Role, *under: str) -> Table:
+        """`under` are the keys that lead to the file in the config."""
+        at, reading = self._config.at(*under, "file"), written.read.over(self._config.read)
         files = objects_of(written.written, at) if written.written.startswith(S3) else files_of(written, at)
         skips = self._only is not None and role == "predictions"
         names = [name for name in files if not skips or name in (self._only or ())]
         whole = public_name(written)
-        inputs = [Input(files[name], name, whole, len(names) > 1) for name in names]
-        key = tuple(f.kept_at.resolve() if isinstance(f.kept_at, Path) else f.kept_at for f in inputs)
+        # A nightly history knows each log by the name of its file.
+        names_sheet = not skips and any(file.read.sheet for file in self._config.data_files)
+        options = Options(written.read, under, names_sheet)
+        inputs = [Input(files[name], name, whole, len(names) > 1, options) for name in names]
+        places = (f.kept_at.resolve() if isinstance(f.kept_at, Path) else f.kept_at for f in inputs)
+        key = (*places, *reading.model_dump(exclude={"time_format"}).values(), names_sheet)
         if key not in self._tables:
-            self._tables[key] = self._load(whole, inputs, role)
+            self._tables[key] = self._load(whole, inputs, role, reading.decimal)
         return self._tables[key]
 
     def _fetch_here(self, files: Sequence[Input]) -> Iterator[Fetched | None]:
@@ -55,11 +62,12 @@ class Loader:
             # Parts are copied into one table, where their text could not be put back.
             yield fetch(file, self._config, self._db, self._notes, as_text=file.name != file.whole)
 
-    def _load(self, whole: str, files: Sequence[Input], role: Role) -> Table:
+    def _load(self, whole: str, files: Sequence[Input], role: Role, decimal: str | None) -> Table:
         parts, total, part = [], 0, None
+        is_one_file = [file.name for file in files] == [whole]
         for fetched in filter(None, self._fetch_all(files)):
-            part, rows = fetched.part, fetched.rows
-            part = _with_partitions(part, self._db) if part.name != whole else part
+            part, rows = replace(fetched.part, sha256=fetched.sha256), fetched.rows
+            part = part if is_one_file else _with_partitions(part, self._db)
             self._notes.files.append(SourceFile(name=part.name, role=role, sha256=fetched.sha256, rows=rows))
             parts += [part] if rows else []
             total += rows
@@ -70,7 +78,8 @@ class Loader:
             kind = NoData if role == "predictions" else ReportgenError
             raise kind("there are no rows of data", Location(whole), fix)
         relation, doubles = (parts[0].relation, parts[0].doubles) if len(parts) == 1 else self._stack(parts)
-        return Table(self._db, whole, parts, relation, total, doubles, self._config.read.decimal)
+        name = parts[0].name if is_one_file else whole
+        return Table(self._db, name, parts, relation, total, doubles, decimal)
 
     def _stack(self, parts: list[Part]) -> tuple[str, frozenset[int]]:
         orders = [_order_in(part, parts[0]) for part in parts]

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from reportgen.cases import Resume
-from reportgen.config import Config, InputPath, ThresholdRule
+from reportgen.config import Config, DataPath, ThresholdRule
 from reportgen.errors import ReportgenError
 from reportgen.read.binding import Binding, Sample
 from reportgen.read.collect import Rows
@@ -13,16 +13,16 @@ from reportgen.read.load import Loader
 from reportgen.read.named import bind_named
 from reportgen.read.names import truth_fit
 from reportgen.read.notes import Notes, counted, some
-from reportgen.read.settings import model_setting_at
+from reportgen.read.settings import model_setting, model_setting_at
 from reportgen.read.table import Table
 from reportgen.read.workers import refuse_ids_in_use
 
 
 def find_samples(config: Config, loader: Loader, notes: Notes, resume: Resume | None = None) -> list[Sample]:
     """The test samples, then a tuning sample for each model that has one."""
-    truth = loader.table(config.truth, "truth", config.at("truth")) if config.truth else None
+    truth = loader.table(config.truth, "truth", "truth") if config.truth else None
     tables = {
-        name: loader.table(model.file, "predictions", config.at("predictions", name, "file"))
+        name: loader.table(model.data, "predictions", "predictions", name)
         for name, model in config.models.items()
     }
 
@@ -43,7 +43,7 @@ def find_samples(config: Config, loader: Loader, notes: Notes, resume: Resume | 
     shared = [table for table, models in Counter(tables.values()).items() if models > 1]
     for name in config.models:
         if path := _tuning_path(config, name):
-            table = loader.table(path, "tuning", model_setting_at(config, name, "threshold", "tune_on"))
+            table = loader.table(path, "tuning", *model_setting(config, name, "threshold"), "tune_on")
             has_truth = _has_truth(table, config.models[name].columns.truth, tables[name])
             samples.append(sample_of({name: table}, None if has_truth else truth, is_tuning=True))
             shared += [table] if tables[name] in shared else []
@@ -57,7 +57,7 @@ def find_samples(config: Config, loader: Loader, notes: Notes, resume: Resume | 
     return samples
 
 
-def _tuning_path(config: Config, model: str) -> InputPath | None:
+def _tuning_path(config: Config, model: str) -> DataPath | None:
     rule = config.models[model].threshold
     return rule.tune_on if isinstance(rule, ThresholdRule) else None
 
@@ -71,9 +71,9 @@ def _has_truth(tuning: Table, named: str | None, test: Table) -> bool:
 def refuse_shared_cases(tuning: Rows, test: Rows, config: Config) -> None:
     model, binding = next(iter(tuning.sample.models.items()))
     at = model_setting_at(config, model, "threshold", "tune_on")
-    digests = {file.name: file.sha256 for file in binding.notes.files}
     own, tested = (
-        {digests[part.name] for part in rows.sample.models[model].table.parts} for rows in (tuning, test)
+        {(part.sha256, part.sheet) for part in rows.sample.models[model].table.parts}
+        for rows in (tuning, test)
     )
     if own & tested:
         fix = "give a file of other cases; or remove `tune_on`, and the report will allow for the optimism"

@@ -10,9 +10,14 @@ from reportgen.read.numbers import numbers_in
 from reportgen.read.task import Task
 
 
-def model_setting_at(config: Config, model: str, key: str, *inner: str) -> Location:
+def model_setting(config: Config, model: str, key: str) -> tuple[str, ...]:
+    """The keys that lead to a model's setting, which may be the top level's."""
     own = getattr(config.predictions[model], key) is not None
-    return config.at(*(("predictions", model) if own else ()), key, *inner)
+    return ("predictions", model, key) if own else (key,)
+
+
+def model_setting_at(config: Config, model: str, key: str, *inner: str) -> Location:
+    return config.at(*model_setting(config, model, key), *inner)
 
 
 def check_task_settings(task: Task, config: Config) -> None:

@@ -3,10 +3,19 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from reportgen.config import Config
+from reportgen.config import Config, Reading
 from reportgen.errors import Location, ReportgenError
 from reportgen.read.database import Database
 from reportgen.read.notes import Notes
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the config says of this file alone."""
+
+    own: Reading
+    under: tuple[str, ...]  # the keys that lead to its `file`
+    names_sheet: bool  # a workbook is called by its sheet as well
 
 
 @dataclass(frozen=True)
@@ -18,6 +27,15 @@ class Source:
     db: Database
     notes: Notes
     as_text: bool  # no column of a text file may be stored as numbers
+    options: Options
+
+    @property
+    def read(self) -> Reading:
+        return self.options.own.over(self.config.read)
+
+    def setting_at(self, key: str) -> Location:
+        is_own = getattr(self.options.own, key) is not None
+        return self.config.at(*(self.options.under if is_own else ()), "read", key)
 
     def guess(self, setting: str, value: str, reason: str) -> None:
         self.notes.guess(setting, value, reason, self.whole)

@@ -91,7 +91,8 @@ def _stage_nights(
     column = sample.extra_in("time", binding.table)
     if column is None:
         raise no_such_column(binding.named.time or "", [binding.table], binding.at("time"))
-    times = nights_of((binding.table, column), config, notes, day_first)
+    reading = config.models[binding.model or ""].read.over(config.read)
+    times = nights_of((binding.table, column), config.model_copy(update={"read": reading}), notes, day_first)
     staging.share("time", (binding.table, column), times.sql)
     staging.day_first = times.day_first
 

@@ -13,8 +13,10 @@ def truth_likeness(config: Config) -> dict[str, int]:
     """For each of the config's models, how much its file looks like one of true labels alone; 0 is not."""
     with open_database() as db:
         loader = Loader(config, db, Notes())
-        at = config.at("predictions")
-        return {name: _likeness(loader.table(m.file, "predictions", at)) for name, m in config.models.items()}
+        return {
+            name: _likeness(loader.table(m.data, "predictions", "predictions"))
+            for name, m in config.models.items()
+        }
 
 
 def _likeness(table: Table) -> int:

@@ -9,7 +9,7 @@ from typing import Any
 from reportgen.errors import Location, ReportgenError, did_you_mean
 from reportgen.read.database import Database
 from reportgen.read.limits import MAX_SPELLINGS
-from reportgen.read.notes import shown, some
+from reportgen.read.notes import config_line, shown, some
 
 SPACES = " \t\u00a0"
 PART_SHIFT = 40  # a row's `place` is its part's index, shifted by this, plus its position in the part
@@ -31,6 +31,9 @@ class Part:
     # In a tally, equal rows are one, with the number of `copies` and the `last_place` of any of them.
     is_tally: bool = False
     unique_id: int | None = None  # a tally's column that is known never to repeat, and holds only examples
+    sha256: str = ""  # of the whole file
+    sheet: str | None = None
+    sheets_with: Callable[[str], list[str]] | None = None  # the workbook's other sheets that have this column
 
 
 @dataclass(eq=False)
@@ -136,6 +139,10 @@ class Table:
         return f"the columns of {self.name} are {some(map(self.reference, self.columns), most=20)}"
 
 
+def with_sheet(name: str, sheet: str) -> str:
+    return f"{name} (sheet {sheet})"
+
+
 def _unspaced(name: str) -> str:
     """Signs are kept, since CD4+ is not CD4-."""
     return re.sub(r"^#|[\s_.]|(?<=\w)-(?=\w)", "", unicodedata.normalize("NFKC", name).casefold())
@@ -144,5 +151,9 @@ def _unspaced(name: str) -> str:
 def no_such_column(reference: str, tables: Sequence[Table], at: Location) -> ReportgenError:
     names = [name for table in tables for name in table.names]
     fix = did_you_mean(reference, names, "; ".join(table.listing() for table in tables[:2]))
+    searches = (table.parts[0].sheets_with for table in tables[:3])
+    if sheet := next((sheet for search in searches if search for sheet in search(reference)), None):
+        long_form = f"{{file: …, {config_line('read.sheet', sheet)}}}"
+        fix = f"the sheet {shown(sheet)} has it; give a file its own sheet with `{long_form}`"
     files = " or ".join(table.name for table in tables[:3])
     return ReportgenError(f"there is no column {shown(reference)} in {files}", at, fix)

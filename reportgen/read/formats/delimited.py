@@ -77,11 +77,11 @@ def _rows(source: Source, delimiter: str) -> Iterator[Row]:
 
 
 def _configured(source: Source) -> str | None:
-    written = source.config.read.delimiter
+    written = source.read.delimiter
     words = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
     delimiter = written and words.get(written.casefold(), written)
     if delimiter and (len(delimiter) > 1 or delimiter in '"\r\n'):
-        at, fix = source.config.at("read", "delimiter"), "give one character in quotes, or `tab` or `space`"
+        at, fix = source.setting_at("delimiter"), "give one character in quotes, or `tab` or `space`"
         raise ReportgenError(f"{written!r} cannot be a delimiter", at, fix)
     return delimiter
 

@@ -21,7 +21,7 @@ LEGACY = ["cp1252", "cp1250", "cp1251", "cp1253", "cp932", "gb18030", "cp949", "
 
 def as_utf8(source: Source) -> Source:
     """The same source if it needs no change, else one that points to a copy."""
-    if not source.config.read.encoding and _is_plain(source.path):
+    if not source.read.encoding and _is_plain(source.path):
         return source
     encoding = _configured(source) or _detected(source)
     copy = source.db.scratch_file()
@@ -67,11 +67,11 @@ def _decodes(data: bytes, encoding: str) -> bool:
 
 
 def _configured(source: Source) -> str | None:
-    encoding = source.config.read.encoding
+    encoding = source.read.encoding
     try:
         "a".encode(encoding or "utf-8")
     except (LookupError, ValueError) as error:
-        at, fix = source.config.at("read", "encoding"), "use a name such as utf-8, utf-16 or cp1252"
+        at, fix = source.setting_at("encoding"), "use a name such as utf-8, utf-16 or cp1252"
         raise ReportgenError(f"there is no text encoding called {encoding!r}", at, fix) from error
     return encoding
 

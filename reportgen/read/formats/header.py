@@ -68,7 +68,7 @@ def find_layout(head: Sequence[Row], source: Source) -> Layout:
     rows = [row for row in head if row.filled]
     if not rows:
         raise source.empty()
-    width, wanted = usual_width(rows), source.config.read.header_row
+    width, wanted = usual_width(rows), source.read.header_row
     if width > MAX_COLUMNS:
         what = f"this file has {width:,} columns, and the limit is {MAX_COLUMNS:,}"
         raise source.error(what, "keep only the labels, the scores and the columns to slice by")

@@ -34,7 +34,7 @@ def cell_text(value: object) -> str:
 
 
 def head_of(rows: Iterator[Row], source: Source) -> list[Row]:
-    return list(islice(rows, HEAD_ROWS + (source.config.read.header_row or 0)))
+    return list(islice(rows, HEAD_ROWS + (source.read.header_row or 0)))
 
 
 def store_grid(rows: Iterator[Row], source: Source) -> Part:

@@ -37,7 +37,7 @@ def with_scores_parsed(stored: Callable[[frozenset[int]], Part], layout: Layout,
 
 def _likely_scores(layout: Layout, source: Source) -> frozenset[int]:
     config = source.config
-    if source.as_text or config.read.decimal == "," or config.abstain:
+    if source.as_text or source.read.decimal == "," or config.abstain:
         return frozenset()
     columns = [model.columns for model in config.models.values()]
     named = {folded(name) for own in columns for name in (own.score, *(own.scores or {}).values()) if name}

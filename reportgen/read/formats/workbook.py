@@ -3,6 +3,7 @@
 import re
 import zipfile
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from reportgen.errors import Location, MachineError, ReportgenError, did_you_mean
@@ -11,28 +12,49 @@ from reportgen.read.formats.rows import cell_text, store_grid
 from reportgen.read.limits import MAX_WORKBOOK_BYTES, MAX_WORKBOOK_CELLS
 from reportgen.read.notes import Undecided, shown, some
 from reportgen.read.source import Source
-from reportgen.read.table import Part
+from reportgen.read.table import Part, with_sheet
 
 Grid = list[list[Any]]
 EXTENT = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,9})"')
 
 
 def read_workbook(source: Source) -> Part:
+    grids = _grids(source, source.read.sheet)
+    sheet = next(iter(grids)) if source.read.sheet else _detected(grids, source)
+    own = source
+    if source.options.names_sheet:
+        whole = with_sheet(source.whole, sheet) if source.whole == source.name else source.whole
+        own = replace(source, name=with_sheet(source.name, sheet), whole=whole)
+
+    def sheets_with(column: str) -> list[str]:
+        """Only an error asks, so the workbook is opened again."""
+        others = {name: grid for name, grid in _grids(source, None).items() if name != sheet}
+        return [name for name, grid in others.items() if _has_heading(grid, column)]
+
+    return replace(store_grid(_rows(grids[sheet]), own), sheet=sheet, sheets_with=sheets_with)
+
+
+def _has_heading(grid: Grid, column: str) -> bool:
+    cells = (cell for row in _rows(grid[:50]) if row.filled > 1 for cell in row.cells)
+    return not column.isdecimal() and column.strip().casefold() in {cell.strip().casefold() for cell in cells}
+
+
+def _grids(source: Source, wanted: str | None) -> dict[str, Grid]:
+    """The sheet that is wanted, or else every visible one."""
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     try:
         _check_size(source)
         with source.path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-            named = _configured([sheet.name for sheet in sheets], source)
+            named = _configured([sheet.name for sheet in sheets], wanted, source)
             names = named or [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
-            grids = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}
+            return {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}
     except (ReportgenError, MachineError, KeyboardInterrupt):
         raise
     except BaseException as error:  # a panic in the Rust parser is no Exception
         fix = "save it again without a password; if it is a zip archive, unpack it"
         raise source.error("this is not a workbook that can be read, or it is damaged", fix) from error
-    return store_grid(_rows(grids[named[0] if named else _detected(grids, source)]), source)
 
 
 def _rows(grid: Grid) -> Iterator[Row]:
@@ -58,17 +80,14 @@ def _check_size(source: Source) -> None:
                     raise source.error(what, "delete the stray cells, or save the sheet as CSV")
 
 
-def _configured(names: list[str], source: Source) -> list[str]:
-    wanted = source.config.read.sheet
+def _configured(names: list[str], wanted: str | None, source: Source) -> list[str]:
     if wanted is None:
         return []
     by_name = [name for name in names if name.strip().casefold() == wanted.strip().casefold()]
     found = by_name or [name for position, name in enumerate(names, 1) if str(position) == wanted]
     if not found:
         fix = did_you_mean(wanted, names, f"its sheets are {some(names, most=20)}")
-        raise ReportgenError(
-            f"{source.name} has no sheet {shown(wanted)}", source.config.at("read", "sheet"), fix
-        )
+        raise ReportgenError(f"{source.name} has no sheet {shown(wanted)}", source.setting_at("sheet"), fix)
     return found[:1]
 
 
@@ -84,7 +103,8 @@ def _detected(grids: dict[str, Grid], source: Source) -> str:
     fitting = [name for name in known if known[name] >= min(2, max(known.values()))]
     if len(fitting) > 1:
         what, at = f"the sheets {some(fitting)} could each hold the data", Location(source.name)
-        raise Undecided(what, at, "read.sheet", "Which sheet holds the results?", fitting)
+        more = "for one file alone, write `{file: …, read: {sheet: …}}`" * (len(source.config.data_files) > 1)
+        raise Undecided(what, at, "read.sheet", "Which sheet holds the results?", fitting, more)
     if len(grids) > 1:
         source.guess("read.sheet", fitting[0], "no other sheet holds a table of results")
     return fitting[0]

@@ -40,7 +40,7 @@ def workers_for(config: Config, db: Database, notes: Notes, keep_ids: bool) -> I
 def _needs_each_row(config: Config) -> bool:
     """To pair it with a row of another file, or to relate it to others with its id."""
     models = config.models.values()
-    joins = config.truth is not None or (config.match != "none" and len({model.file for model in models}) > 1)
+    joins = config.truth is not None or (config.match != "none" and len({model.data for model in models}) > 1)
     tunes = any(isinstance(model.threshold, ThresholdRule) and model.threshold.tune_on for model in models)
     return joins or tunes or any(m.columns.cluster or m.columns.fold or m.columns.time for m in models)
 

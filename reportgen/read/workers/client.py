@@ -104,7 +104,7 @@ class Workers:
             return int(self._result(self._submit(tasks.row_number, job, place)))
 
         return Part(
-            job.file.name,
+            outline.name,
             outline.header,
             outline.width,
             relation,
@@ -113,6 +113,7 @@ class Workers:
             outline.cut_short,
             is_tally=job.tally,
             unique_id=outline.id,
+            sheet=outline.sheet,
         )
 
     def _submit(self, task: Callable[..., object], *arguments: object) -> Any:

@@ -35,6 +35,8 @@ class Job:
 
 @dataclass(frozen=True)
 class Outline:
+    name: str
+    sheet: str | None
     header: Sequence[str] | None
     width: int
     doubles: frozenset[int]
@@ -72,6 +74,8 @@ def read_file(job: Job) -> Done:
         rows = _tally(table, case_id) if job.tally else f"FROM {table.relation}"
         db.rows(f"COPY ({rows} ORDER BY place) TO {literal(str(out))} (FORMAT parquet, COMPRESSION zstd)")
         outline = Outline(
+            part.name,
+            part.sheet,
             part.header,
             part.width,
             part.doubles,
