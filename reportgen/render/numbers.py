@@ -92,9 +92,9 @@ class Scale:
         ideal = [self.metric.ideal] if math.isfinite(self.metric.ideal) else []
         return fixed(x, self._decimals(x) + extra, [0, *ideal, *chance, *self.limits])
 
-    def _extra_decimals(self, estimate: Estimate) -> int:
+    def _extra_decimals(self, limits: tuple[float, float] | None) -> int:
         """As many as keep a narrow interval from looking like a point."""
-        low, high = estimate.limits or (0, 0)
+        low, high = limits or (0, 0)
         if not 0 < high - low < math.inf:
             return 0
         width, usual = (100 * (high - low), 1) if self.metric.percent else (high - low, self._decimals(high))
@@ -103,25 +103,30 @@ class Scale:
     def estimate(self, estimate: Estimate) -> str:
         if estimate.undefined:
             return "undefined"
-        return "infinite" if estimate.infinite else self.value(estimate.point, self._extra_decimals(estimate))
+        extra = self._extra_decimals(estimate.limits)
+        return "infinite" if estimate.infinite else self.value(estimate.point, extra)
 
     def interval(self, estimate: Estimate) -> str:
-        return " to ".join(
-            self.value(limit, self._extra_decimals(estimate)) for limit in estimate.limits or ()
-        )
+        extra = self._extra_decimals(estimate.limits)
+        return " to ".join(self.value(limit, extra) for limit in estimate.limits or ())
 
     def limit(self, x: float) -> str:
         return percent_as_given(x) if self.metric.percent else as_given(x)
 
-    def gap(self, x: float, signed: bool = True, unit: bool = True) -> str:
-        """A difference between two values of the metric."""
+    def gap(
+        self, x: float, signed: bool = True, unit: bool = True, within: tuple[float, float] | None = None
+    ) -> str:
+        """A difference between two values of the metric. `within` is the interval that it is shown with."""
+        extra = self._extra_decimals(within)
         is_gain = signed and self.metric.better is not Better.NEARER and self.metric.gain(0.0, x) > 0
         marks = [0.0] if is_gain else [0.0, *self._drops]
         if self.metric.percent:
-            text = fixed(100 * abs(x), 1, [100 * mark for mark in marks]) + ("\xa0points" if unit else "")
+            text = fixed(100 * abs(x), 1 + extra, [100 * mark for mark in marks]) + (
+                "\xa0points" if unit else ""
+            )
         else:
             one_digit = _decimals_for(x, 1) if _side(x) else 0
-            text = fixed(abs(x), max(self._decimals(x), one_digit), marks)
+            text = fixed(abs(x), max(self._decimals(x) + extra, one_digit), marks)
         return {1: "+", 0: "", -1: "−"}[_side(x) if signed else 0] + text
 
     def margin(self, x: float) -> str:

@@ -17,7 +17,6 @@ SIDES = {"1": "positive", "true": "positive", "yes": "positive", "positive": "po
     "negative": "negative",
 }
 HEAD_NOUN = re.compile(r"(.*?\w)((?: (?:with|without|of|in|on|at|from|who|that)\b.*)?)", re.DOTALL)
-THE_MODEL = re.compile(r"(?<=the |any )model\b")
 IRREGULAR = {"person": "people", "child": "children", "woman": "women", "man": "men", "mouse": "mice"}
 
 
@@ -91,11 +90,11 @@ class Wording:
 
     def fill(self, text: str) -> str:
         """One of the catalogue's texts, in these words."""
-        return THE_MODEL.sub("{model}", text).format_map(self.nouns() | {"model": self.model.one})
+        return re.sub(r"\bmodel\b", "{model}", text).format_map(self.nouns() | {"model": self.model.one})
 
     def reworded(self, reason: str) -> str:
         """A stored reason, which always speaks of "the model"."""
-        return THE_MODEL.sub(lambda _: self.model.one, reason)
+        return reason.replace("the model ", f"the {self.model.one} ")
 
     def count(self, n: float, text: str) -> str:
         """`count(1, "flagged {cases}")` is "1 flagged patient"."""

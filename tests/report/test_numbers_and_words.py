@@ -38,6 +38,8 @@ def test_a_narrow_interval_does_not_look_like_a_point():
     estimate = Estimate.of(0.99912, (0.99871, 0.99941), "logit-delong")
     scale = Scale(CATALOGUE["roc_auc"])
     assert (scale.estimate(estimate), scale.interval(estimate)) == ("0.9991", "0.9987 to 0.9994")
+    limits = (0.05012, 0.05034)
+    assert [scale.gap(limit, within=limits) for limit in limits] == ["+0.0501", "+0.0503"]
 
 
 def test_digits_are_neither_padded_nor_lost():
