@@ -1,6 +1,7 @@
 """Refusing labels that would make a plausible report out of a mismatch."""
 
 import re
+from collections.abc import Iterable
 from difflib import SequenceMatcher
 
 from reportgen.config import Config
@@ -11,6 +12,7 @@ from reportgen.read.notes import as_yaml, shown, some
 from reportgen.read.spelling import as_number, cleaned, conventional_pair, key_of, natural_order, outline
 
 MEASUREMENTS = "these are measurements, not classes: few values occur twice"
+CODE = re.compile(r"(label|class|category|cat|c)?[ _]?-?\d+|true|false", re.IGNORECASE)
 
 
 def check_labels(labels: Labels, config: Config) -> None:
@@ -95,8 +97,7 @@ def _check_answers(labels: Labels, column: Column, true: set[str], config: Confi
     if (not answers & true and len(true | answers) > 1) or shifted:
         used = sorted(answers, key=natural_order)
         what = f"the predictions use {some(used)}, but the truth uses {some(known)}"
-        template = as_yaml(dict.fromkeys(known[:3], "NAME"))
-        fix = f"give each true label the name that the predictions use, as in `classes: {template}`"
+        fix = renaming(used, known)
         if shifted:
             fix = (
                 "number the classes alike in both columns; if they are already, list them all under `classes`"
@@ -112,6 +113,16 @@ def _check_answers(labels: Labels, column: Column, true: set[str], config: Confi
         )
         fix += "\nif this column is a score, write `columns: {score: NAME}`" * numeric
         raise ReportgenError(f"{some(strange)} is predicted, but the truth has only {some(known)}", at, fix)
+
+
+def renaming(predicted: Iterable[str], true: Iterable[str]) -> str:
+    """How to join two vocabularies, keeping the names that mean something."""
+    predicted, true = (sorted(labels, key=natural_order) for labels in (predicted, true))
+    if all(map(CODE.fullmatch, predicted)) and not all(map(CODE.fullmatch, true)):
+        advice, codes = "give each of the model's labels the name that the truth uses", predicted
+    else:
+        advice, codes = "give each true label the name that the predictions use", true
+    return f"{advice}, as in `classes: {as_yaml(dict.fromkeys(codes[:3], 'NAME'))}`"
 
 
 def _is_pair(names: set[str]) -> bool:

@@ -12,6 +12,7 @@ from reportgen.read.table import Table
 
 Column = tuple[Table, int]
 
+UNUSED = ", but not used"
 HOLDS = {
     "truth": "the true label",
     "predicted": "the model's label",
@@ -57,6 +58,12 @@ class Binding:
         self.taken.add(column)
         self.notes.guess(f"columns.{key}", self.table.reference(column), reason, self.table.name)
         return column
+
+    def score_unused(self, column: int, reason: str) -> None:
+        """In place of the guess that this column is the score."""
+        name, file = self.table.reference(column), self.table.name
+        self.notes.retract("columns.score", name, file)
+        self.notes.guess("columns.score", name + UNUSED, reason, file)
 
     def undecided(self, key: str, columns: Sequence[int], what: str = "", more: str = "") -> Undecided:
         options = [self.table.reference(column) for column in columns]

@@ -14,6 +14,7 @@ from reportgen.read.candidates import (
     score_candidates,
 )
 from reportgen.read.class_columns import detect_class_columns
+from reportgen.read.label_lists import bind_lists, set_lists_apart
 from reportgen.read.names import Fit, folded, id_fit, predicted_fit, truth_fit, words
 from reportgen.read.numbers import numbers_in
 from reportgen.read.spelling import is_missing, key_of, keys_in, labels_in
@@ -29,12 +30,16 @@ def detect_columns(sample: Sample, shared: Iterable[Table]) -> None:
         for binding in sample.models.values()
         if binding.table not in shared or not (binding.predicted is not None or binding.has_scores)
     ]
+    lists = {binding: set_lists_apart(binding) for binding in sample.models.values()}
     for binding in open_ended:
-        if binding.predicted is None:
+        if binding.predicted is None and not binding.named.predicted:
             binding.predicted = _predicted(binding)
     if not sample.truths:
         detect_truth(sample)
     labels = {label for table, column in sample.truths for label in labels_in(table, column).values()}
+    true_keys = {key_of(label) for label in labels if not is_missing(label)}
+    for binding, columns in lists.items():
+        bind_lists(binding, columns, true_keys, may_detect=binding in open_ended)
     for binding in open_ended:
         binding.taken |= {column for table, column in sample.truths if table is binding.table}
         if not binding.has_scores:
@@ -42,7 +47,7 @@ def detect_columns(sample: Sample, shared: Iterable[Table]) -> None:
         if not binding.has_scores:
             binding.score = _score(binding)
         if binding.predicted is None:
-            binding.predicted = _plain_label(binding, {key_of(x) for x in labels if not is_missing(x)})
+            binding.predicted = _plain_label(binding, true_keys)
         if binding.predicted is None and not binding.has_scores:
             _last_column(binding, sample)
 

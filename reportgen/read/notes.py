@@ -24,6 +24,9 @@ class Notes:
         if guess not in self.guesses:
             self.guesses.append(guess)
 
+    def retract(self, setting: str, value: str, file: str) -> None:
+        self.guesses = [g for g in self.guesses if (g.setting, g.value, g.file) != (setting, value, file)]
+
 
 class Undecided(ReportgenError):
     """Several readings fit. Each option is a value for `setting` that would settle it."""

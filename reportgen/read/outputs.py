@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from reportgen.cases import ABSTAINED
 from reportgen.errors import ReportgenError
+from reportgen.read.agreement import renaming
 from reportgen.read.binding import Binding, Column
 from reportgen.read.database import let, lookup
 from reportgen.read.labels import REGRESSION
@@ -89,6 +90,8 @@ def _from_columns(binding: Binding, numbers: list[Numbers], task: Task) -> str:
     if strangers and unscored and (len(names) > 1 or len(in_data) > 1):
         what = f"there are scores for {some(strangers)}, which no case has, but none for {some(unscored)}"
         fix = "match the truth's labels to the columns, as in `columns: {scores: {LABEL: COLUMN, …}}`"
+        if binding.score_columns[0] in binding.table.sources:
+            fix = renaming(strangers, unscored)
         raise ReportgenError(what, binding.at("scores") if binding.named.scores else binding.table.at(), fix)
     vector = f"[{', '.join(entries)}]"
     if takes_softmax(binding, vector, numbers, len(names)):

@@ -43,7 +43,9 @@ def takes_softmax(binding: Binding, vector: str, numbers: Sequence[Numbers], wid
     if low >= 0 and high <= 100 and _add_up_to(100, binding, vector):
         return False
     first = table.title(binding.score_columns[0])
-    scores = f"the scores in {first}" + " and the other classes' columns" * bool(binding.scores)
+    scores = f"the scores in {first}" + " and the other classes' columns" * (
+        binding.score is None and not table.sources
+    )
     if config.models[binding.model or ""].direction == "lower":
         reason = f"a low score points to a class, so {scores} are not logits, and are used as they stand"
     elif are_log_probabilities(binding, vector, numbers):

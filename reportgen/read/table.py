@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from reportgen.errors import Location, ReportgenError, did_you_mean
@@ -48,12 +48,29 @@ class Table:
     doubles: frozenset[int]
     decimal: str | None  # as configured
     _values: dict[int, dict[str, int]] = field(default_factory=dict)
+    sources: dict[int, int] = field(default_factory=dict)  # of each derived column
+    _derived: dict[str, int] = field(default_factory=dict)  # by its SQL
 
     def __post_init__(self) -> None:
         self.names = tuple(self.parts[0].header or [""] * self.parts[0].width)
         self.columns = range(len(self.names))
         self.is_tally, self.unique_id = self.parts[0].is_tally, self.parts[0].unique_id
         self.last_place = "last_place" if self.is_tally else "place"
+
+    def derive(self, source: int, expressions: Sequence[str], as_doubles: bool = False) -> list[int]:
+        """New columns that are worked out from one. They go by its name, and are not among `columns`."""
+        if new := [sql for sql in expressions if sql not in self._derived]:
+            for column in list(self.doubles)[:1]:
+                self.text(column)  # the copy below could not have its text put back
+            self.parts = [replace(part, restore_text=None) for part in self.parts]
+            added = {sql: column for column, sql in enumerate(new, len(self.names))}
+            cells = ", ".join(f"{sql} AS c{column}" for sql, column in added.items())
+            self.relation = self.db.store(f"SELECT *, {cells} FROM {self.relation}")
+            self._derived |= added
+            self.sources |= dict.fromkeys(added.values(), source)
+            self.names += (self.names[source],) * len(added)
+            self.doubles |= frozenset(added.values() if as_doubles else ())
+        return [self._derived[sql] for sql in expressions]
 
     def counted(self, value: str = "*") -> str:
         """SQL for the number of the file's rows, or of those that have a value."""
@@ -98,10 +115,12 @@ class Table:
 
     def reference(self, column: int) -> str:
         """What a config would call this column."""
+        column = self.sources.get(column, column)
         name = self.names[column]
-        return name if name and self.names.count(name) == 1 else str(column + 1)
+        return name if name and self.names[: len(self.columns)].count(name) == 1 else str(column + 1)
 
     def title(self, column: int) -> str:
+        column = self.sources.get(column, column)
         return f"column {shown(self.names[column]) if self.names[column] else column + 1}"
 
     def row_of(self, place: int) -> tuple[str, int]:

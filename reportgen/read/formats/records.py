@@ -24,7 +24,10 @@ def holds_json(source: Source) -> bool:
 def read_json(source: Source) -> Part:
     try:
         records = _lines(source) or _document(source)
-        if isinstance(next(records(), (0, None))[1], list):
+        first = next(records(), (0, None))[1]
+        if _is_label_list(first):
+            records = _as_one_field(records)
+        elif isinstance(first, list):
             return store_grid((Row(n, _listed(record, n, source)) for n, record in records()), source)
         names: dict[str, None] = {}
         for number, record in records():
@@ -116,6 +119,18 @@ def _keyed_twice(document: dict[str, dict[str, Any]]) -> list[dict[str, Any]]:
     return [{name: column.get(key) for name, column in document.items()} for key in inner]
 
 
+def _is_label_list(value: Any) -> bool:
+    """As Hugging Face pipelines give: [{"label": …, "score": …}, …], perhaps within another list."""
+    while isinstance(value, list) and value:
+        if isinstance(value := value[0], dict):
+            return {"label", "score"} <= value.keys()
+    return False
+
+
+def _as_one_field(records: Records) -> Records:
+    return lambda: ((number, {"predictions": record}) for number, record in records())
+
+
 def _listed(record: Any, number: int, source: Source) -> list[str]:
     if not isinstance(record, list):
         raise source.error("this entry is not a list like the first", SHAPES, number)
@@ -134,6 +149,8 @@ def _flat(record: dict[str, Any], prefix: str = "") -> dict[str, str]:
 
 def _text(value: Any) -> str:
     if isinstance(value, list):
+        if _is_label_list(value):
+            return json.dumps(value)
         return "[" + ", ".join(_text(item) or "null" for item in value) + "]"
     if isinstance(value, dict):
         return "{" + ", ".join(f"{key}: {_text(item)}" for key, item in value.items()) + "}"
