@@ -5,6 +5,7 @@ from datetime import date
 from itertools import pairwise
 
 from reportgen.config.nightly import Nightly
+from reportgen.judge.label_share import held_nights
 from reportgen.results.tallies import Change, Setup, Tally, Timeline
 
 
@@ -12,8 +13,10 @@ def timeline_of(history: Iterable[Tally], night: date, settings: Nightly) -> Tim
     """A new model or threshold is held to the old baseline, since it may well be what got worse."""
     tallies = sorted((t for t in history if t.date <= night and t.rows), key=lambda tally: tally.date)
     start = settings.baseline_from if settings.baseline_from and settings.baseline_from <= night else date.min
+    held = {own.date: own for own in held_nights(tallies)}
+    assessed = [tally for tally in tallies if tally.cells and tally.date not in held]
     baseline: list[Tally] = []
-    for tally in (t for t in tallies if t.cells and t.date >= start):
+    for tally in (t for t in assessed if t.date >= start):
         is_filling = len(baseline) < settings.baseline_nights
         if baseline and (
             tally.positive != baseline[0].positive or (is_filling and tally.setup != baseline[0].setup)
@@ -22,8 +25,9 @@ def timeline_of(history: Iterable[Tally], night: date, settings: Nightly) -> Tim
         elif is_filling:
             baseline.append(tally)
     is_complete = len(baseline) == settings.baseline_nights
-    watched = [tally for tally in tallies if is_complete and tally.date > baseline[-1].date]
-    return Timeline(night, tallies, baseline, watched, sorted(_changes(tallies), key=lambda c: c.date))
+    watched = [tally for tally in assessed if is_complete and tally.date > baseline[-1].date]
+    changes = sorted(_changes(tallies), key=lambda change: change.date)
+    return Timeline(night, tallies, assessed, baseline, watched, changes, held)
 
 
 def _changes(tallies: list[Tally]) -> Iterator[Change]:

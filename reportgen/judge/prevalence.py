@@ -15,11 +15,11 @@ ROUNDING = 1e-12
 
 def prevalence_shift(timeline: Timeline, night: date) -> dict[str, Any] | None:
     """The class whose share has moved most, over the last 7 nights or else on this one."""
-    if not timeline.watched:
+    if not (latest := timeline.latest_watched(night)):
         return None
     before = _support(timeline.baseline)
     for nights in (7, 1):
-        window = timeline.window(nights, night)
+        window = timeline.window(nights, latest)
         now = _support(window)
         if not now or not before:
             continue

@@ -21,8 +21,8 @@ from reportgen.measure.view import View
 from reportgen.metrics import Metric, Needs, Stakes, metric_named
 from reportgen.metrics.decisions import RECALL
 from reportgen.metrics.scores import ROC_AUC
-from reportgen.results.estimate import Basis, Estimate
-from reportgen.results.models import ModelResult, SliceResult
+from reportgen.results.estimate import Basis, Estimate, Estimates
+from reportgen.results.models import ClassResult, ModelResult, SliceDetail, SliceResult
 from reportgen.results.nights import Night, Period
 from reportgen.results.provenance import Provenance
 from reportgen.results.tallies import UNDECIDED, Cell, Tally
@@ -30,9 +30,28 @@ from reportgen.stats.normal import bounded_wald, critical
 from reportgen.stats.pooled_auc import AucSums
 
 NO_LABELS = "there are no labelled cases"
+TOO_FEW_LABELS = "too few of the night's labels have arrived"
 NO_GROUP_SCORES = "the history keeps no scores by group"
 MEAN_OF_NIGHTS = "it is the mean of the nights' values"
 MEANS_OF_CASES = ("brier", "log_loss")  # so that the mean of the nights is the pooled value
+
+
+def counts_only(model: ModelResult) -> ModelResult:
+    """For a night whose labelled cases may not stand for it, so that no rate of theirs is passed on."""
+    classes = {label: ClassResult(metrics=_withheld(own.metrics)) for label, own in model.classes.items()}
+    groups = [
+        part.model_copy(
+            update={"metrics": _withheld(part.metrics), "detail": SliceDetail(missing=part.detail.missing)}
+        )
+        for part in model.slices
+    ]
+    return model.model_copy(
+        update={"metrics": _withheld(model.metrics), "classes": classes, "slices": groups}
+    )
+
+
+def _withheld(names: Iterable[str]) -> Estimates:
+    return dict.fromkeys(names, Estimate.missing(TOO_FEW_LABELS))
 
 
 class Pool:
@@ -65,8 +84,10 @@ class Pool:
     def recall(self, view: View, label: str) -> Estimate:
         return estimate(view.against_rest(self._codes[label]), RECALL)
 
-    def night(self, tally: Tally) -> Night:
+    def night(self, tally: Tally, is_held: bool) -> Night:
         view = self.view([tally])
+        if is_held:
+            return Night(date=tally.date, n=view.n, metrics=_withheld(m.name for m in self.metrics))
         metrics = {m.name: self.estimate([tally], m, view) for m in self.metrics}
         bare = {name: own.model_copy(update={"detail": None}) for name, own in metrics.items()}
         return Night(date=tally.date, n=view.n, metrics=bare)

@@ -16,8 +16,8 @@ Line = tuple[str | None, str | None]  # a metric, a metric and a class, or a cla
 
 def trend(pool: Pool, timeline: Timeline, nights: Sequence[Tally], lines: Sequence[Line]) -> list[Series]:
     points: dict[Line, list[Point]] = {line: [] for line in lines}
-    for tally in (night for night in nights if night.cells):
-        week = timeline.window(7, tally.date, timeline.tallies)
+    for tally in (night for night in nights if night.cells and night.date not in timeline.held):
+        week = timeline.window(7, tally.date, timeline.assessed)
         view, week_view = pool.view([tally]), pool.view(week)
         for line in lines:
             alone, pooled = _estimate(pool, [tally], view, line), _estimate(pool, week, week_view, line)

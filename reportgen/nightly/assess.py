@@ -8,9 +8,10 @@ from reportgen.judge import judge
 from reportgen.judge.alerts import BUDGET, WINDOWS, alerts, watches
 from reportgen.judge.baseline import timeline_of
 from reportgen.judge.findings import FEW_CASES
+from reportgen.judge.label_share import is_far_below
 from reportgen.judge.prevalence import prevalence_shift
 from reportgen.measure.nights import setup_of
-from reportgen.measure.periods import Pool
+from reportgen.measure.periods import Pool, counts_only
 from reportgen.measure.trend import Line, trend
 from reportgen.results.document import Results
 from reportgen.results.judgements import Finding
@@ -32,19 +33,22 @@ def assess(history: Iterable[Tally], night: date, config: Config) -> Results:
     comparable = [tally for tally in timeline.tallies if tally.date >= new_task]
     pool = _pool(comparable, config)
     tonight = timeline.tonight or Tally(date=night, setup=setup_of(config), binary=pool.binary, classes=[])
-    model = pool.model(tonight)
+    is_held = night in timeline.held
+    model = counts_only(pool.model(tonight)) if is_held else pool.model(tonight)
     measured = Measurements(pool.classes, pool.binary, [model], [], _provenance(tonight, model.name))
     # Until a label is seen, the classes that a requirement names are not known.
     has_labels = any(tally.cells for tally in comparable)
     results = judge(measured, config if has_labels else config.model_copy(update={"require": ()}))
 
-    findings = [finding for finding in results.findings if _holds_on_one_night(finding, model)]
+    findings = [
+        finding for finding in results.findings if not is_held and _holds_on_one_night(finding, model)
+    ]
     if shift := prevalence_shift(timeline, night):
         findings.append(Finding(code="prevalence-shift", severity="note", model=None, detail=shift))
     watched = watches(timeline, config.nightly.margin)
     monitoring = _monitoring(timeline, comparable, pool, watched, shift["label"] if shift else None, config)
     nights = [
-        (pool if tally.date >= new_task else _pool([tally], config)).night(tally)
+        (pool if tally.date >= new_task else _pool([tally], config)).night(tally, tally.date in timeline.held)
         for tally in (*timeline.tallies, *([] if timeline.tonight else [tonight]))
     ]
     detail = results.detail.model_copy(update={"nightly": monitoring, "choices": []})
@@ -88,9 +92,10 @@ def _monitoring(
     night, tonight = timeline.night, timeline.tonight
     drawn = [tally for tally in comparable if tally.date > night - timedelta(TREND_NIGHTS)]
     baseline = pool.period(timeline.baseline) if timeline.baseline else None
-    spans = {1: [tonight] if tonight else []} | {n: timeline.window(n, night) for n in WINDOWS[1:]}
+    spans = {n: timeline.window(n, night, timeline.assessed if n == 1 else None) for n in WINDOWS}
     windows = {nights: pool.period(span) for nights, span in spans.items() if span}
-    share_of = moved or _most_moved(pool, baseline, windows.get(7))
+    week = windows.get(7)
+    share_of = moved or _most_moved(pool, baseline, week)
     return Monitoring(
         night=night,
         timezone=config.nightly.timezone,
@@ -101,7 +106,7 @@ def _monitoring(
         rows=tonight.rows if tonight else 0,
         pending=tonight.pending if tonight else 0,
         latest_rows=timeline.tallies[-1].date if timeline.tallies else None,
-        latest_labels=max((tally.date for tally in timeline.tallies if tally.cells), default=None),
+        latest_labels=timeline.assessed[-1].date if timeline.assessed else None,
         same_input_as=None if config.has_times else _same_input(timeline),
         baseline=baseline,
         windows=windows,
@@ -117,6 +122,10 @@ def _monitoring(
         shifted=[
             t.date for t in drawn if (s := prevalence_shift(timeline, t.date)) and s["label"] == share_of
         ],
+        held=[held for day, held in timeline.held.items() if (night - day).days < 7],
+        has_fewer_labels=bool(
+            week and baseline and is_far_below(week.labelled_share, baseline.labelled_share)
+        ),
     )
 
 

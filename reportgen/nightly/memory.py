@@ -39,6 +39,7 @@ class State(Record):
     truth: dict[str, SeenFile] = Field(default_factory=dict)
     reported: date | None = None  # the latest night reported on
     announced: list[AlertKey] = Field(default_factory=list)
+    announced_stall: bool = False  # that labels have stopped
     outbox: list[Notice] = Field(default_factory=list)
 
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from reportgen.nightly.memory import Notice, State
-from reportgen.render.nightly_pages import notice_text
+from reportgen.render.nightly_pages import notice_text, stall_text
 from reportgen.results.document import Results
 
 if TYPE_CHECKING:
@@ -18,7 +18,22 @@ RETRY = "it will be tried again on the next run"
 
 
 def with_notice(state: State, results: Results) -> State:
-    """Queues a message if the open alerts are not those that were last announced."""
+    """Queues a message for whatever is not as it was last announced."""
+    return _with_alerts(_with_stall(state, results), results)
+
+
+def _with_stall(state: State, results: Results) -> State:
+    """No alert, but without it the checks could rest for months and no one know."""
+    assert results.detail.nightly
+    has_stalled = results.detail.nightly.labels_have_stalled
+    if has_stalled == state.announced_stall:
+        return state
+    title, body = stall_text(results)
+    outbox = [*state.outbox, Notice(title=title, body=body, is_alert=has_stalled)]
+    return state.model_copy(update={"announced_stall": has_stalled, "outbox": outbox[-MOST_WAITING:]})
+
+
+def _with_alerts(state: State, results: Results) -> State:
     assert results.detail.nightly
     now = [(a.metric, a.label) for a in results.alerts if a.date == results.detail.nightly.night]
     if set(now) == set(state.announced):

@@ -32,13 +32,22 @@ def entry_of(results: Results) -> Entry:
 def notice_text(results: Results, ended: Sequence[tuple[str | None, str | None]]) -> tuple[str, str]:
     """The title and the body. `ended` holds the metric and class of each alert that is over."""
     messages = _words(results, "messages")
-    title, body = _text(messages.title(ended)), _text(messages.body(ended))
-    return title, body if len(body) <= LONGEST_MESSAGE else body[:LONGEST_MESSAGE] + "…"
+    return _text(messages.title(ended)), _shortened(_text(messages.body(ended)))
+
+
+def stall_text(results: Results) -> tuple[str, str]:
+    """The same, for when labels stop or come again."""
+    messages = _words(results, "messages")
+    return _text(messages.stall_title()), _shortened(_text(messages.body([])))
 
 
 def index_page(results: Results, entries: Sequence[tuple[date, str, Entry]]) -> bytes:
     """Each entry comes with its night and the address of its report; the latest is first."""
     return printable(str(_words(results, "index").page(entries)).strip()).encode() + b"\n"
+
+
+def _shortened(body: str) -> str:
+    return body if len(body) <= LONGEST_MESSAGE else body[:LONGEST_MESSAGE] + "…"
 
 
 def _words(results: Results, template: str) -> Any:

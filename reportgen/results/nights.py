@@ -7,7 +7,7 @@ from pydantic import Field
 
 from reportgen.results.estimate import Estimate, Estimates
 from reportgen.results.record import Record
-from reportgen.results.tallies import Change
+from reportgen.results.tallies import Change, Held
 
 STALLED_AFTER_NIGHTS = 7
 NOTABLE_PENDING = 0.05
@@ -98,6 +98,10 @@ class Period(Record):
     recalls: Estimates  # multiclass, by class
     shares: Estimates  # by class; binary: of the positive class alone
 
+    @property
+    def labelled_share(self) -> float:
+        return self.n / (self.n + self.pending) if self.pending else 1.0
+
 
 class Point(Record):
     date: Date
@@ -138,7 +142,7 @@ class Monitoring(Record):
     rows: int
     pending: int
     latest_rows: Date | None
-    latest_labels: Date | None
+    latest_labels: Date | None  # the latest night with enough of them
     same_input_as: Date | None  # with no time column: an earlier night that was read from the same bytes
     baseline: Period | None
     windows: dict[int, Period]  # by their length in nights
@@ -148,6 +152,16 @@ class Monitoring(Record):
     trend: list[Series]
     volumes: list[Volume]
     shifted: list[Date]  # the trend's nights on which prevalence had moved
+    held: list[Held] = []  # of the last 7 nights
+    has_fewer_labels: bool = False  # the week is assessed, on a far smaller share than the baseline
+
+    @property
+    def held_tonight(self) -> Held | None:
+        return next((held for held in self.held if held.date == self.night), None)
+
+    @property
+    def is_measured(self) -> bool:
+        return self.latest_labels == self.night
 
     @property
     def open(self) -> list[Watch]:
@@ -159,9 +173,14 @@ class Monitoring(Record):
 
     @property
     def labels_have_stalled(self) -> bool:
-        return (
-            self.latest_labels is not None and (self.night - self.latest_labels).days >= STALLED_AFTER_NIGHTS
-        )
+        before_the_first = (self.volumes[0].date if self.volumes else self.night) - timedelta(1)
+        since = self.latest_labels or before_the_first
+        return self.latest_rows is not None and (self.latest_rows - since).days >= STALLED_AFTER_NIGHTS
+
+    @property
+    def has_labels_in_waiting(self) -> bool:
+        """Some night since the latest that was assessed has a few."""
+        return any(own.labelled and own.date > (self.latest_labels or Date.min) for own in self.volumes)
 
     @property
     def is_partly_labelled(self) -> bool:

@@ -79,19 +79,35 @@ class Change(Record):
     after: str | None
 
 
+class Held(Record):
+    """A night that has some labels, but too few to be assessed."""
+
+    date: Date
+    share: float  # of its cases that have a label
+    usual: float | None  # None if only flagged cases have ever had one
+    flagged_only: bool
+
+
 @dataclass(frozen=True)
 class Timeline:
     """The history up to the reported night."""
 
     night: Date
     tallies: list[Tally]
+    assessed: list[Tally]  # those with enough labels
     baseline: list[Tally]
-    watched: list[Tally]  # the nights after a complete baseline
+    watched: list[Tally]  # the assessed nights after a complete baseline
     changes: list[Change]
+    held: dict[Date, Held]
 
     @property
     def tonight(self) -> Tally | None:
         return self.tallies[-1] if self.tallies and self.tallies[-1].date == self.night else None
+
+    def latest_watched(self, until: Date) -> Date | None:
+        """Within a week. What was found then stands until another night is assessed."""
+        week = self.window(7, until)
+        return week[-1].date if week else None
 
     def window(self, nights: int, until: Date, among: list[Tally] | None = None) -> list[Tally]:
         """By default of the watched nights. It never reaches back across a change."""

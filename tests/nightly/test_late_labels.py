@@ -2,12 +2,106 @@
 
 from datetime import timedelta
 
-from tests.nightly.logs import Site, day, rows
+import pytest
+
+from reportgen.judge.label_share import held_nights
+from reportgen.nightly.history import read_history
+from reportgen.results.tallies import Setup, Tally
+from tests.nightly.logs import Site, alerts, day, rows
 from tests.report.helpers import text_of
 
 
 def unlabelled(night):
     return rows(night, 0, 0, 0, 0, pending=200)
+
+
+def flagged_only(night):
+    return rows(night, 45, 0, 15, 0, pending=140)
+
+
+def held(*labelled, size=1000):
+    """The nights that are held back. A negative count is of flagged cases alone."""
+    setup = Setup(model="model", output="", threshold=None, direction="higher")
+    nights = [
+        Tally(
+            date=day(night),
+            setup=setup,
+            binary=True,
+            classes=["0", "1"],
+            cells=[(0, int(n < 0), abs(n))],
+            pending=size - abs(n),
+        )
+        for night, n in enumerate(labelled)
+    ]
+    return [(own.date - day(0)).days for own in held_nights(nights)]
+
+
+@pytest.mark.parametrize(
+    ("labelled", "expected"),
+    [
+        pytest.param([1000, 1000, 800, 799, 500, 950], [3, 4], id="four fifths"),
+        pytest.param([30, 1000, 1000], [0], id="a thin first night"),
+        pytest.param([1000, 510, 30], [1, 2], id="a first run"),
+        pytest.param([50, 60, 40, 50, 30, 55, 10], [6], id="an audit"),
+        pytest.param([50] * 10 + [1000] * 20, [], id="an audit that grows"),
+        pytest.param([1000] * 3 + [50] * 20, list(range(3, 18)), id="a drop for good"),
+        pytest.param([1000] * 3 + [-30] * 40, list(range(3, 43)), id="flagged only, for good"),
+        pytest.param([-30], [0], id="flagged only, from the start"),
+        pytest.param([145] * 3 + [-100], [3], id="the audit is late"),
+        pytest.param([50] * 3 + [-50], [], id="an audited model flags everything"),
+        pytest.param([1000] * 3 + [-950], [], id="a model flags everything"),
+    ],
+)
+def test_which_nights_have_too_few_labels(labelled, expected):
+    assert held(*labelled) == expected
+
+
+def test_a_small_audit_may_be_short_by_chance():
+    assert held(5, 5, 5, 2, size=100) == []
+
+
+def test_a_night_with_only_its_flagged_cases_labelled_waits_for_the_rest(tmp_path):
+    site = Site(tmp_path, slices=["site"], require={"recall": 0.75}).steady(6)
+    site.write("late", flagged_only(6))
+    results = site.run(6, formats=["prometheus"])
+    assert site.rendered.summary.startswith("Not assessed: only 30.0% of the night's labels have arrived\n")
+    assert (results.alerts, results.findings, results.verdict) == ([], [], "inconclusive")
+    (model,), week = results.models, results.detail.nightly.windows[7]
+    assert (model.counts.tp, model.counts.fp, results.nights[-1].n) == (45, 15, 60)
+    assert {own.metrics["recall"].value for own in (model, *model.slices, results.nights[-1])} == {None}
+    assert (week.n, week.metrics["recall"].value) == (400, 0.9)
+    assert "100%" not in text_of(results)
+    assert 'window="1",metric' not in (site.out / "metrics.prom").read_text()
+
+    site.write("late", rows(6))
+    results = site.run(6)
+    assert (results.verdict, results.detail.nightly.windows[7].n) == ("met", 600)
+
+
+def test_such_a_night_joins_no_baseline_and_ends_no_alert(tmp_path):
+    site = Site(tmp_path)
+    late = map(flagged_only, range(6, 14))
+    site.write("log", rows(0), flagged_only(1), *map(rows, (2, 3, 4)), rows(5, 5, 45), *late)
+    results = site.run(13)
+    assert (results.detail.nightly.baseline.n, results.detail.nightly.baseline.last) == (800, day(4))
+    assert (alerts(results), alerts(results, "specificity")) == (list(range(5, 14)), [])
+    assert site.rendered.summary.startswith(
+        f"Not assessed: no night since {day(5)} has enough labels. An alert from earlier nights is open"
+    )
+
+
+def test_a_share_that_drops_for_good_is_announced_and_then_monitored(tmp_path, monkeypatch):
+    monkeypatch.delenv("NOWHERE", raising=False)
+    site = Site(tmp_path, nightly={"notify_env": "NOWHERE"}).steady(4)
+    site.write("audit", *(rows(night, 9, 1, 3, 27, pending=160) for night in range(4, 20)))
+    for night in (9, 10, 11, 19):
+        results = site.run(night)
+    assert [notice.title for notice in read_history(site.history).state.outbox] == [
+        "Nightly report: too few labels are arriving, so nights are not being checked",
+        "Nightly report: nights are being assessed again",
+    ]
+    assert results.models[0].metrics["recall"].value == 0.9
+    assert "Only 20.0% of the week's cases have a label, against 100% in the" in site.rendered.summary
 
 
 def test_a_night_some_days_back_can_be_named(tmp_path):
@@ -30,7 +124,7 @@ def test_a_stalled_feed_of_labels_takes_the_headline(tmp_path):
 
 def test_an_alert_on_a_partly_labelled_week_says_so(tmp_path):
     site = Site(tmp_path).steady(6)
-    site.write("flagged-first", rows(6, 45, 0, 15, 0, pending=140))
+    site.write("most", rows(6, 45, 5, 94, 20, pending=36))
     text = text_of(site.run(6))
     assert "Alert: specificity" in text
     assert "The week is only partly labelled" in text

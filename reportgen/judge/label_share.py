@@ -1,0 +1,54 @@
+"""Which nights have too few of their labels to be assessed.
+
+Labels seldom come in random order: flagged cases tend to be first. So a night is held back while its share of
+labels is far below what is usual in its history.
+"""
+
+from collections.abc import Iterator, Sequence
+from statistics import median_high
+
+from reportgen.results.tallies import Held, Tally
+from reportgen.stats.proportions import clopper_pearson
+
+USUAL_NIGHTS = 28  # so that a share which lasts is the usual one from its 16th night
+FIRST_NIGHTS = 7
+SAMPLE = 0.5  # a team that labels less than this takes a sample, whose size varies more
+ENOUGH, ENOUGH_OF_A_SAMPLE = 0.8, 0.5  # of the usual share
+CONFIDENCE = 0.99
+ROUNDING = 1e-12
+
+
+def held_nights(tallies: Sequence[Tally]) -> Iterator[Held]:
+    labelled = [tally for tally in tallies if tally.cells]
+    shares = _before_the_history([_share(tally) for tally in labelled if not _is_flagged_only(tally)])
+    for tally in labelled:
+        usual, flagged_only = median_high(shares[-USUAL_NIGHTS:]) if shares else None, _is_flagged_only(tally)
+        if tally.pending and _is_short(tally, usual or 1, flagged_only):
+            yield Held(date=tally.date, share=_share(tally), usual=usual, flagged_only=flagged_only)
+        # However long it lasts, this is never usual: it shows no miss and no case that was rightly cleared.
+        if not flagged_only:
+            shares.append(_share(tally))
+
+
+def is_far_below(share: float, usual: float) -> bool:
+    return share < usual * (ENOUGH_OF_A_SAMPLE if usual < SAMPLE else ENOUGH) - ROUNDING
+
+
+def _is_short(tally: Tally, usual: float, flagged_only: bool) -> bool:
+    if not (flagged_only or is_far_below(_share(tally), usual)):
+        return False
+    return clopper_pearson(tally.labelled, tally.labelled + tally.pending, CONFIDENCE)[1] < usual
+
+
+def _before_the_history(shares: list[float]) -> list[float]:
+    """Stand-ins for nights that it lacks: the upper quartile of its first, some of which may still wait."""
+    first = sorted(shares[:FIRST_NIGHTS], reverse=True)
+    return [first[(len(first) - 1) // 4]] * USUAL_NIGHTS if first else []
+
+
+def _share(tally: Tally) -> float:
+    return tally.labelled / (tally.labelled + tally.pending)
+
+
+def _is_flagged_only(tally: Tally) -> bool:
+    return tally.binary and _share(tally) < SAMPLE and all(answer == 1 for _, answer, _ in tally.cells)
