@@ -8,6 +8,7 @@ from reportgen.judge import judge
 from reportgen.judge.alerts import BUDGET, WINDOWS, alerts, watches
 from reportgen.judge.baseline import timeline_of
 from reportgen.judge.findings import FEW_CASES
+from reportgen.judge.group_falls import group_falls
 from reportgen.judge.label_share import is_far_below
 from reportgen.judge.prevalence import prevalence_shift
 from reportgen.measure.nights import setup_of
@@ -122,6 +123,7 @@ def _monitoring(
         shifted=[
             t.date for t in drawn if (s := prevalence_shift(timeline, t.date)) and s["label"] == share_of
         ],
+        group_falls=list(group_falls(timeline, watched, config.nightly.margin)),
         held=[held for day, held in timeline.held.items() if (night - day).days < 7],
         has_fewer_labels=bool(
             week and baseline and is_far_below(week.labelled_share, baseline.labelled_share)

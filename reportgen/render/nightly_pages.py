@@ -16,8 +16,11 @@ LONGEST_MESSAGE = 1_500  # well within what chat services take
 
 
 class Entry(NamedTuple):
+    """A night's line in the index. It is stored, so a new field needs a default."""
+
     tone: str
     heading: str
+    aside: str = ""
 
 
 def summary(results: Results) -> str:
@@ -26,7 +29,7 @@ def summary(results: Results) -> str:
 
 def entry_of(results: Results) -> Entry:
     status = _words(results, "status")
-    return Entry(_text(status.tone()), _text(status.heading()))
+    return Entry(_text(status.tone()), _text(status.heading()), _text(status.aside()))
 
 
 def notice_text(results: Results, ended: Sequence[tuple[str | None, str | None]]) -> tuple[str, str]:

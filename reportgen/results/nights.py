@@ -52,23 +52,12 @@ class GroupDrop(Record):
     shown: bool  # beyond chance, allowing for the number of groups
 
 
-class Watch(Record):
-    """One check: a metric, or one class's recall."""
+class ByGroup(Record):
+    """One check, a metric or one class's recall, in each group."""
 
     metric: str
     label: str | None = None
-    baseline: Reading | None  # None when the baseline holds no case that it could rest on
-    floor: float | None = None  # an alert needs a window that is shown to be below this
-    trigger: float | None = None  # the best that 28 nights at the baseline's volume can score and alert
-    assessed: Date | None = None  # the latest night that added to it
-    episodes: list[Episode] = []
-    evidence: Reading | None = None  # for an open alert
-    firing: bool = False  # the evidence alone would raise it; otherwise it has only not recovered
-    groups: list[GroupDrop] = []  # the evidence, by slice
-
-    @property
-    def is_open(self) -> bool:
-        return bool(self.episodes) and self.episodes[-1].ended is None
+    groups: list[GroupDrop] = []
 
     @property
     def worst_group(self) -> GroupDrop | None:
@@ -86,6 +75,29 @@ class Watch(Record):
         now = sum(own.now[0] for own in rest), sum(own.now[1] for own in rest)
         shown = any(own.shown for own in rest)
         return GroupDrop(column=group.column, value="", before=before, now=now, shown=shown) if rest else None
+
+
+class GroupFall(ByGroup):
+    """A check with no alert, in which some group has fallen."""
+
+    first: Date
+    last: Date
+
+
+class Watch(ByGroup):
+    """One check. Its groups are those of the evidence."""
+
+    baseline: Reading | None  # None when the baseline holds no case that it could rest on
+    floor: float | None = None  # an alert needs a window that is shown to be below this
+    trigger: float | None = None  # the best that 28 nights at the baseline's volume can score and alert
+    assessed: Date | None = None  # the latest night that added to it
+    episodes: list[Episode] = []
+    evidence: Reading | None = None  # for an open alert
+    firing: bool = False  # the evidence alone would raise it; otherwise it has only not recovered
+
+    @property
+    def is_open(self) -> bool:
+        return bool(self.episodes) and self.episodes[-1].ended is None
 
 
 class Period(Record):
@@ -152,6 +164,7 @@ class Monitoring(Record):
     trend: list[Series]
     volumes: list[Volume]
     shifted: list[Date]  # the trend's nights on which prevalence had moved
+    group_falls: list[GroupFall] = []
     held: list[Held] = []  # of the last 7 nights
     has_fewer_labels: bool = False  # the week is assessed, on a far smaller share than the baseline
 
