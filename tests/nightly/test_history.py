@@ -11,6 +11,7 @@ import pytest
 from reportgen import ReportgenError, pipeline
 from reportgen.nightly import history, intake
 from tests.nightly.logs import Site, alerts, day, rows, sizes
+from tests.report.helpers import text_of
 
 FROZEN = Path(__file__).with_name("history-1.sql")
 
@@ -128,8 +129,12 @@ def test_a_new_model_is_marked_and_a_new_positive_class_restarts_the_baseline(tm
     site = Site(tmp_path, columns={"time": "time", "score": "score"}).steady(8)
     site.run(4)
     site.configure(predictions={"v2": "logs"})
-    site.run(5)
-    assert f"The model changed on {day(5)}, from “model” to “v2”" in site.rendered.summary
+    text = text_of(site.run(5))
+    assert (
+        f"From the night of {day(5)} on, the config names “v2” in place of “model”" in site.rendered.summary
+    )
+    assert "baseline_from to the first night that it scored in full" in text
+    assert f"baseline_from to {day(5)}" not in text
     site.configure(positive=0, direction="lower", threshold=0.5)
     results = site.run(6)
     assert [night.metrics["precision"].value for night in results.nights[-2:]] == [0.75, 135 / 140]
