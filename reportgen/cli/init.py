@@ -4,8 +4,9 @@ import shlex
 import sys
 from pathlib import Path
 
-from rich.prompt import IntPrompt
+from rich.prompt import IntPrompt, Prompt
 
+from reportgen.config.values import Invalid, plain_number
 from reportgen.errors import Location, ReportgenError
 from reportgen.starter import starter_config
 
@@ -17,7 +18,8 @@ def write_starter(files: list[Path], out: Path, priority: str | None, positive: 
     if out.exists() or out.is_symlink():
         raise taken
     interactive = sys.stdin.isatty() and sys.stdout.isatty()
-    text = starter_config(files, out, priority=priority, positive=positive, ask=_ask if interactive else None)
+    ask, ask_number = (_ask, _ask_number) if interactive else (None, None)
+    text = starter_config(files, out, priority=priority, positive=positive, ask=ask, ask_number=ask_number)
     out.parent.mkdir(parents=True, exist_ok=True)
     try:
         with out.open("x", encoding="utf-8") as file:
@@ -33,3 +35,13 @@ def _ask(question: str, options: list[str]) -> int:
         print(f"  {number}. {option}")
     numbers = [str(number) for number in range(1, len(options) + 1)]
     return IntPrompt.ask("Type a number", choices=numbers, show_choices=False) - 1
+
+
+def _ask_number(question: str) -> float | None:
+    print(f"\n{question}")
+    while typed := Prompt.ask("Type it, or press Enter if there is none yet").strip():
+        try:
+            return plain_number(typed)
+        except Invalid as error:
+            print(f"{error.what}: {error.fix}")
+    return None

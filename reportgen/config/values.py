@@ -52,7 +52,7 @@ def _text(value: Any) -> str:
     return text
 
 
-def _number(value: Any) -> float:
+def plain_number(value: Any) -> float:
     text = _text(value).strip().replace("−", "-")
     if NUMBER.fullmatch(text):
         if not math.isfinite(float(text)):
@@ -74,8 +74,8 @@ def _number_or_percent(value: Any) -> float:
     text = _text(value).strip()
     if text.endswith("%") and NUMBER.fullmatch(bare := text[:-1].strip()):
         # Dividing would turn 99.9% into 0.9990000000000001.
-        return float(f"{_number(bare) / 100:.15g}")
-    return _number(text)
+        return float(f"{plain_number(bare) / 100:.15g}")
+    return plain_number(text)
 
 
 def _share(value: Any) -> float:
@@ -134,7 +134,7 @@ def lower_case(value: Any) -> Any:
 
 
 Text = Annotated[str, parsed_by(_text, str | float | bool)]
-Number = Annotated[float, parsed_by(_number, float)]
+Number = Annotated[float, parsed_by(plain_number, float)]
 Amount = Annotated[float, parsed_by(_number_or_percent, float | str)]
 Share = Annotated[float, parsed_by(_share, float | str)]
 Switch = Annotated[bool, parsed_by(_switch, bool)]

@@ -8,6 +8,7 @@ from reportgen.config import Config
 from reportgen.errors import ReportgenError, did_you_mean
 from reportgen.read.binding import Column
 from reportgen.read.labels import REGRESSION, Labels
+from reportgen.read.no_result import NoResult, means_no_result
 from reportgen.read.notes import as_yaml, shown, some
 from reportgen.read.spelling import as_number, cleaned, conventional_pair, key_of, natural_order, outline
 
@@ -106,13 +107,16 @@ def _check_answers(labels: Labels, column: Column, true: set[str], config: Confi
             fix += "\nif this column is a score, write `columns: {score: NAME}`"
         raise ReportgenError(what, at, fix)
     if len(true) == 2 and (config.positive or _is_pair(true)):
+        what = f"{some(strange)} is predicted, but the truth has only {some(known)}"
+        if all(map(means_no_result, strange)):
+            raise NoResult(what, at, strange, [*known, *strange], config)
         fix = (
             f"if it means that the model gave no answer, add `abstain: {as_yaml(strange[:6])}`\n"
             f"if it is another name for a class, add `classes: {as_yaml({strange[0]: 'CLASS'})}`\n"
             f"if it is a class of its own, add `classes: {as_yaml([*known, *strange[:6]])}`"
         )
         fix += "\nif this column is a score, write `columns: {score: NAME}`" * numeric
-        raise ReportgenError(f"{some(strange)} is predicted, but the truth has only {some(known)}", at, fix)
+        raise ReportgenError(what, at, fix)
 
 
 def renaming(predicted: Iterable[str], true: Iterable[str]) -> str:

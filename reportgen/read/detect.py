@@ -16,6 +16,7 @@ from reportgen.read.candidates import (
 from reportgen.read.class_columns import detect_class_columns
 from reportgen.read.label_lists import bind_lists, set_lists_apart
 from reportgen.read.names import Fit, folded, id_fit, predicted_fit, truth_fit, words
+from reportgen.read.notes import Undecided
 from reportgen.read.numbers import numbers_in
 from reportgen.read.spelling import is_missing, key_of, keys_in, labels_in
 from reportgen.read.table import Table
@@ -89,6 +90,12 @@ def _plain_label(binding: Binding, true_keys: set[str]) -> int | None:
     return None
 
 
+def _holds_many_numbers(table: Table, column: int) -> bool:
+    return (
+        bool(table.names[column]) and numbers_in(table, column).is_numeric and len(table.values(column)) > 2
+    )
+
+
 def _last_column(binding: Binding, sample: Sample) -> None:
     """A submission: beside its id, it has one column, often called what the truth is called."""
     table = binding.table
@@ -105,6 +112,14 @@ def _last_column(binding: Binding, sample: Sample) -> None:
     columns = [c for c in binding.free if not id_fit(table.names[c])][:200]
     labels = [c for c in columns if could_be_labels(binding, c) and keys_in(table, c) & true_keys]
     scores = [c for c in columns if numbers_in(table, c).is_continuous]
+    if not scores:  # such as points or titres
+        scores = [c for c in columns if c not in labels and _holds_many_numbers(table, c)]
+    if labels and scores:
+        options = [{"predicted": table.reference(c)} for c in labels] + [
+            {"score": table.reference(c)} for c in scores
+        ]
+        question = f"Which column of {table.name} holds the result to judge?"
+        raise Undecided(what, table.at(), "columns", question, options, table.listing())
     if labels or scores:
         key, other = ("predicted", "score") if labels else ("score", "predicted")
         raise binding.undecided(key, labels or scores, what, f"or name a `{other}` column; {table.listing()}")

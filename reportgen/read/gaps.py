@@ -16,6 +16,7 @@ from reportgen.read.table import Table
 from reportgen.results.provenance import Exclusion, Flow
 
 DROP = "add `missing: drop` to leave such rows out; the report then says how many"
+INDETERMINATE = "an indeterminate true label"
 DIFFERENT = {"truth": "true labels", "count": "counts", "weight": "weights", "cluster": "clusters"}
 
 
@@ -36,7 +37,7 @@ def gaps_of(sample: Sample, staging: Staging, config: Config) -> list[Gap]:
         gaps.append(Gap(f"{staging.value('weight')} = 0", "a weight of 0", None))
     gaps += _unpaired(sample, staging, config)
     if config.abstain:
-        gaps.append(Gap(f"{staging.value('truth')} = {ABSTAINED}", "an indeterminate true label", None))
+        gaps.append(Gap(f"{staging.value('truth')} = {ABSTAINED}", INDETERMINATE, None))
     for key, fields in staging.shared.items():
         reason = "no true label" if key == "truth" else f"no {key}"
         if key != "id" and not (key == "truth" and sample.resume):

@@ -30,11 +30,12 @@ class NoResult(ReportgenError):
         self.found, self.abstain = list(found), [*config.abstain, *found]
         classes = config.classes | {name: name for name in names if name not in config.classes.values()}
         self.classes = list(classes) if all(a == b for a, b in classes.items()) else classes
+        self.otherwise = "as negative" if config.positive else "as a class"
         subject = "it is" if len(found) == 1 else "they are"
         fix = (
             f"if {subject} no result, and to be counted apart, write `{config_line('abstain', self.abstain)}`"
         )
-        fix += f"\nif {subject} to count as negative, write `{config_line('classes', self.classes)}`"
+        fix += f"\nif {subject} to count {self.otherwise}, write `{config_line('classes', self.classes)}`"
         super().__init__(what, at, fix)
 
 

@@ -12,7 +12,7 @@ NAMED = "truth,pred\nill,well\nwell,well\n"
 
 @pytest.fixture
 def started(tmp_path):
-    def run(files, answers=None, priority=None, positive=None):
+    def run(files, answers=None, priority=None, positive=None, cut_offs=()):
         """`answers` are the starts of the options to choose, in order."""
 
         def ask(question, options):
@@ -22,8 +22,11 @@ def started(tmp_path):
         for name, text in files.items():
             (tmp_path / name).write_text(text, encoding="utf-8")
         out, paths = tmp_path / "configs" / "c.yaml", [tmp_path / name for name in files]
-        text = starter_config(paths, out, priority=priority, positive=positive, ask=ask if answers else None)
+        typed = list(cut_offs)
+        asking = {"ask": ask, "ask_number": lambda _: typed.pop(0)} if answers else {"ask": None}
+        text = starter_config(paths, out, priority=priority, positive=positive, **asking)
         assert not answers
+        assert not typed
         out.parent.mkdir(exist_ok=True)
         out.write_text(text, encoding="utf-8")
         read(config := load_config(out))
@@ -78,3 +81,40 @@ def test_it_asks_before_leaving_rows_out(started):
     assert started(files, ["Leave"], "screening").missing == "drop"
     with pytest.raises(ReportgenError, match="no prediction"):
         started(files, ["Stop"], "screening")
+
+
+ASSAY = {
+    "p.csv": "truth,Kit,OD\n" + 2 * "Positive,Positive,2.5\nNegative,Equivocal,0.5\nInvalid,Negative,1.5\n"
+}
+
+
+def test_it_offers_numbers_beside_labels_and_asks_for_their_cut_off(started):
+    config = started(ASSAY, ["OD", "As no result", "A miss"], cut_offs=[0.8])
+    assert (config.columns.score, config.abstain, config.threshold) == ("OD", ("Invalid",), 0.8)
+
+
+def test_without_a_cut_off_a_rule_suits_the_priority(started):
+    config = started(ASSAY, ["OD", "As negative"], "screening", "Positive", cut_offs=[None])
+    assert (config.threshold.recall, config.abstain, "Invalid" in config.classes) == (0.95, (), True)
+
+
+def test_labels_and_numbers_can_each_be_a_model(started):
+    config = started(ASSAY, ["Each", "As no result", "A miss"], cut_offs=[0.8])
+    assert {name: model.threshold for name, model in config.models.items()} == {"Kit": None, "OD": 0.8}
+    assert set(config.abstain) == {"Invalid", "Equivocal"}
+
+
+def test_it_asks_whether_low_values_are_positive(started):
+    config = started({"p.csv": "truth,Ct\n1,21\n1,25\n0,38\n"}, ["Ct", "Low"], "screening", cut_offs=[35])
+    assert (config.direction, config.threshold) == ("lower", 35)
+
+
+def test_without_a_terminal_no_result_is_set_aside(started):
+    for positive in (None, "yes"):
+        config = started({"p.csv": "truth,score\nyes,0.9\nno,0.2\nunknown,0.5\n"}, positive=positive)
+        assert (config.abstain, config.positive) == (("unknown",), ("yes",))
+
+
+def test_ranking_asks_whether_scores_are_logits(started):
+    files = {"p.csv": "truth,score_0,score_1\n1,0.5,2.5\n0,3,-1\n"}
+    assert started(files, ["Neither", "Yes"]).probabilities == "softmax"

@@ -37,6 +37,6 @@ def test_init_asks_which_of_three_labels_one_score_is_for(tmp_path):
         tmp_path / "r.yaml",
         priority="screening",
         positive=None,
-        ask=lambda _, options: options.index("Positive"),
+        ask=lambda _, options: options.index("Positive" if "Positive" in options else "As a class"),
     )
     assert "positive: Positive" in written

@@ -1,0 +1,74 @@
+"""A first config for some prediction files: what `reportgen init` writes."""
+
+import re
+from pathlib import Path
+
+from reportgen.cases import Dataset
+from reportgen.errors import ReportgenError
+from reportgen.read import read
+from reportgen.read.notes import some
+from reportgen.read.survey import truth_likeness
+from reportgen.starter.doubts import answered, set_aside_third_label
+from reportgen.starter.draft import Ask, AskNumber, Draft, model_names
+from reportgen.starter.goals import asked_priority, default_priority, set_priority, set_thresholds
+from reportgen.starter.text import written
+
+TRUTH_FILE = re.compile("truth|solution|gold|answer|annotat|label|reference|actual", re.IGNORECASE)
+MOST_CLASSES_OFFERED = 12
+
+
+def starter_config(
+    files: list[Path],
+    out: Path,
+    *,
+    priority: str | None,
+    positive: str | None,
+    ask: Ask | None,
+    ask_number: AskNumber | None = None,
+) -> str:
+    """YAML that runs from `out`'s folder. Without a terminal, there is no way to `ask`."""
+    draft = Draft(model_names(files))
+    if positive is not None:
+        draft.settings["positive"] = positive
+    if priority is not None:
+        set_priority(draft, [part.strip() for part in priority.split(",")] if "," in priority else priority)
+    if len(draft.models) > 1:
+        _set_truth_apart(draft, ask)
+    dataset = _with_task_settled(draft, ask)
+    if priority is None:
+        set_priority(draft, asked_priority(dataset, ask) if ask else default_priority(dataset))
+        if any((g.setting, g.value) == ("probabilities", "false") for g in dataset.provenance.guesses):
+            dataset = answered(draft, ask, read)  # a priority of ranking needs to know if they are logits
+    set_thresholds(draft, dataset, ask, ask_number)
+    return written(draft, dataset, out, defaulted=priority is None and ask is None)
+
+
+def _with_task_settled(draft: Draft, ask: Ask | None) -> Dataset:
+    dataset = answered(draft, ask, read)
+    if not dataset.binary and set_aside_third_label(draft, dataset.classes, ask):
+        dataset = answered(draft, ask, read)
+    if ask and not dataset.binary and len(dataset.classes) <= MOST_CLASSES_OFFERED:
+        options = ["No, they all matter", *dataset.classes]
+        if chosen := ask(
+            "Does one class matter most, so that the model should find it among the rest?", options
+        ):
+            draft.settings["positive"] = options[chosen]
+            dataset = answered(draft, ask, read)
+    if dataset.binary:
+        draft.settings.setdefault("positive", dataset.classes[1])
+    return dataset
+
+
+def _set_truth_apart(draft: Draft, ask: Ask | None) -> None:
+    likeness = answered(draft, ask, truth_likeness)
+    ranks = {name: (fit, bool(TRUTH_FILE.search(name))) for name, fit in likeness.items() if fit}
+    names = [name for name in ranks if ranks[name] == max(ranks.values())]
+    if len(names) > 1:
+        files = [str(draft.models[name]) for name in names]
+        if ask is None:
+            fix = "run this in a terminal to be asked, or put `truth` in that file's name"
+            raise ReportgenError(f"{some(files)} could each hold the true labels", fix=fix)
+        chosen = ask("Which file holds the true labels?", [*files, "Each has its own"])
+        names = names[chosen : chosen + 1]
+    if names:
+        draft.truth = draft.models.pop(names[0])

@@ -1,0 +1,122 @@
+"""What reading cannot settle by itself, put to the user as questions."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from reportgen.config import Config
+from reportgen.config.schema import MAX_MODELS
+from reportgen.errors import ReportgenError
+from reportgen.read.files import public_name
+from reportgen.read.no_result import NoResult, means_no_result
+from reportgen.read.notes import Incomplete, Undecided, as_yaml, some
+from reportgen.read.spelling import conventional_pair, key_of
+from reportgen.starter.draft import Ask, Draft
+
+Found = TypeVar("Found")
+
+OUTPUTS = {"predicted": "labels", "score": "numbers", "scores": "a number for each class"}
+ANSWERS = {
+    ("match", "position"): "In order: the first row with the first, and so on",
+    ("probabilities", "softmax"): "Yes, take their softmax",
+    ("probabilities", "false"): "No, use them as they stand",
+}
+
+
+def answered(draft: Draft, ask: Ask | None, attempt: Callable[[Config], Found]) -> Found:
+    """Tries again after each question."""
+    asked = set()
+    while True:
+        try:
+            return attempt(draft.config())
+        except Undecided as doubt:
+            if doubt.setting == "positive" and set_aside_third_label(draft, doubt.options, ask):
+                continue
+            if (doubt.setting, doubt.file) in asked:
+                raise
+            asked.add((doubt.setting, doubt.file))
+            _answer(draft, doubt, ask)
+        except NoResult as doubt:
+            if ("abstain", doubt.found[0]) in asked:
+                raise
+            asked.add(("abstain", doubt.found[0]))
+            if not _set_aside(draft, doubt.found, doubt.otherwise.capitalize(), ask):
+                draft.settings["classes"] = doubt.classes
+        except Incomplete as gaps:
+            question = "; ".join(problem.what for problem in gaps.problems) + ". What should happen to them?"
+            if ask and ask(
+                question, ["Leave them out, and say so in the report", "Stop, so I can mend the file"]
+            ):
+                raise
+            draft.settings["missing"] = "drop"
+
+
+def set_aside_third_label(draft: Draft, labels: Sequence[str], ask: Ask | None) -> bool:
+    """Positive, Negative and Invalid are more likely two classes than three."""
+    settled = [*draft.settings.get("abstain", []), *draft.settings.get("classes", [])]
+    found = [label for label in labels if means_no_result(label) and label not in settled]
+    others = [label for label in labels if label not in found]
+    if not found or len(others) != 2 or not conventional_pair(map(key_of, others)):
+        return False
+    if _set_aside(draft, found, "As a class", ask):
+        return True
+    draft.settings["classes"] = list(labels)
+    return False
+
+
+def _set_aside(draft: Draft, labels: list[str], otherwise: str, ask: Ask | None) -> bool:
+    options = ["As no result: count them apart, and say so in the report", otherwise]
+    if ask and ask(f"How should cases marked {some(labels)} be counted?", options):
+        return False
+    draft.settings["abstain"] = [*draft.settings.get("abstain", []), *labels]
+    return True
+
+
+def _answer(draft: Draft, doubt: Undecided, ask: Ask | None) -> None:
+    if ask is None:
+        raise _unanswerable(draft, doubt) from doubt
+    section, _, key = doubt.setting.partition(".")
+    values = [{key: option} if key else option for option in doubt.options]
+    is_output = section == "columns" and all(value.keys() <= OUTPUTS.keys() for value in values)
+    can_split = is_output and key != "scores" and len(draft.models) == 1 < len(values) <= MAX_MODELS
+    options = [_in_words(doubt.setting, option) for option in doubt.options]
+    options += ["Each of them: they are different models"] * can_split
+    is_exhaustive = doubt.setting in ("positive", "probabilities") and len(options) > 1
+    chosen = ask(doubt.question, [*options, *["None of these"] * (not is_exhaustive)])
+    if chosen >= len(options):
+        raise _unanswerable(draft, doubt, in_terminal=True) from doubt
+    if chosen == len(values):
+        draft.own = {column: {"columns": value} for value in values for column in value.values()}
+        draft.models = dict.fromkeys(draft.own, next(iter(draft.models.values())))
+    elif is_output and len(draft.models) > 1:
+        for name, model in draft.config().models.items():
+            if public_name(model.file) == doubt.file:
+                own = draft.settings_of(name)
+                own["columns"] = values[chosen] | own.get("columns", {})
+    elif isinstance(values[chosen], dict):
+        draft.settings.setdefault(section, {}).update(values[chosen])
+    else:
+        draft.settings[section] = values[chosen]
+
+
+def _in_words(setting: str, option: Any) -> str:
+    if setting == "columns":
+        return ", ".join(f"{column} ({OUTPUTS[key]})" for key, column in option.items())
+    if isinstance(option, dict):
+        return ", ".join(f"{column} for {label}" for label, column in list(option.items())[:3])
+    return ANSWERS.get((setting, option), str(option))
+
+
+def _unanswerable(draft: Draft, doubt: Undecided, in_terminal: bool = False) -> ReportgenError:
+    problem = doubt.problems[0]
+    if doubt.setting == "positive":
+        choices = " or ".join(f"`--positive {as_yaml(option)}`" for option in doubt.options)
+        return ReportgenError(
+            problem.what, problem.at, f"name the class that the model should find: {choices}"
+        )
+    lines = [
+        f"  {key}: {as_yaml(value)}" for key, value in ({"priority": "balanced"} | draft.values()).items()
+    ]
+    lead = (
+        "write a config by hand:" if in_terminal else "run this in a terminal to be asked, or write a config:"
+    )
+    return ReportgenError(problem.what, problem.at, "\n".join([lead, *lines, f"and {problem.fix}"]))

@@ -1,0 +1,48 @@
+"""A config while it is being worked out."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from reportgen.config import Config, config_from
+from reportgen.config.schema import ONLY_MODEL
+
+Ask = Callable[[str, list[str]], int]  # gives the index of the chosen option
+AskNumber = Callable[[str], float | None]
+
+
+@dataclass
+class Draft:
+    models: dict[str, Path]
+    truth: Path | None = None
+    own: dict[str, dict[str, Any]] = field(default_factory=dict)  # settings, by model
+    settings: dict[str, Any] = field(default_factory=dict)
+
+    def settings_of(self, model: str) -> dict[str, Any]:
+        """Where one model's settings go. An only model's are at the top level."""
+        return self.own.setdefault(model, {}) if len(self.models) > 1 else self.settings
+
+    def values(self, path: Callable[[Path], str] = str) -> dict[str, Any]:
+        models = {
+            name: {"file": path(file), **self.own[name]} if self.own.get(name) else path(file)
+            for name, file in self.models.items()
+        }
+        predictions = models if len(models) > 1 else next(iter(models.values()))
+        return (
+            {"predictions": predictions} | ({"truth": path(self.truth)} if self.truth else {}) | self.settings
+        )
+
+    def config(self) -> Config:
+        return config_from({"priority": "balanced"} | self.values())
+
+
+def model_names(files: list[Path]) -> dict[str, Path]:
+    files = list(dict.fromkeys(files))
+    if len(files) == 1:
+        return {ONLY_MODEL: files[0]}
+    stems = [Path(file.name.removesuffix(".gz")).stem for file in files]
+    for names in (stems, [file.parent.name for file in files], [file.name for file in files]):
+        if all(names) and len(set(names)) == len(files):
+            return dict(zip(names, files, strict=True))
+    return {f"{stem}-{number}": file for number, (stem, file) in enumerate(zip(stems, files, strict=True), 1)}

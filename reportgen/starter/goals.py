@@ -1,0 +1,99 @@
+"""What the user is after: the priority, and the threshold that it needs."""
+
+import numpy as np
+
+from reportgen.cases import Cases, Dataset
+from reportgen.config import Config
+from reportgen.metrics import Needs, metric_named
+from reportgen.starter.draft import Ask, AskNumber, Draft
+
+RULES = {  # by the lead metric
+    "recall": {"recall": "95%"},
+    "precision": {"specificity": "95%"},  # which, unlike a precision, can always be reached
+    "specificity": {"specificity": "95%"},
+    "cost": {"minimize": "cost"},
+}
+
+
+def set_priority(draft: Draft, priority: str | list[str]) -> None:
+    draft.settings["priority"] = priority
+    if "cost" in [word.casefold() for word in ([priority] if isinstance(priority, str) else priority)]:
+        draft.settings["costs"] = {"false_negative": 20, "false_positive": 1}
+
+
+def undecided_models(dataset: Dataset) -> list[str]:
+    """Those that flag no case without a threshold: they give no labels, and no probabilities."""
+    return [
+        name
+        for cases in (dataset.samples if dataset.binary else ())
+        for name, own in cases.models.items()
+        if own.predicted is None and own.scores is not None and ((own.scores < 0) | (own.scores > 1)).any()
+    ]
+
+
+def default_priority(dataset: Dataset) -> str:
+    return "ranking" if undecided_models(dataset) else "balanced"
+
+
+def asked_priority(dataset: Dataset, ask: Ask) -> str:
+    if dataset.binary:
+        negative, positive = dataset.classes
+        question, choices = (
+            "Which mistake is worse?",
+            {
+                "screening": f"A miss: calling a case {negative!r} when it is really {positive!r}",
+                "confirmation": f"A false alarm: calling a case {positive!r} when it is really {negative!r}",
+                "balanced": "They are about equally bad",
+            },
+        )
+        if all(own.scores is not None for cases in dataset.samples for own in cases.models.values()):
+            choices["ranking"] = "Neither: I only need the cases in the right order"
+    else:
+        question, choices = (
+            "Which mistake is worse?",
+            {
+                "balanced": "Failing a whole class: each class counts the same, however rare",
+                "overall": "None: each case counts the same",
+            },
+        )
+    return list(choices)[ask(question, list(choices.values()))]
+
+
+def set_thresholds(draft: Draft, dataset: Dataset, ask: Ask | None, ask_number: AskNumber | None) -> None:
+    """The user's own cut-off; failing that, a rule that suits the priority."""
+    config = draft.config()
+    if metric_named(config.ordering.metrics[0]).needs is not Needs.DECISIONS:
+        return
+    positive = dataset.classes[1]
+    for name in undecided_models(dataset):
+        settings, cases = draft.settings_of(name), dataset.cases_of(name)
+        scores, whose = cases.models[name].scores, _score_name(name, config)
+        assert scores is not None
+        if ask and _positives_score_lower(cases, name):
+            question = f"{positive!r} cases tend to have a lower {whose}. Which values mean {positive!r}?"
+            if not ask(question, ["Low values", "High values"]):
+                settings["direction"] = "lower"
+        side = "below" if "direction" in settings else "above"
+        question = (
+            f"The {whose} runs from {np.nanmin(scores):g} to {np.nanmax(scores):g}. "
+            f"What is its cut-off, at or {side} which a case counts as {positive!r}?"
+        )
+        typed = ask_number(question) if ask_number else None
+        rule = RULES.get(config.ordering.metrics[0], {"maximize": "youden"})
+        settings["threshold"] = rule if typed is None else typed
+
+
+def _score_name(model: str, config: Config) -> str:
+    unnamed = f"score of {model}" if len(config.models) > 1 else "score"
+    column = config.models[model].columns.score
+    return f"{column} value" if column and not column.isdecimal() else unnamed
+
+
+def _positives_score_lower(cases: Cases, model: str) -> bool:
+    scores = cases.models[model].scores
+    assert scores is not None
+    sides = [(cases.truth == code) & ~np.isnan(scores) for code in (0, 1)]
+    if not all(side.any() for side in sides):
+        return False
+    negative, positive = (np.average(scores[side], weights=cases.count[side]) for side in sides)
+    return bool(positive < negative)

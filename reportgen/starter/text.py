@@ -1,0 +1,81 @@
+"""A draft as YAML, with comments."""
+
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+from reportgen.cases import Dataset
+from reportgen.config import Config
+from reportgen.metrics import PRESETS
+from reportgen.read.binding import UNUSED
+from reportgen.read.gaps import INDETERMINATE
+from reportgen.read.notes import as_yaml, counted
+from reportgen.starter.draft import Draft
+from reportgen.starter.goals import undecided_models
+
+COMMENTS = {
+    "truth": "the file of true labels",
+    "match": "rows pair up in the order of the files",
+    "positive": "the class that the model should find",
+    "abstain": "no result, so counted apart; to count it as a label, list it under `classes` instead",
+    "costs": "examples only: put in your own prices",
+}
+
+
+def written(draft: Draft, dataset: Dataset, out: Path, defaulted: bool) -> str:
+    def relative(file: Path) -> str:
+        try:
+            return Path(os.path.relpath(file.parent.resolve() / file.name, out.parent.resolve())).as_posix()
+        except ValueError:  # on another Windows drive
+            return file.absolute().as_posix()
+
+    values = draft.values(lambda file: re.sub("^~", "./~", relative(file)))
+    preset = PRESETS.get(draft.config().ordering.name)
+    comments = COMMENTS | {"priority": preset.suits if preset else "the metrics, most important first"}
+    exclusions = (each for flow in dataset.provenance.flows for each in flow.excluded)
+    left_out = sum(each.cases for each in exclusions if each.reason != INDETERMINATE)
+    comments["missing"] = f"leaves out {counted(left_out, 'incomplete case')}; the report says so"
+    lines = ["# Paths are relative to this file. `reportgen check` shows how the data is read."]
+    for key in sorted(values, key=list(Config.model_fields).index):
+        if key == "predictions" and len(draft.models) > 1:
+            lines += [
+                "predictions:",
+                *(f"  {as_yaml(n)}: {as_yaml(m)}{_rule_note(m)}" for n, m in values[key].items()),
+            ]
+            continue
+        if key == "priority" and defaulted:
+            lines.append(
+                "# A default. Use screening if a miss is worse, or confirmation if a false alarm is."
+            )
+        lines.append(f"{key}: {as_yaml(values[key])}" + (f"  # {comments[key]}" if key in comments else ""))
+        lines[-1] += _rule_note({key: values[key]})
+    lines += ["", "# Optional:", "# because: Why this priority is right, in your own words."]
+    lines.append("# require: {recall: 90%}  # a target that the model must reach")
+    if any("threshold" not in draft.settings_of(name) for name in undecided_models(dataset)):
+        lines.append("# threshold: {recall: 95%}  # or a number; these scores need one to flag any case")
+    lines.append("# report: appendix  # for a journal; or release, or nightly")
+    lines.append("# slices: [COLUMN]  # subgroups to look at")
+    lines.append("# If a patient has several rows, name their column under `columns` as `cluster`.")
+    if "columns" not in values and (detected := _detected_columns(dataset)):
+        lines.append(f"# columns: {as_yaml(detected)}  # as detected")
+    return "\n".join(lines) + "\n"
+
+
+def _rule_note(settings: Any) -> str:
+    has_rule = isinstance(settings, dict) and isinstance(settings.get("threshold"), dict)
+    return "  # the cut-off is chosen from the data; write a number once you have one" * has_rule
+
+
+def _detected_columns(dataset: Dataset) -> dict[str, str]:
+    """Those on which every file agrees."""
+    guesses = dataset.provenance.guesses
+    by_key = {
+        key: {g.value for g in guesses if g.setting == f"columns.{key}"}
+        for key in ("truth", "predicted", "score")
+    }
+    return {
+        key: min(names)
+        for key, names in by_key.items()
+        if len(names) == 1 and not min(names).endswith(UNUSED)
+    }
