@@ -1,7 +1,7 @@
 """Which nights make up the baseline, and where the model, its threshold or its task changed."""
 
 from collections.abc import Iterable, Iterator
-from datetime import date
+from datetime import date, timedelta
 from itertools import pairwise
 
 from reportgen.config.nightly import Nightly
@@ -24,10 +24,10 @@ def timeline_of(history: Iterable[Tally], night: date, settings: Nightly) -> Tim
             baseline = [tally]
         elif is_filling:
             baseline.append(tally)
-    is_complete = len(baseline) == settings.baseline_nights
-    watched = [tally for tally in assessed if is_complete and tally.date > baseline[-1].date]
+    watched_from = baseline[-1].date + timedelta(1) if len(baseline) == settings.baseline_nights else None
+    watched = [tally for tally in assessed if watched_from and tally.date >= watched_from]
     changes = sorted(_changes(tallies), key=lambda change: change.date)
-    return Timeline(night, tallies, assessed, baseline, watched, changes, held)
+    return Timeline(night, tallies, assessed, baseline, watched_from, watched, changes, held)
 
 
 def _changes(tallies: list[Tally]) -> Iterator[Change]:

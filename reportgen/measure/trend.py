@@ -1,10 +1,11 @@
 """The lines of the nightly trend."""
 
 from collections.abc import Sequence
+from datetime import date
 
 from reportgen.measure.estimates import linearise
 from reportgen.measure.linear import from_influence
-from reportgen.measure.periods import Pool
+from reportgen.measure.periods import NO_LABELS, Pool
 from reportgen.measure.view import Undefined, View
 from reportgen.metrics import Needs, Proportion, metric_named
 from reportgen.results.estimate import Estimate
@@ -14,15 +15,20 @@ from reportgen.results.tallies import Tally, Timeline
 Line = tuple[str | None, str | None]  # a metric, a metric and a class, or a class alone for its share
 
 
-def trend(pool: Pool, timeline: Timeline, nights: Sequence[Tally], lines: Sequence[Line]) -> list[Series]:
+def trend(pool: Pool, timeline: Timeline, days: Sequence[date], lines: Sequence[Line]) -> list[Series]:
     points: dict[Line, list[Point]] = {line: [] for line in lines}
-    for tally in (night for night in nights if night.cells and night.date not in timeline.held):
-        week = timeline.window(7, tally.date, timeline.assessed)
-        view, week_view = pool.view([tally]), pool.view(week)
+    for day in days:
+        # Once the checks have begun, the week is theirs and the table's, which leaves the baseline out.
+        is_watched = timeline.watched_from is not None and day >= timeline.watched_from
+        week = timeline.window(7, day, None if is_watched else timeline.assessed)
+        if not week:
+            continue
+        own = [tally for tally in week if tally.date == day]
+        view, week_view = pool.view(own), pool.view(week)
         for line in lines:
-            alone, pooled = _estimate(pool, [tally], view, line), _estimate(pool, week, week_view, line)
+            alone, pooled = _estimate(pool, own, view, line), _estimate(pool, week, week_view, line)
             night, value, low, high = map(_rounded, (alone.value, pooled.value, pooled.low, pooled.high))
-            points[line].append(Point(date=tally.date, night=night, week=value, low=low, high=high))
+            points[line].append(Point(date=day, night=night, week=value, low=low, high=high))
     view = pool.view(timeline.baseline)
     return [
         Series(
@@ -40,6 +46,8 @@ def _rounded(x: float | None) -> float | None:
 
 
 def _estimate(pool: Pool, nights: Sequence[Tally], view: View, line: Line) -> Estimate:
+    if not nights:
+        return Estimate.missing(NO_LABELS)
     name, label = line
     if label is not None:
         return pool.recall(view, label) if name else pool.share(view, label)

@@ -92,6 +92,7 @@ def _monitoring(
 ) -> Monitoring:
     night, tonight = timeline.night, timeline.tonight
     drawn = [tally for tally in comparable if tally.date > night - timedelta(TREND_NIGHTS)]
+    days = sorted({*(tally.date for tally in drawn), night})
     baseline = pool.period(timeline.baseline) if timeline.baseline else None
     spans = {n: timeline.window(n, night, timeline.assessed if n == 1 else None) for n in WINDOWS}
     windows = {nights: pool.period(span) for nights, span in spans.items() if span}
@@ -118,7 +119,7 @@ def _monitoring(
             for tally in timeline.window(WINDOWS[-1], night, timeline.tallies)
             if tally.now_in_logs is not None
         ],
-        trend=trend(pool, timeline, drawn, [*_lines(watched, config), (None, share_of)]),
+        trend=trend(pool, timeline, days, [*_lines(watched, config), (None, share_of)]),
         volumes=[Volume(date=tally.date, labelled=tally.labelled, pending=tally.pending) for tally in drawn],
         shifted=[
             t.date for t in drawn if (s := prevalence_shift(timeline, t.date)) and s["label"] == share_of

@@ -96,7 +96,8 @@ class Timeline:
     tallies: list[Tally]
     assessed: list[Tally]  # those with enough labels
     baseline: list[Tally]
-    watched: list[Tally]  # the assessed nights after a complete baseline
+    watched_from: Date | None  # the night after a complete baseline
+    watched: list[Tally]  # the assessed nights from then on
     changes: list[Change]
     held: dict[Date, Held]
 

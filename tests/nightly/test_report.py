@@ -61,6 +61,16 @@ def test_a_first_night_with_nothing_to_measure_gives_a_report(tmp_path, lines):
     assert DEBRIS.findall(text_of(results)) == []
 
 
+@pytest.mark.parametrize("night", [5, 6, 7], ids=["assessed", "too few labels", "no rows"])
+def test_the_trend_ends_at_the_week_of_the_table(tmp_path, night):
+    site = Site(tmp_path).steady(4)
+    site.write("after", rows(4, 40, 10), rows(5, 42, 8), rows(6, 45, 0, 15, 0, pending=140))
+    nightly = site.run(night).detail.nightly
+    last = nightly.trend[0].points[-1]
+    assert (last.date, last.week, nightly.windows[7].metrics["recall"].value) == (day(night), 0.82, 0.82)
+    assert last.night == (0.84 if night == 5 else None)
+
+
 def test_by_default_a_feed_that_has_stopped_cannot_pass(tmp_path):
     site = Site(tmp_path).steady(2)
     earliest = datetime.now(UTC).date() - timedelta(1)

@@ -37,6 +37,8 @@ def trend(
     start = nightly.volumes[0].date.toordinal()
     shown = start, max(nightly.night.toordinal(), start + FEWEST_DAYS - 1)
     breaks = [change.date.toordinal() for change in nightly.changes]
+    if nightly.baseline and not nightly.is_filling:
+        breaks = sorted([*breaks, nightly.baseline.last.toordinal() + 1])  # the week starts afresh there
 
     panels = []
     for index, series in enumerate(nightly.trend, 1):
@@ -80,14 +82,18 @@ def _line(axes: Axes, series: Series, shown: Span, breaks: Sequence[int]) -> Non
     axes.plot(strokes, night.repeat(3), color=DOTS, zorder=3, **dots)
     stretch = np.searchsorted(breaks, days, side="right")
     for own in (stretch == each for each in np.unique(stretch)):
-        axes.fill_between(days[own], low[own], high[own], color=BAND, alpha=0.75, linewidth=0, zorder=2)
-        axes.plot(days[own], week[own], color=style.FOUND, linewidth=1.4, zorder=4, clip_on=False)
+        # A lone night is given a width, or it would have no line.
+        at, x = (np.flatnonzero(own), days[own] + 0.0)
+        if len(known := at[~np.isnan(week[at])]) == 1:
+            at, x = known.repeat(2), days[known] + np.array([-0.3, 0.3])
+        axes.fill_between(x, low[at], high[at], color=BAND, alpha=0.75, linewidth=0, zorder=2)
+        axes.plot(x, week[at], color=style.FOUND, linewidth=1.4, zorder=4, clip_on=False)
     if series.baseline is not None:
         axes.axhline(series.baseline, zorder=3, **style.REFERENCE)
     metric = metric_named(series.metric) if series.metric else None
     bounds, percent = (metric.bounds, metric.percent) if metric else ((0, 1), True)
     # The first nights' band rests on so little that making room for it would flatten the rest.
-    limits = [limit for point in series.points[-7:] for limit in (point.low, point.high)]
+    limits = [limit for point in series.points[-1:] for limit in (point.low, point.high)]
     drawn = [x for x in (*night, *week, *limits, series.baseline) if x is not None and math.isfinite(x)]
     least, most = min(drawn, default=0.0), max(drawn, default=1.0)
     narrowest = NARROWEST if metric and metric.ideal == bounds[1] == 1 else max(abs(most), 1e-3) / 2
