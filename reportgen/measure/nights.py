@@ -12,7 +12,6 @@ from reportgen.config import Config
 from reportgen.measure.estimates import estimates, reported_metrics
 from reportgen.measure.subject import Subject, subject_of
 from reportgen.metrics import Metric, Needs, Proportion
-from reportgen.results.provenance import SourceFile
 from reportgen.results.tallies import ABSTAINED, UNDECIDED, Cell, GroupCells, Setup, Tally
 from reportgen.stats.arrays import Ints
 from reportgen.stats.groups import rows_by_code
@@ -76,17 +75,12 @@ def tallies(dataset: Dataset, setups: Mapping[date, Setup], config: Config) -> I
                 classes=list(dataset.classes),
                 pending=read.pending,
                 excluded=read.excluded,
-                files=[files[file] for file in sorted(read.files)] + _truth_files(dataset),
+                files=sorted((files[file] for file in read.files), key=lambda file: (file.role, file.name)),
                 guesses=dataset.provenance.guesses,
                 merges=dataset.provenance.merges,
             )
             answered = place_in_view[rows[subject.answered[rows]]]
             yield _filled(tally, replace(subject, view=subject.view.subset(answered)), rows, answers)
-
-
-def _truth_files(dataset: Dataset) -> list[SourceFile]:
-    """The last few only: a folder of them would make the history grow with the square of its nights."""
-    return [file for file in dataset.provenance.files if file.role == "truth"][-3:]
 
 
 def _filled(tally: Tally, subject: Subject, rows: Ints, answers: Ints) -> Tally:

@@ -97,7 +97,7 @@ class _Reader:
         assert self.dataset.logs
         held: dict[str, list[date]] = {name: [] for name in names}
         for day, rows in sorted(self.dataset.logs.nights.items()):
-            for name in rows.files:
+            for name in rows.files & names:
                 held[name].append(day)
         self.files |= {name: self.files[name].model_copy(update={"nights": held[name]}) for name in names}
 

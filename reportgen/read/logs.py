@@ -42,6 +42,10 @@ def logs_of(rows: Rows, task: Task, resume: Resume) -> Logs:
     for day, part, gap, total in rows.db.rows(query):
         files[day].add(table.parts[part].name)
         totals[day][gap] += total
+    for truth in {field.table for field in staging.shared["truth"]} - {table}:
+        found = f"SELECT DISTINCT {night} AS night, {staging.place(truth)} >> {PART_SHIFT} AS part"
+        for day, part in rows.db.rows(f"{found} FROM {rows.everything} WHERE night NOTNULL AND part NOTNULL"):
+            files[day].add(truth.parts[part].name)
     nights = {}
     for day, own in totals.items():
         used = own.pop(None, 0)

@@ -109,6 +109,19 @@ def test_a_truth_file_that_grows_or_is_corrected(tmp_path, reads):
     assert sizes(site.run(1)) == [2, 2]
 
 
+def test_a_night_lists_the_files_that_hold_its_rows_and_no_others(tmp_path):
+    site = Site(tmp_path, truth="labels")
+    (tmp_path / "labels").mkdir()
+    for night in range(2):
+        site.write(
+            f"n{night}", f"a{night},{day(night)},0.9\nb{night},{day(night)},0.2\n", header="id,time,score\n"
+        )
+    for name, lines in enumerate(["a0,1", "b0,0\na1,1", "b1,0", "x,1", "y,0"]):
+        (tmp_path / f"labels/{name}.csv").write_text(f"id,truth\n{lines}\n")
+    listed = [[Path(file.name).stem for file in site.run(n).detail.provenance.files] for n in range(2)]
+    assert listed == [["n0", "0", "1"], ["n1", "1", "2"]]
+
+
 def test_a_new_threshold_applies_from_the_reported_night_and_is_marked(tmp_path):
     site = Site(tmp_path, threshold=0.5).steady(6)
     site.run(4)
