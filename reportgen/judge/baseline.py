@@ -13,20 +13,19 @@ def timeline_of(history: Iterable[Tally], night: date, settings: Nightly) -> Tim
     """A new model or threshold is held to the old baseline, since it may well be what got worse."""
     tallies = sorted((t for t in history if t.date <= night and t.rows), key=lambda tally: tally.date)
     start = settings.baseline_from if settings.baseline_from and settings.baseline_from <= night else date.min
+    changes = sorted(_changes(tallies), key=lambda change: change.date)
+    start = max([start, *(change.date for change in changes if change.what == "positive")])
     held = {own.date: own for own in held_nights(tallies)}
     assessed = [tally for tally in tallies if tally.cells and tally.date not in held]
     baseline: list[Tally] = []
     for tally in (t for t in assessed if t.date >= start):
         is_filling = len(baseline) < settings.baseline_nights
-        if baseline and (
-            tally.positive != baseline[0].positive or (is_filling and tally.setup != baseline[0].setup)
-        ):
+        if baseline and is_filling and tally.setup != baseline[0].setup:
             baseline = [tally]
         elif is_filling:
             baseline.append(tally)
     watched_from = baseline[-1].date + timedelta(1) if len(baseline) == settings.baseline_nights else None
     watched = [tally for tally in assessed if watched_from and tally.date >= watched_from]
-    changes = sorted(_changes(tallies), key=lambda change: change.date)
     return Timeline(night, tallies, assessed, baseline, watched_from, watched, changes, held)
 
 

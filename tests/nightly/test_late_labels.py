@@ -90,6 +90,16 @@ def test_such_a_night_joins_no_baseline_and_ends_no_alert(tmp_path):
     )
 
 
+def test_a_new_positive_class_drops_the_old_baseline_on_such_a_night_too(tmp_path):
+    site = Site(tmp_path, columns={"time": "time", "score": "score"}).steady(5)
+    site.run(4)
+    site.write("late", rows(5, 9, 1, 3, 27, pending=160))
+    site.configure(positive=0, direction="lower", threshold=0.5)
+    results = site.run(5)
+    assert results.detail.nightly.baseline is None
+    assert "No night has been checked yet" in text_of(results)
+
+
 def test_a_share_that_drops_for_good_is_announced_and_then_monitored(tmp_path, monkeypatch):
     monkeypatch.delenv("NOWHERE", raising=False)
     site = Site(tmp_path, nightly={"notify_env": "NOWHERE"}).steady(4)
