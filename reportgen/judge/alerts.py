@@ -11,7 +11,7 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from reportgen.results.nights import Alert, Episode, GroupDrop, Reading, Watch
+from reportgen.results.nights import Alert, Ceiling, Episode, GroupDrop, Reading, Watch
 from reportgen.results.tallies import Cell, Tally, Timeline
 from reportgen.stats.multiplicity import holm
 from reportgen.stats.normal import Limits
@@ -141,12 +141,24 @@ def _watch(check: Check, timeline: Timeline, margin: float, tail: float) -> Watc
         baseline=check.reading(usual, before.days[0], before.days[-1]),
         floor=floor,
         trigger=_trigger(check, usual, len(timeline.baseline), floor, look_tail),
+        ceiling=_ceiling(check, since, max([restart, *(c.date for c in timeline.changes)]), look_tail),
         assessed=since.days[-1] if since.days else None,
         episodes=episodes,
         evidence=evidence,
         firing=firing and evidence is not None,
         groups=_by_group(check, timeline, evidence) if evidence and evidence.hits is not None else [],
     )
+
+
+def _ceiling(check: Check, since: _Windows, start: date, tail: float) -> Ceiling | None:
+    if not since.days or since.days[-1] < start:
+        return None
+    last = len(since.days) - 1
+    firsts = (since.first(last, nights, start) for nights in WINDOWS)
+    value, nights = min(
+        (check.limits(since.sums(first, last), tail)[1], last - first + 1) for first in firsts
+    )
+    return Ceiling(value=value, nights=nights)
 
 
 def _trigger(check: Check, baseline: Sums, nights: int, floor: float, tail: float) -> float | None:

@@ -21,6 +21,9 @@ class Entry(NamedTuple):
     tone: str
     heading: str
     aside: str = ""
+    change: str = ""  # the latest, however long ago
+    metric: str = ""
+    figures: Sequence[str] = ("", "", "")  # the metric on the night, over the week and in the baseline
 
 
 def summary(results: Results) -> str:
@@ -29,7 +32,16 @@ def summary(results: Results) -> str:
 
 def entry_of(results: Results) -> Entry:
     status = _words(results, "status")
-    return Entry(_text(status.tone()), _text(status.heading()), _text(status.aside()))
+    nightly = results.detail.nightly
+    assert nightly
+    return Entry(
+        tone=_text(status.tone()),
+        heading=_text(status.heading()),
+        aside=_text(status.aside()),
+        change=_text(status.latest_change()),
+        metric=_text(status.lead_word()),
+        figures=[_text(status.figure(p)) for p in (*map(nightly.windows.get, (1, 7)), nightly.baseline)],
+    )
 
 
 def notice_text(results: Results, ended: Sequence[tuple[str | None, str | None]]) -> tuple[str, str]:

@@ -84,12 +84,20 @@ class GroupFall(ByGroup):
     last: Date
 
 
+class Ceiling(Record):
+    """The lowest of the windows' upper limits, which is what the rule holds against the floor."""
+
+    value: float
+    nights: int  # that add to its window
+
+
 class Watch(ByGroup):
     """One check. Its groups are those of the evidence."""
 
     baseline: Reading | None  # None when the baseline holds no case that it could rest on
     floor: float | None = None  # an alert needs a window that is shown to be below this
     trigger: float | None = None  # the best that 28 nights at the baseline's volume can score and alert
+    ceiling: Ceiling | None = None  # on the latest night that added to it
     assessed: Date | None = None  # the latest night that added to it
     episodes: list[Episode] = []
     evidence: Reading | None = None  # for an open alert

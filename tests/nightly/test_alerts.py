@@ -46,6 +46,13 @@ def test_an_alert_begins_exactly_where_the_definition_says():
     assert (spans(recall_watch(most)), spans(recall_watch(most + 1))) == ([(4, None)], [])
 
 
+@pytest.mark.parametrize(("hits", "is_open"), [(79, False), (77, True)])
+def test_the_best_case_is_below_the_line_just_when_an_alert_begins(hits, is_open):
+    watch = recall_watch(*[hits] * 7)
+    assert watch.ceiling.value == pytest.approx(beta.isf(0.05 / (4 * 365 * 3), 7 * hits + 1, 700 - 7 * hits))
+    assert (watch.ceiling.nights, watch.is_open, watch.ceiling.value < watch.floor) == (7, is_open, is_open)
+
+
 def test_the_stated_trigger_is_where_28_nights_alert():
     hits = int(recall_watch().trigger * 100)
     assert (recall_watch(*[hits] * 28).is_open, recall_watch(*[hits + 1] * 28).is_open) == (True, False)

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
+from scipy.stats import beta
 
 from reportgen import ReportgenError, pipeline
 from reportgen.config import load_config
@@ -69,6 +70,23 @@ def test_the_trend_ends_at_the_week_of_the_table(tmp_path, night):
     last = nightly.trend[0].points[-1]
     assert (last.date, last.week, nightly.windows[7].metrics["recall"].value) == (day(night), 0.82, 0.82)
     assert last.night == (0.84 if night == 5 else None)
+
+
+def test_a_low_week_shows_why_it_is_no_alert_and_the_index_tells_it_apart(tmp_path):
+    site = Site(tmp_path).steady(5)
+    site.write("low", rows(5, 35, 15), rows(6, 35, 15))
+    site.run(4)
+    site.configure(release={"version": "v2"})
+    site.run(5)
+    text = text_of(site.run(6))
+    best, line = beta.isf(0.05 / (6 * 365 * 3), 71, 30), beta.ppf(0.05 / 6, 180, 21) - 0.02
+    assert f"could still hide a true recall of {best:.1%}, and the alert line is {line:.1%}" in text
+    assert f"Recall 90.0% 70.0% {best:.1%} (2 nights) {line:.1%} ? Looks low; no alert" in text
+    index = visible_text((site.out / "index.html").read_text())
+    assert f"{day(6)} ? No alert, but recall" in index
+    assert f"70.0% 70.0% 90.0% From the night of {day(5)} on, the config names “model v2”" in index
+    assert index.count("the config names") == 1
+    assert f"{day(4)} ✓ No alert" in index
 
 
 def test_by_default_a_feed_that_has_stopped_cannot_pass(tmp_path):
