@@ -39,6 +39,8 @@ from reportgen.config.values import (
     Share,
     Text,
     listed,
+    refuse_other_averages,
+    values_for_a_file,
 )
 from reportgen.errors import Location, did_you_mean
 from reportgen.metrics import (
@@ -51,6 +53,7 @@ from reportgen.metrics import (
     metric_named,
     word_for,
 )
+from reportgen.metrics.catalogue import averaging_in
 
 ONLY_MODEL = "model"  # the name of a model that the config does not name
 EACH_CLASS = "class"  # as `in_each`, unless `slices` lists a column of that name
@@ -60,9 +63,18 @@ MAX_REQUIREMENTS = 100
 
 
 def _threshold(value: Any) -> float | ThresholdRule:
+    if isinstance(value, list | tuple):
+        first, second = value[:2] if len(value) > 1 else (0.5, 0.35)
+        twice = f"{{a: {{file: FILE, threshold: {first}}}, b: {{file: FILE, threshold: {second}}}}}"
+        fix = "give one; the report has a table of what other thresholds would do"
+        fix += f"\nto compare two in full, list the file twice: `predictions: {twice}`"
+        raise Invalid("a report has one threshold for each model, not a list", fix)
     if not isinstance(value, dict):
         return TypeAdapter(Number).validate_python(value)
-    named = {(m.name if (m := find_metric(str(key))) else key): goal for key, goal in value.items()}
+    named = {
+        (m.name if (m := find_metric(str(key))) and not averaging_in(str(key)) else key): goal
+        for key, goal in value.items()
+    }
     return ThresholdRule.model_validate(named if len(named) == len(value) else value)
 
 
@@ -87,6 +99,8 @@ class Model(Section):
 
 def _models(value: Any) -> Any:
     if isinstance(value, list):
+        if any(isinstance(item, int | float | list) for item in value):
+            raise values_for_a_file()
         raise Invalid("several models need names", "write `predictions: {first: a.csv, second: b.csv}`")
     if not isinstance(value, dict) or "file" in value:
         value = {ONLY_MODEL: value}
@@ -107,6 +121,7 @@ def _classes(value: Any) -> Any:
 def _priority(value: Any) -> Any:
     if not isinstance(value, str):
         return listed(value)
+    refuse_other_averages(value)
     preset = value.strip().casefold()
     if preset not in PRESETS and find_metric(value) is None:
         choose = f"choose one of {', '.join(PRESETS)}, or list metrics: [recall, precision]"

@@ -17,6 +17,7 @@ MAX_BYTES = 256_000
 MAX_DEPTH = 20
 MAX_VALUES = 50_000  # with aliases expanded
 CHARACTERS_PER_VALUE = 100  # long text counts as several values, or aliases could multiply it unchecked
+FILE_KEYS = ("file", "read", "columns", "threshold", "direction")
 QUOTE_IT = "put the whole value in double quotes"
 NUMBER_WITH_COMMA = re.compile(r"[0-9,]{1,20},[0-9]+ ?%?")
 KEY_WITHOUT_SPACE = re.compile(r" *[a-z_]+:(?=[^\s/\\])")
@@ -249,7 +250,12 @@ def with_setting(tree: dict[Scalar, Tree], setting: str, problems: list[Problem]
         else _Builder(text, at.file, Path(), problems).build()
     )
 
-    def replaced(node: Tree | None, keys: list[str]) -> Tree:
+    def replaced(node: Tree | None, keys: list[str], above: tuple[str, ...] = ()) -> Tree:
+        if _names_a_file(above):  # a path is short for {file: path}
+            if not keys and isinstance(node, dict) and "file" in node and isinstance(value, Scalar) and value:
+                keys = ["file"]
+            elif keys and keys[0] in FILE_KEYS and isinstance(node, Scalar) and node:
+                node = {Scalar.written("file", node.at, node.folder): node}
         if not keys:
             return Scalar.written("", at, Path()) if value is None else value
         if node and not isinstance(node, dict):
@@ -259,7 +265,7 @@ def with_setting(tree: dict[Scalar, Tree], setting: str, problems: list[Problem]
         # An existing key may hold dots itself: a model called v1.2.
         length = next((n for n in range(len(keys), 0, -1) if ".".join(keys[:n]) in mapping), 1)
         key = Scalar.written(".".join(keys[:length]), at, Path())
-        mapping[key] = replaced(mapping.get(key), keys[length:])
+        mapping[key] = replaced(mapping.get(key), keys[length:], (*above, key))
         if length < len(keys):
             return mapping
         # A dict keeps its first key object, which would blame the file for the new value.
@@ -268,6 +274,11 @@ def with_setting(tree: dict[Scalar, Tree], setting: str, problems: list[Problem]
     changed = replaced(tree, dotted.strip().split("."))
     assert isinstance(changed, dict)
     return changed
+
+
+def _names_a_file(path: tuple[str, ...]) -> bool:
+    is_model = path[:1] == ("predictions",) and len(path) <= 2 and path[-1] not in FILE_KEYS
+    return is_model or path == ("truth",) or path[-2:] == ("threshold", "tune_on")
 
 
 def locate(tree: Tree, path: Sequence[str | int], *, key: bool = False) -> Location | None:

@@ -12,7 +12,8 @@ from pydantic import AfterValidator, BeforeValidator, PlainValidator
 
 from reportgen.config.source import Scalar
 from reportgen.errors import did_you_mean
-from reportgen.metrics import SPELLINGS, find_metric
+from reportgen.metrics import SPELLINGS, Needs, find_metric
+from reportgen.metrics.catalogue import averaging_in
 
 LONGEST_TEXT = 5_000
 SINGLE_QUOTES = "use single quotes around text that holds a backslash"
@@ -103,9 +104,24 @@ def _probabilities(value: Any) -> bool | str:
         ) from None
 
 
+def _is_like_a_path(value: Any) -> bool:
+    return isinstance(value, PathLike) or (isinstance(value, str) and bool(re.search(r"\.[a-zA-Z]|/", value)))
+
+
+def values_for_a_file() -> Invalid:
+    fix = "make them a column of a table, and give its file; from Python, a DataFrame will do"
+    return Invalid("this takes a file, not the values themselves", fix)
+
+
 def input_path(value: Any) -> InputPath:
     if isinstance(value, InputPath):
         return value
+    if isinstance(value, list | tuple) and value and all(map(_is_like_a_path, value)):
+        raise Invalid("this takes one path, not a list", "give their folder, or a glob such as part-*.csv")
+    if isinstance(value, dict):
+        raise Invalid("this takes a path, not a set of keys", "give the path alone")
+    if not isinstance(value, str | int | float | PathLike):
+        raise values_for_a_file()
     written = _text(value).removesuffix("\n")  # a block scalar ends with one
     # In double quotes, "C:\new\test.csv" holds a line break and a tab.
     if re.search(r"[\x01-\x1f]", written):
@@ -113,7 +129,19 @@ def input_path(value: Any) -> InputPath:
     return InputPath(value.folder if isinstance(value, Scalar) else Path(), written)
 
 
+def refuse_other_averages(spelling: str) -> None:
+    if (found := averaging_in(spelling)) and found[0] != "macro":
+        kind, metric = found
+        fix = f"use {metric.name}, which counts each class the same"
+        if kind == "micro" and metric.name in ("f1", "recall", "precision"):
+            fix = f"use accuracy, which is the same number; or {fix}"
+        elif metric.needs is Needs.DECISIONS:
+            fix += "; or accuracy, which counts each case the same"
+        raise Invalid(f"reportgen has no {kind} average of {metric.word}", fix)
+
+
 def checked_metric(spelling: str) -> str:
+    refuse_other_averages(spelling)
     if find_metric(spelling) is None:
         fix = did_you_mean(spelling, SPELLINGS, "`reportgen explain` lists the metrics")
         raise Invalid(f"there is no metric called {spelling!r}", fix)

@@ -12,7 +12,7 @@ from reportgen.read.table import Table
 
 Column = tuple[Table, int]
 
-UNUSED = ", but not used"
+UNUSED = " (not used)"
 HOLDS = {
     "truth": "the true label",
     "predicted": "the model's label",

@@ -84,9 +84,8 @@ def _plain_label(binding: Binding, true_keys: set[str]) -> int | None:
     numbers, classes = numbers_in(table, binding.score), max(len(true_keys), 2)
     if numbers.is_probability and numbers.low >= 1 / classes:
         labelled = [c for c in columns if words(table.names[c]) & {"label", "class"}]
-        return only_reading(
-            binding, "predicted", labelled, "the score is high on every row, as its confidence would be"
-        )
+        reason = f"the score is never below 1/{classes}, as befits the confidence in one of {classes} classes"
+        return only_reading(binding, "predicted", labelled, reason)
     return None
 
 

@@ -1,5 +1,6 @@
 """Columns of numbers, however they were printed: decimal commas, percentages, tensors and arrays."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
@@ -19,6 +20,7 @@ PLAIN_WITH_COMMA = (  # NULL for whatever needs a closer look
     "THEN TRY_CAST(replace({cell}, ',', '.') AS DOUBLE) END"
 )
 VECTOR = r"\[[^\[\]]*[\d.][\s,;]+[-+\d.]"
+PAST_THE_RANGE = re.compile(r"(?:[<>]=?|[≤≥＜＞])\s*([-+−]?[.,]?\d.{0,20})")
 
 
 @dataclass(frozen=True)
@@ -191,7 +193,12 @@ def _refuse_unreadable(table: Table, column: int, numbers: Numbers, what: str, w
         kind = f"a list of {numbers.width} numbers" if numbers.width else "a finite number"
         problem = f"the {what} {shown(cell)} is not {kind}" + (f", nor are {others:,} more" if others else "")
         fix = "correct it, or empty the cell if the value is unknown"
-        if not numbers.is_numeric:
+        if past := PAST_THE_RANGE.fullmatch(cell.strip()):
+            fix = (
+                f"it is a reading past the instrument's range, so write the limit, {past[1]}, in its place\n"
+                "such readings are the most extreme cases, and leaving them out would bias the results"
+            )
+        elif not numbers.is_numeric:
             fix = f"check that this is the right column; {table.listing()}"
         elif what == "score" and cell.strip()[:1].isalpha() and not cell.lower().startswith("inf"):
             fix += "; if it means that the model gave no answer, list it under `abstain`"

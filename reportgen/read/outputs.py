@@ -76,8 +76,7 @@ def _set_aside(binding: Binding, task: Task) -> None:
             question = "Which class does a high score point to?"
             raise Undecided(what, table.at(None, column), "positive", question, task.classes, more)
         raise ReportgenError(what, table.at(None, column), fix)
-    reason = f"{table.title(column)} is one number, and curves for several classes need a score for each"
-    binding.notes.guess("columns.scores", "not used", reason, table.name)
+    binding.score_unused(column, "it is one number, and curves for several classes need a score for each")
 
 
 def _from_columns(binding: Binding, numbers: list[Numbers], task: Task) -> str:
@@ -179,7 +178,7 @@ def _vector_order(binding: Binding, width: int, task: Task) -> tuple[list[str], 
     listed = [labels.name_of(cleaned(label)) for label in binding.config.classes]
     for order in (listed, list(dict.fromkeys(listed))):
         if len(order) == width:
-            return order, "each cell is a list, and `classes` gives the order"
+            return order, "each cell is a list, and the config's classes give the order"
     what = f"each cell lists {width} scores, and nothing says which class each is for"
     fix = f"list the {width} classes in the order of the scores, as in `classes: [FIRST, SECOND, …]`"
     raise ReportgenError(what, binding.table.at(None, binding.score), fix)

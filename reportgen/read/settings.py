@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from reportgen.config import Config
+from reportgen.config import Config, ThresholdRule
+from reportgen.config.values import listed
 from reportgen.errors import Location, Problem, ReportgenError
+from reportgen.metrics.catalogue import averaging_in
 from reportgen.read.collect import Rows
-from reportgen.read.notes import as_yaml, some
+from reportgen.read.notes import as_yaml, shown, some
 from reportgen.read.numbers import numbers_in
 from reportgen.read.task import Task
 
@@ -22,6 +24,7 @@ def model_setting_at(config: Config, model: str, key: str, *inner: str) -> Locat
 
 def check_task_settings(task: Task, config: Config) -> None:
     if task.binary:
+        _refuse_macro_averages(task, config)
         return
     places = [(f"`{key}`", config.at(key)) for key in ("costs", "prevalence") if getattr(config, key)]
     for name, model in config.models.items():
@@ -35,6 +38,22 @@ def check_task_settings(task: Task, config: Config) -> None:
         raise ReportgenError.of(
             Problem(f"{key} is for two classes, and {classes}", at, fix) for key, at in places
         )
+
+
+def _refuse_macro_averages(task: Task, config: Config) -> None:
+    """With two classes, the plain metric is the positive class's alone. ROC AUC is the same for both."""
+    spellings = [(word, config.at("priority")) for word in listed(config.priority)]
+    spellings += [(each.metric, config.at("require", n, "metric")) for n, each in enumerate(config.require)]
+    for name, model in config.models.items():
+        if isinstance(model.threshold, ThresholdRule) and model.threshold.maximize:
+            spellings.append((model.threshold.maximize, model_setting_at(config, name, "threshold")))
+    for spelling, at in spellings:
+        if (found := averaging_in(spelling)) and (metric := found[1]).name != "roc_auc":
+            what = (
+                f"with two classes there is no macro average: {metric.word} is for {shown(task.classes[1])}"
+            )
+            fix = f"write {metric.name}; or balanced_accuracy, which is the mean of the two classes' recall"
+            raise ReportgenError(what, at, fix)
 
 
 def check_thresholds(samples: Sequence[Rows], config: Config) -> None:

@@ -52,7 +52,8 @@ def positive_score(binding: Binding, numbers: Numbers, predicted: str | None, ta
         if not has_own_threshold and (is_called_so or (top == 1 and not rising and not falling)):
             return _from_confidence(binding, numbers, predicted, task)
         if not has_own_threshold and not (top == 100 and rising):
-            what = "the score is high on every row, so it may be the confidence in the predicted class"
+            least = f"{top / len(task.codes):.3g}"
+            what = f"the score is never below {least}, so it may be the confidence in the predicted class"
             fix = "if it is, rename the column `confidence`"
             fix += "".join(f"\nif it is for {shown(c)}, add `{_for_class(binding, c)}`" for c in task.classes)
             raise ReportgenError(what, table.at(None, column), fix)
@@ -79,10 +80,10 @@ def _from_confidence(binding: Binding, numbers: Numbers, predicted: str | None, 
     table, column = binding.table, binding.score or 0
     if len(task.codes) > 2:
         reason = (
-            f"{table.title(column)} is the confidence in the predicted class, "
+            "it is the confidence in the predicted class, "
             f"from which the probability of {task.classes[1]} cannot be worked out"
         )
-        binding.notes.guess("columns.scores", "not used", reason, table.name)
+        binding.score_unused(column, reason)
         return None
     top = _top(numbers)
     reason = (

@@ -51,3 +51,16 @@ def test_bytes_that_are_not_text_are_refused(problems):
 
 def test_settings_and_the_file_are_reported_together(problems):
     assert len(problems("titel: x", "threshold", "confidence=95")) == 3
+
+
+@pytest.mark.parametrize("key", ["predictions.v2", "predictions.v2.file"])
+@pytest.mark.parametrize(("v2", "threshold"), [("old.csv", None), ("{file: old.csv, threshold: 0.3}", 0.3)])
+def test_a_new_file_keeps_the_other_settings_of_either_form(load_file, key, v2, threshold):
+    model = load_file(f"priority: auc\npredictions: {{v1: a.csv, v2: {v2}}}", f"{key}=new.csv").models["v2"]
+    assert (str(model.file.path), model.threshold) == ("new.csv", threshold)
+
+
+def test_a_short_form_takes_more_settings_and_keeps_its_folder(load, tmp_path):
+    config = load("truth: t.xlsx", "truth.read.sheet=PCR", "predictions.threshold=0.2")
+    assert (config.truth.path, config.truth.read.sheet) == (tmp_path / "t.xlsx", "PCR")
+    assert (config.models["model"].file.written, config.models["model"].threshold) == ("test.csv", 0.2)

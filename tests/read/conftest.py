@@ -15,7 +15,9 @@ def reading(tmp_path):
             (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
         predictions = "" if "predictions:" in settings else "predictions: p.csv\n"
         (tmp_path / "c.yaml").write_text(f"{predictions}priority: balanced\n{settings}\n", encoding="utf-8")
-        return read(load_config(tmp_path / "c.yaml"), **options)
+        dataset = read(load_config(tmp_path / "c.yaml"), **options)
+        assert not any("`" in guess.reason for guess in dataset.provenance.guesses)  # shown as plain text
+        return dataset
 
     return run
 

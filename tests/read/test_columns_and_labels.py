@@ -161,7 +161,10 @@ def test_one_class_against_the_rest(reading):
 def test_confidence_among_several_classes_is_not_a_score_for_one(reading):
     text = "truth,pred,confidence\na,a,0.5\nb,b,0.9\nc,a,0.8\nc,c,0.4\n"
     for settings in ("", "positive: a"):
-        assert reading(text, settings).samples[0].models["model"].scores is None
+        dataset = reading(text, settings)
+        assert dataset.samples[0].models["model"].scores is None
+        about_scores = [g.value for g in dataset.provenance.guesses if g.setting.startswith("columns.score")]
+        assert about_scores == ["confidence (not used)"]
 
 
 def test_a_label_on_dropped_rows_is_no_class(reading):

@@ -64,7 +64,7 @@ def test_a_named_column_serves_two_models(reading):
 def test_the_top_few_give_only_the_best_label(reading, most):
     dataset = reading(as_csv(row[::-1] for row in lists(most)))
     assert rows_of(dataset) == [("a, b", "a, b"), ("café", "it's"), ("it's", "café")]
-    assert guessed(dataset)["columns.score"] == "predictions, but not used"
+    assert guessed(dataset)["columns.score"] == "predictions (not used)"
 
 
 def test_numbered_labels_must_be_named(reading, refusal):

@@ -59,7 +59,8 @@ def test_a_nightly_log_keeps_its_name_and_has_its_own_time_format(reading):
     book = workbook(Log="id,score,at a,0.9,03/04/2026", PCR="id,truth a,1")
     log = "predictions: {file: x.xlsx, read: {sheet: Log, time_format: '%d/%m/%Y'}}\ncolumns: {time: at}"
     dataset = reading(book, TRUTH + log, resume=Resume(frozenset(["x.xlsx"]), date(2026, 1, 1)))
-    assert {day: night.files for day, night in dataset.logs.nights.items()} == {date(2026, 4, 3): {"x.xlsx"}}
+    files = {day: night.files for day, night in dataset.logs.nights.items()}
+    assert files == {date(2026, 4, 3): {"x.xlsx", "x.xlsx (sheet PCR)"}}
 
 
 def test_errors_point_to_the_right_sheet_and_line(refusal):
