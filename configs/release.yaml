@@ -26,6 +26,6 @@ release:
   version: "2.0"
   dataset: simulated cohort, five sites
   intended_use: To pick out patients for a confirmatory blood test.
-  limitations: The data is simulated. v2 misses more than v1 at site C, which should stay on v1.
+  limitations: The data is simulated. v2 misses more than v1 at site C.
 
 output: {formats: [html, pdf]}

@@ -63,9 +63,11 @@ function show() {
 }
 
 function crowdOf(rates) {
-  const parts = [rates.tp, rates.fn, rates.fp, rates.tn].map((rate) => Math.round(1000 * rate));
-  parts[parts.indexOf(Math.max(...parts))] += 1000 - parts.reduce((sum, part) => sum + part);
-  return { found: parts[0], missed: parts[1], "false-alarm": parts[2], cleared: parts[3] };
+  const nearest = (x) => Math.round(x + 1e-9);
+  const positives = nearest(1000 * (rates.tp + rates.fn));
+  const found = nearest((positives + 1000 * (rates.tp - rates.fn)) / 2);
+  const alarms = nearest((1000 - positives + 1000 * (rates.fp - rates.tn)) / 2);
+  return { found, missed: positives - found, "false-alarm": alarms, cleared: 1000 - positives - alarms };
 }
 
 function reset() {

@@ -8,6 +8,7 @@ from reportgen.metrics import Counts
 SMALLEST_CROWD = 1_000
 FEWEST_POSITIVES = 5
 MOST_DOTS = 10_000
+ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
@@ -20,8 +21,11 @@ class Crowd:
 
     @classmethod
     def of(cls, rates: Counts, size: int) -> "Crowd":
-        parts = [math.floor(size * rate + 0.5) for rate in (rates.tp, rates.fn, rates.fp, rates.tn)]
-        return cls(size, *_summing_to(parts, size))
+        """Each class is rounded first, so that models tested on the same cases show the same classes."""
+        positives = _nearest(size * rates.positives)
+        found = _share_of(positives, size * rates.tp, size * rates.fn)
+        false_alarms = _share_of(size - positives, size * rates.fp, size * rates.tn)
+        return cls(size, found, positives - found, false_alarms, size - positives - false_alarms)
 
     @property
     def cases_per_dot(self) -> int:
@@ -34,6 +38,15 @@ class Crowd:
         return _summing_to(
             [max(round(n / self.cases_per_dot), min(n, 1)) for n in parts], self.size // self.cases_per_dot
         )
+
+
+def _nearest(x: float) -> int:
+    return math.floor(x + 0.5 + ROUNDING)
+
+
+def _share_of(total: int, part: float, other: float) -> int:
+    """Two parts bear the rounding of their total equally."""
+    return _nearest((total + part - other) / 2)
 
 
 def _summing_to(parts: list[int], total: int) -> list[int]:
