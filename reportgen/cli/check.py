@@ -26,8 +26,15 @@ def check_config(path: Path, settings: Sequence[str]) -> None:
 
 def _nights(results: Results) -> Iterator[str]:
     if nightly := results.detail.nightly:
-        yield f"Nights: {len(results.nights):,}, from {results.nights[0].date} to {nightly.night}"
+        days = [night.date for night in results.nights if night.date != nightly.night or nightly.rows]
+        span = f"{len(days):,}, from {days[0]} to {days[-1]}" if days else "none"
+        yield f"Nights with rows, up to the one to report on: {span}"
+        if not nightly.rows:
+            yield f"  the night to report on, {nightly.night}, has no rows, which is an alert"
+            return
         yield f"  the last has {nightly.rows:,} cases, with {nightly.pending:,} labels pending"
+        if nightly.held_tonight:
+            yield "  that leaves too few labels for it to be assessed"
 
 
 def _description(dataset: Dataset) -> Iterator[str]:

@@ -92,7 +92,8 @@ def _monitoring(
 ) -> Monitoring:
     night, tonight = timeline.night, timeline.tonight
     drawn = [tally for tally in comparable if tally.date > night - timedelta(TREND_NIGHTS)]
-    days = sorted({*(tally.date for tally in drawn), night})
+    days = [night - timedelta(back) for back in reversed(range(TREND_NIGHTS))]
+    days = [day for day in days if drawn and day >= drawn[0].date]
     baseline = pool.period(timeline.baseline) if timeline.baseline else None
     spans = {n: timeline.window(n, night, timeline.assessed if n == 1 else None) for n in WINDOWS}
     windows = {nights: pool.period(span) for nights, span in spans.items() if span}

@@ -244,6 +244,11 @@ class Monitoring(Record):
         return [change for change in self.changes if self.baseline and change.date > self.baseline.last]
 
     @property
+    def latest_changes(self) -> list[Change]:
+        """A new model often comes with a new threshold."""
+        return [change for change in self.changes if change.date == self.changes[-1].date]
+
+    @property
     def episodes(self) -> list[tuple[Watch, Episode]]:
         """The latest first."""
         pairs = [(watch, episode) for watch in self.watches for episode in watch.episodes]

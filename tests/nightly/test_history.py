@@ -141,12 +141,12 @@ def test_a_new_threshold_applies_from_the_reported_night_and_is_marked(tmp_path)
 def test_a_new_model_is_marked_and_a_new_positive_class_restarts_the_baseline(tmp_path):
     site = Site(tmp_path, columns={"time": "time", "score": "score"}).steady(8)
     site.run(4)
-    site.configure(predictions={"v2": "logs"})
+    site.configure(predictions={"v2": "logs"}, threshold=0.6)
     text = text_of(site.run(5))
     assert (
         f"From the night of {day(5)} on, the config names “v2” in place of “model”" in site.rendered.summary
     )
-    assert "baseline_from to the first night that it scored in full" in text
+    assert "baseline_from to the first night that the new model scored in full" in text
     assert f"baseline_from to {day(5)}" not in text
     site.configure(positive=0, direction="lower", threshold=0.5)
     results = site.run(6)

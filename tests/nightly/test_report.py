@@ -8,6 +8,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from scipy.stats import beta
 
 from reportgen import ReportgenError, pipeline
+from reportgen.cli.check import check_config
 from reportgen.config import load_config
 from reportgen.render import render
 from reportgen.render.document import Document
@@ -87,6 +88,15 @@ def test_a_low_week_shows_why_it_is_no_alert_and_the_index_tells_it_apart(tmp_pa
     assert f"70.0% 70.0% 90.0% From the night of {day(5)} on, the config names “model v2”" in index
     assert index.count("the config names") == 1
     assert f"{day(4)} ✓ No alert" in index
+
+
+def test_check_counts_only_nights_with_rows(tmp_path, capsys):
+    check_config(Site(tmp_path).steady(3).config, [f"nightly.date={day(40)}"])
+    printed = capsys.readouterr().out
+    assert (
+        f"report on: 3, from {day(0)} to {day(2)}\n  the night to report on, {day(40)}, has no rows"
+        in printed
+    )
 
 
 def test_by_default_a_feed_that_has_stopped_cannot_pass(tmp_path):

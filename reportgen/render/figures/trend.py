@@ -18,11 +18,15 @@ from reportgen.results.nights import Monitoring, Series
 
 LEFT, RIGHT, BOTTOM, TITLE, LEGEND = 0.5, 0.2, 0.22, 0.22, 0.18  # inches
 LINES_HEIGHT, LOWEST, TALLEST, VOLUME_HEIGHT = 3.55, 0.4, 0.8, 0.3
-FEWEST_DAYS, MOST_TICKS, MOST_CHANGES_NAMED = 14, 9, 3
+FEWEST_DAYS, MOST_TICKS, KEYS_IN_A_ROW = 14, 9, 4
+LETTER = 0.0105  # of a panel's width, at most on average
 NARROWEST = 0.1  # so that a steady share does not fill its panel with noise
 BASELINE_TINT, BAND, DOTS = "#f1f3f6", "#b7d0e8", "#8792a1"
 ALERT = {"tint": "#fbdcd7", "ink": "#b3261e"}
 SHIFT = {"tint": "#fdf0d2", "ink": "#8a5a0a"}
+PENDING: dict[str, Any] = {"facecolor": style.WHITE, "edgecolor": DOTS, "hatch": "/////", "linewidth": 0}
+CHANGE: dict[str, Any] = {"color": style.MODEL_COLOURS[0], "linewidth": 1.1}
+DASHES: dict[str, Any] = {"model": "-", "threshold": (0, (3, 1.5)), "positive": (0, (1, 1))}
 
 Span = tuple[int, int]  # the ordinals of its first and last night
 
@@ -32,7 +36,10 @@ def trend(
 ) -> Figure:
     """`titles` has one for each line, then the volume's."""
     height = min(max(LINES_HEIGHT / len(nightly.trend) - TITLE, LOWEST), TALLEST)
-    total = BOTTOM + VOLUME_HEIGHT + TITLE + len(nightly.trend) * (height + TITLE) + LEGEND
+    keys = _keys(nightly, words)
+    columns = len(keys) if len(keys) <= KEYS_IN_A_ROW else KEYS_IN_A_ROW - 1
+    legend = LEGEND * math.ceil(len(keys) / columns)
+    total = BOTTOM + VOLUME_HEIGHT + TITLE + len(nightly.trend) * (height + TITLE) + legend
     figure, width = Figure(figsize=(style.FULL_WIDTH, total)), style.FULL_WIDTH - LEFT - RIGHT
     start = nightly.volumes[0].date.toordinal()
     shown = start, max(nightly.night.toordinal(), start + FEWEST_DAYS - 1)
@@ -42,32 +49,41 @@ def trend(
 
     panels = []
     for index, series in enumerate(nightly.trend, 1):
-        axes = style.panel(figure, LEFT, total - LEGEND - index * (height + TITLE), width, height)
+        axes = style.panel(figure, LEFT, total - legend - index * (height + TITLE), width, height)
+        axes.set_title(style.shortened(titles[index - 1], 48), pad=3)
         _line(axes, series, shown, breaks)
         _marks(axes, series, nightly, shown, words)
         panels.append(axes)
     panels.append(style.panel(figure, LEFT, BOTTOM, width, VOLUME_HEIGHT))
+    panels[-1].set_title(style.shortened(titles[-1], 48), pad=3)
     _volume(panels[-1], nightly, shown, words)
 
-    for axes, title in zip(panels, titles, strict=True):
-        axes.set_title(style.shortened(title, 48), pad=3)
+    for axes in panels:
         axes.set(xlim=(shown[0] - 0.6, shown[1] + 0.6), xticks=[])
         if nightly.baseline:
             first, end = nightly.baseline.first.toordinal(), nightly.baseline.last.toordinal()
             axes.axvspan(first - 0.5, end + 0.5, color=BASELINE_TINT, linewidth=0, zorder=0)
         for change in nightly.changes:
-            axes.axvline(change.date.toordinal() - 0.5, color=style.MODEL_COLOURS[0], linewidth=1.1)
-    _name_changes(panels[0], nightly, shown, words)
+            axes.axvline(change.date.toordinal() - 0.5, linestyle=DASHES[change.what], **CHANGE)
     step = next(days for days in (2, 7, 14, 28) if (shown[1] - shown[0]) / days < MOST_TICKS)
     days = [date.fromordinal(day) for day in range(shown[1], shown[0] - 1, -step)]
     panels[-1].set_xticks([day.toordinal() for day in days], [f"{d.day} {months[d.month - 1]}" for d in days])
-    keys = [
+    style.legend_above(figure, keys, columns)
+    return figure
+
+
+def _keys(nightly: Monitoring, words: Mapping[str, str]) -> list[tuple[Any, str]]:
+    """Changes are named here, where the words can cover nothing."""
+    keys: list[tuple[Any, str]] = [
         (Line2D([], [], color=DOTS, marker="o", markersize=2.5, linestyle="none"), words["night"]),
         ((Patch(color=BAND, linewidth=0), Line2D([], [], color=style.FOUND)), words["week"]),
         ((Patch(color=BASELINE_TINT, linewidth=0), Line2D([], [], **style.REFERENCE)), words["baseline"]),
     ]
-    style.legend_above(figure, keys, len(keys))
-    return figure
+    if any(volume.pending for volume in nightly.volumes):
+        keys.append((Patch(**PENDING), words["pending"]))
+    for what in dict.fromkeys(c.what for c in nightly.changes if c.date >= nightly.volumes[0].date):
+        keys.append((Line2D([], [], linestyle=DASHES[what], **CHANGE), words[what]))
+    return keys
 
 
 def _line(axes: Axes, series: Series, shown: Span, breaks: Sequence[int]) -> None:
@@ -121,9 +137,13 @@ def _tint(axes: Axes, spans: Sequence[Span], shown: Span, look: Mapping[str, str
     for first, last in visible:
         axes.axvspan(first - 0.5, last + 0.5, color=look["tint"], linewidth=0, zorder=1)
     if visible:
-        # Above the panel and right of its title, where no line can run through it.
-        place = max((visible[-1][1] + 0.5 - shown[0]) / (shown[1] + 0.6 - shown[0]), 0.7)
-        axes.text(place, 1.05, word, transform=axes.transAxes, ha="right", color=look["ink"], weight=600)
+        # Above the latest band, where no line can run through it, and clear of the title.
+        middle = (sum(visible[-1]) / 2 - shown[0] + 0.6) / (shown[1] - shown[0] + 1.2)
+        half, title = LETTER * len(word) / 2, LETTER * (len(axes.get_title("left")) + 3)
+        if middle < title:
+            word, half = f"← {word}", half + LETTER
+        place = min(max(middle, title + half), 1 - half)
+        axes.text(place, 1.05, word, transform=axes.transAxes, ha="center", color=look["ink"], weight=600)
 
 
 def _runs(days: Iterable[int]) -> list[Span]:
@@ -144,30 +164,10 @@ def _volume(axes: Axes, nightly: Monitoring, shown: Span, words: Mapping[str, st
         labelled[place], pending[place] = volume.labelled, volume.pending
     axes.stairs(labelled, edges, fill=True, color="#b9c1cc", zorder=2)
     if pending.any():
-        look: dict[str, Any] = {"facecolor": style.WHITE, "edgecolor": DOTS, "hatch": "/////", "linewidth": 0}
-        axes.stairs(labelled + pending, edges, baseline=labelled, fill=True, zorder=2, **look)
+        axes.stairs(labelled + pending, edges, baseline=labelled, fill=True, zorder=2, **PENDING)
     with_rows = {volume.date.toordinal() for volume in nightly.volumes}
     empty = (day for day in range(shown[0], nightly.night.toordinal() + 1) if day not in with_rows)
     _tint(axes, _runs(empty), shown, ALERT, words["no_rows"])
     axes.set_ylim(0, max((labelled + pending).max(), 1) * 1.1)
     axes.yaxis.set_major_locator(MaxNLocator(2, integer=True, steps=[1, 2, 3, 4, 5, 10]))
     axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-
-
-def _name_changes(axes: Axes, nightly: Monitoring, shown: Span, words: Mapping[str, str]) -> None:
-    changes = [change for change in nightly.changes if change.date.toordinal() >= shown[0]]
-    for row, change in enumerate(changes[-MOST_CHANGES_NAMED:]):
-        day = change.date.toordinal() - 0.5
-        side = -1 if day > (shown[0] + shown[1]) / 2 else 1
-        axes.annotate(
-            words[change.what],
-            (day, 0),
-            (3 * side, 3 + 10 * row),
-            xycoords=("data", "axes fraction"),
-            textcoords="offset points",
-            ha="left" if side == 1 else "right",
-            color=style.MODEL_COLOURS[0],
-            weight=600,
-            bbox={"facecolor": style.WHITE, "alpha": 0.8, "linewidth": 0, "pad": 0.5},
-            zorder=5,
-        )
