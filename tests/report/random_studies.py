@@ -24,6 +24,7 @@ def random_study(seed, folder):
     names = [f"m{number}" for number in range(pick(1, 1, 1, 2, 2, 3, 5))]
     output = pick("scores", "scores", "labels", "both", "margins")
     models = {}
+    settings |= {"probabilities": pick(False, "softmax")} if output == "margins" and k > 2 else {}
     for name in names:
         logits = rng.normal(size=(n, k)) * pick(0, 1, 1, 1) + np.eye(k)[truth] * pick(-2, 0, 1, 2, 2, 40)
         scores = np.exp(logits) / np.exp(logits).sum(1, keepdims=True)
