@@ -3,13 +3,13 @@
 import re
 from datetime import date as Date
 from datetime import datetime, timedelta
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import AfterValidator, Field
 
 from reportgen.config.sections import Section
-from reportgen.config.values import Amount, File, Invalid, Text, parsed_by
+from reportgen.config.values import Amount, AnyCase, File, Invalid, Text, parsed_by
 from reportgen.errors import did_you_mean
 
 DAYS_BACK = {"today": 0, "yesterday": 1}
@@ -63,6 +63,10 @@ class Nightly(Section):
     )
     margin: Annotated[Amount, AfterValidator(_margin)] = Field(
         0.02, description="A fall this small raises no alert; absolute, not relative."
+    )
+    repeats: Annotated[Literal["refuse", "last"], AnyCase] = Field(
+        "refuse",
+        description="`last` keeps the last of a case's rows: a corrected label, or a line logged twice.",
     )
     notify_env: Text | None = Field(
         None, description="The environment variable that holds Apprise addresses."

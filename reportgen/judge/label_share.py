@@ -1,9 +1,10 @@
 """Which nights have too few of their labels to be assessed.
 
 Labels seldom come in random order: flagged cases tend to be first. So a night is held back while its share of
-labels is far below what is usual in its history.
+labels is far below what is usual in its history, unless those that have come look like a fair sample.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import median_high
 
@@ -14,6 +15,8 @@ USUAL_NIGHTS = 28  # so that a share which lasts is the usual one from its 16th 
 FIRST_NIGHTS = 7
 SAMPLE = 0.5  # a team that labels less than this takes a sample, whose size varies more
 ENOUGH, ENOUGH_OF_A_SAMPLE = 0.8, 0.5  # of the usual share
+LEAST_FAIR_SAMPLE = 0.25  # of the usual share
+ALIKE_WITHIN = 0.1  # of an answer's usual share
 CONFIDENCE = 0.99
 ROUNDING = 1e-12
 
@@ -21,9 +24,12 @@ ROUNDING = 1e-12
 def held_nights(tallies: Sequence[Tally]) -> Iterator[Held]:
     labelled = [tally for tally in tallies if tally.cells]
     shares = _before_the_history([_share(tally) for tally in labelled if not _is_flagged_only(tally)])
+    complete: list[Tally] = []
     for tally in labelled:
         usual, flagged_only = median_high(shares[-USUAL_NIGHTS:]) if shares else None, _is_flagged_only(tally)
-        if tally.pending and _is_short(tally, usual or 1, flagged_only):
+        if not (tally.pending and _is_short(tally, usual or 1, flagged_only)):
+            complete.append(tally)
+        elif flagged_only or not _is_fair_sample(tally, usual or 1, complete[-USUAL_NIGHTS:]):
             yield Held(date=tally.date, share=_share(tally), usual=usual, flagged_only=flagged_only)
         # However long it lasts, this is never usual: it shows no miss and no case that was rightly cleared.
         if not flagged_only:
@@ -38,6 +44,29 @@ def _is_short(tally: Tally, usual: float, flagged_only: bool) -> bool:
     if not (flagged_only or is_far_below(_share(tally), usual)):
         return False
     return clopper_pearson(tally.labelled, tally.labelled + tally.pending, CONFIDENCE)[1] < usual
+
+
+def _is_fair_sample(tally: Tally, usual: float, complete: Sequence[Tally]) -> bool:
+    """Whether the labelled cases have the model's answers in their usual proportions."""
+    before, now = _answers([own for own in complete if own.setup == tally.setup]), _answers([tally])
+    if not before or _share(tally) <= usual * LEAST_FAIR_SAMPLE:
+        return False
+    confidence = 1 - 0.05 / max(len(before) - 1, 1)
+
+    def is_usual(answer: str) -> bool:
+        share = before[answer] / before.total()
+        low, high = clopper_pearson(now[answer], now.total(), confidence)
+        return low <= share * (1 + ALIKE_WITHIN) and high >= share * (1 - ALIKE_WITHIN)
+
+    return all(map(is_usual, before | now))
+
+
+def _answers(tallies: Sequence[Tally]) -> Counter[str]:
+    answers: Counter[str] = Counter()
+    for tally in tallies:
+        for _, answer, n in tally.cells:
+            answers[tally.classes[answer] if answer >= 0 else ""] += n
+    return answers
 
 
 def _before_the_history(shares: list[float]) -> list[float]:

@@ -63,6 +63,10 @@ def take_in(config: Config, memory: Memory) -> Intake:
         _refuse_new_task(memory, reader.dataset, config)
     nights, is_recount = dict(memory.nights), memory.state.reading != state.reading
     recounted = {seen.sha256 for seen in (*files.values(), *truth.values()) if is_recount}
+    if moved_to := reader.nights_read() - nights.keys() - stale:  # the times are now read in another way
+        moved_from = setups.keys() - reader.nights_read()
+        nights = {d: old for d, old in nights.items() if not (d in moved_from and _is_from(old, recounted))}
+        setups |= dict.fromkeys(sorted(moved_to), current)
     readable = {day: setup for day, setup in setups.items() if day in reader.nights_read()}
     for new in tallies(reader.dataset, readable, config) if readable else ():
         old = nights.get(new.date)
@@ -127,6 +131,7 @@ def _stale_nights(
     stale = in_logs - memory.nights.keys()  # deleted from the history by hand
     if {seen.sha256 for seen in truth.values()} - {seen.sha256 for seen in before.values()}:
         stale |= {day for day, tally in memory.nights.items() if tally.pending}
+        stale |= in_logs if config.nightly.repeats == "last" else set()  # a new label may correct an old one
     return stale
 
 
@@ -151,11 +156,15 @@ def _is_same_model(one: Setup, other: Setup) -> bool:
 
 def _successor(old: Tally | None, new: Tally, recounted: set[str]) -> Tally:
     """Fewer cases replace a night only if its files are among those `recounted` under other settings."""
-    if old is None or all(file.sha256 in recounted for file in old.files):
+    if old is None or _is_from(old, recounted):
         return new
     if new.rows < old.rows or new.labelled < old.labelled:
         return old.model_copy(update={"now_in_logs": (new.rows, new.labelled)})
     return new
+
+
+def _is_from(tally: Tally, digests: set[str]) -> bool:
+    return all(file.sha256 in digests for file in tally.files)
 
 
 def _state_for(config: Config, state: State) -> State:
@@ -189,6 +198,9 @@ def _reading(config: Config) -> str:
     cuts = [(slicing.column, slicing.cuts) for slicing in config.slicings]
     labels = (config.classes, config.abstain, config.missing, config.probabilities)
     read_as = config.read.model_dump(exclude_none=True)
+    own_readings = (file.read.model_dump(exclude_none=True) for file in config.data_files)
+    read_as |= {f"file {number}": own for number, own in enumerate(own_readings) if own}
+    read_as |= {"repeats": "last"} if config.nightly.repeats == "last" else {}
     return _digest(repr([columns, cuts, labels, read_as, interval_settings(config)]))
 
 

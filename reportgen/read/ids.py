@@ -187,10 +187,13 @@ def _repeated(table: Table, columns: Sequence[int], must_pair: bool, is_nightly:
     if total > 1:
         what += f"; {some((each for each, _, _ in found[1:]), total - 1)} repeat too"
     fix = "keep one row for each case"
-    if must_pair:
+    if is_nightly:
+        if not must_pair:
+            fix += "; an id may come again only at another time"
+            fix += ", named with `columns: {time: NAME}`" if len(columns) == 1 else ""
+        fix += "\nif a later row corrects or repeats an earlier one, add `nightly: {repeats: last}`"
+    elif must_pair:
         fix += ", so that the files can be paired; or name a column that is unique with `columns: {id: NAME}`"
-    elif is_nightly:
-        fix += "; an id may come again only at another time, named with `columns: {time: NAME}`"
     else:
         line = config_line("columns.cluster", table.reference(columns[0]))
         fix += f"\nif a case has several rows, add `{line}`"

@@ -58,6 +58,11 @@ def numbers_in(table: Table, column: int) -> Numbers:
     return numbers_in_each(table, [column])[0]
 
 
+def forget_numbers(table: Table) -> None:
+    """For when its rows have changed."""
+    _known.pop(table, None)
+
+
 def numbers_in_each(table: Table, columns: Iterable[int]) -> list[Numbers]:
     """One scan serves them all, which matters with a column for each of a thousand classes."""
     known, columns = _known.setdefault(table, {}), list(columns)

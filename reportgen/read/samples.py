@@ -14,6 +14,7 @@ from reportgen.read.named import bind_named
 from reportgen.read.names import truth_fit
 from reportgen.read.notes import Notes, counted, some
 from reportgen.read.settings import model_setting, model_setting_at
+from reportgen.read.superseded import keep_last_rows
 from reportgen.read.table import Table
 from reportgen.read.workers import refuse_ids_in_use
 
@@ -54,6 +55,8 @@ def find_samples(config: Config, loader: Loader, notes: Notes, resume: Resume | 
         detect_columns(sample, shared)
         find_ids(sample, config)
         refuse_ids_in_use(sample, config)
+        if resume and config.nightly.repeats == "last":
+            keep_last_rows(sample, notes)
     return samples
 
 

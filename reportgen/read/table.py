@@ -60,17 +60,28 @@ class Table:
     def derive(self, source: int, expressions: Sequence[str], as_doubles: bool = False) -> list[int]:
         """New columns that are worked out from one. They go by its name, and are not among `columns`."""
         if new := [sql for sql in expressions if sql not in self._derived]:
-            for column in list(self.doubles)[:1]:
-                self.text(column)  # the copy below could not have its text put back
-            self.parts = [replace(part, restore_text=None) for part in self.parts]
             added = {sql: column for column, sql in enumerate(new, len(self.names))}
             cells = ", ".join(f"{sql} AS c{column}" for sql, column in added.items())
-            self.relation = self.db.store(f"SELECT *, {cells} FROM {self.relation}")
+            self._replace_rows(f"SELECT *, {cells} FROM {self.relation}")
             self._derived |= added
             self.sources |= dict.fromkeys(added.values(), source)
             self.names += (self.names[source],) * len(added)
             self.doubles |= frozenset(added.values() if as_doubles else ())
         return [self._derived[sql] for sql in expressions]
+
+    def keep(self, clause: str) -> int:
+        """Narrows the table to some of its rows, and tells how many went."""
+        before: int = self.rows
+        self._replace_rows(f"FROM {self.relation} {clause} ORDER BY place")
+        self.rows = self.count("true")
+        self._values.clear()
+        return before - self.rows
+
+    def _replace_rows(self, query: str) -> None:
+        for column in list(self.doubles)[:1]:
+            self.text(column)  # a copy could not have its text put back
+        self.parts = [replace(part, restore_text=None) for part in self.parts]
+        self.relation = self.db.store(query)
 
     def counted(self, value: str = "*") -> str:
         """SQL for the number of the file's rows, or of those that have a value."""

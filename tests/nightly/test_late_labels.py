@@ -20,7 +20,8 @@ def flagged_only(night):
 
 
 def held(*labelled, size=1000):
-    """The nights that are held back. A negative count is of flagged cases alone."""
+    """The nights that are held back. A count is of cleared cases, or if negative of flagged; a pair, both."""
+    labelled = [n if isinstance(n, tuple) else (max(n, 0), max(-n, 0)) for n in labelled]
     setup = Setup(model="model", output="", threshold=None, direction="higher")
     nights = [
         Tally(
@@ -28,10 +29,10 @@ def held(*labelled, size=1000):
             setup=setup,
             binary=True,
             classes=["0", "1"],
-            cells=[(0, int(n < 0), abs(n))],
-            pending=size - abs(n),
+            cells=[(0, answer, n) for answer, n in enumerate(counts) if n],
+            pending=size - sum(counts),
         )
-        for night, n in enumerate(labelled)
+        for night, counts in enumerate(labelled)
     ]
     return [(own.date - day(0)).days for own in held_nights(nights)]
 
@@ -39,9 +40,12 @@ def held(*labelled, size=1000):
 @pytest.mark.parametrize(
     ("labelled", "expected"),
     [
-        pytest.param([1000, 1000, 800, 799, 500, 950], [3, 4], id="four fifths"),
+        pytest.param([(n - 200, 200) for n in (1000, 1000, 800, 500, 950)], [3], id="flagged first"),
+        pytest.param([(900, 100), (900, 100), 800, 799], [3], id="four fifths"),
+        pytest.param([(800, 200), (800, 200), (400, 100), (200, 50)], [3], id="a fair sample"),
+        pytest.param([(800, 200), (800, 200), (550, 50)], [2], id="flagged last"),
         pytest.param([30, 1000, 1000], [0], id="a thin first night"),
-        pytest.param([1000, 510, 30], [1, 2], id="a first run"),
+        pytest.param([1000, (410, 100), 30], [1, 2], id="a first run"),
         pytest.param([50, 60, 40, 50, 30, 55, 10], [6], id="an audit"),
         pytest.param([50] * 10 + [1000] * 20, [], id="an audit that grows"),
         pytest.param([1000] * 3 + [50] * 20, list(range(3, 18)), id="a drop for good"),
