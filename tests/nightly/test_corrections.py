@@ -37,4 +37,4 @@ def test_a_corrected_time_format_moves_the_nights_already_counted(tmp_path):
     site.configure(predictions={"file": "logs", "read": {"time_format": "%d/%m/%Y"}})
     assert [night.date for night in site.run("2026-02-01").nights] == [day(31)]
     site.configure(predictions={"file": "logs", "read": {"time_format": "%m/%d/%Y"}})
-    assert [night.date for night in site.run("2026-02-01").nights] == [day(1)]
+    assert {night.date: night.n for night in site.run("2026-02-01").nights if night.n} == {day(1): 9}
