@@ -2,16 +2,19 @@
 
 A yearly budget of false alarms is split in two. Half covers a baseline that was lucky; half is spread over
 every look of the year. Each half is shared equally among the checks.
+
+The rule first fires on borderline evidence, which one corrected label can tip. So a start that has been
+reported is moved only by a recount that is far from the border.
 """
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
 import numpy as np
 
-from reportgen.results.nights import Alert, Ceiling, Episode, GroupDrop, Reading, Watch
+from reportgen.results.nights import Alert, Ceiling, Episode, GroupDrop, Raised, Reading, Watch
 from reportgen.results.tallies import Cell, Tally, Timeline
 from reportgen.stats.multiplicity import holm
 from reportgen.stats.normal import Limits
@@ -21,6 +24,7 @@ from reportgen.stats.proportions import clopper_pearson, fisher_p
 BUDGET = 0.05
 NIGHTS_A_YEAR = 365
 WINDOWS = (1, 7, 28)
+LOOKS = NIGHTS_A_YEAR * len(WINDOWS)
 RECOVERY_WINDOW = 7
 ROUNDING = 1e-12
 
@@ -57,9 +61,26 @@ class Check:
         return Reading(first=first, last=last, value=self.value(sums), hits=hits, size=round(size))
 
 
-def watches(timeline: Timeline, margin: float) -> list[Watch]:
+def watches(timeline: Timeline, margin: float, raised: Sequence[Raised] = ()) -> list[Watch]:
+    def starts(check: Check) -> set[date]:
+        return {own.began for own in raised if Check(own.metric, own.label) == check}
+
     checks = _checks(timeline)
-    return [_watch(check, timeline, margin, BUDGET / (2 * len(checks))) for check in checks]
+    return [_watch(check, timeline, margin, BUDGET / (2 * len(checks)), starts(check)) for check in checks]
+
+
+def withdrawn(raised: Sequence[Raised], watched: Sequence[Watch], night: date) -> list[Raised]:
+    """Alerts that were open when last reported, and that the history no longer shows."""
+    episodes = {(watch.metric, watch.label): watch.episodes for watch in watched}
+    return [
+        own.model_copy(update={"withdrawn": night})
+        for own in raised
+        if own.open_on and own.open_on <= night and own.withdrawn in (None, night)
+        if not any(
+            episode.began <= own.open_on and own.began < (episode.ended or date.max)
+            for episode in episodes.get((own.metric, own.label), [])
+        )
+    ]
 
 
 def alerts(timeline: Timeline, watched: Sequence[Watch]) -> list[Alert]:
@@ -109,31 +130,41 @@ class _Windows:
         return sums
 
 
-def _watch(check: Check, timeline: Timeline, margin: float, tail: float) -> Watch:
+def _below(check: Check, sums: dict[int, Sums], floor: float, tail: float) -> list[int]:
+    """The windows whose upper limit is below the floor."""
+    # A limit is never below its estimate, so most nights need none worked out.
+    return [n for n, own in sums.items() if check.value(own) < floor and check.limits(own, tail)[1] < floor]
+
+
+def _watch(check: Check, timeline: Timeline, margin: float, tail: float, reported: Collection[date]) -> Watch:
     before = _Windows(check, timeline.baseline)
     if not before.days:
         return Watch(metric=check.metric, label=check.label, baseline=None)
     usual = before.sums(0, len(before.days) - 1)
     floor, recovered = check.limits(usual, tail)[0] - margin, check.value(usual) - margin - ROUNDING
-    look_tail = tail / (NIGHTS_A_YEAR * len(WINDOWS))
+    look_tail = tail / LOOKS
 
     since = _Windows(check, timeline.watched)
     episodes: list[Episode] = []
     restart, evidence, firing = date.min, None, False
+    is_settled = False  # the open alert keeps its start
     for last, day in enumerate(since.days):
         start = max([restart, *(change.date for change in timeline.changes if change.date <= day)])
         firsts = {nights: since.first(last, nights, start) for nights in WINDOWS}
         sums = {nights: since.sums(first, last) for nights, first in firsts.items()}
-        # A limit is never below its estimate, so most nights need none worked out.
-        uppers = {n: check.limits(own, look_tail)[1] for n, own in sums.items() if check.value(own) < floor}
-        fired = [nights for nights, upper in uppers.items() if upper < floor]
+        fired = _below(check, sums, floor, look_tail)
+        showing = fired or (_below(check, sums, floor, tail) if day in reported else [])
+        if showing and not evidence:
+            episodes.append(Episode(began=day, ended=None))
+            is_settled = day in reported or bool(_below(check, sums, floor, look_tail / LOOKS))
+        elif showing and day in reported and not is_settled:
+            episodes[-1], is_settled = Episode(began=day, ended=None), True
         if evidence and 1 not in fired and check.value(sums[RECOVERY_WINDOW]) >= recovered:
             episodes[-1] = Episode(began=episodes[-1].began, ended=day)
             restart, evidence = day + timedelta(1), None
-        elif evidence or fired:
+        elif evidence or showing:
             # The shortest window that shows the fall dilutes it least; later, the week is steadier.
-            shown = RECOVERY_WINDOW if not fired or (evidence and RECOVERY_WINDOW in fired) else fired[0]
-            episodes += [] if evidence else [Episode(began=day, ended=None)]
+            shown = RECOVERY_WINDOW if evidence and (not fired or RECOVERY_WINDOW in fired) else showing[0]
             evidence, firing = check.reading(sums[shown], since.days[firsts[shown]], day), bool(fired)
     return Watch(
         metric=check.metric,

@@ -6,7 +6,7 @@ Each group faces the alert's rule against its own baseline, on a yearly budget t
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from reportgen.judge.alerts import BUDGET, NIGHTS_A_YEAR, WINDOWS, Check
+from reportgen.judge.alerts import BUDGET, LOOKS, WINDOWS, Check
 from reportgen.results.nights import GroupDrop, GroupFall, Watch
 from reportgen.results.tallies import Tally, Timeline
 
@@ -52,7 +52,7 @@ def group_falls(timeline: Timeline, watched: Sequence[Watch], margin: float) -> 
 def _below(
     check: Check, now: Groups, floors: dict[tuple[str, str], float], tail: float
 ) -> set[tuple[str, str]]:
-    look_tail = tail / (NIGHTS_A_YEAR * len(WINDOWS))
+    look_tail = tail / LOOKS
     # A limit is never below its estimate, so most groups need none worked out.
     low = (key for key, counts in now.items() if check.value(counts) < floors.get(key, 0))
     return {key for key in low if check.limits(now[key], look_tail)[1] < floors[key]}

@@ -1,11 +1,11 @@
 """The history to the results for one night."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 
 from reportgen.config import Config
 from reportgen.judge import judge
-from reportgen.judge.alerts import BUDGET, WINDOWS, alerts, watches
+from reportgen.judge.alerts import BUDGET, WINDOWS, alerts, watches, withdrawn
 from reportgen.judge.baseline import timeline_of
 from reportgen.judge.findings import FEW_CASES
 from reportgen.judge.group_falls import group_falls
@@ -18,7 +18,7 @@ from reportgen.results.document import Results
 from reportgen.results.judgements import Finding
 from reportgen.results.measurements import Measurements
 from reportgen.results.models import ModelResult
-from reportgen.results.nights import Kept, Monitoring, Period, Volume, Watch
+from reportgen.results.nights import Kept, Monitoring, Period, Raised, Volume, Watch
 from reportgen.results.provenance import Flow, Provenance
 from reportgen.results.tallies import Tally, Timeline
 
@@ -27,7 +27,7 @@ MOST_PRIORITY_LINES, MOST_ALERT_LINES = 4, 2
 ABOUT_THE_DATA = ("rows-dropped", "labels-merged")
 
 
-def assess(history: Iterable[Tally], night: date, config: Config) -> Results:
+def assess(history: Iterable[Tally], night: date, config: Config, raised: Sequence[Raised] = ()) -> Results:
     timeline = timeline_of(history, night, config.nightly)
     # Nights from before a change of task are measured as what they were, and left off the trend.
     new_task = max((c.date for c in timeline.changes if c.what == "positive"), default=date.min)
@@ -46,8 +46,9 @@ def assess(history: Iterable[Tally], night: date, config: Config) -> Results:
     ]
     if shift := prevalence_shift(timeline, night):
         findings.append(Finding(code="prevalence-shift", severity="note", model=None, detail=shift))
-    watched = watches(timeline, config.nightly.margin)
+    watched = watches(timeline, config.nightly.margin, raised)
     monitoring = _monitoring(timeline, comparable, pool, watched, shift["label"] if shift else None, config)
+    monitoring = monitoring.model_copy(update={"withdrawn": withdrawn(raised, watched, night)})
     nights = [
         (pool if tally.date >= new_task else _pool([tally], config)).night(tally, tally.date in timeline.held)
         for tally in (*timeline.tallies, *([] if timeline.tonight else [tonight]))
@@ -56,6 +57,16 @@ def assess(history: Iterable[Tally], night: date, config: Config) -> Results:
     return results.model_copy(
         update={"findings": findings, "nights": nights, "alerts": alerts(timeline, watched), "detail": detail}
     )
+
+
+def raised_in(results: Results) -> list[Raised]:
+    """What the next run must know of the alerts that this one reports."""
+    nightly = results.detail.nightly
+    assert nightly
+    return nightly.withdrawn + [
+        Raised(metric=w.metric, label=w.label, began=e.began, open_on=None if e.ended else nightly.night)
+        for w, e in nightly.episodes
+    ]
 
 
 def _pool(tallies: list[Tally], config: Config) -> Pool:

@@ -5,6 +5,7 @@ from datetime import date
 
 from pydantic import Field
 
+from reportgen.results.nights import Raised
 from reportgen.results.record import Record
 from reportgen.results.tallies import Tally
 
@@ -24,6 +25,7 @@ class Notice(Record):
     title: str
     body: str
     is_alert: bool
+    withdraws: bool = False
     sent_to: list[int] = Field(default_factory=list)  # places in the list, so that no address is stored
 
 
@@ -38,6 +40,7 @@ class State(Record):
     day_first: bool | None = None
     truth: dict[str, SeenFile] = Field(default_factory=dict)
     reported: date | None = None  # the latest night reported on
+    raised: list[Raised] = Field(default_factory=list)
     announced: list[AlertKey] = Field(default_factory=list)
     announced_stall: bool = False  # that labels have stopped
     outbox: list[Notice] = Field(default_factory=list)

@@ -29,17 +29,23 @@ def _with_stall(state: State, results: Results) -> State:
     if has_stalled == state.announced_stall:
         return state
     title, body = stall_text(results)
-    outbox = [*state.outbox, Notice(title=title, body=body, is_alert=has_stalled)]
+    withdraws = bool(results.detail.nightly.withdrawn)
+    outbox = [*state.outbox, Notice(title=title, body=body, is_alert=has_stalled, withdraws=withdraws)]
     return state.model_copy(update={"announced_stall": has_stalled, "outbox": outbox[-MOST_WAITING:]})
 
 
 def _with_alerts(state: State, results: Results) -> State:
-    assert results.detail.nightly
-    now = [(a.metric, a.label) for a in results.alerts if a.date == results.detail.nightly.night]
+    nightly = results.detail.nightly
+    assert nightly
+    now = [(a.metric, a.label) for a in results.alerts if a.date == nightly.night]
     if set(now) == set(state.announced):
         return state
-    title, body = notice_text(results, ended=[key for key in state.announced if key not in now])
-    outbox = [*state.outbox, Notice(title=title, body=body, is_alert=bool(now))]
+    over = [key for key in state.announced if key not in now]
+    # An older history knows that an alert was announced, but not when it began.
+    known = {(watch.metric, watch.label) for watch, _ in nightly.episodes}
+    withdraws = bool(nightly.withdrawn) or any(key[0] and key not in known for key in over)
+    title, body = notice_text(results, over, withdraws)
+    outbox = [*state.outbox, Notice(title=title, body=body, is_alert=bool(now), withdraws=withdraws)]
     return state.model_copy(update={"announced": now, "outbox": outbox[-MOST_WAITING:]})
 
 
@@ -88,7 +94,8 @@ def _add(services: "Apprise", addresses: str) -> bool:
 def _delivered(service: Any, notice: Notice) -> bool:
     from apprise import Apprise, NotifyFormat, NotifyType
 
-    kind = NotifyType.FAILURE if notice.is_alert else NotifyType.SUCCESS
+    calm = NotifyType.WARNING if notice.withdraws else NotifyType.SUCCESS
+    kind = NotifyType.FAILURE if notice.is_alert else calm
     try:
         return bool(Apprise(service).notify(notice.body, notice.title, kind, NotifyFormat.TEXT))
     except Exception:  # likewise

@@ -7,9 +7,9 @@ from pathlib import Path
 from reportgen.cases import Dataset
 from reportgen.config import Config
 from reportgen.errors import Problem, ReportgenError
-from reportgen.nightly.assess import assess
+from reportgen.nightly.assess import assess, raised_in
 from reportgen.nightly.history import open_history, read_history
-from reportgen.nightly.intake import take_in
+from reportgen.nightly.intake import Intake, take_in
 from reportgen.nightly.memory import Memory
 from reportgen.nightly.notify import send, with_notice
 from reportgen.nightly.publish import publish
@@ -51,7 +51,11 @@ def _refuse_formats(formats: Iterable[str]) -> None:
 def evaluate(config: Config) -> tuple[Dataset, Results]:
     """As a run would find things, but nothing is written or sent."""
     intake = take_in(config, read_history(config.history_path))
-    return intake.dataset, assess(intake.memory.nights.values(), intake.night, config)
+    return intake.dataset, _assessed(intake, config)
+
+
+def _assessed(intake: Intake, config: Config) -> Results:
+    return assess(intake.memory.nights.values(), intake.night, config, intake.memory.state.raised)
 
 
 def run(config: Config, folder: Path, formats: list[str], inputs: list[Path]) -> tuple[Results, Rendered]:
@@ -74,8 +78,9 @@ def run(config: Config, folder: Path, formats: list[str], inputs: list[Path]) ->
 
 def _prepare(config: Config, memory: Memory, formats: list[str]) -> _Prepared:
     intake = take_in(config, memory)
-    memory, results = intake.memory, assess(intake.memory.nights.values(), intake.night, config)
+    memory, results = intake.memory, _assessed(intake, config)
     report = rendered(results, formats, config.own_templates)
-    if config.nightly.notify_env and not intake.looks_back:
-        memory = replace(memory, state=with_notice(memory.state, results))
+    if not intake.looks_back:
+        state = memory.state.model_copy(update={"raised": raised_in(results)})
+        memory = replace(memory, state=with_notice(state, results) if config.nightly.notify_env else state)
     return _Prepared(memory, intake.looks_back, results, report)

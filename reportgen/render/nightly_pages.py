@@ -44,10 +44,12 @@ def entry_of(results: Results) -> Entry:
     )
 
 
-def notice_text(results: Results, ended: Sequence[tuple[str | None, str | None]]) -> tuple[str, str]:
+def notice_text(
+    results: Results, ended: Sequence[tuple[str | None, str | None]], withdraws: bool
+) -> tuple[str, str]:
     """The title and the body. `ended` holds the metric and class of each alert that is over."""
     messages = _words(results, "messages")
-    return _text(messages.title(ended)), _shortened(_text(messages.body(ended)))
+    return _text(messages.title(withdraws)), _shortened(_text(messages.body(ended)))
 
 
 def stall_text(results: Results) -> tuple[str, str]:

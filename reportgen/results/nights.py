@@ -44,6 +44,16 @@ class Episode(Record):
     ended: Date | None  # the first night without the alert
 
 
+class Raised(Record):
+    """An alert that a run has reported. The history keeps these, so a change here is one of its format."""
+
+    metric: str
+    label: str | None = None
+    began: Date
+    open_on: Date | None = None  # the night last reported, if it had not ended by then
+    withdrawn: Date | None = None
+
+
 class GroupDrop(Record):
     column: str
     value: str
@@ -175,6 +185,7 @@ class Monitoring(Record):
     group_falls: list[GroupFall] = []
     held: list[Held] = []  # of the last 7 nights
     has_fewer_labels: bool = False  # the week is assessed, on a far smaller share than the baseline
+    withdrawn: list[Raised] = []  # on this night
 
     @property
     def held_tonight(self) -> Held | None:

@@ -1,9 +1,20 @@
 """Rows and settings that put right what an earlier run counted."""
 
 import pytest
+from scipy.stats import beta
 
 from reportgen import ReportgenError
-from tests.nightly.logs import Site, day, rows, sizes
+from tests.nightly.logs import Site, alerts, day, rows, sizes
+from tests.report.helpers import text_of
+
+FLOOR = beta.ppf(0.05 / 6, 180, 21) - 0.02
+JUST_ALERTS = max(hits for hits in range(50) if beta.isf(0.05 / (6 * 365 * 3), hits + 1, 50 - hits) < FLOOR)
+
+
+def recount(site, *found):
+    """Reports on the last of some nights that follow the baseline, given their hits among 50."""
+    site.write("after", *(rows(night, hits, 50 - hits) for night, hits in enumerate(found, 4)))
+    return site.run(3 + len(found))
 
 
 def test_a_line_that_was_logged_twice_can_be_counted_once(tmp_path):
@@ -38,3 +49,30 @@ def test_a_corrected_time_format_moves_the_nights_already_counted(tmp_path):
     assert [night.date for night in site.run("2026-02-01").nights] == [day(31)]
     site.configure(predictions={"file": "logs", "read": {"time_format": "%m/%d/%Y"}})
     assert {night.date: night.n for night in site.run("2026-02-01").nights if night.n} == {day(1): 9}
+
+
+def test_one_corrected_label_does_not_erase_a_reported_alert(tmp_path):
+    site = Site(tmp_path).steady(4)
+    assert alerts(recount(site, JUST_ALERTS)) == [4]
+    assert alerts(recount(site, JUST_ALERTS + 1, 42)) == [4, 5]
+    assert alerts(recount(site, JUST_ALERTS + 1, 42, 5)) == [4, 5, 6]
+    assert alerts(recount(Site(tmp_path / "unreported").steady(4), JUST_ALERTS + 1, 42)) == []
+
+
+@pytest.mark.parametrize(("hits", "nights"), [(JUST_ALERTS, [5]), (5, [4, 5])])
+def test_only_a_large_correction_moves_a_start_earlier(tmp_path, hits, nights):
+    site = Site(tmp_path).steady(4)
+    assert alerts(recount(site, JUST_ALERTS + 1, 5)) == [5]
+    assert alerts(recount(site, hits, 5)) == nights
+
+
+def test_an_alert_that_was_never_there_is_withdrawn_in_so_many_words(tmp_path):
+    site = Site(tmp_path).steady(4)
+    recount(site, JUST_ALERTS)
+    words = f"The alert on recall that began on {day(4)} is withdrawn."
+    for _ in range(2):
+        results = recount(site, 45, 45)
+        assert (results.alerts, words in site.rendered.summary) == ([], True)
+    assert words in text_of(results)
+    assert 'class="verdict inconclusive"' in (site.out / "index.html").read_text()
+    assert recount(site, 45, 45, 45).detail.nightly.withdrawn == []

@@ -83,6 +83,8 @@ def test_an_alert_that_a_new_baseline_removes_is_not_called_ended(site, hook, mo
     site.run(5)
     site.run(6, "nightly.baseline_from=2026-01-06")
     assert hook.messages[-1]["title"] == "Triage: the alert is withdrawn, not resolved"
+    assert hook.messages[-1]["type"] == "warning"
+    assert hook.messages[-1]["message"].count("is withdrawn") == 1
 
 
 def test_a_failed_send_is_tried_again_and_no_address_leaks(site, hook, inbox, monkeypatch, caplog, capfd):
