@@ -26,6 +26,7 @@ NIGHTS_A_YEAR = 365
 WINDOWS = (1, 7, 28)
 LOOKS = NIGHTS_A_YEAR * len(WINDOWS)
 RECOVERY_WINDOW = 7
+RECOVERY_SHARE = 0.5  # of the cases in a week of the baseline: fewer end no alert
 ROUNDING = 1e-12
 
 Sums = Sequence[float]  # hits and size; for ROC AUC, its five sums
@@ -51,13 +52,16 @@ class Check:
     def value(self, sums: Sums) -> float:
         return AucSums(*sums).area if self.metric == "roc_auc" else sums[0] / sums[1]
 
+    def size(self, sums: Sums) -> float:
+        return sums[0] if self.metric == "roc_auc" else sums[1]
+
     def limits(self, sums: Sums, tail: float) -> Limits:
         if self.metric == "roc_auc":
             return AucSums(*sums).limits(1 - 2 * tail)
         return clopper_pearson(sums[0], sums[1], 1 - 2 * tail)
 
     def reading(self, sums: Sums, first: date, last: date) -> Reading:
-        hits, size = (None, sums[0]) if self.metric == "roc_auc" else (round(sums[0]), sums[1])
+        hits, size = None if self.metric == "roc_auc" else round(sums[0]), self.size(sums)
         return Reading(first=first, last=last, value=self.value(sums), hits=hits, size=round(size))
 
 
@@ -136,6 +140,12 @@ def _below(check: Check, sums: dict[int, Sums], floor: float, tail: float) -> li
     return [n for n, own in sums.items() if check.value(own) < floor and check.limits(own, tail)[1] < floor]
 
 
+def _ample(check: Check, since: _Windows, week: int, last: int, start: date, needed: float) -> int | None:
+    """Where the week begins, or as far before that, back to `start`, as it takes to hold enough cases."""
+    firsts = range(week, min(week, bisect_left(since.days, start)) - 1, -1)
+    return next((first for first in firsts if check.size(since.sums(first, last)) >= needed), None)
+
+
 def _watch(check: Check, timeline: Timeline, margin: float, tail: float, reported: Collection[date]) -> Watch:
     before = _Windows(check, timeline.baseline)
     if not before.days:
@@ -143,10 +153,12 @@ def _watch(check: Check, timeline: Timeline, margin: float, tail: float, reporte
     usual = before.sums(0, len(before.days) - 1)
     floor, recovered = check.limits(usual, tail)[0] - margin, check.value(usual) - margin - ROUNDING
     look_tail = tail / LOOKS
+    needed = RECOVERY_SHARE * RECOVERY_WINDOW * check.size(usual) / len(timeline.baseline)
 
     since = _Windows(check, timeline.watched)
     episodes: list[Episode] = []
     restart, evidence, firing = date.min, None, False
+    too_few = False
     is_settled = False  # the open alert keeps its start
     for last, day in enumerate(since.days):
         start = max([restart, *(change.date for change in timeline.changes if change.date <= day)])
@@ -159,13 +171,24 @@ def _watch(check: Check, timeline: Timeline, margin: float, tail: float, reporte
             is_settled = day in reported or bool(_below(check, sums, floor, look_tail / LOOKS))
         elif showing and day in reported and not is_settled:
             episodes[-1], is_settled = Episode(began=day, ended=None), True
-        if evidence and 1 not in fired and check.value(sums[RECOVERY_WINDOW]) >= recovered:
+        if not (evidence or showing):
+            continue
+        week = firsts[RECOVERY_WINDOW]
+        ample = _ample(check, since, week, last, max(start, episodes[-1].began), needed)
+        is_back = ample is not None and all(
+            check.value(since.sums(f, last)) >= recovered for f in (week, ample)
+        )
+        too_few, firing = ample is None, bool(fired)
+        if evidence and 1 not in fired and is_back:
             episodes[-1] = Episode(began=episodes[-1].began, ended=day)
             restart, evidence = day + timedelta(1), None
-        elif evidence or showing:
+        elif fired or not evidence:
             # The shortest window that shows the fall dilutes it least; later, the week is steadier.
-            shown = RECOVERY_WINDOW if evidence and (not fired or RECOVERY_WINDOW in fired) else showing[0]
-            evidence, firing = check.reading(sums[shown], since.days[firsts[shown]], day), bool(fired)
+            shown = RECOVERY_WINDOW if evidence and RECOVERY_WINDOW in fired else showing[0]
+            evidence = check.reading(sums[shown], since.days[firsts[shown]], day)
+        elif ample is not None:
+            first = week if check.value(sums[RECOVERY_WINDOW]) < recovered else ample
+            evidence = check.reading(since.sums(first, last), since.days[first], day)
     return Watch(
         metric=check.metric,
         label=check.label,
@@ -177,6 +200,7 @@ def _watch(check: Check, timeline: Timeline, margin: float, tail: float, reporte
         episodes=episodes,
         evidence=evidence,
         firing=firing and evidence is not None,
+        too_few_to_end=too_few and evidence is not None,
         groups=_by_group(check, timeline, evidence) if evidence and evidence.hits is not None else [],
     )
 

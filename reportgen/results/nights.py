@@ -112,6 +112,7 @@ class Watch(ByGroup):
     episodes: list[Episode] = []
     evidence: Reading | None = None  # for an open alert
     firing: bool = False  # the evidence alone would raise it; otherwise it has only not recovered
+    too_few_to_end: bool = False  # whatever the week's figure is
 
     @property
     def is_open(self) -> bool:

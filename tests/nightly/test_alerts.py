@@ -68,6 +68,24 @@ def test_an_alert_ends_when_the_week_recovers_and_does_not_hide_the_next():
     assert spans(recall_watch(10, 10, *[90] * 12, 10)) == [(4, 12), (18, None)]
 
 
+def test_a_few_cases_after_a_change_end_no_alert(tmp_path):
+    site = Site(tmp_path).steady(4)
+    site.write("after", rows(4, 10, 40), rows(5, 4, 0), *map(rows, range(6, 10)))
+    site.run(4)
+    site.configure(release={"version": "v2"})
+    assert alerts(site.run(5)) == [4, 5]
+    assert f"On {day(4)} the model found 10 of 50" in site.rendered.summary
+    assert "too few to end it" in site.rendered.summary
+    # Half of a usual week is 175 positives: night 8 brings them to 154, and night 9 to 204.
+    assert alerts(site.run(9)) == [4, 5, 6, 7, 8]
+
+
+def test_a_thin_week_ends_an_alert_only_with_the_nights_before_it():
+    gap = [None] * 7
+    assert spans(recall_watch(10, *gap, 90)) == [(4, None)]
+    assert spans(recall_watch(10, *[*gap, 90] * 4)) == [(4, 36)]
+
+
 def test_a_night_without_positives_neither_begins_nor_ends_an_alert():
     assert spans(recall_watch(10, *[None] * 30)) == [(4, None)]
     assert recall_watch(90, None).assessed == day(4)
