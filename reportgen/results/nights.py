@@ -1,5 +1,6 @@
 """What a nightly report adds to results.json."""
 
+import math
 from datetime import date as Date
 from datetime import timedelta
 
@@ -8,9 +9,11 @@ from pydantic import Field
 from reportgen.results.estimate import Estimate, Estimates
 from reportgen.results.record import Record
 from reportgen.results.tallies import Change, Held
+from reportgen.stats.normal import critical
 
 STALLED_AFTER_NIGHTS = 7
 NOTABLE_PENDING = 0.05
+SINGLED_OUT_BY_CHANCE = 0.01  # low, since each night of an alert is another look
 
 
 class Night(Record):
@@ -61,6 +64,13 @@ class GroupDrop(Record):
     now: tuple[int, int]
     shown: bool  # beyond chance, allowing for the number of groups
 
+    def fell_more_than(self, other: "GroupDrop", z: float) -> bool:
+        """In points. Each share gains a hit and a miss (Agresti and Caffo), so that none lacks spread."""
+        counts = (self.before, self.now, other.before, other.now)
+        shares = [(hits + 1) / (size + 2) for hits, size in counts]
+        variance = sum(p * (1 - p) / (size + 2) for p, (_, size) in zip(shares, counts, strict=True))
+        return (shares[0] - shares[1]) - (shares[2] - shares[3]) > z * math.sqrt(variance)
+
 
 class ByGroup(Record):
     """One check, a metric or one class's recall, in each group."""
@@ -70,13 +80,30 @@ class ByGroup(Record):
     groups: list[GroupDrop] = []
 
     @property
-    def worst_group(self) -> GroupDrop | None:
-        """Of those shown to have fallen, the one that fell furthest."""
+    def fallen(self) -> list[GroupDrop]:
+        """The groups shown to have fallen, the furthest first."""
 
         def change(group: GroupDrop) -> float:
             return group.now[0] / group.now[1] - group.before[0] / group.before[1]
 
-        return min((group for group in self.groups if group.shown), key=change, default=None)
+        return sorted((group for group in self.groups if group.shown), key=change)
+
+    @property
+    def worst_group(self) -> GroupDrop | None:
+        return next(iter(self.fallen), None)
+
+    @property
+    def singled_out(self) -> GroupDrop | None:
+        """A group shown to have fallen more than the rest of its column, and than each other that fell."""
+        fallen = self.fallen
+        for group in fallen:
+            z = critical(1 - 2 * SINGLED_OUT_BY_CHANCE / len(self.groups))
+            rivals = (own for own in fallen if own.column == group.column and own is not group)
+            if all(group.fell_more_than(own, z) for own in rivals):
+                rest = self.outside(group)
+                if rest and group.fell_more_than(rest, z):
+                    return group
+        return None
 
     def outside(self, group: GroupDrop) -> GroupDrop | None:
         """The other groups of its column, together."""

@@ -58,3 +58,29 @@ def test_a_fallen_group_is_named_everywhere_and_raises_no_alert(tmp_path, settin
     assert "1 of 20 (5.0%), against 72 of 80 (90.0%) in the baseline" in site.rendered.summary
     assert "site: B 72 of 80 (90.0%) 1 of 20 (5.0%) −85.0" in page
     assert f'class="verdict {"not_met" if settings else "inconclusive"}"' in index
+
+
+@pytest.mark.parametrize(
+    ("found", "words"),
+    [
+        ((600, 58, 62), "The drop shows in every group."),
+        ((750, 83, 83), "The drop is not shown to lie in any one group."),
+        ((500, 50, 90), "The drop is not shown to lie in any one group."),
+        ((700, 20, 70), "most of all where site is “B”: 20 of 100"),
+        ((600, 90, 90), "The drop shows where site is “A”: 600 of 1,000"),
+    ],
+    ids=["even", "even, and shown only in the largest", "two alike", "one further", "one alone"],
+)
+def test_a_group_is_singled_out_only_if_it_fell_more_than_the_others(tmp_path, found, words):
+    site, sizes = Site(tmp_path, slices=["site"], nightly={"baseline_nights": 2}), (1000, 100, 100)
+    site.write(
+        "log",
+        *(
+            rows(night, hits, size - hits, 1, 9, site=name)
+            for night, own in enumerate([(900, 90, 90), (900, 90, 90), found])
+            for name, hits, size in zip("ABC", own, sizes, strict=True)
+        ),
+    )
+    site.run(2)
+    assert words in site.rendered.summary
+    assert ("has fallen most" in (site.out / "index.html").read_text()) == ("where" in words)
