@@ -14,6 +14,7 @@ from reportgen.judge.prevalence import prevalence_shift
 from reportgen.measure.nights import setup_of
 from reportgen.measure.periods import Pool, counts_only
 from reportgen.measure.trend import Line, trend
+from reportgen.nightly.worse import with_worse_figures
 from reportgen.results.document import Results
 from reportgen.results.judgements import Finding
 from reportgen.results.measurements import Measurements
@@ -49,6 +50,7 @@ def assess(history: Iterable[Tally], night: date, config: Config, raised: Sequen
     watched = watches(timeline, config.nightly.margin, raised)
     monitoring = _monitoring(timeline, comparable, pool, watched, shift["label"] if shift else None, config)
     monitoring = monitoring.model_copy(update={"withdrawn": withdrawn(raised, watched, night)})
+    monitoring = with_worse_figures(monitoring, has_shifted=bool(shift))
     nights = [
         (pool if tally.date >= new_task else _pool([tally], config)).night(tally, tally.date in timeline.held)
         for tally in (*timeline.tallies, *([] if timeline.tonight else [tonight]))

@@ -214,6 +214,8 @@ class Monitoring(Record):
     held: list[Held] = []  # of the last 7 nights
     has_fewer_labels: bool = False  # the week is assessed, on a far smaller share than the baseline
     withdrawn: list[Raised] = []  # on this night
+    worse_this_week: list[str] = []  # metrics: by more than the margin, with intervals apart
+    has_worse_figure: bool = False  # some window's interval is wholly worse than the baseline's value
 
     @property
     def held_tonight(self) -> Held | None:

@@ -90,6 +90,29 @@ def test_a_low_week_shows_why_it_is_no_alert_and_the_index_tells_it_apart(tmp_pa
     assert f"{day(4)} ✓ No alert" in index
 
 
+@pytest.mark.parametrize(
+    ("hits", "heading", "tone"),
+    [
+        (900, "No alert: the model is not shown to be worse than its baseline", "met"),
+        (885, "No alert is open", "met"),
+        (870, "No alert, but macro recall is worse this week than in the baseline", "inconclusive"),
+    ],
+)
+def test_the_headline_is_true_of_the_average_under_it(tmp_path, hits, heading, tone):
+    """Each class falls a little, so that no check looks low."""
+    site = Site(tmp_path, priority="balanced", nightly={"baseline_nights": 2})
+    lines = (
+        f"{day(night)},{truth},{truth}\n" * right + f"{day(night)},{truth},{wrong}\n" * (1000 - right)
+        for night, right in enumerate([900, 900, hits])
+        for truth, wrong in zip("abcde", "bcdea", strict=True)
+    )
+    site.write("log", *lines, header="time,truth,predicted\n")
+    assert site.run(2).passes
+    assert site.rendered.summary.splitlines()[0] == heading
+    assert f"macro recall is {hits / 1000:.1%}" in site.rendered.summary
+    assert f'class="verdict {tone}"' in (site.out / "index.html").read_text()
+
+
 def test_check_counts_only_nights_with_rows(tmp_path, capsys):
     check_config(Site(tmp_path).steady(3).config, [f"nightly.date={day(40)}"])
     printed = capsys.readouterr().out
