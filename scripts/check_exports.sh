@@ -37,8 +37,10 @@ check() {
 }
 
 writes() {
+    formats=html,pdf,md,docx,figures,tables,prometheus
+    grep -q '^report: nightly' "$1" || formats=$formats,junit,model-card,cases
     # 1 is a report whose requirements are not met.
-    $bin/reportgen run "$1" --out "$2" --format html,pdf,md,docx,figures,tables,junit,model-card,cases || [ $? = 1 ]
+    $bin/reportgen run "$1" --out "$2" --format $formats || [ $? = 1 ]
 }
 
 opens_in_libreoffice() {
@@ -70,6 +72,6 @@ for config in "$@"; do
     check "LibreOffice opens the Word file" "$folder/soffice.log" opens_in_libreoffice "$folder"
     check "pdfLaTeX sets the tables within the page" "$folder/pdflatex.log" compiles_and_fits "$folder"
 done
-echo examples/github-release.yml
-check "actionlint accepts the workflow" "$out/actionlint.log" actionlint examples/github-release.yml
+echo examples/*.yml
+check "actionlint accepts the workflows" "$out/actionlint.log" actionlint examples/*.yml
 [ $failures = 0 ]

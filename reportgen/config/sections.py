@@ -70,6 +70,9 @@ class Reading(Section):
     decimal: Literal[".", ","] | None = Field(None, description="The decimal mark.")
     encoding: Text | None = Field(None, description="The text encoding, such as cp1252.")
     time_format: Text | None = Field(None, description="How times are written, such as '%d/%m/%Y %H:%M'.")
+    numbers: dict[Text, Number] | None = Field(
+        None, max_length=100, description="Scores that are written as words, such as `{Undetermined: 40}`."
+    )
 
     def over(self, defaults: "Reading") -> "Reading":
         return defaults.model_copy(update=self.model_dump(exclude_none=True))

@@ -57,6 +57,7 @@ def _settings(config: Config) -> Settings:
             name: {role: column for role, column in model.columns if column and role in OUTPUT_COLUMNS}
             for name, model in config.models.items()
         },
+        abstain=list(config.abstain),
         release={key: text for key, text in config.release if text},
         style=config.style.stored(),
     )

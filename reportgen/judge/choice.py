@@ -83,7 +83,7 @@ def shifts(pairs: list[Pair], config: Config) -> list[Shift]:
             found += sorted(falls, key=lambda s: (not s.shown, place.get(s.comparison.metric, len(place))))[
                 :1
             ]
-    return sorted(found, key=_doubt)
+    return sorted(found, key=lambda shift: _doubt(shift, config))
 
 
 def _is_watched(metric: str, column: str | None, config: Config) -> bool:
@@ -92,6 +92,6 @@ def _is_watched(metric: str, column: str | None, config: Config) -> bool:
     return metric in config.named_metrics
 
 
-def _doubt(shift: Shift) -> tuple[bool, float]:
-    p_value = shift.comparison.p_value
+def _doubt(shift: Shift, config: Config) -> tuple[bool, float]:
+    p_value = shift.comparison.p_to_correct(config.confidence)
     return not shift.shown, 1.0 if p_value is None else p_value

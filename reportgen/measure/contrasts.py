@@ -1,7 +1,7 @@
 """A subgroup tested against all the other cases."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -35,6 +35,9 @@ def gap(whole: View, group: View, rest: View, inside: Bools, metric: Metric) -> 
     own, others = estimate(group, metric), estimate(rest, metric)
     if own.detail is None or others.detail is None or others.value is None:
         return None
+    common = np.minimum(group.support, rest.support) >= FEWEST_FOR_WALD
+    if not whole.binary and metric is not ACCURACY and common.sum() > 1 and whole.support[~common].any():
+        return _among(common[whole.truth], whole, inside, metric, own, others)
     same_classes = bool(((group.support > 0) == (rest.support > 0)).all())
     if whole.design.simple and own.detail.hits is not None and others.detail.hits is not None:
         p: float | None = fisher_p(own.detail.hits, own.detail.size, others.detail.hits, others.detail.size)
@@ -51,6 +54,17 @@ def gap(whole: View, group: View, rest: View, inside: Bools, metric: Metric) -> 
     difference, p_at_one_mix = _wald(next(remixed), next(remixed), next(remixed), inside, metric)
     same_way = difference * (own.point - others.value) > 0
     return Gap(others, p, p_at_one_mix if same_way and p_at_one_mix is not None else 1.0)
+
+
+def _among(rows: Bools, whole: View, inside: Bools, metric: Metric, own: Estimate, others: Estimate) -> Gap:
+    """Tested on the classes that both sides have enough of, so that a rare one does not rule a test out."""
+    whole, inside = whole.subset(rows), inside[rows]
+    group = whole.subset(inside)
+    found = gap(whole, group, whole.subset(~inside), inside, metric)
+    if found is None or found.p is None:
+        return Gap(others, None)
+    same_way = (estimate(group, metric).point - found.rest.point) * (own.point - others.point) > 0
+    return replace(found, rest=others) if same_way else Gap(others, 1.0)
 
 
 @remembered

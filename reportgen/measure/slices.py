@@ -12,9 +12,11 @@ from reportgen.measure.subject import Subject
 from reportgen.measure.view import View
 from reportgen.metrics import Metric, Needs, metric_named
 from reportgen.results.models import SliceDetail, SliceResult
-from reportgen.stats.arrays import Ints, totals
+from reportgen.stats.arrays import Floats, Ints, totals
 from reportgen.stats.design import Design
 from reportgen.stats.groups import rows_by_code
+
+MOST_INDEXED = 10**6
 
 
 def slices(subject: Subject) -> list[SliceResult]:
@@ -27,7 +29,7 @@ def slices(subject: Subject) -> list[SliceResult]:
     for column, grouping in subject.cases.slices.items():
         progress.doing(f"Measuring {subject.name} by {column}")
         codes = grouping.codes[subject.answered]
-        outcomes, outcome_codes = _outcomes(view, codes, len(grouping.labels))
+        outcomes, outcome_codes = _outcomes(view, codes)
         for code, rows in enumerate(rows_by_code(codes, len(grouping.labels))):
             group, label = view.subset(rows), grouping.labels[code]
             detail = SliceDetail(
@@ -45,14 +47,25 @@ def slices(subject: Subject) -> list[SliceResult]:
     ]
 
 
-def _outcomes(view: View, codes: Ints, groups: int) -> tuple[View, Ints]:
+def _outcomes(view: View, codes: Ints) -> tuple[View, Ints]:
     """One row for each outcome in each group, so that a group's contrast costs no pass over every score."""
-    if view.predicted is None or not (view.design.simple and view.binary):
+    if view.predicted is None:
         return view, codes
-    counts = totals(4 * codes + 2 * view.truth + view.predicted, view.design.count, 4 * groups)
-    held = np.flatnonzero(counts)
-    unscored = replace(view, scores=None, fold=None, ranked_like=None)
-    return replace(unscored, truth=held // 2 % 2, predicted=held % 2, design=Design(counts[held])), held // 4
+    unscored, k = replace(view, scores=None, ranked_like=None), len(view.classes)
+    if not view.design.simple:
+        return unscored, codes
+    held, counts = _sums_by((codes * k + view.truth) * k + view.predicted, view.design.count)
+    merged = replace(unscored, truth=held // k % k, predicted=held % k, design=Design(counts), fold=None)
+    return merged, held // k**2
+
+
+def _sums_by(keys: Ints, amounts: Floats) -> tuple[Ints, Floats]:
+    """The keys that occur, and their sums. Sorting is slower, but many classes make too many to index."""
+    if keys.max(initial=0) > MOST_INDEXED:
+        held, place = np.unique(keys, return_inverse=True)
+        return held, totals(place, amounts)
+    sums = totals(keys, amounts)
+    return np.flatnonzero(sums), sums[sums > 0]
 
 
 def _gaps(whole: View, codes: Ints, code: int, metrics: list[Metric]) -> dict[str, Gap]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from difflib import SequenceMatcher
+from itertools import count
 
 from reportgen.config import Config
 from reportgen.errors import ReportgenError, did_you_mean
@@ -36,8 +37,19 @@ def _check_listed(labels: Labels, config: Config) -> None:
     if unlisted and absent:
         what = f"`classes` lists {some(absent)}, which no case has, but not {some(unlisted)}"
         fix = did_you_mean(absent[0], unlisted, "list the labels as the file writes them")
+        if all(map(str.isdecimal, unlisted)) and not any(map(str.isdecimal, absent)):
+            fix = _naming_numbers(dict(zip(map(str, count(int("0" not in unlisted))), absent, strict=False)))
         raise ReportgenError(what, config.at("classes"), fix)
     seen = {key_of(label) for cells in labels.cells.values() for label in cells.values()}
+    names = {name: label for label, name in config.classes.items() if not label.isdecimal()}
+    is_reversed = len(names) == len(config.classes) > 2 and all(map(str.isdecimal, names))
+    if (
+        is_reversed
+        and {*seen, *map(key_of, labels.scored)}.isdisjoint(map(key_of, config.classes))
+        and not labels.resume
+    ):
+        what = "`classes` gives each name a number, but the files hold the numbers"
+        raise ReportgenError(what, config.at("classes"), _naming_numbers(names))
     only_predicted = set(unlisted) - labels.classes_in(labels.truths)
     for word in config.abstain:
         if key_of(cleaned(word)) not in seen and (near := did_you_mean(word, only_predicted, "")):
@@ -45,6 +57,11 @@ def _check_listed(labels: Labels, config: Config) -> None:
     if both := [w for w in config.positive if labels.abstains(cleaned(w))]:
         what = f"{shown(both[0])} is both positive and no answer"
         raise ReportgenError(what, config.at("abstain"), "remove it from `abstain` or from `positive`")
+
+
+def _naming_numbers(names: dict[str, str]) -> str:
+    first = as_yaml(dict(list(names.items())[:2])).removesuffix("}")
+    return f"to name numbered classes, put each number first, as in `classes: {first}, …}}`"
 
 
 def _check_lookalikes(labels: Labels, config: Config) -> None:

@@ -48,6 +48,7 @@ def read(config: Config, *, keep_ids: bool = False, resume: Resume | None = None
             guesses=notes.guesses,
             flows=[each.flow for each in tests],
             merges=labels.merges() + notes.merges,
+            stand_ins=notes.stand_ins,
             binnings=notes.binnings,
             clusters_spanning_folds=max(map(clusters_spanning_folds, tests)),
         )

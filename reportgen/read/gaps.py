@@ -13,10 +13,9 @@ from reportgen.read.notes import Incomplete, as_yaml, counted, shown, some
 from reportgen.read.numbers import numbers_in
 from reportgen.read.stage import Field, Staging
 from reportgen.read.table import Table
-from reportgen.results.provenance import Exclusion, Flow
+from reportgen.results.provenance import INDETERMINATE, Exclusion, Flow
 
 DROP = "add `missing: drop` to leave such rows out; the report then says how many"
-INDETERMINATE = "an indeterminate true label"
 DIFFERENT = {"truth": "true labels", "count": "counts", "weight": "weights", "cluster": "clusters"}
 
 

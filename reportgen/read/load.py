@@ -51,7 +51,7 @@ class Loader:
         options = Options(written.read, under, names_sheet)
         inputs = [Input(files[name], name, whole, len(names) > 1, options) for name in names]
         places = (f.kept_at.resolve() if isinstance(f.kept_at, Path) else f.kept_at for f in inputs)
-        key = (*places, *reading.model_dump(exclude={"time_format"}).values(), names_sheet)
+        key = (*places, *reading.model_dump(exclude={"time_format", "numbers"}).values(), names_sheet)
         if key not in self._tables:
             self._tables[key] = self._load(whole, inputs, role, reading.decimal)
         return self._tables[key]

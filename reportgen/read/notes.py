@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from reportgen.errors import Location, ReportgenError
-from reportgen.results.provenance import Binning, Guess, Merge, SourceFile
+from reportgen.results.provenance import Binning, Guess, Merge, SourceFile, StandIn
 
 PLAIN_YAML = re.compile(r"[\w.][\w./()+-]*(?: [\w./()+-]+)*")
 
@@ -17,6 +17,7 @@ class Notes:
     files: list[SourceFile] = field(default_factory=list)
     guesses: list[Guess] = field(default_factory=list)
     merges: list[Merge] = field(default_factory=list)
+    stand_ins: list[StandIn] = field(default_factory=list)
     binnings: list[Binning] = field(default_factory=list)
 
     def guess(self, setting: str, value: str, reason: str, file: str | None = None) -> None:
@@ -36,8 +37,17 @@ class Undecided(ReportgenError):
     ) -> None:
         lines = [f"  {config_line(setting, option)}" for option in options[:6]]
         lead = "add one of these to the config:" if len(lines) > 1 else "if this is right, add to the config:"
-        super().__init__(what, at, "\n".join([lead, *lines, *filter(None, [more])]))
+        super().__init__(what, at, "\n".join([*([lead] if lines else []), *lines, *filter(None, [more])]))
+        self.other_sheets: list[str] = []  # where else the column could be
         self.setting, self.question, self.options, self.file = setting, question, list(options), at.file
+
+
+class WordAmongScores(ReportgenError):
+    """Either `read.numbers` or `abstain` would settle it."""
+
+    def __init__(self, what: str, at: Location, fix: str, word: str) -> None:
+        super().__init__(what, at, fix)
+        self.word = word
 
 
 class Incomplete(ReportgenError):

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
-from reportgen.errors import ReportgenError
+from reportgen.errors import Location, ReportgenError
 from reportgen.read.database import literal
-from reportgen.read.notes import Notes, Undecided, shown
+from reportgen.read.notes import Notes, Undecided, WordAmongScores, config_line, shown
 from reportgen.read.spelling import MISSING, PLACEHOLDERS
 from reportgen.read.table import SPACES, Table
 
@@ -197,14 +197,26 @@ def _refuse_unreadable(table: Table, column: int, numbers: Numbers, what: str, w
         others = table.count(where) - 1
         kind = f"a list of {numbers.width} numbers" if numbers.width else "a finite number"
         problem = f"the {what} {shown(cell)} is not {kind}" + (f", nor are {others:,} more" if others else "")
-        fix = "correct it, or empty the cell if the value is unknown"
-        if past := PAST_THE_RANGE.fullmatch(cell.strip()):
-            fix = (
-                f"it is a reading past the instrument's range, so write the limit, {past[1]}, in its place\n"
-                "such readings are the most extreme cases, and leaving them out would bias the results"
-            )
-        elif not numbers.is_numeric:
-            fix = f"check that this is the right column; {table.listing()}"
-        elif what == "score" and cell.strip()[:1].isalpha() and not cell.lower().startswith("inf"):
-            fix += "; if it means that the model gave no answer, list it under `abstain`"
-        raise ReportgenError(problem, at, fix)
+        raise _unreadable(problem, at, cell.strip(), what, numbers, table)
+
+
+def _unreadable(
+    problem: str, at: Location, cell: str, what: str, numbers: Numbers, table: Table
+) -> ReportgenError:
+    fix = "correct it, or empty the cell if the value is unknown"
+    if not numbers.is_numeric:
+        fix = f"check that this is the right column; {table.listing()}"
+    is_score = what == "score" and not numbers.width
+    if past := PAST_THE_RANGE.fullmatch(cell):
+        fix = f"it is a reading past the instrument's range, so write the limit, {past[1]}, in its place"
+        fix += f"\nor add `{config_line('read.numbers', {cell: past[1].replace(',', '.')})}`" * is_score
+        fix += "\nsuch readings are the most extreme cases, and leaving them out would bias the results"
+    elif is_score and numbers.readable and cell[:1].isalpha() and not cell.lower().startswith("inf"):
+        fix += (
+            "\nif it means that nothing was detected, that is a result: give it a number past the others, "
+            f"with `{config_line('read.numbers', {cell: 'NUMBER'})}`"
+            "\nonly if it means that the test failed or gave no answer, list it under `abstain`"
+        )
+    else:
+        is_score = False
+    return WordAmongScores(problem, at, fix, cell) if is_score else ReportgenError(problem, at, fix)

@@ -13,9 +13,11 @@ from reportgen.read.numbers import Numbers, checked_numbers, is_one_of, numbers_
 from reportgen.read.single_score import complement, positive_score
 from reportgen.read.softmax import are_log_probabilities, softmax, takes_softmax
 from reportgen.read.spelling import as_number, cleaned
+from reportgen.read.stand_ins import put_numbers_for_words
 from reportgen.read.task import Task
 
 MOST_TO_CHOOSE_FROM = 6
+TOP_CLASS = "`columns: {predicted: NAME, score: NAME}`"
 COLUMN_FOR_EACH = "give each class its column, as in `columns: {scores: {LABEL: COLUMN, …}}`"
 
 
@@ -41,6 +43,7 @@ def output_of(binding: Binding, task: Task) -> Output:
     predicted = (
         None if binding.predicted is None else label_codes((table, binding.predicted), task, ABSTAINED)
     )
+    put_numbers_for_words(binding)
     columns = binding.score_columns
     numbers_in_each(table, columns)
     numbers = [checked_numbers(table, column, "score", binding.notes, words) for column in columns]
@@ -69,6 +72,7 @@ def _set_aside(binding: Binding, task: Task) -> None:
     if binding.predicted is None:
         what = f"there are {len(task.classes):,} classes ({some(task.classes)}), but only one score"
         fix = "say which class it is for with `positive`, or give a score for each under `columns.scores`"
+        fix += f"\nif another column holds the predicted class, name both: {TOP_CLASS}"
         if len(task.classes) > 10 and None not in map(as_number, task.classes):
             fix += f"\nif this is a regression: {REGRESSION}"
         elif len(task.classes) <= MOST_TO_CHOOSE_FROM:
@@ -138,7 +142,8 @@ def _by_class(binding: Binding, vector: str, names: list[str], probabilities: bo
         binding.notes.guess("columns.scores", f"the probability of {task.classes[1]}", reason, table.name)
         result = complement(total(positions[0]))
     elif unscored and not is_whole():
-        raise ReportgenError(f"there is no score for {some(unscored)}", table.at(), COLUMN_FOR_EACH)
+        fix = f"{COLUMN_FOR_EACH}\nif the columns rank the top few classes, name the best: {TOP_CLASS}"
+        raise ReportgenError(f"there is no score for {some(unscored)}", table.at(), fix)
     else:
         if unscored:
             reason = "the other classes' probabilities already add up to 1"

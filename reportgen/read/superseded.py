@@ -15,8 +15,8 @@ def keep_last_rows(sample: Sample, notes: Notes) -> None:
         is_last = f"place = max(place) OVER (PARTITION BY {keys}) OR {case} IS NULL"
         if replaced := table.keep(f"QUALIFY {is_last}"):
             forget_numbers(table)
-            value = f"last, which passes over {counted(replaced, 'row')} of {table.name}"
-            notes.guess("nightly.repeats", value, "a later row is of the same case")
+            value = f"its last row, which passes over {counted(replaced, 'row')} of {table.name}"
+            notes.guess("a repeated case", value, "nightly.repeats is last")
 
 
 def _time_of_case(sample: Sample, table: Table) -> list[int]:

@@ -33,7 +33,8 @@ class Part:
     unique_id: int | None = None  # a tally's column that is known never to repeat, and holds only examples
     sha256: str = ""  # of the whole file
     sheet: str | None = None
-    sheets_with: Callable[[str], list[str]] | None = None  # the workbook's other sheets that have this column
+    # The workbook's other sheets that have this column; for None, that have any.
+    sheets_with: Callable[[str | None], list[str]] | None = None
 
 
 @dataclass(eq=False)

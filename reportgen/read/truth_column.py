@@ -12,6 +12,7 @@ from reportgen.read.candidates import (
 )
 from reportgen.read.database import lookup
 from reportgen.read.names import Fit, id_fit, truth_fit, words
+from reportgen.read.notes import config_line
 from reportgen.read.numbers import numbers_in
 from reportgen.read.spelling import conventional_pair, key_of, keys_in, labels_in
 from reportgen.read.table import Table
@@ -77,8 +78,20 @@ def _unnamed_truth(binding: Binding) -> int:
             return binding.detected("truth", alike[0], "no other column holds the labels that are predicted")
     what = f"nothing says which column of {table.name} holds the true label"
     elsewhere = "if the true labels are in another file, add `truth: FILE`" if binding.model else ""
-    if columns:
-        raise binding.undecided("truth", columns, what, "\n".join(filter(None, [table.listing(), elsewhere])))
+    part = table.parts[0]
+    sheets = part.sheets_with(None) if binding.model and part.sheets_with and not binding.config.truth else []
+    if sheets:
+        file = binding.config.models[binding.model or ""].file.written
+        line = config_line(
+            "truth", {"file": file, "read": {"sheet": sheets[0] if len(sheets) == 1 else "NAME"}}
+        )
+        elsewhere = f"if the true labels are on another sheet, add `{line}`\n{elsewhere}"
+    if columns or sheets:
+        doubt = binding.undecided(
+            "truth", columns, what, "\n".join(filter(None, [table.listing(), elsewhere]))
+        )
+        doubt.other_sheets = sheets
+        raise doubt
     fix = f"name it, as in `columns: {{truth: NAME}}`; {table.listing()}\n{elsewhere}"
     raise ReportgenError(what, table.at(), fix.strip())
 

@@ -46,6 +46,28 @@ class ComparisonView:
     def comparisons(self) -> list[Comparison]:
         return [c for pair in self.pairs for c in pair.comparisons if c.metric in self.metrics]
 
+    @cached_property
+    def incomparable(self) -> list[Comparison]:
+        """The priority's metrics that have no difference for any model."""
+        return [
+            c
+            for pair in self.pairs[:1]
+            for c in pair.comparisons
+            if c.metric in self._report.priority.metrics and c.metric not in self.metrics
+        ]
+
+    @cached_property
+    def lost_classes(self) -> list[str]:
+        """Those that a release's candidate never predicts, though the baseline does."""
+
+        def never(model: ModelView) -> list[str]:
+            finding = model.finding("weak-class")
+            return list(finding.detail["never_predicted"]) if finding else []
+
+        report = self._report
+        is_release = report.settings.report == "release" and report.several
+        return [label for label in never(report.focus) if is_release and label not in never(report.baseline)]
+
     def on(self, pair: Pair, metric: str) -> Comparison | None:
         return next((c for c in pair.comparisons if c.metric == metric and c.difference is not None), None)
 
@@ -140,6 +162,8 @@ class ComparisonView:
         """The lead metric's difference between two models that are both still in the running."""
         assert self.choice
         first, second = sorted(self.choice.remaining, key=lambda name: name != self._report.focus.name)[:2]
+        if first == self._report.baseline.name:  # subtracted, as everywhere else
+            first, second = second, first
         return self.between(first, second, self._report.lead)
 
     @cached_property

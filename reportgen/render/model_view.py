@@ -12,7 +12,7 @@ from reportgen.results.document import Results
 from reportgen.results.estimate import Estimate
 from reportgen.results.judgements import Finding, JudgedRequirement, Outcome, worst
 from reportgen.results.models import ModelResult, SliceResult
-from reportgen.results.provenance import Flow
+from reportgen.results.provenance import INDETERMINATE, Flow
 
 EVEN_WITHIN = 1.5
 TALL_BAR = 30
@@ -224,6 +224,10 @@ class ModelView:
     @property
     def flow(self) -> Flow:
         return next(flow for flow in self._results.detail.provenance.flows if self.name in flow.models)
+
+    @property
+    def has_indeterminate_truth(self) -> bool:
+        return any(exclusion.reason == INDETERMINATE for exclusion in self.flow.excluded)
 
     @property
     def abstained(self) -> int:

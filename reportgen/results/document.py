@@ -31,6 +31,7 @@ class Settings(Record):
     baseline: str
     columns: dict[str, str]  # count, weight, cluster and fold, where they are set
     outputs: dict[str, dict[str, str]] = {}  # each model's truth, predicted and score, where they are named
+    abstain: list[str] = []
     release: dict[str, str]
     style: dict[str, str | list[str]]
 

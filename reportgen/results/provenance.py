@@ -4,6 +4,8 @@ from typing import Literal
 
 from reportgen.results.record import Record
 
+INDETERMINATE = "an indeterminate true label"  # the reason for one kind of exclusion
+
 
 class SourceFile(Record):
     name: str
@@ -45,6 +47,15 @@ class Merge(Record):
     labels: list[str]
 
 
+class StandIn(Record):
+    """A word among the scores, and the number that the config gives for it."""
+
+    column: str
+    word: str
+    number: float
+    rows: int
+
+
 class Binning(Record):
     """A model's scores were too many to measure one by one."""
 
@@ -58,5 +69,6 @@ class Provenance(Record):
     guesses: list[Guess] = []
     flows: list[Flow] = []  # one for each sample
     merges: list[Merge] = []
+    stand_ins: list[StandIn] = []
     binnings: list[Binning] = []
     clusters_spanning_folds: int = 0  # a sign of leakage

@@ -34,7 +34,7 @@ def starter_config(
         set_priority(draft, [part.strip() for part in priority.split(",")] if "," in priority else priority)
     if len(draft.models) > 1:
         _set_truth_apart(draft, ask)
-    dataset = _with_task_settled(draft, ask)
+    dataset = _with_task_settled(draft, ask, ask_number)
     if priority is None:
         set_priority(draft, asked_priority(dataset, ask) if ask else default_priority(dataset))
         if any((g.setting, g.value) == ("probabilities", "false") for g in dataset.provenance.guesses):
@@ -43,8 +43,8 @@ def starter_config(
     return written(draft, dataset, out, defaulted=priority is None and ask is None)
 
 
-def _with_task_settled(draft: Draft, ask: Ask | None) -> Dataset:
-    dataset = answered(draft, ask, read)
+def _with_task_settled(draft: Draft, ask: Ask | None, ask_number: AskNumber | None) -> Dataset:
+    dataset = answered(draft, ask, read, ask_number)
     if not dataset.binary and set_aside_third_label(draft, dataset.classes, ask):
         dataset = answered(draft, ask, read)
     if ask and not dataset.binary and len(dataset.classes) <= MOST_CLASSES_OFFERED:

@@ -8,9 +8,9 @@ from reportgen.config.schema import MAX_MODELS
 from reportgen.errors import ReportgenError
 from reportgen.read.files import public_name
 from reportgen.read.no_result import NoResult, means_no_result
-from reportgen.read.notes import Incomplete, Undecided, as_yaml, some
+from reportgen.read.notes import Incomplete, Undecided, WordAmongScores, as_yaml, shown, some
 from reportgen.read.spelling import conventional_pair, key_of
-from reportgen.starter.draft import Ask, Draft
+from reportgen.starter.draft import Ask, AskNumber, Draft
 
 Found = TypeVar("Found")
 
@@ -22,7 +22,9 @@ ANSWERS = {
 }
 
 
-def answered(draft: Draft, ask: Ask | None, attempt: Callable[[Config], Found]) -> Found:
+def answered(
+    draft: Draft, ask: Ask | None, attempt: Callable[[Config], Found], ask_number: AskNumber | None = None
+) -> Found:
     """Tries again after each question."""
     asked = set()
     while True:
@@ -41,6 +43,11 @@ def answered(draft: Draft, ask: Ask | None, attempt: Callable[[Config], Found]) 
             asked.add(("abstain", doubt.found[0]))
             if not _set_aside(draft, doubt.found, doubt.otherwise.capitalize(), ask):
                 draft.settings["classes"] = doubt.classes
+        except WordAmongScores as doubt:
+            if not (ask and ask_number) or ("word", doubt.word) in asked:
+                raise
+            asked.add(("word", doubt.word))
+            _settle_word(draft, doubt, ask, ask_number)
         except Incomplete as gaps:
             question = "; ".join(problem.what for problem in gaps.problems) + ". What should happen to them?"
             if ask and ask(
@@ -48,6 +55,24 @@ def answered(draft: Draft, ask: Ask | None, attempt: Callable[[Config], Found]) 
             ):
                 raise
             draft.settings["missing"] = "drop"
+
+
+def _settle_word(draft: Draft, doubt: WordAmongScores, ask: Ask, ask_number: AskNumber) -> None:
+    options = [
+        "A result: nothing was detected, or it is off the scale",
+        "No result: the test failed, so count them apart",
+        "A slip: stop, so I can mend the file",
+    ]
+    chosen = ask(f"Some scores read {shown(doubt.word)}. What does that mean?", options)
+    if chosen == 1:
+        draft.settings["abstain"] = [*draft.settings.get("abstain", []), doubt.word]
+    elif (
+        chosen == 0
+        and (number := ask_number("Which number stands for it, at that end of the scale?")) is not None
+    ):
+        draft.settings.setdefault("read", {}).setdefault("numbers", {})[doubt.word] = number
+    else:
+        raise doubt
 
 
 def set_aside_third_label(draft: Draft, labels: Sequence[str], ask: Ask | None) -> bool:
@@ -80,11 +105,15 @@ def _answer(draft: Draft, doubt: Undecided, ask: Ask | None) -> None:
     can_split = is_output and key != "scores" and len(draft.models) == 1 < len(values) <= MAX_MODELS
     options = [_in_words(doubt.setting, option) for option in doubt.options]
     options += ["Each of them: they are different models"] * can_split
+    sheets = doubt.other_sheets if len(draft.models) == 1 else []
+    options += [f"It is on the sheet {sheet}" for sheet in sheets]
     is_exhaustive = doubt.setting in ("positive", "probabilities") and len(options) > 1
     chosen = ask(doubt.question, [*options, *["None of these"] * (not is_exhaustive)])
     if chosen >= len(options):
         raise _unanswerable(draft, doubt, in_terminal=True) from doubt
-    if chosen == len(values):
+    if sheets and chosen >= len(values):
+        draft.truth, draft.truth_sheet = next(iter(draft.models.values())), sheets[chosen - len(values)]
+    elif chosen == len(values):
         draft.own = {column: {"columns": value} for value in values for column in value.values()}
         draft.models = dict.fromkeys(draft.own, next(iter(draft.models.values())))
     elif is_output and len(draft.models) > 1:

@@ -16,6 +16,7 @@ AskNumber = Callable[[str], float | None]
 class Draft:
     models: dict[str, Path]
     truth: Path | None = None
+    truth_sheet: str | None = None
     own: dict[str, dict[str, Any]] = field(default_factory=dict)  # settings, by model
     settings: dict[str, Any] = field(default_factory=dict)
 
@@ -29,9 +30,10 @@ class Draft:
             for name, file in self.models.items()
         }
         predictions = models if len(models) > 1 else next(iter(models.values()))
-        return (
-            {"predictions": predictions} | ({"truth": path(self.truth)} if self.truth else {}) | self.settings
-        )
+        truth: dict[str, Any] = {"truth": path(self.truth)} if self.truth else {}
+        if self.truth_sheet:
+            truth = {"truth": {"file": truth["truth"], "read": {"sheet": self.truth_sheet}}}
+        return {"predictions": predictions} | truth | self.settings
 
     def config(self) -> Config:
         return config_from({"priority": "balanced"} | self.values())

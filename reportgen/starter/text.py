@@ -9,8 +9,8 @@ from reportgen.cases import Dataset
 from reportgen.config import Config
 from reportgen.metrics import PRESETS
 from reportgen.read.binding import UNUSED
-from reportgen.read.gaps import INDETERMINATE
 from reportgen.read.notes import as_yaml, counted
+from reportgen.results.provenance import INDETERMINATE
 from reportgen.starter.draft import Draft
 from reportgen.starter.goals import undecided_models
 

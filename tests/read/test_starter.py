@@ -1,5 +1,6 @@
 """The config that `reportgen init` writes runs as it stands."""
 
+import pandas as pd
 import pytest
 
 from reportgen.config import load_config
@@ -118,3 +119,27 @@ def test_without_a_terminal_no_result_is_set_aside(started):
 def test_ranking_asks_whether_scores_are_logits(started):
     files = {"p.csv": "truth,score_0,score_1\n1,0.5,2.5\n0,3,-1\n"}
     assert started(files, ["Neither", "Yes"]).probabilities == "softmax"
+
+
+def test_it_asks_what_a_word_among_the_scores_means(started):
+    files = {"p.csv": "truth,Ct\n1,21.5\n1,25.5\n0,38.5\n0,Undetermined\n"}
+    config = started(files, ["Ct", "A result", "Low"], "screening", cut_offs=[40, 35])
+    assert (config.read.numbers, config.abstain, config.threshold) == ({"Undetermined": 40}, (), 35)
+
+
+def test_the_true_labels_may_be_on_another_sheet(tmp_path):
+    book, out = tmp_path / "study.xlsx", tmp_path / "c.yaml"
+    with pd.ExcelWriter(book) as writer:
+        pd.DataFrame({"id": list("abc"), "score": [0.9, 0.2, 0.6]}).to_excel(
+            writer, sheet_name="Assay", index=False
+        )
+        pd.DataFrame({"id": list("cba"), "Culture": [0, 0, 1]}).to_excel(
+            writer, sheet_name="Lab", index=False
+        )
+
+    def ask(_, options):
+        return options.index("It is on the sheet Lab")
+
+    out.write_text(starter_config([book], out, priority="screening", positive=None, ask=ask))
+    (cases,) = read(load_config(out)).samples
+    assert dict(zip(cases.models["model"].scores, cases.truth, strict=True)) == {0.9: 1, 0.2: 0, 0.6: 0}

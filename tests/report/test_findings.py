@@ -124,3 +124,31 @@ def test_a_critical_finding_takes_the_headline_from_a_met_requirement(tmp_path):
 
 def test_every_finding_has_its_words():
     assert {file.stem for file in (shipped("templates") / "findings").iterdir()} == set(RULES)
+
+
+@pytest.mark.parametrize(("night_accuracy", "weak"), [(0.7, [("night", "f1")]), (0.9, [])])
+def test_one_rare_class_does_not_hide_a_weak_group(tmp_path, night_accuracy, weak):
+    rng = np.random.default_rng(1)
+    truth = np.append(rng.integers(0, 4, 1200), [4, 4, 4])
+    night = np.arange(len(truth)) < 400
+    right = (rng.random(len(truth)) < np.where(night, night_accuracy, 0.9)) | (truth == 4)
+    table = {"truth": truth, "predicted": np.where(right, truth, (truth + 1) % 4)}
+    table["light"] = np.where(night, "night", "day")
+    results = evaluate(tmp_path, table, priority=["f1"], slices=["light"])
+    found = [finding.detail for finding in results.findings if finding.code == "weak-slice"]
+    assert [(facts["value"], facts["metric"]) for facts in found] == weak
+    assert all(part.detail.contrasts["f1"].holm_p is not None for part in results.models[0].slices)
+
+
+def test_a_class_that_a_release_loses_reaches_the_headline(tmp_path):
+    truth = ["a", "b"] * 200 + ["lynx"] * 4
+    table = {"truth": truth, "old": truth, "new": [*truth[:400], *"aaaa"]}
+    models, gate = {"old": "predicted", "new": "predicted"}, {"accuracy": 0.9}
+    text = text_of(evaluate(tmp_path, table, models, priority="balanced", report="release", require=gate))
+    assert "new passes its gate, but never predicts “lynx”" in text
+    assert "Macro precision is left out, because for new" in text
+
+
+def test_few_cases_at_a_stated_prevalence_are_not_called_flagged(tmp_path):
+    text = text_of(evaluate(tmp_path, outcomes(96, 13, 14, 13), prevalence=0.05))
+    assert "precision rests on a group of only 26 cases" in text

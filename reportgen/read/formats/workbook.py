@@ -26,7 +26,7 @@ def read_workbook(source: Source) -> Part:
         whole = with_sheet(source.whole, sheet) if source.whole == source.name else source.whole
         own = replace(source, name=with_sheet(source.name, sheet), whole=whole)
 
-    def sheets_with(column: str) -> list[str]:
+    def sheets_with(column: str | None) -> list[str]:
         """Only an error asks, so the workbook is opened again."""
         others = {name: grid for name, grid in _grids(source, None).items() if name != sheet}
         return [name for name, grid in others.items() if _has_heading(grid, column)]
@@ -34,8 +34,10 @@ def read_workbook(source: Source) -> Part:
     return replace(store_grid(_rows(grids[sheet]), own), sheet=sheet, sheets_with=sheets_with)
 
 
-def _has_heading(grid: Grid, column: str) -> bool:
-    cells = (cell for row in _rows(grid[:50]) if row.filled > 1 for cell in row.cells)
+def _has_heading(grid: Grid, column: str | None) -> bool:
+    cells = [cell for row in _rows(grid[:50]) if row.filled > 1 for cell in row.cells]
+    if column is None:
+        return bool(cells)
     return not column.isdecimal() and column.strip().casefold() in {cell.strip().casefold() for cell in cells}
 
 
