@@ -189,6 +189,10 @@ class Kept(Record):
     in_history: tuple[int, int]  # all cases, and those with a label
     in_logs: tuple[int, int]
 
+    @property
+    def lacks_only_labels(self) -> bool:
+        return self.in_logs[0] >= self.in_history[0]
+
 
 class Monitoring(Record):
     night: Date

@@ -41,6 +41,14 @@ def test_a_later_label_can_correct_an_earlier_one(tmp_path):
     assert dict(results.models[0].counts) == {"tp": 3, "fp": 2, "fn": 1, "tn": 3}
     assert any("passes over 1 row of labels" in guess.value for guess in results.detail.provenance.guesses)
 
+    (labels / "1.csv").unlink()
+    (labels / "3.csv").write_text(f"id,time,truth\nc2,{day(9)},False\n")
+    assert sizes(site.run(0)) == [9]
+    assert (
+        f"warning: labels that were counted for {day(0)} are no longer in the files;" in site.rendered.summary
+    )
+    assert "logs have lost" not in site.rendered.summary
+
 
 def test_a_corrected_time_format_moves_the_nights_already_counted(tmp_path):
     site = Site(tmp_path)

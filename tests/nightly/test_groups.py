@@ -84,3 +84,16 @@ def test_a_group_is_singled_out_only_if_it_fell_more_than_the_others(tmp_path, f
     site.run(2)
     assert words in site.rendered.summary
     assert ("has fallen most" in (site.out / "index.html").read_text()) == ("where" in words)
+
+
+def test_every_check_with_a_fallen_group_is_named(tmp_path):
+    site = Site(tmp_path, slices=["site"], nightly={"baseline_nights": 2})
+    lines = (
+        f"{day(night)},{truth},{truth},A\n" * 1000
+        + f"{day(night)},{truth},{wrong if night == 2 else truth},B\n" * 20
+        for night in range(3)
+        for truth, wrong in ("ab", "bc", "ca")
+    )
+    site.write("log", *lines, header="time,truth,predicted,site\n")
+    assert site.run(2).alerts == []
+    assert "Recall for “c” has fallen in at least one group too." in site.rendered.summary

@@ -81,6 +81,7 @@ def test_a_low_week_shows_why_it_is_no_alert_and_the_index_tells_it_apart(tmp_pa
     site.run(5)
     text = text_of(site.run(6))
     best, line = beta.isf(0.05 / (6 * 365 * 3), 71, 30), beta.ppf(0.05 / 6, 180, 21) - 0.02
+    assert "low this week: it is 70.0%, against 90.0% in the baseline" in site.rendered.summary
     assert f"could still hide a true recall of {best:.1%}, and the alert line is {line:.1%}" in text
     assert f"Recall 90.0% 70.0% {best:.1%} (2 nights) {line:.1%} ? Looks low; no alert" in text
     index = visible_text((site.out / "index.html").read_text())
