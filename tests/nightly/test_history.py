@@ -239,6 +239,15 @@ def test_a_history_of_the_first_format_opens_whole(tmp_path):
     assert (results.detail.nightly.pending, results.detail.nightly.kept[0].in_logs) == (7, (10, 10))
 
 
+def test_a_stored_alert_keeps_its_start(tmp_path):
+    site = Site(tmp_path, slices=["site"])
+    execute(site.history, FROZEN.with_name("history-1-alert.sql").read_text())
+    (raised,) = history.read_history(site.history).state.raised
+    assert (raised.metric, raised.began) == ("recall", day(4))
+    results = site.run(5)
+    assert (sizes(results), alerts(results)) == ([200] * 5 + [60], [4, 5])
+
+
 def test_a_migration_runs_once_and_only_in_a_run(tmp_path, monkeypatch):
     site = Site(tmp_path)
     execute(site.history, FROZEN.read_text())
