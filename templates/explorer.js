@@ -66,7 +66,7 @@ function crowdOf(rates) {
   const nearest = (x) => Math.round(x + 1e-9);
   const positives = nearest(1000 * (rates.tp + rates.fn));
   const found = nearest((positives + 1000 * (rates.tp - rates.fn)) / 2);
-  const alarms = nearest((1000 - positives + 1000 * (rates.fp - rates.tn)) / 2);
+  const alarms = rates.fp <= rates.tn ? nearest(1000 * rates.fp) : 1000 - positives - nearest(1000 * rates.tn);
   return { found, missed: positives - found, "false-alarm": alarms, cleared: 1000 - positives - alarms };
 }
 

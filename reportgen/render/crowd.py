@@ -23,8 +23,9 @@ class Crowd:
     def of(cls, rates: Counts, size: int) -> "Crowd":
         """Each class is rounded first, so that models tested on the same cases show the same classes."""
         positives = _nearest(size * rates.positives)
-        found = _share_of(positives, size * rates.tp, size * rates.fn)
-        false_alarms = _share_of(size - positives, size * rates.fp, size * rates.tn)
+        found = _nearest((positives + size * (rates.tp - rates.fn)) / 2)  # found and missed share the error
+        fewer = _nearest(size * min(rates.fp, rates.tn))  # the larger part of the negatives takes theirs
+        false_alarms = fewer if rates.fp <= rates.tn else size - positives - fewer
         return cls(size, found, positives - found, false_alarms, size - positives - false_alarms)
 
     @property
@@ -42,11 +43,6 @@ class Crowd:
 
 def _nearest(x: float) -> int:
     return math.floor(x + 0.5 + ROUNDING)
-
-
-def _share_of(total: int, part: float, other: float) -> int:
-    """Two parts bear the rounding of their total equally."""
-    return _nearest((total + part - other) / 2)
 
 
 def _summing_to(parts: list[int], total: int) -> list[int]:
