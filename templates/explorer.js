@@ -63,7 +63,7 @@ function show() {
 }
 
 function crowdOf(rates) {
-  const nearest = (x) => Math.round(x + 1e-9);
+  const nearest = (x) => Math.floor(x + 0.5 + 1e-9); // Math.round can give -0
   const positives = nearest(1000 * (rates.tp + rates.fn));
   const found = nearest((positives + 1000 * (rates.tp - rates.fn)) / 2);
   const alarms = rates.fp <= rates.tn ? nearest(1000 * rates.fp) : 1000 - positives - nearest(1000 * rates.tn);

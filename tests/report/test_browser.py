@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from dataclasses import astuple
 
 import numpy as np
 import pytest
@@ -10,7 +11,9 @@ from playwright.sync_api import sync_playwright
 
 from reportgen import pipeline
 from reportgen.config import load_config
+from reportgen.render.crowd import Crowd
 from reportgen.render.document import Document
+from reportgen.render.model_view import ModelView
 from tests.report.helpers import ROOT, evaluate
 
 NO_NETWORK = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
@@ -91,11 +94,15 @@ def test_each_stop_equals_a_run_at_that_threshold(open_report, tmp_path, sign, d
             prevalence.fill("4")
             assert prevalence.get_attribute("aria-valuetext") == "2%"
         threshold, counts, metrics = shown(page)
-        run = evaluate(tmp_path, scored(sign), threshold=threshold, prevalence=stated, **settings).models[0]
+        results = evaluate(tmp_path, scored(sign), threshold=threshold, prevalence=stated, **settings)
+        (run,) = results.models
         assert counts == dict(run.counts)
         assert len(metrics) == len(METRICS) + 3
         assert [name for name, text in metrics.items() if not agrees(text, run.in_use[name])] == []
         thresholds.append(float(threshold))
+        crowd = [text.replace("<1", "0") for text in page.locator("#explorer [data-crowd]").all_inner_texts()]
+        expected = Crowd.of(ModelView(run, 0, results).rates, 1000)
+        assert crowd == [str(n) for n in astuple(expected)[1:]]
     assert thresholds == sorted(thresholds)
 
 
