@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen import nightly
 from reportgen.cases import ABSTAINED, Dataset
-from reportgen.config import Config, ThresholdRule
+from reportgen.config import Config
 from reportgen.folder import write_folder
 from reportgen.judge import judge
 from reportgen.measure import measure
@@ -72,6 +72,4 @@ def _answers(model: str, dataset: Dataset, config: Config) -> Ints | None:
 
 
 def _inputs(config: Config) -> list[Path]:
-    models = config.models.values()
-    tuning = [model.threshold.tune_on for model in models if isinstance(model.threshold, ThresholdRule)]
-    return [file.path for file in (*(model.file for model in models), config.truth, *tuning) if file]
+    return [file.path for file in config.data_files]

@@ -11,7 +11,7 @@ from reportgen.measure.estimates import reported_metrics, with_named
 from reportgen.measure.subject import Subject
 from reportgen.measure.view import View
 from reportgen.metrics import PRESETS
-from reportgen.results.comparisons import Comparison, Moves, Pair, PartComparison
+from reportgen.results.comparisons import ALSO_SHOWN, Comparison, Moves, Pair, PartComparison
 from reportgen.stats.arrays import Bools, totals
 from reportgen.stats.groups import rows_by_code
 from reportgen.stats.multiplicity import holm
@@ -22,8 +22,7 @@ def pairs(subjects: list[Subject], config: Config) -> list[Pair]:
     ordered = sorted(subjects, key=lambda subject: subject.name != config.baseline_name)
     found = [_pair(model, baseline, config) for baseline, model in combinations(ordered, 2)]
 
-    # An appendix shows the difference in ROC AUC beside those that the config names.
-    shown = {*config.named_metrics, *(["roc_auc"] if config.report == "appendix" else [])}
+    shown = {*config.named_metrics, *ALSO_SHOWN.get(config.report, ())}
 
     def family(pair: Pair, comparison: Comparison) -> tuple[bool, bool]:
         return pair.baseline == config.baseline_name, comparison.metric in shown

@@ -41,15 +41,7 @@ def _check_listed(labels: Labels, config: Config) -> None:
             fix = _naming_numbers(dict(zip(map(str, count(int("0" not in unlisted))), absent, strict=False)))
         raise ReportgenError(what, config.at("classes"), fix)
     seen = {key_of(label) for cells in labels.cells.values() for label in cells.values()}
-    names = {name: label for label, name in config.classes.items() if not label.isdecimal()}
-    is_reversed = len(names) == len(config.classes) > 2 and all(map(str.isdecimal, names))
-    if (
-        is_reversed
-        and {*seen, *map(key_of, labels.scored)}.isdisjoint(map(key_of, config.classes))
-        and not labels.resume
-    ):
-        what = "`classes` gives each name a number, but the files hold the numbers"
-        raise ReportgenError(what, config.at("classes"), _naming_numbers(names))
+    _check_not_reversed(labels, seen, config)
     only_predicted = set(unlisted) - labels.classes_in(labels.truths)
     for word in config.abstain:
         if key_of(cleaned(word)) not in seen and (near := did_you_mean(word, only_predicted, "")):
@@ -57,6 +49,16 @@ def _check_listed(labels: Labels, config: Config) -> None:
     if both := [w for w in config.positive if labels.abstains(cleaned(w))]:
         what = f"{shown(both[0])} is both positive and no answer"
         raise ReportgenError(what, config.at("abstain"), "remove it from `abstain` or from `positive`")
+
+
+def _check_not_reversed(labels: Labels, seen: set[str], config: Config) -> None:
+    """PyTorch's class_to_idx maps names to numbers, which as `classes` would rename nothing."""
+    names = {number: label for label, number in config.classes.items() if not label.isdecimal()}
+    is_reversed = len(names) == len(config.classes) > 2 and all(map(str.isdecimal, names))
+    is_unused = {*seen, *map(key_of, labels.scored)}.isdisjoint(map(key_of, config.classes))
+    if is_reversed and is_unused and not labels.resume:  # one night need not hold any of the names
+        what = "`classes` gives each name a number, but the files hold the numbers"
+        raise ReportgenError(what, config.at("classes"), _naming_numbers(names))
 
 
 def _naming_numbers(names: dict[str, str]) -> str:

@@ -8,7 +8,7 @@ from typing import Literal
 from reportgen.metrics import Better, metric_named
 from reportgen.render.model_view import ModelView
 from reportgen.render.view import ReportView
-from reportgen.results.comparisons import Comparison, Moves, Pair
+from reportgen.results.comparisons import ALSO_SHOWN, Comparison, Moves, Pair
 from reportgen.results.judgements import Choice, shows_difference
 
 Reading = Literal["better", "worse", "differs", "unclear", "untested"]
@@ -38,7 +38,7 @@ class ComparisonView:
     def metrics(self) -> list[str]:
         """The priority's metrics, then the gated ones, where a difference exists."""
         named = [*self._report.priority.metrics, *(r.metric for r in self._report.results.requirements)]
-        named += ["roc_auc"] if self._report.settings.report == "appendix" else []  # reviewers expect it
+        named += ALSO_SHOWN.get(self._report.settings.report, ())
         compared = {c.metric for pair in self.pairs for c in pair.comparisons if c.difference is not None}
         return [name for name in dict.fromkeys(named) if name in compared]
 

@@ -5,6 +5,9 @@ from pydantic import Field
 from reportgen.results.record import Record
 from reportgen.stats.multiplicity import implied_p
 
+# By kind of report, the differences that are shown beside those that the config names.
+ALSO_SHOWN = {"appendix": ("roc_auc",)}
+
 
 class PairedTable(Record):
     """For a proportion on the same cases: which model counts each case in its numerator."""

@@ -19,7 +19,9 @@ SINGLED_OUT_BY_CHANCE = 0.01  # low, since each night of an alert is another loo
 class Night(Record):
     date: Date
     n: int = Field(description="The cases measured, which leaves out those whose label is pending.")
-    metrics: Estimates = Field(description="The priority's metrics, and those that can alert.")
+    metrics: Estimates = Field(
+        description="The priority's and those that can alert; null while too many labels are pending."
+    )
 
 
 class Alert(Record):

@@ -7,6 +7,7 @@ from datetime import date, timedelta
 
 from reportgen import pipeline
 from reportgen.config import load_config
+from reportgen.results.tallies import Setup, Tally
 
 HEADER = "id,time,site,truth,score\n"
 
@@ -23,6 +24,12 @@ def rows(number, tp=45, fn=5, fp=15, tn=135, pending=0, site="A", tag=""):
         f"case-{number}{site}{tag}-{index},{day(number)} 12:00,{site},{truth},{score}\n"
         for index, (truth, score) in enumerate(kinds)
     )
+
+
+def tally(night, cells, **more):
+    """A night of a binary model, as the history holds it."""
+    setup = Setup(model="model", output="", threshold=None, direction="higher")
+    return Tally(date=day(night), setup=setup, binary=True, classes=["0", "1"], cells=cells, **more)
 
 
 class Site:

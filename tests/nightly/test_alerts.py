@@ -11,22 +11,16 @@ from reportgen.config import config_from
 from reportgen.config.nightly import Nightly
 from reportgen.judge.alerts import watches
 from reportgen.judge.baseline import timeline_of
-from reportgen.results.tallies import Setup, Tally
 from reportgen.stats.pooled_auc import auc_sums
 from reportgen.stats.ranking import Ranking
-from tests.nightly.logs import Site, alerts, day, rows
-
-SETUP = Setup(model="model", output="", threshold=None, direction="higher")
+from tests.nightly.logs import Site, alerts, day, rows, tally
 
 
 def recall_watch(*found, size=100):
     """After four nights of 90 in 100. None is a night without positives."""
     nights = [
-        Tally(
-            date=day(night),
-            setup=SETUP,
-            binary=True,
-            classes=["0", "1"],
+        tally(
+            night,
             cells=[(0, 0, 50), *([] if hits is None else [(1, 1, hits), (1, 0, size - hits)])],
             decided_by="labels",
         )

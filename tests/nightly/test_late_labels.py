@@ -6,8 +6,7 @@ import pytest
 
 from reportgen.judge.label_share import held_nights
 from reportgen.nightly.history import read_history
-from reportgen.results.tallies import Setup, Tally
-from tests.nightly.logs import Site, alerts, day, rows
+from tests.nightly.logs import Site, alerts, day, rows, tally
 from tests.report.helpers import text_of
 
 
@@ -22,16 +21,8 @@ def flagged_only(night):
 def held(*labelled, size=1000):
     """The nights that are held back. A count is of cleared cases, or if negative of flagged; a pair, both."""
     labelled = [n if isinstance(n, tuple) else (max(n, 0), max(-n, 0)) for n in labelled]
-    setup = Setup(model="model", output="", threshold=None, direction="higher")
     nights = [
-        Tally(
-            date=day(night),
-            setup=setup,
-            binary=True,
-            classes=["0", "1"],
-            cells=[(0, answer, n) for answer, n in enumerate(counts) if n],
-            pending=size - sum(counts),
-        )
+        tally(night, [(0, answer, n) for answer, n in enumerate(counts) if n], pending=size - sum(counts))
         for night, counts in enumerate(labelled)
     ]
     return [(own.date - day(0)).days for own in held_nights(nights)]
