@@ -22,8 +22,11 @@ from reportgen.results.provenance import Provenance
 def read(config: Config, *, keep_ids: bool = False, resume: Resume | None = None) -> Dataset:
     """With `keep_ids`, the test cases keep their ids and are not merged. A nightly run gives `resume`."""
     notes = Notes()
-    with open_database() as db, workers_for(config, db, notes, keep_ids) as workers:
-        loader = Loader(config, db, notes, resume.files if resume else None, workers)
+    with (
+        open_database() as db,
+        workers_for(config, db, notes, keep_ids) as workers,
+        Loader(config, db, notes, resume.files if resume else None, workers) as loader,
+    ):
         samples = find_samples(config, loader, notes, resume)
         labels = Labels([binding for sample in samples for binding in sample.bindings], config, resume)
         check_labels(labels, config)

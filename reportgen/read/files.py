@@ -2,82 +2,133 @@
 
 import glob
 import os
-from pathlib import Path
-from typing import TypeVar
+import stat
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path, PurePath
+from typing import Generic, TypeVar
 
 from reportgen.config import InputPath
 from reportgen.errors import Location, ReportgenError, did_you_mean
-from reportgen.read.limits import MAX_PARTS
+from reportgen.read.notes import some
+from reportgen.read.parts import Kind, Steps, find_parts, split_glob
+from reportgen.read.strays import START_BYTES
 
-# What is left beside the parts of an export.
-NOT_DATA = (".crc", ".md", ".yaml", ".yml", ".log", ".html", ".pdf", ".png", ".py", ".ipynb")
 S3 = "s3://"
 
-Place = TypeVar("Place")
+Place = TypeVar("Place", covariant=True)
 
 
 class NoData(ReportgenError):
     """No file, or no row. For a nightly report that is news, not a mistake."""
 
 
+@dataclass(frozen=True)
+class File(Generic[Place]):
+    steps: Steps  # below the listing's folder
+    kept_at: Place
+    version: object  # differs once the file has changed
+
+
+@dataclass(frozen=True)
+class Listing(Generic[Place]):
+    folder: str  # as written, up to the file's name or the first wildcard
+    files: list[File[Place]]
+    is_one_file: bool = False
+    pattern: Steps = ()
+    passed_over: dict[Steps, str] = field(default_factory=dict)
+    folders_passed_over: frozenset[Steps] = frozenset()
+
+    def address(self, steps: Steps) -> str:
+        return address_in(self.folder, steps)
+
+
+def address_in(folder: str, steps: Steps) -> str:
+    return "/".join([folder, *steps]) if folder.startswith(S3) else Path(folder, *steps).as_posix()
+
+
 def public_name(written: InputPath) -> str:
-    """Reports get published, so a path from the root or the home folder is cut to its last step."""
-    text = written.written
-    return Path(text).name if Path(text).is_absolute() or text.startswith(("~", S3)) else text
+    """Give the name by which an error calls an input. For a report's names, see `file_names`."""
+    return written.written
 
 
-def files_of(written: InputPath, at: Location) -> dict[str, Path]:
-    """Each file, by the name that is shown for it."""
-    path, name = written.path, public_name(written)
+def files_of(written: InputPath, is_table: Callable[[bytes], bool], at: Location) -> Listing[Path]:
+    path, text = written.path, Path(written.written)
     try:
         if path.is_file():
-            return {name: path}
-        if path.is_dir():
-            found = [file for file in path.rglob("*") if is_part(file.relative_to(path)) and file.is_file()]
-            named = {(Path(name) / file.relative_to(path)).as_posix(): file for file in found}
-        else:
-            named = _matches(written)
-        if not named:
+            return Listing(str(text.parent), [_file((text.name,), path)], is_one_file=True)
+        steps, pattern = (text.parts, ()) if path.is_dir() else split_glob(text.parts)
+        disk = _Disk(path.parents[len(pattern) - 1] if pattern else path, str(Path(*steps)))
+        if not disk.top.is_dir():
             raise _nothing_there(written, at)
+        found = find_parts(disk, pattern, is_table, at)
+        if not found.parts:
+            raise _nothing_there(written, at, passed_over_in(disk.written, found.passed_over))
+        files = [_file(part, disk.top.joinpath(*part)) for part in found.parts]
     except OSError as error:
-        raise ReportgenError(f"cannot open {name}: {error.strerror}", at, "check the path") from error
-    return within_limit(named, name, at)
+        fix = "check the path and its permissions, or use a glob that leaves it out"
+        raise ReportgenError(f"cannot open {error.filename or text}: {error.strerror}", at, fix) from error
+    return Listing(disk.written, files, False, pattern, found.passed_over, found.folders)
 
 
-def within_limit(named: dict[str, Place], name: str, at: Location) -> dict[str, Place]:
-    if len(named) > MAX_PARTS:
-        what = f"{name} has {len(named):,} files, and the limit is {MAX_PARTS:,}"
-        raise ReportgenError(what, at, "write fewer, larger parts")
-    return dict(sorted(named.items()))
+def passed_over_in(folder: str, passed_over: dict[Steps, str]) -> str:
+    """Give the end of a sentence which says that there are no data files."""
+    return f"; passed over: {some(address_in(folder, path) for path in passed_over)}" * bool(passed_over)
 
 
-def is_part(path: Path) -> bool:
-    hidden = any(step.startswith((".", "_", "~$")) for step in path.parts)
-    return not hidden and path.suffix.lower() not in NOT_DATA
+def _file(steps: Steps, path: Path) -> File[Path]:
+    try:
+        status = path.stat()
+    except FileNotFoundError:  # rotated away a moment ago, which whoever opens it will find
+        return File(steps, path, None)
+    return File(steps, path, (status.st_size, status.st_mtime_ns))
 
 
-def _matches(written: InputPath) -> dict[str, Path]:
-    pattern = written.written if not written.written.startswith("~/") else str(written.path)
-    # Path.glob takes no absolute pattern.
-    names = glob.glob(pattern, root_dir=written.folder, recursive=True)  # noqa: PTH207
-    names = [name for name in names if (written.folder / name).is_file()]
-    if not Path(pattern).name.startswith(("_", ".")):
-        names = [name for name in names if is_part(Path(Path(name).name))]
-    if names and Path(pattern).is_absolute():
-        top = os.path.commonpath([Path(name).parent for name in names])
-        return {Path(name).relative_to(top).as_posix(): Path(name) for name in names}
-    return {name: written.folder / name for name in names}
+@dataclass(frozen=True)
+class _Disk:
+    top: Path
+    written: str
+
+    def names(self, folder: Steps) -> list[str]:
+        return sorted(entry.name for entry in self.top.joinpath(*folder).iterdir())
+
+    def kind(self, path: Steps) -> Kind | None:
+        place = self.top.joinpath(*path)
+        try:
+            mode = place.stat().st_mode
+        except PermissionError:
+            raise
+        except OSError:
+            return "broken" if place.is_symlink() else None
+        return "file" if stat.S_ISREG(mode) else "folder" if stat.S_ISDIR(mode) else "broken"
+
+    def real(self, path: Steps) -> PurePath:
+        return Path(os.path.realpath(self.top.joinpath(*path)))  # `resolve` raises on a loop
+
+    def holds(self, folder: PurePath, name: str) -> list[str] | None:
+        try:
+            return [entry.name for entry in Path(folder, name).iterdir()]
+        except OSError:
+            return [] if os.path.isdir(folder / name) else None  # noqa: PTH112 (Path's raises if forbidden)
+
+    def start(self, file: Steps) -> bytes:
+        with self.top.joinpath(*file).open("rb") as opened:
+            return opened.read(START_BYTES)
+
+    def address(self, path: Steps) -> str:
+        return address_in(self.written, path)
 
 
-def _nothing_there(written: InputPath, at: Location) -> ReportgenError:
+def _nothing_there(written: InputPath, at: Location, passed_over: str = "") -> ReportgenError:
     path, text = written.path, written.written
     if "://" in text:
         return ReportgenError(f"{text} is not a local file", at, "download it, and give its path")
     if path.is_dir():
-        return NoData(f"the folder {text} holds no data files", at, "check that they were written")
+        what = f"the folder {text} holds no data files{passed_over}"
+        return NoData(what, at, "check that they were written")
     if path.exists():
         return ReportgenError(f"{text} is not an ordinary file", at, "save the data to a file")
     beside = [str(Path(text).parent / file.name) for file in path.parent.glob("*")]
     fix = did_you_mean(text, beside, f"check the path; it is read from the folder {written.folder.resolve()}")
     what = f"no file matches {text}" if glob.escape(text) != text else f"there is no file {text}"
-    return NoData(what, at, fix)
+    return NoData(what + passed_over, at, fix)

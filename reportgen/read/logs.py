@@ -1,5 +1,6 @@
 """What a nightly run needs beside the cases: the files to choose from, and each night's rows."""
 
+import os
 from collections import Counter, defaultdict
 from datetime import date
 from pathlib import Path
@@ -7,7 +8,9 @@ from pathlib import Path
 from reportgen.cases import Logs, NightRows, Resume
 from reportgen.config import Config
 from reportgen.read.collect import Rows
+from reportgen.read.file_names import is_rooted, names_for
 from reportgen.read.files import NoData, files_of
+from reportgen.read.load import table_test
 from reportgen.read.table import PART_SHIFT
 from reportgen.read.task import Task
 from reportgen.results.provenance import Exclusion
@@ -17,15 +20,28 @@ def log_files(config: Config, required: bool) -> dict[str, Path]:
     """The files of predictions, by name. Unless they are `required`, they may all be gone."""
     ((name, model),) = config.models.items()
     try:
-        return files_of(model.file, config.at("predictions", name, "file"))
+        listing = files_of(model.file, table_test(config), config.at("predictions", name, "file"))
     except NoData:
         if required and not model.file.path.is_dir():
             raise
         return {}
+    names = names_for(model.file, listing, config)
+    return {names.of[file.steps]: file.kept_at for file in listing.files}
 
 
 def truth_files(config: Config) -> dict[str, Path]:
-    return files_of(config.truth, config.at("truth")) if config.truth else {}
+    """The files of labels, by the names under which a history stores them. No report shows these."""
+    if not config.truth:
+        return {}
+    listing = files_of(config.truth, table_test(config), config.at("truth"))
+    paths = [file.kept_at for file in listing.files]
+    if not is_rooted(config.truth):
+        is_whole = listing.is_one_file
+        return {
+            config.truth.written if is_whole else listing.address(f.steps): f.kept_at for f in listing.files
+        }
+    top = os.path.commonpath([path.parent for path in paths]) if listing.pattern else config.truth.path.parent
+    return {path.relative_to(top).as_posix(): path for path in paths}
 
 
 def logs_of(rows: Rows, task: Task, resume: Resume) -> Logs:
@@ -39,8 +55,11 @@ def logs_of(rows: Rows, task: Task, resume: Resume) -> Logs:
     )
     files: dict[int, set[str]] = defaultdict(set)
     totals: dict[int, Counter[int | None]] = defaultdict(Counter)
+    alike: dict[str, set[str]] = defaultdict(set)  # a packed copy holds the night once its original is gone
+    for each in table.parts:
+        alike[each.sha256].add(each.name)
     for day, part, gap, total in rows.db.rows(query):
-        files[day].add(table.parts[part].name)
+        files[day] |= alike[table.parts[part].sha256]
         totals[day][gap] += total
     for truth in {field.table for field in staging.shared["truth"]} - {table}:
         found = f"SELECT DISTINCT {night} AS night, {staging.place(truth)} >> {PART_SHIFT} AS part"

@@ -1,17 +1,18 @@
 """Objects in S3. Credentials and the endpoint come from wherever the AWS tools look, never the config."""
 
 import glob
-import posixpath
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePath, PurePosixPath
 from typing import Any
 
 from reportgen import preload
 from reportgen.errors import Location, MachineError, ReportgenError
-from reportgen.read.files import S3, NoData, is_part, within_limit
+from reportgen.read.files import S3, File, Listing, NoData, address_in, passed_over_in
+from reportgen.read.parts import Kind, Steps, find_parts, split_glob
+from reportgen.read.strays import START_BYTES
 
 BLOCK_BYTES = 32 * 2**20
 
@@ -29,35 +30,84 @@ class S3Object:
             shutil.copyfileobj(original, copy, BLOCK_BYTES)
 
 
-def objects_of(url: str, at: Location) -> dict[str, S3Object]:
-    """An object, a folder or a glob, named as the same files would be under an absolute path."""
+def objects_of(url: str, is_table: Callable[[bytes], bool], at: Location) -> Listing[S3Object]:
+    """List an object, a folder or a glob."""
     path = url.removeprefix(S3).rstrip("/")
     bucket, _, inside = path.partition("/")
     if not bucket or glob.escape(bucket) != bucket:
         raise ReportgenError(f"{url} names no one bucket", at, "write it as s3://BUCKET/KEY")
     with _bucket(url, at) as s3:
         try:
-            kind = s3.info(path)["type"] if inside else "directory"
+            entry = s3.info(path) if inside else {"type": "directory"}
         except FileNotFoundError:
-            kind = None
-        if kind == "file":
-            return {posixpath.basename(path): S3Object(path)}
-        if kind:
-            top = posixpath.dirname(path)
-            keys = [key for key in _files(s3.find(path, detail=True)) if is_part(Path(key[len(path) + 1 :]))]
-        else:
-            keys = _files(s3.glob(path, detail=True))
-            if not posixpath.basename(path).startswith(("_", ".")):
-                keys = [key for key in keys if is_part(Path(posixpath.basename(key)))]
-            top = posixpath.commonpath([posixpath.dirname(key) for key in keys] or [""])
-    if not keys:
-        raise NoData(f"there are no data files at {url}", at, "check the address")
-    return within_limit({key.removeprefix(f"{top}/"): S3Object(key) for key in keys}, url, at)
+            entry = None
+        if entry and entry["type"] == "file":
+            folder, _, name = path.rpartition("/")
+            return Listing(S3 + folder, [File((name,), S3Object(path), _version(entry))], is_one_file=True)
+        steps, pattern = (path.split("/"), ()) if entry else split_glob(path.split("/"))
+        prefix = _Prefix(s3, "/".join(steps), pattern)
+        found = find_parts(prefix, pattern, is_table, at)
+    if not found.parts:
+        what = f"there are no data files at {url}{passed_over_in(S3 + prefix.top, found.passed_over)}"
+        raise NoData(what, at, "check the address")
+    files = [File(part, S3Object(prefix.key(part)), _version(prefix.files[part])) for part in found.parts]
+    return Listing(S3 + prefix.top, files, False, pattern, found.passed_over, found.folders)
 
 
-def _files(listing: dict[str, dict[str, Any]]) -> list[str]:
-    """Consoles make an empty object to stand for a folder."""
-    return [key for key, entry in listing.items() if entry["type"] == "file" and not key.endswith("/")]
+def _version(entry: dict[str, Any]) -> object:
+    return entry["size"], entry.get("ETag")
+
+
+class _Prefix:
+    """The objects under a prefix as a tree of folders, from one listing."""
+
+    def __init__(self, s3: Any, top: str, pattern: Steps) -> None:
+        self._s3, self.top = s3, top
+        self.files: dict[Steps, dict[str, Any]] = {}
+        self._folders: dict[Steps, set[str]] = {(): set()}
+        # A pattern for one folder's files needs no listing of all that lies below it.
+        self._is_whole = len(pattern) != 1 or pattern == ("**",)
+        entries = s3.find(top, detail=True).values() if self._is_whole else s3.ls(top, detail=True)
+        for entry in entries:
+            path = tuple(entry["name"][len(top) + 1 :].split("/"))
+            for depth, name in enumerate(path):
+                self._folders.setdefault(path[:depth], set()).add(name)
+            if entry["type"] != "file":
+                self._folders.setdefault(path, set())
+            elif path[-1]:  # consoles make an empty object to stand for a folder
+                self.files[path] = entry
+
+    def key(self, path: Steps) -> str:
+        return "/".join([self.top, *path])
+
+    def names(self, folder: Steps) -> list[str]:
+        return sorted(self._folders[folder] - {""})
+
+    def kind(self, path: Steps) -> Kind | None:
+        return "folder" if path in self._folders else "file" if path in self.files else None
+
+    def real(self, path: Steps) -> PurePath:
+        return PurePosixPath(self.key(path))
+
+    def holds(self, folder: PurePath, name: str) -> list[str] | None:
+        if folder.is_relative_to(self.top):
+            path = (*folder.relative_to(self.top).parts, name)
+            if path not in self._folders:
+                return None
+            if self._is_whole:
+                return self.names(path)
+        try:
+            keys = self._s3.ls(f"{folder}/{name}") if folder.parts else []
+        except (FileNotFoundError, PermissionError):  # credentials are often for one prefix alone
+            return None
+        return [key.rpartition("/")[2] for key in keys] or None
+
+    def start(self, file: Steps) -> bytes:
+        end = min(self.files[file]["size"], START_BYTES)
+        return bytes(self._s3.cat_file(self.key(file), start=0, end=end)) if end else b""
+
+    def address(self, path: Steps) -> str:
+        return address_in(S3 + self.top, path)
 
 
 @contextmanager

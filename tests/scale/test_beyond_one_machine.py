@@ -13,6 +13,7 @@ from reportgen import pipeline, progress
 from reportgen.config import config_from, load_config
 from reportgen.errors import MachineError, ReportgenError
 from reportgen.read import read
+from reportgen.read.files import File, Listing
 
 INPUT_CASES = sorted((Path(__file__).parents[1] / "cases" / "inputs").glob("*/report.yaml"))
 ROWS, PARTS = 1_200, 4
@@ -151,7 +152,8 @@ def test_what_cannot_be_split_is_refused_by_name(dask, tmp_path):
 
 
 def test_a_file_that_the_workers_lack_is_explained(dask, tmp_path, monkeypatch):
-    monkeypatch.setattr("reportgen.read.load.files_of", lambda *_: {"p.csv": tmp_path / "only here.csv"})
+    listing = Listing(".", [File(("p.csv",), tmp_path / "only here.csv", None)], is_one_file=True)
+    monkeypatch.setattr("reportgen.read.load.files_of", lambda *_: listing)
     assert "a Dask worker cannot see this file" in refusal("p.csv", dask=dask)
 
 

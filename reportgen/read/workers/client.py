@@ -113,6 +113,7 @@ class Workers:
             outline.cut_short,
             is_tally=job.tally,
             unique_id=outline.id,
+            sha256=outline.unpacked_sha256,
             sheet=outline.sheet,
         )
 

@@ -42,6 +42,7 @@ class Outline:
     doubles: frozenset[int]
     cut_short: bool
     sha256: str
+    unpacked_sha256: str
     rows: int
     guesses: list[Guess]
     id: int | None  # the column that was left out of the counting
@@ -81,6 +82,7 @@ def read_file(job: Job) -> Done:
             part.doubles,
             part.cut_short,
             fetched.sha256,
+            part.sha256,
             table.rows,
             notes.guesses,
             case_id,
