@@ -12,13 +12,19 @@ from reportgen.read.table import Part
 
 
 def read_parquet(source: Source) -> Part:
-    scan = f"read_parquet({literal(glob.escape(str(source.path.absolute())))}, hive_partitioning = false)"
+    path = literal(glob.escape(str(source.path.absolute())))
+    scan = f"read_parquet({path}, hive_partitioning = false)"
     try:
         columns = list(_columns(scan, source))
         if len(columns) > MAX_COLUMNS:
             what = f"this file has {len(columns):,} columns, and the limit is {MAX_COLUMNS:,}"
             raise source.error(what, "keep only the labels, the scores and the columns to slice by")
-        cells = ", ".join(f"{_cell(value, kind)} AS c{c}" for c, (_, value, kind) in enumerate(columns))
+        in_utc = _int96_names(path, source) if any("TIMESTAMP" in kind for _, _, kind in columns) else set()
+        if any("TIME ZONE" in kind or "TZ" in kind for _, _, kind in columns):
+            source.db.rows("SET TimeZone = 'UTC'")  # or their text would depend on the machine
+        cells = ", ".join(
+            f"{_cell(value, kind, name in in_utc)} AS c{c}" for c, (name, value, kind) in enumerate(columns)
+        )
         stored = source.db.store(f"SELECT {cells} FROM {scan}")
     except duckdb.OutOfMemoryException:
         raise
@@ -48,7 +54,22 @@ def _columns(scan: str, source: Source) -> Iterator[tuple[str, str, str]]:
             yield from ((f"{name}.{key}", f"{value}[{literal(key)}]", kind) for key, kind in fields.items())
 
 
-def _cell(value: str, kind: str) -> str:
+def _int96_names(path: str, source: Source) -> set[str]:
+    """Name the columns in Spark's INT96 type, whose times are in UTC though nothing marks them so."""
+    names = set()
+    parents: list[str] = []  # a prefix for each field still to come; the schema is listed depth first
+    query = f"SELECT name, type, coalesce(num_children, 0) FROM parquet_schema({path})"
+    for name, kind, children in source.db.rows(query):
+        prefix = parents.pop() + name + "." if parents else ""
+        parents += [prefix] * children
+        if kind == "INT96":
+            names.add(prefix[:-1])
+    return names
+
+
+def _cell(value: str, kind: str, in_utc: bool) -> str:
+    if in_utc:
+        return f"{value}::VARCHAR || '+00'"
     if kind == "DOUBLE":
         return value
     # A 32-bit 0.7 goes through text so that it stays 0.7, as in a CSV, and meets a threshold of 0.7.

@@ -3,23 +3,23 @@
 import re
 import zipfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
 
 from reportgen.errors import Location, MachineError, ReportgenError, did_you_mean
-from reportgen.read.formats.header import Row, configured_names, known_names
-from reportgen.read.formats.rows import cell_text, store_grid
+from reportgen.read.formats.header import Layout, Row, configured_names, find_layout, known_names
+from reportgen.read.formats.rows import cell_text, head_of, store_rows
+from reportgen.read.formats.sheet_layout import Grid, Range, SheetLayout, fill_merged, layout_of
 from reportgen.read.limits import MAX_WORKBOOK_BYTES, MAX_WORKBOOK_CELLS
-from reportgen.read.notes import Undecided, shown, some
+from reportgen.read.notes import Undecided, counted, shown, some
 from reportgen.read.source import Source
 from reportgen.read.table import Part, with_sheet
 
-Grid = list[list[Any]]
 EXTENT = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,9})"')
 
 
 def read_workbook(source: Source) -> Part:
-    grids = _grids(source, source.read.sheet)
+    grids, merged = _grids(source, source.read.sheet)
     sheet = next(iter(grids)) if source.read.sheet else _detected(grids, source)
     own = source
     if source.options.names_sheet:
@@ -28,10 +28,36 @@ def read_workbook(source: Source) -> Part:
 
     def sheets_with(column: str | None) -> list[str]:
         """Only an error asks, so the workbook is opened again."""
-        others = {name: grid for name, grid in _grids(source, None).items() if name != sheet}
+        others = {name: grid for name, grid in _grids(source, None)[0].items() if name != sheet}
         return [name for name, grid in others.items() if _has_heading(grid, column)]
 
-    return replace(store_grid(_rows(grids[sheet]), own), sheet=sheet, sheets_with=sheets_with)
+    with _as_damage(source):
+        layout = layout_of(source.path, sheet, merged[sheet])
+    return replace(_stored(grids[sheet], layout, own), sheet=sheet, sheets_with=sheets_with)
+
+
+def _stored(grid: Grid, sheet: SheetLayout, source: Source) -> Part:
+    """The header is found first, since a merged title would pass for one once it was filled."""
+    layout = _with_tall_names(find_layout(head_of(_rows(grid), source), source), grid, sheet.merged)
+    fill_merged(grid, sheet.merged, layout.skip)
+    hidden = (grid[max(rows.start, layout.skip) : rows.stop] for rows in sheet.hidden)
+    if total := sum(any(cell != "" for cell in row) for rows in hidden for row in rows):
+        reason = (
+            f"hiding or filtering does not remove a case, and {source.name} hides {counted(total, 'row')}"
+        )
+        source.notes.guess("every hidden row", "counted", reason)
+    return store_rows(_rows(grid), layout, source)
+
+
+def _with_tall_names(layout: Layout, grid: Grid, merged: list[Range]) -> Layout:
+    """Beside a group heading, a column's name is often merged down from the row above the header."""
+    if layout.header is None:
+        return layout
+    names = list(layout.header)
+    for (top, left), (bottom, right) in merged:
+        if top < bottom == layout.skip - 1 and left == right < len(names) and not names[left]:
+            names[left] = " ".join(cell_text(grid[top][left]).split())
+    return replace(layout, header=tuple(names))
 
 
 def _has_heading(grid: Grid, column: str | None) -> bool:
@@ -41,17 +67,27 @@ def _has_heading(grid: Grid, column: str | None) -> bool:
     return not column.isdecimal() and column.strip().casefold() in {cell.strip().casefold() for cell in cells}
 
 
-def _grids(source: Source, wanted: str | None) -> dict[str, Grid]:
-    """The sheet that is wanted, or else every visible one."""
+def _grids(source: Source, wanted: str | None) -> tuple[dict[str, Grid], dict[str, list[Range]]]:
+    """The cells and the merged ranges of the sheet that is wanted, or else of every visible one."""
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-    try:
+    with _as_damage(source):
         _check_size(source)
         with source.path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
             named = _configured([sheet.name for sheet in sheets], wanted, source)
             names = named or [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
-            return {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}
+            grids, merged = {}, {}
+            for name in names:
+                own = book.get_sheet_by_name(name)
+                grids[name], merged[name] = own.to_python(skip_empty_area=False), own.merged_cell_ranges or []
+            return grids, merged
+
+
+@contextmanager
+def _as_damage(source: Source) -> Iterator[None]:
+    try:
+        yield
     except (ReportgenError, MachineError, KeyboardInterrupt):
         raise
     except BaseException as error:  # a panic in the Rust parser is no Exception
