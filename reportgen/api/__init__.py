@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
@@ -13,6 +12,7 @@ from reportgen.api.frames import with_frames_saved
 from reportgen.api.report import Report, announce
 from reportgen.config import checked_formats, config_from, load_config
 from reportgen.errors import ReportgenError
+from reportgen.scratch import scratch_folder
 
 __all__ = ["Report", "evaluate", "run"]
 
@@ -39,7 +39,7 @@ def evaluate(predictions: pd.DataFrame | str | PathLike[str] | Mapping[str, Any]
 
     `settings` are config keys. Wherever a config names a file, a DataFrame may stand instead.
     """
-    with TemporaryDirectory(prefix="reportgen-") as scratch:
-        config = config_from(with_frames_saved({"predictions": predictions, **settings}, Path(scratch)))
+    with scratch_folder() as scratch:
+        config = config_from(with_frames_saved({"predictions": predictions, **settings}, scratch))
         results, answers = pipeline.evaluate_for(config, config.output.formats)
         return Report(results, config, answers)

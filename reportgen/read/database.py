@@ -5,12 +5,12 @@ from concurrent.futures import Executor, ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager
 from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 import duckdb
 
 from reportgen.errors import MachineError
+from reportgen.scratch import scratch_folder
 
 MOST_THREADS = 8  # each has buffers of its own
 # Past its limit, DuckDB spills to the scratch folder. The first holds 10 million rows on 2 cores.
@@ -120,17 +120,17 @@ class Database:
 
 @contextmanager
 def open_database() -> Iterator[Database]:
-    with TemporaryDirectory(prefix="reportgen-") as scratch:
+    with scratch_folder() as scratch:
         settings: dict[str, Any] = {
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
             "python_enable_replacements": False,
-            "temp_directory": str(Path(scratch, "spill")),
+            "temp_directory": str(scratch / "spill"),
         }
         with closing(duckdb.connect(config=settings)) as connection, ThreadPoolExecutor(1) as runner:
             connection.execute("SET enable_progress_bar = false")
             try:
-                yield Database(connection, Path(scratch), runner)
+                yield Database(connection, scratch, runner)
             except (duckdb.OutOfMemoryException, duckdb.IOException) as error:
                 fix = "free some disk space, or set TMPDIR to a larger disk"
                 raise MachineError("there is no room left to read the data", fix) from error

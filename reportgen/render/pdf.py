@@ -12,6 +12,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from reportgen.errors import MachineError
+from reportgen.scratch import scratch_folder
 
 LINUX_COMMANDS = {
     "debian": "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0",
@@ -90,8 +91,11 @@ def to_pdf(html: str, attached: Mapping[str, bytes], archival: bool = True) -> P
             for name, content in attached.items()
         ],
     }
-    with fixed_clock():
-        pages = weasyprint.HTML(string=with_even_lines(html), url_fetcher=fetcher).render(**options)
+    with fixed_clock(), scratch_folder() as scratch:
+        fonts = weasyprint.text.fonts.FontConfiguration()
+        # WeasyPrint has no setting for this, and removes a folder of its own only if it is garbage-collected.
+        fonts._folder = scratch
+        pages = weasyprint.HTML(string=with_even_lines(html), url_fetcher=fetcher).render(fonts, **options)
         content = bytes(pages.write_pdf(**options))
     # Only drawing the text shows for certain which letters are missing.
     if archival and any(font.missing for font in pages.fonts.values()):
