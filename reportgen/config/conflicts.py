@@ -1,8 +1,10 @@
 """Settings that are each valid, but not together."""
 
+import json
 import re
 from collections.abc import Iterator
 
+from reportgen.config.baseline import possible_baselines
 from reportgen.config.schema import Config
 from reportgen.config.sections import ThresholdRule
 from reportgen.errors import Location, Problem, did_you_mean
@@ -17,6 +19,8 @@ def conflicts(config: Config) -> Iterator[tuple[set[str], Problem]]:
     if config.baseline and config.baseline not in names:
         fix = did_you_mean(config.baseline, names, f"choose one of {', '.join(names)}")
         yield {"predictions"}, Problem(f"there is no model {config.baseline!r}", config.at("baseline"), fix)
+    if problem := _misplaced_baseline(config):
+        yield {"predictions", "baseline"}, problem
 
     if config.costs is None and "cost" in config.ordering.metrics:
         yield {"costs"}, Problem("cost needs the price of each mistake", config.at("priority"), ADD_COSTS)
@@ -51,6 +55,27 @@ def conflicts(config: Config) -> Iterator[tuple[set[str], Problem]]:
         yield set(), Problem(what, Location(at.file.partition("=")[0], at.line), fix)
     if config.report == "nightly":
         yield from (({"predictions", "columns"}, problem) for problem in _nightly_conflicts(config))
+
+
+def _misplaced_baseline(config: Config) -> Problem | None:
+    """Gates pass over the baseline, so with the models the wrong way round a worse one would ship."""
+    is_gated = config.report == "release" or any(r.max_drop is not None for r in config.require)
+    names = list(config.predictions)
+    if config.baseline or not is_gated or len(names) < 2:
+        return None
+    first, possible = names[0], possible_baselines(names)
+    if first in possible:
+        return None
+    what = f"{first!r} is listed first, which makes it the baseline, but the names suggest {possible[0]!r}"
+    fix = (
+        f"to judge {first!r} against {possible[0]!r}, add `baseline: {_as_written(possible[0])}`\n"
+        f"if {first!r} is the baseline, add `baseline: {_as_written(first)}`"
+    )
+    return Problem(what, config.at("predictions"), fix)
+
+
+def _as_written(name: str) -> str:
+    return name if re.fullmatch(r"[A-Za-z][\w.-]*", name) else json.dumps(name, ensure_ascii=False)
 
 
 def _nightly_conflicts(config: Config) -> Iterator[Problem]:

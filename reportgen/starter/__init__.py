@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from reportgen.cases import Dataset
+from reportgen.config.baseline import possible_baselines
 from reportgen.errors import ReportgenError
 from reportgen.read import read
 from reportgen.read.notes import some
@@ -40,6 +41,8 @@ def starter_config(
         if any((g.setting, g.value) == ("probabilities", "false") for g in dataset.provenance.guesses):
             dataset = answered(draft, ask, read)  # a priority of ranking needs to know if they are logits
     set_thresholds(draft, dataset, ask, ask_number)
+    if len(draft.models) > 1:
+        _set_baseline(draft, ask)
     return written(draft, dataset, out, defaulted=priority is None and ask is None)
 
 
@@ -57,6 +60,21 @@ def _with_task_settled(draft: Draft, ask: Ask | None, ask_number: AskNumber | No
     if dataset.binary:
         draft.settings.setdefault("positive", dataset.classes[1])
     return dataset
+
+
+def _set_baseline(draft: Draft, ask: Ask | None) -> None:
+    names = list(draft.models)
+    possible = possible_baselines(names)
+    draft.settings["baseline"] = possible[0]
+    if len(possible) == 1:
+        draft.comments["baseline"] = "the model that the others are compared with, going by the names"
+    elif ask:
+        question = "Which model is the baseline that the others are compared with, such as the one in use?"
+        draft.settings["baseline"] = names[ask(question, names)]
+    else:
+        draft.comments["baseline"] = (
+            "a guess from the order: name the model in use, which a release must match"
+        )
 
 
 def _set_truth_apart(draft: Draft, ask: Ask | None) -> None:

@@ -19,6 +19,7 @@ class Draft:
     truth_sheet: str | None = None
     own: dict[str, dict[str, Any]] = field(default_factory=dict)  # settings, by model
     settings: dict[str, Any] = field(default_factory=dict)
+    comments: dict[str, str] = field(default_factory=dict)  # by setting, in place of the usual one
 
     def settings_of(self, model: str) -> dict[str, Any]:
         """Where one model's settings go. An only model's are at the top level."""

@@ -16,6 +16,7 @@ from reportgen.starter.goals import undecided_models
 
 COMMENTS = {
     "truth": "the file of true labels",
+    "baseline": "the model that the others are compared with",
     "match": "rows pair up in the order of the files",
     "positive": "the class that the model should find",
     "abstain": "no result, so counted apart; to count it as a label, list it under `classes` instead",
@@ -33,6 +34,7 @@ def written(draft: Draft, dataset: Dataset, out: Path, defaulted: bool) -> str:
     values = draft.values(lambda file: re.sub("^~", "./~", relative(file)))
     preset = PRESETS.get(draft.config().ordering.name)
     comments = COMMENTS | {"priority": preset.suits if preset else "the metrics, most important first"}
+    comments |= draft.comments
     exclusions = (each for flow in dataset.provenance.flows for each in flow.excluded)
     left_out = sum(each.cases for each in exclusions if each.reason != INDETERMINATE)
     comments["missing"] = f"leaves out {counted(left_out, 'incomplete case')}; the report says so"

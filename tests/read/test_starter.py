@@ -58,7 +58,9 @@ def test_it_asks_which_column(started):
 
 
 def test_columns_can_be_models(started):
-    config = started({"p.csv": "truth,svm_prob,tree_prob\n1,0.9,0.8\n0,0.2,0.3\n"}, ["Each"], "ranking")
+    files = {"p.csv": "truth,svm_prob,tree_prob\n1,0.9,0.8\n0,0.2,0.3\n"}
+    config = started(files, ["Each", "tree"], "ranking")
+    assert config.baseline == "tree_prob"
     assert list(config.models) == ["svm_prob", "tree_prob"]
 
 
@@ -100,7 +102,7 @@ def test_without_a_cut_off_a_rule_suits_the_priority(started):
 
 
 def test_labels_and_numbers_can_each_be_a_model(started):
-    config = started(ASSAY, ["Each", "As no result", "A miss"], cut_offs=[0.8])
+    config = started(ASSAY, ["Each", "As no result", "A miss", "Kit"], cut_offs=[0.8])
     assert {name: model.threshold for name, model in config.models.items()} == {"Kit": None, "OD": 0.8}
     assert set(config.abstain) == {"Invalid", "Equivocal"}
 
