@@ -9,6 +9,7 @@ import duckdb
 import numpy as np
 import pandas as pd
 
+from reportgen.api.indexes import check_indexes
 from reportgen.config import InputPath
 from reportgen.errors import Location, ReportgenError
 from reportgen.read.names import Fit, id_fit
@@ -39,7 +40,12 @@ def with_frames_saved(settings: dict[str, Any], scratch: Path) -> dict[str, Any]
             return value.tolist()
         return [replaced(part, name) for part in value] if isinstance(value, list | tuple) else value
 
-    return {key: replaced(value, key) for key, value in settings.items()}
+    with_files = {key: replaced(value, key) for key, value in settings.items()}
+    if by_index and "match" not in settings:
+        models = [(saved[id(frame)].written, frame) for frame in _frames_in([settings["predictions"]])]
+        truths = ((saved[id(frame)].written, frame) for frame in _frames_in([settings.get("truth")]))
+        check_indexes(models, next(truths, None))
+    return with_files
 
 
 def _frames_in(values: Any) -> Iterator[pd.DataFrame]:
