@@ -19,12 +19,14 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.errors import Location, MachineError, Problem, ReportgenError
+from reportgen.results.stored import are_results
 
 RESULTS = "results.json"
 MANIFEST = ".reportgen-files.json"  # the hash of each file that a run wrote
 STAGING = ".reportgen-staging"
 JOURNAL, NEW, OLD = (f"{STAGING}/{part}" for part in ("journal.json", "new", "old"))
 ELSEWHERE = "choose another folder with --out"
+MOST_NAMED = 6
 
 
 def write_folder(folder: Path, files: Mapping[str, bytes], *, protect: Iterable[Path] = ()) -> list[Path]:
@@ -61,10 +63,10 @@ def _plan(folder: Path, files: Mapping[str, bytes], inputs: list[Path]) -> tuple
 
     recorded, wanted = _json_object(folder, MANIFEST), _hashes(files)
     ours = {name: found for name in recorded if (found := _hash_at(folder, name)) and found == recorded[name]}
-    # Copying a folder often loses its hidden files.
-    lost_manifest = not recorded and {"schema_version", "priority"} <= _json_object(folder, RESULTS).keys()
+    # Copying a folder often loses its hidden files. The results vouch for themselves, but for no other file.
+    lost_manifest = not recorded and are_results(_read(folder, RESULTS) or b"")
 
-    problems = []
+    problems, unproven = [], []
     for name in (*files, MANIFEST):
         path, found = folder / name, _hash_at(folder, name)
         at, move_it = Location(str(path)), f"move or delete it, or {ELSEWHERE}"
@@ -75,9 +77,18 @@ def _plan(folder: Path, files: Mapping[str, bytes], inputs: list[Path]) -> tuple
             continue
         elif is_input(name):
             problems.append(Problem("the report would overwrite one of its own inputs", at, ELSEWHERE))
-        elif name not in ours and not lost_manifest:
-            whose = "has been edited since reportgen wrote it" if name in recorded else "is not reportgen's"
-            problems.append(Problem(f"the report would overwrite a file that {whose}", at, move_it))
+        elif name in ours or (lost_manifest and name == RESULTS):
+            continue
+        elif name in recorded:
+            what = "the report would overwrite a file that has been edited since reportgen wrote it"
+            problems.append(Problem(what, at, move_it))
+        elif lost_manifest:
+            unproven.append(name)
+        else:
+            what = "the report would overwrite a file that reportgen has no record of writing"
+            problems.append(Problem(what, at, move_it))
+    if unproven:
+        problems.append(_without_manifest(folder, unproven))
     if problems:
         raise ReportgenError.of(problems)
 
@@ -85,6 +96,21 @@ def _plan(folder: Path, files: Mapping[str, bytes], inputs: list[Path]) -> tuple
     if recorded.get(RESULTS) == wanted[RESULTS]:
         return [*files, MANIFEST], others
     return [*files, *(name for name in others if not is_input(name)), MANIFEST], {}
+
+
+def _without_manifest(folder: Path, names: list[str]) -> Problem:
+    listed = ", ".join(names[:MOST_NAMED])
+    if others := names[MOST_NAMED:]:
+        places = dict.fromkeys("".join(name.partition("/")[:2]) for name in others)
+        listed += f" and {len(others)} more ({', '.join(places)})"
+    what = f"the report would overwrite {listed}, which reportgen has no record of writing"
+    fix = (
+        f"move what is yours, or {ELSEWHERE}\n"
+        "if this is an earlier report that was copied or restored without its hidden files, delete what is "
+        "named above, once\n"
+        f"next time copy {MANIFEST} too; GitHub's upload-artifact needs `include-hidden-files: true`"
+    )
+    return Problem(what, Location(str(folder)), fix)
 
 
 def _swap(folder: Path, outgoing: list[str], incoming: Mapping[str, bytes]) -> None:

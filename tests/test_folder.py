@@ -1,6 +1,7 @@
 """A report reaches its folder whole or not at all, and the user's files are left alone."""
 
 import errno
+import gzip
 import hashlib
 import itertools
 import json
@@ -20,7 +21,7 @@ from reportgen.folder import MANIFEST, STAGING, write_folder
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals, links or permissions")
 
 OLD = {
-    "results.json": b'{"schema_version": 1, "priority": "old"}',
+    "results.json": gzip.decompress((Path(__file__).parent / "stored/v1-screening.json.gz").read_bytes()),
     "report.html": b"old html",
     "report.pdf": b"old pdf",
     "figures/roc.svg": b"old figure",
@@ -129,12 +130,43 @@ def test_a_file_with_equal_bytes_is_no_obstacle(tmp_path):
 
 
 @pytest.mark.parametrize("manifest", [None, b"", b"[1]", b"\xff{"])
-def test_a_report_is_recognised_without_its_manifest(out, manifest):
+def test_without_a_manifest_only_the_results_vouch_for_themselves(out, manifest):
     (out / MANIFEST).unlink()
     if manifest is not None:
         (out / MANIFEST).write_bytes(manifest)
+    with pytest.raises(ReportgenError, match=r"(?s)overwrite report\.html, which.*--out.*hidden files"):
+        write_folder(out, NEW)
+    assert contents(out) == OLD
+
+    (out / "report.html").unlink()
     write_folder(out, NEW)
     assert contents(out) == OLD | NEW  # nothing shows who wrote the other files
+
+
+def test_a_copy_without_its_manifest_is_adopted_by_a_run_that_writes_the_same(out):
+    (out / MANIFEST).unlink()
+    write_folder(out, OLD)
+    write_folder(out, NEW)
+    assert contents(out) == NEW
+
+
+@pytest.mark.parametrize(
+    "results", [b'{"schema_version": 1, "priority": "high"}', b'{"note": "mine",' + OLD["results.json"][1:]]
+)
+def test_results_that_only_resemble_ours_are_kept(tmp_path, results):
+    (tmp_path / "results.json").write_bytes(results)
+    with pytest.raises(ReportgenError, match="no record"):
+        write_folder(tmp_path, NEW)
+    assert contents(tmp_path) == {"results.json": results}
+
+
+def test_many_files_without_a_manifest_make_one_short_error(tmp_path):
+    figures = [f"figures/{number}.svg" for number in range(40)]
+    write_folder(tmp_path, OLD | dict.fromkeys(figures, b"old"))
+    (tmp_path / MANIFEST).unlink()
+    with pytest.raises(ReportgenError, match=r"and 34 more \(figures/\)") as caught:
+        write_folder(tmp_path, OLD | dict.fromkeys(figures, b"new"))
+    assert len(caught.value.problems) == 1
 
 
 def test_an_input_is_neither_overwritten_nor_removed(out):

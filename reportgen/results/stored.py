@@ -7,9 +7,11 @@ from typing import Any
 from pydantic import ValidationError
 
 from reportgen.errors import Location, ReportgenError
+from reportgen.metrics import Needs, metric_named
 from reportgen.results.document import Results
 
 NEWEST = Results.model_fields["schema_version"].default
+SMALLEST_SCORED_GROUP = 5
 
 
 def load_results(path: Path) -> Results:
@@ -25,6 +27,13 @@ def load_results(path: Path) -> Results:
     if isinstance(version, int) and version > NEWEST:
         what = f"the results have format version {version}, and this reportgen reads up to {NEWEST}"
         raise ReportgenError(what, at, "upgrade reportgen")
+    if _is_public_part(stored):
+        what = "these results hold only the public keys, as the copy attached to a PDF does"
+        fix = (
+            "a report also needs the `detail` keys: give the results.json from the report's folder, "
+            "or use `reportgen run` on the predictions"
+        )
+        raise ReportgenError(what, at, fix)
     try:
         return Results.model_validate(stored)
     except ValidationError as error:
@@ -36,9 +45,35 @@ def load_results(path: Path) -> Results:
         ) from None
 
 
+def are_results(content: bytes) -> bool:
+    """Say whether this is a whole results.json, with no key that reportgen does not write."""
+    try:
+        return "schema_version" in Results.model_validate_json(content).model_fields_set
+    except ValidationError:
+        return False
+
+
+def _is_public_part(stored: Any) -> bool:
+    required = {key for key, field in Results.model_fields.items() if field.is_required()}
+    return isinstance(stored, dict) and required - stored.keys() == {"detail"}
+
+
 def public_part(results: Results) -> Any:
     """results.json as plain values, without anything private."""
     return _without_detail(json.loads(results.to_json()), is_record=True)
+
+
+def attached_copy(results: Results) -> bytes:
+    """The public keys, less what gives a score away: one case's Brier score is its squared error."""
+    public = public_part(results)
+    for group in (group for model in public["models"] for group in model["slices"]):
+        if group["n"] < SMALLEST_SCORED_GROUP:
+            group["metrics"] = {
+                name: estimate
+                for name, estimate in group["metrics"].items()
+                if metric_named(name).needs is not Needs.PROBABILITIES
+            }
+    return json.dumps(public, indent=1, ensure_ascii=False).encode() + b"\n"
 
 
 def _without_detail(value: Any, is_record: bool) -> Any:
