@@ -60,11 +60,11 @@ class Document:
             template.render(public)  # hands out the numbers
             return Markup(re.sub(r"[ \t]*\n[ \t\n]*", "\n", template.render(public)))
 
-    def page(self, on_screen: bool = True) -> str:
+    def page(self, on_screen: bool = True, closing: str = "") -> str:
         font_type = "woff2" if on_screen else "ttf"  # the smaller file; the one that is quicker to load
         explores = on_screen and 'id="explorer"' in self.body
         return self.environment.get_template("page.html").render(
-            body=self.body,
+            body=self.body + closing,
             fonts={weight: _font_uri(name, font_type) for weight, name in FONT_WEIGHTS.items()},
             on_screen=on_screen,
             script=self._explorer.script if explores else None,

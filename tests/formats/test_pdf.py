@@ -1,4 +1,5 @@
 import io
+import json
 import subprocess
 import sys
 
@@ -6,6 +7,7 @@ import pytest
 from pypdf import PdfReader
 
 from reportgen.render.pdf import pango_install_command, to_pdf
+from reportgen.results.stored import public_part
 from tests.formats import nasty
 from tests.formats.reports import report_of
 
@@ -39,7 +41,8 @@ def test_it_is_pdf_a_with_a_title_bookmarks_and_the_results(report):
     assert pdf.metadata.title == nasty.TITLE
     assert pdf.outline[0].title == nasty.TITLE
     assert len(pdf.outline[1]) > 3
-    assert dict(pdf.attachments) == {"results.json": [report.files["results.json"]]}
+    assert list(pdf.attachments) == ["results.json"]
+    assert json.loads(pdf.attachments["results.json"][0]) == public_part(report.results)
 
 
 def test_a_letter_that_no_font_has_gives_a_plain_pdf_and_a_warning(tmp_path, monkeypatch):

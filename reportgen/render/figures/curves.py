@@ -11,6 +11,10 @@ from reportgen.metrics import Counts
 from reportgen.metrics.decisions import FALSE_POSITIVE_RATE, PRECISION, RECALL, SPECIFICITY
 from reportgen.render.figures import style
 from reportgen.render.model_view import ModelView, as_counts
+from reportgen.stats.arrays import Floats, Ints
+from reportgen.stats.drawing import even_edges
+
+THRESHOLD_STEPS = 200  # each is narrower than the line that is drawn
 
 
 def _sweep(model: ModelView) -> Counts:
@@ -80,18 +84,37 @@ def _match_histogram(axes: Axes, model: ModelView) -> None:
         axes.set_xlim(histogram.edges[0], 1)
 
 
+def _threshold_grid(model: ModelView) -> tuple[Floats, Ints]:
+    """Return even thresholds, and the curve's point at each.
+
+    The curve's own thresholds are cases' scores, which could be read back from a vector figure.
+    """
+    assert model.detail.curve
+    sign = 1 if model.detail.direction == "higher" else -1
+    scores, histogram = np.array(model.detail.curve.thresholds), model.detail.split_histogram
+    low, high = (histogram.edges[0], histogram.edges[-1]) if histogram else (scores.min(), scores.max())
+    if histogram and histogram.logarithmic:
+        grid = np.geomspace(low, high, THRESHOLD_STEPS + 1)
+    else:
+        grid = even_edges(low, high, THRESHOLD_STEPS)
+    if model.threshold and low <= model.threshold.value <= high:
+        grid = np.union1d(grid, [model.threshold.value])
+    grid = grid[::-sign]  # from the strictest, as the curve runs
+    points = np.searchsorted(-sign * scores, -sign * grid, side="right") - 1
+    return grid[points >= 0], points[points >= 0]
+
+
 def trade_off(model: ModelView, x: str, names: Sequence[str]) -> Figure:
     """`names` are the words for recall, precision and specificity."""
-    assert model.detail.curve
     figure, axes = style.one_panel(style.HALF_WIDTH, 1.85, legend_rows=1)
-    thresholds, sweep = np.array(model.detail.curve.thresholds), _sweep(model)
+    (thresholds, points), sweep = _threshold_grid(model), _sweep(model)
     looks = (
         (RECALL, style.FOUND, style.MODEL_DASHES[0]),
         (PRECISION, style.INK, style.MODEL_DASHES[1]),
         (SPECIFICITY, style.MUTED, style.MODEL_DASHES[2]),
     )
     lines = [
-        axes.plot(thresholds, metric(sweep), color=colour, linestyle=dashes, drawstyle="steps-post")[0]
+        axes.plot(thresholds, np.asarray(metric(sweep))[points], color=colour, linestyle=dashes)[0]
         for metric, colour, dashes in looks
     ]
     if model.detail.scores == "probabilities":

@@ -1,15 +1,20 @@
-"""report.pdf: PDF/A-3, with results.json attached."""
+"""report.pdf: PDF/A-3, with the public keys of results.json attached."""
+
+from markupsafe import Markup
 
 from reportgen.render.formats.blocks import printable
 from reportgen.render.formats.source import Files, Source
 from reportgen.render.pdf import to_pdf
+from reportgen.results.stored import attached_copy
 
 
 def write(source: Source) -> Files:
     document = source.document
+    note = Markup(document.environment.get_template("formats/attachment.html").render())
     pdf = to_pdf(
-        printable(document.page(on_screen=False)),
-        attached={"results.json": document.report.results.to_json()},
+        printable(document.page(on_screen=False, closing=note)),
+        # A PDF travels far, and the private keys of a small study give each case's score and true label.
+        attached={"results.json": attached_copy(document.report.results)},
         archival=not document.gallery.fonts.uncovered,
     )
     if not pdf.archival:

@@ -9,7 +9,13 @@ from reportgen.render.formats.markdown import to_markdown
 from reportgen.render.formats.parse import parse_blocks
 from reportgen.render.formats.source import Files, Source
 
-HUB_ID = re.compile(r"[\w.-]+/[\w.-]+", re.ASCII)
+HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
+FILE_PATH = re.compile(
+    r"(data|datasets?|inputs?|outputs?|results|predictions|eval|tests?|train|tmp)/.*"
+    r"|.*\.([ct]sv|txt|dat|log|(nd)?json|jsonl|parquet|pq|arrow|feather|orc|avro|xls[xmb]?|ods|dta|sav|rds"
+    r"|pkl|pickle|np[yz]|pt|h5|hdf5|db|sqlite|xml|ya?ml|zip|tar|tgz|gz|bz2|xz|zst)",
+    re.IGNORECASE,
+)
 
 
 def write(source: Source) -> Files:
@@ -18,6 +24,16 @@ def write(source: Source) -> Files:
     body = parse_blocks(document.environment.get_template("formats/model-card.html").render())
     metadata = yaml.safe_dump(_metadata(source), sort_keys=False, allow_unicode=True, width=float("inf"))
     return {"model-card.md": f"---\n{metadata}---\n\n{to_markdown(body, source)}".encode()}
+
+
+def _hub_id(source: Source) -> str | None:
+    """The Hub links a card to its data set of this name, so a description or a path must not pass for one."""
+    report = source.document.report
+    written = report.settings.release.get("dataset", "").strip()
+    was_read = any(f"/{written}/" in f"/{file.name}/" for file in report.provenance.files)
+    return (
+        written if HUB_ID.fullmatch(written) and not FILE_PATH.fullmatch(written) and not was_read else None
+    )
 
 
 def _metadata(source: Source) -> dict[str, Any]:
@@ -32,8 +48,7 @@ def _metadata(source: Source) -> dict[str, Any]:
     result = {
         # Predictions do not tell whether the cases were images, text or rows of a table.
         "task": {"type": "classification", "name": f"{report.results.task.title()} classification"},
-        # The Hub links the type to its data set of that name, so a mere description must not go there.
-        "dataset": {"type": dataset if HUB_ID.fullmatch(dataset) else "custom", "name": dataset},
+        "dataset": {"type": _hub_id(source) or "custom", "name": dataset},
         "metrics": metrics,
     }
     name = source.words("model-card-names", "model")
