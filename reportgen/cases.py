@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
+from typing import Literal
 
 from reportgen.results.provenance import Exclusion, Provenance
 from reportgen.stats.arrays import Floats, Ints
@@ -42,6 +43,29 @@ class Cases:
     night: Ints | None = None  # the date's ordinal; only in a nightly report with a time column
 
 
+# What a truth file's times are shown to be. `matched`: their rows' times so far, which either could give.
+LabelTimes = Literal["scored", "arrived", "matched"] | None
+
+
+class NeedsAllLogs(Exception):
+    """The logs that were read do not show how labels pair with rows."""
+
+
+@dataclass(frozen=True)
+class Checksums:
+    values: Ints  # one for each row of a night, in the files' order
+    parts: Ints  # the file that each row is in
+
+
+@dataclass
+class Found:
+    """What joining the logs shows. Reading fills it in."""
+
+    label_times: LabelTimes = None
+    pairs_by_time: bool = False
+    checksums: dict[date, dict[str, Checksums]] = field(default_factory=dict)  # by night and kind
+
+
 @dataclass(frozen=True)
 class Resume:
     """Which logs a nightly run reads, and what earlier runs learnt that these alone may not show."""
@@ -50,6 +74,9 @@ class Resume:
     night: date  # of every row, when there is no time column
     labels: tuple[str, ...] = ()
     day_first: bool | None = None
+    label_times: LabelTimes = None
+    is_every_log: bool = True
+    found: Found = field(default_factory=Found)
 
 
 @dataclass(frozen=True)

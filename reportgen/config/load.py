@@ -27,13 +27,26 @@ MISSING_FIXES = {
 def load_config(path: Path, settings: Sequence[str] = ()) -> Config:
     """`settings` are KEY=VALUE overrides from the command line."""
     problems: list[Problem] = []
-    tree = read_tree(path, problems)
+    tree = written = read_tree(path, problems)
     for setting in settings:
         try:
             tree = with_setting(tree, setting, problems)
         except ReportgenError as error:
             problems += error.problems
-    return _validated(tree, tree, str(path), problems)
+    config = _validated(tree, tree, str(path), problems)
+    before, after = dict(_leaves(written)), dict(_leaves(tree))
+    config._overrides = {
+        key: after.get(key, "") for key in before | after if before.get(key) != after.get(key)
+    }
+    return config
+
+
+def _leaves(node: Tree, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], str]]:
+    if isinstance(node, dict):
+        for key, inner in node.items():
+            yield from _leaves(inner, (*path, str(key)))
+    else:
+        yield path, str(node)
 
 
 def config_from(values: Mapping[str, Any]) -> Config:

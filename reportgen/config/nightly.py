@@ -51,6 +51,9 @@ class Nightly(Section):
     history: File | None = Field(
         None, description="The history; by default history.sqlite beside the config."
     )
+    renamed_from: Text | None = Field(
+        None, description="This config's earlier file name, to keep its history after a rename or a move."
+    )
     date: Annotated[Date | str, parsed_by(_night, str)] = Field(
         "yesterday", description="The night to report on: a date, yesterday, today, latest or `3 days ago`."
     )

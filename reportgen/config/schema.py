@@ -240,6 +240,7 @@ class Config(Section):
 
     _name: str = PrivateAttr("config")
     _tree: dict[Scalar, Tree] = PrivateAttr(default_factory=dict)
+    _overrides: dict[tuple[str, ...], str] = PrivateAttr(default_factory=dict)
 
     @field_validator("confidence")
     @classmethod
@@ -289,6 +290,16 @@ class Config(Section):
     def name(self) -> str:
         """Of the config's file."""
         return Path(self._name).name
+
+    @property
+    def file(self) -> Path | None:
+        """None for settings from Python."""
+        return Path(self._name) if self._tree else None
+
+    @property
+    def overrides(self) -> dict[tuple[str, ...], str]:
+        """The keys whose value `--set` has changed, with the new value; "" for one that it removed."""
+        return self._overrides
 
     @property
     def has_times(self) -> bool:

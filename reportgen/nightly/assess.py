@@ -129,7 +129,12 @@ def _monitoring(
         watches=watched,
         changes=timeline.changes,
         kept=[
-            Kept(date=tally.date, in_history=(tally.rows, tally.labelled), in_logs=tally.now_in_logs)
+            Kept(
+                date=tally.date,
+                in_history=(tally.rows, tally.labelled),
+                in_logs=tally.now_in_logs,
+                has_lost_cases=tally.has_lost_cases,
+            )
             for tally in timeline.window(WINDOWS[-1], night, timeline.tallies)
             if tally.now_in_logs is not None
         ],

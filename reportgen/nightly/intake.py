@@ -6,15 +6,18 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-from reportgen.cases import Dataset, Resume
+from reportgen.cases import Dataset, Found, NeedsAllLogs, Resume
 from reportgen.config import Config
-from reportgen.errors import Location, ReportgenError
+from reportgen.errors import ReportgenError
 from reportgen.measure.nights import interval_settings, setup_of, tallies
-from reportgen.nightly.inventory import only_grew, survey, without_copies
+from reportgen.nightly.inventory import Survivors, only_grew, rotated_copies, survey, without_copies
 from reportgen.nightly.memory import Memory, SeenFile, State
+from reportgen.nightly.owner import places_of, refuse_other_config
+from reportgen.nightly.recount import sample_of, successor
+from reportgen.nightly.trial import trial_settings
 from reportgen.read import NoData, log_files, read, truth_files
 from reportgen.results.provenance import Provenance
-from reportgen.results.tallies import Setup, Tally
+from reportgen.results.tallies import Setup
 
 
 @dataclass(frozen=True)
@@ -26,16 +29,26 @@ class Intake:
 
 
 def take_in(config: Config, memory: Memory) -> Intake:
-    state, settings = _state_for(config, memory.state), config.nightly
-    files = survey(log_files(config, required=not memory.nights), memory.files)
+    # An older history may have paired labels with other nights' rows.
+    is_older = bool(memory.state.config) and not memory.state.config_places
+    try:
+        return _take_in(config, memory, reads_all=is_older and config.truth is not None)
+    except NeedsAllLogs:
+        return _take_in(config, memory, reads_all=True)
+
+
+def _take_in(config: Config, memory: Memory, reads_all: bool) -> Intake:
+    state, settings = _state_for(config, memory), config.nightly
+    paths = log_files(config, required=not memory.nights)
+    files = survey(paths, memory.files)
     truth_paths = truth_files(config)
     truth = survey(truth_paths, state.truth)
-    reader = _Reader(config, state, without_copies(files) if config.has_times else files)
+    reader = _Reader(config, state, paths, without_copies(files) if config.has_times else files)
     night = settings.night()
 
     if config.has_times:
         stale = _stale_nights(config, memory, truth_paths, truth)
-        known = {seen.sha256 for seen in memory.files.values()}
+        known = set() if reads_all else {seen.sha256 for seen in memory.files.values()}
         reader.read({name for name, seen in reader.files.items() if seen.sha256 not in known})
         stale |= reader.nights_read()
         night = night or _latest({*memory.nights, *stale}, settings.today())
@@ -59,20 +72,26 @@ def take_in(config: Config, memory: Memory) -> Intake:
     if config.has_times:
         reader.read_nights(set(setups))
 
+    if not reads_all and state.label_times == "arrived" != reader.found.label_times:
+        raise NeedsAllLogs  # every night that was paired by the id alone is in doubt
+
     if not was_changed and memory.state.classes == state.classes:
         _refuse_new_task(memory, reader.dataset, config)
     nights, is_recount = dict(memory.nights), memory.state.reading != state.reading
-    recounted = {seen.sha256 for seen in (*files.values(), *truth.values()) if is_recount}
+    survivors = Survivors(paths | truth_paths, files | truth)
     if moved_to := reader.nights_read() - nights.keys() - stale:  # the times are now read in another way
         moved_from = setups.keys() - reader.nights_read()
-        nights = {d: old for d, old in nights.items() if not (d in moved_from and _is_from(old, recounted))}
+        gone = {d for d in moved_from & nights.keys() if is_recount and survivors.hold(nights[d].files, ())}
+        nights = {day: old for day, old in nights.items() if day not in gone}
         setups |= dict.fromkeys(sorted(moved_to), current)
     readable = {day: setup for day, setup in setups.items() if day in reader.nights_read()}
-    for new in tallies(reader.dataset, readable, config) if readable else ():
-        old = nights.get(new.date)
+    for counted in tallies(reader.dataset, readable, config) if readable else ():
+        old, checksums = nights.get(counted.date), reader.found.checksums.get(counted.date, {})
+        samples = {kind: sample_of(each) for kind, each in checksums.items()}
+        new = counted.model_copy(update={"checksums": samples, "paired_by_time": reader.found.pairs_by_time})
         is_other_task = old and old.cells and new.cells and old.positive != new.positive
         if not is_other_task or new.date in open_nights:
-            nights[new.date] = _successor(old, new, recounted)
+            nights[new.date] = successor(old, new, checksums, survivors, is_recount) if old else new
 
     update = {"truth": truth, "reported": state.reported if looks_back else night} | reader.learnt()
     if looks_back:
@@ -85,17 +104,30 @@ def take_in(config: Config, memory: Memory) -> Intake:
 class _Reader:
     """Holds the latest reading, and learns from each which nights its files hold."""
 
-    def __init__(self, config: Config, state: State, files: dict[str, SeenFile]) -> None:
+    def __init__(
+        self, config: Config, state: State, paths: dict[str, Path], files: dict[str, SeenFile]
+    ) -> None:
         self._config, self._state, self.files = config, state, dict(files)
+        self._paths, self.found = paths, Found(state.label_times)
         self._names: set[str] = set()
         self.dataset = Dataset((), True, (), Provenance())
 
     def read(self, names: set[str], night: date = date.min) -> None:
         if not names:
             return
-        resume = Resume(frozenset(names), night, tuple(self._state.labels), self._state.day_first)
+        copies = rotated_copies({name: self._paths[name] for name in names}) if self._config.has_times else {}
+        state = self._state
+        resume = Resume(
+            files=frozenset(names - copies.keys()),
+            night=night,
+            labels=tuple(state.labels),
+            day_first=state.day_first,
+            label_times=state.label_times,
+            is_every_log=names == self.files.keys(),
+            found=Found(state.label_times),
+        )
         try:
-            self.dataset, self._names = read(self._config, resume=resume), names
+            self.dataset, self._names, self.found = read(self._config, resume=resume), names, resume.found
         except NoData:
             return
         assert self.dataset.logs
@@ -103,6 +135,7 @@ class _Reader:
         for day, rows in sorted(self.dataset.logs.nights.items()):
             for name in rows.files & names:
                 held[name].append(day)
+        held |= {name: held[original] for name, original in copies.items()}
         self.files |= {name: self.files[name].model_copy(update={"nights": held[name]}) for name in names}
 
     def read_nights(self, nights: set[date]) -> None:
@@ -117,7 +150,13 @@ class _Reader:
 
     def learnt(self) -> dict[str, object]:
         logs = self.dataset.logs
-        return {"labels": list(logs.labels), "day_first": logs.day_first} if logs else {}
+        if not logs:
+            return {}
+        return {
+            "labels": list(logs.labels),
+            "day_first": logs.day_first,
+            "label_times": self.found.label_times,
+        }
 
 
 def _stale_nights(
@@ -130,7 +169,7 @@ def _stale_nights(
         return in_logs
     stale = in_logs - memory.nights.keys()  # deleted from the history by hand
     if {seen.sha256 for seen in truth.values()} - {seen.sha256 for seen in before.values()}:
-        stale |= {day for day, tally in memory.nights.items() if tally.pending}
+        stale |= {day for day, tally in memory.nights.items() if tally.pending or tally.now_in_logs}
         stale |= in_logs if config.nightly.repeats == "last" else set()  # a new label may correct an old one
     return stale
 
@@ -154,42 +193,28 @@ def _is_same_model(one: Setup, other: Setup) -> bool:
     return one.output == other.output
 
 
-def _successor(old: Tally | None, new: Tally, recounted: set[str]) -> Tally:
-    """Fewer cases replace a night only if its files are among those `recounted` under other settings."""
-    if old is None or _is_from(old, recounted):
-        return new
-    if new.rows < old.rows or new.labelled < old.labelled:
-        return old.model_copy(update={"now_in_logs": (new.rows, new.labelled)})
-    return new
-
-
-def _is_from(tally: Tally, digests: set[str]) -> bool:
-    return all(file.sha256 in digests for file in tally.files)
-
-
-def _state_for(config: Config, state: State) -> State:
-    (model,), zone = config.models.values(), config.nightly.timezone
-    name, predictions = config.name, _digest(model.file.written)
-    if state.timezone not in (None, zone):
-        what = f"the history's nights run from midnight in {state.timezone}, not in {zone}"
-        fix = f"keep `timezone: {state.timezone}`, or name a new file as `nightly.history`"
-        raise ReportgenError(what, config.at("nightly", "timezone"), fix)
-    is_another = state.config not in ("", name) and state.predictions != predictions
-    if is_another and config.nightly.history is None:
-        what = f"this history belongs to {state.config}, which reads other predictions"
-        fix = "give this config its own, as in `nightly: {history: other.sqlite}`; or name this one there"
-        raise ReportgenError(what, Location(str(config.history_path)), fix)
-    return state.model_copy(
+def _state_for(config: Config, memory: Memory) -> State:
+    (model,), zone, state = config.models.values(), config.nightly.timezone, memory.state
+    now = state.model_copy(
         update={
             "timezone": zone,
-            "config": name,
-            "predictions": predictions,
+            "config": config.name,
+            "config_places": places_of(config),
+            "trial": trial_settings(config),
+            "predictions": _digest(model.file.written),
             "reading": _reading(config),
             "positive": list(config.positive),
             "classes": config.classes,
             "labels": state.labels if state.classes == config.classes else [],
+            "label_times": state.label_times if state.reading == _reading(config) else None,
         }
     )
+    refuse_other_config(config, memory, now)
+    if state.timezone not in (None, zone):
+        what = f"the history's nights run from midnight in {state.timezone}, not in {zone}"
+        fix = f"keep `timezone: {state.timezone}`, or name a new file as `nightly.history`"
+        raise ReportgenError(what, config.at("nightly", "timezone"), fix)
+    return now
 
 
 def _reading(config: Config) -> str:

@@ -1,13 +1,22 @@
 """Which log files are new. One is known by its contents, so renaming or touching it changes nothing."""
 
+import gzip
 import hashlib
-from collections.abc import Mapping
-from pathlib import Path
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from io import BufferedIOBase
+from itertools import islice
+from pathlib import Path, PurePosixPath
 
 from reportgen.errors import Location, ReportgenError
 from reportgen.nightly.memory import SeenFile
+from reportgen.results.provenance import SourceFile
 
 CHUNK = 2**22
+HEAD = 2**12
+FEWEST_LINES = 10  # two files may begin with fewer of the same lines by chance
+UNREADABLE = (OSError, EOFError, zlib.error)  # reading the file for its rows says what is wrong
 
 
 def survey(paths: Mapping[str, Path], before: Mapping[str, SeenFile]) -> dict[str, SeenFile]:
@@ -37,6 +46,79 @@ def survey(paths: Mapping[str, Path], before: Mapping[str, SeenFile]) -> dict[st
 def without_copies(files: Mapping[str, SeenFile]) -> dict[str, SeenFile]:
     first = {seen.sha256: name for name, seen in reversed(list(files.items()))}
     return {name: seen for name, seen in files.items() if first[seen.sha256] == name}
+
+
+def rotated_copies(paths: Mapping[str, Path]) -> dict[str, str]:
+    """Each log that is another one packed, or the start of another, with the name of that other."""
+    heads = []
+    for name, path in paths.items():
+        with suppress(*UNREADABLE), _unpacked(path) as file:
+            heads.append((file.read(HEAD), name))
+    heads.sort()
+    copies: dict[str, str] = {}
+    for index, (head, name) in enumerate(heads):
+        lines = head.splitlines()
+        is_telling = len(set(lines)) >= (min(FEWEST_LINES, len(lines)) if len(head) == HEAD else FEWEST_LINES)
+        for other_head, other in islice(heads, index + 1, None):
+            if name in copies or not (other_head.startswith(head) if is_telling else other_head == head):
+                break
+            if other not in copies and _begins_with(paths[name], paths[other]):
+                copies[other] = name
+            elif other not in copies and _begins_with(paths[other], paths[name]):
+                copies[name] = other
+    for name in copies:
+        while copies[name] in copies:
+            copies[name] = copies[copies[name]]
+    return copies
+
+
+def _begins_with(path: Path, start: Path) -> bool:
+    with suppress(*UNREADABLE), _unpacked(path) as whole, _unpacked(start) as part:
+        return all(whole.read(len(chunk)) == chunk for chunk in iter(lambda: part.read(CHUNK), b""))
+    return False
+
+
+class Survivors:
+    """Which files that were counted are still there, though renamed, packed or added to."""
+
+    def __init__(self, paths: Mapping[str, Path], files: Mapping[str, SeenFile]) -> None:
+        self._paths, self._digests = paths, {seen.sha256 for seen in files.values()}
+        self._starts: dict[tuple[str, int], set[str]] = {}
+
+    def hold(self, counted: Iterable[SourceFile], read: Iterable[SourceFile]) -> bool:
+        """Each is looked for under its own name, and among the files that were `read` for its night."""
+        names = {file.name for file in read}
+        return all(file.sha256 in self._digests or self._is_start_of(file, names) for file in counted)
+
+    def _is_start_of(self, file: SourceFile, names: set[str]) -> bool:
+        own = PurePosixPath(file.name).name
+        for name in (name for name, path in self._paths.items() if name in names or path.name == own):
+            if (name, file.rows) not in self._starts:
+                self._starts[name, file.rows] = _digests_of_start(self._paths[name], file.rows)
+            if file.sha256 in self._starts[name, file.rows]:
+                return True
+        return False
+
+
+def _digests_of_start(path: Path, rows: int) -> set[str]:
+    """Of the file as it was at that many rows: with a header or without, with its last line ended or not."""
+    digests, digest = set(), hashlib.sha256()
+    with suppress(*UNREADABLE), _unpacked(path) as file:
+        for number, line in enumerate(islice(file, rows + 1), 1):
+            if number >= rows:
+                unended = digest.copy()
+                unended.update(line.rstrip(b"\r\n"))
+                digests.add(unended.hexdigest())
+            digest.update(line)
+            if number >= rows:
+                digests.add(digest.hexdigest())
+    return digests
+
+
+@contextmanager
+def _unpacked(path: Path) -> Iterator[BufferedIOBase]:
+    with path.open("rb") as file:
+        yield gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
 
 
 def only_grew(paths: Mapping[str, Path], now: Mapping[str, SeenFile], before: Mapping[str, SeenFile]) -> bool:

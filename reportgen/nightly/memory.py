@@ -5,6 +5,7 @@ from datetime import date
 
 from pydantic import Field
 
+from reportgen.cases import LabelTimes
 from reportgen.results.nights import Raised
 from reportgen.results.record import Record
 from reportgen.results.tallies import Tally
@@ -33,11 +34,14 @@ class State(Record):
     timezone: str | None = None
     config: str = ""  # the config's file name, and
     predictions: str = ""  # a digest of where it looks for them
+    config_places: list[str] = Field(default_factory=list)  # its path from the root, and from the history
+    trial: dict[str, str] = Field(default_factory=dict)  # the `--set` of a trial whose own history this is
     reading: str = ""  # a digest of the settings that decide what is counted
     positive: list[str] = Field(default_factory=list)
     classes: dict[str, str] = Field(default_factory=dict)  # the config's, under which the labels were named
     labels: list[str] = Field(default_factory=list)
     day_first: bool | None = None
+    label_times: LabelTimes = None
     truth: dict[str, SeenFile] = Field(default_factory=dict)
     reported: date | None = None  # the latest night reported on
     raised: list[Raised] = Field(default_factory=list)

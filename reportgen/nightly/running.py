@@ -7,16 +7,19 @@ from pathlib import Path
 from reportgen.cases import Dataset
 from reportgen.config import Config
 from reportgen.errors import Problem, ReportgenError
+from reportgen.folder import write_folder
 from reportgen.nightly.assess import assess, raised_in
 from reportgen.nightly.history import open_history, read_history
 from reportgen.nightly.intake import Intake, take_in
 from reportgen.nightly.memory import Memory
 from reportgen.nightly.notify import send, with_notice
 from reportgen.nightly.publish import publish
+from reportgen.nightly.trial import has_own_history, is_real_folder, trial_settings
 from reportgen.render import Rendered, render
 from reportgen.render.nightly_pages import summary
 from reportgen.results.document import Results
 
+TRIAL = "trial"  # its folder, within that of the real reports
 UNSUITED = {
     "cases": "the history holds no ids",
     "junit": "it has no place for an alert",
@@ -60,6 +63,8 @@ def _assessed(intake: Intake, config: Config) -> Results:
 
 def run(config: Config, folder: Path, formats: list[str], inputs: list[Path]) -> tuple[Results, Rendered]:
     _refuse_formats(formats)
+    if trial_settings(config):
+        return _run_trial(config, folder, formats, inputs)
     path = config.history_path
     # Opening a history creates it, and bad input must leave nothing behind.
     first = None if path.exists() else _prepare(config, Memory(), formats)
@@ -73,6 +78,35 @@ def run(config: Config, folder: Path, formats: list[str], inputs: list[Path]) ->
             outbox, warnings = send(state.outbox, variable)
             history.save(replace(ready.memory, state=state.model_copy(update={"outbox": outbox})))
             report.warnings += warnings
+    return ready.results, report
+
+
+def _run_trial(
+    config: Config, folder: Path, formats: list[str], inputs: list[Path]
+) -> tuple[Results, Rendered]:
+    path, keys = config.history_path, ", ".join(trial_settings(config))
+    titled = config.model_copy(
+        update={
+            "title": f"Trial: {config.title or 'nightly report'}",
+            "nightly": config.nightly.model_copy(update={"notify_env": None}),
+        }
+    )
+    memory = read_history(path)
+    ready, outcome = _prepare(titled, memory, formats), "the history is left as it was"
+    if has_own_history(config, memory):
+        with open_history(path) as history:
+            if history.memory == memory:  # no other run has written it meanwhile
+                history.save(ready.memory)
+                outcome = "it keeps a history of its own"
+    report, within = ready.rendered, TRIAL if is_real_folder(config, folder) else ""
+    write_folder(folder / within, report.files, protect=[*inputs, path])
+    report.files = {(Path(within) / name).as_posix(): content for name, content in report.files.items()}
+    report.summary = f"Trial: {report.summary}"
+    # A warning, so that a scheduled job that has become a trial is noticed.
+    report.warnings.append(
+        f"this run is a trial, because --set changes {keys}: {outcome}, and no one is notified; "
+        "to make the change real, write it in the config"
+    )
     return ready.results, report
 
 

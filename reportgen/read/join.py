@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from reportgen.config import Config
 from reportgen.errors import ReportgenError
 from reportgen.read.binding import Sample
+from reportgen.read.checksums import record_checksums, stage_checksums
 from reportgen.read.ids import id_text, pairing_keys
+from reportgen.read.label_times import time_keys
 from reportgen.read.names import folded
 from reportgen.read.notes import counted, shown
 from reportgen.read.stage import Staging
@@ -14,6 +16,15 @@ from reportgen.read.table import Table
 
 def joined(sample: Sample, staging: Staging, repeating: Sequence[Table], config: Config) -> str:
     """SQL for one row per case, with every staged field and each table's place."""
+    if not sample.resume or any(table.is_tally for table in sample.tables):
+        return _paired(sample, staging, repeating, config)
+    kinds = stage_checksums(sample, staging)
+    rows = sample.tables[0].db.store(_paired(sample, staging, repeating, config))
+    record_checksums(sample, staging, rows, kinds)
+    return f"FROM {rows}"
+
+
+def _paired(sample: Sample, staging: Staging, repeating: Sequence[Table], config: Config) -> str:
     tables = sample.tables
     if len(tables) == 1:
         return _staged(tables[0], staging, {})
@@ -42,6 +53,8 @@ def _staged(table: Table, staging: Staging, keys: dict[str, str]) -> str:
 
 def _keys(sample: Sample, table: Table, repeating: Sequence[Table]) -> dict[str, str]:
     keys = {"by_id": id_text(table, sample.ids[table])}
+    if sample.resume:
+        return keys | ({"by_time": times[table]} if (times := time_keys(sample)) else {})
     if table in repeating or any(binding.model for binding in sample.bindings_of(table)):
         for key in pairing_keys(sample, repeating):
             keys[f"by_{key}"] = f"coalesce({id_text(table, sample.extra_in(key, table) or 0)}, '')"

@@ -14,7 +14,7 @@ from reportgen.read.numbers import THOUSANDS, numbers_in, refuse_doubtful_mark
 from reportgen.read.outputs import label_codes, output_of
 from reportgen.read.table import Table, no_such_column
 from reportgen.read.task import Task
-from reportgen.read.times import nights_of
+from reportgen.read.times import times_of
 
 
 @dataclass(frozen=True)
@@ -92,8 +92,8 @@ def _stage_nights(
     if column is None:
         raise no_such_column(binding.named.time or "", [binding.table], binding.at("time"))
     reading = config.models[binding.model or ""].read.over(config.read)
-    times = nights_of((binding.table, column), config.model_copy(update={"read": reading}), notes, day_first)
-    staging.share("time", (binding.table, column), times.sql)
+    times = times_of((binding.table, column), config.model_copy(update={"read": reading}), notes, day_first)
+    staging.share("time", (binding.table, column), times.night)
     staging.day_first = times.day_first
 
 

@@ -1,4 +1,4 @@
-"""From a column of times to the night that each row falls in."""
+"""From a column of times to each row's moment, and the night that it falls in."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -17,10 +17,10 @@ WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 YEAR = r"((?:19|20)\d\d)"
 # Abbreviations such as CST and BST are left out: each stands for several zones.
 CLOCK = (
-    r"(?:[t ,:_]*(\d\d?):?(\d\d)(?::?\d\d(?:[.,]\d+)?)? ?([ap]m)?"
+    r"(?:[t ,:_]*(\d\d?):?(\d\d)(?::?(\d\d(?:[.,]\d+)?))? ?([ap]m)?"
     r" ?(z|utc|gmt)?(?:([+-])(\d\d):?(\d\d)?)?(?: utc)?)?"
 )
-CLOCK_PARTS = ["hour", "minute", "half", "utc", "sign", "hours", "minutes"]
+CLOCK_PARTS = ["hour", "minute", "second", "half", "utc", "sign", "hours", "minutes"]
 # Each pattern, and the order of its year, month and day.
 SPELLINGS = {
     rf"{YEAR}[-/.](\d\d?)[-/.](\d\d?)": "ymd",
@@ -32,16 +32,19 @@ EITHER_ORDER = rf"(\d\d?)[-/.](\d\d?)[-/.]{YEAR}"
 EPOCH_UNITS = (1, 10**3, 10**6, 10**9)  # seconds to nanoseconds, each from 2001 to 2099
 EPOCH_RANGE = (10**9, 41 * 10**8)
 UNIX_DAY = date(1970, 1, 1).toordinal()
+SECOND = 10**6
+DAY = 86_400 * SECOND
 NO_TIME = "('na', 'nan', 'nat', 'null', 'none')"
 
 
 @dataclass(frozen=True)
 class Times:
-    sql: str  # the night's ordinal; NULL for an empty cell
+    night: str  # SQL for its ordinal; NULL for an empty cell
+    moment: str  # SQL for the microseconds since 1970, by the clock of the config's zone
     day_first: bool | None  # for dates such as 03/04/2026, once the order is known
 
 
-def nights_of(place: Column, config: Config, notes: Notes, day_first: bool | None) -> Times:
+def times_of(place: Column, config: Config, notes: Notes, day_first: bool | None) -> Times:
     """A time that names no zone is taken to be in the config's."""
     table, column = place
     text, zone = table.trimmed(column), config.nightly.timezone
@@ -67,19 +70,19 @@ def nights_of(place: Column, config: Config, notes: Notes, day_first: bool | Non
                 raise ReportgenError(f"{shown(stray[0])} cannot be read as a date or a time", stray[1], fix)
             readings.append(reading)
             unread += f" AND {reading} IS NULL"
-    night = f"coalesce({', '.join([*readings, 'NULL::DATE'])})"
-    return Times(f"({night} - DATE '1970-01-01' + {UNIX_DAY})", day_first)
+    local = f"coalesce({', '.join([*readings, 'NULL::TIMESTAMP'])})"
+    return Times(f"({local}::DATE - DATE '1970-01-01' + {UNIX_DAY})", f"epoch_us({local})", day_first)
 
 
 def _format_line(time_format: str) -> str:
     return config_line("read.time_format", time_format)
 
 
-def _local_date(moment: str, zone: str) -> str:
+def _local_time(moment: str, zone: str) -> str:
     """`moment` is a timestamp in UTC."""
     if zone == "UTC":
-        return f"({moment})::DATE"
-    return f"timezone({literal(zone)}, timezone('UTC', {moment}))::DATE"
+        return f"({moment})"
+    return f"timezone({literal(zone)}, timezone('UTC', {moment}))"
 
 
 def _by_pattern(text: str, pattern: str, order: str, zone: str) -> str:
@@ -92,11 +95,15 @@ def _by_pattern(text: str, pattern: str, order: str, zone: str) -> str:
     day = f"TRY_CAST(t.y || '-' || {month} || '-' || t.d AS DATE)"
     hour = f"if(t.half = '', {number('hour')}, {number('hour')} % 12 + if(t.half = 'pm', 12, 0))"
     offset = f"coalesce({number('hours')}, 0) * 60 + coalesce({number('minutes')}, 0)"
-    minutes = f"({hour}) * 60 + {number('minute')} - if(t.sign = '-', -1, 1) * ({offset})"
-    night = f"if(t.utc = '' AND t.sign = '', {day}, {_local_date(f'{day} + to_minutes({minutes})', zone)})"
+    seconds = "coalesce(TRY_CAST(replace(t.second, ',', '.') AS DECIMAL(18, 9)), 0)"
+    clock = f"coalesce(({hour}) * 60 + {number('minute')}, 0)::BIGINT * {60 * SECOND}"
+    clock += f" + floor({seconds} * {SECOND}::DECIMAL(19, 0))::BIGINT"
+    in_utc = f"{day} + to_microseconds({clock}) - to_minutes(if(t.sign = '-', -1, 1) * ({offset}))"
+    as_written = f"{day} + to_microseconds(least({clock}, {DAY - 1}))"  # 24:00 stays in its day
+    local = f"if(t.utc = '' AND t.sign = '', {as_written}, {_local_time(in_utc, zone)})"
     is_sound = f"t.hour = '' OR ({number('hour')} <= 24 AND {number('minute')} < 60)"
     # The lambda only gives the parts a name, so that they are worked out once.
-    return f"list_transform([{parts}], lambda t: CASE WHEN {is_sound} THEN {night} END)[1]"
+    return f"list_transform([{parts}], lambda t: CASE WHEN {is_sound} THEN {local} END)[1]"
 
 
 def _epoch(place: Column, zone: str) -> str:
@@ -108,8 +115,13 @@ def _epoch(place: Column, zone: str) -> str:
             what, table.at(None, column), f"for the latter, add `{_format_line('%Y%m%d%H')}`"
         )
     number, (first, last) = f"TRY_CAST({text} AS DOUBLE)", EPOCH_RANGE
-    units = (f"WHEN {number} / {u} BETWEEN {first} AND {last} THEN {number} / {u}" for u in EPOCH_UNITS)
-    return _local_date(f"make_timestamp(floor(CASE {' '.join(units)} END)::BIGINT * 1000000)", zone)
+    # A double cannot hold nanoseconds since 1970.
+    exact = f"coalesce(TRY_CAST({text} AS DECIMAL(28, 6)), 0) * {SECOND}"
+    units = (
+        f"WHEN {number} / {u} BETWEEN {first} AND {last} THEN TRY_CAST({exact} AS HUGEINT) // {u}"
+        for u in EPOCH_UNITS
+    )
+    return _local_time(f"make_timestamp((CASE {' '.join(units)} END)::BIGINT)", zone)
 
 
 def _is_day_first(place: Column, notes: Notes, known: bool | None) -> bool:
@@ -159,5 +171,5 @@ def _by_format(place: Column, config: Config) -> str:
         raise ReportgenError(f"{shown(time_format)} is not a format for dates", at, fix)
     parsed = f"try_strptime({table.trimmed(column)}, {literal(time_format)})"
     if "%z" in time_format:
-        parsed = _local_date(f"timezone('UTC', {parsed})", config.nightly.timezone)
-    return f"CASE WHEN year({parsed}) BETWEEN 1900 AND 2099 THEN {parsed}::DATE END"
+        parsed = _local_time(f"timezone('UTC', {parsed})", config.nightly.timezone)
+    return f"CASE WHEN year({parsed}) BETWEEN 1900 AND 2099 THEN {parsed}::TIMESTAMP END"

@@ -185,15 +185,16 @@ class Volume(Record):
 
 
 class Kept(Record):
-    """A night for which the logs now hold less than the history."""
+    """A night for which the logs no longer hold all that the history counted."""
 
     date: Date
     in_history: tuple[int, int]  # all cases, and those with a label
     in_logs: tuple[int, int]
+    has_lost_cases: bool = False  # even if others have taken their place
 
     @property
     def lacks_only_labels(self) -> bool:
-        return self.in_logs[0] >= self.in_history[0]
+        return self.in_logs[0] >= self.in_history[0] and not self.has_lost_cases
 
 
 class Monitoring(Record):

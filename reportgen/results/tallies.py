@@ -50,7 +50,10 @@ class Tally(Record):
     files: list[SourceFile] = []
     guesses: list[Guess] = []
     merges: list[Merge] = []
-    now_in_logs: tuple[int, int] | None = None  # all and labelled cases in a recount that held fewer
+    now_in_logs: tuple[int, int] | None = None  # all and labelled cases in a recount that was not taken
+    has_lost_cases: bool = False  # that recount lacked some of these cases, whatever others it had
+    paired_by_time: bool = False  # with the labels of a truth file
+    checksums: dict[str, dict[int, int]] = {}  # of a few cases, by kind, with how often each occurs
 
     @cached_property
     def labelled(self) -> int:

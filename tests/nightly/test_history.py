@@ -133,7 +133,8 @@ def test_a_new_threshold_applies_from_the_reported_night_and_is_marked(tmp_path)
     assert results.detail.nightly.windows[7].first == day(5)
     assert f"The threshold changed on {day(5)}, from 0.5 to 0.95" in site.rendered.summary
 
-    results = site.run(6, f"nightly.baseline_from={day(5)}")
+    site.configure(nightly={"baseline_nights": 4, "baseline_from": str(day(5))})
+    results = site.run(6)
     assert (results.alerts, results.detail.nightly.baseline.first) == ([], day(5))
     assert site.rendered.summary.startswith("No alert, but the model flags no cases")
 
@@ -160,7 +161,8 @@ def test_slices_that_are_added_later_reach_the_baseline(tmp_path):
     site = Site(tmp_path).steady(4)
     site.write("bad", rows(4, 10, 40))
     site.run(4)
-    assert site.run(4, "slices=[site]").detail.nightly.open[0].groups[0].before == (180, 200)
+    site.configure(slices=["site"])
+    assert site.run(4).detail.nightly.open[0].groups[0].before == (180, 200)
 
 
 def test_without_a_time_column_the_input_is_the_night(tmp_path):

@@ -81,7 +81,8 @@ def test_a_message_goes_when_an_alert_begins_and_when_it_ends(site, hook, monkey
 def test_an_alert_that_a_new_baseline_removes_is_not_called_ended(site, hook, monkeypatch):
     monkeypatch.setenv("ADDRESSES", hook.address)
     site.run(5)
-    site.run(6, "nightly.baseline_from=2026-01-06")
+    site.configure(nightly=site.settings["nightly"] | {"baseline_from": "2026-01-06"})
+    site.run(6)
     assert hook.messages[-1]["title"] == "Triage: the alert is withdrawn, not resolved"
     assert hook.messages[-1]["type"] == "warning"
     assert hook.messages[-1]["message"].count("is withdrawn") == 1

@@ -84,7 +84,7 @@ def test_labels_that_have_not_arrived_are_pending(tmp_path):
     truth = tmp_path / "truth.csv"
     for labels, expected in (
         ("", [(0, 2), (0, 2)]),
-        ("a,1,2026-03-09\nb,pending,\nz,0,\n", [(1, 1), (1, 1)]),
+        ("a,1,2026-03-01\nb,pending,\nz,0,\n", [(1, 1), (0, 2)]),
     ):
         truth.write_text("id,truth,at\n" + labels)
         nights = read_logs(tmp_path / "log.csv", truth=str(truth)).logs.nights
