@@ -62,6 +62,7 @@ class Found:
     """What joining the logs shows. Reading fills it in."""
 
     label_times: LabelTimes = None
+    has_label_times: bool = False
     pairs_by_time: bool = False
     checksums: dict[date, dict[str, Checksums]] = field(default_factory=dict)  # by night and kind
 

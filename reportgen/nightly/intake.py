@@ -29,10 +29,8 @@ class Intake:
 
 
 def take_in(config: Config, memory: Memory) -> Intake:
-    # An older history may have paired labels with other nights' rows.
-    is_older = bool(memory.state.config) and not memory.state.config_places
     try:
-        return _take_in(config, memory, reads_all=is_older and config.truth is not None)
+        return _take_in(config, memory, reads_all=False)
     except NeedsAllLogs:
         return _take_in(config, memory, reads_all=True)
 
@@ -49,7 +47,16 @@ def _take_in(config: Config, memory: Memory, reads_all: bool) -> Intake:
     if config.has_times:
         stale = _stale_nights(config, memory, truth_paths, truth)
         known = set() if reads_all else {seen.sha256 for seen in memory.files.values()}
-        reader.read({name for name, seen in reader.files.items() if seen.sha256 not in known})
+        names = {name for name, seen in reader.files.items() if seen.sha256 not in known}
+        # An older history may have paired labels with other nights' rows. One log shows whether it could.
+        is_in_doubt = (
+            config.truth and memory.state.config and not memory.state.config_places and not reads_all
+        )
+        if is_in_doubt and reader.files:
+            names.add(max(reader.files, key=lambda name: reader.files[name].nights[-1:]))
+        reader.read(names)
+        if is_in_doubt and reader.found.has_label_times:
+            raise NeedsAllLogs
         stale |= reader.nights_read()
         night = night or _latest({*memory.nights, *stale}, settings.today())
     else:

@@ -41,6 +41,7 @@ def _keys(sample: Sample, resume: Resume) -> dict[Table, str]:
     scored_in, labelled_in = sample.extra_in("time", logs), sample.extra_in("time", labels)
     if logs is labels or scored_in is None or labelled_in is None or config.truth is None:
         return {}
+    resume.found.has_label_times = True
     place, log_format = (labels, labelled_in), config.models[model.model or ""].read.over(config.read)
     scored = times_of(
         (logs, scored_in), config.model_copy(update={"read": log_format}), Notes(), resume.day_first

@@ -121,3 +121,13 @@ def test_a_join_that_later_logs_show_to_be_wrong_is_undone(site):
     score(site, 1)
     score(site, 2)
     assert sizes(site.run(2)) == [0, 20, 0]
+
+
+def test_an_older_history_without_label_times_does_not_read_its_logs_together(site):
+    label(site, labels("x"), header="id,note,truth\n")
+    score(site, 0)
+    site.run(0)
+    site.write("wider", f"c0,{at(1)},0.1,A\n", header="id,time,score,site\n")
+    site.run(1)
+    as_released(site)
+    assert sizes(site.run(1)) == [20, 1]
