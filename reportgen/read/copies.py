@@ -39,14 +39,12 @@ def without_copies(
             )
             raise ReportgenError(what, Location(part.name), fix)
         if original:
-            notes.guess(part.name, "passed over", f"it is a copy of {original.name}")
+            notes.guess(part.name, "no part of the data", f"it is a copy of {original.name}")
             kept.append(replace(part, relation=db.view(f"FROM {part.relation} WHERE false")))
             continue
         if is_telling:
             twin = next(iter(earlier.values())).name
-            notes.guess(
-                part.name, "counted", f"it is in another partition than {twin}, whose rows it repeats"
-            )
+            notes.guess(part.name, "no copy", f"it has the rows of {twin} but is in another partition")
         earlier |= {name: part, partition: part}
         kept.append(part)
     return kept

@@ -23,6 +23,8 @@ from reportgen.read.strays import may_be_table
 from reportgen.read.table import PART_SHIFT, Part, Table
 from reportgen.results.provenance import SourceFile
 
+MOST_NAMED = 10  # of the files that are passed over for one reason
+
 Role = Literal["predictions", "truth", "tuning"]
 FetchAll = Callable[[Sequence[Input]], Iterator[Fetched | None]]
 
@@ -113,7 +115,10 @@ class Loader:
     def _mention_passed_over(self, listing: Listing[object], names: Names) -> None:
         for reason in dict.fromkeys(listing.passed_over.values()):
             own = [names.of[path] for path, why in listing.passed_over.items() if why == reason]
-            self._notes.guess("what is passed over", some(own), reason, names.whole)
+            if len(own) > MOST_NAMED + 1:
+                own[MOST_NAMED:] = [f"each of {len(own) - MOST_NAMED:,} more in {names.whole}"]
+            for name in own:
+                self._notes.guess(name, "no part of the data", reason)
 
     def _fetch_here(self, files: Sequence[Input]) -> Iterator[Fetched | None]:
         for number, file in enumerate(files, 1):

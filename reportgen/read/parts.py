@@ -17,8 +17,8 @@ Steps = tuple[str, ...]  # a path below the folder in which the search starts
 Kind = Literal["file", "folder", "broken"]
 
 HIDDEN = "a name that starts with . or _ marks hidden or unfinished files"
-NO_TABLE = "no table is there"
-LINKED = "a link leads to the same files twice"
+NO_TABLE = "it holds no table"
+LINKED = "a link makes it a second way to the same files"
 NOT_ENTERED = "the glob names files, and does not enter folders"
 ROTATED = re.compile(r"(.*\.log)(?:\.(\d{1,3})|([-._]\d[-\d_T]{3,}))?(?:\.gz)?")
 

@@ -44,10 +44,10 @@ def test_a_live_log_is_read_and_prose_is_named(reading, written):
     files |= {"d/_SUCCESS": "", "d/empty.log": ""}
     dataset = reading(files, f"predictions: {written}")
     assert [file.name for file in dataset.provenance.files] == ["d/p.log.10.gz", "d/p.log.1", "d/p.log"]
-    assert "passed over" not in said(dataset)
+    assert "no part" not in said(dataset)
     dataset = reading({f"d/{name}": text for name, text in LOGS.items()}, f"predictions: {written}")
     assert cases_in(dataset) == 120
-    assert "'d/README'" in said(dataset)
+    assert all(f"d/{name} no part" in said(dataset) for name in LOGS)
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,7 @@ def test_a_live_log_is_read_and_strays_are_named(reading, ending):
     objects = {"a/": "", "a/p.log": part(0), "a/p.log.1": part(20), "a/run.log": "INFO all done\n"}
     provenance = reading(objects | {"_temporary/p.csv": part(40)}, ending)
     assert provenance.flows[0].used == 40
-    assert any("run.log" in guess.value for guess in provenance.guesses)
+    assert any("run.log" in guess.setting for guess in provenance.guesses)
     assert "private-bucket" not in provenance.model_dump_json()
 
 

@@ -42,10 +42,8 @@ def _stored(grid: Grid, sheet: SheetLayout, source: Source) -> Part:
     fill_merged(grid, sheet.merged, layout.skip)
     hidden = (grid[max(rows.start, layout.skip) : rows.stop] for rows in sheet.hidden)
     if total := sum(any(cell != "" for cell in row) for rows in hidden for row in rows):
-        reason = (
-            f"hiding or filtering does not remove a case, and {source.name} hides {counted(total, 'row')}"
-        )
-        source.notes.guess("every hidden row", "counted", reason)
+        reason = f"a row counts even if it is out of sight, and {source.name} hides {counted(total, 'row')}"
+        source.notes.guess("each hidden row", "part of the data", reason)
     return store_rows(_rows(grid), layout, source)
 
 
