@@ -72,4 +72,5 @@ jobs:
         uses: actions/upload-artifact@v5
         with:
           name: nightly-report
+          include-hidden-files: true
           path: nightly-report/

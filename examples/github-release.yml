@@ -65,4 +65,5 @@ jobs:
         uses: actions/upload-artifact@v5
         with:
           name: release-report
+          include-hidden-files: true
           path: release-report/

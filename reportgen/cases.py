@@ -9,6 +9,7 @@ from reportgen.results.provenance import Exclusion, Provenance
 from reportgen.stats.arrays import Floats, Ints
 
 ABSTAINED = -1
+WORST_SUM_ERROR = 0.05  # rounding to two decimals can move a row's sum of probabilities by a few points
 MISSING_GROUP = "(missing)"  # the last group of a slicing, for cases without a value
 
 
@@ -20,6 +21,7 @@ class Predictions:
     # Binary: the positive side's score, shape (rows,). Multiclass: shape (rows, classes).
     # In the file's own units and direction; finite, except NaN where the model abstained.
     scores: Floats | None = None
+    by_larger_score: bool = False  # `predicted` is not the model's own, but the larger of its two scores
 
 
 @dataclass(frozen=True)
@@ -103,6 +105,10 @@ class Dataset:
     provenance: Provenance
     tuning: Mapping[str, Cases] = field(default_factory=dict)  # by model, where its rule has `tune_on`
     logs: Logs | None = None  # only in a nightly report
+
+    @property
+    def models(self) -> list[str]:
+        return [model for cases in self.samples for model in cases.models]
 
     def cases_of(self, model: str) -> Cases:
         return next(cases for cases in self.samples if model in cases.models)

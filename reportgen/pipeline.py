@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen import nightly
 from reportgen.cases import ABSTAINED, Dataset
-from reportgen.config import Config
+from reportgen.config import Config, with_models
 from reportgen.folder import write_folder
 from reportgen.judge import judge
 from reportgen.measure import measure
@@ -22,6 +22,7 @@ def evaluate(config: Config, keep_ids: bool = False) -> tuple[Dataset, Results]:
     if config.report == "nightly":
         return nightly.evaluate(config)
     dataset = read(config, keep_ids=keep_ids)
+    config = with_models(config, dataset.models)
     return dataset, judge(measure(dataset, config), config)
 
 
@@ -31,6 +32,7 @@ def evaluate_for(config: Config, formats: Iterable[str]) -> tuple[Results, Answe
     dataset, results = evaluate(config, keep_ids=lists_cases)
     if not lists_cases:
         return results, None
+    config = with_models(config, dataset.models)
     return results, Answers(dataset, {model: _answers(model, dataset, config) for model in config.models})
 
 

@@ -7,13 +7,11 @@ import numpy as np
 
 from reportgen import pipeline
 from reportgen.cases import ABSTAINED, Cases, Dataset
-from reportgen.cli.reporting import guess_lines
+from reportgen.cli.reading import listed, reading_lines
 from reportgen.cli.status import showing_progress
 from reportgen.config import load_config
 from reportgen.results.document import Results
 from reportgen.stats.arrays import Ints
-
-MOST_LISTED = 12
 
 
 def check_config(path: Path, settings: Sequence[str]) -> None:
@@ -41,11 +39,9 @@ def _description(dataset: Dataset) -> Iterator[str]:
     provenance = dataset.provenance
     yield "Files:"
     yield from (f"  {file.name}: {file.rows:,} rows of {file.role}" for file in provenance.files)
-    if provenance.guesses:
-        yield "Detected:"
-        yield from guess_lines(provenance)
+    yield from reading_lines(provenance)
     for merge in provenance.merges:
-        yield f"Counted as {merge.into!r}: {_listed([repr(label) for label in merge.labels])}"
+        yield f"Counted as {merge.into!r}: {listed([repr(label) for label in merge.labels])}"
     if dataset.binary:
         yield f"Task: binary; the positive class is {dataset.classes[1]!r}"
     else:
@@ -76,9 +72,4 @@ def _sample(cases: Cases, classes: Sequence[str]) -> Iterator[str]:
 def _tally(codes: Ints, count: Ints, labels: Sequence[str]) -> str:
     known = codes >= 0
     totals = np.bincount(codes[known], count[known], len(labels))
-    return _listed([f"{label!r} {total:,.0f}" for label, total in zip(labels, totals, strict=True)])
-
-
-def _listed(items: list[str]) -> str:
-    more = [f"and {len(items) - MOST_LISTED:,} more"] if len(items) > MOST_LISTED else []
-    return ", ".join(items[:MOST_LISTED] + more)
+    return listed([f"{label!r} {total:,.0f}" for label, total in zip(labels, totals, strict=True)])

@@ -1,16 +1,16 @@
 """`reportgen run` and `reportgen render`."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reportgen import preload
+from reportgen.cli.reading import reading_lines
 from reportgen.cli.status import showing_progress
 from reportgen.config import DEFAULT_FORMATS, checked_formats, load_config
 from reportgen.errors import Location, ReportgenError
 from reportgen.results.document import Results
-from reportgen.results.provenance import Provenance
 from reportgen.results.stored import load_results
 
 if TYPE_CHECKING:
@@ -50,8 +50,8 @@ def _announce(results: Results, rendered: "Rendered", folder: Path) -> int:
     heading, *lines = rendered.summary.split("\n")
     print(heading, *(f"  {line}" for line in lines), sep="\n")
     is_scheduled = results.detail.nightly and not sys.stdout.isatty()  # no one needs this every night
-    if not is_scheduled and (guesses := list(guess_lines(results.detail.provenance))):
-        print("Detected:", *guesses, sep="\n")
+    for line in () if is_scheduled else reading_lines(results.detail.provenance):
+        print(line)
     print("Wrote:")
     for name in dict.fromkeys(file.split("/")[0] for file in rendered.files):
         print(f"  {folder / name}")
@@ -60,9 +60,3 @@ def _announce(results: Results, rendered: "Rendered", folder: Path) -> int:
     if rendered.failures:
         raise rendered.failures[0]
     return PASSED if results.passes else FAILED
-
-
-def guess_lines(provenance: Provenance) -> Iterator[str]:
-    for guess in provenance.guesses:
-        where = f" in {guess.file}" if guess.file and len(provenance.files) > 1 else ""
-        yield f"  {guess.setting} is {guess.value}{where}, because {guess.reason}"

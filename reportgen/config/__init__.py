@@ -1,9 +1,9 @@
 """YAML to a validated Config."""
 
-from reportgen.config.load import config_from, load_config
+from reportgen.config.load import config_from, load_config, with_models
 from reportgen.config.output import DEFAULT_FORMATS, Format, checked_formats
 from reportgen.config.schema import Config, Model
-from reportgen.config.sections import Columns, DataPath, Reading, Requirement, Slicing, ThresholdRule
+from reportgen.config.sections import Columns, DataPath, Reading, Requirement, Slicing, ThresholdRule, Where
 from reportgen.config.values import InputPath
 
 __all__ = [
@@ -18,7 +18,9 @@ __all__ = [
     "Requirement",
     "Slicing",
     "ThresholdRule",
+    "Where",
     "checked_formats",
     "config_from",
     "load_config",
+    "with_models",
 ]

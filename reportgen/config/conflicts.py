@@ -16,7 +16,7 @@ ADD_COSTS = "add `costs: {false_negative: 20, false_positive: 1}`, with your own
 def conflicts(config: Config) -> Iterator[tuple[set[str], Problem]]:
     """Each conflict, with the top-level keys that it depends on."""
     names = list(config.predictions)
-    if config.baseline and config.baseline not in names:
+    if config.baseline and config.baseline not in names and not config.awaits_models:
         fix = did_you_mean(config.baseline, names, f"choose one of {', '.join(names)}")
         yield {"predictions"}, Problem(f"there is no model {config.baseline!r}", config.at("baseline"), fix)
     if problem := _misplaced_baseline(config):
@@ -37,7 +37,7 @@ def conflicts(config: Config) -> Iterator[tuple[set[str], Problem]]:
             yield set(), Problem(what, config.at("columns"), "keep the one that describes your file")
 
     for index, requirement in enumerate(config.require):
-        if requirement.max_drop is not None and len(names) < 2:
+        if requirement.max_drop is not None and len(names) < 2 and not config.awaits_models:
             fix = "name two models: `predictions: {old: old.csv, new: new.csv}`"
             at = config.at("require", index, "max_drop")
             yield {"predictions"}, Problem("`max_drop` needs a baseline to compare with", at, fix)
@@ -64,6 +64,11 @@ def _misplaced_baseline(config: Config) -> Problem | None:
     if config.baseline or not is_gated or len(names) < 2:
         return None
     first, possible = names[0], possible_baselines(names)
+    is_stacked = config.predictions[first] is config.predictions[names[1]]  # as `columns.model` lists them
+    if is_stacked and len(possible) > 1:
+        what = "nothing says which model is the baseline, and the order of stacked rows may be chance"
+        fix = "add " + " or ".join(f"`baseline: {_as_written(name)}`" for name in possible[:6])
+        return Problem(what, config.at("columns", "model"), fix)
     if first in possible:
         return None
     what = f"{first!r} is listed first, which makes it the baseline, but the names suggest {possible[0]!r}"
@@ -87,6 +92,9 @@ def _nightly_conflicts(config: Config) -> Iterator[Problem]:
             at = config.at("threshold" if model.threshold is config.threshold else "predictions")
             fix = "give the number that the model runs at; a standard report can choose one"
             yield Problem("a nightly report needs a fixed threshold, not a rule", at, fix)
+        if model.columns.model:
+            fix = f"keep one with `where: {{{_as_written(model.columns.model)}: NAME}}`"
+            yield Problem("a nightly report follows one model", config.at("columns", "model"), fix)
         for key in (key for key in ("weight", "cluster", "fold") if getattr(model.columns, key)):
             what = (
                 f"a nightly report takes no `{key}`: its alerts are for independent cases that count equally"

@@ -17,7 +17,7 @@ from reportgen.metrics import PRESETS
 
 MOST_PROBLEMS = 30
 STAND_INS = {"predictions": "predictions.csv", "priority": "screening"}
-EXAMPLES = {"require": "{recall: 0.95}", "scores": "{cat: p_cat, dog: p_dog}"}
+EXAMPLES = {"require": "{recall: 0.95}", "scores": "{cat: p_cat, dog: p_dog}", "where": "{split: test}"}
 MISSING_FIXES = {
     "predictions": "add a line such as `predictions: test.csv`",
     "priority": f"add a line such as `priority: screening`; the presets are {', '.join(PRESETS)}",
@@ -52,6 +52,18 @@ def _leaves(node: Tree, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str,
 def config_from(values: Mapping[str, Any]) -> Config:
     """A config from Python values. Its paths are relative to the working folder."""
     return _validated(dict(values), {}, "config", [])
+
+
+def with_models(config: Config, names: Sequence[str]) -> Config:
+    """The config as it would be had it listed the models that `columns.model` names."""
+    if not config.awaits_models:
+        return config
+    (model,) = config.predictions.values()
+    listed = config.model_copy(update={"predictions": dict.fromkeys(names, model)})
+    del listed.models  # cached
+    if problems := [problem for _, problem in conflicts(listed)]:
+        raise ReportgenError.of(problems)
+    return listed
 
 
 def _validated(

@@ -23,6 +23,7 @@ from reportgen.config.sections import (
     Section,
     Slicing,
     ThresholdRule,
+    Where,
     Wording,
 )
 from reportgen.config.source import Scalar, Tree, locate
@@ -95,6 +96,10 @@ class Model(Section):
     @property
     def data(self) -> DataPath:
         return DataPath(self.file.folder, self.file.written, self.read)
+
+    @property
+    def tune_on(self) -> DataPath | None:
+        return self.threshold.tune_on if isinstance(self.threshold, ThresholdRule) else None
 
 
 def _models(value: Any) -> Any:
@@ -183,6 +188,7 @@ class Config(Section):
     match: Annotated[Literal["id", "position", "none"], AnyCase] = Field(
         "id", description="How rows of different files pair up; `none` for different test sets."
     )
+    where: Where = Field({}, description="Keeps only the rows with these values, as in `{split: test}`.")
     columns: Columns = Field(Columns.model_construct(), description="Which column holds what.")
     positive: Labels = Field((), description="The label, or labels, to find; all others are negative.")
     classes: Annotated[
@@ -226,7 +232,9 @@ class Config(Section):
         tuple[Slicing, ...],
         BeforeValidator(_slicings, json_schema_input_type=list[str | dict[str, list[float]]]),
     ] = Field((), max_length=MAX_SLICINGS, description="Columns whose groups are each measured.")
-    baseline: Text | None = Field(None, description="The model to compare with; by default the first.")
+    baseline: Text | None = Field(
+        None, description="The model to compare with; by default the first, unless the names contradict that."
+    )
     confidence: Share = Field(0.95, description="The level of every interval.")
     intervals: Intervals = Field(Intervals.model_construct(), description="Which intervals to use.")
     release: Release = Field(Release.model_construct(), description="What release notes say of the model.")
@@ -261,6 +269,8 @@ class Config(Section):
             own = {key: column for key, column in model.columns if column is not None}
             if "score" in own or "scores" in own:
                 own = {"score": None, "scores": None} | own
+            if "ignore" in own:
+                own["ignore"] += self.columns.ignore or ()
             models[name] = model.model_copy(
                 update={
                     "columns": self.columns.model_copy(update=own),
@@ -271,9 +281,13 @@ class Config(Section):
         return models
 
     @property
+    def awaits_models(self) -> bool:
+        """Whether the models are the values of `columns.model`, and so unknown until the file is read."""
+        return list(self.models) == [ONLY_MODEL] and self.models[ONLY_MODEL].columns.model is not None
+
+    @property
     def data_files(self) -> list[DataPath]:
-        rules = (model.threshold for model in self.models.values())
-        tuning = [rule.tune_on for rule in rules if isinstance(rule, ThresholdRule)]
+        tuning = [model.tune_on for model in self.models.values()]
         return [file for file in (*(m.data for m in self.models.values()), self.truth, *tuning) if file]
 
     @property

@@ -1,6 +1,6 @@
 """The config's nested sections."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Annotated, Any, Literal, Self
 
@@ -13,6 +13,7 @@ from reportgen.config.values import (
     File,
     InputPath,
     Invalid,
+    Labels,
     MetricSpelling,
     Number,
     Switch,
@@ -25,6 +26,7 @@ from reportgen.metrics import Better, Metric, metric_named
 
 Direction = Annotated[Literal["higher", "lower"], AnyCase]
 Judge = Annotated[Literal["interval", "estimate"], AnyCase]
+Where = dict[Text, Annotated[Labels, Field(min_length=1)]]  # the values to keep, by column
 LABEL_KEYS = ("positive", "abstain", "class")
 
 
@@ -42,7 +44,7 @@ class Section(BaseModel):
     def _empty_means_default(cls, data: Any) -> Any:
         if not isinstance(data, dict):
             return data
-        known = {field.alias or name for name, field in cls.model_fields.items()}
+        known = {info.alias or name for name, info in cls.model_fields.items()}
         return {key: value for key, value in data.items() if key not in known or not _left_empty(key, value)}
 
 
@@ -59,6 +61,8 @@ class Columns(Section):
     cluster: Text | None = Field(None, description="What related rows share, such as a patient id.")
     fold: Text | None = Field(None, description="The cross-validation fold.")
     time: Text | None = Field(None, description="When the case was scored, which decides its night.")
+    model: Text | None = Field(None, description="Which model a row is from, when one table stacks several.")
+    ignore: Labels | None = Field(None, description="Columns that have no role, whatever they look like.")
 
 
 class Reading(Section):
@@ -83,17 +87,19 @@ class FileWithReading(Section):
 
     file: File = Field(description="A file, folder or glob.")
     read: Reading = Field(Reading.model_construct(), description="This file's own `read`.")
+    where: Where = Field({}, description="Keeps only these rows of this file.")
 
 
 @dataclass(frozen=True)
 class DataPath(InputPath):
     read: Reading  # only what is set beside this file
+    where: Where = field(default_factory=dict, hash=False)
 
 
 def _data_path(value: Any) -> DataPath:
     if isinstance(value, dict):
         long = FileWithReading.model_validate(value)
-        return DataPath(long.file.folder, long.file.written, long.read)
+        return DataPath(long.file.folder, long.file.written, long.read, long.where)
     path = input_path(value)
     return path if isinstance(path, DataPath) else DataPath(path.folder, path.written, Reading())
 
@@ -110,7 +116,7 @@ class ThresholdRule(Section):
     maximize: MetricSpelling | None = Field(None, description="`youden`, or an F-score such as `f1`.")
     minimize: Annotated[Literal["cost"], AnyCase] | None = Field(None, description="Needs `costs`.")
     tune_on: DataFile | None = Field(
-        None, description="A file of other cases on which to choose the threshold; or `{file, read}`."
+        None, description="A file of other cases on which to choose it; or `{file, read, where}`."
     )
     guarantee: Switch = Field(False, description="Leave room for sampling error in a recall or specificity.")
 

@@ -17,7 +17,7 @@ MAX_BYTES = 256_000
 MAX_DEPTH = 20
 MAX_VALUES = 50_000  # with aliases expanded
 CHARACTERS_PER_VALUE = 100  # long text counts as several values, or aliases could multiply it unchecked
-FILE_KEYS = ("file", "read", "columns", "threshold", "direction")
+FILE_KEYS = ("file", "read", "where", "columns", "threshold", "direction")
 QUOTE_IT = "put the whole value in double quotes"
 NUMBER_WITH_COMMA = re.compile(r"[0-9,]{1,20},[0-9]+ ?%?")
 KEY_WITHOUT_SPACE = re.compile(r" *[a-z_]+:(?=[^\s/\\])")

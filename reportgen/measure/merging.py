@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.cases import Cases, Grouping, Predictions
+from reportgen.cases import Cases, Grouping
 from reportgen.stats.arrays import Numbers
 
 
@@ -31,7 +31,8 @@ def merged(cases: Cases) -> Cases:
         truth=first(cases.truth),
         count=np.add.reduceat(cases.count, firsts),
         models={
-            name: Predictions(first(own.predicted), first(own.scores)) for name, own in cases.models.items()
+            name: replace(own, predicted=first(own.predicted), scores=first(own.scores))
+            for name, own in cases.models.items()
         },
         slices={column: regrouped(grouping) for column, grouping in cases.slices.items()},
         weight=first(cases.weight),

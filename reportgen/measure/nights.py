@@ -76,6 +76,7 @@ def tallies(dataset: Dataset, setups: Mapping[date, Setup], config: Config) -> I
                 pending=read.pending,
                 excluded=read.excluded,
                 files=sorted((files[file] for file in read.files), key=lambda file: (file.role, file.name)),
+                columns=dataset.provenance.columns,
                 guesses=dataset.provenance.guesses,
                 merges=dataset.provenance.merges,
             )

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from reportgen.cases import ABSTAINED, Cases, Dataset, Predictions
+from reportgen.cases import ABSTAINED, WORST_SUM_ERROR, Cases, Dataset, Predictions
 from reportgen.config import Config, ThresholdRule
 from reportgen.errors import Location, ReportgenError
 from reportgen.measure.tuning import tuned
@@ -18,8 +18,6 @@ from reportgen.stats.arrays import Bools, Floats
 from reportgen.stats.design import Design
 
 DEFAULT_THRESHOLD = 0.5
-# Rounding to two decimals can move a row's sum by a few points.
-WORST_SUM_ERROR = 0.05
 
 
 @dataclass(frozen=True)
@@ -51,6 +49,8 @@ def subject_of(name: str, dataset: Dataset, config: Config) -> Subject:
     elif setting is not None:
         return _at_threshold(subject, Threshold(value=setting, source="config"))
 
+    if subject.cases.models[name].by_larger_score:
+        return replace(subject, view=view.changed(probabilities=False), decided_by="largest_score")
     if view.predicted is not None or view.scores is None:
         return replace(subject, decided_by="labels")
     if not dataset.binary:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reportgen.results.analyses import Cells, Curve, Histogram, ThresholdRow
+from reportgen.results.analyses import OFF_THE_AXIS, Cells, Curve, Histogram, ThresholdRow
 from reportgen.results.models import Threshold
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.drawing import even_edges, round_ceiling, shortest_between, thinned
@@ -63,6 +63,9 @@ def split_histogram(
 
 def _even_bins(ranking: Ranking, probabilities: bool) -> Floats:
     highest, lowest = float(ranking.scores[0]), float(ranking.scores[-1])
+    if max(highest, -lowest) > OFF_THE_AXIS:
+        drawn = ranking.scores[np.abs(ranking.scores) <= OFF_THE_AXIS]
+        highest, lowest = (float(drawn[0]), float(drawn[-1])) if len(drawn) else (OFF_THE_AXIS, -OFF_THE_AXIS)
     if probabilities:
         return np.round(np.linspace(0, round_ceiling(highest or 1), HISTOGRAM_BINS + 1), 14)
     return even_edges(lowest, highest, HISTOGRAM_BINS)

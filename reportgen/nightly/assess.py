@@ -83,7 +83,13 @@ def _pool(tallies: list[Tally], config: Config) -> Pool:
 
 def _provenance(tally: Tally, model: str) -> Provenance:
     flow = Flow(models=[model], read=tally.rows - tally.pending, excluded=tally.excluded, used=tally.labelled)
-    return Provenance(files=tally.files, guesses=tally.guesses, merges=tally.merges, flows=[flow])
+    # An older history may name the folders outside the config's.
+    files = [
+        f.model_copy(update={"name": f.name.rpartition("/")[2]}) if "../" in f.name else f
+        for f in tally.files
+    ]
+    guesses = [g.model_copy(update={"file": None}) if "../" in (g.file or "") else g for g in tally.guesses]
+    return Provenance(files=files, columns=tally.columns, guesses=guesses, merges=tally.merges, flows=[flow])
 
 
 def _holds_on_one_night(finding: Finding, model: ModelResult) -> bool:

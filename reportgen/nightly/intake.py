@@ -233,6 +233,8 @@ def _reading(config: Config) -> str:
     own_readings = (file.read.model_dump(exclude_none=True) for file in config.data_files)
     read_as |= {f"file {number}": own for number, own in enumerate(own_readings) if own}
     read_as |= {"repeats": "last"} if config.nightly.repeats == "last" else {}
+    selections = [config.where, *(file.where for file in config.data_files), model.columns.ignore]
+    read_as |= {"selections": selections} if any(selections) else {}
     return _digest(repr([columns, cuts, labels, read_as, interval_settings(config)]))
 
 

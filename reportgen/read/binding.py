@@ -1,6 +1,6 @@
 """Which column of which table holds what."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -36,6 +36,8 @@ class Binding:
     scores: dict[str, int] = field(default_factory=dict)  # by label
     taken: set[int] = field(default_factory=set)  # columns that have a role, so detection passes over them
     scale: Literal["softmax", "raw"] | None = None  # of scores for each class that were not probabilities
+    is_score_unused: bool = False
+    by_larger_score: bool = False  # its two scores do not sum to 1, so the larger is its answer
 
     @property
     def free(self) -> list[int]:
@@ -48,6 +50,18 @@ class Binding:
     @property
     def score_columns(self) -> list[int]:
         return list(self.scores.values()) if self.score is None else [self.score]
+
+    @property
+    def ignored(self) -> set[int]:
+        return {c for name in self.named.ignore or () if (c := self.table.find(name)) is not None}
+
+    def ignoring(self, *columns: int) -> dict[str, list[str]]:
+        """The setting that adds these to the ignored columns."""
+        return {"columns.ignore": [*(self.config.columns.ignore or ()), *map(self.table.reference, columns)]}
+
+    def keeping(self, values: Mapping[str, object]) -> dict[str, dict[str, object]]:
+        """The setting that adds these conditions to `where`."""
+        return {"where": {**{name: list(kept) for name, kept in self.config.where.items()}, **values}}
 
     def at(self, key: str) -> Location:
         """Where the config names this column."""
@@ -62,6 +76,7 @@ class Binding:
     def score_unused(self, column: int, reason: str) -> None:
         """In place of the guess that this column is the score."""
         name, file = self.table.reference(column), self.table.name
+        self.is_score_unused = True
         self.notes.retract("columns.score", name, file)
         self.notes.guess("columns.score", name + UNUSED, reason, file)
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from reportgen.read.binding import Binding
 from reportgen.read.names import LABEL, NEGATIVE, PREDICTED, RAW_SCORE, SCORE, SUMMARY, folded, words
-from reportgen.read.notes import Undecided, some
+from reportgen.read.notes import Ambiguous, Readings, Undecided, counted, some
 from reportgen.read.numbers import numbers_in, numbers_in_each
 from reportgen.read.spelling import cleaned, key_of, keys_in, labels_in
 from reportgen.read.table import Table
@@ -106,13 +106,14 @@ def _is_single_number(table: Table, column: int) -> bool:
     return numbers_in(table, column).is_numeric and not numbers_in(table, column).width
 
 
-def _sum_to_one(table: Table, columns: Iterable[int]) -> bool:
+def _sum_to_one(table: Table, columns: Iterable[int], exceptions: float = 0.05) -> bool:
+    """`exceptions` is the share of rows that need not."""
     numbers = [numbers_in(table, column) for column in columns]
     if len(numbers) < 2 or not all(each.is_probability for each in numbers):
         return False
     total = f"list_sum([{', '.join(each.sql for each in numbers)}])"
     rounding = min(0.005 * len(numbers) + 0.001, 0.05)
-    return table.count(f"abs({total} - 1) > {rounding}") <= table.rows / 20
+    return table.count(f"abs({total} - 1) > {rounding}") <= table.rows * exceptions
 
 
 def _siblings(binding: Binding, frame: Frame, found: dict[str, int]) -> dict[str, int]:
@@ -127,14 +128,17 @@ def _siblings(binding: Binding, frame: Frame, found: dict[str, int]) -> dict[str
 def _completed(binding: Binding, frame: Frame, found: dict[str, int]) -> dict[str, int] | None:
     """With the classes that the model knows and the data lacks; None if the pattern is a coincidence."""
     table, siblings = binding.table, _siblings(binding, frame, found)
-    if not siblings or _sum_to_one(table, found.values()):
+    if not siblings or _sum_to_one(table, found.values(), exceptions=0):
         return found
     shares = {label: c for label, c in siblings.items() if numbers_in(table, c).is_probability}
     trials = [shares, {x: c for x, c in shares.items() if numbers_in(table, c).is_continuous}]
-    for extra in [*trials, *({label: column} for label, column in list(shares.items())[:20])]:
-        if extra and _sum_to_one(table, [*found.values(), *extra.values()]):
-            return found | extra
+    trials += [{}, *({label: column} for label, column in list(shares.items())[:20])]
+    for exceptions in (0, 0.05):
+        for extra in trials:
+            if _sum_to_one(table, [*found.values(), *extra.values()], exceptions):
+                return found | extra
     if frame == ("", ""):
+        _refuse_dropped_class(binding, found, _neighbours(table, found, siblings))
         return found
     if len(found) < 2:
         return None  # score_1 beside score_2 is more likely two models
@@ -142,7 +146,49 @@ def _completed(binding: Binding, frame: Frame, found: dict[str, int]) -> dict[st
     # A softmax that lacked a class would be wrong for all the others.
     are_logits = words(" ".join(frame)) & RAW_SCORE or binding.config.probabilities == "softmax"
     classes = {label: c for label, c in siblings.items() if not words(label) <= SUMMARY | PREDICTED}
-    return found | classes if are_raw and (len(found) > 2 or are_logits) else found
+    if are_raw and (len(found) > 2 or are_logits):
+        return found | classes
+    _refuse_dropped_class(binding, found, classes)
+    return found
+
+
+def _neighbours(table: Table, found: dict[str, int], siblings: dict[str, int]) -> dict[str, int]:
+    """With nothing around the labels, any name fits the pattern; a class's column stands with the others."""
+    plain = {
+        column: label
+        for label, column in siblings.items()
+        if numbers_in(table, column).is_continuous and not words(label) & (SCORE_WORDS | SUMMARY)
+    }
+    first, last = min(found.values()), max(found.values())
+    while first - 1 in plain:
+        first -= 1
+    while last + 1 in plain:
+        last += 1
+    return {label: column for column, label in plain.items() if first <= column <= last}
+
+
+def _refuse_dropped_class(binding: Binding, found: dict[str, int], others: dict[str, int]) -> None:
+    """Scores that do not sum to 1 cannot show whether a like column is a class that no case has."""
+    table = binding.table
+    own = [numbers_in(table, column) for column in found.values()]
+    low, high = min(each.low for each in own), max(each.high for each in own)
+    low, high = (0, 1) if low >= 0 and high <= 1 else (low - (high - low) / 2, high + (high - low) / 2)
+    top = f"greatest({', '.join(each.sql for each in own)})"
+    alike = {
+        x: c
+        for x, c in others.items()
+        if low <= numbers_in(table, c).low <= numbers_in(table, c).high <= high
+    }
+    winners = {x: c for x, c in alike.items() if table.count(f"{numbers_in(table, c).sql} > {top}")}
+    if len(found) > 1 and winners:
+        first = next(iter(winners.values()))
+        rows = table.count(f"{numbers_in(table, first).sql} > {top}")
+        what = f"{table.title(first)} names no true class, but has the top score on {counted(rows, 'row')}"
+        readings: Readings = {
+            "it is the score of a class that no case has": {"classes": [*found, *winners]},
+            "it is not a class's score": binding.ignoring(*winners.values()),
+        }
+        raise Ambiguous(what, table.at(None, first), readings)
 
 
 def _undecided(binding: Binding, readings: list[dict[str, int]], frame: Frame) -> Undecided:

@@ -126,8 +126,9 @@ def collect(rows: Rows, task: Task, keep_ids: bool, plan: Plan | None = None) ->
         model: Predictions(
             predicted=ints(staging.predicted[model].name) if model in staging.predicted else None,
             scores=floats(staging.scores[model].name) if model in staging.scores else None,
+            by_larger_score=binding.by_larger_score,
         )
-        for model in rows.sample.models
+        for model, binding in rows.sample.models.items()
     }
     return Cases(
         truth=ints("truth"),

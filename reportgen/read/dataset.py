@@ -12,9 +12,12 @@ from reportgen.read.labels import Labels
 from reportgen.read.load import Loader
 from reportgen.read.logs import logs_of
 from reportgen.read.notes import Notes
-from reportgen.read.samples import find_samples, refuse_shared_cases
+from reportgen.read.samples import find_samples, with_stacked_models
 from reportgen.read.settings import check_same_scale, check_task_settings, check_thresholds
 from reportgen.read.task import Task, find_task
+from reportgen.read.telling import check_splits
+from reportgen.read.tuning import refuse_shared_cases
+from reportgen.read.usage import column_uses
 from reportgen.read.workers import workers_for
 from reportgen.results.provenance import Provenance
 
@@ -27,6 +30,7 @@ def read(config: Config, *, keep_ids: bool = False, resume: Resume | None = None
         workers_for(config, db, notes, keep_ids) as workers,
         Loader(config, db, notes, resume.files if resume else None, workers) as loader,
     ):
+        config = with_stacked_models(config, loader)
         samples = find_samples(config, loader, notes, resume)
         labels = Labels([binding for sample in samples for binding in sample.bindings], config, resume)
         check_labels(labels, config)
@@ -35,6 +39,8 @@ def read(config: Config, *, keep_ids: bool = False, resume: Resume | None = None
         if not resume and (unused := _unused_classes(rows, task)):
             task = find_task(labels, config, notes, unused)
             rows = [usable_rows(sample, task, config, notes) for sample in samples]
+        for each in rows:
+            check_splits(each)
         check_task_settings(task, config)
         check_thresholds(rows, config)
 
@@ -50,6 +56,8 @@ def read(config: Config, *, keep_ids: bool = False, resume: Resume | None = None
             files=notes.files,
             guesses=notes.guesses,
             flows=[each.flow for each in tests],
+            columns=column_uses(samples),
+            selections=notes.selections,
             merges=labels.merges() + notes.merges,
             stand_ins=notes.stand_ins,
             binnings=notes.binnings,

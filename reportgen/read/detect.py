@@ -15,9 +15,10 @@ from reportgen.read.candidates import (
 )
 from reportgen.read.class_columns import detect_class_columns
 from reportgen.read.label_lists import bind_lists, set_lists_apart
-from reportgen.read.names import Fit, folded, id_fit, predicted_fit, truth_fit, words
+from reportgen.read.names import Fit, folded, id_fit, predicted_fit, tells_correctness, truth_fit, words
 from reportgen.read.notes import Undecided
 from reportgen.read.numbers import numbers_in
+from reportgen.read.owners import keep_one_models_outputs, of_same_owner
 from reportgen.read.spelling import is_missing, key_of, keys_in, labels_in
 from reportgen.read.table import Table
 from reportgen.read.truth_column import detect_truth
@@ -51,6 +52,7 @@ def detect_columns(sample: Sample, shared: Iterable[Table]) -> None:
             binding.predicted = _plain_label(binding, true_keys)
         if binding.predicted is None and not binding.has_scores:
             _last_column(binding, sample)
+        keep_one_models_outputs(binding)
 
 
 def _predicted(binding: Binding) -> int | None:
@@ -59,13 +61,17 @@ def _predicted(binding: Binding) -> int | None:
         name, table = binding.table.names[column], binding.table
         loose = predicted_fit(name) is Fit.LOOSE
         siblings = [c for c in table.columns if loose and predicted_fit(table.names[c]) is Fit.LOOSE]
+        if id_fit(name) and not could_be_labels(binding, column):
+            return False
         return all(holds_labels(binding, c) for c in [column, *siblings[:3]])
 
-    return only_reading(binding, "predicted", best_named(binding, predicted_fit, suits)[1], BY_NAME)
+    columns = of_same_owner(binding, best_named(binding, predicted_fit, suits)[1])
+    return only_reading(binding, "predicted", columns, BY_NAME)
 
 
 def _score(binding: Binding) -> int | None:
-    return only_reading(binding, "score", score_candidates(binding), "its name says so, and it holds numbers")
+    columns = of_same_owner(binding, score_candidates(binding))
+    return only_reading(binding, "score", columns, "its name says so, and it holds numbers")
 
 
 def _plain_label(binding: Binding, true_keys: set[str]) -> int | None:
@@ -108,7 +114,9 @@ def _last_column(binding: Binding, sample: Sample) -> None:
         return
     what = f"nothing says which column of {table.name} holds the model's output"
     true_keys = {key for own, column in sample.truths for key in keys_in(own, column)}
-    columns = [c for c in binding.free if not id_fit(table.names[c])][:200]
+    columns = [c for c in binding.free if not (id_fit(table.names[c]) or tells_correctness(table.names[c]))][
+        :200
+    ]
     labels = [c for c in columns if could_be_labels(binding, c) and keys_in(table, c) & true_keys]
     scores = [c for c in columns if numbers_in(table, c).is_continuous]
     if not scores:  # such as points or titres

@@ -47,11 +47,6 @@ def address_in(folder: str, steps: Steps) -> str:
     return "/".join([folder, *steps]) if folder.startswith(S3) else Path(folder, *steps).as_posix()
 
 
-def public_name(written: InputPath) -> str:
-    """Give the name by which an error calls an input. For a report's names, see `file_names`."""
-    return written.written
-
-
 def files_of(written: InputPath, is_table: Callable[[bytes], bool], at: Location) -> Listing[Path]:
     path, text = written.path, Path(written.written)
     try:

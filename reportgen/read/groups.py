@@ -15,7 +15,7 @@ from reportgen.read.database import lookup
 from reportgen.read.limits import MAX_FOLDS, MAX_GROUPS, MAX_LABEL_LENGTH
 from reportgen.read.notes import Notes, as_yaml, shown, some
 from reportgen.read.numbers import checked_numbers, numbers_in
-from reportgen.read.spelling import case_may_matter, cleaned, is_missing, key_of, natural_order
+from reportgen.read.spelling import cleaned, group_key, is_missing, natural_order
 from reportgen.stats.arrays import Ints
 
 
@@ -66,7 +66,7 @@ def _by_value(place: Column, notes: Notes, setting: str) -> Groups:
         value = f"{table.reference(column)} with {some(marks)} read as missing"
         notes.guess(setting, value, "that is how missing values are usually written")
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
-    keys = {cell: x if case_may_matter(x) else key_of(x) for cell, x in labels.items() if x not in missing}
+    keys = {cell: group_key(x) for cell, x in labels.items() if x not in missing}
     for cell, key in keys.items():
         spellings[key][labels[cell]] += table.values(column)[cell]
     names = {key: min(seen, key=lambda label: (-seen[label], label)) for key, seen in spellings.items()}

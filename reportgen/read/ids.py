@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from reportgen.config import Config
+from reportgen.config.schema import MAX_MODELS
 from reportgen.errors import ReportgenError
 from reportgen.read.binding import Sample
 from reportgen.read.names import Fit, folded, id_fit
@@ -159,7 +160,7 @@ def check_repeats(sample: Sample, config: Config) -> list[Table]:
         if ("cluster" in sample.extras and not must_pair) or by_position:
             continue
         if not own or not _is_unique(table, [sample.ids[table], *own]):
-            raise _repeated(table, [sample.ids[table], *own], must_pair, sample.resume is not None)
+            raise _repeated(sample, table, [sample.ids[table], *own], must_pair)
     return repeating
 
 
@@ -174,7 +175,7 @@ def pairing_keys(sample: Sample, repeating: Sequence[Table]) -> list[str]:
     return [key for key in present if key != "time" or by_time] if tables else []
 
 
-def _repeated(table: Table, columns: Sequence[int], must_pair: bool, is_nightly: bool) -> ReportgenError:
+def _repeated(sample: Sample, table: Table, columns: Sequence[int], must_pair: bool) -> ReportgenError:
     repeats = _repeats(table, columns)
     found, total = (
         table.db.rows(f"{repeats} ORDER BY k0 LIMIT 6"),
@@ -187,7 +188,16 @@ def _repeated(table: Table, columns: Sequence[int], must_pair: bool, is_nightly:
     if total > 1:
         what += f"; {some((each for each, _, _ in found[1:]), total - 1)} repeat too"
     fix = "keep one row for each case"
-    if is_nightly:
+    binding = sample.bindings_of(table)[0]
+    for column in table.with_few_values(binding.free, MAX_MODELS)[:MAX_MODELS]:
+        if _is_unique(table, [*columns, column]):
+            name, value = table.reference(column), next(iter(table.values(column)))
+            fix += f"\nan id comes once for each value of {shown(name)}"
+            if binding.model and not sample.resume:
+                fix += f"\nif those are models, add `{config_line('columns.model', name)}`"
+            fix += f"\nif only one of them is wanted, add `{config_line('where', {name: value})}`"
+            break
+    if sample.resume:
         if not must_pair:
             fix += "; an id may come again only at another time"
             fix += ", named with `columns: {time: NAME}`" if len(columns) == 1 else ""

@@ -73,6 +73,11 @@ class Labels:
         seen = self._spellings.get(key_of(label))
         return min(seen, key=lambda spelling: (-seen[spelling], spelling)) if seen else label
 
+    def known_name(self, label: str) -> str | None:
+        """The class of a label from some other column, which need not hold classes at all."""
+        is_ambiguous = len(set(self._listed.get(key_of(label), {}).values())) > 1
+        return None if is_ambiguous and label not in self._listed[key_of(label)] else self.name_of(label)
+
     def classes_in(self, columns: Iterable[Column]) -> set[str]:
         labels = {label for column in columns for label in self.cells[column].values()}
         return {self.name_of(label) for label in labels if self.is_class(label)}

@@ -12,6 +12,7 @@ def bind_named(sample: Sample, config: Config) -> None:
     for binding in sample.models.values():
         _bind_outputs(binding)
     _bind_truth(sample)
+    _check_ignored(sample)
     for key in EXTRAS:
         for binding in sample.bindings:
             name = getattr(binding.named, key)
@@ -37,8 +38,9 @@ def bind_named(sample: Sample, config: Config) -> None:
         bindings = sample.bindings_of(table)
         taken = {sample.extra_in(key, table) for key in EXTRAS}.union(*(b.taken for b in bindings))
         taken |= {table.find(binding.named.id) for binding in bindings if binding.named.id}
+        taken |= {table.find(binding.named.model) for binding in bindings if binding.named.model}
         for binding in bindings:
-            binding.taken = taken - {None}  # type: ignore[assignment]
+            binding.taken = (taken | binding.ignored) - {None}  # type: ignore[assignment]
 
 
 def _bind_outputs(binding: Binding) -> None:
@@ -56,6 +58,16 @@ def _bind_outputs(binding: Binding) -> None:
     binding.taken |= {
         c for c in (binding.predicted, binding.score, *binding.scores.values()) if c is not None
     }
+
+
+def _check_ignored(sample: Sample) -> None:
+    """A tuning file, or one night's log, need not have every column."""
+    if sample.is_tuning or sample.resume or sample.bindings[0].config.match == "none":
+        return
+    for binding in sample.bindings:
+        for name in binding.named.ignore or ():
+            if all(table.find(name) is None for table in sample.tables):
+                raise no_such_column(name, sample.tables, binding.at("ignore"))
 
 
 def _bind_truth(sample: Sample) -> None:

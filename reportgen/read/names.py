@@ -58,8 +58,10 @@ def predicted_fit(name: str) -> Fit:
     parts = words(name)
     if folded(name) in ("scoredlabel", "scoredlabels"):
         return Fit.CLEAR
-    if not parts & PREDICTED or parts & (SCORE | RAW_SCORE | ID | {"correct", "time", "date", "error"}):
+    if not parts & PREDICTED or parts & (SCORE | RAW_SCORE | {"correct", "time", "date", "error"}):
         return Fit.NONE
+    if parts & ID:  # "pred_label_id" numbers a class, and "prediction_id" a row
+        return Fit.LOOSE if parts & LABEL or parts & {"pred", "predicted"} else Fit.NONE
     if parts <= PREDICTED | FILLER:
         return Fit.CLEAR if any("pred" in part or "hat" in part for part in parts) else Fit.FAIR
     return Fit.LOOSE if any("pred" in part for part in parts) else Fit.NONE
@@ -81,6 +83,15 @@ def id_fit(name: str) -> Fit:
     if whole in ID_NAMES or (parts & CASE and parts <= CASE | {"name", "number", "no"} and whole != "row"):
         return Fit.FAIR
     return Fit.LOOSE if parts & ID or name.casefold() == ".row" else Fit.NONE
+
+
+def owner(name: str) -> frozenset[str]:
+    """The words of an output's name that could say whose it is: the "svm" of "svm_pred"."""
+    return words(name) - PREDICTED - SCORE - RAW_SCORE - FILLER - ID - {"percent", "pct", "scored"}
+
+
+def tells_correctness(name: str) -> bool:
+    return not words(name).isdisjoint({"correct", "incorrect", "wrong", "right", "hit", "match", "mistake"})
 
 
 @lru_cache(maxsize=2**14)

@@ -7,6 +7,7 @@ from reportgen.errors import Location, ReportgenError
 from reportgen.read.labels import Labels
 from reportgen.read.names import words
 from reportgen.read.notes import config_line, some
+from reportgen.read.spelling import as_number, cleaned
 
 PHRASES = """
     invalid indeterminate indeterminant equivocal inconclusive borderline grey_zone gray_zone unknown
@@ -18,6 +19,13 @@ PHRASES = """
     non_diagnostic nondiagnostic
 """
 NO_RESULT = frozenset(map(words, PHRASES.split()))
+NO_LABEL = frozenset(
+    map(
+        words, ["unlabeled", "unlabelled", "no_label", "not_labeled", "not_labelled", "unannotated", "ignore"]
+    )
+)
+NEVER_A_CLASS = frozenset(["-100", "-99", "-999", "-9999"])
+SELDOM_A_CLASS = frozenset(["-1", "-9", "99", "255", "999", "9999", "65535"])
 FILLER = words("result test sample specimen run assay qc pcr repeat retest")
 
 
@@ -43,6 +51,35 @@ def means_no_result(label: str) -> bool:
     """The whole label must say so: "payment failed" is a class like any other."""
     own = words(label.partition("(")[0])
     return own in NO_RESULT or own - FILLER in NO_RESULT
+
+
+def refuse_no_label_codes(names: Sequence[str], labels: Labels, config: Config) -> None:
+    """PyTorch's -100, scikit-learn's -1 and a mask's 255 mark the cases that have no label."""
+    true, answers = labels.classes_in(labels.truths), labels.classes_in(labels.answers)
+    known = (true & answers) | set(map(labels.name_of, labels.scored))
+    known |= {labels.name_of(cleaned(label)) for label in config.positive}
+    others = [name for name in names if name not in NEVER_A_CLASS | SELDOM_A_CLASS]
+
+    def stands_apart(code: int) -> bool:
+        numbers = [number for name in others if (number := as_number(name)) is not None]
+        if len(others) < 2 or not numbers:
+            return len(others) > 1
+        return min(numbers) >= 0 if code < 0 else max(numbers) < code / 2
+
+    def is_code(name: str) -> bool:
+        if name in NEVER_A_CLASS:
+            return not any(other.startswith("-") for other in others)
+        if name in SELDOM_A_CLASS:
+            return name not in known and stands_apart(int(name))
+        return words(name) in NO_LABEL and name not in known and len(names) > 2
+
+    if found := [
+        name for name in names if name in true | answers and not labels.is_listed(name) and is_code(name)
+    ]:
+        what = f"{some(found)} usually {'marks' if len(found) == 1 else 'mark'} a case that has no label"
+        raise NoResult(
+            what, labels.where(found[0], labels.cells), found, names if len(names) <= 8 else found, config
+        )
 
 
 def refuse_as_negatives(

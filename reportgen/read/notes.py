@@ -2,20 +2,23 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from reportgen.errors import Location, ReportgenError
-from reportgen.results.provenance import Binning, Guess, Merge, SourceFile, StandIn
+from reportgen.results.provenance import Binning, Guess, Merge, Selection, SourceFile, StandIn
 
-PLAIN_YAML = re.compile(r"[\w.][\w./()+-]*(?: [\w./()+-]+)*")
+PLAIN_YAML = re.compile(r"(?:-(?=\d))?[\w.][\w./()+-]*(?: [\w./()+-]+)*")
+
+Readings = dict[str, Mapping[str, Any]]  # from what a file could mean to the settings that say so
 
 
 @dataclass
 class Notes:
     files: list[SourceFile] = field(default_factory=list)
     guesses: list[Guess] = field(default_factory=list)
+    selections: list[Selection] = field(default_factory=list)
     merges: list[Merge] = field(default_factory=list)
     stand_ins: list[StandIn] = field(default_factory=list)
     binnings: list[Binning] = field(default_factory=list)
@@ -40,6 +43,18 @@ class Undecided(ReportgenError):
         super().__init__(what, at, "\n".join([*([lead] if lines else []), *lines, *filter(None, [more])]))
         self.other_sheets: list[str] = []  # where else the column could be
         self.setting, self.question, self.options, self.file = setting, question, list(options), at.file
+
+
+class Ambiguous(ReportgenError):
+    """The file can be read in several ways. Each meaning comes with the settings that choose it."""
+
+    def __init__(self, what: str, at: Location, readings: Readings) -> None:
+        lines = [
+            f"if {meaning}, write " + " and ".join(f"`{config_line(*item)}`" for item in settings.items())
+            for meaning, settings in readings.items()
+        ]
+        super().__init__(what, at, "\n".join(lines))
+        self.readings = readings
 
 
 class WordAmongScores(ReportgenError):

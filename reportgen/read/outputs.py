@@ -1,14 +1,16 @@
 """One model's labels and scores, as SQL over its table."""
 
+import math
 from dataclasses import dataclass
 
-from reportgen.cases import ABSTAINED
+from reportgen.cases import ABSTAINED, WORST_SUM_ERROR
 from reportgen.errors import ReportgenError
 from reportgen.read.agreement import renaming
-from reportgen.read.binding import Binding, Column
-from reportgen.read.database import let, lookup
+from reportgen.read.answers import label_codes, refuse_contradiction, refuse_unused_answer, top_class
+from reportgen.read.binding import Binding
+from reportgen.read.database import let
 from reportgen.read.labels import REGRESSION
-from reportgen.read.notes import Undecided, some
+from reportgen.read.notes import Undecided, as_yaml, some
 from reportgen.read.numbers import Numbers, checked_numbers, is_one_of, numbers_in_each
 from reportgen.read.single_score import complement, positive_score
 from reportgen.read.softmax import are_log_probabilities, softmax, takes_softmax
@@ -28,16 +30,6 @@ class Output:
     abstained: str
 
 
-def label_codes(place: Column, task: Task, abstained: int | None = None) -> str:
-    labels, codes = task.labels, {}
-    for cell, label in labels.cells[place].items():
-        if labels.is_class(label):
-            codes[cell] = task.codes.get(labels.name_of(label), 0)  # absent only if its rows are left out
-        elif abstained is not None and labels.abstains(label):
-            codes[cell] = abstained
-    return lookup(place[0].text(place[1]), codes)
-
-
 def output_of(binding: Binding, task: Task) -> Output:
     table, words = binding.table, binding.config.abstain
     predicted = (
@@ -47,18 +39,23 @@ def output_of(binding: Binding, task: Task) -> Output:
     columns = binding.score_columns
     numbers_in_each(table, columns)
     numbers = [checked_numbers(table, column, "score", binding.notes, words) for column in columns]
-    score = None
+    score = larger = None
     if binding.scores:
         if vector := next((c for c, each in zip(columns, numbers, strict=True) if each.width), None):
             what = f"{table.title(vector)} holds lists, not one class's score"
             raise ReportgenError(what, binding.at("scores"), "name it as `score` instead")
-        score = _from_columns(binding, numbers, task)
+        score, larger = _from_columns(binding, numbers, task)
     elif numbers and numbers[0].width:
-        score = _from_vector(binding, numbers[0], predicted, task)
+        score, larger = _from_vector(binding, numbers[0], predicted, task)
     elif numbers and task.binary:
         score = positive_score(binding, numbers[0], predicted, task)
     elif numbers:
         _set_aside(binding, task)
+    if score and predicted:
+        refuse_contradiction(binding, score, predicted, task)
+    elif score:
+        refuse_unused_answer(binding, score, larger, task)
+        predicted, binding.by_larger_score = larger, larger is not None
     declined = [f"{predicted} = {ABSTAINED}"] if predicted and words else []
     if words and columns and score:
         # A code such as -1 is no answer only where it cannot be meant for a column of labels.
@@ -83,7 +80,7 @@ def _set_aside(binding: Binding, task: Task) -> None:
     binding.score_unused(column, "it is one number, and curves for several classes need a score for each")
 
 
-def _from_columns(binding: Binding, numbers: list[Numbers], task: Task) -> str:
+def _from_columns(binding: Binding, numbers: list[Numbers], task: Task) -> tuple[str, str | None]:
     names = [task.labels.name_of(cleaned(label)) for label in binding.scores]
     entries = [each.sql for each in numbers]
     in_data = task.labels.classes_in(task.labels.cells)
@@ -98,10 +95,32 @@ def _from_columns(binding: Binding, numbers: list[Numbers], task: Task) -> str:
         raise ReportgenError(what, binding.at("scores") if binding.named.scores else binding.table.at(), fix)
     vector = f"[{', '.join(entries)}]"
     if takes_softmax(binding, vector, numbers, len(names)):
-        return _from_logits(binding, vector, numbers, names, task)
+        return _from_logits(binding, vector, numbers, names, task), None
+    probabilities = all(each.is_probability for each in numbers)
+    larger = _larger_score(binding, vector, names, task) if probabilities else None
     if task.binary and [task.codes[name] for name in names].count(1) == 1 == sum(task.codes.values()):
-        return next(sql for sql, name in zip(entries, names, strict=True) if task.codes[name])
-    return _by_class(binding, vector, names, all(each.is_probability for each in numbers), task)
+        return next(sql for sql, name in zip(entries, names, strict=True) if task.codes[name]), larger
+    return _by_class(binding, vector, names, probabilities, task), larger
+
+
+def _larger_score(binding: Binding, vector: str, names: list[str], task: Task) -> str | None:
+    """SQL for a binary model's answer, where its scores do not sum to 1 and so cannot be cut at 0.5."""
+    model, table = binding.config.models[binding.model or ""], binding.table
+    codes = [task.codes[name] for name in names]
+    if not task.binary or len(set(codes)) < 2 or set(task.codes) - set(names):
+        return None
+    total = let("v", vector, f"CASE WHEN list_count(v) = {len(names)} THEN list_sum(v) END")
+    if binding.predicted is not None or not table.count(f"abs({total} - 1) > {WORST_SUM_ERROR} + 1e-9"):
+        return None
+    cause = "the classes' scores do not sum to 1"
+    if model.threshold is not None or model.direction == "lower":
+        value = f"{task.classes[1]}'s own score"
+        binding.notes.guess(
+            "columns.scores", value, f"{cause}, and the threshold is for that one", table.name
+        )
+        return None
+    binding.notes.guess("columns.predicted", "the class with the highest score", cause, table.name)
+    return let("v", vector, f"CASE WHEN list_count(v) = {len(names)} THEN {top_class('v', codes)} END")
 
 
 def _from_logits(binding: Binding, vector: str, numbers: list[Numbers], names: list[str], task: Task) -> str:
@@ -133,7 +152,7 @@ def _by_class(binding: Binding, vector: str, names: list[str], probabilities: bo
         return f"least(round(list_sum(list_select(v, {chosen})), 14), 1)" if chosen else "0::DOUBLE"
 
     def is_whole() -> bool:
-        return probabilities and table.count(f"abs(list_sum({vector}) - 1) > 0.05") == 0
+        return probabilities and table.count(f"abs(list_sum({vector}) - 1) > {WORST_SUM_ERROR}") == 0
 
     if task.binary and not any(task.codes[name] for name in unscored):
         result = total(positions[1])
@@ -157,33 +176,62 @@ def _by_class(binding: Binding, vector: str, names: list[str], probabilities: bo
     return let("v", vector, f"CASE WHEN list_count(v) = {len(names)} THEN {result} END")
 
 
-def _from_vector(binding: Binding, numbers: Numbers, predicted: str | None, task: Task) -> str:
+def _from_vector(
+    binding: Binding, numbers: Numbers, predicted: str | None, task: Task
+) -> tuple[str, str | None]:
     table, column = binding.table, binding.score or 0
-    names, reason = _vector_order(binding, numbers.width, task)
+    names, reason = _vector_order(binding, numbers, predicted, task)
     value = f"{table.reference(column)}, in the order {some(names, most=4)}"
     binding.notes.guess("columns.scores", value, reason, table.name)
     if predicted and len(task.codes) == len(task.classes):
-        largest = (
-            f"({[task.codes[name] for name in names]})[list_position({numbers.sql}, list_max({numbers.sql}))]"
-        )
         tolerated = 0.9 if task.binary else 0.5  # a binary model may have its own threshold
-        if table.count(f"{predicted} >= 0 AND {largest} <> {predicted}") > table.rows * tolerated:
+        if _disagreements(binding, numbers, names, predicted, task) > table.rows * tolerated:
             what = f"read in the order {some(names)}, most rows' largest score is not for the predicted class"
             raise ReportgenError(what, table.at(None, column), "list `classes` in the order of the scores")
     if takes_softmax(binding, numbers.sql, [numbers], numbers.width):
-        return _from_logits(binding, numbers.sql, [numbers], names, task)
-    return _by_class(binding, numbers.sql, names, numbers.is_probability, task)
+        return _from_logits(binding, numbers.sql, [numbers], names, task), None
+    larger = _larger_score(binding, numbers.sql, names, task) if numbers.is_probability else None
+    return _by_class(binding, numbers.sql, names, numbers.is_probability, task), larger
 
 
-def _vector_order(binding: Binding, width: int, task: Task) -> tuple[list[str], str]:
-    labels = task.labels
+def _disagreements(binding: Binding, numbers: Numbers, names: list[str], labels: str, task: Task) -> int:
+    top = top_class(numbers.sql, [task.codes[name] for name in names])
+    return binding.table.count(f"{labels} >= 0 AND {top} <> {labels}")
+
+
+def _vector_order(
+    binding: Binding, numbers: Numbers, predicted: str | None, task: Task
+) -> tuple[list[str], str]:
+    labels, classes, width = task.labels, binding.config.classes, numbers.width
     numbered = [labels.name_of(str(index)) for index in range(width)]
-    if set(numbered) == set(task.codes):
-        return numbered, "each cell is a list, and the labels number its entries from 0"
-    listed = [labels.name_of(cleaned(label)) for label in binding.config.classes]
-    for order in (listed, list(dict.fromkeys(listed))):
-        if len(order) == width:
-            return order, "each cell is a list, and the config's classes give the order"
-    what = f"each cell lists {width} scores, and nothing says which class each is for"
-    fix = f"list the {width} classes in the order of the scores, as in `classes: [FIRST, SECOND, …]`"
-    raise ReportgenError(what, binding.table.at(None, binding.score), fix)
+    by_number = numbered, "each cell is a list, and the labels number its entries from 0"
+    listed = [labels.name_of(cleaned(label)) for label in classes]
+    listed = listed if len(listed) == width else list(dict.fromkeys(listed))
+    by_config = listed, "each cell is a list, and the config's classes give the order"
+    if set(numbered) != set(task.codes):
+        if len(listed) == width:
+            return by_config
+        what = f"each cell lists {width} scores, and nothing says which class each is for"
+        fix = f"list the {width} classes in the order of the scores, as in `classes: [FIRST, SECOND, …]`"
+        raise ReportgenError(what, binding.table.at(None, binding.score), fix)
+    if len(listed) != width or listed == numbered:
+        return by_number
+
+    # `classes` also orders the report and names the numbers, so its order may not be meant for the scores.
+    if predicted:
+        orders = (by_config, by_number)
+        return min(orders, key=lambda order: _disagreements(binding, numbers, order[0], predicted, task))
+    renames = any(label != name for label, name in classes.items())
+    chosen, other = (by_number, by_config) if renames else (by_config, by_number)
+    if binding.truth is not None:
+        truth = label_codes((binding.table, binding.truth), task)
+        errors, fewer = (_disagreements(binding, numbers, order, truth, task) for order, _ in (chosen, other))
+        if errors - fewer > 2 * math.sqrt(errors + fewer):
+            what = (
+                f"the scores fit the truth far better in the order {some(other[0])} than in {some(chosen[0])}"
+            )
+            written = {name: label for label, name in classes.items()}
+            order = as_yaml([written.get(name, name) for name in other[0]])
+            fix = f"list `classes` in the order of the scores, as in `classes: {order}`"
+            raise ReportgenError(what, binding.table.at(None, binding.score), fix)
+    return chosen

@@ -1,31 +1,61 @@
-"""Which files make up each sample, and keeping tuning cases apart from test cases."""
+"""Which rows of which files make up each sample."""
 
 from collections import Counter
 
 from reportgen.cases import Resume
-from reportgen.config import Config, DataPath, ThresholdRule
-from reportgen.errors import ReportgenError
+from reportgen.config import Config, DataPath, with_models
 from reportgen.read.binding import Binding, Sample
-from reportgen.read.collect import Rows
 from reportgen.read.detect import detect_columns
 from reportgen.read.ids import find_ids
-from reportgen.read.load import Loader
+from reportgen.read.load import Loader, Role
 from reportgen.read.named import bind_named
 from reportgen.read.names import truth_fit
-from reportgen.read.notes import Notes, counted, some
-from reportgen.read.settings import model_setting, model_setting_at
+from reportgen.read.notes import Notes
+from reportgen.read.selection import (
+    check_where,
+    follow_selection,
+    models_in,
+    narrowed,
+    refuse_if_empty,
+    rows_of_model,
+    selections,
+)
+from reportgen.read.settings import model_setting
 from reportgen.read.superseded import keep_last_rows
 from reportgen.read.table import Table
+from reportgen.read.telling import check_what_a_row_is
+from reportgen.read.tuning import refuse_shared_scores
 from reportgen.read.workers import refuse_ids_in_use
+
+
+def with_stacked_models(config: Config, loader: Loader) -> Config:
+    """Name a model for each value of `columns.model`."""
+    if not config.awaits_models:
+        return config
+    ((name, model),) = config.models.items()
+    whole, at = loader.table(model.data, "predictions", "predictions", name), config.at("columns", "model")
+    table = narrowed(whole, config.where)
+    # With no rows left, a later step tells what is wrong with `where`.
+    table = table if table.rows else whole
+    return with_models(config, models_in(table, table.require(model.columns.model or "", at), at))
 
 
 def find_samples(config: Config, loader: Loader, notes: Notes, resume: Resume | None = None) -> list[Sample]:
     """The test samples, then a tuning sample for each model that has one."""
-    truth = loader.table(config.truth, "truth", "truth") if config.truth else None
-    tables = {
+    all_truth = _selected(config.truth, "truth", loader, config, "truth") if config.truth else None
+    files = {
         name: loader.table(model.data, "predictions", "predictions", name)
         for name, model in config.models.items()
     }
+    searched = [*filter(None, [all_truth]), *dict.fromkeys(files.values())]
+    # Once there is a history, a night may lack a value.
+    check_where(config.where, searched, config.at("where"), check_values=not (resume and resume.labels))
+    stacked = {name: _rows_of(name, table, config) for name, table in files.items()}
+    kept = {whole: narrowed(whole, config.where) for whole in (*filter(None, [all_truth]), *stacked.values())}
+    sizes = {table: whole.rows for whole, table in kept.items()}
+    for whole in stacked.values():
+        refuse_if_empty(kept[whole], whole, config.at("where"))
+    tables = {name: kept[whole] for name, whole in stacked.items()}
 
     def sample_of(own: dict[str, Table], truth: Table | None, is_tuning: bool = False) -> Sample:
         bindings = [
@@ -40,60 +70,51 @@ def find_samples(config: Config, loader: Loader, notes: Notes, resume: Resume | 
 
     apart = config.match == "none"
     groups = [{name: table} for name, table in tables.items()] if apart else [tables]
-    samples = [sample_of(group, truth) for group in groups]
+    samples = [sample_of(group, all_truth and kept[all_truth]) for group in groups]
     shared = [table for table, models in Counter(tables.values()).items() if models > 1]
-    for name in config.models:
-        if path := _tuning_path(config, name):
-            table = loader.table(path, "tuning", *model_setting(config, name, "threshold"), "tune_on")
-            has_truth = _has_truth(table, config.models[name].columns.truth, tables[name])
-            samples.append(sample_of({name: table}, None if has_truth else truth, is_tuning=True))
+    for name, model in config.models.items():
+        if path := model.tune_on:
+            table = _selected(
+                path, "tuning", loader, config, *model_setting(config, name, "threshold"), "tune_on"
+            )
+            if table.find(model.columns.model or "") is not None:
+                table = _rows_of(name, table, config)
+            has_truth = _has_truth(table, model.columns.truth, tables[name])
+            samples.append(sample_of({name: table}, None if has_truth else all_truth, is_tuning=True))
             shared += [table] if tables[name] in shared else []
     with_truth = [sample for sample in samples if sample.bindings[0].model is None]
     for sample in samples:
-        sample.spare_truth = len(with_truth) > 1 or bool(resume and truth)
+        sample.spare_truth = len(with_truth) > 1 or bool(resume and all_truth)
         bind_named(sample, config)
         detect_columns(sample, shared)
         find_ids(sample, config)
         refuse_ids_in_use(sample, config)
-        if resume and config.nightly.repeats == "last":
-            keep_last_rows(sample, notes)
+        if not sample.is_tuning:
+            follow_selection(sample, {table: whole for whole, table in kept.items()}, config)
+        check_what_a_row_is(sample)
+    notes.selections += selections(list(dict.fromkeys(tables.values())), sizes)
+    if resume and config.nightly.repeats == "last":
+        keep_last_rows(samples[0], notes)
+    refuse_shared_scores(samples, config)
     return samples
 
 
-def _tuning_path(config: Config, model: str) -> DataPath | None:
-    rule = config.models[model].threshold
-    return rule.tune_on if isinstance(rule, ThresholdRule) else None
+def _selected(path: DataPath, role: Role, loader: Loader, config: Config, *under: str) -> Table:
+    """A file, under its own `where`."""
+    whole, at = loader.table(path, role, *under), config.at(*under, "where")
+    if not path.where:
+        return whole
+    check_where(path.where, [whole], at, check_values=True)
+    refuse_if_empty(kept := narrowed(whole, path.where), whole, at)
+    return kept
+
+
+def _rows_of(model: str, table: Table, config: Config) -> Table:
+    name, at = config.models[model].columns.model, config.at("columns", "model")
+    return rows_of_model(table, table.require(name, at), model, at) if name else table
 
 
 def _has_truth(tuning: Table, named: str | None, test: Table) -> bool:
     """A column that the test predictions have too is the model's output, whatever it is called."""
     own = [name for name in tuning.names if name not in test.names]
     return named in own if named else any(map(truth_fit, own))
-
-
-def refuse_shared_cases(tuning: Rows, test: Rows, config: Config) -> None:
-    model, binding = next(iter(tuning.sample.models.items()))
-    at = model_setting_at(config, model, "threshold", "tune_on")
-    own, tested = (
-        {(part.sha256, part.sheet) for part in rows.sample.models[model].table.parts}
-        for rows in (tuning, test)
-    )
-    if own & tested:
-        fix = "give a file of other cases; or remove `tune_on`, and the report will allow for the optimism"
-        raise ReportgenError(f"{binding.table.name} holds the test data itself", at, fix)
-    for noun, ours, theirs in (("id", tuning.id, test.id), ("cluster", tuning.cluster, test.cluster)):
-        if not (ours and theirs):
-            continue
-        both = f"SELECT {ours} AS k FROM {tuning.relation} INTERSECT SELECT {theirs} FROM {test.relation}"
-        if found := tuning.db.rows(
-            f"SELECT k, count(*) OVER () FROM ({both}) WHERE k NOTNULL ORDER BY k LIMIT 6"
-        ):
-            total, examples = found[0][1], [key for key, _ in found]
-            what = f"the tuning and test data share {counted(total, noun)}: {some(examples, total)}"
-            fix = f"remove them from {binding.table.name}: a threshold tuned on test cases flatters the model"
-            raise ReportgenError(
-                what, at, f"{fix}\nif each file numbers its own cases, give them different {noun}s"
-            )
-    if not (tuning.id and test.id):
-        reason = "the tuning and test files do not both have ids, so any cases they share cannot be found"
-        binding.notes.guess("threshold.tune_on", "taken to hold other cases", reason, binding.table.name)

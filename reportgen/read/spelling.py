@@ -70,6 +70,12 @@ def case_may_matter(label: str) -> bool:
     return len(label) <= 2 and key_of(label) not in ("y", "n", "no", "t", "f")
 
 
+def group_key(cell: str) -> str:
+    """Equal for cells that name one group, such as a site or a model."""
+    label = " ".join(cleaned(cell).split())
+    return label if case_may_matter(label) else key_of(label)
+
+
 def labels_in(table: Table, column: int) -> dict[str, str]:
     """The cleaned label for each distinct cell."""
     labels = {cell: cleaned(cell) for cell in table.values(column)}

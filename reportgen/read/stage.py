@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 from reportgen.cases import ABSTAINED
 from reportgen.config import Config
 from reportgen.errors import ReportgenError
+from reportgen.read.answers import label_codes
 from reportgen.read.binding import Binding, Column, Sample
 from reportgen.read.groups import Groups, fold_groups, single_numbers, slice_groups
 from reportgen.read.ids import id_text
 from reportgen.read.limits import MAX_CASES
 from reportgen.read.notes import Notes, shown
 from reportgen.read.numbers import THOUSANDS, numbers_in, refuse_doubtful_mark
-from reportgen.read.outputs import label_codes, output_of
+from reportgen.read.outputs import output_of
 from reportgen.read.table import Table, no_such_column
 from reportgen.read.task import Task
 from reportgen.read.times import times_of
@@ -99,9 +100,10 @@ def _stage_nights(
 
 def _stage_model(staging: Staging, model: str, binding: Binding, task: Task) -> None:
     output, table = output_of(binding, task), binding.table
-    if output.predicted and binding.predicted is not None:
+    if output.predicted:
         sql = f"CASE WHEN {output.abstained} THEN {ABSTAINED} ELSE {output.predicted} END"
-        staging.predicted[model] = staging.add(table, sql, binding.predicted)
+        sources = binding.score_columns if binding.predicted is None else [binding.predicted]
+        staging.predicted[model] = staging.add(table, sql, *sources)
     if output.score:
         unknown = "'nan'::DOUBLE" if task.binary else f"repeat(['nan'::DOUBLE], {len(task.classes)})"
         sql = f"CASE WHEN {output.abstained} THEN {unknown} ELSE {output.score} END"

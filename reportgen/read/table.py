@@ -51,10 +51,12 @@ class Table:
     _values: dict[int, dict[str, int]] = field(default_factory=dict)
     sources: dict[int, int] = field(default_factory=dict)  # of each derived column
     _derived: dict[str, int] = field(default_factory=dict)  # by its SQL
+    _subsets: dict[str, "Table"] = field(default_factory=dict)  # by their condition
 
     def __post_init__(self) -> None:
         self.names = tuple(self.parts[0].header or [""] * self.parts[0].width)
         self.columns = range(len(self.names))
+        self.file = self.name  # a subset may have a name of its own
         self.is_tally, self.unique_id = self.parts[0].is_tally, self.parts[0].unique_id
         self.last_place = "last_place" if self.is_tally else "place"
 
@@ -69,6 +71,16 @@ class Table:
             self.names += (self.names[source],) * len(added)
             self.doubles |= frozenset(added.values() if as_doubles else ())
         return [self._derived[sql] for sql in expressions]
+
+    def subset(self, condition: str, name: str) -> "Table":
+        """Some of the rows, as a table of their own. Models that ask for the same rows share one."""
+        if condition not in self._subsets:
+            relation = self.db.view(f"FROM {self.relation} WHERE {condition}")
+            self._subsets[condition] = Table(
+                self.db, name, self.parts, relation, self.count(condition), self.doubles, self.decimal
+            )
+            self._subsets[condition].file = self.file
+        return self._subsets[condition]
 
     def keep(self, clause: str) -> int:
         """Narrows the table to some of its rows, and tells how many went."""
@@ -113,6 +125,26 @@ class Table:
             )
             self._values[column] = dict(self.db.rows(f"{query} ORDER BY 1 LIMIT {MAX_SPELLINGS + 1}"))
         return self._values[column]
+
+    def with_few_values(self, columns: Sequence[int], most: int) -> list[int]:
+        """The columns that have this many distinct cells or fewer. One scan serves them all."""
+        columns = [column for column in columns if column not in self.doubles]
+        if all(column in self._values for column in columns):
+            return [column for column in columns if 0 < len(self._values[column]) <= most]
+        cells = ", ".join(f"c{column}" for column in columns)
+        head = self.db.rows(f"SELECT {cells} FROM {self.relation} LIMIT {10 * most}")
+        columns = [c for index, c in enumerate(columns) if len({row[index] for row in head}) <= most + 1]
+        if new := [column for column in columns if column not in self._values]:
+            self._count_values(new, most)
+        return [column for column in columns if 0 < len(self._values.get(column, ())) <= most]
+
+    def _count_values(self, columns: Sequence[int], most: int) -> None:
+        cells = ", ".join(f"c{column}" for column in columns)
+        pairs = f"FROM (SELECT {'copies, ' * self.is_tally}{cells} FROM {self.relation})"
+        counts = f"SELECT name, cell, {self.counted()} FROM ({pairs} UNPIVOT (cell FOR name IN ({cells})))"
+        few = f"{counts} GROUP BY name, cell QUALIFY count(*) OVER (PARTITION BY name) <= {most}"
+        for name, cell, rows in self.db.rows(f"{few} ORDER BY cell"):
+            self._values.setdefault(int(name[1:]), {})[cell] = rows
 
     def select(self, expressions: str, where: str = "true") -> tuple[Any, ...]:
         return self.db.row(f"SELECT {expressions} FROM {self.relation} WHERE {where}")

@@ -7,7 +7,7 @@ from reportgen.config import Config
 from reportgen.errors import ReportgenError, did_you_mean
 from reportgen.read.labels import Labels
 from reportgen.read.limits import MAX_CLASSES
-from reportgen.read.no_result import refuse_as_negatives
+from reportgen.read.no_result import refuse_as_negatives, refuse_no_label_codes
 from reportgen.read.notes import Notes, Undecided, as_yaml, shown, some
 from reportgen.read.spelling import cleaned, conventional_pair, key_of, natural_order
 from reportgen.results.provenance import Merge
@@ -38,6 +38,7 @@ def find_task(labels: Labels, config: Config, notes: Notes, unused: frozenset[st
     if len(names) > MAX_CLASSES:
         what = f"there are {len(names):,} classes, and the limit is {MAX_CLASSES:,}"
         raise ReportgenError(what, labels.truths[0][0].at(), "group rare classes with `classes`")
+    refuse_no_label_codes(names, labels, config)
     if len(names) > 2 and not config.positive:
         return Task(labels, tuple(names), {name: code for code, name in enumerate(names)}, binary=False)
     positives = _configured(names, labels, config) or [_conventional(names, labels, notes)]

@@ -5,6 +5,9 @@ from typing import Literal
 from reportgen.results.estimate import Estimate, Estimates
 from reportgen.results.record import Record
 
+# Larger scores stand for infinity, as NumPy's nan_to_num writes it. A histogram's end bars hold them.
+OFF_THE_AXIS = 1e30
+
 
 class Cells(Record):
     """The four outcomes. Under sampling weights they are weighted, then scaled to sum to the cases."""

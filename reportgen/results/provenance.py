@@ -64,10 +64,28 @@ class Binning(Record):
     bins: int
 
 
+class Selection(Record):
+    """The rows of one table that `where` keeps, and the others."""
+
+    file: str
+    kept: int
+    left: int
+
+
+class ColumnUse(Record):
+    """What became of each column of one file, folder or glob."""
+
+    file: str
+    used: dict[str, list[str]]  # the columns, by role
+    unused: list[str]
+
+
 class Provenance(Record):
     files: list[SourceFile] = []
     guesses: list[Guess] = []
     flows: list[Flow] = []  # one for each sample
+    columns: list[ColumnUse] = []
+    selections: list[Selection] = []
     merges: list[Merge] = []
     stand_ins: list[StandIn] = []
     binnings: list[Binning] = []

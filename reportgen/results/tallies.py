@@ -7,7 +7,7 @@ from typing import Literal
 
 from reportgen.results.estimate import Estimates
 from reportgen.results.models import Threshold
-from reportgen.results.provenance import Exclusion, Guess, Merge, SourceFile
+from reportgen.results.provenance import ColumnUse, Exclusion, Guess, Merge, SourceFile
 from reportgen.results.record import Record
 from reportgen.stats.pooled_auc import AucSums
 
@@ -48,6 +48,7 @@ class Tally(Record):
     intervals: str = ""  # the settings behind those estimates' intervals
 
     files: list[SourceFile] = []
+    columns: list[ColumnUse] = []
     guesses: list[Guess] = []
     merges: list[Merge] = []
     now_in_logs: tuple[int, int] | None = None  # all and labelled cases in a recount that was not taken

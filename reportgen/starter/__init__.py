@@ -41,8 +41,8 @@ def starter_config(
         if any((g.setting, g.value) == ("probabilities", "false") for g in dataset.provenance.guesses):
             dataset = answered(draft, ask, read)  # a priority of ranking needs to know if they are logits
     set_thresholds(draft, dataset, ask, ask_number)
-    if len(draft.models) > 1:
-        _set_baseline(draft, ask)
+    if len(dataset.models) > 1:
+        _set_baseline(draft, dataset.models, ask)
     return written(draft, dataset, out, defaulted=priority is None and ask is None)
 
 
@@ -62,8 +62,7 @@ def _with_task_settled(draft: Draft, ask: Ask | None, ask_number: AskNumber | No
     return dataset
 
 
-def _set_baseline(draft: Draft, ask: Ask | None) -> None:
-    names = list(draft.models)
+def _set_baseline(draft: Draft, names: list[str], ask: Ask | None) -> None:
     possible = possible_baselines(names)
     draft.settings["baseline"] = possible[0]
     if len(possible) == 1:

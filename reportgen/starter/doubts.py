@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 from reportgen.config import Config
 from reportgen.config.schema import MAX_MODELS
 from reportgen.errors import ReportgenError
-from reportgen.read.files import public_name
 from reportgen.read.no_result import NoResult, means_no_result
-from reportgen.read.notes import Incomplete, Undecided, WordAmongScores, as_yaml, shown, some
+from reportgen.read.notes import Ambiguous, Incomplete, Undecided, WordAmongScores, as_yaml, shown, some
 from reportgen.read.spelling import conventional_pair, key_of
+from reportgen.render.wording import upper_first
 from reportgen.starter.draft import Ask, AskNumber, Draft
 
 Found = TypeVar("Found")
@@ -37,6 +37,11 @@ def answered(
                 raise
             asked.add((doubt.setting, doubt.file))
             _answer(draft, doubt, ask)
+        except Ambiguous as doubt:
+            if ("reading", doubt.problems[0].what) in asked:
+                raise
+            asked.add(("reading", doubt.problems[0].what))
+            _choose_reading(draft, doubt, ask)
         except NoResult as doubt:
             if ("abstain", doubt.found[0]) in asked:
                 raise
@@ -55,6 +60,17 @@ def answered(
             ):
                 raise
             draft.settings["missing"] = "drop"
+
+
+def _choose_reading(draft: Draft, doubt: Ambiguous, ask: Ask | None) -> None:
+    if ask is None:
+        raise _by_hand(draft, doubt) from doubt
+    question = f"{upper_first(doubt.problems[0].what)}. Which is true?"
+    settings = list(doubt.readings.values())[ask(question, list(map(upper_first, doubt.readings)))]
+    for setting, value in settings.items():
+        section, _, key = setting.partition(".")
+        value = {key: value} if key else value
+        draft.settings[section] = draft.settings.get(section, {}) | value if section == "columns" else value
 
 
 def _settle_word(draft: Draft, doubt: WordAmongScores, ask: Ask, ask_number: AskNumber) -> None:
@@ -118,7 +134,7 @@ def _answer(draft: Draft, doubt: Undecided, ask: Ask | None) -> None:
         draft.models = dict.fromkeys(draft.own, next(iter(draft.models.values())))
     elif is_output and len(draft.models) > 1:
         for name, model in draft.config().models.items():
-            if public_name(model.file) == doubt.file:
+            if model.file.written == doubt.file:
                 own = draft.settings_of(name)
                 own["columns"] = values[chosen] | own.get("columns", {})
     elif isinstance(values[chosen], dict):
@@ -142,6 +158,11 @@ def _unanswerable(draft: Draft, doubt: Undecided, in_terminal: bool = False) -> 
         return ReportgenError(
             problem.what, problem.at, f"name the class that the model should find: {choices}"
         )
+    return _by_hand(draft, doubt, in_terminal)
+
+
+def _by_hand(draft: Draft, doubt: ReportgenError, in_terminal: bool = False) -> ReportgenError:
+    problem = doubt.problems[0]
     lines = [
         f"  {key}: {as_yaml(value)}" for key, value in ({"priority": "balanced"} | draft.values()).items()
     ]

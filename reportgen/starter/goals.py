@@ -3,7 +3,7 @@
 import numpy as np
 
 from reportgen.cases import Cases, Dataset
-from reportgen.config import Config
+from reportgen.config import Config, with_models
 from reportgen.metrics import Needs, metric_named
 from reportgen.starter.draft import Ask, AskNumber, Draft
 
@@ -61,7 +61,7 @@ def asked_priority(dataset: Dataset, ask: Ask) -> str:
 
 def set_thresholds(draft: Draft, dataset: Dataset, ask: Ask | None, ask_number: AskNumber | None) -> None:
     """The user's own cut-off; failing that, a rule that suits the priority."""
-    config = draft.config()
+    config = with_models(draft.config(), dataset.models)
     if metric_named(config.ordering.metrics[0]).needs is not Needs.DECISIONS:
         return
     positive = dataset.classes[1]

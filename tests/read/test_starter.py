@@ -145,3 +145,13 @@ def test_the_true_labels_may_be_on_another_sheet(tmp_path):
     out.write_text(starter_config([book], out, priority="screening", positive=None, ask=ask))
     (cases,) = read(load_config(out)).samples
     assert dict(zip(cases.models["model"].scores, cases.truth, strict=True)) == {0.9: 1, 0.2: 0, 0.6: 0}
+
+
+def test_it_asks_what_a_telling_column_means(started):
+    splits = "truth,score,split\n1,0.9,train\n0,0.2,train\n1,0.6,test\n0,0.4,test\n"
+    assert started({"p.csv": splits}, ["Only the 'test'"], "ranking").where == {"split": ("test",)}
+    with pytest.raises(ReportgenError, match="where: {split: test}"):
+        started({"p.csv": splits})
+    stack = "id,truth,score,model\n1,1,9,new\n2,0,2,new\n1,1,6,old\n2,0,4,old\n"
+    config = started({"p.csv": stack}, ["They are models"], "ranking")
+    assert (config.columns.model, config.baseline) == ("model", "old")

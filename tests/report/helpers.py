@@ -56,11 +56,15 @@ def visible_text(page):
     return " ".join(html.unescape(re.sub(r"<[^>]+>", " ", page)).split())
 
 
-def text_of(results):
-    """The report's words. Figures are slow to draw, and are left out."""
+def body_of(results):
+    """The report's HTML. Figures are slow to draw, and are left out."""
     document = Document(results)
     document.environment.globals["image"] = {}.get  # a method that the sandbox lets templates call
-    return visible_text(document.body)
+    return str(document.body)
+
+
+def text_of(results):
+    return visible_text(body_of(results))
 
 
 def codes(results):

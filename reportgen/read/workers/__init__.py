@@ -42,7 +42,8 @@ def _needs_each_row(config: Config) -> bool:
     models = config.models.values()
     joins = config.truth is not None or (config.match != "none" and len({model.data for model in models}) > 1)
     tunes = any(isinstance(model.threshold, ThresholdRule) and model.threshold.tune_on for model in models)
-    return joins or tunes or any(m.columns.cluster or m.columns.fold or m.columns.time for m in models)
+    named = [model.columns for model in models]
+    return joins or tunes or any(own.cluster or own.fold or own.time or own.model for own in named)
 
 
 def refuse_ids_in_use(sample: Sample, config: Config) -> None:

@@ -11,6 +11,7 @@ from reportgen.metrics import Counts
 from reportgen.metrics.decisions import FALSE_POSITIVE_RATE, PRECISION, RECALL, SPECIFICITY
 from reportgen.render.figures import style
 from reportgen.render.model_view import ModelView, as_counts
+from reportgen.results.analyses import OFF_THE_AXIS
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.drawing import even_edges
 
@@ -74,7 +75,16 @@ def precision_recall(models: Sequence[ModelView], several: bool, x: str, y: str,
 
 def _threshold_line(axes: Axes, model: ModelView) -> None:
     if model.threshold:
-        axes.axvline(model.threshold.value, color=style.INK, linewidth=0.8)
+        axes.axvline(_drawn_threshold(model), color=style.INK, linewidth=0.8)
+
+
+def _drawn_threshold(model: ModelView) -> float:
+    """A threshold that stands for infinity goes at the histogram's end."""
+    assert model.threshold
+    cut, histogram = model.threshold.value, model.detail.split_histogram
+    if histogram and abs(cut) > OFF_THE_AXIS:
+        return min(max(cut, histogram.edges[0]), histogram.edges[-1])
+    return cut
 
 
 def _match_histogram(axes: Axes, model: ModelView) -> None:
@@ -152,7 +162,7 @@ def scores_by_class(model: ModelView, x: str, positives: str, negatives: str, wi
         axes = style.panel(figure, 0.55, bottom, width - 0.72, 0.78)
         heights = np.array(counts)
         if model.threshold:
-            cut = model.threshold.value
+            cut = _drawn_threshold(model)
             below, above = (cleared, flagged) if model.detail.direction == "higher" else (flagged, cleared)
             axes.stairs(heights, np.minimum(edges, cut), fill=True, color=below)
             axes.stairs(heights, np.maximum(edges, cut), fill=True, color=above)

@@ -1,0 +1,194 @@
+"""An unused column that changes the meaning stops the run, and one that only looks like it does not."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.read.plain import rows_of
+from tests.read.tables import advice, as_csv, study, three_classes
+
+
+def cases(dataset):
+    return [int(sample.count.sum()) for sample in dataset.samples]
+
+
+def in_turn(values, rows=200):
+    return np.resize(values, rows)
+
+
+@pytest.mark.parametrize(
+    ("name", "training", "test"),
+    [
+        ("split", "train", "test"),
+        ("Gruppe", "Training set", "Test set"),
+        ("x", "TRAIN", "hold-out"),
+        ("cohort", "development", "external validation"),
+        ("subset", "val", "test"),
+        ("set", "train", "B"),
+        ("is_train", "True", "False"),
+        ("in_test_set", "0", "1"),
+        ("holdout", "no", "yes"),
+    ],
+)
+def test_training_rows_are_refused_and_each_fix_works(reading, refusal, name, training, test):
+    frame = study().assign(**{name: in_turn([training] * 3 + [test])})
+    message = refusal(as_csv(frame))
+    assert "150 of 200 rows" in message
+    only_test, everything = advice(message)
+    assert rows_of(reading(as_csv(frame), only_test)) == rows_of(reading(as_csv(study()[3::4])))
+    assert cases(reading(as_csv(frame), everything)) == [200]
+
+
+def test_a_file_of_training_rows_alone_is_refused(refusal):
+    assert "200 of 200 rows as training data" in refusal(as_csv(study().assign(split="train")))
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("split", ["test"]),
+        ("split", ["validation"]),
+        ("split", ["public test", "private test"]),
+        ("transport", ["train", "bus", "car"]),
+        ("server", ["dev", "test", "prod"]),
+        ("training", ["yes", "no"]),
+        ("test", ["pos", "neg"]),
+        ("model", ["hatchback", "estate", "saloon"]),
+        ("rater", ["Robert", "Hubert"]),
+        ("n", [1, 2, 3, 5]),
+        ("count", [4, 0, 2]),
+        ("label", [0, 0, 1]),
+        ("smoker", [0, 1]),
+    ],
+)
+@pytest.mark.parametrize("output", ["score", "predicted"])
+def test_a_feature_with_a_suspicious_name_or_value_passes(reading, name, values, output):
+    frame = study().assign(**{name: in_turn(values)})
+    if output == "predicted":
+        frame = frame.assign(predicted=(frame.pop("score") > 0.5) * 1)
+    assert cases(reading(as_csv(frame))) == [200]
+
+
+def test_training_rows_that_are_not_counted_do_no_harm(reading):
+    frame = study().assign(id=range(200), split=in_turn(["train", "test"]))
+    files = {"t.csv": as_csv(frame[["id", "truth", "split"]]), "p.csv": as_csv(frame[1::2][["id", "score"]])}
+    assert cases(reading(files, "truth: t.csv\nmissing: drop")) == [100]
+
+
+def test_training_rows_are_found_in_the_truth_file(refusal):
+    frame = study().assign(id=range(200), split=in_turn(["train", "test"]))
+    files = {"t.csv": as_csv(frame[["id", "truth", "split"]]), "p.csv": as_csv(frame[["id", "score"]])}
+    assert "where: {split: test}" in refusal(files, "truth: t.csv")
+
+
+def stacked(name, values, with_id=False, sort=False):
+    first = study().assign(**({"id": range(200)} if with_id else {}))
+    second = first.assign(score=(first.score / 2).round(5))
+    both = pd.concat([first.assign(**{name: values[0]}), second.assign(**{name: values[1]})])
+    return both.sort_values("score") if sort else both
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        stacked("arm", ["A", "B"]),
+        stacked("model", ["A", "B"], sort=True),
+        stacked("who", ["xgboost", "Random Forest"], sort=True),
+        stacked("classifier", ["svm", "knn"])[:-7],
+        stacked("checkpoint", ["1000", "2000"], with_id=True, sort=True),
+        stacked("arm", ["A", "B"]).assign(id=range(400)),
+    ],
+    ids=["same truth", "same classes", "algorithms", "uneven", "same ids", "numbered rows"],
+)
+def test_stacked_models_are_refused_and_the_fixes_work(reading, refusal, frame):
+    message = refusal(as_csv(frame))
+    assert "stack several models" in message
+    compared, one, pooled = advice(message)
+    assert cases(reading(as_csv(frame), pooled)) == [len(frame)]
+    assert len(reading(as_csv(frame), compared).models) == 2
+    assert cases(reading(as_csv(frame), one))[0] in (193, 200)
+
+
+def test_naming_the_id_as_a_cluster_does_not_pool_models(refusal):
+    assert "stack" in refusal(as_csv(stacked("model", ["A", "B"], with_id=True)), "columns: {cluster: id}")
+
+
+def test_a_repeated_id_is_traced_to_its_column(refusal):
+    message = refusal(as_csv(stacked("arm", ["A", "B"], with_id=True)[:-1]))
+    assert "`columns: {model: arm}`" in message
+    assert "`columns: {cluster: id}`" in message
+
+
+@pytest.mark.parametrize(
+    ("frame", "settings"),
+    [
+        (stacked("eye", ["left", "right"], with_id=True), "columns: {cluster: id}"),
+        (stacked("repeat", ["1", "2"], with_id=True).assign(k=np.arange(400) // 40), "columns: {fold: k}"),
+        (study(400).assign(truth=in_turn([0, 1], 400), site=np.repeat(["A", "B"], 200)), ""),
+        (study(400).assign(truth=np.repeat([0, 1, 0, 1], 100), site=np.repeat(["A", "B"], 200)), ""),
+        (study(400).assign(id=range(400), model=in_turn(["gpt-4", "llama"], 400)), ""),
+    ],
+    ids=["two eyes", "repeated folds", "labels in turn", "labels in blocks", "who wrote the text"],
+)
+def test_repeated_measures_and_balanced_designs_pass(reading, frame, settings):
+    assert cases(reading(as_csv(frame), settings)) == [400]
+
+
+@pytest.mark.parametrize(
+    ("text", "total"),
+    [
+        ("truth,predicted,Freq\n1,1,30\n0,1,5\n0,0,65\n", 100),
+        ("truth,predicted,Anzahl\n1,1,30\n0,1,5\n1,0,4\n0,0,61\n", 100),
+        ("cell,truth,predicted,n\nTP,1,1,30\nFP,0,1,5\nFN,1,0,4\nTN,0,0,61\n", 100),
+        (
+            "site,truth,predicted,cases\n"
+            + "".join(f"{s},{t},{p},5\n" for s in "AB" for t in "01" for p in "01"),
+            40,
+        ),
+        ("truth,score,count\n" + "".join(f"{t},0.{s},{s + t}\n" for t in (0, 1) for s in range(1, 10)), 99),
+    ],
+)
+def test_an_unused_count_is_refused_and_each_fix_works(reading, refusal, text, total):
+    counted, each_row = advice(refusal(text))
+    assert cases(reading(text, counted)) == [total]
+    assert cases(reading(text, each_row)) == [text.count("\n") - 1]
+
+
+@pytest.mark.parametrize("name", ["label", "flag", "Ergebnis"])
+def test_the_models_own_answer_is_not_passed_over(reading, refusal, name):
+    frame = study().assign(**{name: (study().score > 0.25) * 1})
+    own, default = advice(refusal(as_csv(frame)))
+    assert sum(row[1] == "1" for row in rows_of(reading(as_csv(frame), own))) == frame[name].sum()
+    for settings in (default, "threshold: 0.5"):
+        assert reading(as_csv(frame), settings).samples[0].models["model"].predicted is None
+
+
+def test_an_answer_that_the_default_gives_too_asks_nothing(reading):
+    assert cases(reading(as_csv(study().assign(label=(study().score >= 0.5) * 1)))) == [200]
+
+
+def test_a_multiclass_answer_is_told_from_a_second_rater(reading, refusal):
+    frame = three_classes()
+    answers = frame.pop("predicted")
+    assert "predicted: label" in refusal(as_csv(frame.assign(label=answers.mask(frame.p_oak > 0.25, "oak"))))
+    assert cases(reading(as_csv(frame.assign(label=frame.truth.mask(frame.index < 5, "oak"))))) == [150]
+
+
+@pytest.mark.parametrize("code", ["-100", "-1", "255", "999", "unlabelled"])
+@pytest.mark.parametrize(("classes", "settings"), [("012", ""), ("01", ""), ("01", "positive: 1\n")])
+def test_a_code_for_no_label_is_refused_and_each_fix_works(reading, refusal, code, classes, settings):
+    text = "truth,predicted\n" + "".join(f"{c},{c}\n" for c in classes * 4) + f"{code},0\n"
+    apart, counted = advice(refusal(text, settings))
+    assert cases(reading(text, settings + apart)) == [4 * len(classes)]
+    assert cases(reading(text, settings + counted)) == [4 * len(classes) + 1]
+
+
+def test_a_code_for_no_label_is_no_class_although_it_is_predicted(refusal):
+    assert "-100" in refusal("truth,predicted\n0,0\n1,1\n2,2\n-100,-100\n")
+
+
+@pytest.mark.parametrize(
+    "pairs", [["-1,1", "1,1"], ["-1,-1", "0,0", "1,1"], ["-1,0", "-2,-2", "0,0"], ["97,97", "98,98", "99,98"]]
+)
+def test_a_class_that_looks_like_such_a_code_passes(reading, pairs):
+    assert cases(reading("\n".join(["truth,predicted", *pairs * 3, ""]))) == [3 * len(pairs)]
