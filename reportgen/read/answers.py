@@ -143,7 +143,7 @@ def _is_answer(binding: Binding, column: int, codes: str, score: str, default: s
     if not table.count(f"{codes} <> {default}") or (truth and not table.count(f"{codes} <> {truth}")):
         return False
     is_named_so = words(table.names[column]) <= ANSWER_WORDS | {"model", "final"}
-    if task.binary and is_cut_from(table, codes, score, 1 if is_named_so else ENOUGH_ROWS):
+    if task.binary and is_cut_from(table, codes, score, 2 if is_named_so else ENOUGH_ROWS):
         return True
     if not (is_named_so and truth):
         return False
