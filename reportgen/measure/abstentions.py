@@ -8,8 +8,8 @@ from reportgen.measure.shares import share
 from reportgen.measure.subject import Subject
 from reportgen.measure.view import View
 from reportgen.metrics.decisions import ACCURACY, RECALL, SPECIFICITY
-from reportgen.results.analyses import Abstentions
 from reportgen.results.estimate import Estimate, Estimates
+from reportgen.results.exclusions import Abstentions
 from reportgen.stats.design import Design
 
 NO_ANSWER = "no answer"

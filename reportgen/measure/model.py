@@ -10,19 +10,18 @@ from reportgen.measure import bands, cells, classes, tradeoff
 from reportgen.measure.abstentions import abstentions
 from reportgen.measure.calibration import calibration
 from reportgen.measure.constants import constant_guesses
-from reportgen.measure.estimates import estimates, estimates_in_use, group_metrics, reported_metrics
+from reportgen.measure.estimates import estimates, estimates_in_use, reported_metrics
+from reportgen.measure.folds import folds
 from reportgen.measure.shares import share
 from reportgen.measure.slices import slices
 from reportgen.measure.subject import Subject
 from reportgen.measure.view import View
-from reportgen.results.analyses import Fold, ModelDetail
+from reportgen.results.analyses import ModelDetail
 from reportgen.results.estimate import Estimates
 from reportgen.results.models import AtPrevalence, ClassResult, ModelResult, OutcomeCounts
 from reportgen.stats.arrays import totals
-from reportgen.stats.groups import rows_by_code
 
 MOST_CLASSES_IN_FULL = 30
-MOST_FOLDS_SHOWN = 100  # beyond this, as in leave-one-out, a fold's own numbers say nothing
 
 
 def model_result(subject: Subject) -> ModelResult:
@@ -46,7 +45,7 @@ def model_result(subject: Subject) -> ModelResult:
         weighted=view.design.weight is not None,
         clusters=None if view.design.cluster is None else view.design.units,
         abstentions=abstentions(subject),
-        folds=_folds(subject),
+        folds=folds(subject),
         **(_binary_detail(subject) if view.binary else _multiclass_detail(view, list(by_class.values()))),
     )
     return ModelResult(
@@ -116,15 +115,3 @@ def _matrix(view: View) -> dict[str, dict[str, int]] | None:
     for code, count in zip(held.tolist(), totals(codes, view.design.count, len(held)).tolist(), strict=True):
         matrix[labels[code // size]][labels[code % size]] = int(count)
     return matrix
-
-
-def _folds(subject: Subject) -> list[Fold]:
-    view, grouping = subject.view, subject.cases.fold
-    if grouping is None or view.fold is None or len(grouping.labels) > MOST_FOLDS_SHOWN:
-        return []
-    metrics = group_metrics(view.config)
-    folds = []
-    for name, rows in zip(grouping.labels, rows_by_code(view.fold, len(grouping.labels)), strict=True):
-        own = view.subset(rows).changed(fold=None)
-        folds.append(Fold(name=name, n=own.n, metrics=estimates(own, metrics)))
-    return folds

@@ -7,7 +7,7 @@ from reportgen.config import Config
 from reportgen.judge import judge
 from reportgen.judge.alerts import BUDGET, WINDOWS, alerts, watches, withdrawn
 from reportgen.judge.baseline import timeline_of
-from reportgen.judge.findings import FEW_CASES
+from reportgen.judge.findings.size import FEW_CASES
 from reportgen.judge.group_falls import group_falls
 from reportgen.judge.label_share import is_far_below
 from reportgen.judge.prevalence import prevalence_shift

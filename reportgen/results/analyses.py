@@ -2,7 +2,9 @@
 
 from typing import Literal
 
-from reportgen.results.estimate import Estimate, Estimates
+from reportgen.results.estimate import Estimate
+from reportgen.results.exclusions import Abstentions
+from reportgen.results.folds import Fold
 from reportgen.results.record import Record
 
 # Larger scores stand for infinity, as NumPy's nan_to_num writes it. A histogram's end bars hold them.
@@ -87,18 +89,6 @@ class Tuning(Record):
     reached: float  # the metric on the cases it was tuned on
     corrected: dict[str, float] = {}  # optimism-corrected values, when those were the test cases
     not_corrected: str | None = None  # why there are none, if there should be
-
-
-class Abstentions(Record):
-    by_class: dict[str, int]  # unanswered cases, by their true class
-    share: Estimates  # by class
-    as_errors: Estimates  # recall, specificity and accuracy, with each abstention counted as a mistake
-
-
-class Fold(Record):
-    name: str
-    n: int
-    metrics: Estimates
 
 
 class PartialAverage(Record):
