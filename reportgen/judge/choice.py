@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from reportgen.config import Config
 from reportgen.metrics import PRESETS, Better, Multiclass, Priority, metric_named
+from reportgen.results.choices import Choice, Shift, shows_difference
 from reportgen.results.comparisons import Comparison, Pair
-from reportgen.results.judgements import Choice, Shift, shows_difference
 from reportgen.results.measurements import Measurements
 from reportgen.stats.multiplicity import holm
 

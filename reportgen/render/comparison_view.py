@@ -8,8 +8,8 @@ from typing import Literal
 from reportgen.metrics import Better, metric_named
 from reportgen.render.model_view import ModelView
 from reportgen.render.view import ReportView
+from reportgen.results.choices import Choice, shows_difference
 from reportgen.results.comparisons import ALSO_SHOWN, Comparison, Moves, Pair
-from reportgen.results.judgements import Choice, shows_difference
 
 Reading = Literal["better", "worse", "differs", "unclear", "untested"]
 

@@ -22,6 +22,7 @@ class ComparisonDetail(Record):
     method: str | None = None  # of the interval
     test: str | None = None
     size: int = 0  # the cases that limit it, as for an estimate
+    units: int | None = None  # the clusters among those cases, if there are any
     se: float | None = None
     table: PairedTable | None = None
     holm_p: float | None = None

@@ -4,8 +4,9 @@ from typing import Literal
 
 from pydantic import Field
 
+from reportgen.results.choices import Choice, Shift
 from reportgen.results.comparisons import Comparison, Pair
-from reportgen.results.judgements import Choice, Finding, JudgedRequirement, Outcome, Shift
+from reportgen.results.judgements import Finding, JudgedRequirement, Outcome
 from reportgen.results.models import ModelResult
 from reportgen.results.nights import Alert, Monitoring, Night
 from reportgen.results.provenance import Provenance

@@ -1,17 +1,9 @@
 """The rules that raise findings. Each one's words are in templates/findings/, under its code."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from itertools import combinations
-from typing import Any
-
 from reportgen.config import Config
 from reportgen.judge.findings import exclusions, groups, scores, size, skill
-from reportgen.metrics import Needs, metric_named
-from reportgen.results.estimate import Estimate
-from reportgen.results.judgements import GRAVEST_FIRST, Finding, Severity
+from reportgen.results.judgements import GRAVEST_FIRST, Finding
 from reportgen.results.measurements import Measurements
-from reportgen.results.models import ModelResult
 
 # Within a severity, findings are reported in this order.
 ORDER = (
