@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from reportgen.measure import reasons
+from reportgen.measure import reasons, unseen
 from reportgen.measure.linear import Linear, bounded, critical_for, from_influence, infinite, unbounded
 from reportgen.measure.shares import counted_share, share
 from reportgen.measure.view import Undefined, View, remembered
@@ -93,16 +93,50 @@ def draws(view: View, metric: CountMetric, stream: int = 0) -> Floats:
     return np.asarray(evaluate(view, metric, _drawn_cells(view, stream)))
 
 
+def _slopes(view: View, metric: CountMetric) -> Floats:
+    return gradient(lambda *cells: evaluate(view, metric, cells), mass_cells(view))
+
+
+def flagging_slopes(view: View, metric: CountMetric) -> Floats:
+    """Return the metric's change for each unit of mass that becomes flagged, by truth."""
+    slopes = _slopes(view, metric)
+    return (slopes[:2] - slopes[2:])[::-1]
+
+
+@remembered
+def unit_masses(view: View) -> Floats:
+    """Return what one more unit could add to each cell."""
+    assert view.predicted is not None
+    masses = unseen.by_answer(view, view.predicted, 2)
+    masses = np.where(masses > 0, masses, masses.max(1, keepdims=True))[[1, 0, 1, 0], [1, 1, 0, 0]]
+    if view.design.cluster is not None:
+        for index, cell in enumerate(np.eye(4)):
+            same_truth = EACH_CELL.negatives if index % 2 else EACH_CELL.positives
+            masses[index] *= unseen.agreement(
+                view.design, *(c[cell_of_row(view)] for c in (cell, same_truth))
+            )
+    return masses
+
+
+def shifted(view: View, metric: CountMetric, z: float) -> Limits:
+    """Return the lowest and highest values that z² more units in any one cell would give."""
+    moved = evaluate(view, metric, mass_cells(view)[:, None] + np.diag(z * z * unit_masses(view)))
+    values = [value_of(view, metric), *moved[np.isfinite(moved)].tolist()]
+    return min(values), max(values)
+
+
+def _by_design(view: View, metric: CountMetric) -> Estimate:
+    linear = linearise(view, metric)
+    reach = shifted(view, metric, critical_for(view, linear.units)) if linear.units > 1 else None
+    return from_influence(view, linear, metric.bounds, apparent=view.apparent, shifted=reach)
+
+
 def linearise(view: View, metric: CountMetric) -> Linear:
     value, size = value_of(view, metric), size_of(view, metric)
     if math.isinf(value):
         return infinite(view, size)
-    slopes = gradient(lambda *cells: evaluate(view, metric, cells), mass_cells(view))
-    # A changed answer moves a case between TP and FN, or between FP and TN, and takes its weight along.
-    typical_weight = view.class_mass[::-1] / np.maximum(view.support[::-1], 1)
-    one_answer = float((np.abs(slopes[:2] - slopes[2:]) * typical_weight).max())
     units = min(_units(view, margin) for margin in _margins(view, metric))
-    return Linear(value, slopes[cell_of_row(view)], size, units, one_answer)
+    return Linear(value, _slopes(view, metric)[cell_of_row(view)], size, units)
 
 
 def estimate(view: View, metric: CountMetric) -> Estimate:
@@ -114,11 +148,16 @@ def estimate(view: View, metric: CountMetric) -> Estimate:
             hits, size = metric.fraction(Counts(*case_cells(view)), view.stakes)
             return counted_share(view, hits, size, view.apparent)
         counted, among = metric.fraction(EACH_CELL, view.stakes)
-        return share(view, rows_in(view, counted), rows_in(view, among), view.apparent)
+        without, with_credit = (
+            float((unit_masses(view) * part).max()) for part in (among - counted, counted)
+        )
+        return share(
+            view, rows_in(view, counted), rows_in(view, among), view.apparent, (without, with_credit)
+        )
     if isinstance(metric, LikelihoodRatio):
         return _likelihood_ratio(view, metric, value)
     if not view.design.simple:
-        return from_influence(view, linearise(view, metric), metric.bounds, apparent=view.apparent)
+        return _by_design(view, metric)
     drawn = draws(view, metric)
     basis = Basis(size=size_of(view, metric), se=float(drawn.std()), apparent=view.apparent)
     return bounded(value, central(drawn, value, view.confidence), "jeffreys", basis)
@@ -133,16 +172,19 @@ def _likelihood_ratio(view: View, metric: LikelihoodRatio, value: float) -> Esti
         basis = Basis(size=size, se=se, apparent=view.apparent)
         return bounded(value, ratio_limits(*table, critical(view.confidence)), "log-ratio", basis)
     if case_cells(view).all():
-        return from_influence(view, linearise(view, metric), metric.bounds, apparent=view.apparent)
+        return _by_design(view, metric)
 
-    # An empty cell shows no variance, so each side counts as if its clusters' cases always agreed.
+    # An empty cell shows no variance, so each side counts as so many of its heaviest units.
     units = min(_units(view, "positives"), _units(view, "negatives"))
     if units < 2:
         return unbounded(value, size, reasons.lone_unit(view), view.apparent)
-    positives, negatives = (view.design.effective_units(rows) for rows in (view.positive, ~view.positive))
+    heaviest = unit_masses(view).reshape(2, 2).max(0)
+    positives = min(view.design.effective_units(view.positive), table[1] / float(heaviest[0]))
+    negatives = min(view.design.effective_units(~view.positive), table[3] / float(heaviest[1]))
     shrunk = (table[0] / table[1] * positives, positives, table[2] / table[3] * negatives, negatives)
     limits = ratio_limits(*shrunk, critical_for(view, units))
-    return bounded(value, limits, "robust", Basis(size=size, apparent=view.apparent))
+    basis = Basis(size=size, units=view.design.clusters(units), apparent=view.apparent)
+    return bounded(value, limits, "kish-log-ratio", basis)
 
 
 @remembered
@@ -163,4 +205,6 @@ def _predictive_value(view: View, metric: CountMetric, value: float) -> Estimate
         return unbounded(value, size, ratio.detail.no_interval or reasons.NO_SPREAD, view.apparent)
     se = value * (1 - value) * ratio.detail.se / ratio.point if ratio.detail.se else None
     limits = predictive_limits(metric, ratio.limits, float(view.shares[1]))
-    return bounded(value, limits, "prevalence-logit", Basis(size=size, se=se, apparent=view.apparent))
+    units = view.design.clusters(min(_units(view, margin) for margin in _margins(view, metric)))
+    basis = Basis(size=size, units=units, se=se, apparent=view.apparent)
+    return bounded(value, limits, "prevalence-logit", basis)

@@ -7,17 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.measure import cells, reasons, table
+from reportgen.measure import cells, reasons, table, unseen
 from reportgen.measure.estimates import estimate, linearise
-from reportgen.measure.linear import obstacle
+from reportgen.measure.linear import fewest_units, obstacle
 from reportgen.measure.view import View
 from reportgen.metrics import CountMetric, Metric, Needs, Proportion
-from reportgen.metrics.decisions import ACCURACY, NET_BENEFIT
+from reportgen.metrics.decisions import ACCURACY, BALANCED_ACCURACY, NET_BENEFIT, RECALL
 from reportgen.metrics.scores import ROC_AUC
 from reportgen.results.comparisons import Comparison, ComparisonDetail, PairedTable
 from reportgen.stats.arrays import Floats, totals
 from reportgen.stats.dirichlet import central, draw_cells
-from reportgen.stats.normal import Limits, clipped, critical, has_spread, spanning, two_sided_p, wald
+from reportgen.stats.gradient import STEP
+from reportgen.stats.normal import Limits, clipped, critical, has_spread, spanning, two_sided_p
 from reportgen.stats.paired import mcnemar_exact_p, mcnemar_p, tango
 from reportgen.stats.proportions import fisher_p, newcombe
 
@@ -58,9 +59,12 @@ class Rivals:
             found = self._by_draws(model, baseline, metric, difference)
         else:
             found = self._by_influence(model, baseline, metric)
+        units = min(_units(model, metric), _units(baseline, metric))
+        clustered = model.design.cluster is not None or baseline.design.cluster is not None
         general = {
             "size": size,
-            "too_few": metric.needs is Needs.SCORES and size < FEWEST_TO_COMPARE_RANKINGS,
+            "units": units if clustered else None,
+            "too_few": metric.needs is Needs.SCORES and min(size, units) < FEWEST_TO_COMPARE_RANKINGS,
             "apparent": new.detail.apparent or old.detail.apparent,
             "baseline_value": old.point,
         }
@@ -166,24 +170,68 @@ class Rivals:
             variance = model.design.variance(new.influence - old.influence)
         else:
             variance = model.design.variance(new.influence) + baseline.design.variance(old.influence)
-        # When few answers differ, the variance seen is too small, and zero when none do. Adding z² changed
-        # answers gives the width that a score interval would have.
-        variance += (critical(model.confidence) * max(new.one_answer, old.one_answer)) ** 2
         difference, se = new.value - old.value, math.sqrt(variance)
-        if not has_spread(difference, se):
+        # When few answers differ, the variance seen is too small, and zero when none do. Adding z² changed
+        # units gives the width that a score interval would have.
+        steps, simple = (0.0, 0.0), model.design.simple and baseline.design.simple
+        if isinstance(metric, CountMetric):
+            plain = max(new.one_answer, old.one_answer)
+            steps = (plain, plain) if simple else self._one_unit(model, baseline, metric)
+        below, above = (math.hypot(se, critical(model.confidence) * step) for step in steps)
+        if not has_spread(difference, max(below, above)):
             return Inference(detail={"undefined": reasons.NO_SPREAD})
         freedom = min(model.design.freedom(new.units), baseline.design.freedom(old.units))
         if math.isfinite(freedom):
-            method, test = "robust", "wald"
+            method, test = "robust+unseen" if any(steps) else "robust", "wald"
         elif metric is ROC_AUC and model.binary and model.fold is None and baseline.fold is None:
             method, test = "delong", "delong"
         else:
             method, test = "influence", "wald"
+        z, towards_zero = critical(model.confidence, freedom), below if difference > 0 else above
         return Inference(
-            wald(difference, se, critical(model.confidence, freedom)),
-            two_sided_p(difference / se, freedom),
+            (difference - z * below, difference + z * above),
+            two_sided_p(difference / (towards_zero or max(below, above)), freedom),
             {"method": method, "test": test, "se": se},
         )
+
+    def _one_unit(self, model: View, baseline: View, metric: CountMetric) -> tuple[float, float]:
+        """Return how far one changed cluster or weighted case could lower the difference, and raise it."""
+        if not model.binary:
+            step = max(_one_multiclass_unit(view, metric) for view in (model, baseline))
+            return step, step
+        slopes = np.array([cells.flagging_slopes(view, metric) for view in (model, baseline)])
+        if self.paired:
+            masses = unseen.by_change(model, baseline)[None]
+        else:
+            # Cells run TP, FP, FN, TN. Clearing one of the model's cases acts like flagging a baseline's.
+            masses = np.array(
+                [cells.unit_masses(model)[[[3, 1], [2, 0]],], cells.unit_masses(baseline)[[[1, 3], [0, 2]],]]
+            )
+        steps = slopes[:, :, None] * masses * np.array([-1, 1])
+        return float(-steps.min()), float(steps.max())
+
+
+def _one_multiclass_unit(view: View, metric: CountMetric) -> float:
+    """Return the most that the metric moves when one unit of a class turns from right to wrong."""
+    masses, whole = unseen.by_class(view), table.mass_cells(view)
+    metric, steps = RECALL if metric is BALANCED_ACCURACY else metric, [0.0]
+    # An average feels the unit that is most of its class, and a metric of the whole table the heaviest.
+    for index in {int(masses.argmax()), int((masses / np.maximum(view.class_mass, 1e-300)).argmax())}:
+        own = np.arange(len(masses)) == index
+        others = (view.support > 0) & ~own
+        alarms = others / max(others.sum(), 1)
+        change = np.array([-1.0 * own, alarms, own, -alarms]) * masses[index]
+        steps.append(abs(float(np.imag(table.evaluate(view, metric, whole + STEP * 1j * change))) / STEP))
+    return max(steps)
+
+
+def _units(view: View, metric: Metric) -> int:
+    """Count the independent units among the cases that limit a metric."""
+    basis = estimate(view, metric).detail
+    assert basis
+    if view.design.cluster is None:
+        return basis.size
+    return basis.units or min(basis.size, fewest_units(view))
 
 
 def _has_fixed_denominator(view: View, metric: CountMetric) -> bool:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.measure import reasons
-from reportgen.measure.view import View
+from reportgen.measure import reasons, unseen
+from reportgen.measure.view import View, remembered
 from reportgen.results.estimate import Basis, Estimate
 from reportgen.stats.arrays import Floats
 from reportgen.stats.normal import Limits, bounded_wald, clipped, critical, has_spread, spanning
@@ -54,15 +54,48 @@ def allowing_for(bias: float, limits: Limits, bounds: Limits) -> Limits:
     return clipped(spanning(limits, (limits[0] - bias, limits[1] - bias)), bounds)
 
 
+@remembered
+def fewest_units(view: View) -> int:
+    """Count the independent units in the class that has fewest, of those that occur."""
+    if view.design.cluster is None:
+        return view.smallest_class
+    units = np.bincount(view.design.unit_masses(view.truth)[0])
+    return int(units[units > 0].min())
+
+
+def _shifted_by_class(view: View, linear: Linear, bounds: Limits, z: float) -> Limits:
+    """Scale one changed answer of a multiclass metric from an average case up to a whole unit."""
+    assert view.predicted is not None
+    occurs = view.support > 0
+    scale = (unseen.by_class(view) * view.support)[occurs] / view.class_mass[occurs]
+    wrong = np.asarray(view.predicted != view.truth, dtype=np.float64)
+    together = unseen.agreement(view.design, wrong, np.ones(len(wrong)))
+    added = z * z * linear.one_answer * float(scale.max()) * together / (bounds[1] - bounds[0])
+    return unseen.shifted_within(linear.value, bounds, added, added)
+
+
 def from_influence(
-    view: View, linear: Linear, bounds: Limits, method: str = "influence", apparent: bool = False
+    view: View,
+    linear: Linear,
+    bounds: Limits,
+    method: str = "influence",
+    apparent: bool = False,
+    shifted: Limits | None = None,
 ) -> Estimate:
-    """`method` names the interval when the cases are independent and unweighted."""
-    se = standard_error(view, linear)
-    because = obstacle(view, linear) or (None if has_spread(linear.value, se) else reasons.NO_SPREAD)
-    if because:
+    """`method` names the interval when the cases are independent and unweighted.
+
+    `shifted` is how low and how high unseen units could take a binary decision metric.
+    """
+    if because := obstacle(view, linear):
         return unbounded(linear.value, linear.size, because, apparent)
-    limits = bounded_wald(linear.value, se, critical_for(view, linear.units), bounds)
-    limits = allowing_for(linear.bias, limits, bounds)
-    basis = Basis(size=linear.size, se=se, apparent=apparent)
-    return bounded(linear.value, limits, method if view.design.simple else "robust", basis)
+    value, se, z = linear.value, standard_error(view, linear), critical_for(view, linear.units)
+    if linear.one_answer and not view.binary and not view.design.simple:
+        shifted = _shifted_by_class(view, linear, bounds, z)
+    if not has_spread(value, se) and (shifted is None or not has_spread(value, shifted[1] - shifted[0])):
+        return unbounded(value, linear.size, reasons.NO_SPREAD, apparent)
+    limits, method = bounded_wald(value, se, z, bounds), method if view.design.simple else "robust"
+    if shifted:
+        limits, method = unseen.widened(value, limits, z * se, shifted), "robust+unseen"
+    units = view.design.clusters(linear.units if view.binary else fewest_units(view))
+    basis = Basis(size=linear.size, units=units, se=se, apparent=apparent)
+    return bounded(value, allowing_for(linear.bias, limits, bounds), method, basis)

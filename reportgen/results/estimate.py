@@ -11,11 +11,12 @@ from reportgen.results.record import Record
 class Basis(Record):
     """What an estimate rests on."""
 
-    omit_when_empty = ("hits", "se", "no_interval", "apparent")
+    omit_when_empty = ("units", "hits", "se", "no_interval", "apparent")
 
     size: (
         int  # the cases that limit it: a proportion's denominator, else the smallest class or margin it needs
     )
+    units: int | None = None  # the clusters among those cases, if there are any
     hits: int | None = None  # set only when the value is exactly hits / size
     se: float | None = None  # on the metric's own scale, for planning a larger study
     no_interval: str | None = None  # completes "there is no interval because ..."

@@ -57,6 +57,22 @@ class Design:
             return int(dot(self.count, rows))
         return int(np.count_nonzero(np.bincount(self.cluster[rows])))
 
+    def clusters(self, units: int) -> int | None:
+        """Return a number of units if they are clusters, and None if they are only cases."""
+        return None if self.cluster is None else units
+
+    def unit_masses(self, codes: Ints) -> tuple[Ints, Floats]:
+        """Return the code and the mass of each cluster's rows that share a code."""
+        assert self.cluster is not None
+        keys, index = np.unique(codes * np.int64(self.units) + self.cluster, return_inverse=True)
+        return keys // self.units, totals(index, self.mass)
+
+    def typical_weights(self, codes: Ints, size: int) -> Floats:
+        """Return Σw²/Σw over the cases with each code, and 0 where there are none."""
+        mass = totals(codes, self.mass, size)
+        squares = mass if self.weight is None else totals(codes, self.mass * self.weight, size)
+        return np.asarray(squares / np.where(mass > 0, mass, 1))
+
     def freedom(self, units: int) -> float:
         return math.inf if self.simple else units - 1
 

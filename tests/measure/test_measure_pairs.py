@@ -25,7 +25,7 @@ def test_a_difference_is_new_minus_baseline_and_mirrors(design, prevalence):
             assert one.difference == pytest.approx(new[one.metric].value - old[one.metric].value)
             other, noise = mirrored[one.metric], 0.05 * (one.high - one.low)
             assert (one.low, one.high) == pytest.approx((-other.high, -other.low), abs=noise)
-            assert (one.detail.method == "robust") == bool(design)
+            assert (one.detail.method in ("robust", "robust+unseen")) == bool(design)
 
 
 def test_pairing_narrows_the_interval():
