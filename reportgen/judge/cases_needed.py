@@ -7,10 +7,17 @@ from reportgen.metrics import Better, Metric
 from reportgen.results.comparisons import Comparison
 from reportgen.results.estimate import Estimate
 from reportgen.results.judgements import CasesNeeded, Outcome
-from reportgen.stats.sample_size import normal_cases_needed, paired_cases_needed, proportion_cases_needed
+from reportgen.stats.normal import has_spread
+from reportgen.stats.sample_size import (
+    normal_cases_needed,
+    paired_cases_needed,
+    proportion_cases_needed,
+    widened_cases_needed,
+)
 
 FEWEST_FOR_RANKING_GATE = 30
 BEYOND_ANY_STUDY = 10**9
+WIDENED = ("robust-wilson", "kish-wilson", "robust+unseen")
 
 
 def for_estimate(
@@ -25,11 +32,14 @@ def for_estimate(
     if estimate.method in ("clopper-pearson", "wilson"):
         assumed, target = (value, limit) if value > limit else (1 - value, 1 - limit)
         size = proportion_cases_needed(assumed, target, config.confidence, estimate.method)
-    elif basis.se:
+    elif basis.se and has_spread(value, basis.se) and estimate.method not in WIDENED:
         size = normal_cases_needed(basis.size, basis.se, abs(value - limit), config.confidence)
+    elif estimate.limits:
+        reach = abs(estimate.limits[limit > value] - value)
+        size = widened_cases_needed(basis.size, basis.se or 0, reach, abs(value - limit), config.confidence)
     else:
         return None
-    return _scaled(size, basis.size, n, "met" if allowed[0] < value < allowed[1] else "not_met")
+    return _scaled(size, basis.size, basis.units, n, "met" if allowed[0] < value < allowed[1] else "not_met")
 
 
 def for_difference(
@@ -44,18 +54,28 @@ def for_difference(
         if metric.better is Better.LOWER:
             gained, lost = lost, gained
         size = paired_cases_needed(gained, lost, detail.size, max_drop, config.confidence)
+    elif detail.test == "wald" and comparison.low is not None and comparison.high is not None:
+        falls = (room > 0) == (metric.better is Better.HIGHER)
+        reach = abs((comparison.low if falls else comparison.high) - (comparison.difference or 0))
+        size = widened_cases_needed(detail.size, detail.se or 0, reach, abs(room), config.confidence)
     elif detail.se:
         size = normal_cases_needed(detail.size, detail.se, abs(room), config.confidence)
     else:
         size = None
     if detail.too_few:
-        size = max(size or 0, FEWEST_FOR_RANKING_GATE)
-    return _scaled(size, detail.size, n, "met" if room > 0 else "not_met")
+        size = max(
+            size or 0, math.ceil(FEWEST_FOR_RANKING_GATE * detail.size / (detail.units or detail.size))
+        )
+    return _scaled(size, detail.size, detail.units, n, "met" if room > 0 else "not_met")
 
 
-def _scaled(size: int | None, present: int, n: int, outcome: Outcome) -> CasesNeeded | None:
+def _scaled(
+    size: int | None, present: int, clusters: int | None, n: int, outcome: Outcome
+) -> CasesNeeded | None:
     if size is None or present == 0 or size > max(BEYOND_ANY_STUDY, 100 * present):
         return None
     size = max(size, present + 1)
+    if clusters:  # only whole new clusters help
+        size = -(-size * clusters // present) * present // clusters
     cases = -(-size * n // present)
     return CasesNeeded(size=size, more=size - present, cases=cases, more_cases=cases - n, outcome=outcome)

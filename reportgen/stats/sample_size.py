@@ -95,6 +95,19 @@ def normal_cases_needed(n: int, se: float, gap: float, confidence: float) -> int
     return max(math.ceil(needed), 1) if needed <= MOST_CASES else None
 
 
+def widened_cases_needed(n: int, se: float, reach: float, gap: float, confidence: float) -> int | None:
+    """The same, when the limit lies `reach` from the estimate, which is further than `se` accounts for.
+
+    The excess allows for a few unseen cases, so it shrinks as 1/n while the standard error does as 1/√n.
+    """
+    if not (gap > 0 and math.isfinite(reach)):
+        return None
+    z = critical(confidence)
+    sampling, excess = ((z + float(ndtri(POWER))) * se / gap) ** 2, max(reach**2 - (z * se) ** 2, 0) / gap**2
+    needed = n * (sampling / 2 + math.sqrt(sampling**2 / 4 + excess))
+    return max(math.ceil(needed), 1) if needed <= MOST_CASES else None
+
+
 def paired_cases_needed(gained: int, lost: int, size: int, margin: float, confidence: float) -> int | None:
     """The size at which a paired table in these proportions has Tango's lower limit above -margin."""
     gap = (gained - lost) / size + margin if size else 0.0

@@ -1,0 +1,105 @@
+"""Intervals allow for a cluster, or a heavily weighted case, that could have gone wrong unseen."""
+
+import numpy as np
+import pytest
+
+from reportgen.config import config_from
+from reportgen.measure.differences import Rivals
+from reportgen.measure.estimates import estimate
+from reportgen.measure.view import View
+from reportgen.metrics import metric_named
+from reportgen.stats.design import Design
+from reportgen.stats.normal import critical
+from reportgen.stats.proportions import wilson
+
+CONFIG = config_from({"predictions": "test.csv", "priority": "screening"})
+METRICS = [
+    metric_named(name) for name in ("recall", "precision", "accuracy", "balanced_accuracy", "f1", "mcc")
+]
+RECALL = METRICS[0]
+
+
+def view_of(truth, predicted, count, weight=None, cluster=None):
+    classes = tuple("abc"[: max(truth) + 1])
+    design = Design.of(count, None if weight is None else np.array(weight, dtype=float), cluster)
+    return View(CONFIG, classes, len(classes) == 2, np.array(truth), design, np.array(predicted))
+
+
+def compare(truth, new, old, count, metric=RECALL, **design):
+    views = (view_of(truth, answers, count, **design) for answers in (new, old))
+    return Rivals("new", "old", *views, paired=True).compare(metric)
+
+
+def answers(classes, size, seed):
+    random = np.random.default_rng(seed)
+    truth = random.integers(classes, size=size)
+    new, old = np.where(random.random((2, size)) < 0.8, truth, random.integers(classes, size=(2, size)))
+    return truth, new, old, random
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("weighted", [False, True])
+def test_copying_every_clusters_rows_moves_no_limit(classes, weighted):
+    truth, new, old, random = answers(classes, 120, 1)
+    design = {
+        "cluster": random.integers(40, size=120),
+        "weight": random.lognormal(size=120) if weighted else None,
+    }
+    for metric in METRICS:
+        once, copied = (compare(truth, new, old, [k] * 120, metric, **design) for k in (1, 9))
+        assert (copied.low, copied.high) == pytest.approx((once.low, once.high))
+        if classes == 2 or metric.name != "f1":  # macro F1 is also extended by its bias
+            once, copied = (estimate(view_of(truth, new, [k] * 120, **design), metric) for k in (1, 9))
+            assert copied.limits == pytest.approx(once.limits), metric.name
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("design", [{"weight": [3] * 400}, {"cluster": np.arange(400)}])
+def test_a_design_that_changes_nothing_gives_about_the_plain_limits(classes, design):
+    truth, new, old, _ = answers(classes, 400, 2)
+    for metric in METRICS:
+        plain, own = (compare(truth, new, old, [1] * 400, metric, **d) for d in ({}, design))
+        assert (own.low, own.high) == pytest.approx((plain.low, plain.high), abs=0.01)
+        plain, own = (estimate(view_of(truth, new, [1] * 400, **d), metric) for d in ({}, design))
+        assert own.limits == pytest.approx(plain.limits, abs=0.01)
+
+
+def test_identical_models_could_differ_by_whole_clusters():
+    truth = [1] * 25 + [0] * 60
+    found = compare(truth, truth, truth, [10] * 85, cluster=np.arange(85))
+    assert found.low == pytest.approx(-critical(0.95, 24) * critical(0.95) / 25)
+    assert (found.detail.size, found.detail.units) == (250, 25)
+
+
+@pytest.mark.parametrize(("weight", "effective"), [([1, 1, 20], 9), ([1, 20, 20], 180)])
+def test_a_miss_weighs_as_the_cleared_cases_do_unless_sampling_was_by_truth(weight, effective):
+    recall = estimate(view_of([1, 0, 0], [1, 1, 0], [180, 90, 60], weight), RECALL)
+    assert recall.limits == pytest.approx(wilson(1, effective, critical(0.95, 179)))
+    assert recall.method == "kish-wilson"
+
+
+def test_unsampled_misses_widen_other_metrics_but_not_precision():
+    view = view_of([1, 0, 0], [1, 1, 0], [180, 90, 60], [1, 1, 20])
+    assert estimate(view, metric_named("balanced_accuracy")).low < 0.85
+    assert estimate(view, metric_named("f1")).low < 0.7
+    assert estimate(view, metric_named("lr_negative")).high > 0.3
+    assert estimate(view, metric_named("precision")).limits == pytest.approx(
+        wilson(2 / 3, 270, 1.97), abs=2e-3
+    )
+
+
+@pytest.mark.parametrize(("gain_weight", "shown"), [(1, False), (10, True)])
+def test_an_unseen_loss_is_light_only_if_the_baselines_flags_were_all_verified(gain_weight, shown):
+    truth, new, old = [1, 0, 0, 0], [1, 1, 1, 0], [1, 1, 0, 0]
+    found = compare(truth, new, old, [300, 50, 5, 60], weight=[1, 1, gain_weight, 10])
+    assert (found.low > -0.02) == shown
+
+
+def test_few_clusters_are_too_few_to_compare_rankings():
+    truth, random = np.repeat([1, 0], [20, 60]), np.random.default_rng(0)
+    design = Design.of([5] * 80, None, np.arange(80))
+    views = (
+        View(CONFIG, ("a", "b"), True, truth, design, scores=truth + random.normal(size=80)) for _ in "no"
+    )
+    detail = Rivals("new", "old", *views, paired=True).compare(metric_named("roc_auc")).detail
+    assert (detail.size, detail.units, detail.too_few) == (100, 20, True)
