@@ -7,7 +7,7 @@ from reportgen.metrics import Better, Metric
 from reportgen.results.comparisons import Comparison
 from reportgen.results.estimate import Estimate
 from reportgen.results.judgements import CasesNeeded, Outcome
-from reportgen.stats.normal import has_spread
+from reportgen.stats.normal import critical, has_spread
 from reportgen.stats.sample_size import (
     normal_cases_needed,
     paired_cases_needed,
@@ -17,7 +17,6 @@ from reportgen.stats.sample_size import (
 
 FEWEST_FOR_RANKING_GATE = 30
 BEYOND_ANY_STUDY = 10**9
-WIDENED = ("robust-wilson", "kish-wilson", "robust+unseen")
 
 
 def for_estimate(
@@ -29,10 +28,17 @@ def for_estimate(
     limit = min(allowed, key=lambda limit: abs(limit - value))
     if math.isclose(value, limit, abs_tol=1e-12):
         return None
+    assumed, target = (value, limit) if value > limit else (1 - value, 1 - limit)
     if estimate.method in ("clopper-pearson", "wilson"):
-        assumed, target = (value, limit) if value > limit else (1 - value, 1 - limit)
         size = proportion_cases_needed(assumed, target, config.confidence, estimate.method)
-    elif basis.se and has_spread(value, basis.se) and estimate.method not in WIDENED:
+    elif estimate.method in ("robust-wilson", "kish-wilson") and estimate.limits:
+        # Plan in independent cases, of which today's are worth as many as would give Wilson this limit.
+        edge = estimate.limits[limit > value]
+        z = critical(config.confidence, (basis.units or basis.size) - 1)
+        size = proportion_cases_needed(assumed, target, config.confidence, "wilson")
+        if size and 0 < edge < 1 and edge != value:
+            size = math.ceil(size * basis.size * (edge - value) ** 2 / (z * z * edge * (1 - edge)))
+    elif basis.se and has_spread(value, basis.se) and estimate.method != "robust+unseen":
         size = normal_cases_needed(basis.size, basis.se, abs(value - limit), config.confidence)
     elif estimate.limits:
         reach = abs(estimate.limits[limit > value] - value)

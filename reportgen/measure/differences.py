@@ -177,6 +177,9 @@ class Rivals:
         if isinstance(metric, CountMetric):
             plain = max(new.one_answer, old.one_answer)
             steps = (plain, plain) if simple else self._one_unit(model, baseline, metric)
+        elif metric.needs is Needs.SCORES:
+            excess = max(unseen.variance_share(view) for view in (model, baseline))
+            steps = (se * math.sqrt(excess) / critical(model.confidence),) * 2
         below, above = (math.hypot(se, critical(model.confidence) * step) for step in steps)
         if not has_spread(difference, max(below, above)):
             return Inference(detail={"undefined": reasons.NO_SPREAD})

@@ -75,7 +75,7 @@ def by_change(model: View, baseline: View) -> Floats:
 
 @remembered
 def by_class(view: View) -> Floats:
-    """Return the mass of one more unit in each of several classes, whatever its answer."""
+    """Return the mass of one more unit in each class, whatever its answer."""
     design, weights = view.design, class_weights(view)
     if design.weight is not None:
         # Weights that vary within the classes do not come from the truth, so any class could have them.
@@ -84,6 +84,15 @@ def by_class(view: View) -> Floats:
         overall = dot(design.mass, design.weight) / design.n
         weights = np.maximum(weights, np.minimum(lightest * spread, overall))
     return np.asarray(np.where(view.support > 0, weights * _cases_per_unit(view), 0.0))
+
+
+def variance_share(view: View) -> float:
+    """Return the share by which one more heavy unit would raise a variance; 0 without weights."""
+    if view.design.weight is None:
+        return 0.0
+    occurs = view.support > 0
+    heavy, typical = by_class(view)[occurs], (class_weights(view) * _cases_per_unit(view))[occurs]
+    return float((heavy * heavy / (typical * view.class_mass[occurs])).max())
 
 
 def agreement(design: Design, part: Floats, among: Floats) -> float:
