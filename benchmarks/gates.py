@@ -180,7 +180,7 @@ def areas(samples: int) -> None:
 
 
 def coverage(samples: int) -> None:
-    metrics = ("recall", "precision", "npv", "balanced_accuracy", "f1", "mcc", "lr_negative")
+    metrics = ("recall", "specificity", "precision", "npv", "balanced_accuracy", "f1", "mcc", "lr_negative")
 
     def rates(study: Study) -> Iterable[float]:
         random, truths = np.random.default_rng(1), [study.true_values(metric)[0] for metric in metrics]

@@ -106,9 +106,7 @@ def flagging_slopes(view: View, metric: CountMetric) -> Floats:
 @remembered
 def unit_masses(view: View) -> Floats:
     """Return what one more unit could add to each cell."""
-    assert view.predicted is not None
-    masses = unseen.by_answer(view, view.predicted, 2)
-    masses = np.where(masses > 0, masses, masses.max(1, keepdims=True))[[1, 0, 1, 0], [1, 1, 0, 0]]
+    masses: Floats = unseen.by_cell(view)[[1, 0, 1, 0], [1, 1, 0, 0]]
     if view.design.cluster is not None:
         for index, cell in enumerate(np.eye(4)):
             same_truth = EACH_CELL.negatives if index % 2 else EACH_CELL.positives

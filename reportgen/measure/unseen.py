@@ -59,6 +59,24 @@ def by_answer(view: View, answers: Ints, kinds: int) -> Floats:
     return np.asarray(np.maximum(weights, weights[::-1] * ratio[:, None]) * _cases_per_unit(view)[:, None])
 
 
+def by_cell(view: View) -> Floats:
+    """Return the mass of one more unit, by binary truth and answer.
+
+    If the lightest cases weigh the same under both answers, it was not this model's answer that decided the
+    sampling, and a heavy case could have had either.
+    """
+    assert view.predicted is not None
+    masses = by_answer(view, view.predicted, 2)
+    ratio = np.ones(2)
+    if view.design.weight is not None:
+        lightest = _lightest(view.design.weight, 2 * view.truth + view.predicted, 4).reshape(2, 2)
+        shared = np.isfinite(lightest).all(1)
+        lightest = (lightest[shared] if shared.any() else lightest).min(0)
+        if np.isfinite(lightest).all():
+            ratio = np.minimum(lightest / lightest[::-1], 1)
+    return np.maximum(masses, masses[:, ::-1] * ratio)
+
+
 def by_change(model: View, baseline: View) -> Floats:
     """Return the mass of one more unit, by binary truth, that only the baseline flags and only the model."""
     assert model.predicted is not None

@@ -103,3 +103,8 @@ def test_few_clusters_are_too_few_to_compare_rankings():
     )
     detail = Rivals("new", "old", *views, paired=True).compare(metric_named("roc_auc")).detail
     assert (detail.size, detail.units, detail.too_few) == (100, 20, True)
+
+
+def test_a_false_alarm_could_be_heavy_if_something_else_decided_the_sampling():
+    view = view_of([1, 0, 0, 0], [1, 1, 0, 0], [90, 30, 10, 25], [1, 1, 1, 10])
+    assert estimate(view, metric_named("precision")).low < wilson(0.75, 120, 1.96)[0] - 0.05
