@@ -6,9 +6,10 @@ from datetime import date
 from typing import Literal
 
 from reportgen.results.provenance import Exclusion, Provenance
-from reportgen.stats.arrays import Floats, Ints
+from reportgen.stats.arrays import Bools, Floats, Ints
 
 ABSTAINED = -1
+UNLABELLED = -1  # a true label that is missing or indeterminate
 WORST_SUM_ERROR = 0.05  # rounding to two decimals can move a row's sum of probabilities by a few points
 MISSING_GROUP = "(missing)"  # the last group of a slicing, for cases without a value
 
@@ -22,6 +23,7 @@ class Predictions:
     # In the file's own units and direction; finite, except NaN where the model abstained.
     scores: Floats | None = None
     by_larger_score: bool = False  # `predicted` is not the model's own, but the larger of its two scores
+    absent: Bools | None = None  # rows with no output at all; the other arrays show them as abstentions
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class Grouping:
 
 @dataclass(frozen=True)
 class Cases:
-    """Cases that every model here has scored. Equal rows are merged, and sorted to lose file order."""
+    """Cases that some model here has scored. Equal rows are merged, and sorted to lose file order."""
 
     truth: Ints  # an index into the classes
     count: Ints  # how many cases each row stands for; at least 1
@@ -43,6 +45,7 @@ class Cases:
     fold: Grouping | None = None
     ids: tuple[str, ...] | None = None  # only on request, and then rows are not merged
     night: Ints | None = None  # the date's ordinal; only in a nightly report with a time column
+    left_out: "Cases | None" = None  # those that are UNLABELLED or that no model scored; clusters match
 
 
 # What a truth file's times are shown to be. `matched`: their rows' times so far, which either could give.

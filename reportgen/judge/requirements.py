@@ -6,8 +6,10 @@ from reportgen.config import Config, Requirement
 from reportgen.judge.cases_needed import for_difference, for_estimate
 from reportgen.judge.scope import Subject, classes_covered, refuse_slicing_by_truth, subjects
 from reportgen.metrics import Better, Metric, metric_named
+from reportgen.metrics.coverage import COVERAGE
 from reportgen.results.comparisons import Comparison
 from reportgen.results.estimate import Estimate
+from reportgen.results.exclusions import Reading
 from reportgen.results.judgements import Doubt, JudgedRequirement, Outcome, RequirementDetail
 from reportgen.results.measurements import Measurements
 from reportgen.results.models import ModelResult
@@ -29,8 +31,29 @@ def judged_requirements(measured: Measurements, config: Config) -> list[JudgedRe
             if is_yardstick and len(measured.models) > 1 and model.name == config.baseline_name:
                 continue
             for subject in subjects(requirement, labels, model):
-                judged.append(_judge(requirement, model, subject, measured, own))
+                plain = _judge(requirement, model, subject, measured, own)
+                lost = measured.left_out.get(model.name)
+                readings = lost.readings.get((index, subject.part), []) if lost else []
+                judged.append(_on_every_reading(plain, requirement, readings, own))
     return judged
+
+
+def _on_every_reading(
+    plain: JudgedRequirement, requirement: Requirement, readings: list[Reading], config: Config
+) -> JudgedRequirement:
+    """Withdraw a pass that rests on leaving cases out. A reading is a what-if, so it never fails a model."""
+    allowed = _allowed(requirement, metric_named(requirement.metric))
+    for reading in readings if plain.outcome == "met" else ():
+        if reading.estimate:
+            outcome, _ = _judge_estimate(reading.estimate, allowed, config)
+        else:
+            outcome, _ = _judge_difference(reading.comparison, allowed, config)
+        if outcome != "met":
+            detail = plain.detail.model_copy(
+                update={"doubt": "selective", "narrowly": False, "reading": reading}
+            )
+            return plain.model_copy(update={"outcome": "inconclusive", "detail": detail})
+    return plain
 
 
 def _judge(
@@ -41,12 +64,14 @@ def _judge(
     if requirement.max_drop is None:
         outcome, doubt = _judge_estimate(estimate, allowed, config)
         if doubt == "straddles":
-            needed = for_estimate(estimate, allowed, subject.n, config)
+            needed = for_estimate(estimate, allowed, _cases_behind(subject, metric), config)
     else:
         comparison = _comparison(metric, model, subject, measured, config)
         outcome, doubt = _judge_difference(comparison, allowed, config)
         if comparison and doubt in ("straddles", "too_few"):
-            needed = for_difference(comparison, metric, requirement.max_drop, subject.n, config)
+            needed = for_difference(
+                comparison, metric, requirement.max_drop, _cases_behind(subject, metric), config
+            )
     narrowly = (
         outcome == "met" and requirement.target is not None and _one_from_failing(estimate, allowed, config)
     )
@@ -70,9 +95,17 @@ def _judge(
     )
 
 
+def _cases_behind(subject: Subject, metric: Metric) -> int:
+    """Coverage rests on the unanswered cases too."""
+    basis = subject.estimate.detail
+    return max(basis.size, subject.n) if metric is COVERAGE and basis else subject.n
+
+
 def _one_from_failing(estimate: Estimate, allowed: Span, config: Config) -> bool:
     basis = estimate.detail
     if basis is None or basis.hits is None or config.judge == "estimate":
+        return False
+    if estimate.method not in ("clopper-pearson", "wilson"):  # only these follow from the counts alone
         return False
     hits = basis.hits + (-1 if allowed[1] == math.inf else 1)
     if not 0 <= hits <= basis.size:

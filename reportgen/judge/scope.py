@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from reportgen.config import Config, Requirement
 from reportgen.errors import ReportgenError, did_you_mean
 from reportgen.metrics import Multiclass, metric_named
+from reportgen.metrics.coverage import COVERAGE
 from reportgen.results.estimate import Estimate
 from reportgen.results.judgements import Group
 from reportgen.results.measurements import Measurements
@@ -23,6 +24,10 @@ class Subject:
     label: str | None = None
     group: Group | None = None
 
+    @property
+    def part(self) -> str | None:
+        return self.group.value if self.group else self.label
+
 
 def classes_covered(index: int, measured: Measurements, config: Config) -> list[str]:
     """Empty unless the requirement is about classes."""
@@ -35,7 +40,7 @@ def classes_covered(index: int, measured: Measurements, config: Config) -> list[
         fix = f"remove it: every metric already treats {measured.classes[1]!r} as the positive class"
         fix += "\nif you mean a column called class, list it under `slices`" if each else ""
         raise ReportgenError("a requirement by class needs more than two classes", at, fix)
-    if metric.multiclass is not Multiclass.MACRO:
+    if metric.multiclass is not Multiclass.MACRO and metric is not COVERAGE:
         fix = "require its recall, precision, specificity or F1"
         raise ReportgenError(f"one class has no {metric.word} of its own", at, fix)
     if requirement.label is None:

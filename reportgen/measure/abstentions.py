@@ -29,7 +29,13 @@ def abstentions(subject: Subject) -> Abstentions | None:
             shares[label] = share(everyone, unanswered, rows)
         else:
             shares[label] = Estimate.missing("no case belongs to this class")
-    return Abstentions(by_class=by_class, share=shares, as_errors=_as_errors(subject, everyone))
+    absent = cases.models[subject.name].absent
+    return Abstentions(
+        by_class=by_class,
+        share=shares,
+        as_errors=_as_errors(subject, everyone),
+        absent=0 if absent is None else int(cases.count[absent].sum()),
+    )
 
 
 def _as_errors(subject: Subject, everyone: View) -> Estimates:

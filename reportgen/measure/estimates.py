@@ -8,6 +8,7 @@ from reportgen.measure import areas, cells, reasons, risks, table
 from reportgen.measure.linear import Linear
 from reportgen.measure.view import Undefined, View, remembered
 from reportgen.metrics import CATALOGUE, CountMetric, Metric, Multiclass, Needs, metric_named
+from reportgen.metrics.coverage import COVERAGE
 from reportgen.metrics.decisions import COST, NET_BENEFIT
 from reportgen.results.estimate import Estimate, Estimates
 
@@ -17,8 +18,8 @@ def with_named(names: Iterable[str], config: Config) -> list[Metric]:
 
 
 def reported_metrics(config: Config, binary: bool) -> list[Metric]:
-    usual = (name for name, m in CATALOGUE.items() if binary or m.multiclass is not Multiclass.NONE)
-    return with_named(usual, config)
+    usual = (m for m in CATALOGUE.values() if not m.on_request)
+    return with_named((m.name for m in usual if binary or m.multiclass is not Multiclass.NONE), config)
 
 
 def group_metrics(config: Config) -> list[Metric]:
@@ -27,6 +28,8 @@ def group_metrics(config: Config) -> list[Metric]:
 
 
 def require_applicable(view: View, metric: Metric) -> None:
+    if metric is COVERAGE:  # a view holds only the answered cases, so see measure/coverage.py
+        raise Undefined("it is not measured on these cases")
     if not view.binary and metric.multiclass is Multiclass.NONE:
         raise Undefined(reasons.ONLY_BINARY)
     if view.n == 0:

@@ -12,7 +12,7 @@ def merged(cases: Cases) -> Cases:
     if cases.ids is None or not len(cases.truth):
         return cases
     groupings = [*cases.slices.values(), *filter(None, [cases.fold])]
-    outputs = [array for own in cases.models.values() for array in (own.predicted, own.scores)]
+    outputs = [array for own in cases.models.values() for array in (own.predicted, own.scores, own.absent)]
     starts_run = np.zeros(len(cases.truth), dtype=np.bool_)
     starts_run[0] = True
     for column in (cases.truth, cases.weight, cases.cluster, *outputs, *(own.codes for own in groupings)):
@@ -31,11 +31,14 @@ def merged(cases: Cases) -> Cases:
         truth=first(cases.truth),
         count=np.add.reduceat(cases.count, firsts),
         models={
-            name: replace(own, predicted=first(own.predicted), scores=first(own.scores))
+            name: replace(
+                own, predicted=first(own.predicted), scores=first(own.scores), absent=first(own.absent)
+            )
             for name, own in cases.models.items()
         },
         slices={column: regrouped(grouping) for column, grouping in cases.slices.items()},
         weight=first(cases.weight),
         cluster=first(cases.cluster),
         fold=regrouped(cases.fold) if cases.fold else None,
+        left_out=cases.left_out,
     )

@@ -12,6 +12,7 @@ from reportgen.config import Config
 from reportgen.measure.estimates import estimates, reported_metrics
 from reportgen.measure.subject import Subject, subject_of
 from reportgen.metrics import Metric, Needs, Proportion
+from reportgen.metrics.coverage import COVERAGE
 from reportgen.results.tallies import ABSTAINED, UNDECIDED, Cell, GroupCells, Setup, Tally
 from reportgen.stats.arrays import Ints
 from reportgen.stats.groups import rows_by_code
@@ -110,6 +111,8 @@ def _filled(tally: Tally, subject: Subject, rows: Ints, answers: Ints) -> Tally:
     named = nightly_metrics(view.config, view.binary)
 
     def is_kept(metric: Metric) -> bool:
+        if metric is COVERAGE:  # the counts give it
+            return False
         if metric.needs is not Needs.DECISIONS:
             return True
         return metric.name in named and not (view.binary and isinstance(metric, Proportion))

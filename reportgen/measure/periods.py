@@ -10,7 +10,9 @@ import numpy as np
 from reportgen.cases import ABSTAINED, MISSING_GROUP, Cases, Dataset, Grouping, Predictions
 from reportgen.config import Config
 from reportgen.measure import reasons
+from reportgen.measure.coverage import groups_with_coverage, with_coverage, without_hits
 from reportgen.measure.estimates import estimate
+from reportgen.measure.exclusions import left_out
 from reportgen.measure.linear import bounded, unbounded
 from reportgen.measure.model import model_result
 from reportgen.measure.nights import at_threshold, interval_settings, nightly_metrics
@@ -19,9 +21,11 @@ from reportgen.measure.slices import slices
 from reportgen.measure.subject import Subject, subject_of
 from reportgen.measure.view import View
 from reportgen.metrics import Metric, Needs, Stakes, metric_named
+from reportgen.metrics.coverage import COVERAGE
 from reportgen.metrics.decisions import RECALL
 from reportgen.metrics.scores import ROC_AUC
 from reportgen.results.estimate import Basis, Estimate, Estimates
+from reportgen.results.exclusions import LeftOut
 from reportgen.results.models import ClassResult, ModelResult, SliceDetail, SliceResult
 from reportgen.results.nights import Night, Period
 from reportgen.results.provenance import Provenance
@@ -31,6 +35,7 @@ from reportgen.stats.pooled_auc import AucSums
 
 NO_LABELS = "there are no labelled cases"
 TOO_FEW_LABELS = "too few of the night's labels have arrived"
+EMPTY_OR_PENDING = "some predictions are empty, and the cases that await a label cannot be counted yet"
 NO_GROUP_SCORES = "the history keeps no scores by group"
 MEAN_OF_NIGHTS = "it is the mean of the nights' values"
 MEANS_OF_CASES = ("brier", "log_loss")  # so that the mean of the nights is the pooled value
@@ -54,6 +59,10 @@ def _withheld(names: Iterable[str]) -> Estimates:
     return dict.fromkeys(names, Estimate.missing(TOO_FEW_LABELS))
 
 
+def _empty_outputs(tally: Tally) -> int:
+    return sum(each.cases for each in tally.excluded if each.reason in ("no prediction", "no score"))
+
+
 class Pool:
     """Measures nights that share a task. Counts go through the same code as any other report's cases."""
 
@@ -66,6 +75,8 @@ class Pool:
         return self._subject(nights, [(night, night.cells, 0) for night in nights]).view
 
     def estimate(self, nights: Sequence[Tally], metric: Metric, view: View | None = None) -> Estimate:
+        if metric is COVERAGE:
+            return self._coverage(nights, view or self.view(nights))
         nights = [night for night in nights if night.cells]
         if not nights:
             return Estimate.missing(NO_LABELS)
@@ -75,6 +86,25 @@ class Pool:
         if metric.needs is Needs.DECISIONS:
             return estimate(view or self.view(nights), metric)
         return self._from_scores(nights, metric)
+
+    def _coverage(self, nights: Sequence[Tally], view: View) -> Estimate:
+        empty = sum(map(_empty_outputs, nights))
+        size = empty + sum(night.labelled for night in nights)
+        if not size:
+            return Estimate.missing(NO_LABELS)
+        if empty and any(night.pending for night in nights):
+            return Estimate.missing(EMPTY_OR_PENDING)
+        return without_hits(counted_share(view, sum(night.answered for night in nights), size))
+
+    def left_out(self, tally: Tally) -> dict[str, LeftOut]:
+        """For the abstentions only: the history keeps no true class for a case without a prediction."""
+        subjects = [self._subject([tally], [(tally, tally.cells, 0)])]
+        subjects += [self._by_group(tally, slicing.column) for slicing in self.config.slicings]
+        found = [lost for subject in subjects for lost in left_out([subject], self.config).values()]
+        if not found:
+            return {}
+        readings = {scope: own for lost in reversed(found) for scope, own in lost.readings.items()}
+        return {subjects[0].name: replace(found[0], readings=readings)}
 
     def share(self, view: View, label: str) -> Estimate:
         if not view.n:
@@ -109,9 +139,10 @@ class Pool:
         """From the history alone, so that a night reads the same when its logs are gone."""
         subject = self._subject([tally], [(tally, tally.cells, 0)])
         result = model_result(replace(subject, decided_by=tally.decided_by, threshold=tally.threshold))
+        result = self._with_coverage(result, subject, tally)
         metrics = {
             name: own
-            if tally.cells and metric_named(name).needs is Needs.DECISIONS
+            if tally.cells and metric_named(name).needs is Needs.DECISIONS and name != COVERAGE.name
             else self.estimate([tally], metric_named(name))
             for name, own in result.metrics.items()
         }
@@ -119,12 +150,21 @@ class Pool:
         groups = [part for slicing in self.config.slicings for part in self._slices(tally, slicing.column)]
         return result.model_copy(update={"metrics": metrics, "detail": detail, "slices": groups})
 
-    def _slices(self, tally: Tally, column: str) -> list[SliceResult]:
+    def _with_coverage(self, result: ModelResult, subject: Subject, tally: Tally) -> ModelResult:
+        """The history does not say which class or group an empty prediction belongs to."""
+        return result if _empty_outputs(tally) else with_coverage(result, subject)
+
+    def _by_group(self, tally: Tally, column: str) -> Subject:
         groups = [group for group in tally.groups if group.column == column]
-        if not groups:
-            return []
         parts = [(tally, group.cells, code) for code, group in enumerate(groups)]
-        found = slices(self._subject([tally], parts, column, tuple(group.value for group in groups)))
+        return self._subject([tally], parts, column, tuple(group.value for group in groups))
+
+    def _slices(self, tally: Tally, column: str) -> list[SliceResult]:
+        if all(group.column != column for group in tally.groups):
+            return []
+        subject = self._by_group(tally, column)
+        found = slices(subject)
+        found = found if _empty_outputs(tally) else groups_with_coverage(found, subject)
         reworded = {reasons.NO_SCORES: Estimate.missing(NO_GROUP_SCORES)} if tally.scores else {}
         return [
             part.model_copy(

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from reportgen.metrics import decisions, scores
+from reportgen.metrics.coverage import COVERAGE
 from reportgen.metrics.kinds import Metric, Multiclass
 
 CATALOGUE: dict[str, Metric] = {
@@ -32,6 +33,7 @@ CATALOGUE: dict[str, Metric] = {
         scores.LOG_LOSS,
         scores.CALIBRATION_SLOPE,
         scores.CALIBRATION_INTERCEPT,
+        COVERAGE,
     )
 }
 SPELLINGS = {spelling: metric for metric in CATALOGUE.values() for spelling in (metric.name, *metric.aliases)}

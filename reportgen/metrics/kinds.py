@@ -98,6 +98,7 @@ class Metric:
     blind_spot: str
     read_with: str
     formula: str
+    on_request: bool = False  # it joins a report only when the config names it
 
     def gain(self, before: Numbers, after: Numbers) -> Numbers:
         """How much better `after` is than `before`; negative when it is worse."""

@@ -1,25 +1,33 @@
 """The usable rows as arrays: merged where equal, and sorted by their values alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from reportgen import progress
-from reportgen.cases import Cases, Predictions
+from reportgen.cases import ABSTAINED, UNLABELLED, Cases, Predictions
 from reportgen.config import Config
 from reportgen.errors import ReportgenError
 from reportgen.read.binding import Sample
 from reportgen.read.binning import Plan, binned
 from reportgen.read.database import Database
-from reportgen.read.gaps import Gap, account, gap_index, gaps_of
+from reportgen.read.gaps import (
+    Gap,
+    account,
+    gap_index,
+    gaps_of,
+    is_absent,
+    only_lacks_label_or_output,
+    shares_unequally,
+)
 from reportgen.read.ids import check_repeats
 from reportgen.read.join import joined
 from reportgen.read.notes import Notes, some
-from reportgen.read.stage import Staging, stage
+from reportgen.read.stage import Field, Staging, no_score, stage
 from reportgen.read.task import Task
 from reportgen.results.provenance import Flow
-from reportgen.stats.arrays import Floats, Ints
+from reportgen.stats.arrays import Bools, Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -33,6 +41,7 @@ class Rows:
     cluster: str | None  # SQL
     everything: str  # the unusable rows too, each with the index of its gap
     gaps: list[Gap]
+    may_lack_output: bool = False
 
     @property
     def id(self) -> str | None:
@@ -70,7 +79,7 @@ def usable_rows(sample: Sample, task: Task, config: Config, notes: Notes) -> Row
         reason = f"the same cases come again {where}, so each case's rows are treated as related"
         notes.guess("columns.cluster", table.reference(sample.ids[table]), reason, table.name)
         cluster = f"coalesce({case}, ' ' || {staging.place(table)})"
-    return Rows(sample, staging, relation, flow, cluster, everything, gaps)
+    return Rows(sample, staging, relation, flow, cluster, everything, gaps, shares_unequally(sample, config))
 
 
 def _refuse_changing_truth(db: Database, relation: str, staging: Staging, sample: Sample) -> None:
@@ -88,12 +97,38 @@ def _refuse_changing_truth(db: Database, relation: str, staging: Staging, sample
 def collect(rows: Rows, task: Task, keep_ids: bool, plan: Plan | None = None) -> Cases:
     """With a `plan`, too many distinct scores are binned."""
     progress.doing("Counting the cases")
+    cases = _cases(rows, task, "gap IS NULL", keep_ids, plan)
+    if rows.sample.is_tuning or rows.sample.resume or not rows.flow.excluded:
+        return cases
+    left = only_lacks_label_or_output(rows.gaps)
+    if not rows.db.rows(f"SELECT 1 FROM {rows.everything} WHERE {left} LIMIT 1"):
+        return cases
+    return replace(cases, left_out=_cases(replace(rows, may_lack_output=True), task, left))
+
+
+def _outputs(rows: Rows, task: Task) -> tuple[dict[str, str], dict[str, str], dict[str, str]]:
+    """SQL by name for the scores, the labels, and whether each model's output is absent."""
+    staging = rows.staging
+    absent = {model: is_absent(model, staging) for model in rows.sample.models if rows.may_lack_output}
+
+    def filled(fields: dict[str, Field], blank: str) -> dict[str, str]:
+        return {
+            own.name: f"CASE WHEN {absent[model]} THEN {blank} ELSE {own.name} END" if absent else own.name
+            for model, own in fields.items()
+        }
+
+    flags = {f"absent{index}": sql for index, sql in enumerate(absent.values())}
+    return filled(staging.scores, no_score(task)), filled(staging.predicted, str(ABSTAINED)), flags
+
+
+def _cases(rows: Rows, task: Task, chosen: str, keep_ids: bool = False, plan: Plan | None = None) -> Cases:
     staging, db = rows.staging, rows.db
-    scores = [each.name for each in staging.scores.values()]
-    others = [*staging.predicted.values(), *(each for each, _ in staging.slices.values())]
-    keys = (
-        {name: name for name in scores} | {"truth": staging.value("truth")} | {f.name: f.name for f in others}
-    )
+    scores, labels, absent = _outputs(rows, task)
+    # A group is unknown where the table that holds its column has no row.
+    others = labels | {
+        own.name: f"coalesce({own.name}, {len(groups.labels)})" for own, groups in staging.slices.values()
+    }
+    keys = scores | {"truth": f"coalesce({staging.value('truth')}, {UNLABELLED})"} | others | absent
     keys |= {key: staging.value(key) for key in ("weight", "fold", "time") if key in staging.shared}
     if rows.cluster:
         keys["cluster"] = f"dense_rank() OVER (ORDER BY {rows.cluster}) - 1"
@@ -101,13 +136,15 @@ def collect(rows: Rows, task: Task, keep_ids: bool, plan: Plan | None = None) ->
         keys |= {"id": f"coalesce({rows.id or 'NULL'}, '')", "place": staging.place(rows.sample.tables[0])}
     count = staging.for_every_copy(staging.value("count") if "count" in staging.shared else "1")
     named = ", ".join(f"{sql} AS {key}" for key, sql in keys.items())
-    values = f"SELECT {named}, {count} AS n FROM {rows.relation}"
+    # Clusters are numbered before rows are chosen, so that the cases used and those left out agree on them.
+    source = f"(SELECT *, {chosen} AS is_chosen FROM {rows.everything})"
+    values = f"SELECT {named}, {count} AS n FROM {source} {'QUALIFY' if rows.cluster else 'WHERE'} is_chosen"
     total = "count(*)" if count == "1" else "sum(n)::BIGINT"  # a sum is kept in 128 bits, which is slower
     merged = f"SELECT {', '.join(keys)}, {total} AS n FROM ({values}) GROUP BY ALL ORDER BY ALL"
     stored = db.store(merged)
     if task.binary or not scores:
         # Rows that differ in a weight, a cluster or an id would not merge in bins either.
-        can_merge = keys.keys() <= {*scores, "truth", "fold", *(each.name for each in others)}
+        can_merge = keys.keys() <= {*scores, "truth", "fold", *others}
         arrays = _binned(rows, stored, plan) if plan and scores and can_merge else None
         arrays = arrays or db.arrays(f"FROM {stored}")
     else:
@@ -122,13 +159,18 @@ def collect(rows: Rows, task: Task, keep_ids: bool, plan: Plan | None = None) ->
     def floats(name: str) -> Floats:
         return np.asarray(arrays[name], dtype=np.float64) + 0.0  # which of 0 and -0 a merge keeps is chance
 
+    def absent_rows(index: int) -> Bools | None:
+        flags = np.asarray(arrays.get(f"absent{index}", ()), dtype=np.bool_)
+        return flags if flags.any() else None
+
     models = {
         model: Predictions(
             predicted=ints(staging.predicted[model].name) if model in staging.predicted else None,
             scores=floats(staging.scores[model].name) if model in staging.scores else None,
             by_larger_score=binding.by_larger_score,
+            absent=absent_rows(index),
         )
-        for model, binding in rows.sample.models.items()
+        for index, (model, binding) in enumerate(rows.sample.models.items())
     }
     return Cases(
         truth=ints("truth"),

@@ -1,7 +1,8 @@
 """Rows that cannot be used: refused, or left out and accounted for."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
 
 from reportgen.cases import ABSTAINED
 from reportgen.config import Config
@@ -27,6 +28,7 @@ class Gap:
     field: Field | None = None  # where to point
     is_label: bool = False
     is_pending: bool = False
+    lacks: Literal["truth", "output"] | None = None  # set where the rest of the row can still be trusted
 
 
 def gaps_of(sample: Sample, staging: Staging, config: Config) -> list[Gap]:
@@ -36,11 +38,12 @@ def gaps_of(sample: Sample, staging: Staging, config: Config) -> list[Gap]:
         gaps.append(Gap(f"{staging.value('weight')} = 0", "a weight of 0", None))
     gaps += _unpaired(sample, staging, config)
     if config.abstain:
-        gaps.append(Gap(f"{staging.value('truth')} = {ABSTAINED}", INDETERMINATE, None))
+        gaps.append(Gap(f"{staging.value('truth')} = {ABSTAINED}", INDETERMINATE, None, lacks="truth"))
     for key, fields in staging.shared.items():
         reason = "no true label" if key == "truth" else f"no {key}"
         if key != "id" and not (key == "truth" and sample.resume):
-            gaps.append(Gap(f"{staging.value(key)} IS NULL", reason, "fill it in", fields[0], key == "truth"))
+            gap = Gap(f"{staging.value(key)} IS NULL", reason, "fill it in", fields[0])
+            gaps.append(replace(gap, is_label=True, lacks="truth") if key == "truth" else gap)
         if key in DIFFERENT and len(fields) > 1:
             names = ", ".join(each.name for each in fields)
             files = " and ".join(list(dict.fromkeys(each.table.name for each in fields))[:4])
@@ -57,12 +60,41 @@ def gaps_of(sample: Sample, staging: Staging, config: Config) -> list[Gap]:
         whose = f" from {model}" if len(config.models) > 1 else ""
         for what, outputs in (("prediction", staging.predicted), ("score", staging.scores)):
             if own := outputs.get(model):
-                gaps.append(
-                    Gap(f"{own.name} IS NULL", f"no {what}{whose}", "fill it in", own, what != "score")
-                )
+                gap = Gap(f"{own.name} IS NULL", f"no {what}{whose}", "fill it in", own, what != "score")
+                gaps.append(replace(gap, lacks="output"))
     if sample.resume:
         gaps.append(Gap(f"{staging.value('truth')} IS NULL", "no true label yet", None, is_pending=True))
-    return gaps
+    return _keeping_own_cases(gaps, sample, staging) if shares_unequally(sample, config) else gaps
+
+
+def shares_unequally(sample: Sample, config: Config) -> bool:
+    """Whether a case may be used although some model has no output for it."""
+    return config.missing == "drop" and len(sample.models) > 1
+
+
+def is_absent(model: str, staging: Staging) -> str:
+    """SQL for whether a row lacks some of this model's output."""
+    fields = [outputs[model] for outputs in (staging.predicted, staging.scores) if model in outputs]
+    return f"({' OR '.join(f'{own.name} IS NULL' for own in fields)})"
+
+
+def _keeping_own_cases(gaps: list[Gap], sample: Sample, staging: Staging) -> list[Gap]:
+    """One model's gap must not take a case away from the others."""
+    unscored = " AND ".join(is_absent(model, staging) for model in sample.models)
+    unusable = f"({unscored}) OR {_any_of(gap for gap in gaps if gap.lacks != 'output')}"
+    return [
+        replace(gap, condition=f"({unusable}) AND {gap.condition}") if gap.lacks == "output" else gap
+        for gap in gaps
+    ]
+
+
+def only_lacks_label_or_output(gaps: list[Gap]) -> str:
+    """SQL for the rows that were left out and can show whether that mattered."""
+    return f"gap NOTNULL AND NOT {_any_of(gap for gap in gaps if gap.lacks is None)}"
+
+
+def _any_of(gaps: Iterable[Gap]) -> str:
+    return f"coalesce({' OR '.join(['false', *(f'({gap.condition})' for gap in gaps)])}, false)"
 
 
 def _unpaired(sample: Sample, staging: Staging, config: Config) -> Iterator[Gap]:
@@ -74,7 +106,9 @@ def _unpaired(sample: Sample, staging: Staging, config: Config) -> Iterator[Gap]
     if len(sample.models) > 1:
         fix += "\nif the models were tested on different cases, add `match: none`"
     for table in () if sample.resume else sample.tables:
-        yield Gap(f"{staging.place(table)} IS NULL", f"no row in {table.name}", fix)
+        has_output = any(binding.model for binding in sample.bindings_of(table))
+        gap = Gap(f"{staging.place(table)} IS NULL", f"no row in {table.name}", fix)
+        yield replace(gap, lacks="output" if has_output else "truth")
 
 
 def gap_index(gaps: list[Gap]) -> str:

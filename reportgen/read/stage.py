@@ -105,9 +105,12 @@ def _stage_model(staging: Staging, model: str, binding: Binding, task: Task) -> 
         sources = binding.score_columns if binding.predicted is None else [binding.predicted]
         staging.predicted[model] = staging.add(table, sql, *sources)
     if output.score:
-        unknown = "'nan'::DOUBLE" if task.binary else f"repeat(['nan'::DOUBLE], {len(task.classes)})"
-        sql = f"CASE WHEN {output.abstained} THEN {unknown} ELSE {output.score} END"
+        sql = f"CASE WHEN {output.abstained} THEN {no_score(task)} ELSE {output.score} END"
         staging.scores[model] = staging.add(table, sql, *binding.score_columns)
+
+
+def no_score(task: Task) -> str:
+    return "'nan'::DOUBLE" if task.binary else f"repeat(['nan'::DOUBLE], {len(task.classes)})"
 
 
 def _amounts(place: Column, key: str, notes: Notes) -> str:

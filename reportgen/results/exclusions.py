@@ -1,6 +1,10 @@
 """What is known of the cases that a model's metrics leave out. All of it is private."""
 
-from reportgen.results.estimate import Estimates
+from dataclasses import dataclass
+from typing import Literal
+
+from reportgen.results.comparisons import Comparison
+from reportgen.results.estimate import Estimate, Estimates
 from reportgen.results.record import Record
 
 
@@ -8,3 +12,45 @@ class Abstentions(Record):
     by_class: dict[str, int]  # unanswered cases, by their true class
     share: Estimates  # by class
     as_errors: Estimates  # recall, specificity and accuracy, with each abstention counted as a mistake
+    absent: int = 0  # those among them with no row or an empty cell, which another model did score
+
+
+class Reading(Record):
+    """A requirement's figure once the cases that were left out are allowed for."""
+
+    estimate: Estimate | None = None
+    comparison: Comparison | None = None  # for max_drop
+    unanswered: int = 0  # the model's
+    counted_as: Literal["mistakes", "right"] = "mistakes"
+    baseline_absent: int = 0  # cases that the baseline never scored, counted as right for it
+    unlabelled: int = 0  # the labelled cases are weighted up to stand for them
+    unverified: int = 0  # those among them that no labelled case can stand for, counted as mistakes
+
+
+class Imbalance(Record):
+    """One kind of case is shown to be left out more often than the rest."""
+
+    among: Literal["class", "answer", "low_scores", "high_scores"]
+    label: str | None
+    lost: int
+    size: int
+    other_lost: int
+    other_size: int
+
+    @property
+    def gap(self) -> float:
+        return self.lost / self.size - self.other_lost / self.other_size
+
+
+# A requirement's place in the config, and its class or its group's value.
+Scope = tuple[int, str | None]
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """What one model's metrics leave out, and whether that could matter."""
+
+    unanswered: dict[str, int]  # by true class, however the answer is missing
+    answers_missing: Imbalance | None
+    labels_missing: Imbalance | None
+    readings: dict[Scope, list[Reading]]

@@ -7,13 +7,14 @@ from pydantic import Field
 
 from reportgen.results.comparisons import Comparison
 from reportgen.results.estimate import Estimate
+from reportgen.results.exclusions import Reading
 from reportgen.results.record import Record
 
 Outcome = Literal["not_met", "inconclusive", "met"]
 Severity = Literal["critical", "warning", "note"]
 WORST_FIRST: tuple[Outcome, ...] = get_args(Outcome)
 GRAVEST_FIRST: tuple[Severity, ...] = get_args(Severity)
-Doubt = Literal["undefined", "no_interval", "apparent", "too_few", "straddles"]
+Doubt = Literal["undefined", "no_interval", "apparent", "too_few", "straddles", "selective"]
 
 
 def worst(outcomes: Iterable[Outcome]) -> Outcome | None:
@@ -37,6 +38,7 @@ class RequirementDetail(Record):
     needed: CasesNeeded | None = None
     narrowly: bool = False  # met, but not with one more mistake
     judge: Literal["interval", "estimate"] | None = None  # where it has its own
+    reading: Reading | None = None  # the one that is not met, when the doubt is "selective"
 
 
 class Group(Record):

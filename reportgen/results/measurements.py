@@ -1,8 +1,9 @@
 """What measuring produces and judging consumes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from reportgen.results.comparisons import Pair
+from reportgen.results.exclusions import LeftOut
 from reportgen.results.models import ModelResult
 from reportgen.results.provenance import Provenance
 
@@ -14,3 +15,4 @@ class Measurements:
     models: list[ModelResult]  # in the config's order
     pairs: list[Pair]  # every two models once; the config's baseline is always the baseline of its pairs
     provenance: Provenance
+    left_out: dict[str, LeftOut] = field(default_factory=dict)  # by model, where it lost any case

@@ -53,6 +53,8 @@ def test_a_prevalence_is_a_reweighting_of_the_classes():
     model = one_model(cases_of(truth, scored(scores)), prevalence=0.1, costs=costs)
     weighted = one_model(cases_of(truth, scored(scores), weight=weight), costs=costs)
     for name, metric in CATALOGUE.items():
+        if metric.on_request:
+            continue
         if metric.follows_prevalence:
             assert model.in_use[name].value == pytest.approx(weighted.metrics[name].value), name
         else:

@@ -238,7 +238,7 @@ def test_every_metric_is_reported_and_huge_counts_stay_exact():
     found = measured(from_cells(9 * 10**10, 10**10, 10**10 + 1, 10**11), require={"f2": 0.5})
     model = found.models[0]
     check_sound(found)
-    assert list(model.metrics) == [*CATALOGUE, "f2"]
+    assert list(model.metrics) == [*(name for name in CATALOGUE if name != "coverage"), "f2"]
     assert (model.n, model.counts.fn) == (21 * 10**10 + 1, 10**10 + 1)
     assert model.metrics["mcc"].limits == pytest.approx((0.80909, 0.80909), abs=1e-4)
 

@@ -32,7 +32,9 @@ def value(metric, cells):
 
 def test_every_decision_metric_has_a_formula():
     for metric in CATALOGUE.values():
-        assert isinstance(metric, CountMetric) == (metric.needs is Needs.DECISIONS)
+        assert isinstance(metric, CountMetric) == (
+            metric.needs is Needs.DECISIONS and metric.name != "coverage"
+        )
         if isinstance(metric, CountMetric):
             assert (metric.table_fraction is not None) == (metric.multiclass is Multiclass.WHOLE)
 
