@@ -20,7 +20,7 @@ from reportgen.results.estimate import Estimate, Estimates
 from reportgen.results.models import ClassResult, ModelResult, SliceResult
 
 
-def _right_when_answered(roster: Roster) -> View:
+def right_when_answered(roster: Roster) -> View:
     view = roster.view
     predicted = np.where(roster.answered, view.truth, (view.truth + 1) % len(view.classes))
     return replace(view, predicted=predicted, scores=None, apparent=False).subset(roster.labelled)
@@ -34,7 +34,7 @@ def without_hits(own: Estimate) -> Estimate:
 def _plus(others: Estimates, roster: Roster, in_use: bool = False) -> Estimates:
     if COVERAGE.name not in others:
         return others
-    view = _right_when_answered(roster)
+    view = right_when_answered(roster)
     own = estimate(view.in_use(COVERAGE) if in_use else view, ACCURACY)
     return others | {COVERAGE.name: without_hits(own)}
 
@@ -44,7 +44,7 @@ def with_coverage(result: ModelResult, subject: Subject) -> ModelResult:
     if COVERAGE.name not in result.metrics:
         return result
     roster, deployed = roster_of(subject), result.at_prevalence
-    view, classes = _right_when_answered(roster), dict(result.classes)
+    view, classes = right_when_answered(roster), dict(result.classes)
     for index, label in enumerate(view.classes):
         if label in classes and view.support[index]:
             own = without_hits(share(view, roster.answered[roster.labelled], view.truth == index))
@@ -96,6 +96,6 @@ def compare_coverage(
             roster = roster.subset(rows_by_group(subject, column).get(value or "", np.arange(0)))
         elif value is not None:
             roster = roster.subset(roster.view.truth == roster.view.classes.index(value))
-        views.append(_right_when_answered(roster))
+        views.append(right_when_answered(roster))
     rivals = Rivals(model.name, baseline.name, views[0], views[1], model.cases is baseline.cases)
     return rivals.compare(ACCURACY).model_copy(update={"metric": COVERAGE.name})

@@ -35,17 +35,15 @@ def imputed(view: View, answered: Bools, rows: Bools, answers: Ints, metric: Met
 
 
 def _surest(seen: Floats, answers: Ints, truth: Ints, metric: Metric) -> Floats:
-    low: float
-    high: float
     if metric.needs is Needs.SCORES:
         low, high = np.nextafter(seen.min(initial=0), -np.inf), np.nextafter(seen.max(initial=0), np.inf)
     else:  # short of certainty, which would let one failed test make the log loss infinite
         inside = seen[(seen > 0) & (seen < 1)]
         low, high = inside.min(initial=0.01), inside.max(initial=0.99)
     if seen.ndim == 1:
-        return np.where(answers == 1, high, low)
+        return np.asarray(np.where(answers == 1, high, low))
     classes = np.arange(seen.shape[1])
     if metric.needs is Needs.SCORES:  # a mistake is ranked wrongly for every class
-        return np.where((classes == truth[:, None]) == (answers == truth)[:, None], high, low)
+        return np.asarray(np.where((classes == truth[:, None]) == (answers == truth)[:, None], high, low))
     low = min(low, 0.01 / len(classes))
     return np.where(classes == answers[:, None], 1 - low * (len(classes) - 1), low)

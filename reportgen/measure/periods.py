@@ -63,6 +63,11 @@ def _empty_outputs(tally: Tally) -> int:
     return sum(each.cases for each in tally.excluded if each.reason in ("no prediction", "no score"))
 
 
+def _without_coverage_contrast(part: SliceResult) -> SliceResult:
+    contrasts = {name: own for name, own in part.detail.contrasts.items() if name != COVERAGE.name}
+    return part.model_copy(update={"detail": part.detail.model_copy(update={"contrasts": contrasts})})
+
+
 class Pool:
     """Measures nights that share a task. Counts go through the same code as any other report's cases."""
 
@@ -164,7 +169,10 @@ class Pool:
             return []
         subject = self._by_group(tally, column)
         found = slices(subject)
-        found = found if _empty_outputs(tally) else groups_with_coverage(found, subject)
+        if _empty_outputs(tally):
+            found = list(map(_without_coverage_contrast, found))
+        else:
+            found = groups_with_coverage(found, subject)
         reworded = {reasons.NO_SCORES: Estimate.missing(NO_GROUP_SCORES)} if tally.scores else {}
         return [
             part.model_copy(

@@ -77,11 +77,15 @@ def roster_of(subject: Subject) -> Roster:
     return Roster(view, truth != UNLABELLED, answered, np.concatenate(absent))
 
 
+def group_codes(subject: Subject, column: str) -> Ints:
+    """The group of each row in the subject's roster. Only a row with no true label can have NO_GROUP."""
+    return _codes([part.slices[column] for part in _parts(subject.cases)])
+
+
 def rows_by_group(subject: Subject, column: str) -> dict[str, Ints]:
-    """Each group's rows in the subject's roster."""
-    groupings = [part.slices[column] for part in _parts(subject.cases)]
-    labels = groupings[0].labels
-    return dict(zip(labels, list(rows_by_code(_codes(groupings) + 1, len(labels) + 1))[1:], strict=True))
+    labels = subject.cases.slices[column].labels
+    _, *rows = rows_by_code(group_codes(subject, column) - NO_GROUP, len(labels) + 1)
+    return dict(zip(labels, rows, strict=True))
 
 
 def with_every_group(cases: Cases) -> Cases:

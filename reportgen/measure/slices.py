@@ -7,10 +7,14 @@ import numpy as np
 from reportgen import progress
 from reportgen.cases import MISSING_GROUP
 from reportgen.measure.contrasts import Gap, contrasts, gap
+from reportgen.measure.coverage import right_when_answered, without_hits
 from reportgen.measure.estimates import estimates, estimates_in_use, group_metrics
+from reportgen.measure.roster import group_codes, roster_of
 from reportgen.measure.subject import Subject
 from reportgen.measure.view import View
 from reportgen.metrics import Metric, Needs, metric_named
+from reportgen.metrics.coverage import COVERAGE
+from reportgen.metrics.decisions import ACCURACY
 from reportgen.results.models import SliceDetail, SliceResult
 from reportgen.stats.arrays import Floats, Ints, totals
 from reportgen.stats.design import Design
@@ -30,6 +34,7 @@ def slices(subject: Subject) -> list[SliceResult]:
         progress.doing(f"Measuring {subject.name} by {column}")
         codes = grouping.codes[subject.answered]
         outcomes, outcome_codes = _outcomes(view, codes)
+        answering = _answering(subject, column) if COVERAGE in priorities else None
         for code, rows in enumerate(rows_by_code(codes, len(grouping.labels))):
             group, label = view.subset(rows), grouping.labels[code]
             detail = SliceDetail(
@@ -40,11 +45,19 @@ def slices(subject: Subject) -> list[SliceResult]:
             own = estimates(group, metrics)
             results.append(SliceResult(column=column, value=label, n=group.n, metrics=own, detail=detail))
             found = _gaps(outcomes, outcome_codes, code, of_decisions) | _gaps(view, codes, code, of_scores)
+            if answering and (one := _gaps(*answering, code, [ACCURACY]).get(ACCURACY.name)):
+                found[COVERAGE.name] = replace(one, rest=without_hits(one.rest))
             gaps.append({metric.name: found[metric.name] for metric in priorities if metric.name in found})
     return [
         result.model_copy(update={"detail": result.detail.model_copy(update={"contrasts": own})})
         for result, own in zip(results, contrasts(gaps, 1 - view.confidence), strict=True)
     ]
+
+
+def _answering(subject: Subject, column: str) -> tuple[View, Ints]:
+    """The outcomes whose accuracy is the model's coverage, and their groups."""
+    roster = roster_of(subject)
+    return _outcomes(right_when_answered(roster), group_codes(subject, column)[roster.labelled])
 
 
 def _outcomes(view: View, codes: Ints) -> tuple[View, Ints]:

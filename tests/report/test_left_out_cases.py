@@ -187,3 +187,12 @@ def test_withholding_answers_never_turns_a_verdict_into_met(tmp_path, seed):
     withheld = np.where(new == truth, new.astype(str), random.choice(["?", ""], n))
     for answers in (new, withheld):
         assert evaluate(tmp_path, table | {"new": answers}, PAIR, **settings).verdict != "met"
+
+
+def test_a_group_is_tested_on_coverage_when_that_is_a_priority(tmp_path):
+    lines = [(c, c, site, 200) for c in (0, 1) for site in "xy"] + [(1, "", "y", 100), (0, "?", "y", 100)]
+    results = counted(tmp_path, lines, ("truth", "predicted", "site"), priority=["coverage"], slices=["site"])
+    contrast = results.models[0].slices[1].detail.contrasts["coverage"]
+    assert (contrast.rest, contrast.rest_size) == (1, 400)
+    assert contrast.holm_p < 0.001
+    assert "is right on 400 of 600" not in text_of(results)
