@@ -33,8 +33,10 @@ def test_files_pair_by_id_and_slices_come_from_any_of_them(reading):
 def test_unpaired_rows_can_be_dropped(reading):
     dataset = reading(FILES | {"old.csv": "id,score\nz,0.3\nb,0.2\na,0.1\n"}, MODELS + "missing: drop")
     flow = dataset.provenance.flows[0]
-    assert (flow.read, flow.used) == (4, 2)
-    assert excluded(dataset) == {"no row in t.csv": 1, "no row in old.csv": 1}
+    assert (flow.read, flow.used) == (4, 3)
+    assert excluded(dataset) == {"no row in t.csv": 1}
+    old, new = dataset.samples[0].models.values()
+    assert (old.absent.tolist(), new.absent) == ([False, False, True], None)
 
 
 def test_pairing_by_position(reading):
