@@ -67,6 +67,7 @@ def test_verifying_only_flags_leaves_precision_alone(tmp_path):
     lines = [(1, 1, 400), (0, 1, 50), ("", 0, 3000)]
     assert doubted(counted(tmp_path, lines, require={"recall": 0.9})).unverified == 3000
     assert counted(tmp_path, lines, require={"precision": 0.8}).verdict == "met"
+    assert counted(tmp_path, [*lines, (0, 0, 58), (1, 0, 2)], require={"precision": 0.84}).verdict == "met"
 
 
 def test_right_answers_cannot_be_withheld_to_stay_under_an_upper_limit(tmp_path):
