@@ -10,7 +10,7 @@ from reportgen.cases import Dataset, Found, NeedsAllLogs, Resume
 from reportgen.config import Config
 from reportgen.errors import ReportgenError
 from reportgen.measure.nights import interval_settings, setup_of, tallies
-from reportgen.nightly.inventory import Survivors, only_grew, rotated_copies, survey, without_copies
+from reportgen.nightly.inventory import Survivors, identity, only_grew, rotated_copies, survey, without_copies
 from reportgen.nightly.memory import Memory, SeenFile, State
 from reportgen.nightly.owner import places_of, refuse_other_config
 from reportgen.nightly.recount import sample_of, successor
@@ -46,8 +46,8 @@ def _take_in(config: Config, memory: Memory, reads_all: bool) -> Intake:
 
     if config.has_times:
         stale = _stale_nights(config, memory, truth_paths, truth)
-        known = set() if reads_all else {seen.sha256 for seen in memory.files.values()}
-        names = {name for name, seen in reader.files.items() if seen.sha256 not in known}
+        known = set() if reads_all else {identity(*file) for file in memory.files.items()}
+        names = {name for name, seen in reader.files.items() if identity(name, seen) not in known}
         # An older history may have paired labels with other nights' rows. One log shows whether it could.
         is_in_doubt = (
             config.truth and memory.state.config and not memory.state.config_places and not reads_all
@@ -103,8 +103,11 @@ def _take_in(config: Config, memory: Memory, reads_all: bool) -> Intake:
     update = {"truth": truth, "reported": state.reported if looks_back else night} | reader.learnt()
     if looks_back:
         update["positive"] = memory.state.positive
-    nights_in = {seen.sha256: seen.nights for seen in reader.files.values()}
-    files = {name: seen.model_copy(update={"nights": nights_in[seen.sha256]}) for name, seen in files.items()}
+    nights_in = {identity(name, seen): seen.nights for name, seen in reader.files.items()}
+    files = {
+        name: seen.model_copy(update={"nights": nights_in[identity(name, seen)]})
+        for name, seen in files.items()
+    }
     return Intake(Memory(nights, files, state.model_copy(update=update)), night, looks_back, reader.dataset)
 
 

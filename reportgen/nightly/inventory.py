@@ -11,6 +11,7 @@ from pathlib import Path, PurePosixPath
 
 from reportgen.errors import Location, ReportgenError
 from reportgen.nightly.memory import SeenFile
+from reportgen.read.file_names import partition_in
 from reportgen.results.provenance import SourceFile
 
 CHUNK = 2**22
@@ -19,19 +20,22 @@ FEWEST_LINES = 10  # two files may begin with fewer of the same lines by chance
 UNREADABLE = (OSError, EOFError, zlib.error)  # reading the file for its rows says what is wrong
 
 
+def identity(name: str, seen: SeenFile) -> tuple[str, ...]:
+    """A folder such as site=north is part of each row, so equal bytes in two partitions are two logs."""
+    return seen.sha256, *partition_in(name)
+
+
 def survey(paths: Mapping[str, Path], before: Mapping[str, SeenFile]) -> dict[str, SeenFile]:
     """A file is opened only if its size or time has changed. Empty ones are left out."""
-    nights_by_digest = {seen.sha256: seen.nights for seen in before.values()}
+    nights_in = {identity(name, seen): seen.nights for name, seen in before.items()}
     found = {}
     for name, path in paths.items():
         try:
             status, seen = path.stat(), before.get(name)
             if seen is None or (seen.size, seen.modified) != (status.st_size, status.st_mtime_ns):
                 digest = _digest(path, status.st_size)
-                nights = nights_by_digest.get(digest, [])
-                seen = SeenFile(
-                    size=status.st_size, modified=status.st_mtime_ns, sha256=digest, nights=nights
-                )
+                seen = SeenFile(size=status.st_size, modified=status.st_mtime_ns, sha256=digest)
+                seen = seen.model_copy(update={"nights": nights_in.get(identity(name, seen), [])})
         except FileNotFoundError:
             continue  # rotated away a moment ago
         except OSError as error:
@@ -44,8 +48,8 @@ def survey(paths: Mapping[str, Path], before: Mapping[str, SeenFile]) -> dict[st
 
 
 def without_copies(files: Mapping[str, SeenFile]) -> dict[str, SeenFile]:
-    first = {seen.sha256: name for name, seen in reversed(list(files.items()))}
-    return {name: seen for name, seen in files.items() if first[seen.sha256] == name}
+    first = {identity(name, seen): name for name, seen in reversed(list(files.items()))}
+    return {name: seen for name, seen in files.items() if first[identity(name, seen)] == name}
 
 
 def rotated_copies(paths: Mapping[str, Path]) -> dict[str, str]:
@@ -53,14 +57,15 @@ def rotated_copies(paths: Mapping[str, Path]) -> dict[str, str]:
     heads = []
     for name, path in paths.items():
         with suppress(*UNREADABLE), _unpacked(path) as file:
-            heads.append((file.read(HEAD), name))
+            heads.append((partition_in(name), file.read(HEAD), name))
     heads.sort()
     copies: dict[str, str] = {}
-    for index, (head, name) in enumerate(heads):
+    for index, (partition, head, name) in enumerate(heads):
         lines = head.splitlines()
         is_telling = len(set(lines)) >= (min(FEWEST_LINES, len(lines)) if len(head) == HEAD else FEWEST_LINES)
-        for other_head, other in islice(heads, index + 1, None):
-            if name in copies or not (other_head.startswith(head) if is_telling else other_head == head):
+        for other_partition, other_head, other in islice(heads, index + 1, None):
+            is_alike = other_head.startswith(head) if is_telling else other_head == head
+            if name in copies or other_partition != partition or not is_alike:
                 break
             if other not in copies and _begins_with(paths[name], paths[other]):
                 copies[other] = name

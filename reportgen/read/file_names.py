@@ -64,6 +64,11 @@ def partitions_of(written: InputPath, listing: Listing[object], file: Steps) -> 
     return {key: unquote(value) for key, sign, value in steps if sign}
 
 
+def partition_in(name: str) -> tuple[str, ...]:
+    """Give the folders such as site=north in the report's name for a file."""
+    return tuple(step for step in name.split("/")[:-1] if "=" in step)
+
+
 def is_rooted(written: InputPath) -> bool:
     return Path(written.written).is_absolute() or written.written.startswith(("~/", S3))
 

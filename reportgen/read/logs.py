@@ -8,7 +8,7 @@ from pathlib import Path
 from reportgen.cases import Logs, NightRows, Resume
 from reportgen.config import Config
 from reportgen.read.collect import Rows
-from reportgen.read.file_names import is_rooted, names_for
+from reportgen.read.file_names import is_rooted, names_for, partition_in
 from reportgen.read.files import NoData, files_of
 from reportgen.read.load import table_test
 from reportgen.read.table import PART_SHIFT
@@ -55,11 +55,13 @@ def logs_of(rows: Rows, task: Task, resume: Resume) -> Logs:
     )
     files: dict[int, set[str]] = defaultdict(set)
     totals: dict[int, Counter[int | None]] = defaultdict(Counter)
-    alike: dict[str, set[str]] = defaultdict(set)  # a packed copy holds the night once its original is gone
-    for each in table.parts:
-        alike[each.sha256].add(each.name)
+    # A packed copy holds the night once its original is gone.
+    contents = [(each.sha256, *partition_in(each.name)) for each in table.parts]
+    alike: dict[tuple[str, ...], set[str]] = defaultdict(set)
+    for each, content in zip(table.parts, contents, strict=True):
+        alike[content].add(each.name)
     for day, part, gap, total in rows.db.rows(query):
-        files[day] |= alike[table.parts[part].sha256]
+        files[day] |= alike[contents[part]]
         totals[day][gap] += total
     for truth in {field.table for field in staging.shared["truth"]} - {table}:
         found = f"SELECT DISTINCT {night} AS night, {staging.place(truth)} >> {PART_SHIFT} AS part"

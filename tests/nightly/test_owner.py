@@ -1,9 +1,11 @@
 """A history belongs to one config, and a trial leaves it alone."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -114,3 +116,10 @@ def test_a_trial_writes_only_a_history_that_it_began(site):
 )
 def test_which_settings_make_a_trial(tmp_path, setting, is_trial):
     assert bool(trial_settings(Site(tmp_path, threshold=0.5).load(0, setting))) == is_trial
+
+
+@pytest.mark.parametrize("name", ["github-nightly.yml", "nightly.cron", "reportgen-nightly.service"])
+def test_the_example_schedules_are_no_trials(tmp_path, name):
+    text = (Path(__file__).parents[2] / "examples" / name).read_text()
+    assert "reportgen run" in text
+    assert not trial_settings(Site(tmp_path).load(0, *re.findall(r"--set (\S+)", text)))
