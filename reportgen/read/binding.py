@@ -59,9 +59,15 @@ class Binding:
         """The setting that adds these to the ignored columns."""
         return {"columns.ignore": [*(self.config.columns.ignore or ()), *map(self.table.reference, columns)]}
 
-    def keeping(self, values: Mapping[str, object]) -> dict[str, dict[str, object]]:
-        """The setting that adds these conditions to `where`."""
-        return {"where": {**{name: list(kept) for name, kept in self.config.where.items()}, **values}}
+    def keeping(self, values: Mapping[str, object], is_tuning: bool) -> dict[str, dict[str, object]]:
+        """The setting that adds these conditions to `where`, or to the one that `tune_on` has of its own."""
+        own = self.config.models[self.model].tune_on if is_tuning and self.model else None
+        before = (own or self.config).where
+        where = {
+            **{name: kept[0] if len(kept) == 1 else list(kept) for name, kept in before.items()},
+            **values,
+        }
+        return {"tune_on": {"file": own.written, "where": where}} if own else {"where": where}
 
     def at(self, key: str) -> Location:
         """Where the config names this column."""
@@ -70,12 +76,12 @@ class Binding:
 
     def detected(self, key: str, column: int, reason: str) -> int:
         self.taken.add(column)
-        self.notes.guess(f"columns.{key}", self.table.reference(column), reason, self.table.name)
+        self.notes.guess(f"columns.{key}", self.table.reference(column), reason, self.table.file)
         return column
 
     def score_unused(self, column: int, reason: str) -> None:
         """In place of the guess that this column is the score."""
-        name, file = self.table.reference(column), self.table.name
+        name, file = self.table.reference(column), self.table.file
         self.is_score_unused = True
         self.notes.retract("columns.score", name, file)
         self.notes.guess("columns.score", name + UNUSED, reason, file)

@@ -49,7 +49,7 @@ def detect_class_columns(binding: Binding, true_labels: set[str]) -> None:
         )
     names = [table.reference(column) for column in sorted(binding.scores.values())]
     value = ", ".join(names[:6]) + (f" and {len(names) - 6:,} more" if len(names) > 6 else "")
-    binding.notes.guess("columns.scores", value, "each is named after a class and holds numbers", table.name)
+    binding.notes.guess("columns.scores", value, "each is named after a class and holds numbers", table.file)
 
 
 def _matcher(labels: set[str]) -> Callable[[str], str | None]:

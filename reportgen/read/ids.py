@@ -193,9 +193,10 @@ def _repeated(sample: Sample, table: Table, columns: Sequence[int], must_pair: b
         if _is_unique(table, [*columns, column]):
             name, value = table.reference(column), next(iter(table.values(column)))
             fix += f"\nan id comes once for each value of {shown(name)}"
-            if binding.model and not sample.resume:
+            if binding.model and not sample.resume and not binding.named.model:
                 fix += f"\nif those are models, add `{config_line('columns.model', name)}`"
-            fix += f"\nif only one of them is wanted, add `{config_line('where', {name: value})}`"
+            (setting,) = binding.keeping({name: value}, sample.is_tuning).items()
+            fix += f"\nif only one of them is wanted, write `{config_line(*setting)}`"
             break
     if sample.resume:
         if not must_pair:

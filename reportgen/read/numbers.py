@@ -164,10 +164,10 @@ def checked_numbers(table: Table, column: int, what: str, notes: Notes, words: I
     if numbers.readable < numbers.filled or numbers.width:
         _refuse_unreadable(table, column, numbers, what, words)
     if numbers.comma and table.decimal is None:
-        notes.guess("read.decimal", ",", "numbers are written with a decimal comma", table.name)
+        notes.guess("read.decimal", ",", "numbers are written with a decimal comma", table.file)
     if numbers.percent:
         value = f"{table.reference(column)} with 50% read as 0.5"
-        notes.guess("columns", value, "its values have percent signs", table.name)
+        notes.guess("columns", value, "its values have percent signs", table.file)
     if numbers.width or numbers.readable == table.rows:
         return numbers
     return replace(numbers, sql=f"nullif({numbers.sql}, 'nan'::DOUBLE)")

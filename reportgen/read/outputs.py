@@ -116,10 +116,10 @@ def _larger_score(binding: Binding, vector: str, names: list[str], task: Task) -
     if model.threshold is not None or model.direction == "lower":
         value = f"{task.classes[1]}'s own score"
         binding.notes.guess(
-            "columns.scores", value, f"{cause}, and the threshold is for that one", table.name
+            "columns.scores", value, f"{cause}, and the threshold is for that one", table.file
         )
         return None
-    binding.notes.guess("columns.predicted", "the class with the highest score", cause, table.name)
+    binding.notes.guess("columns.predicted", "the class with the highest score", cause, table.file)
     return let("v", vector, f"CASE WHEN list_count(v) = {len(names)} THEN {top_class('v', codes)} END")
 
 
@@ -158,7 +158,7 @@ def _by_class(binding: Binding, vector: str, names: list[str], probabilities: bo
         result = total(positions[1])
     elif task.binary and probabilities and not positions[1] and all(task.codes[name] for name in unscored):
         reason = f"the file gives only the probability of {task.classes[0]}, so it is taken from 1"
-        binding.notes.guess("columns.scores", f"the probability of {task.classes[1]}", reason, table.name)
+        binding.notes.guess("columns.scores", f"the probability of {task.classes[1]}", reason, table.file)
         result = complement(total(positions[0]))
     elif unscored and not is_whole():
         fix = f"{COLUMN_FOR_EACH}\nif the columns rank the top few classes, name the best: {TOP_CLASS}"
@@ -166,7 +166,7 @@ def _by_class(binding: Binding, vector: str, names: list[str], probabilities: bo
     else:
         if unscored:
             reason = "the other classes' probabilities already add up to 1"
-            binding.notes.guess("columns.scores", f"0 for {some(unscored)}", reason, table.name)
+            binding.notes.guess("columns.scores", f"0 for {some(unscored)}", reason, table.file)
         if task.binary:
             result = total(positions[1])
         elif all(len(chosen) == 1 for chosen in positions):
@@ -182,7 +182,7 @@ def _from_vector(
     table, column = binding.table, binding.score or 0
     names, reason = _vector_order(binding, numbers, predicted, task)
     value = f"{table.reference(column)}, in the order {some(names, most=4)}"
-    binding.notes.guess("columns.scores", value, reason, table.name)
+    binding.notes.guess("columns.scores", value, reason, table.file)
     if predicted and len(task.codes) == len(task.classes):
         tolerated = 0.9 if task.binary else 0.5  # a binary model may have its own threshold
         if _disagreements(binding, numbers, names, predicted, task) > table.rows * tolerated:

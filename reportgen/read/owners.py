@@ -33,12 +33,12 @@ def keep_one_models_outputs(binding: Binding) -> None:
     label_name, score_name = table.reference(labels), table.reference(scores[0])
     if has_named_scores:
         binding.predicted = None
-        binding.notes.retract("columns.predicted", label_name, table.name)
+        binding.notes.retract("columns.predicted", label_name, table.file)
     elif named.predicted:
         binding.score_unused(scores[0], f"it seems to come from another model than {label_name}")
         binding.score, binding.scores = None, {}
         binding.notes.guesses = [
-            g for g in binding.notes.guesses if (g.setting, g.file) != ("columns.scores", table.name)
+            g for g in binding.notes.guesses if (g.setting, g.file) != ("columns.scores", table.file)
         ]
     else:
         by_class = {label: table.reference(column) for label, column in binding.scores.items()}

@@ -46,7 +46,8 @@ def check_where(where: Where, tables: Sequence[Table], at: Location, check_value
             if not any(table.count(has_value(table, column, [value])) for table, column in holders):
                 table, column = holders[0]
                 found = list(table.values(column))
-                fix = did_you_mean(value, found, f"its values are {some(found, most=12)}")
+                listed = f"its values are {some(found, most=12)}" if found else "it is empty; fill it in"
+                fix = did_you_mean(value, found, listed)
                 raise ReportgenError(f"no row has {shown(value)} in {table.title(column)}", at, fix)
 
 

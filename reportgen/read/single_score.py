@@ -91,7 +91,7 @@ def _from_confidence(binding: Binding, numbers: Numbers, predicted: str | None, 
         f"on those rows it is taken from {top} to give the probability of {task.classes[1]}"
     )
     value = f"{table.reference(column)}, as the confidence in the predicted class"
-    binding.notes.guess("columns.scores", value, reason, table.name)
+    binding.notes.guess("columns.scores", value, reason, table.file)
     return f"CASE WHEN {predicted} = 0 THEN {complement(numbers.sql, top)} ELSE {numbers.sql} END"
 
 

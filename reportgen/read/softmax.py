@@ -60,13 +60,13 @@ def takes_softmax(binding: Binding, vector: str, numbers: Sequence[Numbers], wid
             "if they are logits, add 'probabilities: softmax'"
         )
     binding.scale = "raw"
-    binding.notes.guess("probabilities", "false", reason, table.name)
+    binding.notes.guess("probabilities", "false", reason, table.file)
     return False
 
 
 def _taken(binding: Binding, reason: str) -> bool:
     binding.scale = "softmax"
-    binding.notes.guess("probabilities", "softmax", reason, binding.table.name)
+    binding.notes.guess("probabilities", "softmax", reason, binding.table.file)
     return True
 
 

@@ -192,3 +192,111 @@ def test_a_code_for_no_label_is_no_class_although_it_is_predicted(refusal):
 )
 def test_a_class_that_looks_like_such_a_code_passes(reading, pairs):
     assert cases(reading("\n".join(["truth,predicted", *pairs * 3, ""]))) == [3 * len(pairs)]
+
+
+def rescored(seed):
+    return study().assign(score=np.random.default_rng(seed).random(200).round(4))
+
+
+def test_a_department_called_training_passes(reading):
+    frame = study().assign(department=in_turn(["training", "testing", "sales", "legal", "support"]))
+    assert cases(reading(as_csv(frame))) == [200]
+
+
+def test_analysis_and_assessment_sets_are_splits(refusal):
+    frame = study().assign(part=in_turn(["analysis", "assessment"]))
+    assert advice(refusal(as_csv(frame)))[0] == "where: {part: assessment}"
+
+
+def test_a_grid_search_is_narrowed_to_one_model(reading, refusal):
+    text = as_csv(pd.concat(rescored(n).assign(depth=n // 2, trees=n % 2) for n in range(4)))
+    one_depth = advice(refusal(text))[1]
+    one_model = advice(refusal(text, one_depth))[1]
+    assert rows_of(reading(text, one_model)) == rows_of(reading(as_csv(rescored(0))))
+
+
+def test_more_stacked_models_than_can_be_compared_are_refused(reading, refusal):
+    text = as_csv(pd.concat(rescored(epoch).assign(epoch=epoch) for epoch in range(30)))
+    one, _ = advice(refusal(text))
+    assert cases(reading(text, one)) == [200]
+
+
+@pytest.mark.parametrize("name", ["model", "variable"])
+def test_a_stacked_model_that_lost_rows_is_refused(reading, refusal, name):
+    frame = stacked(name, ["A", "B"]).reset_index(drop=True).drop([205, 290, 333])
+    assert cases(reading(as_csv(frame), advice(refusal(as_csv(frame)))[0])) == [200, 197]
+
+
+def test_groups_of_nearly_one_size_pass(reading):
+    assert cases(reading(as_csv(study(397).assign(model=in_turn(["A", "B"], 397))))) == [397]
+
+
+def test_the_fixes_for_a_tuning_file_add_to_its_own_where(reading, refusal):
+    text = as_csv(stacked("arm", ["A", "B"]).assign(split=in_turn(["val", "test"], 400)))
+    settings = "where: {split: test, arm: B}\nthreshold:\n  recall: 0.9\n  "
+    tune_on = "tune_on: p.csv"
+    for _ in range(2):
+        tune_on = advice(refusal(text, settings + tune_on))[0]
+    assert tune_on == "tune_on: {file: p.csv, where: {arm: B, split: val}}"
+    assert cases(reading(text, settings + tune_on)) == [100]
+
+
+def test_test_cases_among_the_tuning_labels_are_refused(refusal):
+    frame = study().assign(id=range(200), split=["val"] * 80 + ["test"] * 120)
+    files = {"t.csv": frame.drop(columns="score"), "v.csv": frame[:100], "p.csv": frame[100:]}
+    files |= {name: files[name][["id", "score"]] for name in ("v.csv", "p.csv")}
+    settings = "truth: t.csv\nthreshold: {recall: 0.9, tune_on: v.csv}"
+    assert "20 of 100 rows as test data" in refusal({n: as_csv(f) for n, f in files.items()}, settings)
+
+
+def test_a_table_of_counts_in_each_file_is_refused(reading, refusal):
+    files = {f"d/{n}.csv": f"truth,predicted,n\n1,1,{n}\n0,1,5\n1,0,5\n0,0,60\n" for n in (20, 40)}
+    counted, _ = advice(refusal(files, "predictions: d"))
+    assert cases(reading(files, f"predictions: d\n{counted}")) == [200]
+
+
+@pytest.mark.parametrize(
+    "names", [("train", "test"), ("preds_val", "preds_test"), ("training/part-0", "holdout/part-0")]
+)
+def test_a_file_of_training_rows_in_the_folder_is_refused(reading, refusal, names):
+    files = {f"d/{names[0]}.csv": as_csv(study()[:150]), f"d/{names[1]}.csv": as_csv(study()[150:])}
+    assert "by their names" in refusal(files, "predictions: d")
+    assert cases(reading(files, f"predictions: d/{names[1]}.csv")) == [50]
+
+
+@pytest.mark.parametrize(
+    "names", [("train", "bus"), ("test_1", "test_2"), ("dev", "test"), ("value", "test")]
+)
+def test_files_with_suspicious_names_pass(reading, names):
+    files = {f"d/{names[0]}.csv": as_csv(study()[:150]), f"d/{names[1]}.csv": as_csv(study()[150:])}
+    assert cases(reading(files, "predictions: d")) == [200]
+
+
+@pytest.mark.parametrize(
+    "other",
+    [as_csv(rescored(1)), study().to_json(orient="records"), as_csv(study()[:120])],
+    ids=["another model", "another format", "a part beside the whole"],
+)
+def test_the_same_cases_in_a_second_file_are_refused(refusal, other):
+    assert "the same cases" in refusal({"d/a.csv": as_csv(study()), "d/b.txt": other}, "predictions: d")
+
+
+@pytest.mark.parametrize(
+    ("change", "settings"),
+    [
+        (lambda frame, n: frame.assign(truth=in_turn([0, 1])), ""),
+        (lambda frame, n: frame.sort_values("truth"), ""),
+        (lambda frame, n: frame.assign(id=frame.index + 200 * n), ""),
+        (lambda frame, n: frame.assign(plate=n), "columns: {ignore: [plate]}"),
+        (lambda frame, n: frame.assign(plate=n), "slices: [plate]"),
+    ],
+    ids=["labels in turn", "labels in blocks", "own ids", "ignored", "sliced"],
+)
+def test_files_with_one_layout_pass(reading, change, settings):
+    files = {f"d/{n}.csv": as_csv(change(rescored(n), n)) for n in range(2)}
+    assert cases(reading(files, f"predictions: d\n{settings}")) == [400]
+
+
+def test_a_column_of_stacked_models_is_detected_once(reading):
+    dataset = reading(as_csv(stacked("arm", ["A", "B"], with_id=True)), "columns: {model: arm}")
+    assert [guess.setting for guess in dataset.provenance.guesses].count("columns.truth") == 1

@@ -5,8 +5,9 @@ from reportgen.read.binding import Sample
 from reportgen.read.collect import Rows
 from reportgen.read.table import Table
 from reportgen.read.telling.counts import refuse_unused_count
+from reportgen.read.telling.folders import refuse_repeated_cases, refuse_training_files
 from reportgen.read.telling.splits import refuse_training_rows
-from reportgen.read.telling.stacks import refuse_stacked_models
+from reportgen.read.telling.stacks import MOST_STACKED, refuse_stacked_models
 from reportgen.read.usage import roles_in
 
 
@@ -14,15 +15,17 @@ def check_what_a_row_is(sample: Sample) -> None:
     """Before the rows are paired or checked, since stacked models would fail there for the wrong reason."""
     for binding in {binding.table: binding for binding in sample.models.values()}.values():
         unused = _unused(binding.table, sample)
-        for column in binding.table.with_few_values(unused, MAX_MODELS):
+        for column in binding.table.with_few_values(unused, MOST_STACKED):
             refuse_stacked_models(binding, column, sample)
         refuse_unused_count(binding, unused, sample)
+        refuse_repeated_cases(binding, sample)
 
 
 def check_splits(rows: Rows) -> None:
     for table in rows.sample.tables:
         for column in table.with_few_values(_unused(table, rows.sample), MAX_MODELS):
             refuse_training_rows(rows.sample.bindings_of(table)[0], column, rows)
+        refuse_training_files(table, rows)
 
 
 def _unused(table: Table, sample: Sample) -> list[int]:

@@ -7,7 +7,7 @@ from reportgen.read.binding import Binding, Sample
 from reportgen.read.names import id_fit, words
 from reportgen.read.notes import Ambiguous, Readings, counted
 from reportgen.read.numbers import numbers_in, numbers_in_each
-from reportgen.read.table import Table
+from reportgen.read.table import PART_SHIFT, Table
 from reportgen.read.usage import roles_in
 
 COUNT_WORDS = words("n count counts cnt freq frequency num number total tally qty quantity occurrences")
@@ -62,16 +62,19 @@ def _numbers_rows(table: Table, column: int) -> bool:
 
 def _density(table: Table, count: int, unused: Sequence[int], roles: Mapping[int, str]) -> float:
     """The share of the combinations of outcome and groups that the rows list; 0 if any is listed twice."""
-    outputs = [column for column, role in roles.items() if role in ("predicted", "score")]
-    outcome = [*outputs, *(column for column, role in roles.items() if role == "truth")]
-    groups = [column for column, role in roles.items() if role in ("slice", "fold", "time")]
-    groups += table.with_few_values([c for c in unused if c != count], min(MOST_GROUPS, table.rows // 2))
+    outputs = [f"c{column}" for column, role in roles.items() if role in ("predicted", "score")]
+    outcome = [*outputs, *(f"c{column}" for column, role in roles.items() if role == "truth")]
+    groups = [f"c{column}" for column, role in roles.items() if role in ("slice", "fold", "time")]
+    few = table.with_few_values([c for c in unused if c != count], min(MOST_GROUPS, table.rows // 2))
+    groups += [f"c{column}" for column in few]
 
-    def distinct(columns: Sequence[int]) -> int:
-        cells = ", ".join(f"c{column}" for column in columns)
-        return int(table.db.value(f"SELECT count(*) FROM (SELECT DISTINCT {cells} FROM {table.relation})"))
+    def distinct(cells: Sequence[str]) -> int:
+        rows = f"SELECT DISTINCT {', '.join(cells)} FROM {table.relation}"
+        return int(table.db.value(f"SELECT count(*) FROM ({rows})"))
 
+    if 1 < len(table.parts) <= table.rows // 2 and distinct([*outcome, *groups]) < table.rows:
+        groups.append(f"place >> {PART_SHIFT}")  # each file may be a table of counts
     # Unrounded scores set every row apart, and prove nothing.
     if distinct(outputs) > max(0.75 * table.rows, 2) or distinct([*outcome, *groups]) < table.rows:
         return 0
-    return table.rows / math.prod([distinct(outcome), *(distinct([column]) for column in groups)])
+    return table.rows / math.prod([distinct(outcome), *(distinct([cell]) for cell in groups)])

@@ -14,9 +14,9 @@ from reportgen.read.spelling import cleaned, conventional_pair, is_missing, key_
 Split = Literal["training", "validation", "test"]
 
 SPLITS: dict[Split, str] = {
-    "training": "train(ing)?(val(id)?)?|trn|fit|learn|derivation|development|insample",
+    "training": "train(ing)?(val(id)?)?|trn|fit|learn|derivation|development|insample|analysis",
     "validation": "val(id(ate|ation)?)?|dev|tun(e|ing)|calib(ration)?",
-    "test": "test(ing)?|tst|h[oe]ldout|eval(uation)?|oo[st]|outof(sample|time)",
+    "test": "test(ing)?|tst|h[oe]ldout|eval(uation)?|oo[st]|outof(sample|time)|assessment",
 }
 AROUND = "(in|ex)ternal|public|private|(data)?set|data|split|sample|cohort|fold|[0-9]"
 SPLIT_NAMES = words("split splits subset partition set dataset usage")
@@ -41,7 +41,7 @@ def _by_split(name: str, cells: Mapping[str, int]) -> dict[Split | None, list[st
     found: dict[Split | None, list[str]] = defaultdict(list)
     for cell in cells:
         if not is_missing(cleaned(cell)):
-            found[_split_of_flag(name, cell) or _split_of(cell)].append(cell)
+            found[_split_of_flag(name, cell) or split_of(cell)].append(cell)
     return {split: found[split] for split in (*SPLITS, None) if split in found}
 
 
@@ -52,12 +52,13 @@ def _is_mixed(name: str, cells: Mapping[str, int], is_tuning: bool) -> bool:
     if is_tuning:
         return "test" in splits and len(splits) > 1
     if len(splits) > 1:
-        # Among other values, "dev" and "test" may be servers, and "fit" a state of health.
-        return is_named_so or says_train or None not in found
+        # Among other values, "dev" and "test" may be servers, and "training" a department.
+        others = len(found.get(None, ()))
+        return is_named_so or not others or (says_train and others <= len(splits))
     return says_train and is_named_so  # or else it may be a means of transport
 
 
-def _split_of(cell: str) -> Split | None:
+def split_of(cell: str) -> Split | None:
     fits = (
         s
         for s, known in SPLITS.items()
@@ -72,7 +73,7 @@ def _split_of_flag(name: str, cell: str) -> Split | None:
     is_flag = (rest < words(name) and len(rest) == 1) or folded(name) in ("train", "holdout", "heldout")
     if not is_flag or not (pair := conventional_pair([key])):
         return None
-    match _split_of(min(rest) if len(rest) == 1 else name), key == pair[1]:
+    match split_of(min(rest) if len(rest) == 1 else name), key == pair[1]:
         case ("training", True) | ("test", False):
             return "training"
         case ("training", False) | ("test", True):
@@ -81,7 +82,7 @@ def _split_of_flag(name: str, cell: str) -> Split | None:
 
 
 def _mixed(binding: Binding, column: int, cells: Mapping[str, int], is_tuning: bool) -> Ambiguous:
-    table, config = binding.table, binding.config
+    table = binding.table
     found = _by_split(table.names[column], cells)
     splits = list(filter(None, found))
     unwanted = splits[-1 if is_tuning else 0]
@@ -91,13 +92,13 @@ def _mixed(binding: Binding, column: int, cells: Mapping[str, int], is_tuning: b
     what = f"{table.title(column)} marks {marked:,} of {total} as {unwanted} data"
     kept = {table.reference(column): wanted[0] if len(wanted) == 1 else wanted}
     readings: Readings = {}
-    if is_tuning and (own := config.models[binding.model or ""].tune_on):
+    if is_tuning:
         what += ", and a threshold that is tuned on test cases flatters the model"
-        selected = {"file": own.written, "where": kept}
-        readings[f"only the {shown(wanted[0])} rows are for tuning"] = {"tune_on": selected}
+        if binding.model:  # the `where` of `tune_on` does not reach a truth file
+            readings[f"only the {shown(wanted[0])} rows are for tuning"] = binding.keeping(kept, is_tuning)
     else:
         what += ", and a model looks better on the cases that it was fitted or tuned on"
         if wanted:
-            readings[f"only the {shown(wanted[0])} rows are to be judged"] = binding.keeping(kept)
+            readings[f"only the {shown(wanted[0])} rows are to be judged"] = binding.keeping(kept, is_tuning)
     readings["all the rows are new to the model"] = binding.ignoring(column)
     return Ambiguous(what, table.at(None, column), readings)

@@ -1,8 +1,10 @@
 """A column that says which of several models each row is from."""
 
 import re
+from collections.abc import Sequence
 from itertools import pairwise
 
+from reportgen.config.schema import MAX_MODELS
 from reportgen.read.binding import Binding, Sample
 from reportgen.read.ids import id_text
 from reportgen.read.names import words
@@ -12,13 +14,15 @@ from reportgen.read.table import Table
 
 MODEL_NAMES = words(
     "model models classifier clf estimator algorithm algo learner method system variant checkpoint ckpt "
-    "architecture arch wflow workflow pipeline predictor experiment run config llm engine prompt"
+    "architecture arch wflow workflow pipeline predictor experiment run config llm engine prompt variable"
 )
 ALGORITHMS = re.compile(
     r"logistic(?!s)|logreg|random.?forest|xgb|lightgbm|lgbm|catboost|boosting|naive.?bayes|decision.?tree|lasso"
     r"|glmnet|distilbert|roberta|resnet|densenet|efficientnet|mobilenet|vgg|lstm|gpt|llama|claude|gemini|mistral|qwen"
     r"|(?<![a-z])(bert|lr|rf|svm|svc|knn|mlp|cnn|gbm|glm|vit|baseline|candidate|champion|challenger)(?![a-z])"
 )
+MOST_STACKED = 500  # as in a grid search, or a row for each epoch
+FEWEST_KEPT = 0.95  # of its rows, by a model that failed on some
 ROWS_COMPARED = 2_000  # of each group
 FEWEST_CHANGES = 8  # between neighbouring labels, for the same sequence twice to be no accident
 
@@ -29,12 +33,18 @@ def refuse_stacked_models(binding: Binding, column: int, sample: Sample) -> None
         return
     name, values = table.reference(column), list(map(cleaned, table.values(column)))
     readings: Readings = {}
-    if not sample.resume and len(binding.config.models) == 1:
+    if (
+        not (sample.resume or sample.is_tuning)
+        and len(binding.config.models) == 1
+        and len(values) <= MAX_MODELS
+    ):
         pairing = {"match": "position" if _are_in_step(binding, column) else "none"}
         readings["they are models, to be compared"] = {"columns.model": name} | (
             {} if table in sample.ids and _share_ids(table, column, sample) else pairing
         )
-    readings["only one of them is to be judged"] = binding.keeping({name: values[0]})
+    judged = (kept[0] for own, kept in binding.config.where.items() if table.find(own) == column)
+    one = next(judged, values[0]) if sample.is_tuning else values[0]
+    readings["only one of them is to be judged"] = binding.keeping({name: one}, sample.is_tuning)
     readings["all the rows are one model's"] = binding.ignoring(column)
     if table in sample.ids and _share_ids(table, column, sample) and not sample.extras and not sample.resume:
         readings["all the rows are one model's"] = {
@@ -49,8 +59,11 @@ def refuse_stacked_models(binding: Binding, column: int, sample: Sample) -> None
 
 def _evidence(binding: Binding, column: int, sample: Sample) -> str | None:
     table, has_ids = binding.table, binding.table in sample.ids
-    is_named_so = bool(words(table.names[column]) & MODEL_NAMES)
-    names_algorithms = sum(bool(ALGORITHMS.search(cell.casefold())) for cell in table.values(column)) > 1
+    is_few = len(table.values(column)) <= MAX_MODELS  # among more values, only the labels' order is a sign
+    is_named_so = is_few and bool(words(table.names[column]) & MODEL_NAMES)
+    names_algorithms = (
+        is_few and sum(bool(ALGORITHMS.search(cell.casefold())) for cell in table.values(column)) > 1
+    )
     if (is_named_so or names_algorithms) and has_ids and _share_ids(table, column, sample):
         return "the same ids come with each"
     if sample.resume or binding.truth is None:
@@ -59,9 +72,10 @@ def _evidence(binding: Binding, column: int, sample: Sample) -> str | None:
     signs = is_named_so + names_algorithms + (not has_ids)
     if signs == 3:
         return "those are the names of models"
-    if len(set(table.values(column).values())) > 1 or "cluster" in sample.extras:
+    sizes = table.values(column).values()
+    if min(sizes) < max(sizes) * (FEWEST_KEPT if signs == 2 else 1) or "cluster" in sample.extras:
         return None
-    if "fold" not in sample.extras and _are_in_step(binding, column, irregular=True):
+    if "fold" not in sample.extras and min(sizes) > FEWEST_CHANGES and _follow_one_order(binding, column):
         return "the true labels come in the same order for each"
     if signs == 2 and _have_the_same_classes(table, column, binding.truth):
         return "each has the same number of cases of every class"
@@ -85,19 +99,38 @@ def _have_the_same_classes(table: Table, column: int, truth: int) -> bool:
     return bool(table.db.value(f"SELECT bool_and(even) FROM ({by_class})"))
 
 
-def _are_in_step(binding: Binding, column: int, irregular: bool = False) -> bool:
-    """Whether each group has the same true labels in the same order.
+def _are_in_step(binding: Binding, column: int) -> bool:
+    """Whether each group has the same true labels in the same order."""
+    orders = _orders(binding, column) if len(set(binding.table.values(column).values())) == 1 else []
+    return bool(orders) and all(order == orders[0] for order in orders)
 
-    A balanced design has too, but in blocks or in a cycle, which `irregular` rules out.
-    """
-    table = binding.table
-    if binding.truth is None or table.is_tally or len(set(table.values(column).values())) > 1:
+
+def _follow_one_order(binding: Binding, column: int) -> bool:
+    """Whether each group has the largest one's irregular order of true labels, less any rows that it lost."""
+    if not (orders := _orders(binding, column)):
         return False
+    sizes = binding.table.values(column).values()
+    compared = ROWS_COMPARED - min(max(sizes) - min(sizes), int(ROWS_COMPARED * (1 - FEWEST_KEPT)))
+    return all(_lies_within(order[:compared], orders[0]) for order in orders) and is_irregular(orders[-1])
+
+
+def _orders(binding: Binding, column: int) -> list[list[str]]:
+    """The first true labels of each group, from the largest group down."""
+    table = binding.table
+    if binding.truth is None or table.is_tally:
+        return []
     labels, group = f"coalesce({table.text(binding.truth)}, '')", table.text(column)
     query = f"SELECT min_by({labels}, place, {ROWS_COMPARED}) FROM {table.relation} WHERE {group} NOTNULL"
-    first, *others = (row[0] for row in table.db.rows(f"{query} GROUP BY {group}"))
-    if any(other != first for other in others):
-        return False
-    changes = sum(a != b for a, b in pairwise(first))
-    is_cycle = any(first[period:] == first[:-period] for period in range(1, len(first) // 2 + 1))
-    return not irregular or (changes >= max(FEWEST_CHANGES, 2 * len(set(first))) and not is_cycle)
+    return [row[0] for row in table.db.rows(f"{query} GROUP BY {group} ORDER BY count(*) DESC, {group}")]
+
+
+def _lies_within(labels: Sequence[str], whole: Sequence[str]) -> bool:
+    remaining = iter(whole)
+    return all(label in remaining for label in labels)
+
+
+def is_irregular(labels: Sequence[str], fewest_changes: float = FEWEST_CHANGES) -> bool:
+    """A balanced design repeats its labels too, but in blocks or in a short cycle."""
+    periods = (n for n in range(1, len(labels) // 2 + 1) if labels[n:] == labels[:-n])
+    unit = labels[: next(periods, None)]
+    return sum(a != b for a, b in pairwise(unit)) >= max(fewest_changes, 2 * len(set(unit)))
