@@ -125,14 +125,35 @@ def by_size(studies: dict[str, Study], sizes: Sequence[int], samples: int) -> No
     table("Positive patients", sizes, ((name, rates(study)) for name, study in studies.items()))
 
 
+def plain_passes(study: Study, random: Random) -> bool:
+    """For independent cases, from scores at a threshold of zero, which is the negatives' mean."""
+    truth = np.repeat([1, 0], [study.positives, NEGATIVES_EACH * study.positives])
+    shared, own = random.normal(size=(2, len(truth)))
+    noise = study.correlation * shared + np.sqrt(1 - study.correlation**2) * own
+    shifts = ndtri([[study.new], [study.old]]) * (np.sqrt(2) if study.areas else 1)
+    design = Design.of(np.ones(len(truth)))
+    new, old = (
+        View(CONFIG, ("a", "b"), True, truth, design, (scores >= 0).astype(np.int64), scores)
+        for scores in np.array([noise, shared]) + truth * shifts
+    )
+    found = Rivals("new", "old", new, old, paired=True).compare(
+        metric_named("roc_auc" if study.areas else "recall")
+    )
+    return found.low is not None and not found.detail.too_few and found.low > study.new - study.old
+
+
 def plain(samples: int) -> None:
+    random, sizes = np.random.default_rng(1), (20, 30, 50, 100, 300, 1000)
     gates = [("recall", 0.9, margin) for margin in (0.02, 0.05)]
     gates += [("roc_auc", *gate) for gate in ((0.85, 0.01), (0.85, 0.05), (0.95, 0.01), (0.95, 0.03))]
-    studies = {
-        f"`{metric}` {old:.2f}, margin {margin}": Study(0, old, old - margin, metric == "roc_auc", 0.8)
-        for metric, old, margin in gates
-    }
-    by_size(studies, (20, 30, 50, 100, 300, 1000), samples)
+
+    def rates(metric: str, old: float, margin: float) -> Iterable[float]:
+        for size in sizes:
+            study = Study(size, old, old - margin, metric == "roc_auc", 0.8)
+            yield sum(plain_passes(study, random) for _ in range(samples)) / samples
+
+    rows = ((f"`{gate[0]}` {gate[1]:.2f}, margin {gate[2]}", rates(*gate)) for gate in gates)
+    table("Positives", sizes, rows)
 
 
 FIVE_TO_TEN = tuple(range(5, 11))

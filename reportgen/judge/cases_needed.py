@@ -38,6 +38,14 @@ def for_estimate(
         size = proportion_cases_needed(assumed, target, config.confidence, "wilson")
         if size and 0 < edge < 1 and edge != value:
             size = math.ceil(size * basis.size * (edge - value) ** 2 / (z * z * edge * (1 - edge)))
+    elif (
+        estimate.limits
+        and value in estimate.limits
+        and (reach := estimate.limits[1] - estimate.limits[0]) < 1
+    ):
+        # A perfect result stays perfect, and its limit nears it as Wilson's does: the odds fall as 1/n.
+        gap = abs(value - limit)
+        size = math.ceil(basis.size * reach * (1 - gap) / (gap * (1 - reach)))
     elif basis.se and has_spread(value, basis.se) and estimate.method != "robust+unseen":
         size = normal_cases_needed(basis.size, basis.se, abs(value - limit), config.confidence)
     elif estimate.limits:

@@ -91,17 +91,15 @@ class Design:
             squares = dot(sums, sums)
         return squares * self.units / (self.units - 1)
 
-    def effective_cases(self, rows: Bools) -> float:
-        """Kish's size: as many equally weighted cases would be as informative, clusters aside."""
-        mass = self.mass[rows]
-        return float(mass.sum()) ** 2 / dot(mass, mass / self.count[rows])
-
     def effective_units(self, rows: Bools) -> float:
-        """The same, if each cluster's cases always agreed."""
+        """Return Kish's size. A cluster counts as one unit, so that copying its rows adds nothing."""
+        mass = self.mass[rows]
         if self.cluster is None:
-            return self.effective_cases(rows)
-        sums = totals(self.cluster[rows], self.mass[rows])
+            return float(mass.sum()) ** 2 / dot(mass, mass / self.count[rows])
+        sums = totals(self.cluster[rows], mass)
         return float(sums.sum()) ** 2 / dot(sums, sums)
+
+    effective_cases = effective_units
 
     def covariance(self, influences: list[Floats]) -> Floats:
         def between(one: Floats, other: Floats) -> float:

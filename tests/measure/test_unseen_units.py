@@ -108,3 +108,14 @@ def test_few_clusters_are_too_few_to_compare_rankings():
 def test_a_false_alarm_could_be_heavy_if_something_else_decided_the_sampling():
     view = view_of([1, 0, 0, 0], [1, 1, 0, 0], [90, 30, 10, 25], [1, 1, 1, 10])
     assert estimate(view, metric_named("precision")).low < wilson(0.75, 120, 1.96)[0] - 0.05
+
+
+@pytest.mark.parametrize("name", ["roc_auc", "average_precision"])
+def test_copying_every_clusters_rows_moves_no_limit_of_an_area(name):
+    truth = np.repeat([1, 0], [40, 80])
+    scores = 2.5 * truth + np.random.default_rng(0).normal(size=120)
+    designs = (Design.of([k] * 120, None, np.arange(120)) for k in (1, 20))
+    once, copied = (View(CONFIG, ("a", "b"), True, truth, design, scores=scores) for design in designs)
+    assert estimate(copied, metric_named(name)).limits == pytest.approx(
+        estimate(once, metric_named(name)).limits
+    )

@@ -50,13 +50,14 @@ def test_the_class_that_limits_an_average_is_named(tmp_path, matrix, label, side
     assert few_cases(results)["cause"] == {"class": label, "side": side, "size": size, "clusters": None}
 
 
-def test_a_perfect_ranking_of_few_cases_would_be_settled_by_more(tmp_path):
+@pytest.mark.parametrize("metric", ["roc_auc", "average_precision", "f1", "mcc", "balanced_accuracy"])
+def test_a_perfect_result_on_few_cases_is_settled_by_the_size_advised(tmp_path, metric):
     def judged(each):
         table = {"truth": [1] * each + [0] * each, "score": [0.9] * each + [0.1] * each}
-        return evaluate(tmp_path, table, require={"roc_auc": 0.9}).requirements[0]
+        return evaluate(tmp_path, table, threshold=0.5, require={metric: 0.95}).requirements[0]
 
     needed = judged(10).detail.needed
-    assert (needed.outcome, judged(needed.size + 2).outcome) == ("met", "met")
+    assert (needed.outcome, judged(needed.size).outcome) == ("met", "met")
 
 
 def test_an_infinite_ratio_is_not_called_near_its_limit(tmp_path):
