@@ -85,9 +85,21 @@ def groups_with_coverage(groups: list[SliceResult], subject: Subject) -> list[Sl
     return found
 
 
-def compare_coverage(
-    model: Subject, baseline: Subject, column: str | None = None, value: str | None = None
-) -> Comparison:
+def with_coverage_compared(
+    comparisons: list[Comparison],
+    model: Subject,
+    baseline: Subject,
+    column: str | None = None,
+    value: str | None = None,
+) -> list[Comparison]:
+    """The others are on the cases that both models answered, where coverage cannot differ."""
+    return [
+        _compared(model, baseline, column, value) if one.metric == COVERAGE.name else one
+        for one in comparisons
+    ]
+
+
+def _compared(model: Subject, baseline: Subject, column: str | None, value: str | None) -> Comparison:
     """Compare on all cases, answered or not: overall, in one group of a column, or else in one class."""
     views = []
     for subject in (model, baseline):
