@@ -128,7 +128,9 @@ def _cases(rows: Rows, task: Task, chosen: str, keep_ids: bool = False, plan: Pl
     others = labels | {
         own.name: f"coalesce({own.name}, {len(groups.labels)})" for own, groups in staging.slices.values()
     }
-    keys = scores | {"truth": f"coalesce({staging.value('truth')}, {UNLABELLED})"} | others | absent
+    unknown = "".join(f"WHEN {own.name} NOTNULL THEN {UNLABELLED} " for own in staging.strays)
+    truth = f"CASE {unknown}WHEN {staging.value('truth')} IS NULL THEN {UNLABELLED} ELSE {staging.value('truth')} END"
+    keys = scores | {"truth": truth} | others | absent
     keys |= {key: staging.value(key) for key in ("weight", "fold", "time") if key in staging.shared}
     if rows.cluster:
         keys["cluster"] = f"dense_rank() OVER (ORDER BY {rows.cluster}) - 1"

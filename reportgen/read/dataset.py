@@ -8,6 +8,7 @@ from reportgen.read.agreement import check_labels
 from reportgen.read.binning import Plan, plan_for
 from reportgen.read.collect import Rows, clusters_spanning_folds, collect, usable_rows
 from reportgen.read.database import open_database
+from reportgen.read.gaps import only_lacks_label_or_output
 from reportgen.read.labels import Labels
 from reportgen.read.load import Loader
 from reportgen.read.logs import logs_of
@@ -20,6 +21,8 @@ from reportgen.read.tuning import refuse_shared_cases
 from reportgen.read.usage import column_uses
 from reportgen.read.workers import workers_for
 from reportgen.results.provenance import Provenance
+
+ROWS_OF_A_CLASS = 10  # a true label on this many rows is a class, even if none of them has a prediction
 
 
 def read(config: Config, *, keep_ids: bool = False, resume: Resume | None = None) -> Dataset:
@@ -90,4 +93,8 @@ def _unused_classes(samples: list[Rows], task: Task) -> frozenset[str]:
         for codes in (rows.staging.value("truth"), *(each.name for each in rows.staging.predicted.values())):
             found = rows.db.rows(f"SELECT DISTINCT {codes} FROM {rows.relation} WHERE {codes} >= 0")
             used |= {task.classes[code] for (code,) in found}
+        truth, unscored = rows.staging.value("truth"), only_lacks_label_or_output(rows.gaps)
+        query = f"SELECT {truth} FROM {rows.everything} WHERE {unscored} AND {truth} >= 0 GROUP BY 1"
+        found = rows.db.rows(f"{query} HAVING {rows.sample.tables[0].counted()} >= {ROWS_OF_A_CLASS}")
+        used |= {task.classes[code] for (code,) in found}
     return frozenset(name for name in task.classes if name not in used and not task.labels.is_listed(name))

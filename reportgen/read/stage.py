@@ -7,6 +7,7 @@ from reportgen.config import Config
 from reportgen.errors import ReportgenError
 from reportgen.read.answers import label_codes
 from reportgen.read.binding import Binding, Column, Sample
+from reportgen.read.database import lookup
 from reportgen.read.groups import Groups, fold_groups, single_numbers, slice_groups
 from reportgen.read.ids import id_text
 from reportgen.read.limits import MAX_CASES
@@ -35,6 +36,9 @@ class Staging:
     predicted: dict[str, Field] = field(default_factory=dict)  # by model
     scores: dict[str, Field] = field(default_factory=dict)
     slices: dict[str, tuple[Field, Groups]] = field(default_factory=dict)
+    strays: list[Field] = field(
+        default_factory=list
+    )  # not NULL where the true label is not one of the classes
     folds: Groups | None = None
     day_first: bool | None = None
 
@@ -61,6 +65,7 @@ def stage(sample: Sample, task: Task, config: Config, notes: Notes) -> Staging:
     staging = Staging({table: [] for table in sample.tables})
     for place in sample.truths:
         staging.share("truth", place, label_codes(place, task, ABSTAINED))
+        _stage_strays(staging, place, task)
     for model, binding in sample.models.items():
         _stage_model(staging, model, binding, task)
     for key in ("count", "weight"):
@@ -82,6 +87,18 @@ def stage(sample: Sample, task: Task, config: Config, notes: Notes) -> Staging:
     for table, column in sample.ids.items():
         staging.share("id", (table, column), id_text(table, column))
     return staging
+
+
+def _stage_strays(staging: Staging, place: Column, task: Task) -> None:
+    """Mark labels such as "Total", which occur only on rows that are left out."""
+    (table, column), labels = place, task.labels
+    cells = {
+        cell: 1
+        for cell, label in labels.cells[place].items()
+        if labels.is_class(label) and labels.name_of(label) not in task.codes
+    }
+    if cells:
+        staging.strays.append(staging.add(table, lookup(table.text(column), cells), column))
 
 
 def _stage_nights(

@@ -197,3 +197,10 @@ def test_a_group_is_tested_on_coverage_when_that_is_a_priority(tmp_path):
     assert (contrast.rest, contrast.rest_size) == (1, 400)
     assert contrast.holm_p < 0.001
     assert "is right on 400 of 600" not in text_of(results)
+
+
+def test_a_class_with_no_prediction_counts_but_a_line_of_totals_does_not(tmp_path):
+    totalled = counted(tmp_path, [*SOUND, ("Total", "", 1500)], require={"specificity": 0.85})
+    assert (totalled.verdict, codes(totalled).get("selective-exclusion")) == ("met", None)
+    lines = [("a", "a", 200), ("b", "b", 200), *[("c", "", 10)] * 10]
+    assert doubted(counted(tmp_path, lines, require={"accuracy": 0.9})).estimate.value == 0.8
