@@ -129,7 +129,8 @@ def _cases(rows: Rows, task: Task, chosen: str, keep_ids: bool = False, plan: Pl
         own.name: f"coalesce({own.name}, {len(groups.labels)})" for own, groups in staging.slices.values()
     }
     unknown = "".join(f"WHEN {own.name} NOTNULL THEN {UNLABELLED} " for own in staging.strays)
-    truth = f"CASE {unknown}WHEN {staging.value('truth')} IS NULL THEN {UNLABELLED} ELSE {staging.value('truth')} END"
+    truth = f"coalesce({staging.value('truth')}, {UNLABELLED})"
+    truth = f"CASE {unknown}ELSE {truth} END" if unknown else truth
     keys = scores | {"truth": truth} | others | absent
     keys |= {key: staging.value(key) for key in ("weight", "fold", "time") if key in staging.shared}
     if rows.cluster:
