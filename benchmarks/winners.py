@@ -27,11 +27,14 @@ def study(rng: np.random.Generator) -> Dataset:
 
 def main(studies: int) -> None:
     costs = {"false_negative": 5, "false_positive": 1}
-    config = config_from({"predictions": {"old": "a", "new": "b"}, "priority": "screening", "costs": costs})
+    settings = {"predictions": {"old": "a", "new": "b"}, "priority": "screening", "costs": costs}
+    configs = {report: config_from(settings | {"report": report}) for report in ("standard", "appendix")}
     rng, winners = np.random.default_rng(0), Counter[str]()
     for _ in range(studies):
-        for choice in choices(measure(study(rng), config), config):
-            winners[choice.priority] += len(choice.remaining) == 1
+        measured = measure(study(rng), configs["standard"])
+        for report, config in configs.items():
+            for choice in choices(measured, [], config):
+                winners[f"{report}, {choice.priority}"] += len(choice.remaining) == 1
     for priority, n in winners.items():
         print(f"{priority}: {n / studies:.1%}")
 

@@ -30,7 +30,7 @@ def judge(measured: Measurements, config: Config) -> Results:
             classes=list(measured.classes),
             provenance=measured.provenance,
             pairs=measured.pairs,
-            choices=choices(measured, config),
+            choices=choices(measured, requirements, config),
             shifts=shifts(against_baseline, config),
         ),
     )

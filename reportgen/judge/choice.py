@@ -1,71 +1,94 @@
 """Which model each priority picks, and where a model fell behind the baseline."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 
 from reportgen.config import Config
-from reportgen.metrics import PRESETS, Better, Multiclass, Priority, metric_named
+from reportgen.metrics import PRESETS, Priority
 from reportgen.results.choices import Choice, Shift, shows_difference
 from reportgen.results.comparisons import Comparison, Pair
+from reportgen.results.families import corrected_overall
+from reportgen.results.judgements import WORST_FIRST, JudgedRequirement, Outcome, worst
 from reportgen.results.measurements import Measurements
-from reportgen.stats.multiplicity import holm
 
 
-def choices(measured: Measurements, config: Config) -> list[Choice]:
+def choices(
+    measured: Measurements, requirements: Sequence[JudgedRequirement], config: Config
+) -> list[Choice]:
     if len(measured.models) < 2:
         return []
     others = [preset for preset in PRESETS.values() if preset != config.ordering]
-    return [_choose(priority, measured, config) for priority in (config.ordering, *others)]
+    ruled_out = _ruled_out(requirements)
+    return [_choose(priority, measured, ruled_out, config) for priority in (config.ordering, *others)]
 
 
-def _choose(priority: Priority, measured: Measurements, config: Config) -> Choice:
+def _ruled_out(requirements: Sequence[JudgedRequirement]) -> dict[str, Outcome]:
+    """Find the models with a worse verdict than another. A baseline that nothing is required of stays in."""
+    verdicts = {
+        name: verdict
+        for name in dict.fromkeys(requirement.model for requirement in requirements)
+        if (verdict := worst(r.outcome for r in requirements if r.model == name))
+    }
+    best = max(verdicts.values(), key=WORST_FIRST.index, default=None)
+    return {name: verdict for name, verdict in verdicts.items() if verdict != best}
+
+
+def _choose(
+    priority: Priority, measured: Measurements, ruled_out: dict[str, Outcome], config: Config
+) -> Choice:
     """Metric by metric, drop each model that one still in the running is shown to beat."""
-    remaining = [model.name for model in measured.models]
+    remaining = [model.name for model in measured.models if model.name not in ruled_out]
     beaten: dict[str, Comparison] = {}
     undecided = []
-    decisive = list(_decisive(priority, measured, config))
+    decisive = _decisive(priority, measured, config)
     for metric in priority.metrics:
         if len(remaining) == 1:
             break
-        lost = {
-            _loser(comparison): comparison
-            for comparison in decisive
-            if comparison.metric == metric and {comparison.model, comparison.baseline} <= set(remaining)
-        }
-        # Models that abstain on different cases can beat one another in a circle.
-        if lost and len(lost) < len(remaining):
+        wins = [c for c in decisive if c.metric == metric and {c.model, c.baseline} <= set(remaining)]
+        if lost := _defeats(wins):
             beaten |= lost
             remaining = [name for name in remaining if name not in lost]
         else:
             undecided.append(metric)
-    return Choice(priority=priority.name, remaining=remaining, beaten=beaten, undecided=undecided)
+    return Choice(
+        priority=priority.name, remaining=remaining, beaten=beaten, undecided=undecided, ruled_out=ruled_out
+    )
 
 
-def _decisive(priority: Priority, measured: Measurements, config: Config) -> Iterator[Comparison]:
-    family = [c for pair in measured.pairs for c in pair.comparisons if c.metric in priority.metrics]
-    raw = [comparison.p_to_correct(config.confidence) for comparison in family]
-    corrected = iter(holm([p for p in raw if p is not None]))
-    for comparison, p in zip(family, raw, strict=True):
-        p_value = None if p is None else float(next(corrected))
-        # Where the report prints a corrected p-value, the choice must agree with it.
-        if priority == config.ordering and comparison.baseline == config.baseline_name:
-            p_value = comparison.detail.holm_p
-        if shows_difference(comparison, config.confidence, p_value):
-            yield comparison
+def _decisive(priority: Priority, measured: Measurements, config: Config) -> list[Comparison]:
+    """Find the differences that a report with this priority would show, corrected as it would print them."""
+    comparisons = corrected_overall(
+        (comparison for pair in measured.pairs for comparison in pair.comparisons),
+        [*priority.metrics, *(metric.name for metric in config.required_metrics)],
+        config.baseline_name,
+        config.report,
+        config.confidence,
+    )
+    return [c for c in comparisons.values() if c.gain and shows_difference(c, config.confidence)]
+
+
+def _defeats(wins: list[Comparison]) -> dict[str, Comparison]:
+    """Give each loser its defeat by an unbeaten model, or else by the fewest steps from one.
+
+    Models that abstain on different cases can beat one another in a circle, which alone puts none out.
+    """
+    wins = sorted(wins, key=lambda comparison: -abs(comparison.gain))
+    victors = set(map(_winner, wins)) - set(map(_loser, wins))
+    defeats: dict[str, Comparison] = {}
+    while step := {_loser(c): c for c in wins if _winner(c) in victors and _loser(c) not in defeats}:
+        defeats, victors = step | defeats, set(step)
+    return defeats
+
+
+def _winner(comparison: Comparison) -> str:
+    return comparison.model if comparison.gain > 0 else comparison.baseline
 
 
 def _loser(comparison: Comparison) -> str:
-    return comparison.baseline if _gain(comparison) > 0 else comparison.model
-
-
-def _gain(comparison: Comparison) -> float:
-    metric = metric_named(comparison.metric)
-    if comparison.difference is None or metric.better is Better.NEARER:
-        return 0.0
-    return float(metric.gain(0.0, comparison.difference))
+    return comparison.baseline if comparison.gain > 0 else comparison.model
 
 
 def shifts(pairs: list[Pair], config: Config) -> list[Shift]:
-    """Each slice and class that scored lower, once; the surest first."""
+    """Each slice and class that scored worse, once; the surest first."""
     found = []
     place = {metric: place for place, metric in enumerate(config.named_metrics)}
     for pair in pairs:
@@ -75,21 +98,16 @@ def shifts(pairs: list[Pair], config: Config) -> list[Shift]:
                     column=part.column,
                     value=part.value,
                     comparison=comparison,
-                    shown=shows_difference(comparison, config.confidence, comparison.detail.holm_p),
+                    shown=shows_difference(comparison, config.confidence),
                 )
-                for comparison in part.comparisons
-                if _gain(comparison) < 0 and _is_watched(comparison.metric, part.column, config)
+                for comparison in part.watched(config.named_metrics)
+                if comparison.gain < 0
             ]
-            found += sorted(falls, key=lambda s: (not s.shown, place.get(s.comparison.metric, len(place))))[
-                :1
-            ]
+            if falls:
+                found.append(
+                    min(falls, key=lambda s: (not s.shown, place.get(s.comparison.metric, len(place))))
+                )
     return sorted(found, key=lambda shift: _doubt(shift, config))
-
-
-def _is_watched(metric: str, column: str | None, config: Config) -> bool:
-    if column is None:
-        return metric_named(metric).multiclass is Multiclass.MACRO
-    return metric in config.named_metrics
 
 
 def _doubt(shift: Shift, config: Config) -> tuple[bool, float]:

@@ -8,55 +8,50 @@ from reportgen import progress
 from reportgen.config import Config
 from reportgen.measure.differences import Rivals
 from reportgen.measure.estimates import reported_metrics, with_named
+from reportgen.measure.nearness import with_distance_test
 from reportgen.measure.subject import Subject
 from reportgen.measure.view import View
-from reportgen.metrics import PRESETS
-from reportgen.results.comparisons import ALSO_SHOWN, Comparison, Moves, Pair, PartComparison
+from reportgen.metrics import PRESETS, Metric
+from reportgen.results.comparisons import Comparison, Moves, Pair, PartComparison
+from reportgen.results.families import corrected, corrected_overall, key_of
 from reportgen.stats.arrays import Bools, totals
 from reportgen.stats.groups import rows_by_code
-from reportgen.stats.multiplicity import holm
 
 
 def pairs(subjects: list[Subject], config: Config) -> list[Pair]:
     """Those against the config's baseline come first."""
     ordered = sorted(subjects, key=lambda subject: subject.name != config.baseline_name)
     found = [_pair(model, baseline, config) for baseline, model in combinations(ordered, 2)]
-
-    shown = {*config.named_metrics, *ALSO_SHOWN.get(config.report, ())}
-
-    def family(pair: Pair, comparison: Comparison) -> tuple[bool, bool]:
-        return pair.baseline == config.baseline_name, comparison.metric in shown
-
-    families: dict[object, list[Comparison]] = {}
-    for pair in found:
-        for comparison in pair.comparisons:
-            families.setdefault(family(pair, comparison), []).append(comparison)
-        families[pair.model, pair.baseline] = [c for part in pair.parts for c in part.comparisons]
-    adjusted = {
-        key: p
-        for members in families.values()
-        for key, p in _holm_by_identity(members, config.confidence).items()
-    }
-
-    def corrected(comparisons: list[Comparison]) -> dict[str, list[Comparison]]:
-        return {"comparisons": [_with_holm(one, adjusted.get(id(one))) for one in comparisons]}
-
+    overall = corrected_overall(
+        (comparison for pair in found for comparison in pair.comparisons),
+        config.named_metrics,
+        config.baseline_name,
+        config.report,
+        config.confidence,
+    )
     return [
         pair.model_copy(
-            update=corrected(pair.comparisons)
-            | {"parts": [part.model_copy(update=corrected(part.comparisons)) for part in pair.parts]}
+            update={
+                "comparisons": [overall[key_of(comparison)] for comparison in pair.comparisons],
+                "parts": _corrected_parts(pair.parts, config),
+            }
         )
         for pair in found
     ]
 
 
-def _holm_by_identity(family: list[Comparison], confidence: float) -> dict[int, float]:
-    tested = {id(one): p for one in family if (p := one.p_to_correct(confidence)) is not None}
-    return dict(zip(tested, holm(list(tested.values())).tolist(), strict=True))
+def _corrected_parts(parts: list[PartComparison], config: Config) -> list[PartComparison]:
+    """One pair's slices and classes form one family."""
+    watched = [comparison for part in parts for comparison in part.watched(config.named_metrics)]
+    by_identity = dict(zip(map(id, watched), corrected(watched, "parts", config.confidence), strict=True))
+    return [
+        part.model_copy(update={"comparisons": [by_identity.get(id(one), one) for one in part.comparisons]})
+        for part in parts
+    ]
 
 
-def _with_holm(comparison: Comparison, p: float | None) -> Comparison:
-    return comparison.model_copy(update={"detail": comparison.detail.model_copy(update={"holm_p": p})})
+def _compare(rivals: Rivals, metrics: list[Metric]) -> list[Comparison]:
+    return [with_distance_test(rivals.compare(metric), rivals, metric) for metric in metrics]
 
 
 def _pair(model: Subject, baseline: Subject, config: Config) -> Pair:
@@ -74,10 +69,10 @@ def _pair(model: Subject, baseline: Subject, config: Config) -> Pair:
         model=model.name,
         baseline=baseline.name,
         paired=paired,
-        comparisons=[rivals.compare(metric) for metric in metrics],
+        comparisons=_compare(rivals, metrics),
         moves=_moves(rivals),
         parts=[
-            PartComparison(column=column, value=value, comparisons=[part.compare(m) for m in part_metrics])
+            PartComparison(column=column, value=value, comparisons=_compare(part, part_metrics))
             for column, value, part in (_parts(rivals, model, baseline, kept) if against_baseline else ())
         ],
     )

@@ -9,9 +9,21 @@ from reportgen.metrics import Better, metric_named
 from reportgen.render.model_view import ModelView
 from reportgen.render.view import ReportView
 from reportgen.results.choices import Choice, shows_difference
-from reportgen.results.comparisons import ALSO_SHOWN, Comparison, Moves, Pair
+from reportgen.results.comparisons import Comparison, Family, Moves, Pair, PartComparison
+from reportgen.results.families import ALSO_SHOWN
 
 Reading = Literal["better", "worse", "differs", "unclear", "untested"]
+MOST_MODELS_WITH_EVERY_PAIR = 5
+
+
+@dataclass(frozen=True)
+class Correction:
+    """One application of Holm's method."""
+
+    family: Family
+    every_pair: bool  # or only those with the baseline
+    tests: int
+    metrics: list[str]
 
 
 @dataclass(frozen=True)
@@ -35,16 +47,64 @@ class ComparisonView:
         self.setbacks = [shift for shift in self.shifts if shift.shown and is_release]
 
     @cached_property
-    def metrics(self) -> list[str]:
-        """The priority's metrics, then the gated ones, where a difference exists."""
-        named = [*self._report.priority.metrics, *(r.metric for r in self._report.results.requirements)]
-        named += ALSO_SHOWN.get(self._report.settings.report, ())
-        compared = {c.metric for pair in self.pairs for c in pair.comparisons if c.difference is not None}
-        return [name for name in dict.fromkeys(named) if name in compared]
+    def _named(self) -> list[str]:
+        return [*self._report.priority.metrics, *(r.metric for r in self._report.results.requirements)]
+
+    def _shown(self, pairs: list[Pair]) -> list[Comparison]:
+        """The differences on the priority's metrics, then on the gated ones."""
+        metrics = dict.fromkeys([*self._named, *ALSO_SHOWN.get(self._report.settings.report, ())])
+        return [c for metric in metrics for pair in pairs if (c := self.on(pair, metric))]
 
     @cached_property
     def comparisons(self) -> list[Comparison]:
-        return [c for pair in self.pairs for c in pair.comparisons if c.metric in self.metrics]
+        """Those with the baseline."""
+        return self._shown(self.pairs)
+
+    @cached_property
+    def metrics(self) -> list[str]:
+        return list(dict.fromkeys(comparison.metric for comparison in self.comparisons))
+
+    @cached_property
+    def among_others(self) -> list[Comparison]:
+        """Those without the baseline. Among many models, only the pairs that the choice rests on."""
+        pairs = [pair for pair in self._detail.pairs if pair.baseline != self._report.baseline.name]
+        if self.choice and len(self._report.models) > MOST_MODELS_WITH_EVERY_PAIR:
+            defeats = {(c.model, c.baseline) for c in self.choice.beaten.values()}
+            running = set(self.choice.remaining)
+            pairs = [p for p in pairs if (p.model, p.baseline) in defeats or {p.model, p.baseline} <= running]
+        return self._shown(pairs)
+
+    @cached_property
+    def behind_picks(self) -> list[tuple[str, Comparison]]:
+        """Each other priority, with each comparison that puts a model out under it."""
+        return [
+            (preset.name, comparison)
+            for preset in self._report.other_priorities
+            if preset.name in self.choices and (preset.name != "cost" or self._report.settings.costs)
+            for comparison in reversed(self.choices[preset.name].beaten.values())
+        ]
+
+    @cached_property
+    def _in_parts(self) -> list[tuple[PartComparison, Comparison]]:
+        return [(part, c) for pair in self.pairs for part in pair.parts for c in part.watched(self._named)]
+
+    @cached_property
+    def compared_in_parts(self) -> list[str]:
+        """The metrics that have a difference in some slice or class."""
+        return list(dict.fromkeys(c.metric for _, c in self._in_parts if c.difference is not None))
+
+    @cached_property
+    def tested_in_parts(self) -> list[Comparison]:
+        return [comparison for _, comparison in self._in_parts if comparison.is_tested]
+
+    @cached_property
+    def not_compared_in_parts(self) -> dict[str, list[PartComparison]]:
+        """By metric, the slices and classes in which some model has no difference from the baseline."""
+        missing: dict[str, dict[tuple[str | None, str], PartComparison]] = defaultdict(dict)
+        for part, comparison in self._in_parts:
+            if comparison.difference is None:
+                missing[comparison.metric][part.column, part.value] = part
+        return {metric: list(parts.values()) for metric, parts in missing.items()}
 
     @cached_property
     def incomparable(self) -> list[Comparison]:
@@ -75,50 +135,50 @@ class ComparisonView:
         return next((pair for pair in self.pairs if pair.model == model.name), None)
 
     def between(self, model: str, other: str, metric: str) -> Comparison | None:
-        """The first model's value minus the other's, whichever way round it was measured."""
+        """The two models' difference, the way round that the tables give it."""
         pair = next(pair for pair in self._detail.pairs if {pair.model, pair.baseline} == {model, other})
-        comparison = self.on(pair, metric)
-        return comparison and self.from_side_of(model, comparison)
-
-    def from_side_of(self, model: str, comparison: Comparison) -> Comparison:
-        if comparison.model == model:
-            return comparison
-        ends = {"difference": comparison.difference, "low": comparison.high, "high": comparison.low}
-        negated = {key: None if value is None else -value for key, value in ends.items()}
-        detail = comparison.detail.model_copy(
-            update={"baseline_value": (self.ends(comparison) or (0, None))[1]}
-        )
-        return comparison.model_copy(
-            update={"model": model, "baseline": comparison.model, "detail": detail, **negated}
-        )
+        return self.on(pair, metric)
 
     def ends(self, comparison: Comparison) -> tuple[float, float] | None:
         """The baseline's value and the model's, on the cases that were compared."""
         before, change = comparison.detail.baseline_value, comparison.difference
         return None if before is None or change is None else (before, round(before + change, 14))
 
+    def raw_p(self, comparison: Comparison) -> float | None:
+        return comparison.p_to_correct(self._report.settings.confidence)
+
     def reading(self, comparison: Comparison) -> Reading:
-        if comparison.low is None or comparison.detail.too_few or comparison.detail.apparent:
+        """How the comparison's model stands to the one that is subtracted."""
+        if not comparison.is_tested:
             return "untested"
-        if not shows_difference(comparison, self._report.settings.confidence, comparison.detail.holm_p):
+        if not shows_difference(comparison, self._report.settings.confidence):
             return "unclear"
-        if metric_named(comparison.metric).better is Better.NEARER:
+        if metric_named(comparison.metric).better is Better.NEARER and comparison.detail.distance_p is None:
             return "differs"  # a difference in value says nothing of which is nearer the ideal
-        return "better" if metric_named(comparison.metric).gain(0.0, comparison.difference) > 0 else "worse"
+        return "better" if comparison.gain > 0 else "worse"
+
+    def favoured(self, comparison: Comparison) -> str | None:
+        """The model that is shown to be the better of the two."""
+        return {"better": comparison.model, "worse": comparison.baseline}.get(self.reading(comparison))
 
     def losses(self, model: str, other: str) -> list[str]:
         """The priority metrics on which the first model is shown to be worse."""
         compared = (self.between(model, other, metric) for metric in self._report.priority.metrics)
-        return [c.metric for c in compared if c and self.reading(c) == "worse"]
+        return [c.metric for c in compared if c and self.favoured(c) == other]
 
-    def worst_case(self, comparison: Comparison) -> float:
-        """The largest loss that the interval allows; 0 or less if it allows none."""
-        if metric_named(comparison.metric).better is Better.NEARER:
+    def worst_case(self, model: str, comparison: Comparison) -> float:
+        """The largest loss to this model that the interval allows; 0 or less if it allows none."""
+        metric, sign = metric_named(comparison.metric), 1 if model == comparison.model else -1
+        if metric.better is Better.NEARER or not comparison.is_tested:
             return 0.0
         limits = [limit for limit in (comparison.low, comparison.high) if limit is not None]
-        return max(
-            (-float(metric_named(comparison.metric).gain(0.0, limit)) for limit in limits), default=0.0
-        )
+        return max(-float(metric.gain(0.0, sign * limit)) for limit in limits)
+
+    def tested_among(self, models: list[str]) -> list[str]:
+        """The priority metrics that were tested between some two of these models."""
+        pairs = [pair for pair in self._detail.pairs if {pair.model, pair.baseline} <= set(models)]
+        tested = {c.metric for pair in pairs for c in pair.comparisons if c.is_tested}
+        return [metric for metric in self._report.priority.metrics if metric in tested]
 
     def moves(self, pair: Pair) -> list[Moves]:
         """Among the positives, then the negatives; for multiclass, among all cases."""
@@ -132,12 +192,10 @@ class ComparisonView:
     def winner(self, choice: Choice) -> ModelView | None:
         return self._report.by_name[choice.remaining[0]] if len(choice.remaining) == 1 else None
 
-    def deciding(self, choice: Choice) -> Comparison:
-        """The comparison that put out the last rival, from the side of the model that won it."""
-        loser, comparison = list(choice.beaten.items())[-1]
-        return self.from_side_of(
-            comparison.baseline if loser == comparison.model else comparison.model, comparison
-        )
+    def deciding(self, choice: Choice) -> Comparison | None:
+        """The winner's comparison with its nearest rival; None if the requirements left it no rival."""
+        won = (c for c in reversed(choice.beaten.values()) if choice.remaining[0] in (c.model, c.baseline))
+        return next(won, None) if len(choice.remaining) == 1 else None
 
     @cached_property
     def reversals(self) -> dict[str, list[str]]:
@@ -154,7 +212,7 @@ class ComparisonView:
         """The model in focus and its nearest rival: one still in the running, or else the last one out."""
         assert self.choice
         focus = self._report.focus
-        names = [*self.choice.remaining, *reversed(self.choice.beaten)]
+        names = [*self.choice.remaining, *reversed(self.choice.beaten), *self.choice.ruled_out]
         return focus, self._report.by_name[next(name for name in names if name != focus.name)]
 
     @cached_property
@@ -162,8 +220,6 @@ class ComparisonView:
         """The lead metric's difference between two models that are both still in the running."""
         assert self.choice
         first, second = sorted(self.choice.remaining, key=lambda name: name != self._report.focus.name)[:2]
-        if first == self._report.baseline.name:  # subtracted, as everywhere else
-            first, second = second, first
         return self.between(first, second, self._report.lead)
 
     @cached_property
@@ -195,8 +251,26 @@ class ComparisonView:
     def methods(self) -> dict[tuple[str, str | None], list[str]]:
         """Each interval and test that a shown comparison used, with its metrics."""
         used: dict[tuple[str, str | None], dict[str, None]] = defaultdict(dict)
-        others = [self.choices[preset.name] for preset in self._report.other_priorities if self.choices]
-        for comparison in (*self.comparisons, *(self.deciding(c) for c in others if self.winner(c))):
+        picks = (comparison for _, comparison in self.behind_picks)
+        for comparison in (*self.comparisons, *self.among_others, *picks, *self.tested_in_parts):
             if comparison.detail.method:
-                used[comparison.detail.method, comparison.detail.test][comparison.metric] = None
+                test = (comparison.detail.test or "implied") if comparison.is_tested else None
+                used[comparison.detail.method, test][comparison.metric] = None
         return {method: list(names) for method, names in used.items()}
+
+    @cached_property
+    def corrections(self) -> list[Correction]:
+        """The families behind the corrected p-values of the differences in all cases."""
+        families: dict[tuple[Family, bool, int], dict[str, None]] = defaultdict(dict)
+        for comparison in (*self.comparisons, *self.among_others):
+            detail, every_pair = comparison.detail, comparison.baseline != self._report.baseline.name
+            if detail.family and detail.tests:
+                families[detail.family, every_pair, detail.tests][comparison.metric] = None
+        return [Correction(*family, list(metrics)) for family, metrics in families.items()]
+
+    @cached_property
+    def tested_for_distance(self) -> list[str]:
+        """The metrics whose printed p-values are for the distance from an ideal value."""
+        picks = (comparison for _, comparison in self.behind_picks)
+        shown = (*self.comparisons, *self.among_others, *picks, *self.tested_in_parts)
+        return list(dict.fromkeys(c.metric for c in shown if c.is_tested and c.detail.distance_p is not None))

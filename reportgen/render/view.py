@@ -72,9 +72,8 @@ class ReportView:
     def focus(self) -> ModelView:
         """The model to describe where there is room for one: the leader of those still in the running."""
         choices = self.results.detail.choices
-        running = [
-            m for m in self.candidates if not choices or m.name in choices[0].remaining
-        ] or self.candidates
+        eligible = [m for m in self.candidates if not choices or m.name not in choices[0].ruled_out]
+        running = [m for m in eligible if not choices or m.name in choices[0].remaining] or eligible
         measured = [model for model in running if not model.shown(self.lead).undefined]
         record = metric_named(self.lead)
         fair = [m for m in measured if not (m.threshold and m.threshold.source == "test_data")] or measured

@@ -1,15 +1,16 @@
 """What is concluded from the differences between models."""
 
 from reportgen.results.comparisons import Comparison
+from reportgen.results.judgements import Outcome
 from reportgen.results.record import Record
 
 
-def shows_difference(comparison: Comparison, confidence: float, corrected_p: float | None) -> bool:
-    """The interval leaves out zero and, where there is a test, it survives correction."""
-    low, high = comparison.low, comparison.high
-    if low is None or high is None or comparison.detail.too_few or comparison.detail.apparent:
+def shows_difference(comparison: Comparison, confidence: float) -> bool:
+    """The interval leaves out zero, and the test survives correction."""
+    low, high, corrected_p = comparison.low, comparison.high, comparison.detail.holm_p
+    if low is None or high is None or not comparison.is_tested:
         return False
-    return not low <= 0 <= high and (corrected_p is None or corrected_p < 1 - confidence)
+    return not low <= 0 <= high and corrected_p is not None and corrected_p < 1 - confidence
 
 
 class Choice(Record):
@@ -17,8 +18,11 @@ class Choice(Record):
 
     priority: str
     remaining: list[str]  # not shown to be worse than another; one is a winner
-    beaten: dict[str, Comparison]  # for each other model, the comparison that it lost
+    # For each model that lost, the comparison that it lost, as corrected under this priority. The nearest
+    # rival comes last.
+    beaten: dict[str, Comparison]
     undecided: list[str]  # metrics that were tried and separated no models
+    ruled_out: dict[str, Outcome] = {}  # by the requirements, on which another model has a better verdict
 
 
 class Shift(Record):

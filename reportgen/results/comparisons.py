@@ -1,12 +1,16 @@
 """Differences between models."""
 
+from collections.abc import Collection
+from typing import Literal
+
 from pydantic import Field
 
+from reportgen.metrics import Better, Multiclass, metric_named
 from reportgen.results.record import Record
 from reportgen.stats.multiplicity import implied_p
 
-# By kind of report, the differences that are shown beside those that the config names.
-ALSO_SHOWN = {"appendix": ("roc_auc",)}
+# Tests that are corrected together. An appendix splits the named metrics into primary and secondary.
+Family = Literal["named", "primary", "secondary", "unnamed", "parts"]
 
 
 class PairedTable(Record):
@@ -25,7 +29,10 @@ class ComparisonDetail(Record):
     units: int | None = None  # the clusters among those cases, if there are any
     se: float | None = None
     table: PairedTable | None = None
-    holm_p: float | None = None
+    holm_p: float | None = None  # None when the difference is not tested
+    family: Family | None = None
+    tests: int | None = None  # how many holm_p is corrected for
+    distance_p: float | None = None  # for a metric with an ideal value: that both are equally far from it
     exact_p: float | None = None  # McNemar's, when few cases changed
     undefined: str | None = None  # why there is no difference, or no interval
     too_few: bool = False  # a ranking metric on so few cases that its interval cannot be trusted
@@ -43,9 +50,27 @@ class Comparison(Record):
     p_value: float | None = Field(description="Before Holm's correction; null where the method has no test.")
     detail: ComparisonDetail
 
+    @property
+    def is_tested(self) -> bool:
+        return self.low is not None and not self.detail.too_few and not self.detail.apparent
+
+    @property
+    def gain(self) -> float:
+        """How much better the model's estimate is than the baseline's; 0 where that is unknown."""
+        metric, before = metric_named(self.metric), self.detail.baseline_value
+        if self.difference is None:
+            return 0.0
+        if metric.better is not Better.NEARER:
+            return float(metric.gain(0.0, self.difference))
+        return 0.0 if before is None else float(metric.gain(before, before + self.difference))
+
     def p_to_correct(self, confidence: float) -> float | None:
-        """A comparison with no test is still a chance to be fooled, so it counts among the tests."""
-        if self.p_value is not None or self.difference is None or self.low is None or self.high is None:
+        """Return the raw p-value that neither model is better. An interval with no test implies one."""
+        if not self.is_tested or self.difference is None or self.low is None or self.high is None:
+            return None
+        if self.detail.distance_p is not None:
+            return self.detail.distance_p
+        if self.p_value is not None:
             return self.p_value
         return implied_p(self.difference, self.low, self.high, confidence)
 
@@ -63,6 +88,12 @@ class PartComparison(Record):
     column: str | None  # None for a class
     value: str
     comparisons: list[Comparison]
+
+    def watched(self, named: Collection[str]) -> list[Comparison]:
+        """Return those in which a fall is looked for, given the metrics that the config names."""
+        if self.column is None:
+            return [c for c in self.comparisons if metric_named(c.metric).multiclass is Multiclass.MACRO]
+        return [c for c in self.comparisons if c.metric in named]
 
 
 class Pair(Record):

@@ -47,6 +47,8 @@ def test_identical_models_are_not_certainly_equal(design):
 
 
 def p_or_implied(one):
+    if one.detail.distance_p is not None:
+        return one.detail.distance_p
     if one.p_value is not None:
         return one.p_value
     towards_zero = one.low if one.difference > 0 else one.high

@@ -15,14 +15,14 @@ def test_priorities_pick_different_models_and_a_cost_ratio_decides(tmp_path):
     assert picks(results)["confirmation"] == ["old"]
     text = text_of(results)
     assert "new is the cheaper if a miss costs more than about 3 times as much as a false alarm" in text
-    assert "it is worse on specificity and precision" in text
+    assert "new is worse on specificity and precision" in text
 
 
 def test_the_next_metric_decides_when_the_first_does_not(tmp_path):
     results = evaluate(tmp_path, two_models((90, 3, 2, 5), (10, 80, 0, 410)), LABELS)
     choice = results.detail.choices[0]
     assert (choice.remaining, choice.undecided) == (["new"], ["recall"])
-    assert "Its recall could still be up to" in text_of(results)
+    assert "On recall, new could still be up to" in text_of(results)
 
 
 def test_a_gap_within_chance_names_no_winner(tmp_path):
@@ -35,7 +35,7 @@ def test_a_tie_is_described_between_the_models_that_tie(tmp_path):
     table = two_models((50, 0, 45, 5), (5, 0, 0, 95))
     results = evaluate(tmp_path, table | {"twin": table["new"]}, LABELS | {"twin": "predicted"})
     assert picks(results)["screening"] == ["new", "twin"]
-    assert "new minus twin is 0.0 points" in text_of(results)
+    assert "twin minus new is 0.0 points" in text_of(results)
 
 
 def test_equally_good_models_rarely_get_a_winner(tmp_path):
