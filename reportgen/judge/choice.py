@@ -40,7 +40,9 @@ def _choose(
     beaten: dict[str, Comparison] = {}
     undecided = []
     decisive = _decisive(priority, measured, config)
-    for metric in priority.metrics:
+    # The primary comparison spends all of the error rate, so a second try would double false winners.
+    primary_only = config.report == "appendix" and _is_tested(priority.metrics[0], remaining, measured)
+    for metric in priority.metrics[:1] if primary_only else priority.metrics:
         if len(remaining) == 1:
             break
         wins = [c for c in decisive if c.metric == metric and {c.model, c.baseline} <= set(remaining)]
@@ -50,8 +52,18 @@ def _choose(
         else:
             undecided.append(metric)
     return Choice(
-        priority=priority.name, remaining=remaining, beaten=beaten, undecided=undecided, ruled_out=ruled_out
+        priority=priority.name,
+        remaining=remaining,
+        beaten=beaten,
+        undecided=undecided,
+        ruled_out=ruled_out,
+        primary_only=primary_only,
     )
+
+
+def _is_tested(metric: str, models: list[str], measured: Measurements) -> bool:
+    pairs = (pair for pair in measured.pairs if {pair.model, pair.baseline} <= set(models))
+    return any(c.metric == metric and c.is_tested for pair in pairs for c in pair.comparisons)
 
 
 def _decisive(priority: Priority, measured: Measurements, config: Config) -> list[Comparison]:

@@ -223,6 +223,18 @@ class ComparisonView:
         return self.between(first, second, self._report.lead)
 
     @cached_property
+    def secondary_wins(self) -> list[Comparison]:
+        """Differences shown between models that the primary comparison does not separate."""
+        if not self.choice or not self.choice.primary_only:
+            return []
+        running, metrics = set(self.choice.remaining), self._report.priority.metrics[1:]
+        return [
+            c
+            for c in (*self.comparisons, *self.among_others)
+            if c.metric in metrics and {c.model, c.baseline} <= running and self.favoured(c)
+        ]
+
+    @cached_property
     def break_even(self) -> BreakEven | None:
         rates = self._rival_rates
         if rates is None:

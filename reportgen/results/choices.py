@@ -23,6 +23,7 @@ class Choice(Record):
     beaten: dict[str, Comparison]
     undecided: list[str]  # metrics that were tried and separated no models
     ruled_out: dict[str, Outcome] = {}  # by the requirements, on which another model has a better verdict
+    primary_only: bool = False  # an appendix's primary comparison was tested, so no other metric may decide
 
 
 class Shift(Record):

@@ -38,7 +38,7 @@ def corrected_overall(
     families: dict[Family, list[Comparison]] = {}
     for comparison in comparisons:
         families.setdefault(_family(comparison.metric, named, report), []).append(comparison)
-    found = {}
+    found: dict[Key, Comparison] = {}
     for family, members in families.items():
         planned = [one for one in members if one.baseline == baseline]
         for group in (members, planned):

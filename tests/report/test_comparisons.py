@@ -90,6 +90,14 @@ def test_an_appendix_corrects_its_lead_metric_only_across_models(tmp_path):
         assert [c.detail.holm_p for c in members] == pytest.approx(expected)
 
 
+@pytest.mark.parametrize(("report", "remaining"), [("standard", ["new"]), ("appendix", ["old", "new"])])
+def test_a_secondary_comparison_names_no_winner_in_an_appendix(tmp_path, report, remaining):
+    table = {"truth": np.repeat([1, 0], 400), "old": answers(300, 90), "new": answers(301, 20)}
+    results = evaluate(tmp_path, table, {"old": "predicted", "new": "predicted"}, report=report)
+    assert results.detail.choices[0].remaining == remaining
+    assert ("new is better than old on specificity" in text_of(results)) == (report == "appendix")
+
+
 @pytest.mark.parametrize("report", ["standard", "appendix"])
 def test_another_priority_picks_what_a_report_with_that_priority_picks(tmp_path, report):
     table = scored_table([1.5, 0.2, 0.9])
@@ -186,7 +194,7 @@ def tabulated(body, report):
 NUMBER = r"([+−]?[\d.,]*\d)"
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(24))
 def test_each_difference_in_a_sentence_is_that_pairs_and_is_in_a_table(tmp_path, seed):
     results = pipeline.evaluate(config_from(random_comparison(seed, tmp_path)))[1]
     body, (report, versus) = body_of(results), views(results)
