@@ -28,11 +28,13 @@ def test_a_comparison_that_cannot_be_tested_has_no_p_value_in_the_results(tmp_pa
     }
     results = evaluate(tmp_path, assays, predictions=models, columns={"truth": "PCR"}, report="appendix")
     text = text_of(results)
-    *at_threshold, ranking = between(text, "Against kit, ", " A difference that").split("; ")
+    compared = between(text, "Against kit (tuned minus kit), ", " A difference that")
+    *at_threshold, ranking = compared.split("; ")
 
     assert [part.split()[0] for part in at_threshold] == ["recall", "specificity", "precision"]
     assert all(part.endswith("untested") for part in at_threshold)
-    assert re.match("ROC AUC differed by .*Holm-corrected p", ranking)
+    assert re.match("ROC AUC differed by .*, p [=<]", ranking)
+    assert "Holm" not in ranking  # it is the only test
     assert "The score was read from “od” for kit and “index” for tuned" in text
 
 
