@@ -6,6 +6,7 @@ from itertools import combinations
 
 from reportgen import progress
 from reportgen.config import Config
+from reportgen.measure.coverage import with_coverage_compared
 from reportgen.measure.differences import Rivals
 from reportgen.measure.estimates import reported_metrics, with_named
 from reportgen.measure.nearness import with_distance_test
@@ -69,10 +70,16 @@ def _pair(model: Subject, baseline: Subject, config: Config) -> Pair:
         model=model.name,
         baseline=baseline.name,
         paired=paired,
-        comparisons=_compare(rivals, metrics),
+        comparisons=with_coverage_compared(_compare(rivals, metrics), model, baseline),
         moves=_moves(rivals),
         parts=[
-            PartComparison(column=column, value=value, comparisons=_compare(part, part_metrics))
+            PartComparison(
+                column=column,
+                value=value,
+                comparisons=with_coverage_compared(
+                    _compare(part, part_metrics), model, baseline, column, value
+                ),
+            )
             for column, value, part in (_parts(rivals, model, baseline, kept) if against_baseline else ())
         ],
     )

@@ -141,7 +141,7 @@ def test_cases_that_the_baseline_declines_are_no_drop(tmp_path, gap):
 def test_a_fall_in_coverage_does_not_pass(tmp_path):
     lines = [(1, 1, 1, 500), (0, 0, 0, 400), (0, 0, "?", 100)]
     gates = [{"metric": "coverage", "max_drop": 0.02}]
-    assert counted(tmp_path, lines, ("truth", *PAIR), models=PAIR, require=gates).verdict != "met"
+    assert counted(tmp_path, lines, ("truth", *PAIR), models=PAIR, require=gates).verdict == "not_met"
 
 
 def test_the_share_of_a_class_is_given_when_the_overall_share_hides_it(tmp_path):
