@@ -1,6 +1,6 @@
 """How often each default 95% interval holds the true value, in seeded simulations.
 
-    nice .venv/bin/python benchmarks/coverage.py [--samples 1000] [TABLE ...]
+    nice .venv/bin/python benchmarks/coverage.py [TABLE ...] [--column NAME] [--row NAME] [--samples 1000]
 
 True values come from one very large draw. Samples in which a metric has no interval are left out, and
 the share that has one follows in brackets when it is under 90%.
@@ -21,7 +21,7 @@ from reportgen.measure.differences import Rivals
 from reportgen.measure.estimates import estimate
 from reportgen.measure.slices import slices
 from reportgen.measure.subject import Subject, subject_of
-from reportgen.metrics import metric_named
+from reportgen.metrics import Metric, metric_named
 from reportgen.results.provenance import Provenance
 
 BINARY = "recall specificity precision npv accuracy balanced_accuracy f1 mcc kappa lr_positive lr_negative"
@@ -119,6 +119,12 @@ DESIGNS = {
     "5 folds": Binary(300, 0.3, folds=5),
     "At 5%": Binary(1200, 0.25, stated_prevalence=0.05),
 }
+FOLDS = {
+    "5 folds, 90 positives": Binary(300, 0.3, folds=5),
+    "10 folds, 60": Binary(300, 0.2, folds=10),
+    "10 folds, 25": Binary(200, 0.125, folds=10),
+    "50 folds, 60": Binary(200, 0.3, folds=50),
+}
 CLASSES = {
     "4 classes, 100": Multiclass(100, 4, 2.0),
     "4 classes, 600": Multiclass(600, 4, 2.0),
@@ -145,30 +151,41 @@ def _subject(name: str, cases: Cases, setting: Setting, config: Config) -> Subje
 Found = dict[str, tuple[float, tuple[float, float] | None]]  # each metric's value and limits
 
 
-def one_model(setting: Setting, config: Config, random: np.random.Generator, size: int) -> Found:
+def _metrics(binary: bool, rows: list[str]) -> list[Metric]:
+    names = (BINARY if binary else MULTICLASS).split()
+    return [metric_named(name) for name in names if not rows or name in rows]
+
+
+def one_model(
+    setting: Setting, config: Config, random: np.random.Generator, size: int, rows: list[str]
+) -> Found:
     view = _subject("new", setting.draw(random, size), setting, config).view
-    metrics = map(metric_named, (BINARY if view.binary else MULTICLASS).split())
+    metrics = _metrics(view.binary, rows)
     found = {metric.name: estimate(view.in_use(metric), metric) for metric in metrics}
-    if view.binary:
+    if view.binary and (not rows or OBSERVED_TO_EXPECTED in rows):
         found[OBSERVED_TO_EXPECTED] = observed_to_expected(view)
     return {name: (own.point, own.limits) for name, own in found.items()}
 
 
-def two_models(setting: Setting, config: Config, random: np.random.Generator, size: int) -> Found:
+def two_models(
+    setting: Setting, config: Config, random: np.random.Generator, size: int, rows: list[str]
+) -> Found:
     cases = setting.draw(random, size)
     new = _subject("new", cases, setting, config).view
     old = _subject("old", cases if setting.paired else setting.draw(random, size), setting, config).view
     rivals = Rivals("new", "old", new, old, setting.paired)
-    found = [rivals.compare(metric_named(name)) for name in (BINARY if new.binary else MULTICLASS).split()]
+    found = [rivals.compare(metric) for metric in _metrics(new.binary, rows)]
     return {one.metric: (one.difference, None if one.low is None else (one.low, one.high)) for one in found}
 
 
-def coverage(measure: Callable[..., Found], setting: Setting, samples: int) -> dict[str, str]:
+def coverage(
+    measure: Callable[..., Found], setting: Setting, samples: int, rows: list[str]
+) -> dict[str, str]:
     random, config = np.random.default_rng(1), setting.config()
-    truth = measure(setting, config, random, setting.population)
+    truth = measure(setting, config, random, setting.population, rows)
     covered = defaultdict(list)
     for _ in range(samples):
-        for name, (_, limits) in measure(setting, config, random, setting.size).items():
+        for name, (_, limits) in measure(setting, config, random, setting.size, rows).items():
             if limits:
                 covered[name].append(limits[0] <= truth[name][0] <= limits[1])
     return {name: _share(covered[name], samples) for name in truth}
@@ -205,6 +222,7 @@ def main() -> None:
     tables = {
         "binary": (one_model, PLAIN, 1),
         "designs": (one_model, DESIGNS, 1),
+        "folds": (one_model, FOLDS, 1),
         "multiclass": (one_model, CLASSES, 0.4),
         "differences": (two_models, compared | unpaired, 1),
         "multiclass-differences": (two_models, dict(list(CLASSES.items())[:2]), 0.4),
@@ -212,20 +230,29 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("tables", nargs="*", metavar="TABLE", help=", ".join([*tables, "slices"]))
     parser.add_argument("--samples", type=int, default=1000)
+    parser.add_argument("--column", action="append", default=[], help="only this column; may be repeated")
+    parser.add_argument("--row", action="append", default=[], help="only this row; may be repeated")
     options = parser.parse_args()
     for title in options.tables or [*tables, "slices"]:
         if title == "slices":
             settings = {"Plain": Binary(1500, 0.3), "Weights": Binary(1500, 0.3, weighted=True)}
-            priorities, samples = ("screening", "balanced", "ranking"), options.samples // 5
+            priorities, samples = options.row or ("screening", "balanced", "ranking"), options.samples // 5
             columns = {
                 name: {priority: false_alarms(priority, setting, samples) for priority in priorities}
                 for name, setting in settings.items()
+                if not options.column or name in options.column
             }
         else:
             measure, chosen, effort = tables[title]
             samples = int(options.samples * effort)
-            columns = {name: coverage(measure, setting, samples) for name, setting in chosen.items()}
-        print_table(title, columns)
+            rows = options.row or (["roc_auc", "average_precision"] if title == "folds" else [])
+            columns = {
+                name: coverage(measure, setting, samples, rows)
+                for name, setting in chosen.items()
+                if not options.column or name in options.column
+            }
+        if columns:
+            print_table(title, columns)
 
 
 if __name__ == "__main__":

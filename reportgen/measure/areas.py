@@ -1,13 +1,16 @@
 """ROC AUC and average precision."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
-from reportgen.measure import reasons
+from reportgen.measure import fold_means, reasons
 from reportgen.measure.linear import (
     Linear,
+    allowing_for,
     bounded,
     critical_for,
     from_influence,
@@ -15,13 +18,13 @@ from reportgen.measure.linear import (
     standard_error,
     unbounded,
 )
+from reportgen.measure.skew import with_one_more_bad_unit
 from reportgen.measure.view import Undefined, View, remembered
 from reportgen.metrics import Metric
 from reportgen.metrics.scores import AVERAGE_PRECISION, ROC_AUC
 from reportgen.results.estimate import Basis, Estimate
 from reportgen.stats import ranking
-from reportgen.stats.arrays import Floats, Ints
-from reportgen.stats.groups import rows_by_code
+from reportgen.stats.arrays import Floats, dot
 from reportgen.stats.normal import clipped, has_spread, logit_wald, spanning, wald
 from reportgen.stats.proportions import wilson
 
@@ -34,36 +37,25 @@ def _units(view: View) -> int:
     return min(view.design.units_among(view.positive), view.design.units_among(~view.positive))
 
 
+def _area(view: View, metric: Metric, area_of: Callable[[ranking.Ranking], tuple[float, Floats]]) -> Linear:
+    reasons.require_both_sides(view)
+    if not fold_means.averaged_folds(view, metric):
+        return Linear(*area_of(view.ranking), view.smallest_class, _units(view))
+    used = fold_means.in_usable_folds(view)
+    sides = (used & view.positive, used & ~view.positive)
+    size = min(int(dot(view.design.count, rows)) for rows in sides)
+    return Linear(*fold_means.mean_area(view, area_of), size, min(map(view.design.units_among, sides)))
+
+
+def _effective_share(view: View, metric: Metric) -> list[float]:
+    """How much of the negatives' and the positives' information the area uses."""
+    return list(fold_means.effective_share(view)) if fold_means.averaged_folds(view, metric) else [1.0, 1.0]
+
+
 @remembered
 def _auc(view: View) -> Linear:
-    reasons.require_both_sides(view)
-    if view.fold is not None:
-        return _auc_within_folds(view, view.fold)
-    area, influence = ranking.roc_auc(view.ranking, unbiased=view.design.simple)
-    lone = reasons.LONE_CASE if view.smallest_class < 2 else None
-    return Linear(area, influence, view.smallest_class, _units(view), no_interval=lone)
-
-
-def _auc_within_folds(view: View, fold: Ints) -> Linear:
-    """Each fold has its own fitted model, so scores are ranked only against others from that fold."""
-    assert view.scores is not None
-    areas, influence, sides, lone = [], np.zeros(len(fold)), np.zeros(2), 0.0
-    for rows in rows_by_code(fold):
-        positive, count = view.positive[rows], view.design.count[rows]
-        if positive.all() or not positive.any():
-            continue
-        ranked = ranking.Ranking.of(view.scores[rows], positive, view.mass[rows])
-        area, influence[rows] = ranking.roc_auc(ranked, unbiased=view.design.simple)
-        areas.append(area)
-        own_sides = np.array([count[positive].sum(), count[~positive].sum()])
-        sides += own_sides
-        lone += own_sides.min() < 2
-    if not areas:
-        raise Undefined("no fold holds both classes")
-    # A lone case shows no variance, so an interval would leave out that fold's share of it.
-    because = "a fold has only one case of a class" if lone else None
-    mean = math.fsum(areas) / len(areas)
-    return Linear(mean, influence / len(areas), int(sides.min()), _units(view), no_interval=because)
+    linear = _area(view, ROC_AUC, partial(ranking.roc_auc, unbiased=view.design.simple))
+    return replace(linear, no_interval=reasons.LONE_CASE if linear.size < 2 else None)
 
 
 def _auc_estimate(view: View) -> Estimate:
@@ -72,56 +64,69 @@ def _auc_estimate(view: View) -> Estimate:
     if because := obstacle(view, linear):
         return unbounded(area, linear.size, because)
     z, basis = critical_for(view, linear.units), Basis(size=linear.size, se=se)
-    sides = (view.positive, ~view.positive)
+    sides, used = (~view.positive, view.positive), np.array(_effective_share(view, ROC_AUC))
     if not has_spread(area, se) or not 0 < area < 1:
-        positives, negatives = (design.effective_units(rows) for rows in sides)
+        negatives, positives = (used * [design.effective_units(rows) for rows in sides]).tolist()
         return bounded(area, ranking.auc_score_limits(area, positives, negatives, z), "newcombe-score", basis)
 
-    by_delong = design.simple and view.fold is None
-    if by_delong and view.config.intervals.roc_auc == "delong":
+    if design.simple and view.config.intervals.roc_auc == "delong":
         return bounded(area, clipped(wald(area, se, z), ROC_AUC.bounds), "delong", basis)
     limits, method = logit_wald(area, se, z), "logit-delong"
-    negatives, positives = view.support if design.simple else map(design.effective_cases, sides[::-1])
+    negatives, positives = used * (view.support if design.simple else [*map(design.effective_cases, sides)])
     if min(positives, negatives) * min(area, 1 - area) < FEW_MISRANKED:
         limits = spanning(limits, ranking.auc_score_limits(area, float(positives), float(negatives), z))
         method = "logit-delong+newcombe"
-    if not by_delong:
-        method = "influence" if design.simple else "robust"
-    return bounded(area, limits, method, basis)
+    return bounded(area, limits, method if design.simple else "robust", basis)
+
+
+def _precision_with_influence(ranked: ranking.Ranking, jackknife: bool) -> tuple[float, Floats]:
+    value = ranking.average_precision(ranked)
+    return value, ranking.average_precision_influence(ranked, value, jackknife)
+
+
+def _precision_bias(view: View) -> float:
+    if not fold_means.averaged_folds(view, AVERAGE_PRECISION):
+        return ranking.average_precision_bias(view.ranking)
+    return float(np.mean([ranking.average_precision_bias(part.ranking) for part in fold_means.parts(view)]))
 
 
 @remembered
 def _average_precision(view: View) -> Linear:
-    reasons.require_both_sides(view)
-    value = ranking.average_precision(view.ranking)
-    influence = view.through_mix(ranking.average_precision_influence(view.ranking, value))
+    of_counts = view.design.simple and view.mix is None
+    linear = _area(view, AVERAGE_PRECISION, partial(_precision_with_influence, jackknife=of_counts))
     # Scaled up far enough, each negative stands for so many that the top of the ranking is unobserved.
     stretch = view.class_factor[0] / view.class_factor[1]
     sparse = view.mix is not None and stretch > max(2, view.support[1] / POSITIVES_PER_REWEIGHTED_NEGATIVE)
     because = "there are too few negative cases to show the top of the ranking at this prevalence"
-    return Linear(
-        value, influence, view.smallest_class, _units(view), no_interval=because if sparse else None
+    return replace(
+        linear,
+        influence=view.through_mix(linear.influence),
+        no_interval=because if sparse else None,
+        bias=_precision_bias(view) if fold_means.averaged_folds(view, AVERAGE_PRECISION) else 0.0,
     )
 
 
 def _average_precision_estimate(view: View) -> Estimate:
     reasons.require_both_sides(view)
-    if view.design.simple and view.mix is None:
+    used, bias = float(_effective_share(view, AVERAGE_PRECISION)[1]), 0.0
+    if view.design.simple and view.mix is None and not fold_means.averaged_folds(view, AVERAGE_PRECISION):
         value, positives = ranking.average_precision(view.ranking), float(view.support[1])
         z, se, method = critical_for(view, view.n), math.sqrt(value * (1 - value) / positives), "logit"
     else:
         linear = _average_precision(view)
         if because := obstacle(view, linear):
             return unbounded(linear.value, linear.size, because)
-        value, z = linear.value, critical_for(view, linear.units)
+        value, bias, z = linear.value, linear.bias, critical_for(view, linear.units)
         # The influence variance runs small with few positives; the binomial one is its floor.
-        floor = value * (1 - value) / view.design.effective_cases(view.positive)
+        floor = value * (1 - value) / (used * view.design.effective_cases(view.positive))
         se, positives = max(standard_error(view, linear), math.sqrt(floor)), 0.0
         method = "influence" if view.design.simple else "robust"
     basis = Basis(size=view.smallest_class, se=se)
     if value < 1:
-        return bounded(value, logit_wald(value, se, z), method, basis)
-    limits = wilson(1.0, positives or view.design.effective_units(view.positive), z)
+        return bounded(
+            value, allowing_for(bias, logit_wald(value, se, z), AVERAGE_PRECISION.bounds), method, basis
+        )
+    limits = wilson(1.0, positives or used * view.design.effective_units(view.positive), z)
     return bounded(value, limits, "wilson" if view.design.simple else "robust-wilson", basis)
 
 
@@ -141,7 +146,7 @@ def averaged(view: View) -> dict[str, Averaged]:
     for index in range(len(view.classes)):
         one = view.against_rest(index)
         if one.support.all():
-            bias[AVERAGE_PRECISION.name] += ranking.average_precision_bias(one.ranking)
+            bias[AVERAGE_PRECISION.name] += _precision_bias(one)
         for metric in metrics:
             try:
                 by_class[metric.name].append(estimate(one, metric))
@@ -159,8 +164,6 @@ def _macro(
     values = np.array([estimate.point for estimate in by_class])[view.support > 0]
     if len(values) < 2:
         return reasons.ONE_TRUE_CLASS
-    if np.isnan(values).any():
-        return "no fold holds both a class and the rest"
     influence = summed_influence / len(values)
     # A class whose own variance cannot be estimated would be missing from the average's.
     because = next((own.detail.no_interval for own in by_class if own.detail and not own.method), None)
@@ -186,4 +189,7 @@ def linearise(view: View, metric: Metric) -> Linear:
 def estimate(view: View, metric: Metric) -> Estimate:
     if view.binary:
         return _auc_estimate(view) if metric is ROC_AUC else _average_precision_estimate(view)
-    return from_influence(view, linearise(view, metric), metric.bounds)
+    linear = linearise(view, metric)
+    if metric is ROC_AUC:
+        linear = with_one_more_bad_unit(view, linear, metric)
+    return from_influence(view, linear, metric.bounds)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reportgen.measure import areas
+from reportgen.measure import areas, table
 from reportgen.measure.estimates import estimate, with_named
 from reportgen.measure.shares import share
 from reportgen.measure.view import View
@@ -41,7 +41,8 @@ def class_estimates(view: View) -> list[Estimates]:
 
 def _averaged_values(view: View, by_class: list[Estimates]) -> dict[str, Floats]:
     """Each macro-averaged metric's values, over the classes that occur."""
-    names = [metric.name for metric in class_metrics(view) if metric.multiclass is Multiclass.MACRO]
+    macro = [metric for metric in class_metrics(view) if metric.multiclass is Multiclass.MACRO]
+    names = [metric.name for metric in macro if not table.is_fixed_by_one_class(view, metric)]
     return {name: np.array([own[name].point for own in by_class])[view.support > 0] for name in names}
 
 

@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reportgen.measure.estimates import estimate, linearise
-from reportgen.measure.linear import obstacle
+from reportgen.measure.linear import Linear, obstacle
+from reportgen.measure.table import averaged_classes
 from reportgen.measure.view import Undefined, View, remembered
-from reportgen.metrics import Metric, Multiclass, Needs
+from reportgen.metrics import Better, CountMetric, Metric, Multiclass, Needs, Proportion
 from reportgen.metrics.decisions import ACCURACY
 from reportgen.results.estimate import Estimate
-from reportgen.results.models import Contrast
+from reportgen.results.models import Contrast, SubgroupTest
 from reportgen.stats.arrays import Bools
 from reportgen.stats.multiplicity import holm
 from reportgen.stats.normal import has_spread, two_sided_p
@@ -25,6 +26,8 @@ class Gap:
     rest: Estimate
     p: float | None
     p_at_one_mix: float | None = None  # with both at the overall class shares; 1 if the gap turns round
+    test: SubgroupTest = "wald"
+    common_classes_only: bool = False
 
     @property
     def remixed(self) -> bool:
@@ -32,39 +35,61 @@ class Gap:
 
 
 def gap(whole: View, group: View, rest: View, inside: Bools, metric: Metric) -> Gap | None:
+    return _gap(_pooled(whole), _pooled(group), _pooled(rest), inside, metric)
+
+
+@remembered
+def _without_folds(view: View) -> View:
+    return view.pooled
+
+
+def _pooled(view: View) -> View:
+    """A group has too few cases in each fold to be ranked there."""
+    return view if view.fold is None else _without_folds(view)
+
+
+def _gap(whole: View, group: View, rest: View, inside: Bools, metric: Metric) -> Gap | None:
     own, others = estimate(group, metric), estimate(rest, metric)
     if own.detail is None or others.detail is None or others.value is None:
         return None
-    common = np.minimum(group.support, rest.support) >= FEWEST_FOR_WALD
+    if not whole.binary and isinstance(metric, Proportion) and _names_an_absent_class(group, metric):
+        return Gap(others, None)  # a test on the classes in common would not see those false alarms
+    common = np.minimum(group.units_by_class, rest.units_by_class) >= FEWEST_FOR_WALD
     if not whole.binary and metric is not ACCURACY and common.sum() > 1 and whole.support[~common].any():
         return _among(common[whole.truth], whole, inside, metric, own, others)
     same_classes = bool(((group.support > 0) == (rest.support > 0)).all())
+    test: SubgroupTest = "wald"
     if whole.design.simple and own.detail.hits is not None and others.detail.hits is not None:
         p: float | None = fisher_p(own.detail.hits, own.detail.size, others.detail.hits, others.detail.size)
+        test = "fisher"
     elif whole.binary or same_classes or metric is ACCURACY:
         p = _wald(whole, group, rest, inside, metric)[1]
     else:
         p = None  # averages over different classes are different quantities
     can_reweight = whole.binary or metric.needs is not Needs.SCORES or metric.multiclass is Multiclass.WHOLE
     if p is None or p >= 1 - whole.confidence or not metric.follows_prevalence or not can_reweight:
-        return Gap(others, p)
+        return Gap(others, p, test=test)
     if not same_classes:
-        return Gap(others, p, 1.0)
+        return Gap(others, p, 1.0, test)
     remixed = (_at_overall_mix(view, tuple(whole.shares)) for view in (whole, group, rest))
     difference, p_at_one_mix = _wald(next(remixed), next(remixed), next(remixed), inside, metric)
     same_way = difference * (own.point - others.value) > 0
-    return Gap(others, p, p_at_one_mix if same_way and p_at_one_mix is not None else 1.0)
+    return Gap(others, p, p_at_one_mix if same_way and p_at_one_mix is not None else 1.0, test)
+
+
+def _names_an_absent_class(view: View, metric: Metric) -> bool:
+    return bool((averaged_classes(view, metric) & (view.support == 0)).any())
 
 
 def _among(rows: Bools, whole: View, inside: Bools, metric: Metric, own: Estimate, others: Estimate) -> Gap:
     """Tested on the classes that both sides have enough of, so that a rare one does not rule a test out."""
-    whole, inside = whole.subset(rows), inside[rows]
+    whole, inside = replace(whole.subset(rows), whole_support=None), inside[rows]
     group = whole.subset(inside)
     found = gap(whole, group, whole.subset(~inside), inside, metric)
     if found is None or found.p is None:
         return Gap(others, None)
     same_way = (estimate(group, metric).point - found.rest.point) * (own.point - others.point) > 0
-    return replace(found, rest=others) if same_way else Gap(others, 1.0)
+    return replace(found if same_way else Gap(others, 1.0), rest=others, common_classes_only=True)
 
 
 @remembered
@@ -89,17 +114,31 @@ def _wald(whole: View, group: View, rest: View, inside: Bools, metric: Metric) -
         pooled, size = _pooled_variance(whole, metric)
     except Undefined:
         return 0.0, None
-    if obstacle(group, own) or obstacle(rest, others) or min(own.size, others.size) < FEWEST_FOR_WALD:
+    units = min(_units(group, metric, own), _units(rest, metric, others))
+    if obstacle(group, own) or obstacle(rest, others) or units < FEWEST_FOR_WALD:
         return 0.0, None
+    # On opposite sides of an ideal value, one is worse only if it is further away, so the rest is mirrored.
+    opposite = (
+        metric.better is Better.NEARER and (own.value - metric.ideal) * (others.value - metric.ideal) < 0
+    )
+    against, sign = (2 * metric.ideal - others.value, 1) if opposite else (others.value, -1)
     influence = np.empty(len(inside))
-    for rows, part, signed in ((inside, group, own.influence), (~inside, rest, -others.influence)):
+    for rows, part, signed in ((inside, group, own.influence), (~inside, rest, sign * others.influence)):
         # Each part scales its weights to a mean of 1, so its influences are scaled back.
         influence[rows] = signed * part.design.mass / whole.design.mass[rows]
     alike = pooled * size * (1 / own.size + 1 / others.size)
     difference, se = own.value - others.value, math.sqrt(max(whole.design.variance(influence), alike))
     if not has_spread(difference, se):
         return difference, None
-    return difference, two_sided_p(difference / se, min(own.units, others.units, own.size, others.size) - 1)
+    return difference, two_sided_p((own.value - against) / se, units - 1)
+
+
+def _units(view: View, metric: Metric, linear: Linear) -> int:
+    """The independent cases or clusters that limit a test."""
+    units = min(linear.size, linear.units)
+    if metric is ACCURACY or (view.binary and isinstance(metric, CountMetric)):
+        return units
+    return min(units, int(view.units_by_class[view.support > 0].min()))
 
 
 def contrasts(gaps: list[dict[str, Gap]], alpha: float) -> list[dict[str, Contrast]]:
@@ -121,6 +160,9 @@ def contrasts(gaps: list[dict[str, Gap]], alpha: float) -> list[dict[str, Contra
             rest=one.rest.point,
             rest_hits=one.rest.detail.hits,
             rest_size=one.rest.detail.size,
+            p=one.p,
+            test=None if one.p is None else one.test,
+            common_classes_only=one.common_classes_only,
             holm_p=as_found.get(key),
             follows_prevalence=key in tested and as_found[key] < alpha <= at_one_mix[key] and one.remixed,
         )

@@ -1,11 +1,21 @@
-"""Each fold of a cross-validation."""
+"""Each fold of a cross-validation, and how the folds were combined."""
 
-from reportgen.measure.estimates import estimates, group_metrics
+import math
+
+import numpy as np
+
+from reportgen.measure.estimates import estimate, estimates, group_metrics, linearise
+from reportgen.measure.fold_means import averaged_folds
+from reportgen.measure.linear import critical_for, obstacle
 from reportgen.measure.subject import Subject
-from reportgen.results.folds import Fold
+from reportgen.measure.view import View
+from reportgen.metrics import Metric
+from reportgen.metrics.scores import AVERAGE_PRECISION, ROC_AUC
+from reportgen.results.folds import CrossValidation, Fold, FoldedArea
 from reportgen.stats.groups import rows_by_code
 
 MOST_FOLDS_SHOWN = 100  # beyond this, as in leave-one-out, a fold's own numbers say nothing
+NOTABLE_LOSS = 0.02  # of ROC AUC, on pooling the folds
 
 
 def folds(subject: Subject) -> list[Fold]:
@@ -15,6 +25,36 @@ def folds(subject: Subject) -> list[Fold]:
     metrics = group_metrics(view.config)
     found = []
     for name, rows in zip(grouping.labels, rows_by_code(view.fold, len(grouping.labels)), strict=True):
-        own = view.subset(rows).changed(fold=None)
+        own = view.subset(rows)
         found.append(Fold(name=name, n=own.n, metrics=estimates(own, metrics)))
     return found
+
+
+def cross_validation(subject: Subject) -> CrossValidation | None:
+    view, grouping = subject.view, subject.cases.fold
+    if grouping is None:
+        return None
+    pooled = view.pooled
+    areas = {
+        metric.name: _folded_area(view, pooled, metric)
+        for metric in (ROC_AUC, AVERAGE_PRECISION)
+        if not estimate(view, metric).undefined
+    }
+    differ = ROC_AUC.name in areas and _scales_differ(view, pooled)
+    return CrossValidation(folds=len(grouping.labels), areas=areas, scales_differ=differ)
+
+
+def _folded_area(view: View, pooled: View, metric: Metric) -> FoldedArea:
+    sides = [view] if view.binary else map(view.against_rest, np.flatnonzero(view.support).tolist())
+    counts = [averaged_folds(one, metric) for one in sides]
+    value = estimate(pooled if any(counts) else view, metric).point
+    return FoldedArea(fewest_folds=min(counts), most_folds=max(counts), pooled=value)
+
+
+def _scales_differ(view: View, pooled: View) -> bool:
+    within, across = linearise(view, ROC_AUC), linearise(pooled, ROC_AUC)
+    loss = within.value - across.value
+    if loss < NOTABLE_LOSS or obstacle(view, within):
+        return False
+    se = math.sqrt(view.design.variance(within.influence - across.influence))
+    return loss > critical_for(view, within.units) * se

@@ -11,7 +11,7 @@ from reportgen.measure.abstentions import abstentions
 from reportgen.measure.calibration import calibration
 from reportgen.measure.constants import constant_guesses
 from reportgen.measure.estimates import estimates, estimates_in_use, reported_metrics
-from reportgen.measure.folds import folds
+from reportgen.measure.folds import cross_validation, folds
 from reportgen.measure.shares import share
 from reportgen.measure.slices import slices
 from reportgen.measure.subject import Subject
@@ -46,6 +46,7 @@ def model_result(subject: Subject) -> ModelResult:
         clusters=None if view.design.cluster is None else view.design.units,
         abstentions=abstentions(subject),
         folds=folds(subject),
+        cross_validation=cross_validation(subject),
         **(_binary_detail(subject) if view.binary else _multiclass_detail(view, list(by_class.values()))),
     )
     return ModelResult(

@@ -5,10 +5,11 @@ import math
 import numpy as np
 
 from reportgen.measure import reasons
-from reportgen.measure.linear import Linear, bounded, critical_for, from_influence, infinite
+from reportgen.measure.linear import Linear, bounded, critical_for, from_influence, infinite, standard_error
+from reportgen.measure.skew import with_one_more_bad_unit
 from reportgen.measure.view import Undefined, View, remembered
 from reportgen.metrics import Metric
-from reportgen.metrics.scores import BRIER, CALIBRATION_SLOPE, LOG_LOSS
+from reportgen.metrics.scores import BRIER, CALIBRATION_INTERCEPT, CALIBRATION_SLOPE, LOG_LOSS
 from reportgen.results.estimate import Basis, Estimate
 from reportgen.stats.arrays import Floats, dot
 from reportgen.stats.calibration import Outcomes, fit_intercept, fit_slope
@@ -80,6 +81,8 @@ def linearise(view: View, metric: Metric) -> Linear:
 def estimate(view: View, metric: Metric) -> Estimate:
     linear = linearise(view, metric)
     if metric is BRIER or metric is LOG_LOSS:
+        if metric is LOG_LOSS:
+            linear = with_one_more_bad_unit(view, linear, metric)
         loss = from_influence(view, linear, POSITIVE_NUMBERS, "log-normal")
         worst = max(1.0 if view.binary else 2.0, linear.value)
         if metric is BRIER and loss.limits and loss.limits[1] > worst:
@@ -87,6 +90,10 @@ def estimate(view: View, metric: Metric) -> Estimate:
         return loss
     if not view.design.simple or view.mix is not None:
         return from_influence(view, linear, metric.bounds)
-    se = _coefficient(view, metric)[1]
+    se, method = _coefficient(view, metric)[1], "wald"
+    if metric is CALIBRATION_INTERCEPT:
+        # The fit's variance assumes a slope of 1. The sandwich does not, but is unsteady on few events.
+        sandwich = standard_error(view, linear) * math.sqrt(view.n / (view.n - 1))
+        se, method = max((se, method), (sandwich, "influence"))
     limits = wald(linear.value, se, critical_for(view, view.n))
-    return bounded(linear.value, limits, "wald", Basis(size=linear.size, se=se))
+    return bounded(linear.value, limits, method, Basis(size=linear.size, se=se))

@@ -8,13 +8,13 @@ from reportgen.measure import reasons
 from reportgen.measure.linear import Linear, allowing_for, bounded, from_influence, unbounded
 from reportgen.measure.shares import share
 from reportgen.measure.view import Undefined, View, remembered
-from reportgen.metrics import CountMetric, Counts, Multiclass, Proportion
+from reportgen.metrics import CountMetric, Counts, Metric, Multiclass, Proportion
 from reportgen.metrics.decisions import ACCURACY, BALANCED_ACCURACY, RECALL
 from reportgen.results.estimate import Basis, Estimate
-from reportgen.stats.arrays import Floats, Numbers, divide, totals
+from reportgen.stats.arrays import Bools, Floats, Numbers, divide, totals
 from reportgen.stats.dirichlet import central, draw_margins
 from reportgen.stats.gradient import gradient, reduced_gradient
-from reportgen.stats.normal import has_spread
+from reportgen.stats.normal import critical, has_spread
 
 MOST_DRAWN_CELLS = 2_000
 MOST_LONE_CLASSES = 0.1  # as a share of the classes; one case shows nothing of its class's variance
@@ -40,11 +40,40 @@ def mass_cells(view: View) -> Floats:
     return np.where(case_cells(view) > 0, np.maximum(_cells_by_class(view, view.mass), 0), 0.0)
 
 
+def averaged_classes(view: View, metric: Metric) -> Bools:
+    """Those that a macro average runs over.
+
+    A part of the sample may lack a real class that the model still names there. Those false alarms belong
+    to that class, so a metric that counts false alarms must keep it.
+    """
+    occurs = view.support > 0
+    if view.predicted is None or not isinstance(metric, CountMetric) or not _counts_false_alarms(metric):
+        return occurs
+    return np.asarray(occurs | (view.real_classes & (Counts(*case_cells(view)).flagged > 0)))
+
+
+def _counts_false_alarms(metric: CountMetric) -> bool:
+    few, more = (metric(Counts(1.0, alarms, 1.0, 1.0)) for alarms in (1.0, 2.0))
+    return metric.multiclass is Multiclass.MACRO and bool(few != more)
+
+
+def is_fixed_by_one_class(view: View, metric: Metric) -> bool:
+    """With one true class, its precision is 1 and its NPV 0 whatever the model does."""
+    of_answers = isinstance(metric, Proportion) and bool({"flagged", "cleared"} & set(metric.margins))
+    return of_answers and np.count_nonzero(view.support) == 1
+
+
+def _by_class(view: View, metric: CountMetric, cells: Numbers) -> Numbers:
+    """An F-score has no value for a class without cases, but there every answer is wrong."""
+    values = metric(Counts(*cells))
+    return values if view.support.all() else np.where((view.support == 0) & np.isnan(values), 0, values)
+
+
 def evaluate(view: View, metric: CountMetric, cells: Numbers) -> Numbers:
     """On any cells that have the classes along their last axis."""
     if metric.table_fraction:
         return divide(*metric.table_fraction(Counts(*cells)))
-    return metric(Counts(*cells))[..., view.support > 0].mean(-1)
+    return _by_class(view, metric, cells)[..., averaged_classes(view, metric)].mean(-1)
 
 
 def _same_number(metric: CountMetric) -> CountMetric:
@@ -54,6 +83,8 @@ def _same_number(metric: CountMetric) -> CountMetric:
 
 def value_of(view: View, metric: CountMetric) -> float:
     metric = _same_number(metric)
+    if is_fixed_by_one_class(view, metric):
+        raise Undefined(reasons.ONE_TRUE_CLASS)
     value = float(evaluate(view, metric, mass_cells(view)))
     if math.isfinite(value):
         return min(max(value, metric.bounds[0]), metric.bounds[1])
@@ -105,18 +136,19 @@ def draws(view: View, metric: CountMetric, stream: int = 0) -> Floats:
 def linearise(view: View, metric: CountMetric) -> Linear:
     assert view.predicted is not None
     metric = _same_number(metric)
-    value, occurs = value_of(view, metric), view.support > 0
+    value, occurs, averaged = value_of(view, metric), view.support > 0, averaged_classes(view, metric)
     if metric.multiclass is Multiclass.WHOLE:
         tp, fp, fn, tn = reduced_gradient(lambda *cells: evaluate(view, metric, cells), mass_cells(view))
     else:
-        slopes = gradient(lambda *cells: metric(Counts(*cells)), mass_cells(view))
-        tp, fp, fn, tn = np.where(occurs, slopes, 0) / occurs.sum()
+        slopes = gradient(lambda *cells: _by_class(view, metric, cells), mass_cells(view))
+        tp, fp, fn, tn = np.where(averaged, slopes, 0) / averaged.sum()
     # A case is a true negative of every class but its own and the one it is given.
     hit, miss, alarm = tp - tn, fn - tn, fp - tn
     right = view.truth == view.predicted
     influence = tn.sum() + np.where(right, hit[view.truth], miss[view.truth] + alarm[view.predicted])
     weight = view.class_mass[occurs] / view.support[occurs]
     one_answer = math.sqrt(np.mean(((hit - miss - alarm[occurs].mean())[occurs] * weight) ** 2))
+    one_answer = max(one_answer, _pull_of_absent_classes(view, metric, value))
     influence, because = view.through_mix(influence), None
     if metric.multiclass is Multiclass.MACRO:
         if view.design.simple:  # a sample variance within each class, which matters when they are small
@@ -125,6 +157,16 @@ def linearise(view: View, metric: CountMetric) -> Linear:
             because = "too many classes have only one case"
     size, bias = size_of(view, metric), _bias(view, metric)
     return Linear(value, influence, size, view.design.units, one_answer, because, bias)
+
+
+def _pull_of_absent_classes(view: View, metric: CountMetric, value: float) -> float:
+    """What each answer naming an absent class does to the average. It is a step, which no slope shows."""
+    absent = averaged_classes(view, metric) & (view.support == 0)
+    if not absent.any():
+        return 0.0
+    assert view.predicted is not None
+    without = float(_by_class(view, metric, mass_cells(view))[view.support > 0].mean())
+    return abs(without - value) / view.design.units_among(absent[view.predicted])
 
 
 def _bias(view: View, metric: CountMetric) -> float:
@@ -137,12 +179,16 @@ def _bias(view: View, metric: CountMetric) -> float:
         change = metric(Counts(*(mass - cell * mass / np.maximum(cases, 1)))) - whole
         bias += (cell * cases).sum(0) * np.where(np.isfinite(change), change, 0)
     # A huge class has no bias to speak of, and its sum would be rounding noise.
-    return float(np.where(view.support < 1e6, bias, 0)[view.support > 0].mean())
+    return float(np.where(view.support < 1e6, bias, 0)[averaged_classes(view, metric)].mean())
 
 
 def estimate(view: View, metric: CountMetric) -> Estimate:
     if metric is ACCURACY:
         return share(view, view.truth == view.predicted)
+    return _allowing_for_absent_classes(view, metric, _estimate(view, metric))
+
+
+def _estimate(view: View, metric: CountMetric) -> Estimate:
     if not can_draw(view):
         return from_influence(view, linearise(view, metric), metric.bounds)
     value = value_of(view, metric)
@@ -153,3 +199,15 @@ def estimate(view: View, metric: CountMetric) -> Estimate:
     # The draws stand to the estimate as it does to the truth, so they carry its bias twice.
     limits = allowing_for(2 * _bias(view, metric), central(drawn, value, view.confidence), metric.bounds)
     return bounded(value, limits, "jeffreys", Basis(size=size, se=se))
+
+
+def _allowing_for_absent_classes(view: View, metric: CountMetric, found: Estimate) -> Estimate:
+    """A few stray answers may be chance, so the limits reach towards the average without their classes."""
+    averaged = averaged_classes(view, metric)
+    if found.limits is None or (averaged == (view.support > 0)).all():
+        return found
+    value = found.point
+    step = float(_by_class(view, metric, mass_cells(view))[view.support > 0].mean()) - value
+    reach = min(abs(step), critical(view.confidence) ** 2 * _pull_of_absent_classes(view, metric, value))
+    low, high = allowing_for(-math.copysign(reach, step), found.limits, metric.bounds)
+    return found.model_copy(update={"low": low, "high": high})

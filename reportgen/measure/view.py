@@ -37,6 +37,7 @@ class View:
     one_class: bool = False  # one class of several, against the rest
     mix: Floats | None = None  # class shares to reweight to
     ranked_like: Ranking | None = None  # the same rows, already sorted
+    whole_support: Floats | None = None  # cases by class in the sample that these are a part of
     memo: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -55,6 +56,19 @@ class View:
     def support(self) -> Floats:
         """Cases by class."""
         return totals(self.truth, self.design.count, len(self.classes))
+
+    @property
+    def real_classes(self) -> Bools:
+        """Those that occur in the truth of the whole sample, if not in this part of it."""
+        return (self.support if self.whole_support is None else self.whole_support) > 0
+
+    @cached_property
+    def units_by_class(self) -> Floats:
+        """The independent units: clusters, or else cases."""
+        if self.design.cluster is None:
+            return self.support
+        held = np.unique(self.design.cluster * len(self.classes) + self.truth)
+        return np.bincount(held % len(self.classes), minlength=len(self.classes)).astype(np.float64)
 
     @cached_property
     def class_mass(self) -> Floats:
@@ -110,15 +124,22 @@ class View:
         """At the stated prevalence, if there is one and it matters to this metric."""
         return self._deployed if self.config.prevalence is not None and metric.follows_prevalence else self
 
+    @property
+    def pooled(self) -> "View":
+        """With every score ranked against every other, whatever its fold."""
+        return self if self.fold is None else self.changed(fold=None)
+
     def subset(self, rows: Bools | Ints) -> "View":
+        """A mask leaves cases out of the sample. Row numbers pick a group, in which the folds are pooled."""
         return replace(
             self,
             truth=self.truth[rows],
             design=self.design.subset(rows),
             predicted=None if self.predicted is None else self.predicted[rows],
             scores=None if self.scores is None else self.scores[rows],
-            fold=None if self.fold is None else self.fold[rows],
+            fold=self.fold[rows] if self.fold is not None and rows.dtype == np.bool_ else None,
             ranked_like=None,
+            whole_support=self.support if self.whole_support is None else self.whole_support,
         )
 
     def against_rest(self, index: int) -> "View":
@@ -127,6 +148,7 @@ class View:
             classes=("the rest", self.classes[index]),
             binary=True,
             one_class=True,
+            whole_support=None,
             truth=(self.truth == index).astype(np.int64),
             predicted=None if self.predicted is None else (self.predicted == index).astype(np.int64),
             scores=None if self.scores is None else self.scores[:, index],

@@ -11,11 +11,11 @@ from reportgen.cases import MISSING_GROUP, Grouping
 from reportgen.config import Slicing
 from reportgen.errors import Location, ReportgenError
 from reportgen.read.binding import Column
-from reportgen.read.database import lookup
-from reportgen.read.limits import MAX_FOLDS, MAX_GROUPS, MAX_LABEL_LENGTH
+from reportgen.read.database import literal, lookup
+from reportgen.read.limits import MAX_EXACT_SCORES, MAX_FOLDS, MAX_GROUPS, MAX_LABEL_LENGTH
 from reportgen.read.notes import Notes, as_yaml, shown, some
 from reportgen.read.numbers import checked_numbers, numbers_in
-from reportgen.read.spelling import cleaned, group_key, is_missing, natural_order
+from reportgen.read.spelling import MISSING, cleaned, group_key, is_missing, natural_order
 from reportgen.stats.arrays import Ints
 
 
@@ -30,6 +30,15 @@ class Groups:
         occupied = np.bincount(codes, minlength=len(labels)) > 0
         kept = tuple(label for label, keep in zip(labels, occupied, strict=True) if keep)
         return Grouping(kept, (np.cumsum(occupied) - 1)[codes])
+
+
+@dataclass(frozen=True)
+class UnnamedFolds(Groups):
+    """Too many to list, as in leave-one-out. The SQL gives a hash of each name, and they are numbered."""
+
+    def of(self, codes: Ints) -> Grouping:
+        hashes, numbered = np.unique(codes, return_inverse=True)
+        return Grouping(tuple(map(str, range(1, len(hashes) + 1))), numbered)
 
 
 def slice_groups(place: Column, slicing: Slicing, at: Location, notes: Notes) -> Groups:
@@ -51,11 +60,18 @@ def slice_groups(place: Column, slicing: Slicing, at: Location, notes: Notes) ->
 
 
 def fold_groups(place: Column, at: Location, notes: Notes) -> Groups:
+    table, column = place
     groups = _by_value(place, notes, "columns.fold")
-    if len(groups.labels) > MAX_FOLDS:
-        what = f"there are more than {MAX_FOLDS:,} folds, which is the limit"
+    if len(groups.labels) <= MAX_FOLDS:
+        return groups
+    if table.rows > MAX_EXACT_SCORES:  # binning keeps a tally for each fold
+        what = f"there are more than {MAX_FOLDS:,} folds, the limit above {MAX_EXACT_SCORES:,} rows"
         raise ReportgenError(what, at, "for leave-one-out predictions, leave `fold` out")
-    return groups
+    name = table.trimmed(column)
+    missing = ", ".join(map(literal, sorted(MISSING)))
+    return UnnamedFolds(
+        (), f"CASE WHEN lower({name}) NOT IN ({missing}) THEN (hash({name}) >> 1)::BIGINT END"
+    )
 
 
 def _by_value(place: Column, notes: Notes, setting: str) -> Groups:

@@ -4,7 +4,7 @@ from typing import Literal
 
 from reportgen.results.estimate import Estimate
 from reportgen.results.exclusions import Abstentions
-from reportgen.results.folds import Fold
+from reportgen.results.folds import CrossValidation, Fold
 from reportgen.results.record import Record
 
 # Larger scores stand for infinity, as NumPy's nan_to_num writes it. A histogram's end bars hold them.
@@ -109,7 +109,8 @@ class ModelDetail(Record):
     weighted: bool = False
     clusters: int | None = None
     abstentions: Abstentions | None = None
-    folds: list[Fold] = []
+    folds: list[Fold] = []  # empty when there are too many to show
+    cross_validation: CrossValidation | None = None
 
     # Binary
     prevalence: Estimate | None = None

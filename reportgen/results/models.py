@@ -1,5 +1,7 @@
 """One model's results."""
 
+from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Literal
 
 from pydantic import Field
@@ -7,6 +9,8 @@ from pydantic import Field
 from reportgen.results.analyses import ModelDetail
 from reportgen.results.estimate import Estimates
 from reportgen.results.record import Record
+
+SubgroupTest = Literal["fisher", "wald"]
 
 
 class Threshold(Record):
@@ -38,6 +42,9 @@ class Contrast(Record):
     rest_size: int
     holm_p: float | None  # corrected over every group and metric; None when there is no valid test
     follows_prevalence: bool = False  # a real gap that no longer shows once both are at one prevalence
+    p: float | None = None  # before the correction
+    test: SubgroupTest | None = None
+    common_classes_only: bool = False  # the test left out the classes that either side has few of
 
 
 class SliceDetail(Record):
@@ -53,6 +60,39 @@ class SliceResult(Record):
     n: int
     metrics: Estimates
     detail: SliceDetail
+
+
+@dataclass(frozen=True)
+class Untested:
+    metrics: list[str]
+    groups: list[SliceResult]
+    everywhere: bool
+
+
+@dataclass(frozen=True)
+class SubgroupTests:
+    """What the tests of subgroups covered, and so what may be said of them."""
+
+    metrics: list[str]  # tested in some group
+    untested: list[Untested]
+    contrasts: list[Contrast]  # those that have a test
+
+    @classmethod
+    def of(cls, groups: list[SliceResult], metrics: Iterable[str]) -> "SubgroupTests":
+        tested: dict[str, list[Contrast]] = {}
+        lacking: dict[tuple[int, ...], list[str]] = {}
+        for name in metrics:
+            found = (group.detail.contrasts.get(name) for group in groups)
+            own = {place: one for place, one in enumerate(found) if one and one.holm_p is not None}
+            if own:
+                tested[name] = list(own.values())
+            if places := tuple(place for place in range(len(groups)) if place not in own):
+                lacking.setdefault(places, []).append(name)
+        untested = [
+            Untested(names, [groups[place] for place in places], len(places) == len(groups))
+            for places, names in lacking.items()
+        ]
+        return cls(list(tested), untested, [one for own in tested.values() for one in own])
 
 
 class ModelResult(Record):
@@ -73,3 +113,6 @@ class ModelResult(Record):
     def in_use(self) -> Estimates:
         """The values that the first page and the requirements go by."""
         return self.at_prevalence.metrics if self.at_prevalence else self.metrics
+
+    def subgroup_tests(self, metrics: Iterable[str]) -> SubgroupTests:
+        return SubgroupTests.of(self.slices, metrics)

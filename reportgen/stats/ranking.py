@@ -100,11 +100,14 @@ def average_precision(ranking: Ranking) -> float:
     return right / (right + wrong)
 
 
-def average_precision_influence(ranking: Ranking, value: float) -> Floats:
+def average_precision_influence(ranking: Ranking, value: float, jackknife: bool = False) -> Floats:
+    """With `jackknife`, about the effect of removing a whole case, which near the top exceeds the slope."""
     flagged = ranking.tp + ranking.fp
-    pull = ranking.positives / flagged**2
+    pull = ranking.positives / (flagged * (np.maximum(flagged - 1, 1) if jackknife else flagged))
     raises, lowers = ((pull * total)[::-1].cumsum()[::-1] for total in (ranking.fp, ranking.tp))
     positives = ranking.tp[-1]
+    if jackknife and positives > 1:
+        positives = np.sqrt(positives * (positives - 1))
     return ranking.by_row((ranking.tp / flagged - value + raises) / positives, -lowers / positives)
 
 

@@ -114,7 +114,7 @@ def test_auc_is_averaged_within_folds():
     each = [sk.roc_auc_score(truth[fold == k], scores[fold == k]) for k in range(3)]
     assert [own.metrics["roc_auc"].value for own in model.detail.folds] == pytest.approx(each)
     assert model.metrics["roc_auc"].value == pytest.approx(np.mean(each))
-    assert model.metrics["roc_auc"].method == "influence"
+    assert model.metrics["roc_auc"].method == "logit-delong"
 
 
 @pytest.mark.parametrize(
@@ -181,9 +181,9 @@ def test_a_weak_group_is_told_from_a_rare_one():
     weak = sliced({"a": usual, "b": (900, 300, 100, 700)})["b"].detail
 
     assert (rare.missing, rare.positives, weak.missing) == (True, 100, False)
-    assert rare.contrasts["recall"].model_dump(exclude={"follows_prevalence"}) == pytest.approx(
-        {"rest": 0.9, "rest_hits": 900, "rest_size": 1000, "holm_p": 1}
-    )
+    assert rare.contrasts["recall"].model_dump(
+        exclude={"follows_prevalence", "test", "common_classes_only"}
+    ) == pytest.approx({"rest": 0.9, "rest_hits": 900, "rest_size": 1000, "p": 1, "holm_p": 1})
     assert max(rare.contrasts["precision"].holm_p, weak.contrasts["precision"].holm_p) < 1e-6
     assert rare.contrasts["precision"].follows_prevalence
     assert not weak.contrasts["precision"].follows_prevalence

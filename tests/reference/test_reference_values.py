@@ -10,7 +10,7 @@ import pytest
 from scipy.special import expit, logit
 
 from reportgen.cases import Predictions
-from reportgen.stats.calibration import Outcomes, fit_spline, spline_columns
+from reportgen.stats.calibration import Outcomes, fit_intercept, fit_spline, spline_columns
 from reportgen.stats.paired import mcnemar_exact_p
 from reportgen.stats.ranking import Ranking
 from tests.measure.building import cases_of, compared, one_model, scored
@@ -36,6 +36,7 @@ EPIR = {
     "lr.pos": "lr_positive",
     "lr.neg": "lr_negative",
 }
+FITS = ("calibration_slope", "calibration_intercept")
 TREES = ("ash", "birch", "cedar", "elm")
 WITH_F_BETAS = {"priority": ["f0.5", "f2"]}
 
@@ -138,10 +139,22 @@ def test_guaranteed_recall(target):
 
 def test_calibration():
     model, values = binary("miscalibrated"), load("miscalibrated")[1]
-    for name in ("calibration_intercept", "calibration_slope"):
+    data, slope, intercept = load("miscalibrated")[0], *map(model.metrics.get, FITS)
+    scores, truth = data["score"].astype(float), data["truth"].astype(float)
+    ranking = Ranking.of(scores, truth == 1, np.ones(len(scores)))
+    fit = fit_intercept(Outcomes.of(ranking.scores, ranking.positives, ranking.negatives))
+    for name, se in zip(FITS, (slope.detail.se, fit.covariance[0, 0] ** 0.5), strict=True):
         own = model.metrics[name]
-        assert [own.value, own.detail.se] == close([*values[f"{name}_and_se"].values()], 1e-6)
+        assert [own.value, se] == close([*values[f"{name}_and_se"].values()], 1e-6)
         assert own.value == close(values[f"{name}_statsmodels"], 1e-6)
+    # The slope is far from 1 here, so the intercept's sandwich variance is the larger, and is used.
+    fitted = expit(logit(np.clip(scores, 1e-6, 1 - 1e-6)) + intercept.value)
+    sandwich = np.std(truth - fitted, ddof=1) * len(truth) ** 0.5 / (fitted * (1 - fitted)).sum()
+    assert (slope.method, intercept.method, intercept.detail.se) == (
+        "wald",
+        "influence",
+        close(sandwich, 1e-6),
+    )
     assert model.detail.calibration.observed_to_expected.value == close(values["observed_over_expected"])
 
 
