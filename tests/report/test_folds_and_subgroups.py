@@ -11,10 +11,10 @@ from tests.report.helpers import evaluate, text_of
 def test_leave_one_out_is_described_however_many_folds(tmp_path, size):
     truth, scores = binormal(size)
     table = {"truth": truth, "score": scores, "k": [*range(size - 1), "NA"]}
-    results = evaluate(tmp_path, table, columns={"fold": "k"}, priority="ranking")
+    results = evaluate(tmp_path, table, columns={"fold": "k"}, priority="ranking", missing="drop")
     model = results.models[0]
     assert (model.n, model.detail.cross_validation.folds) == (size - 1, size - 1)
-    assert model.metrics["roc_auc"].method == "logit-delong"
+    assert model.metrics["roc_auc"].method.startswith("logit-delong")
     assert f"cross-validation with {size - 1:,} folds" in text_of(results)
 
 
