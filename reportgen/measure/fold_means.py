@@ -66,6 +66,10 @@ def parts(view: View) -> list[Part]:
     return found
 
 
+def has_lone_unit(view: View, metric: Metric) -> bool:
+    return bool(averaged_folds(view, metric)) and any(len(part.lone) for part in parts(view))
+
+
 def _is_one_unit(view: View, rows: Ints) -> bool:
     if view.design.cluster is None:
         return bool(view.design.count[rows].sum() < 2)

@@ -1,11 +1,12 @@
 """Each fold of a cross-validation, and how the folds were combined."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 
 from reportgen.measure.estimates import estimate, estimates, group_metrics, linearise
-from reportgen.measure.fold_means import averaged_folds
+from reportgen.measure.fold_means import averaged_folds, has_lone_unit
 from reportgen.measure.linear import critical_for, obstacle
 from reportgen.measure.subject import Subject
 from reportgen.measure.view import View
@@ -41,12 +42,16 @@ def cross_validation(subject: Subject) -> CrossValidation | None:
         if not estimate(view, metric).undefined
     }
     differ = ROC_AUC.name in areas and _scales_differ(view, pooled)
-    return CrossValidation(folds=len(grouping.labels), areas=areas, scales_differ=differ)
+    lone = ROC_AUC.name in areas and any(has_lone_unit(one, ROC_AUC) for one in _binary_views(view))
+    return CrossValidation(folds=len(grouping.labels), areas=areas, lone_units=lone, scales_differ=differ)
+
+
+def _binary_views(view: View) -> Iterable[View]:
+    return [view] if view.binary else map(view.against_rest, np.flatnonzero(view.support).tolist())
 
 
 def _folded_area(view: View, pooled: View, metric: Metric) -> FoldedArea:
-    sides = [view] if view.binary else map(view.against_rest, np.flatnonzero(view.support).tolist())
-    counts = [averaged_folds(one, metric) for one in sides]
+    counts = [averaged_folds(one, metric) for one in _binary_views(view)]
     value = estimate(pooled if any(counts) else view, metric).point
     return FoldedArea(fewest_folds=min(counts), most_folds=max(counts), pooled=value)
 

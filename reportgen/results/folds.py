@@ -21,4 +21,5 @@ class FoldedArea(Record):
 class CrossValidation(Record):
     folds: int
     areas: dict[str, FoldedArea] = {}  # by metric, where it has a value
+    lone_units: bool = False  # an averaged fold holds a class as a single case or cluster
     scales_differ: bool = False  # pooling the folds is shown to lower ROC AUC

@@ -36,6 +36,7 @@ def test_thin_folds_keep_the_interval():
     assert auc.value == pytest.approx(mean_over(fold, sk.roc_auc_score, truth, scores))
     assert auc.high - auc.low > plain.high - plain.low
     assert model.detail.cross_validation.areas["roc_auc"].most_folds == 5
+    assert model.detail.cross_validation.lone_units
     # Ten positives a fold are needed for average precision.
     thin = one_model(cases_of(truth, scored(scores), fold=np.arange(200) % 20)).metrics["average_precision"]
     assert thin.value == pytest.approx(sk.average_precision_score(truth, scores))
