@@ -63,7 +63,10 @@ def _auc_estimate(view: View) -> Estimate:
     area, se = linear.value, standard_error(view, linear)
     if because := obstacle(view, linear):
         return unbounded(area, linear.size, because)
-    z, basis = critical_for(view, linear.units), Basis(size=linear.size, se=se)
+    z, basis = (
+        critical_for(view, linear.units),
+        Basis(size=linear.size, units=design.clusters(linear.units), se=se),
+    )
     sides, used = (~view.positive, view.positive), np.array(_effective_share(view, ROC_AUC))
     if not has_spread(area, se) or not 0 < area < 1:
         negatives, positives = (used * [design.effective_units(rows) for rows in sides]).tolist()
@@ -72,7 +75,7 @@ def _auc_estimate(view: View) -> Estimate:
     if design.simple and view.config.intervals.roc_auc == "delong":
         return bounded(area, clipped(wald(area, se, z), ROC_AUC.bounds), "delong", basis)
     limits, method = logit_wald(area, se, z), "logit-delong"
-    negatives, positives = used * (view.support if design.simple else [*map(design.effective_cases, sides)])
+    negatives, positives = used * (view.support if design.simple else [*map(design.effective_units, sides)])
     if min(positives, negatives) * min(area, 1 - area) < FEW_MISRANKED:
         limits = spanning(limits, ranking.auc_score_limits(area, float(positives), float(negatives), z))
         method = "logit-delong+newcombe"
@@ -118,16 +121,16 @@ def _average_precision_estimate(view: View) -> Estimate:
             return unbounded(linear.value, linear.size, because)
         value, bias, z = linear.value, linear.bias, critical_for(view, linear.units)
         # The influence variance runs small with few positives; the binomial one is its floor.
-        floor = value * (1 - value) / (used * view.design.effective_cases(view.positive))
+        floor = value * (1 - value) / (used * view.design.effective_units(view.positive))
         se, positives = max(standard_error(view, linear), math.sqrt(floor)), 0.0
         method = "influence" if view.design.simple else "robust"
-    basis = Basis(size=view.smallest_class, se=se)
+    basis = Basis(size=view.smallest_class, units=view.design.clusters(_units(view)), se=se)
     if value < 1:
         return bounded(
             value, allowing_for(bias, logit_wald(value, se, z), AVERAGE_PRECISION.bounds), method, basis
         )
     limits = wilson(1.0, positives or used * view.design.effective_units(view.positive), z)
-    return bounded(value, limits, "wilson" if view.design.simple else "robust-wilson", basis)
+    return bounded(value, limits, "wilson" if view.design.simple else "kish-wilson", basis)
 
 
 @dataclass(frozen=True)
