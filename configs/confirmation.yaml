@@ -3,6 +3,7 @@ title: "Breast lump classifier, as a confirmatory test"
 predictions: ../examples/breast_cancer.csv
 columns: {truth: diagnosis, score: logistic}
 positive: malignant
+probabilities: true
 
 priority: confirmation
 because: A flagged patient goes on to surgery; one who is not flagged still gets the usual tests.

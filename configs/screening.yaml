@@ -3,6 +3,7 @@ title: "Breast lump classifier, as a screening test"
 predictions: ../examples/breast_cancer.csv
 columns: {truth: diagnosis, score: logistic}
 positive: malignant
+probabilities: true
 
 priority: screening
 because: A missed cancer goes untreated; a false alarm costs one more biopsy.

@@ -80,6 +80,8 @@ def _save(frame: pd.DataFrame, file: InputPath, with_index: bool) -> None:
         what = f"two columns are called {next(n for n in names if folded.count(n.casefold()) > 1)!r}"
         raise ReportgenError(what, Location(file.written), "rename or drop one")
     for level, name in enumerate(frame.index.names):
+        if name is None and level < frame.index.nlevels - 1:  # the keys of `pd.concat` may be models
+            name = f"level_{level}"
         if name is not None and str(name).casefold() not in map(str.casefold, columns):
             columns[str(name)] = frame.index.get_level_values(level).to_series()
     if with_index:

@@ -1,5 +1,6 @@
 """The config as a whole, and the short forms that its keys accept."""
 
+import re
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -49,6 +50,7 @@ from reportgen.metrics import (
     PRESETS,
     SPELLINGS,
     Metric,
+    Needs,
     Priority,
     find_metric,
     metric_named,
@@ -61,6 +63,7 @@ EACH_CLASS = "class"  # as `in_each`, unless `slices` lists a column of that nam
 MAX_MODELS = 20
 MAX_SLICINGS = 20
 MAX_REQUIREMENTS = 100
+SCORE_NAME = re.compile(r"prob|risk|score|pred|conf|chance|hat\b|(?<![a-z])p(?![a-z])", re.IGNORECASE)
 
 
 def _threshold(value: Any) -> float | ThresholdRule:
@@ -196,7 +199,7 @@ class Config(Section):
     ] = Field({}, description="Renames and orders the labels; a list only orders them.")
     direction: Direction = Field("higher", description="`lower` flags scores at or below the threshold.")
     probabilities: Probabilities = Field(
-        True, description="`false` for scores that are not risks; `softmax` for a logit for each class."
+        True, description="Whether scores from 0 to 1 are risks; `softmax` for a logit for each class."
     )
     missing: Annotated[Literal["refuse", "drop"], AnyCase] = Field(
         "refuse", description="`drop` leaves incomplete rows out and reports how many."
@@ -340,6 +343,22 @@ class Config(Section):
     @property
     def required_metrics(self) -> list[Metric]:
         return [metric_named(requirement.metric) for requirement in self.require]
+
+    @property
+    def deciding_metrics(self) -> list[str]:
+        """The lead metric, then the required ones."""
+        return [self.ordering.metrics[0], *(metric.name for metric in self.required_metrics)]
+
+    def says_probabilities(self, model: str) -> bool:
+        """Whether anything but their range says that a model's scores are meant as probabilities."""
+        column = self.models[model].columns.score  # one that is detected is named as a score
+        metrics = map(metric_named, self.named_metrics)
+        return (
+            "probabilities" in self.model_fields_set
+            or any(metric.needs is Needs.PROBABILITIES or metric.name == "net_benefit" for metric in metrics)
+            or column is None
+            or bool(SCORE_NAME.search(column))
+        )
 
     @cached_property
     def named_metrics(self) -> tuple[str, ...]:

@@ -174,7 +174,9 @@ class _Builder:
                 for mapping in mappings:
                     merged |= {k: v for k, v in mapping.items() if k not in merged}
             elif key in own:
-                fix = f"keep one; the first is on line {lines[key]}" if lines[key] else "keep one"
+                are_blocks = isinstance(own[key], dict) and isinstance(value, dict)
+                fix = "move these keys into the first" if are_blocks else "keep one"
+                fix += f"; the first is on line {lines[key]}" if lines[key] else ""
                 self.problems.append(Problem(f"the key {key!r} is given twice", key.at, fix))
             else:
                 own[key], lines[key] = value, key.at.line

@@ -58,6 +58,7 @@ def _settings(config: Config) -> Settings:
             for name, model in config.models.items()
         },
         abstain=list(config.abstain),
+        maybe_not_risks=[name for name in config.models if not config.says_probabilities(name)],
         where={column: list(values) for column, values in config.where.items()},
         release={key: text for key, text in config.release if text},
         style=config.style.stored(),

@@ -186,7 +186,7 @@ class Rivals:
         freedom = min(model.design.freedom(new.units), baseline.design.freedom(old.units))
         if math.isfinite(freedom):
             method, test = "robust+unseen" if any(steps) else "robust", "wald"
-        elif metric is ROC_AUC and model.binary and model.fold is None and baseline.fold is None:
+        elif metric is ROC_AUC and model.binary:
             method, test = "delong", "delong"
         else:
             method, test = "influence", "wald"

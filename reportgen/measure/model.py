@@ -22,6 +22,7 @@ from reportgen.results.models import AtPrevalence, ClassResult, ModelResult, Out
 from reportgen.stats.arrays import totals
 
 MOST_CLASSES_IN_FULL = 30
+FEWEST_TO_TELL_ANSWERS = 10  # fewer cases may have two scores by chance
 
 
 def model_result(subject: Subject) -> ModelResult:
@@ -37,6 +38,7 @@ def model_result(subject: Subject) -> ModelResult:
     detail = ModelDetail(
         decided_by=subject.decided_by,
         scores=None if view.scores is None else "probabilities" if view.probabilities else "other",
+        scores_are_answers=_has_two_values(view),
         direction="higher" if subject.sign == 1 else "lower",
         support=dict(zip(view.classes, map(int, view.support), strict=True)),
         shares=dict(zip(view.classes, view.shares.tolist(), strict=True)),
@@ -61,6 +63,13 @@ def model_result(subject: Subject) -> ModelResult:
         slices=slices(subject),
         detail=detail,
     )
+
+
+def _has_two_values(view: View) -> bool:
+    if view.scores is None or view.n < FEWEST_TO_TELL_ANSWERS:
+        return False
+    low, high = view.scores.min(), view.scores.max()
+    return bool(low < high and ((view.scores == low) | (view.scores == high)).all())
 
 
 def _binary_detail(subject: Subject) -> dict[str, Any]:

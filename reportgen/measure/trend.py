@@ -8,6 +8,7 @@ from reportgen.measure.linear import from_influence
 from reportgen.measure.periods import NO_LABELS, Pool
 from reportgen.measure.view import Undefined, View
 from reportgen.metrics import Needs, Proportion, metric_named
+from reportgen.metrics.coverage import COVERAGE
 from reportgen.results.estimate import Estimate
 from reportgen.results.nights import Point, Series
 from reportgen.results.tallies import Tally, Timeline
@@ -52,7 +53,11 @@ def _estimate(pool: Pool, nights: Sequence[Tally], view: View, line: Line) -> Es
     if label is not None:
         return pool.recall(view, label) if name else pool.share(view, label)
     metric = metric_named(name or "")
-    if metric.needs is not Needs.DECISIONS or (view.binary and isinstance(metric, Proportion)):
+    if (
+        metric is COVERAGE
+        or metric.needs is not Needs.DECISIONS
+        or (view.binary and isinstance(metric, Proportion))
+    ):
         return pool.estimate(nights, metric, view)
     # The usual interval takes ten thousand draws, too many for each point of a band.
     try:

@@ -37,7 +37,9 @@ def assess(history: Iterable[Tally], night: date, config: Config, raised: Sequen
     tonight = timeline.tonight or Tally(date=night, setup=setup_of(config), binary=pool.binary, classes=[])
     is_held = night in timeline.held
     model = counts_only(pool.model(tonight)) if is_held else pool.model(tonight)
-    measured = Measurements(pool.classes, pool.binary, [model], [], _provenance(tonight, model.name))
+    measured = Measurements(
+        pool.classes, pool.binary, [model], [], _provenance(tonight, model.name), pool.left_out(tonight)
+    )
     # Until a label is seen, the classes that a requirement names are not known.
     has_labels = any(tally.cells for tally in comparable)
     results = judge(measured, config if has_labels else config.model_copy(update={"require": ()}))

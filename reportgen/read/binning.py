@@ -57,8 +57,8 @@ def binned(
     distinct = sum(len(np.unique(batch[score])) for batch in _batches(db, merged, score, score, scored))
     if distinct <= limits.MAX_EXACT_SCORES:
         return None
-    # Scores are ranked only against others of their fold.
-    groups = [f"{code} * {limits.MAX_FOLDS} + fold" if has_folds else code for code in ("0", *slicings)]
+    # Scores are ranked within each fold, and pooled for the curves and in each group.
+    groups = ["0", *slicings, *(["fold"] if has_folds else [])]
     slots = {f"slot{index}": f"2 * ({group})::BIGINT + truth" for index, group in enumerate(groups)}
     sizes = {name: _cases_by(db, merged, score, sql) for name, sql in slots.items()}
     width, pieces, done = sizes["slot0"].sum() / BINS, [], 0

@@ -42,8 +42,9 @@ def detect_columns(sample: Sample, shared: Iterable[Table]) -> None:
     true_keys = {key_of(label) for label in labels if not is_missing(label)}
     for binding, columns in lists.items():
         bind_lists(binding, columns, true_keys, may_detect=binding in open_ended)
-    for binding in open_ended:
+    for binding in sample.models.values():
         binding.taken |= {column for table, column in sample.truths if table is binding.table}
+    for binding in open_ended:
         if not binding.has_scores:
             detect_class_columns(binding, labels)
         if not binding.has_scores:

@@ -28,7 +28,9 @@ def bind_named(sample: Sample, config: Config) -> None:
         ):
             raise no_such_column(getattr(asking.named, key), sample.tables, asking.at(key))
     for index, slicing in enumerate(() if sample.is_tuning else config.slicings):
-        found = ((table, table.find(slicing.column)) for table in sample.tables)
+        # The truth file first; then the longest, since another may lack some cases.
+        tables = sorted(sample.tables, key=lambda t: (bool(sample.bindings_of(t)[0].model), -t.rows))
+        found = ((table, table.find(slicing.column)) for table in tables)
         holder = next(((table, column) for table, column in found if column is not None), None)
         if holder is None:
             at = config.at("slices", index) if index < len(config.slices) else config.at("require")

@@ -82,8 +82,7 @@ def _mirror_each_other(binding: Binding, vector: str) -> bool:
 
 
 def _is_judged_on_ranking(config: Config) -> bool:
-    deciding = {config.ordering.metrics[0], *(metric.name for metric in config.required_metrics)}
-    return not deciding.isdisjoint(RANKING_METRICS)
+    return not set(config.deciding_metrics).isdisjoint(RANKING_METRICS)
 
 
 def _undecided(binding: Binding, scores: str) -> Undecided:

@@ -15,6 +15,7 @@ from reportgen.render.explorer import Explorer
 from reportgen.render.numbering import Numbering
 from reportgen.render.view import ReportView
 from reportgen.resources import shipped
+from reportgen.results.assumptions import without_unasked_answers
 from reportgen.results.document import Results
 from reportgen.results.stored import public_part
 
@@ -31,7 +32,7 @@ class Document:
         if templates:
             own_templates.check_folder(templates)
         self._own = templates
-        self.report = ReportView(results)
+        self.results, self.report = results, ReportView(without_unasked_answers(results))
         settings = results.detail.settings
         prefix = settings.style.get("number_prefix", "S" if settings.report == "appendix" else "")
         self.numbering = Numbering(str(prefix))
@@ -55,7 +56,7 @@ class Document:
                 own_templates.check_blocks(self.environment, self._own)
                 name = own_templates.PREFIX + own_templates.TEMPLATE
                 section = vars(self.environment.get_template("parts/layout.html").module)["own_section"]
-                public = {"results": public_part(self.report.results), "section": section}
+                public = {"results": public_part(self.results), "section": section}
             template = self.environment.get_template(str(name))
             template.render(public)  # hands out the numbers
             return Markup(re.sub(r"[ \t]*\n[ \t\n]*", "\n", template.render(public)))

@@ -21,7 +21,10 @@ class Use:
 def interval_methods(report: ReportView) -> dict[str, list[Use]]:
     used: dict[str, dict[Use, None]] = defaultdict(dict)
     overall: dict[str, set[str]] = defaultdict(set)
-    main = [(m.name, name, e.method) for m in report.models for name, e in m.metrics.items() if e.method]
+    shown = {metric.name for metric in report.measured_metrics}
+    main = [
+        (m.name, n, e.method) for m in report.models for n, e in m.metrics.items() if e.method and n in shown
+    ]
     for _, metric, method in main:
         overall[metric].add(method)
     for model, metric, method in main:

@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from reportgen.metrics import Counts, Metric, Multiclass, metric_named
+from reportgen.metrics import Counts, Metric, Multiclass, Needs, metric_named
 from reportgen.render.crowd import Crowd
 from reportgen.render.numbers import as_given, count
 from reportgen.results.analyses import Cells, ConstantGuess
+from reportgen.results.assumptions import answers_are_incidental
 from reportgen.results.document import Results
 from reportgen.results.estimate import Estimate
 from reportgen.results.judgements import Finding, JudgedRequirement, Outcome, worst
@@ -61,6 +62,57 @@ class ModelView:
     @property
     def decides(self) -> bool:
         return self.detail.decided_by is not None
+
+    @cached_property
+    def answers_are_incidental(self) -> bool:
+        required = (requirement.metric for requirement in self._results.requirements)
+        return answers_are_incidental(self.result, [self._results.priority.metrics[0], *required])
+
+    @property
+    def gives_risks(self) -> bool:
+        """Whether its scores are probabilities, and are known to be meant so."""
+        is_meant = self.name not in self._results.detail.settings.maybe_not_risks
+        return self.detail.scores == "probabilities" and is_meant and not self.detail.scores_are_answers
+
+    @property
+    def shows_calibration(self) -> bool:
+        """An appendix reports only what its authors claim; other reports also tell what the scores allow."""
+        is_optional = (
+            self._results.detail.settings.report != "appendix" and not self.detail.scores_are_answers
+        )
+        return self.detail.calibration is not None and (self.gives_risks or is_optional)
+
+    @property
+    def repeated_cases(self) -> int | None:
+        """The number of cases, where each is predicted several times."""
+        return None if "cluster" in self._results.detail.settings.columns else self.detail.clusters
+
+    @cached_property
+    def stated_metrics(self) -> list[str]:
+        """The metrics that a paragraph of results gives: the priority's, the required, and the customary."""
+        required = [r.metric for r in self._results.requirements if is_overall(r)]
+        customary = (
+            ["recall", "specificity", "precision", "npv"] if self._results.task == "binary" else ["accuracy"]
+        )
+        extra = [*([] if self.answers_are_incidental else customary), "roc_auc"]
+        extra += ["calibration_slope", "calibration_intercept"] * self.gives_risks
+        known = [name for name in extra if name in self.metrics and not self.metrics[name].undefined]
+        return list(dict.fromkeys([*self._results.priority.metrics, *required, *known]))
+
+    @property
+    def states_decisions(self) -> bool:
+        return any(metric_named(name).needs is Needs.DECISIONS for name in self.stated_metrics)
+
+    @property
+    def projected_metrics(self) -> list[str]:
+        """Those of them that differ at the stated prevalence."""
+        moving = [name for name in self.stated_metrics if metric_named(name).follows_prevalence]
+        defined = [name for name in moving if self.result.at_prevalence and not self.shown(name).undefined]
+        return [
+            name
+            for name in defined
+            if name != "calibration_intercept" or name in self._results.priority.metrics
+        ]
 
     @property
     def counts_on_log_scale(self) -> bool:
@@ -212,14 +264,6 @@ class ModelView:
         return next(
             (part for part in self.result.slices if (part.column, part.value) == (column, value)), None
         )
-
-    @property
-    def untested_groups(self) -> list[SliceResult]:
-        return [
-            part
-            for part in self.result.slices
-            if all(contrast.holm_p is None for contrast in part.detail.contrasts.values())
-        ]
 
     @property
     def flow(self) -> Flow:

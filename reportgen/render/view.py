@@ -29,7 +29,9 @@ class ReportView:
         self.by_name = {model.name: model for model in self.models}
         self.several = len(self.models) > 1
         self.baseline = self.by_name[self.settings.baseline]
-        self.wording = Wording.of(self.settings.wording, self.classes if self.binary else None)
+        self.own_wording = Wording.of(self.settings.wording, self.classes if self.binary else None)
+        has_repeats = any(model.repeated_cases for model in self.models)
+        self.wording = self.own_wording.for_repeats() if has_repeats else self.own_wording
         self._scales: dict[str, Scale] = {}
 
     def word(self, metric: str, averaged: bool = True) -> str:
@@ -133,6 +135,12 @@ class ReportView:
         critical = [finding for finding in self.results.findings if finding.severity == "critical"]
         return min(critical, key=lambda finding: finding.model not in names, default=None)
 
+    @cached_property
+    def catch(self) -> Finding | None:
+        """A finding that qualifies a pass."""
+        selective = self.focus.finding("selective-exclusion")
+        return selective if self.results.verdict == "met" and not self.results.detail.nightly else None
+
     @property
     def baseline_is_unsound(self) -> bool:
         graves = (finding.model for finding in self.results.findings if finding.severity == "critical")
@@ -144,7 +152,9 @@ class ReportView:
         return [
             finding
             for finding in self.results.findings
-            if finding is not self.critical and finding.code != "accuracy-misleads"
+            if finding is not self.critical
+            and finding is not self.catch
+            and finding.code != "accuracy-misleads"
         ]
 
     @cached_property
@@ -198,6 +208,7 @@ class ReportView:
             preset
             for preset in PRESETS.values()
             if preset.name != self.priority.name
+            if any(_has_inputs(model, preset.metrics[0]) or preset.name == "cost" for model in self.models)
             if any(
                 not model.shown(preset.metrics[0]).undefined
                 or (preset.name == "cost" and model.paying_cost_ratios)
@@ -230,6 +241,10 @@ def _has_inputs(model: ModelView, name: str) -> bool:
     estimate, needs = model.metrics.get(name), metric_named(name).needs
     if estimate is None or (name in ("cost", "net_benefit") and estimate.undefined):
         return False
+    if needs is Needs.DECISIONS and name != "net_benefit":
+        return model.decides
+    if needs is not Needs.SCORES and model.detail.calibration:
+        return model.shows_calibration or name in model.stated_metrics
     if needs is Needs.DECISIONS:
         return model.decides
     return model.detail.scores == "probabilities" or (

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 from markupsafe import Markup
+from pluralizer import Pluralizer
 
 from reportgen.render.numbers import count
 
@@ -17,7 +19,9 @@ SIDES = {"1": "positive", "true": "positive", "yes": "positive", "positive": "po
     "negative": "negative",
 }
 HEAD_NOUN = re.compile(r"(.*?\w)((?: (?:with|without|of|in|on|at|from|who|that)\b.*)?)", re.DOTALL)
-IRREGULAR = {"person": "people", "child": "children", "woman": "women", "man": "men", "mouse": "mice"}
+# Nouns of the field that the library gets wrong.
+IRREGULAR = {"virus": "viruses", "specimen": "specimens", "species": "species", "metastasis": "metastases"}
+IRREGULAR |= {"stenosis": "stenoses", "nevus": "nevi", "larva": "larvae", "serum": "sera", "cache": "caches"}
 
 
 @dataclass(frozen=True)
@@ -36,19 +40,24 @@ class Noun:
 
 
 def _inflect(phrase: str, plural: bool) -> str:
-    """Regular English, for when the config gives only one of the two forms."""
+    """Give the other form of a noun, when the config has only one."""
     match = HEAD_NOUN.fullmatch(phrase)
     if not match:
         return phrase
     before, space, noun = match[1].rpartition(" ")
-    irregular = IRREGULAR if plural else {many: one for one, many in IRREGULAR.items()}
-    rules = (
-        [(r"sis$", "ses"), (r"(?<=[^aeiou])y$", "ies"), (r"(s|x|ch|sh)$", r"\1es"), (r"$", "s")]
-        if plural
-        else [(r"ies$", "y"), (r"(ss|x|ch|sh)es$", r"\1"), (r"s?$", "")]
-    )
-    pattern, ending = next(rule for rule in rules if re.search(rule[0], noun))
-    return before + space + irregular.get(noun, re.sub(pattern, ending, noun, count=1)) + match[2]
+    if not noun.removesuffix("s")[-1:].islower():  # ECG, T2 or a word of another script
+        noun = noun + "s" if plural else noun.removesuffix("s")
+    else:
+        noun = _english().plural(noun) if plural else _english().singular(noun)
+    return before + space + noun + match[2]
+
+
+@cache
+def _english() -> Pluralizer:
+    english = Pluralizer()  # type: ignore[no-untyped-call]
+    for one, many in IRREGULAR.items():
+        english.add_irregular_rule(one, many)
+    return english
 
 
 def quoted(label: str) -> str:
@@ -74,6 +83,15 @@ class Wording:
             Noun.given(given.get("negative"), given.get("negatives"), case.qualified(negative)),
             Noun.given(given.get("model"), given.get("models"), Noun("model", "models")),
         )
+
+    def for_repeats(self) -> "Wording":
+        """Count predictions, where each case is predicted several times."""
+
+        def made_for(noun: Noun) -> Noun:
+            return Noun(f"prediction for {noun.many}", f"predictions for {noun.many}")
+
+        case = Noun("prediction", "predictions")
+        return replace(self, case=case, positive=made_for(self.positive), negative=made_for(self.negative))
 
     def for_class(self, label: str | None) -> "Wording":
         """One class against the rest."""

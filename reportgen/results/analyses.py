@@ -101,6 +101,7 @@ class PartialAverage(Record):
 class ModelDetail(Record):
     decided_by: Literal["threshold", "labels", "largest_score"] | None  # None: it makes no decisions
     scores: Literal["probabilities", "other"] | None
+    scores_are_answers: bool = False  # they have only two values
     direction: Literal["higher", "lower"] = "higher"
     support: dict[str, int]  # measured cases by true class; every class is listed
     shares: dict[str, float]  # each class's share of them, under any weights

@@ -33,6 +33,7 @@ class Settings(Record):
     columns: dict[str, str]  # count, weight, cluster and fold, where they are set
     outputs: dict[str, dict[str, str]] = {}  # each model's truth, predicted and score, where they are named
     abstain: list[str] = []
+    maybe_not_risks: list[str] = []  # the models of whose scores only the range suggests a probability
     where: dict[str, list[str]] = {}
     release: dict[str, str]
     style: dict[str, str | list[str]]

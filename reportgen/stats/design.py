@@ -99,8 +99,6 @@ class Design:
         sums = totals(self.cluster[rows], mass)
         return float(sums.sum()) ** 2 / dot(sums, sums)
 
-    effective_cases = effective_units
-
     def covariance(self, influences: list[Floats]) -> Floats:
         def between(one: Floats, other: Floats) -> float:
             return (self.variance(one + other) - self.variance(one - other)) / 4

@@ -194,7 +194,7 @@ def tabulated(body, report):
 NUMBER = r"([+−]?[\d.,]*\d)"
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(30))
 def test_each_difference_in_a_sentence_is_that_pairs_and_is_in_a_table(tmp_path, seed):
     results = pipeline.evaluate(config_from(random_comparison(seed, tmp_path)))[1]
     body, (report, versus) = body_of(results), views(results)

@@ -3,6 +3,7 @@
 from reportgen.config import Config
 from reportgen.judge.findings.rule import ROUNDING, Raised, Rule, answers_given, true_classes
 from reportgen.metrics import metric_named
+from reportgen.results.assumptions import answers_are_incidental
 from reportgen.results.measurements import Measurements
 from reportgen.results.models import ModelResult
 
@@ -26,8 +27,8 @@ def _weak_slice(model: ModelResult, config: Config) -> Raised:
                 break
 
 
-def _weak_class(model: ModelResult, _: Config) -> Raised:
-    if model.classes and model.matrix:
+def _weak_class(model: ModelResult, config: Config) -> Raised:
+    if model.classes and model.matrix and not answers_are_incidental(model, config.deciding_metrics):
         answers, true = answers_given(model), set(true_classes(model))
         never = [label for label in model.detail.support if label in true - answers]
         unreal = [label for label in model.detail.support if label in answers - true]

@@ -2,7 +2,9 @@
 
 from reportgen.config import Config
 from reportgen.judge.findings.rule import ROUNDING, Raised, Rule
+from reportgen.judge.findings.skill import answers_fault
 from reportgen.metrics import Needs, metric_named
+from reportgen.results.assumptions import answers_are_incidental
 from reportgen.results.estimate import Estimate
 from reportgen.results.models import ModelResult
 
@@ -13,6 +15,16 @@ def _no_threshold(model: ModelResult, config: Config) -> Raised:
     if model.detail.decided_by is None:
         leads = metric_named(config.ordering.metrics[0]).needs is Needs.DECISIONS
         yield ("warning" if leads else "note"), {}
+    elif model.threshold and answers_are_incidental(model, config.deciding_metrics):
+        are_shown = not answers_are_incidental(model, config.named_metrics)
+        if are_shown and answers_fault(model):
+            yield "note", {"default": True}
+
+
+def _scores_are_answers(model: ModelResult, config: Config) -> Raised:
+    if model.detail.scores_are_answers:
+        is_named = any(metric_named(name).needs is not Needs.DECISIONS for name in config.named_metrics)
+        yield ("warning" if is_named else "note"), {}
 
 
 def _threshold_from_test_data(model: ModelResult, _: Config) -> Raised:
@@ -27,7 +39,8 @@ def _miscalibrated(model: ModelResult, config: Config) -> Raised:
             return "under"
         return "over" if estimate.point > WELL_CALIBRATED[1] and low > 1 else None
 
-    if calibration := model.detail.calibration:
+    are_risks = config.says_probabilities(model.name) and not model.detail.scores_are_answers
+    if are_risks and (calibration := model.detail.calibration):
         facts = {
             "slope": stray(model.metrics["calibration_slope"]),
             "level": stray(calibration.observed_to_expected),
@@ -54,8 +67,13 @@ def _prevalence_differs(model: ModelResult, _: Config) -> Raised:
 
 
 RULES = {
+    "scores-are-answers": Rule(
+        "The scores have only two values, so they rank nothing.",
+        "Give the scores behind the answers; or name the column as `predicted`.",
+        _scores_are_answers,
+    ),
     "no-threshold": Rule(
-        "The scores are not probabilities, and no threshold is set.",
+        "No threshold is set, and the scores are not probabilities or are poorly parted at 0.5.",
         "Set `threshold`; the report lists some to choose from.",
         _no_threshold,
     ),
@@ -65,7 +83,8 @@ RULES = {
         _threshold_from_test_data,
     ),
     "miscalibrated": Rule(
-        "The slope or observed-to-expected is outside 0.8 to 1.25, and its interval excludes 1.",
+        "The scores are meant as probabilities, and the slope or observed-to-expected is outside "
+        "0.8 to 1.25, with an interval that excludes 1.",
         "Recalibrate the scores before quoting them, or set `probabilities: false`.",
         _miscalibrated,
     ),

@@ -1,9 +1,11 @@
 """Findings about whether a model does better than guessing, and whether accuracy shows it."""
 
 from itertools import combinations
+from typing import Any
 
 from reportgen.config import Config
 from reportgen.judge.findings.rule import ROUNDING, Raised, Rule, answers_given, true_classes
+from reportgen.results.assumptions import answers_are_incidental
 from reportgen.results.estimate import Estimate
 from reportgen.results.measurements import Measurements
 from reportgen.results.models import ModelResult
@@ -22,16 +24,26 @@ def _scores_inverted(model: ModelResult, _: Config) -> Raised:
         yield ("critical" if auc.limits and auc.limits[1] < 0.5 else "warning"), {}
 
 
-def _no_better_than_constant(model: ModelResult, _: Config) -> Raised:
+def answers_fault(model: ModelResult) -> dict[str, Any] | None:
+    """How a model's answers fail to beat guessing, if they do."""
     answers = answers_given(model)
     if not answers or len(true_classes(model)) < 2:
-        return
+        return None
     low, high = _span(model.metrics["mcc"])
     ranks = (model.metrics["roc_auc"].low or 0) > 0.5 and model.threshold is not None
     if len(answers) == 1:
-        yield "critical", {"how": "one_answer", "answer": answers.pop(), "scores_rank": ranks}
-    elif low <= 0:
-        yield "critical", {"how": "worse" if high < 0 else "not_shown", "scores_rank": ranks}
+        return {"how": "one_answer", "answer": answers.pop(), "scores_rank": ranks}
+    return {"how": "worse" if high < 0 else "not_shown", "scores_rank": ranks} if low <= 0 else None
+
+
+def _no_better_than_constant(model: ModelResult, config: Config) -> Raised:
+    if model.detail.decided_by and not answers_are_incidental(model, config.deciding_metrics):
+        if facts := answers_fault(model):
+            yield "critical", facts
+        return
+    low, high = _span(model.metrics["roc_auc"])
+    if low <= 0.5 <= high:  # wholly below, the scores are inverted
+        yield "critical", {"how": "not_shown", "scores_rank": False, "by_scores": True}
 
 
 def _suspiciously_perfect(model: ModelResult, _: Config) -> Raised:
@@ -44,20 +56,21 @@ def _suspiciously_perfect(model: ModelResult, _: Config) -> Raised:
 def _accuracy_misleads(model: ModelResult, config: Config) -> Raised:
     accuracy = model.in_use["accuracy"].value
     guess = (model.detail.constant_at_prevalence or model.detail.constant).get("accuracy")
-    if accuracy is None or guess is None:
+    if accuracy is None or guess is None or answers_are_incidental(model, config.deciding_metrics):
         return
     matches = guess.value >= accuracy - ROUNDING
     if matches or guess.value >= LOPSIDED - ROUNDING:
         yield ("warning" if matches or config.ordering.metrics[0] == "accuracy" else "note"), {}
 
 
-def _accuracy_hides_difference(measured: Measurements, _: Config) -> Raised:
+def _accuracy_hides_difference(measured: Measurements, config: Config) -> Raised:
     def gap(pair: tuple[ModelResult, ModelResult], metric: str) -> float:
         return abs(pair[0].in_use[metric].point - pair[1].in_use[metric].point)
 
+    models = [m for m in measured.models if not answers_are_incidental(m, config.deciding_metrics)]
     hidden = [
         pair
-        for pair in combinations(measured.models, 2)
+        for pair in combinations(models, 2)
         if gap(pair, "accuracy") <= 0.01 + ROUNDING and gap(pair, "recall") >= 0.05 - ROUNDING
     ]
     if hidden:
@@ -73,7 +86,8 @@ RULES = {
         _scores_inverted,
     ),
     "no-better-than-constant": Rule(
-        "The model gives one answer for several classes, or its MCC is not shown to be above 0.",
+        "The model gives one answer for several classes, or is not shown to beat chance: by MCC, "
+        "or by ROC AUC if only its scores are judged.",
         "Check the columns, the labels and the threshold; then test more cases, or another model.",
         _no_better_than_constant,
     ),

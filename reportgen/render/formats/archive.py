@@ -14,7 +14,7 @@ def write(source: Source) -> Files:
     pdf = to_pdf(
         printable(document.page(on_screen=False, closing=note)),
         # A PDF travels far, and the private keys of a small study give each case's score and true label.
-        attached={"results.json": attached_copy(document.report.results)},
+        attached={"results.json": attached_copy(document.results)},
         archival=not document.gallery.fonts.uncovered,
     )
     if not pdf.archival:

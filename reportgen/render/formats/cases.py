@@ -72,7 +72,7 @@ def write(source: Source) -> Files:
 
 def _rows(source: Source, answers: Answers) -> Iterator[list[str]]:
     report, binary = source.document.report, answers.dataset.binary
-    models = {result.name: _Model.of(result, answers) for result in report.results.models}
+    models = {result.name: _Model.of(result, answers) for result in source.document.results.models}
     baseline = models[report.baseline.name]
     paired = [model for model in models.values() if model is not baseline and model.cases is baseline.cases]
     counted = any((cases.count > 1).any() for cases in answers.dataset.samples)

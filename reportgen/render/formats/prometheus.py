@@ -25,7 +25,7 @@ Sample = tuple[str, Labels, float]
 
 
 def write(source: Source) -> Files:
-    results = source.document.report.results
+    results = source.document.results
     title = results.detail.settings.title
     lines: dict[str, list[str]] = {name: [] for name in HELP}
     for name, labels, value in _samples(results):
