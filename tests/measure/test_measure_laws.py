@@ -82,10 +82,10 @@ def check_sound(found):
             assert (one.low is None) == (one.detail.undefined is not None)
             assert one.low is None or one.low <= one.difference <= one.high
             if one.detail.too_few or one.detail.apparent:  # not tested, so in no family
-            assert one.detail.holm_p is None
-        elif one.p_value is not None:
-            raw = one.p_value if one.detail.distance_p is None else one.detail.distance_p
-            assert 0 <= raw <= one.detail.holm_p <= 1
+                assert one.detail.holm_p is None
+            elif one.p_value is not None:
+                raw = one.p_value if one.detail.distance_p is None else one.detail.distance_p
+                assert 0 <= raw <= one.detail.holm_p <= 1
 
 
 @st.composite

@@ -117,7 +117,8 @@ def test_the_sentences_agree_with_the_results(seed, tmp_path):
     for model in stored["models"] if paragraphs else ():
         own = paragraphs.partition(f"For {model['name']},")[2] if report.several else paragraphs
         for name in stored["priority"]["metrics"]:
-            says = rf"(?i)(?<!\w)(?<!balanced ){re.escape(report.word(name))} was (?:[\d,]+/[\d,]+, or )?({NUMBER}|undefined)"
+            word = rf"(?i)(?<!\w)(?<!balanced ){re.escape(report.word(name))}"
+            says = rf"{word} was (?:[\d,]+/[\d,]+, or )?({NUMBER}|undefined)"
             in_use = (model["at_prevalence"] or model)["metrics"].get(name, {"value": None})
             printed = re.findall(says, own)[:2]
             assert any(is_printed_as(in_use["value"], text) for text in printed if text != "undefined") or (
