@@ -9,7 +9,7 @@ ifeq ($(shell uname),Darwin)
 WITH_PANGO := DYLD_FALLBACK_LIBRARY_PATH="$(shell brew --prefix 2>/dev/null)/lib:/usr/local/lib:/usr/lib"
 endif
 
-.PHONY: report test lint bench check-exports reference pins
+.PHONY: report test snapshots lint bench check-exports reference pins
 
 report: .venv/installed-runtime
 	@sh scripts/system_packages.sh pango
@@ -18,6 +18,9 @@ report: .venv/installed-runtime
 test: .venv/installed-dev
 	@sh scripts/system_packages.sh pango cjk-font poppler chromium
 	$(WITH_PANGO) OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2
+
+snapshots: .venv/installed-dev
+	UPDATE_SNAPSHOTS=1 $(BIN)/pytest -q tests/test_snapshots.py
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check

@@ -1,0 +1,115 @@
+"""The whole output of each shipped config and each nightly state, against files that a reviewer reads.
+
+After a change that is meant to alter a report, run `make snapshots` and read the difference.
+"""
+
+import json
+import os
+import re
+from importlib.metadata import version
+
+import pytest
+
+from reportgen import pipeline
+from reportgen.config import load_config
+from tests.nightly.logs import Site, day, rows
+from tests.report.helpers import ROOT
+
+SNAPSHOTS = ROOT / "tests" / "snapshots"
+STEADY = [rows(night) for night in range(4)]
+FALLEN = [*STEADY, rows(4, 10, 40)]
+ONE_GROUP_FALLS = [
+    *(rows(night, 180, 20) for night in range(5)),
+    *(rows(night, 18, 2, 2, 18, site="B") for night in range(4)),
+    rows(4, 1, 19, 2, 18, site="B"),
+]
+# The logs, the nights that are run in turn, and the settings.
+NIGHTLY = {
+    "filling": (STEADY, [2], {}),
+    "clear": ([*STEADY, rows(4)], [4], {}),
+    "looks-low": ([*STEADY, rows(4, 35, 15)], [4], {}),
+    "alert": (FALLEN, [4], {}),
+    "alert-ended": ([*FALLEN, *(rows(night, 49, 1) for night in range(5, 12))], [4, 11], {}),
+    "no-rows": (STEADY, [4], {}),
+    "no-labels": ([*STEADY, rows(4, 0, 0, 0, 0, pending=200)], [4], {}),
+    "few-labels": ([*STEADY, rows(4, 45, 0, 15, 0, pending=140)], [4], {}),
+    "no-positives": ([*STEADY, rows(4, 0, 0)], [4], {}),
+    "not-met": ([*STEADY, rows(4)], [4], {"require": {"recall": 0.999}}),
+    "prevalence-shift": ([*STEADY, rows(4, 135, 15, 5, 45)], [4], {}),
+    "group-fall": (ONE_GROUP_FALLS, [4], {"slices": ["site"]}),
+}
+
+
+def rounded(value):
+    """Keep six digits, since the last ones depend on the processor."""
+    if isinstance(value, dict):
+        return {key: rounded(part) for key, part in value.items()}
+    if isinstance(value, list):
+        return [rounded(part) for part in value]
+    return float(f"{value:.6g}") if isinstance(value, float) else value
+
+
+def leaves(value, path=""):
+    if isinstance(value, dict | list) and value:
+        parts = value.items() if isinstance(value, dict) else enumerate(value)
+        return {at: leaf for key, part in parts for at, leaf in leaves(part, f"{path}/{key}").items()}
+    return {path: value}
+
+
+def approximately(value):
+    return pytest.approx(value, rel=2e-5, abs=1e-9) if isinstance(value, float) else value
+
+
+def readable(value):
+    """Write JSON with each innermost list or mapping on one line."""
+    innermost = re.compile(r"[\[{]\n[^\[\]{}]*[\]}]")
+    text = json.dumps(value, indent=1, ensure_ascii=False)
+    return innermost.sub(lambda found: re.sub(r"\n *", " ", found[0]), text) + "\n"
+
+
+def check(name, files):
+    stored = rounded(json.loads(files["results.json"]))
+    stored["detail"]["version"] = "VERSION"
+    markdown = files["report.md"].decode().replace(f"reportgen {version('reportgen')}", "reportgen VERSION")
+    json_file, markdown_file = SNAPSHOTS / f"{name}.json", SNAPSHOTS / f"{name}.md"
+    if os.environ.get("UPDATE_SNAPSHOTS"):
+        json_file.write_text(readable(stored), encoding="utf-8")
+        markdown_file.write_text(markdown, encoding="utf-8")
+    assert markdown == markdown_file.read_text(encoding="utf-8")
+    expected = leaves(json.loads(json_file.read_bytes()))
+    assert leaves(stored) == {path: approximately(value) for path, value in expected.items()}
+
+
+@pytest.mark.parametrize("config", sorted((ROOT / "configs").glob("*.yaml")), ids=lambda path: path.stem)
+def test_shipped_config(config, tmp_path):
+    history = [f"nightly.history={tmp_path / 'history.sqlite'}"] if config.stem == "nightly" else []
+    check(config.stem, pipeline.run(load_config(config, history), tmp_path / "out", ["md"])[1].files)
+
+
+@pytest.mark.parametrize("state", NIGHTLY)
+def test_nightly_state(state, tmp_path):
+    logs, nights, settings = NIGHTLY[state]
+    site = Site(tmp_path, **settings)
+    site.write("log", *logs)
+    for night in nights:
+        site.run(night, formats=["md"])
+    check(f"nightly-{state}", site.rendered.files)
+
+
+def test_nightly_withdrawn_alert(tmp_path):
+    site = Site(tmp_path)
+    site.write("log", *FALLEN)
+    site.run(4)
+    site.write("log", *STEADY, rows(4), rows(5))
+    site.run(5, formats=["md"])
+    check("nightly-withdrawn", site.rendered.files)
+
+
+def test_nightly_stale_input(tmp_path):
+    site = Site(tmp_path, columns={})
+    for night in range(6):
+        site.write(
+            "log", rows(min(night, 4)).replace(str(day(min(night, 4))), ""), header="id,,site,truth,score\n"
+        )
+        site.run(night, formats=["md"])
+    check("nightly-stale", site.rendered.files)
