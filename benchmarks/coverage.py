@@ -16,13 +16,14 @@ from scipy.special import expit, logit, softmax
 
 from reportgen.cases import Cases, Dataset, Grouping, Predictions
 from reportgen.config import Config, config_from
-from reportgen.measure.calibration import observed_to_expected
-from reportgen.measure.differences import Rivals
-from reportgen.measure.estimates import estimate
-from reportgen.measure.slices import slices
+from reportgen.measure.analyses.calibration import observed_to_expected
+from reportgen.measure.analyses.slices import slices
+from reportgen.measure.compare.differences import ModelPair
+from reportgen.measure.estimators.estimates import estimate
 from reportgen.measure.subject import Subject, subject_of
 from reportgen.metrics import Metric, metric_named
 from reportgen.results.provenance import Provenance
+from reportgen.tasks import BinaryTask, MulticlassTask
 
 BINARY = "recall specificity precision npv accuracy balanced_accuracy f1 mcc kappa lr_positive lr_negative"
 BINARY += " net_benefit cost roc_auc average_precision brier log_loss calibration_slope calibration_intercept"
@@ -144,7 +145,13 @@ def _groups(codes: np.ndarray) -> Grouping:
 
 def _subject(name: str, cases: Cases, setting: Setting, config: Config) -> Subject:
     return subject_of(
-        name, Dataset(setting.classes, len(setting.classes) == 2, (cases,), Provenance()), config
+        name,
+        Dataset(
+            (BinaryTask if len(setting.classes) == 2 else MulticlassTask)(setting.classes),
+            (cases,),
+            Provenance(),
+        ),
+        config,
     )
 
 
@@ -173,8 +180,8 @@ def two_models(
     cases = setting.draw(random, size)
     new = _subject("new", cases, setting, config).view
     old = _subject("old", cases if setting.paired else setting.draw(random, size), setting, config).view
-    rivals = Rivals("new", "old", new, old, setting.paired)
-    found = [rivals.compare(metric) for metric in _metrics(new.binary, rows)]
+    pair = ModelPair("new", "old", new, old, setting.paired)
+    found = [pair.compare(metric) for metric in _metrics(new.binary, rows)]
     return {one.metric: (one.difference, None if one.low is None else (one.low, one.high)) for one in found}
 
 

@@ -15,6 +15,7 @@ from reportgen.judge import judge
 from reportgen.measure import measure
 from reportgen.results.document import Results
 from reportgen.results.provenance import Provenance
+from reportgen.tasks import BinaryTask
 
 CONFIG = config_from(
     {"predictions": {"model": "test.csv"}, "priority": "screening", "require": {"recall": 0.9}}
@@ -46,7 +47,7 @@ def study(random: np.random.Generator, recall: float, missing: str, shares: obje
         sample = cases(TRUTH, ANSWER, cells - lost, unlabelled)
     else:
         sample = cases(np.tile(TRUTH, 2), np.append(ANSWER, [ABSTAINED] * 4), np.append(cells - lost, lost))
-    return judge(measure(Dataset(("no", "yes"), True, (sample,), Provenance()), CONFIG), CONFIG)
+    return judge(measure(Dataset(BinaryTask(("no", "yes")), (sample,), Provenance()), CONFIG), CONFIG)
 
 
 def main() -> None:

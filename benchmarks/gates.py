@@ -14,8 +14,8 @@ import numpy as np
 from scipy.special import ndtri
 
 from reportgen.config import config_from
-from reportgen.measure.differences import Rivals
-from reportgen.measure.estimates import estimate
+from reportgen.measure.compare.differences import ModelPair
+from reportgen.measure.estimators.estimates import estimate
 from reportgen.measure.view import View
 from reportgen.metrics import metric_named
 from reportgen.stats.design import Design
@@ -103,9 +103,9 @@ def pass_rates(
     random, passed = np.random.default_rng(1), np.zeros(len(metrics))
     limits = [-margin if margin else np.subtract(*study.true_values(metric)) for metric in metrics]
     for _ in range(samples):
-        rivals = Rivals("new", "old", *study.views(random), paired=True)
+        pair = ModelPair("new", "old", *study.views(random), paired=True)
         for index, metric in enumerate(metrics):
-            found = rivals.compare(metric_named(metric))
+            found = pair.compare(metric_named(metric))
             passed[index] += found.low is not None and not found.detail.too_few and found.low > limits[index]
     return list(passed / samples)
 
@@ -136,7 +136,7 @@ def plain_passes(study: Study, random: Random) -> bool:
         View(CONFIG, ("a", "b"), True, truth, design, (scores >= 0).astype(np.int64), scores)
         for scores in np.array([noise, shared]) + truth * shifts
     )
-    found = Rivals("new", "old", new, old, paired=True).compare(
+    found = ModelPair("new", "old", new, old, paired=True).compare(
         metric_named("roc_auc" if study.areas else "recall")
     )
     return found.low is not None and not found.detail.too_few and found.low > study.new - study.old

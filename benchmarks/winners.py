@@ -10,6 +10,7 @@ from reportgen.config import config_from
 from reportgen.judge.choice import choices
 from reportgen.measure import measure
 from reportgen.results.provenance import Provenance
+from reportgen.tasks import BinaryTask
 
 CASES, PREVALENCE, SEPARATION = 1000, 0.2, 1.8
 
@@ -22,7 +23,7 @@ def study(rng: np.random.Generator) -> Dataset:
         signal = SEPARATION * truth + 0.8 * common + 0.6 * rng.normal(size=CASES)
         logit = SEPARATION * (signal - SEPARATION / 2) + np.log(PREVALENCE / (1 - PREVALENCE))
         models[name] = Predictions(scores=1 / (1 + np.exp(-logit)))
-    return Dataset(("0", "1"), True, (Cases(truth, np.ones(CASES, np.int64), models),), Provenance())
+    return Dataset(BinaryTask(("0", "1")), (Cases(truth, np.ones(CASES, np.int64), models),), Provenance())
 
 
 def main(studies: int) -> None:

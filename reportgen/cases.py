@@ -7,6 +7,7 @@ from typing import Literal
 
 from reportgen.results.provenance import Exclusion, Provenance
 from reportgen.stats.arrays import Bools, Floats, Ints
+from reportgen.tasks import Task
 
 ABSTAINED = -1
 UNLABELLED = -1  # a true label that is missing or indeterminate
@@ -102,8 +103,7 @@ class Logs:
 
 @dataclass(frozen=True)
 class Dataset:
-    classes: tuple[str, ...]  # binary: (negative, positive)
-    binary: bool
+    task: Task
     samples: tuple[Cases, ...]  # one for all models; one for each under `match: none`
     provenance: Provenance
     tuning: Mapping[str, Cases] = field(default_factory=dict)  # by model, where its rule has `tune_on`

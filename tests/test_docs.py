@@ -12,7 +12,7 @@ import yaml
 
 from reportgen import pipeline
 from reportgen.config import load_config
-from tests.report.helpers import ROOT, command
+from tests.support.studies import ROOT, command
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FRAGMENT_NEEDS = {"predictions": "predictions.csv", "priority": "screening"}

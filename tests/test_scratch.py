@@ -11,7 +11,7 @@ import pytest
 
 from reportgen import scratch
 from reportgen.scratch import scratch_folder
-from tests.report.helpers import ROOT, command
+from tests.support.studies import ROOT, command
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals, links or permissions")
 

@@ -12,8 +12,8 @@ import pytest
 
 from reportgen import pipeline
 from reportgen.config import load_config
-from tests.nightly.logs import Site, day, rows
-from tests.report.helpers import ROOT
+from tests.support.logs import Site, day, rows
+from tests.support.studies import ROOT
 
 SNAPSHOTS = ROOT / "tests" / "snapshots"
 STEADY = [rows(night) for night in range(4)]

@@ -42,16 +42,16 @@ def _description(dataset: Dataset) -> Iterator[str]:
     yield from reading_lines(provenance)
     for merge in provenance.merges:
         yield f"Counted as {merge.into!r}: {listed([repr(label) for label in merge.labels])}"
-    if dataset.binary:
-        yield f"Task: binary; the positive class is {dataset.classes[1]!r}"
+    if dataset.task.has_positive_class:
+        yield f"Task: binary; the positive class is {dataset.task.classes[1]!r}"
     else:
-        yield f"Task: multiclass, with {len(dataset.classes):,} classes"
+        yield f"Task: multiclass, with {len(dataset.task.classes):,} classes"
     for flow in provenance.flows:
         yield f"Cases: {flow.read:,} read, {flow.used:,} used"
         yield from (
             f"  left out: {exclusion.reason} ({exclusion.cases:,} cases)" for exclusion in flow.excluded
         )
-        yield from _sample(dataset.cases_of(flow.models[0]), dataset.classes)
+        yield from _sample(dataset.cases_of(flow.models[0]), dataset.task.classes)
 
 
 def _sample(cases: Cases, classes: Sequence[str]) -> Iterator[str]:

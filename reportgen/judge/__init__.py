@@ -17,7 +17,7 @@ def judge(measured: Measurements, config: Config) -> Results:
     requirements = judged_requirements(measured, config)
     against_baseline = [pair for pair in measured.pairs if pair.baseline == config.baseline_name]
     return Results(
-        task="binary" if measured.binary else "multiclass",
+        task=measured.task.name,
         priority=PriorityOrder(name=config.ordering.name, metrics=list(config.ordering.metrics)),
         verdict=worst(requirement.outcome for requirement in requirements),
         models=measured.models,
@@ -27,7 +27,7 @@ def judge(measured: Measurements, config: Config) -> Results:
         detail=Detail(
             version=__version__,
             settings=_settings(config),
-            classes=list(measured.classes),
+            classes=list(measured.task.classes),
             provenance=measured.provenance,
             pairs=measured.pairs,
             choices=choices(measured, requirements, config),

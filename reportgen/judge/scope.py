@@ -36,23 +36,27 @@ def classes_covered(index: int, measured: Measurements, config: Config) -> list[
     if requirement.label is None and not each:
         return []
     at, metric = config.at("require", index, "in_each" if each else "class"), metric_named(requirement.metric)
-    if measured.binary:
-        fix = f"remove it: every metric already treats {measured.classes[1]!r} as the positive class"
+    if measured.task.has_positive_class:
+        fix = f"remove it: every metric already treats {measured.task.classes[1]!r} as the positive class"
         fix += "\nif you mean a column called class, list it under `slices`" if each else ""
         raise ReportgenError("a requirement by class needs more than two classes", at, fix)
     if metric.multiclass is not Multiclass.MACRO and metric is not COVERAGE:
         fix = "require its recall, precision, specificity or F1"
         raise ReportgenError(f"one class has no {metric.word} of its own", at, fix)
     if requirement.label is None:
-        return [label for label in measured.classes if any(m.detail.support[label] for m in measured.models)]
+        return [
+            label for label in measured.task.classes if any(m.detail.support[label] for m in measured.models)
+        ]
     name = config.classes.get(requirement.label, requirement.label)
-    matches = [label for label in measured.classes if label == name] or [
-        label for label in measured.classes if label.casefold() == name.strip().casefold()
+    matches = [label for label in measured.task.classes if label == name] or [
+        label for label in measured.task.classes if label.casefold() == name.strip().casefold()
     ]
     if len(matches) != 1:
-        listed = ", ".join(map(repr, measured.classes[:12]))
+        listed = ", ".join(map(repr, measured.task.classes[:12]))
         fix = f"use one of the labels in the data, such as {listed}; for every class, write `in_each: class`"
-        raise ReportgenError(f"there is no class {name!r}", at, did_you_mean(name, measured.classes, fix))
+        raise ReportgenError(
+            f"there is no class {name!r}", at, did_you_mean(name, measured.task.classes, fix)
+        )
     return matches
 
 
@@ -73,7 +77,7 @@ def refuse_slicing_by_truth(measured: Measurements, config: Config) -> None:
     """An average over classes, within a group of one class, would pass for that class's own result."""
     model = measured.models[0]
     classes = {label: n for label, n in model.detail.support.items() if n}
-    for slicing in () if measured.binary else config.slicings:
+    for slicing in () if measured.task.has_positive_class else config.slicings:
         if classes and classes == {
             part.value: part.n for part in model.slices if part.column == slicing.column
         }:

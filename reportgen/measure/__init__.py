@@ -5,12 +5,12 @@ from dataclasses import replace
 from reportgen.cases import Dataset
 from reportgen.config import Config
 from reportgen.errors import ReportgenError
-from reportgen.measure.coverage import with_coverage
-from reportgen.measure.exclusions import left_out
+from reportgen.measure.compare.pairs import pairs
 from reportgen.measure.merging import merged
+from reportgen.measure.missing.coverage import with_coverage
+from reportgen.measure.missing.exclusions import left_out
+from reportgen.measure.missing.roster import with_every_group
 from reportgen.measure.model import model_result
-from reportgen.measure.pairs import pairs
-from reportgen.measure.roster import with_every_group
 from reportgen.measure.subject import subject_of
 from reportgen.results.measurements import Measurements
 
@@ -18,17 +18,16 @@ __all__ = ["measure"]
 
 
 def measure(dataset: Dataset, config: Config) -> Measurements:
-    if config.prevalence is not None and not dataset.binary:
+    if config.prevalence is not None and not dataset.task.has_positive_class:
         raise ReportgenError(
-            f"a prevalence needs two classes, and there are {len(dataset.classes)}",
+            f"a prevalence needs two classes, and there are {len(dataset.task.classes)}",
             config.at("prevalence"),
             "remove `prevalence`, or name the class that it refers to with `positive`",
         )
     dataset = replace(dataset, samples=tuple(with_every_group(merged(cases)) for cases in dataset.samples))
     subjects = [subject_of(name, dataset, config) for name in config.models]
     return Measurements(
-        classes=dataset.classes,
-        binary=dataset.binary,
+        task=dataset.task,
         models=[with_coverage(model_result(subject), subject) for subject in subjects],
         pairs=pairs(subjects, config),
         provenance=dataset.provenance,

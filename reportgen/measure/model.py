@@ -6,15 +6,17 @@ from typing import Any
 import numpy as np
 
 from reportgen import progress
-from reportgen.measure import bands, cells, classes, tradeoff
-from reportgen.measure.abstentions import abstentions
-from reportgen.measure.calibration import calibration
-from reportgen.measure.constants import constant_guesses
-from reportgen.measure.estimates import estimates, estimates_in_use, reported_metrics
-from reportgen.measure.folds import cross_validation, folds
-from reportgen.measure.shares import share
-from reportgen.measure.slices import slices
+from reportgen.measure.analyses import bands, classes
+from reportgen.measure.analyses.abstentions import abstentions
+from reportgen.measure.analyses.calibration import calibration
+from reportgen.measure.analyses.folds import cross_validation, folds
+from reportgen.measure.analyses.no_skill import constant_guesses
+from reportgen.measure.analyses.slices import slices
+from reportgen.measure.estimators import two_by_two
+from reportgen.measure.estimators.estimates import estimates, estimates_in_use, reported_metrics
+from reportgen.measure.estimators.proportions import share
 from reportgen.measure.subject import Subject
+from reportgen.measure.thresholds import tradeoff
 from reportgen.measure.view import View
 from reportgen.results.analyses import ModelDetail
 from reportgen.results.estimate import Estimates
@@ -76,11 +78,11 @@ def _binary_detail(subject: Subject) -> dict[str, Any]:
     view, sign, both_sides = subject.view, subject.sign, subject.view.support.all()
     detail: dict[str, Any] = {"tuning": subject.tuning}
     if view.predicted is not None:
-        detail["cells"] = tradeoff.as_cells(cells.mass_cells(view))
+        detail["cells"] = tradeoff.as_cells(two_by_two.mass_cells(view))
     if not view.n:
         return detail
     detail["prevalence"] = share(view, view.positive)
-    detail["risk"] = None if math.isnan(view.stakes.risk) else view.stakes.risk
+    detail["risk"] = None if math.isnan(view.costs.risk) else view.costs.risk
     if view.predicted is not None and both_sides:
         detail["prevalence_curve"] = bands.prevalence_curve(view)
     if view.scores is not None:
@@ -108,7 +110,7 @@ def _multiclass_detail(view: View, by_class: list[Estimates]) -> dict[str, Any]:
 def _counts(view: View) -> OutcomeCounts | None:
     if not view.binary or view.predicted is None:
         return None
-    tp, fp, fn, tn = map(int, cells.case_cells(view))
+    tp, fp, fn, tn = map(int, two_by_two.case_cells(view))
     return OutcomeCounts(tp=tp, fp=fp, fn=fn, tn=tn)
 
 

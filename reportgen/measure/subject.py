@@ -9,9 +9,9 @@ import numpy as np
 from reportgen.cases import ABSTAINED, WORST_SUM_ERROR, Cases, Dataset, Predictions
 from reportgen.config import Config, ThresholdRule
 from reportgen.errors import Location, ReportgenError
-from reportgen.measure.tuning import tuned
+from reportgen.measure.thresholds.tuning import tuned
 from reportgen.measure.view import View
-from reportgen.metrics import Stakes
+from reportgen.metrics import Costs
 from reportgen.results.analyses import Tuning
 from reportgen.results.models import Threshold
 from reportgen.stats.arrays import Bools, Floats
@@ -39,7 +39,7 @@ def subject_of(name: str, dataset: Dataset, config: Config) -> Subject:
     at = (
         config.at("threshold") if setting is config.threshold else config.at("predictions", name, "threshold")
     )
-    if setting is not None and not dataset.binary:
+    if setting is not None and not dataset.task.has_positive_class:
         fix = "remove `threshold`, or name the class to find with `positive`"
         raise ReportgenError(f"a threshold needs two classes, and there are {len(view.classes)}", at, fix)
     if setting is not None and view.scores is None:
@@ -53,7 +53,7 @@ def subject_of(name: str, dataset: Dataset, config: Config) -> Subject:
         return replace(subject, view=view.changed(probabilities=False), decided_by="largest_score")
     if view.predicted is not None or view.scores is None:
         return replace(subject, decided_by="labels")
-    if not dataset.binary:
+    if not dataset.task.has_positive_class:
         return replace(
             subject, view=view.changed(predicted=view.scores.argmax(1)), decided_by="largest_score"
         )
@@ -75,14 +75,14 @@ def _undecided(name: str, cases: Cases, dataset: Dataset, config: Config) -> Sub
     own, sign = cases.models[name], -1 if config.models[name].direction == "lower" else 1
     view = View(
         config=config,
-        classes=dataset.classes,
-        binary=dataset.binary,
+        classes=dataset.task.classes,
+        binary=dataset.task.has_positive_class,
         truth=np.asarray(cases.truth, dtype=np.int64),
         design=Design.of(cases.count, cases.weight, cases.cluster),
         predicted=None if own.predicted is None else np.asarray(own.predicted, dtype=np.int64),
         scores=None if own.scores is None else _turned(own.scores, sign),
         fold=cases.fold.codes if cases.fold else None,
-        stakes=_stakes(config),
+        costs=_costs(config),
     )
     answered = _answered(own, len(cases.truth))
     view = view if answered.all() else view.subset(answered)
@@ -115,11 +115,11 @@ def _are_probabilities(scores: Floats) -> bool:
     return bool(np.abs(scores.sum(1) - 1).max() <= WORST_SUM_ERROR + 1e-9)
 
 
-def _stakes(config: Config) -> Stakes:
+def _costs(config: Config) -> Costs:
     if config.costs is None:
-        return Stakes()
+        return Costs()
     miss, alarm = config.costs.false_negative, config.costs.false_positive
-    return Stakes(miss, alarm, min(alarm / (alarm + miss), math.nextafter(1, 0)))
+    return Costs(miss, alarm, min(alarm / (alarm + miss), math.nextafter(1, 0)))
 
 
 def _by_rule(subject: Subject, rule: ThresholdRule, dataset: Dataset, at: Location) -> Subject:
@@ -134,10 +134,10 @@ def _by_rule(subject: Subject, rule: ThresholdRule, dataset: Dataset, at: Locati
 
 
 def _at_threshold(subject: Subject, threshold: Threshold) -> Subject:
-    view, stakes = subject.view, subject.view.stakes
+    view, costs = subject.view, subject.view.costs
     assert view.scores is not None
-    if math.isnan(stakes.risk) and view.probabilities and 0 < threshold.value < 1:
-        stakes = Stakes(risk=threshold.value)
+    if math.isnan(costs.risk) and view.probabilities and 0 < threshold.value < 1:
+        costs = Costs(risk=threshold.value)
     predicted = (view.scores >= subject.sign * threshold.value).astype(np.int64)
-    view = view.changed(predicted=predicted, stakes=stakes, apparent=threshold.source == "test_data")
+    view = view.changed(predicted=predicted, costs=costs, apparent=threshold.source == "test_data")
     return replace(subject, view=view, decided_by="threshold", threshold=threshold)

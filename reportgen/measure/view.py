@@ -8,7 +8,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 import numpy as np
 
 from reportgen.config import Config
-from reportgen.metrics import Metric, Stakes
+from reportgen.metrics import Costs, Metric
 from reportgen.stats.arrays import Bools, Floats, Ints, divide, totals
 from reportgen.stats.design import Design
 from reportgen.stats.ranking import Ranking
@@ -32,10 +32,10 @@ class View:
     scores: Floats | None = None  # turned so that higher means positive
     probabilities: bool = False
     fold: Ints | None = None
-    stakes: Stakes = field(default_factory=Stakes)
+    costs: Costs = field(default_factory=Costs)
     apparent: bool = False  # the threshold was chosen on these cases
     one_class: bool = False  # one class of several, against the rest
-    mix: Floats | None = None  # class shares to reweight to
+    prior: Floats | None = None  # class shares to reweight to
     ranked_like: Ranking | None = None  # the same rows, already sorted
     whole_support: Floats | None = None  # cases by class in the sample that these are a part of
     memo: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
@@ -72,14 +72,14 @@ class View:
 
     @cached_property
     def class_mass(self) -> Floats:
-        """By class, under sampling weights but before any change of mix."""
+        """By class, under sampling weights but before any change of prior."""
         if self.design.weight is None:
             return self.support
         return totals(self.truth, self.design.mass, len(self.classes))
 
     @property
     def shares(self) -> Floats:
-        return self.class_mass / (self.class_mass.sum() or 1) if self.mix is None else self.mix
+        return self.class_mass / (self.class_mass.sum() or 1) if self.prior is None else self.prior
 
     @property
     def smallest_class(self) -> int:
@@ -88,23 +88,23 @@ class View:
 
     @cached_property
     def class_factor(self) -> Floats:
-        """What each class's mass is multiplied by to reach the mix."""
+        """What each class's mass is multiplied by to reach the prior."""
         return np.where(self.support > 0, divide(self.shares * self.n, self.class_mass), 0.0)
 
     @cached_property
     def mass(self) -> Floats:
-        return self.design.mass if self.mix is None else self.design.mass * self.class_factor[self.truth]
+        return self.design.mass if self.prior is None else self.design.mass * self.class_factor[self.truth]
 
     @cached_property
     def ranking(self) -> Ranking:
         assert self.scores is not None
         if self.ranked_like is None:
             return Ranking.of(self.scores, self.positive, self.mass)
-        return self.ranked_like if self.mix is None else self.ranked_like.reweighted(self.mass)
+        return self.ranked_like if self.prior is None else self.ranked_like.reweighted(self.mass)
 
-    def through_mix(self, influence: Floats) -> Floats:
+    def through_prior(self, influence: Floats) -> Floats:
         """From influence on reweighted cases to influence on sampled ones: class totals no longer vary."""
-        if self.mix is None:
+        if self.prior is None:
             return influence
         sums = totals(self.truth, self.design.mass * influence, len(self.classes))
         centred: Floats = influence - divide(sums, self.class_mass)[self.truth]
@@ -112,13 +112,13 @@ class View:
 
     def changed(self, **changes: Any) -> "View":
         """The same rows and scores, which are not sorted again."""
-        sorted_already = self.__dict__.get("ranking") if self.mix is None else None
+        sorted_already = self.__dict__.get("ranking") if self.prior is None else None
         return replace(self, ranked_like=sorted_already or self.ranked_like, **changes)
 
     @cached_property
     def _deployed(self) -> "View":
         assert self.config.prevalence is not None
-        return self.changed(mix=np.array([1 - self.config.prevalence, self.config.prevalence]))
+        return self.changed(prior=np.array([1 - self.config.prevalence, self.config.prevalence]))
 
     def in_use(self, metric: Metric) -> "View":
         """At the stated prevalence, if there is one and it matters to this metric."""

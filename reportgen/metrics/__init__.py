@@ -3,6 +3,7 @@
 from reportgen.metrics.catalogue import CATALOGUE, SPELLINGS, find_metric, metric_named, word_for
 from reportgen.metrics.kinds import (
     Better,
+    Costs,
     CountMetric,
     Counts,
     LikelihoodRatio,
@@ -10,7 +11,6 @@ from reportgen.metrics.kinds import (
     Multiclass,
     Needs,
     Proportion,
-    Stakes,
 )
 from reportgen.metrics.priorities import CUSTOM, PRESETS, Priority
 
@@ -20,6 +20,7 @@ __all__ = [
     "PRESETS",
     "SPELLINGS",
     "Better",
+    "Costs",
     "CountMetric",
     "Counts",
     "LikelihoodRatio",
@@ -28,7 +29,6 @@ __all__ = [
     "Needs",
     "Priority",
     "Proportion",
-    "Stakes",
     "find_metric",
     "metric_named",
     "word_for",

@@ -6,12 +6,12 @@ import numpy as np
 
 from reportgen.metrics.kinds import (
     Better,
+    Costs,
     CountMetric,
     Counts,
     LikelihoodRatio,
     Multiclass,
     Proportion,
-    Stakes,
 )
 from reportgen.stats.arrays import Numbers, divide
 
@@ -155,7 +155,7 @@ BALANCED_ACCURACY = CountMetric(
 def f_beta(beta: float) -> CountMetric:
     weight = beta**2
 
-    def fraction(c: Counts, _: Stakes) -> tuple[Numbers, Numbers]:
+    def fraction(c: Counts, _: Costs) -> tuple[Numbers, Numbers]:
         # With no positives there is no recall to average, whatever the false alarms.
         whole = (1 + weight) * c.tp + weight * c.fn + c.fp
         return (1 + weight) * c.tp, np.where(np.real(c.positives) > 0, whole, 0)

@@ -45,7 +45,7 @@ class Counts:
 
 
 @dataclass(frozen=True)
-class Stakes:
+class Costs:
     """What mistakes cost, for the metrics that price them. NaN where nothing says."""
 
     false_negative: float = math.nan
@@ -53,7 +53,7 @@ class Stakes:
     risk: float = math.nan  # the probability at which flagging starts to pay
 
 
-NO_STAKES = Stakes()
+NO_COSTS = Costs()
 
 
 class Better(Enum):
@@ -111,14 +111,14 @@ class Metric:
 class CountMetric(Metric):
     """A quotient of the four outcomes. Undefined is NaN, never zero."""
 
-    fraction: Callable[[Counts, Stakes], tuple[Numbers, Numbers]]
+    fraction: Callable[[Counts, Costs], tuple[Numbers, Numbers]]
     # The fraction for a whole multiclass table, from each class's Counts along the last axis.
     table_fraction: Callable[[Counts], tuple[Numbers, Numbers]] | None = None
     # The totals that it rests on. The smallest limits it, and an empty one explains why it is undefined.
     margins: tuple[Margin, ...] = ("positives", "negatives")
 
-    def __call__(self, counts: Counts, stakes: Stakes = NO_STAKES) -> Numbers:
-        return divide(*self.fraction(counts, stakes))
+    def __call__(self, counts: Counts, costs: Costs = NO_COSTS) -> Numbers:
+        return divide(*self.fraction(counts, costs))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,16 +5,16 @@ from datetime import date, timedelta
 
 from reportgen.config import Config
 from reportgen.judge import judge
-from reportgen.judge.alerts import BUDGET, WINDOWS, alerts, watches, withdrawn
-from reportgen.judge.baseline import timeline_of
 from reportgen.judge.findings.size import FEW_CASES
-from reportgen.judge.group_falls import group_falls
-from reportgen.judge.label_share import is_far_below
-from reportgen.judge.prevalence import prevalence_shift
-from reportgen.measure.nights import setup_of
-from reportgen.measure.periods import Pool, counts_only
-from reportgen.measure.trend import Line, trend
-from reportgen.nightly.worse import with_worse_figures
+from reportgen.nightly.periods import Pool, counts_only
+from reportgen.nightly.rules.alerts import BUDGET, WINDOWS, alerts, watches, withdrawn
+from reportgen.nightly.rules.baseline import timeline_of
+from reportgen.nightly.rules.group_falls import group_falls
+from reportgen.nightly.rules.label_share import is_far_below
+from reportgen.nightly.rules.prevalence import prevalence_shift
+from reportgen.nightly.rules.worse import with_worse_figures
+from reportgen.nightly.tallying import setup_of
+from reportgen.nightly.trend import Line, trend
 from reportgen.results.document import Results
 from reportgen.results.judgements import Finding
 from reportgen.results.measurements import Measurements
@@ -22,6 +22,7 @@ from reportgen.results.models import ModelResult
 from reportgen.results.nights import Kept, Monitoring, Period, Raised, Volume, Watch
 from reportgen.results.provenance import Flow, Provenance
 from reportgen.results.tallies import Tally, Timeline
+from reportgen.tasks import BinaryTask, MulticlassTask
 
 TREND_NIGHTS = 120
 MOST_PRIORITY_LINES, MOST_ALERT_LINES = 4, 2
@@ -38,7 +39,11 @@ def assess(history: Iterable[Tally], night: date, config: Config, raised: Sequen
     is_held = night in timeline.held
     model = counts_only(pool.model(tonight)) if is_held else pool.model(tonight)
     measured = Measurements(
-        pool.classes, pool.binary, [model], [], _provenance(tonight, model.name), pool.left_out(tonight)
+        (BinaryTask if pool.binary else MulticlassTask)(pool.classes),
+        [model],
+        [],
+        _provenance(tonight, model.name),
+        pool.left_out(tonight),
     )
     # Until a label is seen, the classes that a requirement names are not known.
     has_labels = any(tally.cells for tally in comparable)

@@ -9,15 +9,16 @@ from pathlib import Path
 from reportgen.cases import Dataset, Found, NeedsAllLogs, Resume
 from reportgen.config import Config
 from reportgen.errors import ReportgenError
-from reportgen.measure.nights import interval_settings, setup_of, tallies
 from reportgen.nightly.inventory import Survivors, identity, only_grew, rotated_copies, survey, without_copies
 from reportgen.nightly.memory import Memory, SeenFile, State
 from reportgen.nightly.owner import places_of, refuse_other_config
 from reportgen.nightly.recount import sample_of, successor
+from reportgen.nightly.tallying import interval_settings, setup_of, tallies
 from reportgen.nightly.trial import trial_settings
 from reportgen.read import NoData, log_files, read, truth_files
 from reportgen.results.provenance import Provenance
 from reportgen.results.tallies import Setup
+from reportgen.tasks import BinaryTask
 
 
 @dataclass(frozen=True)
@@ -120,7 +121,7 @@ class _Reader:
         self._config, self._state, self.files = config, state, dict(files)
         self._paths, self.found = paths, Found(state.label_times)
         self._names: set[str] = set()
-        self.dataset = Dataset((), True, (), Provenance())
+        self.dataset = Dataset(BinaryTask(()), (), Provenance())
 
     def read(self, names: set[str], night: date = date.min) -> None:
         if not names:
@@ -187,8 +188,10 @@ def _stale_nights(
 def _refuse_new_task(memory: Memory, dataset: Dataset, config: Config) -> None:
     """One stray label would make the task multiclass for good, and throw the baseline away."""
     labelled = [tally for _, tally in sorted(memory.nights.items()) if tally.cells]
-    if labelled and labelled[-1].binary and not dataset.binary:
-        strays = ", ".join(repr(label) for label in dataset.classes[:12] if label not in memory.state.labels)
+    if labelled and labelled[-1].binary and not dataset.task.has_positive_class:
+        strays = ", ".join(
+            repr(label) for label in dataset.task.classes[:12] if label not in memory.state.labels
+        )
         what = f"the history has two classes, and the logs now have more: {strays}"
         fix = "correct the logs; or list every class under `classes`, which starts a new baseline"
         raise ReportgenError(what, config.at("predictions"), fix)

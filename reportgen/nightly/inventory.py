@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 
 from reportgen.errors import Location, ReportgenError
 from reportgen.nightly.memory import SeenFile
-from reportgen.read.file_names import partition_in
+from reportgen.read.sources.file_names import partition_in
 from reportgen.results.provenance import SourceFile
 
 CHUNK = 2**22

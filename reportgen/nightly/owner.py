@@ -6,8 +6,8 @@ from pathlib import Path
 
 from reportgen.config import Config
 from reportgen.errors import Location, ReportgenError
-from reportgen.measure.nights import setup_of
 from reportgen.nightly.memory import Memory, State
+from reportgen.nightly.tallying import setup_of
 
 
 def places_of(config: Config) -> list[str]:

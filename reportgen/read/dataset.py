@@ -4,23 +4,24 @@ from collections.abc import Mapping
 
 from reportgen.cases import Cases, Dataset, Resume
 from reportgen.config import Config
-from reportgen.read.agreement import check_labels
-from reportgen.read.binning import Plan, plan_for
-from reportgen.read.collect import Rows, clusters_spanning_folds, collect, usable_rows
-from reportgen.read.database import open_database
-from reportgen.read.gaps import only_lacks_label_or_output
-from reportgen.read.labels import Labels
-from reportgen.read.load import Loader
+from reportgen.read.columns.telling import check_splits
+from reportgen.read.columns.usage import column_uses
+from reportgen.read.labels.agreement import check_labels
+from reportgen.read.labels.cells import Labels
+from reportgen.read.labels.classes import Task, find_task
 from reportgen.read.logs import logs_of
 from reportgen.read.notes import Notes
+from reportgen.read.rows.binning import Plan, plan_for
+from reportgen.read.rows.collect import Rows, clusters_spanning_folds, collect, usable_rows
+from reportgen.read.rows.gaps import only_lacks_label_or_output
+from reportgen.read.rows.tuning import refuse_shared_cases
 from reportgen.read.samples import find_samples, with_stacked_models
 from reportgen.read.settings import check_same_scale, check_task_settings, check_thresholds
-from reportgen.read.task import Task, find_task
-from reportgen.read.telling import check_splits
-from reportgen.read.tuning import refuse_shared_cases
-from reportgen.read.usage import column_uses
+from reportgen.read.sources.load import Loader
+from reportgen.read.tables.database import open_database
 from reportgen.read.workers import workers_for
 from reportgen.results.provenance import Provenance
+from reportgen.tasks import BinaryTask, MulticlassTask
 
 ROWS_OF_A_CLASS = 10  # a true label on this many rows is a class, even if none of them has a prediction
 
@@ -67,8 +68,7 @@ def read(config: Config, *, keep_ids: bool = False, resume: Resume | None = None
             clusters_spanning_folds=max(map(clusters_spanning_folds, tests)),
         )
         return Dataset(
-            classes=task.classes,
-            binary=task.binary,
+            task=(BinaryTask if task.binary else MulticlassTask)(task.classes),
             samples=tested,
             provenance=provenance,
             tuning=tuned_on,

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from reportgen.cases import Logs, NightRows, Resume
 from reportgen.config import Config
-from reportgen.read.collect import Rows
-from reportgen.read.file_names import is_rooted, names_for, partition_in
-from reportgen.read.files import NoData, files_of
-from reportgen.read.load import table_test
-from reportgen.read.table import PART_SHIFT
-from reportgen.read.task import Task
+from reportgen.read.labels.classes import Task
+from reportgen.read.rows.collect import Rows
+from reportgen.read.sources.file_names import is_rooted, names_for, partition_in
+from reportgen.read.sources.files import NoData, files_of
+from reportgen.read.sources.load import table_test
+from reportgen.read.tables.table import PART_SHIFT
 from reportgen.results.provenance import Exclusion
 
 

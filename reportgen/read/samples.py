@@ -4,14 +4,14 @@ from collections import Counter
 
 from reportgen.cases import Resume
 from reportgen.config import Config, DataPath, with_models
-from reportgen.read.binding import Binding, Sample
-from reportgen.read.detect import detect_columns
-from reportgen.read.ids import find_ids
-from reportgen.read.load import Loader, Role
-from reportgen.read.named import bind_named
-from reportgen.read.names import truth_fit
+from reportgen.read.columns.binding import Binding, Sample
+from reportgen.read.columns.detect import detect_columns
+from reportgen.read.columns.ids import find_ids
+from reportgen.read.columns.named import bind_named
+from reportgen.read.columns.names import truth_fit
+from reportgen.read.columns.telling import check_what_a_row_is
 from reportgen.read.notes import Notes
-from reportgen.read.selection import (
+from reportgen.read.rows.selection import (
     check_where,
     follow_selection,
     models_in,
@@ -20,11 +20,11 @@ from reportgen.read.selection import (
     rows_of_model,
     selections,
 )
+from reportgen.read.rows.superseded import keep_last_rows
+from reportgen.read.rows.tuning import refuse_shared_scores
 from reportgen.read.settings import model_setting
-from reportgen.read.superseded import keep_last_rows
-from reportgen.read.table import Table
-from reportgen.read.telling import check_what_a_row_is
-from reportgen.read.tuning import refuse_shared_scores
+from reportgen.read.sources.load import Loader, Role
+from reportgen.read.tables.table import Table
 from reportgen.read.workers import refuse_ids_in_use
 
 

@@ -6,10 +6,10 @@ from reportgen.config import Config, ThresholdRule
 from reportgen.config.values import listed
 from reportgen.errors import Location, Problem, ReportgenError
 from reportgen.metrics.catalogue import averaging_in
-from reportgen.read.collect import Rows
+from reportgen.read.labels.classes import Task
 from reportgen.read.notes import as_yaml, shown, some
-from reportgen.read.numbers import numbers_in
-from reportgen.read.task import Task
+from reportgen.read.rows.collect import Rows
+from reportgen.read.tables.numbers import numbers_in
 
 
 def model_setting(config: Config, model: str, key: str) -> tuple[str, ...]:

@@ -1,12 +1,12 @@
 """A first look at files, before a config says which of them holds the truth."""
 
 from reportgen.config import Config
-from reportgen.read.database import open_database
-from reportgen.read.load import Loader
-from reportgen.read.names import Fit, folded, predicted_fit, score_fit, truth_fit
+from reportgen.read.columns.names import Fit, folded, predicted_fit, score_fit, truth_fit
 from reportgen.read.notes import Notes
-from reportgen.read.numbers import numbers_in, numbers_in_each
-from reportgen.read.table import Table
+from reportgen.read.sources.load import Loader
+from reportgen.read.tables.database import open_database
+from reportgen.read.tables.numbers import numbers_in, numbers_in_each
+from reportgen.read.tables.table import Table
 
 
 def truth_likeness(config: Config) -> dict[str, int]:

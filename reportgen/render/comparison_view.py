@@ -9,7 +9,7 @@ from reportgen.metrics import Better, metric_named
 from reportgen.render.model_view import ModelView
 from reportgen.render.view import ReportView
 from reportgen.results.choices import Choice, shows_difference
-from reportgen.results.comparisons import Comparison, Family, Moves, Pair, PartComparison
+from reportgen.results.comparisons import Comparison, DiscordantPairs, Family, Pair, PartComparison
 from reportgen.results.families import ALSO_SHOWN
 
 Reading = Literal["better", "worse", "differs", "unclear", "untested"]
@@ -180,14 +180,15 @@ class ComparisonView:
         tested = {c.metric for pair in pairs for c in pair.comparisons if c.is_tested}
         return [metric for metric in self._report.priority.metrics if metric in tested]
 
-    def moves(self, pair: Pair) -> list[Moves]:
+    def moves(self, pair: Pair) -> list[DiscordantPairs]:
         """Among the positives, then the negatives; for multiclass, among all cases."""
-        if self._report.binary:
+        if self._report.task.has_positive_class:
             return [
-                pair.moves.get(label, Moves(mended=0, broken=0)) for label in reversed(self._report.classes)
+                pair.moves.get(label, DiscordantPairs(mended=0, broken=0))
+                for label in reversed(self._report.classes)
             ]
         moves = pair.moves.values()
-        return [Moves(mended=sum(m.mended for m in moves), broken=sum(m.broken for m in moves))]
+        return [DiscordantPairs(mended=sum(m.mended for m in moves), broken=sum(m.broken for m in moves))]
 
     def winner(self, choice: Choice) -> ModelView | None:
         return self._report.by_name[choice.remaining[0]] if len(choice.remaining) == 1 else None
@@ -208,7 +209,7 @@ class ComparisonView:
         return dict(picked)
 
     @cached_property
-    def rivals(self) -> tuple[ModelView, ModelView]:
+    def contenders(self) -> tuple[ModelView, ModelView]:
         """The model in focus and its nearest rival: one still in the running, or else the last one out."""
         assert self.choice
         focus = self._report.focus
@@ -239,7 +240,7 @@ class ComparisonView:
         rates = self._rival_rates
         if rates is None:
             return None
-        (misses, alarms), (first, second) = rates, self.rivals
+        (misses, alarms), (first, second) = rates, self.contenders
         if misses * alarms >= 0:
             return None
         return BreakEven(*((first, second) if misses < 0 else (second, first)), abs(alarms / misses))
@@ -249,12 +250,12 @@ class ComparisonView:
         rates = self._rival_rates
         if rates is None or not any(rates) or rates[0] * rates[1] < 0:
             return None
-        return self.rivals[0 if sum(rates) < 0 else 1]
+        return self.contenders[0 if sum(rates) < 0 else 1]
 
     @cached_property
     def _rival_rates(self) -> tuple[float, float] | None:
         """How many more misses and false alarms per case the first rival makes, at one prevalence."""
-        first, second = self.rivals
+        first, second = self.contenders
         if not first.rates or not second.rates or not (other := second.rates_at(first.prevalence)):
             return None
         return round(first.rates.fn - other.fn, 14), round(first.rates.fp - other.fp, 14)

@@ -5,9 +5,10 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, StrictUndefined
+from jinja2 import Environment, StrictUndefined, pass_environment
 from markupsafe import Markup
 
+from reportgen.judge.statements import Statement
 from reportgen.metrics import metric_named
 from reportgen.render import numbers, wording
 from reportgen.render.comparison_view import ComparisonView
@@ -25,6 +26,15 @@ def _trimmed(value: Any) -> Any:
 
 def _each(items: Iterable[Any], macro: Callable[..., Any], *args: Any) -> list[Any]:
     return [_trimmed(macro(item, *args)) for item in items]
+
+
+@pass_environment
+def _words(environment: Environment, statement: Statement | None, part: str = "") -> Markup:
+    """Say a statement, or one part of it: `| words("title")` calls the macro `<kind>_title`."""
+    if statement is None:
+        return Markup()
+    macros = environment.get_template(f"statements/{statement.topic()}.html").module
+    return Markup(getattr(macros, "_".join(filter(None, (statement.kind(), part))))(statement)).strip()
 
 
 @cache
@@ -49,6 +59,7 @@ def _compiled_once() -> Environment:
         "series": wording.series,
         "upper_first": wording.upper_first,
         "each": _each,
+        "words": _words,
     }
     environment.tests["overall"] = is_overall
     return environment
@@ -63,6 +74,7 @@ def environment_for(report: ReportView, own: Path | None, **names: Any) -> Envir
         "models_word": report.wording.model.many,
         "reworded": report.wording.reworded,
         "report": report,
+        "task": report.task,
         "versus": ComparisonView(report),
         "some": report.wording.count,
         "word": report.word,

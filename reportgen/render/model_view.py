@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from reportgen.metrics import Counts, Metric, Multiclass, Needs, metric_named
-from reportgen.render.crowd import Crowd
+from reportgen.render.icon_array import IconArray
 from reportgen.render.numbers import as_given, count
-from reportgen.results.analyses import Cells, ConstantGuess
+from reportgen.results.analyses import Cells, NoSkillBaseline
 from reportgen.results.assumptions import answers_are_incidental
 from reportgen.results.document import Results
 from reportgen.results.estimate import Estimate
@@ -41,7 +41,7 @@ class ModelView:
         """At the stated prevalence, if there is one."""
         return self.result.in_use.get(metric, NOT_FOR_TASK)
 
-    def guess(self, metric: str) -> ConstantGuess | None:
+    def guess(self, metric: str) -> NoSkillBaseline | None:
         return (self.detail.constant_at_prevalence or self.detail.constant).get(metric)
 
     def finding(self, code: str) -> Finding | None:
@@ -159,7 +159,7 @@ class ModelView:
         return float(rates.tp / (rates.tp + false_alarms)) if false_alarms else None
 
     def most_unseen(self, size: int) -> dict[str, float]:
-        """For a kind of mistake that was never made, how many in a crowd its interval still allows."""
+        """For a kind of mistake that was never made, how many in an icon array its interval still allows."""
         assert self.rates
         kinds = {
             "false_negative_rate": (self.rates.fn, self.rates.positives),
@@ -170,9 +170,9 @@ class ModelView:
         }
         return {name: size * limit for name, limit in limits.items() if size * limit >= 0.5}
 
-    def crowd(self, size: int) -> Crowd:
+    def icon_array(self, size: int) -> IconArray:
         assert self.rates
-        return Crowd.of(self.rates, size)
+        return IconArray.of(self.rates, size)
 
     @property
     def paying_cost_ratios(self) -> tuple[float, float | None] | None:

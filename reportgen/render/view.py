@@ -6,14 +6,15 @@ from itertools import chain
 from typing import Literal
 
 from reportgen.metrics import PRESETS, Metric, Multiclass, Needs, Priority, metric_named
-from reportgen.render.crowd import crowd_size
 from reportgen.render.gauge import Gauge
+from reportgen.render.icon_array import icon_count
 from reportgen.render.model_view import ModelView, is_overall
 from reportgen.render.numbers import Scale
 from reportgen.render.wording import Wording
-from reportgen.results.analyses import ConstantGuess
+from reportgen.results.analyses import NoSkillBaseline
 from reportgen.results.document import Results
 from reportgen.results.judgements import WORST_FIRST, Finding, JudgedRequirement
+from reportgen.tasks import task_named
 
 MOST_MODELS_IN_FULL = 3
 
@@ -22,14 +23,16 @@ class ReportView:
     def __init__(self, results: Results) -> None:
         self.results, self.settings = results, results.detail.settings
         self.classes, self.provenance = results.detail.classes, results.detail.provenance
-        self.binary = results.task == "binary"
+        self.task = task_named(results.task, self.classes)
         self.priority = results.priority
         self.lead = results.priority.metrics[0]
         self.models = [ModelView(model, index, results) for index, model in enumerate(results.models)]
         self.by_name = {model.name: model for model in self.models}
         self.several = len(self.models) > 1
         self.baseline = self.by_name[self.settings.baseline]
-        self.own_wording = Wording.of(self.settings.wording, self.classes if self.binary else None)
+        self.own_wording = Wording.of(
+            self.settings.wording, self.classes if self.task.has_positive_class else None
+        )
         has_repeats = any(model.repeated_cases for model in self.models)
         self.wording = self.own_wording.for_repeats() if has_repeats else self.own_wording
         self._scales: dict[str, Scale] = {}
@@ -38,7 +41,7 @@ class ReportView:
         """What this report calls a metric."""
         record = metric_named(metric)
         word = self.settings.metric_words.get(metric, record.word)
-        is_average = averaged and not self.binary and record.multiclass is Multiclass.MACRO
+        is_average = averaged and not self.task.has_positive_class and record.multiclass is Multiclass.MACRO
         return f"macro {word}" if is_average else word
 
     def other_name(self, metric: str) -> str | None:
@@ -47,7 +50,9 @@ class ReportView:
 
     def question(self, metric: str) -> str:
         record = metric_named(metric)
-        return self.wording.fill((not self.binary and record.multiclass_question) or record.question)
+        return self.wording.fill(
+            (not self.task.has_positive_class and record.multiclass_question) or record.question
+        )
 
     def scale(self, metric: str) -> Scale:
         if metric not in self._scales:
@@ -89,8 +94,8 @@ class ReportView:
         return [model for model in self.models if model in (self.baseline, self.focus)]
 
     @cached_property
-    def crowd_size(self) -> int:
-        return max(crowd_size(model.prevalence) for model in self.models)
+    def icon_count(self) -> int:
+        return max(icon_count(model.prevalence) for model in self.models)
 
     @cached_property
     def same_cases(self) -> bool:
@@ -178,7 +183,7 @@ class ReportView:
                 by_reason["; ".join(dict.fromkeys(reasons.values()))].append(name)
         return dict(by_reason)
 
-    def guess(self, metric: str) -> ConstantGuess | None:
+    def guess(self, metric: str) -> NoSkillBaseline | None:
         return next((m.detail.constant[metric] for m in self.models if metric in m.detail.constant), None)
 
     def weakest_classes(self, metric: str) -> list[str]:

@@ -44,7 +44,7 @@ class Histogram(Record):
     logarithmic: bool = False  # the first bar then holds every lower score too
 
 
-class ConstantGuess(Record):
+class NoSkillBaseline(Record):
     """The best that one answer for every case can score on a metric."""
 
     value: float
@@ -105,8 +105,8 @@ class ModelDetail(Record):
     direction: Literal["higher", "lower"] = "higher"
     support: dict[str, int]  # measured cases by true class; every class is listed
     shares: dict[str, float]  # each class's share of them, under any weights
-    constant: dict[str, ConstantGuess] = {}  # by metric
-    constant_at_prevalence: dict[str, ConstantGuess] = {}
+    constant: dict[str, NoSkillBaseline] = {}  # by metric
+    constant_at_prevalence: dict[str, NoSkillBaseline] = {}
     weighted: bool = False
     clusters: int | None = None
     abstentions: Abstentions | None = None

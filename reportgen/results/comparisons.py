@@ -75,7 +75,7 @@ class Comparison(Record):
         return implied_p(self.difference, self.low, self.high, confidence)
 
 
-class Moves(Record):
+class DiscordantPairs(Record):
     """Cases whose answer changed from the baseline's."""
 
     mended: int  # wrong before, right now
@@ -103,5 +103,5 @@ class Pair(Record):
     baseline: str
     paired: bool
     comparisons: list[Comparison]  # at the stated prevalence, if there is one
-    moves: dict[str, Moves] = {}  # by true class; empty when unpaired or without decisions
+    moves: dict[str, DiscordantPairs] = {}  # by true class; empty when unpaired or without decisions
     parts: list[PartComparison] = []  # only against the config's baseline

@@ -6,12 +6,12 @@ from reportgen.results.comparisons import Pair
 from reportgen.results.exclusions import LeftOut
 from reportgen.results.models import ModelResult
 from reportgen.results.provenance import Provenance
+from reportgen.tasks import Task
 
 
 @dataclass(frozen=True)
 class Measurements:
-    classes: tuple[str, ...]  # binary: (negative, positive)
-    binary: bool
+    task: Task
     models: list[ModelResult]  # in the config's order
     pairs: list[Pair]  # every two models once; the config's baseline is always the baseline of its pairs
     provenance: Provenance

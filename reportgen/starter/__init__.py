@@ -48,17 +48,17 @@ def starter_config(
 
 def _with_task_settled(draft: Draft, ask: Ask | None, ask_number: AskNumber | None) -> Dataset:
     dataset = answered(draft, ask, read, ask_number)
-    if not dataset.binary and set_aside_third_label(draft, dataset.classes, ask):
+    if not dataset.task.has_positive_class and set_aside_third_label(draft, dataset.task.classes, ask):
         dataset = answered(draft, ask, read)
-    if ask and not dataset.binary and len(dataset.classes) <= MOST_CLASSES_OFFERED:
-        options = ["No, they all matter", *dataset.classes]
+    if ask and not dataset.task.has_positive_class and len(dataset.task.classes) <= MOST_CLASSES_OFFERED:
+        options = ["No, they all matter", *dataset.task.classes]
         if chosen := ask(
             "Does one class matter most, so that the model should find it among the rest?", options
         ):
             draft.settings["positive"] = options[chosen]
             dataset = answered(draft, ask, read)
-    if dataset.binary:
-        draft.settings.setdefault("positive", dataset.classes[1])
+    if dataset.task.has_positive_class:
+        draft.settings.setdefault("positive", dataset.task.classes[1])
     return dataset
 
 

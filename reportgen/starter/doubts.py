@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 from reportgen.config import Config
 from reportgen.config.schema import MAX_MODELS
 from reportgen.errors import ReportgenError
-from reportgen.read.no_result import NoResult, means_no_result
+from reportgen.read.labels.no_result import NoResult, means_no_result
 from reportgen.read.notes import Ambiguous, Incomplete, Undecided, WordAmongScores, as_yaml, shown, some
-from reportgen.read.spelling import conventional_pair, key_of
+from reportgen.read.tables.spelling import conventional_pair, key_of
 from reportgen.render.wording import upper_first
 from reportgen.starter.draft import Ask, AskNumber, Draft
 

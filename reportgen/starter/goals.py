@@ -25,7 +25,7 @@ def undecided_models(dataset: Dataset) -> list[str]:
     """Those that flag no case without a threshold: they give no labels, and no probabilities."""
     return [
         name
-        for cases in (dataset.samples if dataset.binary else ())
+        for cases in (dataset.samples if dataset.task.has_positive_class else ())
         for name, own in cases.models.items()
         if own.predicted is None and own.scores is not None and ((own.scores < 0) | (own.scores > 1)).any()
     ]
@@ -36,8 +36,8 @@ def default_priority(dataset: Dataset) -> str:
 
 
 def asked_priority(dataset: Dataset, ask: Ask) -> str:
-    if dataset.binary:
-        negative, positive = dataset.classes
+    if dataset.task.has_positive_class:
+        negative, positive = dataset.task.classes
         question, choices = (
             "Which mistake is worse?",
             {
@@ -64,7 +64,7 @@ def set_thresholds(draft: Draft, dataset: Dataset, ask: Ask | None, ask_number: 
     config = with_models(draft.config(), dataset.models)
     if metric_named(config.ordering.metrics[0]).needs is not Needs.DECISIONS:
         return
-    positive = dataset.classes[1]
+    positive = dataset.task.classes[1]
     for name in undecided_models(dataset):
         settings, cases = draft.settings_of(name), dataset.cases_of(name)
         scores, whose = cases.models[name].scores, _score_name(name, config)

@@ -8,7 +8,7 @@ from typing import Any
 from reportgen.cases import Dataset
 from reportgen.config import Config
 from reportgen.metrics import PRESETS
-from reportgen.read.binding import UNUSED
+from reportgen.read.columns.binding import UNUSED
 from reportgen.read.notes import as_yaml, counted
 from reportgen.results.provenance import INDETERMINATE
 from reportgen.starter.draft import Draft

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from reportgen.config import config_from
-from reportgen.measure.differences import Rivals
-from reportgen.measure.estimates import estimate
+from reportgen.measure.compare.differences import ModelPair
+from reportgen.measure.estimators.estimates import estimate
 from reportgen.measure.view import View
 from reportgen.metrics import metric_named
 from reportgen.stats.design import Design
@@ -27,7 +27,7 @@ def view_of(truth, predicted, count, weight=None, cluster=None):
 
 def compare(truth, new, old, count, metric=RECALL, **design):
     views = (view_of(truth, answers, count, **design) for answers in (new, old))
-    return Rivals("new", "old", *views, paired=True).compare(metric)
+    return ModelPair("new", "old", *views, paired=True).compare(metric)
 
 
 def answers(classes, size, seed):
@@ -101,7 +101,7 @@ def test_few_clusters_are_too_few_to_compare_rankings():
     views = (
         View(CONFIG, ("a", "b"), True, truth, design, scores=truth + random.normal(size=80)) for _ in "no"
     )
-    detail = Rivals("new", "old", *views, paired=True).compare(metric_named("roc_auc")).detail
+    detail = ModelPair("new", "old", *views, paired=True).compare(metric_named("roc_auc")).detail
     assert (detail.size, detail.units, detail.too_few) == (100, 20, True)
 
 

@@ -7,17 +7,17 @@ from hypothesis import strategies as st
 
 from reportgen.metrics import (
     CATALOGUE,
+    Costs,
     CountMetric,
     Counts,
     Multiclass,
     Needs,
     Proportion,
-    Stakes,
     metric_named,
 )
 from reportgen.stats.gradient import gradient
 
-STAKES = Stakes(false_negative=5, false_positive=1, risk=1 / 6)
+STAKES = Costs(false_negative=5, false_positive=1, risk=1 / 6)
 COUNT_METRICS = [m for m in (*CATALOGUE.values(), metric_named("f2")) if isinstance(m, CountMetric)]
 
 every_metric = pytest.mark.parametrize("metric", COUNT_METRICS, ids=lambda metric: metric.name)

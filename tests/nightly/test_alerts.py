@@ -9,11 +9,11 @@ from benchmarks.alerts import BASELINE, dropping, first_alert, steady
 from reportgen import pipeline
 from reportgen.config import config_from
 from reportgen.config.nightly import Nightly
-from reportgen.judge.alerts import watches
-from reportgen.judge.baseline import timeline_of
+from reportgen.nightly.rules.alerts import watches
+from reportgen.nightly.rules.baseline import timeline_of
 from reportgen.stats.pooled_auc import auc_sums
 from reportgen.stats.ranking import Ranking
-from tests.nightly.logs import Site, alerts, day, rows, tally
+from tests.support.logs import Site, alerts, day, rows, tally
 
 
 def recall_watch(*found, size=100):

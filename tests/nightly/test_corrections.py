@@ -4,8 +4,8 @@ import pytest
 from scipy.stats import beta
 
 from reportgen import ReportgenError
-from tests.nightly.logs import Site, alerts, day, rows, sizes
-from tests.report.helpers import text_of
+from tests.support.logs import Site, alerts, day, rows, sizes
+from tests.support.studies import text_of
 
 FLOOR = beta.ppf(0.05 / 6, 180, 21) - 0.02
 JUST_ALERTS = max(hits for hits in range(50) if beta.isf(0.05 / (6 * 365 * 3), hits + 1, 50 - hits) < FLOOR)

@@ -6,7 +6,7 @@ import signal
 import pytest
 
 from reportgen.nightly.history import read_history
-from tests.nightly.logs import Site, day, rows, sizes
+from tests.support.logs import Site, day, rows, sizes
 
 # Each process dies, or its disk fills, as it makes the given call for the given time.
 ARRANGE = """

@@ -4,12 +4,12 @@ import pytest
 from scipy.stats import beta
 
 from reportgen.config.nightly import Nightly
-from reportgen.judge.alerts import watches
-from reportgen.judge.baseline import timeline_of
-from reportgen.judge.group_falls import group_falls
+from reportgen.nightly.rules.alerts import watches
+from reportgen.nightly.rules.baseline import timeline_of
+from reportgen.nightly.rules.group_falls import group_falls
 from reportgen.results.tallies import GroupCells, Setup, Tally
-from tests.nightly.logs import Site, day, rows
-from tests.report.helpers import text_of, visible_text
+from tests.support.logs import Site, day, rows
+from tests.support.studies import text_of, visible_text
 
 SETUP = Setup(model="model", output="", threshold=None, direction="higher")
 

@@ -10,8 +10,8 @@ import pytest
 
 from reportgen import ReportgenError, pipeline
 from reportgen.nightly import history, intake
-from tests.nightly.logs import Site, alerts, day, rows, sizes
-from tests.report.helpers import text_of
+from tests.support.logs import Site, alerts, day, rows, sizes
+from tests.support.studies import text_of
 
 FROZEN = Path(__file__).with_name("history-1.sql")
 

@@ -8,7 +8,7 @@ import pytest
 
 from reportgen import ReportgenError
 from reportgen.nightly import intake
-from tests.nightly.logs import Site, day, sizes
+from tests.support.logs import Site, day, sizes
 
 
 def score(site, night, tag="c", clock="T08:00:00Z"):

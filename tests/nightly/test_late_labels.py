@@ -4,10 +4,10 @@ from datetime import timedelta
 
 import pytest
 
-from reportgen.judge.label_share import held_nights
 from reportgen.nightly.history import read_history
-from tests.nightly.logs import Site, alerts, day, rows, tally
-from tests.report.helpers import text_of
+from reportgen.nightly.rules.label_share import held_nights
+from tests.support.logs import Site, alerts, day, rows, tally
+from tests.support.studies import text_of
 
 
 def unlabelled(night):

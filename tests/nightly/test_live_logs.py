@@ -12,8 +12,8 @@ from pathlib import Path
 import duckdb
 import pytest
 
-from reportgen.read import fetch
-from tests.nightly.logs import HEADER, Site, rows
+from reportgen.read.sources import fetch
+from tests.support.logs import HEADER, Site, rows
 
 SPARK_TIMES = Path(__file__).parent / "simulated_int96.parquet"
 

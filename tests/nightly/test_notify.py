@@ -10,7 +10,7 @@ import pytest
 from aiosmtpd.controller import Controller
 from aiosmtpd.handlers import Message
 
-from tests.nightly.logs import Site, rows
+from tests.support.logs import Site, rows
 
 SECRET = "s3cr3t-token"
 

@@ -12,8 +12,8 @@ import pytest
 from reportgen import ReportgenError
 from reportgen.nightly.history import read_history
 from reportgen.nightly.trial import trial_settings
-from tests.nightly.logs import Site, alerts, day, rows, sizes
 from tests.nightly.test_label_times import as_released
+from tests.support.logs import Site, alerts, day, rows, sizes
 
 
 def command(site, config, *more):

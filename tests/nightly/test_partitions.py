@@ -4,7 +4,7 @@ import gzip
 
 import pytest
 
-from tests.nightly.logs import HEADER, Site, day, rows, sizes
+from tests.support.logs import HEADER, Site, day, rows, sizes
 
 CASES = [(1, 0.9)] * 45 + [(1, 0.4)] * 5 + [(0, 0.7)] * 15 + [(0, 0.1)] * 135
 

@@ -102,4 +102,4 @@ def test_one_part_is_read_with_the_classes_of_the_others(tmp_path):
     (tmp_path / "a.csv").write_text("not a table")
     (tmp_path / "b.csv").write_text("at,truth,predicted\n2026-03-02,CAT,dog\n2026-03-02,dog,dog\n")
     dataset = read_logs(tmp_path, labels=("cat", "dog", "fox"), only=["b.csv"])
-    assert dataset.classes == ("cat", "dog", "fox")
+    assert dataset.task.classes == ("cat", "dog", "fox")

@@ -13,9 +13,9 @@ from reportgen.config import load_config
 from reportgen.render import render
 from reportgen.render.document import Document
 from reportgen.results.stored import load_results
-from tests.nightly.logs import Site, alerts, day, rows
-from tests.report.helpers import ROOT, evaluate, outcomes, text_of, visible_text
-from tests.report.test_documents import DEBRIS
+from tests.render.test_documents import DEBRIS
+from tests.support.logs import Site, alerts, day, rows
+from tests.support.studies import ROOT, evaluate, outcomes, text_of, visible_text
 
 STATES = {
     "No alert: the model is not shown": ([rows(4)], {}),

@@ -4,8 +4,8 @@ import gzip
 
 import pytest
 
-from tests.nightly.logs import Site, day, rows, sizes
 from tests.nightly.test_label_times import as_released, at, label, labels, score
+from tests.support.logs import Site, day, rows, sizes
 
 
 def lines(first, last, has_ids=True, truth=True):

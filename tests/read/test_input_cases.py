@@ -36,7 +36,7 @@ def test_input_case(case):
     dataset = read(config)
     for name, model in config.models.items():
         cases = dataset.cases_of(name)
-        output, classes = cases.models[name], dataset.classes
+        output, classes = cases.models[name], dataset.task.classes
         codes = range(len(classes))
         matrix = confusion_matrix(
             cases.truth, decisions(output, model), labels=codes, sample_weight=cases.count

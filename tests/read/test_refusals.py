@@ -202,10 +202,10 @@ def test_refusal(name, refusal):
 
 
 def test_unpacked_sizes_are_limited(refusal, monkeypatch):
-    monkeypatch.setattr("reportgen.read.fetch.MAX_GZIP_BYTES", 1000)
+    monkeypatch.setattr("reportgen.read.sources.fetch.MAX_GZIP_BYTES", 1000)
     assert "unpacks to over" in refusal(gzip.compress(GOOD.encode() * 100))
 
-    monkeypatch.setattr("reportgen.read.formats.workbook.MAX_WORKBOOK_BYTES", 1000)
+    monkeypatch.setattr("reportgen.read.sources.formats.workbook.MAX_WORKBOOK_BYTES", 1000)
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings.xml", " " * 2000)

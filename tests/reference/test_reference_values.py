@@ -13,7 +13,7 @@ from reportgen.cases import Predictions
 from reportgen.stats.calibration import Outcomes, fit_intercept, fit_spline, spline_columns
 from reportgen.stats.paired import mcnemar_exact_p
 from reportgen.stats.ranking import Ranking
-from tests.measure.building import cases_of, compared, one_model, scored
+from tests.support.datasets import cases_of, compared, one_model, scored
 
 HERE = Path(__file__).parent
 SCORES = [

@@ -10,10 +10,10 @@ from contextlib import contextmanager
 from reportgen import preload
 from reportgen.config import Config, ThresholdRule
 from reportgen.errors import MachineError, ReportgenError
-from reportgen.read.binding import Sample
-from reportgen.read.database import Database
-from reportgen.read.load import FetchAll
+from reportgen.read.columns.binding import Sample
 from reportgen.read.notes import Notes
+from reportgen.read.sources.load import FetchAll
+from reportgen.read.tables.database import Database
 
 
 @contextmanager

@@ -15,10 +15,10 @@ import distributed
 from reportgen import progress
 from reportgen.config import Config
 from reportgen.errors import MachineError, ReportgenError
-from reportgen.read.database import Database, literal
-from reportgen.read.fetch import Fetched, Input
 from reportgen.read.notes import Notes
-from reportgen.read.table import Part
+from reportgen.read.sources.fetch import Fetched, Input
+from reportgen.read.tables.database import Database, literal
+from reportgen.read.tables.table import Part
 from reportgen.read.workers import tasks
 from reportgen.read.workers.tasks import Job, Outline
 

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from reportgen.config import Config
 from reportgen.errors import Location, ReportgenError
-from reportgen.read.database import literal, open_database
-from reportgen.read.fetch import Input, fetch
-from reportgen.read.ids import id_text
-from reportgen.read.names import Fit, id_fit
+from reportgen.read.columns.ids import id_text
+from reportgen.read.columns.names import Fit, id_fit
 from reportgen.read.notes import Notes
-from reportgen.read.table import Table
+from reportgen.read.sources.fetch import Input, fetch
+from reportgen.read.tables.database import literal, open_database
+from reportgen.read.tables.table import Table
 from reportgen.results.provenance import Guess
 from reportgen.version import __version__
 

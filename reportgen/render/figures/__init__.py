@@ -18,7 +18,7 @@ from reportgen.render.figures.embedding import data_uri
 from reportgen.render.figures.fonts import fonts_for, registered
 
 KINDS: dict[str, Callable[..., Figure]] = {
-    "crowd": outcomes.crowd,
+    "icon_array": outcomes.icon_array,
     "confusion_matrix": outcomes.confusion_matrix,
     "flow": flow.flow,
     "roc": curves.roc,

@@ -9,9 +9,9 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from reportgen.render.crowd import SMALLEST_CROWD, Crowd
 from reportgen.render.figures import style
 from reportgen.render.figures.labels import fit_wrapped_labels, width_of, wrapped
+from reportgen.render.icon_array import SMALLEST_CROWD, IconArray
 from reportgen.render.model_view import ModelView
 
 POINTS_PER_INCH = 72
@@ -32,7 +32,7 @@ def _dots(axes: Axes, start: int, stop: int, rows: int, pitch: float, size: floa
     axes.plot(x, y, color=colour, linewidth=width, linestyle=pattern, dash_capstyle="round", snap=False)
 
 
-def crowd(people: Crowd, width: float) -> Figure:
+def icon_array(people: IconArray, width: float) -> Figure:
     drawn = sum(people.dots)
     rows = 20 if drawn == SMALLEST_CROWD else 64
     columns = math.ceil(drawn / rows)

@@ -41,7 +41,7 @@ class _Model:
         name, cases = result.name, answers.dataset.cases_of(result.name)
         sign = 1 if result.detail.direction == "higher" else -1
         return cls(
-            name, cases, answers.dataset.classes, answers.by_model[name], cases.models[name].scores, sign
+            name, cases, answers.dataset.task.classes, answers.by_model[name], cases.models[name].scores, sign
         )
 
     def output(self, row: int) -> list[str]:
@@ -71,7 +71,7 @@ def write(source: Source) -> Files:
 
 
 def _rows(source: Source, answers: Answers) -> Iterator[list[str]]:
-    report, binary = source.document.report, answers.dataset.binary
+    report, binary = source.document.report, answers.dataset.task.has_positive_class
     models = {result.name: _Model.of(result, answers) for result in source.document.results.models}
     baseline = models[report.baseline.name]
     paired = [model for model in models.values() if model is not baseline and model.cases is baseline.cases]

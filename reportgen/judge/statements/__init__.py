@@ -1,0 +1,22 @@
+"""What a report concludes, as values that a test can assert without knowing their wording.
+
+Statements follow from the results alone and are not stored, so a results.json of any release gets them.
+`TooExtreme` in calibration.py is worded by the macro `too_extreme` in templates/statements/calibration.html.
+"""
+
+from dataclasses import dataclass
+
+from pydantic.alias_generators import to_snake
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A conclusion, with the facts that its sentences need."""
+
+    @classmethod
+    def topic(cls) -> str:
+        return cls.__module__.rpartition(".")[2]
+
+    @classmethod
+    def kind(cls) -> str:
+        return to_snake(cls.__name__)

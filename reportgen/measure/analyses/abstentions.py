@@ -1,0 +1,55 @@
+"""The cases that a model leaves unanswered."""
+
+import numpy as np
+
+from reportgen.measure import reasons
+from reportgen.measure.estimators.estimates import estimate
+from reportgen.measure.estimators.proportions import share
+from reportgen.measure.subject import Subject
+from reportgen.measure.view import View
+from reportgen.metrics.decisions import ACCURACY, RECALL, SPECIFICITY
+from reportgen.results.estimate import Estimate, Estimates
+from reportgen.results.exclusions import Abstentions
+from reportgen.stats.design import Design
+
+NO_ANSWER = "no answer"
+
+
+def abstentions(subject: Subject) -> Abstentions | None:
+    cases, view, unanswered = subject.cases, subject.view, ~subject.answered
+    if not unanswered.any():
+        return None
+    design = Design.of(cases.count, cases.weight, cases.cluster)
+    everyone = View(view.config, view.classes, view.binary, cases.truth, design, apparent=view.apparent)
+    by_class, shares = {}, {}
+    for index, label in enumerate(view.classes):
+        rows = cases.truth == index
+        by_class[label] = int(cases.count[rows & unanswered].sum())
+        if rows.any():
+            shares[label] = share(everyone, unanswered, rows)
+        else:
+            shares[label] = Estimate.missing("no case belongs to this class")
+    absent = cases.models[subject.name].absent
+    return Abstentions(
+        by_class=by_class,
+        share=shares,
+        as_errors=_as_errors(subject, everyone),
+        absent=0 if absent is None else int(cases.count[absent].sum()),
+    )
+
+
+def _as_errors(subject: Subject, everyone: View) -> Estimates:
+    metrics = (RECALL, SPECIFICITY, ACCURACY) if everyone.binary else (RECALL, ACCURACY)
+    if subject.view.predicted is None:
+        reason = reasons.NO_THRESHOLD if subject.view.n else reasons.NO_CASES
+        return {metric.name: Estimate.missing(reason) for metric in metrics}
+    if everyone.binary:
+        predicted, classes = 1 - everyone.truth, everyone.classes
+    else:  # no one class is to blame, so there is no specificity to charge it to
+        predicted, classes = (
+            np.full_like(everyone.truth, len(everyone.classes)),
+            (*everyone.classes, NO_ANSWER),
+        )
+    predicted[subject.answered] = subject.view.predicted
+    mistaken = everyone.changed(predicted=predicted, classes=classes)
+    return {metric.name: estimate(mistaken, metric) for metric in metrics}

@@ -1,0 +1,103 @@
+"""Predicted against observed risk."""
+
+import math
+
+import numpy as np
+
+from reportgen.measure import reasons
+from reportgen.measure.analyses.bands import Point, band, point
+from reportgen.measure.estimators.influence import (
+    InfluenceFunction,
+    bounded,
+    critical_for,
+    from_influence,
+    unbounded,
+)
+from reportgen.measure.estimators.probabilities import POSITIVE_NUMBERS, outcomes
+from reportgen.measure.estimators.proportions import share
+from reportgen.measure.view import View
+from reportgen.results.analyses import Calibration
+from reportgen.results.estimate import Basis, Estimate
+from reportgen.stats.arrays import Floats, dot
+from reportgen.stats.calibration import CLIP, fit_spline, spline_columns
+from reportgen.stats.logistic import Fit
+from reportgen.stats.special import expit, logit
+
+FEWEST_FOR_SPLINE = 30
+MOST_GROUPS = 10
+CASES_PER_GROUP = 20
+CURVE_POINTS = 40
+
+
+def calibration(view: View) -> Calibration:
+    assert view.scores is not None
+    spline = _spline(view) if view.support.min() >= FEWEST_FOR_SPLINE else None
+    return Calibration(
+        observed=float(view.class_mass[1]),
+        expected=dot(view.mass, view.scores),
+        observed_to_expected=observed_to_expected(view),
+        clipped=int(dot(view.design.count, (view.scores < CLIP) | (view.scores > 1 - CLIP))),
+        kind="spline" if spline else "grouped",
+        curve=band(spline or _grouped(view)),
+    )
+
+
+def observed_to_expected(view: View) -> Estimate:
+    assert view.scores is not None
+    observed, expected, size = float(view.class_mass[1]), dot(view.mass, view.scores), int(view.support[1])
+    if expected < 1e-100:
+        if observed:
+            return unbounded(math.inf, size, reasons.INFINITE)
+        return Estimate.missing("no positive case is expected or observed")
+    if observed:
+        ratio = observed / expected
+        influence = ratio * (view.truth / observed - view.scores / expected)
+        return from_influence(
+            view, InfluenceFunction(ratio, influence, size, view.design.units), POSITIVE_NUMBERS, "log-normal"
+        )
+    if not view.design.simple:
+        return unbounded(0.0, size, reasons.empty(view, "positives"))
+    return bounded(0.0, (0.0, -math.log((1 - view.confidence) / 2) / expected), "poisson", Basis(size=size))
+
+
+def _spline(view: View) -> list[Point] | None:
+    fitted = fit_spline(outcomes(view))
+    if fitted is None:
+        return None
+    fit, knots = fitted
+    # Even on both scales, and not out to where a handful of cases would steer it.
+    low, high = outcomes(view).quantiles((0.005, 0.995))
+    even = np.linspace(expit(low), expit(high), CURVE_POINTS)[1:-1]
+    x = np.union1d(np.linspace(low, high, CURVE_POINTS), logit(even))
+    columns = spline_columns(x, knots)
+    centre, risks = fit.coefficients @ columns, expit(x).tolist()
+    units = min(view.design.units_among(rows) for rows in (view.positive, ~view.positive))
+    if units <= len(fit.coefficients):  # too few clusters to estimate a covariance of this size
+        return [(risk, float(y), None) for risk, y in zip(risks, expit(centre), strict=True)]
+    # Where one outcome is never seen the sandwich shrinks to nothing, so the fit's own variance is its floor.
+    covariances = [fit.covariance] if view.design.simple else [fit.covariance, _sandwich(view, fit, knots)]
+    se = np.sqrt(np.einsum("jn,cjk,kn->cn", columns, np.array(covariances), columns).max(0, initial=0))
+    y, lows, highs = (expit(centre + side * critical_for(view, units) * se).tolist() for side in (0, -1, 1))
+    return list(zip(risks, y, zip(lows, highs, strict=True), strict=True))
+
+
+def _sandwich(view: View, fit: Fit, knots: Floats) -> Floats:
+    columns = spline_columns(outcomes(view).x, knots)
+    fitted = expit(np.einsum("k,kn->n", fit.coefficients, columns))
+    pulls = [view.ranking.by_row(column * (1 - fitted), -column * fitted) for column in columns]
+    return fit.covariance @ view.design.covariance(pulls) @ fit.covariance
+
+
+def _grouped(view: View) -> list[Point]:
+    """Groups of about equal size. Cases with one probability stay together."""
+    assert view.scores is not None
+    ranking, groups = view.ranking, min(MOST_GROUPS, max(2, view.n // CASES_PER_GROUP))
+    sizes = ranking.positives + ranking.negatives
+    middles = (ranking.tp + ranking.fp - sizes / 2) / sizes.sum()
+    group = np.minimum((middles * groups).astype(np.int64), groups - 1)[ranking.slot // 2]
+    points = []
+    for code in np.unique(group)[::-1]:
+        rows = group == code
+        predicted = dot(view.mass[rows], view.scores[rows]) / float(view.mass[rows].sum())
+        points.append(point(min(predicted, 1.0), share(view, view.positive, rows)))
+    return points

@@ -1,0 +1,89 @@
+"""Each subgroup's own metrics, at the overall threshold, and how it stands against the other cases."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen import progress
+from reportgen.cases import MISSING_GROUP
+from reportgen.measure.compare.contrasts import Gap, contrasts, gap
+from reportgen.measure.estimators.estimates import estimates, estimates_in_use, group_metrics
+from reportgen.measure.missing.coverage import right_when_answered, without_hits
+from reportgen.measure.missing.roster import group_codes, roster_of
+from reportgen.measure.subject import Subject
+from reportgen.measure.view import View
+from reportgen.metrics import Metric, Needs, metric_named
+from reportgen.metrics.coverage import COVERAGE
+from reportgen.metrics.decisions import ACCURACY
+from reportgen.results.models import SliceDetail, SliceResult
+from reportgen.stats.arrays import Floats, Ints, totals
+from reportgen.stats.design import Design
+from reportgen.stats.groups import rows_by_code
+
+MOST_INDEXED = 10**6
+
+
+def slices(subject: Subject) -> list[SliceResult]:
+    view, config = subject.view, subject.view.config
+    metrics, priorities = group_metrics(config), [metric_named(name) for name in config.ordering.metrics]
+    of_decisions = [metric for metric in priorities if metric.needs is Needs.DECISIONS]
+    of_scores = [metric for metric in priorities if metric.needs is not Needs.DECISIONS]
+    results: list[SliceResult] = []
+    gaps: list[dict[str, Gap]] = []
+    for column, grouping in subject.cases.slices.items():
+        progress.doing(f"Measuring {subject.name} by {column}")
+        codes = grouping.codes[subject.answered]
+        outcomes, outcome_codes = _outcomes(view, codes)
+        answering = _answering(subject, column) if COVERAGE in priorities else None
+        for code, rows in enumerate(rows_by_code(codes, len(grouping.labels))):
+            group, label = view.subset(rows), grouping.labels[code]
+            detail = SliceDetail(
+                positives=int(group.support[1]) if view.binary else None,
+                missing=label == MISSING_GROUP,
+                at_prevalence={} if config.prevalence is None else estimates_in_use(group, metrics),
+            )
+            own = estimates(group, metrics)
+            results.append(SliceResult(column=column, value=label, n=group.n, metrics=own, detail=detail))
+            found = _gaps(outcomes, outcome_codes, code, of_decisions) | _gaps(view, codes, code, of_scores)
+            if answering and (one := _gaps(*answering, code, [ACCURACY]).get(ACCURACY.name)):
+                found[COVERAGE.name] = replace(one, rest=without_hits(one.rest))
+            gaps.append({metric.name: found[metric.name] for metric in priorities if metric.name in found})
+    return [
+        result.model_copy(update={"detail": result.detail.model_copy(update={"contrasts": own})})
+        for result, own in zip(results, contrasts(gaps, 1 - view.confidence), strict=True)
+    ]
+
+
+def _answering(subject: Subject, column: str) -> tuple[View, Ints]:
+    """The outcomes whose accuracy is the model's coverage, and their groups."""
+    roster = roster_of(subject)
+    return _outcomes(right_when_answered(roster), group_codes(subject, column)[roster.labelled])
+
+
+def _outcomes(view: View, codes: Ints) -> tuple[View, Ints]:
+    """One row for each outcome in each group, so that a group's contrast costs no pass over every score."""
+    if view.predicted is None:
+        return view, codes
+    unscored, k = replace(view, scores=None, ranked_like=None), len(view.classes)
+    if not view.design.simple:
+        return unscored, codes
+    held, counts = _sums_by((codes * k + view.truth) * k + view.predicted, view.design.count)
+    merged = replace(unscored, truth=held // k % k, predicted=held % k, design=Design(counts), fold=None)
+    return merged, held // k**2
+
+
+def _sums_by(keys: Ints, amounts: Floats) -> tuple[Ints, Floats]:
+    """The keys that occur, and their sums. Sorting is slower, but many classes make too many to index."""
+    if keys.max(initial=0) > MOST_INDEXED:
+        held, place = np.unique(keys, return_inverse=True)
+        return held, totals(place, amounts)
+    sums = totals(keys, amounts)
+    return np.flatnonzero(sums), sums[sums > 0]
+
+
+def _gaps(whole: View, codes: Ints, code: int, metrics: list[Metric]) -> dict[str, Gap]:
+    if not metrics:
+        return {}
+    inside = codes == code
+    group, rest = whole.subset(inside), whole.subset(~inside)
+    return {metric.name: one for metric in metrics if (one := gap(whole, group, rest, inside, metric))}

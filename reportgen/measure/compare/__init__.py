@@ -1,0 +1,1 @@
+"""Differences between models, and between a group and the other cases."""

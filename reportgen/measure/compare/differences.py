@@ -1,0 +1,251 @@
+"""One metric's difference between two models, on the same cases or on different ones."""
+
+import math
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from reportgen.measure import reasons
+from reportgen.measure.estimators import confusion_matrix, two_by_two, unseen
+from reportgen.measure.estimators.estimates import estimate, linearise
+from reportgen.measure.estimators.influence import fewest_units, obstacle
+from reportgen.measure.view import View
+from reportgen.metrics import CountMetric, Metric, Needs, Proportion
+from reportgen.metrics.decisions import ACCURACY, BALANCED_ACCURACY, NET_BENEFIT, RECALL
+from reportgen.metrics.scores import ROC_AUC
+from reportgen.results.comparisons import Comparison, ComparisonDetail, PairedTable
+from reportgen.stats.arrays import Floats, totals
+from reportgen.stats.dirichlet import central, draw_cells
+from reportgen.stats.gradient import STEP
+from reportgen.stats.normal import Limits, clipped, critical, has_spread, spanning, two_sided_p
+from reportgen.stats.paired import mcnemar_exact_p, mcnemar_p, tango
+from reportgen.stats.proportions import fisher_p, newcombe
+
+FEW_CHANGES = 25
+FEWEST_TO_COMPARE_RANKINGS = 30
+
+
+@dataclass(frozen=True)
+class Inference:
+    limits: Limits | None = None
+    p_value: float | None = None
+    detail: dict[str, Any] = field(default_factory=dict)  # fields of ComparisonDetail
+
+
+@dataclass(frozen=True)
+class ModelPair:
+    """When paired, both views hold the same rows."""
+
+    model_name: str
+    baseline_name: str
+    model: View
+    baseline: View
+    paired: bool
+
+    def compare(self, metric: Metric) -> Comparison:
+        model, baseline = self.model.in_use(metric), self.baseline.in_use(metric)
+        if reason := self._incomparable(model, baseline, metric):
+            return self._comparison(metric, None, Inference(detail={"undefined": reason}))
+        new, old = estimate(model, metric), estimate(baseline, metric)
+        assert new.detail
+        assert old.detail
+        difference, size = new.point - old.point, min(new.detail.size, old.detail.size)
+        if not isinstance(metric, CountMetric) or not (model.design.simple and baseline.design.simple):
+            found = self._by_influence(model, baseline, metric)
+        elif _has_fixed_denominator(model, metric):
+            found = self._paired_shares(metric) if self.paired else self._separate_shares(metric)
+        elif model.binary or (not self.paired and confusion_matrix.can_draw(model)):
+            found = self._by_draws(model, baseline, metric, difference)
+        else:
+            found = self._by_influence(model, baseline, metric)
+        units = min(_units(model, metric), _units(baseline, metric))
+        clustered = model.design.cluster is not None or baseline.design.cluster is not None
+        general = {
+            "size": size,
+            "units": units if clustered else None,
+            "too_few": metric.needs is Needs.SCORES and min(size, units) < FEWEST_TO_COMPARE_RANKINGS,
+            "apparent": new.detail.apparent or old.detail.apparent,
+            "baseline_value": old.point,
+        }
+        return self._comparison(
+            metric, difference, Inference(found.limits, found.p_value, found.detail | general)
+        )
+
+    def _incomparable(self, model: View, baseline: View, metric: Metric) -> str | None:
+        if self.paired and not model.n:
+            return "no case is answered by both models"
+        new, old = estimate(model, metric), estimate(baseline, metric)
+        if new.undefined and new.undefined == old.undefined:
+            return new.undefined
+        for name, own in ((self.model_name, new), (self.baseline_name, old)):
+            if own.value is None:
+                return f"for {name}, {own.undefined or reasons.INFINITE}"
+        if metric is NET_BENEFIT and model.costs.risk != baseline.costs.risk:
+            return "the models' thresholds put different prices on a false alarm"
+        if (
+            not model.binary
+            and metric is not ACCURACY
+            and ((model.support > 0) != (baseline.support > 0)).any()
+        ):
+            return "the two sets of cases hold different classes"
+        return None
+
+    def _comparison(self, metric: Metric, difference: float | None, found: Inference) -> Comparison:
+        low = high = None
+        if found.limits and difference is not None:
+            width = metric.bounds[1] - metric.bounds[0]
+            low, high = spanning(clipped(found.limits, (-width, width)), (difference, difference))
+        return Comparison(
+            model=self.model_name,
+            baseline=self.baseline_name,
+            metric=metric.name,
+            difference=difference,
+            low=low,
+            high=high,
+            p_value=found.p_value,
+            detail=ComparisonDetail(**found.detail),
+        )
+
+    @cached_property
+    def _joint_cells(self) -> Floats:
+        """Binary cases by the model's cell, then the baseline's. Eight of the sixteen can occur."""
+        codes = 4 * two_by_two.cell_of_row(self.model) + two_by_two.cell_of_row(self.baseline)
+        return totals(codes, self.model.design.count, 16).reshape(4, 4)
+
+    @cached_property
+    def _joint_draws(self) -> tuple[Floats, Floats]:
+        possible = [(new, old) for new in range(4) for old in range(4) if new % 2 == old % 2]
+        drawn = draw_cells(np.array([self._joint_cells[cell] for cell in possible]))
+        model, baseline = np.zeros((2, 4, drawn.shape[1]))
+        for (new, old), draws in zip(possible, drawn, strict=True):
+            model[new] += draws
+            baseline[old] += draws
+        return model, baseline
+
+    def _paired_table(self, metric: CountMetric) -> list[float]:
+        if not self.model.binary:
+            new, old = (np.asarray(view.predicted != view.truth) for view in (self.model, self.baseline))
+            return [float(total) for total in totals(2 * new + old, self.model.design.count, 4)]
+        counted, among = metric.fraction(two_by_two.EACH_CELL, self.model.costs)
+        sides = (counted, among - counted)
+        return [float(new @ self._joint_cells @ old) for new in sides for old in sides]
+
+    def _paired_shares(self, metric: CountMetric) -> Inference:
+        both, gained, lost, neither = map(int, self._paired_table(metric))
+        size = both + gained + lost + neither
+        detail = {
+            "method": "tango",
+            "test": "mcnemar",
+            "se": math.sqrt(max(gained + lost - (gained - lost) ** 2 / size, 0)) / size,
+            "table": PairedTable(both=both, only_model=gained, only_baseline=lost, neither=neither),
+            "exact_p": mcnemar_exact_p(gained, lost) if gained + lost < FEW_CHANGES else None,
+        }
+        limits = tango(gained, lost, size, critical(self.model.confidence))
+        return Inference(limits, mcnemar_p(gained, lost), detail)
+
+    def _separate_shares(self, metric: CountMetric) -> Inference:
+        new, old = estimate(self.model, metric).detail, estimate(self.baseline, metric).detail
+        assert new
+        assert old
+        counts = (new.hits or 0, new.size, old.hits or 0, old.size)
+        detail = {"method": "newcombe", "test": "fisher", "se": math.hypot(new.se or 0, old.se or 0)}
+        return Inference(newcombe(*counts, critical(self.model.confidence)), fisher_p(*counts), detail)
+
+    def _by_draws(self, model: View, baseline: View, metric: CountMetric, difference: float) -> Inference:
+        if self.paired:
+            new, old = self._joint_draws
+            drawn = two_by_two.evaluate(model, metric, new) - two_by_two.evaluate(baseline, metric, old)
+        else:
+            draws = two_by_two.draws if model.binary else confusion_matrix.draws
+            drawn = draws(model, metric, 0) - draws(baseline, metric, 1)
+        detail = {"method": "jeffreys", "se": float(drawn.std())}
+        return Inference(central(drawn, difference, model.confidence), None, detail)
+
+    def _by_influence(self, model: View, baseline: View, metric: Metric) -> Inference:
+        new, old = linearise(model, metric), linearise(baseline, metric)
+        if because := obstacle(model, new) or obstacle(baseline, old):
+            return Inference(detail={"undefined": because})
+        if self.paired:
+            variance = model.design.variance(new.influence - old.influence)
+        else:
+            variance = model.design.variance(new.influence) + baseline.design.variance(old.influence)
+        difference, se = new.value - old.value, math.sqrt(variance)
+        # When few answers differ, the variance seen is too small, and zero when none do. Adding z² changed
+        # units gives the width that a score interval would have.
+        steps, simple = (0.0, 0.0), model.design.simple and baseline.design.simple
+        if isinstance(metric, CountMetric):
+            plain = max(new.one_answer, old.one_answer)
+            steps = (plain, plain) if simple else self._one_unit(model, baseline, metric)
+        elif metric.needs is Needs.SCORES:
+            excess = max(unseen.variance_share(view) for view in (model, baseline))
+            steps = (se * math.sqrt(excess) / critical(model.confidence),) * 2
+        below, above = (math.hypot(se, critical(model.confidence) * step) for step in steps)
+        if not has_spread(difference, max(below, above)):
+            return Inference(detail={"undefined": reasons.NO_SPREAD})
+        freedom = min(model.design.freedom(new.units), baseline.design.freedom(old.units))
+        if math.isfinite(freedom):
+            method, test = "robust+unseen" if any(steps) else "robust", "wald"
+        elif metric is ROC_AUC and model.binary:
+            method, test = "delong", "delong"
+        else:
+            method, test = "influence", "wald"
+        z, towards_zero = critical(model.confidence, freedom), below if difference > 0 else above
+        return Inference(
+            (difference - z * below, difference + z * above),
+            two_sided_p(difference / (towards_zero or max(below, above)), freedom),
+            {"method": method, "test": test, "se": se},
+        )
+
+    def _one_unit(self, model: View, baseline: View, metric: CountMetric) -> tuple[float, float]:
+        """Return how far one changed cluster or weighted case could lower the difference, and raise it."""
+        if not model.binary:
+            step = max(_one_multiclass_unit(view, metric) for view in (model, baseline))
+            return step, step
+        slopes = np.array([two_by_two.flagging_slopes(view, metric) for view in (model, baseline)])
+        if self.paired:
+            masses = unseen.by_change(model, baseline)[None]
+        else:
+            # Cells run TP, FP, FN, TN. Clearing one of the model's cases acts like flagging a baseline's.
+            masses = np.array(
+                [
+                    two_by_two.unit_masses(model)[[[3, 1], [2, 0]],],
+                    two_by_two.unit_masses(baseline)[[[1, 3], [0, 2]],],
+                ]
+            )
+        steps = slopes[:, :, None] * masses * np.array([-1, 1])
+        return float(-steps.min()), float(steps.max())
+
+
+def _one_multiclass_unit(view: View, metric: CountMetric) -> float:
+    """Return the most that the metric moves when one unit of a class turns from right to wrong."""
+    masses, whole = unseen.by_class(view), confusion_matrix.mass_cells(view)
+    metric, steps = RECALL if metric is BALANCED_ACCURACY else metric, [0.0]
+    # An average feels the unit that is most of its class, and a metric of the whole table the heaviest.
+    for index in {int(masses.argmax()), int((masses / np.maximum(view.class_mass, 1e-300)).argmax())}:
+        own = np.arange(len(masses)) == index
+        others = (view.support > 0) & ~own
+        alarms = others / max(others.sum(), 1)
+        change = np.array([-1.0 * own, alarms, own, -alarms]) * masses[index]
+        steps.append(
+            abs(float(np.imag(confusion_matrix.evaluate(view, metric, whole + STEP * 1j * change))) / STEP)
+        )
+    return max(steps)
+
+
+def _units(view: View, metric: Metric) -> int:
+    """Count the independent units among the cases that limit a metric."""
+    basis = estimate(view, metric).detail
+    assert basis
+    if view.design.cluster is None:
+        return basis.size
+    return basis.units or min(basis.size, fewest_units(view))
+
+
+def _has_fixed_denominator(view: View, metric: CountMetric) -> bool:
+    """Whether it is a share of cases that are chosen by their truth, and so the same for every model."""
+    if not view.binary:
+        return metric is ACCURACY
+    by_truth = set(metric.margins) <= {"positives", "negatives", "n"}
+    return isinstance(metric, Proportion) and by_truth and view.prior is None

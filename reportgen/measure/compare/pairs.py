@@ -1,0 +1,128 @@
+"""Every two models compared: overall, in cases, and within each slice and class."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import combinations
+
+from reportgen import progress
+from reportgen.config import Config
+from reportgen.measure.compare.differences import ModelPair
+from reportgen.measure.compare.nearness import with_distance_test
+from reportgen.measure.estimators.estimates import reported_metrics, with_named
+from reportgen.measure.missing.coverage import with_coverage_compared
+from reportgen.measure.subject import Subject
+from reportgen.measure.view import View
+from reportgen.metrics import PRESETS, Metric
+from reportgen.results.comparisons import Comparison, DiscordantPairs, Pair, PartComparison
+from reportgen.results.families import corrected, corrected_overall, key_of
+from reportgen.stats.arrays import Bools, totals
+from reportgen.stats.groups import rows_by_code
+
+
+def pairs(subjects: list[Subject], config: Config) -> list[Pair]:
+    """Those against the config's baseline come first."""
+    ordered = sorted(subjects, key=lambda subject: subject.name != config.baseline_name)
+    found = [_pair(model, baseline, config) for baseline, model in combinations(ordered, 2)]
+    overall = corrected_overall(
+        (comparison for pair in found for comparison in pair.comparisons),
+        config.named_metrics,
+        config.baseline_name,
+        config.report,
+        config.confidence,
+    )
+    return [
+        pair.model_copy(
+            update={
+                "comparisons": [overall[key_of(comparison)] for comparison in pair.comparisons],
+                "parts": _corrected_parts(pair.parts, config),
+            }
+        )
+        for pair in found
+    ]
+
+
+def _corrected_parts(parts: list[PartComparison], config: Config) -> list[PartComparison]:
+    """One pair's slices and classes form one family."""
+    watched = [comparison for part in parts for comparison in part.watched(config.named_metrics)]
+    by_identity = dict(zip(map(id, watched), corrected(watched, "parts", config.confidence), strict=True))
+    return [
+        part.model_copy(update={"comparisons": [by_identity.get(id(one), one) for one in part.comparisons]})
+        for part in parts
+    ]
+
+
+def _compare(pair: ModelPair, metrics: list[Metric]) -> list[Comparison]:
+    return [with_distance_test(pair.compare(metric), pair, metric) for metric in metrics]
+
+
+def _pair(model: Subject, baseline: Subject, config: Config) -> Pair:
+    progress.doing(f"Comparing {model.name} with {baseline.name}")
+    paired = model.cases is baseline.cases
+    kept = (model.answered & baseline.answered,) * 2 if paired else (model.answered, baseline.answered)
+    pair = ModelPair(model.name, baseline.name, _within(model, kept[0]), _within(baseline, kept[1]), paired)
+    metrics = reported_metrics(config, model.view.binary)
+    against_baseline = baseline.name == config.baseline_name
+    if not against_baseline:
+        deciding = {*config.named_metrics, *(name for preset in PRESETS.values() for name in preset.metrics)}
+        metrics = [metric for metric in metrics if metric.name in deciding]
+    part_metrics = with_named(["recall"], config)
+    return Pair(
+        model=model.name,
+        baseline=baseline.name,
+        paired=paired,
+        comparisons=with_coverage_compared(_compare(pair, metrics), model, baseline),
+        moves=_moves(pair),
+        parts=[
+            PartComparison(
+                column=column,
+                value=value,
+                comparisons=with_coverage_compared(
+                    _compare(part, part_metrics), model, baseline, column, value
+                ),
+            )
+            for column, value, part in (_parts(pair, model, baseline, kept) if against_baseline else ())
+        ],
+    )
+
+
+def _within(subject: Subject, rows: Bools) -> View:
+    own = rows[subject.answered]
+    return subject.view if own.all() else subject.view.subset(own)
+
+
+def _moves(pair: ModelPair) -> dict[str, DiscordantPairs]:
+    view = pair.model
+    if not pair.paired or view.predicted is None or pair.baseline.predicted is None:
+        return {}
+    right_now, right_before = view.predicted == view.truth, pair.baseline.predicted == view.truth
+    mended, broken = (
+        totals(view.truth, view.design.count * rows, len(view.classes))
+        for rows in (right_now & ~right_before, right_before & ~right_now)
+    )
+    return {
+        label: DiscordantPairs(mended=int(mended[k]), broken=int(broken[k]))
+        for k, label in enumerate(view.classes)
+    }
+
+
+def _parts(
+    pair: ModelPair, model: Subject, baseline: Subject, kept: tuple[Bools, ...]
+) -> Iterator[tuple[str | None, str, ModelPair]]:
+    for column in model.cases.slices:
+        new, old = (
+            dict(zip(own.labels, rows_by_code(own.codes[rows], len(own.labels)), strict=True))
+            for own, rows in zip(
+                (model.cases.slices[column], baseline.cases.slices[column]), kept, strict=True
+            )
+        )
+        for label in new | old:
+            # A group that only one test set has is still listed, with no difference.
+            nobody = next(iter(new.values()))[:0]
+            own, other = (
+                pair.model.subset(new.get(label, nobody)),
+                pair.baseline.subset(old.get(label, nobody)),
+            )
+            yield column, label, replace(pair, model=own, baseline=other)
+    for index, label in enumerate(() if pair.model.binary else pair.model.classes):
+        own, other = pair.model.against_rest(index), pair.baseline.against_rest(index)
+        yield None, label, replace(pair, model=own, baseline=other)

@@ -1,0 +1,1 @@
+"""A metric on some cases, with its interval."""

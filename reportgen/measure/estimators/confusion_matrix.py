@@ -1,0 +1,219 @@
+"""Metrics of a multiclass table of decisions."""
+
+import math
+
+import numpy as np
+
+from reportgen.measure import reasons
+from reportgen.measure.estimators.influence import (
+    InfluenceFunction,
+    allowing_for,
+    bounded,
+    from_influence,
+    unbounded,
+)
+from reportgen.measure.estimators.proportions import share
+from reportgen.measure.view import Undefined, View, remembered
+from reportgen.metrics import CountMetric, Counts, Metric, Multiclass, Proportion
+from reportgen.metrics.decisions import ACCURACY, BALANCED_ACCURACY, RECALL
+from reportgen.results.estimate import Basis, Estimate
+from reportgen.stats.arrays import Bools, Floats, Numbers, divide, totals
+from reportgen.stats.dirichlet import central, draw_margins
+from reportgen.stats.gradient import gradient, reduced_gradient
+from reportgen.stats.normal import critical, has_spread
+
+MOST_DRAWN_CELLS = 2_000
+MOST_LONE_CLASSES = 0.1  # as a share of the classes; one case shows nothing of its class's variance
+
+
+def _cells_by_class(view: View, amounts: Floats) -> Floats:
+    assert view.predicted is not None
+    classes, right = len(view.classes), view.truth == view.predicted
+    tp = totals(view.truth, amounts * right, classes)
+    fn, fp = (totals(codes, amounts * ~right, classes) for codes in (view.truth, view.predicted))
+    return np.array([tp, fp, fn, amounts.sum() - tp - fp - fn])
+
+
+@remembered
+def case_cells(view: View) -> Floats:
+    """TP, FP, FN and TN of each class against the rest."""
+    return _cells_by_class(view, view.design.count)
+
+
+@remembered
+def mass_cells(view: View) -> Floats:
+    # Subtracting weights leaves rounding noise in cells that are empty.
+    return np.where(case_cells(view) > 0, np.maximum(_cells_by_class(view, view.mass), 0), 0.0)
+
+
+def averaged_classes(view: View, metric: Metric) -> Bools:
+    """Those that a macro average runs over.
+
+    A part of the sample may lack a real class that the model still names there. Those false alarms belong
+    to that class, so a metric that counts false alarms must keep it.
+    """
+    occurs = view.support > 0
+    if view.predicted is None or not isinstance(metric, CountMetric) or not _counts_false_alarms(metric):
+        return occurs
+    return np.asarray(occurs | (view.real_classes & (Counts(*case_cells(view)).flagged > 0)))
+
+
+def _counts_false_alarms(metric: CountMetric) -> bool:
+    few, more = (metric(Counts(1.0, alarms, 1.0, 1.0)) for alarms in (1.0, 2.0))
+    return metric.multiclass is Multiclass.MACRO and bool(few != more)
+
+
+def is_fixed_by_one_class(view: View, metric: Metric) -> bool:
+    """With one true class, its precision is 1 and its NPV 0 whatever the model does."""
+    of_answers = isinstance(metric, Proportion) and bool({"flagged", "cleared"} & set(metric.margins))
+    return of_answers and np.count_nonzero(view.support) == 1
+
+
+def _by_class(view: View, metric: CountMetric, cells: Numbers) -> Numbers:
+    """An F-score has no value for a class without cases, but there every answer is wrong."""
+    values = metric(Counts(*cells))
+    return values if view.support.all() else np.where((view.support == 0) & np.isnan(values), 0, values)
+
+
+def evaluate(view: View, metric: CountMetric, cells: Numbers) -> Numbers:
+    """On any cells that have the classes along their last axis."""
+    if metric.table_fraction:
+        return divide(*metric.table_fraction(Counts(*cells)))
+    return _by_class(view, metric, cells)[..., averaged_classes(view, metric)].mean(-1)
+
+
+def _same_number(metric: CountMetric) -> CountMetric:
+    """Balanced accuracy is macro recall, so it must get the very same interval."""
+    return RECALL if metric is BALANCED_ACCURACY else metric
+
+
+def value_of(view: View, metric: CountMetric) -> float:
+    metric = _same_number(metric)
+    if is_fixed_by_one_class(view, metric):
+        raise Undefined(reasons.ONE_TRUE_CLASS)
+    value = float(evaluate(view, metric, mass_cells(view)))
+    if math.isfinite(value):
+        return min(max(value, metric.bounds[0]), metric.bounds[1])
+    counts = Counts(*case_cells(view))
+    if metric.multiclass is Multiclass.MACRO and "flagged" in metric.margins:
+        never = [view.classes[k] for k in np.flatnonzero((counts.flagged == 0) & (view.support > 0))]
+        which = f"the class {never[0]}" if len(never) == 1 else f"{len(never)} of the classes"
+        raise Undefined(f"the model never predicts {which}")
+    lone_truth = np.count_nonzero(view.support) == 1 and "negatives" in metric.margins
+    raise Undefined(reasons.ONE_TRUE_CLASS if lone_truth else reasons.ONE_ANSWER)
+
+
+def size_of(view: View, metric: CountMetric) -> int:
+    if metric.multiclass is Multiclass.WHOLE:
+        return view.n if metric is ACCURACY else view.smallest_class
+    return int(_class_sizes(view, metric).min())
+
+
+def _class_sizes(view: View, metric: CountMetric) -> Floats:
+    """The cases that limit the metric in each class that occurs."""
+    counts = Counts(*case_cells(view)[:, view.support > 0])
+    return np.asarray(np.min([getattr(counts, margin) for margin in metric.margins], axis=0))
+
+
+def can_draw(view: View) -> bool:
+    return view.design.simple and len(view.classes) ** 2 <= MOST_DRAWN_CELLS
+
+
+@remembered
+def _drawn_cells(view: View, stream: int) -> tuple[Floats, ...]:
+    assert view.predicted is not None
+    classes = len(view.classes)
+    table = totals(view.truth * classes + view.predicted, view.design.count, classes**2)
+    tp, fn, fp = draw_margins(table.reshape(classes, classes), stream)
+    return tp, fp, fn, np.maximum((tp + fn).sum(-1, keepdims=True) - tp - fp - fn, 0)
+
+
+def draws(view: View, metric: CountMetric, stream: int = 0) -> Floats:
+    metric = _same_number(metric)
+    drawn: Floats = evaluate(view, metric, _drawn_cells(view, stream))
+    if metric.multiclass is Multiclass.WHOLE:
+        return drawn
+    # Over many classes the prior is so thin that n cases show only (n - 1) / (n + 1) of their variance.
+    sizes, value = np.maximum(_class_sizes(view, metric), 2), value_of(view, metric)
+    stretch = math.sqrt((1 / sizes).sum() / ((sizes - 1) / (sizes * (sizes + 1))).sum())
+    return np.asarray(np.clip(value + stretch * (drawn - value), *metric.bounds))
+
+
+def linearise(view: View, metric: CountMetric) -> InfluenceFunction:
+    assert view.predicted is not None
+    metric = _same_number(metric)
+    value, occurs, averaged = value_of(view, metric), view.support > 0, averaged_classes(view, metric)
+    if metric.multiclass is Multiclass.WHOLE:
+        tp, fp, fn, tn = reduced_gradient(lambda *cells: evaluate(view, metric, cells), mass_cells(view))
+    else:
+        slopes = gradient(lambda *cells: _by_class(view, metric, cells), mass_cells(view))
+        tp, fp, fn, tn = np.where(averaged, slopes, 0) / averaged.sum()
+    # A case is a true negative of every class but its own and the one it is given.
+    hit, miss, alarm = tp - tn, fn - tn, fp - tn
+    right = view.truth == view.predicted
+    influence = tn.sum() + np.where(right, hit[view.truth], miss[view.truth] + alarm[view.predicted])
+    weight = view.class_mass[occurs] / view.support[occurs]
+    one_answer = math.sqrt(np.mean(((hit - miss - alarm[occurs].mean())[occurs] * weight) ** 2))
+    one_answer = max(one_answer, _pull_of_absent_classes(view, metric, value))
+    influence, because = view.through_prior(influence), None
+    if metric.multiclass is Multiclass.MACRO:
+        if view.design.simple:  # a sample variance within each class, which matters when they are small
+            influence *= np.sqrt(np.maximum(view.support, 2) / np.maximum(view.support - 1, 1))[view.truth]
+        if (view.support == 1).sum() > MOST_LONE_CLASSES * occurs.sum():
+            because = "too many classes have only one case"
+    size, bias = size_of(view, metric), _bias(view, metric)
+    return InfluenceFunction(value, influence, size, view.design.units, one_answer, because, bias)
+
+
+def _pull_of_absent_classes(view: View, metric: CountMetric, value: float) -> float:
+    """What each answer naming an absent class does to the average. It is a step, which no slope shows."""
+    absent = averaged_classes(view, metric) & (view.support == 0)
+    if not absent.any():
+        return 0.0
+    assert view.predicted is not None
+    without = float(_by_class(view, metric, mass_cells(view))[view.support > 0].mean())
+    return abs(without - value) / view.design.units_among(absent[view.predicted])
+
+
+def _bias(view: View, metric: CountMetric) -> float:
+    """Of a macro average, by leaving out one case at a time. Only the F-scores have any."""
+    if metric.multiclass is not Multiclass.MACRO or isinstance(metric, Proportion):
+        return 0.0
+    cases, mass = case_cells(view), mass_cells(view)
+    whole, bias = metric(Counts(*mass)), np.zeros(len(view.classes))
+    for cell in np.eye(4)[:, :, None]:
+        change = metric(Counts(*(mass - cell * mass / np.maximum(cases, 1)))) - whole
+        bias += (cell * cases).sum(0) * np.where(np.isfinite(change), change, 0)
+    # A huge class has no bias to speak of, and its sum would be rounding noise.
+    return float(np.where(view.support < 1e6, bias, 0)[averaged_classes(view, metric)].mean())
+
+
+def estimate(view: View, metric: CountMetric) -> Estimate:
+    if metric is ACCURACY:
+        return share(view, view.truth == view.predicted)
+    return _allowing_for_absent_classes(view, metric, _estimate(view, metric))
+
+
+def _estimate(view: View, metric: CountMetric) -> Estimate:
+    if not can_draw(view):
+        return from_influence(view, linearise(view, metric), metric.bounds)
+    value = value_of(view, metric)
+    drawn = draws(view, metric)
+    size, se = size_of(view, _same_number(metric)), float(drawn.std())
+    if not has_spread(value, se):
+        return unbounded(value, size, reasons.ONE_TRUE_CLASS)
+    # The draws stand to the estimate as it does to the truth, so they carry its bias twice.
+    limits = allowing_for(2 * _bias(view, metric), central(drawn, value, view.confidence), metric.bounds)
+    return bounded(value, limits, "jeffreys", Basis(size=size, se=se))
+
+
+def _allowing_for_absent_classes(view: View, metric: CountMetric, found: Estimate) -> Estimate:
+    """A few stray answers may be chance, so the limits reach towards the average without their classes."""
+    averaged = averaged_classes(view, metric)
+    if found.limits is None or (averaged == (view.support > 0)).all():
+        return found
+    value = found.point
+    step = float(_by_class(view, metric, mass_cells(view))[view.support > 0].mean()) - value
+    reach = min(abs(step), critical(view.confidence) ** 2 * _pull_of_absent_classes(view, metric, value))
+    low, high = allowing_for(-math.copysign(reach, step), found.limits, metric.bounds)
+    return found.model_copy(update={"low": low, "high": high})

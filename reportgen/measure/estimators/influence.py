@@ -1,0 +1,102 @@
+"""A statistic with each row's influence on it, which serves weights, clusters and comparisons alike."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.measure import reasons
+from reportgen.measure.estimators import unseen
+from reportgen.measure.view import View, remembered
+from reportgen.results.estimate import Basis, Estimate
+from reportgen.stats.arrays import Floats
+from reportgen.stats.normal import Limits, bounded_wald, clipped, critical, has_spread, spanning
+
+
+@dataclass(frozen=True)
+class InfluenceFunction:
+    value: float
+    influence: Floats  # zero when the value is infinite
+    size: int  # the cases that limit it
+    units: int  # the independent units among them
+    one_answer: float = 0.0  # how far one changed answer typically moves a decision metric
+    no_interval: str | None = None  # why the influences cannot be trusted to give one
+    bias: float = 0.0  # of an average over small classes, in which it does not shrink as the variance does
+
+
+def infinite(view: View, size: int) -> InfluenceFunction:
+    return InfluenceFunction(math.inf, np.zeros(len(view.truth)), size, size, no_interval=reasons.INFINITE)
+
+
+def bounded(value: float, limits: Limits, method: str, basis: Basis) -> Estimate:
+    """The limits always hold the value, which rounding alone could undo."""
+    return Estimate.of(value, spanning(limits, (value, value)), method, basis)
+
+
+def unbounded(value: float, size: int, because: str, apparent: bool = False) -> Estimate:
+    return Estimate.of(value, None, None, Basis(size=size, no_interval=because, apparent=apparent))
+
+
+def standard_error(view: View, linear: InfluenceFunction) -> float:
+    return math.sqrt(view.design.variance(linear.influence))
+
+
+def obstacle(view: View, linear: InfluenceFunction) -> str | None:
+    """Why no variance can be estimated, if none can."""
+    return linear.no_interval or (reasons.lone_unit(view) if linear.units < 2 else None)
+
+
+def critical_for(view: View, units: int) -> float:
+    return critical(view.confidence, view.design.freedom(units))
+
+
+def allowing_for(bias: float, limits: Limits, bounds: Limits) -> Limits:
+    """Extended to hold the limits that correcting the bias would give."""
+    return clipped(spanning(limits, (limits[0] - bias, limits[1] - bias)), bounds)
+
+
+@remembered
+def fewest_units(view: View) -> int:
+    """Count the independent units in the class that has fewest, of those that occur."""
+    if view.design.cluster is None:
+        return view.smallest_class
+    units = np.bincount(view.design.unit_masses(view.truth)[0])
+    return int(units[units > 0].min())
+
+
+def _shifted_by_class(view: View, linear: InfluenceFunction, bounds: Limits, z: float) -> Limits:
+    """Scale one changed answer of a multiclass metric from an average case up to a whole unit."""
+    assert view.predicted is not None
+    occurs = view.support > 0
+    scale = (unseen.by_class(view) * view.support)[occurs] / view.class_mass[occurs]
+    wrong = np.asarray(view.predicted != view.truth, dtype=np.float64)
+    together = unseen.agreement(view.design, wrong, np.ones(len(wrong)))
+    added = z * z * linear.one_answer * float(scale.max()) * together / (bounds[1] - bounds[0])
+    return unseen.shifted_within(linear.value, bounds, added, added)
+
+
+def from_influence(
+    view: View,
+    linear: InfluenceFunction,
+    bounds: Limits,
+    method: str = "influence",
+    apparent: bool = False,
+    shifted: Limits | None = None,
+) -> Estimate:
+    """`method` names the interval when the cases are independent and unweighted.
+
+    `shifted` is how low and how high unseen units could take a binary decision metric.
+    """
+    if because := obstacle(view, linear):
+        return unbounded(linear.value, linear.size, because, apparent)
+    value, se, z = linear.value, standard_error(view, linear), critical_for(view, linear.units)
+    if linear.one_answer and not view.binary and not view.design.simple:
+        shifted = _shifted_by_class(view, linear, bounds, z)
+    if not has_spread(value, se) and (shifted is None or not has_spread(value, shifted[1] - shifted[0])):
+        return unbounded(value, linear.size, reasons.NO_SPREAD, apparent)
+    limits, method = bounded_wald(value, se, z, bounds), method if view.design.simple else "robust"
+    if shifted:
+        limits, method = unseen.widened(value, limits, z * se, shifted), "robust+unseen"
+    units = view.design.clusters(linear.units if view.binary else fewest_units(view))
+    basis = Basis(size=linear.size, units=units, se=se, apparent=apparent)
+    return bounded(value, allowing_for(linear.bias, limits, bounds), method, basis)

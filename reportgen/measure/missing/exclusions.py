@@ -1,0 +1,205 @@
+"""Each requirement's figure again, allowing for the cases that were left out.
+
+No test can show that a model withheld just the answers that it would have got wrong, so unanswered cases
+are always counted against it. Missing labels are not the model's doing, so they are allowed for only when
+they are shown to depend on its output.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from reportgen.config import Config, Requirement
+from reportgen.measure.compare.differences import ModelPair
+from reportgen.measure.estimators.estimates import estimate
+from reportgen.measure.missing.imputation import imputed, wrong_answers
+from reportgen.measure.missing.missingness import SCORE_BANDS, answers_missing, labels_missing, score_bands
+from reportgen.measure.missing.roster import Roster, roster_of, rows_by_group
+from reportgen.measure.subject import Subject
+from reportgen.measure.view import View
+from reportgen.metrics import Metric, Needs, metric_named
+from reportgen.metrics.coverage import COVERAGE
+from reportgen.results.exclusions import LeftOut, Reading, Scope
+from reportgen.stats.arrays import Bools, Ints, totals
+from reportgen.stats.design import Design
+
+
+@dataclass(frozen=True)
+class Side:
+    """One model's part in a requirement."""
+
+    name: str
+    roster: Roster
+    is_selective: bool  # its labels are shown to be missing selectively
+    unlabelled: int = 0  # as in Reading, once they are allowed for
+    unverified: int = 0
+
+
+def left_out(subjects: list[Subject], config: Config) -> dict[str, LeftOut]:
+    if all(subject.answered.all() and subject.cases.left_out is None for subject in subjects):
+        return {}
+    rosters = {subject.name: roster_of(subject) for subject in subjects}
+    labels = {name: labels_missing(roster) for name, roster in rosters.items()}
+    sides = {name: Side(name, roster, labels[name] is not None) for name, roster in rosters.items()}
+    baseline = next(subject for subject in subjects if subject.name == config.baseline_name)
+    found = {}
+    for subject in subjects:
+        roster = rosters[subject.name]
+        view, unanswered = roster.view, roster.labelled & ~roster.answered
+        by_class = totals(view.truth, view.design.count * unanswered, len(view.classes))
+        found[subject.name] = LeftOut(
+            unanswered=dict(zip(view.classes, map(int, by_class), strict=True)),
+            answers_missing=None if _accepts_unanswered(config) else answers_missing(roster),
+            labels_missing=labels[subject.name],
+            readings=dict(_all_readings(subject, baseline, sides, config)),
+        )
+    return found
+
+
+def _accepts_unanswered(config: Config) -> bool:
+    return COVERAGE in config.required_metrics
+
+
+def _all_readings(
+    subject: Subject, baseline: Subject, sides: dict[str, Side], config: Config
+) -> Iterator[tuple[Scope, list[Reading]]]:
+    for index, requirement in enumerate(config.require):
+        compares = requirement.max_drop is not None
+        if metric_named(requirement.metric) is COVERAGE or (compares and subject is baseline):
+            continue
+        involved = [subject, baseline] if compares else [subject]
+        for part, label, own in _scopes(requirement, involved, [sides[each.name] for each in involved]):
+            if readings := list(_readings(requirement, own, label, subject.cases is baseline.cases)):
+                yield (index, part), readings
+
+
+def _scopes(
+    requirement: Requirement, subjects: list[Subject], sides: list[Side]
+) -> Iterator[tuple[str | None, int | None, list[Side]]]:
+    """The name of each group or class, the class's index, and the cases."""
+    column, view = requirement.in_each, subjects[0].view
+    if column is not None and column in subjects[0].cases.slices:
+        groups = [rows_by_group(subject, column) for subject in subjects]
+        for value in (value for value in groups[0] if value in groups[-1]):
+            rosters = [side.roster.subset(rows[value]) for side, rows in zip(sides, groups, strict=True)]
+            yield (
+                value,
+                None,
+                [
+                    Side(side.name, roster, side.is_selective or labels_missing(roster) is not None)
+                    for side, roster in zip(sides, rosters, strict=True)
+                ],
+            )
+    elif column is None and requirement.label is None:
+        yield None, None, sides
+    elif not view.binary and all(slicing.column != column for slicing in view.config.slicings):
+        yield from ((label, index, sides) for index, label in enumerate(view.classes))
+
+
+def _readings(
+    requirement: Requirement, sides: list[Side], label: int | None, paired: bool
+) -> Iterator[Reading]:
+    metric = metric_named(requirement.metric)
+    together = [sides] if paired else [[side] for side in sides]
+    sides = [side for group in together for side in _verification_weighted(group, metric)]
+    model, baseline = sides[0], sides[1] if len(sides) > 1 else None
+    own = model.roster
+    counted = own.labelled & (own.answered if _accepts_unanswered(own.view.config) else True)
+    old, baseline_absent = None, 0
+    if baseline:
+        # Its abstentions are its real behaviour, but it might be right on a case that it never scored.
+        theirs = baseline.roster
+        compared = theirs.labelled & (theirs.answered | theirs.absent)
+        if paired:
+            counted = compared = counted & compared & ~(own.absent & theirs.absent)
+        view = _for_class(theirs.view, label)
+        old = imputed(view, theirs.answered, compared & theirs.absent, view.truth, metric).subset(compared)
+        baseline_absent = theirs.cases(compared & theirs.absent)
+    unanswered, distinct = counted & ~own.answered, sides[:1] if paired else sides
+    counts = Reading(
+        unanswered=own.cases(unanswered),
+        baseline_absent=baseline_absent,
+        unlabelled=sum(side.unlabelled for side in distinct),
+        unverified=sum(side.unverified for side in distinct),
+    )
+    if counts == Reading():
+        return
+    view = _for_class(own.view, label)
+    for counted_as, answers in _stand_ins(view, own.answered, requirement, unanswered.any()):
+        new = imputed(view, own.answered, unanswered, answers, metric).subset(counted)
+        if baseline and old:
+            figure: dict[str, object] = {
+                "comparison": ModelPair(model.name, baseline.name, new, old, paired).compare(metric)
+            }
+        else:
+            figure = {"estimate": estimate(new.in_use(metric), metric)}
+        yield counts.model_copy(update=figure | {"counted_as": counted_as})
+
+
+def _for_class(view: View, label: int | None) -> View:
+    return view if label is None else view.against_rest(label)
+
+
+def _stand_ins(
+    view: View, answered: Bools, requirement: Requirement, any_needed: bool | np.bool_
+) -> Iterator[tuple[Literal["mistakes", "right"], Ints]]:
+    for answers in wrong_answers(view, answered):
+        yield "mistakes", answers
+        if not any_needed:
+            return
+    if requirement.between:  # right answers can break its other limit
+        yield "right", view.truth
+
+
+def _verification_weighted(sides: list[Side], metric: Metric) -> list[Side]:
+    """Begg and Greenes' correction, for models on the same rows: weight up the labelled cases of each answer.
+
+    Where an answer has no labelled case at all, its cases are counted as the first model's mistakes.
+    """
+    first = sides[0].roster
+    view, unlabelled = first.view, first.answered & ~first.labelled
+    if not unlabelled.any() or not any(side.is_selective for side in sides):
+        return sides
+    strata = np.zeros(len(view.truth), dtype=np.int64)
+    for side in sides:
+        own = _strata(side.roster, metric)
+        strata = np.unique(strata * (own.max() + 1) + own, return_inverse=True)[1]
+    known, unknown = (
+        totals(strata, view.design.count * rows)[strata] for rows in (first.labelled, unlabelled)
+    )
+    unverified = unlabelled & (known == 0)
+    design = Design.of(
+        view.design.count, np.where(known > 0, 1 + unknown / np.maximum(known, 1), 1), view.design.cluster
+    )
+    truth = np.where(unverified, _contrary_truth(first), view.truth)
+    return [
+        replace(
+            side,
+            roster=replace(
+                side.roster,
+                view=replace(side.roster.view, truth=truth, design=design),
+                labelled=first.labelled | unverified,
+            ),
+            unlabelled=first.cases(unlabelled),
+            unverified=first.cases(unverified),
+        )
+        for side in sides
+    ]
+
+
+def _strata(roster: Roster, metric: Metric) -> Ints:
+    """By answer, and by band of the score too for a metric of scores. Unanswered cases are stratum 0."""
+    view = roster.view
+    strata = np.zeros_like(view.truth) if view.predicted is None else view.predicted
+    if metric.needs is not Needs.DECISIONS and view.binary and view.scores is not None:
+        strata = strata * SCORE_BANDS + score_bands(roster)
+    return np.where(roster.answered, strata + 1, 0)
+
+
+def _contrary_truth(roster: Roster) -> Ints:
+    view = roster.view
+    if view.predicted is None:
+        return (score_bands(roster) < SCORE_BANDS / 2).astype(np.int64)
+    return (view.predicted + 1) % len(view.classes)

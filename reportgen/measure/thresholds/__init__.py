@@ -1,0 +1,1 @@
+"""Choosing a threshold, and what other thresholds would do."""

@@ -1,0 +1,1 @@
+"""The rules that turn a history into a baseline, alerts and notes."""

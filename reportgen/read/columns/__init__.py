@@ -1,0 +1,1 @@
+"""Giving each column a role, and accounting for the columns that have none."""

@@ -1,0 +1,143 @@
+"""Finding each model's output, and the truth, where the config does not name them."""
+
+from collections.abc import Iterable
+
+from reportgen.errors import ReportgenError
+from reportgen.read.columns.binding import Binding, Sample
+from reportgen.read.columns.candidates import (
+    BY_NAME,
+    best_named,
+    could_be_labels,
+    distinct_columns,
+    holds_labels,
+    only_reading,
+    score_candidates,
+)
+from reportgen.read.columns.class_columns import detect_class_columns
+from reportgen.read.columns.label_lists import bind_lists, set_lists_apart
+from reportgen.read.columns.names import (
+    Fit,
+    folded,
+    id_fit,
+    predicted_fit,
+    tells_correctness,
+    truth_fit,
+    words,
+)
+from reportgen.read.columns.owners import keep_one_models_outputs, of_same_owner
+from reportgen.read.columns.truth_column import detect_truth
+from reportgen.read.notes import Undecided
+from reportgen.read.tables.numbers import numbers_in
+from reportgen.read.tables.spelling import is_missing, key_of, keys_in, labels_in
+from reportgen.read.tables.table import Table
+
+
+def detect_columns(sample: Sample, shared: Iterable[Table]) -> None:
+    """`shared` are the tables that hold several models."""
+    # Beside other models' columns, whatever is detected could be theirs.
+    open_ended = [
+        binding
+        for binding in sample.models.values()
+        if binding.table not in shared or not (binding.predicted is not None or binding.has_scores)
+    ]
+    lists = {binding: set_lists_apart(binding) for binding in sample.models.values()}
+    for binding in open_ended:
+        if binding.predicted is None and not binding.named.predicted:
+            binding.predicted = _predicted(binding)
+    if not sample.truths:
+        detect_truth(sample)
+    labels = {label for table, column in sample.truths for label in labels_in(table, column).values()}
+    true_keys = {key_of(label) for label in labels if not is_missing(label)}
+    for binding, columns in lists.items():
+        bind_lists(binding, columns, true_keys, may_detect=binding in open_ended)
+    for binding in sample.models.values():
+        binding.taken |= {column for table, column in sample.truths if table is binding.table}
+    for binding in open_ended:
+        if not binding.has_scores:
+            detect_class_columns(binding, labels)
+        if not binding.has_scores:
+            binding.score = _score(binding)
+        if binding.predicted is None:
+            binding.predicted = _plain_label(binding, true_keys)
+        if binding.predicted is None and not binding.has_scores:
+            _last_column(binding, sample)
+        keep_one_models_outputs(binding)
+
+
+def _predicted(binding: Binding) -> int | None:
+    def suits(column: int) -> bool:
+        # "pred_cat" with only 0 and 1 is one of a set of class columns.
+        name, table = binding.table.names[column], binding.table
+        loose = predicted_fit(name) is Fit.LOOSE
+        siblings = [c for c in table.columns if loose and predicted_fit(table.names[c]) is Fit.LOOSE]
+        if id_fit(name) and not could_be_labels(binding, column):
+            return False
+        return all(holds_labels(binding, c) for c in [column, *siblings[:3]])
+
+    columns = of_same_owner(binding, best_named(binding, predicted_fit, suits)[1])
+    return only_reading(binding, "predicted", columns, BY_NAME)
+
+
+def _score(binding: Binding) -> int | None:
+    columns = of_same_owner(binding, score_candidates(binding))
+    return only_reading(binding, "score", columns, "its name says so, and it holds numbers")
+
+
+def _plain_label(binding: Binding, true_keys: set[str]) -> int | None:
+    """With the truth elsewhere, a column called "label" may be the model's, or a copy of the truth."""
+    table = binding.table
+    columns = [c for c in binding.free if truth_fit(table.names[c]) is Fit.LOOSE and holds_labels(binding, c)]
+    if not binding.has_scores:
+        columns = [c for c in columns if keys_in(table, c) & true_keys]
+        if binding.truth is not None:
+            columns = [c for c in columns if len(distinct_columns(table, [binding.truth, c])) == 2]
+        if binding.truth is not None and any(not folded(table.names[c]).startswith("label") for c in columns):
+            return None
+        return only_reading(binding, "predicted", columns, "the true labels are in another column")
+    if binding.score is None or numbers_in(table, binding.score).width:
+        return None
+    numbers, classes = numbers_in(table, binding.score), max(len(true_keys), 2)
+    if numbers.is_probability and numbers.low >= 1 / classes:
+        labelled = [c for c in columns if words(table.names[c]) & {"label", "class"}]
+        reason = f"the score is never below 1/{classes}, as befits the confidence in one of {classes} classes"
+        return only_reading(binding, "predicted", labelled, reason)
+    return None
+
+
+def _holds_many_numbers(table: Table, column: int) -> bool:
+    return (
+        bool(table.names[column]) and numbers_in(table, column).is_numeric and len(table.values(column)) > 2
+    )
+
+
+def _last_column(binding: Binding, sample: Sample) -> None:
+    """A submission: beside its id, it has one column, often called what the truth is called."""
+    table = binding.table
+    columns = [c for c in binding.free if not id_fit(table.names[c]) and (table.names[c] or c > 0)]
+    columns = columns or [c for c in binding.free if len(table.columns) == 1]
+    truth_names = {folded(own.names[column]) for own, column in sample.truths if own is not table}
+    only = [c for c in columns if len(columns) == 1 or folded(table.names[c]) in truth_names - {""}]
+    if binding.truth is None and len(only) == 1 and truth_fit(table.names[only[0]]) <= Fit.LOOSE:
+        key = "predicted" if holds_labels(binding, only[0]) else "score"
+        setattr(binding, key, binding.detected(key, only[0], "no other column could be the model's output"))
+        return
+    what = f"nothing says which column of {table.name} holds the model's output"
+    true_keys = {key for own, column in sample.truths for key in keys_in(own, column)}
+    columns = [c for c in binding.free if not (id_fit(table.names[c]) or tells_correctness(table.names[c]))][
+        :200
+    ]
+    labels = [c for c in columns if could_be_labels(binding, c) and keys_in(table, c) & true_keys]
+    scores = [c for c in columns if numbers_in(table, c).is_continuous]
+    if not scores:  # such as points or titres
+        scores = [c for c in columns if c not in labels and _holds_many_numbers(table, c)]
+    if labels and scores:
+        options = [{"predicted": table.reference(c)} for c in labels] + [
+            {"score": table.reference(c)} for c in scores
+        ]
+        question = f"Which column of {table.name} holds the result to judge?"
+        raise Undecided(what, table.at(), "columns", question, options, table.listing())
+    if labels or scores:
+        key, other = ("predicted", "score") if labels else ("score", "predicted")
+        raise binding.undecided(key, labels or scores, what, f"or name a `{other}` column; {table.listing()}")
+    fix = f"name it, as in `columns: {{predicted: NAME}}` or `columns: {{score: NAME}}`; {table.listing()}"
+    raise ReportgenError(what, table.at(), fix)

@@ -1,0 +1,97 @@
+"""The columns that the config names."""
+
+from reportgen.config import Config
+from reportgen.errors import ReportgenError
+from reportgen.read.columns.binding import Binding, Sample
+from reportgen.read.tables.table import no_such_column
+
+EXTRAS = ("count", "weight", "cluster", "fold", "time")
+
+
+def bind_named(sample: Sample, config: Config) -> None:
+    for binding in sample.models.values():
+        _bind_outputs(binding)
+    _bind_truth(sample)
+    _check_ignored(sample)
+    for key in EXTRAS:
+        for binding in sample.bindings:
+            name = getattr(binding.named, key)
+            column = None if name is None else binding.table.find(name)
+            if column is not None and (binding.table, column) not in sample.extras.setdefault(key, []):
+                sample.extras[key].append((binding.table, column))
+        asking = next((b for b in sample.bindings if getattr(b.named, key)), None)
+        # A tuning file needs no folds or clusters, but without its weights it would mean something else.
+        if (
+            asking
+            and key not in sample.extras
+            and not (sample.is_tuning and key in ("fold", "cluster", "time"))
+        ):
+            raise no_such_column(getattr(asking.named, key), sample.tables, asking.at(key))
+    for index, slicing in enumerate(() if sample.is_tuning else config.slicings):
+        # The truth file first; then the longest, since another may lack some cases.
+        tables = sorted(sample.tables, key=lambda t: (bool(sample.bindings_of(t)[0].model), -t.rows))
+        found = ((table, table.find(slicing.column)) for table in tables)
+        holder = next(((table, column) for table, column in found if column is not None), None)
+        if holder is None:
+            at = config.at("slices", index) if index < len(config.slices) else config.at("require")
+            raise no_such_column(slicing.column, sample.tables, at)
+        sample.slices[slicing.column] = holder
+    for table in sample.tables:
+        bindings = sample.bindings_of(table)
+        taken = {sample.extra_in(key, table) for key in EXTRAS}.union(*(b.taken for b in bindings))
+        taken |= {table.find(binding.named.id) for binding in bindings if binding.named.id}
+        taken |= {table.find(binding.named.model) for binding in bindings if binding.named.model}
+        for binding in bindings:
+            binding.taken = (taken | binding.ignored) - {None}  # type: ignore[assignment]
+
+
+def _bind_outputs(binding: Binding) -> None:
+    named, table = binding.named, binding.table
+    if named.predicted:
+        binding.predicted = table.require(named.predicted, binding.at("predicted"))
+    if named.score:
+        binding.score = table.require(named.score, binding.at("score"))
+    scores = named.scores or {}
+    binding.scores = {label: table.require(name, binding.at("scores")) for label, name in scores.items()}
+    if len(set(binding.scores.values())) < len(scores):
+        raise ReportgenError(
+            "two classes have the same score column", binding.at("scores"), "give each its own"
+        )
+    binding.taken |= {
+        c for c in (binding.predicted, binding.score, *binding.scores.values()) if c is not None
+    }
+
+
+def _check_ignored(sample: Sample) -> None:
+    """A tuning file, or one night's log, need not have every column."""
+    if sample.is_tuning or sample.resume or sample.bindings[0].config.match == "none":
+        return
+    for binding in sample.bindings:
+        for name in binding.named.ignore or ():
+            if all(table.find(name) is None for table in sample.tables):
+                raise no_such_column(name, sample.tables, binding.at("ignore"))
+
+
+def _bind_truth(sample: Sample) -> None:
+    first = sample.bindings[0]
+    holders = [
+        binding for binding in ([first] if first.model is None else sample.bindings) if binding.named.truth
+    ]
+    clash = None
+    for binding in holders:
+        column = binding.table.find(binding.named.truth or "")
+        if any(
+            column in other.taken and column != other.truth for other in sample.bindings_of(binding.table)
+        ):
+            clash = binding
+        elif column is not None:
+            binding.truth = column
+            binding.taken.add(column)
+    if clash and not sample.truths:
+        what = f"{clash.named.truth!r} is named as both the truth and the model's output"
+        raise ReportgenError(
+            what, clash.at("truth"), "if the true labels are in another file, add `truth: FILE`"
+        )
+    if holders and not sample.truths:
+        tables = list(dict.fromkeys(binding.table for binding in holders))
+        raise no_such_column(holders[0].named.truth or "", tables, holders[0].at("truth"))

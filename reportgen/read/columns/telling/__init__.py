@@ -1,0 +1,33 @@
+"""Unused columns that would change what the rows mean. Each stops the run until the config explains it."""
+
+from reportgen.config.schema import MAX_MODELS
+from reportgen.read.columns.binding import Sample
+from reportgen.read.columns.telling.counts import refuse_unused_count
+from reportgen.read.columns.telling.folders import refuse_repeated_cases, refuse_training_files
+from reportgen.read.columns.telling.splits import refuse_training_rows
+from reportgen.read.columns.telling.stacks import MOST_STACKED, refuse_stacked_models
+from reportgen.read.columns.usage import roles_in
+from reportgen.read.rows.collect import Rows
+from reportgen.read.tables.table import Table
+
+
+def check_what_a_row_is(sample: Sample) -> None:
+    """Before the rows are paired or checked, since stacked models would fail there for the wrong reason."""
+    for binding in {binding.table: binding for binding in sample.models.values()}.values():
+        unused = _unused(binding.table, sample)
+        for column in binding.table.with_few_values(unused, MOST_STACKED):
+            refuse_stacked_models(binding, column, sample)
+        refuse_unused_count(binding, unused, sample)
+        refuse_repeated_cases(binding, sample)
+
+
+def check_splits(rows: Rows) -> None:
+    for table in rows.sample.tables:
+        for column in table.with_few_values(_unused(table, rows.sample), MAX_MODELS):
+            refuse_training_rows(rows.sample.bindings_of(table)[0], column, rows)
+        refuse_training_files(table, rows)
+
+
+def _unused(table: Table, sample: Sample) -> list[int]:
+    explained = set(roles_in(table, sample)).union(*(each.ignored for each in sample.bindings_of(table)))
+    return [column for column in table.columns if column not in explained]

@@ -1,0 +1,104 @@
+"""A column that marks some rows as the ones that the model was trained or tuned on."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Literal
+
+from reportgen.read.columns.binding import Binding
+from reportgen.read.columns.names import folded, words
+from reportgen.read.notes import Ambiguous, Readings, counted, shown
+from reportgen.read.rows.collect import Rows
+from reportgen.read.tables.spelling import cleaned, conventional_pair, is_missing, key_of
+
+Split = Literal["training", "validation", "test"]
+
+SPLITS: dict[Split, str] = {
+    "training": "train(ing)?(val(id)?)?|trn|fit|learn|derivation|development|insample|analysis",
+    "validation": "val(id(ate|ation)?)?|dev|tun(e|ing)|calib(ration)?",
+    "test": "test(ing)?|tst|h[oe]ldout|eval(uation)?|oo[st]|outof(sample|time)|assessment",
+}
+AROUND = "(in|ex)ternal|public|private|(data)?set|data|split|sample|cohort|fold|[0-9]"
+SPLIT_NAMES = words("split splits subset partition set dataset usage")
+FLAG_WORDS = words("is in set split used for flag mask row data was")
+
+
+def refuse_training_rows(binding: Binding, column: int, rows: Rows) -> None:
+    """Only the rows that would be counted matter: a truth file may list the training cases too."""
+    table, is_tuning = binding.table, rows.sample.is_tuning
+    name = table.names[column]
+    if not _is_mixed(name, table.values(column), is_tuning):
+        return
+    is_used = f"place IN (SELECT {rows.staging.place(table)} FROM {rows.relation})"
+    query = f"SELECT {table.text(column)} AS cell, {table.counted()} FROM {table.relation}"
+    cells = dict(table.db.rows(f"{query} WHERE {is_used} AND cell NOTNULL GROUP BY 1 ORDER BY 1"))
+    if _is_mixed(name, cells, is_tuning):
+        raise _mixed(binding, column, cells, is_tuning)
+
+
+def _by_split(name: str, cells: Mapping[str, int]) -> dict[Split | None, list[str]]:
+    """In the order of SPLITS, and then the cells that name none."""
+    found: dict[Split | None, list[str]] = defaultdict(list)
+    for cell in cells:
+        if not is_missing(cleaned(cell)):
+            found[_split_of_flag(name, cell) or split_of(cell)].append(cell)
+    return {split: found[split] for split in (*SPLITS, None) if split in found}
+
+
+def _is_mixed(name: str, cells: Mapping[str, int], is_tuning: bool) -> bool:
+    found = _by_split(name, cells)
+    splits, is_named_so = list(filter(None, found)), bool(words(name) & SPLIT_NAMES)
+    says_train = any(folded(cell).startswith("train") for cell in found.get("training", ()))
+    if is_tuning:
+        return "test" in splits and len(splits) > 1
+    if len(splits) > 1:
+        # Among other values, "dev" and "test" may be servers, and "training" a department.
+        others = len(found.get(None, ()))
+        return is_named_so or not others or (says_train and others <= len(splits))
+    return says_train and is_named_so  # or else it may be a means of transport
+
+
+def split_of(cell: str) -> Split | None:
+    fits = (
+        s
+        for s, known in SPLITS.items()
+        if re.fullmatch(f"({AROUND})*({known})({AROUND})*", folded(cell)[:40])
+    )
+    return next(fits, None)
+
+
+def _split_of_flag(name: str, cell: str) -> Split | None:
+    """`is_train` and `holdout` are flags; `training` may be a course, and `test` a laboratory's."""
+    key, rest = key_of(cleaned(cell)), words(name) - FLAG_WORDS
+    is_flag = (rest < words(name) and len(rest) == 1) or folded(name) in ("train", "holdout", "heldout")
+    if not is_flag or not (pair := conventional_pair([key])):
+        return None
+    match split_of(min(rest) if len(rest) == 1 else name), key == pair[1]:
+        case ("training", True) | ("test", False):
+            return "training"
+        case ("training", False) | ("test", True):
+            return "test"
+    return None
+
+
+def _mixed(binding: Binding, column: int, cells: Mapping[str, int], is_tuning: bool) -> Ambiguous:
+    table = binding.table
+    found = _by_split(table.names[column], cells)
+    splits = list(filter(None, found))
+    unwanted = splits[-1 if is_tuning else 0]
+    others = [split for split in found if split != unwanted and (split or len(splits) == 1)]
+    wanted = [cleaned(cell) for split in others[-1:] for cell in found[split]]
+    marked, total = sum(cells[cell] for cell in found[unwanted]), counted(sum(cells.values()), "row")
+    what = f"{table.title(column)} marks {marked:,} of {total} as {unwanted} data"
+    kept = {table.reference(column): wanted[0] if len(wanted) == 1 else wanted}
+    readings: Readings = {}
+    if is_tuning:
+        what += ", and a threshold that is tuned on test cases flatters the model"
+        if binding.model:  # the `where` of `tune_on` does not reach a truth file
+            readings[f"only the {shown(wanted[0])} rows are for tuning"] = binding.keeping(kept, is_tuning)
+    else:
+        what += ", and a model looks better on the cases that it was fitted or tuned on"
+        if wanted:
+            readings[f"only the {shown(wanted[0])} rows are to be judged"] = binding.keeping(kept, is_tuning)
+    readings["all the rows are new to the model"] = binding.ignoring(column)
+    return Ambiguous(what, table.at(None, column), readings)

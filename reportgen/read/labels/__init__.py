@@ -1,0 +1,1 @@
+"""Settling which classes the labels name, and which of them are positive."""

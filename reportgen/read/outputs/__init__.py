@@ -1,0 +1,1 @@
+"""Reading each model's answers and scores, and checking that they agree."""

@@ -1,0 +1,23 @@
+"""Scores that an instrument writes as words, such as Undetermined or >3.5, and the numbers given for them."""
+
+from reportgen.read.columns.binding import Binding
+from reportgen.read.tables.database import literal
+from reportgen.read.tables.numbers import is_one_of, numbers_in
+from reportgen.results.provenance import StandIn
+
+
+def put_numbers_for_words(binding: Binding) -> None:
+    """Only among the scores: the same word may be a label elsewhere."""
+    config, table, column = binding.config, binding.table, binding.score
+    given = config.models[binding.model or ""].read.over(config.read).numbers
+    if not given or column is None or column in table.sources:
+        return
+    mark = "," if numbers_in(table, column).comma else "."
+    cases = []
+    for word, number in given.items():
+        if rows := table.count(is_it := is_one_of(table, column, [word])):
+            cases.append(f"WHEN {is_it} THEN {literal(repr(number).replace('.', mark))}")
+            stand_in = StandIn(column=table.reference(column), word=word, number=number, rows=rows)
+            binding.notes.stand_ins += [stand_in] if stand_in not in binding.notes.stand_ins else []
+    if cases:
+        (binding.score,) = table.derive(column, [f"CASE {' '.join(cases)} ELSE {table.text(column)} END"])

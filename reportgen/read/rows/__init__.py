@@ -1,0 +1,1 @@
+"""Selecting, joining and checking the rows, and merging them into arrays."""

@@ -1,0 +1,147 @@
+"""Each table's cells as codes and numbers, under names that are unique within the sample."""
+
+from dataclasses import dataclass, field
+
+from reportgen.cases import ABSTAINED
+from reportgen.config import Config
+from reportgen.errors import ReportgenError
+from reportgen.read.columns.binding import Binding, Column, Sample
+from reportgen.read.columns.ids import id_text
+from reportgen.read.labels.classes import Task
+from reportgen.read.limits import MAX_CASES
+from reportgen.read.notes import Notes, shown
+from reportgen.read.outputs.answers import label_codes
+from reportgen.read.outputs.expressions import output_of
+from reportgen.read.rows.groups import Groups, fold_groups, single_numbers, slice_groups
+from reportgen.read.tables.database import lookup
+from reportgen.read.tables.numbers import THOUSANDS, numbers_in, refuse_doubtful_mark
+from reportgen.read.tables.table import Table, no_such_column
+from reportgen.read.tables.times import times_of
+
+
+@dataclass(frozen=True)
+class Field:
+    """A staged column, and the column of the file that it comes from."""
+
+    name: str
+    table: Table
+    sources: tuple[int, ...]
+
+
+@dataclass
+class Staging:
+    selects: dict[Table, list[str]]
+    # truth, count, weight, cluster, fold and time, each from every table that has it
+    shared: dict[str, list[Field]] = field(default_factory=dict)
+    predicted: dict[str, Field] = field(default_factory=dict)  # by model
+    scores: dict[str, Field] = field(default_factory=dict)
+    slices: dict[str, tuple[Field, Groups]] = field(default_factory=dict)
+    strays: list[Field] = field(
+        default_factory=list
+    )  # not NULL where the true label is not one of the classes
+    folds: Groups | None = None
+    day_first: bool | None = None
+
+    def add(self, table: Table, sql: str, *sources: int) -> Field:
+        name = f"f{sum(map(len, self.selects.values()))}"
+        self.selects[table].append(f"{sql} AS {name}")
+        return Field(name, table, sources)
+
+    def share(self, key: str, place: Column, sql: str) -> None:
+        self.shared.setdefault(key, []).append(self.add(place[0], sql, place[1]))
+
+    def value(self, key: str) -> str:
+        return f"coalesce({', '.join(each.name for each in self.shared[key])})"
+
+    def for_every_copy(self, amount: str) -> str:
+        """A tally is never joined, so it is the only table."""
+        return f"{amount} * copies::HUGEINT" if any(table.is_tally for table in self.selects) else amount
+
+    def place(self, table: Table) -> str:
+        return f"place{list(self.selects).index(table)}"
+
+
+def stage(sample: Sample, task: Task, config: Config, notes: Notes) -> Staging:
+    staging = Staging({table: [] for table in sample.tables})
+    for place in sample.truths:
+        staging.share("truth", place, label_codes(place, task, ABSTAINED))
+        _stage_strays(staging, place, task)
+    for model, binding in sample.models.items():
+        _stage_model(staging, model, binding, task)
+    for key in ("count", "weight"):
+        for place in sample.extras.get(key, []):
+            staging.share(key, place, _amounts(place, key, notes))
+    for place in sample.extras.get("cluster", []):
+        staging.share("cluster", place, f"nullif({id_text(*place)}, 'nan')")
+    for place in sample.extras.get("fold", [])[:1]:
+        staging.folds = fold_groups(place, config.at("columns", "fold"), notes)
+        staging.share("fold", place, staging.folds.sql)
+    if sample.resume and "time" in sample.extras:
+        _stage_nights(staging, sample, sample.resume.day_first, config, notes)
+    for index, slicing in enumerate(() if sample.is_tuning else config.slicings):
+        table, column = sample.slices[slicing.column]
+        at = config.at("slices", index) if index < len(config.slices) else config.at("require")
+        groups = slice_groups((table, column), slicing, at, notes)
+        coded = staging.add(table, f"coalesce({groups.sql}, {len(groups.labels)})", column)
+        staging.slices[slicing.column] = coded, groups
+    for table, column in sample.ids.items():
+        staging.share("id", (table, column), id_text(table, column))
+    return staging
+
+
+def _stage_strays(staging: Staging, place: Column, task: Task) -> None:
+    """Mark labels such as "Total", which occur only on rows that are left out."""
+    (table, column), labels = place, task.labels
+    cells = {
+        cell: 1
+        for cell, label in labels.cells[place].items()
+        if labels.is_class(label) and labels.name_of(label) not in task.codes
+    }
+    if cells:
+        staging.strays.append(staging.add(table, lookup(table.text(column), cells), column))
+
+
+def _stage_nights(
+    staging: Staging, sample: Sample, day_first: bool | None, config: Config, notes: Notes
+) -> None:
+    """The time must be with the predictions, since a case that waits for its label has no other row."""
+    (binding,) = sample.models.values()
+    column = sample.extra_in("time", binding.table)
+    if column is None:
+        raise no_such_column(binding.named.time or "", [binding.table], binding.at("time"))
+    reading = config.models[binding.model or ""].read.over(config.read)
+    times = times_of((binding.table, column), config.model_copy(update={"read": reading}), notes, day_first)
+    staging.share("time", (binding.table, column), times.night)
+    staging.day_first = times.day_first
+
+
+def _stage_model(staging: Staging, model: str, binding: Binding, task: Task) -> None:
+    output, table = output_of(binding, task), binding.table
+    if output.predicted:
+        sql = f"CASE WHEN {output.abstained} THEN {ABSTAINED} ELSE {output.predicted} END"
+        sources = binding.score_columns if binding.predicted is None else [binding.predicted]
+        staging.predicted[model] = staging.add(table, sql, *sources)
+    if output.score:
+        sql = f"CASE WHEN {output.abstained} THEN {no_score(task)} ELSE {output.score} END"
+        staging.scores[model] = staging.add(table, sql, *binding.score_columns)
+
+
+def no_score(task: Task) -> str:
+    return "'nan'::DOUBLE" if task.binary else f"repeat(['nan'::DOUBLE], {len(task.classes)})"
+
+
+def _amounts(place: Column, key: str, notes: Notes) -> str:
+    table, column = place
+    sql = single_numbers(place, key, notes)
+    if key == "count" and table.decimal is None and not numbers_in(table, column).comma:
+        refuse_doubtful_mark(table, column, f"regexp_full_match({table.text(column)}, '{THOUSANDS['.']}')")
+    rules = {
+        f"{sql} < 0": ("is negative", "use 0 to leave a row out, and a positive number otherwise"),
+        f"{sql} > {MAX_CASES}": (f"is over the limit of {MAX_CASES:.0e}", "check that this is the column"),
+    }
+    if key == "count":
+        rules[f"{sql} <> floor({sql})"] = "is not a whole number", "name sampling weights as `columns.weight`"
+    for condition, (what, fix) in rules.items():
+        if found := table.first(column, condition):
+            raise ReportgenError(f"the {key} {shown(found[0])} {what}", found[1], fix)
+    return f"({sql})::BIGINT" if key == "count" else sql

@@ -1,0 +1,1 @@
+"""Finding the files that a config names, and opening each as a table."""

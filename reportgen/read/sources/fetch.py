@@ -1,0 +1,108 @@
+"""One file, wherever it is kept, to a Part. Its first bytes tell its format, since suffixes mislead."""
+
+import errno
+import gzip
+import hashlib
+import shutil
+import zlib
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import BinaryIO
+
+from reportgen.config import Config
+from reportgen.errors import Location, MachineError
+from reportgen.read.limits import MAX_GZIP_BYTES, MAX_GZIP_RATIO, MAX_LINE_BYTES
+from reportgen.read.notes import Notes
+from reportgen.read.sources.formats import read_part
+from reportgen.read.sources.s3 import S3Object
+from reportgen.read.sources.source import Options, Source
+from reportgen.read.tables.database import Database
+from reportgen.read.tables.table import Part
+
+CHUNK = 2**22
+
+
+@dataclass(frozen=True)
+class Input:
+    kept_at: Path | S3Object
+    name: str
+    whole: str  # the file, folder or glob that it is part of
+    address: str  # as the user would write it
+    partitions: dict[str, str]
+    has_siblings: bool
+    options: Options
+
+
+@dataclass(frozen=True)
+class Fetched:
+    part: Part  # whose own digest is of the unpacked bytes
+    sha256: str
+    rows: int
+
+
+def fetch(file: Input, config: Config, db: Database, notes: Notes, as_text: bool) -> Fetched | None:
+    """None for an empty file among others, as parallel writers leave."""
+    path = file.kept_at
+    if isinstance(path, S3Object):
+        stored, path = path, db.scratch_file()
+        stored.download(path, Location(file.name))
+    source = Source(path, file.name, file.whole, config, db, notes, as_text, file.options)
+    try:
+        if config.report == "nightly":
+            source = replace(source, path=_snapshot(path, db.scratch_file()))
+        opened = source.path.open("rb")
+    except OSError as error:
+        if error.errno == errno.ENOSPC:
+            raise MachineError(
+                "there is no room left to read the data", "set TMPDIR to a larger disk"
+            ) from error
+        raise source.error(f"cannot open it: {error.strerror}", "check its permissions") from error
+    # The file is closed first, which ends a digest that an error or Ctrl-C has made needless.
+    with ThreadPoolExecutor(1) as beside, opened:
+        digest = beside.submit(_sha256, opened)
+        source, unpacked_digest = _unpacked(source)
+        size = source.path.stat().st_size
+        if file.has_siblings and not size:
+            return None
+        db.expect(size)
+        part = replace(read_part(source), sha256=unpacked_digest or digest.result())
+        return Fetched(part, digest.result(), db.value(f"SELECT count(*) FROM {part.relation}"))
+
+
+def _snapshot(log: Path, copy: Path) -> Path:
+    """Copy a log that may be growing, so that its digest and every pass over it see the same rows."""
+    with log.open("rb") as live, copy.open("w+b") as still:
+        shutil.copyfileobj(live, still, CHUNK)
+        size = still.tell()
+        if live.read(1):  # the writer may be in the middle of a line
+            start = still.seek(max(size - MAX_LINE_BYTES, 0))
+            still.truncate(start + still.read().rfind(b"\n") + 1)
+    return copy
+
+
+def _sha256(file: BinaryIO) -> str:
+    """In larger pieces than `hashlib.file_digest` takes, since each one waits for Python's lock."""
+    digest = hashlib.sha256()
+    while chunk := file.read(CHUNK):
+        digest.update(chunk)
+    return digest.hexdigest()
+
+
+def _unpacked(source: Source) -> tuple[Source, str | None]:
+    with source.path.open("rb") as file:
+        if file.read(2) != b"\x1f\x8b":
+            return source, None
+    most = min(MAX_GZIP_BYTES, max(MAX_GZIP_RATIO * source.path.stat().st_size, 25 * CHUNK))
+    copy, digest = source.db.scratch_file(), hashlib.sha256()
+    try:
+        with gzip.open(source.path) as packed, copy.open("wb") as plain:
+            while chunk := packed.read(CHUNK):
+                plain.write(chunk)
+                digest.update(chunk)
+                if plain.tell() > most:
+                    what = f"this file unpacks to over {most // 2**20:,} MB, the limit for its size"
+                    raise source.error(what, "unpack it yourself, and give the unpacked file")
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise source.damaged("gzip") from error
+    return replace(source, path=copy), digest.hexdigest()

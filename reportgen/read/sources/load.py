@@ -1,0 +1,191 @@
+"""Files, folders and globs to Tables."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Literal, Self
+
+from reportgen import progress
+from reportgen.config import Config, DataPath
+from reportgen.errors import Location, ReportgenError
+from reportgen.read.columns.names import folded
+from reportgen.read.notes import Notes, some
+from reportgen.read.sources.copies import without_copies
+from reportgen.read.sources.fetch import Fetched, Input, fetch
+from reportgen.read.sources.file_names import Names, names_for, partitions_of, point_to_files
+from reportgen.read.sources.files import S3, Listing, NoData, files_of
+from reportgen.read.sources.formats.header import configured_names
+from reportgen.read.sources.s3 import S3Object, objects_of
+from reportgen.read.sources.source import Options
+from reportgen.read.sources.strays import may_be_table
+from reportgen.read.tables.database import Database, literal
+from reportgen.read.tables.table import PART_SHIFT, Part, Table
+from reportgen.results.provenance import SourceFile
+
+MOST_NAMED = 10  # of the files that are passed over for one reason
+
+Role = Literal["predictions", "truth", "tuning"]
+FetchAll = Callable[[Sequence[Input]], Iterator[Fetched | None]]
+
+
+def table_test(config: Config) -> Callable[[bytes], bool]:
+    """Give the test of whether a log or a README, by its first bytes, is a part."""
+    return partial(may_be_table, configured=configured_names(config))
+
+
+class Loader:
+    """Loads each file once, however many models it holds. On exit, it checks that none has changed."""
+
+    def __init__(
+        self,
+        config: Config,
+        db: Database,
+        notes: Notes,
+        only: frozenset[str] | None = None,
+        elsewhere: FetchAll | None = None,
+    ) -> None:
+        """`only` names the files of predictions to load, when the rest have been counted before."""
+        self._config, self._db, self._notes, self._only = config, db, notes, only
+        self._fetch_all = elsewhere or self._fetch_here
+        self._tables: dict[tuple[object, ...], Table] = {}
+        self._listings: dict[tuple[Path, str], tuple[DataPath, Location, Listing[Path | S3Object]]] = {}
+        self._addresses: dict[str, str] = {}  # by the report's name for each file
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        # A change explains any other error. Logs are expected to grow, and are read from snapshots.
+        if self._config.report != "nightly" and isinstance(error, Exception | None):
+            self._refuse_changes()
+        if isinstance(error, ReportgenError):
+            point_to_files(error, self._addresses)
+
+    def _refuse_changes(self) -> None:
+        for written, at, before in self._listings.values():
+            try:
+                now = {(file.steps, file.version) for file in self._list(written, at).files}
+            except NoData:
+                now = set()
+            if changed := now ^ {(file.steps, file.version) for file in before.files}:
+                what = f"{before.address(min(steps for steps, _ in changed))} changed while the data was read"
+                raise ReportgenError(what, at, "run again once the step that writes it has finished")
+
+    def _list(self, written: DataPath, at: Location) -> Listing[Path | S3Object]:
+        if written.written.startswith(S3):
+            return objects_of(written.written, table_test(self._config), at)
+        return files_of(written, table_test(self._config), at)
+
+    def table(self, written: DataPath, role: Role, *under: str) -> Table:
+        """`under` are the keys that lead to the file in the config."""
+        at, reading = self._config.at(*under, "file"), written.read.over(self._config.read)
+        if (place := (written.folder, written.written)) not in self._listings:
+            self._listings[place] = written, at, self._list(written, at)
+        listing = self._listings[place][2]
+        names, skips = (
+            names_for(written, listing, self._config),
+            self._only is not None and role == "predictions",
+        )
+        files = [file for file in listing.files if not skips or names.of[file.steps] in (self._only or ())]
+        self._addresses |= {name: listing.address(path) for path, name in names.of.items()}
+        self._addresses[names.whole] = written.written
+        self._mention_passed_over(listing, names)
+        # A nightly history knows each log by the name of its file.
+        names_sheet = not skips and any(file.read.sheet for file in self._config.data_files)
+        options = Options(written.read, under, names_sheet)
+        inputs = [
+            Input(
+                file.kept_at,
+                names.of[file.steps],
+                names.whole,
+                listing.address(file.steps),
+                partitions_of(written, listing, file.steps),
+                len(files) > 1,
+                options,
+            )
+            for file in files
+        ]
+        places = (f.kept_at.resolve() if isinstance(f.kept_at, Path) else f.kept_at for f in inputs)
+        key = (*places, *reading.model_dump(exclude={"time_format", "numbers"}).values(), names_sheet)
+        if key not in self._tables:
+            self._tables[key] = self._load(names.whole, inputs, role, reading.decimal)
+        return self._tables[key]
+
+    def _mention_passed_over(self, listing: Listing[object], names: Names) -> None:
+        for reason in dict.fromkeys(listing.passed_over.values()):
+            own = [names.of[path] for path, why in listing.passed_over.items() if why == reason]
+            if len(own) > MOST_NAMED + 1:
+                own[MOST_NAMED:] = [f"each of {len(own) - MOST_NAMED:,} more in {names.whole}"]
+            for name in own:
+                self._notes.guess(name, "no part of the data", reason)
+
+    def _fetch_here(self, files: Sequence[Input]) -> Iterator[Fetched | None]:
+        for number, file in enumerate(files, 1):
+            progress.doing(f"Reading {file.name}" + f" ({number:,} of {len(files):,})" * file.has_siblings)
+            # Parts are copied into one table, where their text could not be put back.
+            yield fetch(file, self._config, self._db, self._notes, as_text=file.name != file.whole)
+
+    def _load(self, whole: str, files: Sequence[Input], role: Role, decimal: str | None) -> Table:
+        filled, rows, part = [], {}, None
+        is_one_file = [file.name for file in files] == [whole]
+        for file, fetched in zip(files, self._fetch_all(files), strict=True):
+            if fetched:
+                part, rows[fetched.part.name] = _with_partitions(fetched.part, file, self._db), fetched.rows
+                source = SourceFile(name=part.name, role=role, sha256=fetched.sha256, rows=fetched.rows)
+                self._notes.files.append(source)
+                filled += [(file, part)] if fetched.rows else []
+        parts = without_copies(filled, self._db, self._notes, in_logs=self._only is not None)
+        total = sum(rows[kept.name] for kept, (_, own) in zip(parts, filled, strict=True) if kept is own)
+        if not parts and part and role == "truth" and self._only is not None:
+            parts = [part]  # no label has arrived yet
+        if not parts:
+            fix = "check that the step that writes it has finished"
+            kind = NoData if role == "predictions" else ReportgenError
+            raise kind("there are no rows of data", Location(whole), fix)
+        relation, doubles = (parts[0].relation, parts[0].doubles) if len(parts) == 1 else self._stack(parts)
+        name = parts[0].name if is_one_file else whole
+        return Table(self._db, name, parts, relation, total, doubles, decimal)
+
+    def _stack(self, parts: list[Part]) -> tuple[str, frozenset[int]]:
+        orders = [_order_in(part, parts[0]) for part in parts]
+        pairs = list(zip(parts, orders, strict=True))
+        doubles = frozenset(c for c in orders[0] if all(order[c] in part.doubles for part, order in pairs))
+        relation = ""
+        for index, (part, order) in enumerate(pairs):
+            cells = (
+                f"c{own}::{'DOUBLE' if c in doubles else 'VARCHAR'} AS c{c}" for c, own in enumerate(order)
+            )
+            place = f"place::BIGINT + {index << PART_SHIFT} AS place"
+            if part.is_tally:
+                place += f", last_place::BIGINT + {index << PART_SHIFT} AS last_place, copies"
+            query = f"SELECT {place}, {', '.join(cells)} FROM {part.relation}"
+            if relation:
+                self._db.rows(f"INSERT INTO {relation} {query}")
+            else:
+                relation = self._db.store(query)
+        return relation, doubles
+
+
+def _with_partitions(part: Part, file: Input, db: Database) -> Part:
+    added = {key: value for key, value in file.partitions.items() if key not in (part.header or ())}
+    if not added or part.header is None:
+        return part
+    values = (f"nullif({literal(value)}, '__HIVE_DEFAULT_PARTITION__')" for value in added.values())
+    cells = ", ".join(f"{value} AS c{column}" for column, value in enumerate(values, part.width))
+    relation = db.view(f"SELECT *, {cells} FROM {part.relation}")
+    return replace(part, header=(*part.header, *added), width=part.width + len(added), relation=relation)
+
+
+def _order_in(part: Part, first: Part) -> list[int]:
+    """Where each of the first part's columns is in another part."""
+    if (part.header, part.width) == (first.header, first.width):
+        return list(range(part.width))
+    for same in (str, folded):
+        own, wanted = ([same(name) for name in each.header or []] for each in (part, first))
+        if own and sorted(own) == sorted(set(wanted)) and len(own) == len(wanted):
+            return [own.index(name) for name in wanted]
+    odd = sorted(set(part.header or []) ^ set(first.header or []))
+    what = f"{part.name} and {first.name} have different columns" + (f": {some(odd)}" if odd else "")
+    fix = "give every part the same header, or use a glob that leaves out the files that are not parts"
+    raise ReportgenError(what, Location(part.name), fix)

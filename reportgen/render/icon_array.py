@@ -1,0 +1,59 @@
+"""A model's outcomes, scaled to a round number of cases."""
+
+import math
+from dataclasses import dataclass
+
+from reportgen.metrics import Counts
+
+SMALLEST_CROWD = 1_000
+FEWEST_POSITIVES = 5
+MOST_DOTS = 10_000
+ROUNDING = 1e-9
+
+
+@dataclass(frozen=True)
+class IconArray:
+    size: int
+    found: int
+    missed: int
+    false_alarms: int
+    cleared: int
+
+    @classmethod
+    def of(cls, rates: Counts, size: int) -> "IconArray":
+        """Each class is rounded first, so that models tested on the same cases show the same classes."""
+        positives = _nearest(size * rates.positives)
+        found = _nearest((positives + size * (rates.tp - rates.fn)) / 2)  # found and missed share the error
+        fewer = _nearest(size * min(rates.fp, rates.tn))  # the larger part of the negatives takes theirs
+        false_alarms = fewer if rates.fp <= rates.tn else size - positives - fewer
+        return cls(size, found, positives - found, false_alarms, size - positives - false_alarms)
+
+    @property
+    def cases_per_dot(self) -> int:
+        return max(self.size // MOST_DOTS, 1)
+
+    @property
+    def dots(self) -> list[int]:
+        """How many to draw of each part. A part with any cases gets at least one."""
+        parts = (self.found, self.missed, self.false_alarms, self.cleared)
+        return _summing_to(
+            [max(round(n / self.cases_per_dot), min(n, 1)) for n in parts], self.size // self.cases_per_dot
+        )
+
+
+def _nearest(x: float) -> int:
+    return math.floor(x + 0.5 + ROUNDING)
+
+
+def _summing_to(parts: list[int], total: int) -> list[int]:
+    """The largest part takes up what rounding has left over."""
+    parts[parts.index(max(parts))] += total - sum(parts)
+    return parts
+
+
+def icon_count(prevalence: float) -> int:
+    """1,000, or as many more as it takes to hold a handful of positives."""
+    size = SMALLEST_CROWD
+    while 0 < size * prevalence < FEWEST_POSITIVES - 1e-9:
+        size *= 10
+    return size

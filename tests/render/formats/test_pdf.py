@@ -1,0 +1,84 @@
+import io
+import json
+import subprocess
+import sys
+
+import pytest
+from pypdf import PdfReader
+
+from reportgen.render.pdf import pango_install_command, to_pdf
+from reportgen.results.stored import public_part
+from tests.support import nasty
+from tests.support.reports import report_of
+
+# The libraries are hidden from the loader, so WeasyPrint's own import fails as it would without them.
+WITHOUT_PANGO = """
+import cffi
+from reportgen.cli import main
+
+load = cffi.FFI.dlopen
+
+def load_all_but_pango(self, name, *flags):
+    if "pango" in name.lower():
+        raise OSError(f"cannot load library {name!r}")
+    return load(self, name, *flags)
+
+cffi.FFI.dlopen = load_all_but_pango
+main()
+"""
+IN_NO_FONT = "\U00016e40"  # Medefaidrin, which only Noto's extra fonts have
+
+
+def claimed(pdf: bytes) -> tuple[str, str] | None:
+    xmp = PdfReader(io.BytesIO(pdf)).xmp_metadata
+    return (xmp.pdfaid_part, xmp.pdfaid_conformance) if xmp and xmp.pdfaid_part else None
+
+
+def test_it_is_pdf_a_with_a_title_bookmarks_and_the_results(report):
+    pdf = PdfReader(io.BytesIO(report.files["report.pdf"]))
+
+    assert claimed(report.files["report.pdf"]) == ("3", "B")
+    assert pdf.metadata.title == nasty.TITLE
+    assert pdf.outline[0].title == nasty.TITLE
+    assert len(pdf.outline[1]) > 3
+    assert list(pdf.attachments) == ["results.json"]
+    assert json.loads(pdf.attachments["results.json"][0]) == public_part(report.results)
+
+
+def test_a_letter_that_no_font_has_gives_a_plain_pdf_and_a_warning(tmp_path, monkeypatch):
+    monkeypatch.setattr("matplotlib.font_manager.findSystemFonts", list)
+    report = report_of(nasty.write_appendix(tmp_path, ["a", "b", IN_NO_FONT], report="standard"), ["pdf"])
+
+    assert claimed(report.files["report.pdf"]) is None
+    assert any("PDF/A" in warning for warning in report.warnings)
+    assert "results.json" in PdfReader(io.BytesIO(report.files["report.pdf"])).attachments
+
+
+def test_a_missing_letter_that_was_not_foreseen_also_withdraws_the_claim():
+    pdf = to_pdf("<p>\U0010fffd</p>", {"results.json": b"{}"})
+
+    assert not pdf.archival
+    assert claimed(pdf.content) is None
+
+
+@pytest.mark.parametrize("space", [" ", "&nbsp;"])
+def test_no_line_ends_after_one_word_at_any_width(space):
+    text = f"one two three four five six seven eight nine ten{space}<b>[1]</b> and so on"
+    html = "".join(f'<p style="width: {width}px; font-size: 10px">{text}</p>' for width in range(150, 300))
+    pages = PdfReader(io.BytesIO(to_pdf(html, {}).content)).pages
+    first_lines = [line for page in pages for line in page.extract_text().split("\n") if "one" in line]
+
+    assert len(first_lines) == 150
+    assert all("three" in line for line in first_lines)
+
+
+def test_without_pango_the_html_is_written_and_the_exit_code_is_3(tmp_path):
+    config, out = nasty.write_appendix(tmp_path, ["a", "b", "c"], report="standard"), tmp_path / "out"
+    command = [sys.executable, "-c", WITHOUT_PANGO, "run", config, "--out", out, "--format", "pdf"]
+    run = subprocess.run(command, capture_output=True, text=True)
+
+    assert run.returncode == 3
+    assert pango_install_command() in run.stderr
+    assert "Traceback" not in run.stderr
+    assert "WeasyPrint" not in run.stdout
+    assert sorted(file.name for file in out.glob("[!.]*")) == ["report.html", "results.json"]
