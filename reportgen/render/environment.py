@@ -54,7 +54,9 @@ def _compiled_once() -> Environment:
         "as_given": numbers.as_given,
         "roughly": numbers.roughly,
         "fixed": numbers.fixed,
+        "agree": wording.agree,
         "counted": wording.counted,
+        "split_at": wording.split_at,
         "quoted": wording.quoted,
         "series": wording.series,
         "upper_first": wording.upper_first,
@@ -62,6 +64,7 @@ def _compiled_once() -> Environment:
         "words": _words,
     }
     environment.tests["overall"] = is_overall
+    environment.tests["several"] = wording.is_several
     return environment
 
 

@@ -1,14 +1,17 @@
 """What a report calls its cases, in the singular and the plural."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import TypeVar
 
 from markupsafe import Markup
 from pluralizer import Pluralizer
 
 from reportgen.render.numbers import count
+
+T = TypeVar("T")
 
 # Labels that say only which side a case is on, and would read badly as its name.
 SIDES = {"1": "positive", "true": "positive", "yes": "positive", "positive": "positive"} | {
@@ -119,8 +122,27 @@ class Wording:
         return f"{count(n)} {text.format_map(self.nouns(singular=round(n) == 1))}"
 
 
-def counted(n: float, one: str, many: str | None = None) -> str:
-    return f"{count(n)} {one if round(n) == 1 else many or one + 's'}"
+def _amount(things: float | Sized) -> int:
+    return len(things) if isinstance(things, Sized) else round(things)
+
+
+def is_several(things: float | Sized) -> bool:
+    return _amount(things) > 1
+
+
+def agree(things: float | Sized, one: str, many: str) -> str:
+    """Choose the words that agree with a number, or with the length of a list."""
+    return one if _amount(things) == 1 else many
+
+
+def counted(things: float | Sized, one: str, many: str | None = None) -> str:
+    return f"{count(_amount(things))} {agree(things, one, many or one + 's')}"
+
+
+def split_at(items: Iterable[T], most: int) -> tuple[list[T], list[T]]:
+    """Return the first items, for which there is room, and the rest."""
+    listed = list(items)
+    return listed[:most], listed[most:]
 
 
 def upper_first(text: str) -> str:

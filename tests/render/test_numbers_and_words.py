@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from reportgen.metrics import CATALOGUE, Counts
 from reportgen.render.icon_array import IconArray, icon_count
 from reportgen.render.numbers import Scale, p_value, percent, roughly
-from reportgen.render.wording import Wording, upper_first
+from reportgen.render.wording import Wording, agree, is_several, split_at, upper_first
 from reportgen.results.estimate import Estimate
 
 seeded = settings(derandomize=True, deadline=None, database=None)
@@ -105,3 +105,24 @@ def test_classes_are_called_by_their_labels_unless_these_only_name_a_side(sides,
 
 def test_words_with_their_own_capitals_keep_them():
     assert [upper_first(text) for text in ("recall is", "mRNA samples")] == ["Recall is", "mRNA samples"]
+
+
+@pytest.mark.parametrize(
+    ("things", "verb", "several"),
+    [
+        (0, "are", False),
+        (1, "is", False),
+        (1.2, "is", False),
+        (2, "are", True),
+        (["a"], "is", False),
+        ("ab", "are", True),
+    ],
+)
+def test_words_agree_with_a_number_or_a_list(things, verb, several):
+    assert agree(things, "is", "are") == verb
+    assert is_several(things) == several
+
+
+def test_a_list_is_split_where_the_room_ends():
+    assert split_at(iter("abc"), 2) == (["a", "b"], ["c"])
+    assert split_at("ab", 2) == (["a", "b"], [])
