@@ -29,6 +29,12 @@ def commands(page):
     return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("reportgen ")]
 
 
+def anchors(page):
+    """Return the fragments that GitHub makes of the page's headings."""
+    headings = re.findall(r"^#+ (.+)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def pages(has):
     return pytest.mark.parametrize("page", list(filter(has, PAGES)), ids=lambda page: page.name)
 
@@ -79,5 +85,7 @@ def test_links_lead_somewhere_and_tables_are_current(page):
     text = page.read_text(encoding="utf-8")
     targets = re.findall(r'(?:\]\(|src=")(?!https?:|#)([^)"#]+)', text)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+    sections = re.findall(r"\]\((?!https?:)([^)#]*)#([^)]+)\)", text)
+    assert [(to, name) for to, name in sections if name not in anchors(page.parent / (to or page.name))] == []
     refreshed = runpy.run_path(str(ROOT / "scripts" / "write_reference.py"))["refreshed"]
     assert refreshed(text) == text, "run `make reference`"
