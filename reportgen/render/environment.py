@@ -8,6 +8,7 @@ from typing import Any
 from jinja2 import Environment, StrictUndefined, pass_environment
 from markupsafe import Markup
 
+from reportgen.judge.findings import facts_of
 from reportgen.judge.statements import Statement
 from reportgen.metrics import metric_named
 from reportgen.render import numbers, wording
@@ -83,6 +84,7 @@ def environment_for(report: ReportView, own: Path | None, **names: Any) -> Envir
         "word": report.word,
         "scale": report.scale,
         "metric_named": metric_named,
+        "facts_of": facts_of,
         "limits_of": limits_of,
         "interval_methods": interval_methods,
         "missing_intervals": missing_intervals,

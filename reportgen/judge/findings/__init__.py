@@ -1,44 +1,18 @@
-"""The rules that raise findings. Each one's words are in templates/findings/, under its code."""
+"""The rules that raise findings. Each is a subclass of Rule, worded in templates/findings/<code>.html."""
 
 from reportgen.config import Config
-from reportgen.judge.findings import exclusions, groups, scores, size, skill
+from reportgen.judge.findings import exclusions, groups, nights, scores, size, skill  # noqa: F401
+from reportgen.judge.findings.rule import Rule
 from reportgen.results.judgements import GRAVEST_FIRST, Finding
 from reportgen.results.measurements import Measurements
 
-# Within a severity, findings are reported in this order.
-ORDER = (
-    "scores-inverted",
-    "no-better-than-constant",
-    "selective-exclusion",
-    "no-threshold",
-    "scores-are-answers",
-    "suspiciously-perfect",
-    "clusters-span-folds",
-    "threshold-from-test-data",
-    "weak-slice",
-    "weak-class",
-    "few-cases",
-    "few-clusters",
-    "accuracy-misleads",
-    "accuracy-hides-difference",
-    "rows-dropped",
-    "miscalibrated",
-    "threshold-without-headroom",
-    "prevalence-differs",
-    "prevalence-shift",
-    "labels-merged",
-)
-_UNORDERED = skill.RULES | scores.RULES | size.RULES | groups.RULES | exclusions.RULES
-RULES = {code: _UNORDERED[code] for code in sorted(_UNORDERED, key=ORDER.index)}
+RULES = {rule.code: rule for rule in sorted(Rule.__subclasses__(), key=lambda rule: rule.rank)}
 
 
 def findings(measured: Measurements, config: Config) -> list[Finding]:
-    found = []
-    for code, rule in RULES.items():
-        for model in measured.models if rule.on_model else ():
-            assert rule.on_model
-            for severity, facts in rule.on_model(model, config):
-                found.append(Finding(code=code, severity=severity, model=model.name, detail=facts))
-        for severity, facts in rule.on_data(measured, config) if rule.on_data else ():
-            found.append(Finding(code=code, severity=severity, model=facts.pop("model", None), detail=facts))
+    found = (finding for rule in RULES.values() for finding in rule.findings(measured, config))
     return sorted(found, key=lambda finding: GRAVEST_FIRST.index(finding.severity))
+
+
+def facts_of(finding: Finding) -> Rule:
+    return RULES[finding.code].model_validate(finding.detail)

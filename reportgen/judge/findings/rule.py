@@ -1,27 +1,49 @@
-"""What a rule is, and what several families of rules ask of a model's results."""
+"""The base of every rule, and what several families of rules ask of a model's results."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterator
+from typing import ClassVar, Self
 
 from reportgen.config import Config
-from reportgen.results.judgements import Severity
+from reportgen.results.judgements import Finding, Severity
 from reportgen.results.measurements import Measurements
 from reportgen.results.models import ModelResult
+from reportgen.results.record import Record
 
 ROUNDING = 1e-9
-
-Raised = Iterator[tuple[Severity, dict[str, Any]]]
-ModelCheck = Callable[[ModelResult, Config], Raised]
-DataCheck = Callable[[Measurements, Config], Raised]
+Raised = Iterator[tuple[Severity, "Rule"]]
 
 
-@dataclass(frozen=True)
-class Rule:
-    raised_when: str
-    advice: str
-    on_model: ModelCheck | None = None
-    on_data: DataCheck | None = None
+class Rule(Record):
+    """A kind of finding. Its fields are the facts, which results.json stores and so must keep their names."""
+
+    code: ClassVar[str]
+    rank: ClassVar[int]  # within a severity, the lowest is reported first
+    raised_when: ClassVar[str]
+    advice: ClassVar[str]
+    is_catch: ClassVar[bool] = False  # it qualifies a pass, in the headline
+
+    def __init_subclass__(cls, code: str, rank: int) -> None:
+        super().__init_subclass__()
+        cls.code, cls.rank = code, rank
+
+    @classmethod
+    def check(cls, model: ModelResult, config: Config) -> Raised:
+        """Examine one model. A rule that needs more than that overrides `findings` instead."""
+        raise NotImplementedError
+
+    @classmethod
+    def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
+        for model in measured.models:
+            yield from (facts.finding(severity, model.name) for severity, facts in cls.check(model, config))
+
+    def finding(self, severity: Severity, model: str | None = None) -> Finding:
+        facts = self.model_dump(mode="json", exclude_unset=True)
+        return Finding(code=self.code, severity=severity, model=model, detail=facts)
+
+    @classmethod
+    def raised_in(cls, findings: list[Finding], model: str | None) -> list[Self]:
+        """Return the facts of each finding of this kind about the model."""
+        return [cls.model_validate(f.detail) for f in findings if (f.code, f.model) == (cls.code, model)]
 
 
 def answers_given(model: ModelResult) -> set[str]:

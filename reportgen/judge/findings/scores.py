@@ -1,106 +1,114 @@
 """Findings about a model's threshold and its probabilities."""
 
+from typing import Literal
+
 from reportgen.config import Config
 from reportgen.judge.findings.rule import ROUNDING, Raised, Rule
-from reportgen.judge.findings.skill import answers_fault
+from reportgen.judge.findings.skill import NoBetterThanConstant
 from reportgen.metrics import Needs, metric_named
 from reportgen.results.assumptions import answers_are_incidental
 from reportgen.results.estimate import Estimate
 from reportgen.results.models import ModelResult
 
 WELL_CALIBRATED = (0.8, 1.25)
+Side = Literal["under", "over"]
 
 
-def _no_threshold(model: ModelResult, config: Config) -> Raised:
-    if model.detail.decided_by is None:
-        leads = metric_named(config.ordering.metrics[0]).needs is Needs.DECISIONS
-        yield ("warning" if leads else "note"), {}
-    elif model.threshold and answers_are_incidental(model, config.deciding_metrics):
-        are_shown = not answers_are_incidental(model, config.named_metrics)
-        if are_shown and answers_fault(model):
-            yield "note", {"default": True}
+class NoThreshold(Rule, code="no-threshold", rank=40):
+    raised_when = "No threshold is set, and the scores are not probabilities or are poorly parted at 0.5."
+    advice = "Set `threshold`; the report lists some to choose from."
+
+    default: bool = False  # the counts use 0.5, which does not suit the scores
+
+    @classmethod
+    def check(cls, model: ModelResult, config: Config) -> Raised:
+        if model.detail.decided_by is None:
+            leads = metric_named(config.ordering.metrics[0]).needs is Needs.DECISIONS
+            yield ("warning" if leads else "note"), cls()
+        elif model.threshold and answers_are_incidental(model, config.deciding_metrics):
+            are_shown = not answers_are_incidental(model, config.named_metrics)
+            if are_shown and NoBetterThanConstant.in_answers(model):
+                yield "note", cls(default=True)
 
 
-def _scores_are_answers(model: ModelResult, config: Config) -> Raised:
-    if model.detail.scores_are_answers:
-        is_named = any(metric_named(name).needs is not Needs.DECISIONS for name in config.named_metrics)
-        yield ("warning" if is_named else "note"), {}
+class ScoresAreAnswers(Rule, code="scores-are-answers", rank=50):
+    raised_when = "The scores have only two values, so they rank nothing."
+    advice = "Give the scores behind the answers; or name the column as `predicted`."
+
+    @classmethod
+    def check(cls, model: ModelResult, config: Config) -> Raised:
+        if model.detail.scores_are_answers:
+            is_named = any(metric_named(name).needs is not Needs.DECISIONS for name in config.named_metrics)
+            yield ("warning" if is_named else "note"), cls()
 
 
-def _threshold_from_test_data(model: ModelResult, _: Config) -> Raised:
-    if model.threshold and model.threshold.source == "test_data":
-        yield "warning", {}
+class ThresholdFromTestData(Rule, code="threshold-from-test-data", rank=80):
+    raised_when = "The threshold was chosen on the data that it is judged on."
+    advice = "Choose it on other cases, with `tune_on`."
+
+    @classmethod
+    def check(cls, model: ModelResult, config: Config) -> Raised:
+        if model.threshold and model.threshold.source == "test_data":
+            yield "warning", cls()
 
 
-def _miscalibrated(model: ModelResult, config: Config) -> Raised:
-    def stray(estimate: Estimate) -> str | None:
-        low, high = estimate.limits or (1, 1)
-        if estimate.point < WELL_CALIBRATED[0] and high < 1:
-            return "under"
-        return "over" if estimate.point > WELL_CALIBRATED[1] and low > 1 else None
-
-    are_risks = config.says_probabilities(model.name) and not model.detail.scores_are_answers
-    if are_risks and (calibration := model.detail.calibration):
-        facts = {
-            "slope": stray(model.metrics["calibration_slope"]),
-            "level": stray(calibration.observed_to_expected),
-        }
-        if any(facts.values()):
-            yield ("warning" if config.ordering.name == "risk" else "note"), facts
-
-
-def _threshold_without_headroom(model: ModelResult, config: Config) -> Raised:
-    tuning = model.detail.tuning
-    if tuning is None or tuning.target is None or tuning.guarantee:
-        return
-    required = [r.target for r in config.require if r.target and metric_named(r.metric).name == tuning.metric]
-    if required and tuning.target <= max(required):
-        yield "note", {"required": max(required)}
-
-
-def _prevalence_differs(model: ModelResult, _: Config) -> Raised:
-    sample = model.detail.prevalence
-    if model.at_prevalence and sample and sample.value:
-        ratio = model.at_prevalence.prevalence / sample.value
-        if not 0.5 - ROUNDING <= ratio <= 2 + ROUNDING:
-            yield "note", {}
-
-
-RULES = {
-    "scores-are-answers": Rule(
-        "The scores have only two values, so they rank nothing.",
-        "Give the scores behind the answers; or name the column as `predicted`.",
-        _scores_are_answers,
-    ),
-    "no-threshold": Rule(
-        "No threshold is set, and the scores are not probabilities or are poorly parted at 0.5.",
-        "Set `threshold`; the report lists some to choose from.",
-        _no_threshold,
-    ),
-    "threshold-from-test-data": Rule(
-        "The threshold was chosen on the data that it is judged on.",
-        "Choose it on other cases, with `tune_on`.",
-        _threshold_from_test_data,
-    ),
-    "miscalibrated": Rule(
+class Miscalibrated(Rule, code="miscalibrated", rank=160):
+    raised_when = (
         "The scores are meant as probabilities, and the slope or observed-to-expected is outside "
-        "0.8 to 1.25, with an interval that excludes 1.",
-        "Recalibrate the scores before quoting them, or set `probabilities: false`.",
-        _miscalibrated,
-    ),
-    "threshold-without-headroom": Rule(
-        "The threshold was tuned, without `guarantee`, to no more than the requirement.",
-        "Tune for more than you require.",
-        _threshold_without_headroom,
-    ),
-    "prevalence-differs": Rule(
-        "The stated prevalence is over twice, or under half, the sample's.",
-        "Quote the predictive values at the stated prevalence.",
-        _prevalence_differs,
-    ),
-    # Raised from a nightly report's history, by judge/prevalence.py.
-    "prevalence-shift": Rule(
-        "Nightly: the share of positives has moved from the baseline's by a quarter or more, beyond chance.",
-        "Expect precision to move with it, and find out why the cases have changed.",
-    ),
-}
+        "0.8 to 1.25, with an interval that excludes 1."
+    )
+    advice = "Recalibrate the scores before quoting them, or set `probabilities: false`."
+
+    slope: Side | None
+    level: Side | None  # of the ratio of observed to expected
+
+    @classmethod
+    def check(cls, model: ModelResult, config: Config) -> Raised:
+        are_risks = config.says_probabilities(model.name) and not model.detail.scores_are_answers
+        if are_risks and (fit := model.detail.calibration):
+            slope, level = _stray(model.metrics["calibration_slope"]), _stray(fit.observed_to_expected)
+            if slope or level:
+                yield ("warning" if config.ordering.name == "risk" else "note"), cls(slope=slope, level=level)
+
+
+def _stray(estimate: Estimate) -> Side | None:
+    low, high = estimate.limits or (1, 1)
+    if estimate.point < WELL_CALIBRATED[0] and high < 1:
+        return "under"
+    return "over" if estimate.point > WELL_CALIBRATED[1] and low > 1 else None
+
+
+class ThresholdWithoutHeadroom(Rule, code="threshold-without-headroom", rank=170):
+    raised_when = "The threshold was tuned, without `guarantee`, to no more than the requirement."
+    advice = "Tune for more than you require."
+
+    required: float
+
+    @classmethod
+    def check(cls, model: ModelResult, config: Config) -> Raised:
+        tuning = model.detail.tuning
+        if tuning is None or tuning.target is None or tuning.guarantee:
+            return
+        targets = [
+            r.target for r in config.require if r.target and metric_named(r.metric).name == tuning.metric
+        ]
+        if targets and tuning.target <= max(targets):
+            yield "note", cls(required=max(targets))
+
+
+class PrevalenceDiffers(Rule, code="prevalence-differs", rank=180):
+    raised_when = "The stated prevalence is over twice, or under half, the sample's."
+    advice = "Quote the predictive values at the stated prevalence."
+
+    @classmethod
+    def check(cls, model: ModelResult, config: Config) -> Raised:
+        if not 0.5 - ROUNDING <= _prevalence_ratio(model) <= 2 + ROUNDING:
+            yield "note", cls()
+
+    def is_rarer_in_use(self, model: ModelResult) -> bool:
+        return _prevalence_ratio(model) < 1
+
+
+def _prevalence_ratio(model: ModelResult) -> float:
+    stated, sample = model.at_prevalence, model.detail.prevalence
+    return stated.prevalence / sample.value if stated and sample and sample.value else 1

@@ -1,17 +1,33 @@
 """Findings about too few cases or clusters."""
 
+from typing import Literal
+
+from pydantic import Field
+
 from reportgen.config import Config
 from reportgen.judge.findings.rule import Raised, Rule
 from reportgen.metrics import CountMetric, Metric, Multiclass, Needs, metric_named
 from reportgen.metrics.decisions import ACCURACY
 from reportgen.results.estimate import Basis
 from reportgen.results.models import ModelResult
+from reportgen.results.record import Record
 
 FEW_CASES = 30
 FEW_CLUSTERS = 50
 
 
-def _class_limits(model: ModelResult, metric: Metric) -> list[tuple[str, str, Basis]]:
+class ClassSize(Record):
+    label: str = Field(alias="class")
+    side: Literal["true", "predicted"]
+    size: int
+    clusters: int | None
+
+    @property
+    def units(self) -> int:
+        return self.clusters or self.size
+
+
+def _class_sizes(model: ModelResult, metric: Metric) -> list[ClassSize]:
     """List each class that occurs with the cases that it has, and those that it is given if they matter."""
     sides = {"true": "recall"}
     if (
@@ -21,7 +37,7 @@ def _class_limits(model: ModelResult, metric: Metric) -> list[tuple[str, str, Ba
     ):
         sides = (sides if "positives" in metric.margins else {}) | {"predicted": "precision"}
     return [
-        (label, side, basis)
+        ClassSize(label=label, side=side, size=basis.size, clusters=basis.units)
         for label, own in model.classes.items()
         if model.detail.support[label]
         for side, name in sides.items()
@@ -40,49 +56,47 @@ def _clusters(model: ModelResult, metric: Metric, basis: Basis) -> int | None:
     if metric.needs is Needs.DECISIONS and basis.units and (metric is ACCURACY or not model.classes):
         return basis.units
     if model.classes:
-        bases = [own for _, _, own in _class_limits(model, metric)]
+        sizes = [own.units for own in _class_sizes(model, metric)]
     else:
-        bases = [own for name in ("recall", "specificity") if (own := model.metrics[name].detail)]
-    return min(model.detail.clusters, *(own.units or own.size for own in [basis, *bases]))
+        bases = (model.metrics[name].detail for name in ("recall", "specificity"))
+        sizes = [own.units or own.size for own in bases if own]
+    return min(model.detail.clusters, basis.units or basis.size, *sizes)
 
 
-def _few_cases(model: ModelResult, config: Config) -> Raised:
-    sizes, clusters, limits = {}, {}, []
-    for name in config.ordering.metrics:
-        metric, estimate = metric_named(name), model.in_use[name]
-        if estimate.detail is None or estimate.undefined:
-            continue
-        units = _clusters(model, metric, estimate.detail)
-        if (units or estimate.detail.size) >= FEW_CASES:
-            continue
-        sizes[name] = estimate.detail.size
-        if units:
-            clusters[name] = units
-        if metric is not ACCURACY:
-            limits += _class_limits(model, metric)
-    facts: dict[str, object] = {"sizes": sizes} | ({"clusters": clusters} if clusters else {})
-    if limits:
-        label, side, basis = min(limits, key=lambda own: own[2].units or own[2].size)
-        if (basis.units or basis.size) < FEW_CASES:
-            facts["cause"] = {"class": label, "side": side, "size": basis.size, "clusters": basis.units}
-    if sizes:
-        yield "warning", facts
+class FewCases(Rule, code="few-cases", rank=110):
+    omit_when_empty = ("clusters", "cause")
+    raised_when = "A priority metric rests on fewer than 30 cases, or clusters."
+    advice = "Quote the interval, or test more cases."
+
+    sizes: dict[str, int]  # by metric
+    clusters: dict[str, int] | None = None
+    cause: ClassSize | None = None
+
+    @classmethod
+    def check(cls, model: ModelResult, config: Config) -> Raised:
+        sizes, clusters, classes = {}, {}, []
+        for name in config.ordering.metrics:
+            metric, estimate = metric_named(name), model.in_use[name]
+            if estimate.detail is None or estimate.undefined:
+                continue
+            units = _clusters(model, metric, estimate.detail)
+            if (units or estimate.detail.size) >= FEW_CASES:
+                continue
+            sizes[name] = estimate.detail.size
+            if units:
+                clusters[name] = units
+            if metric is not ACCURACY:
+                classes += [own for own in _class_sizes(model, metric) if own.units < FEW_CASES]
+        if sizes:
+            smallest = min(classes, key=lambda own: own.units, default=None)
+            yield "warning", cls(sizes=sizes, clusters=clusters or None, cause=smallest)
 
 
-def _few_clusters(model: ModelResult, _: Config) -> Raised:
-    if model.detail.clusters is not None and model.detail.clusters < FEW_CLUSTERS:
-        yield "warning", {}
+class FewClusters(Rule, code="few-clusters", rank=120):
+    raised_when = "There are fewer than 50 clusters."
+    advice = "Treat the intervals as too narrow, or test more clusters."
 
-
-RULES = {
-    "few-cases": Rule(
-        "A priority metric rests on fewer than 30 cases, or clusters.",
-        "Quote the interval, or test more cases.",
-        _few_cases,
-    ),
-    "few-clusters": Rule(
-        "There are fewer than 50 clusters.",
-        "Treat the intervals as too narrow, or test more clusters.",
-        _few_clusters,
-    ),
-}
+    @classmethod
+    def check(cls, model: ModelResult, config: Config) -> Raised:
+        if model.detail.clusters is not None and model.detail.clusters < FEW_CLUSTERS:
+            yield "warning", cls()

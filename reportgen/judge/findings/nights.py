@@ -1,0 +1,35 @@
+"""Findings that rest on a nightly report's history."""
+
+from collections.abc import Iterator
+
+from reportgen.config import Config
+from reportgen.judge.findings.rule import Rule
+from reportgen.results.judgements import Finding
+from reportgen.results.measurements import Measurements
+from reportgen.results.record import Record
+
+
+class PrecisionShift(Record):
+    before: float
+    expected: float  # from the baseline's recall and specificity, at the new prevalence
+    now: float
+
+
+class PrevalenceShift(Rule, code="prevalence-shift", rank=190):
+    raised_when = (
+        "Nightly: the share of positives has moved from the baseline's by a quarter or more, beyond chance."
+    )
+    advice = "Expect precision to move with it, and find out why the cases have changed."
+
+    label: str
+    first: str
+    last: str
+    before: tuple[int, int]  # the cases of this class, and all cases
+    now: tuple[int, int]
+    pending: int
+    precision: PrecisionShift | None
+
+    @classmethod
+    def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
+        """Raise nothing, since one night's measurements cannot show it. The nightly rules raise it."""
+        return iter(())
