@@ -66,7 +66,8 @@ def test_a_night_with_only_its_flagged_cases_labelled_waits_for_the_rest(tmp_pat
     assert {own.metrics["recall"].value for own in (model, *model.slices, results.nights[-1])} == {None}
     assert (week.n, week.metrics["recall"].value) == (400, 0.9)
     assert "100%" not in text_of(results)
-    assert 'window="1",metric' not in (site.out / "metrics.prom").read_text()
+    series = (site.out / "metrics.prom").read_text().splitlines()
+    assert [line.partition("{")[0] for line in series if 'window="1"' in line] == ["reportgen_cases"]
 
     site.write("late", rows(6))
     results = site.run(6)

@@ -185,7 +185,7 @@ def test_other_reports_have_no_nights_and_can_be_scraped(tmp_path):
     files = render(evaluate(tmp_path, outcomes(80, 40, 20, 360)), ["prometheus"]).files
     stored = json.loads(files["results.json"])
     assert (stored["nights"], stored["alerts"]) == ([], [])
-    assert 'reportgen_metric{report="",model="model",metric="recall"} 0.8\n' in files["metrics.prom"].decode()
+    assert 'reportgen_metric{metric="recall",model="model",report=""} 0.8\n' in files["metrics.prom"].decode()
 
 
 @pytest.mark.parametrize("name", ["cases", "junit", "model-card"])

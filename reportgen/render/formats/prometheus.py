@@ -1,8 +1,10 @@
 """metrics.prom, for node_exporter's textfile collector. No sample has a timestamp, or it skips the file."""
 
-import math
 from collections.abc import Iterator
-from datetime import UTC, date, datetime, time
+from dataclasses import dataclass
+from datetime import UTC, datetime, time
+
+from prometheus_client import Metric, generate_latest
 
 from reportgen.render.formats.blocks import printable
 from reportgen.render.formats.source import Files, Source
@@ -25,20 +27,20 @@ Sample = tuple[str, Labels, float]
 
 
 def write(source: Source) -> Files:
-    results = source.document.results
-    title = results.detail.settings.title
-    lines: dict[str, list[str]] = {name: [] for name in HELP}
-    for name, labels, value in _samples(results):
-        pairs = ",".join(
-            f'{key}="{_escaped(text)}"' for key, text in ({"report": title or ""} | labels).items()
-        )
-        lines[name].append(f"reportgen_{name}{{{pairs}}} {'+Inf' if math.isinf(value) else repr(value)}\n")
-    text = "".join(
-        f"# HELP reportgen_{name} {HELP[name]}\n# TYPE reportgen_{name} gauge\n{''.join(samples)}"
-        for name, samples in lines.items()
-        if samples
-    )
-    return {"metrics.prom": text.encode()}
+    return {"metrics.prom": generate_latest(_Gauges(source.document.results))}
+
+
+@dataclass
+class _Gauges:
+    results: Results
+
+    def collect(self) -> list[Metric]:
+        gauges = {name: Metric(f"reportgen_{name}", text, "gauge") for name, text in HELP.items()}
+        report = {"report": self.results.detail.settings.title or ""}
+        for name, labels, value in _samples(self.results):
+            shown = {key: printable(text) for key, text in (report | labels).items()}
+            gauges[name].add_sample(gauges[name].name, shown, value)
+        return [gauge for gauge in gauges.values() if gauge.samples]
 
 
 def _samples(results: Results) -> Iterator[Sample]:
@@ -67,7 +69,7 @@ def _nightly(nightly: Monitoring, model: Labels) -> Iterator[Sample]:
         check = {"metric": watch.metric} | ({} if watch.label is None else {"class": watch.label})
         yield "alert", model | check, int(watch.is_open)
     yield "pending_cases", model, nightly.pending
-    yield "night_timestamp_seconds", model, _seconds(nightly.night)
+    yield "night_timestamp_seconds", model, datetime.combine(nightly.night, time(), UTC).timestamp()
 
 
 def _metrics(estimates: Estimates, labels: Labels) -> Iterator[Sample]:
@@ -78,11 +80,3 @@ def _metrics(estimates: Estimates, labels: Labels) -> Iterator[Sample]:
         for series, limit in (("metric_low", estimate.low), ("metric_high", estimate.high)):
             if limit is not None:
                 yield series, own, limit
-
-
-def _seconds(day: date) -> int:
-    return int(datetime.combine(day, time(), UTC).timestamp())
-
-
-def _escaped(text: str) -> str:
-    return printable(text).replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
