@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from reportgen.nightly.memory import Notice, State
+from reportgen.nightly.history.memory import Notice, State
 from reportgen.render.nightly_pages import notice_text, stall_text
 from reportgen.results.document import Results
 

@@ -10,8 +10,8 @@ from reportgen.errors import Problem, ReportgenError
 from reportgen.folder import write_folder
 from reportgen.nightly.assess import assess, raised_in
 from reportgen.nightly.history import open_history, read_history
-from reportgen.nightly.intake import Intake, take_in
-from reportgen.nightly.memory import Memory
+from reportgen.nightly.history.memory import Memory
+from reportgen.nightly.logs.intake import Intake, take_in
 from reportgen.nightly.notify import send, with_notice
 from reportgen.nightly.publish import publish
 from reportgen.nightly.trial import has_own_history, is_real_folder, trial_settings

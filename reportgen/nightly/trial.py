@@ -4,7 +4,7 @@ from pathlib import Path
 
 from reportgen.config import Config
 from reportgen.config.source import FILE_KEYS
-from reportgen.nightly.memory import Memory
+from reportgen.nightly.history.memory import Memory
 from reportgen.nightly.publish import INDEX
 
 # With the keys under them, and the paths of `predictions` and `truth`. Every other key makes a trial.

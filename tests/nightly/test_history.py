@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 from reportgen import ReportgenError, pipeline
-from reportgen.nightly import history, intake
+from reportgen.nightly import history
+from reportgen.nightly.logs import intake
 from tests.support.logs import Site, alerts, day, rows, sizes
 from tests.support.studies import text_of
 

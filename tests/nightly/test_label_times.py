@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from reportgen import ReportgenError
-from reportgen.nightly import intake
+from reportgen.nightly.logs import intake
 from tests.support.logs import Site, day, sizes
 
 

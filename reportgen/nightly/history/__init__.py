@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.errors import Location, MachineError, ReportgenError
-from reportgen.nightly.memory import Memory, SeenFile, State
+from reportgen.nightly.history.memory import Memory, SeenFile, State
 from reportgen.results.record import Record
 from reportgen.results.tallies import Tally
 

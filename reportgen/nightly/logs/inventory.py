@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from reportgen.errors import Location, ReportgenError
-from reportgen.nightly.memory import SeenFile
+from reportgen.nightly.history.memory import SeenFile
 from reportgen.read.sources.file_names import partition_in
 from reportgen.results.provenance import SourceFile
 

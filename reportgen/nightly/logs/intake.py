@@ -9,10 +9,17 @@ from pathlib import Path
 from reportgen.cases import Dataset, Found, NeedsAllLogs, Resume
 from reportgen.config import Config
 from reportgen.errors import ReportgenError
-from reportgen.nightly.inventory import Survivors, identity, only_grew, rotated_copies, survey, without_copies
-from reportgen.nightly.memory import Memory, SeenFile, State
-from reportgen.nightly.owner import places_of, refuse_other_config
-from reportgen.nightly.recount import sample_of, successor
+from reportgen.nightly.history.memory import Memory, SeenFile, State
+from reportgen.nightly.history.owner import places_of, refuse_other_config
+from reportgen.nightly.logs.inventory import (
+    Survivors,
+    identity,
+    only_grew,
+    rotated_copies,
+    survey,
+    without_copies,
+)
+from reportgen.nightly.logs.recount import sample_of, successor
 from reportgen.nightly.tallying import interval_settings, setup_of, tallies
 from reportgen.nightly.trial import trial_settings
 from reportgen.read import NoData, log_files, read, truth_files

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 import numpy as np
 
 from reportgen.cases import Checksums
-from reportgen.nightly.inventory import Survivors
+from reportgen.nightly.logs.inventory import Survivors
 from reportgen.results.provenance import SourceFile
 from reportgen.results.tallies import Tally
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from reportgen.config import Config
 from reportgen.errors import Location, ReportgenError
-from reportgen.nightly.memory import Memory, State
+from reportgen.nightly.history.memory import Memory, State
 from reportgen.nightly.tallying import setup_of
 
 

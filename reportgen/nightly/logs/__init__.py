@@ -1,0 +1,1 @@
+"""The first step: new logs are counted into the history."""
