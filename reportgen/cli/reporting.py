@@ -31,8 +31,8 @@ def run_config(
 
     from reportgen import pipeline  # after the config, so that its errors come at once
 
-    preload.start()
     with showing_progress():
+        preload.start()
         results, rendered = pipeline.run(config, folder, chosen or config.output.formats)
     return _announce(results, rendered, folder)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from reportgen import preload, progress
+from reportgen import progress
 from reportgen.render import own_templates
 from reportgen.render.environment import environment_for
 from reportgen.render.explorer import Explorer
@@ -26,7 +26,6 @@ class Document:
     def __init__(self, results: Results, templates: Path | None = None) -> None:
         """`templates` is the user's own folder."""
         progress.doing("Writing the report")
-        preload.wait()
         from reportgen.render.figures import Gallery  # matplotlib is slow to import, and reading comes first
 
         if templates:

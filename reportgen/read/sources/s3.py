@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath, PurePosixPath
 from typing import Any
 
-from reportgen import preload
 from reportgen.errors import Location, MachineError, ReportgenError
 from reportgen.read.sources.files import S3, File, Listing, NoData, address_in, passed_over_in
 from reportgen.read.sources.parts import Kind, Steps, find_parts, split_glob
@@ -112,7 +111,6 @@ class _Prefix:
 
 @contextmanager
 def _bucket(url: str, at: Location) -> Iterator[Any]:
-    preload.wait()
     try:
         import fsspec
         from botocore import exceptions  # type: ignore[import-untyped]

@@ -7,7 +7,6 @@ all the parts at once and by the usual code, so no part can be understood differ
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from reportgen import preload
 from reportgen.config import Config, ThresholdRule
 from reportgen.errors import MachineError, ReportgenError
 from reportgen.read.columns.binding import Sample
@@ -26,7 +25,6 @@ def workers_for(config: Config, db: Database, notes: Notes, keep_ids: bool) -> I
         raise ReportgenError(
             f"{what} cannot be split over Dask's workers", config.at("dask"), "remove `dask`"
         )
-    preload.wait()
     try:
         from reportgen.read.workers.client import Workers, connected
     except ImportError as error:

@@ -2,7 +2,6 @@
 
 import warnings
 
-from reportgen import preload
 from reportgen.read.sources.formats.header import Layout, Row
 from reportgen.read.sources.formats.rows import cell_text, store_rows
 from reportgen.read.sources.source import Source
@@ -10,7 +9,6 @@ from reportgen.read.tables.table import Part
 
 
 def read_stata(source: Source) -> Part:
-    preload.wait()
     import pandas as pd
 
     try:
