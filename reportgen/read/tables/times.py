@@ -1,5 +1,6 @@
 """From a column of times to each row's moment, and the night that it falls in."""
 
+import re
 from dataclasses import dataclass
 from datetime import date
 
@@ -9,26 +10,23 @@ from reportgen.config import Config
 from reportgen.errors import ReportgenError
 from reportgen.read.columns.binding import Column
 from reportgen.read.notes import Notes, config_line, shown
-from reportgen.read.tables.database import literal
+from reportgen.read.tables.database import let, literal
 
-MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-MONTH = f"({'|'.join(MONTHS)})[a-z]*"
-WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
-YEAR = r"((?:19|20)\d\d)"
-# Abbreviations such as CST and BST are left out: each stands for several zones.
-CLOCK = (
-    r"(?:[t ,:_]*(\d\d?):?(\d\d)(?::?(\d\d(?:[.,]\d+)?))? ?([ap]m)?"
-    r" ?(z|utc|gmt)?(?:([+-])(\d\d):?(\d\d)?)?(?: utc)?)?"
-)
-CLOCK_PARTS = ["hour", "minute", "second", "half", "utc", "sign", "hours", "minutes"]
-# Each pattern, and the order of its year, month and day.
-SPELLINGS = {
-    rf"{YEAR}[-/.](\d\d?)[-/.](\d\d?)": "ymd",
-    rf"{WEEKDAY}(\d\d?)[-/ ]?{MONTH}[-/ ,]*{YEAR}": "dmy",
-    rf"{WEEKDAY}{MONTH}\.? (\d\d?),? {YEAR}": "mdy",
-    rf"{YEAR}([01]\d)([0-3]\d)": "ymd",
-}
+YEAR = r"(?:19|20)\d\d"
 EITHER_ORDER = rf"(\d\d?)[-/.](\d\d?)[-/.]{YEAR}"
+DAY_SHAPES = (
+    rf"{YEAR}(?:[-/.]\d\d?[-/.]\d\d?|\d{{4}})",
+    rf"(?:\d\d?[-/.]\d\d?[-/.]|\d\d?[-/ ]?[a-z]+[-/ ,]*|[a-z]+\.? \d\d?,? ){YEAR}",
+)
+DAY_FORMATS = ["%Y %m %d", "%Y%m%d", "%d %b %Y", "%b %d %Y"]  # once punctuation has become spaces
+# strptime refuses 24:00, leap seconds and "0:15 am", so it is given only the day.
+# Abbreviations such as CST and BST are left out: each stands for several zones.
+TIME = (
+    rf"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?({'|'.join(DAY_SHAPES)})"
+    r"(?:[t ,:_]*(\d\d?):?(\d\d)(?::?(\d\d(?:[.,]\d+)?))? ?([ap]m)?"
+    r" ?(z|utc|gmt)?(?:([+-])(\d\d):?(\d\d)?)?(?: utc)?)?$"
+)
+TIME_PARTS = ["day", "hour", "minute", "second", "half", "utc", "sign", "hours", "minutes"]
 EPOCH_UNITS = (1, 10**3, 10**6, 10**9)  # seconds to nanoseconds, each from 2001 to 2099
 EPOCH_RANGE = (10**9, 41 * 10**8)
 UNIX_DAY = date(1970, 1, 1).toordinal()
@@ -55,16 +53,12 @@ def times_of(place: Column, config: Config, notes: Notes, day_first: bool | None
             what = f"{shown(stray[0])} does not fit the format {shown(config.read.time_format)}"
             raise ReportgenError(what, stray[1], "correct it, or `read.time_format`")
     else:
-        readings = []
+        if table.first(column, f"regexp_matches({text}, '^{EITHER_ORDER}')"):
+            day_first = _is_day_first(place, notes, day_first)
+        readings, by_calendar = [], _by_calendar(text, day_first, zone)
         while stray := table.first(column, unread):
-            cell = literal(stray[0].strip().lower())
-            spellings = {**SPELLINGS, EITHER_ORDER: ""}
-            fits = (p for p in spellings if table.db.value(f"SELECT regexp_full_match({cell}, '{p}{CLOCK}')"))
-            pattern = next(fits, None)
-            if pattern == EITHER_ORDER:
-                day_first = _is_day_first(place, notes, day_first)
-                spellings[pattern] = "dmy" if day_first else "mdy"
-            reading = _by_pattern(text, pattern, spellings[pattern], zone) if pattern else _epoch(place, zone)
+            is_dated = re.match(TIME, stray[0].strip().lower()) and by_calendar not in readings
+            reading = by_calendar if is_dated else _epoch(place, zone)
             if reading in readings:
                 fix = f"correct it, or give its form, as in `{_format_line('%d.%m.%y %H:%M')}`"
                 raise ReportgenError(f"{shown(stray[0])} cannot be read as a date or a time", stray[1], fix)
@@ -85,25 +79,24 @@ def _local_time(moment: str, zone: str) -> str:
     return f"timezone({literal(zone)}, timezone('UTC', {moment}))"
 
 
-def _by_pattern(text: str, pattern: str, order: str, zone: str) -> str:
-    parts = f"regexp_extract(lower({text}), '^{pattern}{CLOCK}$', {[*order, *CLOCK_PARTS]})"
-
+def _by_calendar(text: str, day_first: bool | None, zone: str) -> str:
     def number(part: str) -> str:
-        return f"TRY_CAST(t.{part} AS INTEGER)"
+        return f"coalesce(TRY_CAST(t.{part} AS INTEGER), 0)"
 
-    month = f"list_position({MONTHS}, t.m)" if MONTH in pattern else number("m")
-    day = f"TRY_CAST(t.y || '-' || {month} || '-' || t.d AS DATE)"
+    spaced = r"regexp_replace(t.day, '([a-z]{3})[a-z]*|\W', ' \1 ', 'g')"
+    formats = [*DAY_FORMATS, "%d %m %Y" if day_first else "%m %d %Y"]
+    day = f"coalesce(try_strptime(t.day, '%Y-%m-%d'), try_strptime({spaced}, {formats}))"  # the usual first
     hour = f"if(t.half = '', {number('hour')}, {number('hour')} % 12 + if(t.half = 'pm', 12, 0))"
-    offset = f"coalesce({number('hours')}, 0) * 60 + coalesce({number('minutes')}, 0)"
     seconds = "coalesce(TRY_CAST(replace(t.second, ',', '.') AS DECIMAL(18, 9)), 0)"
-    clock = f"coalesce(({hour}) * 60 + {number('minute')}, 0)::BIGINT * {60 * SECOND}"
+    clock = f"({hour} * 60 + {number('minute')})::BIGINT * {60 * SECOND}"
     clock += f" + floor({seconds} * {SECOND}::DECIMAL(19, 0))::BIGINT"
-    in_utc = f"{day} + to_microseconds({clock}) - to_minutes(if(t.sign = '-', -1, 1) * ({offset}))"
+    offset = f"if(t.sign = '-', -1, 1) * ({number('hours')} * 60 + {number('minutes')})"
+    in_utc = f"{day} + to_microseconds({clock}) - to_minutes({offset})"
     as_written = f"{day} + to_microseconds(least({clock}, {DAY - 1}))"  # 24:00 stays in its day
     local = f"if(t.utc = '' AND t.sign = '', {as_written}, {_local_time(in_utc, zone)})"
-    is_sound = f"t.hour = '' OR ({number('hour')} <= 24 AND {number('minute')} < 60)"
-    # The lambda only gives the parts a name, so that they are worked out once.
-    return f"list_transform([{parts}], lambda t: CASE WHEN {is_sound} THEN {local} END)[1]"
+    is_sound = f"{number('hour')} <= 24 AND {number('minute')} < 60"
+    parts = f"regexp_extract(lower({text}), '{TIME}', {TIME_PARTS})"
+    return let("t", parts, f"CASE WHEN {is_sound} THEN {local} END")
 
 
 def _epoch(place: Column, zone: str) -> str:
