@@ -12,11 +12,12 @@ import shutil
 import signal
 import sys
 import threading
-import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
+
+from filelock import lock_descriptor
 
 from reportgen.errors import Location, MachineError, Problem, ReportgenError
 from reportgen.results.stored import are_results
@@ -212,23 +213,18 @@ def _move(name: str, source: Path, target: Path) -> None:
 
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
-    """Wait for other runs. The system drops either kind of lock when its process dies."""
-    with ExitStack() as stack:
-        if sys.platform == "win32":
-            flags = os.O_CREAT | os.O_EXCL | os.O_TEMPORARY
-            while True:
-                with suppress(FileExistsError):
-                    stack.callback(os.close, os.open(folder / ".reportgen-lock", flags))
-                    break
-                time.sleep(0.1)
-        else:
-            import fcntl
-
-            descriptor = os.open(folder, os.O_RDONLY)
-            stack.callback(os.close, descriptor)
-            with suppress(OSError):  # some network file systems have no locks
-                fcntl.flock(descriptor, fcntl.LOCK_EX)
+    """Wait for other runs. The system drops the lock when its process dies."""
+    # Locking the folder itself leaves no file in it, but Windows cannot open a folder.
+    if sys.platform == "win32":
+        descriptor = os.open(folder / ".reportgen-lock", os.O_CREAT | os.O_RDWR)
+    else:
+        descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        with suppress(OSError):  # some network file systems have no locks
+            lock_descriptor(descriptor)
         yield
+    finally:
+        os.close(descriptor)
 
 
 @contextmanager

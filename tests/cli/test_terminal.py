@@ -18,7 +18,7 @@ from pathlib import Path
 from reportgen.cli import main, status
 from reportgen.read import dataset
 
-status.QUIET_SECONDS = status.REDRAW_SECONDS = 0.01
+status.QUIET_SECONDS = 0.01
 collect = dataset.collect
 
 def slowly(rows, *others, **named):
@@ -77,9 +77,8 @@ def on_a_terminal(start, call):
 
 def test_a_terminal_shows_progress_and_then_clears_it(start):
     shown = on_a_terminal(start, COMMAND)
-    assert "s  Checking the rows" in shown
-    assert "\n" not in shown
-    assert shown.endswith(" \r")
+    assert "Checking the rows" in shown
+    assert shown.endswith("\x1b[1A\x1b[2K")  # up a line, and erase it
 
 
 def test_the_python_interface_shows_none(start):

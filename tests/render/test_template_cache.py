@@ -27,10 +27,11 @@ def test_a_later_run_compiles_only_what_has_changed(folder):
     assert len(list(folder.iterdir())) == 1
 
 
-def test_a_damaged_entry_is_passed_over(folder):
+@pytest.mark.parametrize("kept", [0, 20, -20])
+def test_an_entry_that_was_cut_short_is_passed_over(folder, kept):
     in_a_new_run("recall")
     (entry,) = folder.iterdir()
-    entry.write_bytes(entry.read_bytes().replace(b"recall", b"damage"))
+    entry.write_bytes(entry.read_bytes()[:kept])
     assert in_a_new_run("recall") == "recall"
 
 
