@@ -55,14 +55,14 @@ function show() {
   const atStart = +slider.value === model.start[0] && +prevalenceSlider.value === model.start[1];
   root.querySelector("[data-when=reported]").hidden = !(atStart && model.decides);
 
-  const crowd = crowdOf(rates);
+  const icons = iconArrayOf(rates);
   const real = { found: tp, missed: counts.fn, "false-alarm": fp, cleared: counts.tn };
-  each("crowd", (kind) => (crowd[kind] === 0 && real[kind] > 0 ? "<1" : count(crowd[kind])));
-  const kinds = Object.entries(crowd).flatMap(([kind, n]) => Array(n).fill(kind));
+  each("icons", (kind) => (icons[kind] === 0 && real[kind] > 0 ? "<1" : count(icons[kind])));
+  const kinds = Object.entries(icons).flatMap(([kind, n]) => Array(n).fill(kind));
   dots.forEach((dot, index) => dot.setAttribute("class", kinds[index]));
 }
 
-function crowdOf(rates) {
+function iconArrayOf(rates) {
   const nearest = (x) => Math.floor(x + 0.5 + 1e-9); // Math.round can give -0
   const positives = nearest(1000 * (rates.tp + rates.fn));
   const found = nearest((positives + 1000 * (rates.tp - rates.fn)) / 2);

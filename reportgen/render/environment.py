@@ -13,8 +13,8 @@ from reportgen.judge.statements import Statement
 from reportgen.metrics import metric_named
 from reportgen.render import numbers, wording
 from reportgen.render.comparison_view import ComparisonView
-from reportgen.render.methods_used import interval_methods, missing_intervals
-from reportgen.render.model_view import as_counts, is_overall
+from reportgen.render.methods_used import MethodsUsed
+from reportgen.render.model_view import is_overall
 from reportgen.render.own_templates import OwnFirst, Sandbox
 from reportgen.render.template_cache import TemplateCache
 from reportgen.render.view import ReportView, limits_of
@@ -86,9 +86,7 @@ def environment_for(report: ReportView, own: Path | None, **names: Any) -> Envir
         "metric_named": metric_named,
         "facts_of": facts_of,
         "limits_of": limits_of,
-        "interval_methods": interval_methods,
-        "missing_intervals": missing_intervals,
-        "as_counts": as_counts,
+        "methods_used": MethodsUsed(report),
         "level": numbers.percent_as_given(report.settings.confidence),
         "p_value": partial(numbers.p_value, alpha=1 - report.settings.confidence),
         **names,

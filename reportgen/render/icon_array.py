@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from reportgen.metrics import Counts
 
-SMALLEST_CROWD = 1_000
+FEWEST_ICONS = 1_000
 FEWEST_POSITIVES = 5
 MOST_DOTS = 10_000
 ROUNDING = 1e-9
@@ -34,7 +34,7 @@ class IconArray:
 
     @property
     def dots(self) -> list[int]:
-        """How many to draw of each part. A part with any cases gets at least one."""
+        """Say how many to draw of each part. A part with any cases gets at least one."""
         parts = (self.found, self.missed, self.false_alarms, self.cleared)
         return _summing_to(
             [max(round(n / self.cases_per_dot), min(n, 1)) for n in parts], self.size // self.cases_per_dot
@@ -52,8 +52,8 @@ def _summing_to(parts: list[int], total: int) -> list[int]:
 
 
 def icon_count(prevalence: float) -> int:
-    """1,000, or as many more as it takes to hold a handful of positives."""
-    size = SMALLEST_CROWD
+    """Return 1,000, or as many more as it takes to hold a handful of positives."""
+    size = FEWEST_ICONS
     while 0 < size * prevalence < FEWEST_POSITIVES - 1e-9:
         size *= 10
     return size

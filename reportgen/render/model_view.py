@@ -1,58 +1,50 @@
-"""One model's results, with the small sums that its sentences need."""
+"""One model's results and the statements about them, arranged for the templates."""
 
 import re
-from dataclasses import dataclass
 from functools import cached_property
 
-from reportgen.metrics import Counts, Metric, Multiclass, Needs, metric_named
+from reportgen.judge.model_facts import ModelFacts
+from reportgen.judge.statements import accuracy, calibration, methods, mistakes, priorities, subgroups
+from reportgen.judge.statements.other_priorities import under_other_priority
+from reportgen.metrics import Metric, Multiclass, Needs, metric_named
 from reportgen.render.icon_array import IconArray
 from reportgen.render.numbers import as_given, count
-from reportgen.results.analyses import Cells, NoSkillBaseline
-from reportgen.results.assumptions import answers_are_incidental
 from reportgen.results.document import Results
 from reportgen.results.estimate import Estimate
-from reportgen.results.judgements import Finding, JudgedRequirement, Outcome, worst
-from reportgen.results.models import ModelResult, SliceResult
+from reportgen.results.judgements import JudgedRequirement, Outcome, worst
+from reportgen.results.models import ModelResult
 from reportgen.results.provenance import INDETERMINATE, Flow
 
-EVEN_WITHIN = 1.5
 TALL_BAR = 30
-NOT_FOR_TASK = Estimate.missing("it applies to two classes only")
+# By task, the metrics that a paper is expected to state.
+CUSTOMARY = {"binary": ("recall", "specificity", "precision", "npv"), "multiclass": ("accuracy",)}
 
 
-@dataclass(frozen=True)
-class Confusion:
-    truth: str
-    answer: str
-    n: int
+class ModelView(ModelFacts):
+    under_priority = property(priorities.under_priority)
+    under_other_priority = under_other_priority
+    class_balance = property(accuracy.class_balance)
+    why_not_accuracy = property(accuracy.why_not_accuracy)
+    commonest_confusions = property(mistakes.commonest_confusions)
+    weakest_class = mistakes.weakest_class
+    unseen_mistakes = mistakes.unseen_mistakes
+    threshold_changes = mistakes.threshold_changes
+    calibration_verdict = property(calibration.calibration_verdict)
+    calibration_in_use = property(calibration.calibration_in_use)
+    subgroup_verdict = property(subgroups.subgroup_verdict)
+    rests_on_few = staticmethod(subgroups.rests_on_few)
+    areas_over_folds = property(methods.areas_over_folds)
 
-
-def as_counts(cells: Cells) -> Counts:
-    return Counts(tp=cells.tp, fp=cells.fp, fn=cells.fn, tn=cells.tn)
-
-
-class ModelView:
     def __init__(self, result: ModelResult, index: int, results: Results) -> None:
-        self.result, self.index, self._results = result, index, results
-        self.name, self.n, self.detail = result.name, result.n, result.detail
-        self.threshold, self.counts, self.metrics = result.threshold, result.counts, result.metrics
-
-    def shown(self, metric: str) -> Estimate:
-        """At the stated prevalence, if there is one."""
-        return self.result.in_use.get(metric, NOT_FOR_TASK)
-
-    def guess(self, metric: str) -> NoSkillBaseline | None:
-        return (self.detail.constant_at_prevalence or self.detail.constant).get(metric)
-
-    def finding(self, code: str) -> Finding | None:
-        return next((f for f in self._results.findings if (f.code, f.model) == (code, self.name)), None)
+        super().__init__(result, results)
+        self.index = index
 
     @cached_property
     def requirements(self) -> list[JudgedRequirement]:
         return [requirement for requirement in self._results.requirements if requirement.model == self.name]
 
     def limits_on(self, metric: str) -> list[JudgedRequirement]:
-        """The requirements on this metric's overall value."""
+        """Return the requirements on this metric's overall value."""
         return [r for r in self.requirements if r.metric == metric and is_overall(r)]
 
     @property
@@ -62,17 +54,6 @@ class ModelView:
     @property
     def decides(self) -> bool:
         return self.detail.decided_by is not None
-
-    @cached_property
-    def answers_are_incidental(self) -> bool:
-        required = (requirement.metric for requirement in self._results.requirements)
-        return answers_are_incidental(self.result, [self._results.priority.metrics[0], *required])
-
-    @property
-    def gives_risks(self) -> bool:
-        """Whether its scores are probabilities, and are known to be meant so."""
-        is_meant = self.name not in self._results.detail.settings.maybe_not_risks
-        return self.detail.scores == "probabilities" and is_meant and not self.detail.scores_are_answers
 
     @property
     def shows_calibration(self) -> bool:
@@ -84,20 +65,17 @@ class ModelView:
 
     @property
     def repeated_cases(self) -> int | None:
-        """The number of cases, where each is predicted several times."""
+        """Return the number of cases, where each is predicted several times."""
         return None if "cluster" in self._results.detail.settings.columns else self.detail.clusters
 
     @cached_property
     def stated_metrics(self) -> list[str]:
-        """The metrics that a paragraph of results gives: the priority's, the required, and the customary."""
+        """List the metrics for a paragraph of results: the priority's, the required and the customary."""
         required = [r.metric for r in self._results.requirements if is_overall(r)]
-        customary = (
-            ["recall", "specificity", "precision", "npv"] if self._results.task == "binary" else ["accuracy"]
-        )
-        extra = [*([] if self.answers_are_incidental else customary), "roc_auc"]
+        extra = [*([] if self.answers_are_incidental else CUSTOMARY[self.task.name]), "roc_auc"]
         extra += ["calibration_slope", "calibration_intercept"] * self.gives_risks
         known = [name for name in extra if name in self.metrics and not self.metrics[name].undefined]
-        return list(dict.fromkeys([*self._results.priority.metrics, *required, *known]))
+        return list(dict.fromkeys([*self.priority.metrics, *required, *known]))
 
     @property
     def states_decisions(self) -> bool:
@@ -105,14 +83,10 @@ class ModelView:
 
     @property
     def projected_metrics(self) -> list[str]:
-        """Those of them that differ at the stated prevalence."""
+        """List the stated metrics that differ at the stated prevalence."""
         moving = [name for name in self.stated_metrics if metric_named(name).follows_prevalence]
         defined = [name for name in moving if self.result.at_prevalence and not self.shown(name).undefined]
-        return [
-            name
-            for name in defined
-            if name != "calibration_intercept" or name in self._results.priority.metrics
-        ]
+        return [name for name in defined if name != "calibration_intercept" or name in self.priority.metrics]
 
     @property
     def counts_on_log_scale(self) -> bool:
@@ -126,64 +100,15 @@ class ModelView:
     def has_empty_cell(self) -> bool:
         return self.counts is not None and 0 in dict(self.counts).values()
 
-    @property
-    def counts_are_rates(self) -> bool:
-        """Whether the first page's rates can be worked out from the plain counts."""
-        return not self.detail.weighted and self.result.at_prevalence is None
-
-    @property
-    def prevalence(self) -> float:
-        if self.result.at_prevalence:
-            return self.result.at_prevalence.prevalence
-        return self.detail.shares[self._results.detail.classes[1]]
-
-    @cached_property
-    def rates(self) -> Counts | None:
-        """Each outcome's share of the cases where the model will be used."""
-        return self.rates_at(self.prevalence) if self.detail.cells else None
-
-    def rates_at(self, prevalence: float) -> Counts | None:
-        assert self.detail.cells
-        c = as_counts(self.detail.cells)
-        if (prevalence > 0 and not c.positives) or (prevalence < 1 and not c.negatives):
-            return None
-        positive, negative = prevalence / (c.positives or 1), (1 - prevalence) / (c.negatives or 1)
-        return Counts(tp=c.tp * positive, fp=c.fp * negative, fn=c.fn * positive, tn=c.tn * negative)
-
-    def precision_at(self, prevalence: float) -> float | None:
-        """If no false alarm was seen, with as many as the interval allows: otherwise it is always 100%."""
-        rates = self.rates_at(prevalence)
-        if not rates or not rates.tp:
-            return None
-        false_alarms = rates.fp or rates.negatives * (self.metrics["false_positive_rate"].high or 0)
-        return float(rates.tp / (rates.tp + false_alarms)) if false_alarms else None
-
-    def most_unseen(self, size: int) -> dict[str, float]:
-        """For a kind of mistake that was never made, how many in an icon array its interval still allows."""
-        assert self.rates
-        kinds = {
-            "false_negative_rate": (self.rates.fn, self.rates.positives),
-            "false_positive_rate": (self.rates.fp, self.rates.negatives),
-        }
-        limits = {
-            name: (self.metrics[name].high or 0) * among for name, (seen, among) in kinds.items() if not seen
-        }
-        return {name: size * limit for name, limit in limits.items() if size * limit >= 0.5}
-
     def icon_array(self, size: int) -> IconArray:
         assert self.rates
         return IconArray.of(self.rates, size)
 
-    @property
-    def paying_cost_ratios(self) -> tuple[float, float | None] | None:
-        """The prices of a miss, in false alarms, between which it beats flagging none and flagging all."""
-        c = self.rates
-        if c is None or c.tp * c.tn <= c.fp * c.fn:
-            return None
-        return c.fp / c.tp, c.tn / c.fn if c.fn else None
+    def scaled_to(self, size: int) -> str | None:
+        return None if size == self.n else "up" if size > self.n else "down"
 
     def worked_formula(self, metric: Metric) -> str | None:
-        """The formula with this model's counts in it, where that gives the value."""
+        """Return the formula with this model's counts in it, where that gives the value."""
         if (
             self.counts is None
             or self.detail.weighted
@@ -204,28 +129,13 @@ class ModelView:
         return sum(confusion.n for confusion in self.confusions)
 
     @cached_property
-    def confusions(self) -> list[Confusion]:
-        """Commonest first."""
-        wrong = [
-            Confusion(truth, answer, n)
-            for truth, row in (self.result.matrix or {}).items()
-            for answer, n in row.items()
-            if n and answer != truth
-        ]
-        return sorted(wrong, key=lambda confusion: -confusion.n)
-
-    def class_estimate(self, label: str, metric: str) -> Estimate:
-        metrics = self.result.classes[label].metrics if label in self.result.classes else {}
-        return metrics.get(metric) or Estimate.missing("the class does not occur")
-
-    @cached_property
     def class_metric(self) -> str:
-        """The first priority metric that each class has a value of."""
+        """Return the first priority metric that each class has a value of."""
         known = next(iter(self.result.classes.values())).metrics
         return next(
             (
                 name
-                for name in self._results.priority.metrics
+                for name in self.priority.metrics
                 if metric_named(name).multiclass is Multiclass.MACRO
                 if name in known
                 and any(c.metrics[name].value is not None for c in self.result.classes.values())
@@ -237,33 +147,24 @@ class ModelView:
     def class_metrics(self) -> list[str]:
         return list(dict.fromkeys([self.class_metric, "recall", "precision", "f1"]))[:3]
 
-    def weakest_first(self, metric: str) -> list[str]:
-        """A class that occurs but has no value comes first; one that does not occur comes last."""
-
-        def standing(label: str) -> tuple[bool, bool, float]:
-            value = self.class_estimate(label, metric).value
-            return not self.detail.support[label], value is not None, metric_named(metric).gain(0, value or 0)
-
-        return sorted(self.result.classes, key=standing)
-
     @cached_property
     def true_classes(self) -> set[str]:
         return {label for label, n in self.detail.support.items() if n}
 
     @property
-    def classes_are_even(self) -> bool:
-        shares = [share for share in self.detail.shares.values() if share]
-        return len(shares) > 1 and max(shares) <= EVEN_WITHIN * min(shares)
+    def top_k(self) -> dict[int, Estimate]:
+        """Leave out the top 3 where there is a top 5."""
+        return {
+            k: estimate for k, estimate in self.detail.top_k.items() if k != 3 or 5 not in self.detail.top_k
+        }
 
     def most_confused(self, most: int) -> list[str]:
+        """Return every class if there is room, or else those in the commonest confusions."""
+        if len(self.task.classes) <= most:
+            return list(self.task.classes)
         labels = dict.fromkeys(label for pair in self.confusions for label in (pair.truth, pair.answer))
         chosen = set(list(labels)[:most])
-        return [label for label in self._results.detail.classes if label in chosen]
-
-    def group(self, column: str, value: str) -> SliceResult | None:
-        return next(
-            (part for part in self.result.slices if (part.column, part.value) == (column, value)), None
-        )
+        return [label for label in self.task.classes if label in chosen]
 
     @property
     def flow(self) -> Flow:

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from reportgen.metrics import Counts
 from reportgen.results.estimate import Estimate
 from reportgen.results.exclusions import Abstentions
 from reportgen.results.folds import CrossValidation, Fold
@@ -18,6 +19,10 @@ class Cells(Record):
     fp: float
     fn: float
     tn: float
+
+    @property
+    def counts(self) -> Counts:
+        return Counts(tp=self.tp, fp=self.fp, fn=self.fn, tn=self.tn)
 
 
 class Curve(Record):

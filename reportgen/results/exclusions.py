@@ -14,6 +14,10 @@ class Abstentions(Record):
     as_errors: Estimates  # recall, specificity and accuracy, with each abstention counted as a mistake
     absent: int = 0  # those among them with no row or an empty cell, which another model did score
 
+    @property
+    def commonest_class(self) -> str:
+        return max(reversed(self.by_class), key=self.by_class.__getitem__)
+
 
 class Reading(Record):
     """A requirement's figure once the cases that were left out are allowed for."""
@@ -25,6 +29,10 @@ class Reading(Record):
     baseline_absent: int = 0  # cases that the baseline never scored, counted as right for it
     unlabelled: int = 0  # the labelled cases are weighted up to stand for them
     unverified: int = 0  # those among them that no labelled case can stand for, counted as mistakes
+
+    @property
+    def is_reweighted(self) -> bool:
+        return self.unverified < self.unlabelled
 
 
 class Imbalance(Record):

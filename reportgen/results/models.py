@@ -1,7 +1,5 @@
 """One model's results."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Literal
 
 from pydantic import Field
@@ -62,39 +60,6 @@ class SliceResult(Record):
     detail: SliceDetail
 
 
-@dataclass(frozen=True)
-class Untested:
-    metrics: list[str]
-    groups: list[SliceResult]
-    everywhere: bool
-
-
-@dataclass(frozen=True)
-class SubgroupTests:
-    """What the tests of subgroups covered, and so what may be said of them."""
-
-    metrics: list[str]  # tested in some group
-    untested: list[Untested]
-    contrasts: list[Contrast]  # those that have a test
-
-    @classmethod
-    def of(cls, groups: list[SliceResult], metrics: Iterable[str]) -> "SubgroupTests":
-        tested: dict[str, list[Contrast]] = {}
-        lacking: dict[tuple[int, ...], list[str]] = {}
-        for name in metrics:
-            found = (group.detail.contrasts.get(name) for group in groups)
-            own = {place: one for place, one in enumerate(found) if one and one.holm_p is not None}
-            if own:
-                tested[name] = list(own.values())
-            if places := tuple(place for place in range(len(groups)) if place not in own):
-                lacking.setdefault(places, []).append(name)
-        untested = [
-            Untested(names, [groups[place] for place in places], len(places) == len(groups))
-            for places, names in lacking.items()
-        ]
-        return cls(list(tested), untested, [one for own in tested.values() for one in own])
-
-
 class ModelResult(Record):
     name: str
     n: int = Field(description="The cases measured.")
@@ -111,8 +76,5 @@ class ModelResult(Record):
 
     @property
     def in_use(self) -> Estimates:
-        """The values that the first page and the requirements go by."""
+        """Return the values that the first page and the requirements go by."""
         return self.at_prevalence.metrics if self.at_prevalence else self.metrics
-
-    def subgroup_tests(self, metrics: Iterable[str]) -> SubgroupTests:
-        return SubgroupTests.of(self.slices, metrics)

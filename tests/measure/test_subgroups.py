@@ -5,6 +5,7 @@ import pytest
 from scipy.special import expit
 from sklearn import metrics as sk
 
+from reportgen.judge.statements.subgroups import with_tests, without_tests
 from tests.support.datasets import binormal, cases_of, labelled, measured, one_model, scored
 
 TRUTH, SITE = np.array([0, 1, 2, 0, 1, 0, 1]), np.array([0, 0, 0, 1, 1, 1, 1])
@@ -67,20 +68,20 @@ def test_too_few_is_counted_in_clusters(metric, clusters, tested):
     site = np.arange(1200) < 300
     cluster = np.where(site & (truth == 1), -1 - np.arange(1200) % clusters, np.arange(1200))
     cases = cases_of(truth, scored(scores), cluster=cluster, slices={"site": site})
-    tests = one_model(cases, priority=[metric]).subgroup_tests([metric])
-    assert (tests.metrics, len(tests.untested)) == (([metric], 0) if tested else ([], 1))
+    groups = one_model(cases, priority=[metric]).slices
+    found = list(with_tests(groups, [metric])), len(without_tests(groups, [metric]))
+    assert found == (([metric], 0) if tested else ([], 1))
 
 
 def test_what_was_not_tested_is_listed_by_metric():
     truth, scores = binormal(400)
     site = np.where(np.arange(400) < 12, "tiny", np.where(np.arange(400) % 2, "a", "b"))
     model = one_model(cases_of(truth, scored(scores), slices={"site": site}), priority=["recall", "roc_auc"])
-    tests = model.subgroup_tests(["recall", "roc_auc"])
-    assert [(gap.metrics, [group.value for group in gap.groups]) for gap in tests.untested] == [
-        (["roc_auc"], ["tiny"])
-    ]
-    assert {one.test for one in tests.contrasts} == {"fisher", "wald"}
-    assert all(one.p <= one.holm_p for one in tests.contrasts)
+    gaps = without_tests(model.slices, ["recall", "roc_auc"])
+    contrasts = [one for own in with_tests(model.slices, ["recall", "roc_auc"]).values() for one in own]
+    assert [(gap.metrics, [group.value for group in gap.groups]) for gap in gaps] == [(["roc_auc"], ["tiny"])]
+    assert {one.test for one in contrasts} == {"fisher", "wald"}
+    assert all(one.p <= one.holm_p for one in contrasts)
 
 
 @pytest.mark.parametrize(("slopes", "differs"), [((0.6, 1.4), False), ((0.3, 1.1), True), ((0.5, 0.9), True)])

@@ -100,9 +100,9 @@ def test_each_stop_equals_a_run_at_that_threshold(open_report, tmp_path, sign, d
         assert len(metrics) == len(METRICS) + 3
         assert [name for name, text in metrics.items() if not agrees(text, run.in_use[name])] == []
         thresholds.append(float(threshold))
-        crowd = [text.replace("<1", "0") for text in page.locator("#explorer [data-crowd]").all_inner_texts()]
+        icons = [text.replace("<1", "0") for text in page.locator("#explorer [data-icons]").all_inner_texts()]
         expected = IconArray.of(ModelView(run, 0, results).rates, 1000)
-        assert crowd == [str(n) for n in astuple(expected)[1:]]
+        assert icons == [str(n) for n in astuple(expected)[1:]]
     assert thresholds == sorted(thresholds)
 
 

@@ -65,17 +65,17 @@ def test_p_values_and_rough_numbers():
 
 @seeded
 @given(st.lists(st.integers(0, 10**5), min_size=4, max_size=4).filter(sum))
-def test_the_crowd_adds_up_and_stays_near_the_rates(cells):
+def test_the_icon_array_adds_up_and_stays_near_the_rates(cells):
     rates = Counts(*(cell / sum(cells) for cell in cells))
     size = icon_count(rates.positives)
-    crowd = IconArray.of(rates, size)
-    parts = (crowd.found, crowd.false_alarms, crowd.missed, crowd.cleared)
+    icons = IconArray.of(rates, size)
+    parts = (icons.found, icons.false_alarms, icons.missed, icons.cleared)
     assert sum(parts) == size
     assert min(parts) >= 0
     errors = sorted(abs(part - size * cell / sum(cells)) for part, cell in zip(parts, cells, strict=True))
     assert (errors[2] <= 0.7501, errors[3] <= 1.0001) == (True, True)
-    assert abs(crowd.false_alarms - size * rates.fp) <= 0.5001 or rates.fp > rates.tn
-    assert abs(crowd.found + crowd.missed - size * rates.positives) <= 0.5001
+    assert abs(icons.false_alarms - size * rates.fp) <= 0.5001 or rates.fp > rates.tn
+    assert abs(icons.found + icons.missed - size * rates.positives) <= 0.5001
     assert all(cell or not part for part, cell in zip(parts, cells, strict=True))
     assert size * rates.positives > 4.99 or not rates.positives
 

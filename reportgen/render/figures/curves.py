@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from reportgen.metrics import Counts
 from reportgen.metrics.decisions import FALSE_POSITIVE_RATE, PRECISION, RECALL, SPECIFICITY
 from reportgen.render.figures import style
-from reportgen.render.model_view import ModelView, as_counts
+from reportgen.render.model_view import ModelView
 from reportgen.results.analyses import OFF_THE_AXIS
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.drawing import even_edges
@@ -48,7 +48,7 @@ def roc(models: Sequence[ModelView], several: bool, x: str, y: str, chance: str)
         sweep = _sweep(model)
         axes.plot([0, *FALSE_POSITIVE_RATE(sweep)], [0, *RECALL(sweep)], **style.model_line(model, several))
         if model.detail.cells:
-            cells = as_counts(model.detail.cells)
+            cells = model.detail.cells.counts
             _mark(axes, model, several, FALSE_POSITIVE_RATE(cells), RECALL(cells))
     return figure
 
@@ -64,7 +64,7 @@ def precision_recall(models: Sequence[ModelView], several: bool, x: str, y: str,
         line = style.model_line(model, several)
         axes.plot([0, *RECALL(sweep)], [precision[0], *precision], drawstyle="steps-pre", **line)
         if model.detail.cells:
-            cells = as_counts(model.detail.cells)
+            cells = model.detail.cells.counts
             _mark(axes, model, several, RECALL(cells), PRECISION(cells))
     for prevalence in sorted(prevalences):
         axes.axhline(prevalence, **style.REFERENCE)

@@ -11,7 +11,7 @@ from matplotlib.patches import Rectangle
 
 from reportgen.render.figures import style
 from reportgen.render.figures.labels import fit_wrapped_labels, width_of, wrapped
-from reportgen.render.icon_array import SMALLEST_CROWD, IconArray
+from reportgen.render.icon_array import FEWEST_ICONS, IconArray
 from reportgen.render.model_view import ModelView
 
 POINTS_PER_INCH = 72
@@ -32,9 +32,9 @@ def _dots(axes: Axes, start: int, stop: int, rows: int, pitch: float, size: floa
     axes.plot(x, y, color=colour, linewidth=width, linestyle=pattern, dash_capstyle="round", snap=False)
 
 
-def icon_array(people: IconArray, width: float) -> Figure:
-    drawn = sum(people.dots)
-    rows = 20 if drawn == SMALLEST_CROWD else 64
+def icon_array(icons: IconArray, width: float) -> Figure:
+    drawn = sum(icons.dots)
+    rows = 20 if drawn == FEWEST_ICONS else 64
     columns = math.ceil(drawn / rows)
     figure = Figure(figsize=(width, width * rows / columns))
     axes = figure.add_axes((0, 0, 1, 1), xlim=(-0.5, columns - 0.5), ylim=(rows - 0.5, -0.5))
@@ -42,7 +42,7 @@ def icon_array(people: IconArray, width: float) -> Figure:
     pitch = width * POINTS_PER_INCH / columns
     start = 0
     for n, colour in zip(
-        people.dots, (style.FOUND, style.MISSED, style.FALSE_ALARM, style.CLEARED), strict=True
+        icons.dots, (style.FOUND, style.MISSED, style.FALSE_ALARM, style.CLEARED), strict=True
     ):
         stop = start + n
         _dots(axes, start, stop, rows, pitch, 0.8, colour)

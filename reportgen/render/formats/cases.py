@@ -1,7 +1,8 @@
 """cases.csv: the cases whose answer changed from the baseline's, and each model's most confident mistakes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -62,6 +63,53 @@ class _Model:
         return sorted(np.flatnonzero(chosen).tolist(), key=self.cases.ids.__getitem__)
 
 
+_Mistakes = dict[str, tuple[Bools, Floats]]  # the cases of each kind, and how sure the model was of each
+
+
+class _Kinds(NamedTuple):
+    """How one task names its changes and its mistakes."""
+
+    changes: Callable[[Ints, Ints, Ints], dict[str, Bools]]
+    mistakes: Callable[[Ints, Ints | None, Floats], _Mistakes]
+
+
+def _binary_changes(truth: Ints, before: Ints, now: Ints) -> dict[str, Bools]:
+    positive, flagged = truth == 1, now > before
+    return {
+        "newly found": positive & flagged,
+        "newly missed": positive & ~flagged,
+        "new false alarm": ~positive & flagged,
+        "false alarm gone": ~positive & ~flagged,
+    }
+
+
+def _binary_mistakes(truth: Ints, answers: Ints | None, scores: Floats) -> _Mistakes:
+    """Rank misses and false alarms apart, since a low threshold keeps every miss close to it."""
+    if answers is None:
+        return {"low-scoring positive": (truth == 1, -scores), "high-scoring negative": (truth == 0, scores)}
+    return {
+        "missed": ((truth == 1) & (answers == 0), -scores),
+        "false alarm": ((truth == 0) & (answers == 1), scores),
+    }
+
+
+def _multiclass_changes(truth: Ints, before: Ints, now: Ints) -> dict[str, Bools]:
+    mended, broken = now == truth, before == truth
+    return {"newly right": mended, "newly wrong": broken, "still wrong": ~mended & ~broken}
+
+
+def _multiclass_mistakes(truth: Ints, answers: Ints | None, scores: Floats) -> _Mistakes:
+    assert answers is not None
+    own = scores if scores.ndim == 1 else scores[np.arange(len(truth)), answers]
+    return {"wrong": ((answers != truth) & (answers != ABSTAINED), own)}
+
+
+KINDS = {
+    "binary": _Kinds(_binary_changes, _binary_mistakes),
+    "multiclass": _Kinds(_multiclass_changes, _multiclass_mistakes),
+}
+
+
 def write(source: Source) -> Files:
     if source.answers is None:
         fix = "ask for it when the report is first made: `reportgen run --format cases`"
@@ -71,7 +119,7 @@ def write(source: Source) -> Files:
 
 
 def _rows(source: Source, answers: Answers) -> Iterator[list[str]]:
-    report, binary = source.document.report, answers.dataset.task.has_positive_class
+    report, kinds = source.document.report, KINDS[answers.dataset.task.name]
     models = {result.name: _Model.of(result, answers) for result in source.document.results.models}
     baseline = models[report.baseline.name]
     paired = [model for model in models.values() if model is not baseline and model.cases is baseline.cases]
@@ -90,8 +138,8 @@ def _rows(source: Source, answers: Answers) -> Iterator[list[str]]:
         *(f"slice_{column}" for column in baseline.cases.slices),
     ]
 
-    listed = [("changed", model, _changes(model, baseline, binary)) for model in paired]
-    listed += [("mistake", model, _mistakes(model, binary)) for model in models.values()]
+    listed = [("changed", model, _changes(model, baseline, kinds)) for model in paired]
+    listed += [("mistake", model, _mistakes(model, kinds)) for model in models.values()]
     for name, model, found in listed:
         cases = model.cases
         assert cases.ids is not None
@@ -105,37 +153,21 @@ def _rows(source: Source, answers: Answers) -> Iterator[list[str]]:
             ]
 
 
-def _changes(model: _Model, baseline: _Model, binary: bool) -> Iterator[tuple[str, int]]:
+def _changes(model: _Model, baseline: _Model, kinds: _Kinds) -> Iterator[tuple[str, int]]:
     if model.answers is None or baseline.answers is None:
         return
     now, before, truth = model.answers, baseline.answers, model.cases.truth
-    kinds = {"newly unanswered": now == ABSTAINED, "newly answered": before == ABSTAINED}
     answered = (now != ABSTAINED) & (before != ABSTAINED)
-    mended, broken = answered & (now == truth), answered & (before == truth)
-    if binary:
-        kinds |= {"newly found": mended & (truth == 1), "false alarm gone": mended & (truth == 0)}
-        kinds |= {"newly missed": broken & (truth == 1), "new false alarm": broken & (truth == 0)}
-    else:
-        kinds |= {"newly right": mended, "newly wrong": broken, "still wrong": answered & ~mended & ~broken}
-    for how in sorted(kinds, key=CHANGES.index):
-        yield from ((how, row) for row in model.by_id(kinds[how] & (now != before)))
+    found = {how: answered & rows for how, rows in kinds.changes(truth, before, now).items()}
+    found |= {"newly unanswered": now == ABSTAINED, "newly answered": before == ABSTAINED}
+    for how in sorted(found, key=CHANGES.index):
+        yield from ((how, row) for row in model.by_id(found[how] & (now != before)))
 
 
-def _mistakes(model: _Model, binary: bool) -> Iterator[tuple[str, int]]:
-    """Misses and false alarms are ranked apart, since a low threshold keeps every miss close to it."""
-    truth, answers = model.cases.truth, model.answers
+def _mistakes(model: _Model, kinds: _Kinds) -> Iterator[tuple[str, int]]:
+    truth = model.cases.truth
     scores = np.zeros(len(truth)) if model.scores is None else model.sign * model.scores
-    if answers is None:
-        kinds = {"low-scoring positive": (truth == 1, -scores), "high-scoring negative": (truth == 0, scores)}
-    elif binary:
-        kinds = {
-            "missed": ((truth == 1) & (answers == 0), -scores),
-            "false alarm": ((truth == 0) & (answers == 1), scores),
-        }
-    else:
-        own = scores if scores.ndim == 1 else scores[np.arange(len(truth)), answers]
-        kinds = {"wrong": ((answers != truth) & (answers != ABSTAINED), own)}
-    for how, (chosen, confidence) in kinds.items():
+    for how, (chosen, confidence) in kinds.mistakes(truth, model.answers, scores).items():
         rows = np.array(model.by_id(chosen & ~np.isnan(confidence)), dtype=np.int64)
         surest = rows[np.argsort(-confidence[rows], kind="stable")[:MOST_MISTAKES]]
         yield from ((how, row) for row in surest.tolist())

@@ -1,0 +1,119 @@
+"""What follows from one model's results, for the statements that are made about it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from reportgen.judge.statements import Statement
+from reportgen.metrics import Counts, metric_named
+from reportgen.results.analyses import NoSkillBaseline
+from reportgen.results.assumptions import answers_are_incidental
+from reportgen.results.document import Results
+from reportgen.results.estimate import Estimate
+from reportgen.results.judgements import Finding
+from reportgen.results.models import ModelResult, SliceResult
+from reportgen.tasks import task_named
+
+NOT_FOR_TASK = Estimate.missing("it applies to two classes only")
+
+
+@dataclass(frozen=True)
+class Confusion:
+    truth: str
+    answer: str
+    n: int
+
+
+class ModelFacts:
+    def __init__(self, result: ModelResult, results: Results) -> None:
+        self.result, self._results = result, results
+        self.name, self.n, self.detail = result.name, result.n, result.detail
+        self.threshold, self.counts, self.metrics = result.threshold, result.counts, result.metrics
+        self.priority, self.findings = results.priority, results.findings
+        self.task = task_named(results.task, results.detail.classes)
+
+    def shown(self, metric: str) -> Estimate:
+        """Return the estimate at the stated prevalence, if there is one."""
+        return self.result.in_use.get(metric, NOT_FOR_TASK)
+
+    def guess(self, metric: str) -> NoSkillBaseline | None:
+        return (self.detail.constant_at_prevalence or self.detail.constant).get(metric)
+
+    def finding(self, code: str) -> Finding | None:
+        return next((f for f in self.findings if (f.code, f.model) == (code, self.name)), None)
+
+    def group(self, column: str, value: str) -> SliceResult | None:
+        return next(
+            (part for part in self.result.slices if (part.column, part.value) == (column, value)), None
+        )
+
+    @cached_property
+    def answers_are_incidental(self) -> bool:
+        required = (requirement.metric for requirement in self._results.requirements)
+        return answers_are_incidental(self.result, [self.priority.metrics[0], *required])
+
+    @property
+    def gives_risks(self) -> bool:
+        """Say whether its scores are probabilities, and are known to be meant so."""
+        is_meant = self.name not in self._results.detail.settings.maybe_not_risks
+        return self.detail.scores == "probabilities" and is_meant and not self.detail.scores_are_answers
+
+    @property
+    def counts_are_rates(self) -> bool:
+        """Say whether the first page's rates can be worked out from the plain counts."""
+        return not self.detail.weighted and self.result.at_prevalence is None
+
+    @property
+    def prevalence(self) -> float:
+        if self.result.at_prevalence:
+            return self.result.at_prevalence.prevalence
+        return self.detail.shares[self.task.classes[1]]
+
+    @cached_property
+    def rates(self) -> Counts | None:
+        """Return each outcome's share of the cases where the model will be used."""
+        return self.rates_at(self.prevalence) if self.detail.cells else None
+
+    def rates_at(self, prevalence: float) -> Counts | None:
+        assert self.detail.cells
+        c = self.detail.cells.counts
+        if (prevalence > 0 and not c.positives) or (prevalence < 1 and not c.negatives):
+            return None
+        positive, negative = prevalence / (c.positives or 1), (1 - prevalence) / (c.negatives or 1)
+        return Counts(tp=c.tp * positive, fp=c.fp * negative, fn=c.fn * positive, tn=c.tn * negative)
+
+    @property
+    def paying_cost_ratios(self) -> tuple[float, float | None] | None:
+        """Return the prices of a miss, in false alarms, between which it beats flagging none and all."""
+        c = self.rates
+        if c is None or c.tp * c.tn <= c.fp * c.fn:
+            return None
+        return c.fp / c.tp, c.tn / c.fn if c.fn else None
+
+    @cached_property
+    def confusions(self) -> list[Confusion]:
+        """List the kinds of mistake, with the commonest first."""
+        wrong = [
+            Confusion(truth, answer, n)
+            for truth, row in (self.result.matrix or {}).items()
+            for answer, n in row.items()
+            if n and answer != truth
+        ]
+        return sorted(wrong, key=lambda confusion: -confusion.n)
+
+    def class_estimate(self, label: str, metric: str) -> Estimate:
+        metrics = self.result.classes[label].metrics if label in self.result.classes else {}
+        return metrics.get(metric) or Estimate.missing("the class does not occur")
+
+    def weakest_first(self, metric: str) -> list[str]:
+        """Order the classes. One that occurs but has no value is first, and one that does not occur last."""
+
+        def standing(label: str) -> tuple[bool, bool, float]:
+            value = self.class_estimate(label, metric).value
+            return not self.detail.support[label], value is not None, metric_named(metric).gain(0, value or 0)
+
+        return sorted(self.result.classes, key=standing)
+
+
+@dataclass(frozen=True)
+class AboutModel(Statement):
+    model: ModelFacts

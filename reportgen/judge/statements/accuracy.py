@@ -1,0 +1,50 @@
+"""When accuracy is a fair lead, and why it is not this report's."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from reportgen.judge.model_facts import AboutModel, ModelFacts
+from reportgen.judge.statements import Statement
+from reportgen.metrics import Needs, metric_named
+
+EVEN_WITHIN = 1.5
+# These prefer neither kind of mistake, so that is not what sets them apart from accuracy.
+EVEN_HANDED = ("f1", "mcc", "kappa", "balanced_accuracy", "youden")
+
+Flaw = Literal["order", "confidence", "even_classes", "uneven_classes", "no_floor", "prices", "reversible"]
+
+
+@dataclass(frozen=True)
+class ClassBalance(Statement):
+    is_even: bool
+    smallest: float
+    largest: float
+
+
+def class_balance(model: ModelFacts) -> ClassBalance:
+    shares = [share for share in model.detail.shares.values() if share]
+    smallest, largest = min(shares, default=0), max(shares, default=0)
+    return ClassBalance(len(shares) > 1 and largest <= EVEN_WITHIN * smallest, smallest, largest)
+
+
+@dataclass(frozen=True)
+class WhyNotAccuracy(AboutModel):
+    flaw: Flaw
+
+
+def why_not_accuracy(model: ModelFacts) -> WhyNotAccuracy | None:
+    if model.priority.metrics[0] == "accuracy" or model.shown("accuracy").undefined:
+        return None
+    return WhyNotAccuracy(model, _flaw(model))
+
+
+def _flaw(model: ModelFacts) -> Flaw:
+    lead, c = metric_named(model.priority.metrics[0]), model.counts
+    if lead.needs is not Needs.DECISIONS:
+        return "order" if lead.needs is Needs.SCORES else "confidence"
+    if c is None:
+        return "even_classes" if class_balance(model).is_even else "uneven_classes"
+    if lead.name in EVEN_HANDED:
+        return "no_floor"
+    could_be_swapped = c.fp != c.fn and c.fp <= c.tp + c.fn and c.fn <= c.tn + c.fp
+    return "reversible" if could_be_swapped and model.counts_are_rates else "prices"

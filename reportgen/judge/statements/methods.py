@@ -1,0 +1,89 @@
+"""Which methods a report's numbers really used, and for what."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from reportgen.judge.model_facts import ModelFacts
+from reportgen.judge.statements import Statement
+from reportgen.results.analyses import Calibration
+from reportgen.results.estimate import Estimate
+from reportgen.results.folds import FoldedArea
+
+
+@dataclass(frozen=True)
+class Use:
+    metric: str
+    scope: Literal["overall", "prevalence", "subgroups", "classes"]
+    model: str | None = None  # set only where the models differ
+
+
+@dataclass(frozen=True)
+class IntervalsUsed(Statement):
+    by_method: dict[str, list[Use]]
+
+
+def intervals_used(shown: Sequence[tuple[Use, Estimate]]) -> IntervalsUsed | None:
+    """Name each method once. A subgroup or a prevalence is mentioned only where it needs another."""
+    made = [(use, estimate.method) for use, estimate in shown if estimate.method]
+    overall: dict[str, set[str]] = defaultdict(set)
+    for use, method in made:
+        if use.scope == "overall":
+            overall[use.metric].add(method)
+    used: dict[str, dict[Use, None]] = defaultdict(dict)
+    for use, method in made:
+        if use.scope in ("overall", "classes") or method not in overall[use.metric]:
+            used[method][use if len(overall[use.metric]) > 1 else replace(use, model=None)] = None
+    return IntervalsUsed({method: list(uses) for method, uses in used.items()}) if used else None
+
+
+@dataclass(frozen=True)
+class NoInterval(Statement):
+    because: str
+    uses: list[Use]
+
+
+def missing_intervals(shown: Mapping[str, Mapping[Use, Estimate]]) -> list[NoInterval]:
+    """Group the values that are shown without an interval by the reason, given each model's."""
+    lacking: dict[tuple[str, Use], list[str]] = defaultdict(list)
+    for model, estimates in shown.items():
+        for use, estimate in estimates.items():
+            if estimate.detail and estimate.detail.no_interval and not estimate.undefined:
+                lacking[estimate.detail.no_interval, use].append(model)
+    by_reason: dict[str, list[Use]] = defaultdict(list)
+    for (reason, use), models in lacking.items():
+        of_all = len(models) == len(shown)
+        by_reason[reason] += [use] if of_all else [replace(use, model=model) for model in models]
+    return [NoInterval(reason, uses) for reason, uses in by_reason.items()]
+
+
+@dataclass(frozen=True)
+class CalibrationFits(Statement):
+    fits: Sequence[Calibration]
+    most_clipped: int
+
+
+def calibration_fits(models: Iterable[ModelFacts]) -> CalibrationFits | None:
+    fits = [model.detail.calibration for model in models if model.detail.calibration]
+    return CalibrationFits(fits, max(fit.clipped for fit in fits)) if fits else None
+
+
+@dataclass(frozen=True)
+class OverFolds(Statement):
+    metric: str
+    averaged_over: Literal["all", "some", "none"]  # with none, the folds' scores were pooled
+    area: FoldedArea
+
+
+def areas_over_folds(model: ModelFacts) -> list[OverFolds]:
+    if not (validation := model.detail.cross_validation):
+        return []
+    return [
+        OverFolds(
+            name,
+            "all" if area.fewest_folds == validation.folds else "some" if area.most_folds else "none",
+            area,
+        )
+        for name, area in validation.areas.items()
+    ]

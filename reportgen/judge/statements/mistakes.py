@@ -1,0 +1,94 @@
+"""Which mistakes a model makes, and how it trades one kind for the other."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from reportgen.judge.model_facts import AboutModel, Confusion, ModelFacts
+from reportgen.judge.statements import Statement
+from reportgen.metrics import Counts
+from reportgen.results.analyses import Cells
+from reportgen.results.estimate import Estimate
+
+Mistake = Literal["miss", "false alarm"]
+MOST_CONFUSIONS = 3
+ROUNDS_TO_ONE = 0.95
+
+
+@dataclass(frozen=True)
+class AlarmsPerFind(Statement):
+    ratio: float
+
+
+@dataclass(frozen=True)
+class FindsPerAlarm(Statement):
+    ratio: float
+
+
+def exchange(rates: Counts | None) -> Statement | None:
+    """Say what a find costs in false alarms, whichever way round gives a ratio of at least 1."""
+    if not (rates and rates.tp and rates.fp):
+        return None
+    if rates.fp >= rates.tp * ROUNDS_TO_ONE:
+        return AlarmsPerFind(rates.fp / rates.tp)
+    return FindsPerAlarm(rates.tp / rates.fp)
+
+
+@dataclass(frozen=True)
+class NoneSeen(Statement):
+    mistake: Mistake
+    most: float
+    among: int
+
+
+def unseen_mistakes(model: ModelFacts, among: int) -> list[NoneSeen]:
+    """Say how many cases the interval still allows of each kind of mistake that was never made."""
+    assert model.rates
+    kinds: dict[Mistake, tuple[float, float, str]] = {
+        "miss": (model.rates.fn, model.rates.positives, "false_negative_rate"),
+        "false alarm": (model.rates.fp, model.rates.negatives, "false_positive_rate"),
+    }
+    return [
+        NoneSeen(mistake, most, among)
+        for mistake, (seen, share, rate) in kinds.items()
+        if not seen and (most := among * share * (model.metrics[rate].high or 0)) >= 0.5
+    ]
+
+
+@dataclass(frozen=True)
+class Change(Statement):
+    mistake: Mistake
+    direction: Literal["more", "fewer"]
+    n: int
+
+
+def threshold_changes(model: ModelFacts, cells: Cells) -> list[Change]:
+    """Say how the mistakes at another threshold differ from those at the reported one."""
+    assert model.detail.cells
+    gaps: dict[Mistake, int] = {
+        "miss": round(cells.fn) - round(model.detail.cells.fn),
+        "false alarm": round(cells.fp) - round(model.detail.cells.fp),
+    }
+    return [Change(mistake, "more" if gap > 0 else "fewer", abs(gap)) for mistake, gap in gaps.items() if gap]
+
+
+@dataclass(frozen=True)
+class CommonestConfusions(Statement):
+    confusions: list[Confusion]
+    is_tied: bool  # the last is no commoner than one that is left out
+
+
+def commonest_confusions(model: ModelFacts) -> CommonestConfusions | None:
+    named, rest = model.confusions[:MOST_CONFUSIONS], model.confusions[MOST_CONFUSIONS:]
+    return CommonestConfusions(named, bool(rest) and rest[0].n == named[-1].n) if named else None
+
+
+@dataclass(frozen=True)
+class WeakestClass(AboutModel):
+    metric: str
+    label: str
+    estimate: Estimate
+
+
+def weakest_class(model: ModelFacts, metric: str) -> WeakestClass:
+    label = model.weakest_first(metric)[0]
+    return WeakestClass(model, metric, label, model.class_estimate(label, metric))

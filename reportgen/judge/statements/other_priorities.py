@@ -1,0 +1,83 @@
+"""What another priority would conclude about one model, or pick among several."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from reportgen.judge.model_facts import AboutModel, ModelFacts
+from reportgen.judge.statements import Statement
+from reportgen.judge.statements.mistakes import exchange, weakest_class
+from reportgen.metrics import Priority, metric_named
+
+
+@dataclass(frozen=True)
+class Misses(AboutModel):
+    exchange: Statement | None
+
+
+class WrongFlags(AboutModel):
+    """How many of its flags are wrong."""
+
+
+class Combines(AboutModel):
+    """The precision and recall that make up F1."""
+
+
+class FindsNone(Statement):
+    """It flags nothing, so F1 has no precision in it."""
+
+
+@dataclass(frozen=True)
+class AgainstNoSkill(Statement):
+    priority: Priority
+    baseline: float
+    standing: Literal["better", "worse", "unclear"]
+
+
+class NotAdjusted(Statement):
+    """The probabilities are those made for this data's prevalence."""
+
+
+class NeedsRecalibrating(Statement):
+    """The probabilities are shown to be off."""
+
+
+@dataclass(frozen=True)
+class PaysBetween(AboutModel):
+    """It beats flagging all and flagging none, unless one mistake costs more than so many of the other."""
+
+    dearest_miss: float | None
+    cheapest_miss: float | None
+    dearest_alarm: float | None  # in place of `cheapest_miss`, where that would be under 1
+
+
+def under_other_priority(model: ModelFacts, priority: Priority) -> list[Statement]:
+    lead = priority.metrics[0]
+    match priority.name:
+        case "screening" | "confirmation" | "balanced" if not model.task.has_positive_class:
+            return [weakest_class(model, lead)]
+        case "screening":
+            return [Misses(model, exchange(model.rates))]
+        case "confirmation":
+            return [WrongFlags(model)]
+        case "balanced":
+            return [FindsNone() if model.shown("precision").undefined else Combines(model)]
+        case "risk" if model.result.at_prevalence:
+            return [*_against_no_skill(model, priority), NotAdjusted()]
+        case "risk" if model.finding("miscalibrated"):
+            return [*_against_no_skill(model, priority), NeedsRecalibrating()]
+        case "cost" if model.shown(lead).undefined:
+            assert model.paying_cost_ratios
+            low, high = model.paying_cost_ratios
+            return [PaysBetween(model, high, low if low >= 1 else None, 1 / low if 0 < low < 1 else None)]
+    return _against_no_skill(model, priority)
+
+
+def _against_no_skill(model: ModelFacts, priority: Priority) -> list[Statement]:
+    lead = priority.metrics[0]
+    limits, guess = model.shown(lead).limits, model.guess(lead)
+    if not (limits and guess):
+        return []
+    least, most = sorted(metric_named(lead).gain(guess.value, limit) for limit in limits)
+    return [
+        AgainstNoSkill(priority, guess.value, "better" if least > 0 else "worse" if most < 0 else "unclear")
+    ]

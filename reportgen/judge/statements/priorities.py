@@ -1,0 +1,123 @@
+"""What the argument for the report's priority concludes about a model."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import ClassVar, Literal
+
+from reportgen.judge.model_facts import AboutModel, ModelFacts
+from reportgen.judge.statements import Statement
+from reportgen.judge.statements.mistakes import exchange
+from reportgen.metrics import Needs, metric_named
+
+RARER_BY = 10
+COMMON = 0.05  # from this prevalence on, a much lower one is a likely place of use
+
+
+@dataclass(frozen=True)
+class MissesAndAlarms(AboutModel):
+    exchange: Statement | None
+    rarer: float  # a much lower prevalence
+    exchange_if_rarer: Statement | None
+
+
+def _screening(model: ModelFacts) -> Statement | None:
+    if not (model.rates and model.rates.positives and model.rates.negatives):
+        return None
+    rarer = model.prevalence / RARER_BY
+    if_rarer = exchange(model.rates_at(rarer)) if model.prevalence >= COMMON else None
+    return MissesAndAlarms(model, exchange(model.rates), rarer, if_rarer)
+
+
+@dataclass(frozen=True)
+class WrongFlags(AboutModel):
+    rarer: float
+    precision_if_rarer: float | None
+
+
+def _confirmation(model: ModelFacts) -> Statement | None:
+    if not (model.rates and model.rates.flagged and model.rates.positives):
+        return None
+    rarer = model.prevalence / RARER_BY
+    return WrongFlags(model, rarer, None if model.result.at_prevalence else _precision_at(model, rarer))
+
+
+def _precision_at(model: ModelFacts, prevalence: float) -> float | None:
+    """If no false alarm was seen, take as many as the interval allows: otherwise precision is always 100%."""
+    rates = model.rates_at(prevalence)
+    if not rates or not rates.tp:
+        return None
+    false_alarms = rates.fp or rates.negatives * (model.metrics["false_positive_rate"].high or 0)
+    return float(rates.tp / (rates.tp + false_alarms)) if false_alarms else None
+
+
+@dataclass(frozen=True)
+class LowerPart(AboutModel):
+    lower: str
+    higher: str
+
+
+def _balanced(model: ModelFacts) -> Statement | None:
+    precision, recall = model.shown("precision").value, model.shown("recall").value
+    if not model.task.has_positive_class or precision is None or recall is None or precision == recall:
+        return None
+    return LowerPart(model, *(("recall", "precision") if recall < precision else ("precision", "recall")))
+
+
+class BothMistakes(AboutModel):
+    """The misses and false alarms, which accuracy counts alike."""
+
+
+class MistakesOfCustomLead(AboutModel):
+    """The misses and wrong flags behind a lead metric that the user listed."""
+
+
+def _custom(model: ModelFacts) -> Statement | None:
+    needs = metric_named(model.priority.metrics[0]).needs
+    return MistakesOfCustomLead(model) if model.counts and needs is Needs.DECISIONS else None
+
+
+@dataclass(frozen=True)
+class AgainstNoSkill(AboutModel):
+    baseline: float
+    standing: Literal["better", "looks_better", "no_better"]
+
+    metric: ClassVar[str]
+
+    @classmethod
+    def of(cls, model: ModelFacts) -> Statement | None:
+        estimate, guess = model.shown(cls.metric), model.guess(cls.metric)
+        if estimate.value is None or not guess:
+            return None
+        gain = partial(metric_named(cls.metric).gain, guess.value)
+        if estimate.limits and min(map(gain, estimate.limits)) > 0:
+            return cls(model, guess.value, "better")
+        return cls(model, guess.value, "looks_better" if gain(estimate.value) > 0 else "no_better")
+
+
+class RankingAgainstNoSkill(AgainstNoSkill):
+    metric = "average_precision"
+
+
+class RiskAgainstNoSkill(AgainstNoSkill):
+    metric = "brier"
+
+
+class CostAgainstNoSkill(AgainstNoSkill):
+    metric = "cost"
+
+
+CONCLUSIONS: dict[str, Callable[[ModelFacts], Statement | None]] = {
+    "screening": _screening,
+    "confirmation": _confirmation,
+    "balanced": _balanced,
+    "overall": lambda model: BothMistakes(model) if model.counts else None,
+    "ranking": RankingAgainstNoSkill.of,
+    "risk": RiskAgainstNoSkill.of,
+    "cost": CostAgainstNoSkill.of,
+    "custom": _custom,
+}
+
+
+def under_priority(model: ModelFacts) -> Statement | None:
+    return CONCLUSIONS[model.priority.name](model)

@@ -1,0 +1,100 @@
+"""What the tests of subgroups covered, and what they showed."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from reportgen.judge.model_facts import AboutModel, ModelFacts
+from reportgen.metrics import metric_named
+from reportgen.results.estimate import Estimate
+from reportgen.results.judgements import Finding
+from reportgen.results.models import Contrast, SliceResult, SubgroupTest
+
+FEW_CASES = 30
+
+
+@dataclass(frozen=True)
+class Untested:
+    metrics: list[str]
+    groups: list[SliceResult]
+    everywhere: bool
+
+
+def with_tests(groups: Sequence[SliceResult], metrics: Iterable[str]) -> dict[str, list[Contrast]]:
+    """Return the contrasts that have a test, for each metric that has any."""
+    found = {name: [c for group in groups if (c := _test_of(group, name))] for name in metrics}
+    return {name: contrasts for name, contrasts in found.items() if contrasts}
+
+
+def without_tests(groups: Sequence[SliceResult], metrics: Iterable[str]) -> list[Untested]:
+    """Put together the metrics that lack a test in the same groups."""
+    lacking: dict[tuple[int, ...], list[str]] = {}
+    for name in metrics:
+        if places := tuple(place for place, group in enumerate(groups) if not _test_of(group, name)):
+            lacking.setdefault(places, []).append(name)
+    return [
+        Untested(names, [groups[place] for place in places], len(places) == len(groups))
+        for places, names in lacking.items()
+    ]
+
+
+def _test_of(group: SliceResult, metric: str) -> Contrast | None:
+    contrast = group.detail.contrasts.get(metric)
+    return contrast if contrast and contrast.holm_p is not None else None
+
+
+class NoneTested(AboutModel):
+    """No group had enough cases for a test."""
+
+
+@dataclass(frozen=True)
+class NoneWeak(AboutModel):
+    metrics: list[str]
+    untested: list[Untested]
+    allows_for_prevalence: bool  # a gap went once the classes were mixed alike
+    holds_for_every_model: bool
+
+
+@dataclass(frozen=True)
+class SomeWeak(AboutModel):
+    weak: list[Finding]
+    untested: list[Untested]
+
+
+def subgroup_verdict(model: ModelFacts) -> AboutModel:
+    groups, metrics = model.result.slices, model.priority.metrics
+    weak = [finding for finding in model.findings if finding.code == "weak-slice"]
+    if own := [finding for finding in weak if finding.model == model.name]:
+        return SomeWeak(model, own, without_tests(groups, metrics))
+    if not (ran := with_tests(groups, metrics)):
+        return NoneTested(model)
+    is_allowed_for = any(contrast.follows_prevalence for contrasts in ran.values() for contrast in contrasts)
+    return NoneWeak(model, list(ran), without_tests(groups, metrics), is_allowed_for, not weak)
+
+
+@dataclass(frozen=True)
+class GroupsTested(AboutModel):
+    metrics: list[str]
+    tests: set[SubgroupTest]
+    common_classes_only: bool
+    allows_for_prevalence: bool
+
+
+def subgroup_method(focus: ModelFacts, models: Iterable[ModelFacts]) -> AboutModel:
+    ran = [
+        pair for model in models for pair in with_tests(model.result.slices, model.priority.metrics).items()
+    ]
+    metrics = list(dict.fromkeys(name for name, _ in ran))
+    contrasts = [contrast for _, own in ran for contrast in own]
+    if not ran:
+        return NoneTested(focus)
+    return GroupsTested(
+        focus,
+        metrics,
+        {contrast.test for contrast in contrasts if contrast.test},
+        any(contrast.common_classes_only for contrast in contrasts),
+        any(metric_named(name).follows_prevalence for name in metrics),
+    )
+
+
+def rests_on_few(estimate: Estimate) -> bool:
+    return bool(estimate.detail and estimate.detail.size < FEW_CASES and not estimate.undefined)
