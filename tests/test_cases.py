@@ -6,6 +6,7 @@ Each case's expected.json says why it exists. Its other keys, all optional:
     exit                       the exit code, or a list of those that would do
     counts, matrix, metrics    hold for every model; under `models`, for one each
     verdict, lead              the verdict, and the first priority metric
+    tone, headline             the headline's tone, as one of a list, and the finding that leads it
     findings, no_findings      codes that must, and must not, be raised
     mentions, no_mentions      strings that the report and the terminal do, and do not, contain
     sections                   strings under each heading
@@ -68,6 +69,10 @@ def test_case(case, tmp_path):
         check_model(models[name], own)
     if "verdict" in expected:
         assert stored["verdict"] == expected["verdict"]
+    if "tone" in expected:
+        assert stored["headline"]["tone"] in expected["tone"]
+    if "headline" in expected:
+        assert stored["headline"]["finding"] == expected["headline"]
     if "lead" in expected:
         assert stored["priority"]["metrics"][0] == expected["lead"]
     exits = expected.get("exit", 0)

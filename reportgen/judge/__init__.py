@@ -1,11 +1,14 @@
-"""Numbers and priorities to requirements, findings and choices, as data."""
+"""Judging: from measurements and priorities to requirements, findings, choices and the headline."""
 
 from reportgen.config import Config
 from reportgen.judge.choice import choices, shifts
 from reportgen.judge.findings import findings
 from reportgen.judge.requirements import judged_requirements
+from reportgen.judge.standing import Standing
+from reportgen.judge.statements.headline import headline
+from reportgen.judge.statements.night import leading_finding, night_tone
 from reportgen.results.document import Detail, PriorityOrder, Results, Settings
-from reportgen.results.judgements import worst
+from reportgen.results.judgements import HeadlineSummary, worst
 from reportgen.results.measurements import Measurements
 from reportgen.version import __version__
 
@@ -16,7 +19,7 @@ OUTPUT_COLUMNS = ("truth", "predicted", "score")
 def judge(measured: Measurements, config: Config) -> Results:
     requirements = judged_requirements(measured, config)
     against_baseline = [pair for pair in measured.pairs if pair.baseline == config.baseline_name]
-    return Results(
+    results = Results(
         task=measured.task.name,
         priority=PriorityOrder(name=config.ordering.name, metrics=list(config.ordering.metrics)),
         verdict=worst(requirement.outcome for requirement in requirements),
@@ -34,6 +37,18 @@ def judge(measured: Measurements, config: Config) -> Results:
             shifts=shifts(against_baseline, config),
         ),
     )
+    return with_headline(results)
+
+
+def with_headline(results: Results) -> Results:
+    """Complete the results with the tone and the leading finding of the box that they give."""
+    if results.detail.nightly:
+        tone, finding = night_tone(results), leading_finding(results)
+    else:
+        box = headline(Standing(results))
+        tone, finding = box.tone, next(iter(box.findings), None)
+    summary = HeadlineSummary(tone=tone, finding=finding.code if finding else None)
+    return results.model_copy(update={"headline": summary})
 
 
 def _settings(config: Config) -> Settings:

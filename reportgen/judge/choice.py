@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from reportgen.config import Config
+from reportgen.judge.differences import shows_difference
 from reportgen.metrics import PRESETS, Priority
-from reportgen.results.choices import Choice, Shift, shows_difference
+from reportgen.results.choices import Choice, Shift
 from reportgen.results.comparisons import Comparison, Pair
 from reportgen.results.families import corrected_overall
-from reportgen.results.judgements import WORST_FIRST, JudgedRequirement, Outcome, worst
+from reportgen.results.judgements import WORST_FIRST, JudgedRequirement, Outcome, verdicts
 from reportgen.results.measurements import Measurements
 
 
@@ -23,13 +24,9 @@ def choices(
 
 def _ruled_out(requirements: Sequence[JudgedRequirement]) -> dict[str, Outcome]:
     """Find the models with a worse verdict than another. A baseline that nothing is required of stays in."""
-    verdicts = {
-        name: verdict
-        for name in dict.fromkeys(requirement.model for requirement in requirements)
-        if (verdict := worst(r.outcome for r in requirements if r.model == name))
-    }
-    best = max(verdicts.values(), key=WORST_FIRST.index, default=None)
-    return {name: verdict for name, verdict in verdicts.items() if verdict != best}
+    by_model = verdicts(requirements)
+    best = max(by_model.values(), key=WORST_FIRST.index, default=None)
+    return {name: verdict for name, verdict in by_model.items() if verdict != best}
 
 
 def _choose(
@@ -100,7 +97,7 @@ def _loser(comparison: Comparison) -> str:
 
 
 def shifts(pairs: list[Pair], config: Config) -> list[Shift]:
-    """Each slice and class that scored worse, once; the surest first."""
+    """List each slice and class that scored worse, once, with the best attested first."""
     found = []
     place = {metric: place for place, metric in enumerate(config.named_metrics)}
     for pair in pairs:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 
 from reportgen.config import Config
-from reportgen.judge import judge
+from reportgen.judge import judge, with_headline
 from reportgen.judge.findings.size import FEW_CASES
 from reportgen.nightly.periods import Pool, counts_only
 from reportgen.nightly.rules.alerts import BUDGET, WINDOWS, alerts, watches, withdrawn
@@ -63,9 +63,8 @@ def assess(history: Iterable[Tally], night: date, config: Config, raised: Sequen
         for tally in (*timeline.tallies, *([] if timeline.tonight else [tonight]))
     ]
     detail = results.detail.model_copy(update={"nightly": monitoring, "choices": []})
-    return results.model_copy(
-        update={"findings": findings, "nights": nights, "alerts": alerts(timeline, watched), "detail": detail}
-    )
+    update = {"findings": findings, "nights": nights, "alerts": alerts(timeline, watched), "detail": detail}
+    return with_headline(results.model_copy(update=update))
 
 
 def raised_in(results: Results) -> list[Raised]:

@@ -26,7 +26,7 @@ def render(
     """Only the `cases` format needs `answers`."""
     document = Document(results, templates)
     source = Source(document, answers)
-    rendered = Rendered({"results.json": results.to_json()}, document.summary)
+    rendered = Rendered({"results.json": document.results.to_json()}, document.summary)
     for name in dict.fromkeys(formats):
         try:
             rendered.files |= write(name, source)

@@ -9,6 +9,7 @@ from pathlib import Path
 from markupsafe import Markup
 
 from reportgen import progress
+from reportgen.judge import with_headline
 from reportgen.render import own_templates
 from reportgen.render.environment import environment_for
 from reportgen.render.explorer import Explorer
@@ -31,7 +32,8 @@ class Document:
         if templates:
             own_templates.check_folder(templates)
         self._own = templates
-        self.results, self.report = results, ReportView(without_unasked_answers(results))
+        self.results = with_headline(results)  # stored results may lack it
+        self.report = ReportView(without_unasked_answers(self.results))
         settings = results.detail.settings
         prefix = settings.style.get("number_prefix", "S" if settings.report == "appendix" else "")
         self.numbering = Numbering(str(prefix))

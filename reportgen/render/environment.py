@@ -10,6 +10,7 @@ from markupsafe import Markup
 
 from reportgen.judge.findings import facts_of
 from reportgen.judge.statements import Statement
+from reportgen.judge.statements.remedy import remedy
 from reportgen.metrics import metric_named
 from reportgen.render import numbers, wording
 from reportgen.render.comparison_view import ComparisonView
@@ -17,7 +18,7 @@ from reportgen.render.methods_used import MethodsUsed
 from reportgen.render.model_view import is_overall
 from reportgen.render.own_templates import OwnFirst, Sandbox
 from reportgen.render.template_cache import TemplateCache
-from reportgen.render.view import ReportView, limits_of
+from reportgen.render.view import ReportView
 
 
 def _trimmed(value: Any) -> Any:
@@ -85,8 +86,9 @@ def environment_for(report: ReportView, own: Path | None, **names: Any) -> Envir
         "scale": report.scale,
         "metric_named": metric_named,
         "facts_of": facts_of,
-        "limits_of": limits_of,
         "methods_used": MethodsUsed(report),
+        "limits_of": lambda requirement: requirement.limits,
+        "remedy": remedy,
         "level": numbers.percent_as_given(report.settings.confidence),
         "p_value": partial(numbers.p_value, alpha=1 - report.settings.confidence),
         **names,

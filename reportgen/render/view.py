@@ -1,35 +1,34 @@
-"""The results, arranged for the templates: Python compares and sorts, templates choose the words."""
+"""The results and the statements about them, arranged for the templates."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from functools import cached_property
 from itertools import chain
-from typing import Literal
 
+from reportgen.judge.standing import Standing
+from reportgen.judge.statements.headline import headline
 from reportgen.metrics import PRESETS, Metric, Multiclass, Needs, Priority, metric_named
 from reportgen.render.gauge import Gauge
 from reportgen.render.icon_array import icon_count
-from reportgen.render.model_view import ModelView, is_overall
+from reportgen.render.model_view import ModelView
 from reportgen.render.numbers import Scale
 from reportgen.render.wording import Wording
 from reportgen.results.analyses import NoSkillBaseline
 from reportgen.results.document import Results
-from reportgen.results.judgements import WORST_FIRST, Finding, JudgedRequirement
+from reportgen.results.judgements import Finding
 from reportgen.tasks import task_named
 
 MOST_MODELS_IN_FULL = 3
 
 
-class ReportView:
+class ReportView(Standing):
     def __init__(self, results: Results) -> None:
-        self.results, self.settings = results, results.detail.settings
+        super().__init__(results)
         self.classes, self.provenance = results.detail.classes, results.detail.provenance
         self.task = task_named(results.task, self.classes)
-        self.priority = results.priority
-        self.lead = results.priority.metrics[0]
         self.models = [ModelView(model, index, results) for index, model in enumerate(results.models)]
         self.by_name = {model.name: model for model in self.models}
-        self.several = len(self.models) > 1
-        self.baseline = self.by_name[self.settings.baseline]
+        self.baseline, self.focus = self.by_name[self.settings.baseline], self.by_name[self.focus_name]
+        self.headline = headline(self)
         self.own_wording = Wording.of(
             self.settings.wording, self.classes if self.task.has_positive_class else None
         )
@@ -38,7 +37,7 @@ class ReportView:
         self._scales: dict[str, Scale] = {}
 
     def word(self, metric: str, averaged: bool = True) -> str:
-        """What this report calls a metric."""
+        """Return what this report calls a metric."""
         record = metric_named(metric)
         word = self.settings.metric_words.get(metric, record.word)
         is_average = averaged and not self.task.has_positive_class and record.multiclass is Multiclass.MACRO
@@ -56,39 +55,19 @@ class ReportView:
 
     def scale(self, metric: str) -> Scale:
         if metric not in self._scales:
-            judged = [
-                requirement for requirement in self.results.requirements if requirement.metric == metric
-            ]
-            limits = {limit for requirement in judged for limit in limits_of(requirement)}
+            judged = [requirement for requirement in self.requirements if requirement.metric == metric]
+            limits = {limit for requirement in judged for limit in requirement.limits}
             drops = {requirement.max_drop for requirement in judged if requirement.max_drop}
             self._scales[metric] = Scale(metric_named(metric), sorted(limits), sorted(drops))
         return self._scales[metric]
 
     def gauge(self, metric: str) -> Gauge:
-        limits = [limit for model in self.models for r in model.limits_on(metric) for limit in limits_of(r)]
+        limits = [limit for model in self.models for r in model.limits_on(metric) for limit in r.limits]
         return Gauge.around(metric_named(metric), [model.shown(metric) for model in self.models], limits)
 
     @cached_property
-    def candidates(self) -> list[ModelView]:
-        """The models that the report passes judgement on."""
-        if self.several and self.settings.report == "release":
-            return [model for model in self.models if model is not self.baseline]
-        return self.models
-
-    @cached_property
-    def focus(self) -> ModelView:
-        """The model to describe where there is room for one: the leader of those still in the running."""
-        choices = self.results.detail.choices
-        eligible = [m for m in self.candidates if not choices or m.name not in choices[0].ruled_out]
-        running = [m for m in eligible if not choices or m.name in choices[0].remaining] or eligible
-        measured = [model for model in running if not model.shown(self.lead).undefined]
-        record = metric_named(self.lead)
-        fair = [m for m in measured if not (m.threshold and m.threshold.source == "test_data")] or measured
-        return max(fair, key=lambda m: record.gain(0.0, m.shown(self.lead).point), default=running[0])
-
-    @cached_property
     def featured(self) -> list[ModelView]:
-        """The models that get their own pictures and paragraphs."""
+        """List the models that get their own pictures and paragraphs."""
         if len(self.models) <= MOST_MODELS_IN_FULL:
             return self.models
         return [model for model in self.models if model in (self.baseline, self.focus)]
@@ -103,68 +82,19 @@ class ReportView:
             model.detail.support == self.baseline.detail.support for model in self.models
         )
 
-    @cached_property
-    def summary_metrics(self) -> list[str]:
-        """The priority's metrics, then any other whose overall value is required."""
-        required = [
-            requirement.metric for requirement in self.results.requirements if is_overall(requirement)
-        ]
-        return list(dict.fromkeys([*self.priority.metrics, *required]))
-
-    @cached_property
-    def requirements(self) -> list[JudgedRequirement]:
-        """Failures first; then a single gate before those that come in a series; then by the priority."""
-        place = {metric: place for place, metric in enumerate(self.summary_metrics)}
-        sizes = Counter(map(_series, self.results.requirements))
-        return sorted(
-            self.results.requirements,
-            key=lambda r: (WORST_FIRST.index(r.outcome), sizes[_series(r)], place.get(r.metric, len(place))),
-        )
-
-    def ignores_chance(self, requirement: JudgedRequirement) -> bool:
-        return (requirement.detail.judge or self.settings.judge) == "estimate"
-
-    @cached_property
-    def judged_on(self) -> Literal["interval", "estimate", "both"]:
-        kinds = set(map(self.ignores_chance, self.results.requirements))
-        return "both" if len(kinds) > 1 else "estimate" if True in kinds else "interval"
-
     @property
     def has_narrow_requirements(self) -> bool:
-        return not all(map(is_overall, self.results.requirements))
-
-    @cached_property
-    def critical(self) -> Finding | None:
-        """The finding that takes the headline. A baseline's does too, since every comparison rests on it."""
-        names = {None, *(model.name for model in self.candidates)}
-        critical = [finding for finding in self.results.findings if finding.severity == "critical"]
-        return min(critical, key=lambda finding: finding.model not in names, default=None)
-
-    @cached_property
-    def catch(self) -> Finding | None:
-        """A finding that qualifies a pass."""
-        selective = self.focus.finding("selective-exclusion")
-        return selective if self.results.verdict == "met" and not self.results.detail.nightly else None
-
-    @property
-    def baseline_is_unsound(self) -> bool:
-        graves = (finding.model for finding in self.results.findings if finding.severity == "critical")
-        return self.baseline not in self.candidates and self.baseline.name in graves
+        return not all(requirement.is_overall for requirement in self.requirements)
 
     @cached_property
     def listed_findings(self) -> list[Finding]:
-        """Those that neither the headline nor the paragraph on accuracy has covered."""
-        return [
-            finding
-            for finding in self.results.findings
-            if finding is not self.critical
-            and finding is not self.catch
-            and finding.code != "accuracy-misleads"
-        ]
+        """List the findings that neither the headline nor the paragraph on accuracy has covered."""
+        told = self.headline.findings
+        return [f for f in self.results.findings if f not in told and f.code != "accuracy-misleads"]
 
     @cached_property
     def measured_metrics(self) -> list[Metric]:
-        """The priority's metrics first. One that no model has the inputs for is left out."""
+        """List the metrics that some model has the inputs for, with the priority's first."""
         names = dict.fromkeys([*self.priority.metrics, *self.models[0].metrics])
         return [
             metric_named(name) for name in names if any(_has_inputs(model, name) for model in self.models)
@@ -172,7 +102,7 @@ class ReportView:
 
     @cached_property
     def unmeasured_metrics(self) -> dict[str, list[str]]:
-        """The rest, by the reason."""
+        """Group the metrics that no model has the inputs for by the reason."""
         measured = {metric.name for metric in self.measured_metrics}
         by_reason = defaultdict(list)
         for name in (name for name in self.models[0].metrics if name not in measured):
@@ -187,13 +117,13 @@ class ReportView:
         return next((m.detail.constant[metric] for m in self.models if metric in m.detail.constant), None)
 
     def weakest_classes(self, metric: str) -> list[str]:
-        """The classes that occur, by their worst standing under any featured model."""
+        """Order the classes that occur by their worst standing under any featured model."""
         places = zip(*(model.weakest_first(metric) for model in self.featured), strict=False)
         return [label for label in dict.fromkeys(chain(*places)) if label in self.focus.true_classes]
 
     @cached_property
     def slicings(self) -> dict[str, list[str]]:
-        """Each sliced column's groups."""
+        """Return the groups of each sliced column."""
         groups: dict[str, dict[str, None]] = defaultdict(dict)
         for model in self.featured:
             for part in model.result.slices:
@@ -202,13 +132,13 @@ class ReportView:
 
     @cached_property
     def subgroup_metrics(self) -> list[str]:
-        """As many of the priority's metrics as fit side by side."""
+        """List as many of the priority's metrics as fit side by side."""
         measured = [name for name in self.priority.metrics if not self.focus.shown(name).undefined]
         return (measured or ["recall" if self.focus.decides else "roc_auc"])[:4]
 
     @cached_property
     def other_priorities(self) -> list[Priority]:
-        """The presets that this data can speak to."""
+        """List the other presets whose lead metric this data can measure."""
         return [
             preset
             for preset in PRESETS.values()
@@ -223,23 +153,14 @@ class ReportView:
 
     @cached_property
     def moving_metrics(self) -> list[str]:
-        """Those worth showing at a stated prevalence."""
+        """List the metrics that are worth showing at a stated prevalence."""
         names = dict.fromkeys(["precision", "npv", *self.summary_metrics, "accuracy"])
         return [name for name in names if metric_named(name).follows_prevalence]
 
     @cached_property
     def examined(self) -> list[ModelView]:
-        """The models whose scores are looked at one by one; in release notes, only the new one's."""
+        """List the models whose scores are examined one by one. Release notes examine only the new one."""
         return [self.focus] if self.settings.report == "release" else self.featured
-
-
-def limits_of(requirement: JudgedRequirement) -> tuple[float, ...]:
-    return requirement.between or (() if requirement.target is None else (requirement.target,))
-
-
-def _series(r: JudgedRequirement) -> tuple[object, ...]:
-    """Equal for the requirements that one `in_each` gives a model."""
-    return r.model, r.metric, limits_of(r), r.max_drop, r.label is None, r.slice and r.slice.column
 
 
 def _has_inputs(model: ModelView, name: str) -> bool:

@@ -5,14 +5,6 @@ from reportgen.results.judgements import Outcome
 from reportgen.results.record import Record
 
 
-def shows_difference(comparison: Comparison, confidence: float) -> bool:
-    """The interval leaves out zero, and the test survives correction."""
-    low, high, corrected_p = comparison.low, comparison.high, comparison.detail.holm_p
-    if low is None or high is None or not comparison.is_tested:
-        return False
-    return not low <= 0 <= high and corrected_p is not None and corrected_p < 1 - confidence
-
-
 class Choice(Record):
     """Which model a priority picks."""
 

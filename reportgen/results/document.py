@@ -6,7 +6,7 @@ from pydantic import Field
 
 from reportgen.results.choices import Choice, Shift
 from reportgen.results.comparisons import Comparison, Pair
-from reportgen.results.judgements import Finding, JudgedRequirement, Outcome
+from reportgen.results.judgements import Finding, HeadlineSummary, JudgedRequirement, Outcome
 from reportgen.results.models import ModelResult
 from reportgen.results.nights import Alert, Monitoring, Night
 from reportgen.results.provenance import Provenance
@@ -59,6 +59,7 @@ class Results(Record):
     task: Literal["binary", "multiclass"]
     priority: PriorityOrder
     verdict: Outcome | None = Field(description="The worst outcome; null with no requirement.")
+    headline: HeadlineSummary | None = None  # a file of the first release has none until it is rendered
     models: list[ModelResult] = Field(min_length=1, description="In the config's order.")
     comparisons: list[Comparison] = Field(description="Each model against the baseline.")
     requirements: list[JudgedRequirement]

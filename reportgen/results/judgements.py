@@ -1,6 +1,6 @@
 """What is concluded from the numbers: requirements and findings."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal, get_args
 
 from pydantic import Field
@@ -14,6 +14,7 @@ Outcome = Literal["not_met", "inconclusive", "met"]
 Severity = Literal["critical", "warning", "note"]
 WORST_FIRST: tuple[Outcome, ...] = get_args(Outcome)
 GRAVEST_FIRST: tuple[Severity, ...] = get_args(Severity)
+Tone = Literal["red", "amber", "green", "plain"]
 Doubt = Literal["undefined", "no_interval", "apparent", "too_few", "straddles", "selective"]
 
 
@@ -22,7 +23,7 @@ def worst(outcomes: Iterable[Outcome]) -> Outcome | None:
 
 
 class CasesNeeded(Record):
-    """The test that would settle a requirement four times in five, were the estimate the truth."""
+    """The size of test that has 80% power to settle a requirement, if the estimate is the true value."""
 
     size: int  # of the cases that the metric rests on
     more: int
@@ -59,9 +60,31 @@ class JudgedRequirement(Record):
     outcome: Outcome
     detail: RequirementDetail
 
+    @property
+    def is_overall(self) -> bool:
+        return self.max_drop is None and self.label is None and self.slice is None
+
+    @property
+    def limits(self) -> tuple[float, ...]:
+        return self.between or (() if self.target is None else (self.target,))
+
+
+def verdicts(requirements: Sequence[JudgedRequirement]) -> dict[str, Outcome]:
+    """Return the worst outcome of each model that anything is required of."""
+    models = dict.fromkeys(requirement.model for requirement in requirements)
+    return {
+        name: min((r.outcome for r in requirements if r.model == name), key=WORST_FIRST.index)
+        for name in models
+    }
+
 
 class Finding(Record):
     code: str
     severity: Severity
     model: str | None = Field(description="Null for a finding about the data.")
-    detail: dict[str, Any] = {}
+    detail: dict[str, Any] = {}  # the facts, whose types are those of its rule in judge/findings/
+
+
+class HeadlineSummary(Record):
+    tone: Tone = Field(description="The colour of the box that opens the report.")
+    finding: str | None = Field(description="The code of the finding that leads or qualifies it, or null.")

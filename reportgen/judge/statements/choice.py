@@ -1,0 +1,90 @@
+"""Which model the priority picks, and on what evidence."""
+
+from dataclasses import dataclass
+
+from reportgen.judge.differences import Differences, excludes_zero
+from reportgen.judge.standing import Standing
+from reportgen.judge.statements import Statement
+from reportgen.metrics import Better, metric_named
+from reportgen.results.choices import Choice
+from reportgen.results.comparisons import Comparison
+from reportgen.results.judgements import Outcome
+
+
+@dataclass(frozen=True)
+class Pick(Statement):
+    choice: Choice
+
+
+@dataclass(frozen=True)
+class Ahead(Pick):
+    verdict: Outcome | None  # the winner's
+    deciding: Comparison  # with its nearest rival
+    rival: str
+    tied: list[str]  # the earlier metrics that did not separate them
+    untested: list[str]
+    behind_on: list[str]
+    possible_loss: float | None  # the largest that the interval of the first tied metric allows
+
+
+@dataclass(frozen=True)
+class OnlyOneLeft(Pick):
+    """The requirements, or defeats among the others, leave one model with no rival."""
+
+    verdict: Outcome | None
+
+
+@dataclass(frozen=True)
+class Tie(Pick):
+    victor: str | None  # over the beaten model, if there is just one
+    tested: list[str]
+    untested: list[str]
+    on_lead: Comparison | None
+    is_doubted: bool  # its interval leaves out zero, and yet it is not shown to favour either
+    secondary_wins: list[Comparison]
+
+
+def pick(standing: Standing) -> Pick | None:
+    choice, versus = standing.choice, Differences(standing.results)
+    if choice is None:
+        return None
+    if len(choice.remaining) > 1:
+        return _tie(choice, standing, versus)
+    winner, metrics = choice.remaining[0], standing.priority.metrics
+    verdict, deciding = standing.verdicts.get(winner), versus.deciding(choice)
+    if deciding is None:
+        return OnlyOneLeft(choice, verdict)
+    rival = deciding.baseline if winner == deciding.model else deciding.model
+    compared = {metric: versus.between(winner, rival, metric) for metric in metrics}
+    earlier, tested = metrics[: metrics.index(deciding.metric)], versus.tested_among([winner, rival])
+    tied = [metric for metric in earlier if metric in tested]
+    untested = [metric for metric in earlier if metric not in tested]
+    behind_on = [metric for metric, c in compared.items() if c and versus.favoured(c) == rival]
+    loss = _possible_loss(winner, compared[tied[0]]) if tied else None
+    return Ahead(choice, verdict, deciding, rival, tied, untested, behind_on, loss)
+
+
+def _possible_loss(model: str, comparison: Comparison | None) -> float | None:
+    if comparison is None or (metric := metric_named(comparison.metric)).better is Better.NEARER:
+        return None
+    sign = 1 if model == comparison.model else -1
+    limits = [limit for limit in (comparison.low, comparison.high) if limit is not None]
+    loss = max(-float(metric.gain(0.0, sign * limit)) for limit in limits)
+    return loss if loss > 0 else None
+
+
+def _tie(choice: Choice, standing: Standing, versus: Differences) -> Tie:
+    metrics, tested = standing.priority.metrics, versus.tested_among(choice.remaining)
+    victor = versus.favoured(*choice.beaten.values()) if len(choice.beaten) == 1 else None
+    first, second = sorted(choice.remaining, key=lambda name: name != standing.focus_name)[:2]
+    lead = versus.between(first, second, standing.lead)
+    is_doubted = lead is not None and excludes_zero(lead) and versus.reading(lead) == "unclear"
+    secondary = [
+        comparison
+        for metric in (metrics[1:] if choice.primary_only else ())
+        for pair in versus.among(choice.remaining)
+        if (comparison := versus.on(pair, metric)) and versus.favoured(comparison)
+    ]
+    secondary.sort(key=lambda comparison: comparison.baseline != standing.settings.baseline)
+    untested = [metric for metric in metrics if metric not in tested]
+    return Tie(choice, victor, tested, untested, lead, is_doubted, secondary)

@@ -1,0 +1,68 @@
+"""The verdict on the requirements, in each of its forms."""
+
+from dataclasses import dataclass
+
+from reportgen.judge.standing import Standing
+from reportgen.judge.statements import Statement
+from reportgen.results.choices import Shift
+from reportgen.results.judgements import WORST_FIRST, JudgedRequirement, Outcome
+
+MOST_MODELS_NAMED = 3
+
+
+@dataclass(frozen=True)
+class Verdict(Statement):
+    requirements: list[JudgedRequirement]  # the one that decides the verdict is first
+
+
+@dataclass(frozen=True)
+class ByModel(Verdict):
+    models: dict[Outcome, list[str]]  # the worst outcome first
+
+
+class CountOfModels(ByModel):
+    """There are too many models to name."""
+
+
+class Met(Verdict):
+    """Every requirement is met."""
+
+
+class Unmet(Verdict):
+    """A requirement is not met, or is inconclusive."""
+
+
+class MayShip(Verdict):
+    """A release passes every gate, and nothing stands against it."""
+
+
+@dataclass(frozen=True)
+class Passes(Verdict):
+    """A release passes every gate, but the reader must weigh something before it ships."""
+
+    despite_finding: bool  # a critical one, about this model
+    lost_classes: list[str]
+    setbacks: list[Shift]
+
+
+class HeldBack(Verdict):
+    """A gate is not met, or is inconclusive."""
+
+
+def verdict(standing: Standing, has_catch: bool) -> Verdict | None:
+    requirements, is_met = standing.requirements, standing.results.verdict == "met"
+    if not requirements:
+        return None
+    if len(standing.candidates) > 1:
+        models = {o: [m for m in standing.candidates if standing.verdicts.get(m) == o] for o in WORST_FIRST}
+        form = CountOfModels if len(standing.candidates) > MOST_MODELS_NAMED else ByModel
+        return form(requirements, {outcome: names for outcome, names in models.items() if names})
+    if not standing.is_release:
+        return Met(requirements) if is_met else Unmet(requirements)
+    if not is_met:
+        return HeldBack(requirements)
+    if standing.critical:
+        return Passes(requirements, standing.critical.model == standing.focus_name, [], [])
+    if has_catch or standing.lost_classes or standing.setbacks:
+        return Passes(requirements, False, standing.lost_classes, standing.setbacks)
+    return MayShip(requirements)
