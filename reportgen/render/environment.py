@@ -10,12 +10,12 @@ from markupsafe import Markup
 
 from reportgen.judge.findings import facts_of
 from reportgen.judge.statements import Statement
+from reportgen.judge.statements.other_priorities import other_pick
 from reportgen.judge.statements.remedy import remedy
 from reportgen.metrics import metric_named
 from reportgen.render import numbers, wording
 from reportgen.render.comparison_view import ComparisonView
 from reportgen.render.methods_used import MethodsUsed
-from reportgen.render.model_view import is_overall
 from reportgen.render.own_templates import OwnFirst, Sandbox
 from reportgen.render.template_cache import TemplateCache
 from reportgen.render.view import ReportView
@@ -65,7 +65,6 @@ def _compiled_once() -> Environment:
         "each": _each,
         "words": _words,
     }
-    environment.tests["overall"] = is_overall
     environment.tests["several"] = wording.is_several
     return environment
 
@@ -86,6 +85,7 @@ def environment_for(report: ReportView, own: Path | None, **names: Any) -> Envir
         "scale": report.scale,
         "metric_named": metric_named,
         "facts_of": facts_of,
+        "other_pick": partial(other_pick, report.results),
         "methods_used": MethodsUsed(report),
         "limits_of": lambda requirement: requirement.limits,
         "remedy": remedy,

@@ -45,7 +45,7 @@ class ModelView(ModelFacts):
 
     def limits_on(self, metric: str) -> list[JudgedRequirement]:
         """Return the requirements on this metric's overall value."""
-        return [r for r in self.requirements if r.metric == metric and is_overall(r)]
+        return [r for r in self.requirements if r.metric == metric and r.is_overall]
 
     @property
     def verdict(self) -> Outcome | None:
@@ -71,7 +71,7 @@ class ModelView(ModelFacts):
     @cached_property
     def stated_metrics(self) -> list[str]:
         """List the metrics for a paragraph of results: the priority's, the required and the customary."""
-        required = [r.metric for r in self._results.requirements if is_overall(r)]
+        required = [r.metric for r in self._results.requirements if r.is_overall]
         extra = [*([] if self.answers_are_incidental else CUSTOMARY[self.task.name]), "roc_auc"]
         extra += ["calibration_slope", "calibration_intercept"] * self.gives_risks
         known = [name for name in extra if name in self.metrics and not self.metrics[name].undefined]
@@ -177,7 +177,3 @@ class ModelView(ModelFacts):
     @property
     def abstained(self) -> int:
         return sum(self.detail.abstentions.by_class.values()) if self.detail.abstentions else 0
-
-
-def is_overall(requirement: JudgedRequirement) -> bool:
-    return requirement.max_drop is None and requirement.label is None and requirement.slice is None

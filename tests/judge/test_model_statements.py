@@ -13,7 +13,7 @@ from reportgen.render.document import Document
 from reportgen.results.analyses import Cells
 from reportgen.results.estimate import Basis, Estimate
 from tests.support.datasets import binormal
-from tests.support.studies import evaluate, outcomes
+from tests.support.studies import evaluate, outcomes, two_models
 
 USUAL = outcomes(80, 40, 20, 360)
 COSTS = {"false_negative": 1, "false_positive": 1}
@@ -21,8 +21,8 @@ COSTS = {"false_negative": 1, "false_positive": 1}
 
 @pytest.fixture
 def model(tmp_path):
-    def facts(table=USUAL, *models, **settings):
-        results = evaluate(tmp_path, table, *models, **settings)
+    def facts(table=USUAL, **settings):
+        results = evaluate(tmp_path, table, **settings)
         return ModelFacts(results.models[0], results)
 
     return facts
@@ -227,6 +227,22 @@ def test_accuracy_against_the_commonest_answer(model, fp, standing):
 def test_the_prices_between_which_a_model_pays(model, counts, prices):
     [found] = other.under_other_priority(model(outcomes(*counts)), PRESETS["cost"])
     assert (found.dearest_miss, found.cheapest_miss, found.dearest_alarm) == pytest.approx(prices)
+
+
+@pytest.mark.parametrize(
+    ("positives", "priority", "settings", "expected"),
+    [
+        ((60, 0, 30, 10), "screening", {}, other.Picks(["new"], "recall", False)),
+        ((60, 15, 15, 10), "screening", {}, other.NoWinner(False)),
+        ((85, 0, 5, 10), "screening", {"require": {"recall": 0.8}}, other.Picks(["new"], None, True)),
+        ((60, 0, 30, 10), "cost", {}, other.NeedsPrices()),
+        ((60, 0, 30, 10), "cost", {"costs": COSTS}, other.Picks(["new"], "cost", False)),
+    ],
+)
+def test_what_another_priority_would_pick(tmp_path, positives, priority, settings, expected):
+    table, models = two_models(positives, (5, 0, 0, 195)), {"old": "predicted", "new": "predicted"}
+    results = evaluate(tmp_path, table, models, priority="overall", **settings)
+    assert other.other_pick(results, PRESETS[priority]) == expected
 
 
 def test_a_subgroup_is_weak_only_by_a_test(model):

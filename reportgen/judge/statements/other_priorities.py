@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from reportgen.judge.differences import Differences
 from reportgen.judge.model_facts import AboutModel, ModelFacts
 from reportgen.judge.statements import Statement
 from reportgen.judge.statements.mistakes import exchange, weakest_class
 from reportgen.metrics import Priority, metric_named
+from reportgen.results.document import Results
 
 
 @dataclass(frozen=True)
@@ -81,3 +83,31 @@ def _against_no_skill(model: ModelFacts, priority: Priority) -> list[Statement]:
     return [
         AgainstNoSkill(priority, guess.value, "better" if least > 0 else "worse" if most < 0 else "unclear")
     ]
+
+
+class NeedsPrices(Statement):
+    """The config gives no costs, so no model can be the cheapest."""
+
+
+@dataclass(frozen=True)
+class Picks(Statement):
+    models: list[str]  # several, if they are not separated
+    on: str | None  # the metric that decided
+    by_requirements: bool
+
+
+@dataclass(frozen=True)
+class NoWinner(Statement):
+    too_few: bool  # a class is too small for a test of the lead metric
+
+
+def other_pick(results: Results, priority: Priority) -> Statement:
+    lead, settings = priority.metrics[0], results.detail.settings
+    if priority.name == "cost" and not settings.costs:
+        return NeedsPrices()
+    choice = next(choice for choice in results.detail.choices if choice.priority == priority.name)
+    if choice.beaten or choice.ruled_out:
+        deciding = Differences(results).deciding(choice)
+        return Picks(choice.remaining, deciding.metric if deciding else None, bool(choice.ruled_out))
+    pairs = (pair for pair in results.detail.pairs if pair.baseline == settings.baseline)
+    return NoWinner(any(c.metric == lead and c.detail.too_few for pair in pairs for c in pair.comparisons))
