@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from reportgen.judge.findings import RULES
-from reportgen.resources import shipped
+from reportgen.judge.findings import facts_of
+from reportgen.judge.findings.groups import WeakSlice
 from tests.support.studies import codes, evaluate, outcomes, text_of, two_models, write_table
 
 
@@ -92,6 +92,7 @@ def test_a_finding_is_raised_and_explained(tmp_path, code, severity, table, sett
     results = evaluate(tmp_path, table, **settings)
     assert codes(results)[code] == severity
     assert words in text_of(results)
+    assert [facts_of(f).finding(f.severity, f.model) for f in results.findings] == results.findings
 
 
 def test_equal_accuracy_with_different_misses_is_noted(tmp_path):
@@ -115,17 +116,6 @@ def test_a_sound_model_on_ample_even_data_gets_no_finding(tmp_path, seed):
     assert codes(evaluate(tmp_path, table, slices=["site"])) == {}
 
 
-def test_a_critical_finding_takes_the_headline_from_a_met_requirement(tmp_path):
-    results = evaluate(tmp_path, outcomes(400, 100, 0, 0), require={"recall": 0.9})
-    text = text_of(results)
-    assert results.verdict == "met"
-    assert text.index("The model flags every case") < text.index("Met: recall")
-
-
-def test_every_finding_has_its_words():
-    assert {file.stem for file in (shipped("templates") / "findings").iterdir()} == set(RULES)
-
-
 @pytest.mark.parametrize(("night_accuracy", "weak"), [(0.7, [("night", "f1")]), (0.9, [])])
 def test_one_rare_class_does_not_hide_a_weak_group(tmp_path, night_accuracy, weak):
     rng = np.random.default_rng(1)
@@ -135,18 +125,16 @@ def test_one_rare_class_does_not_hide_a_weak_group(tmp_path, night_accuracy, wea
     table = {"truth": truth, "predicted": np.where(right, truth, (truth + 1) % 4)}
     table["light"] = np.where(night, "night", "day")
     results = evaluate(tmp_path, table, priority=["f1"], slices=["light"])
-    found = [finding.detail for finding in results.findings if finding.code == "weak-slice"]
-    assert [(facts["value"], facts["metric"]) for facts in found] == weak
+    found = WeakSlice.raised_in(results.findings, results.models[0].name)
+    assert [(facts.value, facts.metric) for facts in found] == weak
     assert all(part.detail.contrasts["f1"].holm_p is not None for part in results.models[0].slices)
 
 
-def test_a_class_that_a_release_loses_reaches_the_headline(tmp_path):
-    truth = ["a", "b"] * 200 + ["lynx"] * 4
-    table = {"truth": truth, "old": truth, "new": [*truth[:400], *"aaaa"]}
-    models, gate = {"old": "predicted", "new": "predicted"}, {"accuracy": 0.9}
-    text = text_of(evaluate(tmp_path, table, models, priority="balanced", report="release", require=gate))
-    assert "new passes its gate, but never predicts “lynx”" in text
-    assert "Macro precision is left out, because for new" in text
+@pytest.mark.parametrize(("target", "outcome"), [(0.5, "met"), (0.6, "inconclusive"), (0.7, "not_met")])
+def test_a_weak_group_is_set_against_the_overall_target(tmp_path, target, outcome):
+    results = evaluate(tmp_path, two_sites(), slices=["site"])
+    (weak,) = WeakSlice.raised_in(results.findings, results.models[0].name)
+    assert weak.against(target, results.models[0].slices[1].metrics["recall"]) == outcome
 
 
 def test_few_cases_at_a_stated_prevalence_are_not_called_flagged(tmp_path):

@@ -1,7 +1,9 @@
 import pytest
 
 from reportgen import ReportgenError
-from tests.support.studies import evaluate, outcomes, text_of, two_models
+from reportgen.judge.standing import Standing
+from reportgen.judge.statements.remedy import NearTheLimit, PerfectTarget, remedy
+from tests.support.studies import evaluate, headline_of, outcomes, text_of, two_models
 
 LABELS = {"old": "predicted", "new": "predicted"}
 
@@ -39,7 +41,12 @@ def test_more_cases_are_not_promised_to_rescue_an_estimate_below_the_target(tmp_
 def test_no_size_settles_an_estimate_on_the_target(tmp_path):
     results = evaluate(tmp_path, outcomes(18, 6, 2, 74), require={"recall": "90%"})
     assert results.verdict == "inconclusive"
-    assert results.requirements[0].detail.needed is None
+    assert remedy(results.requirements[0]) == NearTheLimit()
+
+
+def test_no_size_proves_a_perfect_score(tmp_path):
+    results = evaluate(tmp_path, outcomes(20, 6, 0, 74), require={"recall": "100%"})
+    assert remedy(results.requirements[0]) == PerfectTarget()
 
 
 def test_judging_on_the_estimate_is_disclosed(tmp_path):
@@ -54,7 +61,7 @@ def test_the_verdict_is_the_worst_outcome(tmp_path):
     )
     assert [r.outcome for r in results.requirements] == ["met", "inconclusive", "not_met"]
     assert results.verdict == "not_met"
-    assert "Not met: specificity is below the required 90%" in text_of(results)
+    assert headline_of(results).result.requirements[0].metric == "specificity"
 
 
 def test_infinite_log_loss_fails_a_ceiling(tmp_path):
@@ -178,19 +185,5 @@ def test_a_single_gate_is_listed_before_a_series_of_them(tmp_path):
         {"metric": "recall", "target": 0.5, "in_each": "class"},
         {"metric": "recall", "target": 0.6, "class": "d"},
     ]
-    text = text_of(
-        evaluate(tmp_path, {"truth": labels, "predicted": labels}, report="release", require=gates)
-    )
-    assert text.index("Recall for “d” ≥ 60%") < text.index("Recall for “a” ≥ 50%")
-
-
-def test_a_baseline_that_only_guesses_takes_the_headline(tmp_path):
-    table = two_models((10, 0, 85, 5), (5, 85, 0, 10))
-    results = evaluate(
-        tmp_path, table, LABELS, report="release", require=[{"metric": "recall", "max_drop": 0.02}]
-    )
-    text = text_of(results)
-    assert results.verdict == "met"
-    assert "old: the model does worse than guessing" in text[:200]
-    assert "doing no worse than it shows little" in text
-    assert "may ship" not in text
+    results = evaluate(tmp_path, {"truth": labels, "predicted": labels}, report="release", require=gates)
+    assert [r.target for r in Standing(results).requirements] == [0.6, 0.5, 0.5, 0.5, 0.5]

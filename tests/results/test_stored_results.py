@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 
 import pytest
 
@@ -21,6 +22,7 @@ SAMPLES = {
     "v1-assays": "“Undetermined” was read as 40",
     "v1-nightly-late": "only 30.0% of the night's labels",
 }
+BOX_CLASSES = {"red": "not_met", "amber": "inconclusive", "green": "met", "plain": "plain"}
 
 
 def unpacked(name, folder):
@@ -43,8 +45,10 @@ def test_a_stored_file_opens_whole_and_renders(name, words, tmp_path):
     file = unpacked(name, tmp_path)
     results = load_results(file)
     assert holds(json.loads(results.to_json()), json.loads(file.read_bytes()))
-    page = pipeline.save(results, tmp_path / "out", ["html"], None).files["report.html"]
-    assert words in visible_text(page.decode())
+    files = pipeline.save(results, tmp_path / "out", ["html"], None).files
+    assert words in visible_text(files["report.html"].decode())
+    box = re.search(r'class="verdict (\w+)', files["report.html"].decode())[1]
+    assert box == BOX_CLASSES[json.loads(files["results.json"])["headline"]["tone"]]
 
 
 def test_every_sample_is_tried():

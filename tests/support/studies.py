@@ -9,6 +9,8 @@ from pathlib import Path
 
 from reportgen import pipeline
 from reportgen.config import config_from
+from reportgen.judge.standing import Standing
+from reportgen.judge.statements.headline import headline
 from reportgen.render.document import Document
 
 ROOT = Path(__file__).parents[2]
@@ -65,6 +67,10 @@ def body_of(results):
 
 def text_of(results):
     return visible_text(body_of(results))
+
+
+def headline_of(results):
+    return headline(Standing(results))
 
 
 def codes(results):
