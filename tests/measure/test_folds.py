@@ -42,6 +42,14 @@ def test_thin_folds_keep_the_interval():
     assert thin.value == pytest.approx(sk.average_precision_score(truth, scores))
 
 
+def test_an_area_rests_only_on_the_folds_that_it_is_averaged_over():
+    truth, scores = binormal(300)
+    fold = np.arange(300) % 3
+    fold[np.flatnonzero(truth)[:7]] = 3  # a fold without negatives
+    model = one_model(cases_of(truth, scored(scores), fold=fold))
+    assert [model.metrics[name].detail.size for name in AREAS] == [truth.sum() - 7] * 2
+
+
 def test_one_cluster_to_a_fold_takes_its_variance_from_between_the_folds():
     truth, scores = binormal(600, prevalence=0.5)
     fold = np.arange(600) % 20

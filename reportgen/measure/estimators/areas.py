@@ -117,6 +117,7 @@ def _average_precision(view: View) -> InfluenceFunction:
 def _average_precision_estimate(view: View) -> Estimate:
     reasons.require_both_sides(view)
     used, bias = float(_effective_share(view, AVERAGE_PRECISION)[1]), 0.0
+    size, units = view.smallest_class, _units(view)
     if view.design.simple and view.prior is None and not fold_means.averaged_folds(view, AVERAGE_PRECISION):
         value, positives = ranking.average_precision(view.ranking), float(view.support[1])
         z, se, method = critical_for(view, view.n), math.sqrt(value * (1 - value) / positives), "logit"
@@ -125,11 +126,12 @@ def _average_precision_estimate(view: View) -> Estimate:
         if because := obstacle(view, linear):
             return unbounded(linear.value, linear.size, because)
         value, bias, z = linear.value, linear.bias, critical_for(view, linear.units)
+        size, units = linear.size, linear.units
         # The influence variance runs small with few positives; the binomial one is its floor.
         floor = value * (1 - value) / (used * view.design.effective_units(view.positive))
         se, positives = max(standard_error(view, linear), math.sqrt(floor)), 0.0
         method = "influence" if view.design.simple else "robust"
-    basis = Basis(size=view.smallest_class, units=view.design.clusters(_units(view)), se=se)
+    basis = Basis(size=size, units=view.design.clusters(units), se=se)
     if value < 1:
         return bounded(
             value, allowing_for(bias, logit_wald(value, se, z), AVERAGE_PRECISION.bounds), method, basis
