@@ -16,11 +16,11 @@ from scipy.special import expit, logit, softmax
 
 from reportgen.cases import Cases, Dataset, Grouping, Predictions
 from reportgen.config import Config, config_from
+from reportgen.measure import Settings, Subject, subject_of
 from reportgen.measure.analyses.calibration import observed_to_expected
 from reportgen.measure.analyses.slices import slices
 from reportgen.measure.compare.differences import ModelPair
 from reportgen.measure.estimators.estimates import estimate
-from reportgen.measure.subject import Subject, subject_of
 from reportgen.metrics import Metric, metric_named
 from reportgen.results.provenance import Provenance
 from reportgen.tasks import BinaryTask, MulticlassTask
@@ -144,15 +144,8 @@ def _groups(codes: np.ndarray) -> Grouping:
 
 
 def _subject(name: str, cases: Cases, setting: Setting, config: Config) -> Subject:
-    return subject_of(
-        name,
-        Dataset(
-            (BinaryTask if len(setting.classes) == 2 else MulticlassTask)(setting.classes),
-            (cases,),
-            Provenance(),
-        ),
-        config,
-    )
+    task = (BinaryTask if len(setting.classes) == 2 else MulticlassTask)(setting.classes)
+    return subject_of(name, Dataset(task, (cases,), Provenance()), Settings.of(config))
 
 
 Found = dict[str, tuple[float, tuple[float, float] | None]]  # each metric's value and limits
@@ -167,9 +160,9 @@ def one_model(
     setting: Setting, config: Config, random: np.random.Generator, size: int, rows: list[str]
 ) -> Found:
     view = _subject("new", setting.draw(random, size), setting, config).view
-    metrics = _metrics(view.binary, rows)
+    metrics = _metrics(view.task.has_positive_class, rows)
     found = {metric.name: estimate(view.in_use(metric), metric) for metric in metrics}
-    if view.binary and (not rows or OBSERVED_TO_EXPECTED in rows):
+    if view.task.has_positive_class and (not rows or OBSERVED_TO_EXPECTED in rows):
         found[OBSERVED_TO_EXPECTED] = observed_to_expected(view)
     return {name: (own.point, own.limits) for name, own in found.items()}
 
@@ -181,7 +174,7 @@ def two_models(
     new = _subject("new", cases, setting, config).view
     old = _subject("old", cases if setting.paired else setting.draw(random, size), setting, config).view
     pair = ModelPair("new", "old", new, old, setting.paired)
-    found = [pair.compare(metric) for metric in _metrics(new.binary, rows)]
+    found = [pair.compare(metric) for metric in _metrics(new.task.has_positive_class, rows)]
     return {one.metric: (one.difference, None if one.low is None else (one.low, one.high)) for one in found}
 
 

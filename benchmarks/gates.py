@@ -14,15 +14,17 @@ import numpy as np
 from scipy.special import ndtri
 
 from reportgen.config import config_from
+from reportgen.measure import Settings
 from reportgen.measure.compare.differences import ModelPair
 from reportgen.measure.estimators.estimates import estimate
 from reportgen.measure.view import View
 from reportgen.metrics import metric_named
 from reportgen.stats.design import Design
+from reportgen.tasks import BinaryTask, MulticlassTask, Task
 
 NEGATIVES_EACH = 3
 SPECIFICITY = 0.9
-CONFIG = config_from({"predictions": {"old": "-", "new": "-"}, "priority": "screening"})
+SETTINGS = Settings.of(config_from({"predictions": {"old": "-", "new": "-"}, "priority": "screening"}))
 Random = np.random.Generator
 
 
@@ -40,6 +42,10 @@ class Study:
     verified: str = ""  # whose flagged patients are all kept, with 10% of the rest
     weights: str = ""
     classes: int = 2  # further classes split the negatives
+
+    @property
+    def task(self) -> Task:
+        return (BinaryTask if self.classes == 2 else MulticlassTask)(tuple("abc"[: self.classes]))
 
     def views(self, random: Random) -> tuple[View, View]:
         patients = (1 + NEGATIVES_EACH) * self.positives
@@ -70,9 +76,9 @@ class Study:
         )
         other = 2 * (patient % (self.classes - 1))
         truth, answers = np.where(positive, 1, other), np.where(flagged, 1, other)
-        labels, binary = tuple("abc"[: self.classes]), self.classes == 2
+        binary = self.task.has_positive_class
         new, old = (
-            View(CONFIG, labels, binary, truth[kept], design, answer[kept], score[kept] if binary else None)
+            View(SETTINGS, self.task, truth[kept], design, answer[kept], score[kept] if binary else None)
             for answer, score in zip(answers, scores, strict=True)
         )
         return new, old
@@ -91,7 +97,7 @@ class Study:
                 table += [(k, 1, each * (1 - SPECIFICITY))]
             truth, answer, share = map(np.array, zip(*table, strict=True))
             design = Design.of(np.full(len(table), 1000), share)
-            view = View(CONFIG, tuple("abc"[: self.classes]), self.classes == 2, truth, design, answer)
+            view = View(SETTINGS, self.task, truth, design, answer)
             values.append(estimate(view, metric_named(metric)).point)
         return values[0], values[1]
 
@@ -133,7 +139,7 @@ def plain_passes(study: Study, random: Random) -> bool:
     shifts = ndtri([[study.new], [study.old]]) * (np.sqrt(2) if study.areas else 1)
     design = Design.of(np.ones(len(truth)))
     new, old = (
-        View(CONFIG, ("a", "b"), True, truth, design, (scores >= 0).astype(np.int64), scores)
+        View(SETTINGS, study.task, truth, design, (scores >= 0).astype(np.int64), scores)
         for scores in np.array([noise, shared]) + truth * shifts
     )
     found = ModelPair("new", "old", new, old, paired=True).compare(

@@ -3,19 +3,15 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-import numpy as np
-
 from reportgen import nightly
-from reportgen.cases import ABSTAINED, Dataset
+from reportgen.cases import Dataset
 from reportgen.config import Config, with_models
 from reportgen.folder import write_folder
 from reportgen.judge import judge
-from reportgen.measure import measure
-from reportgen.measure.subject import subject_of
+from reportgen.measure import Settings, measure, subject_of
 from reportgen.read import read
 from reportgen.render import Answers, Rendered, render
 from reportgen.results.document import Results
-from reportgen.stats.arrays import Ints
 
 
 def evaluate(config: Config, keep_ids: bool = False) -> tuple[Dataset, Results]:
@@ -27,13 +23,15 @@ def evaluate(config: Config, keep_ids: bool = False) -> tuple[Dataset, Results]:
 
 
 def evaluate_for(config: Config, formats: Iterable[str]) -> tuple[Results, Answers | None]:
-    """With each case's answers, if a format lists them."""
+    """Evaluate, and keep each case's answers if a format lists them."""
     lists_cases = "cases" in formats and config.report != "nightly"
     dataset, results = evaluate(config, keep_ids=lists_cases)
     if not lists_cases:
         return results, None
-    config = with_models(config, dataset.models)
-    return results, Answers(dataset, {model: _answers(model, dataset, config) for model in config.models})
+    # The code that measures also decides here, so that the listed cases add up to the report's counts.
+    settings = Settings.of(with_models(config, dataset.models))
+    answers = {model: subject_of(model, dataset, settings).answers for model in settings.models}
+    return results, Answers(dataset, answers)
 
 
 def run(config: Config, folder: Path, formats: Iterable[str]) -> tuple[Results, Rendered]:
@@ -54,23 +52,13 @@ def save(
     templates: Path | None,
     answers: Answers | None = None,
 ) -> Rendered:
-    """The last stage alone, for results that already exist."""
+    """Run the last stage alone, for results that already exist."""
     if results.detail.nightly:
         rendered = nightly.rendered(results, list(formats), templates)
     else:
         rendered = render(results, formats, answers, templates)
     write_folder(folder, rendered.files)
     return rendered
-
-
-def _answers(model: str, dataset: Dataset, config: Config) -> Ints | None:
-    """Decided by the code that measures, so that the listed cases add up to the report's counts."""
-    subject = subject_of(model, dataset, config)
-    if subject.view.predicted is None:
-        return None
-    answers = np.full(len(subject.answered), ABSTAINED, dtype=np.int64)
-    answers[subject.answered] = subject.view.predicted
-    return answers
 
 
 def _inputs(config: Config) -> list[Path]:

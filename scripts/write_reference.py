@@ -9,13 +9,13 @@ from pydantic import BaseModel
 
 from reportgen.config import Config, schema, source
 from reportgen.judge.findings import RULES
-from reportgen.metrics import CATALOGUE, PRESETS, Better, Multiclass
+from reportgen.metrics import CATALOGUE, PRESETS, Better, Form
 from reportgen.render.wording import Wording
 from reportgen.results.document import Results
 
 DOCS = Path(__file__).parent.parent / "docs"
 GENERATED = re.compile(r"<!-- (\w+) -->\n.*?<!-- end -->", re.DOTALL)
-MULTICLASS = {Multiclass.MACRO: "macro", Multiclass.WHOLE: "yes", Multiclass.NONE: "no"}
+MULTICLASS = {Form.MACRO: "macro", Form.WHOLE: "yes", Form.NONE: "no"}
 
 
 def table(heads: str, rows: Iterable[Iterable[str]]) -> str:

@@ -22,10 +22,10 @@ def conflicts(config: Config) -> Iterator[tuple[set[str], Problem]]:
     if problem := _misplaced_baseline(config):
         yield {"predictions", "baseline"}, problem
 
-    if config.costs is None and "cost" in config.ordering.metrics:
-        yield {"costs"}, Problem("cost needs the price of each mistake", config.at("priority"), ADD_COSTS)
-    elif config.costs is None and "cost" in config.named_metrics:
-        yield {"costs"}, Problem("cost needs the price of each mistake", config.at("require"), ADD_COSTS)
+    priced = [metric for metric in map(metric_named, config.named_metrics) if metric.priced_by == "costs"]
+    if config.costs is None and priced:
+        at = config.at("priority" if priced[0].name in config.ordering.metrics else "require")
+        yield {"costs"}, Problem(f"{priced[0].word} needs the price of each mistake", at, ADD_COSTS)
 
     for name, model in config.models.items():
         rule = model.threshold

@@ -41,7 +41,7 @@ from reportgen.config.values import (
     Share,
     Text,
     listed,
-    refuse_other_averages,
+    refuse_near_misses,
     values_for_a_file,
 )
 from reportgen.errors import Location, did_you_mean
@@ -129,7 +129,7 @@ def _classes(value: Any) -> Any:
 def _priority(value: Any) -> Any:
     if not isinstance(value, str):
         return listed(value)
-    refuse_other_averages(value)
+    refuse_near_misses(value)
     preset = value.strip().casefold()
     if preset not in PRESETS and find_metric(value) is None:
         choose = f"choose one of {', '.join(PRESETS)}, or list metrics: [recall, precision]"
@@ -355,7 +355,7 @@ class Config(Section):
         metrics = map(metric_named, self.named_metrics)
         return (
             "probabilities" in self.model_fields_set
-            or any(metric.needs is Needs.PROBABILITIES or metric.name == "net_benefit" for metric in metrics)
+            or any(metric.needs is Needs.PROBABILITIES or metric.priced_by == "risk" for metric in metrics)
             or column is None
             or bool(SCORE_NAME.search(column))
         )

@@ -22,7 +22,7 @@ from reportgen.config.values import (
     listed,
     parsed_by,
 )
-from reportgen.metrics import Better, Metric, metric_named
+from reportgen.metrics import Better, CountMetric, Metric, metric_named
 
 Direction = Annotated[Literal["higher", "lower"], AnyCase]
 Judge = Annotated[Literal["interval", "estimate"], AnyCase]
@@ -140,11 +140,11 @@ class ThresholdRule(Section):
             raise Invalid("a threshold rule takes exactly one goal", fix)
         if self.target is not None:
             _check_within_bounds(self.metric, self.target)
-        if self.maximize and self.metric.name != "youden" and not self.metric.name[1].isdigit():
+        if self.maximize and not (isinstance(self.metric, CountMetric) and self.metric.maximizable):
             raise Invalid(
                 f"a threshold cannot maximize {self.maximize}", "use youden, or an F-score such as f1"
             )
-        if self.guarantee and (self.metric.name not in ("recall", "specificity") or self.target in (0, 1)):
+        if self.guarantee and not 0 < (self.recall or self.specificity or 0) < 1:
             fix = "remove `guarantee`, or use a target such as {recall: 0.95}"
             raise Invalid("only a recall or specificity between 0% and 100% can be guaranteed", fix)
         return self

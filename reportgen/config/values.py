@@ -12,8 +12,8 @@ from pydantic import AfterValidator, BeforeValidator, PlainValidator
 
 from reportgen.config.source import Scalar
 from reportgen.errors import did_you_mean
-from reportgen.metrics import SPELLINGS, Needs, find_metric
-from reportgen.metrics.catalogue import averaging_in
+from reportgen.metrics import SPELLINGS, CountMetric, Needs, find_metric
+from reportgen.metrics.catalogue import averaging_in, family_like
 
 LONGEST_TEXT = 5_000
 SINGLE_QUOTES = "use single quotes around text that holds a backslash"
@@ -129,11 +129,16 @@ def input_path(value: Any) -> InputPath:
     return InputPath(value.folder if isinstance(value, Scalar) else Path(), written)
 
 
-def refuse_other_averages(spelling: str) -> None:
+def refuse_near_misses(spelling: str) -> None:
+    """Refuse a real metric that is given an argument or an average that it does not take."""
+    if (family := family_like(spelling)) and find_metric(spelling) is None:
+        low, high = family.between
+        fix = f"write {family.spellings[0].format('X')}, with X above {low:g} and below {high:g}"
+        raise Invalid(f"there is no metric called {spelling!r}", f"{fix}, to at most four decimals")
     if (found := averaging_in(spelling)) and found[0] != "macro":
         kind, metric = found
         fix = f"use {metric.name}, which counts each class the same"
-        if kind == "micro" and metric.name in ("f1", "recall", "precision"):
+        if kind == "micro" and isinstance(metric, CountMetric) and metric.micro_is_accuracy:
             fix = f"use accuracy, which is the same number; or {fix}"
         elif metric.needs is Needs.DECISIONS:
             fix += "; or accuracy, which counts each case the same"
@@ -141,7 +146,7 @@ def refuse_other_averages(spelling: str) -> None:
 
 
 def checked_metric(spelling: str) -> str:
-    refuse_other_averages(spelling)
+    refuse_near_misses(spelling)
     if find_metric(spelling) is None:
         fix = did_you_mean(spelling, SPELLINGS, "`reportgen explain` lists the metrics")
         raise Invalid(f"there is no metric called {spelling!r}", fix)

@@ -6,15 +6,32 @@ from reportgen.cases import Dataset
 from reportgen.config import Config
 from reportgen.errors import ReportgenError
 from reportgen.measure.compare.pairs import pairs
+from reportgen.measure.counts import Counted, measure_counts
+from reportgen.measure.estimators.proportions import counted_share
 from reportgen.measure.merging import merged
-from reportgen.measure.missing.coverage import with_coverage
+from reportgen.measure.missing.coverage import with_coverage, without_hits
 from reportgen.measure.missing.exclusions import left_out
 from reportgen.measure.missing.roster import with_every_group
 from reportgen.measure.model import model_result
-from reportgen.measure.subject import subject_of
+from reportgen.measure.pooling import pooled, summarise
+from reportgen.measure.reasons import NO_SCORES
+from reportgen.measure.settings import Settings
+from reportgen.measure.subject import Subject, subject_of
 from reportgen.results.measurements import Measurements
 
-__all__ = ["measure"]
+__all__ = [
+    "NO_SCORES",
+    "Counted",
+    "Settings",
+    "Subject",
+    "counted_share",
+    "measure",
+    "measure_counts",
+    "pooled",
+    "subject_of",
+    "summarise",
+    "without_hits",
+]
 
 
 def measure(dataset: Dataset, config: Config) -> Measurements:
@@ -25,11 +42,12 @@ def measure(dataset: Dataset, config: Config) -> Measurements:
             "remove `prevalence`, or name the class that it refers to with `positive`",
         )
     dataset = replace(dataset, samples=tuple(with_every_group(merged(cases)) for cases in dataset.samples))
-    subjects = [subject_of(name, dataset, config) for name in config.models]
+    settings = Settings.of(config)
+    subjects = [subject_of(name, dataset, settings) for name in settings.models]
     return Measurements(
         task=dataset.task,
         models=[with_coverage(model_result(subject), subject) for subject in subjects],
-        pairs=pairs(subjects, config),
+        pairs=pairs(subjects, settings),
         provenance=dataset.provenance,
-        left_out=left_out(subjects, config),
+        left_out=left_out(subjects),
     )

@@ -1,6 +1,6 @@
 """Everything about one model."""
 
-import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,18 +10,18 @@ from reportgen.measure.analyses import bands, classes
 from reportgen.measure.analyses.abstentions import abstentions
 from reportgen.measure.analyses.calibration import calibration
 from reportgen.measure.analyses.folds import cross_validation, folds
-from reportgen.measure.analyses.no_skill import constant_guesses
+from reportgen.measure.analyses.no_skill import no_skill_baselines
 from reportgen.measure.analyses.slices import slices
 from reportgen.measure.estimators import two_by_two
-from reportgen.measure.estimators.estimates import estimates, estimates_in_use, reported_metrics
+from reportgen.measure.estimators.estimates import estimates, estimates_in_use
 from reportgen.measure.estimators.proportions import share
 from reportgen.measure.subject import Subject
 from reportgen.measure.thresholds import tradeoff
 from reportgen.measure.view import View
 from reportgen.results.analyses import ModelDetail
-from reportgen.results.estimate import Estimates
 from reportgen.results.models import AtPrevalence, ClassResult, ModelResult, OutcomeCounts
 from reportgen.stats.arrays import totals
+from reportgen.tasks.task import Analysis
 
 MOST_CLASSES_IN_FULL = 30
 FEWEST_TO_TELL_ANSWERS = 10  # fewer cases may have two scores by chance
@@ -30,28 +30,27 @@ FEWEST_TO_TELL_ANSWERS = 10  # fewer cases may have two scores by chance
 def model_result(subject: Subject) -> ModelResult:
     progress.doing(f"Measuring {subject.name}")
     view = subject.view
-    metrics, prevalence = reported_metrics(view.config, view.binary), view.config.prevalence
+    metrics, prevalence = view.reported_metrics, view.settings.prevalence
     overall = estimates(view, metrics)
-    by_class = {} if view.binary else dict(zip(view.classes, classes.class_estimates(view), strict=True))
     at_prevalence, constant_at_prevalence = None, {}
     if prevalence is not None:
         at_prevalence = AtPrevalence(prevalence=prevalence, metrics=estimates_in_use(view, metrics))
-        constant_at_prevalence = constant_guesses(view, metrics, np.array([1 - prevalence, prevalence]))
+        constant_at_prevalence = no_skill_baselines(view, metrics, np.array([1 - prevalence, prevalence]))
     detail = ModelDetail(
         decided_by=subject.decided_by,
-        scores=None if view.scores is None else "probabilities" if view.probabilities else "other",
+        scores=subject.score_kind,
         scores_are_answers=_has_two_values(view),
         direction="higher" if subject.sign == 1 else "lower",
-        support=dict(zip(view.classes, map(int, view.support), strict=True)),
+        support=subject.support,
         shares=dict(zip(view.classes, view.shares.tolist(), strict=True)),
-        constant=constant_guesses(view, metrics, view.shares),
+        constant=no_skill_baselines(view, metrics, view.shares),
         constant_at_prevalence=constant_at_prevalence,
         weighted=view.design.weight is not None,
         clusters=None if view.design.cluster is None else view.design.units,
         abstentions=abstentions(subject),
         folds=folds(subject),
         cross_validation=cross_validation(subject),
-        **(_binary_detail(subject) if view.binary else _multiclass_detail(view, list(by_class.values()))),
+        **{key: value for name in view.task.analyses for key, value in ANALYSES[name](subject).items()},
     )
     return ModelResult(
         name=subject.name,
@@ -60,7 +59,7 @@ def model_result(subject: Subject) -> ModelResult:
         counts=_counts(view),
         matrix=_matrix(view),
         metrics=overall,
-        classes={label: ClassResult(metrics=own) for label, own in by_class.items()},
+        classes={label: ClassResult(metrics=own) for label, own in classes.class_estimates(view).items()},
         at_prevalence=at_prevalence,
         slices=slices(subject),
         detail=detail,
@@ -74,41 +73,54 @@ def _has_two_values(view: View) -> bool:
     return bool(low < high and ((view.scores == low) | (view.scores == high)).all())
 
 
-def _binary_detail(subject: Subject) -> dict[str, Any]:
-    view, sign, both_sides = subject.view, subject.sign, subject.view.support.all()
+def _decisions(subject: Subject) -> dict[str, Any]:
+    view = subject.view
     detail: dict[str, Any] = {"tuning": subject.tuning}
     if view.predicted is not None:
         detail["cells"] = tradeoff.as_cells(two_by_two.mass_cells(view))
-    if not view.n:
-        return detail
-    detail["prevalence"] = share(view, view.positive)
-    detail["risk"] = None if math.isnan(view.costs.risk) else view.costs.risk
-    if view.predicted is not None and both_sides:
-        detail["prevalence_curve"] = bands.prevalence_curve(view)
-    if view.scores is not None:
-        detail["curve"] = tradeoff.curve(view.ranking, sign, subject.threshold)
-        detail["thresholds"] = tradeoff.threshold_table(view.ranking, sign, subject.threshold, subject.binned)
-        detail["histogram"] = tradeoff.histogram(view.ranking, sign, view.probabilities)
-        detail["split_histogram"] = tradeoff.split_histogram(
-            view.ranking, sign, view.probabilities, subject.threshold
-        )
-        detail["stops"] = tradeoff.stops(view.ranking, sign) if both_sides else None
-    if view.probabilities:
-        detail["calibration"] = calibration(view)
-        detail["decision_curve"] = bands.decision_curve(view) if both_sides else None
+        detail["prevalence_curve"] = bands.prevalence_curve(view) if view.support.all() else None
+    if view.n:
+        detail["prevalence"] = share(view, view.positive)
+        detail["risk"] = view.costs.risk if view.costs.gives("risk") else None
     return detail
 
 
-def _multiclass_detail(view: View, by_class: list[Estimates]) -> dict[str, Any]:
+def _scores(subject: Subject) -> dict[str, Any]:
+    view, sign, threshold = subject.view, subject.sign, subject.threshold
+    if view.scores is None or not view.n:
+        return {}
     return {
-        "weighted_averages": classes.weighted_averages(view, by_class),
-        "partial_averages": classes.partial_averages(view, by_class),
-        "top_k": classes.top_k(view),
+        "curve": tradeoff.curve(view.ranking, sign, threshold),
+        "thresholds": tradeoff.threshold_table(view.ranking, sign, threshold, subject.binned),
+        "histogram": tradeoff.histogram(view.ranking, sign, view.probabilities),
+        "split_histogram": tradeoff.split_histogram(view.ranking, sign, view.probabilities, threshold),
+        "stops": tradeoff.stops(view.ranking, sign) if view.support.all() else None,
     }
 
 
+def _probabilities(subject: Subject) -> dict[str, Any]:
+    view = subject.view
+    if not view.probabilities or not view.n:
+        return {}
+    curve = bands.decision_curve(view) if view.support.all() else None
+    return {"calibration": calibration(view), "decision_curve": curve}
+
+
+# Each gives some fields of ModelDetail.
+ANALYSES: dict[Analysis, Callable[[Subject], dict[str, Any]]] = {
+    "decisions": _decisions,
+    "scores": _scores,
+    "probabilities": _probabilities,
+    "class_averages": lambda subject: {
+        "weighted_averages": classes.weighted_averages(subject.view),
+        "partial_averages": classes.partial_averages(subject.view),
+    },
+    "top_k": lambda subject: {"top_k": classes.top_k(subject.view)},
+}
+
+
 def _counts(view: View) -> OutcomeCounts | None:
-    if not view.binary or view.predicted is None:
+    if not view.task.has_positive_class or view.predicted is None:
         return None
     tp, fp, fn, tn = map(int, two_by_two.case_cells(view))
     return OutcomeCounts(tp=tp, fp=fp, fn=fn, tn=tn)

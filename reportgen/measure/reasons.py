@@ -1,14 +1,16 @@
 """Why a number, or its interval, is missing. Each completes "because ..."."""
 
-from reportgen.measure.view import Undefined, View
-from reportgen.metrics.kinds import Margin
+from reportgen.measure.view import View
+from reportgen.metrics.kinds import Margin, Metric, Needs, Undefined
 
 NO_CASES = "the model answers none of these cases"
 NO_SCORES = "the model gives no scores"
 NO_THRESHOLD = "no threshold is set, and the scores are not probabilities"
 NOT_PROBABILITIES = "the scores are not probabilities"
-NO_COSTS = "no costs are given"
-NO_RISK = "neither costs nor a probability threshold between 0 and 1 say what a false alarm is worth"
+UNPRICED = {
+    "costs": "no costs are given",
+    "risk": "neither costs nor a probability threshold between 0 and 1 say what a false alarm is worth",
+}
 ONLY_BINARY = "it applies only to two classes"
 ONE_TRUE_CLASS = "every case belongs to one class"
 ONE_ANSWER = "the model gives every case the same answer"
@@ -28,6 +30,12 @@ _EMPTY: dict[Margin, tuple[str, str]] = {  # for two classes; for one class agai
 
 def empty(view: View, margin: Margin) -> str:
     return _EMPTY[margin][view.one_class]
+
+
+def lacking(view: View, metric: Metric) -> str:
+    if metric.needs is Needs.DECISIONS:
+        return NO_THRESHOLD
+    return NO_SCORES if view.scores is None else NOT_PROBABILITIES
 
 
 def lone_unit(view: View) -> str:

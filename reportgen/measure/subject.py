@@ -1,21 +1,23 @@
 """One model made ready to measure: which cases it answers, and what it decides about each."""
 
-import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from reportgen.cases import ABSTAINED, WORST_SUM_ERROR, Cases, Dataset, Predictions
-from reportgen.config import Config, ThresholdRule
+from reportgen.config import ThresholdRule
 from reportgen.errors import Location, ReportgenError
+from reportgen.measure.settings import Settings
 from reportgen.measure.thresholds.tuning import tuned
 from reportgen.measure.view import View
 from reportgen.metrics import Costs
 from reportgen.results.analyses import Tuning
 from reportgen.results.models import Threshold
-from reportgen.stats.arrays import Bools, Floats
+from reportgen.stats.arrays import Bools, Floats, Ints
 from reportgen.stats.design import Design
+from reportgen.tasks import Task
 
 DEFAULT_THRESHOLD = 0.5
 
@@ -32,18 +34,37 @@ class Subject:
     tuning: Tuning | None = None
     binned: bool = False  # cases may lie between one score and the next
 
+    @property
+    def score_kind(self) -> Literal["probabilities", "other"] | None:
+        return None if self.view.scores is None else "probabilities" if self.view.probabilities else "other"
 
-def subject_of(name: str, dataset: Dataset, config: Config) -> Subject:
-    subject = _undecided(name, dataset.cases_of(name), dataset, config)
-    view, setting = subject.view, config.models[name].threshold
-    at = (
-        config.at("threshold") if setting is config.threshold else config.at("predictions", name, "threshold")
-    )
+    @property
+    def support(self) -> dict[str, int]:
+        return dict(zip(self.view.classes, map(int, self.view.support), strict=True))
+
+    @cached_property
+    def place_in_view(self) -> Ints:
+        return np.cumsum(self.answered) - 1
+
+    @property
+    def answers(self) -> Ints | None:
+        """The class that each row is given, or ABSTAINED. It is None if the model makes no decisions."""
+        if self.view.predicted is None:
+            return None
+        answers = np.full(len(self.answered), ABSTAINED, dtype=np.int64)
+        answers[self.answered] = self.view.predicted
+        return answers
+
+
+def subject_of(name: str, dataset: Dataset, settings: Settings) -> Subject:
+    subject = undecided(name, dataset.cases_of(name), dataset.task, settings)
+    subject = replace(subject, binned=any(each.model == name for each in dataset.provenance.binnings))
+    view, setting, at = subject.view, settings.models[name].threshold, settings.models[name].at
     if setting is not None and not dataset.task.has_positive_class:
         fix = "remove `threshold`, or name the class to find with `positive`"
         raise ReportgenError(f"a threshold needs two classes, and there are {len(view.classes)}", at, fix)
     if setting is not None and view.scores is None:
-        _refuse_unless_shared(name, dataset, config, at)
+        _refuse_unless_shared(name, dataset, settings)
     elif isinstance(setting, ThresholdRule):
         return _by_rule(subject, setting, dataset, at)
     elif setting is not None:
@@ -62,38 +83,38 @@ def subject_of(name: str, dataset: Dataset, config: Config) -> Subject:
     return subject
 
 
-def _refuse_unless_shared(name: str, dataset: Dataset, config: Config, at: Location) -> None:
+def _refuse_unless_shared(name: str, dataset: Dataset, settings: Settings) -> None:
     """A model with only labels keeps them, when the top-level threshold is there for another model."""
     any_scores = any(own.scores is not None for cases in dataset.samples for own in cases.models.values())
-    if config.predictions[name].threshold is not None or not any_scores:
-        whose = f"{name} gives" if len(config.models) > 1 else "the predictions hold"
+    if not settings.models[name].shares_threshold or not any_scores:
+        whose = f"{name} gives" if len(settings.models) > 1 else "the predictions hold"
         fix = "remove `threshold`, or name the scores' column with `columns: {score: ...}`"
-        raise ReportgenError(f"a threshold needs scores, and {whose} only labels", at, fix)
+        raise ReportgenError(
+            f"a threshold needs scores, and {whose} only labels", settings.models[name].at, fix
+        )
 
 
-def _undecided(name: str, cases: Cases, dataset: Dataset, config: Config) -> Subject:
-    own, sign = cases.models[name], -1 if config.models[name].direction == "lower" else 1
+def undecided(name: str, cases: Cases, task: Task, settings: Settings) -> Subject:
+    own, sign = cases.models[name], -1 if settings.models[name].direction == "lower" else 1
     view = View(
-        config=config,
-        classes=dataset.task.classes,
-        binary=dataset.task.has_positive_class,
+        settings=settings,
+        task=task,
         truth=np.asarray(cases.truth, dtype=np.int64),
         design=Design.of(cases.count, cases.weight, cases.cluster),
         predicted=None if own.predicted is None else np.asarray(own.predicted, dtype=np.int64),
         scores=None if own.scores is None else _turned(own.scores, sign),
         fold=cases.fold.codes if cases.fold else None,
-        costs=_costs(config),
+        costs=settings.costs,
     )
     answered = _answered(own, len(cases.truth))
     view = view if answered.all() else view.subset(answered)
-    if config.probabilities and sign == 1 and view.scores is not None and _are_probabilities(view.scores):
+    if settings.probabilities and sign == 1 and view.scores is not None and _are_probabilities(view.scores):
         view = view.changed(probabilities=True)
-    binned = any(binning.model == name for binning in dataset.provenance.binnings)
-    return Subject(name, cases, answered, view, sign, binned=binned)
+    return Subject(name, cases, answered, view, sign)
 
 
 def _turned(scores: Floats, sign: int) -> Floats:
-    """Packed as well, because sums round differently over a strided array."""
+    """Turn scores so that higher means positive, and pack them, since strided sums round differently."""
     return np.ascontiguousarray(scores if sign == 1 else -scores)
 
 
@@ -115,17 +136,10 @@ def _are_probabilities(scores: Floats) -> bool:
     return bool(np.abs(scores.sum(1) - 1).max() <= WORST_SUM_ERROR + 1e-9)
 
 
-def _costs(config: Config) -> Costs:
-    if config.costs is None:
-        return Costs()
-    miss, alarm = config.costs.false_negative, config.costs.false_positive
-    return Costs(miss, alarm, min(alarm / (alarm + miss), math.nextafter(1, 0)))
-
-
 def _by_rule(subject: Subject, rule: ThresholdRule, dataset: Dataset, at: Location) -> Subject:
     on = test = subject.view
     if rule.tune_on is not None:
-        on = _undecided(subject.name, dataset.tuning[subject.name], dataset, test.config).view
+        on = undecided(subject.name, dataset.tuning[subject.name], test.task, test.settings).view
         if on.scores is None:
             raise ReportgenError("the tuning data has no scores", at, "give it the test data's columns")
     cut, tuning = tuned(rule, on, test, at)
@@ -136,7 +150,7 @@ def _by_rule(subject: Subject, rule: ThresholdRule, dataset: Dataset, at: Locati
 def _at_threshold(subject: Subject, threshold: Threshold) -> Subject:
     view, costs = subject.view, subject.view.costs
     assert view.scores is not None
-    if math.isnan(costs.risk) and view.probabilities and 0 < threshold.value < 1:
+    if not costs.gives("risk") and view.probabilities and 0 < threshold.value < 1:
         costs = Costs(risk=threshold.value)
     predicted = (view.scores >= subject.sign * threshold.value).astype(np.int64)
     view = view.changed(predicted=predicted, costs=costs, apparent=threshold.source == "test_data")

@@ -7,25 +7,22 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 
-from reportgen.config import Config
-from reportgen.metrics import Costs, Metric
+from reportgen.measure.settings import Settings
+from reportgen.metrics import Costs, Metric, Needs
 from reportgen.stats.arrays import Bools, Floats, Ints, divide, totals
 from reportgen.stats.design import Design
 from reportgen.stats.ranking import Ranking
+from reportgen.stats.scored import Scored
+from reportgen.tasks import BinaryTask, Task
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 
-class Undefined(Exception):
-    """A metric has no value here. The message completes "undefined because ..."."""
-
-
 @dataclass(frozen=True)
 class View:
-    config: Config
-    classes: tuple[str, ...]
-    binary: bool
+    settings: Settings
+    task: Task
     truth: Ints
     design: Design
     predicted: Ints | None = None
@@ -42,7 +39,21 @@ class View:
 
     @property
     def confidence(self) -> float:
-        return self.config.confidence
+        return self.settings.confidence
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.task.classes
+
+    @property
+    def reported_metrics(self) -> list[Metric]:
+        return self.settings.with_named(self.task.default_metrics)
+
+    def supplies(self, metric: Metric) -> bool:
+        """Say whether the model gives the kind of output that a metric needs."""
+        if metric.needs is Needs.DECISIONS:
+            return self.predicted is not None
+        return self.scores is not None and (self.probabilities or metric.needs is Needs.SCORES)
 
     @property
     def n(self) -> int:
@@ -54,25 +65,38 @@ class View:
 
     @cached_property
     def support(self) -> Floats:
-        """Cases by class."""
+        """The number of cases in each class."""
         return totals(self.truth, self.design.count, len(self.classes))
 
     @property
     def real_classes(self) -> Bools:
-        """Those that occur in the truth of the whole sample, if not in this part of it."""
+        """The classes that occur in the truth of the whole sample, if not in this part of it."""
         return (self.support if self.whole_support is None else self.whole_support) > 0
 
     @cached_property
     def units_by_class(self) -> Floats:
-        """The independent units: clusters, or else cases."""
+        """The number of independent units in each class: clusters, or else cases."""
         if self.design.cluster is None:
             return self.support
         held = np.unique(self.design.cluster * len(self.classes) + self.truth)
         return np.bincount(held % len(self.classes), minlength=len(self.classes)).astype(np.float64)
 
+    @property
+    def fewest_units(self) -> int:
+        """The number of independent units in the class that has fewest, of those that occur."""
+        return int(self.units_by_class[self.support > 0].min(initial=self.n))
+
+    @cached_property
+    def effective_support(self) -> Floats:
+        """Kish's effective size of each class."""
+        sizes = self.support.copy()
+        for index in () if self.design.simple else np.flatnonzero(sizes):
+            sizes[index] = self.design.effective_units(self.truth == index)
+        return sizes
+
     @cached_property
     def class_mass(self) -> Floats:
-        """By class, under sampling weights but before any change of prior."""
+        """Each class's mass under the sampling weights, before any change of prior."""
         if self.design.weight is None:
             return self.support
         return totals(self.truth, self.design.mass, len(self.classes))
@@ -83,7 +107,7 @@ class View:
 
     @property
     def smallest_class(self) -> int:
-        """Of those that occur."""
+        """The number of cases in the smallest class that occurs."""
         return int(self.support[self.support > 0].min(initial=self.n))
 
     @cached_property
@@ -96,14 +120,19 @@ class View:
         return self.design.mass if self.prior is None else self.design.mass * self.class_factor[self.truth]
 
     @cached_property
-    def ranking(self) -> Ranking:
+    def scored(self) -> Scored:
         assert self.scores is not None
-        if self.ranked_like is None:
-            return Ranking.of(self.scores, self.positive, self.mass)
-        return self.ranked_like if self.prior is None else self.ranked_like.reweighted(self.mass)
+        ranked = self.ranked_like
+        if ranked and self.prior is not None:
+            ranked = ranked.reweighted(self.mass)
+        return Scored(self.truth, self.scores, self.mass, self.design.simple and self.prior is None, ranked)
+
+    @property
+    def ranking(self) -> Ranking:
+        return self.scored.ranking
 
     def through_prior(self, influence: Floats) -> Floats:
-        """From influence on reweighted cases to influence on sampled ones: class totals no longer vary."""
+        """Turn influences of reweighted cases into those of sampled ones, whose class totals are fixed."""
         if self.prior is None:
             return influence
         sums = totals(self.truth, self.design.mass * influence, len(self.classes))
@@ -111,33 +140,39 @@ class View:
         return centred * self.class_factor[self.truth]
 
     def changed(self, **changes: Any) -> "View":
-        """The same rows and scores, which are not sorted again."""
-        sorted_already = self.__dict__.get("ranking") if self.prior is None else None
+        """Return a view of the same rows and scores, which need not be sorted again."""
+        sorted_already = (
+            self.scored.sorted_already if self.scores is not None and self.prior is None else None
+        )
         return replace(self, ranked_like=sorted_already or self.ranked_like, **changes)
 
     @cached_property
     def _deployed(self) -> "View":
-        assert self.config.prevalence is not None
-        return self.changed(prior=np.array([1 - self.config.prevalence, self.config.prevalence]))
+        assert self.settings.prevalence is not None
+        return self.changed(prior=np.array([1 - self.settings.prevalence, self.settings.prevalence]))
 
     def in_use(self, metric: Metric) -> "View":
-        """At the stated prevalence, if there is one and it matters to this metric."""
-        return self._deployed if self.config.prevalence is not None and metric.follows_prevalence else self
+        """Return the view at the stated prevalence, if there is one and it matters to this metric."""
+        return self._deployed if self.settings.prevalence is not None and metric.follows_prevalence else self
 
     @property
     def pooled(self) -> "View":
-        """With every score ranked against every other, whatever its fold."""
+        """The view in which every score is ranked against every other, whatever its fold."""
         return self if self.fold is None else self.changed(fold=None)
 
     def subset(self, rows: Bools | Ints) -> "View":
-        """A mask leaves cases out of the sample. Row numbers pick a group, in which the folds are pooled."""
+        """Keep only some rows of the sample, each in its own fold."""
+        return replace(self.group(rows), fold=None if self.fold is None else self.fold[rows])
+
+    def group(self, rows: Bools | Ints) -> "View":
+        """Pick out a group. It has too few cases in each fold to be ranked there, so its folds are pooled."""
         return replace(
             self,
             truth=self.truth[rows],
             design=self.design.subset(rows),
             predicted=None if self.predicted is None else self.predicted[rows],
             scores=None if self.scores is None else self.scores[rows],
-            fold=self.fold[rows] if self.fold is not None and rows.dtype == np.bool_ else None,
+            fold=None,
             ranked_like=None,
             whole_support=self.support if self.whole_support is None else self.whole_support,
         )
@@ -145,8 +180,7 @@ class View:
     def against_rest(self, index: int) -> "View":
         return replace(
             self,
-            classes=("the rest", self.classes[index]),
-            binary=True,
+            task=BinaryTask(("the rest", self.classes[index])),
             one_class=True,
             whole_support=None,
             truth=(self.truth == index).astype(np.int64),
@@ -158,7 +192,7 @@ class View:
 def remembered(
     compute: Callable[Concatenate[View, Arguments], Result],
 ) -> Callable[Concatenate[View, Arguments], Result]:
-    """Computes once for each view, and forgets with it."""
+    """Cache a function's results on the view, so that they are freed with it."""
 
     @wraps(compute)
     def recall(view: View, /, *arguments: Arguments.args, **named: Arguments.kwargs) -> Result:

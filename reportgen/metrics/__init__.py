@@ -6,13 +6,18 @@ from reportgen.metrics.kinds import (
     Costs,
     CountMetric,
     Counts,
+    Form,
     LikelihoodRatio,
     Metric,
-    Multiclass,
     Needs,
+    PredictiveValue,
     Proportion,
+    ScoreMetric,
+    Undefined,
 )
 from reportgen.metrics.priorities import CUSTOM, PRESETS, Priority
+
+Multiclass = Form
 
 __all__ = [
     "CATALOGUE",
@@ -23,12 +28,16 @@ __all__ = [
     "Costs",
     "CountMetric",
     "Counts",
+    "Form",
     "LikelihoodRatio",
     "Metric",
     "Multiclass",
     "Needs",
+    "PredictiveValue",
     "Priority",
     "Proportion",
+    "ScoreMetric",
+    "Undefined",
     "find_metric",
     "metric_named",
     "word_for",

@@ -1,43 +1,32 @@
-"""Every metric, by name and by the spellings that a config may use."""
+"""Every metric that a module of this package defines, by name and by the spellings that a config may use."""
 
 import re
 from collections.abc import Iterator
 from functools import cache
+from importlib import import_module
+from pathlib import Path
+from pkgutil import iter_modules
 
-from reportgen.metrics import decisions, scores
-from reportgen.metrics.coverage import COVERAGE
-from reportgen.metrics.kinds import Metric, Multiclass
+from reportgen.metrics.kinds import Family, Form, Metric
 
-CATALOGUE: dict[str, Metric] = {
-    metric.name: metric
-    for metric in (
-        decisions.RECALL,
-        decisions.SPECIFICITY,
-        decisions.PRECISION,
-        decisions.NPV,
-        decisions.FALSE_NEGATIVE_RATE,
-        decisions.FALSE_POSITIVE_RATE,
-        decisions.ACCURACY,
-        decisions.BALANCED_ACCURACY,
-        decisions.F1,
-        decisions.MCC,
-        decisions.KAPPA,
-        decisions.YOUDEN,
-        decisions.LR_POSITIVE,
-        decisions.LR_NEGATIVE,
-        decisions.NET_BENEFIT,
-        decisions.COST,
-        scores.ROC_AUC,
-        scores.AVERAGE_PRECISION,
-        scores.BRIER,
-        scores.LOG_LOSS,
-        scores.CALIBRATION_SLOPE,
-        scores.CALIBRATION_INTERCEPT,
-        COVERAGE,
-    )
-}
+# Tables list these first, and then any others by name.
+ORDER = """
+    recall specificity precision npv false_negative_rate false_positive_rate accuracy balanced_accuracy f1 mcc
+    kappa youden lr_positive lr_negative net_benefit cost roc_auc average_precision brier log_loss
+    calibration_slope calibration_intercept coverage
+""".split()  # noqa: SIM905
+DEFINED = [
+    value
+    for module in iter_modules([str(Path(__file__).parent)])
+    if module.name != "catalogue"
+    for value in vars(import_module(f"reportgen.metrics.{module.name}")).values()
+    if isinstance(value, Metric | Family)
+]
+FAMILIES = [value for value in DEFINED if isinstance(value, Family)]
+_BY_NAME = {value.name: value for value in DEFINED if isinstance(value, Metric)}
+CATALOGUE = {name: _BY_NAME[name] for name in (*ORDER, *sorted(_BY_NAME))}
 SPELLINGS = {spelling: metric for metric in CATALOGUE.values() for spelling in (metric.name, *metric.aliases)}
-F_BETA = re.compile(r"f([0-9]{1,2}(?:\.[0-9]{1,3})?)(?:_score)?")
+ARGUMENT = re.compile(r"(?<==)(?P<percent>[0-9]{1,2}(?:\.[0-9]{1,2})?)%|[0-9]{1,6}(?:\.[0-9]{1,4})?")
 AVERAGED = (
     re.compile(r"(?P<kind>macro|micro|weighted)(?:_(?:avg|averaged?))?_(?P<metric>.+)"),
     re.compile(r"(?P<metric>.+)_(?P<kind>macro|micro|weighted)"),
@@ -45,11 +34,12 @@ AVERAGED = (
 
 
 def _folded(spelling: str) -> str:
-    return re.sub(r"[\s_-]+(?=\w)", "_", spelling.strip().casefold().replace("−", "-"))
+    unspaced = re.sub(r"\s*([@=])\s*", r"\1", spelling.strip().casefold().replace("−", "-"))
+    return re.sub(r"[\s_-]+(?=\w)", "_", unspaced)
 
 
 def averaging_in(spelling: str) -> tuple[str, Metric] | None:
-    """For `macro_f1` or `f1_weighted`: the kind of average over the classes, and what is averaged."""
+    """Return the kind of average over the classes in `macro_f1` or `f1_weighted`, and what is averaged."""
     return next(((kind, metric) for kind, _, metric in _averages(spelling)), None)
 
 
@@ -59,12 +49,12 @@ def _averages(spelling: str) -> Iterator[tuple[str, str, Metric]]:
         return  # of precision, or of average precision?
     for match in filter(None, (pattern.fullmatch(folded) for pattern in AVERAGED)):
         metric = _plain_metric(match["metric"])
-        if metric and metric.multiclass is Multiclass.MACRO:
+        if metric and metric.multiclass is Form.MACRO:
             yield match["kind"], match["metric"], metric
 
 
 def _without_macro(spelling: str) -> str:
-    """With several classes, the plain metric is the macro average."""
+    """Drop `macro` from a spelling, since with several classes the plain metric is the macro average."""
     return next((plain for kind, plain, _ in _averages(spelling) if kind == "macro"), _folded(spelling))
 
 
@@ -76,15 +66,25 @@ def find_metric(spelling: str) -> Metric | None:
 def _plain_metric(folded: str) -> Metric | None:
     if folded in SPELLINGS:
         return SPELLINGS[folded]
-    match = F_BETA.fullmatch(folded)
-    if not match or float(match[1]) == 0:
+    if not (number := ARGUMENT.search(folded)):
         return None
-    metric = decisions.f_beta(float(match[1]))
-    return CATALOGUE.get(metric.name, metric)
+    argument = round(float(number["percent"]) / 100, 4) if number["percent"] else float(number[0])
+    for family in FAMILIES:
+        if ARGUMENT.sub("{}", folded, 1) in family.spellings and "{" not in folded:
+            low, high = family.between
+            metric = family.build(argument) if low < argument < high else None
+            return metric and CATALOGUE.get(metric.name, metric)
+    return None
+
+
+def family_like(spelling: str) -> Family | None:
+    """Find the family that a `name@key=value` spelling is meant for, going by its name alone."""
+    name, at, _ = _folded(spelling).partition("@")
+    return next((family for family in FAMILIES if at and family.spellings[0].startswith(name + at)), None)
 
 
 def metric_named(name: str) -> Metric:
-    """For names that have been validated."""
+    """Look up a name that has been validated."""
     metric = find_metric(name)
     if metric is None:
         raise KeyError(name)
@@ -92,6 +92,6 @@ def metric_named(name: str) -> Metric:
 
 
 def word_for(spelling: str) -> str:
-    """What to call a metric in a report whose config spells it this way."""
+    """Return what to call a metric in a report whose config spells it this way."""
     metric = metric_named(spelling)
     return metric.aliases.get(_without_macro(spelling), metric.word)

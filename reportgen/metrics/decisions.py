@@ -9,8 +9,10 @@ from reportgen.metrics.kinds import (
     Costs,
     CountMetric,
     Counts,
+    Family,
+    Form,
     LikelihoodRatio,
-    Multiclass,
+    PredictiveValue,
     Proportion,
 )
 from reportgen.stats.arrays import Numbers, divide
@@ -29,6 +31,7 @@ RECALL = Proportion(
     fraction=lambda c, _: (c.tp, c.positives),
     margins=("positives",),
     among="{positives}",
+    micro_is_accuracy=True,
 )
 
 SPECIFICITY = Proportion(
@@ -46,7 +49,38 @@ SPECIFICITY = Proportion(
     among="{negatives}",
 )
 
-PRECISION = Proportion(
+LR_POSITIVE = LikelihoodRatio(
+    name="lr_positive",
+    word="positive likelihood ratio",
+    aliases={"lr+": "LR+", "positive_likelihood_ratio": "positive likelihood ratio"},
+    also_called="LR+",
+    ideal=math.inf,
+    question="By what factor does a flag multiply the odds?",
+    leads_when="a flag is used to rule in, in settings whose prevalence differs",
+    blind_spot="It ignores what is missed.",
+    read_with="lr_negative",
+    formula="(TP / (TP + FN)) / (FP / (TN + FP))",
+    fraction=lambda c, _: (c.tp * c.negatives, c.fp * c.positives),
+    answers=lambda c: (c.tp, c.fp),
+)
+
+LR_NEGATIVE = LikelihoodRatio(
+    name="lr_negative",
+    word="negative likelihood ratio",
+    aliases={"lr-": "LR−", "negative_likelihood_ratio": "negative likelihood ratio"},
+    also_called="LR−",
+    better=Better.LOWER,
+    ideal=0.0,
+    question="By what factor does being cleared multiply the odds?",
+    leads_when="being cleared is used to rule out, in settings whose prevalence differs",
+    blind_spot="It says little about false alarms.",
+    read_with="lr_positive",
+    formula="(FN / (TP + FN)) / (TN / (TN + FP))",
+    fraction=lambda c, _: (c.fn * c.negatives, c.tn * c.positives),
+    answers=lambda c: (c.fn, c.tn),
+)
+
+PRECISION = PredictiveValue(
     name="precision",
     word="precision",
     aliases={"ppv": "PPV", "positive_predictive_value": "positive predictive value"},
@@ -61,9 +95,11 @@ PRECISION = Proportion(
     fraction=lambda c, _: (c.tp, c.flagged),
     margins=("flagged",),
     among="flagged {cases}",
+    ratio=LR_POSITIVE,
+    micro_is_accuracy=True,
 )
 
-NPV = Proportion(
+NPV = PredictiveValue(
     name="npv",
     word="NPV",
     aliases={"negative_predictive_value": "negative predictive value"},
@@ -78,6 +114,7 @@ NPV = Proportion(
     fraction=lambda c, _: (c.tn, c.cleared),
     margins=("cleared",),
     among="cleared {cases}",
+    ratio=LR_NEGATIVE,
 )
 
 ACCURACY = Proportion(
@@ -85,7 +122,7 @@ ACCURACY = Proportion(
     word="accuracy",
     aliases={"acc": "accuracy"},
     follows_prevalence=True,
-    multiclass=Multiclass.WHOLE,
+    multiclass=Form.WHOLE,
     question="Of all {cases}, how many get the right answer?",
     leads_when="the classes are about even and all mistakes cost the same",
     blind_spot="Always guessing a common class scores well.",
@@ -95,6 +132,7 @@ ACCURACY = Proportion(
     margins=("n",),
     table_fraction=lambda c: (c.tp.sum(-1), c.positives.sum(-1)),
     among="{cases}",
+    credit=np.equal,
 )
 
 FALSE_POSITIVE_RATE = Proportion(
@@ -141,7 +179,7 @@ BALANCED_ACCURACY = CountMetric(
     name="balanced_accuracy",
     word="balanced accuracy",
     percent=True,
-    multiclass=Multiclass.WHOLE,
+    multiclass=Form.WHOLE,
     question="What would accuracy be if the classes were equally common?",
     leads_when="each class matters equally, however rare it is",
     blind_spot="It does not show how many of the model's calls are right.",
@@ -149,6 +187,7 @@ BALANCED_ACCURACY = CountMetric(
     formula="(TP / (TP + FN) + TN / (TN + FP)) / 2",
     fraction=lambda c, _: (RECALL(c) + SPECIFICITY(c), 2),
     table_fraction=_mean_recall,
+    macro_of=RECALL,
 )
 
 
@@ -175,9 +214,12 @@ def f_beta(beta: float) -> CountMetric:
         formula=f"{1 + weight:g} × TP / ({1 + weight:g} × TP + {misses} + FP)",
         fraction=fraction,
         margins=("positives",),
+        micro_is_accuracy=True,
+        maximizable=True,
     )
 
 
+F_BETA = Family(spellings=("f{}", "f{}_score"), between=(0, 100), build=f_beta)
 F1 = f_beta(1)
 
 
@@ -197,7 +239,7 @@ MCC = CountMetric(
     also_called="Matthews correlation",
     bounds=(-1.0, 1.0),
     follows_prevalence=True,
-    multiclass=Multiclass.WHOLE,
+    multiclass=Form.WHOLE,
     question="How closely do answers follow the truth? 0 is chance.",
     leads_when="one number must reflect every kind of mistake, and guessing must score 0",
     blind_spot="It does not say which mistake is being made.",
@@ -217,7 +259,7 @@ KAPPA = CountMetric(
     aliases={"cohen_kappa": "Cohen's kappa", "cohens_kappa": "Cohen's kappa"},
     bounds=(-1.0, 1.0),
     follows_prevalence=True,
-    multiclass=Multiclass.WHOLE,
+    multiclass=Form.WHOLE,
     question="How much of the gap between chance and perfect agreement is closed?",
     leads_when="the model is judged as a second rater, by its agreement beyond chance",
     blind_spot="It moves with how common each class is.",
@@ -235,52 +277,24 @@ YOUDEN = CountMetric(
     word="Youden's J",
     aliases={"youden_j": "Youden's J", "informedness": "informedness"},
     bounds=(-1.0, 1.0),
-    multiclass=Multiclass.NONE,
+    multiclass=Form.NONE,
     question="How much more often are {positives} flagged than {negatives}?",
     leads_when="a point of recall and a point of specificity are worth the same",
     blind_spot="It ignores how rare the {positives} are.",
     read_with="precision",
     formula="TP / (TP + FN) − FP / (TN + FP)",
     fraction=lambda c, _: (c.tp * c.tn - c.fp * c.fn, c.positives * c.negatives),
-)
-
-LR_POSITIVE = LikelihoodRatio(
-    name="lr_positive",
-    word="positive likelihood ratio",
-    aliases={"lr+": "LR+", "positive_likelihood_ratio": "positive likelihood ratio"},
-    also_called="LR+",
-    ideal=math.inf,
-    question="By what factor does a flag multiply the odds?",
-    leads_when="a flag is used to rule in, in settings whose prevalence differs",
-    blind_spot="It ignores what is missed.",
-    read_with="lr_negative",
-    formula="(TP / (TP + FN)) / (FP / (TN + FP))",
-    fraction=lambda c, _: (c.tp * c.negatives, c.fp * c.positives),
-    answers=lambda c: (c.tp, c.fp),
-)
-
-LR_NEGATIVE = LikelihoodRatio(
-    name="lr_negative",
-    word="negative likelihood ratio",
-    aliases={"lr-": "LR−", "negative_likelihood_ratio": "negative likelihood ratio"},
-    also_called="LR−",
-    better=Better.LOWER,
-    ideal=0.0,
-    question="By what factor does being cleared multiply the odds?",
-    leads_when="being cleared is used to rule out, in settings whose prevalence differs",
-    blind_spot="It says little about false alarms.",
-    read_with="lr_positive",
-    formula="(FN / (TP + FN)) / (TN / (TN + FP))",
-    fraction=lambda c, _: (c.fn * c.negatives, c.tn * c.positives),
-    answers=lambda c: (c.fn, c.tn),
+    maximizable=True,
 )
 
 NET_BENEFIT = CountMetric(
     name="net_benefit",
     word="net benefit",
     bounds=(-math.inf, 1.0),
+    shrinks_with_prevalence=True,
+    priced_by="risk",
     follows_prevalence=True,
-    multiclass=Multiclass.NONE,
+    multiclass=Form.NONE,
     question="How many {positives} are found per {case}, after paying for the false alarms?",
     leads_when="you can say how many false alarms one find is worth",
     blind_spot="It holds only for that exchange rate, and can never exceed the prevalence.",
@@ -296,8 +310,9 @@ COST = CountMetric(
     better=Better.LOWER,
     ideal=0.0,
     bounds=(0.0, math.inf),
+    priced_by="costs",
     follows_prevalence=True,
-    multiclass=Multiclass.NONE,
+    multiclass=Form.NONE,
     question="What do the mistakes cost per {case}, on average?",
     leads_when="each kind of mistake has a known price",
     blind_spot="It is only as sound as the prices, and moves with prevalence.",

@@ -6,9 +6,17 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Literal
 
-from reportgen.stats.arrays import Numbers, divide
+from reportgen.metrics.intervals import Interval, Uncertainty, wald_interval
+from reportgen.stats.arrays import Bools, Floats, Ints, Numbers, divide
+from reportgen.stats.ranking import Ranking
+from reportgen.stats.scored import Scored, Statistic
 
 Margin = Literal["positives", "negatives", "flagged", "cleared", "n"]
+Price = Literal["costs", "risk"]
+
+
+class Undefined(Exception):
+    """A metric has no value here. The message completes "undefined because ..."."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +60,9 @@ class Costs:
     false_positive: float = math.nan
     risk: float = math.nan  # the probability at which flagging starts to pay
 
+    def gives(self, price: Price) -> bool:
+        return not math.isnan({"costs": self.false_negative, "risk": self.risk}[price])
+
 
 NO_COSTS = Costs()
 
@@ -68,10 +79,12 @@ class Needs(Enum):
     PROBABILITIES = auto()
 
 
-class Multiclass(Enum):
+class Form(Enum):
+    """How a metric is taken over a task's classes."""
+
     MACRO = auto()  # each class against the rest, averaged over the classes in the truth
-    WHOLE = auto()  # has a form for the whole table
-    NONE = auto()
+    WHOLE = auto()  # on all the classes at once
+    NONE = auto()  # it does not apply
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,8 +103,14 @@ class Metric:
     ideal: float = 1.0
     bounds: tuple[float, float] = (0.0, 1.0)
     percent: bool = False
+    decimals: int | None = None  # to print, where the bounds do not suggest the right number
+    shrinks_with_prevalence: bool = False  # so that the usual decimals could leave a single digit
     follows_prevalence: bool = False
-    multiclass: Multiclass = Multiclass.MACRO
+    # What a score metric gives one constant score: a number, or a function of the classes' shares.
+    no_skill: float | Callable[[Floats], float] | None = None
+    priced_by: Price | None = None  # the part of Costs that it needs
+    counts_unanswered: bool = False  # it rests on all cases, where other metrics leave out the unanswered
+    multiclass: Form = Form.MACRO
     question: str
     multiclass_question: str | None = None
     leads_when: str  # completes "It is the right lead when ..."
@@ -101,10 +120,15 @@ class Metric:
     on_request: bool = False  # it joins a report only when the config names it
 
     def gain(self, before: Numbers, after: Numbers) -> Numbers:
-        """How much better `after` is than `before`; negative when it is worse."""
+        """Return how much better `after` is than `before`, which is negative when it is worse."""
         if self.better is Better.NEARER:
             return abs(before - self.ideal) - abs(after - self.ideal)
         return after - before if self.better is Better.HIGHER else before - after
+
+    @property
+    def is_share_of_cases(self) -> bool:
+        """Whether it counts cases whatever their class, as accuracy does, so that no class limits it."""
+        return isinstance(self, Proportion) and self.credit is not None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -116,6 +140,9 @@ class CountMetric(Metric):
     table_fraction: Callable[[Counts], tuple[Numbers, Numbers]] | None = None
     # The totals that it rests on. The smallest limits it, and an empty one explains why it is undefined.
     margins: tuple[Margin, ...] = ("positives", "negatives")
+    macro_of: "CountMetric | None" = None  # with several classes, it is this metric's macro average
+    micro_is_accuracy: bool = False
+    maximizable: bool = False  # a threshold rule may maximise it
 
     def __call__(self, counts: Counts, costs: Costs = NO_COSTS) -> Numbers:
         return divide(*self.fraction(counts, costs))
@@ -127,6 +154,8 @@ class Proportion(CountMetric):
 
     percent: bool = True
     among: str  # what the denominator counts
+    # For a share of all the cases: which of them count, given their true and predicted classes.
+    credit: Callable[[Ints, Ints], Bools] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -134,5 +163,37 @@ class LikelihoodRatio(CountMetric):
     """The positives' share of one answer over the negatives' share of it."""
 
     bounds: tuple[float, float] = (0.0, math.inf)
-    multiclass: Multiclass = Multiclass.NONE
+    multiclass: Form = Form.NONE
     answers: Callable[[Counts], tuple[Numbers, Numbers]]  # positives and negatives given that answer
+
+
+@dataclass(frozen=True, kw_only=True)
+class PredictiveValue(Proportion):
+    """The share of one answer that is right. At a stated prevalence, it follows from a likelihood ratio."""
+
+    ratio: LikelihoodRatio
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScoreMetric(Metric):
+    """A statistic of the scores. If it needs only their order, it is taken within each fold and averaged."""
+
+    needs: Needs = Needs.SCORES
+    statistic: Callable[[Scored], Statistic]  # it may raise Undefined
+    interval: Callable[[Uncertainty], Interval | None] = wald_interval  # None: the cases show no spread
+    model_based: bool = False  # for independent cases the interval rests on a model, so one case will do
+    skewed_as: Form | None = None  # the form in which a few bad cases dominate it
+    bias: Callable[[Ranking], float] | None = None  # on few cases; averaging does not shrink it
+    fewest_positives_per_fold: int = 0  # with fewer, the folds are pooled
+    test: str | None = None  # the name of its own test of a difference, for two classes and independent cases
+    mean_of_cases: bool = False  # so it has a value on one class, and the mean of the nights is exact
+    pools_by_rank_sums: bool = False  # over nights; see stats/pooled_auc.py
+
+
+@dataclass(frozen=True, kw_only=True)
+class Family:
+    """Metrics that differ in one argument."""
+
+    spellings: tuple[str, ...]  # each has {} for the argument, as in "name@key={}"
+    between: tuple[float, float]  # the argument lies strictly between these
+    build: Callable[[float], Metric]

@@ -35,11 +35,13 @@ def assess(history: Iterable[Tally], night: date, config: Config, raised: Sequen
     new_task = max((c.date for c in timeline.changes if c.what == "positive"), default=date.min)
     comparable = [tally for tally in timeline.tallies if tally.date >= new_task]
     pool = _pool(comparable, config)
-    tonight = timeline.tonight or Tally(date=night, setup=setup_of(config), binary=pool.binary, classes=[])
+    tonight = timeline.tonight or Tally(
+        date=night, setup=setup_of(config), binary=pool.task.has_positive_class, classes=[]
+    )
     is_held = night in timeline.held
     model = counts_only(pool.model(tonight)) if is_held else pool.model(tonight)
     measured = Measurements(
-        (BinaryTask if pool.binary else MulticlassTask)(pool.classes),
+        pool.task,
         [model],
         [],
         _provenance(tonight, model.name),
@@ -81,10 +83,13 @@ def _pool(tallies: list[Tally], config: Config) -> Pool:
     labelled = [tally for tally in tallies if tally.cells]
     if not labelled:
         positive = config.positive[0] if len(config.positive) == 1 else "positive"
-        return Pool(config, ["negative" if positive == "positive" else f"not {positive}", positive], True)
+        return Pool(
+            config, BinaryTask(("negative" if positive == "positive" else f"not {positive}", positive))
+        )
     if labelled[-1].binary:
-        return Pool(config, labelled[-1].classes, True)
-    return Pool(config, list({label: None for tally in reversed(labelled) for label in tally.classes}), False)
+        return Pool(config, BinaryTask(tuple(labelled[-1].classes)))
+    classes = {label: None for tally in reversed(labelled) for label in tally.classes}
+    return Pool(config, MulticlassTask(tuple(classes)))
 
 
 def _provenance(tally: Tally, model: str) -> Provenance:
@@ -175,10 +180,12 @@ def _lines(watched: list[Watch], config: Config) -> list[Line]:
 
 
 def _most_moved(pool: Pool, baseline: Period | None, week: Period | None) -> str:
-    if pool.binary or not baseline:
-        return pool.classes[1]
+    if pool.task.has_positive_class or not baseline:
+        return pool.task.classes[1]
     recent = week if week and week.n else baseline
-    return max(pool.classes, key=lambda label: abs(recent.shares[label].point - baseline.shares[label].point))
+    return max(
+        pool.task.classes, key=lambda label: abs(recent.shares[label].point - baseline.shares[label].point)
+    )
 
 
 def _same_input(timeline: Timeline) -> date | None:

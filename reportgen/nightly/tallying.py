@@ -3,20 +3,17 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import date
-from typing import Any
 
 import numpy as np
 
 from reportgen.cases import Dataset
 from reportgen.config import Config
-from reportgen.measure.estimators.estimates import estimates, reported_metrics
-from reportgen.measure.subject import Subject, subject_of
-from reportgen.metrics import Metric, Needs, Proportion
-from reportgen.metrics.coverage import COVERAGE
+from reportgen.measure import Settings, Subject, subject_of, summarise
+from reportgen.metrics import Metric, Proportion, ScoreMetric, metric_named
 from reportgen.results.tallies import ABSTAINED, UNDECIDED, Cell, GroupCells, Setup, Tally
 from reportgen.stats.arrays import Ints
 from reportgen.stats.groups import rows_by_code
-from reportgen.stats.pooled_auc import auc_sums
+from reportgen.tasks import Task
 
 
 def setup_of(config: Config) -> Setup:
@@ -33,27 +30,30 @@ def setup_of(config: Config) -> Setup:
     )
 
 
-def at_threshold(config: Config, threshold: float | None, direction: str = "higher") -> Config:
-    # Not model_copy, which would keep what the config has cached.
-    values: dict[str, Any] = {key: getattr(config, key) for key in Config.model_fields}
-    own = {"threshold": threshold, "direction": direction}
-    models = {name: model.model_copy(update=own) for name, model in config.models.items()}
-    values.update(own, predictions=models)
-    return Config.model_construct(**values)
-
-
 def interval_settings(config: Config) -> str:
-    costs = f" {config.costs.false_negative}:{config.costs.false_positive}" if config.costs else ""
-    return f"{config.confidence} {config.intervals.proportion} {config.intervals.roc_auc}{costs}"
+    """Describe the settings whose change calls for the logs to be counted again."""
+    named = map(metric_named, sorted(config.named_metrics))
+    requested = [metric.name for metric in named if isinstance(metric, ScoreMetric) and metric.on_request]
+    return " ".join([intervals_key(Settings.of(config)), *requested])
 
 
-def nightly_metrics(config: Config, binary: bool) -> list[str]:
-    watched = ["recall", "specificity", "roc_auc"] if binary else ["recall"]
-    return list(dict.fromkeys([*config.ordering.metrics, *watched]))
+def intervals_key(settings: Settings) -> str:
+    costs = settings.costs
+    prices = f" {costs.false_negative}:{costs.false_positive}" if costs.gives("costs") else ""
+    return f"{settings.confidence} {settings.intervals['proportion']} {settings.intervals['roc_auc']}{prices}"
+
+
+def nightly_metrics(settings: Settings, task: Task) -> list[str]:
+    return list(dict.fromkeys([*settings.priority, *task.watched]))
+
+
+def is_quick(metric: Metric, task: Task) -> bool:
+    """Say whether a metric of the counts has an interval that takes no random draws."""
+    return metric.counts_unanswered or (task.has_positive_class and isinstance(metric, Proportion))
 
 
 def tallies(dataset: Dataset, setups: Mapping[date, Setup], config: Config) -> Iterator[Tally]:
-    """For the nights in `setups`, each at its own threshold."""
+    """Count the nights in `setups`, each at its own threshold."""
     assert dataset.logs
     (cases,), (name,) = dataset.samples, config.models
     days = sorted(dataset.logs.nights)
@@ -61,19 +61,25 @@ def tallies(dataset: Dataset, setups: Mapping[date, Setup], config: Config) -> I
     codes = np.zeros_like(cases.truth) if cases.night is None else np.searchsorted(ordinals, cases.night)
     rows_of = dict(zip(days, rows_by_code(codes, len(days)), strict=True)) if days else {}
     files = {file.name: file for file in dataset.provenance.files}
+    settings, task = Settings.of(config), dataset.task
+    kept = [
+        metric
+        for metric in settings.with_named(task.default_metrics)
+        if isinstance(metric, ScoreMetric)
+        or (metric.name in nightly_metrics(settings, task) and not is_quick(metric, task))
+    ]
     for setup in dict.fromkeys(setups.values()):
-        own = config if setup == setup_of(config) else at_threshold(config, setup.threshold, setup.direction)
-        subject = subject_of(name, dataset, own)
-        answers = np.full(len(cases.truth), ABSTAINED)
-        answers[subject.answered] = UNDECIDED if subject.view.predicted is None else subject.view.predicted
-        place_in_view = np.cumsum(subject.answered) - 1
+        model = replace(settings.models[name], threshold=setup.threshold, direction=setup.direction)
+        subject = subject_of(name, dataset, replace(settings, models={name: model}))
+        decided = subject.answers
+        answers = np.where(subject.answered, UNDECIDED, ABSTAINED) if decided is None else decided
         for day in (day for day in setups if setups[day] == setup):
             rows, read = rows_of[day], dataset.logs.nights[day]
             tally = Tally(
                 date=day,
                 setup=setup,
-                binary=dataset.task.has_positive_class,
-                classes=list(dataset.task.classes),
+                binary=task.has_positive_class,
+                classes=list(task.classes),
                 pending=read.pending,
                 excluded=read.excluded,
                 files=sorted((files[file] for file in read.files), key=lambda file: (file.role, file.name)),
@@ -81,17 +87,18 @@ def tallies(dataset: Dataset, setups: Mapping[date, Setup], config: Config) -> I
                 guesses=dataset.provenance.guesses,
                 merges=dataset.provenance.merges,
             )
-            answered = place_in_view[rows[subject.answered[rows]]]
-            yield _filled(tally, replace(subject, view=subject.view.subset(answered)), rows, answers)
+            if len(rows):
+                estimates, ranks = summarise(subject, rows, kept)
+                measured = {"estimates": estimates, "ranks": ranks, "intervals": intervals_key(settings)}
+                tally = _counted(tally, subject, rows, answers).model_copy(update=measured)
+            yield tally
 
 
-def _filled(tally: Tally, subject: Subject, rows: Ints, answers: Ints) -> Tally:
-    if not len(rows):
-        return tally
-    cases, view = subject.cases, subject.view
+def _counted(tally: Tally, subject: Subject, rows: Ints, answers: Ints) -> Tally:
+    cases = subject.cases
 
     def cells(chosen: Ints) -> list[Cell]:
-        width = len(view.classes) - UNDECIDED
+        width = len(tally.classes) - UNDECIDED
         kinds, kind = np.unique(
             cases.truth[chosen] * width + answers[chosen] - UNDECIDED, return_inverse=True
         )
@@ -108,24 +115,12 @@ def _filled(tally: Tally, subject: Subject, rows: Ints, answers: Ints) -> Tally:
         )
         if len(inside)
     ]
-    named = nightly_metrics(view.config, view.binary)
-
-    def is_kept(metric: Metric) -> bool:
-        if metric is COVERAGE:  # the counts give it
-            return False
-        if metric.needs is not Needs.DECISIONS:
-            return True
-        return metric.name in named and not (view.binary and isinstance(metric, Proportion))
-
     return tally.model_copy(
         update={
             "cells": cells(rows),
             "groups": groups,
-            "ranks": auc_sums(view.ranking) if view.binary and view.scores is not None and view.n else None,
             "decided_by": subject.decided_by,
             "threshold": subject.threshold,
-            "scores": None if view.scores is None else "probabilities" if view.probabilities else "other",
-            "estimates": estimates(view, filter(is_kept, reported_metrics(view.config, view.binary))),
-            "intervals": interval_settings(view.config),
+            "scores": subject.score_kind,
         }
     )

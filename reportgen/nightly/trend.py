@@ -3,12 +3,10 @@
 from collections.abc import Sequence
 from datetime import date
 
-from reportgen.measure.estimators.estimates import linearise
-from reportgen.measure.estimators.influence import from_influence
-from reportgen.measure.view import Undefined, View
-from reportgen.metrics import Needs, Proportion, metric_named
-from reportgen.metrics.coverage import COVERAGE
+from reportgen.measure import Counted
+from reportgen.metrics import ScoreMetric, metric_named
 from reportgen.nightly.periods import NO_LABELS, Pool
+from reportgen.nightly.tallying import is_quick
 from reportgen.results.estimate import Estimate
 from reportgen.results.nights import Point, Series
 from reportgen.results.tallies import Tally, Timeline
@@ -25,17 +23,17 @@ def trend(pool: Pool, timeline: Timeline, days: Sequence[date], lines: Sequence[
         if not week:
             continue
         own = [tally for tally in week if tally.date == day]
-        view, week_view = pool.view(own), pool.view(week)
+        counted, week_counted = pool.counted(own), pool.counted(week)
         for line in lines:
-            alone, pooled = _estimate(pool, own, view, line), _estimate(pool, week, week_view, line)
+            alone, pooled = _estimate(pool, own, counted, line), _estimate(pool, week, week_counted, line)
             night, value, low, high = map(_rounded, (alone.value, pooled.value, pooled.low, pooled.high))
             points[line].append(Point(date=day, night=night, week=value, low=low, high=high))
-    view = pool.view(timeline.baseline)
+    counted = pool.counted(timeline.baseline)
     return [
         Series(
             metric=line[0],
             label=line[1],
-            baseline=_estimate(pool, timeline.baseline, view, line).value,
+            baseline=_estimate(pool, timeline.baseline, counted, line).value,
             points=points[line],
         )
         for line in lines
@@ -46,21 +44,16 @@ def _rounded(x: float | None) -> float | None:
     return None if x is None else float(f"{x:.5g}")
 
 
-def _estimate(pool: Pool, nights: Sequence[Tally], view: View, line: Line) -> Estimate:
+def _estimate(pool: Pool, nights: Sequence[Tally], counted: Counted, line: Line) -> Estimate:
     if not nights:
         return Estimate.missing(NO_LABELS)
     name, label = line
+    if name is None:
+        assert label is not None
+        return pool.share(counted, label)
+    metric = metric_named(name)
     if label is not None:
-        return pool.recall(view, label) if name else pool.share(view, label)
-    metric = metric_named(name or "")
-    if (
-        metric is COVERAGE
-        or metric.needs is not Needs.DECISIONS
-        or (view.binary and isinstance(metric, Proportion))
-    ):
-        return pool.estimate(nights, metric, view)
-    # The usual interval takes ten thousand draws, too many for each point of a band.
-    try:
-        return from_influence(view, linearise(view, metric), metric.bounds)
-    except Undefined as reason:
-        return Estimate.missing(str(reason))
+        return counted.estimate(metric, label)
+    if isinstance(metric, ScoreMetric) or is_quick(metric, pool.task):
+        return pool.estimate(nights, metric, counted)
+    return counted.quick_estimate(metric)

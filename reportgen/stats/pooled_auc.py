@@ -8,10 +8,8 @@ import math
 from typing import NamedTuple
 
 from reportgen.stats.arrays import dot
-from reportgen.stats.normal import Limits, critical, has_spread, logit_wald, spanning
-from reportgen.stats.ranking import Ranking, auc_score_limits
-
-FEW_MISRANKED = 10  # as for one sample: below this, the estimated variance cannot stand alone
+from reportgen.stats.normal import Limits, critical
+from reportgen.stats.ranking import Ranking, auc_limits
 
 
 class AucSums(NamedTuple):
@@ -29,10 +27,7 @@ class AucSums(NamedTuple):
         area, z = self.area, critical(confidence)
         spread = max(self.squares - self.positives * area**2, 0) / max(self.positives - 1, 1)
         se = math.sqrt(spread / self.positives + self.from_negatives / self.positives**2)
-        found = [logit_wald(area, se, z)] if has_spread(area, se) and 0 < area < 1 else []
-        if not found or min(self.positives, self.negatives) * min(area, 1 - area) < FEW_MISRANKED:
-            found.append(auc_score_limits(area, self.positives, self.negatives, z))
-        return spanning(*found)
+        return auc_limits(area, se, self.positives, self.negatives, z)[0]
 
 
 def auc_sums(ranking: Ranking) -> AucSums | None:

@@ -1,4 +1,4 @@
-"""Scores sorted once, and the areas under their curves."""
+"""Scores sorted once, and the limits of the area under their ROC curve."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,9 +6,11 @@ from typing import Self
 
 import numpy as np
 
-from reportgen.stats.arrays import Bools, Floats, Ints, Numbers, dot, totals
-from reportgen.stats.normal import Limits
+from reportgen.stats.arrays import Bools, Floats, Ints, Numbers, totals
+from reportgen.stats.normal import Limits, has_spread, logit_wald, spanning
 from reportgen.stats.roots import boundary
+
+FEW_MISRANKED = 10  # below this many cases' worth, DeLong's variance is too unsteady to stand alone
 
 
 @dataclass(frozen=True)
@@ -65,21 +67,14 @@ def _levels(scores: Floats) -> tuple[Floats, Ints]:
     return 0.0 - negated, level
 
 
-def roc_auc(ranking: Ranking, unbiased: bool = False) -> tuple[float, Floats]:
-    """The area and each row's influence. If `unbiased`, the squares sum to DeLong's variance."""
-    positives, negatives = float(ranking.tp[-1]), float(ranking.fp[-1])
-    above = ranking.fp - ranking.negatives / 2
-    below = negatives - above
-    right, wrong = dot(ranking.positives, below), dot(ranking.positives, above)
-    area = right / (right + wrong)  # exactly 0 or 1 under separation, whatever the weights
-
-    def divisor(size: float) -> float:
-        return float(np.sqrt(size * (size - 1))) if unbiased and size > 1 else size
-
-    return area, ranking.by_row(
-        (below / negatives - area) / divisor(positives),
-        ((ranking.tp - ranking.positives / 2) / positives - area) / divisor(negatives),
-    )
+def auc_limits(area: float, se: float, positives: float, negatives: float, z: float) -> tuple[Limits, str]:
+    """Return the limits of a ROC AUC whose standard error is DeLong's, and the name of their method."""
+    if not has_spread(area, se) or not 0 < area < 1:
+        return auc_score_limits(area, positives, negatives, z), "newcombe-score"
+    limits = logit_wald(area, se, z)
+    if min(positives, negatives) * min(area, 1 - area) < FEW_MISRANKED:
+        return spanning(limits, auc_score_limits(area, positives, negatives, z)), "logit-delong+newcombe"
+    return limits, "logit-delong"
 
 
 def auc_score_limits(area: float, positives: float, negatives: float, z: float) -> Limits:
@@ -91,30 +86,6 @@ def auc_score_limits(area: float, positives: float, negatives: float, z: float) 
         return (area - true) ** 2 <= z * z * true * (1 - true) * inflation / (positives * negatives)
 
     return boundary(plausible, area, 0.0), boundary(plausible, area, 1.0)
-
-
-def average_precision(ranking: Ranking) -> float:
-    """Without interpolation."""
-    step = ranking.positives / (ranking.tp + ranking.fp)
-    right, wrong = dot(step, ranking.tp), dot(step, ranking.fp)
-    return right / (right + wrong)
-
-
-def average_precision_influence(ranking: Ranking, value: float, jackknife: bool = False) -> Floats:
-    """With `jackknife`, about the effect of removing a whole case, which near the top exceeds the slope."""
-    flagged = ranking.tp + ranking.fp
-    pull = ranking.positives / (flagged * (np.maximum(flagged - 1, 1) if jackknife else flagged))
-    raises, lowers = ((pull * total)[::-1].cumsum()[::-1] for total in (ranking.fp, ranking.tp))
-    positives = ranking.tp[-1]
-    if jackknife and positives > 1:
-        positives = np.sqrt(positives * (positives - 1))
-    return ranking.by_row((ranking.tp / flagged - value + raises) / positives, -lowers / positives)
-
-
-def average_precision_bias(ranking: Ranking) -> float:
-    """Upward, and roughly: each positive counts itself in the precision at its own score."""
-    flagged = ranking.tp + ranking.fp
-    return dot(ranking.positives, ranking.fp / (flagged * np.maximum(flagged, 1))) / float(ranking.tp[-1])
 
 
 def top_k_credit(scores: Floats, truth: Ints, ks: list[int]) -> list[Floats]:

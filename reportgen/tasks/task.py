@@ -4,7 +4,10 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
+from reportgen.metrics import CATALOGUE, Form, Metric
+
 TaskName = Literal["binary", "multiclass"]
+Analysis = Literal["decisions", "scores", "probabilities", "class_averages", "top_k"]
 
 
 @dataclass(frozen=True)
@@ -14,8 +17,25 @@ class Task(ABC):
     name: ClassVar[TaskName]
     # Thresholds, costs and a prevalence all refer to a positive class.
     has_positive_class: ClassVar[bool]
+    analyses: ClassVar[tuple[Analysis, ...]]  # what is measured beside the metrics; see measure/model.py
+    watched: ClassVar[tuple[str, ...]]  # the metrics that a nightly report follows, whatever its priority
 
     @property
     @abstractmethod
     def parts(self) -> tuple[str, ...]:
         """The classes that are each measured against the rest."""
+
+    @abstractmethod
+    def form_of(self, metric: Metric) -> Form:
+        """Say how a metric is taken over these classes."""
+
+    @property
+    def reported_classes(self) -> tuple[str, ...]:
+        """The classes that have results of their own. A lone part's results are the whole task's."""
+        return () if self.has_positive_class else self.parts
+
+    @property
+    def default_metrics(self) -> list[str]:
+        """The metrics that are measured even if the config does not name them."""
+        usual = (metric for metric in CATALOGUE.values() if not metric.on_request)
+        return [metric.name for metric in usual if self.form_of(metric) is not Form.NONE]

@@ -7,23 +7,29 @@ import pytest
 from sklearn import metrics as sk
 
 from reportgen.cases import ABSTAINED
-from reportgen.config import config_from
-from reportgen.measure.estimators.estimates import linearise, reported_metrics
+from reportgen.measure.estimators.estimates import influence_function
 from reportgen.measure.view import View
 from reportgen.metrics import CATALOGUE, Costs
 from reportgen.stats.design import Design
-from tests.support.datasets import binormal, cases_of, from_cells, labelled, one_model, scored, softmax_scores
-
-CONFIG = config_from({"predictions": "test.csv", "priority": "screening"})
+from tests.support.datasets import (
+    SETTINGS,
+    binormal,
+    cases_of,
+    from_cells,
+    labelled,
+    one_model,
+    scored,
+    softmax_scores,
+    task_of,
+)
 
 
 def view_of(kind):
     binary = kind != "multiclass"
     truth, scores = binormal(60, prevalence=0.4) if binary else softmax_scores(60, 3, separation=1)
     return View(
-        config=CONFIG,
-        classes=tuple("ab" if binary else "abc"),
-        binary=binary,
+        settings=SETTINGS,
+        task=task_of("ab" if binary else "abc"),
         truth=truth,
         design=Design(np.ones(60), np.linspace(0.5, 1.5, 60)),
         predicted=(scores >= 0.5).astype(np.int64) if binary else scores.argmax(1),
@@ -40,10 +46,12 @@ def test_every_influence_is_the_derivative_of_its_metric(kind):
     view = view_of(kind)
     nudge = np.random.default_rng(0).normal(size=60) * 1e-6
     up, down = (replace(view, design=Design(np.ones(60), view.design.weight + s * nudge)) for s in (1, -1))
-    for metric in reported_metrics(CONFIG, view.binary):
+    for metric in view.reported_metrics:
         if kind != "prevalence" or metric.follows_prevalence:
-            change = (linearise(up, metric).value - linearise(down, metric).value) / 2
-            assert linearise(view, metric).influence @ nudge == pytest.approx(change, rel=1e-5), metric.name
+            change = (influence_function(up, metric).value - influence_function(down, metric).value) / 2
+            assert influence_function(view, metric).influence @ nudge == pytest.approx(change, rel=1e-5), (
+                metric.name
+            )
 
 
 def test_a_prevalence_is_a_reweighting_of_the_classes():

@@ -12,7 +12,7 @@ from sklearn import metrics as sk
 
 from reportgen.cases import ABSTAINED, Predictions
 from reportgen.errors import ReportgenError
-from reportgen.metrics import CATALOGUE, metric_named
+from reportgen.metrics import CATALOGUE, PRESETS, metric_named
 from reportgen.results.estimate import Estimate
 from reportgen.results.record import Record
 from tests.support.datasets import (
@@ -61,7 +61,7 @@ def dumped(found):
     return [part.model_dump() for part in (*found.models, *found.pairs)]
 
 
-def check_sound(found):
+def check_sound(found, named=PRESETS["screening"].metrics):
     json.dumps(dumped(found), allow_nan=False)
     for own in estimates_in(found.models):
         assert (own.undefined is None) == (own.detail is not None) == (not math.isnan(own.point))
@@ -78,11 +78,12 @@ def check_sound(found):
             floor, ceiling = metric_named(name).bounds
             assert not own.limits or floor <= own.limits[0] <= own.limits[1] <= ceiling
     for pair in found.pairs:
+        watched = [*pair.comparisons, *(one for part in pair.parts for one in part.watched(named))]
         for one in (*pair.comparisons, *(one for part in pair.parts for one in part.comparisons)):
             assert (one.low is None) == (one.detail.undefined is not None)
             assert one.low is None or one.low <= one.difference <= one.high
-            if one.detail.too_few or one.detail.apparent:  # not tested, so in no family
-                assert one.detail.holm_p is None
+            if one.detail.too_few or one.detail.apparent or not any(one is each for each in watched):
+                assert one.detail.holm_p is None  # not tested, so in no family
             elif one.p_value is not None:
                 raw = one.p_value if one.detail.distance_p is None else one.detail.distance_p
                 assert 0 <= raw <= one.detail.holm_p <= 1
@@ -133,8 +134,12 @@ def awkward_studies(draw):
 @given(awkward_studies())
 def test_awkward_input_gives_sound_results_or_a_plain_error(study):
     samples, chosen = study
+    priority = chosen["priority"]
+    named = (
+        PRESETS[priority].metrics if isinstance(priority, str) else [metric_named(m).name for m in priority]
+    )
     try:
-        check_sound(measured(*samples, **chosen))
+        check_sound(measured(*samples, **chosen), named)
     except ReportgenError as error:
         assert "threshold" in str(error)  # noqa: PT017
 
@@ -242,7 +247,7 @@ def test_every_metric_is_reported_and_huge_counts_stay_exact():
     found = measured(from_cells(9 * 10**10, 10**10, 10**10 + 1, 10**11), require={"f2": 0.5})
     model = found.models[0]
     check_sound(found)
-    assert list(model.metrics) == [*(name for name in CATALOGUE if name != "coverage"), "f2"]
+    assert list(model.metrics) == [*(name for name, m in CATALOGUE.items() if not m.on_request), "f2"]
     assert (model.n, model.counts.fn) == (21 * 10**10 + 1, 10**10 + 1)
     assert model.metrics["mcc"].limits == pytest.approx((0.80909, 0.80909), abs=1e-4)
 

@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 
-from reportgen.config import config_from
 from reportgen.measure.compare.differences import ModelPair
 from reportgen.measure.estimators.estimates import estimate
 from reportgen.measure.view import View
@@ -11,8 +10,8 @@ from reportgen.metrics import metric_named
 from reportgen.stats.design import Design
 from reportgen.stats.normal import critical
 from reportgen.stats.proportions import wilson
+from tests.support.datasets import SETTINGS, task_of
 
-CONFIG = config_from({"predictions": "test.csv", "priority": "screening"})
 METRICS = [
     metric_named(name) for name in ("recall", "precision", "accuracy", "balanced_accuracy", "f1", "mcc")
 ]
@@ -22,7 +21,7 @@ RECALL = METRICS[0]
 def view_of(truth, predicted, count, weight=None, cluster=None):
     classes = tuple("abc"[: max(truth) + 1])
     design = Design.of(count, None if weight is None else np.array(weight, dtype=float), cluster)
-    return View(CONFIG, classes, len(classes) == 2, np.array(truth), design, np.array(predicted))
+    return View(SETTINGS, task_of(classes), np.array(truth), design, np.array(predicted))
 
 
 def compare(truth, new, old, count, metric=RECALL, **design):
@@ -99,7 +98,7 @@ def test_few_clusters_are_too_few_to_compare_rankings():
     truth, random = np.repeat([1, 0], [20, 60]), np.random.default_rng(0)
     design = Design.of([5] * 80, None, np.arange(80))
     views = (
-        View(CONFIG, ("a", "b"), True, truth, design, scores=truth + random.normal(size=80)) for _ in "no"
+        View(SETTINGS, task_of("ab"), truth, design, scores=truth + random.normal(size=80)) for _ in "no"
     )
     detail = ModelPair("new", "old", *views, paired=True).compare(metric_named("roc_auc")).detail
     assert (detail.size, detail.units, detail.too_few) == (100, 20, True)
@@ -115,7 +114,7 @@ def test_copying_every_clusters_rows_moves_no_limit_of_an_area(name):
     truth = np.repeat([1, 0], [40, 80])
     scores = 2.5 * truth + np.random.default_rng(0).normal(size=120)
     designs = (Design.of([k] * 120, None, np.arange(120)) for k in (1, 20))
-    once, copied = (View(CONFIG, ("a", "b"), True, truth, design, scores=scores) for design in designs)
+    once, copied = (View(SETTINGS, task_of("ab"), truth, design, scores=scores) for design in designs)
     assert estimate(copied, metric_named(name)).limits == pytest.approx(
         estimate(once, metric_named(name)).limits
     )

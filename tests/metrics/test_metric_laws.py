@@ -1,4 +1,4 @@
-"""Laws that every metric obeys. A new metric joins them by being in the catalogue."""
+"""Laws of the catalogue and of every metric of the counts, which a new metric joins by existing."""
 
 import numpy as np
 import pytest
@@ -10,14 +10,18 @@ from reportgen.metrics import (
     Costs,
     CountMetric,
     Counts,
-    Multiclass,
+    Form,
+    Metric,
     Needs,
     Proportion,
+    ScoreMetric,
+    find_metric,
     metric_named,
 )
+from reportgen.metrics.catalogue import DEFINED, FAMILIES
 from reportgen.stats.gradient import gradient
 
-STAKES = Costs(false_negative=5, false_positive=1, risk=1 / 6)
+COSTS = Costs(false_negative=5, false_positive=1, risk=1 / 6)
 COUNT_METRICS = [m for m in (*CATALOGUE.values(), metric_named("f2")) if isinstance(m, CountMetric)]
 
 every_metric = pytest.mark.parametrize("metric", COUNT_METRICS, ids=lambda metric: metric.name)
@@ -27,16 +31,32 @@ full_tables = tables.map(lambda cells: cells + 1)
 
 
 def value(metric, cells):
-    return metric(Counts(*cells), STAKES)
+    return metric(Counts(*cells), COSTS)
 
 
-def test_every_decision_metric_has_a_formula():
-    for metric in CATALOGUE.values():
-        assert isinstance(metric, CountMetric) == (
-            metric.needs is Needs.DECISIONS and metric.name != "coverage"
-        )
-        if isinstance(metric, CountMetric):
-            assert (metric.table_fraction is not None) == (metric.multiclass is Multiclass.WHOLE)
+@pytest.mark.parametrize("metric", CATALOGUE.values(), ids=CATALOGUE)
+def test_every_metric_is_of_a_kind_that_has_laws(metric):
+    of_counts, of_scores = isinstance(metric, CountMetric), isinstance(metric, ScoreMetric)
+    assert of_counts + of_scores + metric.counts_unanswered == 1
+    assert of_scores == (metric.needs is not Needs.DECISIONS)
+    assert metric.read_with in CATALOGUE
+    if of_counts:
+        assert (metric.table_fraction is not None) == (metric.multiclass is Form.WHOLE)
+
+
+def test_no_spelling_is_claimed_twice():
+    for metric in (each for each in DEFINED if isinstance(each, Metric)):
+        assert all(metric_named(spelling) is metric for spelling in (metric.name, *metric.aliases))
+
+
+@pytest.mark.parametrize("family", FAMILIES, ids=lambda family: family.spellings[0])
+def test_a_family_is_found_by_each_spelling_and_only_within_its_range(family):
+    low, high = family.between
+    middle = (low + high) / 2
+    for spelling in family.spellings:
+        assert metric_named(spelling.format(middle)).name == family.build(middle).name
+        assert [find_metric(spelling.format(end)) for end in (low, high, "x", "{}")] == [None] * 4
+    assert metric_named(family.build(middle).name).word == family.build(middle).word
 
 
 @every_metric
@@ -96,4 +116,4 @@ def test_the_multiclass_form_agrees_on_two_classes(metric, cells):
 )
 def test_a_proportion_rests_on_its_denominator(metric):
     counts = Counts(1, 20, 300, 4000)
-    assert [getattr(counts, margin) for margin in metric.margins] == [metric.fraction(counts, STAKES)[1]]
+    assert [getattr(counts, margin) for margin in metric.margins] == [metric.fraction(counts, COSTS)[1]]

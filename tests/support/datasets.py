@@ -4,9 +4,15 @@ import numpy as np
 
 from reportgen.cases import Cases, Dataset, Grouping, Predictions
 from reportgen.config import config_from
-from reportgen.measure import measure
+from reportgen.measure import Settings, measure
 from reportgen.results.provenance import Provenance
 from reportgen.tasks import BinaryTask, MulticlassTask
+
+SETTINGS = Settings.of(config_from({"predictions": "test.csv", "priority": "screening"}))
+
+
+def task_of(classes):
+    return (BinaryTask if len(classes) == 2 else MulticlassTask)(tuple(classes))
 
 
 def grouping(values):
@@ -48,15 +54,7 @@ def measured(*samples, classes=("no", "yes"), tuning=None, **settings):
         {"predictions": dict.fromkeys(names, "test.csv"), "priority": "screening"} | settings
     )
     tuning = dict.fromkeys(names, tuning) if tuning else {}
-    return measure(
-        Dataset(
-            (BinaryTask if len(classes) == 2 else MulticlassTask)(tuple(classes)),
-            samples,
-            Provenance(),
-            tuning,
-        ),
-        config,
-    )
+    return measure(Dataset(task_of(classes), samples, Provenance(), tuning), config)
 
 
 def one_model(cases, **settings):

@@ -3,6 +3,7 @@
 import numpy as np
 
 from reportgen.metrics import CATALOGUE, PRESETS, Better
+from reportgen.metrics.catalogue import ORDER
 from tests.support.studies import write_table
 
 
@@ -42,7 +43,8 @@ def random_study(seed, folder):
             columns |= {"score": f"{name} 1"} if k == 2 else {"scores": by_class}
         models[name] = {"file": str(folder / "study.csv"), "columns": columns}
 
-    metrics = [name for name in CATALOGUE if k == 2 or name != "cost"]
+    # A fixed list, so that a new metric does not change what each seed gives.
+    metrics = [name for name in ORDER if k == 2 or name != "cost"]
     presets = [name for name in PRESETS if k == 2 or name != "cost"]
     settings["priority"] = (
         pick(*presets) if sometimes(0.7) else rng.choice(metrics, pick(1, 2, 5), False).tolist()

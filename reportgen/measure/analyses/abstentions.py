@@ -1,5 +1,7 @@
 """The cases that a model leaves unanswered."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from reportgen.measure import reasons
@@ -20,7 +22,7 @@ def abstentions(subject: Subject) -> Abstentions | None:
     if not unanswered.any():
         return None
     design = Design.of(cases.count, cases.weight, cases.cluster)
-    everyone = View(view.config, view.classes, view.binary, cases.truth, design, apparent=view.apparent)
+    everyone = View(view.settings, view.task, cases.truth, design, apparent=view.apparent)
     by_class, shares = {}, {}
     for index, label in enumerate(view.classes):
         rows = cases.truth == index
@@ -39,17 +41,14 @@ def abstentions(subject: Subject) -> Abstentions | None:
 
 
 def _as_errors(subject: Subject, everyone: View) -> Estimates:
-    metrics = (RECALL, SPECIFICITY, ACCURACY) if everyone.binary else (RECALL, ACCURACY)
+    metrics = (RECALL, SPECIFICITY, ACCURACY) if everyone.task.has_positive_class else (RECALL, ACCURACY)
     if subject.view.predicted is None:
         reason = reasons.NO_THRESHOLD if subject.view.n else reasons.NO_CASES
         return {metric.name: Estimate.missing(reason) for metric in metrics}
-    if everyone.binary:
-        predicted, classes = 1 - everyone.truth, everyone.classes
-    else:  # no one class is to blame, so there is no specificity to charge it to
-        predicted, classes = (
-            np.full_like(everyone.truth, len(everyone.classes)),
-            (*everyone.classes, NO_ANSWER),
-        )
+    task, predicted = everyone.task, 1 - everyone.truth
+    if not task.has_positive_class:  # no one class is to blame, so there is no specificity to charge it to
+        predicted = np.full_like(everyone.truth, len(task.classes))
+        task = replace(task, classes=(*task.classes, NO_ANSWER))
     predicted[subject.answered] = subject.view.predicted
-    mistaken = everyone.changed(predicted=predicted, classes=classes)
+    mistaken = everyone.changed(predicted=predicted, task=task)
     return {metric.name: estimate(mistaken, metric) for metric in metrics}

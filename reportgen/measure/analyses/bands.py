@@ -7,8 +7,8 @@ import numpy as np
 
 from reportgen.measure.estimators import two_by_two
 from reportgen.measure.estimators.estimates import estimate
-from reportgen.measure.view import Undefined, View
-from reportgen.metrics import Costs, CountMetric, Counts
+from reportgen.measure.view import View
+from reportgen.metrics import Costs, Counts, PredictiveValue, Undefined
 from reportgen.metrics.decisions import NET_BENEFIT, NPV, PRECISION
 from reportgen.results.analyses import Band, DecisionCurve, PrevalenceCurve
 from reportgen.results.estimate import Estimate
@@ -37,7 +37,7 @@ def point(x: float, y: Estimate) -> Point:
 
 
 def decision_curve(view: View) -> DecisionCurve:
-    """At the sample's prevalence, for which the probabilities are meant."""
+    """Trace net benefit at the sample's prevalence, for which the probabilities are meant."""
     negative, positive = view.shares.tolist()
     own = [] if math.isnan(view.costs.risk) else [view.costs.risk]
     top = round_ceiling(max([10 * positive, *(1.25 * risk for risk in own)]))
@@ -60,8 +60,8 @@ def _net_benefit(view: View, risk: float) -> Point:
 
 
 def prevalence_curve(view: View) -> PrevalenceCurve | None:
-    """Evenly spaced in log-odds, through the sample's prevalence and the stated one."""
-    marked = [float(view.shares[1]), *filter(None, [view.config.prevalence])]
+    """Trace predictive values at even steps of log-odds, through the sample's and the stated prevalence."""
+    marked = [float(view.shares[1]), *filter(None, [view.settings.prevalence])]
     low, high = min(0.001, min(marked) / 2), max(0.9, (1 + max(marked)) / 2)
     odds = np.geomspace(low / (1 - low), high / max(1 - high, 1e-12), PREVALENCE_POINTS)
     prevalences = sorted({*(odds / (1 + odds)).tolist(), *marked})
@@ -72,7 +72,7 @@ def prevalence_curve(view: View) -> PrevalenceCurve | None:
     return PrevalenceCurve(precision=precision, npv=npv)
 
 
-def _predictive_band(view: View, metric: CountMetric, prevalences: list[float]) -> Band:
+def _predictive_band(view: View, metric: PredictiveValue, prevalences: list[float]) -> Band:
     ratio = two_by_two.ratio_behind(view, metric)
     return band(
         [

@@ -13,7 +13,6 @@ from reportgen.measure.estimators.influence import (
     from_influence,
     unbounded,
 )
-from reportgen.measure.estimators.probabilities import POSITIVE_NUMBERS, outcomes
 from reportgen.measure.estimators.proportions import share
 from reportgen.measure.view import View
 from reportgen.results.analyses import Calibration
@@ -53,7 +52,7 @@ def observed_to_expected(view: View) -> Estimate:
         ratio = observed / expected
         influence = ratio * (view.truth / observed - view.scores / expected)
         return from_influence(
-            view, InfluenceFunction(ratio, influence, size, view.design.units), POSITIVE_NUMBERS, "log-normal"
+            view, InfluenceFunction(ratio, influence, size, view.design.units), (0.0, math.inf), "log-normal"
         )
     if not view.design.simple:
         return unbounded(0.0, size, reasons.empty(view, "positives"))
@@ -61,12 +60,12 @@ def observed_to_expected(view: View) -> Estimate:
 
 
 def _spline(view: View) -> list[Point] | None:
-    fitted = fit_spline(outcomes(view))
+    fitted = fit_spline(view.scored.outcomes)
     if fitted is None:
         return None
     fit, knots = fitted
     # Even on both scales, and not out to where a handful of cases would steer it.
-    low, high = outcomes(view).quantiles((0.005, 0.995))
+    low, high = view.scored.outcomes.quantiles((0.005, 0.995))
     even = np.linspace(expit(low), expit(high), CURVE_POINTS)[1:-1]
     x = np.union1d(np.linspace(low, high, CURVE_POINTS), logit(even))
     columns = spline_columns(x, knots)
@@ -82,14 +81,14 @@ def _spline(view: View) -> list[Point] | None:
 
 
 def _sandwich(view: View, fit: Fit, knots: Floats) -> Floats:
-    columns = spline_columns(outcomes(view).x, knots)
+    columns = spline_columns(view.scored.outcomes.x, knots)
     fitted = expit(np.einsum("k,kn->n", fit.coefficients, columns))
     pulls = [view.ranking.by_row(column * (1 - fitted), -column * fitted) for column in columns]
     return fit.covariance @ view.design.covariance(pulls) @ fit.covariance
 
 
 def _grouped(view: View) -> list[Point]:
-    """Groups of about equal size. Cases with one probability stay together."""
+    """Make groups of about equal size. Cases with one probability stay together."""
     assert view.scores is not None
     ranking, groups = view.ranking, min(MOST_GROUPS, max(2, view.n // CASES_PER_GROUP))
     sizes = ranking.positives + ranking.negatives

@@ -2,67 +2,69 @@
 
 import numpy as np
 
-from reportgen.measure.estimators import areas, confusion_matrix
-from reportgen.measure.estimators.estimates import estimate, with_named
+from reportgen.measure.estimators import confusion_matrix, score_averages
+from reportgen.measure.estimators.averages import Averaged, weighted
+from reportgen.measure.estimators.estimates import estimate
 from reportgen.measure.estimators.proportions import share
-from reportgen.measure.view import View
-from reportgen.metrics import Metric, Multiclass, Needs
+from reportgen.measure.view import View, remembered
+from reportgen.metrics import Form, Metric, metric_named
 from reportgen.results.analyses import PartialAverage
 from reportgen.results.estimate import Estimate, Estimates
-from reportgen.stats.arrays import Floats, dot
+from reportgen.stats.arrays import Floats
 from reportgen.stats.ranking import top_k_credit
 
 TOP_K = (2, 3, 5)
 
 
 def class_metrics(view: View) -> list[Metric]:
-    """The usual ones, and any named metric that means something for one class against the rest."""
+    """List the usual metrics of one class against the rest, and any others that the config names."""
     usual = ["recall", "specificity", "precision", "f1"]
     scored = [] if view.scores is None else ["roc_auc", "average_precision"]
-    return with_named([*usual, *scored], view.config)
+    return view.settings.with_named([*usual, *scored])
 
 
-def class_estimates(view: View) -> list[Estimates]:
+@remembered
+def class_estimates(view: View) -> dict[str, Estimates]:
     metrics = class_metrics(view)
-    ranked = areas.averaged(view) if view.scores is not None and view.n else {}
-    by_class = []
-    for index in range(len(view.classes)):
+    known = {
+        metric.name: score_averages.by_class(view, metric).estimates
+        for metric in metrics
+        if score_averages.is_averaged(view, metric) and view.supplies(metric) and view.n
+    }
+    by_class = {}
+    for index, label in enumerate(view.task.reported_classes):
         one = view.against_rest(index)
-        by_class.append(
-            {
-                metric.name: ranked[metric.name].by_class[index]
-                if metric.needs is Needs.SCORES and ranked
-                else estimate(one, metric)
-                for metric in metrics
-            }
-        )
+        by_class[label] = {
+            m.name: known[m.name][index] if m.name in known else estimate(one, m) for m in metrics
+        }
     return by_class
 
 
-def _averaged_values(view: View, by_class: list[Estimates]) -> dict[str, Floats]:
-    """Each macro-averaged metric's values, over the classes that occur."""
-    macro = [metric for metric in class_metrics(view) if metric.multiclass is Multiclass.MACRO]
-    names = [metric.name for metric in macro if not confusion_matrix.is_fixed_by_one_class(view, metric)]
-    return {name: np.array([own[name].point for own in by_class])[view.support > 0] for name in names}
-
-
-def weighted_averages(view: View, by_class: list[Estimates]) -> dict[str, float]:
-    shares = view.shares[view.support > 0]
+def _values_by_class(view: View) -> dict[str, Floats]:
+    """Return each class's value of every metric that is averaged over the classes."""
     return {
-        name: min(dot(shares, values), 1.0)
-        for name, values in _averaged_values(view, by_class).items()
-        if view.n and not np.isnan(values).any()
+        metric.name: np.array([own[metric.name].point for own in class_estimates(view).values()])
+        for metric in class_metrics(view)
+        if view.task.form_of(metric) is Form.MACRO
+        and not confusion_matrix.is_fixed_by_one_class(view, metric)
     }
 
 
-def partial_averages(view: View, by_class: list[Estimates]) -> dict[str, PartialAverage]:
-    occurring = np.flatnonzero(view.support)
-    averages = {}
-    for name, values in _averaged_values(view, by_class).items():
-        missing = np.isnan(values)
-        if missing.any() and not missing.all():
-            without = [view.classes[index] for index in occurring[missing]]
-            averages[name] = PartialAverage(value=float(values[~missing].mean()), without=without)
+def weighted_averages(view: View) -> dict[str, float]:
+    return {
+        name: float(Averaged(metric_named(name), weighted).of(view, values))
+        for name, values in _values_by_class(view).items()
+        if view.n and not np.isnan(values[view.support > 0]).any()
+    }
+
+
+def partial_averages(view: View) -> dict[str, PartialAverage]:
+    occurs, averages = view.support > 0, {}
+    for name, values in _values_by_class(view).items():
+        missing, known = occurs & np.isnan(values), occurs & ~np.isnan(values)
+        if missing.any() and known.any():
+            without = [view.classes[index] for index in np.flatnonzero(missing)]
+            averages[name] = PartialAverage(value=float(values[known].mean()), without=without)
     return averages
 
 

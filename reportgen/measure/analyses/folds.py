@@ -5,13 +5,13 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from reportgen.measure.estimators.estimates import estimate, estimates, group_metrics, linearise
+from reportgen.measure.estimators.estimates import estimate, estimates, influence_function
 from reportgen.measure.estimators.fold_means import averaged_folds, has_lone_unit
 from reportgen.measure.estimators.influence import critical_for, obstacle
 from reportgen.measure.subject import Subject
 from reportgen.measure.view import View
-from reportgen.metrics import Metric
-from reportgen.metrics.scores import AVERAGE_PRECISION, ROC_AUC
+from reportgen.metrics import Needs, ScoreMetric
+from reportgen.metrics.roc_auc import ROC_AUC
 from reportgen.results.folds import CrossValidation, Fold, FoldedArea
 from reportgen.stats.groups import rows_by_code
 
@@ -23,10 +23,10 @@ def folds(subject: Subject) -> list[Fold]:
     view, grouping = subject.view, subject.cases.fold
     if grouping is None or view.fold is None or len(grouping.labels) > MOST_FOLDS_SHOWN:
         return []
-    metrics = group_metrics(view.config)
+    metrics = view.settings.group_metrics
     found = []
     for name, rows in zip(grouping.labels, rows_by_code(view.fold, len(grouping.labels)), strict=True):
-        own = view.subset(rows)
+        own = view.group(rows)
         found.append(Fold(name=name, n=own.n, metrics=estimates(own, metrics)))
     return found
 
@@ -38,8 +38,10 @@ def cross_validation(subject: Subject) -> CrossValidation | None:
     pooled = view.pooled
     areas = {
         metric.name: _folded_area(view, pooled, metric)
-        for metric in (ROC_AUC, AVERAGE_PRECISION)
-        if not estimate(view, metric).undefined
+        for metric in view.reported_metrics
+        if isinstance(metric, ScoreMetric)
+        and metric.needs is Needs.SCORES
+        and not estimate(view, metric).undefined
     }
     differ = ROC_AUC.name in areas and _scales_differ(view, pooled)
     lone = ROC_AUC.name in areas and any(has_lone_unit(one, ROC_AUC) for one in _binary_views(view))
@@ -47,17 +49,21 @@ def cross_validation(subject: Subject) -> CrossValidation | None:
 
 
 def _binary_views(view: View) -> Iterable[View]:
-    return [view] if view.binary else map(view.against_rest, np.flatnonzero(view.support).tolist())
+    return (
+        [view]
+        if view.task.has_positive_class
+        else map(view.against_rest, np.flatnonzero(view.support).tolist())
+    )
 
 
-def _folded_area(view: View, pooled: View, metric: Metric) -> FoldedArea:
+def _folded_area(view: View, pooled: View, metric: ScoreMetric) -> FoldedArea:
     counts = [averaged_folds(one, metric) for one in _binary_views(view)]
     value = estimate(pooled if any(counts) else view, metric).point
     return FoldedArea(fewest_folds=min(counts), most_folds=max(counts), pooled=value)
 
 
 def _scales_differ(view: View, pooled: View) -> bool:
-    within, across = linearise(view, ROC_AUC), linearise(pooled, ROC_AUC)
+    within, across = influence_function(view, ROC_AUC), influence_function(pooled, ROC_AUC)
     loss = within.value - across.value
     if loss < NOTABLE_LOSS or obstacle(view, within):
         return False

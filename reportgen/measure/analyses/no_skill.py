@@ -5,37 +5,32 @@ import math
 import numpy as np
 
 from reportgen.measure.estimators import confusion_matrix
+from reportgen.measure.estimators.averages import Averaged, macro
 from reportgen.measure.view import View
-from reportgen.metrics import CountMetric, Counts, Metric, Multiclass
+from reportgen.metrics import CountMetric, Counts, Form, Metric, ScoreMetric
 from reportgen.results.analyses import NoSkillBaseline
-from reportgen.stats.arrays import Floats, dot
-from reportgen.stats.special import entr
+from reportgen.stats.arrays import Floats
 
 
-def constant_guesses(view: View, metrics: list[Metric], shares: Floats) -> dict[str, NoSkillBaseline]:
-    guesses = {}
-    for metric in metrics if view.n else []:
-        if not view.binary and metric.multiclass is Multiclass.NONE:
-            continue
+def no_skill_baselines(view: View, metrics: list[Metric], shares: Floats) -> dict[str, NoSkillBaseline]:
+    found = {}
+    for metric in (each for each in metrics if view.n and view.task.form_of(each) is not Form.NONE):
         if isinstance(metric, CountMetric):
-            guess = _best_answer(view, metric, shares)
-        else:
-            value = _prevalence_as_score(view, shares).get(metric.name)
-            guess = None if value is None else NoSkillBaseline(value=value)
-        if guess:
-            guesses[metric.name] = guess
-    return guesses
+            found[metric.name] = _best_answer(view, metric, shares)
+        elif isinstance(metric, ScoreMetric):
+            found[metric.name] = _one_score(view, metric, shares)
+    return {name: baseline for name, baseline in found.items() if baseline}
 
 
 def _best_answer(view: View, metric: CountMetric, shares: Floats) -> NoSkillBaseline | None:
     # The commonest class goes first and wins ties. Among several classes, no other ever beats it.
-    answers = np.argsort(-shares, kind="stable")[: 2 if view.binary else 1]
+    answers = np.argsort(-shares, kind="stable")[: 2 if view.task.has_positive_class else 1]
     best = None
     for answer in answers:
         given = np.arange(len(shares)) == answer
-        rest = shares[::-1] if view.binary else shares.sum() - shares
+        rest = shares[::-1] if view.task.has_positive_class else shares.sum() - shares
         cells = np.array([shares * given, rest * given, shares * ~given, rest * ~given])
-        if view.binary:
+        if view.task.has_positive_class:
             value = float(metric(Counts(*cells[:, 1]), view.costs))
         else:
             value = float(confusion_matrix.evaluate(view, metric, cells))
@@ -44,10 +39,14 @@ def _best_answer(view: View, metric: CountMetric, shares: Floats) -> NoSkillBase
     return best
 
 
-def _prevalence_as_score(view: View, shares: Floats) -> dict[str, float]:
-    brier = float(shares[0] * shares[1]) if view.binary else dot(shares, 1 - shares)
-    values = {"brier": brier, "log_loss": float(entr(shares).sum())}
-    if (occurring := np.count_nonzero(shares)) > 1:
-        chance = float(shares[1] if view.binary else 1 / occurring)
-        values |= {"roc_auc": 0.5, "average_precision": chance, "calibration_intercept": 0.0}
-    return values
+def _one_score(view: View, metric: ScoreMetric, shares: Floats) -> NoSkillBaseline | None:
+    """Return what giving every case the classes' shares as its scores would achieve."""
+    level = metric.no_skill
+    if level is None or (np.count_nonzero(shares) < 2 and not metric.mean_of_cases):
+        return None
+    if not callable(level):
+        return NoSkillBaseline(value=level)
+    if view.task.form_of(metric) is Form.WHOLE:
+        return NoSkillBaseline(value=level(shares))
+    by_class = np.array([level(np.array([1 - share, share])) for share in shares])
+    return NoSkillBaseline(value=float(Averaged(metric, macro).of(view, by_class)))

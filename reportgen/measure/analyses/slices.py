@@ -7,7 +7,7 @@ import numpy as np
 from reportgen import progress
 from reportgen.cases import MISSING_GROUP
 from reportgen.measure.compare.contrasts import Gap, contrasts, gap
-from reportgen.measure.estimators.estimates import estimates, estimates_in_use, group_metrics
+from reportgen.measure.estimators.estimates import estimates, estimates_in_use
 from reportgen.measure.missing.coverage import right_when_answered, without_hits
 from reportgen.measure.missing.roster import group_codes, roster_of
 from reportgen.measure.subject import Subject
@@ -23,9 +23,9 @@ from reportgen.stats.groups import rows_by_code
 MOST_INDEXED = 10**6
 
 
-def slices(subject: Subject) -> list[SliceResult]:
-    view, config = subject.view, subject.view.config
-    metrics, priorities = group_metrics(config), [metric_named(name) for name in config.ordering.metrics]
+def slices(subject: Subject, knows_unanswered: bool = True) -> list[SliceResult]:
+    view, settings = subject.view.pooled, subject.view.settings
+    metrics, priorities = settings.group_metrics, [metric_named(name) for name in settings.priority]
     of_decisions = [metric for metric in priorities if metric.needs is Needs.DECISIONS]
     of_scores = [metric for metric in priorities if metric.needs is not Needs.DECISIONS]
     results: list[SliceResult] = []
@@ -34,13 +34,15 @@ def slices(subject: Subject) -> list[SliceResult]:
         progress.doing(f"Measuring {subject.name} by {column}")
         codes = grouping.codes[subject.answered]
         outcomes, outcome_codes = _outcomes(view, codes)
-        answering = _answering(subject, column) if COVERAGE in priorities else None
+        answering = (
+            _answering(subject, column) if knows_unanswered and COVERAGE.name in settings.priority else None
+        )
         for code, rows in enumerate(rows_by_code(codes, len(grouping.labels))):
-            group, label = view.subset(rows), grouping.labels[code]
+            group, label = view.group(rows), grouping.labels[code]
             detail = SliceDetail(
-                positives=int(group.support[1]) if view.binary else None,
+                positives=int(group.support[1]) if view.task.has_positive_class else None,
                 missing=label == MISSING_GROUP,
-                at_prevalence={} if config.prevalence is None else estimates_in_use(group, metrics),
+                at_prevalence={} if settings.prevalence is None else estimates_in_use(group, metrics),
             )
             own = estimates(group, metrics)
             results.append(SliceResult(column=column, value=label, n=group.n, metrics=own, detail=detail))
@@ -55,13 +57,13 @@ def slices(subject: Subject) -> list[SliceResult]:
 
 
 def _answering(subject: Subject, column: str) -> tuple[View, Ints]:
-    """The outcomes whose accuracy is the model's coverage, and their groups."""
+    """Return the outcomes whose accuracy is the model's coverage, and their groups."""
     roster = roster_of(subject)
     return _outcomes(right_when_answered(roster), group_codes(subject, column)[roster.labelled])
 
 
 def _outcomes(view: View, codes: Ints) -> tuple[View, Ints]:
-    """One row for each outcome in each group, so that a group's contrast costs no pass over every score."""
+    """Keep one row for each outcome in each group, so that a contrast costs no pass over every score."""
     if view.predicted is None:
         return view, codes
     unscored, k = replace(view, scores=None, ranked_like=None), len(view.classes)
@@ -73,7 +75,7 @@ def _outcomes(view: View, codes: Ints) -> tuple[View, Ints]:
 
 
 def _sums_by(keys: Ints, amounts: Floats) -> tuple[Ints, Floats]:
-    """The keys that occur, and their sums. Sorting is slower, but many classes make too many to index."""
+    """Return the keys that occur, and their sums. Many classes make too many keys to index, so then sort."""
     if keys.max(initial=0) > MOST_INDEXED:
         held, place = np.unique(keys, return_inverse=True)
         return held, totals(place, amounts)
@@ -85,5 +87,5 @@ def _gaps(whole: View, codes: Ints, code: int, metrics: list[Metric]) -> dict[st
     if not metrics:
         return {}
     inside = codes == code
-    group, rest = whole.subset(inside), whole.subset(~inside)
+    group, rest = whole.group(inside), whole.group(~inside)
     return {metric.name: one for metric in metrics if (one := gap(whole, group, rest, inside, metric))}

@@ -5,12 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportgen.measure.estimators.confusion_matrix import averaged_classes
-from reportgen.measure.estimators.estimates import estimate, linearise
+from reportgen.measure.estimators.averages import averaged_classes
+from reportgen.measure.estimators.estimates import estimate, influence_function
 from reportgen.measure.estimators.influence import InfluenceFunction, obstacle
-from reportgen.measure.view import Undefined, View, remembered
-from reportgen.metrics import Better, CountMetric, Metric, Multiclass, Needs, Proportion
-from reportgen.metrics.decisions import ACCURACY
+from reportgen.measure.view import View, remembered
+from reportgen.metrics import Better, CountMetric, Form, Metric, Proportion, ScoreMetric, Undefined
 from reportgen.results.estimate import Estimate
 from reportgen.results.models import Contrast, SubgroupTest
 from reportgen.stats.arrays import Bools
@@ -25,56 +24,51 @@ FEWEST_FOR_WALD = 10
 class Gap:
     rest: Estimate
     p: float | None
-    p_at_one_mix: float | None = None  # with both at the overall class shares; 1 if the gap turns round
+    p_at_one_prior: float | None = None  # with both at the overall class shares; 1 if the gap turns round
     test: SubgroupTest = "wald"
     common_classes_only: bool = False
 
     @property
-    def remixed(self) -> bool:
-        return self.p_at_one_mix is not None
+    def reweighted(self) -> bool:
+        return self.p_at_one_prior is not None
 
 
 def gap(whole: View, group: View, rest: View, inside: Bools, metric: Metric) -> Gap | None:
-    return _gap(_pooled(whole), _pooled(group), _pooled(rest), inside, metric)
-
-
-@remembered
-def _without_folds(view: View) -> View:
-    return view.pooled
-
-
-def _pooled(view: View) -> View:
-    """A group has too few cases in each fold to be ranked there."""
-    return view if view.fold is None else _without_folds(view)
-
-
-def _gap(whole: View, group: View, rest: View, inside: Bools, metric: Metric) -> Gap | None:
     own, others = estimate(group, metric), estimate(rest, metric)
     if own.detail is None or others.detail is None or others.value is None:
         return None
-    if not whole.binary and isinstance(metric, Proportion) and _names_an_absent_class(group, metric):
+    if (
+        not whole.task.has_positive_class
+        and isinstance(metric, Proportion)
+        and _names_an_absent_class(group, metric)
+    ):
         return Gap(others, None)  # a test on the classes in common would not see those false alarms
     common = np.minimum(group.units_by_class, rest.units_by_class) >= FEWEST_FOR_WALD
-    if not whole.binary and metric is not ACCURACY and common.sum() > 1 and whole.support[~common].any():
+    if (
+        not whole.task.has_positive_class
+        and not metric.is_share_of_cases
+        and common.sum() > 1
+        and whole.support[~common].any()
+    ):
         return _among(common[whole.truth], whole, inside, metric, own, others)
     same_classes = bool(((group.support > 0) == (rest.support > 0)).all())
     test: SubgroupTest = "wald"
     if whole.design.simple and own.detail.hits is not None and others.detail.hits is not None:
         p: float | None = fisher_p(own.detail.hits, own.detail.size, others.detail.hits, others.detail.size)
         test = "fisher"
-    elif whole.binary or same_classes or metric is ACCURACY:
+    elif whole.task.has_positive_class or same_classes or metric.is_share_of_cases:
         p = _wald(whole, group, rest, inside, metric)[1]
     else:
         p = None  # averages over different classes are different quantities
-    can_reweight = whole.binary or metric.needs is not Needs.SCORES or metric.multiclass is Multiclass.WHOLE
+    can_reweight = not (isinstance(metric, ScoreMetric) and whole.task.form_of(metric) is Form.MACRO)
     if p is None or p >= 1 - whole.confidence or not metric.follows_prevalence or not can_reweight:
         return Gap(others, p, test=test)
     if not same_classes:
         return Gap(others, p, 1.0, test)
-    remixed = (_at_overall_mix(view, tuple(whole.shares)) for view in (whole, group, rest))
-    difference, p_at_one_mix = _wald(next(remixed), next(remixed), next(remixed), inside, metric)
+    reweighted = (_at_prior(view, tuple(whole.shares)) for view in (whole, group, rest))
+    difference, p_at_one_prior = _wald(next(reweighted), next(reweighted), next(reweighted), inside, metric)
     same_way = difference * (own.point - others.value) > 0
-    return Gap(others, p, p_at_one_mix if same_way and p_at_one_mix is not None else 1.0, test)
+    return Gap(others, p, p_at_one_prior if same_way and p_at_one_prior is not None else 1.0, test)
 
 
 def _names_an_absent_class(view: View, metric: Metric) -> bool:
@@ -82,10 +76,10 @@ def _names_an_absent_class(view: View, metric: Metric) -> bool:
 
 
 def _among(rows: Bools, whole: View, inside: Bools, metric: Metric, own: Estimate, others: Estimate) -> Gap:
-    """Tested on the classes that both sides have enough of, so that a rare one does not rule a test out."""
+    """Test on the classes that both sides have enough of, so that a rare one does not rule a test out."""
     whole, inside = replace(whole.subset(rows), whole_support=None), inside[rows]
-    group = whole.subset(inside)
-    found = gap(whole, group, whole.subset(~inside), inside, metric)
+    group = whole.group(inside)
+    found = gap(whole, group, whole.group(~inside), inside, metric)
     if found is None or found.p is None:
         return Gap(others, None)
     same_way = (estimate(group, metric).point - found.rest.point) * (own.point - others.point) > 0
@@ -93,24 +87,24 @@ def _among(rows: Bools, whole: View, inside: Bools, metric: Metric, own: Estimat
 
 
 @remembered
-def _at_overall_mix(view: View, shares: tuple[float, ...]) -> View:
+def _at_prior(view: View, shares: tuple[float, ...]) -> View:
     return view.changed(prior=np.array(shares))
 
 
 @remembered
 def _pooled_variance(whole: View, metric: Metric) -> tuple[float, int]:
-    linear = linearise(whole, metric)
-    return whole.design.variance(linear.influence), linear.size
+    statistic = influence_function(whole, metric)
+    return whole.design.variance(statistic.influence), statistic.size
 
 
 def _wald(whole: View, group: View, rest: View, inside: Bools, metric: Metric) -> tuple[float, float | None]:
-    """The difference and its p-value.
+    """Return the difference and its p-value.
 
     A small group's own variance is often far too low, which Holm's small levels would turn into false
     alarms. So the variance is at least what a group of that size would have if all groups were alike.
     """
     try:
-        own, others = linearise(group, metric), linearise(rest, metric)
+        own, others = influence_function(group, metric), influence_function(rest, metric)
         pooled, size = _pooled_variance(whole, metric)
     except Undefined:
         return 0.0, None
@@ -133,23 +127,23 @@ def _wald(whole: View, group: View, rest: View, inside: Bools, metric: Metric) -
     return difference, two_sided_p((own.value - against) / se, units - 1)
 
 
-def _units(view: View, metric: Metric, linear: InfluenceFunction) -> int:
-    """The independent cases or clusters that limit a test."""
-    units = min(linear.size, linear.units)
-    if metric is ACCURACY or (view.binary and isinstance(metric, CountMetric)):
+def _units(view: View, metric: Metric, statistic: InfluenceFunction) -> int:
+    """Count the independent cases or clusters that limit a test."""
+    units = min(statistic.size, statistic.units)
+    if metric.is_share_of_cases or (view.task.has_positive_class and isinstance(metric, CountMetric)):
         return units
-    return min(units, int(view.units_by_class[view.support > 0].min()))
+    return min(units, view.fewest_units)
 
 
 def contrasts(gaps: list[dict[str, Gap]], alpha: float) -> list[dict[str, Contrast]]:
-    """With Holm's correction over every group and metric."""
+    """Apply Holm's correction over every group and metric."""
     tested = {
-        (index, name): (one.p, max(one.p, one.p_at_one_mix or 0))
+        (index, name): (one.p, max(one.p, one.p_at_one_prior or 0))
         for index, own in enumerate(gaps)
         for name, one in own.items()
         if one.p is not None
     }
-    as_found, at_one_mix = (
+    as_found, at_one_prior = (
         dict(zip(tested, holm([both[side] for both in tested.values()]).tolist(), strict=True))
         for side in (0, 1)
     )
@@ -164,7 +158,9 @@ def contrasts(gaps: list[dict[str, Gap]], alpha: float) -> list[dict[str, Contra
             test=None if one.p is None else one.test,
             common_classes_only=one.common_classes_only,
             holm_p=as_found.get(key),
-            follows_prevalence=key in tested and as_found[key] < alpha <= at_one_mix[key] and one.remixed,
+            follows_prevalence=key in tested
+            and as_found[key] < alpha <= at_one_prior[key]
+            and one.reweighted,
         )
 
     return [{name: contrast((i, name), one) for name, one in own.items()} for i, own in enumerate(gaps)]

@@ -9,12 +9,10 @@ import numpy as np
 
 from reportgen.measure import reasons
 from reportgen.measure.estimators import confusion_matrix, two_by_two, unseen
-from reportgen.measure.estimators.estimates import estimate, linearise
-from reportgen.measure.estimators.influence import fewest_units, obstacle
+from reportgen.measure.estimators.estimates import estimate, influence_function
+from reportgen.measure.estimators.influence import obstacle
 from reportgen.measure.view import View
-from reportgen.metrics import CountMetric, Metric, Needs, Proportion
-from reportgen.metrics.decisions import ACCURACY, BALANCED_ACCURACY, NET_BENEFIT, RECALL
-from reportgen.metrics.scores import ROC_AUC
+from reportgen.metrics import CountMetric, Metric, Needs, Proportion, ScoreMetric
 from reportgen.results.comparisons import Comparison, ComparisonDetail, PairedTable
 from reportgen.stats.arrays import Floats, totals
 from reportgen.stats.dirichlet import central, draw_cells
@@ -56,7 +54,7 @@ class ModelPair:
             found = self._by_influence(model, baseline, metric)
         elif _has_fixed_denominator(model, metric):
             found = self._paired_shares(metric) if self.paired else self._separate_shares(metric)
-        elif model.binary or (not self.paired and confusion_matrix.can_draw(model)):
+        elif model.task.has_positive_class or (not self.paired and confusion_matrix.can_draw(model)):
             found = self._by_draws(model, baseline, metric, difference)
         else:
             found = self._by_influence(model, baseline, metric)
@@ -82,11 +80,11 @@ class ModelPair:
         for name, own in ((self.model_name, new), (self.baseline_name, old)):
             if own.value is None:
                 return f"for {name}, {own.undefined or reasons.INFINITE}"
-        if metric is NET_BENEFIT and model.costs.risk != baseline.costs.risk:
+        if metric.priced_by == "risk" and model.costs.risk != baseline.costs.risk:
             return "the models' thresholds put different prices on a false alarm"
         if (
-            not model.binary
-            and metric is not ACCURACY
+            not model.task.has_positive_class
+            and not metric.is_share_of_cases
             and ((model.support > 0) != (baseline.support > 0)).any()
         ):
             return "the two sets of cases hold different classes"
@@ -110,7 +108,7 @@ class ModelPair:
 
     @cached_property
     def _joint_cells(self) -> Floats:
-        """Binary cases by the model's cell, then the baseline's. Eight of the sixteen can occur."""
+        """The cases of a binary task by the model's cell, then the baseline's. Half of these can occur."""
         codes = 4 * two_by_two.cell_of_row(self.model) + two_by_two.cell_of_row(self.baseline)
         return totals(codes, self.model.design.count, 16).reshape(4, 4)
 
@@ -125,8 +123,10 @@ class ModelPair:
         return model, baseline
 
     def _paired_table(self, metric: CountMetric) -> list[float]:
-        if not self.model.binary:
-            new, old = (np.asarray(view.predicted != view.truth) for view in (self.model, self.baseline))
+        if isinstance(metric, Proportion) and metric.credit:
+            new, old = (
+                ~metric.credit(view.truth, np.asarray(view.predicted)) for view in (self.model, self.baseline)
+            )
             return [float(total) for total in totals(2 * new + old, self.model.design.count, 4)]
         counted, among = metric.fraction(two_by_two.EACH_CELL, self.model.costs)
         sides = (counted, among - counted)
@@ -158,13 +158,13 @@ class ModelPair:
             new, old = self._joint_draws
             drawn = two_by_two.evaluate(model, metric, new) - two_by_two.evaluate(baseline, metric, old)
         else:
-            draws = two_by_two.draws if model.binary else confusion_matrix.draws
+            draws = two_by_two.draws if model.task.has_positive_class else confusion_matrix.draws
             drawn = draws(model, metric, 0) - draws(baseline, metric, 1)
         detail = {"method": "jeffreys", "se": float(drawn.std())}
         return Inference(central(drawn, difference, model.confidence), None, detail)
 
     def _by_influence(self, model: View, baseline: View, metric: Metric) -> Inference:
-        new, old = linearise(model, metric), linearise(baseline, metric)
+        new, old = influence_function(model, metric), influence_function(baseline, metric)
         if because := obstacle(model, new) or obstacle(baseline, old):
             return Inference(detail={"undefined": because})
         if self.paired:
@@ -187,8 +187,8 @@ class ModelPair:
         freedom = min(model.design.freedom(new.units), baseline.design.freedom(old.units))
         if math.isfinite(freedom):
             method, test = "robust+unseen" if any(steps) else "robust", "wald"
-        elif metric is ROC_AUC and model.binary:
-            method, test = "delong", "delong"
+        elif isinstance(metric, ScoreMetric) and metric.test and model.task.has_positive_class:
+            method = test = metric.test
         else:
             method, test = "influence", "wald"
         z, towards_zero = critical(model.confidence, freedom), below if difference > 0 else above
@@ -200,7 +200,7 @@ class ModelPair:
 
     def _one_unit(self, model: View, baseline: View, metric: CountMetric) -> tuple[float, float]:
         """Return how far one changed cluster or weighted case could lower the difference, and raise it."""
-        if not model.binary:
+        if not model.task.has_positive_class:
             step = max(_one_multiclass_unit(view, metric) for view in (model, baseline))
             return step, step
         slopes = np.array([two_by_two.flagging_slopes(view, metric) for view in (model, baseline)])
@@ -221,7 +221,7 @@ class ModelPair:
 def _one_multiclass_unit(view: View, metric: CountMetric) -> float:
     """Return the most that the metric moves when one unit of a class turns from right to wrong."""
     masses, whole = unseen.by_class(view), confusion_matrix.mass_cells(view)
-    metric, steps = RECALL if metric is BALANCED_ACCURACY else metric, [0.0]
+    metric, steps = metric.macro_of or metric, [0.0]
     # An average feels the unit that is most of its class, and a metric of the whole table the heaviest.
     for index in {int(masses.argmax()), int((masses / np.maximum(view.class_mass, 1e-300)).argmax())}:
         own = np.arange(len(masses)) == index
@@ -240,12 +240,12 @@ def _units(view: View, metric: Metric) -> int:
     assert basis
     if view.design.cluster is None:
         return basis.size
-    return basis.units or min(basis.size, fewest_units(view))
+    return basis.units or min(basis.size, view.fewest_units)
 
 
 def _has_fixed_denominator(view: View, metric: CountMetric) -> bool:
-    """Whether it is a share of cases that are chosen by their truth, and so the same for every model."""
-    if not view.binary:
-        return metric is ACCURACY
+    """Say whether it is a share of cases that are chosen by their truth, and so the same for every model."""
+    if not view.task.has_positive_class:
+        return metric.is_share_of_cases
     by_truth = set(metric.margins) <= {"positives", "negatives", "n"}
     return isinstance(metric, Proportion) and by_truth and view.prior is None

@@ -3,7 +3,7 @@
 import math
 
 from reportgen.measure.compare.differences import ModelPair
-from reportgen.measure.estimators.estimates import linearise
+from reportgen.measure.estimators.estimates import influence_function
 from reportgen.metrics import Better, Metric
 from reportgen.results.comparisons import Comparison
 from reportgen.stats.normal import two_sided_p
@@ -18,7 +18,7 @@ def with_distance_test(comparison: Comparison, pair: ModelPair, metric: Metric) 
     if metric.better is not Better.NEARER or comparison.p_value is None:
         return comparison
     model, baseline = pair.model.in_use(metric), pair.baseline.in_use(metric)
-    new, old = linearise(model, metric), linearise(baseline, metric)
+    new, old = influence_function(model, metric), influence_function(baseline, metric)
     if pair.paired:
         variance = model.design.variance(new.influence + old.influence)
     else:

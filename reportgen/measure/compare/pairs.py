@@ -5,11 +5,10 @@ from dataclasses import replace
 from itertools import combinations
 
 from reportgen import progress
-from reportgen.config import Config
 from reportgen.measure.compare.differences import ModelPair
 from reportgen.measure.compare.nearness import with_distance_test
-from reportgen.measure.estimators.estimates import reported_metrics, with_named
 from reportgen.measure.missing.coverage import with_coverage_compared
+from reportgen.measure.settings import Settings
 from reportgen.measure.subject import Subject
 from reportgen.measure.view import View
 from reportgen.metrics import PRESETS, Metric
@@ -19,32 +18,32 @@ from reportgen.stats.arrays import Bools, totals
 from reportgen.stats.groups import rows_by_code
 
 
-def pairs(subjects: list[Subject], config: Config) -> list[Pair]:
-    """Those against the config's baseline come first."""
-    ordered = sorted(subjects, key=lambda subject: subject.name != config.baseline_name)
-    found = [_pair(model, baseline, config) for baseline, model in combinations(ordered, 2)]
+def pairs(subjects: list[Subject], settings: Settings) -> list[Pair]:
+    """Compare every two models, with the pairs that hold the baseline first."""
+    ordered = sorted(subjects, key=lambda subject: subject.name != settings.baseline)
+    found = [_pair(model, baseline, settings) for baseline, model in combinations(ordered, 2)]
     overall = corrected_overall(
         (comparison for pair in found for comparison in pair.comparisons),
-        config.named_metrics,
-        config.baseline_name,
-        config.report,
-        config.confidence,
+        settings.named,
+        settings.baseline,
+        settings.report,
+        settings.confidence,
     )
     return [
         pair.model_copy(
             update={
                 "comparisons": [overall[key_of(comparison)] for comparison in pair.comparisons],
-                "parts": _corrected_parts(pair.parts, config),
+                "parts": _corrected_parts(pair.parts, settings),
             }
         )
         for pair in found
     ]
 
 
-def _corrected_parts(parts: list[PartComparison], config: Config) -> list[PartComparison]:
+def _corrected_parts(parts: list[PartComparison], settings: Settings) -> list[PartComparison]:
     """One pair's slices and classes form one family."""
-    watched = [comparison for part in parts for comparison in part.watched(config.named_metrics)]
-    by_identity = dict(zip(map(id, watched), corrected(watched, "parts", config.confidence), strict=True))
+    watched = [comparison for part in parts for comparison in part.watched(settings.named)]
+    by_identity = dict(zip(map(id, watched), corrected(watched, "parts", settings.confidence), strict=True))
     return [
         part.model_copy(update={"comparisons": [by_identity.get(id(one), one) for one in part.comparisons]})
         for part in parts
@@ -55,17 +54,17 @@ def _compare(pair: ModelPair, metrics: list[Metric]) -> list[Comparison]:
     return [with_distance_test(pair.compare(metric), pair, metric) for metric in metrics]
 
 
-def _pair(model: Subject, baseline: Subject, config: Config) -> Pair:
+def _pair(model: Subject, baseline: Subject, settings: Settings) -> Pair:
     progress.doing(f"Comparing {model.name} with {baseline.name}")
     paired = model.cases is baseline.cases
     kept = (model.answered & baseline.answered,) * 2 if paired else (model.answered, baseline.answered)
     pair = ModelPair(model.name, baseline.name, _within(model, kept[0]), _within(baseline, kept[1]), paired)
-    metrics = reported_metrics(config, model.view.binary)
-    against_baseline = baseline.name == config.baseline_name
+    metrics = model.view.reported_metrics
+    against_baseline = baseline.name == settings.baseline
     if not against_baseline:
-        deciding = {*config.named_metrics, *(name for preset in PRESETS.values() for name in preset.metrics)}
+        deciding = {*settings.named, *(name for preset in PRESETS.values() for name in preset.metrics)}
         metrics = [metric for metric in metrics if metric.name in deciding]
-    part_metrics = with_named(["recall"], config)
+    part_metrics = settings.with_named(["recall"])
     return Pair(
         model=model.name,
         baseline=baseline.name,
@@ -119,10 +118,10 @@ def _parts(
             # A group that only one test set has is still listed, with no difference.
             nobody = next(iter(new.values()))[:0]
             own, other = (
-                pair.model.subset(new.get(label, nobody)),
-                pair.baseline.subset(old.get(label, nobody)),
+                pair.model.group(new.get(label, nobody)),
+                pair.baseline.group(old.get(label, nobody)),
             )
             yield column, label, replace(pair, model=own, baseline=other)
-    for index, label in enumerate(() if pair.model.binary else pair.model.classes):
+    for index, label in enumerate(pair.model.task.reported_classes):
         own, other = pair.model.against_rest(index), pair.baseline.against_rest(index)
         yield None, label, replace(pair, model=own, baseline=other)

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from reportgen.measure import reasons
+from reportgen.measure.estimators.averages import Averaged, averaged_classes, macro
 from reportgen.measure.estimators.influence import (
     InfluenceFunction,
     allowing_for,
@@ -13,11 +14,10 @@ from reportgen.measure.estimators.influence import (
     unbounded,
 )
 from reportgen.measure.estimators.proportions import share
-from reportgen.measure.view import Undefined, View, remembered
-from reportgen.metrics import CountMetric, Counts, Metric, Multiclass, Proportion
-from reportgen.metrics.decisions import ACCURACY, BALANCED_ACCURACY, RECALL
+from reportgen.measure.view import View, remembered
+from reportgen.metrics import CountMetric, Counts, Form, Metric, PredictiveValue, Proportion, Undefined
 from reportgen.results.estimate import Basis, Estimate
-from reportgen.stats.arrays import Bools, Floats, Numbers, divide, totals
+from reportgen.stats.arrays import Floats, Numbers, divide, totals
 from reportgen.stats.dirichlet import central, draw_margins
 from reportgen.stats.gradient import gradient, reduced_gradient
 from reportgen.stats.normal import critical, has_spread
@@ -36,7 +36,7 @@ def _cells_by_class(view: View, amounts: Floats) -> Floats:
 
 @remembered
 def case_cells(view: View) -> Floats:
-    """TP, FP, FN and TN of each class against the rest."""
+    """Count TP, FP, FN and TN for each class against the rest."""
     return _cells_by_class(view, view.design.count)
 
 
@@ -46,27 +46,9 @@ def mass_cells(view: View) -> Floats:
     return np.where(case_cells(view) > 0, np.maximum(_cells_by_class(view, view.mass), 0), 0.0)
 
 
-def averaged_classes(view: View, metric: Metric) -> Bools:
-    """Those that a macro average runs over.
-
-    A part of the sample may lack a real class that the model still names there. Those false alarms belong
-    to that class, so a metric that counts false alarms must keep it.
-    """
-    occurs = view.support > 0
-    if view.predicted is None or not isinstance(metric, CountMetric) or not _counts_false_alarms(metric):
-        return occurs
-    return np.asarray(occurs | (view.real_classes & (Counts(*case_cells(view)).flagged > 0)))
-
-
-def _counts_false_alarms(metric: CountMetric) -> bool:
-    few, more = (metric(Counts(1.0, alarms, 1.0, 1.0)) for alarms in (1.0, 2.0))
-    return metric.multiclass is Multiclass.MACRO and bool(few != more)
-
-
 def is_fixed_by_one_class(view: View, metric: Metric) -> bool:
     """With one true class, its precision is 1 and its NPV 0 whatever the model does."""
-    of_answers = isinstance(metric, Proportion) and bool({"flagged", "cleared"} & set(metric.margins))
-    return of_answers and np.count_nonzero(view.support) == 1
+    return isinstance(metric, PredictiveValue) and np.count_nonzero(view.support) == 1
 
 
 def _by_class(view: View, metric: CountMetric, cells: Numbers) -> Numbers:
@@ -76,26 +58,20 @@ def _by_class(view: View, metric: CountMetric, cells: Numbers) -> Numbers:
 
 
 def evaluate(view: View, metric: CountMetric, cells: Numbers) -> Numbers:
-    """On any cells that have the classes along their last axis."""
+    """Evaluate a metric on any cells that have the classes along their last axis."""
     if metric.table_fraction:
         return divide(*metric.table_fraction(Counts(*cells)))
-    return _by_class(view, metric, cells)[..., averaged_classes(view, metric)].mean(-1)
-
-
-def _same_number(metric: CountMetric) -> CountMetric:
-    """Balanced accuracy is macro recall, so it must get the very same interval."""
-    return RECALL if metric is BALANCED_ACCURACY else metric
+    return Averaged(metric, macro).of(view, _by_class(view, metric, cells))
 
 
 def value_of(view: View, metric: CountMetric) -> float:
-    metric = _same_number(metric)
     if is_fixed_by_one_class(view, metric):
         raise Undefined(reasons.ONE_TRUE_CLASS)
     value = float(evaluate(view, metric, mass_cells(view)))
     if math.isfinite(value):
         return min(max(value, metric.bounds[0]), metric.bounds[1])
     counts = Counts(*case_cells(view))
-    if metric.multiclass is Multiclass.MACRO and "flagged" in metric.margins:
+    if metric.multiclass is Form.MACRO and "flagged" in metric.margins:
         never = [view.classes[k] for k in np.flatnonzero((counts.flagged == 0) & (view.support > 0))]
         which = f"the class {never[0]}" if len(never) == 1 else f"{len(never)} of the classes"
         raise Undefined(f"the model never predicts {which}")
@@ -104,13 +80,13 @@ def value_of(view: View, metric: CountMetric) -> float:
 
 
 def size_of(view: View, metric: CountMetric) -> int:
-    if metric.multiclass is Multiclass.WHOLE:
-        return view.n if metric is ACCURACY else view.smallest_class
+    if metric.multiclass is Form.WHOLE:
+        return view.n if metric.is_share_of_cases else view.smallest_class
     return int(_class_sizes(view, metric).min())
 
 
 def _class_sizes(view: View, metric: CountMetric) -> Floats:
-    """The cases that limit the metric in each class that occurs."""
+    """Count the cases that limit the metric in each class that occurs."""
     counts = Counts(*case_cells(view)[:, view.support > 0])
     return np.asarray(np.min([getattr(counts, margin) for margin in metric.margins], axis=0))
 
@@ -129,9 +105,9 @@ def _drawn_cells(view: View, stream: int) -> tuple[Floats, ...]:
 
 
 def draws(view: View, metric: CountMetric, stream: int = 0) -> Floats:
-    metric = _same_number(metric)
+    metric = metric.macro_of or metric
     drawn: Floats = evaluate(view, metric, _drawn_cells(view, stream))
-    if metric.multiclass is Multiclass.WHOLE:
+    if metric.multiclass is Form.WHOLE:
         return drawn
     # Over many classes the prior is so thin that n cases show only (n - 1) / (n + 1) of their variance.
     sizes, value = np.maximum(_class_sizes(view, metric), 2), value_of(view, metric)
@@ -139,15 +115,16 @@ def draws(view: View, metric: CountMetric, stream: int = 0) -> Floats:
     return np.asarray(np.clip(value + stretch * (drawn - value), *metric.bounds))
 
 
-def linearise(view: View, metric: CountMetric) -> InfluenceFunction:
+def influence_function(view: View, metric: CountMetric) -> InfluenceFunction:
     assert view.predicted is not None
-    metric = _same_number(metric)
-    value, occurs, averaged = value_of(view, metric), view.support > 0, averaged_classes(view, metric)
-    if metric.multiclass is Multiclass.WHOLE:
+    metric = metric.macro_of or metric
+    value, occurs = value_of(view, metric), view.support > 0
+    if metric.multiclass is Form.WHOLE:
         tp, fp, fn, tn = reduced_gradient(lambda *cells: evaluate(view, metric, cells), mass_cells(view))
     else:
         slopes = gradient(lambda *cells: _by_class(view, metric, cells), mass_cells(view))
-        tp, fp, fn, tn = np.where(averaged, slopes, 0) / averaged.sum()
+        shares = Averaged(metric, macro).shares(view)
+        tp, fp, fn, tn = np.where(shares > 0, slopes, 0) * shares
     # A case is a true negative of every class but its own and the one it is given.
     hit, miss, alarm = tp - tn, fn - tn, fp - tn
     right = view.truth == view.predicted
@@ -156,7 +133,7 @@ def linearise(view: View, metric: CountMetric) -> InfluenceFunction:
     one_answer = math.sqrt(np.mean(((hit - miss - alarm[occurs].mean())[occurs] * weight) ** 2))
     one_answer = max(one_answer, _pull_of_absent_classes(view, metric, value))
     influence, because = view.through_prior(influence), None
-    if metric.multiclass is Multiclass.MACRO:
+    if metric.multiclass is Form.MACRO:
         if view.design.simple:  # a sample variance within each class, which matters when they are small
             influence *= np.sqrt(np.maximum(view.support, 2) / np.maximum(view.support - 1, 1))[view.truth]
         if (view.support == 1).sum() > MOST_LONE_CLASSES * occurs.sum():
@@ -166,7 +143,7 @@ def linearise(view: View, metric: CountMetric) -> InfluenceFunction:
 
 
 def _pull_of_absent_classes(view: View, metric: CountMetric, value: float) -> float:
-    """What each answer naming an absent class does to the average. It is a step, which no slope shows."""
+    """Return the step that each answer naming an absent class makes in the average, which no slope shows."""
     absent = averaged_classes(view, metric) & (view.support == 0)
     if not absent.any():
         return 0.0
@@ -176,8 +153,8 @@ def _pull_of_absent_classes(view: View, metric: CountMetric, value: float) -> fl
 
 
 def _bias(view: View, metric: CountMetric) -> float:
-    """Of a macro average, by leaving out one case at a time. Only the F-scores have any."""
-    if metric.multiclass is not Multiclass.MACRO or isinstance(metric, Proportion):
+    """Estimate a macro average's bias by leaving out one case at a time. Only the F-scores have any."""
+    if metric.multiclass is not Form.MACRO or isinstance(metric, Proportion):
         return 0.0
     cases, mass = case_cells(view), mass_cells(view)
     whole, bias = metric(Counts(*mass)), np.zeros(len(view.classes))
@@ -185,21 +162,23 @@ def _bias(view: View, metric: CountMetric) -> float:
         change = metric(Counts(*(mass - cell * mass / np.maximum(cases, 1)))) - whole
         bias += (cell * cases).sum(0) * np.where(np.isfinite(change), change, 0)
     # A huge class has no bias to speak of, and its sum would be rounding noise.
-    return float(np.where(view.support < 1e6, bias, 0)[averaged_classes(view, metric)].mean())
+    return float(Averaged(metric, macro).of(view, np.where(view.support < 1e6, bias, 0)))
 
 
 def estimate(view: View, metric: CountMetric) -> Estimate:
-    if metric is ACCURACY:
-        return share(view, view.truth == view.predicted)
+    assert view.predicted is not None
+    if isinstance(metric, Proportion) and metric.credit:
+        return share(view, metric.credit(view.truth, view.predicted))
+    metric = metric.macro_of or metric  # the same number must get the very same interval
     return _allowing_for_absent_classes(view, metric, _estimate(view, metric))
 
 
 def _estimate(view: View, metric: CountMetric) -> Estimate:
     if not can_draw(view):
-        return from_influence(view, linearise(view, metric), metric.bounds)
+        return from_influence(view, influence_function(view, metric), metric.bounds)
     value = value_of(view, metric)
     drawn = draws(view, metric)
-    size, se = size_of(view, _same_number(metric)), float(drawn.std())
+    size, se = size_of(view, metric), float(drawn.std())
     if not has_spread(value, se):
         return unbounded(value, size, reasons.ONE_TRUE_CLASS)
     # The draws stand to the estimate as it does to the truth, so they carry its bias twice.

@@ -1,79 +1,52 @@
 """Any metric of any view, by the method that suits both."""
 
-import math
 from collections.abc import Iterable
+from typing import Any, Protocol
 
-from reportgen.config import Config
 from reportgen.measure import reasons
-from reportgen.measure.estimators import areas, confusion_matrix, probabilities, two_by_two
+from reportgen.measure.estimators import confusion_matrix, score_averages, scores, two_by_two
 from reportgen.measure.estimators.influence import InfluenceFunction
-from reportgen.measure.view import Undefined, View, remembered
-from reportgen.metrics import CATALOGUE, CountMetric, Metric, Multiclass, Needs, metric_named
-from reportgen.metrics.coverage import COVERAGE
-from reportgen.metrics.decisions import COST, NET_BENEFIT
+from reportgen.measure.view import View, remembered
+from reportgen.metrics import CountMetric, Form, Metric, ScoreMetric, Undefined
 from reportgen.results.estimate import Estimate, Estimates
 
 
-def with_named(names: Iterable[str], config: Config) -> list[Metric]:
-    return [metric_named(name) for name in dict.fromkeys([*names, *config.named_metrics])]
+class Estimator(Protocol):
+    """A module that measures one kind of metric."""
+
+    def estimate(self, view: View, metric: Any) -> Estimate: ...
+    def influence_function(self, view: View, metric: Any) -> InfluenceFunction: ...
 
 
-def reported_metrics(config: Config, binary: bool) -> list[Metric]:
-    usual = (m for m in CATALOGUE.values() if not m.on_request)
-    return with_named((m.name for m in usual if binary or m.multiclass is not Multiclass.NONE), config)
-
-
-def group_metrics(config: Config) -> list[Metric]:
-    """Those measured in each slice and each fold."""
-    return with_named(["recall", "specificity", "precision", "accuracy", "roc_auc"], config)
-
-
-def require_applicable(view: View, metric: Metric) -> None:
-    if metric is COVERAGE:  # a view holds only the answered cases, so see measure/coverage.py
+def _estimator(view: View, metric: Metric) -> Estimator:
+    if metric.counts_unanswered:  # a view holds only the answered cases, so see missing/coverage.py
         raise Undefined("it is not measured on these cases")
-    if not view.binary and metric.multiclass is Multiclass.NONE:
+    if view.task.form_of(metric) is Form.NONE:
         raise Undefined(reasons.ONLY_BINARY)
     if view.n == 0:
         raise Undefined(reasons.NO_CASES)
-    if metric.needs is Needs.DECISIONS and view.predicted is None:
-        raise Undefined(reasons.NO_THRESHOLD)
-    if metric.needs is not Needs.DECISIONS and view.scores is None:
-        raise Undefined(reasons.NO_SCORES)
-    if metric.needs is Needs.PROBABILITIES and not view.probabilities:
-        raise Undefined(reasons.NOT_PROBABILITIES)
-    if metric is COST and math.isnan(view.costs.false_negative):
-        raise Undefined(reasons.NO_COSTS)
-    if metric is NET_BENEFIT and math.isnan(view.costs.risk):
-        raise Undefined(reasons.NO_RISK)
+    if not view.supplies(metric):
+        raise Undefined(reasons.lacking(view, metric))
+    if metric.priced_by and not view.costs.gives(metric.priced_by):
+        raise Undefined(reasons.UNPRICED[metric.priced_by])
+    if isinstance(metric, CountMetric):
+        return two_by_two if view.task.has_positive_class else confusion_matrix
+    if isinstance(metric, ScoreMetric):
+        return score_averages if score_averages.is_averaged(view, metric) else scores
+    raise TypeError(f"nothing measures {metric.name}, which is neither a CountMetric nor a ScoreMetric")
 
 
 @remembered
 def estimate(view: View, metric: Metric) -> Estimate:
     try:
-        require_applicable(view, metric)
-        if isinstance(metric, CountMetric):
-            return (
-                two_by_two.estimate(view, metric) if view.binary else confusion_matrix.estimate(view, metric)
-            )
-        return (
-            areas.estimate(view, metric)
-            if metric.needs is Needs.SCORES
-            else probabilities.estimate(view, metric)
-        )
+        return _estimator(view, metric).estimate(view, metric)
     except Undefined as reason:
         return Estimate.missing(str(reason))
 
 
-def linearise(view: View, metric: Metric) -> InfluenceFunction:
-    """Raises Undefined where `estimate` would give no value."""
-    require_applicable(view, metric)
-    if isinstance(metric, CountMetric):
-        return two_by_two.linearise(view, metric) if view.binary else confusion_matrix.linearise(view, metric)
-    return (
-        areas.linearise(view, metric)
-        if metric.needs is Needs.SCORES
-        else probabilities.linearise(view, metric)
-    )
+def influence_function(view: View, metric: Metric) -> InfluenceFunction:
+    """Raise Undefined where `estimate` would give no value."""
+    return _estimator(view, metric).influence_function(view, metric)
 
 
 def estimates(view: View, metrics: Iterable[Metric]) -> Estimates:

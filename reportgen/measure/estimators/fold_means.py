@@ -1,23 +1,18 @@
-"""Areas averaged over the folds of a cross-validation.
+"""Metrics of a ranking, averaged over the folds of a cross-validation.
 
 Each fold has its own fitted model, so its scores are ranked only against each other.
 """
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from reportgen.measure.view import View, remembered
-from reportgen.metrics import Metric
-from reportgen.metrics.scores import AVERAGE_PRECISION
+from reportgen.metrics import Needs, ScoreMetric
 from reportgen.stats.arrays import Bools, Floats, Ints, totals
 from reportgen.stats.groups import rows_by_code
-from reportgen.stats.ranking import Ranking
-
-# On fewer positives a fold's average precision is far too high, and no average over folds mends that.
-FEWEST_POSITIVES_FOR_PRECISION = 10
+from reportgen.stats.scored import Scored, Statistic
 
 
 @dataclass(frozen=True)
@@ -25,21 +20,26 @@ class Part:
     """A fold that holds both classes."""
 
     rows: Ints
-    ranking: Ranking
+    cases: Scored
     lone: Ints  # the rows of a class that is there as a single case or cluster, if there is one
 
 
 @remembered
 def _cases_by_fold(view: View) -> Floats:
-    """Shape (folds, 2): negatives, then positives."""
+    """Count each fold's negatives and positives, in an array of shape (folds, 2)."""
     assert view.fold is not None
     size = 2 * (int(view.fold.max(initial=0)) + 1)
     return totals(2 * view.fold + view.truth, view.design.count, size).reshape(-1, 2)
 
 
-def averaged_folds(view: View, metric: Metric) -> int:
-    """How many folds a binary area is averaged over; 0 if it is taken on the pooled scores."""
-    if view.fold is None or not view.support.all():
+def averaged_folds(view: View, metric: ScoreMetric) -> int:
+    """Count the folds that a binary metric is averaged over; 0 means that it is taken on pooled scores."""
+    if (
+        view.fold is None
+        or metric.needs is not Needs.SCORES
+        or not view.task.has_positive_class
+        or not view.support.all()
+    ):
         return 0
     cases = _cases_by_fold(view)
     usable = cases[cases.all(1)]
@@ -47,7 +47,7 @@ def averaged_folds(view: View, metric: Metric) -> int:
     if (2 * usable.sum(0) < view.support).all():
         return 0
     folds = np.count_nonzero(cases.any(1))
-    if metric is AVERAGE_PRECISION and usable[:, 1].sum() < FEWEST_POSITIVES_FOR_PRECISION * folds:
+    if usable[:, 1].sum() < metric.fewest_positives_per_fold * folds:
         return 0
     return len(usable)
 
@@ -55,18 +55,18 @@ def averaged_folds(view: View, metric: Metric) -> int:
 @remembered
 def parts(view: View) -> list[Part]:
     assert view.fold is not None
-    assert view.scores is not None
-    found = []
+    found, whole = [], view.scored
     for rows, cases in zip(rows_by_code(view.fold), _cases_by_fold(view), strict=True):
         if cases.all():
             positive = view.positive[rows]
             sides = (rows[positive], rows[~positive])
             lone = next((side for side in sides if _is_one_unit(view, side)), rows[:0])
-            found.append(Part(rows, Ranking.of(view.scores[rows], positive, view.mass[rows]), lone))
+            own = Scored(whole.truth[rows], whole.scores[rows], whole.mass[rows], whole.counted)
+            found.append(Part(rows, own, lone))
     return found
 
 
-def has_lone_unit(view: View, metric: Metric) -> bool:
+def has_lone_unit(view: View, metric: ScoreMetric) -> bool:
     return bool(averaged_folds(view, metric)) and any(len(part.lone) for part in parts(view))
 
 
@@ -76,19 +76,18 @@ def _is_one_unit(view: View, rows: Ints) -> bool:
     return bool(np.ptp(view.design.cluster[rows]) == 0)
 
 
-def mean_area(view: View, area_of: Callable[[Ranking], tuple[float, Floats]]) -> tuple[float, Floats]:
-    """The mean over the folds, and each row's influence on it."""
-    folds, areas, influence = parts(view), [], np.zeros(len(view.truth))
+def mean(view: View, metric: ScoreMetric) -> Statistic:
+    folds, values, influence = parts(view), [], np.zeros(len(view.truth))
     for part in folds:
-        area, influence[part.rows] = area_of(part.ranking)
-        areas.append(area)
-    mean = math.fsum(areas) / len(areas)
+        value, influence[part.rows], _ = metric.statistic(part.cases)
+        values.append(value)
+    average = math.fsum(values) / len(values)
     # A lone unit shows no variance within its fold, so the fold's distance from the others stands for it.
-    stretch = math.sqrt(len(areas) / max(len(areas) - 1, 1))
-    for part, area in zip(folds, areas, strict=True):
+    stretch = math.sqrt(len(values) / max(len(values) - 1, 1))
+    for part, value in zip(folds, values, strict=True):
         if len(part.lone):
-            influence[part.lone] += stretch * (area - mean) / view.mass[part.lone].sum()
-    return mean, influence / len(areas)
+            influence[part.lone] += stretch * (value - average) / view.mass[part.lone].sum()
+    return Statistic(average, influence / len(values))
 
 
 def in_usable_folds(view: View) -> Bools:
@@ -97,7 +96,7 @@ def in_usable_folds(view: View) -> Bools:
 
 
 def effective_share(view: View) -> Floats:
-    """Of the negatives and the positives. Folds count equally, so uneven ones are worth fewer cases."""
+    """Return the share of each side's information that is used. Folds count equally, even if uneven."""
     cases = _cases_by_fold(view)
     usable = cases[cases.all(1)]
     return np.asarray(len(usable) ** 2 / (1 / usable).sum(0) / view.support)

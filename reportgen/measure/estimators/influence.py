@@ -7,7 +7,8 @@ import numpy as np
 
 from reportgen.measure import reasons
 from reportgen.measure.estimators import unseen
-from reportgen.measure.view import View, remembered
+from reportgen.measure.view import View
+from reportgen.metrics.intervals import Interval
 from reportgen.results.estimate import Basis, Estimate
 from reportgen.stats.arrays import Floats
 from reportgen.stats.normal import Limits, bounded_wald, clipped, critical, has_spread, spanning
@@ -22,6 +23,7 @@ class InfluenceFunction:
     one_answer: float = 0.0  # how far one changed answer typically moves a decision metric
     no_interval: str | None = None  # why the influences cannot be trusted to give one
     bias: float = 0.0  # of an average over small classes, in which it does not shrink as the variance does
+    model_se: float | None = None
 
 
 def infinite(view: View, size: int) -> InfluenceFunction:
@@ -29,7 +31,7 @@ def infinite(view: View, size: int) -> InfluenceFunction:
 
 
 def bounded(value: float, limits: Limits, method: str, basis: Basis) -> Estimate:
-    """The limits always hold the value, which rounding alone could undo."""
+    """Make an estimate whose limits hold its value, which rounding alone could undo."""
     return Estimate.of(value, spanning(limits, (value, value)), method, basis)
 
 
@@ -37,13 +39,13 @@ def unbounded(value: float, size: int, because: str, apparent: bool = False) -> 
     return Estimate.of(value, None, None, Basis(size=size, no_interval=because, apparent=apparent))
 
 
-def standard_error(view: View, linear: InfluenceFunction) -> float:
-    return math.sqrt(view.design.variance(linear.influence))
+def standard_error(view: View, statistic: InfluenceFunction) -> float:
+    return math.sqrt(view.design.variance(statistic.influence))
 
 
-def obstacle(view: View, linear: InfluenceFunction) -> str | None:
-    """Why no variance can be estimated, if none can."""
-    return linear.no_interval or (reasons.lone_unit(view) if linear.units < 2 else None)
+def obstacle(view: View, statistic: InfluenceFunction) -> str | None:
+    """Say why no variance can be estimated, if none can."""
+    return statistic.no_interval or (reasons.lone_unit(view) if statistic.units < 2 else None)
 
 
 def critical_for(view: View, units: int) -> float:
@@ -51,33 +53,24 @@ def critical_for(view: View, units: int) -> float:
 
 
 def allowing_for(bias: float, limits: Limits, bounds: Limits) -> Limits:
-    """Extended to hold the limits that correcting the bias would give."""
+    """Extend limits to hold those that correcting the bias would give."""
     return clipped(spanning(limits, (limits[0] - bias, limits[1] - bias)), bounds)
 
 
-@remembered
-def fewest_units(view: View) -> int:
-    """Count the independent units in the class that has fewest, of those that occur."""
-    if view.design.cluster is None:
-        return view.smallest_class
-    units = np.bincount(view.design.unit_masses(view.truth)[0])
-    return int(units[units > 0].min())
-
-
-def _shifted_by_class(view: View, linear: InfluenceFunction, bounds: Limits, z: float) -> Limits:
+def _shifted_by_class(view: View, statistic: InfluenceFunction, bounds: Limits, z: float) -> Limits:
     """Scale one changed answer of a multiclass metric from an average case up to a whole unit."""
     assert view.predicted is not None
     occurs = view.support > 0
     scale = (unseen.by_class(view) * view.support)[occurs] / view.class_mass[occurs]
     wrong = np.asarray(view.predicted != view.truth, dtype=np.float64)
     together = unseen.agreement(view.design, wrong, np.ones(len(wrong)))
-    added = z * z * linear.one_answer * float(scale.max()) * together / (bounds[1] - bounds[0])
-    return unseen.shifted_within(linear.value, bounds, added, added)
+    added = z * z * statistic.one_answer * float(scale.max()) * together / (bounds[1] - bounds[0])
+    return unseen.shifted_within(statistic.value, bounds, added, added)
 
 
 def from_influence(
     view: View,
-    linear: InfluenceFunction,
+    statistic: InfluenceFunction,
     bounds: Limits,
     method: str = "influence",
     apparent: bool = False,
@@ -87,16 +80,29 @@ def from_influence(
 
     `shifted` is how low and how high unseen units could take a binary decision metric.
     """
-    if because := obstacle(view, linear):
-        return unbounded(linear.value, linear.size, because, apparent)
-    value, se, z = linear.value, standard_error(view, linear), critical_for(view, linear.units)
-    if linear.one_answer and not view.binary and not view.design.simple:
-        shifted = _shifted_by_class(view, linear, bounds, z)
+    if because := obstacle(view, statistic):
+        return unbounded(statistic.value, statistic.size, because, apparent)
+    value, se, z = statistic.value, standard_error(view, statistic), critical_for(view, statistic.units)
+    if statistic.one_answer and not view.task.has_positive_class and not view.design.simple:
+        shifted = _shifted_by_class(view, statistic, bounds, z)
     if not has_spread(value, se) and (shifted is None or not has_spread(value, shifted[1] - shifted[0])):
-        return unbounded(value, linear.size, reasons.NO_SPREAD, apparent)
+        return with_interval(view, statistic, None, bounds, apparent)
     limits, method = bounded_wald(value, se, z, bounds), method if view.design.simple else "robust"
     if shifted:
         limits, method = unseen.widened(value, limits, z * se, shifted), "robust+unseen"
-    units = view.design.clusters(linear.units if view.binary else fewest_units(view))
-    basis = Basis(size=linear.size, units=units, se=se, apparent=apparent)
-    return bounded(value, allowing_for(linear.bias, limits, bounds), method, basis)
+    return with_interval(view, statistic, Interval(limits, method, se), bounds, apparent)
+
+
+def with_interval(
+    view: View,
+    statistic: InfluenceFunction,
+    interval: Interval | None,
+    bounds: Limits,
+    apparent: bool = False,
+) -> Estimate:
+    if interval is None:
+        return unbounded(statistic.value, statistic.size, reasons.NO_SPREAD, apparent)
+    units = view.design.clusters(statistic.units if view.task.has_positive_class else view.fewest_units)
+    basis = Basis(size=statistic.size, units=units, se=interval.se, apparent=apparent)
+    limits = allowing_for(statistic.bias, interval.limits, bounds)
+    return bounded(statistic.value, limits, interval.method, basis)

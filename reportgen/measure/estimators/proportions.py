@@ -7,6 +7,7 @@ import numpy as np
 from reportgen.measure import reasons
 from reportgen.measure.estimators import unseen
 from reportgen.measure.estimators.influence import bounded, critical_for
+from reportgen.measure.settings import Settings
 from reportgen.measure.view import View
 from reportgen.results.estimate import Basis, Estimate
 from reportgen.stats.arrays import Bools, Floats, dot
@@ -14,13 +15,13 @@ from reportgen.stats.normal import clipped, critical, has_spread
 from reportgen.stats.proportions import clopper_pearson, wilson
 
 
-def counted_share(view: View, hits: float, size: float, apparent: bool = False) -> Estimate:
-    """For independent, unweighted cases."""
-    value, method = float(hits / size), view.config.intervals.proportion
+def counted_share(settings: Settings, hits: float, size: float, apparent: bool = False) -> Estimate:
+    """Estimate a share of independent, unweighted cases."""
+    value, method = float(hits / size), settings.intervals["proportion"]
     if method == "wilson":
-        limits = wilson(value, size, critical(view.confidence))
+        limits = wilson(value, size, critical(settings.confidence))
     else:
-        limits = clopper_pearson(hits, size, view.confidence)
+        limits = clopper_pearson(hits, size, settings.confidence)
     basis = Basis(
         size=int(size),
         hits=int(hits) if hits == int(hits) else None,
@@ -37,7 +38,7 @@ def share(
     apparent: bool = False,
     unit_masses: tuple[float, float] | None = None,
 ) -> Estimate:
-    """The mean credit, from 0 to 1, among some rows. There must be at least one.
+    """Estimate the mean credit, from 0 to 1, among some rows. There must be at least one.
 
     `unit_masses` is what one more unit without credit and one with it could weigh, where that is known.
     """
@@ -46,7 +47,7 @@ def share(
     earned = np.where(among, credit, 0.0)
     hits, size = dot(design.count, earned), dot(design.count, among)
     if design.simple:
-        return counted_share(view, min(round(hits, 6), size), size, apparent)
+        return counted_share(view.settings, min(round(hits, 6), size), size, apparent)
 
     right, wrong = dot(design.mass, earned), dot(design.mass, among - earned)
     value, units = right / (right + wrong), design.units_among(among)

@@ -15,9 +15,8 @@ from reportgen.measure.estimators.influence import (
     unbounded,
 )
 from reportgen.measure.estimators.proportions import counted_share, share
-from reportgen.measure.view import Undefined, View, remembered
-from reportgen.metrics import CountMetric, Counts, LikelihoodRatio, Proportion
-from reportgen.metrics.decisions import LR_NEGATIVE, LR_POSITIVE, NPV, PRECISION
+from reportgen.measure.view import View, remembered
+from reportgen.metrics import CountMetric, Counts, LikelihoodRatio, PredictiveValue, Proportion, Undefined
 from reportgen.metrics.kinds import Margin
 from reportgen.results.estimate import Basis, Estimate
 from reportgen.stats.arrays import Bools, Floats, Ints, Numbers, totals
@@ -32,7 +31,7 @@ ALL_MARGINS: tuple[Margin, ...] = ("positives", "negatives", "flagged", "cleared
 
 @remembered
 def cell_of_row(view: View) -> Ints:
-    """0 to 3 for TP, FP, FN and TN."""
+    """Number each row's cell, from 0 to 3 for TP, FP, FN and TN."""
     assert view.predicted is not None
     return 3 - 2 * view.predicted - view.truth
 
@@ -44,7 +43,7 @@ def case_cells(view: View) -> Floats:
 
 @remembered
 def mass_cells(view: View) -> Floats:
-    """Under sampling weights, but before any change of prevalence."""
+    """Sum the cells under the sampling weights, before any change of prevalence."""
     return case_cells(view) if view.design.weight is None else totals(cell_of_row(view), view.design.mass, 4)
 
 
@@ -56,7 +55,7 @@ def at_prior(counts: Counts, prior: Floats | None) -> Counts:
 
 
 def evaluate(view: View, metric: CountMetric, cells: Numbers) -> Numbers:
-    """On any cells, at this view's costs and prevalence."""
+    """Evaluate a metric on any cells, at this view's costs and prevalence."""
     return metric(at_prior(Counts(*cells), view.prior), view.costs)
 
 
@@ -72,7 +71,7 @@ def value_of(view: View, metric: CountMetric) -> float:
 
 
 def _margins(view: View, metric: CountMetric) -> list[Margin]:
-    """Those that limit the metric here and hold any cases."""
+    """List the margins that limit the metric here and hold any cases."""
     counts = Counts(*case_cells(view))
     wanted = metric.margins if view.prior is None else (*metric.margins, *ALL_MARGINS[:2])
     return [margin for margin in wanted if getattr(counts, margin) > 0]
@@ -83,7 +82,7 @@ def size_of(view: View, metric: CountMetric) -> int:
 
 
 def rows_in(view: View, cells: Floats) -> Bools:
-    """The rows in the cells that are marked 1."""
+    """Mark the rows whose cell is marked 1."""
     return (cells > 0).take(cell_of_row(view))
 
 
@@ -132,12 +131,12 @@ def shifted(view: View, metric: CountMetric, z: float) -> Limits:
 
 
 def _by_design(view: View, metric: CountMetric) -> Estimate:
-    linear = linearise(view, metric)
-    reach = shifted(view, metric, critical_for(view, linear.units)) if linear.units > 1 else None
-    return from_influence(view, linear, metric.bounds, apparent=view.apparent, shifted=reach)
+    statistic = influence_function(view, metric)
+    reach = shifted(view, metric, critical_for(view, statistic.units)) if statistic.units > 1 else None
+    return from_influence(view, statistic, metric.bounds, apparent=view.apparent, shifted=reach)
 
 
-def linearise(view: View, metric: CountMetric) -> InfluenceFunction:
+def influence_function(view: View, metric: CountMetric) -> InfluenceFunction:
     value, size = value_of(view, metric), size_of(view, metric)
     if math.isinf(value):
         return infinite(view, size)
@@ -147,12 +146,12 @@ def linearise(view: View, metric: CountMetric) -> InfluenceFunction:
 
 def estimate(view: View, metric: CountMetric) -> Estimate:
     value = value_of(view, metric)
-    if view.prior is not None and (metric is PRECISION or metric is NPV):
+    if view.prior is not None and isinstance(metric, PredictiveValue):
         return _predictive_value(view, metric, value)
     if isinstance(metric, Proportion) and view.prior is None:
         if view.design.simple:
             hits, size = metric.fraction(Counts(*case_cells(view)), view.costs)
-            return counted_share(view, hits, size, view.apparent)
+            return counted_share(view.settings, hits, size, view.apparent)
         counted, among = metric.fraction(EACH_CELL, view.costs)
         without, with_credit = (
             float((unit_masses(view) * part).max()) for part in (among - counted, counted)
@@ -194,17 +193,17 @@ def _likelihood_ratio(view: View, metric: LikelihoodRatio, value: float) -> Esti
 
 
 @remembered
-def ratio_behind(view: View, metric: CountMetric) -> Estimate:
-    """The likelihood ratio that turns a prevalence into precision, or into NPV."""
-    return estimate(view.changed(prior=None), LR_POSITIVE if metric is PRECISION else LR_NEGATIVE)
+def ratio_behind(view: View, metric: PredictiveValue) -> Estimate:
+    """Estimate the likelihood ratio that turns a prevalence into a predictive value."""
+    return estimate(view.changed(prior=None), metric.ratio)
 
 
-def predictive_limits(metric: CountMetric, ratio: Limits, prevalence: float) -> Limits:
+def predictive_limits(metric: PredictiveValue, ratio: Limits, prevalence: float) -> Limits:
     low, high = (posterior(prevalence, limit) for limit in ratio)
-    return (low, high) if metric is PRECISION else (1 - high, 1 - low)
+    return (low, high) if "flagged" in metric.margins else (1 - high, 1 - low)
 
 
-def _predictive_value(view: View, metric: CountMetric, value: float) -> Estimate:
+def _predictive_value(view: View, metric: PredictiveValue, value: float) -> Estimate:
     ratio, size = ratio_behind(view, metric), size_of(view, metric)
     assert ratio.detail
     if ratio.limits is None:

@@ -27,7 +27,7 @@ def right_when_answered(roster: Roster) -> View:
 
 
 def without_hits(own: Estimate) -> Estimate:
-    """Hits are read as right answers, which these need not be."""
+    """Drop the count of hits, since hits are read as right answers, which these need not be."""
     return own.model_copy(update={"detail": own.detail and own.detail.model_copy(update={"hits": None})})
 
 
@@ -40,7 +40,7 @@ def _plus(others: Estimates, roster: Roster, in_use: bool = False) -> Estimates:
 
 
 def with_coverage(result: ModelResult, subject: Subject) -> ModelResult:
-    """Fill it in wherever the config asks for it."""
+    """Fill in the coverage wherever the config asks for it."""
     if COVERAGE.name not in result.metrics:
         return result
     roster, deployed = roster_of(subject), result.at_prevalence
@@ -54,7 +54,7 @@ def with_coverage(result: ModelResult, subject: Subject) -> ModelResult:
         fold.model_copy(
             update={
                 "metrics": _plus(
-                    fold.metrics, roster.subset(np.asarray(roster.view.fold == fold_names.index(fold.name)))
+                    fold.metrics, roster.group(np.asarray(roster.view.fold == fold_names.index(fold.name)))
                 )
             }
         )
@@ -77,7 +77,7 @@ def groups_with_coverage(groups: list[SliceResult], subject: Subject) -> list[Sl
     rows = {column: rows_by_group(subject, column) for column in subject.cases.slices}
     found = []
     for group in groups:
-        own = roster.subset(rows[group.column][group.value])
+        own = roster.group(rows[group.column][group.value])
         detail = group.detail.model_copy(
             update={"at_prevalence": _plus(group.detail.at_prevalence, own, True)}
         )
@@ -105,9 +105,9 @@ def _compared(model: Subject, baseline: Subject, column: str | None, value: str 
     for subject in (model, baseline):
         roster = roster_of(subject)
         if column is not None:
-            roster = roster.subset(rows_by_group(subject, column).get(value or "", np.arange(0)))
+            roster = roster.group(rows_by_group(subject, column).get(value or "", np.arange(0)))
         elif value is not None:
-            roster = roster.subset(roster.view.truth == roster.view.classes.index(value))
+            roster = roster.group(roster.view.truth == roster.view.classes.index(value))
         views.append(right_when_answered(roster))
     pair = ModelPair(model.name, baseline.name, views[0], views[1], model.cases is baseline.cases)
     return pair.compare(ACCURACY).model_copy(update={"metric": COVERAGE.name})

@@ -11,7 +11,7 @@ from typing import Literal
 
 import numpy as np
 
-from reportgen.config import Config, Requirement
+from reportgen.config import Requirement
 from reportgen.measure.compare.differences import ModelPair
 from reportgen.measure.estimators.estimates import estimate
 from reportgen.measure.missing.imputation import imputed, wrong_answers
@@ -20,7 +20,6 @@ from reportgen.measure.missing.roster import Roster, roster_of, rows_by_group
 from reportgen.measure.subject import Subject
 from reportgen.measure.view import View
 from reportgen.metrics import Metric, Needs, metric_named
-from reportgen.metrics.coverage import COVERAGE
 from reportgen.results.exclusions import LeftOut, Reading, Scope
 from reportgen.stats.arrays import Bools, Ints, totals
 from reportgen.stats.design import Design
@@ -37,13 +36,14 @@ class Side:
     unverified: int = 0
 
 
-def left_out(subjects: list[Subject], config: Config) -> dict[str, LeftOut]:
+def left_out(subjects: list[Subject]) -> dict[str, LeftOut]:
     if all(subject.answered.all() and subject.cases.left_out is None for subject in subjects):
         return {}
     rosters = {subject.name: roster_of(subject) for subject in subjects}
     labels = {name: labels_missing(roster) for name, roster in rosters.items()}
     sides = {name: Side(name, roster, labels[name] is not None) for name, roster in rosters.items()}
-    baseline = next(subject for subject in subjects if subject.name == config.baseline_name)
+    settings = subjects[0].view.settings
+    baseline = next(subject for subject in subjects if subject.name == settings.baseline)
     found = {}
     for subject in subjects:
         roster = rosters[subject.name]
@@ -51,23 +51,19 @@ def left_out(subjects: list[Subject], config: Config) -> dict[str, LeftOut]:
         by_class = totals(view.truth, view.design.count * unanswered, len(view.classes))
         found[subject.name] = LeftOut(
             unanswered=dict(zip(view.classes, map(int, by_class), strict=True)),
-            answers_missing=None if _accepts_unanswered(config) else answers_missing(roster),
+            answers_missing=None if settings.accepts_unanswered else answers_missing(roster),
             labels_missing=labels[subject.name],
-            readings=dict(_all_readings(subject, baseline, sides, config)),
+            readings=dict(_all_readings(subject, baseline, sides)),
         )
     return found
 
 
-def _accepts_unanswered(config: Config) -> bool:
-    return COVERAGE in config.required_metrics
-
-
 def _all_readings(
-    subject: Subject, baseline: Subject, sides: dict[str, Side], config: Config
+    subject: Subject, baseline: Subject, sides: dict[str, Side]
 ) -> Iterator[tuple[Scope, list[Reading]]]:
-    for index, requirement in enumerate(config.require):
+    for index, requirement in enumerate(subject.view.settings.requirements):
         compares = requirement.max_drop is not None
-        if metric_named(requirement.metric) is COVERAGE or (compares and subject is baseline):
+        if metric_named(requirement.metric).counts_unanswered or (compares and subject is baseline):
             continue
         involved = [subject, baseline] if compares else [subject]
         for part, label, own in _scopes(requirement, involved, [sides[each.name] for each in involved]):
@@ -78,12 +74,12 @@ def _all_readings(
 def _scopes(
     requirement: Requirement, subjects: list[Subject], sides: list[Side]
 ) -> Iterator[tuple[str | None, int | None, list[Side]]]:
-    """The name of each group or class, the class's index, and the cases."""
+    """Yield the name of each group or class, the class's index, and the cases."""
     column, view = requirement.in_each, subjects[0].view
     if column is not None and column in subjects[0].cases.slices:
         groups = [rows_by_group(subject, column) for subject in subjects]
         for value in (value for value in groups[0] if value in groups[-1]):
-            rosters = [side.roster.subset(rows[value]) for side, rows in zip(sides, groups, strict=True)]
+            rosters = [side.roster.group(rows[value]) for side, rows in zip(sides, groups, strict=True)]
             yield (
                 value,
                 None,
@@ -94,8 +90,8 @@ def _scopes(
             )
     elif column is None and requirement.label is None:
         yield None, None, sides
-    elif not view.binary and all(slicing.column != column for slicing in view.config.slicings):
-        yield from ((label, index, sides) for index, label in enumerate(view.classes))
+    elif column not in view.settings.slicings:
+        yield from ((label, index, sides) for index, label in enumerate(view.task.reported_classes))
 
 
 def _readings(
@@ -106,7 +102,7 @@ def _readings(
     sides = [side for group in together for side in _verification_weighted(group, metric)]
     model, baseline = sides[0], sides[1] if len(sides) > 1 else None
     own = model.roster
-    counted = own.labelled & (own.answered if _accepts_unanswered(own.view.config) else True)
+    counted = own.labelled & (own.answered if own.view.settings.accepts_unanswered else True)
     old, baseline_absent = None, 0
     if baseline:
         # Its abstentions are its real behaviour, but it might be right on a case that it never scored.
@@ -190,10 +186,10 @@ def _verification_weighted(sides: list[Side], metric: Metric) -> list[Side]:
 
 
 def _strata(roster: Roster, metric: Metric) -> Ints:
-    """By answer, and by band of the score too for a metric of scores. Unanswered cases are stratum 0."""
+    """Stratify by answer, and for a metric of scores by their band too. Unanswered cases are stratum 0."""
     view = roster.view
     strata = np.zeros_like(view.truth) if view.predicted is None else view.predicted
-    if metric.needs is not Needs.DECISIONS and view.binary and view.scores is not None:
+    if metric.needs is not Needs.DECISIONS and view.task.has_positive_class and view.scores is not None:
         strata = strata * SCORE_BANDS + score_bands(roster)
     return np.where(roster.answered, strata + 1, 0)
 

@@ -18,7 +18,7 @@ Among = Literal["class", "answer", "low_scores", "high_scores"]
 
 
 def answers_missing(roster: Roster) -> Imbalance | None:
-    own = roster.subset(roster.labelled)
+    own = roster.group(roster.labelled)
     return _imbalance(
         own.view.design, ~own.answered, own.view.truth, [("class", c) for c in own.view.classes]
     )
@@ -28,11 +28,11 @@ def labels_missing(roster: Roster) -> Imbalance | None:
     """Sampling weights already say which cases each labelled one stands for."""
     if roster.labelled.all() or roster.view.design.weight is not None:
         return None
-    own = roster.subset(roster.answered)
+    own = roster.group(roster.answered)
     view, found = own.view, None
     if view.predicted is not None:
         found = _imbalance(view.design, ~own.labelled, view.predicted, [("answer", c) for c in view.classes])
-    if found is None and view.binary and view.scores is not None:
+    if found is None and view.task.has_positive_class and view.scores is not None:
         upper = score_bands(own) * 2 // SCORE_BANDS
         found = _imbalance(view.design, ~own.labelled, upper, [("low_scores", None), ("high_scores", None)])
     return found

@@ -22,9 +22,9 @@ class Roster:
     answered: Bools
     absent: Bools  # unanswered for want of a row or a cell, not by abstaining
 
-    def subset(self, rows: Bools | Ints) -> Self:
+    def group(self, rows: Bools | Ints) -> Self:
         flags = (self.labelled, self.answered, self.absent)
-        return type(self)(self.view.subset(rows), *(flag[rows] for flag in flags))
+        return type(self)(self.view.group(rows), *(flag[rows] for flag in flags))
 
     def cases(self, rows: Bools) -> int:
         return int(self.view.design.count[rows].sum())
@@ -39,7 +39,7 @@ def _stacked(columns: list[Numbers]) -> Numbers:
 
 
 def _codes(groupings: list[Grouping]) -> Ints:
-    """Numbered as in the first, and NO_GROUP for a group that it lacks."""
+    """Number the groups as in the first grouping, with NO_GROUP for one that it lacks."""
     place = {label: code for code, label in enumerate(groupings[0].labels)}
     recoded = (np.array([place.get(label, NO_GROUP) for label in own.labels], np.int64) for own in groupings)
     return np.concatenate([codes[own.codes] for codes, own in zip(recoded, groupings, strict=True)])
@@ -78,7 +78,7 @@ def roster_of(subject: Subject) -> Roster:
 
 
 def group_codes(subject: Subject, column: str) -> Ints:
-    """The group of each row in the subject's roster. Only a row with no true label can have NO_GROUP."""
+    """Return the group of each row in the subject's roster. Only an unlabelled row can have NO_GROUP."""
     return _codes([part.slices[column] for part in _parts(subject.cases)])
 
 

@@ -2,12 +2,10 @@
 
 import numpy as np
 
-from reportgen.measure.estimators.estimates import reported_metrics
 from reportgen.measure.estimators.two_by_two import evaluate
 from reportgen.measure.thresholds.rules import UNREACHABLE, Rule, candidates
 from reportgen.measure.view import View
 from reportgen.metrics import CountMetric, Counts, LikelihoodRatio
-from reportgen.metrics.decisions import NET_BENEFIT
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.dirichlet import generator
 from reportgen.stats.ranking import Ranking
@@ -19,17 +17,17 @@ FEWEST_USABLE = 0.8 * RESAMPLES
 
 
 def corrected(view: View, rule: Rule, cells: Floats) -> tuple[dict[str, float], str | None]:
-    """Each decision metric less its optimism, or why that cannot be done. `cells` are the apparent ones."""
+    """Take the optimism off each decision metric of the apparent `cells`, or say why that cannot be done."""
     if not view.design.simple:
         return {}, "resampling single cases would ignore the weights or clusters"
     resampled, original = _reselected(view.ranking, rule)
     if resampled.shape[1] < FEWEST_USABLE:
         return {}, "the target is out of reach in too many resamples"
     values = {}
-    for metric in (*reported_metrics(view.config, binary=True), rule.metric):
+    for metric in (*view.reported_metrics, rule.metric):
         # Ratios can be infinite, and without costs the price of a false alarm moves with the threshold.
-        unsteady = isinstance(metric, LikelihoodRatio) or (metric is NET_BENEFIT and not view.config.costs)
-        if not isinstance(metric, CountMetric) or unsteady:
+        unpriced = metric.priced_by and not view.settings.costs.gives(metric.priced_by)
+        if not isinstance(metric, CountMetric) or isinstance(metric, LikelihoodRatio) or unpriced:
             continue
         used = view.in_use(metric)
         apparent = evaluate(used, metric, cells)
@@ -41,7 +39,7 @@ def corrected(view: View, rule: Rule, cells: Floats) -> tuple[dict[str, float], 
 
 
 def _reselected(ranking: Ranking, rule: Rule) -> tuple[Floats, Floats]:
-    """For each resample's own threshold: the cells in that resample, and in the original cases."""
+    """Return the cells at each resample's own threshold, in that resample and in the original cases."""
     sides = _binned(ranking)
     whole, random = _stacked(candidates(*sides)), generator()
     resampled, original = [], []

@@ -82,7 +82,7 @@ def _binned(ranking: Ranking, sign: int, edges: Floats, logarithmic: bool = Fals
 def threshold_table(
     ranking: Ranking, sign: int, threshold: Threshold | None, binned: bool = False
 ) -> list[ThresholdRow]:
-    """From the threshold that flags most to the strictest."""
+    """List some thresholds, from the one that flags most to the strictest."""
     if not (ranking.tp[-1] and ranking.fp[-1]):
         return []
     cuts = [_short_cut(ranking, level) for level in _useful_levels(ranking)]
@@ -103,7 +103,7 @@ def threshold_table(
 
 
 def _useful_levels(ranking: Ranking) -> list[int]:
-    """Corners of the ROC curve near round recalls; any other threshold is beaten by a neighbour."""
+    """Pick corners of the ROC curve near round recalls, since a neighbour beats any other threshold."""
     gains = ranking.positives > 0
     corners = np.flatnonzero(gains & np.append(ranking.negatives[1:] > 0, True))
     wanted = np.searchsorted(ranking.tp[corners], np.array(TABLE_RECALLS) * ranking.tp[-1] * (1 - 1e-12))
@@ -127,7 +127,7 @@ def _score_below(ranking: Ranking, reach: int) -> float:
 
 
 def _short_cut(ranking: Ranking, level: int) -> float:
-    """A short threshold that flags this score, and at most slightly more."""
+    """Return a short threshold that flags this score, and at most slightly more."""
     reach = min(
         int(np.searchsorted(ranking.tp, ranking.tp[level] + 0.004 * ranking.tp[-1], side="right")),
         int(np.searchsorted(ranking.fp, ranking.fp[level] * 1.03, side="right")),

@@ -10,14 +10,13 @@ from reportgen.measure.thresholds.optimism import corrected
 from reportgen.measure.thresholds.rules import UNREACHABLE, Rule, candidates
 from reportgen.measure.view import View
 from reportgen.metrics import CountMetric
-from reportgen.metrics.decisions import RECALL, SPECIFICITY
 from reportgen.results.analyses import Tuning
 from reportgen.stats.drawing import shortest_between
 from reportgen.stats.guarantee import cases_for_guarantee, guaranteed_rank
 
 
 def tuned(setting: ThresholdRule, on: View, test: View, at: Location) -> tuple[float, Tuning]:
-    """The threshold, on the scale where higher means positive, and how it was found."""
+    """Return the threshold, on the scale where higher means positive, and how it was found."""
     source = "the test data" if on is test else "the tuning data"
     if not on.support.all():
         side = "negative" if on.support[1] else "positive"
@@ -37,7 +36,7 @@ def tuned(setting: ThresholdRule, on: View, test: View, at: Location) -> tuple[f
             what, at, f"the most that any threshold reaches is {best:g}; ask for that or less"
         )
 
-    if rank is not None and metric is SPECIFICITY:
+    if rank is not None and setting.specificity is not None:
         threshold = math.nextafter(ranking.scores[reach], math.inf)
     else:
         threshold = float(ranking.scores[reach - 1]) if reach else _above_all(on, test)
@@ -57,7 +56,7 @@ def tuned(setting: ThresholdRule, on: View, test: View, at: Location) -> tuple[f
 
 
 def _above_all(*views: View) -> float:
-    """A finite threshold that flags nobody."""
+    """Return a finite threshold that flags nobody."""
     highest = max(float(view.ranking.scores[0]) for view in views if view.n)
     beyond = highest + (abs(highest) / 100 or 0.01)
     if not highest < beyond < math.inf:
@@ -72,7 +71,7 @@ def _guaranteed_rank(setting: ThresholdRule, on: View, source: str, at: Location
         raise ReportgenError(
             what, at, "remove `guarantee`, or tune on data with no weights and one row for each cluster"
         )
-    of_recall = setting.metric is RECALL
+    of_recall = setting.recall is not None
     size, side = int(on.support[int(of_recall)]), "positive" if of_recall else "negative"
     if rank := guaranteed_rank(size, setting.target, on.confidence):
         return rank

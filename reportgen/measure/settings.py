@@ -1,0 +1,78 @@
+"""The part of a config that arithmetic needs."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Self
+
+from reportgen.config import Config, Requirement, ThresholdRule
+from reportgen.errors import Location
+from reportgen.metrics import Costs, Metric, metric_named
+
+
+@dataclass(frozen=True)
+class ModelSettings:
+    threshold: float | ThresholdRule | None
+    direction: str
+    at: Location  # of the threshold, for errors that only the data can reveal
+    shares_threshold: bool  # it is the top level's, and so may be meant for another model
+
+
+@dataclass(frozen=True)
+class Settings:
+    confidence: float
+    intervals: Mapping[str, str]  # the method to use, for "proportion" and by a metric's name
+    costs: Costs
+    prevalence: float | None
+    probabilities: bool  # scores from 0 to 1 are taken as probabilities
+    priority: tuple[str, ...]
+    named: tuple[str, ...]  # the priority's metrics, then the required ones
+    requirements: tuple[Requirement, ...]
+    slicings: tuple[str, ...]
+    models: Mapping[str, ModelSettings]
+    baseline: str
+    report: str  # its kind decides which tests are corrected together
+
+    @classmethod
+    def of(cls, config: Config) -> Self:
+        return cls(
+            confidence=config.confidence,
+            intervals=dict(config.intervals),
+            costs=_costs(config),
+            prevalence=config.prevalence,
+            probabilities=bool(config.probabilities),
+            priority=config.ordering.metrics,
+            named=config.named_metrics,
+            requirements=config.require,
+            slicings=tuple(slicing.column for slicing in config.slicings),
+            models={name: _model(name, config) for name in config.models},
+            baseline=config.baseline_name,
+            report=config.report,
+        )
+
+    def with_named(self, names: Iterable[str]) -> list[Metric]:
+        """Return these metrics, and then any others that the config names."""
+        return [metric_named(name) for name in dict.fromkeys([*names, *self.named])]
+
+    @property
+    def group_metrics(self) -> list[Metric]:
+        """The metrics that are measured in each slice and each fold."""
+        return self.with_named(["recall", "specificity", "precision", "accuracy", "roc_auc"])
+
+    @property
+    def accepts_unanswered(self) -> bool:
+        """Whether a requirement says how many cases may go unanswered."""
+        return any(metric_named(each.metric).counts_unanswered for each in self.requirements)
+
+
+def _costs(config: Config) -> Costs:
+    if config.costs is None:
+        return Costs()
+    miss, alarm = config.costs.false_negative, config.costs.false_positive
+    return Costs(miss, alarm, min(alarm / (alarm + miss), math.nextafter(1, 0)))
+
+
+def _model(name: str, config: Config) -> ModelSettings:
+    model, is_shared = config.models[name], config.predictions[name].threshold is None
+    at = config.at("threshold") if is_shared else config.at("predictions", name, "threshold")
+    return ModelSettings(model.threshold, model.direction or "higher", at, is_shared)

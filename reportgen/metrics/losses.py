@@ -1,0 +1,85 @@
+"""Proper scoring rules: the mean loss of the predicted probabilities."""
+
+import math
+
+import numpy as np
+
+from reportgen.metrics.intervals import Interval, Uncertainty, wald_interval
+from reportgen.metrics.kinds import Better, Form, Needs, ScoreMetric
+from reportgen.stats.arrays import Floats, dot
+from reportgen.stats.normal import clipped
+from reportgen.stats.scored import Scored, Statistic
+from reportgen.stats.special import entr
+
+
+def _given_to_truth(cases: Scored) -> Floats:
+    return cases.scores[np.arange(len(cases.truth)), cases.truth]
+
+
+def brier(cases: Scored) -> Statistic:
+    if cases.scores.ndim == 1:
+        return cases.mean((cases.scores - cases.truth) ** 2)
+    own = _given_to_truth(cases)
+    others = np.maximum(np.einsum("nk,nk->n", cases.scores, cases.scores) - own**2, 0)
+    return cases.mean(others + (1 - own) ** 2)
+
+
+def log_loss(cases: Scored) -> Statistic:
+    with np.errstate(divide="ignore"):
+        if cases.scores.ndim == 1:
+            return cases.mean(0.0 - np.where(cases.truth, np.log(cases.scores), np.log1p(-cases.scores)))
+        return cases.mean(0.0 - np.log(_given_to_truth(cases)))
+
+
+def _log_normal(found: Uncertainty) -> Interval | None:
+    return wald_interval(found, (0.0, math.inf), "log-normal")
+
+
+def _brier_interval(found: Uncertainty) -> Interval | None:
+    interval, worst = _log_normal(found), 1.0 if len(found.sizes) == 2 else 2.0
+    return interval and interval._replace(limits=clipped(interval.limits, (0.0, worst)))
+
+
+BRIER = ScoreMetric(
+    name="brier",
+    word="Brier score",
+    aliases={"brier_score": "Brier score"},
+    needs=Needs.PROBABILITIES,
+    better=Better.LOWER,
+    ideal=0.0,
+    bounds=(0.0, 2.0),  # summed over more than two classes, it can pass 1
+    shrinks_with_prevalence=True,
+    follows_prevalence=True,
+    multiclass=Form.WHOLE,
+    question="How far are the probabilities from the truth? 0 is best.",
+    leads_when="the probability itself is quoted or acted on",
+    blind_spot="It is small for any cautious model when the class is rare.",
+    read_with="calibration_slope",
+    formula="mean of (probability − outcome)²",
+    statistic=brier,
+    interval=_brier_interval,
+    no_skill=lambda shares: float(shares.prod()) if len(shares) == 2 else dot(shares, 1 - shares),
+    mean_of_cases=True,
+)
+
+LOG_LOSS = ScoreMetric(
+    name="log_loss",
+    word="log loss",
+    aliases={"logloss": "log loss", "cross_entropy": "cross-entropy"},
+    needs=Needs.PROBABILITIES,
+    better=Better.LOWER,
+    ideal=0.0,
+    bounds=(0.0, math.inf),
+    follows_prevalence=True,
+    multiclass=Form.WHOLE,
+    question="How surprised is the model by the truth? 0 is perfect.",
+    leads_when="the probability itself is used, and confident mistakes are the worst kind",
+    blind_spot="One confident mistake can dominate it.",
+    read_with="brier",
+    formula="mean of −ln(probability given to the truth)",
+    statistic=log_loss,
+    interval=_log_normal,
+    no_skill=lambda shares: float(entr(shares).sum()),
+    skewed_as=Form.WHOLE,
+    mean_of_cases=True,
+)
