@@ -161,7 +161,7 @@ def _remove_empty_parents(folder: Path, name: str) -> None:
 
 
 def _is_within(folder: Path, name: str) -> bool:
-    """Whether `name` is reached through plain folders: no link, no `..`, no file in a folder's place."""
+    """Tell whether `name` is reached through plain folders: no link, no `..`, no file in a folder's place."""
     if "\0" in name or Path(name).anchor or (folder / name).is_symlink():
         return False
     direct = Path(os.path.realpath(folder / name)) == Path(os.path.realpath(folder), name)

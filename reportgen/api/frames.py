@@ -12,7 +12,7 @@ import pandas as pd
 from reportgen.api.indexes import check_indexes
 from reportgen.config import InputPath
 from reportgen.errors import Location, ReportgenError
-from reportgen.read.columns.names import Fit, id_fit
+from reportgen.read.column_names import Fit, id_fit
 
 INDEX_AS_ID = "id"
 

@@ -56,7 +56,7 @@ class Report:
         return nightly_pages.summary(results) if results.detail.nightly else Document(results).summary
 
     def _repr_html_(self) -> str:
-        """In a frame, so that the report's styles and the notebook's stay apart."""
+        """Show the report in a frame, so that its styles and the notebook's stay apart."""
         page = Document(self._results, self._config.own_templates).page()
         # Without this, a link within the report would load the notebook into the frame.
         page = page.replace("<head>", '<head><base href="about:srcdoc">', 1)

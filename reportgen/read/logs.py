@@ -7,7 +7,7 @@ from pathlib import Path
 
 from reportgen.cases import Logs, NightRows, Resume
 from reportgen.config import Config
-from reportgen.read.labels.classes import Task
+from reportgen.read.labels.classes import Coding
 from reportgen.read.rows.collect import Rows
 from reportgen.read.sources.file_names import is_rooted, names_for, partition_in
 from reportgen.read.sources.files import NoData, files_of
@@ -36,19 +36,18 @@ def truth_files(config: Config) -> dict[str, Path]:
     listing = files_of(config.truth, table_test(config), config.at("truth"))
     paths = [file.kept_at for file in listing.files]
     if not is_rooted(config.truth):
-        is_whole = listing.is_one_file
+        written = config.truth.written
         return {
-            config.truth.written if is_whole else listing.address(f.steps): f.kept_at for f in listing.files
+            written if listing.is_one_file else listing.address(f.steps): f.kept_at for f in listing.files
         }
     top = os.path.commonpath([path.parent for path in paths]) if listing.pattern else config.truth.path.parent
     return {path.relative_to(top).as_posix(): path for path in paths}
 
 
-def logs_of(rows: Rows, task: Task, resume: Resume) -> Logs:
+def logs_of(rows: Rows, coding: Coding, resume: Resume) -> Logs:
     staging = rows.staging
     (table,) = (binding.table for binding in rows.sample.models.values())
-    night = staging.value("time") if "time" in staging.shared else str(resume.night.toordinal())
-    cases = f"coalesce({staging.value('count')}, 1)" if "count" in staging.shared else "1"
+    night, cases = staging.night(resume.night), staging.cases
     query = (
         f"SELECT {night} AS night, {staging.place(table)} >> {PART_SHIFT}, gap, sum({cases}) "
         f"FROM {rows.everything} WHERE night NOTNULL GROUP BY ALL ORDER BY ALL"
@@ -77,5 +76,5 @@ def logs_of(rows: Rows, task: Task, resume: Resume) -> Logs:
             pending=sum(total for gap, total in gaps if gap.is_pending),
             excluded=[Exclusion(reason=gap.reason, cases=total) for gap, total in gaps if not gap.is_pending],
         )
-    labels = task.codes if task.labels.classes_in(task.labels.truths) else resume.labels
+    labels = coding.codes if coding.labels.classes_in(coding.labels.truths) else resume.labels
     return Logs(nights, tuple(sorted(labels)), staging.day_first)

@@ -11,6 +11,7 @@ from reportgen.results.provenance import Binning, Guess, Merge, Selection, Sourc
 
 PLAIN_YAML = re.compile(r"(?:-(?=\d))?[\w.][\w./()+-]*(?: [\w./()+-]+)*")
 
+RIGHT_COLUMN = "check that this is the column"
 Readings = dict[str, Mapping[str, Any]]  # from what a file could mean to the settings that say so
 
 
@@ -96,7 +97,11 @@ def some(values: Iterable[str], total: int | None = None, most: int = 6) -> str:
     values = list(values)
     rest = (total or len(values)) - len(values[:most])
     parts = [*map(shown, values[:most]), *([f"{rest:,} more"] if rest > 0 else [])]
-    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+    return series(parts, "and")
+
+
+def series(parts: Sequence[str], conjunction: str) -> str:
+    return f" {conjunction} ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
 def counted(number: int, noun: str) -> str:

@@ -4,12 +4,13 @@ from collections import Counter
 
 from reportgen.cases import Resume
 from reportgen.config import Config, DataPath, with_models
-from reportgen.read.columns.binding import Binding, Sample
+from reportgen.read.checks.tuning import refuse_shared_scores
+from reportgen.read.checks.unused_columns import check_what_a_row_is
+from reportgen.read.column_names import truth_fit
+from reportgen.read.columns.binding import Binding, Sample, model_setting
 from reportgen.read.columns.detect import detect_columns
 from reportgen.read.columns.ids import find_ids
 from reportgen.read.columns.named import bind_named
-from reportgen.read.columns.names import truth_fit
-from reportgen.read.columns.telling import check_what_a_row_is
 from reportgen.read.notes import Notes
 from reportgen.read.rows.selection import (
     check_where,
@@ -21,8 +22,6 @@ from reportgen.read.rows.selection import (
     selections,
 )
 from reportgen.read.rows.superseded import keep_last_rows
-from reportgen.read.rows.tuning import refuse_shared_scores
-from reportgen.read.settings import model_setting
 from reportgen.read.sources.load import Loader, Role
 from reportgen.read.tables.table import Table
 from reportgen.read.workers import refuse_ids_in_use
@@ -87,7 +86,7 @@ def find_samples(config: Config, loader: Loader, notes: Notes, resume: Resume | 
         sample.spare_truth = len(with_truth) > 1 or bool(resume and all_truth)
         bind_named(sample, config)
         detect_columns(sample, shared)
-        find_ids(sample, config)
+        find_ids(sample)
         refuse_ids_in_use(sample, config)
         if not sample.is_tuning:
             follow_selection(sample, {table: whole for whole, table in kept.items()}, config)

@@ -1,7 +1,7 @@
 """A first look at files, before a config says which of them holds the truth."""
 
 from reportgen.config import Config
-from reportgen.read.columns.names import Fit, folded, predicted_fit, score_fit, truth_fit
+from reportgen.read.column_names import Fit, folded, predicted_fit, score_fit, truth_fit
 from reportgen.read.notes import Notes
 from reportgen.read.sources.load import Loader
 from reportgen.read.tables.database import open_database
@@ -10,7 +10,7 @@ from reportgen.read.tables.table import Table
 
 
 def truth_likeness(config: Config) -> dict[str, int]:
-    """For each of the config's models, how much its file looks like one of true labels alone; 0 is not."""
+    """Rate how much each model's file looks like one of true labels alone; 0 means not at all."""
     with open_database() as db:
         loader = Loader(config, db, Notes())
         return {

@@ -38,25 +38,19 @@ def default_priority(dataset: Dataset) -> str:
 def asked_priority(dataset: Dataset, ask: Ask) -> str:
     if dataset.task.has_positive_class:
         negative, positive = dataset.task.classes
-        question, choices = (
-            "Which mistake is worse?",
-            {
-                "screening": f"A miss: calling a case {negative!r} when it is really {positive!r}",
-                "confirmation": f"A false alarm: calling a case {positive!r} when it is really {negative!r}",
-                "balanced": "They are about equally bad",
-            },
-        )
+        choices = {
+            "screening": f"A miss: calling a case {negative!r} when it is really {positive!r}",
+            "confirmation": f"A false alarm: calling a case {positive!r} when it is really {negative!r}",
+            "balanced": "They are about equally bad",
+        }
         if all(own.scores is not None for cases in dataset.samples for own in cases.models.values()):
             choices["ranking"] = "Neither: I only need the cases in the right order"
     else:
-        question, choices = (
-            "Which mistake is worse?",
-            {
-                "balanced": "Failing a whole class: each class counts the same, however rare",
-                "overall": "None: each case counts the same",
-            },
-        )
-    return list(choices)[ask(question, list(choices.values()))]
+        choices = {
+            "balanced": "Failing a whole class: each class counts the same, however rare",
+            "overall": "None: each case counts the same",
+        }
+    return list(choices)[ask("Which mistake is worse?", list(choices.values()))]
 
 
 def set_thresholds(draft: Draft, dataset: Dataset, ask: Ask | None, ask_number: AskNumber | None) -> None:

@@ -5,12 +5,10 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from reportgen.cases import Resume
-from reportgen.config import Columns, Config
+from reportgen.config import Columns, Config, Model, Reading
 from reportgen.errors import Location
 from reportgen.read.notes import Notes, Undecided, some
-from reportgen.read.tables.table import Table
-
-Column = tuple[Table, int]
+from reportgen.read.tables.table import Column, Table
 
 UNUSED = " (not used)"
 HOLDS = {
@@ -40,6 +38,15 @@ class Binding:
     by_larger_score: bool = False  # its two scores do not sum to 1, so the larger is its answer
 
     @property
+    def settings(self) -> Model:
+        return self.config.models[self.model or ""]
+
+    @property
+    def reading(self) -> Reading:
+        """The model's own `read` settings, over the config's."""
+        return self.settings.read.over(self.config.read)
+
+    @property
     def free(self) -> list[int]:
         return [column for column in self.table.columns if column not in self.taken]
 
@@ -50,6 +57,10 @@ class Binding:
     @property
     def score_columns(self) -> list[int]:
         return list(self.scores.values()) if self.score is None else [self.score]
+
+    @property
+    def outputs(self) -> list[int]:
+        return [c for c in (self.predicted, self.score, *self.scores.values()) if c is not None]
 
     @property
     def ignored(self) -> set[int]:
@@ -74,13 +85,16 @@ class Binding:
         own = self.model is not None and getattr(self.config.predictions[self.model].columns, key)
         return self.config.at(*(("predictions", self.model or "") if own else ()), "columns", key)
 
+    def guess(self, setting: str, value: str, reason: str) -> None:
+        self.notes.guess(setting, value, reason, self.table.file)
+
     def detected(self, key: str, column: int, reason: str) -> int:
         self.taken.add(column)
-        self.notes.guess(f"columns.{key}", self.table.reference(column), reason, self.table.file)
+        self.guess(f"columns.{key}", self.table.reference(column), reason)
         return column
 
     def score_unused(self, column: int, reason: str) -> None:
-        """In place of the guess that this column is the score."""
+        """Replace the guess that this column is the score with the reason why it is not used."""
         name, file = self.table.reference(column), self.table.file
         self.is_score_unused = True
         self.notes.retract("columns.score", name, file)
@@ -106,6 +120,11 @@ class Sample:
     ids: dict[Table, int] = field(default_factory=dict)
     extras: dict[str, list[Column]] = field(default_factory=dict)  # count, weight, cluster, fold and time
     slices: dict[str, Column] = field(default_factory=dict)
+    time_keys: dict[Table, str] | None = None  # once worked out: SQL for the time by which each table pairs
+
+    @property
+    def pairs_by_id(self) -> bool:
+        return len(self.tables) > 1 and self.bindings[0].config.match != "position"
 
     @property
     def models(self) -> dict[str, Binding]:
@@ -124,3 +143,21 @@ class Sample:
 
     def extra_in(self, key: str, table: Table) -> int | None:
         return next((column for own, column in self.extras.get(key, []) if own is table), None)
+
+    def holds_output(self, table: Table) -> bool:
+        return any(binding.model for binding in self.bindings_of(table))
+
+
+def model_setting(config: Config, model: str, key: str) -> tuple[str, ...]:
+    """Give the keys that lead to a model's setting, which may be the top level's."""
+    own = getattr(config.predictions[model], key) is not None
+    return ("predictions", model, key) if own else (key,)
+
+
+def model_setting_at(config: Config, model: str, key: str, *inner: str) -> Location:
+    return config.at(*model_setting(config, model, key), *inner)
+
+
+def slicing_at(config: Config, index: int) -> Location:
+    """A slicing that `slices` does not list comes from a requirement."""
+    return config.at("slices", index) if index < len(config.slices) else config.at("require")

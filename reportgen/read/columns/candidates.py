@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 
+from reportgen.read.column_names import Fit, predicted_fit, score_fit
 from reportgen.read.columns.binding import Binding
-from reportgen.read.columns.names import Fit, predicted_fit, score_fit
 from reportgen.read.limits import MAX_SPELLINGS
 from reportgen.read.tables.numbers import numbers_in, numbers_in_each
 from reportgen.read.tables.table import Table

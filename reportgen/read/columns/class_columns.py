@@ -5,8 +5,8 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
+from reportgen.read.column_names import LABEL, NEGATIVE, PREDICTED, RAW_SCORE, SCORE, SUMMARY, folded, words
 from reportgen.read.columns.binding import Binding
-from reportgen.read.columns.names import LABEL, NEGATIVE, PREDICTED, RAW_SCORE, SCORE, SUMMARY, folded, words
 from reportgen.read.notes import Ambiguous, Readings, Undecided, counted, some
 from reportgen.read.tables.numbers import numbers_in, numbers_in_each
 from reportgen.read.tables.spelling import cleaned, key_of, keys_in, labels_in
@@ -49,11 +49,11 @@ def detect_class_columns(binding: Binding, true_labels: set[str]) -> None:
         )
     names = [table.reference(column) for column in sorted(binding.scores.values())]
     value = ", ".join(names[:6]) + (f" and {len(names) - 6:,} more" if len(names) > 6 else "")
-    binding.notes.guess("columns.scores", value, "each is named after a class and holds numbers", table.file)
+    binding.guess("columns.scores", value, "each is named after a class and holds numbers")
 
 
 def _matcher(labels: set[str]) -> Callable[[str], str | None]:
-    """From part of a name to its label: as written, in any case, or with its punctuation changed."""
+    """Make a function that finds the label in part of a name, whatever its case or punctuation."""
     by_key = {key_of(label): label for label in sorted(labels)}
     by_letters: dict[str, set[str]] = defaultdict(set)
     for key in by_key:
@@ -126,7 +126,7 @@ def _siblings(binding: Binding, frame: Frame, found: dict[str, int]) -> dict[str
 
 
 def _completed(binding: Binding, frame: Frame, found: dict[str, int]) -> dict[str, int] | None:
-    """With the classes that the model knows and the data lacks; None if the pattern is a coincidence."""
+    """Add the classes that the model knows and the data lacks; give None if the pattern is chance."""
     table, siblings = binding.table, _siblings(binding, frame, found)
     if not siblings or _sum_to_one(table, found.values(), exceptions=0):
         return found

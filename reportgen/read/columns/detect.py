@@ -3,6 +3,15 @@
 from collections.abc import Iterable
 
 from reportgen.errors import ReportgenError
+from reportgen.read.column_names import (
+    Fit,
+    folded,
+    id_fit,
+    predicted_fit,
+    tells_correctness,
+    truth_fit,
+    words,
+)
 from reportgen.read.columns.binding import Binding, Sample
 from reportgen.read.columns.candidates import (
     BY_NAME,
@@ -15,15 +24,6 @@ from reportgen.read.columns.candidates import (
 )
 from reportgen.read.columns.class_columns import detect_class_columns
 from reportgen.read.columns.label_lists import bind_lists, set_lists_apart
-from reportgen.read.columns.names import (
-    Fit,
-    folded,
-    id_fit,
-    predicted_fit,
-    tells_correctness,
-    truth_fit,
-    words,
-)
 from reportgen.read.columns.owners import keep_one_models_outputs, of_same_owner
 from reportgen.read.columns.truth_column import detect_truth
 from reportgen.read.notes import Undecided

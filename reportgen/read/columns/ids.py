@@ -3,11 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from reportgen.config import Config
 from reportgen.config.schema import MAX_MODELS
 from reportgen.errors import ReportgenError
+from reportgen.read.column_names import Fit, folded, id_fit
 from reportgen.read.columns.binding import Sample
-from reportgen.read.columns.names import Fit, folded, id_fit
 from reportgen.read.notes import Undecided, config_line, shown, some
 from reportgen.read.tables.numbers import numbers_in
 from reportgen.read.tables.table import Table, no_such_column
@@ -21,21 +20,20 @@ def id_text(table: Table, column: int) -> str:
     return f"nullif({table.trimmed(column)}, 'NA')"
 
 
-def find_ids(sample: Sample, config: Config) -> None:
+def find_ids(sample: Sample) -> None:
     asking = [binding for binding in sample.bindings if binding.named.id]
     for binding in asking:
         if (column := binding.table.find(binding.named.id or "")) is not None:
             sample.ids.setdefault(binding.table, column)
     if asking and not sample.ids and not sample.is_tuning:
         raise no_such_column(asking[0].named.id or "", sample.tables, asking[0].at("id"))
-    joining = len(sample.tables) > 1 and config.match != "position"
     candidates = {table: _candidates(sample, table) for table in sample.tables if table not in sample.ids}
     common = set.intersection(*(set(map(folded, table.names)) for table in sample.tables)) - {""}
     for table, columns in candidates.items():
         binding, reason = sample.bindings_of(table)[0], "its name says so"
-        if joining:
+        if sample.pairs_by_id:
             columns = [column for column in columns if folded(table.names[column]) in common] or columns
-        if joining and not columns:
+        if sample.pairs_by_id and not columns:
             shared = [column for column in binding.free if folded(table.names[column]) in common]
             columns = [c for c in shared if not numbers_in(table, c).is_numeric and _is_unique(table, [c])]
             reason = "every file has it, with a different value on each row"
@@ -44,9 +42,9 @@ def find_ids(sample: Sample, config: Config) -> None:
             # By name, so that files with their columns in different orders agree.
             best = min(columns, key=lambda column: folded(table.names[column]))
             sample.ids[table] = binding.detected("id", best, reason)
-        elif joining:
+        elif sample.pairs_by_id:
             raise _no_id(sample, table, common)
-    if joining and not asking:
+    if sample.pairs_by_id and not asking:
         _refuse_unlike_ids(sample)
 
 
@@ -92,7 +90,7 @@ def _candidates(sample: Sample, table: Table) -> list[int]:
 
 
 def _distinct_ids(table: Table, column: int) -> int:
-    """Exact if they are few. Beside a clear name, it only matters that they are many."""
+    """Count the distinct ids, exactly if they are few. Beside a clear name, any large number will do."""
     if column == table.unique_id:
         return table.rows
     text = table.text(column)
@@ -145,18 +143,17 @@ def _are_distinct_integers(table: Table, column: int) -> bool:
     return bool(table.select(f"bit_count(bitstring_agg({number} & {mask}, 0, {mask}))")[0] == table.rows)
 
 
-def check_repeats(sample: Sample, config: Config) -> list[Table]:
+def check_repeats(sample: Sample) -> list[Table]:
     """The tables in which an id repeats, with a fold, a cluster or a time to explain it."""
     repeating = [table for table, column in sample.ids.items() if not _is_unique(table, [column])]
-    joining = len(sample.tables) > 1 and config.match != "position"
     outputs = {binding.table for binding in sample.models.values()}
     for table in repeating:
+        must_pair = sample.pairs_by_id and (len(outputs) > 1 or table not in outputs)
         keys: list[str] = [key for key in ("fold", "time") if key in sample.extras]
-        if joining and (len(outputs) > 1 or table not in outputs or "time" not in keys):
+        if must_pair or (sample.pairs_by_id and "time" not in keys):
             keys = pairing_keys(sample, repeating)
         own = [column for key in keys if (column := sample.extra_in(key, table)) is not None]
-        must_pair = joining and (len(outputs) > 1 or table not in outputs)
-        by_position = not joining and len(own) < len(keys)  # the fold is in another file
+        by_position = not sample.pairs_by_id and len(own) < len(keys)  # the fold is in another file
         if ("cluster" in sample.extras and not must_pair) or by_position:
             continue
         if not own or not _is_unique(table, [sample.ids[table], *own]):
@@ -177,14 +174,10 @@ def pairing_keys(sample: Sample, repeating: Sequence[Table]) -> list[str]:
 
 def _repeated(sample: Sample, table: Table, columns: Sequence[int], must_pair: bool) -> ReportgenError:
     repeats = _repeats(table, columns)
-    found, total = (
-        table.db.rows(f"{repeats} ORDER BY k0 LIMIT 6"),
-        table.db.value(f"SELECT count(*) FROM ({repeats})"),
-    )
+    found = table.db.rows(f"{repeats} ORDER BY k0 LIMIT 6")
+    total = table.db.value(f"SELECT count(*) FROM ({repeats})")
     case, first, last = found[0]
-    file, row = table.row_of(first)
-    earlier = f"row {row}" + (f" of {file}" if len(table.parts) > 1 else "")
-    what = f"the id {shown(case)} is here and on {earlier}"
+    what = f"the id {shown(case)} is here and on {table.row_name(first)}"
     if total > 1:
         what += f"; {some((each for each, _, _ in found[1:]), total - 1)} repeat too"
     fix = "keep one row for each case"

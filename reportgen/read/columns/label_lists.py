@@ -3,9 +3,9 @@
 import re
 
 from reportgen.errors import ReportgenError
+from reportgen.read.column_names import predicted_fit, score_fit
 from reportgen.read.columns.binding import Binding
 from reportgen.read.columns.candidates import only_reading
-from reportgen.read.columns.names import predicted_fit, score_fit
 from reportgen.read.limits import MAX_CLASSES
 from reportgen.read.notes import shown
 from reportgen.read.tables.database import let, literal
@@ -72,7 +72,7 @@ def _is_likely(table: Table, column: int, true_keys: set[str]) -> bool:
 
 
 def _entries(table: Table, column: int) -> str:
-    """SQL for each cell's labels and scores, sorted by label."""
+    """Give SQL for each cell's labels and scores, sorted by label."""
     # One text gives a list within a list, and NumPy prints an array without commas.
     bare = rf"regexp_replace(trim(c{column}, '[] ' || chr(10)), '\}}\s+\{{', '}}, {{', 'g')"
     # The cast reads what Python and DuckDB print, but not JSON's escapes.

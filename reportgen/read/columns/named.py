@@ -2,7 +2,7 @@
 
 from reportgen.config import Config
 from reportgen.errors import ReportgenError
-from reportgen.read.columns.binding import Binding, Sample
+from reportgen.read.columns.binding import Binding, Sample, slicing_at
 from reportgen.read.tables.table import no_such_column
 
 EXTRAS = ("count", "weight", "cluster", "fold", "time")
@@ -21,11 +21,8 @@ def bind_named(sample: Sample, config: Config) -> None:
                 sample.extras[key].append((binding.table, column))
         asking = next((b for b in sample.bindings if getattr(b.named, key)), None)
         # A tuning file needs no folds or clusters, but without its weights it would mean something else.
-        if (
-            asking
-            and key not in sample.extras
-            and not (sample.is_tuning and key in ("fold", "cluster", "time"))
-        ):
+        is_optional = sample.is_tuning and key in ("fold", "cluster", "time")
+        if asking and key not in sample.extras and not is_optional:
             raise no_such_column(getattr(asking.named, key), sample.tables, asking.at(key))
     for index, slicing in enumerate(() if sample.is_tuning else config.slicings):
         # The truth file first; then the longest, since another may lack some cases.
@@ -33,8 +30,7 @@ def bind_named(sample: Sample, config: Config) -> None:
         found = ((table, table.find(slicing.column)) for table in tables)
         holder = next(((table, column) for table, column in found if column is not None), None)
         if holder is None:
-            at = config.at("slices", index) if index < len(config.slices) else config.at("require")
-            raise no_such_column(slicing.column, sample.tables, at)
+            raise no_such_column(slicing.column, sample.tables, slicing_at(config, index))
         sample.slices[slicing.column] = holder
     for table in sample.tables:
         bindings = sample.bindings_of(table)
@@ -57,9 +53,7 @@ def _bind_outputs(binding: Binding) -> None:
         raise ReportgenError(
             "two classes have the same score column", binding.at("scores"), "give each its own"
         )
-    binding.taken |= {
-        c for c in (binding.predicted, binding.score, *binding.scores.values()) if c is not None
-    }
+    binding.taken |= set(binding.outputs)
 
 
 def _check_ignored(sample: Sample) -> None:

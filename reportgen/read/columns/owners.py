@@ -1,10 +1,11 @@
 """Keeping a model's score and its labels together, in a file that holds another model's too."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
+from reportgen.read.column_names import owner, predicted_fit, score_fit
 from reportgen.read.columns.binding import Binding
 from reportgen.read.columns.candidates import holds_labels
-from reportgen.read.columns.names import owner, predicted_fit, score_fit
 from reportgen.read.notes import Ambiguous, Readings, shown
 from reportgen.read.tables.database import lookup
 from reportgen.read.tables.numbers import numbers_in
@@ -15,7 +16,7 @@ MOST_RIVALS = 20
 
 
 def of_same_owner(binding: Binding, columns: list[int]) -> list[int]:
-    """Of several candidates, the one whose name goes with the output that is already known."""
+    """Keep the one candidate, if there is one, whose name goes with the output that is already known."""
     table = binding.table
     known = [binding.predicted] if binding.predicted is not None else binding.score_columns
     alike = [column for column in columns if known and _owner(table, [column]) == _owner(table, known)]
@@ -77,7 +78,7 @@ def _are_strangers(binding: Binding, labels: int) -> bool:
 
 
 def _owner(table: Table, columns: Sequence[int]) -> frozenset[str]:
-    """For a column for each class, from what their names have in common."""
+    """Give the words in all these columns' names that could say which model they are from."""
     return frozenset.intersection(*(owner(table.names[column]) for column in columns))
 
 
@@ -94,7 +95,7 @@ def _is_confidence(binding: Binding, labels: int) -> bool:
 
 
 def _follow_from(binding: Binding, labels: int, scores: int | dict[str, int]) -> bool:
-    """Whether a threshold on the score, or the highest of the scores, gives the labels."""
+    """Tell whether a threshold on the score, or the highest of the scores, gives the labels."""
     table = binding.table
     keys = {cell: key_of(label) for cell, label in labels_in(table, labels).items() if not is_missing(label)}
     if isinstance(scores, dict) and len(scores) > 2:
@@ -114,13 +115,29 @@ def _follow_from(binding: Binding, labels: int, scores: int | dict[str, int]) ->
     )
 
 
+class Span(NamedTuple):
+    """The scores on the rows with one label."""
+
+    rows: int
+    low: float
+    high: float
+
+    def is_below(self, other: "Span") -> bool:
+        return self.high <= other.low and self.low < other.high
+
+
+def spans_of(table: Table, side: str, score: str) -> tuple[Span | None, Span | None]:
+    """Give the scores' range on the rows whose `side` is 0, and on those whose `side` is 1."""
+    query = f"SELECT {side} AS side, {table.counted()}, min({score}), max({score}) FROM {table.relation}"
+    spans = {
+        code: Span(*rest) for code, *rest in table.db.rows(f"{query} WHERE {score} NOTNULL GROUP BY side")
+    }
+    return spans.get(0), spans.get(1)
+
+
 def is_cut_from(table: Table, side: str, score: str, fewest: int = 1) -> bool:
-    """Whether one threshold parts the rows whose `side` is 0 from those whose `side` is 1."""
-    spans = f"SELECT {side} AS side, {table.counted()}, min({score}) AS low, max({score}) AS high"
-    found = table.db.rows(
-        f"{spans} FROM {table.relation} WHERE side >= 0 AND {score} NOTNULL GROUP BY side ORDER BY low, high"
-    )
-    if len(found) != 2:
+    """Tell whether one threshold parts the two sides."""
+    one, other = spans_of(table, side, score)
+    if not (one and other) or min(one.rows, other.rows) < fewest:
         return False
-    (_, below, low, top), (_, above, bottom, high) = found
-    return bool(min(below, above) >= fewest and top <= bottom and low < high)
+    return one.is_below(other) or other.is_below(one)

@@ -1,6 +1,7 @@
 """Finding the column of true labels."""
 
 from reportgen.errors import ReportgenError
+from reportgen.read.column_names import Fit, id_fit, truth_fit, words
 from reportgen.read.columns.binding import Binding, Sample
 from reportgen.read.columns.candidates import (
     BY_NAME,
@@ -10,7 +11,6 @@ from reportgen.read.columns.candidates import (
     only_reading,
     score_candidates,
 )
-from reportgen.read.columns.names import Fit, id_fit, truth_fit, words
 from reportgen.read.notes import config_line
 from reportgen.read.tables.database import lookup
 from reportgen.read.tables.numbers import numbers_in
@@ -47,7 +47,7 @@ def _truth(binding: Binding) -> int | None:
 
 
 def _without_answers(binding: Binding, columns: list[int], score: int) -> list[int]:
-    """Of columns with names like "label", those that could be the truth and not the model's own label."""
+    """Keep the columns with names like "label" that could be the truth and not the model's own label."""
     table, numbers = binding.table, numbers_in(binding.table, score)
     cut = [column for column in columns if _follows_from(table, column, score)]
     if len(columns) == 2 and len(cut) == 1:
@@ -81,7 +81,7 @@ def _unnamed_truth(binding: Binding) -> int:
     part = table.parts[0]
     sheets = part.sheets_with(None) if binding.model and part.sheets_with and not binding.config.truth else []
     if sheets:
-        file = binding.config.models[binding.model or ""].file.written
+        file = binding.settings.file.written
         line = config_line(
             "truth", {"file": file, "read": {"sheet": sheets[0] if len(sheets) == 1 else "NAME"}}
         )
@@ -97,7 +97,7 @@ def _unnamed_truth(binding: Binding) -> int:
 
 
 def _follows_from(table: Table, label: int, score: int) -> bool:
-    """Whether a column has two labels, and changes from one to the other at a score of 0.5."""
+    """Tell whether a column has two labels, and changes from one to the other at a score of 0.5."""
     numbers, keys = numbers_in(table, score), keys_in(table, label)
     if len(keys) != 2 or numbers.width:
         return False

@@ -7,7 +7,6 @@ from itertools import count
 
 from reportgen.config import Config
 from reportgen.errors import ReportgenError, did_you_mean
-from reportgen.read.columns.binding import Column
 from reportgen.read.labels.cells import REGRESSION, Labels
 from reportgen.read.labels.no_result import NoResult, means_no_result
 from reportgen.read.notes import as_yaml, shown, some
@@ -19,6 +18,7 @@ from reportgen.read.tables.spelling import (
     natural_order,
     outline,
 )
+from reportgen.read.tables.table import Column
 
 MEASUREMENTS = "these are measurements, not classes: few values occur twice"
 CODE = re.compile(r"(label|class|category|cat|c)?[ _]?-?\d+|true|false", re.IGNORECASE)

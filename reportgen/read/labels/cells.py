@@ -8,7 +8,7 @@ from unicodedata import normalize
 from reportgen.cases import Resume
 from reportgen.config import Config
 from reportgen.errors import Location, ReportgenError
-from reportgen.read.columns.binding import Binding, Column
+from reportgen.read.columns.binding import Binding
 from reportgen.read.limits import MAX_CLASSES, MAX_LABEL_LENGTH, MAX_SPELLINGS
 from reportgen.read.notes import as_yaml, shown, some
 from reportgen.read.tables.database import literal
@@ -23,6 +23,7 @@ from reportgen.read.tables.spelling import (
     key_of,
     labels_in,
 )
+from reportgen.read.tables.table import Column
 from reportgen.results.provenance import Merge
 
 ONE_LABEL = "reportgen takes one label for each case; make a 0/1 column for each label, and a report for each"
@@ -34,8 +35,10 @@ class Labels:
 
     def __init__(self, bindings: Sequence[Binding], config: Config, resume: Resume | None = None) -> None:
         self._config, self.resume = config, resume
-        self.truths = _distinct((b.table, b.truth) for b in bindings if b.truth is not None)
-        self.answers = _distinct((b.table, b.predicted) for b in bindings if b.predicted is not None)
+        self.truths = list(dict.fromkeys((b.table, b.truth) for b in bindings if b.truth is not None))
+        self.answers = list(
+            dict.fromkeys((b.table, b.predicted) for b in bindings if b.predicted is not None)
+        )
         self.cells = {column: labels_in(*column) for column in [*self.truths, *self.answers]}
         self.scored = [cleaned(label) for binding in bindings for label in binding.scores]
         self.remembered = resume.labels if resume else ()
@@ -128,7 +131,7 @@ class Labels:
         return numbered if {"0"} <= set(self._spellings) <= set(numbered) else []
 
     def _listed_labels(self) -> dict[str, dict[str, str]]:
-        """By key, each listed spelling and its class. A class's own name is a spelling of it too."""
+        """Map each key to its listed spellings and their classes. A class's name is a spelling too."""
         listed: dict[str, dict[str, str]] = defaultdict(dict)
         for label, name in self._config.classes.items():
             listed[key_of(cleaned(label))][cleaned(label)] = name
@@ -185,21 +188,12 @@ class Labels:
     def _refuse_telling_case(self) -> None:
         for key, seen in self._spellings.items():
             cased = sorted(label for label in seen if case_may_matter(label))
-            if _differ_in_case(cased):
-                if set(cased) <= set(self._listed.get(key, {})):
-                    continue
+            differ_in_case = len({label.casefold() for label in cased}) < len(cased)
+            if differ_in_case and not set(cased) <= set(self._listed.get(key, {})):
                 apart, together = as_yaml(cased), as_yaml(dict.fromkeys(cased, cased[0]))
                 fix = f"if they are different classes, add `classes: {apart}`"
                 fix += f"\nif they are one, add `classes: {together}`"
                 raise ReportgenError(f"{some(cased)} differ only in letter case", self.truths[0][0].at(), fix)
-
-
-def _differ_in_case(labels: Sequence[str]) -> bool:
-    return len({label.casefold() for label in labels}) < len(labels)
-
-
-def _distinct(columns: Iterable[Column]) -> list[Column]:
-    return list(dict.fromkeys(columns))
 
 
 def _is_several(label: str, labels: set[str]) -> bool:

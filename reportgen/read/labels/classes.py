@@ -1,6 +1,6 @@
 """The classes, in order, and which of them are positive."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from reportgen.config import Config
@@ -8,39 +8,59 @@ from reportgen.errors import ReportgenError, did_you_mean
 from reportgen.read.labels.cells import Labels
 from reportgen.read.labels.no_result import refuse_as_negatives, refuse_no_label_codes
 from reportgen.read.limits import MAX_CLASSES
-from reportgen.read.notes import Notes, Undecided, as_yaml, shown, some
+from reportgen.read.notes import RIGHT_COLUMN, Notes, Undecided, as_yaml, series, shown, some
 from reportgen.read.tables.spelling import cleaned, conventional_pair, key_of, natural_order
 from reportgen.results.provenance import Merge
+from reportgen.tasks import BinaryTask, MulticlassTask, Task
 
 LONGEST_SIDE_NAME = 40
 
 
 @dataclass(frozen=True)
-class Task:
+class Coding:
+    """The task that the labels pose, and the code of each class in the data."""
+
+    task: Task
     labels: Labels
-    classes: tuple[str, ...]  # as reported
-    codes: Mapping[str, int]  # from each class in the data to its index in `classes`
-    binary: bool
+    codes: Mapping[str, int]  # an index into the task's classes; several may share one side of a binary task
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.task.classes
+
+    def unscored(self, names: Iterable[str]) -> list[str]:
+        """List the classes that are not among the names of a model's scores."""
+        scored = set(names)
+        return [name for name in self.codes if name not in scored]
 
 
-def find_task(labels: Labels, config: Config, notes: Notes, unused: frozenset[str] = frozenset()) -> Task:
+def find_coding(labels: Labels, config: Config, notes: Notes, unused: frozenset[str] = frozenset()) -> Coding:
     """`unused` are classes that occur only on rows that are left out."""
     present = labels.classes_in(labels.cells) | set(map(labels.name_of, labels.scored))
     listed = list(dict.fromkeys(config.classes.values()))
     names = [*listed, *sorted(present - set(listed) - unused, key=natural_order)]
-    if labels.resume and not labels.classes_in(labels.truths) and not labels.remembered:
-        return _before_any_label(labels, names, config)
-    if not labels.classes_in(labels.truths) and not labels.resume:
+    has_truth = bool(labels.classes_in(labels.truths))
+    if not has_truth and not labels.resume:
         table, column = labels.truths[0]
-        raise ReportgenError(
-            "no row has a true label", table.at(None, column), "check that this is the column"
-        )
+        raise ReportgenError("no row has a true label", table.at(None, column), RIGHT_COLUMN)
+    is_pending = not has_truth and not labels.remembered
+    if not is_pending:
+        _check_names(names, labels, config)
+    if len(names) > 2 and not config.positive:
+        return Coding(MulticlassTask(tuple(names)), labels, {name: code for code, name in enumerate(names)})
+    return (
+        _before_any_label(labels, names, config) if is_pending else _two_sides(labels, names, config, notes)
+    )
+
+
+def _check_names(names: list[str], labels: Labels, config: Config) -> None:
     if len(names) > MAX_CLASSES:
         what = f"there are {len(names):,} classes, and the limit is {MAX_CLASSES:,}"
         raise ReportgenError(what, labels.truths[0][0].at(), "group rare classes with `classes`")
     refuse_no_label_codes(names, labels, config)
-    if len(names) > 2 and not config.positive:
-        return Task(labels, tuple(names), {name: code for code, name in enumerate(names)}, binary=False)
+
+
+def _two_sides(labels: Labels, names: list[str], config: Config, notes: Notes) -> Coding:
     positives = _configured(names, labels, config) or [_conventional(names, labels, notes)]
     negatives = [name for name in names if name not in positives]
     if not negatives and len(positives) > 1:
@@ -57,23 +77,21 @@ def find_task(labels: Labels, config: Config, notes: Notes, unused: frozenset[st
         if len(side) > 1:
             notes.merges.append(Merge(kind="side", into=name, labels=side))
     codes = {name: int(name in positives) for name in [*negatives, *positives]}
-    return Task(labels, (negative, positive), codes, binary=True)
+    return Coding(BinaryTask((negative, positive)), labels, codes)
 
 
-def _before_any_label(labels: Labels, names: list[str], config: Config) -> Task:
+def _before_any_label(labels: Labels, names: list[str], config: Config) -> Coding:
     """Every row is pending, so rows are only counted, and any task that lets them be read will do."""
-    if len(names) > 2 and not config.positive:
-        return Task(labels, tuple(names), {name: code for code, name in enumerate(names)}, binary=False)
     positives = [labels.name_of(cleaned(label)) for label in config.positive]
     if not positives:
         pair = conventional_pair(map(key_of, names))
         positives = [name for name in names if key_of(name) == pair[1]] if pair else names[-1:]
     codes = {name: int(name in positives) for name in [*names, *positives]}
-    return Task(labels, ("negative", positives[0] if positives else "positive"), codes, binary=True)
+    return Coding(BinaryTask(("negative", positives[0] if positives else "positive")), labels, codes)
 
 
 def _side_name(names: list[str], otherwise: str) -> str:
-    joined = " or ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    joined = series(names, "or")
     return joined if len(names) == 1 or len(joined) <= LONGEST_SIDE_NAME else otherwise
 
 
@@ -105,7 +123,7 @@ def _opposite(name: str, pair: tuple[str, str]) -> str:
 
 
 def _conventional(names: list[str], labels: Labels, notes: Notes) -> str:
-    """By the classes' names, or else by the labels that `classes` renames."""
+    """Find the class that is positive by convention, from its name or from the labels that it renames."""
     for keys in ({name: {key_of(name)} for name in names}, {name: labels.keys_of(name) for name in names}):
         pair = conventional_pair(set().union(*keys.values())) if all(keys.values()) else None
         positives = [name for name in names if pair and pair[1] in keys[name]]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from reportgen.config import Config
 from reportgen.errors import Location, ReportgenError
-from reportgen.read.columns.names import words
+from reportgen.read.column_names import words
 from reportgen.read.labels.cells import Labels
 from reportgen.read.notes import config_line, some
 from reportgen.read.tables.spelling import as_number, cleaned
@@ -19,11 +19,8 @@ PHRASES = """
     non_diagnostic nondiagnostic
 """
 NO_RESULT = frozenset(map(words, PHRASES.split()))
-NO_LABEL = frozenset(
-    map(
-        words, ["unlabeled", "unlabelled", "no_label", "not_labeled", "not_labelled", "unannotated", "ignore"]
-    )
-)
+UNLABELLED = "unlabeled unlabelled no_label not_labeled not_labelled unannotated ignore"
+NO_LABEL = frozenset(map(words, UNLABELLED.split()))
 NEVER_A_CLASS = frozenset(["-100", "-99", "-999", "-9999"])
 SELDOM_A_CLASS = frozenset(["-1", "-9", "99", "255", "999", "9999", "65535"])
 FILLER = words("result test sample specimen run assay qc pcr repeat retest")
@@ -77,9 +74,7 @@ def refuse_no_label_codes(names: Sequence[str], labels: Labels, config: Config) 
         name for name in names if name in true | answers and not labels.is_listed(name) and is_code(name)
     ]:
         what = f"{some(found)} usually {'marks' if len(found) == 1 else 'mark'} a case that has no label"
-        raise NoResult(
-            what, labels.where(found[0], labels.cells), found, names if len(names) <= 8 else found, config
-        )
+        raise _no_result(what, found, names, labels, config)
 
 
 def refuse_as_negatives(
@@ -91,6 +86,11 @@ def refuse_as_negatives(
     if found := [x for x in negatives if x in present and means_no_result(x) and not labels.is_listed(x)]:
         verb = "reads" if len(found) == 1 else "read"
         what = f"{some(found)} {verb} as no result, but would be counted as negative"
-        # Listing every class is clearest, unless they are many.
-        listed = names if len(names) <= 8 else found
-        raise NoResult(what, labels.where(found[0], labels.cells), found, listed, config)
+        raise _no_result(what, found, names, labels, config)
+
+
+def _no_result(what: str, found: list[str], names: Sequence[str], labels: Labels, config: Config) -> NoResult:
+    # Listing every class is clearest, unless they are many.
+    return NoResult(
+        what, labels.where(found[0], labels.cells), found, names if len(names) <= 8 else found, config
+    )

@@ -4,15 +4,15 @@ from collections import Counter
 from collections.abc import Sequence
 
 from reportgen.errors import ReportgenError
-from reportgen.read.columns.binding import Binding, Column
-from reportgen.read.columns.names import LABEL, PREDICTED, tells_correctness, words
+from reportgen.read.column_names import LABEL, PREDICTED, tells_correctness, words
+from reportgen.read.columns.binding import Binding
 from reportgen.read.columns.owners import is_cut_from
-from reportgen.read.labels.classes import Task
+from reportgen.read.labels.classes import Coding
 from reportgen.read.notes import Ambiguous, Readings, config_line, counted, shown
 from reportgen.read.tables.database import let, lookup
 from reportgen.read.tables.numbers import numbers_in
 from reportgen.read.tables.spelling import is_missing, labels_in
-from reportgen.read.tables.table import Table
+from reportgen.read.tables.table import Column, Table
 
 ANSWER_WORDS = LABEL | PREDICTED | {"answer", "result", "verdict", "flag", "flagged", "alert", "guess"}
 ENOUGH_ROWS = 5  # of one class, for a pattern in them to be no accident
@@ -22,32 +22,30 @@ CLOSE_AGREEMENT = 0.6  # a kappa
 MOST_LOOKED_AT = 50
 
 
-def label_codes(place: Column, task: Task, abstained: int | None = None) -> str:
-    labels, codes = task.labels, {}
+def label_codes(place: Column, coding: Coding, abstained: int | None = None) -> str:
+    labels, codes = coding.labels, {}
     for cell, label in labels.cells[place].items():
         if labels.is_class(label):
-            codes[cell] = task.codes.get(labels.name_of(label), 0)  # absent only if its rows are left out
+            codes[cell] = coding.codes.get(labels.name_of(label), 0)  # absent only if its rows are left out
         elif abstained is not None and labels.abstains(label):
             codes[cell] = abstained
     return lookup(place[0].text(place[1]), codes)
 
 
 def top_class(vector: str, codes: Sequence[int]) -> str:
-    """SQL for the code that goes with a list's largest entry."""
+    """Give SQL for the code that goes with a list's largest entry."""
     return let("u", vector, f"({list(codes)})[list_position(u, list_max(u))]")
 
 
-def refuse_contradiction(binding: Binding, score: str, predicted: str, task: Task) -> None:
-    if task.binary:
-        _refuse_opposed(binding, score, predicted, task)
-    else:
-        _refuse_other_top_class(binding, score, predicted, task)
+def refuse_contradiction(binding: Binding, score: str, predicted: str, coding: Coding) -> None:
+    refuse = _refuse_opposed if coding.task.has_positive_class else _refuse_other_top_class
+    refuse(binding, score, predicted, coding)
 
 
-def _refuse_opposed(binding: Binding, score: str, predicted: str, task: Task) -> None:
+def _refuse_opposed(binding: Binding, score: str, predicted: str, coding: Coding) -> None:
     """Any threshold is allowed, so only a score that runs the wrong way contradicts the labels."""
-    table, (negative, positive) = binding.table, task.classes
-    sign = -1 if binding.config.models[binding.model or ""].direction == "lower" else 1
+    table, (negative, positive) = binding.table, coding.classes
+    sign = -1 if binding.settings.direction == "lower" else 1
     # Squeezed, so that no outlier decides it or overflows.
     pairs = f"SELECT {predicted} AS side, asinh({score}) AS x FROM {table.relation} WHERE side >= 0"
     correlation, rows, flagged = table.db.row(f"SELECT corr(x, side), count(x), sum(side) FROM ({pairs})")
@@ -67,9 +65,9 @@ def _refuse_opposed(binding: Binding, score: str, predicted: str, task: Task) ->
         raise ReportgenError(what, table.at(None, column), fix)
 
 
-def _refuse_other_top_class(binding: Binding, score: str, predicted: str, task: Task) -> None:
+def _refuse_other_top_class(binding: Binding, score: str, predicted: str, coding: Coding) -> None:
     """A class's own threshold takes rows from it or gives it more, but does not do both."""
-    table = binding.table
+    table, classes = binding.table, coding.classes
     top = let("s", score, "if(s[code + 1] = list_max(s), code, list_position(s, list_max(s)) - 1)")
     joint = _crossed(table, predicted, top)
     answers, tops = _margins(joint)
@@ -79,7 +77,7 @@ def _refuse_other_top_class(binding: Binding, score: str, predicted: str, task: 
             n, other = max((n, best) for (answer, best), n in joint.items() if answer == code != best)
             what = (
                 f"the scores contradict the predicted labels: of {counted(answered, 'row')} predicted "
-                f"{shown(task.classes[code])}, {n:,} have their top score for {shown(task.classes[other])}"
+                f"{shown(classes[code])}, {n:,} have their top score for {shown(classes[other])}"
             )
             fix = _naming_scores(binding)
             if binding.score is not None:
@@ -94,26 +92,22 @@ def _naming_scores(binding: Binding) -> str:
     return f"check the names of the score columns, or give each class its own, as in `{line}`"
 
 
-def refuse_unused_answer(binding: Binding, score: str, larger: str | None, task: Task) -> None:
+def refuse_unused_answer(binding: Binding, score: str, larger: str | None, coding: Coding) -> None:
     """With no threshold, the answers would be worked out from the scores, although a column holds them."""
-    table, model = binding.table, binding.config.models[binding.model or ""]
+    table, model = binding.table, binding.settings
     if model.threshold is not None or not binding.config.probabilities or model.direction == "lower":
         return
-    if task.binary and not all(
-        numbers_in(table, c).is_probability or binding.scale for c in binding.score_columns
-    ):
-        return
-    default = larger or (
-        f"({score} >= 0.5)::INTEGER" if task.binary else top_class(score, range(len(task.classes)))
-    )
+    default, rule = larger or top_class(score, range(len(coding.classes))), "the highest score"
+    if coding.task.has_positive_class and not larger:
+        if not (binding.scale or all(numbers_in(table, c).is_probability for c in binding.score_columns)):
+            return
+        default, rule = f"({score} >= 0.5)::INTEGER", "a threshold of 0.5"
     sliced = {table.find(slicing.column) for slicing in binding.config.slicings}
     free = [c for c in binding.free if c not in sliced and not tells_correctness(table.names[c])]
-    for column in table.with_few_values(free, 2 * len(task.codes) + 2)[:MOST_LOOKED_AT]:
-        if (codes := _as_classes(table, column, task)) and _is_answer(
-            binding, column, codes, score, default, task
-        ):
+    for column in table.with_few_values(free, 2 * len(coding.codes) + 2)[:MOST_LOOKED_AT]:
+        codes = _as_classes(table, column, coding)
+        if codes and _is_answer(binding, column, codes, score, default, coding):
             name, differing = table.reference(column), table.count(f"{codes} <> {default}")
-            rule = "a threshold of 0.5" if task.binary and not larger else "the highest score"
             what = (
                 f"{table.title(column)} looks like the model's own answer, "
                 f"and differs from what {rule} gives on {counted(differing, 'row')}"
@@ -125,25 +119,22 @@ def refuse_unused_answer(binding: Binding, score: str, larger: str | None, task:
             raise Ambiguous(what, table.at(None, column), readings)
 
 
-def _as_classes(table: Table, column: int, task: Task) -> str | None:
-    """SQL for the codes of a column that holds the task's labels, or flags for a binary one."""
+def _as_classes(table: Table, column: int, coding: Coding) -> str | None:
+    """Give SQL for the codes of a column that holds the task's labels, or flags for a binary one."""
     labels = {cell: label for cell, label in labels_in(table, column).items() if not is_missing(label)}
-    codes = {cell: task.codes.get(task.labels.known_name(label) or "") for cell, label in labels.items()}
+    codes = {cell: coding.codes.get(coding.labels.known_name(label) or "") for cell, label in labels.items()}
     known = {cell: code for cell, code in codes.items() if code is not None}
-    return (
-        lookup(table.text(column), known)
-        if len(known) == len(codes) and len(set(known.values())) > 1
-        else None
-    )
+    is_sound = len(known) == len(codes) and len(set(known.values())) > 1
+    return lookup(table.text(column), known) if is_sound else None
 
 
-def _is_answer(binding: Binding, column: int, codes: str, score: str, default: str, task: Task) -> bool:
+def _is_answer(binding: Binding, column: int, codes: str, score: str, default: str, coding: Coding) -> bool:
     table = binding.table
-    truth = None if binding.truth is None else label_codes((table, binding.truth), task)
+    truth = None if binding.truth is None else label_codes((table, binding.truth), coding)
     if not table.count(f"{codes} <> {default}") or (truth and not table.count(f"{codes} <> {truth}")):
         return False
     is_named_so = words(table.names[column]) <= ANSWER_WORDS | {"model", "final"}
-    if task.binary and is_cut_from(table, codes, score, 2 if is_named_so else ENOUGH_ROWS):
+    if coding.task.has_positive_class and is_cut_from(table, codes, score, 2 if is_named_so else ENOUGH_ROWS):
         return True
     if not (is_named_so and truth):
         return False

@@ -6,10 +6,10 @@ A logit means something only beside the others of its row, so raw logits rank th
 from collections.abc import Sequence
 
 from reportgen.config import Config
+from reportgen.read.column_names import LOGIT, words
 from reportgen.read.columns.binding import Binding
-from reportgen.read.columns.names import LOGIT, words
 from reportgen.read.notes import Undecided
-from reportgen.read.tables.database import let
+from reportgen.read.tables.database import if_complete, let
 from reportgen.read.tables.numbers import Numbers
 
 RANKING_METRICS = ("roc_auc", "average_precision")
@@ -46,7 +46,7 @@ def takes_softmax(binding: Binding, vector: str, numbers: Sequence[Numbers], wid
     scores = f"the scores in {first}" + " and the other classes' columns" * (
         binding.score is None and not table.sources
     )
-    if config.models[binding.model or ""].direction == "lower":
+    if binding.settings.direction == "lower":
         reason = f"a low score points to a class, so {scores} are not logits, and are used as they stand"
     elif are_log_probabilities(binding, vector, numbers):
         return _taken(binding, f"{scores} are log-probabilities")
@@ -60,23 +60,23 @@ def takes_softmax(binding: Binding, vector: str, numbers: Sequence[Numbers], wid
             "if they are logits, add 'probabilities: softmax'"
         )
     binding.scale = "raw"
-    binding.notes.guess("probabilities", "false", reason, table.file)
+    binding.guess("probabilities", "false", reason)
     return False
 
 
 def _taken(binding: Binding, reason: str) -> bool:
     binding.scale = "softmax"
-    binding.notes.guess("probabilities", "softmax", reason, binding.table.file)
+    binding.guess("probabilities", "softmax", reason)
     return True
 
 
 def _add_up_to(total: int, binding: Binding, vector: str) -> bool:
-    whole = let("w", vector, "CASE WHEN list_count(w) = len(w) THEN list_sum(w) END")
+    whole = if_complete(vector, "list_sum(v)")
     return not binding.table.count(f"abs({whole} / {total} - 1) > {ROUNDING}")
 
 
 def _mirror_each_other(binding: Binding, vector: str) -> bool:
-    """Then either score ranks the cases as the softmax does."""
+    """Tell whether two scores have a constant sum, so that either ranks the cases as the softmax does."""
     total = let("w", vector, "w[1] + w[2]")
     return bool(binding.table.select(f"max({total}) - min({total}) < 1e-9")[0])
 

@@ -8,8 +8,7 @@ from reportgen.results.provenance import StandIn
 
 def put_numbers_for_words(binding: Binding) -> None:
     """Only among the scores: the same word may be a label elsewhere."""
-    config, table, column = binding.config, binding.table, binding.score
-    given = config.models[binding.model or ""].read.over(config.read).numbers
+    table, column, given = binding.table, binding.score, binding.reading.numbers
     if not given or column is None or column in table.sources:
         return
     mark = "," if numbers_in(table, column).comma else "."

@@ -25,7 +25,7 @@ Arrays = dict[str, Any]
 
 @dataclass(frozen=True)
 class Plan:
-    """What keeps one model's counts at its threshold exact."""
+    """A plan of the bins keeps one model's counts at its threshold exact."""
 
     model: str
     edges: Floats  # every value that the threshold could have
@@ -50,7 +50,7 @@ def plan_for(model: str, config: Config, tuning_scores: Floats | None) -> Plan:
 def binned(
     db: Database, merged: str, score: str, slicings: Sequence[str], has_folds: bool, plan: Plan
 ) -> tuple[Arrays, Binning] | None:
-    """None if the scores are few enough. `merged` has codes, `truth` and a count `n`, sorted by `score`."""
+    """Bin the scores, unless they are few. `merged` has codes, `truth` and a count `n`, sorted by `score`."""
     scored = db.value(f"SELECT count(*) FROM {merged} WHERE NOT isnan({score})")
     if scored <= limits.MAX_EXACT_SCORES:
         return None

@@ -19,8 +19,8 @@ def stage_checksums(sample: Sample, staging: Staging) -> dict[str, str]:
     (model,) = sample.models.values()
     table, config, second = model.table, model.config, "0"
     if (time := sample.extra_in("time", table)) is not None:
-        own = config.model_copy(update={"read": config.models[model.model or ""].read.over(config.read)})
-        second = f"{times_of((table, time), own, Notes(), staging.day_first).moment} // {SECOND}"
+        times = times_of((table, time), model.reading.time_format, config, Notes(), staging.day_first)
+        second = f"{times.moment} // {SECOND}"
     outputs = [model.predicted] if model.predicted is not None else sorted(model.score_columns)
     # Numbers go by their value, so that writing a log out again changes nothing.
     cells = (f"coalesce(TRY_CAST(c{c} AS DOUBLE)::DECIMAL(38, 6)::VARCHAR, c{c}::VARCHAR)" for c in outputs)
@@ -38,7 +38,7 @@ def record_checksums(sample: Sample, staging: Staging, rows: str, kinds: dict[st
     """`rows` is the table of joined rows."""
     assert sample.resume
     (model,), truth = sample.models.values(), sample.bindings[0].table
-    night = staging.value("time") if "time" in staging.shared else str(sample.resume.night.toordinal())
+    night = staging.night(sample.resume.night)
     sources = [(kind, name, model.table, "true") for kind, name in kinds.items()]
     if truth is not model.table and "id" in kinds:
         sources.append(("labelled", kinds["id"], truth, f"{staging.value('truth')} NOTNULL"))

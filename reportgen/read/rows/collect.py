@@ -11,7 +11,7 @@ from reportgen.config import Config
 from reportgen.errors import ReportgenError
 from reportgen.read.columns.binding import Sample
 from reportgen.read.columns.ids import check_repeats
-from reportgen.read.labels.classes import Task
+from reportgen.read.labels.classes import Coding
 from reportgen.read.notes import Notes, some
 from reportgen.read.rows.binning import Plan, binned
 from reportgen.read.rows.gaps import (
@@ -28,6 +28,7 @@ from reportgen.read.rows.stage import Field, Staging, no_score, stage
 from reportgen.read.tables.database import Database
 from reportgen.results.provenance import Flow
 from reportgen.stats.arrays import Bools, Floats, Ints
+from reportgen.tasks import Task
 
 
 @dataclass(frozen=True)
@@ -38,75 +39,79 @@ class Rows:
     staging: Staging
     relation: str
     flow: Flow
-    cluster: str | None  # SQL
+    cluster: str  # SQL; empty if there are none
     everything: str  # the unusable rows too, each with the index of its gap
     gaps: list[Gap]
+    task: Task
     may_lack_output: bool = False
 
     @property
-    def id(self) -> str | None:
-        return self.staging.value("id") if "id" in self.staging.shared else None
+    def id(self) -> str:
+        return self.staging.value("id")
 
     @property
     def db(self) -> Database:
         return self.sample.tables[0].db
 
 
-def usable_rows(sample: Sample, task: Task, config: Config, notes: Notes) -> Rows:
+def usable_rows(sample: Sample, coding: Coding, config: Config, notes: Notes) -> Rows:
     db = sample.tables[0].db
     progress.doing("Checking the rows")
-    repeating = check_repeats(sample, config)
-    staging = stage(sample, task, config, notes)
+    repeating = check_repeats(sample)
+    staging = stage(sample, coding, config, notes)
     gaps = gaps_of(sample, staging, config)
     # A few plain columns cost less to work out twice than to store; a join, lists or times cost more.
     is_cheap = (
-        len(sample.tables) == 1 and (task.binary or not staging.scores) and "time" not in staging.shared
+        len(sample.tables) == 1
+        and (coding.task.has_positive_class or not staging.scores)
+        and "time" not in staging.shared
     )
     everything = (db.view if is_cheap else db.store)(
-        f"SELECT *, {gap_index(gaps)} AS gap FROM ({joined(sample, staging, repeating, config)})"
+        f"SELECT *, {gap_index(gaps)} AS gap FROM ({joined(sample, staging, repeating)})"
     )
-    flow = account(db, everything, gaps, sample, staging, config)
+    flow = account(everything, gaps, sample, staging, config)
     relation = db.view(f"FROM {everything} WHERE gap IS NULL")
     if sample.spare_truth and sample.bindings[0].model is None and not sample.resume:
         value = f"{sample.tables[0].name} without the cases that a model did not score"
         notes.guess("truth", value, "it serves several sets of cases")
-    cluster = staging.value("cluster") if "cluster" in staging.shared else None
-    if repeating and cluster is None and not sample.resume:
+    cluster = staging.value("cluster")
+    if repeating and not cluster and not sample.resume:
         table, case = repeating[0], staging.value("id")
         if "time" not in sample.extras:
-            _refuse_changing_truth(db, relation, staging, sample)
+            _refuse_changing_truth(relation, staging, sample)
         where = "at other times" if "time" in sample.extras else "in other folds"
         reason = f"the same cases come again {where}, so each case's rows are treated as related"
         notes.guess("columns.cluster", table.reference(sample.ids[table]), reason, table.name)
         cluster = f"coalesce({case}, ' ' || {staging.place(table)})"
-    return Rows(sample, staging, relation, flow, cluster, everything, gaps, shares_unequally(sample, config))
+    may_lack_output = shares_unequally(sample, config)
+    return Rows(sample, staging, relation, flow, cluster, everything, gaps, coding.task, may_lack_output)
 
 
-def _refuse_changing_truth(db: Database, relation: str, staging: Staging, sample: Sample) -> None:
+def _refuse_changing_truth(relation: str, staging: Staging, sample: Sample) -> None:
     case, truth = staging.value("id"), staging.value("truth")
     query = (
         f"SELECT {case} FROM {relation} WHERE {case} NOTNULL GROUP BY 1 HAVING min({truth}) < max({truth})"
     )
-    if ids := [row[0] for row in db.rows(f"{query} ORDER BY 1")]:
+    if ids := [row[0] for row in staging.db.rows(f"{query} ORDER BY 1")]:
         fix = "correct them; if the ids start again in each fold, make them unique or remove the column"
         raise ReportgenError(
             f"the true label of {some(ids)} differs between folds", sample.tables[0].at(), fix
         )
 
 
-def collect(rows: Rows, task: Task, keep_ids: bool, plan: Plan | None = None) -> Cases:
+def collect(rows: Rows, keep_ids: bool, plan: Plan | None = None) -> Cases:
     """With a `plan`, too many distinct scores are binned."""
     progress.doing("Counting the cases")
-    cases = _cases(rows, task, "gap IS NULL", keep_ids, plan)
+    cases = _cases(rows, "gap IS NULL", keep_ids, plan)
     if rows.sample.is_tuning or rows.sample.resume or not rows.flow.excluded:
         return cases
     left = only_lacks_label_or_output(rows.gaps)
     if not rows.db.rows(f"SELECT 1 FROM {rows.everything} WHERE {left} LIMIT 1"):
         return cases
-    return replace(cases, left_out=_cases(replace(rows, may_lack_output=True), task, left))
+    return replace(cases, left_out=_cases(replace(rows, may_lack_output=True), left))
 
 
-def _outputs(rows: Rows, task: Task) -> tuple[dict[str, str], dict[str, str], dict[str, str]]:
+def _outputs(rows: Rows) -> tuple[dict[str, str], dict[str, str], dict[str, str]]:
     """SQL by name for the scores, the labels, and whether each model's output is absent."""
     staging = rows.staging
     absent = {model: is_absent(model, staging) for model in rows.sample.models if rows.may_lack_output}
@@ -118,12 +123,12 @@ def _outputs(rows: Rows, task: Task) -> tuple[dict[str, str], dict[str, str], di
         }
 
     flags = {f"absent{index}": sql for index, sql in enumerate(absent.values())}
-    return filled(staging.scores, no_score(task)), filled(staging.predicted, str(ABSTAINED)), flags
+    return filled(staging.scores, no_score(rows.task)), filled(staging.predicted, str(ABSTAINED)), flags
 
 
-def _cases(rows: Rows, task: Task, chosen: str, keep_ids: bool = False, plan: Plan | None = None) -> Cases:
+def _cases(rows: Rows, chosen: str, keep_ids: bool = False, plan: Plan | None = None) -> Cases:
     staging, db = rows.staging, rows.db
-    scores, labels, absent = _outputs(rows, task)
+    scores, labels, absent = _outputs(rows)
     # A group is unknown where the table that holds its column has no row.
     others = labels | {
         own.name: f"coalesce({own.name}, {len(groups.labels)})" for own, groups in staging.slices.values()
@@ -137,7 +142,7 @@ def _cases(rows: Rows, task: Task, chosen: str, keep_ids: bool = False, plan: Pl
         keys["cluster"] = f"dense_rank() OVER (ORDER BY {rows.cluster}) - 1"
     if keep_ids:
         keys |= {"id": f"coalesce({rows.id or 'NULL'}, '')", "place": staging.place(rows.sample.tables[0])}
-    count = staging.for_every_copy(staging.value("count") if "count" in staging.shared else "1")
+    count = staging.for_every_copy(staging.value("count", "1"))
     named = ", ".join(f"{sql} AS {key}" for key, sql in keys.items())
     # Clusters are numbered before rows are chosen, so that the cases used and those left out agree on them.
     source = f"(SELECT *, {chosen} AS is_chosen FROM {rows.everything})"
@@ -145,7 +150,7 @@ def _cases(rows: Rows, task: Task, chosen: str, keep_ids: bool = False, plan: Pl
     total = "count(*)" if count == "1" else "sum(n)::BIGINT"  # a sum is kept in 128 bits, which is slower
     merged = f"SELECT {', '.join(keys)}, {total} AS n FROM ({values}) GROUP BY ALL ORDER BY ALL"
     stored = db.store(merged)
-    if task.binary or not scores:
+    if rows.task.has_positive_class or not scores:
         # Rows that differ in a weight, a cluster or an id would not merge in bins either.
         can_merge = keys.keys() <= {*scores, "truth", "fold", *others}
         arrays = _binned(rows, stored, plan) if plan and scores and can_merge else None
@@ -154,7 +159,7 @@ def _cases(rows: Rows, task: Task, chosen: str, keep_ids: bool = False, plan: Pl
         arrays = db.arrays(f"SELECT * EXCLUDE ({', '.join(scores)}) FROM {stored}")
         for name in scores:
             flat = db.arrays(f"SELECT unnest({name}) AS flat FROM {stored}")["flat"]
-            arrays[name] = flat.reshape(-1, len(task.classes))
+            arrays[name] = flat.reshape(-1, len(rows.task.classes))
 
     def ints(name: str) -> Ints:
         return np.asarray(arrays[name], dtype=np.int64)
@@ -197,15 +202,8 @@ def _binned(rows: Rows, merged: str, plan: Plan) -> dict[str, Any] | None:
 
 
 def _ids(arrays: dict[str, Any], sample: Sample) -> tuple[str, ...]:
-    table = sample.tables[0]
-
-    def by_row(place: int) -> str:
-        file, row = table.row_of(place)
-        return f"row {row}" + (f" of {file}" if len(table.parts) > 1 else "")
-
-    return tuple(
-        case or by_row(place) for case, place in zip(arrays["id"], arrays["place"].tolist(), strict=True)
-    )
+    pairs = zip(arrays["id"], arrays["place"].tolist(), strict=True)
+    return tuple(case or sample.tables[0].row_name(place) for case, place in pairs)
 
 
 def clusters_spanning_folds(rows: Rows) -> int:

@@ -9,9 +9,8 @@ from reportgen.config import Config
 from reportgen.errors import Problem, ReportgenError
 from reportgen.read.columns.binding import Sample
 from reportgen.read.limits import MAX_CASES
-from reportgen.read.notes import Incomplete, as_yaml, counted, shown, some
+from reportgen.read.notes import RIGHT_COLUMN, Incomplete, as_yaml, counted, shown, some
 from reportgen.read.rows.stage import Field, Staging
-from reportgen.read.tables.database import Database
 from reportgen.read.tables.numbers import numbers_in
 from reportgen.read.tables.table import Table
 from reportgen.results.provenance import INDETERMINATE, Exclusion, Flow
@@ -36,7 +35,7 @@ def gaps_of(sample: Sample, staging: Staging, config: Config) -> list[Gap]:
     gaps = [Gap(f"{staging.value('count')} = 0", "a count of 0", None)] if "count" in staging.shared else []
     if "weight" in staging.shared:
         gaps.append(Gap(f"{staging.value('weight')} = 0", "a weight of 0", None))
-    gaps += _unpaired(sample, staging, config)
+    gaps += _unpaired(sample, staging)
     if config.abstain:
         gaps.append(Gap(f"{staging.value('truth')} = {ABSTAINED}", INDETERMINATE, None, lacks="truth"))
     for key, fields in staging.shared.items():
@@ -48,14 +47,8 @@ def gaps_of(sample: Sample, staging: Staging, config: Config) -> list[Gap]:
             names = ", ".join(each.name for each in fields)
             files = " and ".join(list(dict.fromkeys(each.table.name for each in fields))[:4])
             fix = "correct them; or, if the models were tested on different cases, add `match: none`"
-            gaps.append(
-                Gap(
-                    f"least({names}) <> greatest({names})",
-                    f"different {DIFFERENT[key]} in {files}",
-                    fix,
-                    fields[-1],
-                )
-            )
+            reason = f"different {DIFFERENT[key]} in {files}"
+            gaps.append(Gap(f"least({names}) <> greatest({names})", reason, fix, fields[-1]))
     for model in sample.models:
         whose = f" from {model}" if len(config.models) > 1 else ""
         for what, outputs in (("prediction", staging.predicted), ("score", staging.scores)):
@@ -68,12 +61,12 @@ def gaps_of(sample: Sample, staging: Staging, config: Config) -> list[Gap]:
 
 
 def shares_unequally(sample: Sample, config: Config) -> bool:
-    """Whether a case may be used although some model has no output for it."""
+    """Tell whether a case may be used although some model has no output for it."""
     return config.missing == "drop" and len(sample.models) > 1
 
 
 def is_absent(model: str, staging: Staging) -> str:
-    """SQL for whether a row lacks some of this model's output."""
+    """Give SQL for whether a row lacks some of this model's output."""
     fields = [outputs[model] for outputs in (staging.predicted, staging.scores) if model in outputs]
     return f"({' OR '.join(f'{own.name} IS NULL' for own in fields)})"
 
@@ -89,7 +82,7 @@ def _keeping_own_cases(gaps: list[Gap], sample: Sample, staging: Staging) -> lis
 
 
 def only_lacks_label_or_output(gaps: list[Gap]) -> str:
-    """SQL for the rows that were left out and can show whether that mattered."""
+    """Give SQL for the rows that were left out and can show whether that mattered."""
     return f"gap NOTNULL AND NOT {_any_of(gap for gap in gaps if gap.lacks is None)}"
 
 
@@ -97,8 +90,8 @@ def _any_of(gaps: Iterable[Gap]) -> str:
     return f"coalesce({' OR '.join(['false', *(f'({gap.condition})' for gap in gaps)])}, false)"
 
 
-def _unpaired(sample: Sample, staging: Staging, config: Config) -> Iterator[Gap]:
-    if len(sample.tables) == 1 or config.match == "position":
+def _unpaired(sample: Sample, staging: Staging) -> Iterator[Gap]:
+    if not sample.pairs_by_id:
         return
     for own in staging.shared["id"]:
         yield Gap(f"{staging.place(own.table)} NOTNULL AND {own.name} IS NULL", "no id", "fill it in", own)
@@ -106,22 +99,18 @@ def _unpaired(sample: Sample, staging: Staging, config: Config) -> Iterator[Gap]
     if len(sample.models) > 1:
         fix += "\nif the models were tested on different cases, add `match: none`"
     for table in () if sample.resume else sample.tables:
-        has_output = any(binding.model for binding in sample.bindings_of(table))
         gap = Gap(f"{staging.place(table)} IS NULL", f"no row in {table.name}", fix)
-        yield replace(gap, lacks="output" if has_output else "truth")
+        yield replace(gap, lacks="output" if sample.holds_output(table) else "truth")
 
 
 def gap_index(gaps: list[Gap]) -> str:
     return f"CASE {' '.join(f'WHEN {gap.condition} THEN {index}' for index, gap in enumerate(gaps))} END"
 
 
-def account(
-    db: Database, rows: str, gaps: list[Gap], sample: Sample, staging: Staging, config: Config
-) -> Flow:
+def account(rows: str, gaps: list[Gap], sample: Sample, staging: Staging, config: Config) -> Flow:
     """`rows` has a column `gap`, which is NULL for a row that is used."""
-    cases = f"coalesce({staging.value('count')}, 1)" if "count" in staging.shared else "1"
-    sums = f"{sample.tables[0].counted()}, sum({staging.for_every_copy(cases)})"
-    totals = db.rows(f"SELECT gap, {sums} FROM {rows} GROUP BY gap ORDER BY gap")
+    sums = f"{sample.tables[0].counted()}, sum({staging.for_every_copy(staging.cases)})"
+    totals = staging.db.rows(f"SELECT gap, {sums} FROM {rows} GROUP BY gap ORDER BY gap")
     used = sum(total for gap, _, total in totals if gap is None)
     found = [(index, lines, total) for index, lines, total in totals if index is not None]
     # A night may have nothing to measure.
@@ -130,15 +119,13 @@ def account(
         (i, lines) for i, lines, _ in found if gaps[i].fix and (config.missing == "refuse" or not can_drop)
     ]
     if refused:
-        problems = (_problem(db, rows, i, gaps[i], lines, staging, can_drop) for i, lines in refused)
+        problems = (_problem(rows, i, gaps[i], lines, staging, can_drop) for i, lines in refused)
         raise (Incomplete if can_drop else ReportgenError).of(problems)
     at = sample.tables[0].at()
     if not can_drop:
-        raise ReportgenError(f"every row has {gaps[found[0][0]].reason}", at, "check that this is the column")
+        raise ReportgenError(f"every row has {gaps[found[0][0]].reason}", at, RIGHT_COLUMN)
     if used > MAX_CASES:
-        raise ReportgenError(
-            f"the counts add up to over {MAX_CASES:.0e}", at, "check that this is the column"
-        )
+        raise ReportgenError(f"the counts add up to over {MAX_CASES:.0e}", at, RIGHT_COLUMN)
     excluded: dict[str, int] = {}
     for index, lines, total in found:
         reason = gaps[index].reason if total else f"{counted(lines, 'row')} with {gaps[index].reason}"
@@ -149,13 +136,13 @@ def account(
     )
 
 
-def _problem(
-    db: Database, rows: str, index: int, gap: Gap, total: int, staging: Staging, can_drop: bool
-) -> Problem:
+def _problem(rows: str, index: int, gap: Gap, total: int, staging: Staging, can_drop: bool) -> Problem:
     tables = list(dict.fromkeys([*([gap.field.table] if gap.field else []), *staging.selects]))
     places = ", ".join(map(staging.place, tables))
-    case = staging.value("id") if "id" in staging.shared else "NULL"
-    found = db.rows(f"SELECT {case}, {places} FROM {rows} WHERE gap = {index} ORDER BY {places} LIMIT 6")
+    case = staging.value("id", "NULL")
+    found = staging.db.rows(
+        f"SELECT {case}, {places} FROM {rows} WHERE gap = {index} ORDER BY {places} LIMIT 6"
+    )
     table, place = next(pair for pair in zip(tables, found[0][1:], strict=True) if pair[1] is not None)
     ids = [row[0] for row in found if row[0] is not None]
     what = f"{counted(total, 'case')} {'has' if total == 1 else 'have'} {gap.reason}"
@@ -172,7 +159,7 @@ def _problem(
 
 
 def _empty_source(table: Table, place: int, field: Field) -> int:
-    """Of a model's score columns, the one that lacks a number."""
+    """Find the one among a model's score columns that lacks a number."""
     if len(field.sources) == 1:
         return field.sources[0]
     numbers = ", ".join(f"coalesce(isfinite({numbers_in(table, c).sql}), false)" for c in field.sources)

@@ -10,12 +10,12 @@ import numpy as np
 from reportgen.cases import MISSING_GROUP, Grouping
 from reportgen.config import Slicing
 from reportgen.errors import Location, ReportgenError
-from reportgen.read.columns.binding import Column
 from reportgen.read.limits import MAX_EXACT_SCORES, MAX_FOLDS, MAX_GROUPS, MAX_LABEL_LENGTH
 from reportgen.read.notes import Notes, as_yaml, shown, some
 from reportgen.read.tables.database import literal, lookup
 from reportgen.read.tables.numbers import checked_numbers, numbers_in
 from reportgen.read.tables.spelling import MISSING, cleaned, group_key, is_missing, natural_order
+from reportgen.read.tables.table import Column
 from reportgen.stats.arrays import Ints
 
 
@@ -25,7 +25,7 @@ class Groups:
     sql: str  # an index into the labels; NULL for a missing value
 
     def of(self, codes: Ints) -> Grouping:
-        """Without the groups that no case is in. One code past the labels stands for a missing value."""
+        """Leave out the groups that no case is in. One code past the labels stands for a missing value."""
         labels = (*self.labels, MISSING_GROUP)
         occupied = np.bincount(codes, minlength=len(labels)) > 0
         kept = tuple(label for label, keep in zip(labels, occupied, strict=True) if keep)

@@ -2,33 +2,32 @@
 
 from collections.abc import Sequence
 
-from reportgen.config import Config
 from reportgen.errors import ReportgenError
+from reportgen.read.column_names import folded
 from reportgen.read.columns.binding import Sample
 from reportgen.read.columns.ids import id_text, pairing_keys
-from reportgen.read.columns.names import folded
 from reportgen.read.notes import counted, shown
 from reportgen.read.rows.checksums import record_checksums, stage_checksums
 from reportgen.read.rows.label_times import time_keys
 from reportgen.read.rows.stage import Staging
-from reportgen.read.tables.table import Table
+from reportgen.read.tables.table import Column, Table
 
 
-def joined(sample: Sample, staging: Staging, repeating: Sequence[Table], config: Config) -> str:
-    """SQL for one row per case, with every staged field and each table's place."""
+def joined(sample: Sample, staging: Staging, repeating: Sequence[Table]) -> str:
+    """Give SQL for one row per case, with every staged field and each table's place."""
     if not sample.resume or any(table.is_tally for table in sample.tables):
-        return _paired(sample, staging, repeating, config)
+        return _paired(sample, staging, repeating)
     kinds = stage_checksums(sample, staging)
-    rows = sample.tables[0].db.store(_paired(sample, staging, repeating, config))
+    rows = sample.tables[0].db.store(_paired(sample, staging, repeating))
     record_checksums(sample, staging, rows, kinds)
     return f"FROM {rows}"
 
 
-def _paired(sample: Sample, staging: Staging, repeating: Sequence[Table], config: Config) -> str:
+def _paired(sample: Sample, staging: Staging, repeating: Sequence[Table]) -> str:
     tables = sample.tables
     if len(tables) == 1:
         return _staged(tables[0], staging, {})
-    if config.match == "position":
+    if not sample.pairs_by_id:
         _check_positions(sample)
         keys = {table: {"position": "row_number() OVER (ORDER BY place)"} for table in tables}
     else:
@@ -55,7 +54,7 @@ def _keys(sample: Sample, table: Table, repeating: Sequence[Table]) -> dict[str,
     keys = {"by_id": id_text(table, sample.ids[table])}
     if sample.resume:
         return keys | ({"by_time": times[table]} if (times := time_keys(sample)) else {})
-    if table in repeating or any(binding.model for binding in sample.bindings_of(table)):
+    if table in repeating or sample.holds_output(table):
         for key in pairing_keys(sample, repeating):
             keys[f"by_{key}"] = f"coalesce({id_text(table, sample.extra_in(key, table) or 0)}, '')"
     return keys
@@ -69,25 +68,20 @@ def _check_positions(sample: Sample) -> None:
             raise ReportgenError(
                 what, table.at(), "`match: position` needs one row for each case in every file"
             )
-    named = [(table, column) for table, column in sample.ids.items()]
+    named = list(sample.ids.items())
     for table, column in named[1:]:
         if folded(table.names[column]) == folded(named[0][0].names[named[0][1]]):
             _check_same_order(named[0], (table, column))
 
 
-def _check_same_order(one: tuple[Table, int], other: tuple[Table, int]) -> None:
+def _check_same_order(one: Column, other: Column) -> None:
     """The same ids in another order show that pairing by position is a mistake."""
-    a, b = (
-        f"(SELECT {id_text(t, c)} AS id, place, row_number() OVER (ORDER BY place) AS n FROM {t.relation})"
-        for t, c in (one, other)
-    )
+    a, b = (table.ordered(f"{id_text(table, column)} AS id, place") for table, column in (one, other))
     table, column = other
     if table.db.rows(f"SELECT id FROM {a} EXCEPT SELECT id FROM {b} LIMIT 1"):
         return
-    query = (
-        f"SELECT a.id, b.id, b.place FROM {a} a JOIN {b} b USING (n) WHERE a.id <> b.id ORDER BY n LIMIT 1"
-    )
-    for theirs, own, place in table.db.rows(query):
+    pairs = f"SELECT a.id, b.id, b.place FROM {a} a JOIN {b} b USING (position)"
+    for theirs, own, place in table.db.rows(f"{pairs} WHERE a.id <> b.id ORDER BY position LIMIT 1"):
         what = (
             f"the files hold the same ids in different orders: {shown(own)} would pair with {shown(theirs)}"
         )

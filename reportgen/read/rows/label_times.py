@@ -1,19 +1,18 @@
 """What a time in a nightly truth file means: when its case was scored, or when the label arrived."""
 
+from contextlib import suppress
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 from reportgen.cases import LabelTimes, NeedsAllLogs, Resume
 from reportgen.errors import ReportgenError
-from reportgen.read.columns.binding import Column, Sample
+from reportgen.read.columns.binding import Sample
 from reportgen.read.columns.ids import id_text
 from reportgen.read.notes import Notes, shown
-from reportgen.read.tables.table import Table
+from reportgen.read.tables.table import Column, Table
 from reportgen.read.tables.times import DAY, SECOND, Times, times_of
 
 UNITS = (1, SECOND // 1000, SECOND, 60 * SECOND, DAY)  # to which an export may have cut a time
 MOST_STRAYS = 0.1  # labels that match no row of a night in the logs, for each that matches one
-_decided: WeakKeyDictionary[Sample, dict[Table, str]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -29,10 +28,10 @@ class _Evidence:
 
 
 def time_keys(sample: Sample) -> dict[Table, str]:
-    """For the logs and the truth file, SQL for the time by which they pair. Empty if the id alone does."""
-    if sample not in _decided:
-        _decided[sample] = _keys(sample, sample.resume) if sample.resume else {}
-    return _decided[sample]
+    """Give SQL for the time by which the logs and the truth file pair, or nothing if the id alone does."""
+    if sample.time_keys is None:
+        sample.time_keys = _keys(sample, sample.resume) if sample.resume else {}
+    return sample.time_keys
 
 
 def _keys(sample: Sample, resume: Resume) -> dict[Table, str]:
@@ -42,11 +41,9 @@ def _keys(sample: Sample, resume: Resume) -> dict[Table, str]:
     if logs is labels or scored_in is None or labelled_in is None or config.truth is None:
         return {}
     resume.found.has_label_times = True
-    place, log_format = (labels, labelled_in), config.models[model.model or ""].read.over(config.read)
-    scored = times_of(
-        (logs, scored_in), config.model_copy(update={"read": log_format}), Notes(), resume.day_first
-    )
-    labelled = _label_times(place, sample, log_format.time_format, scored.day_first)
+    place, log_format = (labels, labelled_in), model.reading.time_format
+    scored = times_of((logs, scored_in), log_format, config, Notes(), resume.day_first)
+    labelled = _label_times(place, sample, log_format, scored.day_first)
     # A time that cannot be read is no row's, as is one in the far future.
     moment = labelled.moment if labelled else f"if({id_text(*place)} NOTNULL, {2**62}, NULL)"
     db, case = logs.db, id_text(logs, sample.ids[logs])
@@ -72,15 +69,12 @@ def _keys(sample: Sample, resume: Resume) -> dict[Table, str]:
 def _label_times(
     place: Column, sample: Sample, log_format: str | None, day_first: bool | None
 ) -> Times | None:
-    """By the file's own format, the logs' format or none. A time of arrival need not be readable."""
+    """Read the times by the file's own format, the logs' or none. A time of arrival need not be readable."""
     config = sample.bindings[0].config
     assert config.truth
     for time_format in dict.fromkeys([config.truth.read.over(config.read).time_format, log_format, None]):
-        reading = config.read.model_copy(update={"time_format": time_format})
-        try:
-            return times_of(place, config.model_copy(update={"read": reading}), Notes(), day_first)
-        except ReportgenError:
-            continue
+        with suppress(ReportgenError):
+            return times_of(place, time_format, config, Notes(), day_first)
     return None
 
 
@@ -109,20 +103,14 @@ def _evidence(table: Table, rows: str, given: str, unit: int) -> _Evidence:
         f"LEFT JOIN (SELECT DISTINCT id, t // {unit} AS k FROM {rows}) b ON a.id = b.id AND t // {unit} = k "
         "WHERE t NOTNULL"
     )
-    kinds = [
-        "matched",
-        "early",
-        "NOT (matched OR early)",
-        "in_logs AND NOT matched",
-        "rescored",
-        "relabelled",
-    ]
+    unmatched = ["early", "NOT (matched OR early)", "in_logs AND NOT matched"]
+    kinds = ["matched", *unmatched, "rescored", "relabelled"]
     counts = ", ".join(f"count(*) FILTER ({kind})" for kind in kinds)
     return _Evidence(*table.db.row(f"SELECT {counts} FROM ({each})"))
 
 
 def _meaning(seen: _Evidence, resume: Resume, keeps_last: bool, place: Column) -> tuple[bool, LabelTimes]:
-    """Whether labels pair by their time, and what later runs may take as known."""
+    """Tell whether labels pair by their time, and what later runs may take as known."""
     known = resume.label_times
     if not (seen.matched or seen.early or seen.late):
         return known == "scored", known

@@ -11,14 +11,13 @@ from reportgen.read.columns.ids import id_text
 from reportgen.read.notes import counted, shown, some
 from reportgen.read.sources.files import NoData
 from reportgen.read.tables.database import literal
-from reportgen.read.tables.numbers import forget_numbers
 from reportgen.read.tables.spelling import cleaned, group_key, is_missing
 from reportgen.read.tables.table import Table, no_such_column
 from reportgen.results.provenance import Selection
 
 
 def has_value(table: Table, column: int, values: Sequence[str]) -> str:
-    """SQL for the rows whose cell is one of these values, however it is spelt."""
+    """Give SQL for the rows whose cell is one of these values, however it is spelt."""
     keys, wants_missing = set(map(group_key, values)), MISSING_GROUP in values
     cells = {
         cell
@@ -98,13 +97,9 @@ def _follow(table: Table, kept: Table, whole: Table, sample: Sample, config: Con
         is_left = f"{id_text(table, sample.ids[table])} IN ({' EXCEPT '.join(ids)})"
         table.keep(f"WHERE NOT coalesce({is_left}, false)")
     elif table.rows == whole.rows:
-        own, theirs = (
-            f"(SELECT place, row_number() OVER (ORDER BY place) AS position FROM {each.relation})"
-            for each in (table, whole)
-        )
+        own, theirs = table.ordered(), whole.ordered()
         positions = f"SELECT position FROM {theirs} WHERE place IN (SELECT place FROM {kept.relation})"
         table.keep(f"WHERE place IN (SELECT place FROM {own} WHERE position IN ({positions}))")
-    forget_numbers(table)
 
 
 def selections(tables: Sequence[Table], sizes: Mapping[Table, int]) -> Iterator[Selection]:

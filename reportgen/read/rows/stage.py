@@ -1,22 +1,24 @@
 """Each table's cells as codes and numbers, under names that are unique within the sample."""
 
 from dataclasses import dataclass, field
+from datetime import date
 
 from reportgen.cases import ABSTAINED
 from reportgen.config import Config
 from reportgen.errors import ReportgenError
-from reportgen.read.columns.binding import Binding, Column, Sample
+from reportgen.read.columns.binding import Binding, Sample, slicing_at
 from reportgen.read.columns.ids import id_text
-from reportgen.read.labels.classes import Task
+from reportgen.read.labels.classes import Coding
 from reportgen.read.limits import MAX_CASES
-from reportgen.read.notes import Notes, shown
+from reportgen.read.notes import RIGHT_COLUMN, Notes, shown
 from reportgen.read.outputs.answers import label_codes
 from reportgen.read.outputs.expressions import output_of
 from reportgen.read.rows.groups import Groups, fold_groups, single_numbers, slice_groups
-from reportgen.read.tables.database import lookup
+from reportgen.read.tables.database import Database, lookup
 from reportgen.read.tables.numbers import THOUSANDS, numbers_in, refuse_doubtful_mark
-from reportgen.read.tables.table import Table, no_such_column
+from reportgen.read.tables.table import Column, Table, no_such_column
 from reportgen.read.tables.times import times_of
+from reportgen.tasks import Task
 
 
 @dataclass(frozen=True)
@@ -36,11 +38,13 @@ class Staging:
     predicted: dict[str, Field] = field(default_factory=dict)  # by model
     scores: dict[str, Field] = field(default_factory=dict)
     slices: dict[str, tuple[Field, Groups]] = field(default_factory=dict)
-    strays: list[Field] = field(
-        default_factory=list
-    )  # not NULL where the true label is not one of the classes
+    strays: list[Field] = field(default_factory=list)  # not NULL where the true label is no class
     folds: Groups | None = None
     day_first: bool | None = None
+
+    @property
+    def db(self) -> Database:
+        return next(iter(self.selects)).db
 
     def add(self, table: Table, sql: str, *sources: int) -> Field:
         name = f"f{sum(map(len, self.selects.values()))}"
@@ -50,8 +54,18 @@ class Staging:
     def share(self, key: str, place: Column, sql: str) -> None:
         self.shared.setdefault(key, []).append(self.add(place[0], sql, place[1]))
 
-    def value(self, key: str) -> str:
-        return f"coalesce({', '.join(each.name for each in self.shared[key])})"
+    def value(self, key: str, otherwise: str = "") -> str:
+        """Give SQL for a shared field, or `otherwise` if no table has it."""
+        fields = self.shared.get(key)
+        return f"coalesce({', '.join(each.name for each in fields)})" if fields else otherwise
+
+    @property
+    def cases(self) -> str:
+        """Give SQL for the number of cases on a row, even one that cannot be used."""
+        return f"coalesce({self.value('count', '1')}, 1)"
+
+    def night(self, otherwise: date) -> str:
+        return self.value("time", str(otherwise.toordinal()))
 
     def for_every_copy(self, amount: str) -> str:
         """A tally is never joined, so it is the only table."""
@@ -61,13 +75,13 @@ class Staging:
         return f"place{list(self.selects).index(table)}"
 
 
-def stage(sample: Sample, task: Task, config: Config, notes: Notes) -> Staging:
+def stage(sample: Sample, coding: Coding, config: Config, notes: Notes) -> Staging:
     staging = Staging({table: [] for table in sample.tables})
     for place in sample.truths:
-        staging.share("truth", place, label_codes(place, task, ABSTAINED))
-        _stage_strays(staging, place, task)
+        staging.share("truth", place, label_codes(place, coding, ABSTAINED))
+        _stage_strays(staging, place, coding)
     for model, binding in sample.models.items():
-        _stage_model(staging, model, binding, task)
+        _stage_model(staging, model, binding, coding)
     for key in ("count", "weight"):
         for place in sample.extras.get(key, []):
             staging.share(key, place, _amounts(place, key, notes))
@@ -77,11 +91,10 @@ def stage(sample: Sample, task: Task, config: Config, notes: Notes) -> Staging:
         staging.folds = fold_groups(place, config.at("columns", "fold"), notes)
         staging.share("fold", place, staging.folds.sql)
     if sample.resume and "time" in sample.extras:
-        _stage_nights(staging, sample, sample.resume.day_first, config, notes)
+        _stage_nights(staging, sample, sample.resume.day_first)
     for index, slicing in enumerate(() if sample.is_tuning else config.slicings):
         table, column = sample.slices[slicing.column]
-        at = config.at("slices", index) if index < len(config.slices) else config.at("require")
-        groups = slice_groups((table, column), slicing, at, notes)
+        groups = slice_groups((table, column), slicing, slicing_at(config, index), notes)
         coded = staging.add(table, f"coalesce({groups.sql}, {len(groups.labels)})", column)
         staging.slices[slicing.column] = coded, groups
     for table, column in sample.ids.items():
@@ -89,45 +102,44 @@ def stage(sample: Sample, task: Task, config: Config, notes: Notes) -> Staging:
     return staging
 
 
-def _stage_strays(staging: Staging, place: Column, task: Task) -> None:
+def _stage_strays(staging: Staging, place: Column, coding: Coding) -> None:
     """Mark labels such as "Total", which occur only on rows that are left out."""
-    (table, column), labels = place, task.labels
+    (table, column), labels = place, coding.labels
     cells = {
         cell: 1
         for cell, label in labels.cells[place].items()
-        if labels.is_class(label) and labels.name_of(label) not in task.codes
+        if labels.is_class(label) and labels.name_of(label) not in coding.codes
     }
     if cells:
         staging.strays.append(staging.add(table, lookup(table.text(column), cells), column))
 
 
-def _stage_nights(
-    staging: Staging, sample: Sample, day_first: bool | None, config: Config, notes: Notes
-) -> None:
+def _stage_nights(staging: Staging, sample: Sample, day_first: bool | None) -> None:
     """The time must be with the predictions, since a case that waits for its label has no other row."""
     (binding,) = sample.models.values()
     column = sample.extra_in("time", binding.table)
     if column is None:
         raise no_such_column(binding.named.time or "", [binding.table], binding.at("time"))
-    reading = config.models[binding.model or ""].read.over(config.read)
-    times = times_of((binding.table, column), config.model_copy(update={"read": reading}), notes, day_first)
+    times = times_of(
+        (binding.table, column), binding.reading.time_format, binding.config, binding.notes, day_first
+    )
     staging.share("time", (binding.table, column), times.night)
     staging.day_first = times.day_first
 
 
-def _stage_model(staging: Staging, model: str, binding: Binding, task: Task) -> None:
-    output, table = output_of(binding, task), binding.table
+def _stage_model(staging: Staging, model: str, binding: Binding, coding: Coding) -> None:
+    output, table = output_of(binding, coding), binding.table
     if output.predicted:
         sql = f"CASE WHEN {output.abstained} THEN {ABSTAINED} ELSE {output.predicted} END"
         sources = binding.score_columns if binding.predicted is None else [binding.predicted]
         staging.predicted[model] = staging.add(table, sql, *sources)
     if output.score:
-        sql = f"CASE WHEN {output.abstained} THEN {no_score(task)} ELSE {output.score} END"
+        sql = f"CASE WHEN {output.abstained} THEN {no_score(coding.task)} ELSE {output.score} END"
         staging.scores[model] = staging.add(table, sql, *binding.score_columns)
 
 
 def no_score(task: Task) -> str:
-    return "'nan'::DOUBLE" if task.binary else f"repeat(['nan'::DOUBLE], {len(task.classes)})"
+    return "'nan'::DOUBLE" if task.has_positive_class else f"repeat(['nan'::DOUBLE], {len(task.classes)})"
 
 
 def _amounts(place: Column, key: str, notes: Notes) -> str:
@@ -137,7 +149,7 @@ def _amounts(place: Column, key: str, notes: Notes) -> str:
         refuse_doubtful_mark(table, column, f"regexp_full_match({table.text(column)}, '{THOUSANDS['.']}')")
     rules = {
         f"{sql} < 0": ("is negative", "use 0 to leave a row out, and a positive number otherwise"),
-        f"{sql} > {MAX_CASES}": (f"is over the limit of {MAX_CASES:.0e}", "check that this is the column"),
+        f"{sql} > {MAX_CASES}": (f"is over the limit of {MAX_CASES:.0e}", RIGHT_COLUMN),
     }
     if key == "count":
         rules[f"{sql} <> floor({sql})"] = "is not a whole number", "name sampling weights as `columns.weight`"

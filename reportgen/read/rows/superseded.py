@@ -4,7 +4,6 @@ from reportgen.read.columns.binding import Sample
 from reportgen.read.columns.ids import id_text
 from reportgen.read.notes import Notes, counted
 from reportgen.read.rows.label_times import time_keys
-from reportgen.read.tables.numbers import forget_numbers
 from reportgen.read.tables.table import Table
 
 
@@ -16,14 +15,13 @@ def keep_last_rows(sample: Sample, notes: Notes) -> None:
         keys = ", ".join([case, *_time_of_case(sample, table, paired)])
         is_last = f"place = max(place) OVER (PARTITION BY {keys}) OR {case} IS NULL"
         if replaced := table.keep(f"QUALIFY {is_last}"):
-            forget_numbers(table)
             value = f"its last row, which passes over {counted(replaced, 'row')} of {table.name}"
             notes.guess("a repeated case", value, "nightly.repeats is last")
 
 
 def _time_of_case(sample: Sample, table: Table, paired: dict[Table, str]) -> list[str]:
     """An id may be scored again at another time. A label's time counts only if it pairs by it."""
-    if not any(binding.model for binding in sample.bindings_of(table)):
+    if not sample.holds_output(table):
         return [paired[table]] if paired else []
     time = sample.extra_in("time", table)
     return [] if time is None else [id_text(table, time)]

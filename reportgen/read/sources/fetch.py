@@ -42,7 +42,7 @@ class Fetched:
 
 
 def fetch(file: Input, config: Config, db: Database, notes: Notes, as_text: bool) -> Fetched | None:
-    """None for an empty file among others, as parallel writers leave."""
+    """Read one file. An empty one among others, as parallel writers leave, gives None."""
     path = file.kept_at
     if isinstance(path, S3Object):
         stored, path = path, db.scratch_file()
@@ -82,7 +82,7 @@ def _snapshot(log: Path, copy: Path) -> Path:
 
 
 def _sha256(file: BinaryIO) -> str:
-    """In larger pieces than `hashlib.file_digest` takes, since each one waits for Python's lock."""
+    """Hash in larger pieces than `hashlib.file_digest` takes, since each one waits for Python's lock."""
     digest = hashlib.sha256()
     while chunk := file.read(CHUNK):
         digest.update(chunk)

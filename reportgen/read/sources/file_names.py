@@ -26,7 +26,7 @@ class Names:
 
 
 def names_for(written: InputPath, listing: Listing[object], config: Config) -> Names:
-    paths = [*(file.steps for file in listing.files), *listing.passed_over]
+    paths = [*(file.steps for file in listing.files), *listing.found.passed_over]
     if (inside := _inside(written, listing.folder, config)) is not None:
         names = {path: Path(inside, *path).as_posix() for path in paths}
         whole = names[paths[0]] if listing.is_one_file else Path(inside, *listing.pattern).as_posix()
@@ -50,7 +50,7 @@ def names_for(written: InputPath, listing: Listing[object], config: Config) -> N
     names = {}
     for path in paths:
         steps = [subfolder(path[:end]) for end in range(1, len(path))]
-        last = subfolder(path) if path in listing.folders_passed_over else path[-1]
+        last = subfolder(path) if path in listing.found.folders else path[-1]
         names[path] = "/".join([*[folder] * bool(others), *steps, last])
     return Names("/".join([folder, *listing.pattern[-1:]]), names)
 

@@ -11,7 +11,7 @@ from typing import Generic, TypeVar
 from reportgen.config import InputPath
 from reportgen.errors import Location, ReportgenError, did_you_mean
 from reportgen.read.notes import some
-from reportgen.read.sources.parts import Kind, Steps, find_parts, split_glob
+from reportgen.read.sources.parts import Found, Kind, Steps, find_parts, split_glob
 from reportgen.read.sources.strays import START_BYTES
 
 S3 = "s3://"
@@ -36,8 +36,7 @@ class Listing(Generic[Place]):
     files: list[File[Place]]
     is_one_file: bool = False
     pattern: Steps = ()
-    passed_over: dict[Steps, str] = field(default_factory=dict)
-    folders_passed_over: frozenset[Steps] = frozenset()
+    found: Found = field(default_factory=Found)
 
     def address(self, steps: Steps) -> str:
         return address_in(self.folder, steps)
@@ -63,7 +62,7 @@ def files_of(written: InputPath, is_table: Callable[[bytes], bool], at: Location
     except OSError as error:
         fix = "check the path and its permissions, or use a glob that leaves it out"
         raise ReportgenError(f"cannot open {error.filename or text}: {error.strerror}", at, fix) from error
-    return Listing(disk.written, files, False, pattern, found.passed_over, found.folders)
+    return Listing(disk.written, files, False, pattern, found)
 
 
 def passed_over_in(folder: str, passed_over: dict[Steps, str]) -> str:

@@ -9,7 +9,7 @@ from typing import Literal, Self
 from reportgen import progress
 from reportgen.config import Config, DataPath
 from reportgen.errors import Location, ReportgenError
-from reportgen.read.columns.names import folded
+from reportgen.read.column_names import folded
 from reportgen.read.notes import Notes, some
 from reportgen.read.sources.copies import without_copies
 from reportgen.read.sources.fetch import Fetched, Input, fetch
@@ -83,10 +83,8 @@ class Loader:
         if (place := (written.folder, written.written)) not in self._listings:
             self._listings[place] = written, at, self._list(written, at)
         listing = self._listings[place][2]
-        names, skips = (
-            names_for(written, listing, self._config),
-            self._only is not None and role == "predictions",
-        )
+        names = names_for(written, listing, self._config)
+        skips = self._only is not None and role == "predictions"
         files = [file for file in listing.files if not skips or names.of[file.steps] in (self._only or ())]
         self._addresses |= {name: listing.address(path) for path, name in names.of.items()}
         self._addresses[names.whole] = written.written
@@ -113,8 +111,8 @@ class Loader:
         return self._tables[key]
 
     def _mention_passed_over(self, listing: Listing[object], names: Names) -> None:
-        for reason in dict.fromkeys(listing.passed_over.values()):
-            own = [names.of[path] for path, why in listing.passed_over.items() if why == reason]
+        for reason in dict.fromkeys(listing.found.passed_over.values()):
+            own = [names.of[path] for path, why in listing.found.passed_over.items() if why == reason]
             if len(own) > MOST_NAMED + 1:
                 own[MOST_NAMED:] = [f"each of {len(own) - MOST_NAMED:,} more in {names.whole}"]
             for name in own:

@@ -115,7 +115,7 @@ def _matches(
 
 
 def _oldest_first(file: Steps) -> tuple[str, bool, int, str]:
-    """By name, except that p.log.2 comes before p.log.1, and the live p.log last."""
+    """Sort by name, except that p.log.2 comes before p.log.1, and the live p.log last."""
     name = "/".join(file)
     if log := ROTATED.fullmatch(name):
         return log[1], not (log[2] or log[3]), -int(log[2] or 0), name

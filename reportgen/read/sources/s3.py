@@ -50,7 +50,7 @@ def objects_of(url: str, is_table: Callable[[bytes], bool], at: Location) -> Lis
         what = f"there are no data files at {url}{passed_over_in(S3 + prefix.top, found.passed_over)}"
         raise NoData(what, at, "check the address")
     files = [File(part, S3Object(prefix.key(part)), _version(prefix.files[part])) for part in found.parts]
-    return Listing(S3 + prefix.top, files, False, pattern, found.passed_over, found.folders)
+    return Listing(S3 + prefix.top, files, False, pattern, found)
 
 
 def _version(entry: dict[str, Any]) -> object:

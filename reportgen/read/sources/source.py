@@ -5,6 +5,7 @@ from pathlib import Path
 
 from reportgen.config import Config, Reading
 from reportgen.errors import Location, ReportgenError
+from reportgen.read.limits import MAX_COLUMNS
 from reportgen.read.notes import Notes
 from reportgen.read.tables.database import Database
 
@@ -45,6 +46,11 @@ class Source:
 
     def damaged(self, kind: str) -> ReportgenError:
         return self.error(f"this {kind} file is damaged or cut short", "export or copy it again")
+
+    def check_width(self, columns: int) -> None:
+        if columns > MAX_COLUMNS:
+            what = f"this file has {columns:,} columns, and the limit is {MAX_COLUMNS:,}"
+            raise self.error(what, "keep only the labels, the scores and the columns to slice by")
 
     def empty(self) -> ReportgenError:
         return self.error("this file is empty", "check that the step that writes it has finished")

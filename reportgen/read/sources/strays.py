@@ -5,7 +5,7 @@ import re
 import zlib
 from collections import Counter
 
-from reportgen.read.columns.names import Fit, folded, predicted_fit, score_fit, truth_fit
+from reportgen.read.column_names import Fit, folded, predicted_fit, score_fit, truth_fit
 
 START_BYTES = 2**16
 NEVER_DATA = (".crc", ".md", ".yaml", ".yml", ".html", ".pdf", ".png", ".py", ".ipynb")
@@ -30,7 +30,7 @@ def is_hidden(name: str) -> bool:
 
 
 def is_marker(name: str) -> bool:
-    """Whether tools write this file as a matter of course, so that it is not worth a mention."""
+    """Tell whether tools write this file as a matter of course, so that it is not worth a mention."""
     return bool(MARKER.fullmatch(name))
 
 
@@ -84,7 +84,7 @@ def _is_terse(row: list[str]) -> bool:
 
 
 def _are_values(rows: list[list[str]], delimiter: str) -> bool:
-    """Whether lines of equal width are cases that lack a header."""
+    """Tell whether lines of equal width are cases that lack a header."""
     is_long = len(rows) >= FEWEST_REGULAR_LINES
     if delimiter == " ":  # messages repeat their words, as in "epoch 3 done"
         columns = (set(column) for column in zip(*rows, strict=True))

@@ -1,5 +1,6 @@
 """A private DuckDB database and a scratch folder, both gone when reading ends."""
 
+import glob
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Executor, ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager
@@ -28,17 +29,27 @@ def literal(text: str) -> str:
     return "'" + text.replace("\0", "").replace("'", "''") + "'"
 
 
+def path_literal(path: Path) -> str:
+    """DuckDB takes every path for a glob."""
+    return literal(glob.escape(str(path.absolute())))
+
+
 def identifier(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
 def let(name: str, value: str, body: str) -> str:
-    """SQL for `body`, in which `name` stands for a value that is worked out once for each row."""
+    """Give SQL for `body`, in which `name` stands for a value that is worked out once for each row."""
     return f"list_transform([{value}], lambda {name}: {body})[1]"
 
 
+def if_complete(vector: str, body: str) -> str:
+    """Give SQL for `body`, in which `v` stands for a list; it is NULL if any entry of the list is."""
+    return let("v", vector, f"CASE WHEN list_count(v) = len(v) THEN {body} END")
+
+
 def lookup(text: str, codes: Mapping[str, int]) -> str:
-    """SQL for each text's code, or NULL. An ENUM is a hash table, where CASE tries every label."""
+    """Give SQL for each text's code, or NULL. An ENUM is a hash table, where CASE tries every label."""
     if not codes:
         return "NULL::INTEGER"
     if len(codes) <= FEW_LABELS:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from weakref import WeakKeyDictionary
 
 from reportgen.errors import Location, ReportgenError
 from reportgen.read.notes import Notes, Undecided, WordAmongScores, config_line, shown
@@ -51,21 +50,13 @@ class Numbers:
         return self.is_numeric and self.low >= 0 and self.high <= 1
 
 
-_known: WeakKeyDictionary[Table, dict[int, Numbers]] = WeakKeyDictionary()
-
-
 def numbers_in(table: Table, column: int) -> Numbers:
     return numbers_in_each(table, [column])[0]
 
 
-def forget_numbers(table: Table) -> None:
-    """For when its rows have changed."""
-    _known.pop(table, None)
-
-
 def numbers_in_each(table: Table, columns: Iterable[int]) -> list[Numbers]:
     """One scan serves them all, which matters with a column for each of a thousand classes."""
-    known, columns = _known.setdefault(table, {}), list(columns)
+    known, columns = table.numbers, list(columns)
     new = [column for column in columns if column not in known]
     known |= _summaries(table, [column for column in new if column in table.doubles], PLAIN)
     plain = _summaries(table, [column for column in new if column not in table.doubles], PLAIN)

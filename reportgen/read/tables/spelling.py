@@ -51,13 +51,13 @@ def cleaned(text: str) -> str:
 
 
 def key_of(label: str) -> str:
-    """Equal for cleaned labels that are one class."""
+    """Give a key that is equal for cleaned labels of one class."""
     key = unicodedata.normalize("NFKC", label).translate(TYPOGRAPHY).casefold()
     return TRUTH_VALUES.get(key, key)
 
 
 def outline(label: str) -> str:
-    """Equal for labels that are probably one, but too different to merge unasked: `t_cell` and `T cell.`"""
+    """Give a key that is equal for labels too different to merge unasked, such as `t_cell` and `T cell.`"""
     bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", key_of(label)))
     return re.sub(r"(?<=[^\W\d])[ _-]+(?=\w)", "", bare.strip("\"'").rstrip(".,;:!")) or label
 
@@ -71,7 +71,7 @@ def case_may_matter(label: str) -> bool:
 
 
 def group_key(cell: str) -> str:
-    """Equal for cells that name one group, such as a site or a model."""
+    """Give a key that is equal for cells that name one group, such as a site or a model."""
     label = " ".join(cleaned(cell).split())
     return label if case_may_matter(label) else key_of(label)
 

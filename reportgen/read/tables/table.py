@@ -49,6 +49,7 @@ class Table:
     doubles: frozenset[int]
     decimal: str | None  # as configured
     _values: dict[int, dict[str, int]] = field(default_factory=dict)
+    numbers: dict[int, Any] = field(default_factory=dict)  # each column that has been read as numbers
     sources: dict[int, int] = field(default_factory=dict)  # of each derived column
     _derived: dict[str, int] = field(default_factory=dict)  # by its SQL
     _subsets: dict[str, "Table"] = field(default_factory=dict)  # by their condition
@@ -88,6 +89,7 @@ class Table:
         self._replace_rows(f"FROM {self.relation} {clause} ORDER BY place")
         self.rows = self.count("true")
         self._values.clear()
+        self.numbers.clear()
         return before - self.rows
 
     def _replace_rows(self, query: str) -> None:
@@ -97,7 +99,7 @@ class Table:
         self.relation = self.db.store(query)
 
     def counted(self, value: str = "*") -> str:
-        """SQL for the number of the file's rows, or of those that have a value."""
+        """Give SQL for the number of the file's rows, or of those that have a value."""
         if not self.is_tally:
             return f"count({value})"
         return "coalesce(sum(copies)" + f" FILTER ({value} NOTNULL)" * (value != "*") + ", 0)"
@@ -158,7 +160,7 @@ class Table:
         return next(((cell or "", self.at(place, column)) for cell, place in self.db.rows(query)), None)
 
     def reference(self, column: int) -> str:
-        """What a config would call this column."""
+        """Give the name or position by which a config would call this column."""
         column = self.sources.get(column, column)
         name = self.names[column]
         return name if name and self.names[: len(self.columns)].count(name) == 1 else str(column + 1)
@@ -170,6 +172,10 @@ class Table:
     def row_of(self, place: int) -> tuple[str, int]:
         part = self.parts[place >> PART_SHIFT]
         return part.name, part.row_number(place & (2**PART_SHIFT - 1))
+
+    def row_name(self, place: int) -> str:
+        file, row = self.row_of(place)
+        return f"row {row}" + (f" of {file}" if len(self.parts) > 1 else "")
 
     def at(self, place: int | None = None, column: int | None = None) -> Location:
         file, row = (self.name, None) if place is None else self.row_of(place)
@@ -196,10 +202,17 @@ class Table:
             raise no_such_column(reference, [self], at)
         return column
 
+    def ordered(self, cells: str = "place") -> str:
+        """Give SQL for some of each row's cells, with its `position` among the rows."""
+        return f"(SELECT {cells}, row_number() OVER (ORDER BY place) AS position FROM {self.relation})"
+
     def listing(self) -> str:
         if not any(self.names):
             return f"{self.name} has no header, so its columns are numbered from 1 to {len(self.names)}"
         return f"the columns of {self.name} are {some(map(self.reference, self.columns), most=20)}"
+
+
+Column = tuple[Table, int]
 
 
 def with_sheet(name: str, sheet: str) -> str:

@@ -8,9 +8,9 @@ import duckdb
 
 from reportgen.config import Config
 from reportgen.errors import ReportgenError
-from reportgen.read.columns.binding import Column
 from reportgen.read.notes import Notes, config_line, shown
 from reportgen.read.tables.database import let, literal
+from reportgen.read.tables.table import Column
 
 YEAR = r"(?:19|20)\d\d"
 EITHER_ORDER = rf"(\d\d?)[-/.](\d\d?)[-/.]{YEAR}"
@@ -42,15 +42,17 @@ class Times:
     day_first: bool | None  # for dates such as 03/04/2026, once the order is known
 
 
-def times_of(place: Column, config: Config, notes: Notes, day_first: bool | None) -> Times:
+def times_of(
+    place: Column, time_format: str | None, config: Config, notes: Notes, day_first: bool | None
+) -> Times:
     """A time that names no zone is taken to be in the config's."""
     table, column = place
     text, zone = table.trimmed(column), config.nightly.timezone
     unread = f"lower({text}) NOT IN {NO_TIME}"
-    if config.read.time_format:
-        readings = [_by_format(place, config)]
+    if time_format:
+        readings = [_by_format(place, time_format, config)]
         if stray := table.first(column, f"{unread} AND {readings[0]} IS NULL"):
-            what = f"{shown(stray[0])} does not fit the format {shown(config.read.time_format)}"
+            what = f"{shown(stray[0])} does not fit the format {shown(time_format)}"
             raise ReportgenError(what, stray[1], "correct it, or `read.time_format`")
     else:
         if table.first(column, f"regexp_matches({text}, '^{EITHER_ORDER}')"):
@@ -126,11 +128,8 @@ def _is_day_first(place: Column, notes: Notes, known: bool | None) -> bool:
     if known is None:
         days_lead, days_follow = table.select(f"max({first}) > 12, max({second}) > 12")
         if days_lead == days_follow:
-            cell, at = (
-                table.first(column, f"{first} <> {second}")
-                or table.first(column, f"{first} > 0")
-                or ("", None)
-            )
+            doubtful = table.first(column, f"{first} <> {second}") or table.first(column, f"{first} > 0")
+            cell, at = doubtful or ("", None)
             forms = [_format_line(_format_like(cell, *order)) for order in (("%d", "%m"), ("%m", "%d"))]
             fix = f"if the day comes first, add `{forms[0]}`\nif the month does, add `{forms[1]}`"
             raise ReportgenError(
@@ -149,9 +148,9 @@ def _format_like(cell: str, first: str, second: str) -> str:
     return " ".join(filter(None, [mark.join([first, second, "%Y"]), clock, "%p" * twelve_hours]))
 
 
-def _by_format(place: Column, config: Config) -> str:
+def _by_format(place: Column, time_format: str, config: Config) -> str:
     table, column = place
-    time_format, at = config.read.time_format or "", config.at("read", "time_format")
+    at = config.at("read", "time_format")
     fix = "write it in strptime codes, with the year, month and day, as in '%d/%m/%Y %H:%M'"
     try:
         written = table.db.value(f"SELECT strftime(TIMESTAMP '2026-11-23 00:00:00', {literal(time_format)})")

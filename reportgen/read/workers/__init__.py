@@ -48,7 +48,6 @@ def refuse_ids_in_use(sample: Sample, config: Config) -> None:
     """The workers keep only examples of an id, so it can have no other role."""
     for binding in sample.bindings:
         table, column = binding.table, binding.table.unique_id
-        roles = (binding.truth, binding.predicted, binding.score, *binding.scores.values())
-        if column is not None and column in roles:
+        if column is not None and column in (binding.truth, *binding.outputs):
             what = f"Dask's workers took {table.title(column)} for the case id, but it holds labels or scores"
             raise ReportgenError(what, config.at("dask"), "name the column under `columns`")

@@ -1,6 +1,5 @@
 """Handing files to the workers, and taking their counts into the database."""
 
-import glob
 import math
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -17,7 +16,7 @@ from reportgen.config import Config
 from reportgen.errors import MachineError, ReportgenError
 from reportgen.read.notes import Notes
 from reportgen.read.sources.fetch import Fetched, Input
-from reportgen.read.tables.database import Database, literal
+from reportgen.read.tables.database import Database, path_literal
 from reportgen.read.tables.table import Part
 from reportgen.read.workers import tasks
 from reportgen.read.workers.tasks import Job, Outline
@@ -58,7 +57,7 @@ class Workers:
             done, outlines = self._read(jobs)
         for job, own, outline in zip(jobs, done, outlines, strict=True):
             progress.doing(f"Collecting {job.file.name}")
-            yield Fetched(self._part(job, own, outline), outline.sha256, outline.rows) if outline else None
+            yield replace(outline.fetched, part=self._part(job, own, outline)) if outline else None
 
     def _read(self, jobs: list[Job]) -> tuple[list[Any], list[Outline | None]]:
         done, outlines = [self._submit(tasks.read_file, job) for job in jobs], []
@@ -70,15 +69,14 @@ class Workers:
         return done, outlines
 
     def _ids_are_unique(self, done: list[Any], outlines: list[Outline | None]) -> bool:
-        """Whether all the parts left out the same column and it never repeats; or none left any out."""
-        filled = [
-            (own, outline) for own, outline in zip(done, outlines, strict=True) if outline and outline.rows
-        ]
-        names = {_id_name(outline) for _, outline in filled}
+        """Tell whether all the parts left out the same column and it never repeats, or none left any out."""
+        filled = [(own, sent.fetched) for own, sent in zip(done, outlines, strict=True) if sent]
+        filled = [(own, fetched) for own, fetched in filled if fetched.rows]
+        names = {_id_name(fetched.part) for _, fetched in filled}
         if None in names or len(names) != 1:
             return names <= {None}
         progress.doing("Checking the ids on Dask's workers")
-        rows = sum(outline.rows for _, outline in filled)
+        rows = sum(fetched.rows for _, fetched in filled)
         shares = math.ceil(rows / IDS_PER_TASK)
         counts = [
             self._submit(
@@ -92,9 +90,7 @@ class Workers:
     def _part(self, job: Job, done: Any, outline: Outline) -> Part:
         copy = self.db.scratch_file()
         copy.write_bytes(self._result(self._submit(tasks.parquet_of, done)))
-        relation = self.db.store(
-            f"FROM read_parquet({literal(glob.escape(str(copy)))}, hive_partitioning = false)"
-        )
+        relation = self.db.store(f"FROM read_parquet({path_literal(copy)}, hive_partitioning = false)")
         copy.unlink()
         for guess in outline.guesses:
             self.notes.guess(guess.setting, guess.value, guess.reason, guess.file)
@@ -103,19 +99,7 @@ class Workers:
         def row_number(place: int) -> int:
             return int(self._result(self._submit(tasks.row_number, job, place)))
 
-        return Part(
-            outline.name,
-            outline.header,
-            outline.width,
-            relation,
-            row_number,
-            outline.doubles,
-            outline.cut_short,
-            is_tally=job.tally,
-            unique_id=outline.id,
-            sha256=outline.unpacked_sha256,
-            sheet=outline.sheet,
-        )
+        return replace(outline.fetched.part, relation=relation, row_number=row_number)
 
     def _submit(self, task: Callable[..., object], *arguments: object) -> Any:
         with _as_machine_faults():
@@ -151,7 +135,7 @@ def _from_anywhere(file: Input) -> Input:
     return replace(file, kept_at=file.kept_at.absolute()) if isinstance(file.kept_at, Path) else file
 
 
-def _id_name(outline: Outline) -> str | int | None:
-    if outline.id is None:
+def _id_name(part: Part) -> str | int | None:
+    if part.unique_id is None:
         return None
-    return (outline.header[outline.id] if outline.header else "") or outline.id
+    return (part.header[part.unique_id] if part.header else "") or part.unique_id

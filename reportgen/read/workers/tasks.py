@@ -1,7 +1,6 @@
 """What a worker runs. Each task depends only on its arguments and the file, so a lost one can run again."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import duckdb
@@ -10,10 +9,10 @@ from numpy.typing import NDArray
 
 from reportgen.config import Config
 from reportgen.errors import Location, ReportgenError
+from reportgen.read.column_names import Fit, id_fit
 from reportgen.read.columns.ids import id_text
-from reportgen.read.columns.names import Fit, id_fit
 from reportgen.read.notes import Notes
-from reportgen.read.sources.fetch import Input, fetch
+from reportgen.read.sources.fetch import Fetched, Input, fetch
 from reportgen.read.tables.database import literal, open_database
 from reportgen.read.tables.table import Table
 from reportgen.results.provenance import Guess
@@ -35,17 +34,8 @@ class Job:
 
 @dataclass(frozen=True)
 class Outline:
-    name: str
-    sheet: str | None
-    header: Sequence[str] | None
-    width: int
-    doubles: frozenset[int]
-    cut_short: bool
-    sha256: str
-    unpacked_sha256: str
-    rows: int
+    fetched: Fetched  # its part is yet to be given a relation and row numbers
     guesses: list[Guess]
-    id: int | None  # the column that was left out of the counting
 
 
 @dataclass(frozen=True)
@@ -74,19 +64,8 @@ def read_file(job: Job) -> Done:
         case_id = _id_column(table, job.config) if job.without_id else None
         rows = _tally(table, case_id) if job.tally else f"FROM {table.relation}"
         db.rows(f"COPY ({rows} ORDER BY place) TO {literal(str(out))} (FORMAT parquet, COMPRESSION zstd)")
-        outline = Outline(
-            part.name,
-            part.sheet,
-            part.header,
-            part.width,
-            part.doubles,
-            part.cut_short,
-            fetched.sha256,
-            part.sha256,
-            table.rows,
-            notes.guesses,
-            case_id,
-        )
+        sent = replace(part, row_number=int, sheets_with=None, is_tally=job.tally, unique_id=case_id)
+        outline = Outline(replace(fetched, part=sent), notes.guesses)
         return Done(outline, out.read_bytes(), None if case_id is None else _hashes(table, case_id))
 
 
@@ -106,11 +85,10 @@ def _id_column(table: Table, config: Config) -> int | None:
     if len(found) != 1 or (column := found.pop()) is None or column in taken:
         return None
     # With a class called "id", such as a language, this may be its probability.
-    return (
-        None
-        if table.count(f"contains({table.text(column)}, '.') AND TRY_CAST(c{column} AS DOUBLE) NOTNULL")
-        else column
+    has_fractions = table.count(
+        f"contains({table.text(column)}, '.') AND TRY_CAST(c{column} AS DOUBLE) NOTNULL"
     )
+    return None if has_fractions else column
 
 
 def _tally(table: Table, case_id: int | None) -> str:

@@ -91,7 +91,7 @@ def _detected(source: Source) -> str:
     configured = configured_names(source.config)
 
     def merit(delimiter: str) -> tuple[bool, bool, float]:
-        """Whether it splits the rows at all, whether it reveals a header, and how evenly it splits."""
+        """Tell whether it splits the rows at all, whether it reveals a header, and how evenly it splits."""
         try:
             rows = [Row(0, cells) for cells in _reader(lines, delimiter, strict=False) if cells]
         except csv.Error:
@@ -116,7 +116,7 @@ def _detected(source: Source) -> str:
 
 
 def _scanned(source: Source, delimiter: str, layout: Layout, head: list[Row]) -> Part | None:
-    """None for a file that is not regular, which the slower reader then accepts or explains."""
+    """Read a regular file with DuckDB. Any other gives None, for the slower reader to accept or explain."""
     top = list(islice(_lines(source), head[-1].number))
     above = [row for row in head if row.number <= layout.skip]
     # DuckDB and Python differ on spaces before a quote, and on what counts as one skipped line.

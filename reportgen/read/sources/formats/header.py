@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from reportgen.config import Config
-from reportgen.read.columns.names import folded, is_known
-from reportgen.read.limits import MAX_COLUMNS
+from reportgen.read.column_names import folded, is_known
 from reportgen.read.notes import counted
 from reportgen.read.sources.source import Source
 
@@ -69,9 +68,7 @@ def find_layout(head: Sequence[Row], source: Source) -> Layout:
     if not rows:
         raise source.empty()
     width, wanted = usual_width(rows), source.read.header_row
-    if width > MAX_COLUMNS:
-        what = f"this file has {width:,} columns, and the limit is {MAX_COLUMNS:,}"
-        raise source.error(what, "keep only the labels, the scores and the columns to slice by")
+    source.check_width(width)
     if wanted == 0:
         return Layout(None, width, 0)
     if wanted:
@@ -137,7 +134,7 @@ def _below_group_headings(top: Row, rows: Sequence[Row]) -> Row:
 
 
 def _has_values(row: Row, below: Sequence[Row]) -> bool:
-    """Whether a row holds a number, or a word that comes again in its column."""
+    """Tell whether a row holds a number, or a word that comes again in its column."""
     cells = [cell.strip() for cell in row.cells]
     others = [other for other in below if other.cells != row.cells or len(cells) < 3]
     recurs = any(a and a == b.strip() for other in others for a, b in zip(cells, other.cells, strict=False))

@@ -1,24 +1,20 @@
 """Parquet files."""
 
-import glob
 from collections.abc import Iterator
 
 import duckdb
 
-from reportgen.read.limits import MAX_COLUMNS
 from reportgen.read.sources.source import Source
-from reportgen.read.tables.database import identifier, literal
+from reportgen.read.tables.database import identifier, literal, path_literal
 from reportgen.read.tables.table import Part
 
 
 def read_parquet(source: Source) -> Part:
-    path = literal(glob.escape(str(source.path.absolute())))
+    path = path_literal(source.path)
     scan = f"read_parquet({path}, hive_partitioning = false)"
     try:
         columns = list(_columns(scan, source))
-        if len(columns) > MAX_COLUMNS:
-            what = f"this file has {len(columns):,} columns, and the limit is {MAX_COLUMNS:,}"
-            raise source.error(what, "keep only the labels, the scores and the columns to slice by")
+        source.check_width(len(columns))
         in_utc = _int96_names(path, source) if any("TIMESTAMP" in kind for _, _, kind in columns) else set()
         if any("TIME ZONE" in kind or "TZ" in kind for _, _, kind in columns):
             source.db.rows("SET TimeZone = 'UTC'")  # or their text would depend on the machine

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from reportgen.read.columns.names import is_known
+from reportgen.read.column_names import is_known
 from reportgen.read.limits import MAX_COLUMNS, MAX_JSON_BYTES, MAX_LINE_BYTES
 from reportgen.read.sources.formats.header import Layout, Row
 from reportgen.read.sources.formats.rows import cell_text, store_grid, store_rows

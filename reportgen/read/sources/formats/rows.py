@@ -1,7 +1,6 @@
 """Rows that Python has parsed, into the database."""
 
 import csv
-import glob
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
@@ -12,7 +11,7 @@ from reportgen.read.limits import MAX_LINE_BYTES
 from reportgen.read.notes import counted
 from reportgen.read.sources.formats.header import HEAD_ROWS, Layout, Row, find_layout
 from reportgen.read.sources.source import Source
-from reportgen.read.tables.database import literal
+from reportgen.read.tables.database import literal, path_literal
 from reportgen.read.tables.table import Part
 
 
@@ -20,7 +19,7 @@ def scan_csv(path: Path, names: Sequence[str], delimiter: str = ",", skip: int =
     """A strict scan with everything spelt out: DuckDB's own detection misreads silently."""
     columns = ", ".join(f"{name}: 'VARCHAR'" for name in names)
     return (
-        f"read_csv({literal(glob.escape(str(path.absolute())))}, columns = {{{columns}}}, skip = {skip}, "
+        f"read_csv({path_literal(path)}, columns = {{{columns}}}, skip = {skip}, "
         f"delim = {literal(delimiter)}, quote = '\"', escape = '\"', comment = '', header = false, "
         "auto_detect = false, strict_mode = true, compression = 'none', hive_partitioning = false, "
         f"max_line_size = {MAX_LINE_BYTES})"
@@ -89,7 +88,7 @@ def tidy_part(
     row_number: Callable[[int], int],
     doubles: frozenset[int] = frozenset(),
 ) -> Part:
-    """Without blank rows, or the repeated headers that joining files leaves."""
+    """Make a part without blank rows, or the repeated headers that joining files leaves."""
     blank = " AND ".join(f"coalesce(trim(c{c}::VARCHAR), '') = ''" for c in range(layout.width))
     named = [(c, literal(name)) for c, name in enumerate(layout.header or ()) if name][:20]
     named = [] if doubles else named  # a header would not have been read as a number

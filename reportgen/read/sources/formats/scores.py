@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import duckdb
 
-from reportgen.read.columns.names import folded, id_fit, predicted_fit, score_fit, truth_fit
+from reportgen.read.column_names import folded, id_fit, predicted_fit, score_fit, truth_fit
 from reportgen.read.sources.formats.header import Layout
 from reportgen.read.sources.source import Source
 from reportgen.read.tables.table import Part

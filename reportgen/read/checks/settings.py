@@ -4,26 +4,17 @@ from collections.abc import Iterator, Sequence
 
 from reportgen.config import Config, ThresholdRule
 from reportgen.config.values import listed
-from reportgen.errors import Location, Problem, ReportgenError
+from reportgen.errors import Problem, ReportgenError
 from reportgen.metrics.catalogue import averaging_in
-from reportgen.read.labels.classes import Task
+from reportgen.read.columns.binding import model_setting_at
 from reportgen.read.notes import as_yaml, shown, some
 from reportgen.read.rows.collect import Rows
 from reportgen.read.tables.numbers import numbers_in
-
-
-def model_setting(config: Config, model: str, key: str) -> tuple[str, ...]:
-    """The keys that lead to a model's setting, which may be the top level's."""
-    own = getattr(config.predictions[model], key) is not None
-    return ("predictions", model, key) if own else (key,)
-
-
-def model_setting_at(config: Config, model: str, key: str, *inner: str) -> Location:
-    return config.at(*model_setting(config, model, key), *inner)
+from reportgen.tasks import Task
 
 
 def check_task_settings(task: Task, config: Config) -> None:
-    if task.binary:
+    if task.has_positive_class:
         _refuse_macro_averages(task, config)
         return
     places = [(f"`{key}`", config.at(key)) for key in ("costs", "prevalence") if getattr(config, key)]

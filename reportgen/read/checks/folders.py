@@ -4,10 +4,10 @@ import math
 from itertools import pairwise
 
 from reportgen.errors import Location, ReportgenError
+from reportgen.read.checks.splits import split_of
+from reportgen.read.checks.stacks import is_irregular
+from reportgen.read.column_names import words
 from reportgen.read.columns.binding import Binding, Sample
-from reportgen.read.columns.names import words
-from reportgen.read.columns.telling.splits import split_of
-from reportgen.read.columns.telling.stacks import is_irregular
 from reportgen.read.columns.usage import roles_in
 from reportgen.read.rows.collect import Rows
 from reportgen.read.sources.file_names import partition_in

@@ -1,18 +1,18 @@
 """Unused columns that would change what the rows mean. Each stops the run until the config explains it."""
 
 from reportgen.config.schema import MAX_MODELS
+from reportgen.read.checks.counts import refuse_unused_count
+from reportgen.read.checks.folders import refuse_repeated_cases, refuse_training_files
+from reportgen.read.checks.splits import refuse_training_rows
+from reportgen.read.checks.stacks import MOST_STACKED, refuse_stacked_models
 from reportgen.read.columns.binding import Sample
-from reportgen.read.columns.telling.counts import refuse_unused_count
-from reportgen.read.columns.telling.folders import refuse_repeated_cases, refuse_training_files
-from reportgen.read.columns.telling.splits import refuse_training_rows
-from reportgen.read.columns.telling.stacks import MOST_STACKED, refuse_stacked_models
 from reportgen.read.columns.usage import roles_in
 from reportgen.read.rows.collect import Rows
 from reportgen.read.tables.table import Table
 
 
 def check_what_a_row_is(sample: Sample) -> None:
-    """Before the rows are paired or checked, since stacked models would fail there for the wrong reason."""
+    """Run this before rows are paired or checked, where stacked models would fail for the wrong reason."""
     for binding in {binding.table: binding for binding in sample.models.values()}.values():
         unused = _unused(binding.table, sample)
         for column in binding.table.with_few_values(unused, MOST_STACKED):

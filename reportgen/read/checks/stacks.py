@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from reportgen.config.schema import MAX_MODELS
+from reportgen.read.column_names import words
 from reportgen.read.columns.binding import Binding, Sample
 from reportgen.read.columns.ids import id_text
-from reportgen.read.columns.names import words
 from reportgen.read.notes import Ambiguous, Readings, some
 from reportgen.read.tables.spelling import cleaned
 from reportgen.read.tables.table import Table
@@ -100,13 +100,13 @@ def _have_the_same_classes(table: Table, column: int, truth: int) -> bool:
 
 
 def _are_in_step(binding: Binding, column: int) -> bool:
-    """Whether each group has the same true labels in the same order."""
+    """Tell whether each group has the same true labels in the same order."""
     orders = _orders(binding, column) if len(set(binding.table.values(column).values())) == 1 else []
     return bool(orders) and all(order == orders[0] for order in orders)
 
 
 def _follow_one_order(binding: Binding, column: int) -> bool:
-    """Whether each group has the largest one's irregular order of true labels, less any rows that it lost."""
+    """Tell whether each group has the largest one's irregular order of true labels, less any lost rows."""
     if not (orders := _orders(binding, column)):
         return False
     sizes = binding.table.values(column).values()

@@ -96,7 +96,7 @@ def tells_correctness(name: str) -> bool:
 
 @lru_cache(maxsize=2**14)
 def is_known(name: str) -> bool:
-    """Whether a cell reads as a column's name. Words that are also labels do not count."""
+    """Tell whether a cell reads as a column's name. Words that are also labels do not count."""
     if folded(name) in ("true", "y", "p", "case", "real"):
         return False
     return truth_fit(name) in (Fit.CLEAR, Fit.LOOSE) or Fit.CLEAR in (

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Literal
 
+from reportgen.read.column_names import folded, words
 from reportgen.read.columns.binding import Binding
-from reportgen.read.columns.names import folded, words
 from reportgen.read.notes import Ambiguous, Readings, counted, shown
 from reportgen.read.rows.collect import Rows
 from reportgen.read.tables.spelling import cleaned, conventional_pair, is_missing, key_of
@@ -37,7 +37,7 @@ def refuse_training_rows(binding: Binding, column: int, rows: Rows) -> None:
 
 
 def _by_split(name: str, cells: Mapping[str, int]) -> dict[Split | None, list[str]]:
-    """In the order of SPLITS, and then the cells that name none."""
+    """Group the cells by the split that they name, in the order of SPLITS; those that name none come last."""
     found: dict[Split | None, list[str]] = defaultdict(list)
     for cell in cells:
         if not is_missing(cleaned(cell)):

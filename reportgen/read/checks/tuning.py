@@ -2,10 +2,9 @@
 
 from reportgen.config import Config, ThresholdRule
 from reportgen.errors import ReportgenError
-from reportgen.read.columns.binding import Binding, Sample
+from reportgen.read.columns.binding import Binding, Sample, model_setting_at
 from reportgen.read.notes import as_yaml, counted, some
 from reportgen.read.rows.collect import Rows
-from reportgen.read.settings import model_setting_at
 from reportgen.read.tables.table import Table
 
 

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Mapping, Sequence
 
+from reportgen.read.column_names import id_fit, words
 from reportgen.read.columns.binding import Binding, Sample
-from reportgen.read.columns.names import id_fit, words
 from reportgen.read.columns.usage import roles_in
 from reportgen.read.notes import Ambiguous, Readings, counted
 from reportgen.read.tables.numbers import numbers_in, numbers_in_each
