@@ -262,6 +262,7 @@ def test_a_failure_at_any_step_leaves_the_previous_report(out, monkeypatch, owne
         assert not (out / "tables").exists()
 
 
+@pytest.mark.slow
 @posix_only
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
 @pytest.mark.parametrize("nth", [1, 8, 12])
@@ -271,6 +272,7 @@ def test_a_signal_ends_the_run_once_the_folder_is_whole(out, name, nth):
     assert contents(out) == NEW
 
 
+@pytest.mark.slow
 @posix_only
 def test_a_kill_at_any_step_never_mixes_reports_and_is_mended(tmp_path):
     mended_to = []
@@ -291,6 +293,7 @@ def test_a_kill_at_any_step_never_mixes_reports_and_is_mended(tmp_path):
     assert NEW in mended_to
 
 
+@pytest.mark.slow
 @posix_only
 @pytest.mark.parametrize("nth", [2, 5, 8])
 def test_a_kill_while_mending_is_mended_too(out, nth):
@@ -300,6 +303,7 @@ def test_a_kill_while_mending_is_mended_too(out, nth):
     assert contents(out) == OLD
 
 
+@pytest.mark.slow
 @posix_only
 def test_a_file_edited_after_a_kill_is_kept(out):
     run_interrupted(out, signal.SIGKILL, 13)

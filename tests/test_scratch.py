@@ -13,7 +13,10 @@ from reportgen import scratch
 from reportgen.scratch import scratch_folder
 from tests.support.studies import ROOT, command
 
-pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals, links or permissions")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals, links or permissions"),
+]
 
 HOLDS_A_FOLDER = """
 from reportgen.scratch import scratch_folder

@@ -26,7 +26,7 @@ ROWS_OF_A_CLASS = 10  # a true label on this many rows is a class, even if none 
 
 
 def read(config: Config, *, keep_ids: bool = False, resume: Resume | None = None) -> Dataset:
-    """Read the files. With `keep_ids`, cases keep their ids and are not merged; a nightly run gives `resume`."""
+    """Read the files. With `keep_ids`, cases keep their ids, unmerged; a nightly run gives `resume`."""
     notes = Notes()
     with (
         open_database() as db,

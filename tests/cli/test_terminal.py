@@ -9,6 +9,8 @@ from contextlib import suppress
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 pty = pytest.importorskip("pty")
 
 # Reading waits in a query that never ends, or until the progress line has been drawn.

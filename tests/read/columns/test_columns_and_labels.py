@@ -192,6 +192,7 @@ def test_parquet_types(reading, tmp_path):
     assert rows_of(dataset) == [("false", "false", 0.2), ("true", "false", 0.4), ("true", "true", 0.9)]
 
 
+@pytest.mark.slow
 def test_reading_a_csv_does_not_import_pandas(reading, tmp_path):
     reading("id,truth,score\na,1,0.9\nb,0,0.2\n")
     script = (

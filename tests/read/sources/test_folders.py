@@ -95,6 +95,7 @@ def test_a_broken_link_is_refused(refusal, tmp_path, target):
     assert "d/q.csv is a broken link" in refusal({"d/p.csv": part(0)}, "predictions: d")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("written", ["d", "d/*/*.csv"])
 def test_an_unreadable_folder_is_refused(written):
     code = (
@@ -149,6 +150,7 @@ def test_a_table_that_keeps_replaced_files_is_refused(refusal, written, marker, 
     assert kind in refusal({"t/data/day=1/0.parquet": "", f"t/{marker}": "{}"}, f"predictions: {written}")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("written", "command"),
     [("d/p.csv", "echo 1,0.5 >> d/p.csv"), ("d", "rm d/p.csv"), ("d/*.csv", "head -3 d/p.csv > d/q.csv")],

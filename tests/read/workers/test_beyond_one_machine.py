@@ -16,6 +16,8 @@ from reportgen.read import read
 from reportgen.read.sources.files import File, Listing
 from tests.support.studies import ROOT
 
+pytestmark = pytest.mark.slow
+
 INPUT_CASES = sorted((ROOT / "tests" / "cases" / "inputs").glob("*/report.yaml"))
 ROWS, PARTS = 1_200, 4
 

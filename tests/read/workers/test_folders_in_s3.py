@@ -7,6 +7,8 @@ from reportgen.errors import ReportgenError
 from reportgen.read import read
 from reportgen.read.sources import load
 
+pytestmark = pytest.mark.slow
+
 
 def part(first):
     return "truth,score\n" + "".join(f"{n % 2},0.{n:04}\n" for n in range(first, first + 20))

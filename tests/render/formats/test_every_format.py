@@ -2,8 +2,12 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 from reportgen.render.formats import MODULES
 from tests.support.reports import EVERY_FORMAT
+
+pytestmark = pytest.mark.slow
 
 
 def test_every_format_of_the_config_has_a_writer():

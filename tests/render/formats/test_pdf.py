@@ -11,6 +11,8 @@ from reportgen.results.stored import public_part
 from tests.support import nasty
 from tests.support.reports import report_of
 
+pytestmark = pytest.mark.slow
+
 # The libraries are hidden from the loader, so WeasyPrint's own import fails as it would without them.
 WITHOUT_PANGO = """
 import cffi
