@@ -28,7 +28,7 @@ with scratch_folder() as folder:
 # Waits once the frame is saved and the database is open.
 EVALUATES_A_FRAME = """
 import pandas, reportgen
-from reportgen.read.database import Database
+from reportgen.read.tables.database import Database
 Database.rows = lambda *_: (print(flush=True), input())
 reportgen.evaluate(pandas.DataFrame({"truth": [0, 1], "score": [0.2, 0.7]}), priority="ranking")
 """
