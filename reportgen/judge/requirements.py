@@ -6,7 +6,6 @@ from reportgen.config import Config, Requirement
 from reportgen.judge.cases_needed import for_difference, for_estimate
 from reportgen.judge.scope import Subject, classes_covered, refuse_slicing_by_truth, subjects
 from reportgen.metrics import Better, Metric, metric_named
-from reportgen.metrics.coverage import COVERAGE
 from reportgen.results.comparisons import Comparison
 from reportgen.results.estimate import Estimate
 from reportgen.results.exclusions import Reading
@@ -96,9 +95,9 @@ def _judge(
 
 
 def _cases_behind(subject: Subject, metric: Metric) -> int:
-    """Coverage rests on the unanswered cases too."""
+    """Count the cases that a metric rests on, which for some include the unanswered ones."""
     basis = subject.estimate.detail
-    return max(basis.size, subject.n) if metric is COVERAGE and basis else subject.n
+    return max(basis.size, subject.n) if metric.counts_unanswered and basis else subject.n
 
 
 def _one_from_failing(estimate: Estimate, allowed: Span, config: Config) -> bool:
@@ -118,7 +117,7 @@ def _one_from_failing(estimate: Estimate, allowed: Span, config: Config) -> bool
 
 
 def _allowed(requirement: Requirement, metric: Metric) -> Span:
-    """The values that satisfy the requirement; for `max_drop`, the differences from the baseline."""
+    """Return the values that satisfy it; for `max_drop`, these are differences from the baseline."""
     if requirement.between:
         return requirement.between
     higher = metric.better is Better.HIGHER

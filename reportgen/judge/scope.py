@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 from reportgen.config import Config, Requirement
 from reportgen.errors import ReportgenError, did_you_mean
-from reportgen.metrics import Multiclass, metric_named
-from reportgen.metrics.coverage import COVERAGE
+from reportgen.metrics import Form, metric_named
 from reportgen.results.estimate import Estimate
 from reportgen.results.judgements import Group
 from reportgen.results.measurements import Measurements
@@ -30,17 +29,17 @@ class Subject:
 
 
 def classes_covered(index: int, measured: Measurements, config: Config) -> list[str]:
-    """Empty unless the requirement is about classes."""
+    """List the classes that a requirement is about, if it is about any."""
     requirement = config.require[index]
     each = requirement.in_each is not None and all(s.column != requirement.in_each for s in config.slicings)
     if requirement.label is None and not each:
         return []
     at, metric = config.at("require", index, "in_each" if each else "class"), metric_named(requirement.metric)
-    if measured.task.has_positive_class:
+    if not measured.task.reported_classes:
         fix = f"remove it: every metric already treats {measured.task.classes[1]!r} as the positive class"
         fix += "\nif you mean a column called class, list it under `slices`" if each else ""
         raise ReportgenError("a requirement by class needs more than two classes", at, fix)
-    if metric.multiclass is not Multiclass.MACRO and metric is not COVERAGE:
+    if measured.task.form_of(metric) is not Form.MACRO and not metric.counts_unanswered:
         fix = "require its recall, precision, specificity or F1"
         raise ReportgenError(f"one class has no {metric.word} of its own", at, fix)
     if requirement.label is None:
@@ -74,10 +73,10 @@ def subjects(requirement: Requirement, labels: list[str], model: ModelResult) ->
 
 
 def refuse_slicing_by_truth(measured: Measurements, config: Config) -> None:
-    """An average over classes, within a group of one class, would pass for that class's own result."""
+    """Refuse groups that are the classes, where a macro average would pass for one class's own result."""
     model = measured.models[0]
     classes = {label: n for label, n in model.detail.support.items() if n}
-    for slicing in () if measured.task.has_positive_class else config.slicings:
+    for slicing in config.slicings if measured.task.reported_classes else ():
         if classes and classes == {
             part.value: part.n for part in model.slices if part.column == slicing.column
         }:

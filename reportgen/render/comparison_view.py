@@ -71,7 +71,8 @@ class ComparisonView(Differences):
         return [
             (preset.name, comparison)
             for preset in self._report.other_priorities
-            if preset.name in self.choices and (preset.name != "cost" or self._report.settings.costs)
+            if preset.name in self.choices
+            if metric_named(preset.metrics[0]).priced_by != "costs" or self._report.settings.costs
             for comparison in reversed(self.choices[preset.name].beaten.values())
         ]
 

@@ -6,7 +6,7 @@ from itertools import chain
 
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements.headline import headline
-from reportgen.metrics import PRESETS, Metric, Multiclass, Needs, Priority, metric_named
+from reportgen.metrics import PRESETS, Form, Metric, Needs, Priority, metric_named
 from reportgen.render.gauge import Gauge
 from reportgen.render.icon_array import icon_count
 from reportgen.render.model_view import ModelView
@@ -40,8 +40,7 @@ class ReportView(Standing):
         """Return what this report calls a metric."""
         record = metric_named(metric)
         word = self.settings.metric_words.get(metric, record.word)
-        is_average = averaged and not self.task.has_positive_class and record.multiclass is Multiclass.MACRO
-        return f"macro {word}" if is_average else word
+        return f"macro {word}" if averaged and self.task.form_of(record) is Form.MACRO else word
 
     def other_name(self, metric: str) -> str | None:
         record = metric_named(metric)
@@ -139,17 +138,14 @@ class ReportView(Standing):
     @cached_property
     def other_priorities(self) -> list[Priority]:
         """List the other presets whose lead metric this data can measure."""
-        return [
-            preset
-            for preset in PRESETS.values()
-            if preset.name != self.priority.name
-            if any(_has_inputs(model, preset.metrics[0]) or preset.name == "cost" for model in self.models)
-            if any(
-                not model.shown(preset.metrics[0]).undefined
-                or (preset.name == "cost" and model.paying_cost_ratios)
-                for model in self.models
-            )
-        ]
+        others = (preset for preset in PRESETS.values() if preset.name != self.priority.name)
+        return [preset for preset in others if self._can_lead(preset.metrics[0])]
+
+    def _can_lead(self, name: str) -> bool:
+        is_defined = any(not model.shown(name).undefined for model in self.models)
+        if metric_named(name).priced_by == "costs":  # without prices, a report gives those that would pay
+            return is_defined or any(model.paying_cost_ratios for model in self.models)
+        return is_defined and any(_has_inputs(model, name) for model in self.models)
 
     @cached_property
     def moving_metrics(self) -> list[str]:
@@ -164,15 +160,12 @@ class ReportView(Standing):
 
 
 def _has_inputs(model: ModelView, name: str) -> bool:
-    estimate, needs = model.metrics.get(name), metric_named(name).needs
-    if estimate is None or (name in ("cost", "net_benefit") and estimate.undefined):
+    estimate, metric = model.metrics.get(name), metric_named(name)
+    if estimate is None or (metric.priced_by and estimate.undefined):
         return False
-    if needs is Needs.DECISIONS and name != "net_benefit":
-        return model.decides
-    if needs is not Needs.SCORES and model.detail.calibration:
+    if metric.needs is Needs.SCORES:
+        return model.detail.scores is not None
+    needs_probabilities = metric.needs is Needs.PROBABILITIES
+    if model.detail.calibration and (needs_probabilities or metric.priced_by == "risk"):
         return model.shows_calibration or name in model.stated_metrics
-    if needs is Needs.DECISIONS:
-        return model.decides
-    return model.detail.scores == "probabilities" or (
-        needs is Needs.SCORES and model.detail.scores is not None
-    )
+    return model.detail.scores == "probabilities" if needs_probabilities else model.decides

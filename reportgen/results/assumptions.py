@@ -12,7 +12,7 @@ UNCHOSEN = Estimate.missing("no threshold was chosen")
 
 
 def answers_are_incidental(model: ModelResult, deciding_metrics: Iterable[str]) -> bool:
-    """Whether the model is judged on its scores, and has answers only by a rule that nobody chose.
+    """Say whether the model is judged on its scores, and has answers only by a rule that nobody chose.
 
     `deciding_metrics` are the lead metric and those that are required.
     """
@@ -23,7 +23,7 @@ def answers_are_incidental(model: ModelResult, deciding_metrics: Iterable[str]) 
 
 
 def without_unasked_answers(results: Results) -> Results:
-    """The results that a document shows: if only scores are asked about, none at the default threshold.
+    """Remove the results at the default threshold from a document that asks only about scores.
 
     results.json keeps them, for the programs that read it.
     """

@@ -151,6 +151,13 @@ def test_the_share_of_a_class_is_given_when_the_overall_share_hides_it(tmp_path)
     assert "(4.4%) are left out, including 40.0% of the positive cases" in text_of(results)
 
 
+def test_a_table_of_differences_says_that_coverage_rests_on_all_cases(tmp_path):
+    table = {"truth": [1, 0] * 50, "old": [1, 0] * 50, "new": ["?", "?", *[1, 0] * 49]}
+    models = {"old": "predicted", "new": "predicted"}
+    results = evaluate(tmp_path, table, models, abstain="?", require={"coverage": 0.9})
+    assert "Each row but coverage uses only the cases that both models answered" in text_of(results)
+
+
 def test_coverage_joins_a_report_only_when_named(tmp_path):
     lines = [*SOUND, (1, "?", 100)]
     assert "coverage" not in counted(tmp_path, lines).models[0].metrics

@@ -6,8 +6,7 @@ from pydantic import Field
 
 from reportgen.config import Config
 from reportgen.judge.findings.rule import Raised, Rule
-from reportgen.metrics import CountMetric, Metric, Multiclass, Needs, metric_named
-from reportgen.metrics.decisions import ACCURACY
+from reportgen.metrics import CountMetric, Form, Metric, Needs, metric_named
 from reportgen.results.estimate import Basis
 from reportgen.results.models import ModelResult
 from reportgen.results.record import Record
@@ -30,11 +29,7 @@ class ClassSize(Record):
 def _class_sizes(model: ModelResult, metric: Metric) -> list[ClassSize]:
     """List each class that occurs with the cases that it has, and those that it is given if they matter."""
     sides = {"true": "recall"}
-    if (
-        metric.multiclass is Multiclass.MACRO
-        and isinstance(metric, CountMetric)
-        and "flagged" in metric.margins
-    ):
+    if metric.multiclass is Form.MACRO and isinstance(metric, CountMetric) and "flagged" in metric.margins:
         sides = (sides if "positives" in metric.margins else {}) | {"predicted": "precision"}
     return [
         ClassSize(label=label, side=side, size=basis.size, clusters=basis.units)
@@ -53,7 +48,7 @@ def _clusters(model: ModelResult, metric: Metric, basis: Basis) -> int | None:
     """Count the clusters that a metric rests on. One of the scores needs every class."""
     if model.detail.clusters is None:
         return None
-    if metric.needs is Needs.DECISIONS and basis.units and (metric is ACCURACY or not model.classes):
+    if metric.needs is Needs.DECISIONS and basis.units and (metric.is_share_of_cases or not model.classes):
         return basis.units
     if model.classes:
         sizes = [own.units for own in _class_sizes(model, metric)]
@@ -85,7 +80,7 @@ class FewCases(Rule, code="few-cases", rank=110):
             sizes[name] = estimate.detail.size
             if units:
                 clusters[name] = units
-            if metric is not ACCURACY:
+            if not metric.is_share_of_cases:
                 classes += [own for own in _class_sizes(model, metric) if own.units < FEW_CASES]
         if sizes:
             smallest = min(classes, key=lambda own: own.units, default=None)
