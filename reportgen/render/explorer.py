@@ -37,13 +37,13 @@ class Explorer:
 
     @cached_property
     def metrics(self) -> list[str]:
-        """The priority's metrics that a threshold moves, and the three that show the trade-off."""
+        """List the priority's metrics that a threshold moves, and the three that show the trade-off."""
         names = dict.fromkeys([*self._report.priority.metrics, "recall", "specificity", "precision"])
         return [
             name
             for name in names
             if isinstance(metric_named(name), CountMetric)
-            if name != "net_benefit" or all(model.detail.risk for model in self.models)
+            if metric_named(name).priced_by != "risk" or all(model.detail.risk for model in self.models)
         ]
 
     @property

@@ -17,7 +17,7 @@ class Gauge:
 
     @classmethod
     def around(cls, metric: Metric, estimates: Iterable[Estimate], limits: Iterable[float]) -> "Gauge":
-        """Round ends that take in every interval, every limit and the ideal."""
+        """Choose round ends that take in every interval, every limit and the ideal."""
         marks = [x for estimate in estimates for x in (estimate.point, *(estimate.limits or ()))]
         marks = [x for x in (*marks, *limits, metric.ideal) if math.isfinite(x)] or [0.0]
         low, high = min(marks), max(marks)

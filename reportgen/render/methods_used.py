@@ -18,6 +18,10 @@ class MethodsUsed:
         return methods.intervals_used(list(self._estimates()))
 
     @property
+    def skew(self) -> Statement | None:
+        return methods.allowed_for_skew(self._report.models)
+
+    @property
     def missing_intervals(self) -> list[methods.NoInterval]:
         report, shown = self._report, {}
         leads = [preset.metrics[0] for preset in report.other_priorities]

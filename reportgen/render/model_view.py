@@ -6,7 +6,7 @@ from functools import cached_property
 from reportgen.judge.model_facts import ModelFacts
 from reportgen.judge.statements import accuracy, calibration, methods, mistakes, priorities, subgroups
 from reportgen.judge.statements.other_priorities import under_other_priority
-from reportgen.metrics import Metric, Multiclass, Needs, metric_named
+from reportgen.metrics import Form, Metric, Needs, metric_named
 from reportgen.render.icon_array import IconArray
 from reportgen.render.numbers import as_given, count
 from reportgen.results.document import Results
@@ -136,7 +136,7 @@ class ModelView(ModelFacts):
             (
                 name
                 for name in self.priority.metrics
-                if metric_named(name).multiclass is Multiclass.MACRO
+                if self.task.form_of(metric_named(name)) is Form.MACRO
                 if name in known
                 and any(c.metrics[name].value is not None for c in self.result.classes.values())
             ),

@@ -26,7 +26,7 @@ def _side(gap: float) -> int:
 
 
 def fixed(x: float, decimals: int, landmarks: Iterable[float] = ()) -> str:
-    """With more decimals where fewer would hide which side of a landmark the number is on."""
+    """Round, with more decimals where fewer would hide which side of a landmark the number is on."""
     if math.isinf(x):
         return "∞" if x > 0 else "−∞"
     marks = list(landmarks)
@@ -54,7 +54,7 @@ def roughly(x: float, digits: int = 2) -> str:
 
 
 def as_given(x: float) -> str:
-    """A number from the config, with the digits that it was given."""
+    """Write a number from the config with the digits that it was given."""
     return f"{x:,.12g}".replace("-", "−")
 
 
@@ -76,24 +76,23 @@ class Scale:
         self._drops = list(drops)
 
     def _decimals(self, x: float) -> int:
-        if self.metric.name.startswith("calibration"):
-            return 2
+        if self.metric.decimals is not None:
+            return self.metric.decimals
         if math.isinf(self.metric.bounds[1]):
             return _decimals_for(float(f"{x:.3g}"), 3)
-        # These shrink with prevalence, so that three decimals could leave a single digit.
-        return max(3, _decimals_for(x, 2)) if self.metric.name in ("brier", "net_benefit") else 3
+        return max(3, _decimals_for(x, 2)) if self.metric.shrinks_with_prevalence else 3
 
     def value(self, x: float, extra: int = 0) -> str:
         if math.isnan(x):
             return "undefined"
         if self.metric.percent:
             return percent(x, self.limits, 1 + extra)
-        chance = [0.5] if self.metric.name == "roc_auc" else []
+        chance = [self.metric.no_skill] if isinstance(self.metric.no_skill, float) else []
         ideal = [self.metric.ideal] if math.isfinite(self.metric.ideal) else []
         return fixed(x, self._decimals(x) + extra, [0, *ideal, *chance, *self.limits])
 
     def _extra_decimals(self, limits: tuple[float, float] | None) -> int:
-        """As many as keep a narrow interval from looking like a point."""
+        """Return as many decimals as keep a narrow interval from looking like a point."""
         low, high = limits or (0, 0)
         if not 0 < high - low < math.inf:
             return 0
@@ -116,7 +115,7 @@ class Scale:
     def gap(
         self, x: float, signed: bool = True, unit: bool = True, within: tuple[float, float] | None = None
     ) -> str:
-        """A difference between two values of the metric. `within` is the interval that it is shown with."""
+        """Write a difference between two values of the metric. `within` is the interval shown with it."""
         extra = self._extra_decimals(within)
         is_gain = signed and self.metric.better is not Better.NEARER and self.metric.gain(0.0, x) > 0
         marks = [0.0] if is_gain else [0.0, *self._drops]

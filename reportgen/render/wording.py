@@ -97,7 +97,7 @@ class Wording:
         return replace(self, case=case, positive=made_for(self.positive), negative=made_for(self.negative))
 
     def for_class(self, label: str | None) -> "Wording":
-        """One class against the rest."""
+        """Word one class against the rest."""
         if label is None:
             return self
         return replace(
@@ -110,11 +110,11 @@ class Wording:
         return {role: noun.one for role, noun in nouns.items()} | plurals
 
     def fill(self, text: str) -> str:
-        """One of the catalogue's texts, in these words."""
+        """Put one of the catalogue's texts in these words."""
         return re.sub(r"\bmodel\b", "{model}", text).format_map(self.nouns() | {"model": self.model.one})
 
     def reworded(self, reason: str) -> str:
-        """A stored reason, which always speaks of "the model"."""
+        """Reword a stored reason, which always speaks of "the model"."""
         return reason.replace("the model ", f"the {self.model.one} ")
 
     def count(self, n: float, text: str) -> str:

@@ -311,6 +311,15 @@ def test_a_model_or_a_subgroup_is_named_only_where_its_interval_differs():
     assert used() is None
 
 
+def test_skew_is_allowed_for_in_log_loss_and_in_a_macro_area(model):
+    truth = np.arange(90) % 3
+    scores = np.random.default_rng(0).dirichlet([2, 2, 2], 90) / 2 + np.eye(3)[truth] / 9
+    table = {"truth": truth} | {f"prob_{k}": own for k, own in enumerate(scores.T / scores.sum(1))}
+    assert methods.allowed_for_skew([model(table)]).metrics == ["log_loss", "roc_auc"]
+    assert methods.allowed_for_skew([model(risks(200))]).metrics == ["log_loss"]
+    assert methods.allowed_for_skew([model()]) is None
+
+
 def test_a_missing_interval_names_the_model_only_if_another_has_one():
     use, whole = Use("f1", "overall"), Estimate.of(0.5, (0, 1), "wald")
     bare = Estimate.of(0.5, None, None, Basis(size=1, no_interval="why"))

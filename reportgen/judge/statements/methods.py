@@ -7,6 +7,7 @@ from typing import Literal
 
 from reportgen.judge.model_facts import ModelFacts
 from reportgen.judge.statements import Statement
+from reportgen.metrics import Form, ScoreMetric, metric_named
 from reportgen.results.analyses import Calibration
 from reportgen.results.estimate import Estimate
 from reportgen.results.folds import FoldedArea
@@ -36,6 +37,20 @@ def intervals_used(shown: Sequence[tuple[Use, Estimate]]) -> IntervalsUsed | Non
         if use.scope in ("overall", "classes") or method not in overall[use.metric]:
             used[method][use if len(overall[use.metric]) > 1 else replace(use, model=None)] = None
     return IntervalsUsed({method: list(uses) for method, uses in used.items()}) if used else None
+
+
+@dataclass(frozen=True)
+class AllowedForSkew(Statement):
+    metrics: list[str]
+
+
+def allowed_for_skew(models: Sequence[ModelFacts]) -> AllowedForSkew | None:
+    """Name the metrics whose worse limit was extended, with averages over classes last."""
+    names = dict.fromkeys(name for model in models for name, own in model.metrics.items() if own.method)
+    made = map(metric_named, names)
+    skewed = [m for m in made if isinstance(m, ScoreMetric) and m.skewed_as is models[0].task.form_of(m)]
+    skewed.sort(key=lambda metric: metric.skewed_as is Form.MACRO)
+    return AllowedForSkew([metric.name for metric in skewed]) if skewed else None
 
 
 @dataclass(frozen=True)
