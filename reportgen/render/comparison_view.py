@@ -11,7 +11,6 @@ from reportgen.judge.statements.costs import cost_comparison
 from reportgen.metrics import Needs, metric_named
 from reportgen.render.model_view import ModelView
 from reportgen.render.view import ReportView
-from reportgen.results.choices import Choice
 from reportgen.results.comparisons import Comparison, DiscordantPairs, Family, Pair, PartComparison
 from reportgen.results.families import ALSO_SHOWN
 
@@ -137,9 +136,6 @@ class ComparisonView(Differences):
             ]
         moves = pair.moves.values()
         return [DiscordantPairs(mended=sum(m.mended for m in moves), broken=sum(m.broken for m in moves))]
-
-    def winner(self, choice: Choice) -> ModelView | None:
-        return self._report.by_name[choice.remaining[0]] if len(choice.remaining) == 1 else None
 
     @cached_property
     def reversals(self) -> dict[str, list[str]]:
