@@ -15,7 +15,7 @@ from scipy.special import expit, logit, ndtr, ndtri
 
 from reportgen.config.nightly import Nightly
 from reportgen.nightly.rules.alerts import watches
-from reportgen.nightly.rules.baseline import timeline_of
+from reportgen.nightly.rules.timeline import timeline_of
 from reportgen.results.tallies import Setup, Tally
 from reportgen.stats.pooled_auc import auc_sums
 from reportgen.stats.proportions import clopper_pearson

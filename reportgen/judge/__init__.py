@@ -1,80 +1,20 @@
 """Judging: from measurements and priorities to requirements, findings, choices and the headline."""
 
 from reportgen.config import Config
-from reportgen.judge.choice import choices, shifts
+from reportgen.judge.assembly import assemble, with_headline
+from reportgen.judge.choice import choices
 from reportgen.judge.findings import findings
+from reportgen.judge.findings.nights import PrecisionShift, PrevalenceShift
+from reportgen.judge.night import judge_night
 from reportgen.judge.requirements import judged_requirements
-from reportgen.judge.standing import Standing
-from reportgen.judge.statements.headline import headline
-from reportgen.judge.statements.night import leading_finding, night_tone
-from reportgen.results.document import Detail, PriorityOrder, Results, Settings
-from reportgen.results.judgements import HeadlineSummary, worst
+from reportgen.judge.statements.night_labels import stalled_labels
+from reportgen.results.document import Results
 from reportgen.results.measurements import Measurements
-from reportgen.version import __version__
 
-DESIGN_COLUMNS = ("count", "weight", "cluster", "fold")
-OUTPUT_COLUMNS = ("truth", "predicted", "score")
+__all__ = ["PrecisionShift", "PrevalenceShift", "judge", "judge_night", "stalled_labels", "with_headline"]
 
 
 def judge(measured: Measurements, config: Config) -> Results:
     requirements = judged_requirements(measured, config)
-    against_baseline = [pair for pair in measured.pairs if pair.baseline == config.baseline_name]
-    results = Results(
-        task=measured.task.name,
-        priority=PriorityOrder(name=config.ordering.name, metrics=list(config.ordering.metrics)),
-        verdict=worst(requirement.outcome for requirement in requirements),
-        models=measured.models,
-        comparisons=[comparison for pair in against_baseline for comparison in pair.comparisons],
-        requirements=requirements,
-        findings=findings(measured, config),
-        detail=Detail(
-            version=__version__,
-            settings=_settings(config),
-            classes=list(measured.task.classes),
-            provenance=measured.provenance,
-            pairs=measured.pairs,
-            choices=choices(measured, requirements, config),
-            shifts=shifts(against_baseline, config),
-        ),
-    )
-    return with_headline(results)
-
-
-def with_headline(results: Results) -> Results:
-    """Complete the results with the tone and the leading finding of the box that they give."""
-    if results.detail.nightly:
-        tone, finding = night_tone(results), leading_finding(results)
-    else:
-        box = headline(Standing(results))
-        tone, finding = box.tone, next(iter(box.findings), None)
-    summary = HeadlineSummary(tone=tone, finding=finding.code if finding else None)
-    return results.model_copy(update={"headline": summary})
-
-
-def _settings(config: Config) -> Settings:
-    return Settings(
-        report=config.report,
-        title=config.title,
-        because=config.because,
-        wording={key: word for key, word in config.wording if word},
-        metric_words=config.metric_words,
-        confidence=config.confidence,
-        judge=config.judge,
-        costs=dict(config.costs) if config.costs else None,
-        baseline=config.baseline_name,
-        columns={
-            role: column
-            for model in config.models.values()
-            for role, column in model.columns
-            if column and role in DESIGN_COLUMNS
-        },
-        outputs={
-            name: {role: column for role, column in model.columns if column and role in OUTPUT_COLUMNS}
-            for name, model in config.models.items()
-        },
-        abstain=list(config.abstain),
-        maybe_not_risks=[name for name in config.models if not config.says_probabilities(name)],
-        where={column: list(values) for column, values in config.where.items()},
-        release={key: text for key, text in config.release if text},
-        style=config.style.stored(),
-    )
+    chosen = choices(measured, requirements, config)
+    return assemble(measured, config, requirements, findings(measured, config), choices=chosen)

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
+from reportgen.judge import stalled_labels
 from reportgen.nightly.history.memory import Notice, State
-from reportgen.render.nightly_pages import notice_text, stall_text
+from reportgen.render.nightly_pages import alert_message, stall_message
 from reportgen.results.document import Results
 
 if TYPE_CHECKING:
@@ -17,40 +18,24 @@ MOST_WAITING = 20  # so that an address that never works does not make the histo
 RETRY = "it will be tried again on the next run"
 
 
-def with_notice(state: State, results: Results) -> State:
-    """Queues a message for whatever is not as it was last announced."""
-    return _with_alerts(_with_stall(state, results), results)
-
-
-def _with_stall(state: State, results: Results) -> State:
-    """No alert, but without it the checks could rest for months and no one know."""
-    assert results.detail.nightly
-    has_stalled = results.detail.nightly.labels_have_stalled
-    if has_stalled == state.announced_stall:
-        return state
-    title, body = stall_text(results)
-    withdraws = bool(results.detail.nightly.withdrawn)
-    outbox = [*state.outbox, Notice(title=title, body=body, is_alert=has_stalled, withdraws=withdraws)]
-    return state.model_copy(update={"announced_stall": has_stalled, "outbox": outbox[-MOST_WAITING:]})
-
-
-def _with_alerts(state: State, results: Results) -> State:
-    nightly = results.detail.nightly
+def with_notices(state: State, results: Results) -> State:
+    """Queue a message for whatever is not as it was last announced."""
+    nightly, outbox = results.detail.nightly, list(state.outbox)
     assert nightly
-    now = [(a.metric, a.label) for a in results.alerts if a.date == nightly.night]
-    if set(now) == set(state.announced):
-        return state
-    over = [key for key in state.announced if key not in now]
-    # An older history knows that an alert was announced, but not when it began.
-    known = {(watch.metric, watch.label) for watch, _ in nightly.episodes}
-    withdraws = bool(nightly.withdrawn) or any(key[0] and key not in known for key in over)
-    title, body = notice_text(results, over, withdraws)
-    outbox = [*state.outbox, Notice(title=title, body=body, is_alert=bool(now), withdraws=withdraws)]
-    return state.model_copy(update={"announced": now, "outbox": outbox[-MOST_WAITING:]})
+    # A stall is no alert, but without word of it the checks could rest for months and no one know.
+    has_stalled = stalled_labels(nightly) is not None
+    if has_stalled != state.announced_stall:
+        outbox.append(Notice(**stall_message(results)._asdict(), is_alert=has_stalled))
+    now = [(alert.metric, alert.label) for alert in results.alerts if alert.date == nightly.night]
+    if set(now) != set(state.announced):
+        over = [key for key in state.announced if key not in now]
+        outbox.append(Notice(**alert_message(results, over)._asdict(), is_alert=bool(now)))
+    update = {"announced": now, "announced_stall": has_stalled, "outbox": outbox[-MOST_WAITING:]}
+    return state.model_copy(update=update)
 
 
 def send(outbox: list[Notice], variable: str) -> tuple[list[Notice], list[str]]:
-    """The messages that are still waiting, and warnings. It checks the set-up even with nothing to send."""
+    """Return the messages that still wait, and warnings. The set-up is checked even with nothing to send."""
     waiting = f"; {RETRY}" if outbox else ""
     if not (addresses := os.environ.get(variable, "").strip()):
         return outbox, [f"no notification can be sent, because {variable} is not set{waiting}"]

@@ -8,11 +8,11 @@ from reportgen.cases import Dataset
 from reportgen.config import Config
 from reportgen.errors import Problem, ReportgenError
 from reportgen.folder import write_folder
-from reportgen.nightly.assess import assess, raised_in
 from reportgen.nightly.history import open_history, read_history
 from reportgen.nightly.history.memory import Memory
 from reportgen.nightly.logs.intake import Intake, take_in
-from reportgen.nightly.notify import send, with_notice
+from reportgen.nightly.monitor import Monitor
+from reportgen.nightly.notify import send, with_notices
 from reportgen.nightly.publish import publish
 from reportgen.nightly.trial import has_own_history, is_real_folder, trial_settings
 from reportgen.render import Rendered, render
@@ -52,13 +52,13 @@ def _refuse_formats(formats: Iterable[str]) -> None:
 
 
 def evaluate(config: Config) -> tuple[Dataset, Results]:
-    """As a run would find things, but nothing is written or sent."""
+    """Find what a run would find, without writing or sending anything."""
     intake = take_in(config, read_history(config.history_path))
-    return intake.dataset, _assessed(intake, config)
+    return intake.dataset, _monitor(intake, config).results()
 
 
-def _assessed(intake: Intake, config: Config) -> Results:
-    return assess(intake.memory.nights.values(), intake.night, config, intake.memory.state.raised)
+def _monitor(intake: Intake, config: Config) -> Monitor:
+    return Monitor(intake.memory.nights.values(), intake.night, config, intake.memory.state.raised)
 
 
 def run(config: Config, folder: Path, formats: list[str], inputs: list[Path]) -> tuple[Results, Rendered]:
@@ -112,9 +112,10 @@ def _run_trial(
 
 def _prepare(config: Config, memory: Memory, formats: list[str]) -> _Prepared:
     intake = take_in(config, memory)
-    memory, results = intake.memory, _assessed(intake, config)
+    memory, monitor = intake.memory, _monitor(intake, config)
+    results = monitor.results()
     report = rendered(results, formats, config.own_templates)
     if not intake.looks_back:
-        state = memory.state.model_copy(update={"raised": raised_in(results)})
-        memory = replace(memory, state=with_notice(state, results) if config.nightly.notify_env else state)
+        state = memory.state.model_copy(update={"raised": monitor.raised()})
+        memory = replace(memory, state=with_notices(state, results) if config.nightly.notify_env else state)
     return _Prepared(memory, intake.looks_back, results, report)

@@ -6,10 +6,11 @@ from datetime import date
 from reportgen.measure import Counted
 from reportgen.metrics import ScoreMetric, metric_named
 from reportgen.nightly.periods import NO_LABELS, Pool
+from reportgen.nightly.rules.timeline import Timeline
 from reportgen.nightly.tallying import is_quick
 from reportgen.results.estimate import Estimate
 from reportgen.results.nights import Point, Series
-from reportgen.results.tallies import Tally, Timeline
+from reportgen.results.tallies import Tally
 
 Line = tuple[str | None, str | None]  # a metric, a metric and a class, or a class alone for its share
 

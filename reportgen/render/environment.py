@@ -16,6 +16,7 @@ from reportgen.metrics import metric_named
 from reportgen.render import numbers, wording
 from reportgen.render.comparison_view import ComparisonView
 from reportgen.render.methods_used import MethodsUsed
+from reportgen.render.night_view import NightView
 from reportgen.render.own_templates import OwnFirst, Sandbox
 from reportgen.render.template_cache import TemplateCache
 from reportgen.render.view import ReportView
@@ -80,6 +81,7 @@ def environment_for(report: ReportView, own: Path | None, **names: Any) -> Envir
         "report": report,
         "task": report.task,
         "versus": ComparisonView(report),
+        "night": (nightly := report.results.detail.nightly) and NightView(report.results, nightly),
         "some": report.wording.count,
         "word": report.word,
         "scale": report.scale,

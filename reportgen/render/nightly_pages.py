@@ -6,11 +6,14 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
+from reportgen.judge.statements.night_labels import stalled_labels
+from reportgen.judge.statements.night_notices import NoLongerInHistory, how_it_ended
 from reportgen.render.environment import environment_for
 from reportgen.render.formats.blocks import printable
 from reportgen.render.numbering import Numbering
 from reportgen.render.view import ReportView
 from reportgen.results.document import Results
+from reportgen.results.nights import AlertKey
 
 LONGEST_MESSAGE = 1_500  # well within what chat services take
 
@@ -26,36 +29,44 @@ class Entry(NamedTuple):
     figures: Sequence[str] = ("", "", "")  # the metric on the night, over the week and in the baseline
 
 
+class Message(NamedTuple):
+    title: str
+    body: str
+    withdraws: bool
+
+
 def summary(results: Results) -> str:
     return _text(_words(results, "messages").summary())
 
 
 def entry_of(results: Results) -> Entry:
-    status = _words(results, "status")
-    nightly = results.detail.nightly
+    say, nightly = _words(results, "messages"), results.detail.nightly
     assert nightly
     return Entry(
-        tone=_text(status.tone()),
-        heading=_text(status.heading()),
-        aside=_text(status.aside()),
-        change=_text(status.latest_change()),
-        metric=_text(status.lead_word()),
-        figures=[_text(status.figure(p)) for p in (*map(nightly.windows.get, (1, 7)), nightly.baseline)],
+        tone=_text(say.tone()),
+        heading=_text(say.heading()),
+        aside=_text(say.aside()),
+        change=_text(say.latest_change()),
+        metric=_text(say.lead_word()),
+        figures=[_text(say.figure(p)) for p in (*map(nightly.windows.get, (1, 7)), nightly.baseline)],
     )
 
 
-def notice_text(
-    results: Results, ended: Sequence[tuple[str | None, str | None]], withdraws: bool
-) -> tuple[str, str]:
-    """The title and the body. `ended` holds the metric and class of each alert that is over."""
-    messages = _words(results, "messages")
-    return _text(messages.title(withdraws)), _shortened(_text(messages.body(ended)))
+def alert_message(results: Results, over: Sequence[AlertKey]) -> Message:
+    """Word a change in the alerts. `over` holds those that were announced and are no longer open."""
+    say, nightly = _words(results, "messages"), results.detail.nightly
+    assert nightly
+    endings = [how_it_ended(key, nightly) for key in over]
+    withdraws = bool(nightly.withdrawn) or any(isinstance(own, NoLongerInHistory) for own in endings)
+    return Message(_text(say.alert_title(withdraws)), _shortened(_text(say.body(endings))), withdraws)
 
 
-def stall_text(results: Results) -> tuple[str, str]:
-    """The same, for when labels stop or come again."""
-    messages = _words(results, "messages")
-    return _text(messages.stall_title()), _shortened(_text(messages.body([])))
+def stall_message(results: Results) -> Message:
+    """Word the news that labels have stopped, or have come again."""
+    say, nightly = _words(results, "messages"), results.detail.nightly
+    assert nightly
+    title = _text(say.stall_title(stalled_labels(nightly)))
+    return Message(title, _shortened(_text(say.body([]))), bool(nightly.withdrawn))
 
 
 def index_page(results: Results, entries: Sequence[tuple[date, str, Entry]]) -> bytes:

@@ -1,19 +1,14 @@
 """What a nightly report adds to results.json."""
 
-import math
 from datetime import date as Date
-from datetime import timedelta
 
 from pydantic import Field
 
 from reportgen.results.estimate import Estimate, Estimates
 from reportgen.results.record import Record
 from reportgen.results.tallies import Change, Held
-from reportgen.stats.normal import critical
 
-STALLED_AFTER_NIGHTS = 7
-NOTABLE_PENDING = 0.05
-SINGLED_OUT_BY_CHANCE = 0.01  # low, since each night of an alert is another look
+AlertKey = tuple[str | None, str | None]  # the metric and the class; neither for a night with no rows
 
 
 class Night(Record):
@@ -49,11 +44,20 @@ class Episode(Record):
     ended: Date | None  # the first night without the alert
 
 
-class Raised(Record):
-    """An alert that a run has reported. The history keeps these, so a change here is one of its format."""
+class OfCheck(Record):
+    """A record of one check: a metric, or one class's recall."""
 
     metric: str
     label: str | None = None
+
+    @property
+    def key(self) -> AlertKey:
+        return self.metric, self.label
+
+
+class Raised(OfCheck):
+    """An alert that a run has reported. The history keeps these, so a change here is one of its format."""
+
     began: Date
     open_on: Date | None = None  # the night last reported, if it had not ended by then
     withdrawn: Date | None = None
@@ -66,54 +70,18 @@ class GroupDrop(Record):
     now: tuple[int, int]
     shown: bool  # beyond chance, allowing for the number of groups
 
-    def fell_more_than(self, other: "GroupDrop", z: float) -> bool:
-        """In points. Each share gains a hit and a miss (Agresti and Caffo), so that none lacks spread."""
-        counts = (self.before, self.now, other.before, other.now)
-        shares = [(hits + 1) / (size + 2) for hits, size in counts]
-        variance = sum(p * (1 - p) / (size + 2) for p, (_, size) in zip(shares, counts, strict=True))
-        return (shares[0] - shares[1]) - (shares[2] - shares[3]) > z * math.sqrt(variance)
+    @property
+    def change(self) -> float:
+        return self.now[0] / self.now[1] - self.before[0] / self.before[1]
 
 
-class ByGroup(Record):
-    """One check, a metric or one class's recall, in each group."""
-
-    metric: str
-    label: str | None = None
+class ByGroup(OfCheck):
     groups: list[GroupDrop] = []
 
     @property
     def fallen(self) -> list[GroupDrop]:
-        """The groups shown to have fallen, the furthest first."""
-
-        def change(group: GroupDrop) -> float:
-            return group.now[0] / group.now[1] - group.before[0] / group.before[1]
-
-        return sorted((group for group in self.groups if group.shown), key=change)
-
-    @property
-    def worst_group(self) -> GroupDrop | None:
-        return next(iter(self.fallen), None)
-
-    @property
-    def singled_out(self) -> GroupDrop | None:
-        """A group shown to have fallen more than the rest of its column, and than each other that fell."""
-        fallen = self.fallen
-        for group in fallen:
-            z = critical(1 - 2 * SINGLED_OUT_BY_CHANCE / len(self.groups))
-            rivals = (own for own in fallen if own.column == group.column and own is not group)
-            if all(group.fell_more_than(own, z) for own in rivals):
-                rest = self.outside(group)
-                if rest and group.fell_more_than(rest, z):
-                    return group
-        return None
-
-    def outside(self, group: GroupDrop) -> GroupDrop | None:
-        """The other groups of its column, together."""
-        rest = [own for own in self.groups if own.column == group.column and own != group and own.before[1]]
-        before = sum(own.before[0] for own in rest), sum(own.before[1] for own in rest)
-        now = sum(own.now[0] for own in rest), sum(own.now[1] for own in rest)
-        shown = any(own.shown for own in rest)
-        return GroupDrop(column=group.column, value="", before=before, now=now, shown=shown) if rest else None
+        """The groups that are shown to have fallen, the furthest first."""
+        return sorted((group for group in self.groups if group.shown), key=lambda group: group.change)
 
 
 class GroupFall(ByGroup):
@@ -147,6 +115,17 @@ class Watch(ByGroup):
     def is_open(self) -> bool:
         return bool(self.episodes) and self.episodes[-1].ended is None
 
+    @property
+    def ended(self) -> Date | None:
+        return self.episodes[-1].ended if self.episodes else None
+
+    @property
+    def can_alert(self) -> bool:
+        return self.floor is not None and self.floor > 0
+
+    def alerted_after(self, day: Date) -> bool:
+        return self.is_open or (self.ended or day) > day
+
 
 class Period(Record):
     first: Date
@@ -161,6 +140,9 @@ class Period(Record):
     @property
     def labelled_share(self) -> float:
         return self.n / (self.n + self.pending) if self.pending else 1.0
+
+    def estimate(self, check: OfCheck) -> Estimate:
+        return self.metrics[check.metric] if check.label is None else self.recalls[check.label]
 
 
 class Point(Record):
@@ -191,10 +173,6 @@ class Kept(Record):
     in_history: tuple[int, int]  # all cases, and those with a label
     in_logs: tuple[int, int]
     has_lost_cases: bool = False  # even if others have taken their place
-
-    @property
-    def lacks_only_labels(self) -> bool:
-        return self.in_logs[0] >= self.in_history[0] and not self.has_lost_cases
 
 
 class Monitoring(Record):
@@ -237,70 +215,13 @@ class Monitoring(Record):
         return [watch for watch in self.watches if watch.is_open]
 
     @property
-    def week_ago(self) -> Date:
-        return self.night - timedelta(7)
-
-    @property
-    def labels_have_stalled(self) -> bool:
-        before_the_first = (self.volumes[0].date if self.volumes else self.night) - timedelta(1)
-        since = self.latest_labels or before_the_first
-        return self.latest_rows is not None and (self.latest_rows - since).days >= STALLED_AFTER_NIGHTS
-
-    @property
-    def has_labels_in_waiting(self) -> bool:
-        """Some night since the latest that was assessed has a few."""
-        return any(own.labelled and own.date > (self.latest_labels or Date.min) for own in self.volumes)
-
-    @property
-    def is_partly_labelled(self) -> bool:
-        """Enough of the week is pending that the order in which labels come could move its figures."""
-        week = self.windows.get(7)
-        return week is not None and week.n > 0 and week.pending > NOTABLE_PENDING * (week.n + week.pending)
-
-    @property
-    def unassessed(self) -> list[Watch]:
-        return [watch for watch in self.watches if watch.assessed != self.night]
-
-    @property
     def is_filling(self) -> bool:
         """The night is in the baseline, or came before it was complete."""
         baseline = self.baseline
         return baseline is None or baseline.nights < self.baseline_nights or baseline.last == self.night
 
     @property
-    def sagging(self) -> list[Watch]:
-        """Checks with no alert whose week is lower by more than the margin, at the usual confidence."""
-
-        week = self.windows.get(7)
-
-        def is_low(watch: Watch, week: Period) -> bool:
-            upper = self.estimate(watch, week).high
-            if upper is None or watch.baseline is None:
-                return False
-            in_alert = any(episode.ended is None or episode.ended > week.first for episode in watch.episodes)
-            return upper < watch.baseline.value - self.margin and not in_alert
-
-        return [watch for watch in self.watches if week and is_low(watch, week)]
-
-    @property
-    def blind(self) -> list[Watch]:
-        """Checks whose baseline is too small for any value to raise an alert."""
-        return [watch for watch in self.watches if watch.floor is None or watch.floor <= 0]
-
-    @property
-    def changes_since_baseline(self) -> list[Change]:
-        return [change for change in self.changes if self.baseline and change.date > self.baseline.last]
-
-    @property
-    def latest_changes(self) -> list[Change]:
-        """A new model often comes with a new threshold."""
-        return [change for change in self.changes if change.date == self.changes[-1].date]
-
-    @property
     def episodes(self) -> list[tuple[Watch, Episode]]:
-        """The latest first."""
+        """Every alert with its check, the latest first."""
         pairs = [(watch, episode) for watch in self.watches for episode in watch.episodes]
         return sorted(pairs, key=lambda pair: pair[1].began, reverse=True)
-
-    def estimate(self, watch: Watch, period: Period) -> Estimate:
-        return period.metrics[watch.metric] if watch.label is None else period.recalls[watch.label]

@@ -1,6 +1,5 @@
 """One night as the history keeps it. A change here is a change of the history's format."""
 
-from dataclasses import dataclass
 from datetime import date as Date
 from functools import cached_property
 from typing import Literal
@@ -10,6 +9,7 @@ from reportgen.results.models import Threshold
 from reportgen.results.provenance import ColumnUse, Exclusion, Guess, Merge, SourceFile
 from reportgen.results.record import Record
 from reportgen.stats.pooled_auc import AucSums
+from reportgen.tasks import Task, task_named
 
 ABSTAINED, UNDECIDED = -1, -2  # answers; the second is that of a model that only scores
 Cell = tuple[int, int, int]  # the true class, the answer and the number of cases
@@ -56,6 +56,10 @@ class Tally(Record):
     paired_by_time: bool = False  # with the labels of a truth file
     checksums: dict[str, dict[int, int]] = {}  # of a few cases, by kind, with how often each occurs
 
+    @classmethod
+    def without_rows(cls, night: Date, setup: Setup, task: Task) -> "Tally":
+        return cls(date=night, setup=setup, binary=task.has_positive_class, classes=list(task.classes))
+
     @cached_property
     def labelled(self) -> int:
         return sum(n for _, _, n in self.cells)
@@ -69,8 +73,12 @@ class Tally(Record):
         return self.labelled + self.pending + sum(exclusion.cases for exclusion in self.excluded)
 
     @property
+    def task(self) -> Task:
+        return task_named("binary" if self.binary else "multiclass", self.classes)
+
+    @property
     def positive(self) -> str | None:
-        return self.classes[1] if self.binary else None
+        return self.classes[1] if self.task.has_positive_class else None
 
     def class_index(self, label: str) -> int | None:
         return self.classes.index(label) if label in self.classes else None
@@ -90,32 +98,3 @@ class Held(Record):
     share: float  # of its cases that have a label
     usual: float | None  # None if only flagged cases have ever had one
     flagged_only: bool
-
-
-@dataclass(frozen=True)
-class Timeline:
-    """The history up to the reported night."""
-
-    night: Date
-    tallies: list[Tally]
-    assessed: list[Tally]  # those with enough labels
-    baseline: list[Tally]
-    watched_from: Date | None  # the night after a complete baseline
-    watched: list[Tally]  # the assessed nights from then on
-    changes: list[Change]
-    held: dict[Date, Held]
-
-    @property
-    def tonight(self) -> Tally | None:
-        return self.tallies[-1] if self.tallies and self.tallies[-1].date == self.night else None
-
-    def latest_watched(self, until: Date) -> Date | None:
-        """Within a week. What was found then stands until another night is assessed."""
-        week = self.window(7, until)
-        return week[-1].date if week else None
-
-    def window(self, nights: int, until: Date, among: list[Tally] | None = None) -> list[Tally]:
-        """By default of the watched nights. It never reaches back across a change."""
-        changed = max((change.date for change in self.changes if change.date <= until), default=Date.min)
-        first = max(changed, Date.fromordinal(until.toordinal() - nights + 1))
-        return [t for t in (self.watched if among is None else among) if first <= t.date <= until]

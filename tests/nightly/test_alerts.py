@@ -10,10 +10,10 @@ from reportgen import pipeline
 from reportgen.config import config_from
 from reportgen.config.nightly import Nightly
 from reportgen.nightly.rules.alerts import watches
-from reportgen.nightly.rules.baseline import timeline_of
+from reportgen.nightly.rules.timeline import timeline_of
 from reportgen.stats.pooled_auc import auc_sums
 from reportgen.stats.ranking import Ranking
-from tests.support.logs import Site, alerts, day, rows, tally
+from tests.support.logs import Site, alerts, day, lead, rows, tally
 
 
 def recall_watch(*found, size=100):
@@ -67,9 +67,10 @@ def test_a_few_cases_after_a_change_end_no_alert(tmp_path):
     site.write("after", rows(4, 10, 40), rows(5, 4, 0), *map(rows, range(6, 10)))
     site.run(4)
     site.configure(release={"version": "v2"})
-    assert alerts(site.run(5)) == [4, 5]
-    assert f"On {day(4)} the model found 10 of 50" in site.rendered.summary
-    assert "too few to end it" in site.rendered.summary
+    results = site.run(5)
+    (watch,) = lead(results).watches
+    assert (alerts(results), watch.too_few_to_end) == ([4, 5], True)
+    assert (watch.evidence.last, watch.evidence.hits, watch.evidence.size) == (day(4), 10, 50)
     # Half of a usual week is 175 positives: night 8 brings them to 154, and night 9 to 204.
     assert alerts(site.run(9)) == [4, 5, 6, 7, 8]
 
@@ -108,8 +109,9 @@ def test_a_drop_is_placed_in_its_slice(tmp_path):
         rows(4),
         rows(4, 5, 45, site="B"),
     )
-    assert alerts(site.run(4)) == [4]
-    assert "The drop shows where site is “B”: 5 of 50 (10.0%), down from 90.0%" in site.rendered.summary
+    results = site.run(4)
+    group = lead(results).place.group
+    assert (alerts(results), group.value, group.now, group.before) == ([4], "B", (5, 50), (180, 200))
 
 
 def test_each_class_is_watched_though_a_night_lacks_one(tmp_path):

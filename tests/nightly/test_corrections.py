@@ -4,8 +4,8 @@ import pytest
 from scipy.stats import beta
 
 from reportgen import ReportgenError
-from tests.support.logs import Site, alerts, day, rows, sizes
-from tests.support.studies import text_of
+from reportgen.judge.statements.night_notes import CountsKept, Withdrawn
+from tests.support.logs import Site, alerts, day, lead, rows, said, sizes
 
 FLOOR = beta.ppf(0.05 / 6, 180, 21) - 0.02
 JUST_ALERTS = max(hits for hits in range(50) if beta.isf(0.05 / (6 * 365 * 3), hits + 1, 50 - hits) < FLOOR)
@@ -43,11 +43,9 @@ def test_a_later_label_can_correct_an_earlier_one(tmp_path):
 
     (labels / "1.csv").unlink()
     (labels / "3.csv").write_text(f"id,time,truth\nc2,{day(9)},False\n")
-    assert sizes(site.run(0)) == [9]
-    assert (
-        f"warning: labels that were counted for {day(0)} are no longer in the files;" in site.rendered.summary
-    )
-    assert "logs have lost" not in site.rendered.summary
+    results = site.run(0)
+    assert sizes(results) == [9]
+    assert said(results, CountsKept).lacks_only_labels
 
 
 def test_a_corrected_time_format_moves_the_nights_already_counted(tmp_path):
@@ -74,13 +72,12 @@ def test_only_a_large_correction_moves_a_start_earlier(tmp_path, hits, nights):
     assert alerts(recount(site, hits, 5)) == nights
 
 
-def test_an_alert_that_was_never_there_is_withdrawn_in_so_many_words(tmp_path):
+def test_an_alert_that_was_never_there_is_withdrawn(tmp_path):
     site = Site(tmp_path).steady(4)
     recount(site, JUST_ALERTS)
-    words = f"The alert on recall that began on {day(4)} is withdrawn."
     for _ in range(2):
         results = recount(site, 45, 45)
-        assert (results.alerts, words in site.rendered.summary) == ([], True)
-    assert words in text_of(results)
+        assert (results.alerts, type(lead(results))) == ([], Withdrawn)
+        assert [(alert.metric, alert.began) for alert in lead(results).alerts] == [("recall", day(4))]
     assert 'class="verdict inconclusive"' in (site.out / "index.html").read_text()
     assert recount(site, 45, 45, 45).detail.nightly.withdrawn == []

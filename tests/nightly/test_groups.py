@@ -4,11 +4,13 @@ import pytest
 from scipy.stats import beta
 
 from reportgen.config.nightly import Nightly
+from reportgen.judge.statements.night_checks import NoGroupSingledOut, SingledOut
+from reportgen.judge.statements.night_notes import GroupsFell
 from reportgen.nightly.rules.alerts import watches
-from reportgen.nightly.rules.baseline import timeline_of
 from reportgen.nightly.rules.group_falls import group_falls
+from reportgen.nightly.rules.timeline import timeline_of
 from reportgen.results.tallies import GroupCells, Setup, Tally
-from tests.support.logs import Site, day, rows
+from tests.support.logs import Site, day, lead, rows, said
 from tests.support.studies import text_of, visible_text
 
 SETUP = Setup(model="model", output="", threshold=None, direction="higher")
@@ -31,7 +33,7 @@ def falls(*found):
             )
         )
     timeline = timeline_of(nights, nights[-1].date, Nightly(baseline_nights=4))
-    return [fall.worst_group.now for fall in group_falls(timeline, watches(timeline, 0.02), 0.02)]
+    return [fall.fallen[0].now for fall in group_falls(timeline, watches(timeline, 0.02), 0.02)]
 
 
 def test_a_group_is_named_exactly_where_the_definition_says():
@@ -61,17 +63,17 @@ def test_a_fallen_group_is_named_everywhere_and_raises_no_alert(tmp_path, settin
 
 
 @pytest.mark.parametrize(
-    ("found", "words"),
+    ("found", "place"),
     [
-        ((600, 58, 62), "The drop shows in every group."),
-        ((750, 83, 83), "The drop is not shown to lie in any one group."),
-        ((500, 50, 90), "The drop is not shown to lie in any one group."),
-        ((700, 20, 70), "most of all where site is “B”: 20 of 100"),
-        ((600, 90, 90), "The drop shows where site is “A”: 600 of 1,000"),
+        ((600, 58, 62), NoGroupSingledOut(all_fell=True)),
+        ((750, 83, 83), NoGroupSingledOut(all_fell=False)),
+        ((500, 50, 90), NoGroupSingledOut(all_fell=False)),
+        ((700, 20, 70), ("B", (20, 100), True)),
+        ((600, 90, 90), ("A", (600, 1000), False)),
     ],
     ids=["even", "even, and shown only in the largest", "two alike", "one further", "one alone"],
 )
-def test_a_group_is_singled_out_only_if_it_fell_more_than_the_others(tmp_path, found, words):
+def test_a_group_is_singled_out_only_if_it_fell_more_than_the_others(tmp_path, found, place):
     site, sizes = Site(tmp_path, slices=["site"], nightly={"baseline_nights": 2}), (1000, 100, 100)
     site.write(
         "log",
@@ -81,9 +83,10 @@ def test_a_group_is_singled_out_only_if_it_fell_more_than_the_others(tmp_path, f
             for name, hits, size in zip("ABC", own, sizes, strict=True)
         ),
     )
-    site.run(2)
-    assert words in site.rendered.summary
-    assert ("has fallen most" in (site.out / "index.html").read_text()) == ("where" in words)
+    own = lead(site.run(2)).place
+    is_one = isinstance(own, SingledOut)
+    assert ((own.group.value, own.group.now, own.rest.shown) if is_one else own) == place
+    assert ("has fallen most" in (site.out / "index.html").read_text()) == is_one
 
 
 def test_every_check_with_a_fallen_group_is_named(tmp_path):
@@ -95,5 +98,6 @@ def test_every_check_with_a_fallen_group_is_named(tmp_path):
         for truth, wrong in ("ab", "bc", "ca")
     )
     site.write("log", *lines, header="time,truth,predicted,site\n")
-    assert site.run(2).alerts == []
+    results = site.run(2)
+    assert (results.alerts, [fall.label for fall in said(results, GroupsFell).falls]) == ([], list("abc"))
     assert "Recall for “c” has fallen in at least one group too." in site.rendered.summary

@@ -9,9 +9,11 @@ from pathlib import Path
 import pytest
 
 from reportgen import ReportgenError, pipeline
+from reportgen.judge.statements.night import NoLabels
+from reportgen.judge.statements.night_notes import SetupChanged, StaleInput
 from reportgen.nightly import history
 from reportgen.nightly.logs import intake
-from tests.support.logs import Site, alerts, day, rows, sizes
+from tests.support.logs import Site, alerts, day, lead, rows, said, sizes
 from tests.support.studies import text_of
 
 FROZEN = Path(__file__).with_name("history-1.sql")
@@ -87,7 +89,7 @@ def test_late_labels_update_their_night_and_can_raise_an_alert(tmp_path):
     site.write("late", rows(5, 0, 0, 0, 0, pending=200))
     results = site.run(5)
     assert (sizes(results)[-1], results.passes) == (0, True)
-    assert site.rendered.summary.startswith("Not assessed: the night's labels have not arrived")
+    assert lead(results) == NoLabels(stall=None)
     site.write("late", rows(5, 10, 40), rows(6, 0, 0, 0, 0, pending=9))
     results = site.run(6)
     assert (sizes(results)[-2:], alerts(results), results.passes) == ([200, 0], [5, 6], False)
@@ -132,12 +134,13 @@ def test_a_new_threshold_applies_from_the_reported_night_and_is_marked(tmp_path)
     assert [night.metrics["recall"].value for night in results.nights] == [0.9] * 5 + [0]
     assert (sizes(results)[4], alerts(results)) == (400, [5])
     assert results.detail.nightly.windows[7].first == day(5)
+    assert said(results, SetupChanged).baseline == "older"
     assert f"The threshold changed on {day(5)}, from 0.5 to 0.95" in site.rendered.summary
 
     site.configure(nightly={"baseline_nights": 4, "baseline_from": str(day(5))})
     results = site.run(6)
     assert (results.alerts, results.detail.nightly.baseline.first) == ([], day(5))
-    assert site.rendered.summary.startswith("No alert, but the model flags no cases")
+    assert lead(results).finding.code == "no-better-than-constant"
 
 
 def test_a_new_model_is_marked_and_a_new_positive_class_restarts_the_baseline(tmp_path):
@@ -172,8 +175,7 @@ def test_without_a_time_column_the_input_is_the_night(tmp_path):
     site.run(0)
     site.write("tonight", rows(71, 5, 5, 5, 5))
     assert sizes(site.run(1)) == [200, 20]
-    site.run(2)
-    assert f"The same bytes were counted for {day(1)}" in site.rendered.summary
+    assert lead(site.run(2)) == StaleInput(same_as=day(1))
     site.write("tonight")
     assert alerts(site.run(3), None) == [3]
 

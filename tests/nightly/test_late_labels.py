@@ -4,9 +4,12 @@ from datetime import timedelta
 
 import pytest
 
+from reportgen.judge.statements.night import AlertOpen, NoAlertOpen, NoLabels
+from reportgen.judge.statements.night_labels import FewerLabels, LabelsStalled, PartlyLabelled
+from reportgen.judge.statements.night_notes import NightsWithoutRows
 from reportgen.nightly.history import read_history
 from reportgen.nightly.rules.label_share import held_nights
-from tests.support.logs import Site, alerts, day, rows, tally
+from tests.support.logs import Site, alerts, day, lead, rows, said, tally
 from tests.support.studies import text_of
 
 
@@ -59,7 +62,7 @@ def test_a_night_with_only_its_flagged_cases_labelled_waits_for_the_rest(tmp_pat
     site = Site(tmp_path, slices=["site"], require={"recall": 0.75}).steady(6)
     site.write("late", flagged_only(6))
     results = site.run(6, formats=["prometheus"])
-    assert site.rendered.summary.startswith("Not assessed: only 30.0% of the night's labels have arrived\n")
+    assert (lead(results).held.share, lead(results).stall) == (0.3, None)
     assert (results.alerts, results.findings, results.verdict) == ([], [], "inconclusive")
     (model,), week = results.models, results.detail.nightly.windows[7]
     assert (model.counts.tp, model.counts.fp, results.nights[-1].n) == (45, 15, 60)
@@ -81,9 +84,8 @@ def test_such_a_night_joins_no_baseline_and_ends_no_alert(tmp_path):
     results = site.run(13)
     assert (results.detail.nightly.baseline.n, results.detail.nightly.baseline.last) == (800, day(4))
     assert (alerts(results), alerts(results, "specificity")) == (list(range(5, 14)), [])
-    assert site.rendered.summary.startswith(
-        f"Not assessed: no night since {day(5)} has enough labels. An alert from earlier nights is open"
-    )
+    assert lead(results).stall == LabelsStalled(some_arrived=True)
+    assert said(results, AlertOpen)
 
 
 def test_a_new_positive_class_drops_the_old_baseline_on_such_a_night_too(tmp_path):
@@ -93,7 +95,7 @@ def test_a_new_positive_class_drops_the_old_baseline_on_such_a_night_too(tmp_pat
     site.configure(positive=0, direction="lower", threshold=0.5)
     results = site.run(5)
     assert results.detail.nightly.baseline is None
-    assert "No night has been checked yet" in text_of(results)
+    assert said(results, NoAlertOpen) == NoAlertOpen(as_of=None)
 
 
 def test_a_share_that_drops_for_good_is_announced_and_then_monitored(tmp_path, monkeypatch):
@@ -107,7 +109,8 @@ def test_a_share_that_drops_for_good_is_announced_and_then_monitored(tmp_path, m
         "Nightly report: nights are being assessed again",
     ]
     assert results.models[0].metrics["recall"].value == 0.9
-    assert "Only 20.0% of the week's cases have a label, against 100% in the" in site.rendered.summary
+    assert said(results, FewerLabels)
+    assert results.detail.nightly.windows[7].labelled_share == 0.2
 
 
 def test_a_night_some_days_back_can_be_named(tmp_path):
@@ -124,19 +127,19 @@ def test_an_unlabelled_night_says_that_requirements_were_not_judged(tmp_path):
 def test_a_stalled_feed_of_labels_takes_the_headline(tmp_path):
     site = Site(tmp_path).steady(6)
     site.write("late", *map(unlabelled, range(6, 13)))
-    assert "the night's labels have not arrived" in text_of(site.run(11))
-    assert f"Not assessed: no night since {day(5)} has labels" in text_of(site.run(12))
+    assert lead(site.run(11)) == NoLabels(stall=None)
+    assert lead(site.run(12)) == NoLabels(LabelsStalled(some_arrived=False))
 
 
 def test_an_alert_on_a_partly_labelled_week_says_so(tmp_path):
     site = Site(tmp_path).steady(6)
     site.write("most", rows(6, 45, 5, 94, 20, pending=36))
-    text = text_of(site.run(6))
-    assert "Alert: specificity" in text
-    assert "The week is only partly labelled" in text
+    results = site.run(6)
+    assert [watch.metric for watch in lead(results).watches] == ["specificity"]
+    assert said(results, PartlyLabelled)
 
 
 def test_a_night_that_was_skipped_is_named_by_the_next_report(tmp_path):
     site = Site(tmp_path).steady(6)
     site.write("after", rows(7))
-    assert f"There are no rows for {day(6)}" in text_of(site.run(7))
+    assert said(site.run(7), NightsWithoutRows) == NightsWithoutRows([day(6)])

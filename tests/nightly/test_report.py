@@ -10,11 +10,13 @@ from scipy.stats import beta
 from reportgen import ReportgenError, pipeline
 from reportgen.cli.check import check_config
 from reportgen.config import load_config
+from reportgen.judge.statements.night import WeekCompared, WorseThisWeek
+from reportgen.judge.statements.night_notes import PrevalenceShifted
 from reportgen.render import render
 from reportgen.render.document import Document
 from reportgen.results.stored import load_results
 from tests.render.test_documents import DEBRIS
-from tests.support.logs import Site, alerts, day, rows
+from tests.support.logs import Site, alerts, day, lead, rows
 from tests.support.studies import ROOT, evaluate, outcomes, text_of, visible_text
 
 STATES = {
@@ -92,14 +94,14 @@ def test_a_low_week_shows_why_it_is_no_alert_and_the_index_tells_it_apart(tmp_pa
 
 
 @pytest.mark.parametrize(
-    ("hits", "heading", "tone"),
+    ("hits", "kind", "is_doubted", "tone"),
     [
-        (900, "No alert: the model is not shown to be worse than its baseline", "met"),
-        (885, "No alert is open", "met"),
-        (870, "No alert, but macro recall is worse this week than in the baseline", "inconclusive"),
+        (900, WeekCompared, False, "met"),
+        (885, WeekCompared, True, "met"),
+        (870, WorseThisWeek, True, "inconclusive"),
     ],
 )
-def test_the_headline_is_true_of_the_average_under_it(tmp_path, hits, heading, tone):
+def test_the_headline_is_true_of_the_average_under_it(tmp_path, hits, kind, is_doubted, tone):
     """Each class falls a little, so that no check looks low."""
     site = Site(tmp_path, priority="balanced", nightly={"baseline_nights": 2})
     lines = (
@@ -108,8 +110,10 @@ def test_the_headline_is_true_of_the_average_under_it(tmp_path, hits, heading, t
         for truth, wrong in zip("abcde", "bcdea", strict=True)
     )
     site.write("log", *lines, header="time,truth,predicted\n")
-    assert site.run(2).passes
-    assert site.rendered.summary.splitlines()[0] == heading
+    results = site.run(2)
+    assert (results.passes, lead(results)) == (True, kind("recall"))
+    assert results.detail.nightly.has_worse_figure == is_doubted
+    assert ("not shown to be worse" in site.rendered.summary) != is_doubted
     assert f"macro recall is {hits / 1000:.1%}" in site.rendered.summary
     assert f'class="verdict {tone}"' in (site.out / "index.html").read_text()
 
@@ -139,12 +143,12 @@ def test_the_example_tells_the_shift_from_the_drop(tmp_path):
         )
         return pipeline.run(config, tmp_path / "out", formats)
 
-    shifted, words = run("nightly.date=2026-02-22")
+    shifted, _ = run("nightly.date=2026-02-22")
     assert (shifted.alerts, shifted.passes) == ([], True)
-    assert words.summary.startswith("No alert: prevalence has changed")
+    assert isinstance(lead(shifted), PrevalenceShifted)
     dropped, first = run(formats=["html", "md"])
     assert (len(dropped.nights), dropped.passes) == (60, False)
-    assert "The drop shows where site is “C”" in first.summary
+    assert lead(dropped).place.group.value == "C"
     assert "> ## Alert: recall and ROC AUC have fallen" in first.files["report.md"].decode()
 
     again = pipeline.save(

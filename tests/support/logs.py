@@ -7,6 +7,7 @@ from datetime import date, timedelta
 
 from reportgen import pipeline
 from reportgen.config import load_config
+from reportgen.judge.statements.night import night_status
 from reportgen.results.tallies import Setup, Tally
 
 HEADER = "id,time,site,truth,score\n"
@@ -73,6 +74,16 @@ class Site:
     def files(self):
         paths = (path for path in (self.history, *self.out.rglob("*")) if path.is_file())
         return {path.relative_to(self.folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def lead(results):
+    return night_status(results).lead
+
+
+def said(results, kind):
+    """The statement of this kind in the night's status, if it has one."""
+    status = night_status(results)
+    return next((own for own in (*status.news, *status.notes) if isinstance(own, kind)), None)
 
 
 def sizes(results):

@@ -1,6 +1,7 @@
 """Findings that rest on a nightly report's history."""
 
 from collections.abc import Iterator
+from datetime import date
 
 from reportgen.config import Config
 from reportgen.judge.findings.rule import Rule
@@ -22,12 +23,16 @@ class PrevalenceShift(Rule, code="prevalence-shift", rank=190):
     advice = "Expect precision to move with it, and find out why the cases have changed."
 
     label: str
-    first: str
-    last: str
+    first: date
+    last: date
     before: tuple[int, int]  # the cases of this class, and all cases
     now: tuple[int, int]
     pending: int
     precision: PrecisionShift | None
+
+    @property
+    def is_rarer(self) -> bool:
+        return self.now[0] / self.now[1] < self.before[0] / self.before[1]
 
     @classmethod
     def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:

@@ -1,65 +1,171 @@
-"""The status of a night."""
+"""The status of a night: its state, the statement that leads the heading, and the tone of the box."""
 
-from typing import Literal
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
 
+from reportgen.judge.statements import Statement
+from reportgen.judge.statements import night_notes as notes
+from reportgen.judge.statements.night_checks import NoGroupSingledOut, SingledOut, looks_low, place_of_drop
+from reportgen.judge.statements.night_labels import FewerLabels, LabelsStalled, stalled_labels
 from reportgen.results.document import Results
-from reportgen.results.judgements import Finding
-from reportgen.results.nights import Monitoring
-from reportgen.tasks import task_named
-
-State = Literal["no_rows", "held", "alert", "no_labels", "filling", "not_assessed", "clear"]
+from reportgen.results.judgements import Finding, Tone
+from reportgen.results.nights import Monitoring, Watch
+from reportgen.results.tallies import Held
 
 
-def night_tone(results: Results) -> Literal["red", "amber", "green", "plain"]:
-    nightly, state = _monitoring(results), _state(results)
-    if state == "no_rows" or nightly.open or results.verdict == "not_met" or _critical(results):
-        return "red"
-    if nightly.withdrawn or nightly.same_input_as:
-        return "amber"
-    if state == "filling":
-        return "plain"
-    is_blind = _has_positive_class(results) and nightly.blind
-    doubts = nightly.group_falls or nightly.sagging or nightly.worse_this_week or nightly.has_fewer_labels
-    return "green" if state == "clear" and not (doubts or is_blind) else "amber"
+class NoRows(Statement):
+    """The logs hold nothing for the night, which is an alert."""
 
 
-def leading_finding(results: Results) -> Finding | None:
-    """Return the finding that the heading is about, if it is about one."""
-    nightly, state = _monitoring(results), _state(results)
-    if state in ("no_rows", "held", "alert"):
-        return None
-    if critical := _critical(results):
-        return critical
-    doubts = nightly.group_falls or nightly.sagging or nightly.worse_this_week or nightly.same_input_as
-    if state != "clear" or results.verdict == "not_met" or nightly.withdrawn or doubts:
-        return None
-    return next((finding for finding in results.findings if finding.code == "prevalence-shift"), None)
+@dataclass(frozen=True)
+class TooFewLabels(Statement):
+    held: Held
+    usually_all: bool
+    stall: LabelsStalled | None
 
 
-def _state(results: Results) -> State:
-    nightly = _monitoring(results)
+@dataclass(frozen=True)
+class NoLabels(Statement):
+    stall: LabelsStalled | None
+
+
+@dataclass(frozen=True)
+class AlertOpen(Statement):
+    watches: list[Watch]
+    place: SingledOut | NoGroupSingledOut | None  # of the first one's drop
+
+
+@dataclass(frozen=True)
+class NoAlertOpen(Statement):
+    as_of: date | None  # None if no night has been checked
+
+
+@dataclass(frozen=True)
+class BaselineFilling(Statement):
+    is_complete: bool
+
+
+@dataclass(frozen=True)
+class NotAssessed(Statement):
+    watches: list[Watch]
+
+
+@dataclass(frozen=True)
+class WeekCompared(Statement):
+    """The checks ran and raised no alert. The metric is the one to show beside its baseline."""
+
+    metric: str
+
+
+@dataclass(frozen=True)
+class WorseThisWeek(Statement):
+    metric: str
+
+
+@dataclass(frozen=True)
+class SmallFallsUnseen(Statement):
+    trigger: float
+
+
+@dataclass(frozen=True)
+class LooksLow(Statement):
+    watches: list[Watch]
+
+
+@dataclass(frozen=True)
+class CannotAlert(Statement):
+    watches: list[Watch]
+
+
+class RareClassesCannotAlert(CannotAlert):
+    """Many tasks have a rare class, so this leaves the box green."""
+
+
+# A night has the first tone for which it has a statement, and is otherwise green.
+TONES: dict[Tone, set[type[Statement]]] = {
+    "red": {NoRows, AlertOpen, notes.CriticalFinding, notes.RequirementFailed},
+    "amber": {TooFewLabels, NoLabels, NotAssessed, LooksLow, WorseThisWeek, CannotAlert, FewerLabels}
+    | {notes.Withdrawn, notes.GroupsFell, notes.StaleInput},
+    "plain": {BaselineFilling},
+}
+# The first of these that a night has leads its heading.
+LEADS = (
+    *(NoRows, TooFewLabels, AlertOpen),
+    *(notes.CriticalFinding, notes.RequirementFailed, notes.GroupsFell, notes.StaleInput),
+    *(NoLabels, BaselineFilling, NotAssessed),
+    *(LooksLow, notes.Withdrawn, WorseThisWeek, notes.PrevalenceShifted, WeekCompared),
+)
+
+
+@dataclass(frozen=True)
+class NightStatus:
+    tone: Tone
+    lead: Statement
+    news: list[Statement]  # what the checks found
+    notes: list[Statement]
+
+    @property
+    def finding(self) -> Finding | None:
+        lead = self.lead
+        return lead.finding if isinstance(lead, notes.CriticalFinding | notes.PrevalenceShifted) else None
+
+    @property
+    def groups_lead(self) -> bool:
+        return isinstance(self.lead, notes.GroupsFell)
+
+
+def night_status(results: Results) -> NightStatus:
+    nightly = results.detail.nightly
+    assert nightly
+    news, noted = list(_news(results, nightly)), list(notes.night_notes(results, nightly))
+    said = {type(statement): statement for statement in (*news, *noted)}
+    tone: Tone = next((tone for tone, kinds in TONES.items() if kinds & said.keys()), "green")
+    if NoLabels in said:  # a fall in some group is then old news
+        said.pop(notes.GroupsFell, None)
+    lead = next(said[kind] for kind in LEADS if kind in said)
+    if isinstance(lead, notes.GroupsFell):
+        noted.remove(lead)
+        news.insert(0, lead)
+    return NightStatus(tone, lead, news, noted)
+
+
+def _news(results: Results, nightly: Monitoring) -> Iterator[Statement]:
+    unassessed = [watch for watch in nightly.watches if watch.assessed != nightly.night]
     if not nightly.rows:
-        return "no_rows"
-    if nightly.held_tonight:
-        return "held"
+        yield NoRows()
+    elif held := nightly.held_tonight:
+        yield from (TooFewLabels(held, held.usual == 1, stalled_labels(nightly)), _latest_check(nightly))
+    elif nightly.open:
+        yield _latest_check(nightly)
+    elif not results.models[0].n:
+        yield from (NoLabels(stalled_labels(nightly)), _latest_check(nightly))
+    elif nightly.is_filling:
+        yield BaselineFilling(bool(nightly.baseline and nightly.baseline.nights == nightly.baseline_nights))
+    # A night may well lack some of many classes, and is assessed on the others.
+    elif unassessed and (unassessed[0].label is None or unassessed == nightly.watches):
+        yield NotAssessed(unassessed)
+    else:
+        yield from _week(nightly, results.priority.metrics[0])
+
+
+def _latest_check(nightly: Monitoring) -> Statement:
     if nightly.open:
-        return "alert"
-    if not results.models[0].n:
-        return "no_labels"
-    if nightly.is_filling:
-        return "filling"
-    is_lacking = _has_positive_class(results) or len(nightly.unassessed) == len(nightly.watches)
-    return "not_assessed" if nightly.unassessed and is_lacking else "clear"
+        return AlertOpen(nightly.open, place_of_drop(nightly.open[0]))
+    return NoAlertOpen(max((watch.assessed for watch in nightly.watches if watch.assessed), default=None))
 
 
-def _critical(results: Results) -> Finding | None:
-    return next((finding for finding in results.findings if finding.severity == "critical"), None)
-
-
-def _has_positive_class(results: Results) -> bool:
-    return task_named(results.task, results.detail.classes).has_positive_class
-
-
-def _monitoring(results: Results) -> Monitoring:
-    assert results.detail.nightly
-    return results.detail.nightly
+def _week(nightly: Monitoring, lead_metric: str) -> Iterator[Statement]:
+    lead = next((watch for watch in nightly.watches if watch.metric == lead_metric), nightly.watches[0])
+    low = [watch for watch in nightly.watches if looks_low(watch, nightly)]
+    is_quiet = not (low or nightly.group_falls)
+    worse = nightly.worse_this_week if is_quiet else []
+    yield WeekCompared(worse[0] if worse else lead.metric)
+    if low:
+        yield LooksLow(low)
+    elif worse:
+        yield WorseThisWeek(worse[0])
+    elif is_quiet and lead.label is None and lead.trigger is not None:
+        yield SmallFallsUnseen(lead.trigger)
+    if blind := [watch for watch in nightly.watches if not watch.can_alert]:
+        yield CannotAlert(blind) if lead.label is None else RareClassesCannotAlert(blind)

@@ -6,11 +6,9 @@ from datetime import date
 from pydantic import Field
 
 from reportgen.cases import LabelTimes
-from reportgen.results.nights import Raised
+from reportgen.results.nights import AlertKey, Raised
 from reportgen.results.record import Record
 from reportgen.results.tallies import Tally
-
-AlertKey = tuple[str | None, str | None]  # the metric and the class
 
 
 class SeenFile(Record):

@@ -195,7 +195,7 @@ def _stale_nights(
 def _refuse_new_task(memory: Memory, dataset: Dataset, config: Config) -> None:
     """One stray label would make the task multiclass for good, and throw the baseline away."""
     labelled = [tally for _, tally in sorted(memory.nights.items()) if tally.cells]
-    if labelled and labelled[-1].binary and not dataset.task.has_positive_class:
+    if labelled and labelled[-1].task.has_positive_class and not dataset.task.has_positive_class:
         strays = ", ".join(
             repr(label) for label in dataset.task.classes[:12] if label not in memory.state.labels
         )

@@ -14,8 +14,9 @@ from datetime import date, timedelta
 
 import numpy as np
 
+from reportgen.nightly.rules.timeline import Timeline
 from reportgen.results.nights import Alert, Ceiling, Episode, GroupDrop, Raised, Reading, Watch
-from reportgen.results.tallies import Cell, Tally, Timeline
+from reportgen.results.tallies import Cell, Tally
 from reportgen.stats.multiplicity import holm
 from reportgen.stats.normal import Limits
 from reportgen.stats.pooled_auc import AucSums
@@ -75,14 +76,14 @@ def watches(timeline: Timeline, margin: float, raised: Sequence[Raised] = ()) ->
 
 def withdrawn(raised: Sequence[Raised], watched: Sequence[Watch], night: date) -> list[Raised]:
     """Alerts that were open when last reported, and that the history no longer shows."""
-    episodes = {(watch.metric, watch.label): watch.episodes for watch in watched}
+    episodes = {watch.key: watch.episodes for watch in watched}
     return [
         own.model_copy(update={"withdrawn": night})
         for own in raised
         if own.open_on and own.open_on <= night and own.withdrawn in (None, night)
         if not any(
             episode.began <= own.open_on and own.began < (episode.ended or date.max)
-            for episode in episodes.get((own.metric, own.label), [])
+            for episode in episodes.get(own.key, [])
         )
     ]
 
@@ -110,7 +111,7 @@ def _checks(timeline: Timeline) -> list[Check]:
     if not nights:
         return []
     decides = any(tally.decided_by for tally in nights)
-    if not nights[0].binary:
+    if not nights[0].task.has_positive_class:
         true = {tally.classes[truth] for tally in nights for truth, _, _ in tally.cells}
         labels = dict.fromkeys(label for tally in reversed(nights) for label in tally.classes)
         return [Check("recall", label) for label in labels if label in true]

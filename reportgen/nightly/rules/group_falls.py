@@ -7,8 +7,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from reportgen.nightly.rules.alerts import BUDGET, LOOKS, WINDOWS, Check
+from reportgen.nightly.rules.timeline import Timeline
 from reportgen.results.nights import GroupDrop, GroupFall, Watch
-from reportgen.results.tallies import Tally, Timeline
+from reportgen.results.tallies import Tally
 
 Counts = tuple[int, int]  # hits and size
 Groups = dict[tuple[str, str], Counts]  # by column and value
@@ -62,10 +63,9 @@ def _totals(tallies: Sequence[Tally]) -> dict[Check, Groups]:
     """In one pass, since there can be hundreds of classes and of groups."""
     found: dict[Check, Groups] = defaultdict(dict)
     for tally in tallies:
-        binary = [Check("specificity"), Check("recall")]
-        by_class = [
-            found[c] for c in (binary if tally.binary else (Check("recall", n) for n in tally.classes))
-        ]
+        sides = [Check("specificity"), Check("recall")]
+        checks = sides if tally.task.has_positive_class else [Check("recall", n) for n in tally.classes]
+        by_class = [found[check] for check in checks]
         for group in tally.groups:
             key = group.column, group.value
             for truth, answer, n in group.cells:

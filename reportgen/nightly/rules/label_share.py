@@ -80,4 +80,5 @@ def _share(tally: Tally) -> float:
 
 
 def _is_flagged_only(tally: Tally) -> bool:
-    return tally.binary and _share(tally) < SAMPLE and all(answer == 1 for _, answer, _ in tally.cells)
+    are_flagged = all(answer == 1 for _, answer, _ in tally.cells)
+    return are_flagged and _share(tally) < SAMPLE and tally.task.has_positive_class

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
-from reportgen.results.tallies import ABSTAINED, Tally, Timeline
+from reportgen.judge import PrecisionShift, PrevalenceShift
+from reportgen.nightly.rules.timeline import Timeline
+from reportgen.results.tallies import ABSTAINED, Tally
 from reportgen.stats.proportions import clopper_pearson
 
 NOTABLE_MOVE = 0.25  # of the baseline's share
@@ -13,8 +15,8 @@ DOUBT = 0.01  # two intervals this wide overlap on all but a few stable nights i
 ROUNDING = 1e-12
 
 
-def prevalence_shift(timeline: Timeline, night: date) -> dict[str, Any] | None:
-    """The class whose share has moved most, over the last 7 nights or else on this one."""
+def prevalence_shift(timeline: Timeline, night: date) -> PrevalenceShift | None:
+    """Find the class whose share has moved most, over the last 7 nights or else on this one."""
     if not (latest := timeline.latest_watched(night)):
         return None
     before = _support(timeline.baseline)
@@ -28,20 +30,28 @@ def prevalence_shift(timeline: Timeline, night: date) -> dict[str, Any] | None:
         moved = [label for label in labels if _has_moved(before, now, label, 1 - DOUBT / len(labels))]
         if moved:
             label = max(moved, key=lambda own: abs(now[own] / now.total() - before[own] / before.total()))
-            facts = {"label": label, "first": str(window[0].date), "last": str(window[-1].date)}
-            facts |= {"before": [before[label], before.total()], "now": [now[label], now.total()]}
-            facts["pending"] = sum(tally.pending for tally in window)
-            return facts | {"precision": _precision(timeline.baseline, window) if positive else None}
+            return PrevalenceShift(
+                label=label,
+                first=window[0].date,
+                last=window[-1].date,
+                before=(before[label], before.total()),
+                now=(now[label], now.total()),
+                pending=sum(tally.pending for tally in window),
+                precision=_precision(timeline.baseline, window) if positive else None,
+            )
     return None
 
 
 def _support(tallies: Sequence[Tally]) -> Counter[Any]:
-    """Answered cases by class. The negative side has no name, since its name can vary."""
+    """Count the answered cases by class. The negative side has no name, since its name can vary."""
     support: Counter[Any] = Counter()
     for tally in tallies:
+        names: Sequence[str | None] = (
+            [None, tally.positive] if tally.task.has_positive_class else tally.classes
+        )
         for truth, answer, n in tally.cells:
             if answer != ABSTAINED:
-                support[None if tally.binary and not truth else tally.classes[truth]] += n
+                support[names[truth]] += n
     return support
 
 
@@ -55,8 +65,8 @@ def _has_moved(before: Counter[Any], now: Counter[Any], label: str, confidence: 
     return now_high < low or now_low > high
 
 
-def _precision(baseline: Sequence[Tally], window: Sequence[Tally]) -> dict[str, float] | None:
-    """Beside the two real values, what the baseline's recall and specificity give at the new prevalence."""
+def _precision(baseline: Sequence[Tally], window: Sequence[Tally]) -> PrecisionShift | None:
+    """Work out the precision that the baseline's recall and specificity give at the new prevalence."""
 
     def outcomes(tallies: Sequence[Tally]) -> list[int]:
         cells = [cell for tally in tallies for cell in tally.cells]
@@ -69,4 +79,4 @@ def _precision(baseline: Sequence[Tally], window: Sequence[Tally]) -> dict[str, 
     if not found + false_alarms:
         return None
     expected = found / (found + false_alarms)
-    return {"before": tp / (tp + fp), "expected": expected, "now": tp_now / (tp_now + fp_now)}
+    return PrecisionShift(before=tp / (tp + fp), expected=expected, now=tp_now / (tp_now + fp_now))

@@ -1,42 +1,37 @@
 """Figures that are worse than the baseline's. They raise no alert, but the headline must not deny them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from reportgen.metrics import Metric, metric_named
 from reportgen.results.estimate import Estimate
-from reportgen.results.nights import Monitoring, Period
-
-Pair = tuple[Metric, Estimate, Estimate]  # in the baseline, and now
+from reportgen.results.nights import Period
 
 
-def with_worse_figures(nightly: Monitoring, has_shifted: bool) -> Monitoring:
-    if not (baseline := nightly.baseline) or nightly.is_filling:
-        return nightly
-
-    def pairs(period: Period) -> Iterator[Pair]:
-        for name, now in period.metrics.items():
-            metric, before = metric_named(name), baseline.metrics[name]
-            if now.limits and before.limits and not (has_shifted and metric.follows_prevalence):
-                yield metric, before, now
-
-    week = nightly.windows.get(7)
-    # A week that holds nights of an alert is low for a reason that has been told.
-    is_fresh = week and all(e.ended and e.ended <= week.first for _, e in nightly.episodes)
+def worse_by_margin(baseline: Period, week: Period, margin: float, has_shifted: bool) -> list[str]:
+    """Name the metrics that are worse by more than the margin, with intervals that do not overlap."""
     worse = [
         metric
-        for metric, before, now in (pairs(week) if week and is_fresh else ())
+        for metric, before, now in _comparable(baseline, week, has_shifted)
         if all(_is_worse(metric, limit, now) for limit in before.limits or ())
-        and metric.gain(before.point, now.point) < -nightly.margin
+        and metric.gain(before.point, now.point) < -margin
     ]
-    doubted = any(
-        _is_worse(m, old.point, now) for own in nightly.windows.values() for m, old, now in pairs(own)
-    )
-    names = [metric.name for metric in sorted(worse, key=lambda metric: metric.follows_prevalence)]
-    return nightly.model_copy(update={"worse_this_week": names, "has_worse_figure": doubted})
+    return [metric.name for metric in sorted(worse, key=lambda metric: metric.follows_prevalence)]
+
+
+def has_worse_figure(baseline: Period, windows: Iterable[Period], has_shifted: bool) -> bool:
+    figures = (figure for window in windows for figure in _comparable(baseline, window, has_shifted))
+    return any(_is_worse(metric, before.point, now) for metric, before, now in figures)
+
+
+def _comparable(old: Period, new: Period, has_shifted: bool) -> Iterator[tuple[Metric, Estimate, Estimate]]:
+    for name, now in new.metrics.items():
+        metric, before = metric_named(name), old.metrics[name]
+        if now.limits and before.limits and not (has_shifted and metric.follows_prevalence):
+            yield metric, before, now
 
 
 def _is_worse(metric: Metric, before: float, now: Estimate) -> bool:
-    """Whether the whole interval is."""
+    """Say whether every value in the interval is worse than the earlier value."""
     assert now.limits
     low, high = now.limits
     nearest_ideal = min(max(metric.ideal, low), high)

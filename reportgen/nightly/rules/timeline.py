@@ -1,12 +1,42 @@
 """Which nights make up the baseline, and where the model, its threshold or its task changed."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from datetime import date, timedelta
 from itertools import pairwise
 
 from reportgen.config.nightly import Nightly
 from reportgen.nightly.rules.label_share import held_nights
-from reportgen.results.tallies import Change, Setup, Tally, Timeline
+from reportgen.results.tallies import Change, Held, Setup, Tally
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """The history up to the reported night."""
+
+    night: date
+    tallies: list[Tally]
+    assessed: list[Tally]  # those with enough labels
+    baseline: list[Tally]
+    watched_from: date | None  # the night after a complete baseline
+    watched: list[Tally]  # the assessed nights from then on
+    changes: list[Change]
+    held: dict[date, Held]
+
+    @property
+    def tonight(self) -> Tally | None:
+        return self.tallies[-1] if self.tallies and self.tallies[-1].date == self.night else None
+
+    def latest_watched(self, until: date) -> date | None:
+        """Find the latest watched night within a week. Its findings stand until another is assessed."""
+        week = self.window(7, until)
+        return week[-1].date if week else None
+
+    def window(self, nights: int, until: date, among: list[Tally] | None = None) -> list[Tally]:
+        """Select the latest nights, by default among the watched ones, and never across a change."""
+        changed = max((change.date for change in self.changes if change.date <= until), default=date.min)
+        first = max(changed, date.fromordinal(until.toordinal() - nights + 1))
+        return [t for t in (self.watched if among is None else among) if first <= t.date <= until]
 
 
 def timeline_of(history: Iterable[Tally], night: date, settings: Nightly) -> Timeline:

@@ -1,0 +1,95 @@
+"""Measurements and judgements, put together as results."""
+
+from collections.abc import Sequence
+
+from reportgen.config import Config
+from reportgen.judge.choice import shifts
+from reportgen.judge.standing import Standing
+from reportgen.judge.statements.headline import headline
+from reportgen.judge.statements.night import night_status
+from reportgen.results.choices import Choice
+from reportgen.results.document import Detail, PriorityOrder, Results, Settings
+from reportgen.results.judgements import Finding, HeadlineSummary, JudgedRequirement, worst
+from reportgen.results.measurements import Measurements
+from reportgen.results.nights import Alert, Monitoring, Night
+from reportgen.version import __version__
+
+DESIGN_COLUMNS = ("count", "weight", "cluster", "fold")
+OUTPUT_COLUMNS = ("truth", "predicted", "score")
+
+
+def assemble(
+    measured: Measurements,
+    config: Config,
+    requirements: list[JudgedRequirement],
+    findings: list[Finding],
+    *,
+    choices: Sequence[Choice] = (),
+    nightly: Monitoring | None = None,
+    nights: Sequence[Night] = (),
+    alerts: Sequence[Alert] = (),
+) -> Results:
+    against_baseline = [pair for pair in measured.pairs if pair.baseline == config.baseline_name]
+    results = Results(
+        task=measured.task.name,
+        priority=PriorityOrder(name=config.ordering.name, metrics=list(config.ordering.metrics)),
+        verdict=worst(requirement.outcome for requirement in requirements),
+        models=measured.models,
+        comparisons=[comparison for pair in against_baseline for comparison in pair.comparisons],
+        requirements=requirements,
+        findings=findings,
+        nights=list(nights),
+        alerts=list(alerts),
+        detail=Detail(
+            version=__version__,
+            settings=_settings(config),
+            classes=list(measured.task.classes),
+            provenance=measured.provenance,
+            pairs=measured.pairs,
+            choices=list(choices),
+            shifts=shifts(against_baseline, config),
+            nightly=nightly,
+        ),
+    )
+    return with_headline(results)
+
+
+def with_headline(results: Results) -> Results:
+    """Complete the results with the tone and the leading finding of the box that they give."""
+    if results.detail.nightly:
+        status = night_status(results)
+        tone, finding = status.tone, status.finding
+    else:
+        box = headline(Standing(results))
+        tone, finding = box.tone, next(iter(box.findings), None)
+    summary = HeadlineSummary(tone=tone, finding=finding.code if finding else None)
+    return results.model_copy(update={"headline": summary})
+
+
+def _settings(config: Config) -> Settings:
+    return Settings(
+        report=config.report,
+        title=config.title,
+        because=config.because,
+        wording={key: word for key, word in config.wording if word},
+        metric_words=config.metric_words,
+        confidence=config.confidence,
+        judge=config.judge,
+        costs=dict(config.costs) if config.costs else None,
+        baseline=config.baseline_name,
+        columns={
+            role: column
+            for model in config.models.values()
+            for role, column in model.columns
+            if column and role in DESIGN_COLUMNS
+        },
+        outputs={
+            name: {role: column for role, column in model.columns if column and role in OUTPUT_COLUMNS}
+            for name, model in config.models.items()
+        },
+        abstain=list(config.abstain),
+        maybe_not_risks=[name for name in config.models if not config.says_probabilities(name)],
+        where={column: list(values) for column, values in config.where.items()},
+        release={key: text for key, text in config.release if text},
+        style=config.style.stored(),
+    )

@@ -1,0 +1,92 @@
+"""What is concluded about each nightly check, and about the groups in which it has fallen."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+from reportgen.judge.statements import Statement
+from reportgen.results.nights import GroupDrop, Monitoring, Watch
+from reportgen.stats.normal import critical
+
+SINGLED_OUT_BY_CHANCE = 0.01  # low, since each night of an alert is another look
+State = Literal["alert", "not_started", "blind", "not_assessed", "ended", "looks_low", "group_fell", "clear"]
+
+
+@dataclass(frozen=True)
+class CheckState(Statement):
+    watch: Watch
+    state: State
+
+
+@dataclass(frozen=True)
+class SingledOut(Statement):
+    """One group is shown to have fallen more than the rest of its column, and than each other that fell."""
+
+    watch: Watch
+    group: GroupDrop
+    rest: GroupDrop
+
+
+@dataclass(frozen=True)
+class NoGroupSingledOut(Statement):
+    all_fell: bool
+
+
+def check_states(nightly: Monitoring) -> list[CheckState]:
+    """Return the state of each check, with those in alert first."""
+    watches = sorted(nightly.watches, key=lambda watch: not watch.is_open)
+    return [CheckState(watch, _state(watch, nightly)) for watch in watches]
+
+
+def _state(watch: Watch, nightly: Monitoring) -> State:
+    if watch.is_open:
+        return "alert"
+    if nightly.is_filling:
+        return "not_started"
+    if not watch.can_alert:
+        return "blind"
+    if watch.assessed != nightly.night:
+        return "not_assessed"
+    if watch.ended == nightly.night:
+        return "ended"
+    if looks_low(watch, nightly):
+        return "looks_low"
+    return "group_fell" if any(fall.key == watch.key for fall in nightly.group_falls) else "clear"
+
+
+def looks_low(watch: Watch, nightly: Monitoring) -> bool:
+    """Say whether a week with no alert is lower by more than the margin, at the usual confidence."""
+    week = nightly.windows.get(7)
+    if not week or not watch.baseline or watch.alerted_after(week.first):
+        return False
+    upper = week.estimate(watch).high
+    return upper is not None and upper < watch.baseline.value - nightly.margin
+
+
+def place_of_drop(watch: Watch) -> SingledOut | NoGroupSingledOut | None:
+    if len(watch.groups) < 2:
+        return None
+    fallen, z = watch.fallen, critical(1 - 2 * SINGLED_OUT_BY_CHANCE / len(watch.groups))
+    for group in fallen:
+        rivals = (own for own in fallen if own.column == group.column and own is not group)
+        if all(_fell_more(group, rival, z) for rival in rivals):
+            rest = _rest_of_column(group, watch.groups)
+            if rest and _fell_more(group, rest, z):
+                return SingledOut(watch, group, rest)
+    return NoGroupSingledOut(all_fell=len(fallen) == len(watch.groups))
+
+
+def _fell_more(group: GroupDrop, other: GroupDrop, z: float) -> bool:
+    """Compare two falls in points, by Agresti and Caffo's method, in which no share lacks spread."""
+    counts = (group.before, group.now, other.before, other.now)
+    shares = [(hits + 1) / (size + 2) for hits, size in counts]
+    variance = sum(p * (1 - p) / (size + 2) for p, (_, size) in zip(shares, counts, strict=True))
+    return (shares[0] - shares[1]) - (shares[2] - shares[3]) > z * math.sqrt(variance)
+
+
+def _rest_of_column(group: GroupDrop, groups: list[GroupDrop]) -> GroupDrop | None:
+    rest = [own for own in groups if own.column == group.column and own != group and own.before[1]]
+    before = sum(own.before[0] for own in rest), sum(own.before[1] for own in rest)
+    now = sum(own.now[0] for own in rest), sum(own.now[1] for own in rest)
+    shown = any(own.shown for own in rest)
+    return GroupDrop(column=group.column, value="", before=before, now=now, shown=shown) if rest else None

@@ -1,0 +1,119 @@
+"""What the reader must know beside a night's state, before acting on it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+from reportgen.judge.standing import Standing
+from reportgen.judge.statements import Statement
+from reportgen.judge.statements.night_labels import label_notes
+from reportgen.results.document import Results
+from reportgen.results.judgements import Finding, JudgedRequirement
+from reportgen.results.nights import GroupFall, Kept, Monitoring, Raised, Watch
+from reportgen.results.tallies import Change
+
+
+@dataclass(frozen=True)
+class Withdrawn(Statement):
+    alerts: list[Raised]
+
+
+@dataclass(frozen=True)
+class AlertEnded(Statement):
+    watch: Watch
+
+
+@dataclass(frozen=True)
+class CriticalFinding(Statement):
+    finding: Finding
+
+
+@dataclass(frozen=True)
+class RequirementFailed(Statement):
+    requirement: JudgedRequirement
+
+
+@dataclass(frozen=True)
+class GroupsFell(Statement):
+    falls: list[GroupFall]
+
+
+@dataclass(frozen=True)
+class StaleInput(Statement):
+    same_as: date
+
+
+@dataclass(frozen=True)
+class SetupChanged(Statement):
+    change: Change
+    baseline: Literal["older", "restarted", "newer"]
+
+
+@dataclass(frozen=True)
+class PrevalenceShifted(Statement):
+    finding: Finding
+    beside_alert: bool
+
+
+@dataclass(frozen=True)
+class NightsWithoutRows(Statement):
+    nights: list[date]
+
+
+@dataclass(frozen=True)
+class CountsKept(Statement):
+    """The logs no longer hold all that the history counted for a night."""
+
+    night: Kept
+    lacks_only_labels: bool
+    is_masked: bool  # other labelled cases make up the number
+
+
+def night_notes(results: Results, nightly: Monitoring) -> Iterator[Statement]:
+    if nightly.withdrawn:
+        yield Withdrawn(sorted(nightly.withdrawn, key=lambda alert: alert.began))
+    yield from (AlertEnded(watch) for watch, episode in nightly.episodes if episode.ended == nightly.night)
+    standing = Standing(results)
+    if standing.critical:
+        yield CriticalFinding(standing.critical)
+    if results.verdict == "not_met":
+        yield RequirementFailed(standing.requirements[0])
+    if nightly.group_falls:
+        yield GroupsFell(nightly.group_falls)
+    if nightly.same_input_as:
+        yield StaleInput(nightly.same_input_as)
+    for latest in setup_changes(nightly)[:1]:
+        if latest.baseline == "older" or (latest.baseline == "restarted" and nightly.is_filling):
+            yield latest
+    shift = next((finding for finding in results.findings if finding.code == "prevalence-shift"), None)
+    if shift and nightly.rows:
+        yield PrevalenceShifted(shift, beside_alert=bool(nightly.open) and not nightly.held_tonight)
+    yield from label_notes(nightly, has_labels=results.models[0].n > 0, has_shifted=bool(shift))
+    gaps = [own.date for own in results.alerts if not own.metric and (nightly.night - own.date).days < 7]
+    if gaps and nightly.rows and 7 in nightly.windows:
+        yield NightsWithoutRows(gaps)
+    yield from (kept for kept in counts_kept(nightly) if kept.night.date == nightly.night)
+
+
+def setup_changes(nightly: Monitoring) -> list[SetupChanged]:
+    """Place each change of model, threshold or positive class against the baseline, the latest first."""
+
+    def placed(change: Change) -> SetupChanged:
+        if nightly.baseline and change.date > nightly.baseline.last:
+            return SetupChanged(change, "older")
+        restarted = nightly.baseline and change.date == nightly.baseline.first
+        return SetupChanged(change, "restarted" if restarted else "newer")
+
+    return [placed(change) for change in reversed(nightly.changes)]
+
+
+def counts_kept(nightly: Monitoring) -> list[CountsKept]:
+    return [
+        CountsKept(
+            night,
+            lacks_only_labels=night.in_logs[0] >= night.in_history[0] and not night.has_lost_cases,
+            is_masked=night.in_logs[1] >= night.in_history[1],
+        )
+        for night in nightly.kept
+    ]

@@ -1,0 +1,181 @@
+"""One model's tallies, and the status that they give a night."""
+
+from collections.abc import Iterable, Sequence
+from datetime import date, timedelta
+
+from reportgen.config import Config
+from reportgen.judge import judge_night
+from reportgen.nightly.periods import Pool, counts_only
+from reportgen.nightly.rules.alerts import BUDGET, WINDOWS, alerts, watches, withdrawn
+from reportgen.nightly.rules.group_falls import group_falls
+from reportgen.nightly.rules.label_share import is_far_below
+from reportgen.nightly.rules.prevalence import prevalence_shift
+from reportgen.nightly.rules.timeline import timeline_of
+from reportgen.nightly.rules.worse import has_worse_figure, worse_by_margin
+from reportgen.nightly.tallying import setup_of
+from reportgen.nightly.trend import Line, trend
+from reportgen.results.document import Results
+from reportgen.results.measurements import Measurements
+from reportgen.results.nights import Kept, Monitoring, Night, Period, Raised, Volume
+from reportgen.results.provenance import Flow, Provenance
+from reportgen.results.tallies import Tally
+from reportgen.tasks import BinaryTask, MulticlassTask, Task
+
+TREND_NIGHTS = 120
+MOST_PRIORITY_LINES, MOST_ALERT_LINES = 4, 2
+
+
+class Monitor:
+    def __init__(
+        self, history: Iterable[Tally], night: date, config: Config, raised: Sequence[Raised]
+    ) -> None:
+        """Replay the rules over the history. `raised` holds the alerts that earlier runs reported."""
+        self.night, self.config = night, config
+        self.timeline = timeline = timeline_of(history, night, config.nightly)
+        # Nights from before a change of task are measured as what they were, and left off the trend.
+        self.task_began = max((c.date for c in timeline.changes if c.what == "positive"), default=date.min)
+        self.comparable = [tally for tally in timeline.tallies if tally.date >= self.task_began]
+        self.task = _task_of(self.comparable, config)
+        self.pool = Pool(config, self.task)
+        self.tonight = timeline.tonight or Tally.without_rows(night, setup_of(config), self.task)
+        self.watches = watches(timeline, config.nightly.margin, raised)
+        self.withdrawn = withdrawn(raised, self.watches, night)
+        self.shift = prevalence_shift(timeline, night)
+
+    def results(self) -> Results:
+        return judge_night(
+            self._measured(),
+            self.config,
+            self._monitoring(),
+            nights=self._nights(),
+            alerts=alerts(self.timeline, self.watches),
+            shift=self.shift,
+            knows_classes=any(tally.cells for tally in self.comparable),
+        )
+
+    def raised(self) -> list[Raised]:
+        """Return what the next run must know of the alerts that this one reports."""
+        return self.withdrawn + [
+            Raised(metric=w.metric, label=w.label, began=e.began, open_on=None if e.ended else self.night)
+            for w in self.watches
+            for e in w.episodes
+        ]
+
+    def _measured(self) -> Measurements:
+        model = self.pool.model(self.tonight)
+        model = counts_only(model) if self.night in self.timeline.held else model
+        provenance = _provenance(self.tonight, model.name)
+        return Measurements(self.task, [model], [], provenance, self.pool.left_out(self.tonight))
+
+    def _nights(self) -> list[Night]:
+        def measured(tally: Tally) -> Night:
+            pool = (
+                self.pool
+                if tally.date >= self.task_began
+                else Pool(self.config, _task_of([tally], self.config))
+            )
+            return pool.night(tally, tally.date in self.timeline.held)
+
+        earlier = (tally for tally in self.timeline.tallies if tally.date < self.night)
+        return [measured(tally) for tally in (*earlier, self.tonight)]
+
+    def _monitoring(self) -> Monitoring:
+        night, timeline, pool, settings = self.night, self.timeline, self.pool, self.config.nightly
+        drawn = [tally for tally in self.comparable if tally.date > night - timedelta(TREND_NIGHTS)]
+        days = (
+            [drawn[0].date + timedelta(n) for n in range((night - drawn[0].date).days + 1)] if drawn else []
+        )
+        baseline = pool.period(timeline.baseline) if timeline.baseline else None
+        spans = {n: timeline.window(n, night, timeline.assessed if n == 1 else None) for n in WINDOWS}
+        windows = {nights: pool.period(span) for nights, span in spans.items() if span}
+        week, has_shifted = windows.get(7), self.shift is not None
+        share_of = self.shift.label if self.shift else self._most_moved(baseline, week)
+        # A week that holds nights of an alert is low for a reason that has been told.
+        fresh = week if week and not any(watch.alerted_after(week.first) for watch in self.watches) else None
+        watched = windows.values() if timeline.watched else ()
+        return Monitoring(
+            night=night,
+            timezone=settings.timezone,
+            has_times=self.config.has_times,
+            margin=settings.margin,
+            budget=BUDGET,
+            baseline_nights=settings.baseline_nights,
+            rows=self.tonight.rows,
+            pending=self.tonight.pending,
+            latest_rows=timeline.tallies[-1].date if timeline.tallies else None,
+            latest_labels=timeline.assessed[-1].date if timeline.assessed else None,
+            same_input_as=None if self.config.has_times else self._same_input(),
+            baseline=baseline,
+            windows=windows,
+            watches=self.watches,
+            changes=timeline.changes,
+            kept=self._kept(),
+            trend=trend(pool, timeline, days, [*self._lines(), (None, share_of)]),
+            volumes=[Volume(date=t.date, labelled=t.labelled, pending=t.pending) for t in drawn],
+            shifted=[
+                t.date for t in drawn if (s := prevalence_shift(timeline, t.date)) and s.label == share_of
+            ],
+            group_falls=list(group_falls(timeline, self.watches, settings.margin)),
+            held=[held for day, held in timeline.held.items() if (night - day).days < 7],
+            has_fewer_labels=bool(
+                week and baseline and is_far_below(week.labelled_share, baseline.labelled_share)
+            ),
+            withdrawn=self.withdrawn,
+            worse_this_week=worse_by_margin(baseline, fresh, settings.margin, has_shifted)
+            if baseline and fresh
+            else [],
+            has_worse_figure=bool(baseline and has_worse_figure(baseline, watched, has_shifted)),
+        )
+
+    def _kept(self) -> list[Kept]:
+        return [
+            Kept(
+                date=t.date,
+                in_history=(t.rows, t.labelled),
+                in_logs=t.now_in_logs,
+                has_lost_cases=t.has_lost_cases,
+            )
+            for t in self.timeline.window(WINDOWS[-1], self.night, self.timeline.tallies)
+            if t.now_in_logs is not None
+        ]
+
+    def _lines(self) -> list[Line]:
+        """Choose the priority's metrics for the trend, then checks that alerted, the latest first."""
+        lines: list[Line] = [(metric, None) for metric in self.config.ordering.metrics[:MOST_PRIORITY_LINES]]
+        alerted = [watch for watch in self.watches if watch.episodes and watch.key not in lines]
+        alerted.sort(key=lambda watch: watch.ended or date.max, reverse=True)
+        return lines + [watch.key for watch in alerted[:MOST_ALERT_LINES]]
+
+    def _most_moved(self, baseline: Period | None, week: Period | None) -> str:
+        if not (baseline and baseline.n):
+            return self.task.classes[1]
+        now = (week if week and week.n else baseline).shares
+        return max(self.task.parts, key=lambda label: abs(now[label].point - baseline.shares[label].point))
+
+    def _same_input(self) -> date | None:
+        def digests(tally: Tally) -> set[str]:
+            return {file.sha256 for file in tally.files if file.role == "predictions"}
+
+        earlier = (tally for tally in self.timeline.tallies if tally.date < self.night)
+        return next((tally.date for tally in earlier if digests(tally) & digests(self.tonight)), None)
+
+
+def _task_of(tallies: list[Tally], config: Config) -> Task:
+    labelled = [tally for tally in tallies if tally.cells]
+    if not labelled:
+        positive = config.positive[0] if len(config.positive) == 1 else "positive"
+        return BinaryTask(("negative" if positive == "positive" else f"not {positive}", positive))
+    if labelled[-1].task.has_positive_class:
+        return labelled[-1].task
+    return MulticlassTask(tuple({label: None for tally in reversed(labelled) for label in tally.classes}))
+
+
+def _provenance(tally: Tally, model: str) -> Provenance:
+    flow = Flow(models=[model], read=tally.rows - tally.pending, excluded=tally.excluded, used=tally.labelled)
+    # An older history may name the folders outside the config's.
+    files = [
+        f.model_copy(update={"name": f.name.rpartition("/")[2]}) if "../" in f.name else f
+        for f in tally.files
+    ]
+    guesses = [g.model_copy(update={"file": None}) if "../" in (g.file or "") else g for g in tally.guesses]
+    return Provenance(files=files, columns=tally.columns, guesses=guesses, merges=tally.merges, flows=[flow])

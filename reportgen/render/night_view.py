@@ -1,0 +1,67 @@
+"""A night's statements and figures, arranged for the templates."""
+
+from datetime import date
+from typing import Literal
+
+from reportgen.judge.statements import Statement
+from reportgen.judge.statements.night import night_status
+from reportgen.judge.statements.night_checks import SingledOut, check_states, place_of_drop
+from reportgen.judge.statements.night_notes import GroupsFell, Withdrawn, counts_kept, setup_changes
+from reportgen.render.numbers import Scale, percent
+from reportgen.results.document import Results
+from reportgen.results.nights import ByGroup, Monitoring, Period, Watch
+
+TONE_CLASSES = {"red": "not_met", "amber": "inconclusive", "green": "met", "plain": "plain"}
+MOST_EXTRA_DIGITS = 4
+
+
+class NightView:
+    def __init__(self, results: Results, nightly: Monitoring) -> None:
+        self.nightly, self.status = nightly, night_status(results)
+        self.tone = TONE_CLASSES[self.status.tone]
+        self.checks, self.kept = check_states(nightly), counts_kept(nightly)
+        self.changes = setup_changes(nightly)
+        # A new model often comes with a new threshold.
+        self.latest_changes = [own for own in nightly.changes if own.date == nightly.changes[-1].date]
+
+    @property
+    def asides(self) -> list[Statement]:
+        """List what the index of nights adds to the heading."""
+        noted = [
+            own for own in (*self.status.notes, *self.status.news) if isinstance(own, Withdrawn | GroupsFell)
+        ]
+        places = [place for place in map(place_of_drop, self.nightly.open) if isinstance(place, SingledOut)]
+        return [*noted, *places[:1]]
+
+    @property
+    def by_group(self) -> list[ByGroup]:
+        return [*(watch for watch in self.nightly.open if watch.groups), *self.nightly.group_falls]
+
+    @property
+    def columns(self) -> list[tuple[str, Period | None, bool]]:
+        """List each period of the first table, and whether it holds as many nights as its name says."""
+        spans = {"night": 1} if self.nightly.is_filling else {"month": 28, "week": 7, "night": 1}
+        periods = ((name, self.nightly.windows.get(nights), nights) for name, nights in spans.items())
+        named = [(name, own, own is not None and own.nights == nights) for name, own, nights in periods]
+        return [("baseline", self.nightly.baseline, False), *named]
+
+    def span(self, first: date, last: date) -> Literal["tonight", "week", "since", "one_night", "nights"]:
+        """Name the briefest way to refer to some nights."""
+        if last != self.nightly.night:
+            return "one_night" if first == last else "nights"
+        if first == last:
+            return "tonight"
+        week = self.nightly.windows.get(7)
+        return "week" if week and (week.first, week.nights) == (first, 7) else "since"
+
+    @staticmethod
+    def read_differently(share: float, other: float) -> bool:
+        return percent(share) != percent(other)
+
+    @staticmethod
+    def extra_digits(watch: Watch, scale: Scale) -> int:
+        """Count the digits that it takes to tell the alert line from the best case."""
+        if watch.ceiling is None or watch.floor is None:
+            return 0
+        line, best = watch.floor, watch.ceiling.value
+        return sum(scale.value(line, extra) == scale.value(best, extra) for extra in range(MOST_EXTRA_DIGITS))

@@ -1,0 +1,76 @@
+"""The statements that make up a night's status, on both sides of each decision."""
+
+import pytest
+
+from reportgen import pipeline
+from reportgen.judge.statements import night, night_notes
+from reportgen.judge.statements.night_checks import check_states
+from tests.support.logs import Site, day, lead, rows, said
+from tests.test_snapshots import NIGHTLY
+
+STATUSES = {
+    "filling": ("plain", night.BaselineFilling, ["not_started"] * 3),
+    "clear": ("green", night.WeekCompared, ["clear"] * 3),
+    "looks-low": ("amber", night.LooksLow, ["looks_low", "clear", "clear"]),
+    "alert": ("red", night.AlertOpen, ["alert", "clear", "looks_low"]),
+    "alert-ended": ("green", night.WeekCompared, ["ended", "clear", "clear"]),
+    "no-rows": ("red", night.NoRows, ["not_assessed"] * 3),
+    "no-labels": ("amber", night.NoLabels, ["not_assessed"] * 3),
+    "few-labels": ("amber", night.TooFewLabels, ["not_assessed"] * 3),
+    "no-positives": ("amber", night.NotAssessed, ["not_assessed", "clear", "not_assessed"]),
+    "not-met": ("red", night_notes.RequirementFailed, ["clear"] * 3),
+    "prevalence-shift": ("green", night_notes.PrevalenceShifted, ["clear"] * 3),
+    "group-fall": ("amber", night_notes.GroupsFell, ["looks_low", "clear", "clear"]),
+}
+
+
+def evaluated(folder, logs, number, **settings):
+    site = Site(folder, **settings)
+    site.write("log", *logs)
+    return pipeline.evaluate(site.load(number))[1]
+
+
+@pytest.mark.parametrize("state", NIGHTLY)
+def test_each_state_has_its_tone_lead_and_checks(tmp_path, state):
+    logs, nights, settings = NIGHTLY[state]
+    results = evaluated(tmp_path, logs, nights[-1], **settings)
+    checks = [check.state for check in check_states(results.detail.nightly)]
+    assert (results.headline.tone, type(lead(results)), checks) == STATUSES[state]
+    assert results.headline.finding == (state if state == "prevalence-shift" else None)
+
+
+@pytest.mark.parametrize(("number", "is_complete"), [(2, False), (3, True)])
+def test_the_baseline_is_complete_on_its_last_night(tmp_path, number, is_complete):
+    results = evaluated(tmp_path, map(rows, range(4)), number)
+    assert lead(results) == night.BaselineFilling(is_complete)
+
+
+@pytest.mark.parametrize(("found", "tone"), [(0, "amber"), (45, "green")])
+def test_a_check_that_can_never_alert_keeps_the_box_from_green(tmp_path, found, tone):
+    results = evaluated(tmp_path, [rows(n, found, 5) for n in range(5)], 4)
+    assert (results.headline.tone, bool(said(results, night.CannotAlert))) == (tone, tone == "amber")
+
+
+def test_a_check_shows_a_fallen_group_that_is_too_small_to_make_it_look_low(tmp_path):
+    logs, _, settings = NIGHTLY["group-fall"]
+    results = evaluated(tmp_path, [*logs, *(rows(n, 900, 100, tag="more") for n in range(5))], 4, **settings)
+    assert check_states(results.detail.nightly)[0].state == "group_fell"
+
+
+def test_an_old_fall_in_a_group_does_not_lead_a_night_without_labels(tmp_path):
+    logs, _, settings = NIGHTLY["group-fall"]
+    results = evaluated(tmp_path, [*logs, rows(5, 0, 0, 0, 0, pending=9)], 5, **settings)
+    assert lead(results) == night.NoLabels(stall=None)
+    assert said(results, night_notes.GroupsFell)
+
+
+@pytest.mark.parametrize(("pending", "restarts"), [(False, True), (True, False)])
+def test_the_baseline_is_said_to_start_again_only_if_it_did(tmp_path, pending, restarts):
+    """A threshold that was tried on an unlabelled night and then put back leaves the baseline as it was."""
+    site = Site(tmp_path)
+    site.write("log", rows(0), rows(1, 0, 0, 0, 0, pending=9) if pending else rows(1), rows(2))
+    for number, threshold in enumerate((0.5, 0.6, 0.5)):
+        site.configure(threshold=threshold)
+        results = site.run(number)
+    assert results.detail.nightly.baseline.first == day(2 if restarts else 0)
+    assert bool(said(results, night_notes.SetupChanged)) == restarts
