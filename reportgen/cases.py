@@ -11,6 +11,7 @@ from reportgen.tasks import Task
 
 ABSTAINED = -1
 UNLABELLED = -1  # a true label that is missing or indeterminate
+NO_VALUE = -1  # a covariate's code where its cell is empty or cannot be read
 WORST_SUM_ERROR = 0.05  # rounding to two decimals can move a row's sum of probabilities by a few points
 MISSING_GROUP = "(missing)"  # the last group of a slicing, for cases without a value
 
@@ -47,6 +48,30 @@ class Cases:
     ids: tuple[str, ...] | None = None  # only on request, and then rows are not merged
     night: Ints | None = None  # the date's ordinal; only in a nightly report with a time column
     left_out: "Cases | None" = None  # those that are UNLABELLED or that no model scored; clusters match
+
+
+@dataclass(frozen=True)
+class Covariate:
+    """A column that the config gives no role. Its values may be private."""
+
+    name: str  # as a config would call it
+    kind: Literal["category", "number", "date", "many"]  # the values of `many` are never read out
+    codes: Ints  # for each row, from 0 and with none unused; or NO_VALUE. Bins are in rising order
+    labels: tuple[str, ...] = ()  # of a category, and of a few whole numbers that have a code each
+    # The least and greatest value in each bin of a number or a date. A date is its ordinal.
+    lowest: tuple[float, ...] = ()
+    highest: tuple[float, ...] = ()
+    is_listed: bool = False  # in `review.columns`, so its values may be published
+
+
+@dataclass(frozen=True)
+class ReviewData:
+    """A test sample again, with rows kept apart where they differ in a column that has no role."""
+
+    cases: Cases  # without `left_out`; its slices and folds have only the groups that occur in it
+    covariates: tuple[Covariate, ...] = ()  # aligned with `cases`; the main Cases serve if there are none
+    unread: tuple[str, ...] = ()  # columns left out because they are too many, or are on Dask's workers
+    is_sample: bool = False  # of a large file: whole subjects, and more of a rare class than of the others
 
 
 # What a truth file's times are shown to be. `matched`: their rows' times so far, which either could give.
@@ -108,6 +133,7 @@ class Dataset:
     provenance: Provenance
     tuning: Mapping[str, Cases] = field(default_factory=dict)  # by model, where its rule has `tune_on`
     logs: Logs | None = None  # only in a nightly report
+    reviews: tuple[ReviewData, ...] = ()  # one for each sample; none in a nightly report
 
     @property
     def models(self) -> list[str]:
@@ -115,3 +141,6 @@ class Dataset:
 
     def cases_of(self, model: str) -> Cases:
         return next(cases for cases in self.samples if model in cases.models)
+
+    def review_of(self, model: str) -> ReviewData:
+        return next(review for review in self.reviews if model in review.cases.models)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from reportgen.cases import Cases, Dataset, Resume
+from reportgen.cases import Cases, Dataset, Resume, ReviewData
 from reportgen.config import Config
 from reportgen.read.checks.settings import check_same_scale, check_task_settings, check_thresholds
 from reportgen.read.checks.tuning import refuse_shared_cases
@@ -72,6 +72,7 @@ def read(config: Config, *, keep_ids: bool = False, resume: Resume | None = None
             provenance=provenance,
             tuning=tuned_on,
             logs=logs_of(tests[0], coding, resume) if resume else None,
+            reviews=() if resume else tuple(map(ReviewData, tested)),
         )
 
 

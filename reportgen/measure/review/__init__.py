@@ -1,0 +1,1 @@
+"""Measurements for the review of the evaluation itself."""
