@@ -184,6 +184,7 @@ class ScoreMetric(Metric):
     model_based: bool = False  # for independent cases the interval rests on a model, so one case will do
     skewed_as: Form | None = None  # the form in which a few bad cases dominate it
     bias: Callable[[Ranking], float] | None = None  # on few cases; averaging does not shrink it
+    fewest_negatives: float = 0  # with fewer ranked together, it has no interval
     fewest_positives_per_fold: int = 0  # with fewer, the folds are pooled
     test: str | None = None  # the name of its own test of a difference, for two classes and independent cases
     mean_of_cases: bool = False  # so it has a value on one class, and the mean of the nights is exact

@@ -154,3 +154,14 @@ def test_a_function_s_reason_for_having_no_value_is_passed_on():
     truth, scores = binormal(20)
     view = View(SETTINGS, task_of("ab"), truth, Design.of(np.ones(20)), scores=scores)
     assert estimate(view, replace(CATALOGUE["roc_auc"], statistic=refuse)).undefined == "of its own reason"
+
+
+@pytest.mark.parametrize(
+    ("negatives", "folds", "shown"), [(40, 1, True), (39, 1, False), (80, 2, True), (78, 2, False)]
+)
+def test_there_is_no_interval_on_fewer_negatives_than_the_record_asks_for(negatives, folds, shown):
+    truth = np.repeat([0, 1], [negatives, 20])
+    scores = truth + np.random.default_rng(0).normal(size=len(truth))
+    fold = np.arange(len(truth)) % folds if folds > 1 else None
+    view = View(SETTINGS, task_of("ab"), truth, Design.of(np.ones(len(truth))), scores=scores, fold=fold)
+    assert bool(estimate(view, replace(CATALOGUE["roc_auc"], fewest_negatives=40)).limits) == shown

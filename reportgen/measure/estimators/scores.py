@@ -22,6 +22,7 @@ from reportgen.results.estimate import Estimate
 from reportgen.stats.arrays import dot, totals
 
 POSITIVES_PER_REWEIGHTED_NEGATIVE = 30
+TOP_UNSEEN = "there are too few negative cases to show the top of the ranking"
 
 
 def influence_function(view: View, metric: ScoreMetric) -> InfluenceFunction:
@@ -38,21 +39,23 @@ def influence_function(view: View, metric: ScoreMetric) -> InfluenceFunction:
 @remembered
 def _between_sides(view: View, metric: ScoreMetric) -> InfluenceFunction:
     """Measure a metric that sets positives against negatives, and so is limited by the smaller side."""
-    folded = bool(fold_means.averaged_folds(view, metric))
-    value, influence, model_se = fold_means.mean(view, metric) if folded else metric.statistic(view.scored)
-    size, units = _smaller_side(view, folded)
+    folds = fold_means.averaged_folds(view, metric)
+    value, influence, model_se = fold_means.mean(view, metric) if folds else metric.statistic(view.scored)
+    size, units = _smaller_side(view, folds > 0)
     because = None
     if size < 2 and not metric.model_based:
         because = reasons.LONE_CASE
     elif metric.needs is Needs.SCORES and _has_sparse_negatives(view):
-        because = "there are too few negative cases to show the top of the ranking at this prevalence"
+        because = f"{TOP_UNSEEN} at this prevalence"
+    elif view.effective_support[0] < metric.fewest_negatives * (folds or 1):
+        because = f"{TOP_UNSEEN} in each fold" if folds else TOP_UNSEEN
     return InfluenceFunction(
         value,
         view.through_prior(influence),
         size,
         units,
         no_interval=because,
-        bias=bias(view, metric) if folded else 0.0,
+        bias=bias(view, metric) if folds else 0.0,
         model_se=model_se,
     )
 
