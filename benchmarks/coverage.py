@@ -28,6 +28,7 @@ from reportgen.tasks import BinaryTask, MulticlassTask
 BINARY = "recall specificity precision npv accuracy balanced_accuracy f1 mcc kappa lr_positive lr_negative"
 BINARY += " net_benefit cost roc_auc average_precision brier log_loss calibration_slope calibration_intercept"
 MULTICLASS = "accuracy recall specificity precision f1 mcc kappa roc_auc average_precision brier log_loss"
+PARTIAL_AUC = "partial_auc"
 OBSERVED_TO_EXPECTED = "observed to expected"
 MODELS = ("old", "new")
 
@@ -152,7 +153,7 @@ Found = dict[str, tuple[float, tuple[float, float] | None]]  # each metric's val
 
 
 def _metrics(binary: bool, rows: list[str]) -> list[Metric]:
-    names = (BINARY if binary else MULTICLASS).split()
+    names = [*(BINARY if binary else MULTICLASS).split(), PARTIAL_AUC]
     return [metric_named(name) for name in names if not rows or name in rows]
 
 
@@ -245,7 +246,7 @@ def main() -> None:
         else:
             measure, chosen, effort = tables[title]
             samples = int(options.samples * effort)
-            rows = options.row or (["roc_auc", "average_precision"] if title == "folds" else [])
+            rows = options.row or (["roc_auc", "average_precision", PARTIAL_AUC] if title == "folds" else [])
             columns = {
                 name: coverage(measure, setting, samples, rows)
                 for name, setting in chosen.items()
