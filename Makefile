@@ -9,7 +9,10 @@ ifeq ($(shell uname),Darwin)
 WITH_PANGO := DYLD_FALLBACK_LIBRARY_PATH="$(shell brew --prefix 2>/dev/null)/lib:/usr/local/lib:/usr/lib"
 endif
 
-.PHONY: report test snapshots lint bench check-exports reference pins
+# Without cached bytecode, each process that a test starts would compile the package again.
+PYTEST := $(WITH_PANGO) PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2
+
+.PHONY: report test quick snapshots lint bench check-exports reference pins
 
 report: .venv/installed-runtime
 	@sh scripts/system_packages.sh pango
@@ -17,7 +20,11 @@ report: .venv/installed-runtime
 
 test: .venv/installed-dev
 	@sh scripts/system_packages.sh pango cjk-font poppler chromium
-	$(WITH_PANGO) OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2
+	$(PYTEST)
+
+# Leaves out the tests that start a browser, a server or another process.
+quick: .venv/installed-dev
+	$(PYTEST) -m "not slow"
 
 snapshots: .venv/installed-dev
 	UPDATE_SNAPSHOTS=1 $(BIN)/pytest -q tests/test_snapshots.py

@@ -47,6 +47,7 @@ def clone(tmp_path):
 
 
 @pages(commands)
+@pytest.mark.slow
 def test_commands_run(page, clone):
     for arguments in commands(page):
         done = command(*arguments, cwd=clone)
@@ -66,6 +67,7 @@ def test_configs_are_valid_and_run_if_they_name_example_data(page, clone):
 
 
 @pages(lambda page: blocks(page, "python"))
+@pytest.mark.slow
 def test_python_runs(page, clone):
     call = [sys.executable, "-W", "error::UserWarning", "-c", "".join(blocks(page, "python"))]
     done = subprocess.run(call, cwd=clone, capture_output=True, text=True, check=False)

@@ -17,8 +17,6 @@ from reportgen.metrics.kinds import (
 )
 from reportgen.metrics.priorities import CUSTOM, PRESETS, Priority
 
-Multiclass = Form
-
 __all__ = [
     "CATALOGUE",
     "CUSTOM",
@@ -31,7 +29,6 @@ __all__ = [
     "Form",
     "LikelihoodRatio",
     "Metric",
-    "Multiclass",
     "Needs",
     "PredictiveValue",
     "Priority",

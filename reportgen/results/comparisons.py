@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from reportgen.metrics import Better, Multiclass, metric_named
+from reportgen.metrics import Better, Form, metric_named
 from reportgen.results.record import Record
 from reportgen.stats.multiplicity import implied_p
 
@@ -92,7 +92,7 @@ class PartComparison(Record):
     def watched(self, named: Collection[str]) -> list[Comparison]:
         """Return those in which a fall is looked for, given the metrics that the config names."""
         if self.column is None:
-            return [c for c in self.comparisons if metric_named(c.metric).multiclass is Multiclass.MACRO]
+            return [c for c in self.comparisons if metric_named(c.metric).multiclass is Form.MACRO]
         return [c for c in self.comparisons if c.metric in named]
 
 

@@ -12,6 +12,8 @@ from reportgen.judge.findings import RULES
 from reportgen.metrics import CATALOGUE, PRESETS
 from tests.support.studies import ROOT, command, outcomes, write_table
 
+pytestmark = pytest.mark.slow
+
 MEANING = ROOT / "tests" / "cases" / "meaning"
 
 

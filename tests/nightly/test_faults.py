@@ -8,6 +8,8 @@ import pytest
 from reportgen.nightly.history import read_history
 from tests.support.logs import Site, day, rows, sizes
 
+pytestmark = pytest.mark.slow
+
 # Each process dies, or its disk fills, as it makes the given call for the given time.
 ARRANGE = """
 import os, pathlib, resource, signal, sqlite3

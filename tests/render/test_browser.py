@@ -16,6 +16,8 @@ from reportgen.render.icon_array import IconArray
 from reportgen.render.model_view import ModelView
 from tests.support.studies import ROOT, evaluate
 
+pytestmark = pytest.mark.slow
+
 NO_NETWORK = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 METRICS = ["f2", "mcc", "kappa", "npv", "lr_positive", "cost", "net_benefit", "balanced_accuracy", "youden"]
 

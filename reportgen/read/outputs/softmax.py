@@ -6,13 +6,13 @@ A logit means something only beside the others of its row, so raw logits rank th
 from collections.abc import Sequence
 
 from reportgen.config import Config
+from reportgen.metrics import Needs, metric_named
 from reportgen.read.column_names import LOGIT, words
 from reportgen.read.columns.binding import Binding
 from reportgen.read.notes import Undecided
 from reportgen.read.tables.database import if_complete, let
 from reportgen.read.tables.numbers import Numbers
 
-RANKING_METRICS = ("roc_auc", "average_precision")
 ROUNDING = 0.02  # of a row's total
 MOST_SORTED = 100
 
@@ -82,7 +82,7 @@ def _mirror_each_other(binding: Binding, vector: str) -> bool:
 
 
 def _is_judged_on_ranking(config: Config) -> bool:
-    return not set(config.deciding_metrics).isdisjoint(RANKING_METRICS)
+    return any(metric_named(name).needs is Needs.SCORES for name in config.deciding_metrics)
 
 
 def _undecided(binding: Binding, scores: str) -> Undecided:

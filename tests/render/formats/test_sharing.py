@@ -18,6 +18,8 @@ from reportgen.render.view import ReportView
 from tests.support.logs import Site, day
 from tests.support.studies import command, evaluate, outcomes, write_table
 
+pytestmark = pytest.mark.slow
+
 RNG = np.random.default_rng(4)
 TRUTH = np.arange(40) % 2
 SCORES = (0.35 * TRUTH + RNG.uniform(0.01, 0.64, 40)).round(9)  # simulated
