@@ -3,13 +3,13 @@
 import math
 
 import numpy as np
+import scipy
 
 from reportgen.metrics.intervals import Interval, Uncertainty, wald_interval
 from reportgen.metrics.kinds import Better, Form, Needs, ScoreMetric
 from reportgen.stats.arrays import Floats, dot
 from reportgen.stats.normal import clipped
 from reportgen.stats.scored import Scored, Statistic
-from reportgen.stats.special import entr
 
 
 def _given_to_truth(cases: Scored) -> Floats:
@@ -79,7 +79,7 @@ LOG_LOSS = ScoreMetric(
     formula="mean of −ln(probability given to the truth)",
     statistic=log_loss,
     interval=_log_normal,
-    no_skill=lambda shares: float(entr(shares).sum()),
+    no_skill=lambda shares: float(scipy.special.entr(shares).sum()),
     skewed_as=Form.WHOLE,
     mean_of_cases=True,
 )

@@ -5,10 +5,10 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+import scipy
 
 from reportgen.stats.arrays import Floats, dot, totals
 from reportgen.stats.logistic import Fit, fit_logistic
-from reportgen.stats.special import logit
 
 CLIP = 1e-6
 KNOT_QUANTILES = (0.05, 0.35, 0.65, 0.95)
@@ -25,7 +25,7 @@ class Outcomes:
 
     @classmethod
     def of(cls, probabilities: Floats, positives: Floats, negatives: Floats) -> Self:
-        return cls(logit(np.clip(probabilities, CLIP, 1 - CLIP)), positives, negatives)
+        return cls(scipy.special.logit(np.clip(probabilities, CLIP, 1 - CLIP)), positives, negatives)
 
     @cached_property
     def coarse(self) -> "Outcomes":

@@ -2,15 +2,16 @@
 
 import math
 
+import scipy
+
 from reportgen.stats.roots import first_integer
-from reportgen.stats.special import betainc
 
 
 def guaranteed_rank(size: int, target: float, confidence: float) -> int:
     """The largest k such that keeping the k-th worst case keeps `target` of all cases; 0 if none does."""
 
     def too_bold(k: int) -> bool:
-        return k > size or bool(betainc(size - k + 1, k, target) > 1 - confidence)
+        return k > size or bool(scipy.special.betainc(size - k + 1, k, target) > 1 - confidence)
 
     return (first_integer(too_bold, 1, size + 1) or 1) - 1
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 
 from reportgen.stats.arrays import Floats, Numbers, dot
-from reportgen.stats.special import expit
 
 MOST_STEPS = 60
 LONGEST_STEP = 5.0  # on the logit scale, for a typical case
@@ -41,7 +41,7 @@ def fit_logistic(
 
     for _ in range(MOST_STEPS):
         linear = _combined(coefficients, columns) + offset
-        fitted = expit(linear)
+        fitted = scipy.special.expit(linear)
         information = np.einsum("jn,kn->jk", columns * (sizes * fitted * (1 - fitted)), columns)
         covariance = _inverse(information)
         if covariance is None:

@@ -2,7 +2,7 @@
 
 import math
 
-from reportgen.stats.special import expit, ndtr, ndtri, stdtr, stdtrit
+import scipy
 
 Limits = tuple[float, float]
 LARGEST_EXPONENT = 700.0
@@ -11,12 +11,12 @@ LARGEST_EXPONENT = 700.0
 def critical(confidence: float, freedom: float = math.inf) -> float:
     """The two-sided z, or t when the degrees of freedom are finite."""
     level = (1 + confidence) / 2
-    return float(ndtri(level) if math.isinf(freedom) else stdtrit(freedom, level))
+    return float(scipy.special.ndtri(level) if math.isinf(freedom) else scipy.special.stdtrit(freedom, level))
 
 
 def two_sided_p(statistic: float, freedom: float = math.inf) -> float:
     tail = -abs(statistic)
-    return 2 * float(ndtr(tail) if math.isinf(freedom) else stdtr(freedom, tail))
+    return 2 * float(scipy.special.ndtr(tail) if math.isinf(freedom) else scipy.special.stdtr(freedom, tail))
 
 
 def has_spread(value: float, se: float) -> bool:
@@ -39,7 +39,7 @@ def logit_wald(value: float, se: float, z: float, bounds: Limits = (0.0, 1.0)) -
     floor, ceiling = bounds
     below, above, width = value - floor, ceiling - value, ceiling - floor
     low, high = wald(math.log(below / above), se * width / (below * above), z)
-    return floor + width * float(expit(low)), floor + width * float(expit(high))
+    return floor + width * float(scipy.special.expit(low)), floor + width * float(scipy.special.expit(high))
 
 
 def bounded_wald(value: float, se: float, z: float, bounds: Limits) -> Limits:

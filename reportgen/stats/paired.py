@@ -2,9 +2,10 @@
 
 import math
 
+import scipy
+
 from reportgen.stats.normal import Limits, two_sided_p
 from reportgen.stats.roots import boundary
-from reportgen.stats.special import betainc
 
 
 def tango_variance(gained: float, lost: float, size: float, difference: float) -> float:
@@ -30,4 +31,4 @@ def mcnemar_p(gained: float, lost: float) -> float:
 
 def mcnemar_exact_p(gained: float, lost: float) -> float:
     fewer, more = sorted((gained, lost))
-    return min(1.0, 2 * float(betainc(more, fewer + 1, 0.5))) if more else 1.0
+    return min(1.0, 2 * float(scipy.special.betainc(more, fewer + 1, 0.5))) if more else 1.0

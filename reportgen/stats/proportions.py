@@ -3,9 +3,9 @@
 import math
 
 import numpy as np
+import scipy
 
 from reportgen.stats.normal import Limits, two_sided_p
-from reportgen.stats.special import betaincinv
 
 # Beyond this standard deviation of a cell, in cases, Fisher's test and the normal one agree.
 WIDEST_EXACT_TABLE = 2_000
@@ -13,8 +13,8 @@ WIDEST_EXACT_TABLE = 2_000
 
 def clopper_pearson(hits: float, size: float, confidence: float) -> Limits:
     tail, misses = (1 - confidence) / 2, size - hits
-    low = betaincinv(hits, misses + 1, tail) if hits > 0 else 0.0
-    high = betaincinv(hits + 1, misses, 1 - tail) if misses > 0 else 1.0
+    low = scipy.special.betaincinv(hits, misses + 1, tail) if hits > 0 else 0.0
+    high = scipy.special.betaincinv(hits + 1, misses, 1 - tail) if misses > 0 else 1.0
     return float(low), float(high)
 
 

@@ -2,8 +2,9 @@
 
 import math
 
+import scipy
+
 from reportgen.stats.normal import Limits, log_wald
-from reportgen.stats.special import expit, logit
 
 
 def log_ratio_se(hits: float, size: float, other_hits: float, other_size: float) -> float:
@@ -22,4 +23,4 @@ def ratio_limits(hits: float, size: float, other_hits: float, other_size: float,
 
 def posterior(prevalence: float, ratio: float) -> float:
     """The chance of being positive, after an answer with this likelihood ratio."""
-    return float(expit(logit(prevalence) + math.log(ratio))) if ratio > 0 else 0.0
+    return float(scipy.special.expit(scipy.special.logit(prevalence) + math.log(ratio))) if ratio > 0 else 0.0

@@ -3,12 +3,12 @@
 import math
 
 import numpy as np
+import scipy
 
 from reportgen.stats.arrays import Bools, Floats
 from reportgen.stats.normal import critical
 from reportgen.stats.paired import tango_variance
 from reportgen.stats.roots import first_integer
-from reportgen.stats.special import betainc, ndtri
 
 POWER = 0.8
 MOST_CASES = 10**13
@@ -38,7 +38,7 @@ def _size_by_rarer_outcome(
     z, tail = critical(confidence), (1 - confidence) / 2
 
     def at_most(counts: Floats, sizes: Floats, chance: float) -> Floats:
-        cumulative: Floats = betainc(np.maximum(sizes - counts, 1e-300), counts + 1, 1 - chance)
+        cumulative: Floats = scipy.special.betainc(np.maximum(sizes - counts, 1e-300), counts + 1, 1 - chance)
         return np.where(sizes > counts, cumulative, 1.0)
 
     def shown(counts: Floats, sizes: Floats) -> Bools:
@@ -90,7 +90,7 @@ def normal_cases_needed(n: int, se: float, gap: float, confidence: float) -> int
     """For an estimate from `n` cases that is `gap` on the right side of its target."""
     if not (gap > 0 and 0 < se < math.inf):
         return None
-    factor = (critical(confidence) + float(ndtri(POWER))) * se / gap
+    factor = (critical(confidence) + float(scipy.special.ndtri(POWER))) * se / gap
     needed = n * factor * factor
     return max(math.ceil(needed), 1) if needed <= MOST_CASES else None
 
@@ -103,7 +103,10 @@ def widened_cases_needed(n: int, se: float, reach: float, gap: float, confidence
     if not (gap > 0 and math.isfinite(reach)):
         return None
     z = critical(confidence)
-    sampling, excess = ((z + float(ndtri(POWER))) * se / gap) ** 2, max(reach**2 - (z * se) ** 2, 0) / gap**2
+    sampling, excess = (
+        ((z + float(scipy.special.ndtri(POWER))) * se / gap) ** 2,
+        max(reach**2 - (z * se) ** 2, 0) / gap**2,
+    )
     needed = n * (sampling / 2 + math.sqrt(sampling**2 / 4 + excess))
     return max(math.ceil(needed), 1) if needed <= MOST_CASES else None
 

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+import scipy
 
 from reportgen.measure import reasons
 from reportgen.measure.analyses.bands import Point, band, point
@@ -20,7 +21,6 @@ from reportgen.results.estimate import Basis, Estimate
 from reportgen.stats.arrays import Floats, dot
 from reportgen.stats.calibration import CLIP, fit_spline, spline_columns
 from reportgen.stats.logistic import Fit
-from reportgen.stats.special import expit, logit
 
 FEWEST_FOR_SPLINE = 30
 MOST_GROUPS = 10
@@ -66,23 +66,25 @@ def _spline(view: View) -> list[Point] | None:
     fit, knots = fitted
     # Even on both scales, and not out to where a handful of cases would steer it.
     low, high = view.scored.outcomes.quantiles((0.005, 0.995))
-    even = np.linspace(expit(low), expit(high), CURVE_POINTS)[1:-1]
-    x = np.union1d(np.linspace(low, high, CURVE_POINTS), logit(even))
+    even = np.linspace(scipy.special.expit(low), scipy.special.expit(high), CURVE_POINTS)[1:-1]
+    x = np.union1d(np.linspace(low, high, CURVE_POINTS), scipy.special.logit(even))
     columns = spline_columns(x, knots)
-    centre, risks = fit.coefficients @ columns, expit(x).tolist()
+    centre, risks = fit.coefficients @ columns, scipy.special.expit(x).tolist()
     units = min(view.design.units_among(rows) for rows in (view.positive, ~view.positive))
     if units <= len(fit.coefficients):  # too few clusters to estimate a covariance of this size
-        return [(risk, float(y), None) for risk, y in zip(risks, expit(centre), strict=True)]
+        return [(risk, float(y), None) for risk, y in zip(risks, scipy.special.expit(centre), strict=True)]
     # Where one outcome is never seen the sandwich shrinks to nothing, so the fit's own variance is its floor.
     covariances = [fit.covariance] if view.design.simple else [fit.covariance, _sandwich(view, fit, knots)]
     se = np.sqrt(np.einsum("jn,cjk,kn->cn", columns, np.array(covariances), columns).max(0, initial=0))
-    y, lows, highs = (expit(centre + side * critical_for(view, units) * se).tolist() for side in (0, -1, 1))
+    y, lows, highs = (
+        scipy.special.expit(centre + side * critical_for(view, units) * se).tolist() for side in (0, -1, 1)
+    )
     return list(zip(risks, y, zip(lows, highs, strict=True), strict=True))
 
 
 def _sandwich(view: View, fit: Fit, knots: Floats) -> Floats:
     columns = spline_columns(view.scored.outcomes.x, knots)
-    fitted = expit(np.einsum("k,kn->n", fit.coefficients, columns))
+    fitted = scipy.special.expit(np.einsum("k,kn->n", fit.coefficients, columns))
     pulls = [view.ranking.by_row(column * (1 - fitted), -column * fitted) for column in columns]
     return fit.covariance @ view.design.covariance(pulls) @ fit.covariance
 
