@@ -61,7 +61,7 @@ def described(
 ) -> Iterator[list[str]]:
     """Each key, then the keys under it. A part that occurs in several places is spelt out at the first."""
     for name, field in model.model_fields.items():
-        if name == "detail":
+        if name == "detail" or field.exclude:
             continue
         key, kinds = prefix + (field.alias or name), list(parts(field.annotation))
         choices = [choice for kind in kinds if get_origin(kind) is Literal for choice in get_args(kind)]

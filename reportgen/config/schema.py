@@ -10,6 +10,7 @@ from pydantic import BeforeValidator, Field, PlainValidator, PrivateAttr, TypeAd
 from reportgen.config.dask import Dask
 from reportgen.config.nightly import Nightly
 from reportgen.config.output import Output
+from reportgen.config.review import Review
 from reportgen.config.sections import (
     Columns,
     Costs,
@@ -240,6 +241,7 @@ class Config(Section):
     )
     confidence: Share = Field(0.95, description="The level of every interval.")
     intervals: Intervals = Field(Intervals.model_construct(), description="Which intervals to use.")
+    review: Review = Field(Review.model_construct(), description="The checks on the evaluation itself.")
     release: Release = Field(Release.model_construct(), description="What release notes say of the model.")
     nightly: Nightly = Field(
         Nightly.model_construct(), description="The history and alerts of a nightly report."

@@ -30,7 +30,7 @@ Where = dict[Text, Annotated[Labels, Field(min_length=1)]]  # the values to keep
 LABEL_KEYS = ("positive", "abstain", "class")
 
 
-def _left_empty(key: Any, value: Any) -> bool:
+def left_empty(key: Any, value: Any) -> bool:
     if isinstance(value, Scalar) and not value.quoted:
         return value in ("", "~") or (value == "null" and key not in LABEL_KEYS)
     return value is None
@@ -45,7 +45,7 @@ class Section(BaseModel):
         if not isinstance(data, dict):
             return data
         known = {info.alias or name for name, info in cls.model_fields.items()}
-        return {key: value for key, value in data.items() if key not in known or not _left_empty(key, value)}
+        return {key: value for key, value in data.items() if key not in known or not left_empty(key, value)}
 
 
 class Columns(Section):

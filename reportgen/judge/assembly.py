@@ -8,7 +8,7 @@ from reportgen.judge.standing import Standing
 from reportgen.judge.statements.headline import headline
 from reportgen.judge.statements.night import night_status
 from reportgen.results.choices import Choice
-from reportgen.results.document import Detail, PriorityOrder, Results, Settings
+from reportgen.results.document import Detail, PriorityOrder, Results, ReviewSettings, Settings
 from reportgen.results.judgements import Finding, HeadlineSummary, JudgedRequirement, worst
 from reportgen.results.measurements import Measurements
 from reportgen.results.nights import Alert, Monitoring, Night
@@ -61,7 +61,7 @@ def with_headline(results: Results) -> Results:
         tone, finding = status.tone, status.finding
     else:
         box = headline(Standing(results))
-        tone, finding = box.tone, next(iter(box.findings), None)
+        tone, finding = box.tone, box.leading
     summary = HeadlineSummary(tone=tone, finding=finding.code if finding else None)
     return results.model_copy(update={"headline": summary})
 
@@ -90,6 +90,7 @@ def _settings(config: Config) -> Settings:
         abstain=list(config.abstain),
         maybe_not_risks=[name for name in config.models if not config.says_probabilities(name)],
         where={column: list(values) for column, values in config.where.items()},
+        review=ReviewSettings(**dict(config.review)),
         release={key: text for key, text in config.release if text},
         style=config.style.stored(),
     )

@@ -4,6 +4,7 @@ from collections import Counter
 from functools import cached_property
 from typing import Literal
 
+from reportgen.judge.findings import RULES
 from reportgen.judge.findings.groups import WeakClass
 from reportgen.metrics import metric_named
 from reportgen.results.document import Results
@@ -57,25 +58,32 @@ class Standing:
         return "both" if len(kinds) > 1 else "estimate" if True in kinds else "interval"
 
     @cached_property
+    def findings(self) -> list[Finding]:
+        """List the findings that the pages give. An appendix holds only the analyses that were planned."""
+        is_planned = self.settings.report == "appendix"
+        return [f for f in self.results.findings if not (is_planned and RULES[f.code].is_searched)]
+
+    @cached_property
+    def open_findings(self) -> list[Finding]:
+        """List the findings that count, since the config has not accepted them."""
+        return [finding for finding in self.findings if not finding.accepted]
+
+    @cached_property
     def critical(self) -> Finding | None:
         """Find the finding that takes the headline. A baseline's can, since every comparison rests on it."""
-        critical = [finding for finding in self.results.findings if finding.severity == "critical"]
+        critical = [finding for finding in self.open_findings if finding.severity == "critical"]
         return min(critical, key=lambda finding: finding.model not in (None, *self.candidates), default=None)
 
     @property
     def baseline_is_unsound(self) -> bool:
-        unsound = (finding.model for finding in self.results.findings if finding.severity == "critical")
+        unsound = (finding.model for finding in self.open_findings if finding.severity == "critical")
         return self.settings.baseline not in self.candidates and self.settings.baseline in unsound
 
     @property
     def lost_classes(self) -> list[str]:
         """List the classes that a release's candidate never predicts, though the baseline does."""
         new, old = (
-            [
-                label
-                for own in WeakClass.raised_in(self.results.findings, name)
-                for label in own.never_predicted
-            ]
+            [label for own in WeakClass.raised_in(self.open_findings, name) for label in own.never_predicted]
             for name in (self.focus_name, self.settings.baseline)
         )
         return [label for label in new if self.is_release and label not in old]

@@ -3,13 +3,14 @@
 import base64
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from markupsafe import Markup
 
 from reportgen import progress
 from reportgen.judge import with_headline
+from reportgen.judge.findings import whole_facts_of
 from reportgen.render import own_templates
 from reportgen.render.environment import environment_for
 from reportgen.render.explorer import Explorer
@@ -39,7 +40,8 @@ class Document:
         self.numbering = Numbering(str(prefix))
         self.gallery = Gallery(_user_texts(results))
         self._explorer = Explorer(self.report)
-        self.environment = environment_for(
+        speaking = partial(
+            environment_for,
             self.report,
             templates,
             builtin=f"{settings.report}.html",
@@ -48,6 +50,9 @@ class Document:
             image=self.gallery.image,
             explorer=self._explorer,
         )
+        # Only a standard report, which is for whoever holds the data, gives a finding's private facts.
+        self.published, self._whole = speaking(), speaking(facts_of=whole_facts_of)
+        self.environment = self._whole if settings.report == "standard" else self.published
 
     @cached_property
     def body(self) -> Markup:
@@ -76,7 +81,7 @@ class Document:
     @cached_property
     def summary(self) -> str:
         """The verdict and the lead metrics, as plain text."""
-        lines = self.environment.get_template("summary.html").render().split("<br>")
+        lines = self._whole.get_template("summary.html").render().split("<br>")
         return "\n".join(_plain(line) for line in lines).strip()
 
 
@@ -94,6 +99,8 @@ def _user_texts(results: Results) -> Iterator[str]:
     settings = results.detail.settings
     yield from (*results.detail.classes, *settings.wording.values(), *settings.release.values())
     yield from (settings.title or "", settings.because or "", *settings.style.get("authors", ()))
+    for finding in results.findings:
+        yield f"{finding.accepted} {finding.whole or finding.detail}"
     for model in results.models:
         yield model.name
         for part in model.slices:

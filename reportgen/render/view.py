@@ -88,8 +88,8 @@ class ReportView(Standing):
     @cached_property
     def listed_findings(self) -> list[Finding]:
         """List the findings that neither the headline nor the paragraph on accuracy has covered."""
-        told = self.headline.findings
-        return [f for f in self.results.findings if f not in told and f.code != "accuracy-misleads"]
+        told = [*self.headline.findings, self.headline.way_forward]
+        return [f for f in self.findings if f not in told and f.code != "accuracy-misleads"]
 
     @cached_property
     def measured_metrics(self) -> list[Metric]:

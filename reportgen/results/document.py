@@ -18,6 +18,12 @@ class PriorityOrder(Record):
     metrics: list[str]
 
 
+class ReviewSettings(Record):
+    columns: list[str] | None = None  # None for all
+    accept: dict[str, str] = {}
+    fail: bool = False
+
+
 class Settings(Record):
     """The parts of the config that shape the document."""
 
@@ -35,6 +41,7 @@ class Settings(Record):
     abstain: list[str] = []
     maybe_not_risks: list[str] = []  # the models of whose scores only the range suggests a probability
     where: dict[str, list[str]] = {}
+    review: ReviewSettings = ReviewSettings()
     release: dict[str, str]
     style: dict[str, str | list[str]]
 
@@ -71,6 +78,8 @@ class Results(Record):
     @property
     def passes(self) -> bool:
         """A release must be shown to meet its gates; other reports only must not be shown to miss them."""
+        if self.detail.settings.review.fail and self.headline and self.headline.tone in ("amber", "red"):
+            return False
         if self.detail.settings.report == "release":
             return self.verdict in (None, "met")
         night = self.detail.nightly.night if self.detail.nightly else None

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Literal, get_args
 
 from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
 
 from reportgen.results.comparisons import Comparison
 from reportgen.results.estimate import Estimate
@@ -79,10 +80,14 @@ def verdicts(requirements: Sequence[JudgedRequirement]) -> dict[str, Outcome]:
 
 
 class Finding(Record):
+    omit_when_empty = ("accepted",)
+
     code: str
     severity: Severity
     model: str | None = Field(description="Null for a finding about the data.")
-    detail: dict[str, Any] = {}  # the facts, whose types are those of its rule in judge/findings/
+    accepted: str | None = Field(None, description="The reason that `review.accept` gives for it.")
+    detail: dict[str, Any] = {}  # the public facts, whose types are those of its rule in judge/findings/
+    whole: SkipJsonSchema[dict[str, Any] | None] = Field(None, exclude=True)  # with the private ones
 
 
 class HeadlineSummary(Record):

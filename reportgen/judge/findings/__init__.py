@@ -11,8 +11,15 @@ RULES = {rule.code: rule for rule in sorted(Rule.__subclasses__(), key=lambda ru
 
 def findings(measured: Measurements, config: Config) -> list[Finding]:
     found = (finding for rule in RULES.values() for finding in rule.findings(measured, config))
-    return sorted(found, key=lambda finding: GRAVEST_FIRST.index(finding.severity))
+    marked = (f.model_copy(update={"accepted": config.review.accept.get(f.code)}) for f in found)
+    return sorted(marked, key=lambda finding: GRAVEST_FIRST.index(finding.severity))
 
 
 def facts_of(finding: Finding) -> Rule:
+    """Return the facts that may be published."""
     return RULES[finding.code].model_validate(finding.detail)
+
+
+def whole_facts_of(finding: Finding) -> Rule:
+    """Return the private facts too, unless the finding was read from a file, which never holds them."""
+    return RULES[finding.code].model_validate(finding.whole or finding.detail)

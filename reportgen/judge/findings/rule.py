@@ -20,7 +20,9 @@ class Rule(Record):
     rank: ClassVar[int]  # within a severity, the lowest is reported first
     raised_when: ClassVar[str]
     advice: ClassVar[str]
-    is_catch: ClassVar[bool] = False  # it qualifies a pass, in the headline
+    is_catch: ClassVar[bool] = False  # as a warning it bears on the decision, so the box states it
+    is_way_forward: ClassVar[bool] = False  # a red or amber box gives it as the next step
+    is_searched: ClassVar[bool] = False  # it is an unplanned analysis, which an appendix leaves out
 
     def __init_subclass__(cls, code: str, rank: int) -> None:
         super().__init_subclass__()
@@ -37,8 +39,16 @@ class Rule(Record):
             yield from (facts.finding(severity, model.name) for severity, facts in cls.check(model, config))
 
     def finding(self, severity: Severity, model: str | None = None) -> Finding:
-        facts = self.model_dump(mode="json", exclude_unset=True)
-        return Finding(code=self.code, severity=severity, model=model, detail=facts)
+        public, whole = (facts.model_dump(mode="json", exclude_unset=True) for facts in (self.public(), self))
+        private = None if whole == public else whole
+        return Finding(code=self.code, severity=severity, model=model, detail=public, whole=private)
+
+    def public(self) -> Self:
+        """Return the facts that may be stored and published. A rule with private ones blanks them here.
+
+        Only the terminal and the pages of a standard report get the rest, so its template words both forms.
+        """
+        return self
 
     @classmethod
     def raised_in(cls, findings: list[Finding], model: str | None) -> list[Self]:

@@ -49,11 +49,18 @@ class Headline(Statement):
     pick: Pick | None
     setbacks: Setbacks | None
     next_step: WeighTheLoss | NoGate | None
+    way_forward: Finding | None
 
     @property
     def findings(self) -> list[Finding]:
-        """List the findings that it states. The first one leads."""
+        """List the findings that it states, the gravest first."""
         return [self.result.finding, *self.catches] if isinstance(self.result, Critical) else self.catches
+
+    @property
+    def leading(self) -> Finding | None:
+        """Find the finding that leads it. A requirement that is not met comes before any catch."""
+        is_failure = self.tone == "red" and not isinstance(self.result, Critical)
+        return None if is_failure else next(iter(self.findings), None)
 
     @property
     def pick_gives_evidence(self) -> bool:
@@ -69,7 +76,14 @@ def headline(standing: Standing) -> Headline:
     catches, setbacks = _catches(standing), _setbacks(standing)
     judged, picked = verdict(standing, bool(catches)), pick(standing)
     result = critical or judged or picked or _plain_result(standing)
-    return Headline(_tone(standing, catches), result, judged, catches, picked, setbacks, _next_step(standing))
+    tone = _tone(standing, catches)
+    way = _way_forward(standing) if tone in ("red", "amber") else None
+    return Headline(tone, result, judged, catches, picked, setbacks, _next_step(standing), way)
+
+
+def _way_forward(standing: Standing) -> Finding | None:
+    ways = (f for f in standing.open_findings if RULES[f.code].is_way_forward)
+    return next((way for way in ways if way.model in (None, standing.focus_name)), None)
 
 
 def _tone(standing: Standing, catches: list[Finding]) -> Tone:
@@ -77,7 +91,7 @@ def _tone(standing: Standing, catches: list[Finding]) -> Tone:
     if standing.critical or outcome == "not_met":
         return "red"
     if outcome is None:
-        return "plain"
+        return "amber" if catches else "plain"
     is_qualified = catches or standing.setbacks or standing.lost_classes
     return "green" if outcome == "met" and not is_qualified else "amber"
 
@@ -85,8 +99,9 @@ def _tone(standing: Standing, catches: list[Finding]) -> Tone:
 def _catches(standing: Standing) -> list[Finding]:
     """Find what qualifies a pass: the first finding of each such kind about the model in focus."""
     first: dict[str, Finding] = {}
-    for finding in standing.results.findings if standing.results.verdict == "met" else ():
-        if RULES[finding.code].is_catch and finding.model in (None, standing.focus_name):
+    for finding in standing.open_findings:
+        is_catch = RULES[finding.code].is_catch and finding.severity == "warning"
+        if is_catch and finding.model in (None, standing.focus_name):
             first.setdefault(finding.code, finding)
     return list(first.values())
 

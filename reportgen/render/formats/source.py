@@ -36,5 +36,5 @@ class Source:
         """What a macro in templates/formats/ says, as plain text."""
         from reportgen.render.formats.parse import parse_text
 
-        module = self.document.environment.get_template(f"formats/{template}.html").module
+        module = self.document.published.get_template(f"formats/{template}.html").module
         return plain(parse_text(str(getattr(module, macro)(*args))), between_lines="\n")
