@@ -47,6 +47,7 @@ class Cases:
     fold: Grouping | None = None
     ids: tuple[str, ...] | None = None  # only on request, and then rows are not merged
     night: Ints | None = None  # the date's ordinal; only in a nightly report with a time column
+    version: Grouping | None = None  # only in a nightly report with `columns.version`
     left_out: "Cases | None" = None  # those that are UNLABELLED or that no model scored; clusters match
 
 
@@ -112,11 +113,17 @@ class Resume:
 
 
 @dataclass(frozen=True)
-class NightRows:
-    files: frozenset[str]
+class RowTotals:
     used: int
     pending: int  # cases whose true label has not arrived
     excluded: list[Exclusion]
+
+
+@dataclass(frozen=True)
+class NightRows:
+    files: frozenset[str]
+    totals: RowTotals
+    versions: Mapping[str, RowTotals]  # empty without `columns.version`
 
 
 @dataclass(frozen=True)
@@ -124,6 +131,7 @@ class Logs:
     nights: Mapping[date, NightRows]
     labels: tuple[str, ...]
     day_first: bool | None
+    all_cases: Cases  # with those that lack a label or an output
 
 
 @dataclass(frozen=True)

@@ -55,6 +55,10 @@ def conflicts(config: Config) -> Iterator[tuple[set[str], Problem]]:
         yield set(), Problem(what, Location(at.file.partition("=")[0], at.line), fix)
     if config.report == "nightly":
         yield from (({"predictions", "columns"}, problem) for problem in _nightly_conflicts(config))
+    elif any(model.columns.version for model in config.models.values()):
+        what = "only a nightly report follows versions"
+        fix = "to compare them, name the column as `columns.model`; to measure each, list it under `slices`"
+        yield {"report"}, Problem(what, config.at("columns", "version"), fix)
 
 
 def _misplaced_baseline(config: Config) -> Problem | None:

@@ -58,7 +58,8 @@ def evaluate(config: Config) -> tuple[Dataset, Results]:
 
 
 def _monitor(intake: Intake, config: Config) -> Monitor:
-    return Monitor(intake.memory.nights.values(), intake.night, config, intake.memory.state.raised)
+    nights = [max(t.versions or [t], key=lambda part: part.rows) for t in intake.memory.nights.values()]
+    return Monitor(nights, intake.night, config, intake.memory.state.raised)
 
 
 def run(config: Config, folder: Path, formats: list[str], inputs: list[Path]) -> tuple[Results, Rendered]:

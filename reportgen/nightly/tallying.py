@@ -1,18 +1,20 @@
 """Cases to one tally for each night."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import date
 
 import numpy as np
 
-from reportgen.cases import Dataset
+from reportgen.cases import MISSING_GROUP, Dataset, Logs, RowTotals
 from reportgen.config import Config
 from reportgen.measure import Settings, Subject, subject_of, summarise
 from reportgen.metrics import Metric, Proportion, ScoreMetric, metric_named
-from reportgen.results.tallies import ABSTAINED, UNDECIDED, Cell, GroupCells, Setup, Tally
+from reportgen.results.tallies import ABSTAINED, EMPTY, UNDECIDED, Cell, GroupCells, Outputs, Setup, Tally
 from reportgen.stats.arrays import Ints
 from reportgen.stats.groups import rows_by_code
+from reportgen.stats.score_bins import score_histogram
 from reportgen.tasks import Task
 
 
@@ -55,72 +57,127 @@ def is_quick(metric: Metric, task: Task) -> bool:
 def tallies(dataset: Dataset, setups: Mapping[date, Setup], config: Config) -> Iterator[Tally]:
     """Count the nights in `setups`, each at its own threshold."""
     assert dataset.logs
-    (cases,), (name,) = dataset.samples, config.models
-    days = sorted(dataset.logs.nights)
-    ordinals = [day.toordinal() for day in days]
-    codes = np.zeros_like(cases.truth) if cases.night is None else np.searchsorted(ordinals, cases.night)
-    rows_of = dict(zip(days, rows_by_code(codes, len(days)), strict=True)) if days else {}
-    files = {file.name: file for file in dataset.provenance.files}
-    settings, task = Settings.of(config), dataset.task
-    kept = [
-        metric
-        for metric in settings.with_named(task.default_metrics)
-        if isinstance(metric, ScoreMetric)
-        or (metric.name in nightly_metrics(settings, task) and not is_quick(metric, task))
-    ]
     for setup in dict.fromkeys(setups.values()):
-        model = replace(settings.models[name], threshold=setup.threshold, direction=setup.direction)
-        subject = subject_of(name, dataset, replace(settings, models={name: model}))
-        decided = subject.answers
-        answers = np.where(subject.answered, UNDECIDED, ABSTAINED) if decided is None else decided
-        for day in (day for day in setups if setups[day] == setup):
-            rows, read = rows_of[day], dataset.logs.nights[day]
-            tally = Tally(
-                date=day,
-                setup=setup,
-                binary=task.has_positive_class,
-                classes=list(task.classes),
-                pending=read.pending,
-                excluded=read.excluded,
-                files=sorted((files[file] for file in read.files), key=lambda file: (file.role, file.name)),
-                columns=dataset.provenance.columns,
-                guesses=dataset.provenance.guesses,
-                merges=dataset.provenance.merges,
-            )
-            if len(rows):
-                estimates, ranks = summarise(subject, rows, kept)
-                measured = {"estimates": estimates, "ranks": ranks, "intervals": intervals_key(settings)}
-                tally = _counted(tally, subject, rows, answers).model_copy(update=measured)
-            yield tally
+        counter = _Counter(dataset, dataset.logs, setup, config)
+        yield from (counter.night(day) for day in setups if setups[day] == setup)
 
 
-def _counted(tally: Tally, subject: Subject, rows: Ints, answers: Ints) -> Tally:
-    cases = subject.cases
+class _Decided:
+    """Cases with the model's answer to each, found by night and version."""
 
-    def cells(chosen: Ints) -> list[Cell]:
-        width = len(tally.classes) - UNDECIDED
-        kinds, kind = np.unique(
-            cases.truth[chosen] * width + answers[chosen] - UNDECIDED, return_inverse=True
-        )
-        sums = np.bincount(kind, cases.count[chosen])
-        return [
-            (k // width, k % width + UNDECIDED, int(n)) for k, n in zip(kinds.tolist(), sums, strict=True)
+    def __init__(self, subject: Subject, days: list[date]) -> None:
+        self.subject, self.cases = subject, subject.cases
+        decided, night = subject.answers, self.cases.night
+        self.answers = np.where(subject.answered, UNDECIDED, ABSTAINED) if decided is None else decided
+        ordinals = [day.toordinal() for day in days]
+        codes = np.zeros_like(self.cases.truth) if night is None else np.searchsorted(ordinals, night)
+        self._rows = dict(zip(days, rows_by_code(codes, len(days)), strict=True))
+
+    def rows(self, day: date, version: str | None) -> Ints:
+        """Select a night's rows: one version's, or all of them for None."""
+        rows, versions = self._rows[day], self.cases.version
+        if version is None or versions is None:
+            return rows
+        code = (*versions.labels, version).index(version)  # past the end if it has no rows here
+        return np.compress(versions.codes[rows] == code, rows)
+
+    def groups(self, rows: Ints) -> Iterator[tuple[str, str, Ints]]:
+        for column, grouping in self.cases.slices.items():
+            parts = rows_by_code(grouping.codes[rows], len(grouping.labels))
+            for value, inside in zip(grouping.labels, parts, strict=True):
+                if len(inside):
+                    yield column, value, rows[inside]
+
+
+class _Counter:
+    """Makes tallies under one setup."""
+
+    def __init__(self, dataset: Dataset, logs: Logs, setup: Setup, config: Config) -> None:
+        self._dataset, self._logs, self._setup = dataset, logs, setup
+        (name,), settings, task = config.models, Settings.of(config), dataset.task
+        self._intervals = intervals_key(settings)
+        self._kept = [
+            metric
+            for metric in settings.with_named(task.default_metrics)
+            if isinstance(metric, ScoreMetric)
+            or (metric.name in nightly_metrics(settings, task) and not is_quick(metric, task))
         ]
+        model = replace(settings.models[name], threshold=setup.threshold, direction=setup.direction)
+        settings, days = replace(settings, models={name: model}), sorted(logs.nights)
+        self._labelled = _Decided(subject_of(name, dataset, settings), days)
+        # Answers do not depend on the truth, which some of these cases lack.
+        cases = replace(logs.all_cases, truth=np.zeros_like(logs.all_cases.truth))
+        self._all = _Decided(subject_of(name, replace(dataset, samples=(cases,)), settings), days)
+        self._predictions = logs.all_cases.models[name]
+        self._files = {file.name: file for file in dataset.provenance.files}
 
-    groups = [
-        GroupCells(column=column, value=value, cells=cells(rows[inside]))
-        for column, grouping in cases.slices.items()
-        for value, inside in zip(
-            grouping.labels, rows_by_code(grouping.codes[rows], len(grouping.labels)), strict=True
+    def night(self, day: date) -> Tally:
+        read = self._logs.nights[day]
+        parts = [self._tally(day, version, totals) for version, totals in read.versions.items()]
+        if len(parts) == 1:
+            return parts[0]
+        # The sum is what a recount is checked against.
+        whole = self._tally(day, None, read.totals)
+        return whole.model_copy(update={"versions": [part for part in parts if part.rows]})
+
+    def _tally(self, day: date, version: str | None, totals: RowTotals) -> Tally:
+        task, provenance = self._dataset.task, self._dataset.provenance
+        files = (self._files[name] for name in self._logs.nights[day].files)
+        tally = Tally(
+            date=day,
+            setup=self._setup.model_copy(update={"version": None if version == MISSING_GROUP else version}),
+            binary=task.has_positive_class,
+            classes=list(task.classes),
+            pending=totals.pending,
+            excluded=totals.excluded,
+            outputs=self._outputs(self._all.rows(day, version)),
+            files=sorted(files, key=lambda file: (file.role, file.name)),
+            columns=provenance.columns,
+            guesses=provenance.guesses,
+            merges=provenance.merges,
         )
-        if len(inside)
-    ]
-    return tally.model_copy(
-        update={
-            "cells": cells(rows),
-            "groups": groups,
+        rows = self._labelled.rows(day, version)
+        return tally.model_copy(update=self._measured(rows)) if len(rows) else tally
+
+    def _measured(self, rows: Ints) -> dict[str, object]:
+        subject = self._labelled.subject
+        estimates, ranks = summarise(subject, rows, self._kept)
+        return {
+            "cells": self._cells(rows),
+            "groups": [
+                GroupCells(column=column, value=value, cells=self._cells(inside))
+                for column, value, inside in self._labelled.groups(rows)
+            ],
             "decided_by": subject.decided_by,
             "threshold": subject.threshold,
             "scores": subject.score_kind,
+            "estimates": estimates,
+            "ranks": ranks,
+            "intervals": self._intervals,
         }
-    )
+
+    def _cells(self, rows: Ints) -> list[Cell]:
+        cases, width = self._labelled.cases, len(self._dataset.task.classes) - UNDECIDED
+        kinds = cases.truth[rows] * width + self._labelled.answers[rows] - UNDECIDED
+        return [(k // width, k % width + UNDECIDED, n) for k, n in _sums(kinds, cases.count[rows]).items()]
+
+    def _outputs(self, rows: Ints) -> Outputs:
+        groups: dict[str, dict[str, dict[int, int]]] = defaultdict(dict)
+        for column, value, inside in self._all.groups(rows):
+            groups[column][value] = self._answers(inside)
+        scores, histogram = self._predictions.scores, {}
+        if scores is not None:
+            scored = rows[self._all.subject.answered[rows]]
+            highest = scores[scored] if scores.ndim == 1 else scores[scored].max(1)
+            histogram = score_histogram(highest, self._all.cases.count[scored])
+        return Outputs(answers=self._answers(rows), groups=groups, scores=histogram)
+
+    def _answers(self, rows: Ints) -> dict[int, int]:
+        answers, absent = self._all.answers[rows], self._predictions.absent
+        answers = answers if absent is None else np.where(absent[rows], EMPTY, answers)
+        return _sums(answers, self._all.cases.count[rows])
+
+
+def _sums(kinds: Ints, counts: Ints) -> dict[int, int]:
+    distinct, kind = np.unique(kinds, return_inverse=True)
+    return dict(zip(distinct.tolist(), map(int, np.bincount(kind, counts)), strict=True))

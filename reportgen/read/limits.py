@@ -15,3 +15,4 @@ MAX_WORKBOOK_BYTES = 500 * 2**20  # unpacked
 MAX_WORKBOOK_CELLS = 50_000_000
 MAX_GZIP_BYTES = 20 * 2**30  # unpacked
 MAX_GZIP_RATIO = 500  # the best that gzip can do is about 1,000; real tables stay far below
+MAX_VERSIONS = 2_000  # in the logs that one run reads

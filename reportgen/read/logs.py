@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from datetime import date
 from pathlib import Path
 
-from reportgen.cases import Logs, NightRows, Resume
+from reportgen.cases import MISSING_GROUP, Logs, NightRows, Resume, RowTotals
 from reportgen.config import Config
 from reportgen.read.labels.classes import Coding
-from reportgen.read.rows.collect import Rows
+from reportgen.read.rows.collect import Rows, all_cases
 from reportgen.read.sources.file_names import is_rooted, names_for, partition_in
 from reportgen.read.sources.files import NoData, files_of
 from reportgen.read.sources.load import table_test
@@ -48,33 +48,42 @@ def logs_of(rows: Rows, coding: Coding, resume: Resume) -> Logs:
     staging = rows.staging
     (table,) = (binding.table for binding in rows.sample.models.values())
     night, cases = staging.night(resume.night), staging.cases
+    version = staging.versions[0].name if staging.versions else "0"
+    names = (*staging.versions[1].labels, MISSING_GROUP) if staging.versions else ()
     query = (
-        f"SELECT {night} AS night, {staging.place(table)} >> {PART_SHIFT}, gap, sum({cases}) "
-        f"FROM {rows.everything} WHERE night NOTNULL GROUP BY ALL ORDER BY ALL"
+        f"SELECT {night} AS night, {staging.place(table)} >> {PART_SHIFT}, {version} AS version, "
+        f"gap, sum({cases}) FROM {rows.everything} WHERE night NOTNULL GROUP BY ALL ORDER BY ALL"
     )
     files: dict[int, set[str]] = defaultdict(set)
-    totals: dict[int, Counter[int | None]] = defaultdict(Counter)
+    totals: dict[int, dict[int, Counter[int | None]]] = defaultdict(lambda: defaultdict(Counter))
     # A packed copy holds the night once its original is gone.
     contents = [(each.sha256, *partition_in(each.name)) for each in table.parts]
     alike: dict[tuple[str, ...], set[str]] = defaultdict(set)
     for each, content in zip(table.parts, contents, strict=True):
         alike[content].add(each.name)
-    for day, part, gap, total in rows.db.rows(query):
+    for day, part, code, gap, total in rows.db.rows(query):
         files[day] |= alike[contents[part]]
-        totals[day][gap] += total
+        totals[day][code][gap] += total
     for truth in {field.table for field in staging.shared["truth"]} - {table}:
         found = f"SELECT DISTINCT {night} AS night, {staging.place(truth)} >> {PART_SHIFT} AS part"
         for day, part in rows.db.rows(f"{found} FROM {rows.everything} WHERE night NOTNULL AND part NOTNULL"):
             files[day].add(truth.parts[part].name)
-    nights = {}
-    for day, own in totals.items():
-        used = own.pop(None, 0)
-        gaps = [(rows.gaps[index], total) for index, total in own.items() if index is not None and total]
-        nights[date.fromordinal(day)] = NightRows(
+    nights = {
+        date.fromordinal(day): NightRows(
             files=frozenset(files[day]),
-            used=used,
-            pending=sum(total for gap, total in gaps if gap.is_pending),
-            excluded=[Exclusion(reason=gap.reason, cases=total) for gap, total in gaps if not gap.is_pending],
+            totals=_totals(sum(own.values(), Counter()), rows),
+            versions={names[code]: _totals(each, rows) for code, each in sorted(own.items()) if names},
         )
+        for day, own in totals.items()
+    }
     labels = coding.codes if coding.labels.classes_in(coding.labels.truths) else resume.labels
-    return Logs(nights, tuple(sorted(labels)), staging.day_first)
+    return Logs(nights, tuple(sorted(labels)), staging.day_first, all_cases(rows))
+
+
+def _totals(by_gap: Counter[int | None], rows: Rows) -> RowTotals:
+    gaps = [(gap, by_gap[index]) for index, gap in enumerate(rows.gaps) if by_gap[index]]
+    return RowTotals(
+        used=by_gap[None],
+        pending=sum(total for gap, total in gaps if gap.is_pending),
+        excluded=[Exclusion(reason=gap.reason, cases=total) for gap, total in gaps if not gap.is_pending],
+    )

@@ -11,7 +11,8 @@ from reportgen.results.record import Record
 from reportgen.stats.pooled_auc import AucSums
 from reportgen.tasks import Task, task_named
 
-ABSTAINED, UNDECIDED = -1, -2  # answers; the second is that of a model that only scores
+# Answers that are no class: a declared abstention, that of a model that only scores, and an empty cell.
+ABSTAINED, UNDECIDED, EMPTY = -1, -2, -3
 Cell = tuple[int, int, int]  # the true class, the answer and the number of cases
 
 
@@ -22,12 +23,38 @@ class Setup(Record):
     output: str  # the columns that it was read from, where they are named
     threshold: float | None
     direction: Literal["higher", "lower"]
+    version: str | None = None  # what the rows say in `columns.version`
+
+    @property
+    def configured(self) -> "Setup":
+        return self.model_copy(update={"version": None})
 
 
 class GroupCells(Record):
     column: str
     value: str
     cells: list[Cell]
+
+
+class Outputs(Record):
+    """What the model gave all of a night's cases, labelled or not."""
+
+    answers: dict[int, int] = {}  # cases by an index into the classes, or ABSTAINED, UNDECIDED or EMPTY
+    groups: dict[str, dict[str, dict[int, int]]] = {}  # the same, by a slice's column and value
+    # Cases by `stats.score_bins`, in the log's own direction. Multiclass: of each case's highest score.
+    scores: dict[int, int] = {}
+
+    @property
+    def cases(self) -> int:
+        return sum(self.answers.values())
+
+    @property
+    def empty(self) -> int:
+        return self.answers.get(EMPTY, 0)
+
+    @property
+    def abstained(self) -> int:
+        return self.answers.get(ABSTAINED, 0)
 
 
 class Tally(Record):
@@ -40,6 +67,9 @@ class Tally(Record):
     ranks: AucSums | None = None
     pending: int = 0
     excluded: list[Exclusion] = []
+    outputs: Outputs | None = None  # None if a version 1 history counted the night, and its logs are gone
+    # Each version's own tally, if several scored the night. A Monitor is given these, never their sum.
+    versions: list["Tally"] = []
 
     decided_by: Literal["threshold", "labels", "largest_score"] | None = None
     threshold: Threshold | None = None

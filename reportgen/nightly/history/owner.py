@@ -60,7 +60,7 @@ def _is_owner(config: Config, file: Path, memory: Memory, now: State) -> bool:
 
 def _counts_alike(config: Config, memory: Memory, now: State) -> bool:
     before = memory.state
-    latest = [memory.nights[max(memory.nights)].setup] if memory.nights else []
+    latest = [memory.nights[max(memory.nights)].setup.configured] if memory.nights else []
     is_same = (before.predictions, before.reading, before.positive) == (
         now.predictions,
         now.reading,

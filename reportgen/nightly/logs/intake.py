@@ -78,11 +78,11 @@ def _take_in(config: Config, memory: Memory, reads_all: bool) -> Intake:
     current, was_changed = setup_of(config), memory.state.positive != state.positive
     open_nights = set() if looks_back else {day for day in memory.nights if day >= night}
     if config.has_times:
-        stale |= {day for day in open_nights if was_changed or memory.nights[day].setup != current}
+        stale |= {day for day in open_nights if was_changed or memory.nights[day].setup.configured != current}
     setups = {}
     for day in sorted(stale):
         old = memory.nights.get(day)
-        setups[day] = current if old is None or day in open_nights else old.setup
+        setups[day] = current if old is None or day in open_nights else old.setup.configured
     setups = {day: setup for day, setup in setups.items() if _is_same_model(setup, current)}
     if config.has_times:
         reader.read_nights(set(setups))
@@ -239,7 +239,7 @@ def _state_for(config: Config, memory: Memory) -> State:
 
 def _reading(config: Config) -> str:
     (model,) = config.models.values()
-    columns = model.columns.model_dump(include={"truth", "id", "count", "time"}, exclude_none=True)
+    columns = model.columns.model_dump(include={"truth", "id", "count", "time", "version"}, exclude_none=True)
     cuts = [(slicing.column, slicing.cuts) for slicing in config.slicings]
     labels = (config.classes, config.abstain, config.missing, config.probabilities)
     read_as = config.read.model_dump(exclude_none=True)

@@ -5,7 +5,7 @@ from reportgen.errors import ReportgenError
 from reportgen.read.columns.binding import Binding, Sample, slicing_at
 from reportgen.read.tables.table import no_such_column
 
-EXTRAS = ("count", "weight", "cluster", "fold", "time")
+EXTRAS = ("count", "weight", "cluster", "fold", "time", "version")
 
 
 def bind_named(sample: Sample, config: Config) -> None:

@@ -111,6 +111,12 @@ def collect(rows: Rows, keep_ids: bool, plan: Plan | None = None) -> Cases:
     return replace(cases, left_out=_cases(replace(rows, may_lack_output=True), left))
 
 
+def all_cases(rows: Rows) -> Cases:
+    """Collect the usable rows together with those that lack only a label or an output."""
+    chosen = f"(gap IS NULL OR {only_lacks_label_or_output(rows.gaps)})"
+    return _cases(replace(rows, may_lack_output=True), chosen)
+
+
 def _outputs(rows: Rows) -> tuple[dict[str, str], dict[str, str], dict[str, str]]:
     """SQL by name for the scores, the labels, and whether each model's output is absent."""
     staging = rows.staging
@@ -138,6 +144,8 @@ def _cases(rows: Rows, chosen: str, keep_ids: bool = False, plan: Plan | None = 
     truth = f"CASE {unknown}ELSE {truth} END" if unknown else truth
     keys = scores | {"truth": truth} | others | absent
     keys |= {key: staging.value(key) for key in ("weight", "fold", "time") if key in staging.shared}
+    if staging.versions:
+        keys["version"] = staging.versions[0].name
     if rows.cluster:
         keys["cluster"] = f"dense_rank() OVER (ORDER BY {rows.cluster}) - 1"
     if keep_ids:
@@ -190,6 +198,7 @@ def _cases(rows: Rows, chosen: str, keep_ids: bool = False, plan: Plan | None = 
         fold=staging.folds.of(ints("fold")) if staging.folds else None,
         ids=_ids(arrays, rows.sample) if keep_ids else None,
         night=ints("time") if "time" in keys else None,
+        version=staging.versions[1].of(ints("version")) if staging.versions else None,
     )
 
 

@@ -56,7 +56,8 @@ def gaps_of(sample: Sample, staging: Staging, config: Config) -> list[Gap]:
                 gap = Gap(f"{own.name} IS NULL", f"no {what}{whose}", "fill it in", own, what != "score")
                 gaps.append(replace(gap, lacks="output"))
     if sample.resume:
-        gaps.append(Gap(f"{staging.value('truth')} IS NULL", "no true label yet", None, is_pending=True))
+        unlabelled = f"{staging.value('truth')} IS NULL"
+        gaps.append(Gap(unlabelled, "no true label yet", None, is_pending=True, lacks="truth"))
     return _keeping_own_cases(gaps, sample, staging) if shares_unequally(sample, config) else gaps
 
 

@@ -10,8 +10,8 @@ import numpy as np
 from reportgen.cases import MISSING_GROUP, Grouping
 from reportgen.config import Slicing
 from reportgen.errors import Location, ReportgenError
-from reportgen.read.limits import MAX_EXACT_SCORES, MAX_FOLDS, MAX_GROUPS, MAX_LABEL_LENGTH
-from reportgen.read.notes import Notes, as_yaml, shown, some
+from reportgen.read.limits import MAX_EXACT_SCORES, MAX_FOLDS, MAX_GROUPS, MAX_LABEL_LENGTH, MAX_VERSIONS
+from reportgen.read.notes import RIGHT_COLUMN, Notes, as_yaml, shown, some
 from reportgen.read.tables.database import literal, lookup
 from reportgen.read.tables.numbers import checked_numbers, numbers_in
 from reportgen.read.tables.spelling import MISSING, cleaned, group_key, is_missing, natural_order
@@ -72,6 +72,19 @@ def fold_groups(place: Column, at: Location, notes: Notes) -> Groups:
     return UnnamedFolds(
         (), f"CASE WHEN lower({name}) NOT IN ({missing}) THEN (hash({name}) >> 1)::BIGINT END"
     )
+
+
+def version_groups(place: Column, at: Location) -> Groups:
+    """Versions are taken as they are written, since 1.10 is not 1.1."""
+    table, column = place
+    if len(table.values(column)) > MAX_VERSIONS:
+        what = f"{table.title(column)} names more than {MAX_VERSIONS:,} versions, which is the limit"
+        raise ReportgenError(what, at, RIGHT_COLUMN)
+    cells = {cell: cleaned(cell)[:MAX_LABEL_LENGTH] for cell in table.values(column)}
+    names = sorted({name for name in cells.values() if not is_missing(name)}, key=natural_order)
+    codes = {name: code for code, name in enumerate(names)}
+    coded = {cell: codes[name] for cell, name in cells.items() if name in codes}
+    return Groups(tuple(names), lookup(table.text(column), coded))
 
 
 def _by_value(place: Column, notes: Notes, setting: str) -> Groups:

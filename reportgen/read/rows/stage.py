@@ -13,7 +13,7 @@ from reportgen.read.limits import MAX_CASES
 from reportgen.read.notes import RIGHT_COLUMN, Notes, shown
 from reportgen.read.outputs.answers import label_codes
 from reportgen.read.outputs.expressions import output_of
-from reportgen.read.rows.groups import Groups, fold_groups, single_numbers, slice_groups
+from reportgen.read.rows.groups import Groups, fold_groups, single_numbers, slice_groups, version_groups
 from reportgen.read.tables.database import Database, lookup
 from reportgen.read.tables.numbers import THOUSANDS, numbers_in, refuse_doubtful_mark
 from reportgen.read.tables.table import Column, Table, no_such_column
@@ -40,6 +40,7 @@ class Staging:
     slices: dict[str, tuple[Field, Groups]] = field(default_factory=dict)
     strays: list[Field] = field(default_factory=list)  # not NULL where the true label is no class
     folds: Groups | None = None
+    versions: tuple[Field, Groups] | None = None
     day_first: bool | None = None
 
     @property
@@ -92,6 +93,9 @@ def stage(sample: Sample, coding: Coding, config: Config, notes: Notes) -> Stagi
         staging.share("fold", place, staging.folds.sql)
     if sample.resume and "time" in sample.extras:
         _stage_nights(staging, sample, sample.resume.day_first)
+    for table, column in sample.extras.get("version", [])[:1]:
+        groups = version_groups((table, column), config.at("columns", "version"))
+        staging.versions = staging.add(table, f"coalesce({groups.sql}, {len(groups.labels)})", column), groups
     for index, slicing in enumerate(() if sample.is_tuning else config.slicings):
         table, column = sample.slices[slicing.column]
         groups = slice_groups((table, column), slicing, slicing_at(config, index), notes)
