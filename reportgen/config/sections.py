@@ -62,9 +62,7 @@ class Columns(Section):
     fold: Text | None = Field(None, description="The cross-validation fold.")
     time: Text | None = Field(None, description="When the case was scored, which decides its night.")
     model: Text | None = Field(None, description="Which model a row is from, when one table stacks several.")
-    version: Text | None = Field(
-        None, description="In nightly logs, the version that scored the row."
-    )
+    version: Text | None = Field(None, description="In nightly logs, the version that scored the row.")
     ignore: Labels | None = Field(None, description="Columns that have no role, whatever they look like.")
 
 
