@@ -63,16 +63,27 @@ class Covariate:
     lowest: tuple[float, ...] = ()
     highest: tuple[float, ...] = ()
     is_listed: bool = False  # in `review.columns`, so its values may be published
+    values: Ints | None = None  # where `codes` are bins: a code for each distinct value, in rising order
+    has_fractions: bool = False
+    is_quantity: bool = False  # such as an age or a time, so its values name nobody
+    names_subjects: bool = False  # its name says so, as "patient" does
+
+    @property
+    def exact(self) -> Ints:
+        return self.codes if self.values is None else self.values
 
 
 @dataclass(frozen=True)
 class ReviewData:
-    """A test sample again, with rows kept apart where they differ in a column that has no role."""
+    """A test sample again, with the columns that have no role. Equal rows may or may not be merged."""
 
     cases: Cases  # without `left_out`; its slices and folds have only the groups that occur in it
     covariates: tuple[Covariate, ...] = ()  # aligned with `cases`; the main Cases serve if there are none
     unread: tuple[str, ...] = ()  # columns left out because they are too many, or are on Dask's workers
-    is_sample: bool = False  # of a large file: whole subjects, and more of a rare class than of the others
+    is_sample: bool = False  # of a large file: whole clusters, and more of a rare class than of the others
+    shares: tuple[float, ...] = ()  # of each class's cases that are in such a sample
+    prefixes: tuple[Covariate, ...] = ()  # the beginnings of ids, each named after its column
+    has_counts: bool = False  # `columns.count` is given, so a count above 1 is no repeated row
 
 
 # What a truth file's times are shown to be. `matched`: their rows' times so far, which either could give.

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from reportgen.cases import Cases, Dataset, Resume, ReviewData
+from reportgen.cases import Cases, Dataset, Resume
 from reportgen.config import Config
 from reportgen.read.checks.settings import check_same_scale, check_task_settings, check_thresholds
 from reportgen.read.checks.tuning import refuse_shared_cases
@@ -13,6 +13,8 @@ from reportgen.read.labels.cells import Labels
 from reportgen.read.labels.classes import Coding, find_coding
 from reportgen.read.logs import logs_of
 from reportgen.read.notes import Notes
+from reportgen.read.review import review_data
+from reportgen.read.review.choice import check_listed
 from reportgen.read.rows.binning import Plan, plan_for
 from reportgen.read.rows.collect import Rows, clusters_spanning_folds, collect, usable_rows
 from reportgen.read.rows.gaps import only_lacks_label_or_output
@@ -35,6 +37,8 @@ def read(config: Config, *, keep_ids: bool = False, resume: Resume | None = None
     ):
         config = with_stacked_models(config, loader)
         samples = find_samples(config, loader, notes, resume)
+        if not resume:
+            check_listed(samples, config)
         labels = Labels([binding for sample in samples for binding in sample.bindings], config, resume)
         check_labels(labels, config)
         coding = find_coding(labels, config, notes)
@@ -55,6 +59,9 @@ def read(config: Config, *, keep_ids: bool = False, resume: Resume | None = None
             check_same_scale(own, test, config)
         tuned_on = {model: collect(each, keep_ids=False) for model, each in tuning.items()}
         tested = tuple(collect(each, keep_ids, _binning_plan(each, tuned_on, config)) for each in tests)
+        reviews = (
+            () if resume else tuple(review_data(*each, config) for each in zip(tests, tested, strict=True))
+        )
         provenance = Provenance(
             files=notes.files,
             guesses=notes.guesses,
@@ -72,7 +79,7 @@ def read(config: Config, *, keep_ids: bool = False, resume: Resume | None = None
             provenance=provenance,
             tuning=tuned_on,
             logs=logs_of(tests[0], coding, resume) if resume else None,
-            reviews=() if resume else tuple(map(ReviewData, tested)),
+            reviews=reviews,
         )
 
 

@@ -26,6 +26,7 @@ from reportgen.read.rows.gaps import (
 from reportgen.read.rows.join import joined
 from reportgen.read.rows.stage import Field, Staging, no_score, stage
 from reportgen.read.tables.database import Database
+from reportgen.read.tables.table import Table
 from reportgen.results.provenance import Flow
 from reportgen.stats.arrays import Bools, Floats, Ints
 from reportgen.tasks import Task
@@ -43,6 +44,7 @@ class Rows:
     everything: str  # the unusable rows too, each with the index of its gap
     gaps: list[Gap]
     task: Task
+    repeating: list[Table]  # the tables in which an id repeats
     may_lack_output: bool = False
 
     @property
@@ -84,7 +86,9 @@ def usable_rows(sample: Sample, coding: Coding, config: Config, notes: Notes) ->
         notes.guess("columns.cluster", table.reference(sample.ids[table]), reason, table.name)
         cluster = f"coalesce({case}, ' ' || {staging.place(table)})"
     may_lack_output = shares_unequally(sample, config)
-    return Rows(sample, staging, relation, flow, cluster, everything, gaps, coding.task, may_lack_output)
+    return Rows(
+        sample, staging, relation, flow, cluster, everything, gaps, coding.task, repeating, may_lack_output
+    )
 
 
 def _refuse_changing_truth(relation: str, staging: Staging, sample: Sample) -> None:
@@ -132,8 +136,9 @@ def _outputs(rows: Rows) -> tuple[dict[str, str], dict[str, str], dict[str, str]
     return filled(staging.scores, no_score(rows.task)), filled(staging.predicted, str(ABSTAINED)), flags
 
 
-def _cases(rows: Rows, chosen: str, keep_ids: bool = False, plan: Plan | None = None) -> Cases:
-    staging, db = rows.staging, rows.db
+def _keys(rows: Rows) -> dict[str, str]:
+    """Give SQL by name for everything in which cases differ."""
+    staging = rows.staging
     scores, labels, absent = _outputs(rows)
     # A group is unknown where the table that holds its column has no row.
     others = labels | {
@@ -148,6 +153,18 @@ def _cases(rows: Rows, chosen: str, keep_ids: bool = False, plan: Plan | None = 
         keys["version"] = staging.versions[0].name
     if rows.cluster:
         keys["cluster"] = f"dense_rank() OVER (ORDER BY {rows.cluster}) - 1"
+    return keys
+
+
+def unmerged(rows: Rows, picked: str) -> Cases:
+    """Give a row of Cases for each row of a table of staged fields and counts `n`, in its order."""
+    named = ", ".join(f"{sql} AS {key}" for key, sql in _keys(rows).items())
+    stored = rows.db.store(f"SELECT {named}, n FROM {picked} ORDER BY rowid")
+    return _from_arrays(rows, _arrays(rows, stored))
+
+
+def _cases(rows: Rows, chosen: str, keep_ids: bool = False, plan: Plan | None = None) -> Cases:
+    staging, keys = rows.staging, _keys(rows)
     if keep_ids:
         keys |= {"id": f"coalesce({rows.id or 'NULL'}, '')", "place": staging.place(rows.sample.tables[0])}
     count = staging.for_every_copy(staging.value("count", "1"))
@@ -157,17 +174,32 @@ def _cases(rows: Rows, chosen: str, keep_ids: bool = False, plan: Plan | None = 
     values = f"SELECT {named}, {count} AS n FROM {source} {'QUALIFY' if rows.cluster else 'WHERE'} is_chosen"
     total = "count(*)" if count == "1" else "sum(n)::BIGINT"  # a sum is kept in 128 bits, which is slower
     merged = f"SELECT {', '.join(keys)}, {total} AS n FROM ({values}) GROUP BY ALL ORDER BY ALL"
-    stored = db.store(merged)
+    stored = rows.db.store(merged)
+    outputs = (*staging.scores.values(), *staging.predicted.values())
+    mergeable = {
+        "truth",
+        "fold",
+        *(own.name for own in (*outputs, *(own for own, _ in staging.slices.values()))),
+    }
+    # Rows that differ in a weight, a cluster or an id would not merge in bins either.
+    can_bin = rows.task.has_positive_class and staging.scores and keys.keys() <= mergeable
+    arrays = _binned(rows, stored, plan) if plan and can_bin else None
+    return _from_arrays(rows, arrays or _arrays(rows, stored))
+
+
+def _arrays(rows: Rows, stored: str) -> dict[str, Any]:
+    scores = [own.name for own in rows.staging.scores.values()]
     if rows.task.has_positive_class or not scores:
-        # Rows that differ in a weight, a cluster or an id would not merge in bins either.
-        can_merge = keys.keys() <= {*scores, "truth", "fold", *others}
-        arrays = _binned(rows, stored, plan) if plan and scores and can_merge else None
-        arrays = arrays or db.arrays(f"FROM {stored}")
-    else:
-        arrays = db.arrays(f"SELECT * EXCLUDE ({', '.join(scores)}) FROM {stored}")
-        for name in scores:
-            flat = db.arrays(f"SELECT unnest({name}) AS flat FROM {stored}")["flat"]
-            arrays[name] = flat.reshape(-1, len(rows.task.classes))
+        return rows.db.arrays(f"FROM {stored}")
+    arrays = rows.db.arrays(f"SELECT * EXCLUDE ({', '.join(scores)}) FROM {stored}")
+    for name in scores:
+        flat = rows.db.arrays(f"SELECT unnest({name}) AS flat FROM {stored}")["flat"]
+        arrays[name] = flat.reshape(-1, len(rows.task.classes))
+    return arrays
+
+
+def _from_arrays(rows: Rows, arrays: dict[str, Any]) -> Cases:
+    staging = rows.staging
 
     def ints(name: str) -> Ints:
         return np.asarray(arrays[name], dtype=np.int64)
@@ -193,11 +225,11 @@ def _cases(rows: Rows, chosen: str, keep_ids: bool = False, plan: Plan | None = 
         count=ints("n"),
         models=models,
         slices={column: groups.of(ints(each.name)) for column, (each, groups) in staging.slices.items()},
-        weight=floats("weight") if "weight" in keys else None,
-        cluster=ints("cluster") if "cluster" in keys else None,
+        weight=floats("weight") if "weight" in arrays else None,
+        cluster=ints("cluster") if "cluster" in arrays else None,
         fold=staging.folds.of(ints("fold")) if staging.folds else None,
-        ids=_ids(arrays, rows.sample) if keep_ids else None,
-        night=ints("time") if "time" in keys else None,
+        ids=_ids(arrays, rows.sample) if "id" in arrays else None,
+        night=ints("time") if "time" in arrays else None,
         version=staging.versions[1].of(ints("version")) if staging.versions else None,
     )
 

@@ -45,7 +45,7 @@ def slice_groups(place: Column, slicing: Slicing, at: Location, notes: Notes) ->
     table, column = place
     if slicing.cuts:
         return _bands(place, slicing.cuts, at, notes)
-    groups = _by_value(place, notes, "slices")
+    groups = groups_by_value(place, notes, "slices")
     if len(groups.labels) <= MAX_GROUPS:
         return groups
     numbers = numbers_in(table, column)
@@ -61,7 +61,7 @@ def slice_groups(place: Column, slicing: Slicing, at: Location, notes: Notes) ->
 
 def fold_groups(place: Column, at: Location, notes: Notes) -> Groups:
     table, column = place
-    groups = _by_value(place, notes, "columns.fold")
+    groups = groups_by_value(place, notes, "columns.fold")
     if len(groups.labels) <= MAX_FOLDS:
         return groups
     if table.rows > MAX_EXACT_SCORES:  # binning keeps a tally for each fold
@@ -87,7 +87,7 @@ def version_groups(place: Column, at: Location) -> Groups:
     return Groups(tuple(names), lookup(table.text(column), coded))
 
 
-def _by_value(place: Column, notes: Notes, setting: str) -> Groups:
+def groups_by_value(place: Column, notes: Notes, setting: str) -> Groups:
     table, column = place
     labels = {cell: " ".join(cleaned(cell).split())[:MAX_LABEL_LENGTH] for cell in table.values(column)}
     missing = _missing_marks(set(labels.values()))

@@ -1,0 +1,41 @@
+"""The columns that have no role, read for the review. Nothing here refuses the data or adds a note."""
+
+from dataclasses import replace
+
+from reportgen import progress
+from reportgen.cases import Cases, ReviewData
+from reportgen.config import Config
+from reportgen.read.review.choice import other_columns
+from reportgen.read.review.covariates import covariates_of
+from reportgen.read.review.echoes import Echoes
+from reportgen.read.review.prefixes import id_prefixes, may_hold_subjects
+from reportgen.read.review.sampling import picked_rows
+from reportgen.read.rows.collect import Rows, unmerged
+
+
+def review_data(rows: Rows, cases: Cases, config: Config) -> ReviewData:
+    """`cases` are the same rows as they are measured."""
+    chosen, unread = other_columns(rows.sample, config)
+    plain = ReviewData(cases, unread=unread, has_counts="count" in rows.staging.shared)
+    if config.dask or config.review.columns == () or not (chosen or may_hold_subjects(rows)):
+        return plain
+    progress.doing("Reading the other columns")
+    picked = picked_rows(rows, cases, list(chosen.values()))
+    own, is_listed = unmerged(rows, picked.relation), config.review.columns is not None
+    found, unique = covariates_of(picked, chosen, config)
+    if is_listed:
+        covariates = tuple(replace(each, is_listed=True) for each in found)
+    else:
+        echoes = Echoes(own, rows.task)
+        covariates = tuple(each for each in found if not echoes.include(each))
+    prefixes = () if rows.cluster else id_prefixes(picked, rows, unique, with_id=not is_listed)
+    if not covariates and not prefixes:
+        return plain
+    return replace(
+        plain,
+        cases=own,
+        covariates=covariates,
+        prefixes=prefixes,
+        is_sample=picked.shares is not None,
+        shares=picked.shares or (),
+    )

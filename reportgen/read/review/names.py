@@ -1,0 +1,66 @@
+"""What the name of a column without a role suggests that it holds."""
+
+from reportgen.read.column_names import (
+    ID,
+    PREDICTED,
+    RAW_SCORE,
+    SCORE,
+    Fit,
+    folded,
+    id_fit,
+    predicted_fit,
+    score_fit,
+    tells_correctness,
+    truth_fit,
+    words,
+)
+
+
+def _set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+SUBJECT = _set(
+    "patient pat pt subject subj participant person individual mrn pid donor animal mouse user customer "
+    "client account member speaker author student household family slide video recording session encounter"
+)
+OF_AN_ID = ID | _set("name number no nr num code key hash")
+ROW_NUMBERS = _set("index idx row rownum rownumber rowno unnamed0 level0")
+TIME = _set("date time timestamp datetime day ts epoch created updated at")
+QUANTITY = TIME | _set("age year years month week hour minute days count")
+MODEL = _set("model baseline candidate old new svm rf xgb xgboost lgbm lr logreg knn cnn bert gpt llm rater")
+OF_AN_OUTPUT = _set("band tier decile quantile quartile bucket bin rank flag flagged alert level")
+LOSS = _set("loss error err residual logloss")
+
+
+def names_subjects(name: str) -> bool:
+    parts = words(name)
+    is_joined = folded(name).removesuffix("id") in SUBJECT
+    return is_joined or bool(parts & SUBJECT and parts <= SUBJECT | OF_AN_ID)
+
+
+def names_an_id(name: str) -> bool:
+    return names_subjects(name) or id_fit(name) > Fit.NONE
+
+
+def names_row_numbers(name: str) -> bool:
+    return folded(name) in ROW_NUMBERS
+
+
+def names_a_time(name: str) -> bool:
+    return not words(name).isdisjoint(TIME)
+
+
+def names_a_quantity(name: str) -> bool:
+    return not words(name).isdisjoint(QUANTITY)
+
+
+def names_an_outcome(name: str) -> bool:
+    """Tell whether the name alone shows another output, another truth, or whether the answer was right."""
+    is_output = predicted_fit(name) > Fit.NONE or score_fit(name) > Fit.LOOSE
+    is_verdict = tells_correctness(name) and words(name) <= _set("is was correct incorrect wrong mistake")
+    return is_output or is_verdict or truth_fit(name) > Fit.LOOSE
+
+
+def hints_at_an_output(name: str) -> bool:
+    return not words(name).isdisjoint(PREDICTED | SCORE | RAW_SCORE | MODEL | OF_AN_OUTPUT | LOSS)

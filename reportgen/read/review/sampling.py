@@ -1,0 +1,112 @@
+"""The rows that the review looks at: all of them, or a sample that depends on their values alone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reportgen.cases import Cases
+from reportgen.read import limits
+from reportgen.read.rows.collect import Rows
+from reportgen.read.rows.gaps import gap_index
+from reportgen.read.rows.join import joined
+from reportgen.read.tables.database import Database
+from reportgen.read.tables.table import Column
+from reportgen.stats.arrays import Floats, totals
+
+MANY_CLUSTERS = 10_000  # fewer are all kept, with some of the rows of each
+NEARLY_ALL = 0.99
+MOST_DRAWN_SINGLY = 1_000  # of equal rows; of more, their share is kept
+HASHES = 2**64
+
+
+@dataclass(frozen=True)
+class Picked:
+    db: Database
+    relation: str  # the staged fields, the number of cases `n`, and the other columns' text as x0, x1, …
+    shares: tuple[float, ...] | None  # of each class's cases that were drawn; None if all were
+
+
+def picked_rows(rows: Rows, cases: Cases, columns: Sequence[Column]) -> Picked:
+    count = rows.staging.value("count", "1")
+    total, with_id = rows.db.row(f"SELECT count(*), count({rows.id or 'NULL'}) FROM {rows.relation}")
+    if total <= limits.MAX_REVIEWED_ROWS:
+        return Picked(
+            rows.db, _with_cells(rows, f"SELECT *, {count} AS n FROM {rows.relation}", columns), None
+        )
+    support = totals(cases.truth, cases.count, len(rows.task.classes))
+    shares = _shares(support, limits.MAX_REVIEWED_ROWS)
+    share = f"({shares.tolist()}::DOUBLE[])[{rows.staging.value('truth')} + 1]"
+    if unit := _unit(rows, cases, total, with_id == total):
+        drawn = f"SELECT *, {count} AS n FROM {rows.relation} WHERE {_is_drawn(unit, share)}"
+    else:
+        kinds = _kinds_of_row(rows, columns, share)
+        if rows.db.value(f"SELECT count(*) FROM {kinds}") <= limits.MAX_REVIEWED_ROWS:
+            return Picked(rows.db, _with_cells(rows, _examples(rows, kinds, "copies"), columns), None)
+        singly = f"len(list_filter(range(copies), lambda copy: {_is_drawn('kind, copy', 'share')}))"
+        kept = f"""CASE WHEN copies = 1 THEN ({_is_drawn("kind", "share")})::BIGINT
+            WHEN copies <= {MOST_DRAWN_SINGLY} THEN {singly} ELSE round(copies * share)::BIGINT END"""
+        drawn = _examples(rows, kinds, kept)
+    return Picked(rows.db, _with_cells(rows, drawn, columns), tuple(shares.tolist()))
+
+
+def _shares(support: Floats, most: int) -> Floats:
+    """Keep the small classes whole, and equally many cases of each of the others."""
+    sizes = np.sort(support)
+    even = (most - (np.cumsum(sizes) - sizes)) / np.arange(len(sizes), 0, -1)
+    return np.asarray(np.minimum(1, even.max() / np.maximum(support, 1)))
+
+
+def _is_drawn(unit: str, share: str) -> str:
+    return f"hash(hash({unit})) / {HASHES}::DOUBLE <= {share}"
+
+
+def _fields(rows: Rows) -> list[str]:
+    return [select.rpartition(" AS ")[2] for selects in rows.staging.selects.values() for select in selects]
+
+
+def _unit(rows: Rows, cases: Cases, total: int, has_ids: bool) -> str | None:
+    """Give SQL for what is drawn as one, if the rows can be told apart without their other columns."""
+    if "count" in rows.staging.shared:
+        return None
+    if cases.cluster is not None and cases.cluster.max() >= MANY_CLUSTERS:
+        return rows.cluster
+    are_distinct = len(cases.truth) >= NEARLY_ALL * total or rows.sample.bindings[0].notes.binnings
+    return ", ".join(_fields(rows)) if has_ids or are_distinct else None
+
+
+def _kinds_of_row(rows: Rows, columns: Sequence[Column], share: str) -> str:
+    """Count equal rows. Drawing them all or none would distort every rate."""
+    staging = replace(rows.staging, selects={table: [*own] for table, own in rows.staging.selects.items()})
+    cells = [staging.add(table, f"c{column}").name for table, column in columns]
+    paired = joined(rows.sample, staging, rows.repeating)
+    kind = f"hash({', '.join(f'hash({name}, {i})' for i, name in enumerate([*_fields(rows), *cells]))})"
+    return rows.db.store(
+        f"SELECT {kind} AS kind, any_value({share}) AS share, min({_row_key(rows)}) AS example, "
+        f"sum({staging.value('count', '1')})::BIGINT AS copies "
+        f"FROM ({paired}) WHERE {gap_index(rows.gaps)} IS NULL GROUP BY 1"
+    )
+
+
+def _row_key(rows: Rows) -> str:
+    places = [rows.staging.place(table) for table in rows.sample.tables]
+    return places[0] if len(places) == 1 else f"hash({', '.join(places)})"
+
+
+def _examples(rows: Rows, kinds: str, kept: str) -> str:
+    drawn = rows.db.store(f"FROM (SELECT example, {kept} AS n FROM {kinds}) WHERE n > 0")
+    return f"FROM {rows.relation} JOIN {drawn} ON {_row_key(rows)} = example"
+
+
+def _with_cells(rows: Rows, drawn: str, columns: Sequence[Column]) -> str:
+    """Store the rows with their other columns, in an order that owes nothing to the files'."""
+    query = f"FROM {rows.db.store(drawn)}"
+    for table in dict.fromkeys(table for table, _ in columns):
+        own = (f"c{c}::VARCHAR AS x{i}" for i, (holder, c) in enumerate(columns) if holder is table)
+        place = rows.staging.place(table)
+        query += (
+            f" LEFT JOIN (SELECT place AS {place}, {', '.join(own)} FROM {table.relation}) USING ({place})"
+        )
+    values = [*_fields(rows), "n", *(f"x{index}" for index in range(len(columns)))]
+    order = ", ".join(f"hash({value}, {index})" for index, value in enumerate(values))
+    return rows.db.store(f"{query} ORDER BY hash({order})")
