@@ -65,8 +65,9 @@ class Nightly(Section):
         None, description="Starts a new baseline on this date."
     )
     margin: Annotated[Amount, AfterValidator(_margin)] = Field(
-        0.02, description="A fall this small raises no alert; absolute, not relative."
+        0.02, description="A fall this small raises no alert, unless it doubles the mistakes."
     )
+    alert_on_groups: bool = Field(False, description="A group of `slices` that has fallen raises an alert.")
     repeats: Annotated[Literal["refuse", "last"], AnyCase] = Field(
         "refuse",
         description="`last` keeps the last of a case's rows: a corrected label, or a line logged twice.",

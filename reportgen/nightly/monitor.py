@@ -144,7 +144,7 @@ class Monitor:
         lines: list[Line] = [(metric, None) for metric in self.config.ordering.metrics[:MOST_PRIORITY_LINES]]
         alerted = [watch for watch in self.watches if watch.episodes and watch.key not in lines]
         alerted.sort(key=lambda watch: watch.ended or date.max, reverse=True)
-        return lines + [watch.key for watch in alerted[:MOST_ALERT_LINES]]
+        return lines + [(watch.metric, watch.label) for watch in alerted[:MOST_ALERT_LINES]]
 
     def _most_moved(self, baseline: Period | None, week: Period | None) -> str:
         if not (baseline and baseline.n):

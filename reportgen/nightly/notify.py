@@ -26,7 +26,7 @@ def with_notices(state: State, results: Results) -> State:
     has_stalled = stalled_labels(nightly) is not None
     if has_stalled != state.announced_stall:
         outbox.append(Notice(**stall_message(results)._asdict(), is_alert=has_stalled))
-    now = [(alert.metric, alert.label) for alert in results.alerts if alert.date == nightly.night]
+    now = [alert.key for alert in results.alerts if alert.date == nightly.night]
     if set(now) != set(state.announced):
         over = [key for key in state.announced if key not in now]
         outbox.append(Notice(**alert_message(results, over)._asdict(), is_alert=bool(now)))

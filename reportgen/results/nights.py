@@ -1,14 +1,23 @@
 """What a nightly report adds to results.json."""
 
 from datetime import date as Date
+from typing import Literal
 
 from pydantic import Field
 
 from reportgen.results.estimate import Estimate, Estimates
+from reportgen.results.judgements import Group
 from reportgen.results.record import Record
 from reportgen.results.tallies import Change, Held
 
-AlertKey = tuple[str | None, str | None]  # the metric and the class; neither for a night with no rows
+# The metric and the class, or neither for a night with no rows; then a group's column and value, if any.
+AlertKey = tuple[str | None, ...]
+# The checks that need no labels: how the answers are shared out, and the share of cases that get one.
+FLAG_RATE, ANSWER_RATE = "flag_rate", "answer_rate"
+
+
+def _key(metric: str | None, label: str | None, group: Group | None) -> AlertKey:
+    return (metric, label, group.column, group.value) if group else (metric, label)
 
 
 class Night(Record):
@@ -22,11 +31,18 @@ class Night(Record):
 class Alert(Record):
     """One for each night that an alert lasts."""
 
-    omit_when_empty = ("class",)
+    omit_when_empty = ("class", "slice")
 
     date: Date
-    metric: str | None = Field(description="Null for a night with no rows.")
+    metric: str | None = Field(
+        description="Null for a night with no rows; `flag_rate` or `answer_rate` for a collapse in those."
+    )
     label: str | None = Field(None, alias="class", description="Multiclass: the class whose recall fell.")
+    slice: Group | None = Field(None, description="The group, for `nightly.alert_on_groups`.")
+
+    @property
+    def key(self) -> AlertKey:
+        return _key(self.metric, self.label, self.slice)
 
 
 class Reading(Record):
@@ -37,6 +53,7 @@ class Reading(Record):
     value: float
     hits: int | None  # None for ROC AUC
     size: int
+    weighted: float | None = None  # within each answer, where uneven labels make that differ
 
 
 class Episode(Record):
@@ -45,14 +62,23 @@ class Episode(Record):
 
 
 class OfCheck(Record):
-    """A record of one check: a metric, or one class's recall."""
+    """A record of one check: a metric or one class's recall, of all cases or of a group."""
 
     metric: str
     label: str | None = None
+    slice: Group | None = None
 
     @property
     def key(self) -> AlertKey:
-        return self.metric, self.label
+        return _key(self.metric, self.label, self.slice)
+
+    @property
+    def needs_labels(self) -> bool:
+        return self.metric not in (FLAG_RATE, ANSWER_RATE)
+
+    @property
+    def is_of_class(self) -> bool:
+        return self.label is not None and self.needs_labels and not self.slice
 
 
 class Raised(OfCheck):
@@ -69,6 +95,7 @@ class GroupDrop(Record):
     before: tuple[int, int]  # hits and size, in the baseline
     now: tuple[int, int]
     shown: bool  # beyond chance, allowing for the number of groups
+    first: Date | None = None  # of the nights in `now`, if the group fell at a time of its own
 
     @property
     def change(self) -> float:
@@ -92,7 +119,7 @@ class GroupFall(ByGroup):
 
 
 class Ceiling(Record):
-    """The lowest of the windows' upper limits, which is what the rule holds against the floor."""
+    """In results of the first release: the lowest of the windows' upper limits."""
 
     value: float
     nights: int  # that add to its window
@@ -102,14 +129,18 @@ class Watch(ByGroup):
     """One check. Its groups are those of the evidence."""
 
     baseline: Reading | None  # None when the baseline holds no case that it could rest on
-    floor: float | None = None  # an alert needs a window that is shown to be below this
-    trigger: float | None = None  # the best that 28 nights at the baseline's volume can score and alert
-    ceiling: Ceiling | None = None  # on the latest night that added to it
+    floor: float | None = None  # in results of the first release, as is the ceiling
+    trigger: float | None = None  # the best that 28 nights at the usual volume can score and alert
+    ceiling: Ceiling | None = None
     assessed: Date | None = None  # the latest night that added to it
     episodes: list[Episode] = []
     evidence: Reading | None = None  # for an open alert
     firing: bool = False  # the evidence alone would raise it; otherwise it has only not recovered
     too_few_to_end: bool = False  # whatever the week's figure is
+    doubt: Reading | None = None  # with no alert: a fall in only one of the plain and weighted readings
+    reference: Reading | None = None  # what the evidence or doubt is compared with, if not the baseline
+    reference_version: str | None = None  # if that is one version's nights
+    week: Reading | None = None
 
     @property
     def is_open(self) -> bool:
@@ -121,7 +152,7 @@ class Watch(ByGroup):
 
     @property
     def can_alert(self) -> bool:
-        return self.floor is not None and self.floor > 0
+        return self.trigger is not None if self.floor is None else self.floor > 0
 
     def alerted_after(self, day: Date) -> bool:
         return self.is_open or (self.ended or day) > day
@@ -166,6 +197,17 @@ class Volume(Record):
     pending: int
 
 
+class Shift(Record):
+    """A change that needs no labels to see, against the same weekdays of earlier weeks."""
+
+    what: Literal["volume", "flag_rate", "answer_rate", "scores"]
+    first: Date
+    now: float
+    usual: float
+    label: str | None = None  # multiclass: the answer whose share moved
+    below: float | None = None  # scores: the figures are the share of cases under this one
+
+
 class Kept(Record):
     """A night for which the logs no longer hold all that the history counted."""
 
@@ -201,6 +243,12 @@ class Monitoring(Record):
     withdrawn: list[Raised] = []  # on this night
     worse_this_week: list[str] = []  # metrics: by more than the margin, with intervals apart
     has_worse_figure: bool = False  # some window's interval is wholly worse than the baseline's value
+    critical: float | None = None  # the scan's, in standard errors; None in results of the first release
+    output_watches: list[Watch] = []  # the checks that need no labels
+    group_watches: list[Watch] = []  # of groups that may alert, and have done so
+    alerts_on_groups: bool = False
+    shifts: list[Shift] = []
+    rested: list[Date] = []  # the trend's nights on which the feed had no rows, as is usual on that weekday
 
     @property
     def held_tonight(self) -> Held | None:
@@ -212,7 +260,21 @@ class Monitoring(Record):
 
     @property
     def open(self) -> list[Watch]:
+        return [watch for watch in self.all_watches if watch.is_open]
+
+    @property
+    def fallen(self) -> list[Watch]:
+        """The open alerts that rest on the labels of all groups together."""
         return [watch for watch in self.watches if watch.is_open]
+
+    @property
+    def all_watches(self) -> list[Watch]:
+        return [*self.watches, *self.output_watches, *self.group_watches]
+
+    @property
+    def lacks_rows(self) -> bool:
+        """The night has no rows, and is no usual night of rest."""
+        return not self.rows and self.night not in self.rested
 
     @property
     def is_filling(self) -> bool:
@@ -223,5 +285,5 @@ class Monitoring(Record):
     @property
     def episodes(self) -> list[tuple[Watch, Episode]]:
         """Every alert with its check, the latest first."""
-        pairs = [(watch, episode) for watch in self.watches for episode in watch.episodes]
+        pairs = [(watch, episode) for watch in self.all_watches for episode in watch.episodes]
         return sorted(pairs, key=lambda pair: pair[1].began, reverse=True)

@@ -30,7 +30,7 @@ def how_it_ended(key: AlertKey, nightly: Monitoring) -> Statement | None:
         return RowsAgain()
     if any(alert.key == key for alert in nightly.withdrawn):
         return None
-    ended = next((watch.ended for watch in nightly.watches if watch.key == key), None)
+    ended = next((watch.ended for watch in nightly.all_watches if watch.key == key), None)
     if ended is None:
         return NoLongerInHistory(key)
     return None if ended == nightly.night else EndedEarlier(key, ended)

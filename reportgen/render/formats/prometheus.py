@@ -64,9 +64,10 @@ def _nightly(nightly: Monitoring, model: Labels) -> Iterator[Sample]:
         yield from _metrics(period.metrics, labels)
         for label, recall in period.recalls.items():
             yield from _metrics({"recall": recall}, labels | {"class": label})
-    yield "alert", model | {"metric": "rows"}, int(not nightly.rows)
-    for watch in nightly.watches:
+    yield "alert", model | {"metric": "rows"}, int(nightly.lacks_rows)
+    for watch in nightly.all_watches:
         check = {"metric": watch.metric} | ({} if watch.label is None else {"class": watch.label})
+        check |= {"column": watch.slice.column, "group": watch.slice.value} if watch.slice else {}
         yield "alert", model | check, int(watch.is_open)
     yield "pending_cases", model, nightly.pending
     yield "night_timestamp_seconds", model, datetime.combine(nightly.night, time(), UTC).timestamp()
