@@ -1,20 +1,21 @@
 """Arguments, messages and exit codes. Only this package prints or exits."""
 
-import io
 import sys
 import traceback
 
 from reportgen.cli.process import own_process
+from reportgen.cli.streams import forgiving_streams
 from reportgen.errors import MachineError, ReportgenError
 
 BAD_INPUT, MACHINE_FAULT, INTERRUPTED = 2, 3, 130
 
 
 def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        # A label must not crash a terminal that cannot show it.
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+    with forgiving_streams():
+        _run_command()
+
+
+def _run_command() -> None:
     try:
         with own_process():
             from reportgen.cli.commands import app

@@ -13,7 +13,7 @@ QUIET_SECONDS = 1.0  # shorter runs show nothing
 @contextmanager
 def showing_progress() -> Iterator[None]:
     """The line is gone when the block ends, so that what is printed next starts clean."""
-    if not (sys.stderr and sys.stderr.isatty()):
+    if not sys.stderr.isatty():
         yield
         return
     from rich.console import Console
