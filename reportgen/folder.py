@@ -21,6 +21,7 @@ from filelock import lock_descriptor
 
 from reportgen.errors import Location, MachineError, Problem, ReportgenError
 from reportgen.results.stored import are_results
+from reportgen.waiting import wait_for
 
 RESULTS = "results.json"
 MANIFEST = ".reportgen-files.json"  # the hash of each file that a run wrote
@@ -42,6 +43,8 @@ def write_folder(folder: Path, files: Mapping[str, bytes], *, protect: Iterable[
                 _swap(folder, outgoing, {**files, MANIFEST: manifest})
             finally:
                 _mend(folder)
+    except MachineError:
+        raise
     except OSError as error:
         what = f"cannot write the report to {folder}: {error.strerror or error}"
         raise MachineError(what, _fix_for(error)) from error
@@ -220,11 +223,17 @@ def _locked(folder: Path) -> Iterator[None]:
     else:
         descriptor = os.open(folder, os.O_RDONLY)
     try:
-        with suppress(OSError):  # some network file systems have no locks
-            lock_descriptor(descriptor)
+        wait_for(lambda: _try_lock(descriptor), f"the folder {folder}")
         yield
     finally:
         os.close(descriptor)
+
+
+def _try_lock(descriptor: int) -> bool:
+    try:
+        return lock_descriptor(descriptor, blocking=False)
+    except OSError:  # some network file systems have no locks
+        return True
 
 
 @contextmanager

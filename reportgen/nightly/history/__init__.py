@@ -10,6 +10,7 @@ from reportgen.errors import Location, MachineError, ReportgenError
 from reportgen.nightly.history.memory import Memory, SeenFile, State
 from reportgen.results.record import Record
 from reportgen.results.tallies import Tally
+from reportgen.waiting import wait_for
 
 APPLICATION_ID = 0x5250474E  # "RPGN"
 # The statements that take a history from each version to the next; an empty file is version 0.
@@ -87,7 +88,7 @@ def _is_sound(night: Tally) -> bool:
 
 
 def _damaged(path: Path) -> ReportgenError:
-    fix = "restore it from a backup; or move it away, and the next run fills a new one from the logs"
+    fix = "restore it from a backup; or move it away, and fill a new one from the logs with `--first-run`"
     return ReportgenError("the history is damaged, and has been left as it is", Location(str(path)), fix)
 
 
@@ -95,7 +96,7 @@ def _damaged(path: Path) -> ReportgenError:
 def open_history(path: Path) -> Iterator[History]:
     """Waits for any other run, and keeps others waiting until it is closed."""
     with _connected(path) as connection:
-        _waiting(connection, "BEGIN EXCLUSIVE")
+        _waiting(connection, "BEGIN EXCLUSIVE", path)
         # From here on, a commit does not give the lock up. The system does, if the process dies.
         connection.execute("PRAGMA locking_mode = EXCLUSIVE")
         yield History(connection, path)
@@ -107,7 +108,7 @@ def read_history(path: Path) -> Memory:
         return Memory()
     with _connected(path) as connection, closing(sqlite3.connect(":memory:", isolation_level=None)) as copy:
         connection.execute("BEGIN")
-        _waiting(connection, "SELECT count(*) FROM sqlite_master")
+        _waiting(connection, "SELECT count(*) FROM sqlite_master", path)
         connection.backup(copy)
         return History(copy, path).memory
 
@@ -130,13 +131,16 @@ def _connected(path: Path) -> Iterator[sqlite3.Connection]:
         raise _damaged(path) from error
 
 
-def _waiting(connection: sqlite3.Connection, statement: str) -> None:
-    """In short tries, since Ctrl-C is not heard while SQLite waits."""
-    while True:
+def _waiting(connection: sqlite3.Connection, statement: str, path: Path) -> None:
+    """Wait in short tries, since Ctrl-C is not heard while SQLite waits."""
+
+    def try_lock() -> bool:
         try:
             connection.execute(statement)
         except sqlite3.OperationalError as error:
             if not error.sqlite_errorname.startswith("SQLITE_BUSY"):
                 raise
-        else:
-            return
+            return False
+        return True
+
+    wait_for(try_lock, f"the history {path}")
