@@ -40,7 +40,7 @@ def run(config: Config, folder: Path, formats: Iterable[str]) -> tuple[Results, 
     if config.report == "nightly":
         return nightly.run(config, folder, formats, _inputs(config))
     results, answers = evaluate_for(config, formats)
-    rendered = render(results, formats, answers, config.own_templates)
+    rendered = render(results, formats, answers, config.own_templates, config.file)
     write_folder(folder, rendered.files, protect=_inputs(config))
     return results, rendered
 
@@ -54,9 +54,9 @@ def save(
 ) -> Rendered:
     """Run the last stage alone, for results that already exist."""
     if results.detail.nightly:
-        rendered = nightly.rendered(results, list(formats), templates)
+        rendered = nightly.rendered(results, list(formats), templates, folder)
     else:
-        rendered = render(results, formats, answers, templates)
+        rendered = render(results, formats, answers, templates, folder)
     write_folder(folder, rendered.files)
     return rendered
 

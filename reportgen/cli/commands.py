@@ -64,6 +64,9 @@ def run(
             metavar="DAY", help="A nightly report's night: a date, yesterday, today, latest or '3 days ago'."
         ),
     ] = None,
+    first_run: Annotated[
+        bool, typer.Option("--first-run", help="Let a nightly report start a new history if it has none.")
+    ] = False,
 ) -> None:
     """Write a report.
 
@@ -72,7 +75,7 @@ def run(
     """
     from reportgen.cli.reporting import run_config
 
-    raise typer.Exit(run_config(config, out, formats or [], settings or [], date))
+    raise typer.Exit(run_config(config, out, formats or [], settings or [], date, first_run))
 
 
 @app.command()

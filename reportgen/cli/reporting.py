@@ -20,13 +20,23 @@ PASSED, FAILED = 0, 1
 
 
 def run_config(
-    path: Path, out: Path | None, formats: Sequence[str], settings: Sequence[str], date: str | None = None
+    path: Path,
+    out: Path | None,
+    formats: Sequence[str],
+    settings: Sequence[str],
+    date: str | None = None,
+    first_run: bool = False,
 ) -> int:
     chosen = checked_formats(formats, "--format")
-    config = load_config(path, [*settings, *([] if date is None else [f"nightly.date={date or repr(date)}"])])
-    if date is not None and config.report != "nightly":
-        fix = "add `report: nightly` to the config, or leave --date out"
-        raise ReportgenError("only a nightly report has a date", Location("--date"), fix)
+    nightly = {} if date is None else {"--date": f"nightly.date={date or repr(date)}"}
+    nightly |= {"--first-run": "nightly.first_run=true"} if first_run else {}
+    config = load_config(path, [*settings, *nightly.values()])
+    if nightly and config.report != "nightly":
+        option = min(nightly)
+        fix = f"add `report: nightly` to the config, or leave {option} out"
+        raise ReportgenError(
+            f"only a nightly report has a {option[2:].replace('-', ' ')}", Location(option), fix
+        )
     folder = out or config.output.folder(path)
 
     from reportgen import pipeline  # after the config, so that its errors come at once

@@ -51,6 +51,10 @@ class Nightly(Section):
     history: File | None = Field(
         None, description="The history; by default history.sqlite beside the config."
     )
+    first_run: bool | None = Field(
+        None,
+        description="`false`: the history must exist. `true`: it need not, though there are earlier reports.",
+    )
     renamed_from: Text | None = Field(
         None, description="This config's earlier file name, to keep its history after a rename or a move."
     )

@@ -8,6 +8,7 @@ from reportgen.cases import Dataset
 from reportgen.config import Config
 from reportgen.errors import Problem, ReportgenError
 from reportgen.folder import write_folder
+from reportgen.nightly.first_run import needless_declaration, refuse_lost_history
 from reportgen.nightly.history import open_history, read_history
 from reportgen.nightly.history.memory import Memory
 from reportgen.nightly.logs.intake import Intake, take_in
@@ -35,9 +36,9 @@ class _Prepared:
     rendered: Rendered
 
 
-def rendered(results: Results, formats: list[str], templates: Path | None) -> Rendered:
+def rendered(results: Results, formats: list[str], templates: Path | None, origin: Path | None) -> Rendered:
     _refuse_formats(formats)
-    return replace(render(results, formats, templates=templates), summary=summary(results))
+    return replace(render(results, formats, templates=templates, origin=origin), summary=summary(results))
 
 
 def _refuse_formats(formats: Iterable[str]) -> None:
@@ -68,12 +69,18 @@ def run(config: Config, folder: Path, formats: list[str], inputs: list[Path]) ->
         return _run_trial(config, folder, formats, inputs)
     path = config.history_path
     # Opening a history creates it, and bad input must leave nothing behind.
-    first = None if path.exists() else _prepare(config, Memory(), formats)
+    first = None if path.exists() else _prepare(config, Memory(), folder, formats)
     with open_history(path) as history:
-        ready = first if first and history.memory == Memory() else _prepare(config, history.memory, formats)
+        ready = (
+            first
+            if first and history.memory == Memory()
+            else _prepare(config, history.memory, folder, formats)
+        )
         history.save(ready.memory)
         report = ready.rendered
-        report.files = publish(folder, ready.results, report.files, [*inputs, path], ready.looks_back)
+        report.files = publish(
+            folder, ready.results, report.files, [*inputs, path], ready.looks_back, config.name
+        )
         if variable := config.nightly.notify_env:
             state = ready.memory.state
             outbox, warnings = send(state.outbox, variable)
@@ -93,7 +100,7 @@ def _run_trial(
         }
     )
     memory = read_history(path)
-    ready, outcome = _prepare(titled, memory, formats), "the history is left as it was"
+    ready, outcome = _prepare(titled, memory, folder, formats), "the history is left as it was"
     if has_own_history(config, memory):
         with open_history(path) as history:
             if history.memory == memory:  # no other run has written it meanwhile
@@ -111,11 +118,14 @@ def _run_trial(
     return ready.results, report
 
 
-def _prepare(config: Config, memory: Memory, formats: list[str]) -> _Prepared:
+def _prepare(config: Config, memory: Memory, folder: Path, formats: list[str]) -> _Prepared:
+    refuse_lost_history(config, folder, memory)
+    warnings = needless_declaration(config, memory)
     intake = take_in(config, memory)
     memory, monitor = intake.memory, _monitor(intake, config)
     results = monitor.results()
-    report = rendered(results, formats, config.own_templates)
+    report = rendered(results, formats, config.own_templates, config.file)
+    report.warnings += warnings
     if not intake.looks_back:
         state = memory.state.model_copy(update={"raised": monitor.raised()})
         memory = replace(memory, state=with_notices(state, results) if config.nightly.notify_env else state)

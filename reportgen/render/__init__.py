@@ -21,11 +21,15 @@ class Rendered:
 
 
 def render(
-    results: Results, formats: Iterable[str], answers: Answers | None = None, templates: Path | None = None
+    results: Results,
+    formats: Iterable[str],
+    answers: Answers | None = None,
+    templates: Path | None = None,
+    origin: Path | None = None,
 ) -> Rendered:
-    """Only the `cases` format needs `answers`."""
+    """Only the `cases` format needs `answers`, and only `prometheus` needs `origin`."""
     document = Document(results, templates)
-    source = Source(document, answers)
+    source = Source(document, answers, origin)
     rendered = Rendered({"results.json": document.results.to_json()}, document.summary)
     for name in dict.fromkeys(formats):
         try:

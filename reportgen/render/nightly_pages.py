@@ -27,6 +27,8 @@ class Entry(NamedTuple):
     change: str = ""  # the latest, however long ago
     metric: str = ""
     figures: Sequence[str] = ("", "", "")  # the metric on the night, over the week and in the baseline
+    config: str = ""  # its file name
+    links: Sequence[str] = ()  # the addresses of the nights before and after, as its page has them
 
 
 class Message(NamedTuple):
@@ -69,9 +71,23 @@ def stall_message(results: Results) -> Message:
     return Message(title, _shortened(_text(say.body([]))), bool(nightly.withdrawn))
 
 
-def index_page(results: Results, entries: Sequence[tuple[date, str, Entry]]) -> bytes:
-    """Each entry comes with its night and the address of its report; the latest is first."""
-    return printable(str(_words(results, "index").page(entries)).strip()).encode() + b"\n"
+class Pages:
+    """What ties the nights' reports together. An address is a path from the top folder."""
+
+    def __init__(self, results: Results) -> None:
+        self._say = _words(results, "index")
+
+    def index(self, entries: Sequence[tuple[date, str, Entry]]) -> bytes:
+        """Each entry comes with its night and the address of its report; the latest is first."""
+        return _markup(self._say.page(entries))
+
+    def links(self, to_top: str, before: str, after: str) -> bytes:
+        """Link to the index, and to each neighbour that has an address."""
+        return _markup(self._say.links(to_top, before, after))
+
+
+def _markup(html: str) -> bytes:
+    return printable(str(html).strip()).encode() + b"\n"
 
 
 def _shortened(body: str) -> str:

@@ -1,8 +1,11 @@
 """metrics.prom, for node_exporter's textfile collector. No sample has a timestamp, or it skips the file."""
 
+import hashlib
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, time
+from pathlib import Path
 
 from prometheus_client import Metric, generate_latest
 
@@ -27,16 +30,25 @@ Sample = tuple[str, Labels, float]
 
 
 def write(source: Source) -> Files:
-    return {"metrics.prom": generate_latest(_Gauges(source.document.results))}
+    results = source.document.results
+    name = results.detail.settings.title or _name_for(source.origin or Path())
+    return {"metrics.prom": generate_latest(_Gauges(results, name))}
+
+
+def _name_for(origin: Path) -> str:
+    """Name an untitled report. File names repeat across folders, and a repeated series is dropped."""
+    place = Path(os.path.abspath(origin))  # noqa: PTH100  # a link such as `current/` outlasts its target
+    return f"{place.stem}-{hashlib.sha256(bytes(place)).hexdigest()[:8]}"
 
 
 @dataclass
 class _Gauges:
     results: Results
+    name: str
 
     def collect(self) -> list[Metric]:
         gauges = {name: Metric(f"reportgen_{name}", text, "gauge") for name, text in HELP.items()}
-        report = {"report": self.results.detail.settings.title or ""}
+        report = {"report": self.name}
         for name, labels, value in _samples(self.results):
             shown = {key: printable(text) for key, text in (report | labels).items()}
             gauges[name].add_sample(gauges[name].name, shown, value)

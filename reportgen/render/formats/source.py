@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
 from reportgen.cases import Dataset
 from reportgen.render.document import Document
@@ -24,6 +25,7 @@ class Answers:
 class Source:
     document: Document
     answers: Answers | None = None
+    origin: Path | None = None  # the config; for stored results, the folder that they are written to
     warnings: list[str] = field(default_factory=list)  # writers add to these
 
     @cached_property
