@@ -22,6 +22,10 @@ def conflicts(config: Config) -> Iterator[tuple[set[str], Problem]]:
     if problem := _misplaced_baseline(config):
         yield {"predictions", "baseline"}, problem
 
+    if config.positive and config.task not in (None, "binary"):
+        what = f"`positive` makes a task binary, and this one is {config.task}"
+        yield {"task"}, Problem(what, config.at("positive"), "remove `positive` or `task`")
+
     priced = [metric for metric in map(metric_named, config.named_metrics) if metric.priced_by == "costs"]
     if config.costs is None and priced:
         at = config.at("priority" if priced[0].name in config.ordering.metrics else "require")

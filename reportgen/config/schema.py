@@ -194,6 +194,9 @@ class Config(Section):
     )
     where: Where = Field({}, description="Keeps only the rows with these values, as in `{split: test}`.")
     columns: Columns = Field(Columns.model_construct(), description="Which column holds what.")
+    task: Annotated[Literal["binary", "multiclass", "ordinal", "multilabel"], AnyCase] | None = Field(
+        None, description="By default binary or multiclass, going by the labels."
+    )
     positive: Labels = Field((), description="The label, or labels, to find; all others are negative.")
     classes: Annotated[
         dict[Text, Text], BeforeValidator(_classes, json_schema_input_type=list[Text] | dict[str, Text])

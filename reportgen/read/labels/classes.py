@@ -46,6 +46,7 @@ def find_coding(labels: Labels, config: Config, notes: Notes, unused: frozenset[
     is_pending = not has_truth and not labels.remembered
     if not is_pending:
         _check_names(names, labels, config)
+        _check_task(names, config)
     if len(names) > 2 and not config.positive:
         return Coding(MulticlassTask(tuple(names)), labels, {name: code for code, name in enumerate(names)})
     return (
@@ -58,6 +59,18 @@ def _check_names(names: list[str], labels: Labels, config: Config) -> None:
         what = f"there are {len(names):,} classes, and the limit is {MAX_CLASSES:,}"
         raise ReportgenError(what, labels.truths[0][0].at(), "group rare classes with `classes`")
     refuse_no_label_codes(names, labels, config)
+
+
+def _check_task(names: list[str], config: Config) -> None:
+    at = config.at("task")
+    if config.task == "binary" and len(names) > 2 and not config.positive:
+        what = f"a binary task has two classes, and there are {len(names):,}: {some(names)}"
+        raise ReportgenError(what, at, f"name those to find, as in `positive: {as_yaml(names[0])}`")
+    if config.task == "multiclass" and len(names) < 3:
+        what = f"a multiclass task has three classes or more, and the data has only {some(names)}"
+        raise ReportgenError(what, at, "remove `task`; or list every class under `classes`")
+    if config.task in ("ordinal", "multilabel"):
+        raise ReportgenError(f"reportgen cannot measure {config.task} tasks", at, "remove `task`")
 
 
 def _two_sides(labels: Labels, names: list[str], config: Config, notes: Notes) -> Coding:
