@@ -48,6 +48,7 @@ def assemble(
             pairs=measured.pairs,
             choices=list(choices),
             shifts=shifts(against_baseline, config),
+            searched=measured.search.searched,
             nightly=nightly,
         ),
     )

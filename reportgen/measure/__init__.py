@@ -15,6 +15,7 @@ from reportgen.measure.missing.roster import with_every_group
 from reportgen.measure.model import model_result
 from reportgen.measure.pooling import pooled, summarise
 from reportgen.measure.reasons import NO_SCORES
+from reportgen.measure.review.search import search
 from reportgen.measure.settings import Settings
 from reportgen.measure.subject import Subject, subject_of
 from reportgen.results.measurements import Measurements
@@ -50,4 +51,5 @@ def measure(dataset: Dataset, config: Config) -> Measurements:
         pairs=pairs(subjects, settings),
         provenance=dataset.provenance,
         left_out=left_out(subjects),
+        search=search(subjects, dataset.reviews),
     )

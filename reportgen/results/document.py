@@ -11,6 +11,7 @@ from reportgen.results.models import ModelResult
 from reportgen.results.nights import Alert, Monitoring, Night
 from reportgen.results.provenance import Provenance
 from reportgen.results.record import Record
+from reportgen.results.search import Searched
 
 
 class PriorityOrder(Record):
@@ -47,7 +48,7 @@ class Settings(Record):
 
 
 class Detail(Record):
-    omit_when_empty = ("nightly",)
+    omit_when_empty = ("nightly", "searched")
 
     version: str  # of reportgen
     settings: Settings
@@ -56,6 +57,7 @@ class Detail(Record):
     pairs: list[Pair] = []
     choices: list[Choice] = []  # the config's priority first, then each other preset
     shifts: list[Shift] = []
+    searched: Searched | None = None
     nightly: Monitoring | None = None
 
 

@@ -6,6 +6,7 @@ from reportgen.results.comparisons import Pair
 from reportgen.results.exclusions import LeftOut
 from reportgen.results.models import ModelResult
 from reportgen.results.provenance import Provenance
+from reportgen.results.search import Search
 from reportgen.tasks import Task
 
 
@@ -16,3 +17,4 @@ class Measurements:
     pairs: list[Pair]  # every two models once; the config's baseline is always the baseline of its pairs
     provenance: Provenance
     left_out: dict[str, LeftOut] = field(default_factory=dict)  # by model, where it lost any case
+    search: Search = field(default_factory=Search)

@@ -1,0 +1,168 @@
+"""Findings about what the totals hide: a weak group, a decline, or a score that only tells groups apart."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Literal, Self
+
+from reportgen.config import Config
+from reportgen.judge.findings.rule import Rule
+from reportgen.metrics import metric_named
+from reportgen.results.judgements import GRAVEST_FIRST, Finding, Outcome, Severity
+from reportgen.results.measurements import Measurements
+from reportgen.results.record import Record
+from reportgen.results.search import Condition, Suspect, WeakGroup, WithinGroups
+
+MOST_FINDINGS = 3  # of weak groups, for one model
+PLAIN_NAME = re.compile(r"(?!null$)[^\W\d][\w.-]*")
+
+
+class ExplainedByGroup(Rule, code="explained-by-group", rank=64):
+    raised_when = "Within a column's groups, ROC AUC is shown to keep under half of its lead over 0.5."
+    advice = "Judge the model within those groups, since the column alone does nearly as well."
+    is_catch = True
+    is_searched = True
+
+    found: WithinGroups
+    config_line: str | None
+
+    @classmethod
+    def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
+        for model, found in measured.search.explained.items():
+            is_new = not found.is_time and all(own.column != found.column for own in config.slicings)
+            line = f"slices: [{_as_yaml(found.column)}]" if is_new else None
+            yield cls(found=found, config_line=line).finding("warning", model)
+
+
+class Weakness(Record):
+    """The facts that a weak group and a decline share."""
+
+    group: WeakGroup
+    required: float | None  # of all cases together, on the group's metric
+    standing: Outcome | None  # of the group's own interval against that
+    is_sample: bool
+
+    def public(self) -> Self:
+        conditions = [condition.public() for condition in self.group.conditions]
+        return self.model_copy(update={"group": self.group.model_copy(update={"conditions": conditions})})
+
+    @property
+    def baseline_is(self) -> Literal["better", "weak", "unsettled"]:
+        baseline, own = self.group.baseline, self.group.inside.limits
+        if not (baseline and baseline.limits and own):
+            return "unsettled"
+        if baseline.limits[0] > own[1]:
+            return "better"
+        return (
+            "weak"
+            if baseline.point <= own[1] and baseline.limits[1] < self.group.outside.point
+            else "unsettled"
+        )
+
+    @property
+    def config_line(self) -> str | None:
+        """The setting that declares the group's columns, if they are new and `slices` can cut them."""
+        new = [condition for condition in self.group.conditions if not condition.is_declared]
+        if not new or any(condition.kind in ("date", "withheld") for condition in new):
+            return None
+        return f"slices: [{', '.join(map(_slicing, new))}]"
+
+
+class DecliningOverTime(Weakness, Rule, code="declining-over-time", rank=65):
+    raised_when = "The latest stretch of a date column is shown to be materially worse than the time before."
+    advice = "Find what changed, and expect the recent figure, not the overall one."
+    is_catch = True
+    is_searched = True
+
+    @classmethod
+    def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
+        return _raised(cls, measured, config, is_latest=True)
+
+
+class HiddenWeakGroup(Weakness, Rule, code="hidden-weak-group", rank=66):
+    raised_when = "A search of the other columns finds a group that is shown to be materially worse."
+    advice = "Confirm it on new cases, and list its column under `slices`."
+    is_catch = True
+    is_searched = True
+
+    @classmethod
+    def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
+        return _raised(cls, measured, config, is_latest=False)
+
+
+def _raised(
+    rule: type[DecliningOverTime | HiddenWeakGroup], measured: Measurements, config: Config, is_latest: bool
+) -> Iterator[Finding]:
+    is_sample = bool(measured.search.searched and measured.search.searched.is_sample)
+    for model in measured.search.suspects:
+        for severity, suspect in _reported(model, measured, config):
+            group, is_deciding = suspect.group, suspect.group.metric in suspect.deciding
+            target = _strictest(group.metric, group, config) if is_deciding else None
+            standing = _standing(suspect, group.metric, config) if is_deciding else None
+            facts = rule(group=group, required=target, standing=standing, is_sample=is_sample)
+            if suspect.is_latest == is_latest:
+                yield facts.finding(severity, model)
+
+
+def _reported(model: str, measured: Measurements, config: Config) -> list[tuple[Severity, Suspect]]:
+    """Keep the gravest description of each set of cases, unless a column's own finding accounts for it."""
+    explained = measured.search.explained.get(model)
+    graded = [
+        (severity, suspect)
+        for suspect in measured.search.suspects[model]
+        if (severity := _severity(suspect, config))
+        and not (explained and any(own.column == explained.column for own in suspect.group.conditions))
+    ]
+    first: dict[int, tuple[Severity, Suspect]] = {}
+    for severity, suspect in sorted(graded, key=lambda pair: GRAVEST_FIRST.index(pair[0])):
+        first.setdefault(suspect.cases_key, (severity, suspect))
+    return list(first.values())[:MOST_FINDINGS]
+
+
+def _severity(suspect: Suspect, config: Config) -> Severity | None:
+    standings = {name: _standing(suspect, name, config) for name in suspect.deciding}
+    if standings and set(standings.values()) == {"met"}:
+        return "note" if suspect.is_latest and not suspect.is_slight else None
+    if suspect.group.shift:  # the model may be right to treat the group differently
+        rates = [own for name, own in standings.items() if not metric_named(name).follows_prevalence]
+        if "not_met" in rates:
+            return "warning"
+        is_wanting = not all(_reaches(suspect, name, config) for name in standings)
+        return "note" if is_wanting and not suspect.is_slight else None
+    return "warning" if "not_met" in standings.values() or not suspect.is_slight else None
+
+
+def _strictest(name: str, group: WeakGroup, config: Config) -> float | None:
+    """Return the hardest target on a metric that covers the group's class."""
+    metric = metric_named(name)
+    targets = [
+        own.target
+        for own in config.require
+        if own.target is not None
+        and metric_named(own.metric).name == name
+        and (own.label is None or config.classes.get(own.label, own.label) == group.label)
+    ]
+    return max(targets, key=lambda target: metric.gain(0.0, target), default=None)
+
+
+def _standing(suspect: Suspect, name: str, config: Config) -> Outcome | None:
+    target, limits = _strictest(name, suspect.group, config), suspect.deciding[name].limits
+    if target is None or limits is None:
+        return None
+    gains = [metric_named(name).gain(target, limit) for limit in limits]
+    return "met" if min(gains) >= 0 else "not_met" if max(gains) < 0 else "inconclusive"
+
+
+def _reaches(suspect: Suspect, name: str, config: Config) -> bool:
+    """Say whether the group's estimate, whatever its interval, reaches a target."""
+    target = _strictest(name, suspect.group, config)
+    return target is not None and metric_named(name).gain(target, suspect.deciding[name].point) >= 0
+
+
+def _slicing(condition: Condition) -> str:
+    name, cuts = _as_yaml(condition.column), ", ".join(filter(None, (condition.at_least, condition.below)))
+    return f"{{{name}: [{cuts}]}}" if cuts else name
+
+
+def _as_yaml(name: str) -> str:
+    return name if PLAIN_NAME.fullmatch(name) else json.dumps(name, ensure_ascii=False)

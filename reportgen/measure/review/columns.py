@@ -1,0 +1,94 @@
+"""The columns that the search covers, and how a range of their codes is told in the data's own units."""
+
+import math
+import re
+from dataclasses import dataclass
+from datetime import date
+from typing import Self
+
+import numpy as np
+
+from reportgen.cases import MISSING_GROUP, NO_VALUE, Covariate, Grouping
+from reportgen.results.search import Condition
+from reportgen.stats.arrays import Bools, Ints
+from reportgen.stats.search.scan import Axis, Span
+
+BIRTH_NAME = re.compile(r"birth|born|(?<![a-z])dob(?![a-z])", re.IGNORECASE)
+PLACE_NAME = re.compile(
+    r"site|hospital|cent(er|re)|clinic|ward|unit|scanner|device|batch|plate|source|cohort|region|code|id$",
+    re.IGNORECASE,
+)
+TIME_NAME = re.compile(
+    r"(year|week)([ _]?(no|num|number|index))?|timestamp|epoch|unix[ _]?time", re.IGNORECASE
+)
+
+
+@dataclass(frozen=True)
+class Column:
+    """A covariate or a slicing, over the cases that one model answered."""
+
+    source: Covariate
+    axis: Axis
+
+    @classmethod
+    def of(cls, source: Covariate, answered: Bools, is_declared: bool = False) -> Self:
+        size = max(len(source.labels), len(source.lowest))
+        codes = np.where(source.codes == NO_VALUE, size, source.codes).astype(np.uint16)[answered]
+        return cls(source, Axis(codes, size, source.kind != "category", bool(source.labels), is_declared))
+
+    @classmethod
+    def declared(cls, name: str, grouping: Grouping, answered: Bools) -> Self:
+        labels = tuple(label for label in grouping.labels if label != MISSING_GROUP)
+        return cls.of(Covariate(name, "category", grouping.codes, labels, is_listed=True), answered, True)
+
+    @property
+    def name(self) -> str:
+        return self.source.name
+
+    @property
+    def codes(self) -> Ints:
+        return self.axis.codes.astype(np.int64)
+
+    @property
+    def is_time(self) -> bool:
+        """Whether it tells when a case arose. A date of birth tells an age instead."""
+        if self.source.kind == "number":
+            return bool(TIME_NAME.fullmatch(self.name))
+        return self.source.kind == "date" and not BIRTH_NAME.search(self.name)
+
+    @property
+    def is_grouping(self) -> bool:
+        """Whether its values name groups. A few whole numbers may be a count, so their name must say so."""
+        source = self.source
+        return source.kind == "category" or bool(source.labels and PLACE_NAME.search(self.name))
+
+    def condition(self, span: Span) -> Condition:
+        source, (_, start, stop) = self.source, span
+        known = Condition(
+            column=self.name, kind="missing", is_declared=self.axis.is_declared, is_public=source.is_listed
+        )
+        if start == self.axis.size:
+            return known
+        if source.labels and stop == start + 1:
+            return known.model_copy(update={"kind": "value", "value": source.labels[start]})
+        bounds = {"at_least": self._cut(start), "below": self._cut(stop)}
+        return known.model_copy(update={"kind": source.kind, **bounds})
+
+    def _cut(self, code: int) -> str | None:
+        """Write the roundest value that parts a bin from the one before it."""
+        if code in (0, self.axis.size):
+            return None
+        under, over = self.source.highest[code - 1], self.source.lowest[code]
+        if self.source.kind == "number":
+            return np.format_float_positional(_roundest(under, over), trim="-")
+        return date.fromordinal(int(over)).isoformat()
+
+
+def _roundest(under: float, over: float) -> float:
+    if under < 0 <= over:
+        return 0.0
+    first = -math.floor(math.log10(max(abs(under), abs(over))))
+    rounded = (
+        round(near, places) for places in range(first, first + 17) for near in (over, (under + over) / 2)
+    )
+    return next((cut for cut in rounded if under < cut <= over), over)

@@ -1,0 +1,85 @@
+"""Whether a score tells the classes apart only by telling a column's groups apart."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from reportgen.measure.review.columns import Column
+from reportgen.measure.view import View, remembered
+from reportgen.results.estimate import Estimate
+from reportgen.results.search import WithinGroups
+from reportgen.stats.arrays import Ints, totals
+from reportgen.stats.normal import clipped, critical, wald
+from reportgen.stats.search.errors import FEWEST_CASES, FEWEST_CLUSTERS
+from reportgen.stats.search.ranks import StratifiedAuc
+from reportgen.stats.search.scan import bands
+
+LEAST_POOLED = 0.6  # below this there is too little lead over chance to explain
+KEPT = 0.5  # of that lead
+KEPT_ON_SCREEN = 0.6
+SCREEN_LEVELS = 256
+PERIODS = 10
+
+
+@remembered
+def score_levels(view: View) -> Ints:
+    """Number each row's score from the lowest."""
+    return len(view.ranking.scores) - 1 - view.ranking.slot // 2
+
+
+@remembered
+def coarse_levels(view: View, most: int) -> Ints:
+    """Number the scores in at most so many levels, which is enough for a screen and far quicker."""
+    sizes = (view.ranking.positives + view.ranking.negatives)[::-1]
+    return score_levels(view) if len(sizes) <= most else bands(sizes, most)[score_levels(view)]
+
+
+def explained_by(view: View, columns: Sequence[Column], alpha: float) -> WithinGroups | None:
+    """Find the column within whose groups the least of the score's lead is shown to remain.
+
+    A measurement such as age is left out, since a model that rests on it is sound.
+    """
+    grouping = [column for column in columns if column.is_grouping or column.is_time]
+    if view.scores is None or not view.task.has_positive_class or not view.support.all() or not grouping:
+        return None
+    levels = coarse_levels(view, SCREEN_LEVELS)
+    lead = StratifiedAuc(levels, 0, view.positive, view.design.mass).value - 0.5
+    found = []
+    for column in grouping if lead >= LEAST_POOLED - 0.5 else ():
+        strata = _strata(view, column)
+        if StratifiedAuc(levels, strata, view.positive, view.design.mass).value - 0.5 < KEPT_ON_SCREEN * lead:
+            found.append(_if_shown(view, column, strata, alpha / len(grouping)))
+    return min(filter(None, found), key=lambda one: one.within.point, default=None)
+
+
+def _strata(view: View, column: Column) -> Ints:
+    codes = column.codes
+    if column.is_grouping:
+        return codes
+    sizes = totals(codes, view.design.count, column.axis.size + 1)[:-1]
+    return np.append(bands(sizes, PERIODS), PERIODS)[codes]
+
+
+def _if_shown(view: View, column: Column, strata: Ints, alpha: float) -> WithinGroups | None:
+    design = view.design
+    pooled, within = (
+        StratifiedAuc(score_levels(view), own, view.positive, view.design.mass) for own in (0, strata)
+    )
+    sides = [within.is_paired & side for side in (view.positive, ~view.positive)]
+    units = min(map(design.units_among, sides))
+    if units < FEWEST_CLUSTERS or min(design.count[side].sum() for side in sides) < FEWEST_CASES:
+        return None
+    excess = within.value - 0.5 - KEPT * (pooled.value - 0.5)
+    influence = within.influence
+    se = math.sqrt(design.variance(influence - KEPT * pooled.influence))
+    if excess + critical(1 - 2 * alpha, units - 1) * se >= 0:
+        return None
+    limits = wald(within.value, math.sqrt(design.variance(influence)), critical(view.confidence, units - 1))
+    return WithinGroups(
+        column=column.name,
+        groups=np.count_nonzero(np.bincount(strata)),
+        is_time=not column.is_grouping,
+        pooled=pooled.value,
+        within=Estimate.of(within.value, clipped(limits, (0.0, 1.0)), "wald"),
+    )

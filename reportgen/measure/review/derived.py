@@ -1,0 +1,61 @@
+"""Columns that follow from a model's output, though neither their names nor their values' names say so.
+
+Mistakes always gather in such a column, so a search of it would find only what is known.
+"""
+
+import re
+
+import numpy as np
+
+from reportgen.measure.review.columns import Column
+from reportgen.measure.view import View
+from reportgen.stats.arrays import Ints, totals
+from reportgen.stats.groups import rows_by_code
+
+BAND_NAME = re.compile(r"risk|score|band|tier|grade|level|categ|rating", re.IGNORECASE)
+MISMATCHED = 0.05
+LEAST_ODDS_RATIO = 2.0
+
+
+def is_band(column: Column, view: View) -> bool:
+    """Say whether the column's values were made by cutting the score.
+
+    A site can have scores of its own too, but a gap then lies between them and the next site's.
+    """
+    if view.scores is None or not column.source.labels:
+        return False
+    scores = view.scores if view.scores.ndim == 1 else view.scores.max(1)
+    groups = [rows for rows in rows_by_code(column.codes) if len(rows)]
+    groups.sort(key=lambda rows: scores[rows].min())
+    low, high = np.array([(scores[rows].min(), scores[rows].max()) for rows in groups]).T
+    if len(groups) < 2 or (high[:-1] > low[1:]).any():
+        return False
+    if BAND_NAME.search(column.name):
+        return True
+    tenth, ninetieth = np.array([np.quantile(scores[rows], [0.1, 0.9]) for rows in groups]).T
+    widths, step = ninetieth - tenth, np.diff(np.unique(scores)).min(initial=np.ptp(scores))
+    abuts = (tenth[1:] - ninetieth[:-1] - step < np.maximum(widths[1:], widths[:-1]) / 2).any()
+    # A source whose scores are stuck at one end abuts the rest too, but its cases are like the others.
+    is_stuck = len(groups) == 2 and _odds(groups[1], view) < LEAST_ODDS_RATIO * _odds(groups[0], view)
+    return bool(abuts and not (is_stuck and view.task.has_positive_class))
+
+
+def _odds(rows: Ints, view: View) -> float:
+    sizes = totals(view.truth[rows], view.design.count[rows], 2) + 0.5
+    return float(sizes[1] / sizes[0])
+
+
+def marks_an_outcome(column: Column, view: View) -> bool:
+    """Say whether one value, or the lack of one, parts the mistakes or the flags from the rest."""
+    if view.predicted is None:
+        return False
+    codes, count = column.codes, view.design.count
+    sizes = totals(codes, count)
+    for marked in (view.predicted != view.truth, view.predicted == 1):
+        both = totals(codes, count * marked)
+        differing = sizes + both.sum() - 2 * both
+        if np.minimum(differing, view.n - differing).min() < MISMATCHED * min(
+            both.sum(), view.n - both.sum()
+        ):
+            return True
+    return False

@@ -1,0 +1,83 @@
+"""Whether the totals hide a failure in the columns that the config does not name."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from reportgen import progress
+from reportgen.cases import ReviewData
+from reportgen.measure.review.columns import Column
+from reportgen.measure.review.confounding import explained_by
+from reportgen.measure.review.derived import is_band, marks_an_outcome
+from reportgen.measure.review.weak_groups import weak_groups
+from reportgen.measure.subject import Subject, undecided
+from reportgen.results.search import Search, Searched
+
+# The chances of a false finding in one run, over all its models.
+FOR_WEAK_GROUPS = 0.025
+FOR_EXPLAINING = 0.005
+
+
+def search(subjects: Sequence[Subject], reviews: Sequence[ReviewData]) -> Search:
+    settings = subjects[0].view.settings
+    yardstick = settings.baseline if settings.report == "release" and subjects[1:] else None
+    candidates = len(subjects) - (yardstick is not None)
+    found, searched, derived = Search(), set[str](), set[str]()
+    for review in (review for review in reviews if review.covariates or review.cases.slices):
+        progress.doing("Searching the other columns")
+        models = [on_review(own, review) for own in subjects if own.name in review.cases.models]
+        columns = {own.name: _columns(own, review) for own in models}
+        seen = [(column, own.view) for own in models if own.view.n for column in columns[own.name]]
+        bands = {column.name for column, view in seen if is_band(column, view)}
+        derived |= bands | {column.name for column, view in seen if marks_an_outcome(column, view)}
+        baseline = next((own for own in models if own.name == yardstick and own.view.n), None)
+        for own in (own for own in models if own.name != yardstick and own.view.n):
+            uncut = [column for column in columns[own.name] if column.name not in bands]
+            if within := explained_by(own.view, uncut, FOR_EXPLAINING / candidates):
+                found.explained[own.name] = within
+            usable = [column for column in uncut if column.name not in derived]
+            if usable[1:] or any(not column.axis.is_declared for column in usable):
+                searched |= {column.name for column in usable}
+                alpha = FOR_WEAK_GROUPS / candidates
+                found.suspects[own.name] = weak_groups(own, usable, alpha, baseline, review.shares)
+    return replace(found, searched=_searched(reviews, searched, derived))
+
+
+def on_review(subject: Subject, review: ReviewData) -> Subject:
+    """Give the review's cases the answers that the report's own have."""
+    view = subject.view
+    own = undecided(subject.name, review.cases, view.task, view.settings)
+    predicted, scores = own.view.predicted, own.view.scores
+    if scores is not None and subject.threshold:
+        predicted = (scores >= subject.sign * subject.threshold.value).astype(view.truth.dtype)
+    elif scores is not None and predicted is None and view.predicted is not None:
+        predicted = scores.argmax(1)
+    decided = replace(
+        own.view,
+        predicted=predicted,
+        fold=None,
+        costs=view.costs,
+        probabilities=view.probabilities,
+    )
+    return replace(own, view=decided, threshold=subject.threshold)
+
+
+def _columns(subject: Subject, review: ReviewData) -> list[Column]:
+    slices = review.cases.slices
+    declared = [Column.declared(name, grouping, subject.answered) for name, grouping in slices.items()]
+    covariates = [own for own in review.covariates if own.kind != "many" and own.name not in slices]
+    return declared + [Column.of(own, subject.answered) for own in covariates]
+
+
+def _searched(reviews: Sequence[ReviewData], searched: set[str], derived: set[str]) -> Searched | None:
+    kinds = {own.name: own.kind for review in reviews for own in review.covariates}
+    unread = list(dict.fromkeys(name for review in reviews for name in review.unread))
+    if not (kinds or unread or searched):
+        return None
+    return Searched(
+        columns=[name for name in kinds if name in searched],
+        sliced=[name for name in reviews[0].cases.slices if name in searched],
+        derived=[name for name in kinds if name in derived - searched],
+        many_valued=[name for name, kind in kinds.items() if kind == "many"],
+        unread=unread,
+        is_sample=any(review.is_sample for review in reviews),
+    )

@@ -1,0 +1,162 @@
+"""The groups in which one model does worse than elsewhere, each described once."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.measure.review.columns import Column
+from reportgen.measure.review.targets import PLAIN_GAP, Target, as_in_file, targets
+from reportgen.measure.subject import Subject
+from reportgen.measure.view import View
+from reportgen.results.estimate import Estimate
+from reportgen.results.search import RiskShift, Suspect, WeakGroup
+from reportgen.stats.arrays import Bools, dot, totals
+from reportgen.stats.search.scan import Axis, Group, confirmed, members
+
+MOST_GROUPS = 3  # for each kind of mistake
+SAME_CASES = 0.5  # the share of a group that must lie in another
+LEAST_SHIFT = math.log(1.25)  # in the odds of being positive
+SHIFT_Z = 2.0
+FOR_A_SECOND_CONDITION = 0.0005  # a p-value; it is small because the best of many conditions is tried
+
+
+@dataclass(frozen=True)
+class Found:
+    target: Target
+    group: Group
+    inside: Bools
+    log_p: float
+
+
+def weak_groups(
+    subject: Subject,
+    columns: Sequence[Column],
+    alpha: float,
+    baseline: Subject | None,
+    drawn: Sequence[float],
+) -> list[Suspect]:
+    """Search one model's cases. If they are a sample, `drawn` has the share of each class that is in it."""
+    view, sought = subject.view, targets(subject)
+    whole = sum(target.weight for target in sought)
+    found = [one for aim in sought for one in _peeled(view, columns, aim, alpha * aim.weight / whole)]
+    found.sort(key=lambda one: (not one.target.deciding, one.log_p))
+    keys: list[int] = []
+    suspects = []
+    for one in found:
+        own = one.inside & one.target.rows(view)
+        earlier = (key for key, other in zip(keys, found, strict=False) if _lies_in(own, other.inside, view))
+        keys.append(next(earlier, len(keys)))
+        group = _described(one, subject, columns, baseline, drawn)
+        gap = group.outside.point - group.inside.point
+        if gap > 0:  # over several classes, an easy mix of them can hide the gap from the plain rates
+            deciding = one.target.deciding_in(as_in_file(view, drawn).group(one.inside))
+            is_latest = _is_latest(one.group, columns)
+            suspects.append(Suspect(group, deciding, gap < PLAIN_GAP - 1e-9, is_latest, keys[-1]))
+    return suspects
+
+
+def _peeled(view: View, columns: Sequence[Column], target: Target, alpha: float) -> Iterator[Found]:
+    """Take the weakest group and search the other cases again, so that no cases are reported twice."""
+    axes, kept = [column.axis for column in columns], np.ones(len(view.truth), dtype=np.bool_)
+    slopes: set[tuple[int, bool]] = set()
+    for _ in range(MOST_GROUPS):
+        if (test := target.test(view, kept)) is None:
+            return
+        if not (groups := list(confirmed(axes, test, alpha))):
+            return
+        group = _as_a_decline(_simplest(groups, axes, view, target, kept), groups, columns, view)
+        inside = members(group, axes)
+        # What is left beside a weak end of a number is only more of the same slope.
+        ordered = [span for span in group if axes[span.axis].is_ordered and span.start < axes[span.axis].size]
+        ends = {(axis, start + stop > axes[axis].size) for axis, start, stop in ordered}
+        if not ends & slopes and (group[1:] or not axes[group[0].axis].is_declared):
+            yield Found(target, group, inside, test.confirm(group, axes))
+        slopes |= ends
+        kept = kept & ~inside
+
+
+def _simplest(groups: list[Group], axes: Sequence[Axis], view: View, target: Target, kept: Bools) -> Group:
+    """Take the best group; but for a pair, one of its conditions if the other adds nothing."""
+    best = groups[0]
+    for single in (group for group in groups if best[1:] and not group[1:]):
+        inside = members(single, axes)
+        if _lies_in(members(best, axes), inside, view) and single[0].axis in (span.axis for span in best):
+            test = target.test(view, kept & inside)
+            if test is None or test.confirm(best, axes) > math.log(FOR_A_SECOND_CONDITION):
+                return single
+    return best
+
+
+def _as_a_decline(group: Group, groups: list[Group], columns: Sequence[Column], view: View) -> Group:
+    """Tell a decline as one, even where another column, such as a version, marks the same cases."""
+    axes = [column.axis for column in columns]
+    declines = (other for other in [group, *groups] if _is_latest(other, columns))
+    return next(
+        (one for one in declines if _are_alike(members(one, axes), members(group, axes), view)), group
+    )
+
+
+def _is_latest(group: Group, columns: Sequence[Column]) -> bool:
+    column = columns[group[0].axis]
+    return len(group) == 1 and column.is_time and group[0].stop == column.axis.size
+
+
+def _lies_in(rows: Bools, others: Bools, view: View) -> bool:
+    return dot(view.design.count, rows & others) >= SAME_CASES * dot(view.design.count, rows)
+
+
+def _are_alike(rows: Bools, others: Bools, view: View) -> bool:
+    return _lies_in(rows, others, view) and _lies_in(others, rows, view)
+
+
+def _described(
+    found: Found,
+    subject: Subject,
+    columns: Sequence[Column],
+    baseline: Subject | None,
+    drawn: Sequence[float],
+) -> WeakGroup:
+    view, target, inside = subject.view, found.target, found.inside
+    return WeakGroup(
+        conditions=[columns[span.axis].condition(span) for span in found.group],
+        metric=target.metric.name,
+        label=None if target.among is None or view.task.has_positive_class else view.classes[target.among],
+        inside=target.estimate(view, inside, drawn),
+        outside=target.estimate(view, ~inside, drawn),
+        n=int(dot(view.design.count, inside)),
+        baseline=_of_baseline(found, subject, baseline, drawn) if baseline else None,
+        shift=_shift(as_in_file(view, drawn), target, inside),
+    )
+
+
+def _of_baseline(
+    found: Found, subject: Subject, baseline: Subject, drawn: Sequence[float]
+) -> Estimate | None:
+    rows = np.zeros(len(subject.answered), dtype=np.bool_)
+    rows[subject.answered] = found.inside
+    own = found.target.estimate(baseline.view, rows[baseline.answered], drawn)
+    return None if own.undefined else own
+
+
+def _shift(view: View, target: Target, inside: Bools) -> RiskShift | None:
+    """Tell a group where the class that is missed is rarer, and the other class is answered no worse.
+
+    One threshold does that to any model that rightly gives the group a different risk.
+    """
+    if target.among is None or view.predicted is None or not view.task.has_positive_class:
+        return None
+    cells, weak, other = 2 * inside + view.truth, target.among, 1 - target.among
+    sizes, masses, wrong = (
+        totals(cells, amounts, 4).reshape(2, 2)
+        for amounts in (view.design.count, view.mass, view.mass * (view.predicted != view.truth))
+    )
+    smoothed = masses + masses.sum() / sizes.sum() / 2
+    outside_odds, inside_odds = np.log(smoothed[:, weak] / smoothed[:, other])
+    least = max(LEAST_SHIFT, SHIFT_Z * math.sqrt((1 / (sizes + 0.5)).sum()))
+    outside_rate, inside_rate = wrong[:, other] / smoothed[:, other]
+    if outside_odds - inside_odds < least or (inside_rate - outside_rate) * sizes[1, other] > 1:
+        return None
+    outside_share, inside_share = (masses[:, 1] / masses.sum(1)).tolist()
+    return RiskShift(inside=inside_share, outside=outside_share)

@@ -1,0 +1,77 @@
+"""What a search of the columns that the config does not name has found."""
+
+from dataclasses import dataclass, field
+from typing import Literal, Self
+
+from reportgen.results.estimate import Estimate, Estimates
+from reportgen.results.record import Record
+
+
+class Condition(Record):
+    """What one column holds in a group: a value, no value, or a range."""
+
+    column: str
+    kind: Literal["value", "missing", "number", "date", "withheld"]
+    value: str | None = None
+    at_least: str | None = None  # like `below`, written as a config would write it
+    below: str | None = None
+    is_declared: bool = False  # under `slices`
+    is_public: bool = False
+
+    def public(self) -> Self:
+        return self if self.is_public else type(self)(column=self.column, kind="withheld")
+
+
+class RiskShift(Record):
+    """The share of positives in a group whose answers lean the same way as its risk, and elsewhere."""
+
+    inside: float
+    outside: float
+
+
+class WeakGroup(Record):
+    conditions: list[Condition]
+    metric: str
+    label: str | None  # with several classes, the one that the metric is about
+    inside: Estimate
+    outside: Estimate
+    n: int  # the group's cases, of every class
+    baseline: Estimate | None  # in a release, on the same cases
+    shift: RiskShift | None
+
+
+class WithinGroups(Record):
+    """The ROC AUC over all pairs of cases, and over the pairs that share a column's value or period."""
+
+    column: str
+    groups: int
+    is_time: bool
+    pooled: float
+    within: Estimate
+
+
+class Searched(Record):
+    columns: list[str]
+    sliced: list[str] = []  # searched only in pairs
+    derived: list[str] = []  # not searched, since they follow from a model's output
+    many_valued: list[str] = []
+    unread: list[str] = []
+    is_sample: bool = False
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """A weak group, with what decides whether it matters."""
+
+    group: WeakGroup
+    deciding: Estimates  # in the group: the lead and required metrics that these mistakes lower
+    is_slight: bool  # several times the usual rate of mistakes, but only by a few points
+    is_latest: bool  # it is the last stretch of a time column
+    cases_key: int  # equal for suspects that are much the same cases
+
+
+@dataclass(frozen=True)
+class Search:
+    searched: Searched | None = None
+    suspects: dict[str, list[Suspect]] = field(default_factory=dict)  # by model, the strongest first
+    explained: dict[str, WithinGroups] = field(default_factory=dict)  # by model

@@ -1,0 +1,1 @@
+"""The search of columns for groups in which a model does worse."""
