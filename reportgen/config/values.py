@@ -12,8 +12,8 @@ from pydantic import AfterValidator, BeforeValidator, PlainValidator
 
 from reportgen.config.source import Scalar
 from reportgen.errors import did_you_mean
-from reportgen.metrics import SPELLINGS, CountMetric, Needs, find_metric
-from reportgen.metrics.catalogue import averaging_in, family_like
+from reportgen.metrics import SPELLINGS, find_metric
+from reportgen.metrics.catalogue import family_like
 
 LONGEST_TEXT = 5_000
 SINGLE_QUOTES = "use single quotes around text that holds a backslash"
@@ -130,19 +130,11 @@ def input_path(value: Any) -> InputPath:
 
 
 def refuse_near_misses(spelling: str) -> None:
-    """Refuse a real metric that is given an argument or an average that it does not take."""
+    """Refuse a real metric that is given an argument that it does not take."""
     if (family := family_like(spelling)) and find_metric(spelling) is None:
         low, high = family.between
         fix = f"write {family.spellings[0].format('X')}, with X above {low:g} and below {high:g}"
         raise Invalid(f"there is no metric called {spelling!r}", f"{fix}, to at most four decimals")
-    if (found := averaging_in(spelling)) and found[0] != "macro":
-        kind, metric = found
-        fix = f"use {metric.name}, which counts each class the same"
-        if kind == "micro" and isinstance(metric, CountMetric) and metric.micro_is_accuracy:
-            fix = f"use accuracy, which is the same number; or {fix}"
-        elif metric.needs is Needs.DECISIONS:
-            fix += "; or accuracy, which counts each case the same"
-        raise Invalid(f"reportgen has no {kind} average of {metric.word}", fix)
 
 
 def checked_metric(spelling: str) -> str:

@@ -1,5 +1,6 @@
 """The catalogue: each metric and each priority, defined once."""
 
+from reportgen.metrics.averaged import Averaged
 from reportgen.metrics.catalogue import CATALOGUE, SPELLINGS, find_metric, metric_named, word_for
 from reportgen.metrics.kinds import (
     Better,
@@ -22,6 +23,7 @@ __all__ = [
     "CUSTOM",
     "PRESETS",
     "SPELLINGS",
+    "Averaged",
     "Better",
     "Costs",
     "CountMetric",

@@ -7,6 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from pkgutil import iter_modules
 
+from reportgen.metrics.averaged import averaged
 from reportgen.metrics.kinds import Family, Form, Metric
 
 # Tables list these first, and then any others by name.
@@ -60,6 +61,8 @@ def _without_macro(spelling: str) -> str:
 
 @cache
 def find_metric(spelling: str) -> Metric | None:
+    if (found := averaging_in(spelling)) and found[0] != "macro":
+        return averaged(found[1], "micro" if found[0] == "micro" else "weighted")
     return _plain_metric(_without_macro(spelling))
 
 

@@ -20,10 +20,15 @@ def test_a_macro_average_is_the_plain_metric(spelling, name):
 
 
 @pytest.mark.parametrize(
+    ("spelling", "name"), [("f1_micro", "micro_f1"), ("Weighted average PPV", "weighted_precision")]
+)
+def test_other_averages_are_metrics_of_their_own(spelling, name):
+    assert config(priority=spelling).named_metrics == (name,)
+
+
+@pytest.mark.parametrize(
     ("settings", "words"),
     [
-        ({"priority": "weighted_f1"}, "use f1, which counts each class the same; or accuracy"),
-        ({"require": {"micro_f1": 0.9}}, "use accuracy, which is the same number"),
         ({"priority": ["macro_accuracy"]}, "no metric called"),
         ({"priority": ["macro average precision"]}, "no metric called"),
         ({"threshold": [0.6, 0.4]}, "{a: {file: FILE, threshold: 0.6}, b: {file: FILE, threshold: 0.4}}"),

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from reportgen.config import Config, ThresholdRule
 from reportgen.config.values import listed
-from reportgen.errors import Problem, ReportgenError
+from reportgen.errors import Location, Problem, ReportgenError
+from reportgen.metrics import Averaged, CountMetric, Form, Needs, find_metric
 from reportgen.metrics.catalogue import averaging_in
 from reportgen.read.columns.binding import model_setting_at
 from reportgen.read.notes import as_yaml, shown, some
@@ -17,6 +18,7 @@ def check_task_settings(task: Task, config: Config) -> None:
     if task.has_positive_class:
         _refuse_macro_averages(task, config)
         return
+    _refuse_other_averages(task, config)
     places = [(f"`{key}`", config.at(key)) for key in ("costs", "prevalence") if getattr(config, key)]
     for name, model in config.models.items():
         if model.threshold is not None:
@@ -31,17 +33,36 @@ def check_task_settings(task: Task, config: Config) -> None:
         )
 
 
-def _refuse_macro_averages(task: Task, config: Config) -> None:
-    """With two classes, the plain metric is the positive class's alone. ROC AUC is the same for both."""
+def _spellings(config: Config) -> list[tuple[str, Location]]:
+    """List the metrics that the config names, as they are written."""
     spellings = [(word, config.at("priority")) for word in listed(config.priority)]
     spellings += [(each.metric, config.at("require", n, "metric")) for n, each in enumerate(config.require)]
     for name, model in config.models.items():
         if isinstance(model.threshold, ThresholdRule) and model.threshold.maximize:
             spellings.append((model.threshold.maximize, model_setting_at(config, name, "threshold")))
-    for spelling, at in spellings:
-        if (found := averaging_in(spelling)) and (metric := found[1]).name != "roc_auc":
+    return spellings
+
+
+def _refuse_other_averages(task: Task, config: Config) -> None:
+    for spelling, at in _spellings(config):
+        metric = find_metric(spelling)
+        if isinstance(metric, Averaged) and task.form_of(metric) is Form.NONE:
+            base = metric.base
+            fix = f"use {base.name}, which counts each class the same"
+            if metric.how == "micro" and isinstance(base, CountMetric) and base.micro_is_accuracy:
+                fix = f"use accuracy, which is the same number; or {fix}"
+            elif base.needs is Needs.DECISIONS:
+                fix += "; or accuracy, which counts each case the same"
+            raise ReportgenError(f"a {task.name} task has no {metric.how} average of {base.word}", at, fix)
+
+
+def _refuse_macro_averages(task: Task, config: Config) -> None:
+    """With two classes, the plain metric is the positive class's alone. ROC AUC is the same for both."""
+    for spelling, at in _spellings(config):
+        if (found := averaging_in(spelling)) and (found[0], found[1].name) != ("macro", "roc_auc"):
+            kind, metric = found
             what = (
-                f"with two classes there is no macro average: {metric.word} is for {shown(task.classes[1])}"
+                f"with two classes there is no {kind} average: {metric.word} is for {shown(task.classes[1])}"
             )
             fix = f"write {metric.name}; or balanced_accuracy, which is the mean of the two classes' recall"
             raise ReportgenError(what, at, fix)
