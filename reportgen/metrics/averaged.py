@@ -1,7 +1,7 @@
 """Averages over the classes other than the macro one, which is the plain metric."""
 
 from dataclasses import dataclass, fields
-from typing import Literal
+from typing import Any, Literal
 
 from reportgen.metrics.kinds import Form, Metric
 
@@ -25,7 +25,7 @@ class Averaged(Metric):
 
 def averaged(base: Metric, how: Averaging) -> Averaged:
     taken, leads_when = HOW[how]
-    own = {
+    own: dict[str, Any] = {
         "name": f"{how}_{base.name}",
         "word": f"{how} {base.word}",
         "aliases": {},
