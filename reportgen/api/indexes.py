@@ -5,13 +5,21 @@ only by accident the labels that another frame kept through a split or a shuffle
 """
 
 from collections.abc import Sequence
+from itertools import product
 from typing import Any
 
+import numpy as np
 import pandas as pd
+import scipy
 
 from reportgen.errors import Location, ReportgenError
+from reportgen.stats.arrays import Ints
 
 SHOWN_LABELS = 3
+MOST_COLUMNS, MOST_ROWS = 20, 20_000  # that are compared
+BINS = 4
+BY_CHANCE = 0.001
+FAR_BETTER = 10  # times the G statistic
 
 NamedFrame = tuple[str, pd.DataFrame]
 
@@ -23,6 +31,10 @@ def check_indexes(models: Sequence[NamedFrame], truth: NamedFrame | None) -> Non
         if frame.empty or reference.empty or frame.index.equals(reference.index):
             continue
         if _keeps_labels(frame.index, reference.index, is_truth=truth is not None):
+            if _is_fresh(reference.index) and _agree_by_position(frame, reference):
+                what = f"the rows of {name} agree far better with {reference_name} in their order than by "
+                what += "their index, which was probably reset in one of them"
+                raise ReportgenError(what, Location(name), _fix(frame.index, reference.index))
             continue
         if truth is None and _agree_in_a_column(frame, reference):
             continue
@@ -67,6 +79,48 @@ def _agree_in_a_column(one: pd.DataFrame, other: pd.DataFrame) -> bool:
         if own.nunique() > 1 and own.equals(theirs):
             return True
     return False
+
+
+def _agree_by_position(frame: pd.DataFrame, truth: pd.DataFrame) -> bool:
+    """Labels that were shuffled and then numbered afresh can be told only by their values."""
+    labels = pd.to_numeric(frame.index.to_flat_index().to_numpy(), errors="coerce")
+    if not np.array_equal(np.sort(labels), np.arange(len(truth))):
+        return False
+    rows = np.arange(0, len(truth), len(truth) // MOST_ROWS + 1)
+    pairs = list(product((own[rows] for own in _binned(frame)), _binned(truth)))
+    shown = BY_CHANCE / max(len(pairs), 1)
+    by_index = [_association(own, theirs[labels[rows].astype(np.int64)]) for own, theirs in pairs]
+    to_beat = FAR_BETTER * max((g for g, p in by_index if p < shown), default=0)
+    may_be_ranked = to_beat or any(_is_sorted(own) for own, _ in pairs)
+    for own, theirs in pairs:
+        g, p = _association(own, theirs[rows])
+        # Labels that are sorted by class agree with any predictions that are sorted by score.
+        if p < shown and g > to_beat and not (may_be_ranked and _is_sorted(theirs)):
+            return True
+    return False
+
+
+def _is_sorted(codes: Ints) -> bool:
+    return bool(0 < np.count_nonzero(np.diff(codes)) < BINS)
+
+
+def _binned(frame: pd.DataFrame) -> list[Ints]:
+    """Cut each column into a few ranges, whatever its type."""
+    binned = []
+    for _, column in frame.iloc[:, :MOST_COLUMNS].items():
+        codes = pd.factorize(column if column.dtype.kind in "biuf" else column.astype(str), sort=True)[0]
+        codes = np.unique(codes, return_inverse=True)[1]
+        binned.append(codes * BINS // max(codes.max() + 1, BINS))
+    return binned
+
+
+def _association(one: Ints, other: Ints) -> tuple[float, float]:
+    """Give the G statistic for the independence of two columns, and its p-value."""
+    table = np.bincount(one * BINS + other, minlength=BINS**2).reshape(BINS, BINS)
+    table = table[table.any(1)][:, table.any(0)]
+    g = 2 * scipy.special.rel_entr(table, np.outer(table.sum(1), table.sum(0)) / len(one)).sum()
+    freedom = max((table.shape[0] - 1) * (table.shape[1] - 1), 1)
+    return float(g), float(scipy.special.chdtrc(freedom, max(g, 0)))
 
 
 def _start(index: "pd.Index[Any]") -> str:

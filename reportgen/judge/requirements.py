@@ -1,6 +1,8 @@
 """Each requirement, for each model and group that it covers: met, not met or inconclusive."""
 
 import math
+from collections.abc import Container, Iterator
+from dataclasses import dataclass
 
 from reportgen.config import Config, Requirement
 from reportgen.judge.cases_needed import for_difference, for_estimate
@@ -8,7 +10,7 @@ from reportgen.judge.scope import Subject, classes_covered, refuse_slicing_by_tr
 from reportgen.metrics import Better, Metric, metric_named
 from reportgen.results.comparisons import Comparison
 from reportgen.results.estimate import Estimate
-from reportgen.results.exclusions import Reading
+from reportgen.results.exclusions import Reading, Scope
 from reportgen.results.judgements import Doubt, JudgedRequirement, Outcome, RequirementDetail
 from reportgen.results.measurements import Measurements
 from reportgen.results.models import ModelResult
@@ -17,11 +19,35 @@ from reportgen.stats.proportions import clopper_pearson, wilson
 
 Span = tuple[float, float]
 ROUNDING = 1e-12  # 0.93 - 0.95 is not exactly -0.02 in floating point
+FINDING_OF = {None: "selective-exclusion", "subjects": "repeated-subjects", "rows": "repeated-rows"}
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """A requirement on the cases as they stand, and its outcome on each other reading of them."""
+
+    plain: JudgedRequirement
+    key: tuple[str, Scope]  # its model, and its place among the requirements
+    others: list[tuple[Reading, Outcome]]
+
+    def settled(self, accepted: Container[str] = ()) -> JudgedRequirement:
+        """Withdraw a pass that another reading does not bear out. A what-if never fails a model."""
+        for reading, outcome in self.others if self.plain.outcome == "met" else ():
+            if outcome != "met" and FINDING_OF[reading.repeats] not in accepted:
+                doubt = "repeated" if reading.repeats else "selective"
+                detail = self.plain.detail.model_copy(
+                    update={"doubt": doubt, "narrowly": False, "reading": reading}
+                )
+                return self.plain.model_copy(update={"outcome": "inconclusive", "detail": detail})
+        return self.plain
 
 
 def judged_requirements(measured: Measurements, config: Config) -> list[JudgedRequirement]:
+    return [each.settled(config.review.accept) for each in judgements(measured, config)]
+
+
+def judgements(measured: Measurements, config: Config) -> Iterator[Judgement]:
     refuse_slicing_by_truth(measured, config)
-    judged = []
     for index, requirement in enumerate(config.require):
         labels = classes_covered(index, measured, config)
         own = config.model_copy(update={"judge": requirement.judge or config.judge})
@@ -30,29 +56,22 @@ def judged_requirements(measured: Measurements, config: Config) -> list[JudgedRe
             if is_yardstick and len(measured.models) > 1 and model.name == config.baseline_name:
                 continue
             for subject in subjects(requirement, labels, model):
-                plain = _judge(requirement, model, subject, measured, own)
-                lost = measured.left_out.get(model.name)
-                readings = lost.readings.get((index, subject.part), []) if lost else []
-                judged.append(_on_every_reading(plain, requirement, readings, own))
-    return judged
+                key = model.name, (index, subject.part)
+                others = [(each, _on_reading(each, requirement, own)) for each in _readings(measured, key)]
+                yield Judgement(_judge(requirement, model, subject, measured, own), key, others)
 
 
-def _on_every_reading(
-    plain: JudgedRequirement, requirement: Requirement, readings: list[Reading], config: Config
-) -> JudgedRequirement:
-    """Withdraw a pass that rests on leaving cases out. A reading is a what-if, so it never fails a model."""
+def _readings(measured: Measurements, key: tuple[str, Scope]) -> list[Reading]:
+    lost = measured.left_out.get(key[0])
+    recounts = [own.readings[key] for own in measured.repeats if key in own.readings]
+    return [*(lost.readings.get(key[1], []) if lost else []), *recounts]
+
+
+def _on_reading(reading: Reading, requirement: Requirement, config: Config) -> Outcome:
     allowed = _allowed(requirement, metric_named(requirement.metric))
-    for reading in readings if plain.outcome == "met" else ():
-        if reading.estimate:
-            outcome, _ = _judge_estimate(reading.estimate, allowed, config)
-        else:
-            outcome, _ = _judge_difference(reading.comparison, allowed, config)
-        if outcome != "met":
-            detail = plain.detail.model_copy(
-                update={"doubt": "selective", "narrowly": False, "reading": reading}
-            )
-            return plain.model_copy(update={"outcome": "inconclusive", "detail": detail})
-    return plain
+    if reading.estimate:
+        return _judge_estimate(reading.estimate, allowed, config)[0]
+    return _judge_difference(reading.comparison, allowed, config)[0]
 
 
 def _judge(

@@ -15,6 +15,7 @@ from reportgen.measure.missing.roster import with_every_group
 from reportgen.measure.model import model_result
 from reportgen.measure.pooling import pooled, summarise
 from reportgen.measure.reasons import NO_SCORES
+from reportgen.measure.review.repeats import repeats
 from reportgen.measure.review.search import search
 from reportgen.measure.settings import Settings
 from reportgen.measure.subject import Subject, subject_of
@@ -45,11 +46,13 @@ def measure(dataset: Dataset, config: Config) -> Measurements:
     dataset = replace(dataset, samples=tuple(with_every_group(merged(cases)) for cases in dataset.samples))
     settings = Settings.of(config)
     subjects = [subject_of(name, dataset, settings) for name in settings.models]
+    repeated, reviews = repeats(subjects, dataset.reviews)
     return Measurements(
         task=dataset.task,
         models=[with_coverage(model_result(subject), subject) for subject in subjects],
         pairs=pairs(subjects, settings),
         provenance=dataset.provenance,
         left_out=left_out(subjects),
-        search=search(subjects, dataset.reviews),
+        search=search(subjects, reviews),
+        repeats=repeated,
     )

@@ -83,6 +83,18 @@ def subject_of(name: str, dataset: Dataset, settings: Settings) -> Subject:
     return subject
 
 
+def on_other_cases(subject: Subject, cases: Cases) -> Subject:
+    """Apply a model's way of deciding, once it is settled, to another set of its outputs."""
+    view = subject.view
+    own = undecided(subject.name, cases, view.task, view.settings)
+    own = replace(own, view=own.view.changed(probabilities=view.probabilities), decided_by=subject.decided_by)
+    if subject.threshold:
+        return _at_threshold(own, subject.threshold)
+    if view.predicted is not None and own.view.predicted is None and own.view.scores is not None:
+        return replace(own, view=own.view.changed(predicted=own.view.scores.argmax(1)))
+    return own
+
+
 def _refuse_unless_shared(name: str, dataset: Dataset, settings: Settings) -> None:
     """A model with only labels keeps them, when the top-level threshold is there for another model."""
     any_scores = any(own.scores is not None for cases in dataset.samples for own in cases.models.values())

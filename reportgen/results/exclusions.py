@@ -20,7 +20,9 @@ class Abstentions(Record):
 
 
 class Reading(Record):
-    """A requirement's figure once the cases that were left out are allowed for."""
+    """A requirement's figure once the cases that were left out, or that repeat, are allowed for."""
+
+    omit_when_empty = ("repeats", "column")
 
     estimate: Estimate | None = None
     comparison: Comparison | None = None  # for max_drop
@@ -29,6 +31,8 @@ class Reading(Record):
     baseline_absent: int = 0  # cases that the baseline never scored, counted as right for it
     unlabelled: int = 0  # the labelled cases are weighted up to stand for them
     unverified: int = 0  # those among them that no labelled case can stand for, counted as mistakes
+    repeats: Literal["subjects", "rows"] | None = None  # subjects are clusters; copied rows count once
+    column: str | None = None  # the subjects', if they have a whole column to themselves
 
     @property
     def is_reweighted(self) -> bool:

@@ -16,7 +16,7 @@ Severity = Literal["critical", "warning", "note"]
 WORST_FIRST: tuple[Outcome, ...] = get_args(Outcome)
 GRAVEST_FIRST: tuple[Severity, ...] = get_args(Severity)
 Tone = Literal["red", "amber", "green", "plain"]
-Doubt = Literal["undefined", "no_interval", "apparent", "too_few", "straddles", "selective"]
+Doubt = Literal["undefined", "no_interval", "apparent", "too_few", "straddles", "selective", "repeated"]
 
 
 def worst(outcomes: Iterable[Outcome]) -> Outcome | None:
@@ -40,7 +40,7 @@ class RequirementDetail(Record):
     needed: CasesNeeded | None = None
     narrowly: bool = False  # met, but not with one more mistake
     judge: Literal["interval", "estimate"] | None = None  # where it has its own
-    reading: Reading | None = None  # the one that is not met, when the doubt is "selective"
+    reading: Reading | None = None  # the one that is not met, when the doubt is "selective" or "repeated"
 
 
 class Group(Record):

@@ -6,6 +6,7 @@ from reportgen.results.comparisons import Pair
 from reportgen.results.exclusions import LeftOut
 from reportgen.results.models import ModelResult
 from reportgen.results.provenance import Provenance
+from reportgen.results.repeats import Repeats
 from reportgen.results.search import Search
 from reportgen.tasks import Task
 
@@ -18,3 +19,4 @@ class Measurements:
     provenance: Provenance
     left_out: dict[str, LeftOut] = field(default_factory=dict)  # by model, where it lost any case
     search: Search = field(default_factory=Search)
+    repeats: list[Repeats] = field(default_factory=list)  # of each sample that has any

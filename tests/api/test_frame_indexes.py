@@ -37,13 +37,24 @@ def right_auc(frame):
         (fresh(TEST), TEST),
         (TEST, fresh(TEST)),
         (fresh(SHUFFLED), SHUFFLED),
+        (SHUFFLED, fresh(SHUFFLED)),
         (fresh(TEST.sort_index()), TEST.sort_index()),
         (fresh(DATA[120:]), DATA[120:]),
         (DATA.set_axis(range(1, 201)), DATA),
         (DATA.set_axis([*range(100)] * 2), DATA),
         (DATA, DATA.set_axis(pd.date_range("2026", periods=200))),
     ],
-    ids=["split", "reset truth", "same labels", "sorted split", "no overlap", "from 1", "batches", "dates"],
+    ids=[
+        "split",
+        "reset truth",
+        "same labels",
+        "reset shuffle",
+        "sorted split",
+        "no overlap",
+        "from 1",
+        "batches",
+        "dates",
+    ],
 )
 def test_rows_in_the_same_order_are_offered_pairing_by_position(predictions, truth, missing):
     with pytest.raises(reportgen.ReportgenError, match="match: position") as caught:
@@ -86,3 +97,30 @@ def test_models_that_hold_their_own_labels_pair_where_those_agree():
     assert report.results["comparisons"][0]["difference"] == 0
     with pytest.raises(reportgen.ReportgenError, match="match: position"):
         reportgen.evaluate({"a": fresh(SHUFFLED), "b": SHUFFLED}, priority="ranking", missing="drop")
+
+
+WEAK = DATA.assign(score=0.12 * LABELS + RNG.uniform(0, 0.6, 200))
+BY_CLASS = fresh(WEAK.sort_values("truth"))
+USELESS = DATA.assign(score=RNG.random(200))
+
+
+@pytest.mark.parametrize(
+    ("predictions", "truth"),
+    [
+        (SHUFFLED, DATA),
+        (BY_CLASS.sort_values("score"), BY_CLASS),
+        (USELESS.sample(frac=1, random_state=1), USELESS),
+    ],
+    ids=["shuffled", "both sorted", "no skill"],
+)
+def test_shuffled_predictions_still_pair_with_labels_that_were_never_reset(predictions, truth):
+    assert auc(predictions, truth) == right_auc(truth)
+
+
+def test_reset_labels_of_many_classes_are_noticed():
+    names = pd.Series(RNG.choice(list("abcdefghij"), 200))
+    shuffled = pd.DataFrame({"truth": names, "predicted": names.where(RNG.random(200) < 0.7, "a")}).sample(
+        frac=1, random_state=0
+    )
+    with pytest.raises(reportgen.ReportgenError, match="match: position"):
+        reportgen.evaluate(shuffled[["predicted"]], truth=fresh(shuffled[["truth"]]), priority="balanced")

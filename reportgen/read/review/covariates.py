@@ -181,7 +181,7 @@ def _from_numbers(name: str, numbers: Floats, cells: Cells, config: Config) -> C
         labels, each = tuple(f"{level:.0f}" for level in levels), tuple(levels.tolist())
         if len(levels) <= 2:
             return Covariate(name, "category", codes, labels)
-        return Covariate(name, "number", codes, labels, each, each)
+        return Covariate(name, "number", codes, labels, each, each, is_quantity=names.names_a_quantity(name))
     may_name = is_whole and not names.names_a_quantity(name)
     return replace(
         _binned(name, "number", levels, codes), is_quantity=not may_name, has_fractions=not is_whole

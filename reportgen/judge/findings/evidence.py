@@ -1,0 +1,95 @@
+"""Findings that the rows are not the independent cases that the intervals take them for."""
+
+from collections.abc import Iterator
+
+from reportgen.config import Config
+from reportgen.judge.findings.rule import ROUNDING, Rule
+from reportgen.judge.requirements import judgements
+from reportgen.results.judgements import Finding, Severity
+from reportgen.results.measurements import Measurements
+from reportgen.results.repeats import CopiedRows, Recounted, Repeats, SharedSubjects
+
+MUCH_WIDER = 1.5
+NOTABLE_COPIES = 0.05  # of the rows
+
+
+class Effect:
+    """What allowing for one sample's repeats does to its requirements and its lead interval."""
+
+    def __init__(self, repeats: Repeats, measured: Measurements, config: Config) -> None:
+        outcomes = [
+            (each.plain.model, each.plain.outcome, other)
+            for each in judgements(measured, config)
+            for reading, other in each.others
+            if reading is repeats.readings.get(each.key)
+        ]
+        withdrawn = [model for model, plain, other in outcomes if plain == "met" and other != "met"]
+        self.decided = bool(withdrawn)
+        self.changes_an_outcome = any(plain != other for _, plain, other in outcomes)
+        self.holds = bool(outcomes) and all(plain == other == "met" for _, plain, other in outcomes)
+        self.severity: Severity = "note" if self.holds else "warning"
+        # The figure is of a model whose pass is at stake, or else of the one that it matters most to.
+        self.about = max(
+            repeats.leads, key=lambda name: (name in withdrawn, repeats.leads[name].widening), default=None
+        )
+        self.lead = repeats.leads.get(self.about or "")
+        self.model = repeats.models[0] if len(repeats.models) == 1 else None
+
+    @property
+    def matters(self) -> bool:
+        return self.changes_an_outcome or bool(self.lead and self.lead.widening >= MUCH_WIDER - ROUNDING)
+
+
+class RepeatedSubjects(Rule, code="repeated-subjects", rank=26):
+    raised_when = (
+        "Cases that share a value of an unused column, or the beginning of an id, are related; and treating "
+        "them as clusters changes an outcome or widens the lead interval by half."
+    )
+    advice = "Name the subject's column as `columns.cluster`."
+    is_catch = True
+
+    shared: SharedSubjects
+    decided: bool  # a pass rests on taking the cases as independent
+    holds: bool  # every requirement is met on both readings
+    about: str | None  # the model that `lead` is of
+    lead: Recounted | None
+
+    @classmethod
+    def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
+        for own in measured.repeats:
+            if isinstance(own.what, SharedSubjects) and (effect := Effect(own, measured, config)).matters:
+                facts = cls(
+                    shared=own.what,
+                    decided=effect.decided,
+                    holds=effect.holds,
+                    about=effect.about,
+                    lead=effect.lead,
+                )
+                yield facts.finding(effect.severity, effect.model)
+
+
+class RepeatedRows(Rule, code="repeated-rows", rank=25):
+    raised_when = "Rows repeat far more often than the variety of their columns explains."
+    advice = "Keep one row for each case. A join, or a file appended twice, is the usual cause."
+    is_catch = True
+
+    copied: CopiedRows
+    decided: bool  # a pass rests on counting the copies
+    holds: bool  # every requirement is met on both readings
+    about: str | None  # the model that `lead` is of
+    lead: Recounted | None
+
+    @classmethod
+    def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
+        for own in measured.repeats:
+            if isinstance(own.what, CopiedRows):
+                effect = Effect(own, measured, config)
+                if effect.matters or own.what.distinct <= (1 - NOTABLE_COPIES) * own.what.rows:
+                    facts = cls(
+                        copied=own.what,
+                        decided=effect.decided,
+                        holds=effect.holds,
+                        about=effect.about,
+                        lead=effect.lead,
+                    )
+                    yield facts.finding(effect.severity, effect.model)

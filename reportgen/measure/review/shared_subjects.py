@@ -1,0 +1,192 @@
+"""Finding a column whose values are subjects, each with several related cases."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from reportgen.cases import Covariate, ReviewData
+from reportgen.measure.subject import Subject
+from reportgen.results.repeats import SharedSubjects
+from reportgen.stats.arrays import Bools, Floats, Ints, dot, totals
+from reportgen.stats.clustering import Clustering, clustering
+from reportgen.stats.groups import combined
+
+FALSE_ALARMS = 0.003  # shared among all the tests of one sample
+FEWEST_SUBJECTS, FEWEST_NAMED_SUBJECTS = 15, 3
+LEAST_FILLED = 0.8
+LEAST_CORRELATION, LEAST_DESIGN_EFFECT = 0.02, 1.1
+SMALL_GROUP = 25  # cases; too few for the search for weak groups to name
+MOSTLY_ONE_CLASS = 0.5  # the correlation of the true class within a value
+WEAK_GROUPS = 2  # that are set aside to see whether the correlation rests on them
+TOO_FEW_MISTAKES = 3
+TIED, TIED_TIMES = 0.1, 10  # pairs with one score: their share within a value, and its ratio to that of all
+
+Alike = Literal["mistakes", "scores", "labels"]
+
+
+@dataclass(frozen=True)
+class Residuals:
+    """How far each of some rows lies from the mean of its true class."""
+
+    of: Alike
+    rows: Ints
+    values: Floats
+    truth: Ints
+    count: Floats
+
+    def within(self, group: Ints, kept: Bools) -> Clustering:
+        own = kept[self.rows]
+        truth, count, values = self.truth[own], self.count[own], self.values[own]
+        means = totals(truth, count * values) / np.maximum(totals(truth, count), 1)
+        return clustering(group[self.rows[own]], values - means[truth], count)
+
+
+@dataclass(frozen=True)
+class Found:
+    facts: SharedSubjects
+    covariate: Covariate
+    p_value: float
+
+    @property
+    def is_plain(self) -> bool:
+        """Its name, or its place in an id, suggests a subject too."""
+        return self.covariate.names_subjects or self.facts.is_prefix
+
+    @property
+    def cluster(self) -> Ints:
+        """A row without a value is a subject of its own."""
+        codes = self.covariate.exact
+        return np.where(codes >= 0, codes, codes.max() + np.cumsum(codes < 0))
+
+
+def shared_subjects(review: ReviewData, models: Sequence[Subject]) -> Found | None:
+    """`models` are on the review's cases."""
+    columns = [*((each, False) for each in review.covariates), *((each, True) for each in review.prefixes)]
+    columns = [(each, is_prefix) for each, is_prefix in columns if _could_be_subjects(each, review)]
+    residuals = [each for model in models for each in _residuals(model)] if columns else []
+    has_mistakes = any(each.of == "mistakes" for each in residuals)
+    found = []
+    for covariate, is_prefix in columns:
+        # A model may fairly score a postcode's cases alike, so scores alone count only for a likely subject.
+        is_likely = covariate.names_subjects or is_prefix
+        own = [each for each in residuals if each.of == "mistakes" or is_likely or not has_mistakes]
+        if not is_likely and any(_is_an_input(covariate, model) for model in models):
+            continue
+        level = FALSE_ALARMS / (len(columns) * max(len(own), 1))
+        shown = [(p, each.of) for each in own if (p := _p_value(covariate, each, review)) < level]
+        if not shown and covariate.names_subjects and _cannot_be_cleared(covariate, review, models):
+            shown = [(level, "labels")]
+        if shown:
+            known = covariate.exact >= 0
+            facts = SharedSubjects(
+                column=covariate.name,
+                is_prefix=is_prefix,
+                cases=int(review.cases.count[known].sum()),
+                subjects=int(covariate.exact.max()) + 1,
+                alike=shown[0][1],
+                is_sample=review.is_sample,
+            )
+            found.append(Found(facts, covariate, min(shown)[0]))
+    return min(found, key=lambda own: (not own.covariate.names_subjects, own.p_value), default=None)
+
+
+def _could_be_subjects(covariate: Covariate, review: ReviewData) -> bool:
+    known, values = covariate.exact >= 0, covariate.exact.max() + 1
+    cases = review.cases.count[known].sum()
+    fewest = FEWEST_NAMED_SUBJECTS if covariate.names_subjects else FEWEST_SUBJECTS
+    if covariate.is_quantity or not fewest <= values < cases:
+        return False
+    if covariate.names_subjects:
+        return True
+    if cases < LEAST_FILLED * review.cases.count.sum():
+        return False
+    # A few large groups that each hold both classes are more like sites, whose faults the search can name.
+    return covariate.kind == "many" or cases <= SMALL_GROUP * values or _shares_labels(covariate, review)
+
+
+def _rarest_class(review: ReviewData) -> Bools:
+    support = totals(review.cases.truth, review.cases.count)
+    return np.asarray(review.cases.truth == np.where(support > 0, support, np.inf).argmin())
+
+
+def _shares_labels(covariate: Covariate, review: ReviewData) -> bool:
+    known = covariate.exact >= 0
+    is_rare, count = _rarest_class(review)[known], review.cases.count[known].astype(np.float64)
+    found = clustering(covariate.exact[known], is_rare - dot(count, is_rare) / count.sum(), count)
+    return found.correlation >= MOSTLY_ONE_CLASS
+
+
+def _is_an_input(covariate: Covariate, model: Subject) -> bool:
+    """A model that goes by a column gives many of a value's cases one score, and so one answer."""
+    scores, group = model.view.scores, covariate.exact[model.answered]
+    if scores is None or not len(scores):
+        return False
+    level = np.unique(scores if scores.ndim == 1 else scores.max(1), return_inverse=True)[1]
+
+    def pairs(*columns: Ints) -> float:
+        sizes = totals(combined(columns), model.view.design.count)
+        return max(dot(sizes, sizes - 1), 1)
+
+    within, overall = pairs(group, level) / pairs(group), pairs(level) / pairs(0 * level)
+    return within >= TIED and within >= TIED_TIMES * overall
+
+
+def _residuals(model: Subject) -> Iterator[Residuals]:
+    """Two classes are tested apart, so that the common one does not drown the other."""
+    view, rows = model.view, np.flatnonzero(model.answered)
+    signals: dict[Alike, Floats] = {}
+    if view.predicted is not None:
+        signals["mistakes"] = (view.predicted != view.truth).astype(np.float64)
+    if view.scores is not None:
+        own = view.scores if view.scores.ndim == 1 else view.scores[np.arange(len(rows)), view.truth]
+        signals["scores"] = np.unique(own, return_inverse=True)[1].astype(np.float64)
+    parts = [view.positive, ~view.positive] if view.task.has_positive_class else [view.truth >= 0]
+    for of, values in signals.items():
+        for part in parts:
+            yield Residuals(of, rows[part], values[part], view.truth[part], view.design.count[part])
+
+
+def _p_value(covariate: Covariate, residuals: Residuals, review: ReviewData) -> float:
+    """It is 1 where the correlation is too slight to matter, or has a simpler cause."""
+    group, known = covariate.exact, covariate.exact >= 0
+    found = residuals.within(group, known)
+    is_slight = found.design_effect < LEAST_DESIGN_EFFECT and not review.is_sample
+    if is_slight or found.correlation < LEAST_CORRELATION:
+        return 1
+    if covariate.kind == "many":
+        return found.p_value
+    if covariate.kind == "number" and found.between_neighbours > found.correlation / 3:
+        return 1  # a trend
+    own = known[residuals.rows]
+    count, values = residuals.count[own], residuals.values[own]
+    excess = totals(group[residuals.rows[own]], count * (values - dot(count, values) / count.sum()))
+    worst = np.argsort(-np.abs(excess), kind="stable")[:WEAK_GROUPS]
+    return max(found.p_value, residuals.within(group, known & ~np.isin(group, worst)).p_value)
+
+
+def _cannot_be_cleared(covariate: Covariate, review: ReviewData, models: Sequence[Subject]) -> bool:
+    """A subject's cases share their label, and a class has too few mistakes to show them independent."""
+    rare = _rarest_class(review)
+    mistakes = (
+        dot(own.view.design.count, (own.view.predicted != own.view.truth) & rare[own.answered])
+        for own in models
+        if own.view.predicted is not None and own.view.scores is None
+    )
+    return any(n < TOO_FEW_MISTAKES for n in mistakes) and _shares_labels(covariate, review)
+
+
+def design_effects(found: Found, review: ReviewData, model: Subject) -> Floats:
+    """Estimate each class's design effect in the whole file, from a model on a sample of its rows.
+
+    A sample keeps a case with some chance, but a pair of related cases only with its square.
+    """
+    residuals, truth = list(_residuals(model)), review.cases.truth
+    first = [each for each in residuals if each.of == residuals[0].of]
+    effects = np.ones(len(review.shares))
+    for index, share in enumerate(review.shares):
+        kept = (truth == index) & (found.covariate.exact >= 0)
+        most = max(each.within(found.covariate.exact, kept).design_effect for each in first)
+        effects[index] += max(most - 1, 0) / share
+    return effects

@@ -1,0 +1,50 @@
+"""Rows that are not the independent cases that they were taken for. No value of a column is kept."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from reportgen.results.estimate import Estimate
+from reportgen.results.exclusions import Reading, Scope
+from reportgen.results.record import Record
+
+
+class SharedSubjects(Record):
+    """Cases come from far fewer subjects."""
+
+    column: str
+    is_prefix: bool  # the subject is the beginning of its values
+    cases: int
+    subjects: int
+    alike: Literal["mistakes", "scores", "labels"]  # what shows that a subject's cases are related
+    is_sample: bool = False  # both counts are of a sample
+
+
+class CopiedRows(Record):
+    rows: int
+    distinct: int  # the cases that are left once each is counted once
+    is_whole: bool  # the rows are alike in every column that was read, and not only in truth and output
+
+
+class Recounted(Record):
+    """The lead metric as it is reported, and with the repeats allowed for."""
+
+    metric: str
+    reported: Estimate
+    recounted: Estimate
+
+    @property
+    def widening(self) -> float:
+        before, after = self.reported.limits, self.recounted.limits
+        if before is None or before[0] == before[1]:
+            return 1
+        return float("inf") if after is None else (after[1] - after[0]) / (before[1] - before[0])
+
+
+@dataclass(frozen=True)
+class Repeats:
+    """What repeats in one sample, and each model's figures once that is allowed for."""
+
+    what: SharedSubjects | CopiedRows
+    models: tuple[str, ...]
+    leads: dict[str, Recounted]  # by model, where it has a lead metric
+    readings: dict[tuple[str, Scope], Reading]  # by model and requirement

@@ -1,0 +1,133 @@
+"""Rows that are not independent cases. The data is simulated."""
+
+import numpy as np
+import pytest
+
+from benchmarks.review import repeats as simulated
+from reportgen.judge.findings import facts_of
+from reportgen.read import limits
+from tests.support.studies import evaluate, text_of
+
+CODES = ("repeated-subjects", "repeated-rows")
+
+
+def seeded():
+    return np.random.default_rng(4)
+
+
+def found(results):
+    return [finding for finding in results.findings if finding.code in CODES]
+
+
+def limits_of(results):
+    return results.models[0].metrics["recall"].limits
+
+
+def between(one, other):
+    """A target that the first's interval clears and the second's does not."""
+    assert limits_of(other)[0] < limits_of(one)[0]
+    return {"recall": (limits_of(one)[0] + limits_of(other)[0]) / 2}
+
+
+SCANS = simulated.patients(seeded(), 80, 15, spread=2).table
+
+
+def test_a_pass_that_rests_on_independence_is_judged_as_the_declared_cluster_would_be(tmp_path):
+    declared = evaluate(tmp_path, SCANS, columns={"cluster": "mrn"})
+    results = evaluate(tmp_path, SCANS, require=between(evaluate(tmp_path, SCANS), declared))
+    ((requirement,), (finding,)) = results.requirements, found(results)
+    assert (requirement.outcome, requirement.detail.doubt) == ("inconclusive", "repeated")
+    assert requirement.detail.reading.estimate.limits == pytest.approx(limits_of(declared))
+    assert (finding.severity, facts_of(finding).shared.subjects) == ("warning", 80)
+    assert "columns: {cluster: mrn}" in text_of(results)
+    assert "MRN1" not in text_of(results) + results.model_dump_json()
+    assert not found(declared)
+
+
+def test_a_pass_on_both_readings_stands_with_a_note(tmp_path):
+    results = evaluate(tmp_path, SCANS, require={"recall": 0.3})
+    assert (results.verdict, [finding.severity for finding in found(results)]) == ("met", ["note"])
+
+
+def test_an_accepted_finding_leaves_the_verdict(tmp_path):
+    require = between(evaluate(tmp_path, SCANS), evaluate(tmp_path, SCANS, columns={"cluster": "mrn"}))
+    results = evaluate(
+        tmp_path, SCANS, require=require, review={"accept": {"repeated-subjects": "By design."}}
+    )
+    assert (results.verdict, found(results)[0].accepted) == ("met", "By design.")
+
+
+@pytest.mark.parametrize("held_as", ["origin", "file"])
+def test_a_subject_needs_no_telling_name(tmp_path, held_as):
+    results = evaluate(tmp_path, simulated.patients(seeded(), 80, 15, 2, held_as).table)
+    shared = facts_of(found(results)[0]).shared
+    assert (shared.column, shared.is_prefix, shared.subjects) == (held_as, held_as == "file", 80)
+    assert "slice0" not in text_of(results)
+
+
+def test_a_flawless_model_on_few_patients_is_no_proof(tmp_path):
+    results = evaluate(tmp_path, SCANS | {"predicted": SCANS["truth"]}, require={"recall": 0.98})
+    assert (results.verdict, facts_of(found(results)[0]).shared.alike) == ("inconclusive", "labels")
+
+
+def test_each_group_and_each_comparison_is_read_again(tmp_path):
+    table = SCANS | {"old": SCANS["predicted"], "side": np.arange(1200) % 2}
+    table["new"] = table.pop("predicted")
+    settings = {
+        "models": {"old": "predicted", "new": "predicted"},
+        "require": [{"metric": "recall", "max_drop": 0.03, "in_each": "side"}],
+    }
+    results = evaluate(tmp_path, table, **settings)
+    declared = evaluate(tmp_path, table, columns={"cluster": "mrn"}, **settings)
+    assert [r.detail.doubt for r in results.requirements] == ["repeated"] * 2
+    lows = [r.detail.reading.comparison.low for r in results.requirements]
+    assert lows == pytest.approx([r.detail.comparison.low for r in declared.requirements])
+    assert len(found(results)) == 1
+
+
+def test_a_sample_of_a_large_file_gives_nearly_the_same_interval(tmp_path, monkeypatch):
+    table = simulated.patients(seeded(), 400, 30, spread=2).table | {"id": np.arange(12_000)}
+    low, high = limits_of(evaluate(tmp_path, table, columns={"cluster": "mrn"}))
+    monkeypatch.setattr(limits, "MAX_REVIEWED_ROWS", 4_000)
+    facts = facts_of(found(evaluate(tmp_path, table))[0])
+    assert facts.shared.is_sample
+    assert facts.lead.recounted.value == pytest.approx(facts.lead.reported.value)
+    assert facts.lead.recounted.high - facts.lead.recounted.low == pytest.approx(high - low, rel=0.2)
+
+
+@pytest.mark.parametrize("kept", ["truth score glucose age", "truth predicted glucose age"])
+@pytest.mark.parametrize("times", [[2], [1, 1, 4], [1, 1, 1, 2, 2, 3, 4, 5, 6]])
+def test_copied_rows_are_counted_once(tmp_path, times, kept):
+    once = evaluate(tmp_path, simulated.copied(seeded(), 200, [1], kept).table)
+    results = evaluate(tmp_path, simulated.copied(seeded(), 200, times, kept).table)
+    (finding,) = found(results)
+    assert finding.code == "repeated-rows"
+    assert facts_of(finding).lead.recounted.limits == pytest.approx(limits_of(once), abs=0.005)
+    assert not found(once)
+
+
+def test_a_join_that_adds_a_column_shows_in_the_scores(tmp_path):
+    table = simulated.copied(seeded(), 200, [3], "truth score").table | {
+        "drug": seeded().integers(0, 50, 600)
+    }
+    assert not facts_of(found(evaluate(tmp_path, table))[0]).copied.is_whole
+
+
+def test_counts_are_not_copies(tmp_path):
+    table = simulated.cases(seeded(), 200) | {"n": [3] * 200}
+    assert not found(evaluate(tmp_path, table, columns={"count": "n"}))
+    twice = {name: np.tile(column, 2) for name, column in table.items()}
+    assert facts_of(found(evaluate(tmp_path, twice, columns={"count": "n"}))[0]).copied.distinct == 200
+
+
+@pytest.mark.parametrize("make", simulated.SOUND)
+def test_sound_studies_draw_nothing(tmp_path, make):
+    assert not found(evaluate(tmp_path, make(seeded(), 3_000).table, require={"recall": 0.7}))
+
+
+@pytest.mark.parametrize("weak", ["trend", "one group"])
+def test_a_weak_group_is_not_taken_for_subjects(tmp_path, weak):
+    random = seeded()
+    x, truth = random.integers(0, 70, 1500), random.integers(0, 2, 1500)
+    wrong = random.random(1500) < np.where(x > 55 if weak == "trend" else x == 30, 0.7, 0.05)
+    assert not found(evaluate(tmp_path, {"truth": truth, "predicted": truth ^ wrong, "x": x}))
