@@ -15,6 +15,7 @@ from reportgen.measure.missing.roster import with_every_group
 from reportgen.measure.model import model_result
 from reportgen.measure.pooling import pooled, summarise
 from reportgen.measure.reasons import NO_SCORES
+from reportgen.measure.review.outputs import review_outputs
 from reportgen.measure.review.repeats import repeats
 from reportgen.measure.review.search import search
 from reportgen.measure.settings import Settings
@@ -52,6 +53,7 @@ def measure(dataset: Dataset, config: Config) -> Measurements:
         models=[with_coverage(model_result(subject), subject) for subject in subjects],
         pairs=pairs(subjects, settings),
         provenance=dataset.provenance,
+        outputs=review_outputs(subjects, config),
         left_out=left_out(subjects),
         search=search(subjects, reviews),
         repeats=repeated,

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from reportgen.results.comparisons import Pair
 from reportgen.results.exclusions import LeftOut
 from reportgen.results.models import ModelResult
+from reportgen.results.passes import OutputReview
 from reportgen.results.provenance import Provenance
 from reportgen.results.repeats import Repeats
 from reportgen.results.search import Search
@@ -20,3 +21,4 @@ class Measurements:
     left_out: dict[str, LeftOut] = field(default_factory=dict)  # by model, where it lost any case
     search: Search = field(default_factory=Search)
     repeats: list[Repeats] = field(default_factory=list)  # of each sample that has any
+    outputs: OutputReview = field(default_factory=OutputReview)  # empty in a nightly report

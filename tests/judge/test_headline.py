@@ -32,7 +32,7 @@ def worse_at_one_site():
         ("release", [190, 140], HeldBack, "amber", "Not yet"),
         ("release", [190, 100], HeldBack, "red", "Do not ship"),
         ("standard", [190, 140, 100], ByModel, "red", "not met by m2; inconclusive for m1; met by m0"),
-        ("standard", [190, 190, 140, 140], CountOfModels, "amber", "2 of 4 models meet every requirement"),
+        ("standard", [190, 191, 140, 141], CountOfModels, "amber", "2 of 4 models meet every requirement"),
     ],
 )
 def test_the_verdict_leads_in_the_form_that_suits_the_report(tmp_path, report, found, form, tone, words):

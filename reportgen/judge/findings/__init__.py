@@ -1,7 +1,19 @@
 """The rules that raise findings. Each is a subclass of Rule, worded in templates/findings/<code>.html."""
 
 from reportgen.config import Config
-from reportgen.judge.findings import evidence, exclusions, groups, hidden, nights, scores, size, skill  # noqa: F401
+from reportgen.judge.findings import (  # noqa: F401
+    evidence,
+    exclusions,
+    groups,
+    hidden,
+    mixups,
+    nights,
+    passes,
+    scores,
+    size,
+    skill,
+    thresholds,
+)
 from reportgen.judge.findings.rule import Rule
 from reportgen.results.judgements import GRAVEST_FIRST, Finding
 from reportgen.results.measurements import Measurements

@@ -40,13 +40,13 @@ def pairs(subjects: list[Subject], settings: Settings) -> list[Pair]:
     ]
 
 
-def _corrected_parts(parts: list[PartComparison], settings: Settings) -> list[PartComparison]:
+def _corrected_parts(found: list[PartComparison], settings: Settings) -> list[PartComparison]:
     """One pair's slices and classes form one family."""
-    watched = [comparison for part in parts for comparison in part.watched(settings.named)]
+    watched = [comparison for part in found for comparison in part.watched(settings.named)]
     by_identity = dict(zip(map(id, watched), corrected(watched, "parts", settings.confidence), strict=True))
     return [
         part.model_copy(update={"comparisons": [by_identity.get(id(one), one) for one in part.comparisons]})
-        for part in parts
+        for part in found
     ]
 
 
@@ -56,9 +56,7 @@ def _compare(pair: ModelPair, metrics: list[Metric]) -> list[Comparison]:
 
 def _pair(model: Subject, baseline: Subject, settings: Settings) -> Pair:
     progress.doing(f"Comparing {model.name} with {baseline.name}")
-    paired = model.cases is baseline.cases
-    kept = (model.answered & baseline.answered,) * 2 if paired else (model.answered, baseline.answered)
-    pair = ModelPair(model.name, baseline.name, _within(model, kept[0]), _within(baseline, kept[1]), paired)
+    pair = model_pair(model, baseline)
     metrics = model.view.reported_metrics
     against_baseline = baseline.name == settings.baseline
     if not against_baseline:
@@ -68,9 +66,9 @@ def _pair(model: Subject, baseline: Subject, settings: Settings) -> Pair:
     return Pair(
         model=model.name,
         baseline=baseline.name,
-        paired=paired,
+        paired=pair.paired,
         comparisons=with_coverage_compared(_compare(pair, metrics), model, baseline),
-        moves=_moves(pair),
+        moves=discordant_pairs(pair),
         parts=[
             PartComparison(
                 column=column,
@@ -79,9 +77,21 @@ def _pair(model: Subject, baseline: Subject, settings: Settings) -> Pair:
                     _compare(part, part_metrics), model, baseline, column, value
                 ),
             )
-            for column, value, part in (_parts(pair, model, baseline, kept) if against_baseline else ())
+            for column, value, part in (parts(pair, model, baseline) if against_baseline else ())
         ],
     )
+
+
+def model_pair(model: Subject, baseline: Subject) -> ModelPair:
+    own, other = map(_within, (model, baseline), _kept(model, baseline))
+    return ModelPair(model.name, baseline.name, own, other, model.cases is baseline.cases)
+
+
+def _kept(model: Subject, baseline: Subject) -> tuple[Bools, ...]:
+    """Mark each model's rows to compare. On shared cases, these are the ones that both answered."""
+    if model.cases is baseline.cases:
+        return (model.answered & baseline.answered,) * 2
+    return model.answered, baseline.answered
 
 
 def _within(subject: Subject, rows: Bools) -> View:
@@ -89,7 +99,7 @@ def _within(subject: Subject, rows: Bools) -> View:
     return subject.view if own.all() else subject.view.subset(own)
 
 
-def _moves(pair: ModelPair) -> dict[str, DiscordantPairs]:
+def discordant_pairs(pair: ModelPair) -> dict[str, DiscordantPairs]:
     view = pair.model
     if not pair.paired or view.predicted is None or pair.baseline.predicted is None:
         return {}
@@ -104,9 +114,9 @@ def _moves(pair: ModelPair) -> dict[str, DiscordantPairs]:
     }
 
 
-def _parts(
-    pair: ModelPair, model: Subject, baseline: Subject, kept: tuple[Bools, ...]
-) -> Iterator[tuple[str | None, str, ModelPair]]:
+def parts(pair: ModelPair, model: Subject, baseline: Subject) -> Iterator[tuple[str | None, str, ModelPair]]:
+    """Yield the pair within each group of each column, and then for each class, whose column is None."""
+    kept = _kept(model, baseline)
     for column in model.cases.slices:
         new, old = (
             dict(zip(own.labels, rows_by_code(own.codes[rows], len(own.labels)), strict=True))

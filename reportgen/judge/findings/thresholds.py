@@ -1,0 +1,98 @@
+"""Findings about what another threshold would do."""
+
+import math
+from collections.abc import Iterator
+
+from reportgen.config import Config
+from reportgen.judge.differences import excludes_zero, shows_difference
+from reportgen.judge.findings.reach import (
+    FEW,
+    guards,
+    is_near_chance,
+    is_notable,
+    requirements_of,
+    share_a_source,
+)
+from reportgen.judge.findings.rule import Rule
+from reportgen.metrics import CountMetric, metric_named
+from reportgen.results.judgements import Finding, JudgedRequirement
+from reportgen.results.measurements import Measurements
+from reportgen.results.passes import MatchedThreshold, OperatingPoint, OtherThreshold
+
+MOST_REMAINING = 1 / 3  # of the gain
+WORTH_KEEPING = 0.5  # of a notable change; a real gain of this size is more than a moved threshold
+FEWEST_MENDED = 3  # to settle a doubt by fewer cases is to fit the threshold to their luck
+
+
+class ThresholdMoved(Rule, code="threshold-moved", rank=86):
+    raised_when = (
+        "A model gains on the lead metric by giving up recall or specificity. With the two made equal in "
+        "that rate, under a third of the gain is left, and it is not shown to be better."
+    )
+    advice = "Decide whether the trade is wanted; the other model can make it too, with a new `threshold`."
+    is_catch = True
+
+    matched: MatchedThreshold
+
+    @classmethod
+    def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
+        told = set()
+        for matched in measured.outputs.matched_thresholds:
+            if (model := matched.remaining.model) not in told and _is_only_moved(matched, measured, config):
+                told.add(model)
+                yield cls(matched=matched).finding("warning", model)
+
+
+def _is_only_moved(matched: MatchedThreshold, measured: Measurements, config: Config) -> bool:
+    left, lead = matched.remaining, metric_named(matched.remaining.metric)
+    if config.report != "release" and share_a_source(left.model, left.baseline, config):
+        return False  # the thresholds are what the user set out to compare
+    pair = next(p for p in measured.pairs if {p.model, p.baseline} == {left.model, left.baseline})
+    changes = {comparison.metric: comparison for comparison in pair.comparisons}
+    gain, before = abs(changes[lead.name].gain), left.detail.baseline_value
+    if before is None or not shows_difference(changes[lead.name], config.confidence):
+        return False
+    is_better = excludes_zero(left) and is_notable(lead, before, left.gain / WORTH_KEEPING)
+    is_trade = is_notable(lead, before, gain) and excludes_zero(changes[matched.equal_in])
+    return is_trade and left.gain <= MOST_REMAINING * gain and not is_better
+
+
+class ThresholdWouldMeet(Rule, code="threshold-would-meet", rank=165):
+    raised_when = "A requirement is not met or is inconclusive, and another threshold meets them all."
+    advice = "Weigh its price, confirm it on other cases, and set `threshold`."
+    is_way_forward = True
+
+    threshold: OtherThreshold
+
+    @classmethod
+    def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
+        for model in measured.models:
+            if (other := measured.outputs.other_thresholds.get(model.name)) is None:
+                continue
+            required = requirements_of(model, measured, config)
+            unmet = [r for r in required if r.outcome != "met"]
+            if not unmet or not all(map(_turns_on_the_threshold, unmet)):
+                continue
+            is_nudge = _mended(other) < FEWEST_MENDED and all(r.outcome == "inconclusive" for r in unmet)
+            prevalence = config.prevalence or model.detail.shares[measured.task.classes[1]]
+            if not is_nudge and not _is_one_sided(other.then, required, prevalence):
+                yield cls(threshold=other).finding("note", model.name)
+
+
+def _mended(other: OtherThreshold) -> float:
+    if other.now is None:
+        return math.inf
+    return max(other.now.counts.fn - other.then.counts.fn, other.now.counts.fp - other.then.counts.fp)
+
+
+def _is_one_sided(point: OperatingPoint, required: list[JudgedRequirement], prevalence: float) -> bool:
+    """Say whether a threshold passes only by a mistake that no requirement limits, or is no use at all."""
+    rates = point.recall, point.specificity
+    is_guarded = any(guards(r, point.specificity < point.recall, prevalence) for r in required)
+    return sum(rates) <= 1 or ((min(rates) < FEW or is_near_chance(*rates)) and not is_guarded)
+
+
+def _turns_on_the_threshold(requirement: JudgedRequirement) -> bool:
+    """Leave out the doubts about the evidence, which no threshold can lift."""
+    is_plain = requirement.detail.doubt in (None, "straddles", "undefined")
+    return is_plain and isinstance(metric_named(requirement.metric), CountMetric)

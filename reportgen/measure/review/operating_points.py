@@ -1,0 +1,88 @@
+"""A model's answers at other thresholds, and the threshold at which it flags as its rival does."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from reportgen.measure.compare.pairs import model_pair
+from reportgen.measure.estimators.two_by_two import at_prior, case_cells, mass_cells
+from reportgen.measure.subject import Subject
+from reportgen.measure.view import View, remembered
+from reportgen.metrics import CountMetric, Counts, metric_named
+from reportgen.metrics.decisions import PRECISION, RECALL, SPECIFICITY
+from reportgen.results.models import OutcomeCounts
+from reportgen.results.passes import MatchedThreshold, OperatingPoint
+from reportgen.stats.arrays import Floats
+from reportgen.stats.drawing import shortest_between, thinned
+
+CUTS = 600
+ROUNDING = 1e-12
+
+
+@remembered
+def short_cuts(view: View) -> Floats:
+    """List short thresholds along the ROC curve, the strictest first. None flags everything or nothing."""
+    ranking = view.ranking
+    scores = ranking.scores[thinned([ranking.tp / ranking.tp[-1], ranking.fp / ranking.fp[-1]], CUTS)]
+    return np.array([shortest_between(lower, higher) for higher, lower in pairwise(scores.tolist())])
+
+
+def flagging_from(view: View, cut: float) -> View:
+    assert view.scores is not None
+    return view.changed(predicted=(view.scores >= cut).astype(np.int64), apparent=False)
+
+
+def operating_point(view: View) -> OperatingPoint:
+    tp, fp, fn, tn = map(int, case_cells(view))
+    mass = Counts(*mass_cells(view))
+    in_use = at_prior(mass, view.in_use(PRECISION).prior)
+    return OperatingPoint(
+        counts=OutcomeCounts(tp=tp, fp=fp, fn=fn, tn=tn),
+        recall=RECALL(mass),
+        specificity=SPECIFICITY(mass),
+        flagged=in_use.flagged / in_use.n,
+    )
+
+
+def matched_threshold(model: Subject, rival: Subject) -> MatchedThreshold | None:
+    """Where a model leads by giving up one rate for the other, make the two equal in the rate given up."""
+    lead = metric_named(model.view.settings.priority[0])
+    decide = model.view.predicted is not None and rival.view.predicted is not None
+    if not (model.view.task.has_positive_class and isinstance(lead, CountMetric) and decide):
+        return None
+    pair = model_pair(model, rival)
+    views = {"model": pair.model, "baseline": pair.baseline}
+    side = "model" if rival.view.scores is None else "baseline"
+    if views[side].scores is None or not all(view.support.all() for view in views.values()):
+        return None
+    own, other = operating_point(pair.model), operating_point(pair.baseline)
+    is_trade = (own.recall - other.recall) * (own.specificity - other.specificity) < 0
+    if not is_trade or pair.compare(lead).gain <= 0:
+        return None
+    flags_more, moved = own.recall > other.recall, model if side == "model" else rival
+    cut = _matching_cut(views[side], other if moved is model else own, flags_more, overshoot=moved is model)
+    if cut is None:
+        return None
+    view = flagging_from(views[side], cut)
+    pair = replace(pair, model=view) if moved is model else replace(pair, baseline=view)
+    return MatchedThreshold(
+        moved=moved.name,
+        value=moved.sign * cut + 0.0,
+        equal_in="specificity" if flags_more else "recall",
+        own=operating_point(pair.model),
+        rival=operating_point(pair.baseline),
+        remaining=pair.compare(lead),
+    )
+
+
+def _matching_cut(view: View, goal: OperatingPoint, by_specificity: bool, overshoot: bool) -> float | None:
+    """Find the last cut that keeps the goal's rate, or the first that gives it up.
+
+    Tied scores allow no exact match, and the choice then favours the model whose gain is in question.
+    """
+    cuts = short_cuts(view) if by_specificity else short_cuts(view)[::-1]
+    rate, wanted = (SPECIFICITY, goal.specificity) if by_specificity else (RECALL, goal.recall)
+    falling = rate(Counts(*view.ranking.cells(cuts)))
+    found = cuts[falling <= wanted + ROUNDING][:1] if overshoot else cuts[falling >= wanted - ROUNDING][-1:]
+    return float(found[0]) if len(found) else None

@@ -1,0 +1,147 @@
+"""The search for a threshold at which a model's answers would meet all their requirements."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reportgen.config import Config, Requirement
+from reportgen.measure.compare.differences import ModelPair
+from reportgen.measure.compare.pairs import model_pair, parts
+from reportgen.measure.estimators.estimates import estimate
+from reportgen.measure.estimators.two_by_two import evaluate
+from reportgen.measure.missing.exclusions import left_out
+from reportgen.measure.review.operating_points import ROUNDING, flagging_from, operating_point, short_cuts
+from reportgen.measure.subject import Subject
+from reportgen.measure.view import View
+from reportgen.metrics import CountMetric, metric_named
+from reportgen.results.comparisons import Comparison
+from reportgen.results.estimate import Estimate
+from reportgen.results.models import Threshold
+from reportgen.results.passes import OtherThreshold
+from reportgen.stats.arrays import Bools, Floats, Numbers, dot
+from reportgen.stats.groups import rows_by_code
+
+# Each try measures the cases again, so a large file gets few of them.
+ROWS_TRIED, FEWEST_TRIES, MOST_TRIES = 5_000_000, 12, 200
+
+
+@dataclass(frozen=True)
+class Bar:
+    """A requirement that a threshold bears on."""
+
+    requirement: Requirement
+    metric: CountMetric
+    on_estimate: bool
+
+    def admits(self, value: Numbers) -> Numbers:
+        """Say whether a value satisfies it, or for `max_drop` a difference from the baseline."""
+        between, target, drop = self.requirement.between, self.requirement.target, self.requirement.max_drop
+        if between:
+            return (between[0] - ROUNDING <= value) & (value <= between[1] + ROUNDING)
+        return self.metric.gain(target or 0.0, value) >= -(drop or 0.0) - ROUNDING
+
+    def is_met_by(self, figure: Estimate | Comparison | None) -> bool:
+        if isinstance(figure, Estimate):
+            ends = (figure.point,) if self.on_estimate or figure.infinite else figure.limits
+        elif figure and figure.difference is not None and not figure.detail.apparent:
+            limits = None if figure.low is None or figure.high is None else (figure.low, figure.high)
+            ends = (figure.difference,) if self.on_estimate else limits
+        else:
+            ends = None
+        return ends is not None and all(map(self.admits, ends))
+
+
+@dataclass(frozen=True)
+class Check:
+    """A bar, on all the cases or on one group."""
+
+    bar: Bar
+    view: View
+    pair: ModelPair | None = None  # for `max_drop`
+
+    def holds(self, cut: float | None = None) -> bool:
+        """Apply the bar at a threshold, or else to the answers as they are."""
+        metric, view = self.bar.metric, self.view if cut is None else flagging_from(self.view, cut)
+        if self.pair:
+            return self.bar.is_met_by(replace(self.pair, model=view).compare(metric))
+        return self.bar.is_met_by(estimate(view.in_use(metric), metric))
+
+    def could_hold(self, cuts: Floats) -> Bools:
+        """Mark the thresholds at which the estimate reaches the bar, as it must if its interval is to."""
+        metric = self.bar.metric
+        before = estimate(self.pair.baseline.in_use(metric), metric).point if self.pair else 0.0
+        with np.errstate(divide="ignore", invalid="ignore"):
+            values = evaluate(self.view.in_use(metric), metric, self.view.ranking.cells(cuts))
+            return np.asarray(self.bar.admits(values - before))
+
+
+def other_threshold(subject: Subject, baseline: Subject, config: Config) -> OtherThreshold | None:
+    view = subject.view
+    if not view.task.has_positive_class or view.scores is None or not view.support.all():
+        return None
+    bars = _bars(subject, baseline, config)
+    # Without stated costs, a threshold sets the price of a false alarm, and so changes what is required.
+    if any(b.metric.priced_by and not view.settings.costs.gives(b.metric.priced_by) for b in bars.values()):
+        return None
+    checks = [check for bar in bars.values() for check in _checks(bar, subject, baseline)]
+    if not all(check.view.n for check in checks) or all(check.holds() for check in checks):
+        return None
+    cuts = short_cuts(view)
+    cuts = cuts[np.all([check.could_hold(cuts) for check in checks], axis=0)]
+    for cut in _nearest_first(cuts, view):
+        if failed := next((check for check in checks if not check.holds(cut)), None):
+            checks.sort(key=lambda check: check is not failed)  # it is the likeliest to fail again
+            continue
+        threshold = Threshold(value=subject.sign * cut + 0.0, source="config")
+        moved = replace(subject, view=flagging_from(view, cut), threshold=threshold)
+        if _holds_on_every_reading(bars, moved, baseline):
+            now = None if view.predicted is None else operating_point(view)
+            return OtherThreshold(value=threshold.value, then=operating_point(moved.view), now=now)
+    return None
+
+
+def _bars(subject: Subject, baseline: Subject, config: Config) -> dict[int, Bar]:
+    """Return the bars by their place in the config."""
+    return {
+        index: Bar(requirement, metric, (requirement.judge or config.judge) == "estimate")
+        for index, requirement in enumerate(config.require)
+        if isinstance(metric := metric_named(requirement.metric), CountMetric)
+        if requirement.max_drop is None or subject is not baseline
+    }
+
+
+def _checks(bar: Bar, subject: Subject, baseline: Subject) -> Iterator[Check]:
+    column = bar.requirement.in_each
+    if bar.requirement.max_drop is not None:
+        whole = model_pair(subject, baseline)
+        groups = (part for name, _, part in parts(whole, subject, baseline) if name == column)
+        yield from (Check(bar, pair.model, pair) for pair in (groups if column else [whole]))
+    elif column is None:
+        yield Check(bar, subject.view)
+    elif grouping := subject.cases.slices.get(column):
+        rows = rows_by_code(grouping.codes[subject.answered], len(grouping.labels))
+        yield from (Check(bar, subject.view.group(own)) for own in rows)
+
+
+def _nearest_first(cuts: Floats, view: View) -> list[float]:
+    """Order the thresholds by how many answers they change, and try the distant ones more sparsely."""
+    if not len(cuts):
+        return []
+    tp, fp, fn, _ = view.ranking.cells(cuts)
+    if view.predicted is None:
+        distance = fp / view.class_mass[0] + fn / view.class_mass[1]  # from a perfect model
+    else:
+        distance = np.abs(tp + fp - dot(view.mass, view.predicted))
+    tries = min(max(ROWS_TRIED // len(view.truth), FEWEST_TRIES), MOST_TRIES)
+    places = np.unique(np.geomspace(1, len(cuts), tries).round().astype(np.int64)) - 1
+    return [float(cut) for cut in cuts[np.argsort(distance, kind="stable")[places]]]
+
+
+def _holds_on_every_reading(bars: dict[int, Bar], moved: Subject, baseline: Subject) -> bool:
+    lost = left_out([moved] if moved.name == baseline.name else [baseline, moved]).get(moved.name)
+    return all(
+        bars[index].is_met_by(reading.estimate or reading.comparison)
+        for (index, _), readings in (lost.readings.items() if lost else ())
+        for reading in (readings if index in bars else ())
+    )

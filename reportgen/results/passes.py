@@ -1,0 +1,86 @@
+"""What the review measures from the models' outputs alone."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from reportgen.results.comparisons import Comparison, DiscordantPairs
+from reportgen.results.estimate import Estimate
+from reportgen.results.models import OutcomeCounts
+from reportgen.results.record import Record
+
+
+class OperatingPoint(Record):
+    """What one set of answers finds and raises. The counts are unweighted, and the rates weighted."""
+
+    counts: OutcomeCounts
+    recall: float
+    specificity: float
+    flagged: float  # the share of all cases, at the stated prevalence if there is one
+
+
+class OtherThreshold(Record):
+    """The nearest threshold at which every requirement on a model's answers holds."""
+
+    value: float
+    then: OperatingPoint
+    now: OperatingPoint | None  # None when the model makes no decisions
+
+
+class MatchedThreshold(Record):
+    """A model and its rival, once the threshold of one is moved to make them flag alike."""
+
+    moved: str  # the rival, unless it has no scores
+    value: float
+    equal_in: Literal["recall", "specificity"]  # the rate that the model gave up for its gain
+    own: OperatingPoint
+    rival: OperatingPoint
+    remaining: Comparison  # on the lead metric, the model minus its rival
+
+
+class CommonClasses(Record):
+    """A model against its baseline, on the classes that do not set them apart."""
+
+    added: list[str]  # only the model predicts them
+    dropped: list[str]
+    accuracy: Comparison
+    moves: DiscordantPairs | None  # None when the two have different cases
+
+
+class Relabelling(Record):
+    """A renaming of a model's answers that removes most of the errors in the classes that it touches."""
+
+    meant: dict[str, str]  # the class that each answer seems to stand for, the commonest first
+    shift: int | None = None  # if every answer is this many places from its class
+    mended: int
+    broken: int
+    accuracy: Estimate  # after the renaming
+
+
+class Agreement(Record):
+    """Two models whose outputs are the same."""
+
+    models: tuple[str, str]
+    # `counts`: on separate samples, where answers cannot be paired.
+    same: Literal["scores", "answers", "counts"]
+    scores_differ: bool
+    cases: int
+    mistakes: int | None
+
+
+class SelfFit(Record):
+    """Probabilities that solve the equations of a fit to these very cases."""
+
+    method: Literal["logistic", "isotonic"]
+    levels: int  # distinct probabilities
+
+
+@dataclass(frozen=True)
+class OutputReview:
+    """Each mapping is by model, and holds only those of which there is something to say."""
+
+    other_thresholds: dict[str, OtherThreshold] = field(default_factory=dict)
+    common_classes: dict[str, CommonClasses] = field(default_factory=dict)
+    relabellings: dict[str, Relabelling] = field(default_factory=dict)
+    self_fits: dict[str, SelfFit] = field(default_factory=dict)
+    matched_thresholds: list[MatchedThreshold] = field(default_factory=list)
+    agreements: list[Agreement] = field(default_factory=list)
