@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
+from pathlib import Path
 from typing import Literal
 
 from reportgen.results.provenance import Exclusion, Provenance
@@ -121,6 +122,10 @@ class Resume:
     label_times: LabelTimes = None
     is_every_log: bool = True
     found: Found = field(default_factory=Found)
+    lengths: Mapping[str, int] = field(default_factory=dict)  # of logs that are read only so far, in bytes
+    downloaded: Mapping[str, Path] = field(default_factory=dict)  # copies of S3 objects, by key
+    fill: Mapping[str, str | None] = field(default_factory=dict)  # values for columns that a log lacks
+    shares_logs: bool = False  # with other models, so a log without this one's columns is theirs alone
 
 
 @dataclass(frozen=True)

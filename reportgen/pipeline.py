@@ -14,20 +14,22 @@ from reportgen.render import Answers, Rendered, render
 from reportgen.results.document import Results
 
 
-def evaluate(config: Config, keep_ids: bool = False) -> tuple[Dataset, Results]:
+def evaluate(config: Config, keep_ids: bool = False) -> tuple[list[Dataset], Results]:
+    """Give what was read, and the results. A nightly run reads once for each model that has new logs."""
     if config.report == "nightly":
         return nightly.evaluate(config)
     dataset = read(config, keep_ids=keep_ids)
     config = with_models(config, dataset.models)
-    return dataset, judge(measure(dataset, config), config)
+    return [dataset], judge(measure(dataset, config), config)
 
 
 def evaluate_for(config: Config, formats: Iterable[str]) -> tuple[Results, Answers | None]:
     """Evaluate, and keep each case's answers if a format lists them."""
     lists_cases = "cases" in formats and config.report != "nightly"
-    dataset, results = evaluate(config, keep_ids=lists_cases)
+    datasets, results = evaluate(config, keep_ids=lists_cases)
     if not lists_cases:
         return results, None
+    (dataset,) = datasets
     # The code that measures also decides here, so that the listed cases add up to the report's counts.
     settings = Settings.of(with_models(config, dataset.models))
     answers = {model: subject_of(model, dataset, settings).answers for model in settings.models}

@@ -58,3 +58,17 @@ def _remove(folder: Path) -> None:
     shutil.rmtree(folder / CONTENTS, ignore_errors=True)
     if not (folder / CONTENTS).exists():
         shutil.rmtree(folder, ignore_errors=True)
+
+
+def cache_folder() -> Path | None:
+    """Give the folder for what is kept between runs. Some of it is run, so no one else may write there."""
+    try:
+        configured = Path(os.environ.get("XDG_CACHE_HOME", ""))
+        folder = (configured if configured.is_absolute() else Path.home() / ".cache") / "reportgen"
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        status = folder.stat()
+    except (OSError, RuntimeError):  # read-only, or no home
+        return None
+    if sys.platform == "win32":
+        return folder if folder.is_relative_to(Path.home()) else None
+    return folder if status.st_uid == os.geteuid() and not status.st_mode & 0o022 else None

@@ -17,9 +17,11 @@ from reportgen.stats.arrays import Ints
 def check_config(path: Path, settings: Sequence[str]) -> None:
     # Some faults, such as an unreachable target, show only once the numbers are made.
     with showing_progress():
-        dataset, results = pipeline.evaluate(load_config(path, settings))
-    lines = _description(dataset) if dataset.samples else ["The logs hold nothing new."]
-    print(*lines, *_nights(results), f"{path} is ready to run.", sep="\n")
+        datasets, results = pipeline.evaluate(load_config(path, settings))
+    lines = [line for dataset in datasets for line in _description(dataset)] or ["The logs hold nothing new."]
+    for part in results.parts:
+        lines += [f"{part.models[0].name}:"] * bool(results.detail.side_by_side) + list(_nights(part))
+    print(*lines, f"{path} is ready to run.", sep="\n")
 
 
 def _nights(results: Results) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """YAML to a validated Config."""
 
-from reportgen.config.load import config_from, load_config, with_models
+from reportgen.config.load import config_from, load_config, of_model, with_models
 from reportgen.config.output import DEFAULT_FORMATS, Format, checked_formats
 from reportgen.config.schema import Config, Model
 from reportgen.config.sections import Columns, DataPath, Reading, Requirement, Slicing, ThresholdRule, Where
@@ -22,5 +22,6 @@ __all__ = [
     "checked_formats",
     "config_from",
     "load_config",
+    "of_model",
     "with_models",
 ]

@@ -41,7 +41,8 @@ def conflicts(config: Config) -> Iterator[tuple[set[str], Problem]]:
             yield set(), Problem(what, config.at("columns"), "keep the one that describes your file")
 
     for index, requirement in enumerate(config.require):
-        if requirement.max_drop is not None and len(names) < 2 and not config.awaits_models:
+        is_alone = len(names) < 2 and not config.awaits_models and config.report != "nightly"
+        if requirement.max_drop is not None and is_alone:
             fix = "name two models: `predictions: {old: old.csv, new: new.csv}`"
             at = config.at("require", index, "max_drop")
             yield {"predictions"}, Problem("`max_drop` needs a baseline to compare with", at, fix)
@@ -69,7 +70,7 @@ def _misplaced_baseline(config: Config) -> Problem | None:
     """Gates pass over the baseline, so with the models the wrong way round a worse one would ship."""
     is_gated = config.report == "release" or any(r.max_drop is not None for r in config.require)
     names = list(config.predictions)
-    if config.baseline or not is_gated or len(names) < 2:
+    if config.baseline or not is_gated or len(names) < 2 or config.report == "nightly":
         return None
     first, possible = names[0], possible_baselines(names)
     is_stacked = config.predictions[first] is config.predictions[names[1]]  # as `columns.model` lists them
@@ -92,17 +93,11 @@ def _as_written(name: str) -> str:
 
 
 def _nightly_conflicts(config: Config) -> Iterator[Problem]:
-    if len(config.models) > 1:
-        fix = "give each model its own config and history"
-        yield Problem("a nightly report follows one model", config.at("predictions"), fix)
     for model in config.models.values():
         if isinstance(model.threshold, ThresholdRule):
             at = config.at("threshold" if model.threshold is config.threshold else "predictions")
             fix = "give the number that the model runs at; a standard report can choose one"
             yield Problem("a nightly report needs a fixed threshold, not a rule", at, fix)
-        if model.columns.model:
-            fix = f"keep one with `where: {{{_as_written(model.columns.model)}: NAME}}`"
-            yield Problem("a nightly report follows one model", config.at("columns", "model"), fix)
         for key in (key for key in ("weight", "cluster", "fold") if getattr(model.columns, key)):
             what = (
                 f"a nightly report takes no `{key}`: its alerts are for independent cases that count equally"
@@ -111,6 +106,11 @@ def _nightly_conflicts(config: Config) -> Iterator[Problem]:
     if config.prevalence is not None:
         yield Problem("a nightly report measures the prevalence itself", config.at("prevalence"), "remove it")
     for index, requirement in enumerate(config.require):
+        if requirement.max_drop is not None:
+            what = "a nightly report holds each model to its own past, and takes no `max_drop`"
+            yield Problem(
+                what, config.at("require", index, "max_drop"), "compare models with `report: release`"
+            )
         is_narrow = requirement.in_each or requirement.label
         if is_narrow and metric_named(requirement.metric).needs is not Needs.DECISIONS:
             what = f"a nightly report has {requirement.metric} for the whole night only"

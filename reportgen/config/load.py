@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from reportgen.config.conflicts import conflicts
-from reportgen.config.schema import Config
+from reportgen.config.schema import ONLY_MODEL, Config
 from reportgen.config.sections import DataPath, FileWithReading, Reading, Section
 from reportgen.config.source import Scalar, Tree, locate, read_tree, with_setting
 from reportgen.config.values import Invalid
@@ -64,6 +64,19 @@ def with_models(config: Config, names: Sequence[str]) -> Config:
     if problems := [problem for _, problem in conflicts(listed)]:
         raise ReportgenError.of(problems)
     return listed
+
+
+def of_model(config: Config, name: str, ignore: Sequence[str] = (), as_name: str | None = None) -> Config:
+    """The config as it would be had it listed only this model, with some more columns to ignore."""
+    model = config.predictions[ONLY_MODEL if config.awaits_models else name]
+    columns = config.columns
+    if ignore:
+        columns = columns.model_copy(update={"ignore": (*(columns.ignore or ()), *ignore)})
+    own = config.model_copy(
+        update={"predictions": {as_name or name: model}, "columns": columns, "baseline": None}
+    )
+    vars(own).pop("models", None)  # cached
+    return own
 
 
 def _validated(

@@ -65,6 +65,10 @@ class Columns(Section):
     version: Text | None = Field(None, description="In nightly logs, the version that scored the row.")
     ignore: Labels | None = Field(None, description="Columns that have no role, whatever they look like.")
 
+    @property
+    def outputs(self) -> list[str]:
+        return list(filter(None, [self.predicted, self.score, *sorted((self.scores or {}).values())]))
+
 
 class Reading(Section):
     sheet: Text | None = Field(None, description="A workbook's sheet, by name or by position from 1.")

@@ -11,13 +11,14 @@ from reportgen.folder import write_folder
 from reportgen.nightly.first_run import needless_declaration, refuse_lost_history
 from reportgen.nightly.history import open_history, read_history
 from reportgen.nightly.history.memory import Memory
-from reportgen.nightly.logs.intake import Intake, take_in
-from reportgen.nightly.monitor import Monitor
+from reportgen.nightly.logs.models import take_in_models
 from reportgen.nightly.notify import send, with_notices
 from reportgen.nightly.publish import publish
+from reportgen.nightly.side_by_side import watch
 from reportgen.nightly.trial import has_own_history, is_real_folder, trial_settings
 from reportgen.render import Rendered, render
 from reportgen.render.nightly_pages import summary
+from reportgen.render.side_by_side import folder_of
 from reportgen.results.document import Results
 
 TRIAL = "trial"  # its folder, within that of the real reports
@@ -38,7 +39,13 @@ class _Prepared:
 
 def rendered(results: Results, formats: list[str], templates: Path | None, origin: Path | None) -> Rendered:
     _refuse_formats(formats)
-    return replace(render(results, formats, templates=templates, origin=origin), summary=summary(results))
+    report = replace(render(results, formats, templates=templates, origin=origin), summary=summary(results))
+    # The first page links to each model's web page, and the one file for Prometheus holds them all.
+    own_formats = [name for name in ("html", *formats) if name != "prometheus"]
+    for part in results.parts if results.detail.side_by_side else ():
+        own = render(part, own_formats, templates=templates)
+        report.files |= {f"{folder_of(part)}/{name}": content for name, content in own.files.items()}
+    return report
 
 
 def _refuse_formats(formats: Iterable[str]) -> None:
@@ -52,15 +59,10 @@ def _refuse_formats(formats: Iterable[str]) -> None:
         raise ReportgenError.of(problems)
 
 
-def evaluate(config: Config) -> tuple[Dataset, Results]:
+def evaluate(config: Config) -> tuple[list[Dataset], Results]:
     """Find what a run would find, without writing or sending anything."""
-    intake = take_in(config, read_history(config.history_path))
-    return intake.dataset, _monitor(intake, config).results()
-
-
-def _monitor(intake: Intake, config: Config) -> Monitor:
-    nights = [max(t.versions or [t], key=lambda part: part.rows) for t in intake.memory.nights.values()]
-    return Monitor(nights, intake.night, config, intake.memory.state.raised)
+    intakes = take_in_models(config, read_history(config.history_path))
+    return intakes.datasets, watch(intakes, config)[0]
 
 
 def run(config: Config, folder: Path, formats: list[str], inputs: list[Path]) -> tuple[Results, Rendered]:
@@ -120,13 +122,13 @@ def _run_trial(
 
 def _prepare(config: Config, memory: Memory, folder: Path, formats: list[str]) -> _Prepared:
     refuse_lost_history(config, folder, memory)
-    warnings = needless_declaration(config, memory)
-    intake = take_in(config, memory)
-    memory, monitor = intake.memory, _monitor(intake, config)
-    results = monitor.results()
+    intakes = take_in_models(config, memory)
+    results, watched = watch(intakes, config)
     report = rendered(results, formats, config.own_templates, config.file)
-    report.warnings += warnings
-    if not intake.looks_back:
-        state = memory.state.model_copy(update={"raised": monitor.raised()})
-        memory = replace(memory, state=with_notices(state, results) if config.nightly.notify_env else state)
-    return _Prepared(memory, intake.looks_back, results, report)
+    report.warnings += needless_declaration(config, memory)
+    states = {
+        name: with_notices(own.state, own.gravest) if config.nightly.notify_env else own.state
+        for name, own in watched.items()
+        if not intakes.looks_back
+    }
+    return _Prepared(intakes.memory(states), intakes.looks_back, results, report)

@@ -21,12 +21,9 @@ from reportgen.tasks import Task
 def setup_of(config: Config) -> Setup:
     ((name, model),) = config.models.items()
     assert model.threshold is None or isinstance(model.threshold, float), "the config refuses a rule"
-    columns = model.columns
     return Setup(
         model=" ".join(filter(None, [config.release.model or name, config.release.version])),
-        output=", ".join(
-            filter(None, [columns.predicted, columns.score, *sorted((columns.scores or {}).values())])
-        ),
+        output=", ".join(model.columns.outputs),
         threshold=model.threshold,
         direction=model.direction or "higher",
     )

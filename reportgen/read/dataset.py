@@ -33,7 +33,7 @@ def read(config: Config, *, keep_ids: bool = False, resume: Resume | None = None
     with (
         open_database() as db,
         workers_for(config, db, notes, keep_ids) as workers,
-        Loader(config, db, notes, resume.files if resume else None, workers) as loader,
+        Loader(config, db, notes, resume, workers) as loader,
     ):
         config = with_stacked_models(config, loader)
         samples = find_samples(config, loader, notes, resume)

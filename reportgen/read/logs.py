@@ -1,5 +1,6 @@
 """What a nightly run needs beside the cases: the files to choose from, and each night's rows."""
 
+import hashlib
 import os
 from collections import Counter, defaultdict
 from datetime import date
@@ -8,40 +9,66 @@ from pathlib import Path
 from reportgen.cases import MISSING_GROUP, Logs, NightRows, Resume, RowTotals
 from reportgen.config import Config
 from reportgen.read.labels.classes import Coding
+from reportgen.read.notes import Notes
 from reportgen.read.rows.collect import Rows, all_cases
+from reportgen.read.rows.selection import stacked_models
 from reportgen.read.sources.file_names import is_rooted, names_for, partition_in
-from reportgen.read.sources.files import NoData, files_of
-from reportgen.read.sources.load import table_test
+from reportgen.read.sources.files import NoData
+from reportgen.read.sources.load import Loader, listing_of
+from reportgen.read.sources.log_files import LogFiles
+from reportgen.read.tables.database import open_database
 from reportgen.read.tables.table import PART_SHIFT
 from reportgen.results.provenance import Exclusion
+from reportgen.scratch import cache_folder
 
 
-def log_files(config: Config, required: bool) -> dict[str, Path]:
+def log_files(config: Config, required: bool, downloads: Path) -> LogFiles:
     """The files of predictions, by name. Unless they are `required`, they may all be gone."""
     ((name, model),) = config.models.items()
     try:
-        listing = files_of(model.file, table_test(config), config.at("predictions", name, "file"))
+        listing = listing_of(model.data, config, config.at("predictions", name, "file"))
     except NoData:
         if required and not model.file.path.is_dir():
             raise
-        return {}
+        return LogFiles({}, downloads)
     names = names_for(model.file, listing, config)
-    return {names.of[file.steps]: file.kept_at for file in listing.files}
+    return LogFiles({names.of[file.steps]: file for file in listing.files}, downloads)
 
 
-def truth_files(config: Config) -> dict[str, Path]:
+def truth_files(config: Config, downloads: Path) -> LogFiles:
     """The files of labels, by the names under which a history stores them. No report shows these."""
     if not config.truth:
-        return {}
-    listing = files_of(config.truth, table_test(config), config.at("truth"))
-    paths = [file.kept_at for file in listing.files]
-    if not is_rooted(config.truth):
-        written = config.truth.written
-        return {
-            written if listing.is_one_file else listing.address(f.steps): f.kept_at for f in listing.files
-        }
-    top = os.path.commonpath([path.parent for path in paths]) if listing.pattern else config.truth.path.parent
-    return {path.relative_to(top).as_posix(): path for path in paths}
+        return LogFiles({}, downloads)
+    listing = listing_of(config.truth, config, config.at("truth"))
+    paths = [file.kept_at for file in listing.files if isinstance(file.kept_at, Path)]
+    if not paths:
+        names = ["/".join(file.steps) for file in listing.files]
+    elif not is_rooted(config.truth):
+        names = [
+            config.truth.written if listing.is_one_file else listing.address(f.steps) for f in listing.files
+        ]
+    else:
+        top = (
+            os.path.commonpath([path.parent for path in paths])
+            if listing.pattern
+            else config.truth.path.parent
+        )
+        names = [path.relative_to(top).as_posix() for path in paths]
+    files = LogFiles(dict(zip(names, listing.files, strict=True)), downloads)
+    # Any label may be a new row's, so every run reads them all. Copies are therefore kept between runs.
+    if not paths and (cache := cache_folder()):
+        owner = f"{config.history_path.resolve()} {config.truth.written}"
+        kept = cache / "truth" / hashlib.sha256(os.fsencode(owner)).hexdigest()
+        kept.mkdir(mode=0o700, parents=True, exist_ok=True)
+        files = LogFiles(dict(zip(names, listing.files, strict=True)), kept)
+        files.remove_other_copies()
+    return files
+
+
+def models_in_logs(config: Config, resume: Resume) -> list[str]:
+    """List the values of `columns.model` in some logs."""
+    with open_database() as db, Loader(config, db, Notes(), resume) as loader:
+        return stacked_models(config, loader)
 
 
 def logs_of(rows: Rows, coding: Coding, resume: Resume) -> Logs:

@@ -15,11 +15,11 @@ from reportgen.read.notes import Notes
 from reportgen.read.rows.selection import (
     check_where,
     follow_selection,
-    models_in,
     narrowed,
     refuse_if_empty,
     rows_of_model,
     selections,
+    stacked_models,
 )
 from reportgen.read.rows.superseded import keep_last_rows
 from reportgen.read.sources.load import Loader, Role
@@ -29,14 +29,7 @@ from reportgen.read.workers import refuse_ids_in_use
 
 def with_stacked_models(config: Config, loader: Loader) -> Config:
     """Name a model for each value of `columns.model`."""
-    if not config.awaits_models:
-        return config
-    ((name, model),) = config.models.items()
-    whole, at = loader.table(model.data, "predictions", "predictions", name), config.at("columns", "model")
-    table = narrowed(whole, config.where)
-    # With no rows left, a later step tells what is wrong with `where`.
-    table = table if table.rows else whole
-    return with_models(config, models_in(table, table.require(model.columns.model or "", at), at))
+    return with_models(config, stacked_models(config, loader)) if config.awaits_models else config
 
 
 def find_samples(config: Config, loader: Loader, notes: Notes, resume: Resume | None = None) -> list[Sample]:

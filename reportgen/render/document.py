@@ -28,13 +28,15 @@ class Document:
     def __init__(self, results: Results, templates: Path | None = None) -> None:
         """`templates` is the user's own folder."""
         progress.doing("Writing the report")
+        from reportgen.render import side_by_side  # it needs the formats, which need this module
         from reportgen.render.figures import Gallery  # matplotlib is slow to import, and reading comes first
 
         if templates:
             own_templates.check_folder(templates)
         self._own = templates
-        self.results = with_headline(results)  # stored results may lack it
-        self.report = ReportView(without_unasked_answers(self.results))
+        several = results.detail.side_by_side
+        self.results = results if several else with_headline(results)  # stored results may lack it
+        self.report = ReportView(without_unasked_answers(self.results.leading))
         settings = results.detail.settings
         prefix = settings.style.get("number_prefix", "S" if settings.report == "appendix" else "")
         self.numbering = Numbering(str(prefix))
@@ -44,7 +46,8 @@ class Document:
             environment_for,
             self.report,
             templates,
-            builtin=f"{settings.report}.html",
+            builtin=side_by_side.TEMPLATE if several else f"{settings.report}.html",
+            side_by_side=several and side_by_side.SideBySideView(several),
             numbering=self.numbering,
             plot=self.gallery.plot,
             image=self.gallery.image,

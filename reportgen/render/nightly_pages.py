@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Any, NamedTuple
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from reportgen.judge.statements.night_labels import stalled_labels
 from reportgen.judge.statements.night_notices import NoLongerInHistory, how_it_ended
@@ -38,10 +38,19 @@ class Message(NamedTuple):
 
 
 def summary(results: Results) -> str:
+    if several := results.detail.side_by_side:
+        say = _words(results, "side-by-side")
+        parts = (f"{_name(part)} – {summary(part)}" for part in several.parts)
+        return "\n".join([*parts, *(_text(say.absence(absent)) for absent in several.absent)])
     return _text(_words(results, "messages").summary())
 
 
 def entry_of(results: Results) -> Entry:
+    if results.detail.side_by_side:
+        entries = [(_name(part), entry_of(part)) for part in results.parts]
+        heading, *others = (f"{name} – {entry.heading}" for name, entry in entries)
+        aside = " ".join([entries[0][1].aside, *(f"{other}." for other in others)]).strip()
+        return entries[0][1]._replace(heading=heading, aside=aside)
     say, nightly = _words(results, "messages"), results.detail.nightly
     assert nightly
     return Entry(
@@ -90,12 +99,16 @@ def _markup(html: str) -> bytes:
     return printable(str(html).strip()).encode() + b"\n"
 
 
+def _name(part: Results) -> str:
+    return _text(escape(part.models[0].name))
+
+
 def _shortened(body: str) -> str:
     return body if len(body) <= LONGEST_MESSAGE else body[:LONGEST_MESSAGE] + "…"
 
 
 def _words(results: Results, template: str) -> Any:
-    environment = environment_for(ReportView(results), None, numbering=Numbering(""))
+    environment = environment_for(ReportView(results.leading), None, numbering=Numbering(""))
     return environment.get_template(f"nightly/{template}.html").module
 
 

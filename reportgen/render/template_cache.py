@@ -1,8 +1,6 @@
 """Compiled templates, kept between reports and between runs: compiling takes longer than drawing."""
 
 import hashlib
-import os
-import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,13 +8,14 @@ import jinja2
 from jinja2.bccache import Bucket
 
 from reportgen.render.own_templates import PREFIX
+from reportgen.scratch import cache_folder
 
 
 class TemplateCache(jinja2.FileSystemBytecodeCache):
     """Jinja's cache, for the built-in templates alone. A fault in it costs only the time to compile."""
 
     def __init__(self) -> None:
-        self._folder = _private_folder()
+        self._folder = cache_folder()
         super().__init__(str(self._folder))
         # Jinja runs our filters on constants as it compiles, so their code shapes each entry too.
         modules = b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py"))))
@@ -38,17 +37,3 @@ class TemplateCache(jinja2.FileSystemBytecodeCache):
         if bucket.key:
             with suppress(OSError):
                 super().dump_bytecode(bucket)
-
-
-def _private_folder() -> Path | None:
-    """The entries are run as code, so no one else may be able to write them."""
-    try:
-        configured = Path(os.environ.get("XDG_CACHE_HOME", ""))
-        folder = (configured if configured.is_absolute() else Path.home() / ".cache") / "reportgen"
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        status = folder.stat()
-    except (OSError, RuntimeError):  # read-only, or no home
-        return None
-    if sys.platform == "win32":
-        return folder if folder.is_relative_to(Path.home()) else None
-    return folder if status.st_uid == os.geteuid() and not status.st_mode & 0o022 else None

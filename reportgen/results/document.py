@@ -1,5 +1,6 @@
 """results.json as a whole."""
 
+from datetime import date as Date
 from typing import Literal
 
 from pydantic import Field
@@ -47,8 +48,20 @@ class Settings(Record):
     style: dict[str, str | list[str]]
 
 
+class Absent(Record):
+    """A model with no rows on the night, for which that is no incident."""
+
+    model: str
+    last: Date | None  # its latest night; None if it has yet to start
+
+
+class SideBySide(Record):
+    parts: list["Results"] = Field(min_length=1)  # of each model or version, the gravest first
+    absent: list[Absent] = []
+
+
 class Detail(Record):
-    omit_when_empty = ("nightly", "searched")
+    omit_when_empty = ("nightly", "searched", "side_by_side")
 
     version: str  # of reportgen
     settings: Settings
@@ -59,6 +72,7 @@ class Detail(Record):
     shifts: list[Shift] = []
     searched: Searched | None = None
     nightly: Monitoring | None = None
+    side_by_side: SideBySide | None = None
 
 
 class Results(Record):
@@ -76,6 +90,19 @@ class Results(Record):
     nights: list[Night] = Field([], description="Nightly: each night with rows, up to the reported one.")
     alerts: list[Alert] = Field([], description="Nightly: each alert, on each night that it lasts.")
     detail: Detail
+
+    @property
+    def parts(self) -> list["Results"]:
+        """Give the results of each model in a nightly report, the gravest first; otherwise only these."""
+        return self.detail.side_by_side.parts if self.detail.side_by_side else [self]
+
+    @property
+    def leading(self) -> "Results":
+        """Give the gravest of the parts, under the whole report's title."""
+        first = self.parts[0]
+        return first.model_copy(
+            update={"detail": first.detail.model_copy(update={"settings": self.detail.settings})}
+        )
 
     @property
     def passes(self) -> bool:

@@ -21,7 +21,10 @@ def _key(metric: str | None, label: str | None, group: Group | None) -> AlertKey
 
 
 class Night(Record):
+    omit_when_empty = ("model",)
+
     date: Date
+    model: str | None = Field(None, description="As in `models`; left out by the first release.")
     n: int = Field(description="The cases measured, which leaves out those whose label is pending.")
     metrics: Estimates = Field(
         description="The priority's and those that can alert; null while too many labels are pending."
@@ -31,9 +34,10 @@ class Night(Record):
 class Alert(Record):
     """One for each night that an alert lasts."""
 
-    omit_when_empty = ("class", "slice")
+    omit_when_empty = ("model", "class", "slice")
 
     date: Date
+    model: str | None = Field(None, description="As in `models`; left out by the first release.")
     metric: str | None = Field(
         description="Null for a night with no rows; `flag_rate` or `answer_rate` for a collapse in those."
     )

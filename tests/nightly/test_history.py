@@ -12,7 +12,7 @@ from reportgen import ReportgenError, pipeline
 from reportgen.judge.statements.night import NoLabels
 from reportgen.judge.statements.night_notes import SetupChanged, StaleInput
 from reportgen.nightly import history
-from reportgen.nightly.logs import intake
+from reportgen.nightly.logs import reader
 from tests.support.logs import Site, alerts, day, lead, rows, said, sizes
 from tests.support.studies import text_of
 
@@ -22,13 +22,13 @@ FROZEN = Path(__file__).with_name("history-1.sql")
 @pytest.fixture
 def reads(monkeypatch):
     """The files of predictions in each reading."""
-    seen, read = [], intake.read
+    seen, read = [], reader.read
 
     def spy(config, resume):
         seen.append(sorted(Path(name).stem for name in resume.files))
         return read(config, resume=resume)
 
-    monkeypatch.setattr(intake, "read", spy)
+    monkeypatch.setattr(reader, "read", spy)
     return seen
 
 

@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from reportgen import ReportgenError
-from reportgen.nightly.logs import intake
+from reportgen.nightly.logs import reader
 from tests.support.logs import Site, day, sizes
 
 
@@ -69,9 +69,9 @@ def test_the_newest_log_alone_takes_no_other_nights_labels(site, repeats, keeps_
 
 
 def test_times_of_arrival_pair_by_the_id_and_reread_no_old_log(site, monkeypatch):
-    arrived, read, reads = [], intake.read, []
+    arrived, read, reads = [], reader.read, []
     monkeypatch.setattr(
-        intake, "read", lambda config, resume: reads.append(resume.files) or read(config, resume=resume)
+        reader, "read", lambda config, resume: reads.append(resume.files) or read(config, resume=resume)
     )
     for night, time in enumerate([day(0), day(2), "2026-01-05 10:00", "last week"]):
         score(site, night, tag=f"n{night}-")

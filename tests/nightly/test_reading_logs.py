@@ -14,14 +14,14 @@ from reportgen.read import log_files, read
 def read_logs(path, labels=(), day_first=None, only=None, **settings):
     values = {"predictions": str(path), "priority": "screening", "columns": {"time": "at"}}
     config = config_from(values | settings)
-    files = frozenset(only or log_files(config, required=True))
+    files = frozenset(only or log_files(config, True, path.parent))
     return read(config, resume=Resume(files, date(2026, 1, 1), labels, day_first))
 
 
 def nights_of(folder, times, **settings):
     file = folder / "log.csv"
     file.write_text("at,truth,score\n" + "".join(f'"{time}",1,0.9\n' for time in times))
-    return {str(night): rows.used for night, rows in read_logs(file, **settings).logs.nights.items()}
+    return {str(night): rows.totals.used for night, rows in read_logs(file, **settings).logs.nights.items()}
 
 
 def test_the_usual_spellings_are_one_night(tmp_path):
@@ -88,7 +88,7 @@ def test_labels_that_have_not_arrived_are_pending(tmp_path):
     ):
         truth.write_text("id,truth,at\n" + labels)
         nights = read_logs(tmp_path / "log.csv", truth=str(truth)).logs.nights
-        assert [(rows.used, rows.pending) for rows in nights.values()] == expected
+        assert [(rows.totals.used, rows.totals.pending) for rows in nights.values()] == expected
 
 
 def test_an_id_may_come_again_only_at_another_time(tmp_path):

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,21 @@ MIGRATIONS: list[list[str]] = [
         "CREATE TABLE files (name TEXT PRIMARY KEY, record TEXT NOT NULL)",
         "CREATE TABLE state (name TEXT PRIMARY KEY, record TEXT NOT NULL)",
     ],
+    [
+        statement
+        for table, key in (("nights", "date"), ("files", "name"), ("state", "name"))
+        for statement in (
+            f"ALTER TABLE {table} RENAME TO old",
+            f"CREATE TABLE {table} (model TEXT NOT NULL, {key} TEXT NOT NULL, record TEXT NOT NULL, "
+            f"PRIMARY KEY (model, {key}))",
+            f"INSERT INTO {table} SELECT '', {key}, record FROM old",
+            "DROP TABLE old",
+        )
+    ]
+    + ["UPDATE state SET record = json_set(record, '$.lacks_outputs', json('true'))"],
 ]
+KEYS = {"nights": "date", "files": "name", "state": "name"}  # of each table, beside the model
+OUTERMOST = ""  # in place of a model's name
 MACHINE_FAULTS = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_PERM")
 
 
@@ -35,19 +50,21 @@ class History:
         """Only what differs is written, so a run that learns nothing leaves the file as it is."""
         if not self._db.in_transaction:
             self._db.execute("BEGIN EXCLUSIVE")
-        self._update("nights", "date", self.memory.nights, memory.nights)
-        self._update("files", "name", self.memory.files, memory.files)
-        self._update("state", "name", {"state": self.memory.state}, {"state": memory.state})
+        before, now = ({OUTERMOST: own} | own.models for own in (self.memory, memory))
+        for model in before | now:
+            old, new = (_records(each.get(model)) for each in (before, now))
+            for table in KEYS:
+                self._update(table, model, old.get(table, {}), new.get(table, {}))
         self._db.execute("COMMIT")
         self.memory = memory
 
-    def _update(self, table: str, column: str, old: Mapping[Any, Record], new: Mapping[Any, Record]) -> None:
+    def _update(self, table: str, model: str, old: Mapping[Any, Record], new: Mapping[Any, Record]) -> None:
         for key in old.keys() - new.keys():
-            self._db.execute(f"DELETE FROM {table} WHERE {column} = ?", [str(key)])
+            self._db.execute(f"DELETE FROM {table} WHERE model = ? AND {KEYS[table]} = ?", [model, str(key)])
         for key, record in new.items():
             if old.get(key) is not record and old.get(key) != record:
                 text = record.model_dump_json(exclude_defaults=True)
-                self._db.execute(f"INSERT OR REPLACE INTO {table} VALUES (?, ?)", [str(key), text])
+                self._db.execute(f"INSERT OR REPLACE INTO {table} VALUES (?, ?, ?)", [model, str(key), text])
 
     def _load(self) -> Memory:
         version, owner = self._value("PRAGMA user_version"), self._value("PRAGMA application_id")
@@ -64,27 +81,41 @@ class History:
         for reached, statements in enumerate(MIGRATIONS[version:], version + 1):
             for statement in [*statements, f"PRAGMA user_version = {reached}"]:
                 self._db.execute(statement)
+        models = [
+            name for (name,) in self._db.execute("SELECT model FROM state ORDER BY 1") if name != OUTERMOST
+        ]
+        return replace(self._memory_of(OUTERMOST), models={name: self._memory_of(name) for name in models})
+
+    def _memory_of(self, model: str) -> Memory:
         try:
-            nights = [Tally.model_validate_json(text) for _, text in self._rows("nights")]
-            files = {name: SeenFile.model_validate_json(text) for name, text in self._rows("files")}
-            state = State.model_validate_json(dict(self._rows("state")).get("state", "{}"))
+            nights = [Tally.model_validate_json(text) for _, text in self._rows("nights", model)]
+            files = {name: SeenFile.model_validate_json(text) for name, text in self._rows("files", model)}
+            state = State.model_validate_json(dict(self._rows("state", model)).get("state", "{}"))
         except ValueError:
             raise _damaged(self._path) from None
         if not all(map(_is_sound, nights)):
             raise _damaged(self._path)
         return Memory({night.date: night for night in nights}, files, state)
 
-    def _rows(self, table: str) -> list[tuple[str, str]]:
-        return self._db.execute(f"SELECT * FROM {table} ORDER BY 1").fetchall()
+    def _rows(self, table: str, model: str) -> list[tuple[str, str]]:
+        query = f"SELECT {KEYS[table]}, record FROM {table} WHERE model = ? ORDER BY 1"
+        return self._db.execute(query, [model]).fetchall()
 
     def _value(self, query: str) -> Any:
         return self._db.execute(query).fetchone()[0]
 
 
+def _records(memory: Memory | None) -> dict[str, Mapping[Any, Record]]:
+    return (
+        {"nights": memory.nights, "files": memory.files, "state": {"state": memory.state}} if memory else {}
+    )
+
+
 def _is_sound(night: Tally) -> bool:
     size = len(night.classes)
     cells = [*night.cells, *(cell for group in night.groups for cell in group.cells)]
-    return size > 1 and all(0 <= truth < size and answer < size and n > 0 for truth, answer, n in cells)
+    fits = size > 1 and all(0 <= truth < size and answer < size and n > 0 for truth, answer, n in cells)
+    return fits and all(map(_is_sound, night.versions))
 
 
 def _damaged(path: Path) -> ReportgenError:

@@ -13,9 +13,10 @@ from reportgen.results.tallies import Tally
 
 class SeenFile(Record):
     size: int
-    modified: int  # nanoseconds
+    modified: int | str  # nanoseconds, or an object's ETag
     sha256: str
     nights: list[date] = Field(default_factory=list)  # of predictions: those that it holds rows of
+    is_unfinished: bool = False  # its end was left for a later run
 
 
 class Notice(Record):
@@ -33,6 +34,8 @@ class State(Record):
     config: str = ""  # the config's file name, and
     predictions: str = ""  # a digest of where it looks for them
     config_places: list[str] = Field(default_factory=list)  # its path from the root, and from the history
+    is_side_by_side: bool = False  # every model's nights are under `Memory.models`
+    lacks_outputs: bool = False  # set by the migration from version 1, until its nights have been recounted
     trial: dict[str, str] = Field(default_factory=dict)  # the `--set` of a trial whose own history this is
     reading: str = ""  # a digest of the settings that decide what is counted
     positive: list[str] = Field(default_factory=list)
@@ -43,6 +46,7 @@ class State(Record):
     truth: dict[str, SeenFile] = Field(default_factory=dict)
     reported: date | None = None  # the latest night reported on
     raised: list[Raised] = Field(default_factory=list)
+    raised_by_version: dict[str, list[Raised]] = Field(default_factory=dict)  # while several run at once
     announced: list[AlertKey] = Field(default_factory=list)
     announced_stall: bool = False  # that labels have stopped
     outbox: list[Notice] = Field(default_factory=list)
@@ -50,6 +54,9 @@ class State(Record):
 
 @dataclass(frozen=True)
 class Memory:
+    """One model's history. The outermost is the whole file's, and is that of a config's only model too."""
+
     nights: dict[date, Tally] = field(default_factory=dict)
     files: dict[str, SeenFile] = field(default_factory=dict)
     state: State = field(default_factory=State)
+    models: dict[str, "Memory"] = field(default_factory=dict)  # that run side by side, or once did

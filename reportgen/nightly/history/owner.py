@@ -54,7 +54,8 @@ def _is_owner(config: Config, file: Path, memory: Memory, now: State) -> bool:
     if any(map(file.samefile, present)):
         return True
     (model,) = config.models.values()
-    is_redeployed = before.config == config.name and Path(model.file.written).is_absolute()
+    written = model.file.written
+    is_redeployed = before.config == config.name and (Path(written).is_absolute() or "://" in written)
     return (is_redeployed or not present) and _counts_alike(config, memory, now)
 
 

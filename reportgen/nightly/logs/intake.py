@@ -1,31 +1,30 @@
 """Bringing the history up to date with the logs, reading as little of them as is safe."""
 
-import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-from reportgen.cases import Dataset, Found, NeedsAllLogs, Resume
+from reportgen.cases import Dataset, NeedsAllLogs
 from reportgen.config import Config
 from reportgen.errors import ReportgenError
 from reportgen.nightly.history.memory import Memory, SeenFile, State
 from reportgen.nightly.history.owner import places_of, refuse_other_config
+from reportgen.nightly.history.succession import digest_of, logs_digest
+from reportgen.nightly.logs.backfill import with_outputs
 from reportgen.nightly.logs.inventory import (
     Survivors,
     identity,
     only_grew,
-    rotated_copies,
     survey,
     without_copies,
 )
+from reportgen.nightly.logs.reader import Feed, Reader, latest_of
 from reportgen.nightly.logs.recount import sample_of, successor
 from reportgen.nightly.tallying import interval_settings, setup_of, tallies
 from reportgen.nightly.trial import trial_settings
-from reportgen.read import NoData, log_files, read, truth_files
-from reportgen.results.provenance import Provenance
+from reportgen.read import log_files, truth_files
 from reportgen.results.tallies import Setup
-from reportgen.tasks import BinaryTask
 
 
 @dataclass(frozen=True)
@@ -33,28 +32,30 @@ class Intake:
     memory: Memory
     night: date
     looks_back: bool  # a later night has been reported already
-    dataset: Dataset  # what was read on this run
+    dataset: Dataset | None  # what was read on this run
 
 
-def take_in(config: Config, memory: Memory) -> Intake:
+def take_in(feed: Feed, memory: Memory) -> Intake:
     try:
-        return _take_in(config, memory, reads_all=False)
+        return _take_in(feed, memory, reads_all=False)
     except NeedsAllLogs:
-        return _take_in(config, memory, reads_all=True)
+        return _take_in(feed, memory, reads_all=True)
 
 
-def _take_in(config: Config, memory: Memory, reads_all: bool) -> Intake:
-    state, settings = _state_for(config, memory), config.nightly
-    paths = log_files(config, required=not memory.nights)
+def _take_in(feed: Feed, memory: Memory, reads_all: bool) -> Intake:
+    config = feed.config
+    state, settings = state_for(config, memory), config.nightly
+    paths = log_files(config, not memory.nights, feed.downloads)
     files = survey(paths, memory.files)
-    truth_paths = truth_files(config)
+    truth_paths = truth_files(config, feed.downloads)
     truth = survey(truth_paths, state.truth)
-    reader = _Reader(config, state, paths, without_copies(files) if config.has_times else files)
+    reader = Reader(feed, state, paths, truth_paths, without_copies(files) if config.has_times else files)
     night = settings.night()
 
     if config.has_times:
         stale = _stale_nights(config, memory, truth_paths, truth)
-        known = set() if reads_all else {identity(*file) for file in memory.files.items()}
+        counted = {} if reads_all else memory.files
+        known = {identity(name, seen) for name, seen in counted.items() if not seen.is_unfinished}
         names = {name for name, seen in reader.files.items() if identity(name, seen) not in known}
         # An older history may have paired labels with other nights' rows. One log shows whether it could.
         is_in_doubt = (
@@ -66,7 +67,7 @@ def _take_in(config: Config, memory: Memory, reads_all: bool) -> Intake:
         if is_in_doubt and reader.found.has_label_times:
             raise NeedsAllLogs
         stale |= reader.nights_read()
-        night = night or _latest({*memory.nights, *stale}, settings.today())
+        night = night or latest_of({*memory.nights, *stale}, settings.today())
     else:
         assert night, "the config refuses `latest`"
         reader.read(set(files), night)
@@ -90,20 +91,20 @@ def _take_in(config: Config, memory: Memory, reads_all: bool) -> Intake:
     if not reads_all and state.label_times == "arrived" != reader.found.label_times:
         raise NeedsAllLogs  # every night that was paired by the id alone is in doubt
 
-    if not was_changed and memory.state.classes == state.classes:
+    if reader.dataset and not was_changed and memory.state.classes == state.classes:
         _refuse_new_task(memory, reader.dataset, config)
     nights, is_recount = dict(memory.nights), memory.state.reading != state.reading
-    survivors = Survivors(paths | truth_paths, files | truth)
+    survivors = Survivors([paths, truth_paths], files | truth)
     if moved_to := reader.nights_read() - nights.keys() - stale:  # the times are now read in another way
         moved_from = setups.keys() - reader.nights_read()
         gone = {d for d in moved_from & nights.keys() if is_recount and survivors.hold(nights[d].files, ())}
         nights = {day: old for day, old in nights.items() if day not in gone}
         setups |= dict.fromkeys(sorted(moved_to), current)
     readable = {day: setup for day, setup in setups.items() if day in reader.nights_read()}
-    for counted in tallies(reader.dataset, readable, config) if readable else ():
-        old, checksums = nights.get(counted.date), reader.found.checksums.get(counted.date, {})
+    for tally in tallies(reader.dataset, readable, config) if reader.dataset else ():
+        old, checksums = nights.get(tally.date), reader.found.checksums.get(tally.date, {})
         samples = {kind: sample_of(each) for kind, each in checksums.items()}
-        new = counted.model_copy(update={"checksums": samples, "paired_by_time": reader.found.pairs_by_time})
+        new = tally.model_copy(update={"checksums": samples, "paired_by_time": reader.found.pairs_by_time})
         is_other_task = old and old.cells and new.cells and old.positive != new.positive
         if not is_other_task or new.date in open_nights:
             nights[new.date] = successor(old, new, checksums, survivors, is_recount) if old else new
@@ -111,70 +112,15 @@ def _take_in(config: Config, memory: Memory, reads_all: bool) -> Intake:
     update = {"truth": truth, "reported": state.reported if looks_back else night} | reader.learnt()
     if looks_back:
         update["positive"] = memory.state.positive
-    nights_in = {identity(name, seen): seen.nights for name, seen in reader.files.items()}
-    files = {
-        name: seen.model_copy(update={"nights": nights_in[identity(name, seen)]})
-        for name, seen in files.items()
+    state = state.model_copy(update=update | {"lacks_outputs": False})
+    if memory.state.lacks_outputs and config.has_times:
+        nights = with_outputs(nights, Reader(feed, state, paths, truth_paths, reader.files), config)
+    learnt = {
+        identity(name, seen): seen.model_dump(include={"nights", "is_unfinished"})
+        for name, seen in reader.files.items()
     }
-    return Intake(Memory(nights, files, state.model_copy(update=update)), night, looks_back, reader.dataset)
-
-
-class _Reader:
-    """Holds the latest reading, and learns from each which nights its files hold."""
-
-    def __init__(
-        self, config: Config, state: State, paths: dict[str, Path], files: dict[str, SeenFile]
-    ) -> None:
-        self._config, self._state, self.files = config, state, dict(files)
-        self._paths, self.found = paths, Found(state.label_times)
-        self._names: set[str] = set()
-        self.dataset = Dataset(BinaryTask(()), (), Provenance())
-
-    def read(self, names: set[str], night: date = date.min) -> None:
-        if not names:
-            return
-        copies = rotated_copies({name: self._paths[name] for name in names}) if self._config.has_times else {}
-        state = self._state
-        resume = Resume(
-            files=frozenset(names - copies.keys()),
-            night=night,
-            labels=tuple(state.labels),
-            day_first=state.day_first,
-            label_times=state.label_times,
-            is_every_log=names == self.files.keys(),
-            found=Found(state.label_times),
-        )
-        try:
-            self.dataset, self._names, self.found = read(self._config, resume=resume), names, resume.found
-        except NoData:
-            return
-        assert self.dataset.logs
-        held: dict[str, list[date]] = {name: [] for name in names}
-        for day, rows in sorted(self.dataset.logs.nights.items()):
-            for name in rows.files & names:
-                held[name].append(day)
-        held |= {name: held[original] for name, original in copies.items()}
-        self.files |= {name: self.files[name].model_copy(update={"nights": held[name]}) for name in names}
-
-    def read_nights(self, nights: set[date]) -> None:
-        """A night is counted afresh from every file that holds a part of it."""
-        names = {name for name, seen in self.files.items() if nights.intersection(seen.nights)}
-        if not names <= self._names:
-            self._state = self._state.model_copy(update=self.learnt())
-            self.read(names)
-
-    def nights_read(self) -> set[date]:
-        return set(self.dataset.logs.nights) if self.dataset.logs else set()
-
-    def learnt(self) -> dict[str, object]:
-        logs = self.dataset.logs
-        if not logs:
-            return {}
-        return {
-            "labels": list(logs.labels),
-            "day_first": logs.day_first,
-            "label_times": self.found.label_times,
-        }
+    files = {name: seen.model_copy(update=learnt[identity(name, seen)]) for name, seen in files.items()}
+    return Intake(Memory(nights, files, state), night, looks_back, reader.dataset)
 
 
 def _stale_nights(
@@ -204,24 +150,20 @@ def _refuse_new_task(memory: Memory, dataset: Dataset, config: Config) -> None:
         raise ReportgenError(what, config.at("predictions"), fix)
 
 
-def _latest(nights: set[date], today: date) -> date:
-    return max((day for day in nights if day <= today), default=max(nights, default=today))
-
-
 def _is_same_model(one: Setup, other: Setup) -> bool:
     """Another threshold can be applied to the scores again, but another model's columns are not read."""
     return one.output == other.output
 
 
-def _state_for(config: Config, memory: Memory) -> State:
-    (model,), zone, state = config.models.values(), config.nightly.timezone, memory.state
+def state_for(config: Config, memory: Memory) -> State:
+    zone, state = config.nightly.timezone, memory.state
     now = state.model_copy(
         update={
             "timezone": zone,
             "config": config.name,
             "config_places": places_of(config),
             "trial": trial_settings(config),
-            "predictions": _digest(model.file.written),
+            "predictions": logs_digest(config),
             "reading": _reading(config),
             "positive": list(config.positive),
             "classes": config.classes,
@@ -239,7 +181,9 @@ def _state_for(config: Config, memory: Memory) -> State:
 
 def _reading(config: Config) -> str:
     (model,) = config.models.values()
-    columns = model.columns.model_dump(include={"truth", "id", "count", "time", "version"}, exclude_none=True)
+    columns = model.columns.model_dump(
+        include={"truth", "id", "count", "time", "version", "model"}, exclude_none=True
+    )
     cuts = [(slicing.column, slicing.cuts) for slicing in config.slicings]
     labels = (config.classes, config.abstain, config.missing, config.probabilities)
     read_as = config.read.model_dump(exclude_none=True)
@@ -248,8 +192,4 @@ def _reading(config: Config) -> str:
     read_as |= {"repeats": "last"} if config.nightly.repeats == "last" else {}
     selections = [config.where, *(file.where for file in config.data_files), model.columns.ignore]
     read_as |= {"selections": selections} if any(selections) else {}
-    return _digest(repr([columns, cuts, labels, read_as, interval_settings(config)]))
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
+    return digest_of(repr([columns, cuts, labels, read_as, interval_settings(config)]))

@@ -11,10 +11,12 @@ from pathlib import Path, PurePosixPath
 
 from reportgen.errors import Location, ReportgenError
 from reportgen.nightly.history.memory import SeenFile
+from reportgen.read import LogFiles
 from reportgen.read.sources.file_names import partition_in
 from reportgen.results.provenance import SourceFile
 
 CHUNK = 2**22
+GZIP = b"\x1f\x8b"
 HEAD = 2**12
 FEWEST_LINES = 10  # two files may begin with fewer of the same lines by chance
 UNREADABLE = (OSError, EOFError, zlib.error)  # reading the file for its rows says what is wrong
@@ -25,16 +27,15 @@ def identity(name: str, seen: SeenFile) -> tuple[str, ...]:
     return seen.sha256, *partition_in(name)
 
 
-def survey(paths: Mapping[str, Path], before: Mapping[str, SeenFile]) -> dict[str, SeenFile]:
+def survey(paths: LogFiles, before: Mapping[str, SeenFile]) -> dict[str, SeenFile]:
     """A file is opened only if its size or time has changed. Empty ones are left out."""
     nights_in = {identity(name, seen): seen.nights for name, seen in before.items()}
     found = {}
-    for name, path in paths.items():
+    for name, (size, modified) in paths.stamps.items():
         try:
-            status, seen = path.stat(), before.get(name)
-            if seen is None or (seen.size, seen.modified) != (status.st_size, status.st_mtime_ns):
-                digest = _digest(path, status.st_size)
-                seen = SeenFile(size=status.st_size, modified=status.st_mtime_ns, sha256=digest)
+            seen = before.get(name)
+            if seen is None or (seen.size, seen.modified) != (size, modified):
+                seen = SeenFile(size=size, modified=modified, sha256=_digest(paths[name], size))
                 seen = seen.model_copy(update={"nights": nights_in.get(identity(name, seen), [])})
         except FileNotFoundError:
             continue  # rotated away a moment ago
@@ -56,7 +57,7 @@ def rotated_copies(paths: Mapping[str, Path]) -> dict[str, str]:
     """Each log that is another one packed, or the start of another, with the name of that other."""
     heads = []
     for name, path in paths.items():
-        with suppress(*UNREADABLE), _unpacked(path) as file:
+        with suppress(*UNREADABLE), unpacked(path) as file:
             heads.append((partition_in(name), file.read(HEAD), name))
     heads.sort()
     copies: dict[str, str] = {}
@@ -78,7 +79,7 @@ def rotated_copies(paths: Mapping[str, Path]) -> dict[str, str]:
 
 
 def _begins_with(path: Path, start: Path) -> bool:
-    with suppress(*UNREADABLE), _unpacked(path) as whole, _unpacked(start) as part:
+    with suppress(*UNREADABLE), unpacked(path) as whole, unpacked(start) as part:
         return all(whole.read(len(chunk)) == chunk for chunk in iter(lambda: part.read(CHUNK), b""))
     return False
 
@@ -86,8 +87,9 @@ def _begins_with(path: Path, start: Path) -> bool:
 class Survivors:
     """Which files that were counted are still there, though renamed, packed or added to."""
 
-    def __init__(self, paths: Mapping[str, Path], files: Mapping[str, SeenFile]) -> None:
-        self._paths, self._digests = paths, {seen.sha256 for seen in files.values()}
+    def __init__(self, paths: Iterable[LogFiles], files: Mapping[str, SeenFile]) -> None:
+        self._holders = {name: holder for holder in paths for name in holder}
+        self._digests = {seen.sha256 for seen in files.values()}
         self._starts: dict[tuple[str, int], set[str]] = {}
 
     def hold(self, counted: Iterable[SourceFile], read: Iterable[SourceFile]) -> bool:
@@ -97,9 +99,9 @@ class Survivors:
 
     def _is_start_of(self, file: SourceFile, names: set[str]) -> bool:
         own = PurePosixPath(file.name).name
-        for name in (name for name, path in self._paths.items() if name in names or path.name == own):
+        for name in (name for name in self._holders if name in names or PurePosixPath(name).name == own):
             if (name, file.rows) not in self._starts:
-                self._starts[name, file.rows] = _digests_of_start(self._paths[name], file.rows)
+                self._starts[name, file.rows] = _digests_of_start(self._holders[name][name], file.rows)
             if file.sha256 in self._starts[name, file.rows]:
                 return True
         return False
@@ -108,7 +110,7 @@ class Survivors:
 def _digests_of_start(path: Path, rows: int) -> set[str]:
     """Of the file as it was at that many rows: with a header or without, with its last line ended or not."""
     digests, digest = set(), hashlib.sha256()
-    with suppress(*UNREADABLE), _unpacked(path) as file:
+    with suppress(*UNREADABLE), unpacked(path) as file:
         for number, line in enumerate(islice(file, rows + 1), 1):
             if number >= rows:
                 unended = digest.copy()
@@ -121,9 +123,9 @@ def _digests_of_start(path: Path, rows: int) -> set[str]:
 
 
 @contextmanager
-def _unpacked(path: Path) -> Iterator[BufferedIOBase]:
+def unpacked(path: Path) -> Iterator[BufferedIOBase]:
     with path.open("rb") as file:
-        yield gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
+        yield gzip.GzipFile(fileobj=file) if file.peek(2).startswith(GZIP) else file
 
 
 def only_grew(paths: Mapping[str, Path], now: Mapping[str, SeenFile], before: Mapping[str, SeenFile]) -> bool:

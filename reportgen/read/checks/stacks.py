@@ -6,9 +6,9 @@ from itertools import pairwise
 
 from reportgen.config.schema import MAX_MODELS
 from reportgen.read.column_names import words
-from reportgen.read.columns.binding import Binding, Sample
+from reportgen.read.columns.binding import UNUSED, Binding, Sample
 from reportgen.read.columns.ids import id_text
-from reportgen.read.notes import Ambiguous, Readings, some
+from reportgen.read.notes import Ambiguous, Readings, config_line, some
 from reportgen.read.tables.spelling import cleaned
 from reportgen.read.tables.table import Table
 
@@ -16,6 +16,7 @@ MODEL_NAMES = words(
     "model models classifier clf estimator algorithm algo learner method system variant checkpoint ckpt "
     "architecture arch wflow workflow pipeline predictor experiment run config llm engine prompt variable"
 )
+VERSION_NAMES = words("version modelversion ver revision rev release build checkpoint ckpt")
 ALGORITHMS = re.compile(
     r"logistic(?!s)|logreg|random.?forest|xgb|lightgbm|lgbm|catboost|boosting|naive.?bayes|decision.?tree|lasso"
     r"|glmnet|distilbert|roberta|resnet|densenet|efficientnet|mobilenet|vgg|lstm|gpt|llama|claude|gemini|mistral|qwen"
@@ -33,11 +34,9 @@ def refuse_stacked_models(binding: Binding, column: int, sample: Sample) -> None
         return
     name, values = table.reference(column), list(map(cleaned, table.values(column)))
     readings: Readings = {}
-    if (
-        not (sample.resume or sample.is_tuning)
-        and len(binding.config.models) == 1
-        and len(values) <= MAX_MODELS
-    ):
+    if sample.resume:
+        readings["they are models that run side by side"] = {"columns.model": name}
+    elif not sample.is_tuning and len(binding.config.models) == 1 and len(values) <= MAX_MODELS:
         pairing = {"match": "position" if _are_in_step(binding, column) else "none"}
         readings["they are models, to be compared"] = {"columns.model": name} | (
             {} if table in sample.ids and _share_ids(table, column, sample) else pairing
@@ -55,6 +54,18 @@ def refuse_stacked_models(binding: Binding, column: int, sample: Sample) -> None
         }
     what = f"{table.title(column)} seems to stack several models, {some(values)}: {evidence}"
     raise Ambiguous(what, table.at(None, column), readings)
+
+
+def suggest_version(binding: Binding, unused: Sequence[int]) -> None:
+    """In logs, point to a column that seems to say which version scored each row."""
+    table = binding.table
+    for column in unused:
+        parts = words(table.names[column])
+        if parts & VERSION_NAMES and parts <= VERSION_NAMES | MODEL_NAMES | {"id", "name", "number", "ml"}:
+            name = table.reference(column)
+            line = config_line("columns.version", name)
+            reason = f"only its name suggests it; to judge each version on its own rows, add `{line}`"
+            binding.guess("columns.version", name + UNUSED, reason)
 
 
 def _evidence(binding: Binding, column: int, sample: Sample) -> str | None:

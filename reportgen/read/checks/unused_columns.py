@@ -4,7 +4,7 @@ from reportgen.config.schema import MAX_MODELS
 from reportgen.read.checks.counts import refuse_unused_count
 from reportgen.read.checks.folders import refuse_repeated_cases, refuse_training_files
 from reportgen.read.checks.splits import refuse_training_rows
-from reportgen.read.checks.stacks import MOST_STACKED, refuse_stacked_models
+from reportgen.read.checks.stacks import MOST_STACKED, refuse_stacked_models, suggest_version
 from reportgen.read.columns.binding import Sample
 from reportgen.read.columns.usage import roles_in
 from reportgen.read.rows.collect import Rows
@@ -17,6 +17,8 @@ def check_what_a_row_is(sample: Sample) -> None:
         unused = _unused(binding.table, sample)
         for column in binding.table.with_few_values(unused, MOST_STACKED):
             refuse_stacked_models(binding, column, sample)
+        if sample.resume and not binding.named.version:
+            suggest_version(binding, unused)
         refuse_unused_count(binding, unused, sample)
         refuse_repeated_cases(binding, sample)
 

@@ -153,9 +153,11 @@ def check_repeats(sample: Sample) -> list[Table]:
         if must_pair or (sample.pairs_by_id and "time" not in keys):
             keys = pairing_keys(sample, repeating)
         own = [column for key in keys if (column := sample.extra_in(key, table)) is not None]
+        version = sample.extra_in("version", table) if table in outputs else None
         by_position = not sample.pairs_by_id and len(own) < len(keys)  # the fold is in another file
         if ("cluster" in sample.extras and not must_pair) or by_position:
             continue
+        own += [] if version is None else [version]
         if not own or not _is_unique(table, [sample.ids[table], *own]):
             raise _repeated(sample, table, [sample.ids[table], *own], must_pair)
     return repeating
@@ -186,7 +188,7 @@ def _repeated(sample: Sample, table: Table, columns: Sequence[int], must_pair: b
         if _is_unique(table, [*columns, column]):
             name, value = table.reference(column), next(iter(table.values(column)))
             fix += f"\nan id comes once for each value of {shown(name)}"
-            if binding.model and not sample.resume and not binding.named.model:
+            if binding.model and not binding.named.model:
                 fix += f"\nif those are models, add `{config_line('columns.model', name)}`"
             (setting,) = binding.keeping({name: value}, sample.is_tuning).items()
             fix += f"\nif only one of them is wanted, write `{config_line(*setting)}`"

@@ -10,6 +10,7 @@ from reportgen.read.columns.binding import Sample
 from reportgen.read.columns.ids import id_text
 from reportgen.read.notes import counted, shown, some
 from reportgen.read.sources.files import NoData
+from reportgen.read.sources.load import Loader
 from reportgen.read.tables.database import literal
 from reportgen.read.tables.spelling import cleaned, group_key, is_missing
 from reportgen.read.tables.table import Table, no_such_column
@@ -56,8 +57,15 @@ def refuse_if_empty(kept: Table, whole: Table, at: Location) -> None:
         raise NoData(what, at, "check its values; a row must meet all of its conditions")
 
 
-def models_in(table: Table, column: int, at: Location) -> list[str]:
+def stacked_models(config: Config, loader: Loader) -> list[str]:
     """The values of `columns.model`, in the order of their first rows."""
+    ((name, model),) = config.models.items()
+    whole, at = loader.table(model.data, "predictions", "predictions", name), config.at("columns", "model")
+    table = narrowed(whole, config.where)
+    if not table.rows and config.report == "nightly":
+        return []
+    table = table if table.rows else whole  # a later step tells what is wrong with `where`
+    column = table.require(model.columns.model or "", at)
     if found := table.first(column, has_value(table, column, [MISSING_GROUP])):
         raise ReportgenError("this row does not say which model it is from", found[1], "fill it in")
     cells = f"SELECT {table.text(column)} FROM {table.relation} GROUP BY 1 ORDER BY min(place)"
@@ -75,7 +83,7 @@ def rows_of_model(table: Table, column: int, model: str, at: Location) -> Table:
     if not own.rows:
         found = list(table.values(column))
         fix = did_you_mean(model, found, f"call each model what the column calls it: {some(found)}")
-        raise ReportgenError(f"no row of {table.name} has {shown(model)} in {table.title(column)}", at, fix)
+        raise NoData(f"no row of {table.name} has {shown(model)} in {table.title(column)}", at, fix)
     return own
 
 

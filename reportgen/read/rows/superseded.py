@@ -20,8 +20,8 @@ def keep_last_rows(sample: Sample, notes: Notes) -> None:
 
 
 def _time_of_case(sample: Sample, table: Table, paired: dict[Table, str]) -> list[str]:
-    """An id may be scored again at another time. A label's time counts only if it pairs by it."""
+    """An id may come again at another time or version. A label's time counts only if it pairs by it."""
     if not sample.holds_output(table):
         return [paired[table]] if paired else []
-    time = sample.extra_in("time", table)
-    return [] if time is None else [id_text(table, time)]
+    time, version = (sample.extra_in(key, table) for key in ("time", "version"))
+    return [*([] if time is None else [id_text(table, time)]), *([] if version is None else [f"c{version}"])]

@@ -32,6 +32,7 @@ class Input:
     partitions: dict[str, str]
     has_siblings: bool
     options: Options
+    length: int | None = None  # of a log, in bytes, beyond which no line is read
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ def fetch(file: Input, config: Config, db: Database, notes: Notes, as_text: bool
     source = Source(path, file.name, file.whole, config, db, notes, as_text, file.options)
     try:
         if config.report == "nightly":
-            source = replace(source, path=_snapshot(path, db.scratch_file()))
+            source = replace(source, path=_snapshot(path, db.scratch_file(), file.length))
         opened = source.path.open("rb")
     except OSError as error:
         if error.errno == errno.ENOSPC:
@@ -70,14 +71,14 @@ def fetch(file: Input, config: Config, db: Database, notes: Notes, as_text: bool
         return Fetched(part, digest.result(), db.value(f"SELECT count(*) FROM {part.relation}"))
 
 
-def _snapshot(log: Path, copy: Path) -> Path:
+def _snapshot(log: Path, copy: Path, length: int | None) -> Path:
     """Copy a log that may be growing, so that its digest and every pass over it see the same rows."""
     with log.open("rb") as live, copy.open("w+b") as still:
         shutil.copyfileobj(live, still, CHUNK)
-        size = still.tell()
-        if live.read(1):  # the writer may be in the middle of a line
+        size = min(still.tell(), length or still.tell())
+        if size < still.tell() or live.read(1):  # the writer may be in the middle of a line
             start = still.seek(max(size - MAX_LINE_BYTES, 0))
-            still.truncate(start + still.read().rfind(b"\n") + 1)
+            still.truncate(start + still.read(size - start).rfind(b"\n") + 1)
     return copy
 
 

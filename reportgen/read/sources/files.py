@@ -16,6 +16,7 @@ from reportgen.read.sources.strays import START_BYTES
 
 S3 = "s3://"
 
+Stamp = tuple[int, int | str]  # the size, and the time of change in nanoseconds or the ETag
 Place = TypeVar("Place", covariant=True)
 
 
@@ -27,7 +28,7 @@ class NoData(ReportgenError):
 class File(Generic[Place]):
     steps: Steps  # below the listing's folder
     kept_at: Place
-    version: object  # differs once the file has changed
+    version: Stamp | None  # differs once the file has changed
 
 
 @dataclass(frozen=True)

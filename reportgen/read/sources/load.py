@@ -1,12 +1,13 @@
 """Files, folders and globs to Tables."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Literal, Self
 
 from reportgen import progress
+from reportgen.cases import Resume
 from reportgen.config import Config, DataPath
 from reportgen.errors import Location, ReportgenError
 from reportgen.read.column_names import folded
@@ -16,6 +17,7 @@ from reportgen.read.sources.fetch import Fetched, Input, fetch
 from reportgen.read.sources.file_names import Names, names_for, partitions_of, point_to_files
 from reportgen.read.sources.files import S3, Listing, NoData, files_of
 from reportgen.read.sources.formats.header import configured_names
+from reportgen.read.sources.log_columns import has_column, has_outputs, stand_ins
 from reportgen.read.sources.s3 import S3Object, objects_of
 from reportgen.read.sources.source import Options
 from reportgen.read.sources.strays import may_be_table
@@ -24,6 +26,7 @@ from reportgen.read.tables.table import PART_SHIFT, Part, Table
 from reportgen.results.provenance import SourceFile
 
 MOST_NAMED = 10  # of the files that are passed over for one reason
+NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 
 Role = Literal["predictions", "truth", "tuning"]
 FetchAll = Callable[[Sequence[Input]], Iterator[Fetched | None]]
@@ -34,6 +37,12 @@ def table_test(config: Config) -> Callable[[bytes], bool]:
     return partial(may_be_table, configured=configured_names(config))
 
 
+def listing_of(written: DataPath, config: Config, at: Location) -> Listing[Path | S3Object]:
+    if written.written.startswith(S3):
+        return objects_of(written.written, table_test(config), at)
+    return files_of(written, table_test(config), at)
+
+
 class Loader:
     """Loads each file once, however many models it holds. On exit, it checks that none has changed."""
 
@@ -42,11 +51,11 @@ class Loader:
         config: Config,
         db: Database,
         notes: Notes,
-        only: frozenset[str] | None = None,
+        resume: Resume | None = None,
         elsewhere: FetchAll | None = None,
     ) -> None:
-        """`only` names the files of predictions to load, when the rest have been counted before."""
-        self._config, self._db, self._notes, self._only = config, db, notes, only
+        """`resume` names the files of predictions to load, when the rest have been counted before."""
+        self._config, self._db, self._notes, self._resume = config, db, notes, resume
         self._fetch_all = elsewhere or self._fetch_here
         self._tables: dict[tuple[object, ...], Table] = {}
         self._listings: dict[tuple[Path, str], tuple[DataPath, Location, Listing[Path | S3Object]]] = {}
@@ -65,42 +74,38 @@ class Loader:
     def _refuse_changes(self) -> None:
         for written, at, before in self._listings.values():
             try:
-                now = {(file.steps, file.version) for file in self._list(written, at).files}
+                now = {(file.steps, file.version) for file in listing_of(written, self._config, at).files}
             except NoData:
                 now = set()
             if changed := now ^ {(file.steps, file.version) for file in before.files}:
                 what = f"{before.address(min(steps for steps, _ in changed))} changed while the data was read"
                 raise ReportgenError(what, at, "run again once the step that writes it has finished")
 
-    def _list(self, written: DataPath, at: Location) -> Listing[Path | S3Object]:
-        if written.written.startswith(S3):
-            return objects_of(written.written, table_test(self._config), at)
-        return files_of(written, table_test(self._config), at)
-
     def table(self, written: DataPath, role: Role, *under: str) -> Table:
         """`under` are the keys that lead to the file in the config."""
         at, reading = self._config.at(*under, "file"), written.read.over(self._config.read)
         if (place := (written.folder, written.written)) not in self._listings:
-            self._listings[place] = written, at, self._list(written, at)
+            self._listings[place] = written, at, listing_of(written, self._config, at)
         listing = self._listings[place][2]
         names = names_for(written, listing, self._config)
-        skips = self._only is not None and role == "predictions"
-        files = [file for file in listing.files if not skips or names.of[file.steps] in (self._only or ())]
+        logs = self._resume if role == "predictions" else None
+        files = [file for file in listing.files if not logs or names.of[file.steps] in logs.files]
         self._addresses |= {name: listing.address(path) for path, name in names.of.items()}
         self._addresses[names.whole] = written.written
         self._mention_passed_over(listing, names)
         # A nightly history knows each log by the name of its file.
-        names_sheet = not skips and any(file.read.sheet for file in self._config.data_files)
+        names_sheet = not logs and any(file.read.sheet for file in self._config.data_files)
         options = Options(written.read, under, names_sheet)
         inputs = [
             Input(
-                file.kept_at,
+                self._nearest(file.kept_at),
                 names.of[file.steps],
                 names.whole,
                 listing.address(file.steps),
                 partitions_of(written, listing, file.steps),
                 len(files) > 1,
                 options,
+                logs.lengths.get(names.of[file.steps]) if logs else None,
             )
             for file in files
         ]
@@ -109,6 +114,11 @@ class Loader:
         if key not in self._tables:
             self._tables[key] = self._load(names.whole, inputs, role, reading.decimal)
         return self._tables[key]
+
+    def _nearest(self, place: Path | S3Object) -> Path | S3Object:
+        if self._resume and isinstance(place, S3Object):
+            return self._resume.downloaded.get(place.key, place)
+        return place
 
     def _mention_passed_over(self, listing: Listing[object], names: Names) -> None:
         for reason in dict.fromkeys(listing.found.passed_over.values()):
@@ -129,13 +139,16 @@ class Loader:
         is_one_file = [file.name for file in files] == [whole]
         for file, fetched in zip(files, self._fetch_all(files), strict=True):
             if fetched:
-                part, rows[fetched.part.name] = _with_partitions(fetched.part, file, self._db), fetched.rows
+                part = _with_columns(fetched.part, file.partitions, self._db)
+                rows[part.name] = fetched.rows
                 source = SourceFile(name=part.name, role=role, sha256=fetched.sha256, rows=fetched.rows)
                 self._notes.files.append(source)
                 filled += [(file, part)] if fetched.rows else []
-        parts = without_copies(filled, self._db, self._notes, in_logs=self._only is not None)
+        if self._resume and role == "predictions":
+            filled = self._as_one_log(filled, self._resume)
+        parts = without_copies(filled, self._db, self._notes, in_logs=self._resume is not None)
         total = sum(rows[kept.name] for kept, (_, own) in zip(parts, filled, strict=True) if kept is own)
-        if not parts and part and role == "truth" and self._only is not None:
+        if not parts and part and role == "truth" and self._resume:
             parts = [part]  # no label has arrived yet
         if not parts:
             fix = "check that the step that writes it has finished"
@@ -144,6 +157,18 @@ class Loader:
         relation, doubles = (parts[0].relation, parts[0].doubles) if len(parts) == 1 else self._stack(parts)
         name = parts[0].name if is_one_file else whole
         return Table(self._db, name, parts, relation, total, doubles, decimal)
+
+    def _as_one_log(self, filled: list[tuple[Input, Part]], resume: Resume) -> list[tuple[Input, Part]]:
+        (model,) = self._config.models.values()
+        own = [(file, part) for file, part in filled if has_outputs(part, model.columns)]
+        # If a new model's columns are in no log, a later step says so.
+        filled = own if resume.shares_logs and (own or resume.labels) else filled
+        values = stand_ins([part for _, part in filled], model.columns, resume)
+        lacking = ({k: v for k, v in values.items() if not has_column(part, k)} for _, part in filled)
+        return [
+            (file, _with_columns(part, own, self._db))
+            for (file, part), own in zip(filled, lacking, strict=True)
+        ]
 
     def _stack(self, parts: list[Part]) -> tuple[str, frozenset[int]]:
         orders = [_order_in(part, parts[0]) for part in parts]
@@ -165,11 +190,11 @@ class Loader:
         return relation, doubles
 
 
-def _with_partitions(part: Part, file: Input, db: Database) -> Part:
-    added = {key: value for key, value in file.partitions.items() if key not in (part.header or ())}
+def _with_columns(part: Part, constants: Mapping[str, str | None], db: Database) -> Part:
+    added = {key: value for key, value in constants.items() if key not in (part.header or ())}
     if not added or part.header is None:
         return part
-    values = (f"nullif({literal(value)}, '__HIVE_DEFAULT_PARTITION__')" for value in added.values())
+    values = (f"nullif({literal(NO_VALUE if v is None else v)}, '{NO_VALUE}')" for v in added.values())
     cells = ", ".join(f"{value} AS c{column}" for column, value in enumerate(values, part.width))
     relation = db.view(f"SELECT *, {cells} FROM {part.relation}")
     return replace(part, header=(*part.header, *added), width=part.width + len(added), relation=relation)

@@ -9,7 +9,7 @@ from pathlib import Path, PurePath, PurePosixPath
 from typing import Any
 
 from reportgen.errors import Location, MachineError, ReportgenError
-from reportgen.read.sources.files import S3, File, Listing, NoData, address_in, passed_over_in
+from reportgen.read.sources.files import S3, File, Listing, NoData, Stamp, address_in, passed_over_in
 from reportgen.read.sources.parts import Kind, Steps, find_parts, split_glob
 from reportgen.read.sources.strays import START_BYTES
 
@@ -53,8 +53,8 @@ def objects_of(url: str, is_table: Callable[[bytes], bool], at: Location) -> Lis
     return Listing(S3 + prefix.top, files, False, pattern, found)
 
 
-def _version(entry: dict[str, Any]) -> object:
-    return entry["size"], entry.get("ETag")
+def _version(entry: dict[str, Any]) -> Stamp:
+    return entry["size"], entry.get("ETag", "")
 
 
 class _Prefix:

@@ -57,6 +57,11 @@ class _Gauges:
 
 def _samples(results: Results) -> Iterator[Sample]:
     yield "passed", {}, int(results.passes)
+    for part in results.parts:
+        yield from _measured(part)
+
+
+def _measured(results: Results) -> Iterator[Sample]:
     nightly = results.detail.nightly
     for model in results.models:
         labels = {"model": model.name} | ({"window": "1"} if nightly else {})

@@ -29,7 +29,7 @@ UNSUPPORTED = {
 def read_part(source: Source) -> Part:
     with source.path.open("rb") as file:
         start = file.read(64)
-    if re.match(rb"PAR1[\x00-\x1f]", start):
+    if re.match(rb"PAR1([\x00-\x1f]|$)", start):
         return read_parquet(source)
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return read_workbook(source)

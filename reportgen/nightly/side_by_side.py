@@ -1,0 +1,92 @@
+"""A Monitor for each model and version that runs, and their results as one."""
+
+from dataclasses import dataclass
+from datetime import date
+from itertools import dropwhile
+
+from reportgen.config import Config, of_model
+from reportgen.config.schema import ONLY_MODEL
+from reportgen.judge import by_gravity, together
+from reportgen.nightly.history.memory import Memory, State
+from reportgen.nightly.logs.models import Intakes
+from reportgen.nightly.monitor import Monitor
+from reportgen.nightly.versions import series_by_version
+from reportgen.results.document import Absent, Results
+from reportgen.results.tallies import Tally
+
+MENTIONED_FOR = 7  # nights after a model has left stacked logs
+
+
+@dataclass(frozen=True)
+class Watched:
+    """One model's night."""
+
+    results: list[Results]  # one for each version that scored it
+    state: State  # with the alerts that these report
+
+    @property
+    def gravest(self) -> Results:
+        return by_gravity(self.results)[0]
+
+
+def watch(intakes: Intakes, config: Config) -> tuple[Results, dict[str, Watched]]:
+    night = intakes.night
+    nights = {name: _since_it_began(own, intakes) for name, own in intakes.models.items()}
+    last = {name: max((t.date for t in own if t.date <= night), default=None) for name, own in nights.items()}
+    # A model that the config lists must have rows from its first night on. Stacked ones come and go.
+    latest = max(filter(None, last.values()), default=None)
+    running = [name for name, day in last.items() if day == latest or (day and not config.awaits_models)]
+    absent = [
+        Absent(model=name, last=day)
+        for name, day in last.items()
+        if name not in running and (not config.awaits_models or (day and (night - day).days <= MENTIONED_FOR))
+    ]
+    is_alone = len(running) + len(absent) == 1
+    watched = {
+        name: _watched(nights[name], night, intakes.configs[name], intakes.models[name].state, is_alone)
+        for name in running
+    }
+    parts = [results for own in watched.values() for results in own.results]
+    return parts[0] if len(parts) + len(absent) == 1 else together(parts, absent, config.title), watched
+
+
+def _since_it_began(memory: Memory, intakes: Intakes) -> list[Tally]:
+    """In logs that models share, a newcomer's column is empty until it starts."""
+    nights = [tally for _, tally in sorted(memory.nights.items()) if tally.rows]
+    return list(dropwhile(_is_blank, nights)) if len(intakes.models) > 1 else nights
+
+
+def _is_blank(tally: Tally) -> bool:
+    return tally.outputs is not None and tally.outputs.empty == tally.outputs.cases
+
+
+def _watched(nights: list[Tally], night: date, config: Config, state: State, is_alone: bool) -> Watched:
+    series, results, raised = series_by_version(nights, night), [], {}
+    for version, own in series.items():
+        is_named = not is_alone or len(series) > 1
+        named = _named(config, version, len(series) > 1) if is_named else config
+        # A version that is new takes over the alerts of the busiest, whose nights it continues.
+        monitor = Monitor(own, night, named, state.raised_by_version.get(version or "", state.raised))
+        results.append(_with_model(monitor.results()))
+        raised[version or ""] = monitor.raised()
+    update = {"raised": next(iter(raised.values())), "raised_by_version": raised if len(raised) > 1 else {}}
+    return Watched(results, state.model_copy(update=update))
+
+
+def _named(config: Config, version: str | None, has_versions: bool) -> Config:
+    """Give the config of a report that is one of several, and so must say whose it is."""
+    (model,) = config.models
+    name = model
+    if has_versions:
+        name = version or "no version"
+        name = name if model == ONLY_MODEL else f"{model} {name}"
+    renamed = of_model(config, model, as_name=name)
+    return renamed.model_copy(update={"title": f"{config.title or 'Nightly report'}: {name}"})
+
+
+def _with_model(results: Results) -> Results:
+    model = {"model": results.models[0].name}
+    nights, alerts = (
+        [own.model_copy(update=model) for own in each] for each in (results.nights, results.alerts)
+    )
+    return results.model_copy(update={"nights": nights, "alerts": alerts})

@@ -1,0 +1,82 @@
+"""Histories of earlier formats. Never write a sample again: a new format gets a sample of its own."""
+
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from reportgen.nightly.history import MIGRATIONS, open_history, read_history
+from reportgen.nightly.history.memory import SeenFile, State
+from reportgen.results.tallies import Tally
+from tests.support.logs import Site, day, rows, sizes
+
+
+def restored(site, sample):
+    with closing(sqlite3.connect(site.history)) as db:
+        db.executescript(Path(__file__).with_name(sample).read_text())
+        return {table: dict(db.execute(f"SELECT * FROM {table}")) for table in ("nights", "files", "state")}
+
+
+@pytest.mark.parametrize("sample", ["history-1.sql", "history-1-alert.sql"])
+def test_every_record_of_version_1_survives(tmp_path, sample):
+    site = Site(tmp_path)
+    stored = restored(site, sample)
+    with open_history(site.history) as history:
+        history.save(history.memory)
+    with closing(sqlite3.connect(site.history)) as db:
+        assert db.execute("PRAGMA user_version").fetchone() == (len(MIGRATIONS),)
+    memory = read_history(site.history)
+    assert list(memory.nights.values()) == list(map(Tally.model_validate_json, stored["nights"].values()))
+    assert memory.files == {
+        name: SeenFile.model_validate_json(text) for name, text in stored["files"].items()
+    }
+    assert memory.state == State(**json.loads(stored["state"]["state"]), lacks_outputs=True)
+
+
+def test_an_open_alert_of_version_1_stays_with_its_model_when_another_joins(tmp_path):
+    site = Site(tmp_path, slices=["site"], predictions={"new": "other", "live": "logs"})
+    (tmp_path / "other").mkdir()
+    restored(site, "history-1-alert.sql")
+    results = site.run(5)
+    assert {(alert.model, alert.date) for alert in results.alerts} == {("live", day(4)), ("live", day(5))}
+    assert results.detail.nightly.withdrawn == []
+
+
+def as_version_1(site):
+    with closing(sqlite3.connect(site.history)) as db:
+        db.executescript(
+            "UPDATE nights SET record = json_remove(record, '$.outputs');"
+            "ALTER TABLE nights RENAME TO n; ALTER TABLE files RENAME TO f; ALTER TABLE state RENAME TO s;"
+            + ";".join(MIGRATIONS[0])
+            + ";INSERT INTO nights SELECT date, record FROM n; INSERT INTO files SELECT name, record FROM f;"
+            "INSERT INTO state SELECT name, record FROM s; DROP TABLE n; DROP TABLE f; DROP TABLE s;"
+            "PRAGMA user_version = 1"
+        )
+
+
+def test_outputs_are_recounted_only_from_logs_that_give_the_stored_counts(tmp_path):
+    site = Site(tmp_path, threshold=0.3)
+    site.write("gone", rows(0), rows(1, tag="early"))
+    site.write("kept", rows(1), rows(2, pending=5), rows(3))
+    site.run(2)
+    site.configure(threshold=0.5)
+    site.run(3)
+    before = read_history(site.history).nights
+    as_version_1(site)
+    (site.logs / "gone.csv").unlink()
+    results = site.run(3)
+    assert (sizes(results), results.detail.nightly.kept) == ([200, 400, 200, 200], [])
+    lost = {day(n): before[day(n)].model_copy(update={"outputs": None}) for n in (0, 1)}
+    assert read_history(site.history).nights == before | lost
+    assert not read_history(site.history).state.lacks_outputs
+
+
+def test_old_logs_that_cannot_be_read_together_do_not_stop_the_upgrade(tmp_path):
+    site = Site(tmp_path).steady(1)
+    site.run(0)
+    site.write("wider", rows(1).replace("\n", ",x\n"), header="id,time,site,truth,score,note\n")
+    site.run(1)
+    as_version_1(site)
+    assert sizes(site.run(1)) == [200, 200]
