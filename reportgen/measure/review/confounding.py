@@ -18,7 +18,7 @@ from reportgen.stats.search.scan import bands
 LEAST_POOLED = 0.6  # below this there is too little lead over chance to explain
 KEPT = 0.5  # of that lead
 KEPT_ON_SCREEN = 0.6
-SCREEN_LEVELS = 256
+LEVELS = 256
 PERIODS = 10
 
 
@@ -29,10 +29,10 @@ def score_levels(view: View) -> Ints:
 
 
 @remembered
-def coarse_levels(view: View, most: int) -> Ints:
-    """Number the scores in at most so many levels, which is enough for a screen and far quicker."""
+def coarse_levels(view: View) -> Ints:
+    """Number the scores in a few hundred levels, which is enough for a test and far quicker."""
     sizes = (view.ranking.positives + view.ranking.negatives)[::-1]
-    return score_levels(view) if len(sizes) <= most else bands(sizes, most)[score_levels(view)]
+    return score_levels(view) if len(sizes) <= LEVELS else bands(sizes, LEVELS)[score_levels(view)]
 
 
 def explained_by(view: View, columns: Sequence[Column], alpha: float) -> WithinGroups | None:
@@ -43,7 +43,7 @@ def explained_by(view: View, columns: Sequence[Column], alpha: float) -> WithinG
     grouping = [column for column in columns if column.is_grouping or column.is_time]
     if view.scores is None or not view.task.has_positive_class or not view.support.all() or not grouping:
         return None
-    levels = coarse_levels(view, SCREEN_LEVELS)
+    levels = coarse_levels(view)
     lead = StratifiedAuc(levels, 0, view.positive, view.design.mass).value - 0.5
     found = []
     for column in grouping if lead >= LEAST_POOLED - 0.5 else ():

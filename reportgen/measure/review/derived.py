@@ -10,7 +10,6 @@ import numpy as np
 from reportgen.measure.review.columns import Column
 from reportgen.measure.view import View
 from reportgen.stats.arrays import Ints, totals
-from reportgen.stats.groups import rows_by_code
 
 BAND_NAME = re.compile(r"risk|score|band|tier|grade|level|categ|rating", re.IGNORECASE)
 MISMATCHED = 0.05
@@ -25,13 +24,15 @@ def is_band(column: Column, view: View) -> bool:
     if view.scores is None or not column.source.labels:
         return False
     scores = view.scores if view.scores.ndim == 1 else view.scores.max(1)
-    groups = [rows for rows in rows_by_code(column.codes) if len(rows)]
-    groups.sort(key=lambda rows: scores[rows].min())
-    low, high = np.array([(scores[rows].min(), scores[rows].max()) for rows in groups]).T
-    if len(groups) < 2 or (high[:-1] > low[1:]).any():
+    low, high = np.full(column.axis.size + 1, np.inf), np.full(column.axis.size + 1, -np.inf)
+    np.minimum.at(low, column.axis.codes, scores)
+    np.maximum.at(high, column.axis.codes, scores)
+    order = np.lexsort((high, low))[: np.isfinite(low).sum()]
+    if len(order) < 2 or (high[order[:-1]] > low[order[1:]]).any():
         return False
     if BAND_NAME.search(column.name):
         return True
+    groups = [np.flatnonzero(column.axis.codes == code) for code in order]
     tenth, ninetieth = np.array([np.quantile(scores[rows], [0.1, 0.9]) for rows in groups]).T
     widths, step = ninetieth - tenth, np.diff(np.unique(scores)).min(initial=np.ptp(scores))
     abuts = (tenth[1:] - ninetieth[:-1] - step < np.maximum(widths[1:], widths[:-1]) / 2).any()

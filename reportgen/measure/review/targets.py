@@ -25,7 +25,6 @@ DECIDING_GAP = Gap(PLAIN_GAP, ratio=3, points_with_ratio=0.01)
 LESSER_GAP = Gap(0.2)  # for mistakes that only the priority's later metrics count
 LESSER_WEIGHT = 0.2
 MOST_CLASSES = 20
-RANK_LEVELS = 1024
 # The true class whose mistakes lower a proportion, by what it is a share of.
 SIDE = {"positives": 1, "cleared": 1, "negatives": 0, "flagged": 0}
 
@@ -47,7 +46,7 @@ class Target:
         if design.n < 2 * FEWEST_CASES:
             return None
         if self.metric is ROC_AUC:
-            levels = coarse_levels(view, RANK_LEVELS)[rows]
+            levels = coarse_levels(view)[rows]
             return RankTest(rows, truth == 1, levels, design, PLAIN_GAP) if np.ptp(truth) else None
         assert view.predicted is not None
         wrong = view.predicted[rows] != truth

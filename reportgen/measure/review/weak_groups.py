@@ -13,7 +13,7 @@ from reportgen.measure.view import View
 from reportgen.results.estimate import Estimate
 from reportgen.results.search import RiskShift, Suspect, WeakGroup
 from reportgen.stats.arrays import Bools, dot, totals
-from reportgen.stats.search.scan import Axis, Group, confirmed, members
+from reportgen.stats.search.scan import Axis, Group, confirmed, leads, members
 
 MOST_GROUPS = 3  # for each kind of mistake
 SAME_CASES = 0.5  # the share of a group that must lie in another
@@ -64,9 +64,17 @@ def _peeled(view: View, columns: Sequence[Column], target: Target, alpha: float)
     for _ in range(MOST_GROUPS):
         if (test := target.test(view, kept)) is None:
             return
-        if not (groups := list(confirmed(axes, test, alpha))):
+        found = leads(axes, test, alpha)
+        if (best := next(confirmed(found, axes, test), None)) is None:
             return
-        group = _as_a_decline(_simplest(groups, axes, view, target, kept), groups, columns, view)
+        parents = confirmed((lead for lead in found if _is_parent(lead.sharp, best)), axes, test)
+        group = next((one for one in parents if _suffices(one, best, axes, view, target, kept)), best)
+        # A decline is told as one, even where another column, such as a version, marks the same cases.
+        declines = [
+            lead for lead in found if _is_latest(lead.sharp, columns) and not _is_latest(group, columns)
+        ]
+        alike = (one for one in confirmed(declines, axes, test) if _are_alike(one, group, axes, view))
+        group = next(alike, group)
         inside = members(group, axes)
         # What is left beside a weak end of a number is only more of the same slope.
         ordered = [span for span in group if axes[span.axis].is_ordered and span.start < axes[span.axis].size]
@@ -77,25 +85,19 @@ def _peeled(view: View, columns: Sequence[Column], target: Target, alpha: float)
         kept = kept & ~inside
 
 
-def _simplest(groups: list[Group], axes: Sequence[Axis], view: View, target: Target, kept: Bools) -> Group:
-    """Take the best group; but for a pair, one of its conditions if the other adds nothing."""
-    best = groups[0]
-    for single in (group for group in groups if best[1:] and not group[1:]):
-        inside = members(single, axes)
-        if _lies_in(members(best, axes), inside, view) and single[0].axis in (span.axis for span in best):
-            test = target.test(view, kept & inside)
-            if test is None or test.confirm(best, axes) > math.log(FOR_A_SECOND_CONDITION):
-                return single
-    return best
+def _is_parent(single: Group, pair: Group) -> bool:
+    return len(single) < len(pair) and single[0].axis in (span.axis for span in pair)
 
 
-def _as_a_decline(group: Group, groups: list[Group], columns: Sequence[Column], view: View) -> Group:
-    """Tell a decline as one, even where another column, such as a version, marks the same cases."""
-    axes = [column.axis for column in columns]
-    declines = (other for other in [group, *groups] if _is_latest(other, columns))
-    return next(
-        (one for one in declines if _are_alike(members(one, axes), members(group, axes), view)), group
-    )
+def _suffices(
+    single: Group, pair: Group, axes: Sequence[Axis], view: View, target: Target, kept: Bools
+) -> bool:
+    """Say whether a pair lies in one column's group, and is not shown to be worse than the rest of that."""
+    inside = members(single, axes)
+    if not _lies_in(members(pair, axes), inside, view):
+        return False
+    test = target.test(view, kept & inside)
+    return test is None or test.confirm(pair, axes) > math.log(FOR_A_SECOND_CONDITION)
 
 
 def _is_latest(group: Group, columns: Sequence[Column]) -> bool:
@@ -107,7 +109,8 @@ def _lies_in(rows: Bools, others: Bools, view: View) -> bool:
     return dot(view.design.count, rows & others) >= SAME_CASES * dot(view.design.count, rows)
 
 
-def _are_alike(rows: Bools, others: Bools, view: View) -> bool:
+def _are_alike(one: Group, other: Group, axes: Sequence[Axis], view: View) -> bool:
+    rows, others = members(one, axes), members(other, axes)
     return _lies_in(rows, others, view) and _lies_in(others, rows, view)
 
 

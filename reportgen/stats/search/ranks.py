@@ -106,9 +106,12 @@ class RankTest:
             return 0.0
         strata: Numbers = 0
         for span in group:
-            strata = strata * (axes[span.axis].size + MOST_BANDS) + self._strata(span, axes[span.axis])
-        own, rests = self._auc(0, inside), [self._auc(0, ~inside), self._auc(strata, ~inside)]
-        rest = min((one for one in rests if not math.isnan(one.value)), key=lambda one: one.value)
+            cut = self._strata(span, axes[span.axis])
+            strata = strata * (cut.max() + 1) + cut
+        own, rest = self._auc(0, inside), self._auc(strata, ~inside)
+        if math.isnan(rest.value) or rest.value - own.value >= self.gap:
+            pooled = self._auc(0, ~inside)
+            rest = rest if rest.value <= pooled.value else pooled
         if rest.value - own.value < self.gap:
             return 0.0
         variance = design.variance(rest.influence * ~inside - own.influence * inside)

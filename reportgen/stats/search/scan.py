@@ -1,7 +1,7 @@
 """The candidate groups of one or two columns, each tested from tables of sums."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, pairwise
 from typing import NamedTuple, Protocol
@@ -15,7 +15,7 @@ Codes = NDArray[np.uint16]
 ENDS = (0.025, 0.05, 0.1, 0.25, 0.5)
 ENDS_IN_PAIRS = (0.1, 0.25, 0.5)
 SHARE_OF_PAIRS = 1 / 3  # of the chance of a false finding
-MOST_PAIRS_CONFIRMED = 8
+MOST_PAIRS_CONFIRMED = 5
 DECLARED_LEVEL = 0.05
 # A group with a further condition, or with a second bound, must fit better by this much log-likelihood.
 PRICE_OF_A_CONDITION = 3.0
@@ -83,8 +83,8 @@ def bands(sizes: Floats, parts: int) -> Ints:
     return np.asarray(np.minimum(middles * parts, parts - 1), dtype=np.int64)
 
 
-def confirmed(axes: Sequence[Axis], test: Test, alpha: float) -> Iterator[Group]:
-    """Yield the groups that are shown to be worse, the best description first, one at most for each table.
+def leads(axes: Sequence[Axis], test: Test, alpha: float) -> list[Lead]:
+    """List the groups that pass the screen, the best description first, one at most for each table.
 
     By Bonferroni's rule, `alpha` is shared equally among the tables, and within each among its candidates.
     """
@@ -97,7 +97,12 @@ def confirmed(axes: Sequence[Axis], test: Test, alpha: float) -> Iterator[Group]
         for index, axis in enumerate(axes)
     ]
     paired = sorted(filter(None, (scan.best(pair, for_pairs / len(pairs)) for pair in pairs)))
-    for lead in sorted([*filter(None, singles), *paired[:MOST_PAIRS_CONFIRMED]]):
+    return sorted([*filter(None, singles), *paired[:MOST_PAIRS_CONFIRMED]])
+
+
+def confirmed(found: Iterable[Lead], axes: Sequence[Axis], test: Test) -> Iterator[Group]:
+    """Yield the groups of those leads that hold once the design is allowed for."""
+    for lead in found:
         if test.confirm(lead.tested, axes) <= lead.level:
             holds = lead.sharp == lead.tested or test.confirm(lead.sharp, axes) <= lead.level
             yield lead.sharp if holds else lead.tested
