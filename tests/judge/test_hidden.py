@@ -221,3 +221,15 @@ def test_a_wide_table_names_the_columns_that_went_unsearched(run, monkeypatch):
     results = run(predicted=answers(KIOSK), age=AGE, device=DEVICE)
     assert (results.detail.searched.columns, results.detail.searched.unread) == (["age"], ["device"])
     assert "device" in Document(results).summary
+
+
+def test_weights_and_abstentions_leave_the_counted_cases_right(run):
+    predicted, weight = np.where(ROWS % 7, answers(KIOSK).astype(str), "unsure"), 1 + ROWS % 4
+    settings = {"columns": {"weight": "w"}, "abstain": "unsure"}
+    results = run(settings, predicted=predicted, w=weight, **{"<i>": np.char.add("<u>", DEVICE)})
+    among = KIOSK & (TRUTH == 1) & (predicted != "unsure")
+    recall = np.average(predicted[among] == "1", weights=weight[among])
+    inside = only(results).group.inside
+    assert (inside.value, inside.detail.size) == (pytest.approx(recall), among.sum())
+    assert "<u>" not in body_of(results)
+    assert "<i>" not in body_of(results)
