@@ -13,7 +13,7 @@ import duckdb
 from benchmarks.timing import timed, typical
 
 TABLE = """
-SELECT (random() < 0.1)::INTEGER AS truth,
+SELECT truth,
     round(1 / (1 + exp(2 - 3 * truth + ln(1 / random() - 1))), 6) AS score,
     ['ios', 'android', 'web'][1 + floor(3 * random())::INTEGER] AS device,
     'region ' || floor(12 * random())::INTEGER AS region,
@@ -25,7 +25,7 @@ SELECT (random() < 0.1)::INTEGER AS truth,
     DATE '2026-01-01' + floor(300 * random())::INTEGER AS collected,
     'AB' || floor(2000 * random())::INTEGER AS postcode,
     'U' || floor({rows} / 5 * random())::INTEGER AS visitor
-FROM range({rows})
+FROM (SELECT (hash(range) % 10 = 0)::INTEGER AS truth FROM range({rows}))
 """
 
 

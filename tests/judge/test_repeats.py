@@ -89,6 +89,7 @@ def test_a_sample_of_a_large_file_gives_nearly_the_same_interval(tmp_path, monke
     table = simulated.patients(seeded(), 400, 30, spread=2).table | {"id": np.arange(12_000)}
     low, high = limits_of(evaluate(tmp_path, table, columns={"cluster": "mrn"}))
     monkeypatch.setattr(limits, "MAX_REVIEWED_ROWS", 4_000)
+    monkeypatch.setattr(limits, "REVIEW_SAMPLE", 4_000)
     facts = facts_of(found(evaluate(tmp_path, table))[0])
     assert facts.shared.is_sample
     assert facts.lead.recounted.value == pytest.approx(facts.lead.reported.value)

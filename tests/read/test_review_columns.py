@@ -154,6 +154,7 @@ RARE = (np.arange(ROWS) < 30).astype(int)
 )
 def test_row_order_changes_nothing_and_a_sample_keeps_the_rare_class(review, monkeypatch, columns, most):
     monkeypatch.setattr(limits, "MAX_REVIEWED_ROWS", most)
+    monkeypatch.setattr(limits, "REVIEW_SAMPLE", most)
     one, other = (
         review(order=order, truth=RARE, site=SITE, age=AGE, **columns)
         for order in (None, RANDOM.permutation(ROWS))

@@ -22,6 +22,7 @@ UNLIKELY = 0.2  # copies that a row would have by chance
 UNLIKELY_WITHOUT_MEASUREMENTS = 0.02  # categories are often nested, which makes them seem more varied
 EXCESS = 5  # times the repeats that chance explains
 FEWEST_REPEATED = 8
+MANY_ROWS = 100_000
 LEAST_SHARE = 0.02  # of some class's rows
 NEIGHBOURS = 5  # on each side, by which the density of scores is judged
 NEW_VALUE = 0.05  # of a row: what a measurement that no other row shares is taken to be shared with
@@ -97,6 +98,8 @@ def copied_rows(cases: Cases, others: Sequence[Covariate], has_counts: bool) -> 
     copies = totals(kind, None if has_counts else cases.count).astype(np.int64)
     if np.count_nonzero(copies > 1) < FEWEST_REPEATED:
         return None
+    if not others and len(copies) > MANY_ROWS and _are_crowded(table.scores, copies):
+        return None
     example = np.empty(len(copies), dtype=np.int64)
     example[kind] = np.arange(len(kind))
     chance, truth = _copies_by_chance(table, example), cases.truth[example]
@@ -114,6 +117,13 @@ def copied_rows(cases: Cases, others: Sequence[Covariate], has_counts: bool) -> 
     count[example] = kept * (cases.count[example] if has_counts else 1)
     facts = CopiedRows(rows=int(copies.sum()), distinct=int(kept.sum()), is_whole=bool(others))
     return Copies(facts, kind, count)
+
+
+def _are_crowded(scores: list[Floats], copies: Ints) -> bool:
+    """Tell quickly whether scores lie one step of rounding apart more often than rows repeat."""
+    gaps = np.diff(np.sort(scores[0])) if scores else np.zeros(0)
+    gaps = gaps[gaps > 0]
+    return bool(np.count_nonzero(gaps < 1.5 * gaps.min(initial=1)) > np.count_nonzero(copies > 1))
 
 
 def _copies_by_chance(table: Table, example: Ints) -> Floats:

@@ -24,6 +24,7 @@ from reportgen.read.tables.times import EPOCH_RANGE, TIME, times_of
 from reportgen.stats.arrays import Floats, Ints
 
 BINS = 100
+GLANCE = 200  # rows
 MOST_CATEGORIES = 60
 MOST_SPELLINGS = 5 * MOST_CATEGORIES
 FEW_NUMBERS = 30  # as many whole numbers may be codes for categories
@@ -96,7 +97,10 @@ def covariates_of(
     covariates, unique = [], {}
     for index, (name, (table, _)) in enumerate(columns.items()):
         cell = f"x{index}"
-        plain = f"coalesce(TRY_CAST({cell} AS DOUBLE), 'nan') AS x"
+        # A cast that fails is slow, so it is tried on a few cells first.
+        number, few = f"TRY_CAST({cell} AS DOUBLE)", f"(FROM {picked.relation} LIMIT {GLANCE})"
+        is_likely = picked.db.value(f"SELECT count({number}) = count({cell}) FROM {few}")
+        plain = f"coalesce({number if is_likely else 'NULL'}, 'nan'::DOUBLE) AS x"
         found = picked.db.arrays(f"SELECT {hash_of(cell)} AS hash, {plain} FROM {picked.relation}")
         cells = Cells(picked, cell, table.decimal, found["hash"])
         is_plain = table.decimal != "," and np.array_equal(np.isnan(found["x"]), cells.hashes == 0)
@@ -130,7 +134,7 @@ def _from_text(name: str, cells: Cells, config: Config) -> Covariate | None:
 
 def _mostly(cells: Cells, pattern: str) -> bool:
     """Tell whether most of the first cells with a digit fit. In shuffled rows, they are typical."""
-    rows = f"SELECT {cells.sql} AS cell FROM {cells.picked.relation} WHERE cell NOTNULL LIMIT 200"
+    rows = f"SELECT {cells.sql} AS cell FROM {cells.picked.relation} WHERE cell NOTNULL LIMIT {GLANCE}"
     seen = [cell.strip().lower() for (cell,) in cells.picked.db.rows(rows) if re.search(r"\d", cell)]
     return 2 * sum(bool(re.match(pattern, cell[:100])) for cell in seen) > len(seen)
 

@@ -1,5 +1,6 @@
 """The rows that the review looks at: all of them, or a sample that depends on their values alone."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -12,7 +13,7 @@ from reportgen.read.rows.gaps import gap_index
 from reportgen.read.rows.join import joined
 from reportgen.read.tables.database import Database
 from reportgen.read.tables.table import Column
-from reportgen.stats.arrays import Floats, totals
+from reportgen.stats.arrays import Floats, dot, totals
 
 MANY_CLUSTERS = 10_000  # fewer are all kept, with some of the rows of each
 NEARLY_ALL = 0.99
@@ -28,26 +29,26 @@ class Picked:
 
 
 def picked_rows(rows: Rows, cases: Cases, columns: Sequence[Column]) -> Picked:
-    count = rows.staging.value("count", "1")
-    total, with_id = rows.db.row(f"SELECT count(*), count({rows.id or 'NULL'}) FROM {rows.relation}")
+    db, count = rows.db, rows.staging.value("count", "1")
+    everyone = f"SELECT *, {count} AS n FROM {rows.relation}"
+    total, with_id = db.row(f"SELECT count(*), count({rows.id or 'NULL'}) FROM {rows.relation}")
     if total <= limits.MAX_REVIEWED_ROWS:
-        return Picked(
-            rows.db, _with_cells(rows, f"SELECT *, {count} AS n FROM {rows.relation}", columns), None
-        )
-    support = totals(cases.truth, cases.count, len(rows.task.classes))
-    shares = _shares(support, limits.MAX_REVIEWED_ROWS)
+        return Picked(db, _with_cells(rows, db.store(everyone), columns), None)
+    shares = _shares(totals(cases.truth, cases.count, len(rows.task.classes)), limits.REVIEW_SAMPLE)
     share = f"({shares.tolist()}::DOUBLE[])[{rows.staging.value('truth')} + 1]"
-    if unit := _unit(rows, cases, total, with_id == total):
-        drawn = f"SELECT *, {count} AS n FROM {rows.relation} WHERE {_is_drawn(unit, share)}"
-    else:
-        kinds = _kinds_of_row(rows, columns, share)
-        if rows.db.value(f"SELECT count(*) FROM {kinds}") <= limits.MAX_REVIEWED_ROWS:
-            return Picked(rows.db, _with_cells(rows, _examples(rows, kinds, "copies"), columns), None)
+    source = _with_kinds(rows, columns, share)
+    if unit := _unit(rows, cases, with_id == total):
+        drawn = db.store(f"{everyone} WHERE {_is_drawn(unit, share)}")
+    elif not (drawn := _draw_distinct(rows, source, dot(shares[cases.truth], cases.count))):
+        sums = f"any_value(share) AS share, min({_row_key(rows)}) AS example, sum(n)::BIGINT AS copies"
+        kinds = db.store(f"SELECT kind, {sums} FROM ({source}) GROUP BY kind")
+        if db.value(f"SELECT count(*) FROM {kinds}") <= limits.MAX_REVIEWED_ROWS:
+            return Picked(db, _with_cells(rows, _examples(rows, kinds, "copies"), columns), None)
         singly = f"len(list_filter(range(copies), lambda copy: {_is_drawn('kind, copy', 'share')}))"
         kept = f"""CASE WHEN copies = 1 THEN ({_is_drawn("kind", "share")})::BIGINT
             WHEN copies <= {MOST_DRAWN_SINGLY} THEN {singly} ELSE round(copies * share)::BIGINT END"""
         drawn = _examples(rows, kinds, kept)
-    return Picked(rows.db, _with_cells(rows, drawn, columns), tuple(shares.tolist()))
+    return Picked(db, _with_cells(rows, drawn, columns), tuple(shares.tolist()))
 
 
 def _shares(support: Floats, most: int) -> Floats:
@@ -65,27 +66,33 @@ def _fields(rows: Rows) -> list[str]:
     return [select.rpartition(" AS ")[2] for selects in rows.staging.selects.values() for select in selects]
 
 
-def _unit(rows: Rows, cases: Cases, total: int, has_ids: bool) -> str | None:
+def _unit(rows: Rows, cases: Cases, has_ids: bool) -> str | None:
     """Give SQL for what is drawn as one, if the rows can be told apart without their other columns."""
     if "count" in rows.staging.shared:
         return None
     if cases.cluster is not None and cases.cluster.max() >= MANY_CLUSTERS:
         return rows.cluster
-    are_distinct = len(cases.truth) >= NEARLY_ALL * total or rows.sample.bindings[0].notes.binnings
-    return ", ".join(_fields(rows)) if has_ids or are_distinct else None
+    return ", ".join(_fields(rows)) if has_ids else None
 
 
-def _kinds_of_row(rows: Rows, columns: Sequence[Column], share: str) -> str:
-    """Count equal rows. Drawing them all or none would distort every rate."""
+def _with_kinds(rows: Rows, columns: Sequence[Column], share: str) -> str:
+    """Give SQL for the usable rows, each with a hash `kind` of all its values."""
     staging = replace(rows.staging, selects={table: [*own] for table, own in rows.staging.selects.items()})
     cells = [staging.add(table, f"c{column}").name for table, column in columns]
-    paired = joined(rows.sample, staging, rows.repeating)
-    kind = f"hash({', '.join(f'hash({name}, {i})' for i, name in enumerate([*_fields(rows), *cells]))})"
-    return rows.db.store(
-        f"SELECT {kind} AS kind, any_value({share}) AS share, min({_row_key(rows)}) AS example, "
-        f"sum({staging.value('count', '1')})::BIGINT AS copies "
-        f"FROM ({paired}) WHERE {gap_index(rows.gaps)} IS NULL GROUP BY 1"
-    )
+    own = ", ".join([*map(staging.place, rows.sample.tables), *_fields(rows)])
+    added = f"hash({', '.join([*_fields(rows), *cells])}) AS kind, {share} AS share"
+    usable = f"FROM ({joined(rows.sample, staging, rows.repeating)}) WHERE {gap_index(rows.gaps)} IS NULL"
+    return f"SELECT {own}, {added}, {staging.value('count', '1')} AS n {usable}"
+
+
+def _draw_distinct(rows: Rows, source: str, expected: float) -> str | None:
+    """Draw in one pass, unless rows are often equal: taking those all or none would distort every rate."""
+    if "count" in rows.staging.shared:
+        return None
+    drawn = rows.db.store(f"FROM ({source}) WHERE {_is_drawn('kind', 'share')} LIMIT {2 * round(expected)}")
+    size, kinds = rows.db.row(f"SELECT count(*), count(DISTINCT kind) FROM {drawn}")
+    is_fair = kinds >= NEARLY_ALL * size and abs(size - expected) <= 4 * math.sqrt(expected)
+    return drawn if is_fair else None
 
 
 def _row_key(rows: Rows) -> str:
@@ -95,12 +102,12 @@ def _row_key(rows: Rows) -> str:
 
 def _examples(rows: Rows, kinds: str, kept: str) -> str:
     drawn = rows.db.store(f"FROM (SELECT example, {kept} AS n FROM {kinds}) WHERE n > 0")
-    return f"FROM {rows.relation} JOIN {drawn} ON {_row_key(rows)} = example"
+    return rows.db.store(f"FROM {rows.relation} JOIN {drawn} ON {_row_key(rows)} = example")
 
 
 def _with_cells(rows: Rows, drawn: str, columns: Sequence[Column]) -> str:
     """Store the rows with their other columns, in an order that owes nothing to the files'."""
-    query = f"FROM {rows.db.store(drawn)}"
+    query = f"FROM {drawn}"
     for table in dict.fromkeys(table for table, _ in columns):
         own = (f"c{c}::VARCHAR AS x{i}" for i, (holder, c) in enumerate(columns) if holder is table)
         place = rows.staging.place(table)
@@ -108,5 +115,4 @@ def _with_cells(rows: Rows, drawn: str, columns: Sequence[Column]) -> str:
             f" LEFT JOIN (SELECT place AS {place}, {', '.join(own)} FROM {table.relation}) USING ({place})"
         )
     values = [*_fields(rows), "n", *(f"x{index}" for index in range(len(columns)))]
-    order = ", ".join(f"hash({value}, {index})" for index, value in enumerate(values))
-    return rows.db.store(f"{query} ORDER BY hash({order})")
+    return rows.db.store(f"{query} ORDER BY hash({', '.join(values)})")
