@@ -9,7 +9,7 @@ from reportgen.measure.review.columns import Column
 from reportgen.measure.review.confounding import explained_by
 from reportgen.measure.review.derived import is_band, marks_an_outcome
 from reportgen.measure.review.weak_groups import weak_groups
-from reportgen.measure.subject import Subject, undecided
+from reportgen.measure.subject import Subject, on_other_cases
 from reportgen.results.search import Search, Searched
 
 # The chances of a false finding in one run, over all its models.
@@ -44,21 +44,8 @@ def search(subjects: Sequence[Subject], reviews: Sequence[ReviewData]) -> Search
 
 def on_review(subject: Subject, review: ReviewData) -> Subject:
     """Give the review's cases the answers that the report's own have."""
-    view = subject.view
-    own = undecided(subject.name, review.cases, view.task, view.settings)
-    predicted, scores = own.view.predicted, own.view.scores
-    if scores is not None and subject.threshold:
-        predicted = (scores >= subject.sign * subject.threshold.value).astype(view.truth.dtype)
-    elif scores is not None and predicted is None and view.predicted is not None:
-        predicted = scores.argmax(1)
-    decided = replace(
-        own.view,
-        predicted=predicted,
-        fold=None,
-        costs=view.costs,
-        probabilities=view.probabilities,
-    )
-    return replace(own, view=decided, threshold=subject.threshold)
+    own = on_other_cases(subject, review.cases)
+    return replace(own, view=own.view.pooled)
 
 
 def _columns(subject: Subject, review: ReviewData) -> list[Column]:
