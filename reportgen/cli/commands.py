@@ -29,6 +29,13 @@ Formats = Annotated[
 ]
 
 
+class Kind(StrEnum):
+    STANDARD = "standard"
+    APPENDIX = "appendix"
+    RELEASE = "release"
+    NIGHTLY = "nightly"
+
+
 class Document(StrEnum):
     CONFIG = "config"
     RESULTS = "results"
@@ -91,6 +98,7 @@ def init(
     files: Annotated[
         list[Path], typer.Argument(metavar="FILE...", help="Predictions, and any file of true labels.")
     ],
+    report: Annotated[Kind, typer.Option(case_sensitive=False, help="The kind of report.")] = Kind.STANDARD,
     priority: Annotated[str | None, typer.Option(help="What matters most; see `reportgen explain`.")] = None,
     positive: Annotated[str | None, typer.Option(metavar="LABEL", help="The class to find.")] = None,
     out: Annotated[Path, typer.Option(metavar="CONFIG", help="The config to write.")] = Path("report.yaml"),
@@ -98,7 +106,7 @@ def init(
     """Write a short, commented config for these files."""
     from reportgen.cli.init import write_starter
 
-    write_starter(files, out, priority, positive)
+    write_starter(files, out, priority, positive, report.value)
 
 
 @app.command()

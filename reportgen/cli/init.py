@@ -11,7 +11,9 @@ from reportgen.errors import Location, ReportgenError
 from reportgen.starter import starter_config
 
 
-def write_starter(files: list[Path], out: Path, priority: str | None, positive: str | None) -> None:
+def write_starter(
+    files: list[Path], out: Path, priority: str | None, positive: str | None, report: str = "standard"
+) -> None:
     taken = ReportgenError(
         "the config already exists", Location(str(out)), "name another with --out, or delete it"
     )
@@ -19,7 +21,9 @@ def write_starter(files: list[Path], out: Path, priority: str | None, positive: 
         raise taken
     interactive = sys.stdin.isatty() and sys.stdout.isatty()
     ask, ask_number = (_ask, _ask_number) if interactive else (None, None)
-    text = starter_config(files, out, priority=priority, positive=positive, ask=ask, ask_number=ask_number)
+    text = starter_config(
+        files, out, priority=priority, positive=positive, ask=ask, ask_number=ask_number, report=report
+    )
     out.parent.mkdir(parents=True, exist_ok=True)
     try:
         with out.open("x", encoding="utf-8") as file:

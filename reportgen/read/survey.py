@@ -1,22 +1,23 @@
-"""A first look at files, before a config says which of them holds the truth."""
+"""A first look at files, before a config says what they hold."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 from reportgen.config import Config
 from reportgen.read.column_names import Fit, folded, predicted_fit, score_fit, truth_fit
 from reportgen.read.notes import Notes
+from reportgen.read.review.names import names_a_time
 from reportgen.read.sources.load import Loader
 from reportgen.read.tables.database import open_database
 from reportgen.read.tables.numbers import numbers_in, numbers_in_each
 from reportgen.read.tables.table import Table
+from reportgen.read.tables.times import EPOCH_RANGE, EPOCH_UNITS, NO_TIME, TIME, times_of
 
 
 def truth_likeness(config: Config) -> dict[str, int]:
     """Rate how much each model's file looks like one of true labels alone; 0 means not at all."""
-    with open_database() as db:
-        loader = Loader(config, db, Notes())
-        return {
-            name: _likeness(loader.table(m.data, "predictions", "predictions"))
-            for name, m in config.models.items()
-        }
+    return {name: _likeness(table) for name, table in zip(config.models, _tables(config), strict=True)}
 
 
 def _likeness(table: Table) -> int:
@@ -31,3 +32,49 @@ def _likeness(table: Table) -> int:
     if any(numbers_in(table, column).is_probability for column in continuous):
         return 0
     return 1 + fit if fit or not continuous else 0
+
+
+@dataclass(frozen=True)
+class LogColumns:
+    names: list[str]
+    times: list[str]  # those that hold dates or times
+
+
+def log_columns(config: Config) -> list[LogColumns]:
+    """Look at the columns of each model's logs."""
+    return [
+        LogColumns(
+            [table.reference(column) for column in table.columns],
+            [table.reference(column) for column in table.columns if _holds_times(table, column)],
+        )
+        for table in _tables(config)
+    ]
+
+
+def night_spans(config: Config) -> list[tuple[int, int]]:
+    """Find the first and last night in each model's logs, as ordinals."""
+    spans = []
+    for table in _tables(config):
+        column = table.require(config.columns.time or "", config.at("columns", "time"))
+        night = times_of((table, column), None, config, Notes(), None).night
+        first, last = table.select(f"min({night}), max({night})")
+        spans.append((first or 0, last or 0))
+    return spans
+
+
+def _tables(config: Config) -> Iterator[Table]:
+    with open_database() as db:
+        loader = Loader(config, db, Notes())
+        for model in config.models.values():
+            yield loader.table(model.data, "predictions", "predictions")
+
+
+def _holds_times(table: Table, column: int) -> bool:
+    text = table.trimmed(column)
+    found = table.first(column, f"lower({text}) NOT IN {NO_TIME}")
+    cell = found[0].strip().lower() if found else ""
+    if not re.fullmatch(r"\d+(\.\d*)?", cell):
+        return bool(re.match(TIME, cell) or re.match(r"\d\d?[-/.]\d\d?[-/.]\d\d\b", cell))
+    # Digits alone may be an id.
+    is_epoch = any(EPOCH_RANGE[0] <= float(cell) / unit <= EPOCH_RANGE[1] for unit in EPOCH_UNITS)
+    return (is_epoch or bool(re.match(TIME, cell))) and names_a_time(table.names[column])

@@ -1,9 +1,11 @@
 """A first config for some prediction files: what `reportgen init` writes."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 from reportgen.cases import Dataset
+from reportgen.config import Config
 from reportgen.config.baseline import possible_baselines
 from reportgen.errors import ReportgenError
 from reportgen.read import read
@@ -12,6 +14,7 @@ from reportgen.read.survey import truth_likeness
 from reportgen.starter.doubts import answered, set_aside_third_label
 from reportgen.starter.draft import Ask, AskNumber, Draft, model_names
 from reportgen.starter.goals import asked_priority, default_priority, set_priority, set_thresholds
+from reportgen.starter.logs import as_one_feed, read_logs, set_log_columns, set_night
 from reportgen.starter.text import written
 
 TRUTH_FILE = re.compile("truth|solution|gold|answer|annotat|label|reference|actual", re.IGNORECASE)
@@ -26,37 +29,56 @@ def starter_config(
     positive: str | None,
     ask: Ask | None,
     ask_number: AskNumber | None = None,
+    report: str = "standard",
 ) -> str:
     """YAML that runs from `out`'s folder. Without a terminal, there is no way to `ask`."""
-    draft = Draft(model_names(files))
+    is_nightly = report == "nightly"
+    draft = Draft(model_names(_with_logs_joined(files, out) if is_nightly else files))
     if positive is not None:
         draft.settings["positive"] = positive
     if priority is not None:
         set_priority(draft, [part.strip() for part in priority.split(",")] if "," in priority else priority)
     if len(draft.models) > 1:
         _set_truth_apart(draft, ask)
-    dataset = _with_task_settled(draft, ask, ask_number)
+    if is_nightly:
+        set_log_columns(draft, ask)
+        draft.settings["report"] = report
+    reader = read_logs if is_nightly else read
+    dataset = _with_task_settled(draft, reader, ask, ask_number)
     if priority is None:
         set_priority(draft, asked_priority(dataset, ask) if ask else default_priority(dataset))
         if any((g.setting, g.value) == ("probabilities", "false") for g in dataset.provenance.guesses):
-            dataset = answered(draft, ask, read)  # a priority of ranking needs to know if they are logits
+            dataset = answered(draft, ask, reader)  # a priority of ranking needs to know if they are logits
     set_thresholds(draft, dataset, ask, ask_number)
-    if len(dataset.models) > 1:
+    if is_nightly:
+        set_night(draft, dataset, out)
+    elif len(dataset.models) > 1:
         _set_baseline(draft, dataset.models, ask)
+    if report != "standard":  # only now, since a release must have its baseline
+        draft.settings["report"] = report
     return written(draft, dataset, out, defaulted=priority is None and ask is None)
 
 
-def _with_task_settled(draft: Draft, ask: Ask | None, ask_number: AskNumber | None) -> Dataset:
-    dataset = answered(draft, ask, read, ask_number)
+def _with_logs_joined(files: list[Path], out: Path) -> list[Path]:
+    truth = [file for file in files if TRUTH_FILE.search(file.name)]
+    logs = list(dict.fromkeys(file for file in files if file not in truth))
+    feed = as_one_feed(logs, out) if len(logs) > 1 and all(map(Path.is_file, logs)) else None
+    return [feed, *truth] if feed else files
+
+
+def _with_task_settled(
+    draft: Draft, reader: Callable[[Config], Dataset], ask: Ask | None, ask_number: AskNumber | None
+) -> Dataset:
+    dataset = answered(draft, ask, reader, ask_number)
     if not dataset.task.has_positive_class and set_aside_third_label(draft, dataset.task.classes, ask):
-        dataset = answered(draft, ask, read)
+        dataset = answered(draft, ask, reader)
     if ask and not dataset.task.has_positive_class and len(dataset.task.classes) <= MOST_CLASSES_OFFERED:
         options = ["No, they all matter", *dataset.task.classes]
         if chosen := ask(
             "Does one class matter most, so that the model should find it among the rest?", options
         ):
             draft.settings["positive"] = options[chosen]
-            dataset = answered(draft, ask, read)
+            dataset = answered(draft, ask, reader)
     if dataset.task.has_positive_class:
         draft.settings.setdefault("positive", dataset.task.classes[1])
     return dataset

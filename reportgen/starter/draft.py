@@ -20,6 +20,11 @@ class Draft:
     own: dict[str, dict[str, Any]] = field(default_factory=dict)  # settings, by model
     settings: dict[str, Any] = field(default_factory=dict)
     comments: dict[str, str] = field(default_factory=dict)  # by setting, in place of the usual one
+    hints: list[str] = field(default_factory=list)  # comment lines, for what might be added
+
+    @property
+    def kind(self) -> str:
+        return str(self.settings.get("report", "standard"))
 
     def settings_of(self, model: str) -> dict[str, Any]:
         """Where one model's settings go. An only model's are at the top level."""

@@ -74,7 +74,21 @@ def set_thresholds(draft: Draft, dataset: Dataset, ask: Ask | None, ask_number: 
         )
         typed = ask_number(question) if ask_number else None
         rule = RULES.get(config.ordering.metrics[0], {"maximize": "youden"})
+        if typed is None and draft.kind == "nightly":  # which takes no rule
+            typed = _cut_off_at_prevalence(cases, name, is_lower="direction" in settings)
+            draft.comments["threshold"] = (
+                "a guess: write the cut-off that the model runs at, before the first run"
+            )
         settings["threshold"] = rule if typed is None else typed
+
+
+def _cut_off_at_prevalence(cases: Cases, model: str, is_lower: bool) -> float:
+    """Find the score that flags about as many cases as are positive."""
+    scores = cases.models[model].scores
+    assert scores is not None
+    known, prevalence = np.isfinite(scores), np.average(cases.truth == 1, weights=cases.count)
+    share = prevalence if is_lower else 1 - prevalence
+    return float(np.quantile(scores[known], share, weights=cases.count[known], method="inverted_cdf"))
 
 
 def _score_name(model: str, config: Config) -> str:

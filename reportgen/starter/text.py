@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,15 @@ COMMENTS = {
     "positive": "the class that the model should find",
     "abstain": "no result, so counted apart; to count it as a label, list it under `classes` instead",
     "costs": "examples only: put in your own prices",
+}
+HINTS = {
+    "standard": ["# report: appendix  # for a journal; or release, or nightly"],
+    "appendix": ["# prevalence: 2%  # where the model will be used, if the sample's differs"],
+    "release": ["# release: {model: NAME, version: VERSION}  # what the notes call it"],
+    "nightly": [
+        "# Nights run from midnight UTC. To change that, add `timezone` to `nightly` before the first run.",
+        "# To be told of alerts, add `notify_env` there: the variable that holds your Apprise addresses.",
+    ],
 }
 
 
@@ -43,7 +53,7 @@ def written(draft: Draft, dataset: Dataset, out: Path, defaulted: bool) -> str:
         if key == "predictions" and len(draft.models) > 1:
             lines += [
                 "predictions:",
-                *(f"  {as_yaml(n)}: {as_yaml(m)}{_rule_note(m)}" for n, m in values[key].items()),
+                *(f"  {as_yaml(n)}: {as_yaml(m)}{_threshold_note(m, draft)}" for n, m in values[key].items()),
             ]
             continue
         if key == "priority" and defaulted:
@@ -51,22 +61,41 @@ def written(draft: Draft, dataset: Dataset, out: Path, defaulted: bool) -> str:
                 "# A default. Use screening if a miss is worse, or confirmation if a false alarm is."
             )
         lines.append(f"{key}: {as_yaml(values[key])}" + (f"  # {comments[key]}" if key in comments else ""))
-        lines[-1] += _rule_note({key: values[key]})
-    lines += ["", "# Optional:", "# because: Why this priority is right, in your own words."]
-    lines.append("# require: {recall: 90%}  # a target that the model must reach")
+        if key not in comments:
+            lines[-1] += _threshold_note({key: values[key]}, draft)
+    return "\n".join([*lines, "", "# Optional:", *_options(draft, dataset)]) + "\n"
+
+
+def _options(draft: Draft, dataset: Dataset) -> Iterator[str]:
+    yield "# because: Why this priority is right, in your own words."
+    if draft.kind == "release" and len(dataset.models) > 1:
+        lead = as_yaml(draft.config().ordering.metrics[0])
+        yield f"# require: [{{metric: {lead}, max_drop: 0.02}}]  # a gate; with none, nothing stops a release"
+    else:
+        yield "# require: {recall: 90%}  # a target that the model must reach"
     if any("threshold" not in draft.settings_of(name) for name in undecided_models(dataset)):
-        lines.append("# threshold: {recall: 95%}  # or a number; these scores need one to flag any case")
-    lines.append("# report: appendix  # for a journal; or release, or nightly")
-    lines.append("# slices: [COLUMN]  # subgroups to look at")
-    lines.append("# If a patient has several rows, name their column under `columns` as `cluster`.")
-    if "columns" not in values and (detected := _detected_columns(dataset)):
-        lines.append(f"# columns: {as_yaml(detected)}  # as detected")
-    return "\n".join(lines) + "\n"
+        example = (
+            "NUMBER  # the model's cut-off" if draft.kind == "nightly" else "{recall: 95%}  # or a number"
+        )
+        yield f"# threshold: {example}; these scores need one to flag any case"
+    yield "# slices: [COLUMN]  # subgroups to look at"
+    yield from draft.hints
+    yield from HINTS[draft.kind]
+    if draft.kind != "nightly":
+        yield "# If a patient has several rows, name their column under `columns` as `cluster`."
+    if "columns" not in draft.settings and (detected := _detected_columns(dataset)):
+        yield f"# columns: {as_yaml(detected)}  # as detected"
 
 
-def _rule_note(settings: Any) -> str:
-    has_rule = isinstance(settings, dict) and isinstance(settings.get("threshold"), dict)
-    return "  # the cut-off is chosen from the data; write a number once you have one" * has_rule
+def _threshold_note(settings: Any, draft: Draft) -> str:
+    threshold = settings.get("threshold") if isinstance(settings, dict) else None
+    if isinstance(threshold, dict):
+        return "  # the cut-off is chosen from the data; write a number once you have one"
+    return (
+        f"  # {draft.comments['threshold']}"
+        if threshold is not None and "threshold" in draft.comments
+        else ""
+    )
 
 
 def _detected_columns(dataset: Dataset) -> dict[str, str]:
