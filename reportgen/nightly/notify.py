@@ -1,98 +1,102 @@
-"""Word of an alert's beginning or end, through Apprise. No address is ever stored, shown or logged."""
+"""Which messages a night calls for: one whenever what is open differs from what was last announced."""
 
-import logging
-import os
+import hashlib
+import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from datetime import date
+from typing import Any
 
 from reportgen.judge import stalled_labels
-from reportgen.nightly.history.memory import Notice, State
-from reportgen.render.nightly_pages import alert_message, stall_message
+from reportgen.nightly.history.memory import Incident, Notice, State
+from reportgen.render.nightly_pages import Message, alert_message, departure_message, stall_message
 from reportgen.results.document import Results
+from reportgen.results.nights import AlertKey, Monitoring
 
-if TYPE_CHECKING:
-    from apprise import Apprise
-
-MOST_WAITING = 20  # so that an address that never works does not make the history grow
-RETRY = "it will be tried again on the next run"
+MOST_WAITING = 20  # for each model, so that an address that never works does not make the history grow
 
 
-def with_notices(state: State, results: Results) -> State:
-    """Queue a message for whatever is not as it was last announced."""
-    nightly, outbox = results.detail.nightly, list(state.outbox)
-    assert nightly
+def with_notices(state: State, results: Results, looks_back: bool) -> State:
+    """Queue the night's messages. A run for an earlier night has none."""
+    state = _salted(state)
+    if looks_back:
+        return state
+    is_several = results.detail.side_by_side is not None
+    parts = {part.models[0].name if is_several else None: part for part in results.parts}
+    departed = [own for own in state.incidents if own.model not in parts]
+    incidents, outbox = [], list(state.outbox)
+    for model, part in parts.items():
+        before = {own.key: own for own in state.incidents if own.model == model}
+        nightly = part.detail.nightly
+        assert nightly
+        now, began = list(_open(part, nightly)), []
+        for key in now:
+            began_on = _began(key, nightly)
+            # A model's name changes as others come and go beside it, and its alert goes on.
+            heirless = [own for own in departed if own.key == key and began_on != nightly.night]
+            if key in before:
+                incidents.append(before[key])
+            elif heirless:
+                departed.remove(heirless[0])
+                incidents.append(heirless[0].model_copy(update={"model": model}))
+            else:
+                began.append(_incident(state.salt, model, key, began_on))
+        incidents += began
+        outbox += _notices(part, began, [own for key, own in before.items() if key not in now], now)
+    for own in departed:
+        outbox.append(_notice(departure_message(results, own.model, own.key), False, resolves=[own.id]))
+    return state.model_copy(update={"incidents": incidents, "outbox": outbox[-MOST_WAITING * len(parts) :]})
+
+
+def _open(results: Results, nightly: Monitoring) -> Iterator[AlertKey | None]:
     # A stall is no alert, but without word of it the checks could rest for months and no one know.
-    has_stalled = stalled_labels(nightly) is not None
-    if has_stalled != state.announced_stall:
-        outbox.append(Notice(**stall_message(results)._asdict(), is_alert=has_stalled))
-    now = [alert.key for alert in results.alerts if alert.date == nightly.night]
-    if set(now) != set(state.announced):
-        over = [key for key in state.announced if key not in now]
-        outbox.append(Notice(**alert_message(results, over)._asdict(), is_alert=bool(now)))
-    update = {"announced": now, "announced_stall": has_stalled, "outbox": outbox[-MOST_WAITING:]}
-    return state.model_copy(update=update)
+    if stalled_labels(nightly):
+        yield None
+    yield from (alert.key for alert in results.alerts if alert.date == nightly.night)
 
 
-def send(outbox: list[Notice], variable: str) -> tuple[list[Notice], list[str]]:
-    """Return the messages that still wait, and warnings. The set-up is checked even with nothing to send."""
-    waiting = f"; {RETRY}" if outbox else ""
-    if not (addresses := os.environ.get(variable, "").strip()):
-        return outbox, [f"no notification can be sent, because {variable} is not set{waiting}"]
-    try:
-        import apprise
-    except ImportError:
-        return outbox, [f"no notification can be sent without Apprise: run `pip install apprise`{waiting}"]
-    if not outbox:
-        return [], []
-    with _silenced():
-        services = apprise.Apprise()
-        all_known = _add(services, addresses)
-        failed: set[int] = set()
-        tried = []
-        for notice in outbox:
-            sent_to = list(notice.sent_to)
-            for place in range(len(services)):
-                # Later messages wait behind a failed one, so that an end never precedes its beginning.
-                if place not in sent_to and place not in failed:
-                    if _delivered(services[place], notice):
-                        sent_to.append(place)
-                    else:
-                        failed.add(place)
-            tried.append(notice.model_copy(update={"sent_to": sent_to}))
-    warnings = [
-        f"the notification to address {place + 1} in {variable} failed; {RETRY}" for place in sorted(failed)
+def _began(key: AlertKey | None, nightly: Monitoring) -> date | None:
+    return next((watch.episodes[-1].began for watch in nightly.open if watch.key == key), None)
+
+
+def _notices(
+    results: Results, began: list[Incident], over: list[Incident], now: list[AlertKey | None]
+) -> Iterator[Notice]:
+    stall_began, stall_over = ([own.id for own in each if not own.key] for each in (began, over))
+    if stall_began or stall_over:
+        message = stall_message(results)
+        opens = dict.fromkeys(stall_began, message.title)
+        yield _notice(message, bool(stall_began), opens=opens, resolves=stall_over)
+    new, ended = ({own.id: own.key for own in each if own.key} for each in (began, over))
+    if new or ended:
+        message = alert_message(results, list(new.values()), list(ended.values()))
+        opens = dict(zip(new, message.alerts, strict=True))
+        yield _notice(message, any(now), opens=opens, resolves=list(ended))
+
+
+def _notice(message: Message, is_alert: bool, **events: Any) -> Notice:
+    title, body, withdraws, _ = message
+    return Notice(title=title, body=body, is_alert=is_alert, withdraws=withdraws, **events)
+
+
+def _incident(salt: str, model: str | None, key: AlertKey | None, began: date | None = None) -> Incident:
+    """Give the alert an id that is the same if a run is repeated from an earlier copy of the history."""
+    digest = hashlib.sha256(repr([salt, model, key, began]).encode()).hexdigest()
+    return Incident(model=model, key=key, id=f"reportgen-{digest[:32]}")
+
+
+def _salted(state: State) -> State:
+    """Give a history its salt, and bring over what a version 1 history had announced or queued."""
+    if state.salt:
+        return state
+    salt = secrets.token_hex(16)
+    keys = [*state.announced, *[None] * state.announced_stall]
+    incidents = [_incident(salt, None, key) for key in keys]
+    # Its messages do not say which alert they are of, so all go under one that is open, if there is one.
+    shared = _incident(salt, None, keys[0] if keys else None).id
+    ends = [] if keys else [shared]
+    outbox = [
+        own.model_copy(update={"opens": {shared: own.title}} if own.is_alert else {"resolves": ends})
+        for own in state.outbox
     ]
-    if not all_known:
-        warnings.append(f"{variable} holds something that is not an Apprise address")
-    wanted = set(range(len(services)))
-    return [notice for notice in tried if not wanted or wanted - set(notice.sent_to)], warnings
-
-
-def _add(services: "Apprise", addresses: str) -> bool:
-    try:
-        return bool(services.add(addresses))
-    except Exception:  # its text could quote the address
-        return False
-
-
-def _delivered(service: Any, notice: Notice) -> bool:
-    from apprise import Apprise, NotifyFormat, NotifyType
-
-    calm = NotifyType.WARNING if notice.withdraws else NotifyType.SUCCESS
-    kind = NotifyType.FAILURE if notice.is_alert else calm
-    try:
-        return bool(Apprise(service).notify(notice.body, notice.title, kind, NotifyFormat.TEXT))
-    except Exception:  # likewise
-        return False
-
-
-@contextmanager
-def _silenced() -> Iterator[None]:
-    """Apprise and the libraries under it log the addresses that they call."""
-    level = logging.root.manager.disable
-    logging.disable(logging.CRITICAL)
-    try:
-        yield
-    finally:
-        logging.disable(level)
+    update = {"salt": salt, "incidents": incidents, "outbox": outbox}
+    return state.model_copy(update=update | {"announced": [], "announced_stall": False})

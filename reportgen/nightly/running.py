@@ -8,11 +8,12 @@ from reportgen.cases import Dataset
 from reportgen.config import Config
 from reportgen.errors import Problem, ReportgenError
 from reportgen.folder import write_folder
+from reportgen.nightly.delivery import send
 from reportgen.nightly.first_run import needless_declaration, refuse_lost_history
 from reportgen.nightly.history import open_history, read_history
 from reportgen.nightly.history.memory import Memory
 from reportgen.nightly.logs.models import take_in_models
-from reportgen.nightly.notify import send, with_notices
+from reportgen.nightly.notify import with_notices
 from reportgen.nightly.publish import publish
 from reportgen.nightly.side_by_side import watch
 from reportgen.nightly.trial import has_own_history, is_real_folder, trial_settings
@@ -85,7 +86,7 @@ def run(config: Config, folder: Path, formats: list[str], inputs: list[Path]) ->
         )
         if variable := config.nightly.notify_env:
             state = ready.memory.state
-            outbox, warnings = send(state.outbox, variable)
+            outbox, warnings = send(state, variable)
             history.save(replace(ready.memory, state=state.model_copy(update={"outbox": outbox})))
             report.warnings += warnings
     return ready.results, report
@@ -126,9 +127,7 @@ def _prepare(config: Config, memory: Memory, folder: Path, formats: list[str]) -
     results, watched = watch(intakes, config)
     report = rendered(results, formats, config.own_templates, config.file)
     report.warnings += needless_declaration(config, memory)
-    states = {
-        name: with_notices(own.state, own.gravest) if config.nightly.notify_env else own.state
-        for name, own in watched.items()
-        if not intakes.looks_back
-    }
-    return _Prepared(intakes.memory(states), intakes.looks_back, results, report)
+    memory = intakes.memory({name: own.state for name, own in watched.items() if not intakes.looks_back})
+    if config.nightly.notify_env:
+        memory = replace(memory, state=with_notices(memory.state, results, intakes.looks_back))
+    return _Prepared(memory, intakes.looks_back, results, report)

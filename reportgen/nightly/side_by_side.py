@@ -6,7 +6,7 @@ from itertools import dropwhile
 
 from reportgen.config import Config, of_model
 from reportgen.config.schema import ONLY_MODEL
-from reportgen.judge import by_gravity, together
+from reportgen.judge import together
 from reportgen.nightly.history.memory import Memory, State
 from reportgen.nightly.logs.models import Intakes
 from reportgen.nightly.monitor import Monitor
@@ -23,10 +23,6 @@ class Watched:
 
     results: list[Results]  # one for each version that scored it
     state: State  # with the alerts that these report
-
-    @property
-    def gravest(self) -> Results:
-        return by_gravity(self.results)[0]
 
 
 def watch(intakes: Intakes, config: Config) -> tuple[Results, dict[str, Watched]]:

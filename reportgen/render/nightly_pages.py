@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from markupsafe import Markup, escape
 
 from reportgen.judge.statements.night_labels import stalled_labels
-from reportgen.judge.statements.night_notices import NoLongerInHistory, how_it_ended
+from reportgen.judge.statements.night_notices import AlertsBegan, NoLongerFollowed, alert_news
 from reportgen.render.environment import environment_for
 from reportgen.render.formats.blocks import printable
 from reportgen.render.numbering import Numbering
@@ -15,7 +15,7 @@ from reportgen.render.view import ReportView
 from reportgen.results.document import Results
 from reportgen.results.nights import AlertKey
 
-LONGEST_MESSAGE = 1_500  # well within what chat services take
+LONGEST_MESSAGE = 1_500  # for the reader; each service's own limit is applied as it is sent
 
 
 class Entry(NamedTuple):
@@ -35,6 +35,7 @@ class Message(NamedTuple):
     title: str
     body: str
     withdraws: bool
+    alerts: Sequence[str] = ()  # a title for each new alert alone
 
 
 def summary(results: Results) -> str:
@@ -63,13 +64,13 @@ def entry_of(results: Results) -> Entry:
     )
 
 
-def alert_message(results: Results, over: Sequence[AlertKey]) -> Message:
-    """Word a change in the alerts. `over` holds those that were announced and are no longer open."""
+def alert_message(results: Results, began: Sequence[AlertKey], over: Sequence[AlertKey]) -> Message:
+    """Word a change in one model's alerts. `over` holds those that were announced and are no longer open."""
     say, nightly = _words(results, "messages"), results.detail.nightly
     assert nightly
-    endings = [how_it_ended(key, nightly) for key in over]
-    withdraws = bool(nightly.withdrawn) or any(isinstance(own, NoLongerInHistory) for own in endings)
-    return Message(_text(say.alert_title(withdraws)), _shortened(_text(say.body(endings))), withdraws)
+    decision, changes, withdraws = alert_news(began, over, nightly)
+    alerts = [_text(say.title(AlertsBegan([key]))) for key in began]
+    return Message(_text(say.title(decision)), _shortened(_text(say.body(changes))), withdraws, alerts)
 
 
 def stall_message(results: Results) -> Message:
@@ -78,6 +79,12 @@ def stall_message(results: Results) -> Message:
     assert nightly
     title = _text(say.stall_title(stalled_labels(nightly)))
     return Message(title, _shortened(_text(say.body([]))), bool(nightly.withdrawn))
+
+
+def departure_message(results: Results, model: str | None, key: AlertKey | None) -> Message:
+    """Word the end of an alert whose model the report no longer follows."""
+    say, news = _words(results, "messages"), NoLongerFollowed(model, key)
+    return Message(_text(say.title(news)), _text(say.departure(news)), withdraws=True)
 
 
 class Pages:

@@ -105,8 +105,8 @@ def test_a_share_that_drops_for_good_is_announced_and_then_monitored(tmp_path, m
     for night in (9, 10, 11, 19):
         results = site.run(night)
     assert [notice.title for notice in read_history(site.history).state.outbox] == [
-        "Nightly report: too few labels are arriving, so nights are not being checked",
-        "Nightly report: nights are being assessed again",
+        "Too few labels are arriving, so nights are not being checked - Nightly report",
+        "Nights are being assessed again - Nightly report",
     ]
     assert results.models[0].metrics["recall"].value == 0.9
     assert said(results, FewerLabels)

@@ -3,14 +3,20 @@
 import json
 import logging
 import socket
+import sqlite3
 import threading
+from contextlib import closing
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 
 import pytest
 from aiosmtpd.controller import Controller
 from aiosmtpd.handlers import Message
+from apprise import NotifyBase
+from apprise.plugins import pagerduty
 
-from tests.support.logs import Site, rows
+from reportgen.nightly.history import read_history
+from tests.support.logs import HEADER, Site, rows
 
 SECRET = "s3cr3t-token"
 
@@ -19,7 +25,7 @@ class Hook(BaseHTTPRequestHandler):
     def do_POST(self):
         message = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         if self.server.status == 200:
-            self.server.messages.append(message)
+            self.server.messages.append(message | {"path": self.path})
         self.send_response(self.server.status)
         self.end_headers()
 
@@ -35,12 +41,28 @@ class Inbox(Message):
 @pytest.fixture
 def hook(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr(NotifyBase, "request_rate_per_sec", 0)
     with HTTPServer(("127.0.0.1", 0), Hook) as server:
         server.messages, server.status = [], 200
         server.address = f"json://127.0.0.1:{server.server_port}/{SECRET}"
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
         server.shutdown()
+
+
+@pytest.fixture
+def pager(hook, monkeypatch):
+    """The hook, in place of PagerDuty's endpoint."""
+    endpoint = f"http://127.0.0.1:{hook.server_port}/"
+    monkeypatch.setattr(pagerduty, "PAGERDUTY_API_LOOKUP", {"us": endpoint})
+    monkeypatch.setenv("ADDRESSES", f"pagerduty://routing@{SECRET}")
+    return hook
+
+
+def events(pager):
+    """Each event's action, and its incident as a number in the order of opening."""
+    keys = list(dict.fromkeys(message["dedup_key"] for message in pager.messages))
+    return [(message["event_action"], keys.index(message["dedup_key"])) for message in pager.messages]
 
 
 @pytest.fixture
@@ -72,9 +94,9 @@ def test_a_message_goes_when_an_alert_begins_and_when_it_ends(site, hook, monkey
         counts.append(len(hook.messages))
     assert counts == [0, 1, 1, 1, 2, 2, 2, 3]
     began, ended, stopped = hook.messages
-    assert (began["title"], began["type"]) == ("Triage: alert", "failure")
+    assert (began["title"], began["type"]) == ("Alert on recall - Triage", "failure")
     assert "found 10 of 50 positive cases" in began["message"]
-    assert (ended["title"], ended["type"]) == ("Triage: the alert has ended", "success")
+    assert (ended["title"], ended["type"]) == ("Ended: the alert on recall - Triage", "success")
     assert "there are no rows" in stopped["message"]
 
 
@@ -83,7 +105,7 @@ def test_an_alert_that_a_new_baseline_removes_is_not_called_ended(site, hook, mo
     site.run(5)
     site.configure(nightly=site.settings["nightly"] | {"baseline_from": "2026-01-06"})
     site.run(6)
-    assert hook.messages[-1]["title"] == "Triage: the alert is withdrawn, not resolved"
+    assert hook.messages[-1]["title"] == "Withdrawn, not resolved: the alert on recall - Triage"
     assert hook.messages[-1]["type"] == "warning"
     assert hook.messages[-1]["message"].count("is withdrawn") == 1
 
@@ -97,7 +119,7 @@ def test_a_failed_send_is_tried_again_and_no_address_leaks(site, hook, inbox, mo
     (warning,) = site.rendered.warnings
     assert "address 1 in ADDRESSES failed" in warning
     assert (site.out / "results.json").is_file()
-    assert [message["Subject"] for message in inbox.messages] == ["Triage: alert"]
+    assert [own["Subject"] for own in inbox.messages] == ["Alert on recall - Triage"]
     written = b"".join(site.files().values()).decode(errors="replace")
 
     hook.status = 200
@@ -115,3 +137,64 @@ def test_a_message_waits_for_an_address(site, hook, monkeypatch, addresses):
     monkeypatch.setenv("ADDRESSES", hook.address)
     site.run(6)
     assert len(hook.messages) == 1
+
+
+@pytest.mark.parametrize("mistyped", ["nonsense://x", "json:/127.0.0.1/x", "json://"])
+@pytest.mark.parametrize("between", [" ", ", ", "\n"])
+def test_an_invalid_address_is_named_by_its_place_on_every_run(site, hook, monkeypatch, mistyped, between):
+    monkeypatch.setenv(
+        "ADDRESSES", between.join([hook.address, mistyped, f"{hook.address}2,{hook.address}3"])
+    )
+    site.run(0)
+    assert site.rendered.warnings == ["address 2 in ADDRESSES is not a valid Apprise address"]
+
+
+def test_editing_the_list_neither_loses_nor_repeats_an_alert(site, hook, monkeypatch):
+    for addresses in (["nonsense://x", f"{hook.address}/b"], [f"{hook.address}/a", f"{hook.address}/b"]):
+        monkeypatch.setenv("ADDRESSES", " ".join(addresses))
+        site.run(5)
+    assert [message["path"][-1] for message in hook.messages] == ["b", "a"]
+    assert (read_history(site.history).state.outbox, site.rendered.warnings) == ([], [])
+
+
+def test_an_alert_that_a_first_format_history_holds_by_place_is_sent_and_resolved(tmp_path, pager):
+    site = Site(tmp_path, slices=["site"], nightly={"notify_env": "ADDRESSES"})
+    stored = Path(__file__).with_name("history-1.sql").read_text()
+    assert stored.count('"is_alert":true') == 1
+    with closing(sqlite3.connect(site.history)) as history:
+        history.executescript(stored.replace('"is_alert":true', '"is_alert":true,"sent_to":[0]'))
+    site.run(5)
+    assert events(pager) == [("trigger", 0)]
+    site.write("mended", *map(rows, range(6, 20)))
+    site.run(19)
+    assert events(pager) == [("trigger", 0), ("resolve", 0)]
+
+
+def test_each_alert_opens_one_incident_and_its_end_resolves_it(site, pager):
+    for night in (4, 5, 6, 14):  # the last has no rows
+        site.run(night)
+    site.write("more", rows(15))
+    site.run(15)
+    assert events(pager) == [("trigger", 0), ("trigger", 1), ("resolve", 0), ("resolve", 1)]
+
+
+def test_a_message_keeps_to_the_services_length_with_the_decision_first(site, pager):
+    site.configure(title="Triage " * 140)
+    site.run(5)
+    summary = pager.messages[0]["payload"]["summary"]
+    assert summary.startswith("Alert on recall")
+    assert 1000 < len(summary) <= 1024
+
+
+def test_each_version_has_its_own_incident_which_outlasts_its_neighbours(tmp_path, pager):
+    site = Site(tmp_path, columns={"time": "time", "version": "by"}, nightly={"notify_env": "ADDRESSES"})
+    for night in range(12):
+        for by in ("stable", "canary") if 5 <= night < 9 else ("stable",):
+            counts = {"tp": 10, "fn": 40} if night >= (6 if by == "canary" else 7) else {}
+            text = rows(night, tag=by, tn=400 if by == "stable" else 135, **counts).replace("\n", f",{by}\n")
+            site.write(f"{by}-{night}", text, header=HEADER.replace("\n", ",by\n"))
+    for night in (6, 7, 11):
+        site.run(night)
+    assert events(pager) == [("trigger", 0), ("trigger", 1), ("resolve", 0)]
+    titles = [message["payload"]["summary"].splitlines()[0] for message in pager.messages[:2]]
+    assert titles == [f"Alert on recall - Nightly report: {by}" for by in ("canary", "stable")]

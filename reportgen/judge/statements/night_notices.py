@@ -1,5 +1,6 @@
-"""What a notification says of the alerts that were announced and are no longer open."""
+"""What a notification says of the alerts that have begun, and of those that are no longer open."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -7,30 +8,60 @@ from reportgen.judge.statements import Statement
 from reportgen.results.nights import AlertKey, Monitoring
 
 
+@dataclass(frozen=True)
+class AlertsBegan(Statement):
+    keys: Sequence[AlertKey]
+
+
+@dataclass(frozen=True)
+class AlertsOver(Statement):
+    keys: Sequence[AlertKey]
+    withdrawn: bool
+    others_open: bool
+
+
 class RowsAgain(Statement):
     """The alert for a night without rows is over."""
 
 
 @dataclass(frozen=True)
-class EndedEarlier(Statement):
+class AlertEnded(Statement):
     key: AlertKey
     ended: date
 
 
 @dataclass(frozen=True)
-class NoLongerInHistory(Statement):
-    """The alert is withdrawn. An older history knows that it was announced, but not when it began."""
-
+class AlertWithdrawn(Statement):
     key: AlertKey
 
 
-def how_it_ended(key: AlertKey, nightly: Monitoring) -> Statement | None:
-    """Return nothing where the night's status already says it."""
+@dataclass(frozen=True)
+class NoLongerFollowed(Statement):
+    """The model that an alert was announced for has left the report, or has split into several."""
+
+    model: str | None
+    key: AlertKey | None  # None for a stall in the labels
+
+
+def how_it_ended(key: AlertKey, nightly: Monitoring) -> Statement:
     if key == (None, None):
         return RowsAgain()
-    if any(alert.key == key for alert in nightly.withdrawn):
-        return None
     ended = next((watch.ended for watch in nightly.all_watches if watch.key == key), None)
-    if ended is None:
-        return NoLongerInHistory(key)
-    return None if ended == nightly.night else EndedEarlier(key, ended)
+    if ended is None or any(alert.key == key for alert in nightly.withdrawn):
+        return AlertWithdrawn(key)
+    return AlertEnded(key, ended)
+
+
+def alert_news(
+    began: Sequence[AlertKey], over: Sequence[AlertKey], nightly: Monitoring
+) -> tuple[Statement, list[Statement], bool]:
+    """Give the decision, what the night's status leaves unsaid, and whether an alert is withdrawn."""
+    endings = {key: how_it_ended(key, nightly) for key in over}
+    withdrawn = [key for key, own in endings.items() if isinstance(own, AlertWithdrawn)]
+    in_status = {alert.key for alert in nightly.withdrawn}
+    in_status |= {watch.key for watch in nightly.all_watches if watch.ended == nightly.night}
+    changes = [own for key, own in endings.items() if key not in in_status]
+    if began:
+        return AlertsBegan(began), [AlertsBegan(began)] * (len(began) > 1) + changes, bool(withdrawn)
+    is_open = bool(nightly.open) or nightly.lacks_rows
+    return AlertsOver(withdrawn or over, bool(withdrawn), is_open), changes, bool(withdrawn)

@@ -26,7 +26,21 @@ class Notice(Record):
     body: str
     is_alert: bool
     withdraws: bool = False
-    sent_to: list[int] = Field(default_factory=list)  # places in the list, so that no address is stored
+    # Salted hashes of addresses. Version 1 held places in the list, which match no hash: it goes again.
+    sent_to: list[str | int] = Field(default_factory=list)
+    opens: dict[str, str] = Field(default_factory=dict)  # each incident's title, by its id
+    resolves: list[str] = Field(default_factory=list)
+
+
+class Incident(Record):
+    """An alert that has been announced, and whose end has not."""
+
+    id: str
+    model: str | None  # None while the report follows only one
+    key: AlertKey | None  # None for a stall in the labels
+
+
+NOTIFYING = ("salt", "incidents", "outbox", "announced", "announced_stall")  # fields that all models share
 
 
 class State(Record):
@@ -47,9 +61,12 @@ class State(Record):
     reported: date | None = None  # the latest night reported on
     raised: list[Raised] = Field(default_factory=list)
     raised_by_version: dict[str, list[Raised]] = Field(default_factory=dict)  # while several run at once
-    announced: list[AlertKey] = Field(default_factory=list)
-    announced_stall: bool = False  # that labels have stopped
+    salt: str = ""
+    incidents: list[Incident] = Field(default_factory=list)
     outbox: list[Notice] = Field(default_factory=list)
+    # A version 1 history's incidents, until it is given its salt.
+    announced: list[AlertKey] = Field(default_factory=list)
+    announced_stall: bool = False
 
 
 @dataclass(frozen=True)

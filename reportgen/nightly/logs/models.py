@@ -8,12 +8,11 @@ from pathlib import Path
 from reportgen.cases import Dataset
 from reportgen.config import Config, of_model
 from reportgen.errors import ReportgenError
-from reportgen.nightly.history.memory import Memory, State
+from reportgen.nightly.history.memory import NOTIFYING, Memory, State
 from reportgen.nightly.history.succession import by_model, reads_same_logs
 from reportgen.nightly.logs.intake import Intake, state_for, take_in
 from reportgen.nightly.logs.inventory import identity, survey
 from reportgen.nightly.logs.reader import Feed, Reader, latest_of
-from reportgen.nightly.notify import MOST_WAITING
 from reportgen.read import LogFiles, log_files
 from reportgen.read.tables.spelling import group_key
 from reportgen.results.tallies import Tally
@@ -36,11 +35,8 @@ class Intakes:
         """Put the history together again, with new states for some models."""
         models = {name: replace(own, state=states.get(name, own.state)) for name, own in self.models.items()}
         if self.shared.state.is_side_by_side:
-            state = self.shared.state
-            outbox = [*state.outbox, *(notice for own in models.values() for notice in own.state.outbox)]
             kept = {name: _under(State(), own) for name, own in models.items()}
-            state = state.model_copy(update={"outbox": outbox[-MOST_WAITING * len(models) :]})
-            return replace(self.shared, state=state, models=self.shared.models | kept)
+            return replace(self.shared, models=self.shared.models | kept)
         (only,) = models.values()
         return replace(only, models=self.shared.models)
 
@@ -72,7 +68,7 @@ def take_in_models(config: Config, memory: Memory) -> Intakes:
     retired = {name: own for name, own in stored.items() if name not in names}
     shared = Memory({}, shared.files, shared.state.model_copy(update=update), retired)
     if not is_side_by_side:
-        models = {name: _under(shared.state, own, "outbox") for name, own in models.items()}
+        models = {name: _under(shared.state, own, *NOTIFYING) for name, own in models.items()}
     return Intakes(
         shared,
         models,
@@ -84,11 +80,12 @@ def take_in_models(config: Config, memory: Memory) -> Intakes:
 
 
 def _shared(state: State) -> State:
-    return State(**{key: getattr(state, key) for key in (*OWNER, "outbox")})
+    return State(**{key: getattr(state, key) for key in (*OWNER, *NOTIFYING)})
 
 
 def _under(shared: State, own: Memory, *more: str) -> Memory:
-    update: dict[str, object] = {"outbox": []} | {key: getattr(shared, key) for key in (*OWNER, *more)}
+    update = {key: getattr(State(), key) for key in NOTIFYING}
+    update |= {key: getattr(shared, key) for key in (*OWNER, *more)}
     return replace(own, state=own.state.model_copy(update=update))
 
 
