@@ -115,7 +115,8 @@ class _Counter:
             return parts[0]
         # The sum is what a recount is checked against.
         whole = self._tally(day, None, read.totals)
-        return whole.model_copy(update={"versions": [part for part in parts if part.rows]})
+        parts = [part.model_copy(update={"beside": whole.rows - part.rows}) for part in parts if part.rows]
+        return whole.model_copy(update={"versions": parts})
 
     def _tally(self, day: date, version: str | None, totals: RowTotals) -> Tally:
         task, provenance = self._dataset.task, self._dataset.provenance

@@ -209,3 +209,15 @@ def test_a_torn_line_does_not_name_a_model(tmp_path):
     log(site, 0, scored("live", 0), scored("live", 1)[:-3])
     assert list(recalls(site.run(0))) == ["live"]
     assert list(read_history(site.history).models) == ["live"]
+
+
+def test_each_version_tells_what_its_logs_have_lost(tmp_path):
+    site = Site(tmp_path, columns=VERSIONS)
+    log(site, 0, scored("v1", 0), scored("v2", 0))
+    site.run(0)
+    log(site, 0, scored("v1", 0, tn=100))
+    kept = {part.models[0].name: part.detail.nightly.kept[0] for part in site.run(0).parts}
+    assert {name: (own.in_history[0], own.in_logs[0]) for name, own in kept.items()} == {
+        "v1": (200, 165),
+        "v2": (200, 0),
+    }

@@ -34,7 +34,14 @@ def successor(
     has_cases = new.rows >= old.rows and _has_cases(old, new, checksums, files)
     if has_cases and (_has_labels(old, new, checksums, files) or _mends_join(old, new, files)):
         return new
-    return old.model_copy(update={"now_in_logs": (new.rows, new.labelled), "has_lost_cases": not has_cases})
+    now = {part.setup.version: part for part in new.versions or [new]}
+    versions = [_kept(part, now.get(part.setup.version), not has_cases) for part in old.versions]
+    return _kept(old, new, not has_cases).model_copy(update={"versions": versions})
+
+
+def _kept(old: Tally, new: Tally | None, has_lost_cases: bool) -> Tally:
+    in_logs = (new.rows, new.labelled) if new else (0, 0)
+    return old.model_copy(update={"now_in_logs": in_logs, "has_lost_cases": has_lost_cases})
 
 
 def _has_cases(old: Tally, new: Tally, checksums: Mapping[str, Checksums], files: Survivors) -> bool:

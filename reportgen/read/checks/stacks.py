@@ -35,6 +35,7 @@ def refuse_stacked_models(binding: Binding, column: int, sample: Sample) -> None
     name, values = table.reference(column), list(map(cleaned, table.values(column)))
     readings: Readings = {}
     if sample.resume:
+        readings["they are versions of one model"] = {"columns.version": name}
         readings["they are models that run side by side"] = {"columns.model": name}
     elif not sample.is_tuning and len(binding.config.models) == 1 and len(values) <= MAX_MODELS:
         pairing = {"match": "position" if _are_in_step(binding, column) else "none"}
