@@ -36,7 +36,7 @@ def main() -> None:
     options = parser.parse_args()
     with TemporaryDirectory() as name, duckdb.connect(config={"threads": 1}) as database:
         folder, costs = Path(name), {"none": [], "all": []}
-        database.execute("SELECT setseed(0)")
+        database.execute("SELECT setseed(0)").fetchall()
         database.sql(TABLE.format(rows=options.rows)).write_csv(str(folder / "p.csv"))
         command = [sys.executable, "-m", "reportgen", "run", "c.yaml", "--out", "out", "--format", "html"]
         for columns in ["none", *[*costs] * options.repeats]:

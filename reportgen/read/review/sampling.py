@@ -39,7 +39,9 @@ def picked_rows(rows: Rows, cases: Cases, columns: Sequence[Column]) -> Picked:
     source = _with_kinds(rows, columns, share)
     if unit := _unit(rows, cases, with_id == total):
         drawn = db.store(f"{everyone} WHERE {_is_drawn(unit, share)}")
-    elif not (drawn := _draw_distinct(rows, source, dot(shares[cases.truth], cases.count))):
+    elif distinct := _draw_distinct(rows, source, dot(shares[cases.truth], cases.count)):
+        return Picked(db, _shuffled(rows, f"FROM {distinct}", len(columns)), tuple(shares.tolist()))
+    else:
         sums = f"any_value(share) AS share, min({_row_key(rows)}) AS example, sum(n)::BIGINT AS copies"
         kinds = db.store(f"SELECT kind, {sums} FROM ({source}) GROUP BY kind")
         if db.value(f"SELECT count(*) FROM {kinds}") <= limits.MAX_REVIEWED_ROWS:
@@ -76,10 +78,11 @@ def _unit(rows: Rows, cases: Cases, has_ids: bool) -> str | None:
 
 
 def _with_kinds(rows: Rows, columns: Sequence[Column], share: str) -> str:
-    """Give SQL for the usable rows, each with a hash `kind` of all its values."""
+    """Give SQL for the usable rows, each with its other columns and a hash `kind` of all its values."""
     staging = replace(rows.staging, selects={table: [*own] for table, own in rows.staging.selects.items()})
     cells = [staging.add(table, f"c{column}").name for table, column in columns]
-    own = ", ".join([*map(staging.place, rows.sample.tables), *_fields(rows)])
+    texts = (f"{cell}::VARCHAR AS x{index}" for index, cell in enumerate(cells))
+    own = ", ".join([*map(staging.place, rows.sample.tables), *_fields(rows), *texts])
     added = f"hash({', '.join([*_fields(rows), *cells])}) AS kind, {share} AS share"
     usable = f"FROM ({joined(rows.sample, staging, rows.repeating)}) WHERE {gap_index(rows.gaps)} IS NULL"
     return f"SELECT {own}, {added}, {staging.value('count', '1')} AS n {usable}"
@@ -106,7 +109,7 @@ def _examples(rows: Rows, kinds: str, kept: str) -> str:
 
 
 def _with_cells(rows: Rows, drawn: str, columns: Sequence[Column]) -> str:
-    """Store the rows with their other columns, in an order that owes nothing to the files'."""
+    """Store the rows with their other columns."""
     query = f"FROM {drawn}"
     for table in dict.fromkeys(table for table, _ in columns):
         own = (f"c{c}::VARCHAR AS x{i}" for i, (holder, c) in enumerate(columns) if holder is table)
@@ -114,5 +117,10 @@ def _with_cells(rows: Rows, drawn: str, columns: Sequence[Column]) -> str:
         query += (
             f" LEFT JOIN (SELECT place AS {place}, {', '.join(own)} FROM {table.relation}) USING ({place})"
         )
-    values = [*_fields(rows), "n", *(f"x{index}" for index in range(len(columns)))]
+    return _shuffled(rows, query, len(columns))
+
+
+def _shuffled(rows: Rows, query: str, columns: int) -> str:
+    """Store the rows in an order that owes nothing to the files'."""
+    values = [*_fields(rows), "n", *(f"x{index}" for index in range(columns))]
     return rows.db.store(f"{query} ORDER BY hash({', '.join(values)})")
