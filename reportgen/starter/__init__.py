@@ -79,7 +79,8 @@ def _with_task_settled(
         ):
             draft.settings["positive"] = options[chosen]
             dataset = answered(draft, ask, reader)
-    if dataset.task.has_positive_class:
+    awaits_labels = dataset.logs is not None and not dataset.logs.labels  # its classes are stand-ins
+    if dataset.task.has_positive_class and not awaits_labels:
         draft.settings.setdefault("positive", dataset.task.classes[1])
     return dataset
 

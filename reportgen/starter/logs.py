@@ -116,7 +116,9 @@ def set_night(draft: Draft, dataset: Dataset, out: Path) -> None:
         return
     today = config.nightly.today()
     last = max((night for night in dataset.logs.nights if night <= today), default=max(dataset.logs.nights))
-    complete = _last_complete(dataset, last) or last
+    if not (complete := _last_complete(dataset, last)):
+        draft.hints.append("# No row has a label yet. If they come two days late, write `date: 3 days ago`.")
+        complete = last
     lag = (last - complete).days
     late = f"the last {counted(lag, 'night')} of the logs still lack{'s' * (lag == 1)} labels; " * (lag > 0)
     if (today - last).days <= LIVE_DAYS and min(dataset.logs.nights) < today:

@@ -98,3 +98,9 @@ def test_files_of_different_nights_are_one_models_logs(started, folder, written)
     config, results = started({f"{folder}day-{day}.csv": log(day, nights=1) for day in days})
     assert [model.file.written for model in config.models.values()] == [written]
     assert [night.date for night in results.nights] == days
+
+
+def test_logs_with_no_label_yet_name_no_positive_class(started, tmp_path):
+    config, _ = started({"a.csv": "time,truth,score\n2026-01-09,,0.9\n2026-01-10,,0.2\n"})
+    (tmp_path / "a.csv").write_text(log(LONG_AGO, header="time"))
+    assert pipeline.evaluate(config)[1].detail.classes == ["0", "1"]
