@@ -6,6 +6,7 @@ import pytest
 from reportgen.judge.findings.thresholds import ThresholdMoved, ThresholdWouldMeet
 from tests.support.datasets import binormal, cases_of, labelled, scored
 from tests.support.reviewed import found, reviewed
+from tests.support.studies import codes, evaluate
 
 TRUTH, RISK = binormal(1500, separation=2.0)
 RANDOM = np.random.default_rng(3)
@@ -160,3 +161,10 @@ def test_a_doubt_is_not_settled_by_one_more_case():
     next_missed = np.sort(RISK[TRUTH == 1])[offered(cases, require=require).then.counts.fn :]
     assert offered(cases, require=require, threshold=float(next_missed[2])) is None
     assert offered(cases, require=require, threshold=float(next_missed[8]))
+
+
+def test_no_offer_rests_on_copied_rows(tmp_path):
+    table = {"truth": TRUTH[:300].repeat(5), "score": RISK[:300].repeat(5)}
+    raised = codes(evaluate(tmp_path, table, require={"recall": 0.9}))
+    assert "repeated-rows" in raised
+    assert "threshold-would-meet" not in raised

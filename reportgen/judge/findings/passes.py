@@ -225,10 +225,11 @@ class ClassMostlyMissed(Rule, code="class-mostly-missed", rank=88):
     def _of_several(cls, model: ModelResult, measured: Measurements, config: Config) -> Self | None:
         accuracy, labels = model.metrics["accuracy"].point, true_classes(model)
         recalls = {label: model.classes[label].metrics["recall"] for label in labels}
+        looks = sum((recall.low or 0) < 0.5 for recall in recalls.values())  # no other class could be named
         missed = [
             label
             for label, recall in recalls.items()
-            if recall.point < accuracy - BELOW_THE_REST and _is_under_half(recall, len(labels), config)
+            if recall.point < accuracy - BELOW_THE_REST and _is_under_half(recall, looks, config)
         ]
         if not missed or accuracy <= 0.5:  # the total then tells the same story
             return None

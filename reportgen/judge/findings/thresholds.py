@@ -66,8 +66,12 @@ class ThresholdWouldMeet(Rule, code="threshold-would-meet", rank=165):
 
     @classmethod
     def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
+        # The search took the rows as independent, so its pass might not survive a recount.
+        recounted = {name for repeats in measured.repeats for name in repeats.models}
         for model in measured.models:
-            if (other := measured.outputs.other_thresholds.get(model.name)) is None:
+            if (
+                other := measured.outputs.other_thresholds.get(model.name)
+            ) is None or model.name in recounted:
                 continue
             required = requirements_of(model, measured, config)
             unmet = [r for r in required if r.outcome != "met"]
