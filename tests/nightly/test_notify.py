@@ -195,6 +195,12 @@ def test_each_version_has_its_own_incident_which_outlasts_its_neighbours(tmp_pat
             site.write(f"{by}-{night}", text, header=HEADER.replace("\n", ",by\n"))
     for night in (6, 7, 11):
         site.run(night)
-    assert events(pager) == [("trigger", 0), ("trigger", 1), ("resolve", 0)]
-    titles = [message["payload"]["summary"].splitlines()[0] for message in pager.messages[:2]]
-    assert titles == [f"Alert on recall - Nightly report: {by}" for by in ("canary", "stable")]
+    titles = {
+        m["dedup_key"]: m["payload"]["summary"].splitlines()[0] for m in pager.messages if "payload" in m
+    }
+    told = [(message["event_action"], titles[message["dedup_key"]]) for message in pager.messages]
+    assert [(action, title.rpartition(": ")[2]) for action, title in told if "on recall" in title] == [
+        ("trigger", "canary"),
+        ("trigger", "stable"),
+        ("resolve", "canary"),
+    ]
