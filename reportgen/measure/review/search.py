@@ -12,8 +12,9 @@ from reportgen.measure.review.weak_groups import weak_groups
 from reportgen.measure.subject import Subject, on_other_cases
 from reportgen.results.search import Search, Searched
 
-# The chances of a false finding in one run, over all its models.
-FOR_WEAK_GROUPS = 0.025
+# Bounds on the chance of a false finding in one run, over all its models. The candidates overlap and their
+# counts are whole, so the true chance is under half of the first: see benchmarks/review.
+FOR_WEAK_GROUPS = 0.05
 FOR_EXPLAINING = 0.005
 
 

@@ -14,7 +14,7 @@ from reportgen.stats.arrays import Bools, Floats, Ints, totals
 Codes = NDArray[np.uint16]
 ENDS = (0.025, 0.05, 0.1, 0.25, 0.5)
 ENDS_IN_PAIRS = (0.1, 0.25, 0.5)
-SHARE_OF_PAIRS = 1 / 3  # of the chance of a false finding
+SHARE_OF_PAIRS = 0.4  # of the chance of a false finding
 MOST_PAIRS_CONFIRMED = 5
 DECLARED_LEVEL = 0.05
 # A group with a further condition, or with a second bound, must fit better by this much log-likelihood.
