@@ -56,7 +56,7 @@ def assemble(
 
 
 def with_headline(results: Results) -> Results:
-    """Complete the results with the tone and the leading finding of the box that they give."""
+    """Complete the results with the box's tone and finding, and the judged figures."""
     if results.detail.nightly:
         status = night_status(results)
         tone, finding = status.tone, status.finding
@@ -64,7 +64,8 @@ def with_headline(results: Results) -> Results:
         box = headline(Standing(results))
         tone, finding = box.tone, box.leading
     summary = HeadlineSummary(tone=tone, finding=finding.code if finding else None)
-    return results.model_copy(update={"headline": summary})
+    requirements = [requirement.with_figures() for requirement in results.requirements]
+    return results.model_copy(update={"headline": summary, "requirements": requirements})
 
 
 def _settings(config: Config) -> Settings:

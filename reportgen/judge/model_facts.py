@@ -48,8 +48,7 @@ class ModelFacts:
 
     @cached_property
     def answers_are_incidental(self) -> bool:
-        required = (requirement.metric for requirement in self._results.requirements)
-        return answers_are_incidental(self.result, [self.priority.metrics[0], *required])
+        return answers_are_incidental(self.result, self._results.deciding_metrics)
 
     @property
     def gives_risks(self) -> bool:

@@ -4,11 +4,11 @@ from collections import Counter
 from functools import cached_property
 from typing import Literal
 
-from reportgen.judge.findings import RULES
-from reportgen.judge.findings.groups import WeakClass
+from reportgen.judge.findings import RULES, facts_of
+from reportgen.judge.findings.groups import WeakSlice
 from reportgen.metrics import metric_named
 from reportgen.results.document import Results
-from reportgen.results.judgements import WORST_FIRST, Finding, JudgedRequirement, verdicts
+from reportgen.results.judgements import WORST_FIRST, Finding, JudgedRequirement, Tone, verdicts
 
 
 class Standing:
@@ -49,6 +49,11 @@ class Standing:
             key=lambda r: (WORST_FIRST.index(r.outcome), sizes[_series(r)], place.get(r.metric, len(place))),
         )
 
+    @cached_property
+    def decisive(self) -> JudgedRequirement | None:
+        """Find the requirement that decides the verdict on the model in focus, or else on any model."""
+        return min(self.requirements, key=lambda r: r.model != self.focus_name, default=None)
+
     def ignores_chance(self, requirement: JudgedRequirement) -> bool:
         return (requirement.detail.judge or self.settings.judge) == "estimate"
 
@@ -79,14 +84,68 @@ class Standing:
         unsound = (finding.model for finding in self.open_findings if finding.severity == "critical")
         return self.settings.baseline not in self.candidates and self.settings.baseline in unsound
 
-    @property
-    def lost_classes(self) -> list[str]:
-        """List the classes that a release's candidate never predicts, though the baseline does."""
-        new, old = (
-            [label for own in WeakClass.raised_in(self.open_findings, name) for label in own.never_predicted]
-            for name in (self.focus_name, self.settings.baseline)
+    @cached_property
+    def catches(self) -> list[Finding]:
+        """List one warning of each kind that bears on the decision, with the gravest first.
+
+        One that withheld the verdict leads. Those about the model in focus come before those about others.
+        """
+        bearing = sorted(
+            filter(self._is_catch, self.open_findings),
+            key=lambda f: (not self._explains_verdict(f), f.model not in (None, self.focus_name)),
         )
-        return [label for label in new if self.is_release and label not in old]
+        first: dict[str, Finding] = {}
+        for finding in bearing:
+            first.setdefault(finding.code, finding)
+        return list(first.values())
+
+    @property
+    def catch_explains_verdict(self) -> bool:
+        return any(map(self._explains_verdict, self.catches))
+
+    @property
+    def tone(self) -> Tone:
+        outcome = self.results.verdict
+        if self.critical or outcome == "not_met":
+            return "red"
+        if outcome == "inconclusive" or self.catches or self.setbacks:
+            return "amber"
+        return "green" if outcome else "plain"
+
+    def _explains_verdict(self, finding: Finding) -> bool:
+        decisive, doubt = self.decisive, RULES[finding.code].doubt
+        if decisive is None or doubt is None or decisive.detail.doubt != doubt:
+            return False
+        compared = self.settings.baseline if decisive.max_drop is not None else None
+        return finding.model in (None, decisive.model, compared)
+
+    def _is_catch(self, finding: Finding) -> bool:
+        if finding.severity != "warning" or not RULES[finding.code].is_catch:
+            return False
+        facts = facts_of(finding)
+        if isinstance(facts, WeakSlice):  # the box tells of a setback in that group already
+            told = [(shift.comparison.model, shift.column, shift.value) for shift in self.setbacks]
+            if (finding.model, facts.column, facts.value) in told:
+                return False
+        counts = finding.model in (None, *self._in_the_running)
+        counts |= facts.skews_comparison and finding.model in self._rivals
+        return self._explains_verdict(finding) or (counts and facts.bears_on(self.results, finding.model))
+
+    @property
+    def _in_the_running(self) -> list[str]:
+        """List the models that a reader of the box may take: those that may ship, or else those unbeaten."""
+        if self.choice is None:
+            return self.candidates
+        if self.is_release:
+            return [name for name in self.candidates if name not in self.choice.ruled_out]
+        return self.choice.remaining
+
+    @property
+    def _rivals(self) -> list[str]:
+        """List the models that a gate or the choice is measured against."""
+        is_gated = self.is_release and self.requirements
+        compared = [*self.choice.remaining, *self.choice.beaten] if self.choice and not is_gated else []
+        return compared + [self.settings.baseline for r in self.requirements if r.max_drop is not None]
 
 
 def _series(r: JudgedRequirement) -> tuple[object, ...]:

@@ -80,7 +80,7 @@ def partial_auc(specificity: float) -> ScoreMetric:
         on_request=True,
         question=f"How high is recall while specificity is {share} or more? 0.5 is chance.",
         multiclass_question=f"How high is each class's recall at {share} specificity or more? 0.5 is chance.",
-        leads_when="only a few false alarms can be afforded, and no threshold is fixed",
+        leads_when="only a few false alarms can be afforded, whichever threshold is then chosen",
         blind_spot="It ignores the rest of the ranking, and rests on the few {negatives} that score highest.",
         read_with="roc_auc",
         formula=f"1 − (1 − mean recall over specificities from {specificity:g} to 1) / {2 - width:g}",

@@ -48,14 +48,18 @@ class Document:
             templates,
             builtin=side_by_side.TEMPLATE if several else f"{settings.report}.html",
             side_by_side=several and side_by_side.SideBySideView(several),
-            numbering=self.numbering,
             plot=self.gallery.plot,
             image=self.gallery.image,
             explorer=self._explorer,
         )
         # Only a standard report, which is for whoever holds the data, gives a finding's private facts.
-        self.published, self._whole = speaking(), speaking(facts_of=whole_facts_of)
-        self.environment = self._whole if settings.report == "standard" else self.published
+        whole = {"facts_of": whole_facts_of}
+        self.environment = speaking(
+            numbering=self.numbering, **whole if settings.report == "standard" else {}
+        )
+        # Words that are read apart from the pages have no sections to refer to.
+        self.published = speaking(numbering=Numbering(""))
+        self._terminal = speaking(numbering=Numbering(""), **whole)
 
     @cached_property
     def body(self) -> Markup:
@@ -83,9 +87,9 @@ class Document:
 
     @cached_property
     def summary(self) -> str:
-        """The verdict and the lead metrics, as plain text."""
-        lines = self._whole.get_template("summary.html").render().split("<br>")
-        return "\n".join(_plain(line) for line in lines).strip()
+        """The box and the lead metrics, as plain text."""
+        lines = self._terminal.get_template("summary.html").render().split("<br>")
+        return "\n".join(filter(None, map(_plain, lines)))
 
 
 def _plain(line: str) -> str:

@@ -11,7 +11,7 @@ from markupsafe import Markup
 from reportgen.judge.findings import facts_of
 from reportgen.judge.statements import Statement
 from reportgen.judge.statements.other_priorities import other_pick
-from reportgen.judge.statements.remedy import remedy
+from reportgen.judge.statements.remedy import reading_fails, remedy
 from reportgen.metrics import metric_named
 from reportgen.render import numbers, wording
 from reportgen.render.comparison_view import ComparisonView
@@ -90,7 +90,8 @@ def environment_for(report: ReportView, own: Path | None, **names: Any) -> Envir
         "other_pick": partial(other_pick, report.results),
         "methods_used": MethodsUsed(report),
         "limits_of": lambda requirement: requirement.limits,
-        "remedy": remedy,
+        "remedy": partial(remedy, report.results),
+        "reading_fails": reading_fails,
         "level": numbers.percent_as_given(report.settings.confidence),
         "p_value": partial(numbers.p_value, alpha=1 - report.settings.confidence),
         **names,

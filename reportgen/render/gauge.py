@@ -14,6 +14,7 @@ SHARE_AXES = (0.01, 0.05, 0.1, 0.2, 0.5, 1.0)
 class Gauge:
     low: float
     high: float
+    ideal: float | None = None  # set for a share, whose axis ends there
 
     @classmethod
     def around(cls, metric: Metric, estimates: Iterable[Estimate], limits: Iterable[float]) -> "Gauge":
@@ -23,10 +24,21 @@ class Gauge:
         low, high = min(marks), max(marks)
         if low >= 0 and high <= 1 and metric.ideal in (0, 1) and math.isfinite(metric.bounds[1]):
             width = next(width for width in SHARE_AXES if width >= high - low)
-            return cls(0, width) if metric.ideal == 0 else cls(round(1 - width, 2), 1)
+            return cls._of_share(metric.ideal, width)
         step = 10.0 ** math.floor(math.log10(high - low or 1))
         low, high = math.floor(low / step) * step, math.ceil(high / step) * step
         return cls(low, max(high, low + step))
+
+    @classmethod
+    def _of_share(cls, ideal: float, width: float) -> "Gauge":
+        return cls(0, width, 0) if ideal == 0 else cls(round(1 - width, 2), 1, 1)
+
+    def as_long_as(self, others: Iterable["Gauge"]) -> "Gauge":
+        """Stretch a share's axis to the longest that any share needs."""
+        if self.ideal is None:
+            return self
+        width = max(gauge.high - gauge.low for gauge in (self, *others) if gauge.ideal is not None)
+        return self._of_share(self.ideal, round(width, 2))
 
     def at(self, x: float) -> float:
         return round(min(max(100 * (x - self.low) / (self.high - self.low), 0), 100), 1)

@@ -61,6 +61,10 @@ class ReportView(Standing):
         return self._scales[metric]
 
     def gauge(self, metric: str) -> Gauge:
+        """Return the metric's axis, which is as long for every share, so that the rows can be compared."""
+        return self._own_gauge(metric).as_long_as(map(self._own_gauge, self.summary_metrics))
+
+    def _own_gauge(self, metric: str) -> Gauge:
         limits = [limit for model in self.models for r in model.limits_on(metric) for limit in r.limits]
         return Gauge.around(metric_named(metric), [model.shown(metric) for model in self.models], limits)
 
@@ -85,10 +89,15 @@ class ReportView(Standing):
     def has_narrow_requirements(self) -> bool:
         return not all(requirement.is_overall for requirement in self.requirements)
 
+    @property
+    def lead_misleads(self) -> bool:
+        finding = self.focus.finding("accuracy-misleads")
+        return self.lead == "accuracy" and finding in self.open_findings
+
     @cached_property
     def listed_findings(self) -> list[Finding]:
         """List the findings that neither the headline nor the paragraph on accuracy has covered."""
-        told = [*self.headline.findings, self.headline.way_forward]
+        told = self.headline.findings
         return [f for f in self.findings if f not in told and f.code != "accuracy-misleads"]
 
     @cached_property

@@ -105,6 +105,14 @@ class Results(Record):
         )
 
     @property
+    def deciding_metrics(self) -> list[str]:
+        """The lead metric, then the required ones."""
+        return [self.priority.metrics[0], *(requirement.metric for requirement in self.requirements)]
+
+    def model_named(self, name: str | None) -> ModelResult:
+        return next(model for model in self.models if model.name == name)
+
+    @property
     def passes(self) -> bool:
         """A release must be shown to meet its gates; other reports only must not be shown to miss them."""
         if self.detail.settings.review.fail and self.headline and self.headline.tone in ("amber", "red"):

@@ -1,7 +1,7 @@
 """What is concluded from the numbers: requirements and findings."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, Literal, get_args
+from typing import Any, Literal, Self, get_args
 
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
@@ -59,7 +59,19 @@ class JudgedRequirement(Record):
     label: str | None = Field(None, alias="class")
     slice: Group | None = Field(None, description="The group, for `in_each`.")
     outcome: Outcome
+    value: float | None = Field(None, description="What was judged; for `max_drop`, the difference.")
+    low: float | None = None
+    high: float | None = None
     detail: RequirementDetail
+
+    def with_figures(self) -> Self:
+        """Copy what was judged from the private detail to the public keys."""
+        estimate, change = self.detail.estimate, self.detail.comparison
+        if self.max_drop is None:
+            figures = estimate.value, estimate.low, estimate.high
+        else:
+            figures = (change.difference, change.low, change.high) if change else (None, None, None)
+        return self.model_copy(update=dict(zip(("value", "low", "high"), figures, strict=True)))
 
     @property
     def is_overall(self) -> bool:
@@ -92,4 +104,4 @@ class Finding(Record):
 
 class HeadlineSummary(Record):
     tone: Tone = Field(description="The colour of the box that opens the report.")
-    finding: str | None = Field(description="The code of the finding that leads or qualifies it, or null.")
+    finding: str | None = Field(description="The code of the finding that its heading states, or null.")

@@ -48,7 +48,7 @@ RAISED = [
     ),
     ("accuracy-misleads", "warning", outcomes(45, 100, 5, 850), {}, "Flagging no cases at all scores 95.0%"),
     ("accuracy-misleads", "note", outcomes(90, 10, 10, 890), {}, "Accuracy says little here"),
-    ("accuracy-misleads", "warning", outcomes(90, 10, 10, 890), {"priority": "overall"}, "are not even"),
+    ("accuracy-misleads", "warning", outcomes(90, 10, 10, 890), {"priority": "overall"}, "should not come first"),
     ("few-cases", "warning", outcomes(28, 30, 1, 70), {}, "Recall rests on 29 positive cases"),
     ("suspiciously-perfect", "warning", outcomes(100, 0, 0, 100), {}, "not one mistake in 200 cases"),
     ("no-threshold", "warning", with_scores(lambda s: 9 * s), {}, "0.5 has no special meaning"),

@@ -3,7 +3,8 @@
 import pytest
 
 from reportgen.judge.statements.choice import Ahead, OnlyOneLeft
-from reportgen.judge.statements.headline import Critical, NoGate, PlainResult, WeighTheLoss
+from reportgen.judge.statements.headline import Critical, PlainResult
+from reportgen.judge.statements.steps import Improve, NoGate, WeighTheLoss
 from reportgen.judge.statements.verdict import ByModel, CountOfModels, HeldBack, MayShip, Met, Passes, Unmet
 from tests.support.studies import evaluate, headline_of, outcomes, text_of, two_models
 
@@ -31,7 +32,13 @@ def worse_at_one_site():
         ("release", [100, 190], MayShip, "green", "m1 may ship"),
         ("release", [190, 140], HeldBack, "amber", "Not yet"),
         ("release", [190, 100], HeldBack, "red", "Do not ship"),
-        ("standard", [190, 140, 100], ByModel, "red", "not met by m2; inconclusive for m1; met by m0"),
+        (
+            "standard",
+            [190, 140, 100],
+            ByModel,
+            "red",
+            "m0 meets the requirements; m1 is not shown to meet them; m2 does not",
+        ),
         ("standard", [190, 191, 140, 141], CountOfModels, "amber", "2 of 4 models meet every requirement"),
     ],
 )
@@ -44,9 +51,9 @@ def test_the_verdict_leads_in_the_form_that_suits_the_report(tmp_path, report, f
 
 def test_without_a_requirement_the_box_is_plain(tmp_path):
     assert headline_of(evaluate(tmp_path, *models_finding(190))).result == PlainResult("specificity")
-    for report, next_step in (("standard", None), ("release", NoGate())):
+    for report, steps in (("standard", []), ("release", [NoGate()])):
         box = headline_of(evaluate(tmp_path, *models_finding(140, 190), report=report))
-        assert (box.tone, type(box.result), box.next_step) == ("plain", Ahead, next_step)
+        assert (box.tone, type(box.result), box.steps) == ("plain", Ahead, steps)
 
 
 def test_the_requirements_can_leave_one_model(tmp_path):
@@ -76,7 +83,7 @@ def test_a_baseline_that_only_guesses_takes_the_headline(tmp_path):
 @pytest.mark.parametrize(
     ("target", "tone", "catch"), [(0.5, "amber", "selective-exclusion"), (0.99, "red", None)]
 )
-def test_selective_exclusion_is_a_catch_only_to_a_pass(tmp_path, target, tone, catch):
+def test_selective_exclusion_leads_only_a_pass(tmp_path, target, tone, catch):
     table = outcomes(360, 20, 40, 380)
     table["predicted"][:80] = ["?"] * 80
     results = evaluate(tmp_path, table, abstain="?", report="release", require={"recall": target})
@@ -90,18 +97,18 @@ def test_a_class_that_a_release_loses_reaches_the_headline(tmp_path):
     table, gate = {"truth": truth, "old": truth, "new": [*truth[:400], *"aaaa"]}, {"accuracy": 0.9}
     results = evaluate(tmp_path, table, LABELS, priority="balanced", report="release", require=gate)
     box, text = headline_of(results), text_of(results)
-    assert (box.tone, box.result.lost_classes) == ("amber", ["lynx"])
-    assert "new passes its gate, but never predicts “lynx”" in text
+    assert (box.tone, box.leading.code) == ("amber", "weak-class")
+    assert "new passes its gate, but “lynx” is never predicted" in text
     assert "Macro precision is left out, because for new" in text
 
 
 def test_a_release_that_passes_with_a_setback_is_left_to_a_person(tmp_path):
     box = headline_of(evaluate(tmp_path, worse_at_one_site(), LABELS, slices=["site"], **GATE))
-    assert (box.tone, type(box.result), box.next_step) == ("amber", Passes, WeighTheLoss())
+    assert (box.tone, type(box.result), box.steps) == ("amber", Passes, [WeighTheLoss()])
     assert [shift.value for shift in box.setbacks.shifts] == ["b"]
 
 
 def test_a_setback_that_fails_a_gate_is_told_once(tmp_path):
     gate = [{"metric": "recall", "max_drop": 0.05, "in_each": "site"}]
     box = headline_of(evaluate(tmp_path, worse_at_one_site(), LABELS, report="release", require=gate))
-    assert (type(box.result), box.setbacks, box.next_step) == (HeldBack, None, None)
+    assert (type(box.result), box.setbacks, type(box.steps[0])) == (HeldBack, None, Improve)

@@ -77,8 +77,9 @@ def test_sound_probabilities_are_off_at_another_prevalence(model, slope, prevale
 @pytest.mark.parametrize(
     ("tp", "fp", "expected"),
     [
-        (100, 95, mistakes.AlarmsPerFind(0.95)),
-        (100, 94, mistakes.FindsPerAlarm(100 / 94)),
+        (100, 95, mistakes.Exchange(0.95, 1)),
+        (100, 94, mistakes.Exchange(pytest.approx(9.4), 10)),
+        (1000, 2, mistakes.Exchange(pytest.approx(2), 1000)),
         (100, 0, None),
         (0, 9, None),
     ],
@@ -118,8 +119,8 @@ def test_a_faultless_model_has_no_confusions(model):
 
 def test_screening_prices_a_find_and_warns_only_of_a_common_outcome(model):
     found = priorities.under_priority(model())
-    assert found.exchange.ratio == pytest.approx(2)
-    assert found.exchange_if_rarer == mistakes.AlarmsPerFind(pytest.approx(0.1 * 0.98 / (0.8 * 0.02)))
+    assert found.exchange == mistakes.Exchange(pytest.approx(5), 10)
+    assert found.exchange_if_rarer == mistakes.Exchange(pytest.approx(0.98 / (0.8 * 0.02)), 10)
     assert priorities.under_priority(model(prevalence=0.05)).exchange_if_rarer
     assert priorities.under_priority(model(prevalence=0.049)).exchange_if_rarer is None
 
@@ -175,10 +176,7 @@ def test_every_priority_has_a_conclusion():
 @pytest.mark.parametrize(
     ("table", "settings", "flaw"),
     [
-        (USUAL, {}, "reversible"),
-        (USUAL, {"prevalence": 0.1}, "prices"),
-        (outcomes(80, 20, 20, 360), {}, "prices"),
-        (outcomes(80, 101, 20, 360), {}, "prices"),
+        (USUAL, {}, "prices"),
         (USUAL, {"priority": "balanced"}, "no_floor"),
         (risks(200), {"priority": "ranking"}, "order"),
         (risks(200), {"priority": "risk"}, "confidence"),

@@ -41,12 +41,12 @@ def test_more_cases_are_not_promised_to_rescue_an_estimate_below_the_target(tmp_
 def test_no_size_settles_an_estimate_on_the_target(tmp_path):
     results = evaluate(tmp_path, outcomes(18, 6, 2, 74), require={"recall": "90%"})
     assert results.verdict == "inconclusive"
-    assert remedy(results.requirements[0]) == NearTheLimit()
+    assert remedy(results, results.requirements[0]) == NearTheLimit()
 
 
 def test_no_size_proves_a_perfect_score(tmp_path):
     results = evaluate(tmp_path, outcomes(20, 6, 0, 74), require={"recall": "100%"})
-    assert remedy(results.requirements[0]) == PerfectTarget()
+    assert remedy(results, results.requirements[0]) == PerfectTarget()
 
 
 def test_judging_on_the_estimate_is_disclosed(tmp_path):

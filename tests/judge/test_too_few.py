@@ -64,4 +64,4 @@ def test_a_perfect_result_on_few_cases_is_settled_by_the_size_advised(tmp_path, 
 def test_an_infinite_ratio_is_not_called_near_its_limit(tmp_path):
     results = evaluate(tmp_path, outcomes(8, 0, 2, 10), require={"lr_positive": 10})
     assert results.verdict == "inconclusive"
-    assert remedy(results.requirements[0]) == SizeUnknown()
+    assert remedy(results, results.requirements[0]) == SizeUnknown()

@@ -24,7 +24,8 @@ class SelectiveExclusion(Rule, code="selective-exclusion", rank=30):
         "Supply what is missing. Or accept unanswered cases by requiring `coverage`, and sampled labels by "
         "giving `columns.weight`."
     )
-    is_catch = True
+    is_catch = skews_comparison = True
+    doubt = "selective"
 
     cause: Literal["answers", "labels", "baseline"]
     decided: bool  # a pass was withdrawn because of it

@@ -6,17 +6,21 @@ from reportgen.config import Config
 from reportgen.judge.findings.rule import ROUNDING, Raised, Rule, answers_given, true_classes
 from reportgen.metrics import metric_named
 from reportgen.results.assumptions import answers_are_incidental
+from reportgen.results.document import Results
 from reportgen.results.estimate import Estimate
-from reportgen.results.judgements import Finding, Outcome
+from reportgen.results.judgements import Finding, Group, Outcome, worst
 from reportgen.results.measurements import Measurements
 from reportgen.results.models import ModelResult
 
 NOTABLE_GAP = 0.02
+GRAVE_GAP = 0.05
+FEWEST_TO_MISS = 3  # a good model may well miss every case of a smaller class
 
 
 class ClustersSpanFolds(Rule, code="clusters-span-folds", rank=70):
     raised_when = "A cluster has cases in several folds."
     advice = "Assign folds by cluster, and train again."
+    is_catch = True
 
     @classmethod
     def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
@@ -24,9 +28,21 @@ class ClustersSpanFolds(Rule, code="clusters-span-folds", rank=70):
             yield cls().finding("warning")
 
 
+class FoldsDifferInScale(Rule, code="folds-differ-in-scale", rank=75):
+    raised_when = "Pooling the folds' scores is shown to lower ROC AUC, by 0.02 or more."
+    advice = "Put the folds' scores on one scale, or test one final model on new cases."
+    is_catch = True
+
+    @classmethod
+    def check(cls, model: ModelResult, config: Config) -> Raised:
+        if model.detail.cross_validation and model.detail.cross_validation.scales_differ:
+            yield "warning", cls()
+
+
 class WeakSlice(Rule, code="weak-slice", rank=90):
     raised_when = "A subgroup is 2 points or more worse on a priority metric, after Holm's correction."
     advice = "Look into that group, and do not quote the overall figure for it."
+    is_catch = True
 
     column: str
     value: str
@@ -44,6 +60,21 @@ class WeakSlice(Rule, code="weak-slice", rank=90):
                     yield "warning", cls(column=part.column, value=part.value, metric=name)
                     break
 
+    def bears_on(self, results: Results, model: str | None) -> bool:
+        """A group counts if it misses the overall target, or is far behind and is not shown to reach one."""
+        group = Group(column=self.column, value=self.value)
+        limits = [r for r in results.requirements if (r.model, r.metric) == (model, self.metric) and r.limits]
+        if self.metric not in results.deciding_metrics or any(r.slice == group for r in limits):
+            return False  # a group with a requirement of its own is judged by that
+        slices = results.model_named(model).slices
+        part = next(part for part in slices if (part.column, part.value) == (self.column, self.value))
+        estimate = part.detail.at_prevalence.get(self.metric, part.metrics[self.metric])
+        targets = [r.target for r in limits if r.is_overall and r.target is not None and estimate.limits]
+        outcome = worst(self.against(target, estimate) for target in targets)
+        rest = part.detail.contrasts[self.metric].rest
+        loss = metric_named(self.metric).gain(part.metrics[self.metric].point, rest)
+        return outcome == "not_met" or (outcome != "met" and loss >= GRAVE_GAP - ROUNDING)
+
     def against(self, target: float, estimate: Estimate) -> Outcome:
         """Say whether the group's interval reaches the target that is required of all cases together."""
         gains = [metric_named(self.metric).gain(target, limit) for limit in estimate.limits or ()]
@@ -53,6 +84,7 @@ class WeakSlice(Rule, code="weak-slice", rank=90):
 class WeakClass(Rule, code="weak-class", rank=100):
     raised_when = "A class is never predicted, or occurs only in predictions."
     advice = "Check its spelling, and whether the model was trained on it."
+    is_catch = True
 
     never_predicted: list[str]
     only_predicted: list[str]
@@ -65,3 +97,11 @@ class WeakClass(Rule, code="weak-class", rank=100):
             unreal = [label for label in model.detail.support if label in answers - true]
             if never or unreal:
                 yield "warning", cls(never_predicted=never, only_predicted=unreal)
+
+    def bears_on(self, results: Results, model: str | None) -> bool:
+        """A class that is never predicted counts unless it is tiny and no other model predicts it either."""
+        support, known = (
+            results.model_named(model).detail.support,
+            set().union(*map(answers_given, results.models)),
+        )
+        return any(support[label] >= FEWEST_TO_MISS or label in known for label in self.never_predicted)

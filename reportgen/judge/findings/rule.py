@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from typing import ClassVar, Self
 
 from reportgen.config import Config
-from reportgen.results.judgements import Finding, Severity
+from reportgen.metrics import Needs, metric_named
+from reportgen.results.document import Results
+from reportgen.results.judgements import Doubt, Finding, Severity
 from reportgen.results.measurements import Measurements
 from reportgen.results.models import ModelResult
 from reportgen.results.record import Record
@@ -21,6 +23,8 @@ class Rule(Record):
     raised_when: ClassVar[str]
     advice: ClassVar[str]
     is_catch: ClassVar[bool] = False  # as a warning it bears on the decision, so the box states it
+    skews_comparison: ClassVar[bool] = False  # it is a catch even when it is about a rival or the baseline
+    doubt: ClassVar[Doubt | None] = None  # that of the requirements which it leaves inconclusive
     is_way_forward: ClassVar[bool] = False  # a red or amber box gives it as the next step
     is_searched: ClassVar[bool] = False  # it is an unplanned analysis, which an appendix leaves out
 
@@ -43,6 +47,10 @@ class Rule(Record):
         private = None if whole == public else whole
         return Finding(code=self.code, severity=severity, model=model, detail=public, whole=private)
 
+    def bears_on(self, results: Results, model: str | None) -> bool:
+        """Say whether this catch bears on what these results decide. Some do only for certain metrics."""
+        return True
+
     def public(self) -> Self:
         """Return the facts that may be stored and published. A rule with private ones blanks them here.
 
@@ -54,6 +62,11 @@ class Rule(Record):
     def raised_in(cls, findings: list[Finding], model: str | None) -> list[Self]:
         """Return the facts of each finding of this kind about the model."""
         return [cls.model_validate(f.detail) for f in findings if (f.code, f.model) == (cls.code, model)]
+
+
+def deciding_needs(results: Results) -> set[Needs]:
+    """Return what the lead metric and the required ones are made from."""
+    return {metric_named(name).needs for name in results.deciding_metrics}
 
 
 def answers_given(model: ModelResult) -> set[str]:

@@ -3,10 +3,11 @@
 from typing import Literal
 
 from reportgen.config import Config
-from reportgen.judge.findings.rule import ROUNDING, Raised, Rule
+from reportgen.judge.findings.rule import ROUNDING, Raised, Rule, deciding_needs
 from reportgen.judge.findings.skill import NoBetterThanConstant
 from reportgen.metrics import Needs, metric_named
 from reportgen.results.assumptions import answers_are_incidental
+from reportgen.results.document import Results
 from reportgen.results.estimate import Estimate
 from reportgen.results.models import ModelResult
 
@@ -17,6 +18,8 @@ Side = Literal["under", "over"]
 class NoThreshold(Rule, code="no-threshold", rank=40):
     raised_when = "No threshold is set, and the scores are not probabilities or are poorly parted at 0.5."
     advice = "Set `threshold`; the report lists some to choose from."
+    is_catch = True
+    doubt = "undefined"
 
     default: bool = False  # the counts use 0.5, which does not suit the scores
 
@@ -34,6 +37,7 @@ class NoThreshold(Rule, code="no-threshold", rank=40):
 class ScoresAreAnswers(Rule, code="scores-are-answers", rank=50):
     raised_when = "The scores have only two values, so they rank nothing."
     advice = "Give the scores behind the answers; or name the column as `predicted`."
+    is_catch = skews_comparison = True
 
     @classmethod
     def check(cls, model: ModelResult, config: Config) -> Raised:
@@ -41,15 +45,23 @@ class ScoresAreAnswers(Rule, code="scores-are-answers", rank=50):
             is_named = any(metric_named(name).needs is not Needs.DECISIONS for name in config.named_metrics)
             yield ("warning" if is_named else "note"), cls()
 
+    def bears_on(self, results: Results, model: str | None) -> bool:
+        return deciding_needs(results) != {Needs.DECISIONS}
+
 
 class ThresholdFromTestData(Rule, code="threshold-from-test-data", rank=80):
     raised_when = "The threshold was chosen on the data that it is judged on."
     advice = "Choose it on other cases, with `tune_on`."
+    is_catch = skews_comparison = True
+    doubt = "apparent"
 
     @classmethod
     def check(cls, model: ModelResult, config: Config) -> Raised:
         if model.threshold and model.threshold.source == "test_data":
             yield "warning", cls()
+
+    def bears_on(self, results: Results, model: str | None) -> bool:
+        return Needs.DECISIONS in deciding_needs(results)
 
 
 class Miscalibrated(Rule, code="miscalibrated", rank=160):
@@ -58,6 +70,7 @@ class Miscalibrated(Rule, code="miscalibrated", rank=160):
         "0.8 to 1.25, with an interval that excludes 1."
     )
     advice = "Recalibrate the scores before quoting them, or set `probabilities: false`."
+    is_catch = True
 
     slope: Side | None
     level: Side | None  # of the ratio of observed to expected
@@ -68,7 +81,9 @@ class Miscalibrated(Rule, code="miscalibrated", rank=160):
         if are_risks and (fit := model.detail.calibration):
             slope, level = _stray(model.metrics["calibration_slope"]), _stray(fit.observed_to_expected)
             if slope or level:
-                yield ("warning" if config.ordering.name == "risk" else "note"), cls(slope=slope, level=level)
+                lead = metric_named(config.ordering.metrics[0])
+                are_used = lead.needs is Needs.PROBABILITIES
+                yield ("warning" if are_used else "note"), cls(slope=slope, level=level)
 
 
 def _stray(estimate: Estimate) -> Side | None:

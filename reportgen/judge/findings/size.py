@@ -7,6 +7,7 @@ from pydantic import Field
 from reportgen.config import Config
 from reportgen.judge.findings.rule import Raised, Rule
 from reportgen.metrics import CountMetric, Form, Metric, Needs, metric_named
+from reportgen.results.document import Results
 from reportgen.results.estimate import Basis
 from reportgen.results.models import ModelResult
 from reportgen.results.record import Record
@@ -62,6 +63,7 @@ class FewCases(Rule, code="few-cases", rank=110):
     omit_when_empty = ("clusters", "cause")
     raised_when = "A priority metric rests on fewer than 30 cases, or clusters."
     advice = "Quote the interval, or test more cases."
+    is_catch = True
 
     sizes: dict[str, int]  # by metric
     clusters: dict[str, int] | None = None
@@ -85,6 +87,12 @@ class FewCases(Rule, code="few-cases", rank=110):
         if sizes:
             smallest = min(classes, key=lambda own: own.units, default=None)
             yield "warning", cls(sizes=sizes, clusters=clusters or None, cause=smallest)
+
+    def bears_on(self, results: Results, model: str | None) -> bool:
+        """An interval allows for few cases, so only a pass on the estimate alone is in doubt."""
+        judge = results.detail.settings.judge
+        passed = (r for r in results.requirements if r.model == model and r.outcome == "met")
+        return any(r.metric in self.sizes and (r.detail.judge or judge) == "estimate" for r in passed)
 
 
 class FewClusters(Rule, code="few-clusters", rank=120):

@@ -5,8 +5,10 @@ from itertools import combinations
 from typing import Literal, Self
 
 from reportgen.config import Config
-from reportgen.judge.findings.rule import ROUNDING, Raised, Rule, answers_given, true_classes
+from reportgen.judge.findings.rule import ROUNDING, Raised, Rule, answers_given, deciding_needs, true_classes
+from reportgen.metrics import Needs, metric_named
 from reportgen.results.assumptions import answers_are_incidental
+from reportgen.results.document import Results
 from reportgen.results.estimate import Estimate
 from reportgen.results.judgements import Finding
 from reportgen.results.measurements import Measurements
@@ -23,11 +25,15 @@ def _span(estimate: Estimate) -> tuple[float, float]:
 class ScoresInverted(Rule, code="scores-inverted", rank=10):
     raised_when = "ROC AUC is below 0.5. Scores are never turned round silently."
     advice = "Check `positive` and the score column; if low scores mean positive, set `direction: lower`."
+    is_catch = skews_comparison = True
 
     @classmethod
     def check(cls, model: ModelResult, config: Config) -> Raised:
         if model.metrics["roc_auc"].point < 0.5 - ROUNDING:
             yield ("critical" if cls.is_shown(model) else "warning"), cls()
+
+    def bears_on(self, results: Results, model: str | None) -> bool:
+        return deciding_needs(results) != {Needs.DECISIONS}
 
     @staticmethod
     def is_shown(model: ModelResult) -> bool:
@@ -73,6 +79,7 @@ class NoBetterThanConstant(Rule, code="no-better-than-constant", rank=20):
 class SuspiciouslyPerfect(Rule, code="suspiciously-perfect", rank=60):
     raised_when = "There is no error, with 100 or more cases in each class."
     advice = "Check that neither the test cases nor their labels leaked into the model."
+    is_catch = skews_comparison = True
 
     @classmethod
     def check(cls, model: ModelResult, config: Config) -> Raised:
@@ -85,6 +92,7 @@ class SuspiciouslyPerfect(Rule, code="suspiciously-perfect", rank=60):
 class AccuracyMisleads(Rule, code="accuracy-misleads", rank=130):
     raised_when = "Always guessing the commonest class would score 80% or more, or match the model."
     advice = "Lead with the metric for the mistake that matters, not with accuracy."
+    is_catch = True
 
     @classmethod
     def check(cls, model: ModelResult, config: Config) -> Raised:
@@ -94,7 +102,17 @@ class AccuracyMisleads(Rule, code="accuracy-misleads", rank=130):
             return
         matches = cls.matches(guess.value, accuracy)
         if matches or guess.value >= LOPSIDED - ROUNDING:
-            yield ("warning" if matches or config.ordering.metrics[0] == "accuracy" else "note"), cls()
+            targets = [r.target for r in config.require if metric_named(r.metric).name == "accuracy"]
+            guess_passes = any(target and cls.matches(guess.value, target) for target in targets)
+            is_grave = matches or guess_passes or config.ordering.metrics[0] == "accuracy"
+            yield ("warning" if is_grave else "note"), cls()
+
+    def bears_on(self, results: Results, model: str | None) -> bool:
+        return "accuracy" in results.deciding_metrics
+
+    @staticmethod
+    def is_beaten(guess: float, accuracy: Estimate) -> bool:
+        return guess > _span(accuracy)[1] + ROUNDING
 
     @staticmethod
     def matches(guess: float, accuracy: float) -> bool:

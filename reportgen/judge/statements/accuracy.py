@@ -11,7 +11,7 @@ EVEN_WITHIN = 1.5
 # These prefer neither kind of mistake, so that is not what sets them apart from accuracy.
 EVEN_HANDED = ("f1", "mcc", "kappa", "balanced_accuracy", "youden")
 
-Flaw = Literal["order", "confidence", "even_classes", "uneven_classes", "no_floor", "prices", "reversible"]
+Flaw = Literal["order", "confidence", "even_classes", "uneven_classes", "no_floor", "prices"]
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,4 @@ def _flaw(model: ModelFacts) -> Flaw:
         return "order" if lead.needs is Needs.SCORES else "confidence"
     if c is None:
         return "even_classes" if class_balance(model).is_even else "uneven_classes"
-    if lead.name in EVEN_HANDED:
-        return "no_floor"
-    could_be_swapped = c.fp != c.fn and c.fp <= c.tp + c.fn and c.fn <= c.tn + c.fp
-    return "reversible" if could_be_swapped and model.counts_are_rates else "prices"
+    return "no_floor" if lead.name in EVEN_HANDED else "prices"

@@ -1,13 +1,15 @@
-"""The box that opens a report: the result, its catches and the next step."""
+"""The box that opens a report: the result, its catch and the next step."""
 
 from dataclasses import dataclass
+from typing import Literal
 
-from reportgen.judge.findings import RULES
+from reportgen.judge.model_facts import ModelFacts
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements import Statement
-from reportgen.judge.statements.choice import Ahead, Pick, pick
-from reportgen.judge.statements.verdict import Verdict, verdict
-from reportgen.metrics import metric_named
+from reportgen.judge.statements.choice import Ahead, Pick, Tie, pick
+from reportgen.judge.statements.steps import WayForward, next_steps
+from reportgen.judge.statements.verdict import HeldBack, Unmet, Verdict, verdict
+from reportgen.metrics import Needs, metric_named
 from reportgen.results.choices import Shift
 from reportgen.results.judgements import Finding, Tone
 
@@ -22,6 +24,17 @@ class PlainResult(Statement):
     """With one model and no requirement, there is only the lead metric to give."""
 
     second_metric: str | None
+    no_skill: float | None = None  # for a loss or a cost, whose size means nothing alone
+    is_near_no_skill: bool = False  # the interval holds it
+
+
+@dataclass(frozen=True)
+class Catch(Statement):
+    """The gravest of the warnings that bear on the decision."""
+
+    finding: Finding
+    link: Literal["but", "and", "because"] | None  # what joins it to the heading, if it stands there
+    others: list[Finding]  # the box only names these
 
 
 @dataclass(frozen=True)
@@ -32,35 +45,28 @@ class Setbacks(Statement):
     follow_a_gate: bool  # the verdict has already told of another
 
 
-class WeighTheLoss(Statement):
-    """The gates allow a release that has setbacks, so a person must decide."""
-
-
-class NoGate(Statement):
-    """Release notes without a gate have no verdict."""
-
-
 @dataclass(frozen=True)
 class Headline(Statement):
     tone: Tone
     result: Statement  # gives the heading: a critical finding, else the verdict, the pick or a plain result
     verdict: Verdict | None
-    catches: list[Finding]
+    catch: Catch | None
     pick: Pick | None
     setbacks: Setbacks | None
-    next_step: WeighTheLoss | NoGate | None
-    way_forward: Finding | None
+    steps: list[Statement]
 
     @property
     def findings(self) -> list[Finding]:
-        """List the findings that it states, the gravest first."""
-        return [self.result.finding, *self.catches] if isinstance(self.result, Critical) else self.catches
+        """List the findings that it gives in full."""
+        parts = (self.result, self.catch, *self.steps)
+        return [part.finding for part in parts if isinstance(part, Critical | Catch | WayForward)]
 
     @property
     def leading(self) -> Finding | None:
-        """Find the finding that leads it. A requirement that is not met comes before any catch."""
-        is_failure = self.tone == "red" and not isinstance(self.result, Critical)
-        return None if is_failure else next(iter(self.findings), None)
+        """Find the finding that the heading states."""
+        if isinstance(self.result, Critical):
+            return self.result.finding
+        return self.catch.finding if self.catch and self.catch.link else None
 
     @property
     def pick_gives_evidence(self) -> bool:
@@ -73,37 +79,32 @@ class Headline(Statement):
 
 def headline(standing: Standing) -> Headline:
     critical = Critical(standing.critical) if standing.critical else None
-    catches, setbacks = _catches(standing), _setbacks(standing)
-    judged, picked = verdict(standing, bool(catches)), pick(standing)
+    judged, picked = verdict(standing), _pick(standing)
     result = critical or judged or picked or _plain_result(standing)
-    tone = _tone(standing, catches)
-    way = _way_forward(standing) if tone in ("red", "amber") else None
-    return Headline(tone, result, judged, catches, picked, setbacks, _next_step(standing), way)
+    catch = None if critical else _catch(standing, result)
+    return Headline(standing.tone, result, judged, catch, picked, _setbacks(standing), next_steps(standing))
 
 
-def _way_forward(standing: Standing) -> Finding | None:
-    ways = (f for f in standing.open_findings if RULES[f.code].is_way_forward)
-    return next((way for way in ways if way.model in (None, standing.focus_name)), None)
+def _pick(standing: Standing) -> Pick | None:
+    """Say nothing for a lone candidate that is held back or in doubt: it could only read as leave to ship."""
+    picked = pick(standing)
+    is_gated = standing.requirements and len(standing.candidates) == 1
+    if picked and is_gated and (standing.catches or standing.results.verdict != "met"):
+        return picked if picked.choice.remaining == [standing.settings.baseline] else None
+    return picked
 
 
-def _tone(standing: Standing, catches: list[Finding]) -> Tone:
-    outcome = standing.results.verdict
-    if standing.critical or outcome == "not_met":
-        return "red"
-    if outcome is None:
-        return "amber" if catches else "plain"
-    is_qualified = catches or standing.setbacks or standing.lost_classes
-    return "green" if outcome == "met" and not is_qualified else "amber"
-
-
-def _catches(standing: Standing) -> list[Finding]:
-    """Find what qualifies a pass: the first finding of each such kind about the model in focus."""
-    first: dict[str, Finding] = {}
-    for finding in standing.open_findings:
-        is_catch = RULES[finding.code].is_catch and finding.severity == "warning"
-        if is_catch and finding.model in (None, standing.focus_name):
-            first.setdefault(finding.code, finding)
-    return list(first.values())
+def _catch(standing: Standing, result: Statement) -> Catch | None:
+    if not standing.catches:
+        return None
+    first, *others = standing.catches
+    if standing.decisive and standing.decisive.outcome == "not_met":
+        return Catch(first, None, others)
+    is_doubt = isinstance(result, Unmet | HeldBack)
+    is_blank = isinstance(result, PlainResult) and first.code == "no-threshold"
+    if is_blank or (is_doubt and standing.catch_explains_verdict):
+        return Catch(first, "because", others)
+    return Catch(first, "and" if is_doubt or isinstance(result, Tie) else "but", others)
 
 
 def _setbacks(standing: Standing) -> Setbacks | None:
@@ -112,17 +113,16 @@ def _setbacks(standing: Standing) -> Setbacks | None:
     return Setbacks(untold, untold != standing.setbacks) if untold else None
 
 
-def _next_step(standing: Standing) -> WeighTheLoss | NoGate | None:
-    if standing.is_release and standing.several and not standing.requirements:
-        return NoGate()
-    return WeighTheLoss() if standing.setbacks and standing.results.verdict == "met" else None
-
-
 def _plain_result(standing: Standing) -> PlainResult:
     model, metrics = standing.results.models[0], standing.priority.metrics
     defined = {name for name, estimate in model.in_use.items() if not estimate.undefined}
-    partner = metric_named(standing.lead).read_with
-    second = partner if partner in metrics or len(metrics) == 1 else metrics[1]
+    lead = metric_named(standing.lead)
+    second = lead.read_with if lead.read_with in metrics or len(metrics) == 1 else metrics[1]
     if second not in defined and model.detail.decided_by is None:
         second = "roc_auc"
-    return PlainResult(second if second in defined - {standing.lead} else None)
+    shown = second if second in defined - {lead.name} else None
+    guess = ModelFacts(model, standing.results).guess(lead.name)
+    if not (guess and lead.name in defined and (lead.needs is Needs.PROBABILITIES or lead.priced_by)):
+        return PlainResult(shown)
+    limits = model.in_use[lead.name].limits
+    return PlainResult(shown, guess.value, limits is not None and limits[0] <= guess.value <= limits[1])

@@ -1,5 +1,6 @@
 """Which mistakes a model makes, and how it trades one kind for the other."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -15,22 +16,18 @@ ROUNDS_TO_ONE = 0.95
 
 
 @dataclass(frozen=True)
-class AlarmsPerFind(Statement):
-    ratio: float
+class Exchange(Statement):
+    alarms: float
+    finds: int
 
 
-@dataclass(frozen=True)
-class FindsPerAlarm(Statement):
-    ratio: float
-
-
-def exchange(rates: Counts | None) -> Statement | None:
-    """Say what a find costs in false alarms, whichever way round gives a ratio of at least 1."""
+def exchange(rates: Counts | None, like: Exchange | None = None) -> Exchange | None:
+    """Say what 1, 10, 100 or more finds cost in false alarms: enough to cost one, or those of `like`."""
     if not (rates and rates.tp and rates.fp):
         return None
-    if rates.fp >= rates.tp * ROUNDS_TO_ONE:
-        return AlarmsPerFind(rates.fp / rates.tp)
-    return FindsPerAlarm(rates.tp / rates.fp)
+    ratio = float(rates.fp / rates.tp)
+    finds = like.finds if like else 10 ** max(math.ceil(math.log10(ROUNDS_TO_ONE / ratio)), 0)
+    return Exchange(ratio * finds, finds)
 
 
 @dataclass(frozen=True)

@@ -25,8 +25,9 @@ def _screening(model: ModelFacts) -> Statement | None:
     if not (model.rates and model.rates.positives and model.rates.negatives):
         return None
     rarer = model.prevalence / RARER_BY
-    if_rarer = exchange(model.rates_at(rarer)) if model.prevalence >= COMMON else None
-    return MissesAndAlarms(model, exchange(model.rates), rarer, if_rarer)
+    here = exchange(model.rates)
+    if_rarer = exchange(model.rates_at(rarer), like=here) if model.prevalence >= COMMON else None
+    return MissesAndAlarms(model, here, rarer, if_rarer)
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,12 @@ import math
 from dataclasses import dataclass
 
 from reportgen.judge.statements import Statement
-from reportgen.metrics import metric_named
+from reportgen.metrics import CountMetric, metric_named
+from reportgen.results.document import Results
 from reportgen.results.judgements import JudgedRequirement
+from reportgen.results.models import ModelResult
+
+THINLY_SAMPLED = 2
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,14 @@ class LargerTest(Statement):
         return needed is not None and needed.cases != needed.size
 
 
+@dataclass(frozen=True)
+class ThinlySampled(Statement):
+    """Misses lie among the cleared cases, of which a few with heavy weights stand for all."""
+
+    cleared: int
+    ratio: float  # of their weight to a flagged case's
+
+
 class PerfectTarget(Statement):
     """The target is a perfect score, which no test can prove."""
 
@@ -32,9 +44,38 @@ class NearTheLimit(Statement):
     """The estimate is too near the limit for any test to settle it."""
 
 
-def remedy(requirement: JudgedRequirement) -> Statement | None:
+def reading_fails(requirement: JudgedRequirement) -> bool:
+    """Say whether, once the cases left out are allowed for, the whole interval misses the limit."""
+    reading, gain = requirement.detail.reading, metric_named(requirement.metric).gain
+    figure = reading and (reading.estimate or reading.comparison)
+    if not figure or figure.low is None or figure.high is None:
+        return False
+    if requirement.between:
+        return figure.high < requirement.between[0] or figure.low > requirement.between[1]
+    best = max(gain(requirement.target or 0.0, limit) for limit in (figure.low, figure.high))
+    return bool(best < -(requirement.max_drop or 0))
+
+
+def _thinly_sampled(requirement: JudgedRequirement, model: ModelResult) -> ThinlySampled | None:
+    """Compare weights within the other class, where only the answer can have decided the sampling."""
+    plain, weighted = model.counts, model.detail.cells
+    if not (plain and weighted and model.detail.weighted and requirement.is_overall):
+        return None
+    metric = metric_named(requirement.metric)
+    if not (
+        isinstance(metric, CountMetric) and metric.margins == ("positives",) and plain.tn and weighted.fp
+    ):
+        return None
+    ratio = weighted.tn / plain.tn / (weighted.fp / plain.fp)
+    return ThinlySampled(plain.tn + plain.fn, ratio) if ratio >= THINLY_SAMPLED else None
+
+
+def remedy(results: Results, requirement: JudgedRequirement) -> Statement | None:
     detail, estimate = requirement.detail, requirement.detail.estimate
     if detail.needed:
+        thin = _thinly_sampled(requirement, results.model_named(requirement.model))
+        if thin and detail.needed.outcome == "met":
+            return thin
         now = detail.comparison.detail if detail.comparison else estimate.detail
         if now and now.units:
             return LargerTest(requirement, (now.units, math.ceil(detail.needed.size * now.units / now.size)))

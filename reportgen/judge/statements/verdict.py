@@ -17,7 +17,7 @@ class Verdict(Statement):
 
 @dataclass(frozen=True)
 class ByModel(Verdict):
-    models: dict[Outcome, list[str]]  # the worst outcome first
+    models: dict[Outcome, list[str]]  # the best outcome first
 
 
 class CountOfModels(ByModel):
@@ -26,6 +26,10 @@ class CountOfModels(ByModel):
 
 class Met(Verdict):
     """Every requirement is met."""
+
+
+class MetWithCatch(Verdict):
+    """Every requirement is met, and the heading goes on to say why that would mislead."""
 
 
 class Unmet(Verdict):
@@ -41,28 +45,29 @@ class Passes(Verdict):
     """A release passes every gate, but the reader must weigh something before it ships."""
 
     despite_finding: bool  # a critical one, about this model
-    lost_classes: list[str]
-    setbacks: list[Shift]
+    setbacks: list[Shift]  # those that the heading states
 
 
 class HeldBack(Verdict):
     """A gate is not met, or is inconclusive."""
 
 
-def verdict(standing: Standing, has_catch: bool) -> Verdict | None:
+def verdict(standing: Standing) -> Verdict | None:
     requirements, is_met = standing.requirements, standing.results.verdict == "met"
     if not requirements:
         return None
     if len(standing.candidates) > 1:
-        models = {o: [m for m in standing.candidates if standing.verdicts.get(m) == o] for o in WORST_FIRST}
+        outcomes = reversed(WORST_FIRST)
+        models = {o: [m for m in standing.candidates if standing.verdicts.get(m) == o] for o in outcomes}
         form = CountOfModels if len(standing.candidates) > MOST_MODELS_NAMED else ByModel
         return form(requirements, {outcome: names for outcome, names in models.items() if names})
     if not standing.is_release:
-        return Met(requirements) if is_met else Unmet(requirements)
+        form_if_met = MetWithCatch if standing.catches and not standing.critical else Met
+        return form_if_met(requirements) if is_met else Unmet(requirements)
     if not is_met:
         return HeldBack(requirements)
     if standing.critical:
-        return Passes(requirements, standing.critical.model == standing.focus_name, [], [])
-    if has_catch or standing.lost_classes or standing.setbacks:
-        return Passes(requirements, False, standing.lost_classes, standing.setbacks)
+        return Passes(requirements, standing.critical.model == standing.focus_name, [])
+    if standing.catches or standing.setbacks:
+        return Passes(requirements, False, [] if standing.catches else standing.setbacks)
     return MayShip(requirements)

@@ -1,4 +1,4 @@
-"""junit.xml: one test case for each judged requirement."""
+"""junit.xml: one test case for each judged requirement, and the box as the suite's output."""
 
 from collections import Counter
 from xml.etree import ElementTree
@@ -35,6 +35,15 @@ def write(source: Source) -> Files:
             tally[tag] += 1
         else:
             ElementTree.SubElement(case, "system-out").text = body
+    box = source.words("junit", "box")
+    if report.settings.review.fail:
+        names.add(name := source.words("junit", "review"))
+        case = ElementTree.SubElement(suite, "testcase", classname="review", name=name, time="0")
+        if report.tone in ("amber", "red"):
+            message = source.words("junit", "box_title")
+            ElementTree.SubElement(case, "failure", message=message, type=report.tone).text = box
+            tally["failure"] += 1
+    ElementTree.SubElement(suite, "system-out").text = box
     totals = {"tests": len(names), "failures": tally["failure"], "errors": 0, "skipped": tally["skipped"]}
     for element in (suites, suite):
         element.attrib.update({name: str(total) for name, total in totals.items()}, time="0")

@@ -20,7 +20,6 @@ FILE_PATH = re.compile(
 
 def write(source: Source) -> Files:
     document = source.document
-    _ = document.body  # hands out the numbers that findings refer to
     body = parse_blocks(document.published.get_template("formats/model-card.html").render())
     metadata = yaml.safe_dump(_metadata(source), sort_keys=False, allow_unicode=True, width=float("inf"))
     return {"model-card.md": f"---\n{metadata}---\n\n{to_markdown(body, source)}".encode()}

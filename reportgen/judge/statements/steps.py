@@ -1,0 +1,72 @@
+"""What the box tells its reader to do next."""
+
+from dataclasses import dataclass
+
+from reportgen.judge.findings import RULES
+from reportgen.judge.standing import Standing
+from reportgen.judge.statements import Statement
+from reportgen.results.judgements import Finding, JudgedRequirement
+
+
+@dataclass(frozen=True)
+class ActOn(Statement):
+    """The finding that the box states has its own step."""
+
+    finding: Finding
+
+
+@dataclass(frozen=True)
+class WayForward(Statement):
+    finding: Finding
+
+
+@dataclass(frozen=True)
+class Settle(Statement):
+    requirement: JudgedRequirement  # it is inconclusive
+
+
+@dataclass(frozen=True)
+class Improve(Statement):
+    requirement: JudgedRequirement  # it is not met
+
+
+@dataclass(frozen=True)
+class GoOnWith(Statement):
+    """One model meets every requirement, and others hold the verdict back."""
+
+    model: str
+    without: list[str]
+
+
+class WeighTheLoss(Statement):
+    """The gates allow a release that has setbacks, so a person must decide."""
+
+
+class NoGate(Statement):
+    """Release notes without a gate have no verdict."""
+
+
+def next_steps(standing: Standing) -> list[Statement]:
+    """List the steps in order. A finding comes first, since it may change every figure."""
+    stated = standing.critical or next(iter(standing.catches), None)
+    steps: list[Statement] = [ActOn(stated)] if stated else []
+    if not standing.critical:
+        steps += _for_the_verdict(standing)
+    if standing.tone in ("red", "amber"):
+        ways = (f for f in standing.open_findings if RULES[f.code].is_way_forward)
+        if way := next((way for way in ways if way.model in (None, standing.focus_name)), None):
+            return [*(step for step in steps if not isinstance(step, Improve)), WayForward(way)]
+    return steps
+
+
+def _for_the_verdict(standing: Standing) -> list[Statement]:
+    decisive = standing.decisive
+    if decisive is None:
+        return [NoGate()] if standing.is_release and standing.several else []
+    if decisive.outcome == "not_met":
+        return [Improve(decisive)]
+    if decisive.outcome == "inconclusive":
+        return [] if standing.catch_explains_verdict else [Settle(decisive)]
+    if failing := [name for name, outcome in standing.verdicts.items() if outcome != "met"]:
+        return [] if standing.catches else [GoOnWith(decisive.model, failing)]
+    return [WeighTheLoss()] if standing.setbacks else []
