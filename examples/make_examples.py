@@ -89,6 +89,26 @@ def simulated_patients(count: int, id_prefix: str, seed: int) -> pd.DataFrame:
     )
 
 
+def simulated_photos(count: int, seed: int) -> pd.DataFrame:
+    """A skin-photo screener that is good overall, and poor on one camera in dim light."""
+    random = np.random.default_rng(seed)
+    camera = random.choice(["dermatoscope", "tablet", "phone"], count, p=[0.45, 0.3, 0.25])
+    light = random.choice(["bright", "dim"], count, p=[0.75, 0.25])
+    malignant = random.random(count) < 0.25
+    is_hard = (camera == "phone") & (light == "dim")
+    signal = random.standard_normal(count) + np.where(is_hard, 1.4, 3.6) * malignant
+    return pd.DataFrame(
+        {
+            "id": numbered("S", count),
+            "truth": np.where(malignant, "malignant", "benign"),
+            "score": decimals(expit(2.4 * (signal - 1.5)), 4),
+            "camera": camera,
+            "light": light,
+            "age": random.integers(25, 86, count),
+        }
+    )
+
+
 def decimals(values: Floats, places: int) -> list[str]:
     return [f"{value:.{places}f}" for value in values]
 
@@ -99,6 +119,7 @@ def main() -> None:
         **{f"digits_{name}": digits(model) for name, model in models().items()},
         "simulated_cohort": simulated_patients(12_000, id_prefix="P", seed=1),
         "simulated_tuning": simulated_patients(6_000, id_prefix="T", seed=2),
+        "simulated_photos": simulated_photos(2_400, seed=3),
     }
     for name, table in tables.items():
         table.to_csv(Path(__file__).with_name(f"{name}.csv"), index=False, lineterminator="\n")

@@ -222,3 +222,16 @@ def test_every_output_says_what_the_box_says(tmp_path, seed):
     assert tone != "green" or (results.verdict == "met" and not box.catch)
     assert "may ship" not in heading or tone == "green"
     assert tone in ("green", "plain") or paragraphs[-1].startswith("Next step.")
+
+
+@pytest.mark.parametrize("report", ["standard", "release", "appendix"])
+def test_the_value_of_an_unnamed_column_stays_out_of_what_is_published(tmp_path, report):
+    table = two_sites(240)
+    table["site"] = [{"a": "Northgate", "b": "Quarry"}[site] for site in table["site"]]
+    results = evaluate(tmp_path, table, report=report, require={"recall": 0.9})
+    source = Source(Document(results))
+    published = [results.to_json(), *write("junit", source).values(), *write("model-card", source).values()]
+    assert not any(b"Quarry" in file for file in published)
+    assert "Quarry" in source.document.summary
+    assert ("Quarry" in text_of(results)) == (report == "standard")
+    assert results.headline.finding == (None if report == "appendix" else "hidden-weak-group")

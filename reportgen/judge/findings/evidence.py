@@ -46,7 +46,8 @@ class RepeatedSubjects(Rule, code="repeated-subjects", rank=26):
         "them as clusters changes an outcome or widens the lead interval by half."
     )
     advice = "Name the subject's column as `columns.cluster`."
-    is_catch = True
+    is_catch = skews_comparison = True
+    doubt = "repeated"
 
     shared: SharedSubjects
     decided: bool  # a pass rests on taking the cases as independent
@@ -71,7 +72,8 @@ class RepeatedSubjects(Rule, code="repeated-subjects", rank=26):
 class RepeatedRows(Rule, code="repeated-rows", rank=25):
     raised_when = "Rows repeat far more often than the variety of their columns explains."
     advice = "Keep one row for each case. A join, or a file appended twice, is the usual cause."
-    is_catch = True
+    is_catch = skews_comparison = True
+    doubt = "repeated"
 
     copied: CopiedRows
     decided: bool  # a pass rests on counting the copies

@@ -20,7 +20,7 @@ FEWEST_SHARED_MISTAKES = {"scores": 0, "answers": 8, "counts": 30}
 class IdenticalModels(Rule, code="identical-models", rank=52):
     raised_when = "Two models have the same scores, or the same answers with 8 or more mistakes among them."
     advice = "Check that each model's own predictions were given."
-    is_catch = True
+    is_catch = skews_comparison = True
 
     agreement: Agreement
     one_source: bool  # the config names the same columns of one file for both
@@ -41,7 +41,7 @@ class IdenticalModels(Rule, code="identical-models", rank=52):
 class ClassesExchanged(Rule, code="classes-exchanged", rank=54):
     raised_when = "Exchanging or shifting the predicted classes would remove most of the errors in them."
     advice = "Check that the model and the truth name or number the classes alike."
-    is_catch = True
+    is_catch = skews_comparison = True
 
     relabelling: Relabelling
 
@@ -62,7 +62,7 @@ class FittedOnTestData(Rule, code="fitted-on-test-data", rank=56):
         "on cases that the probabilities were not fitted to."
     )
     advice = "Fit the model and its calibration on other cases, and test again."
-    is_catch = True
+    is_catch = skews_comparison = True
 
     fit: SelfFit
 

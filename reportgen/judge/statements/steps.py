@@ -67,6 +67,8 @@ def _for_the_verdict(standing: Standing) -> list[Statement]:
         return [Improve(decisive)]
     if decisive.outcome == "inconclusive":
         return [] if standing.catch_explains_verdict else [Settle(decisive)]
+    if standing.catches:
+        return []  # nothing may tell the reader to go ahead
     if failing := [name for name, outcome in standing.verdicts.items() if outcome != "met"]:
-        return [] if standing.catches else [GoOnWith(decisive.model, failing)]
+        return [GoOnWith(decisive.model, failing)]
     return [WeighTheLoss()] if standing.setbacks else []
