@@ -12,7 +12,7 @@ import pytest
 
 from reportgen import pipeline
 from reportgen.config import load_config
-from tests.support.logs import Site, day, rows
+from tests.support.logs import Site, day, flagged_only, rows, unlabelled
 from tests.support.studies import ROOT
 
 SNAPSHOTS = ROOT / "tests" / "snapshots"
@@ -29,13 +29,16 @@ NIGHTLY = {
     "clear": ([*STEADY, rows(4)], [4], {}),
     "looks-low": ([*STEADY, rows(4, 35, 15)], [4], {}),
     "alert": (FALLEN, [4], {}),
-    "alert-ended": ([*FALLEN, *(rows(night, 49, 1) for night in range(5, 12))], [4, 11], {}),
+    "alert-ended": ([*FALLEN, *(rows(night, 49, 1) for night in range(5, 7))], [4, 6], {}),
     "no-rows": (STEADY, [4], {}),
-    "no-labels": ([*STEADY, rows(4, 0, 0, 0, 0, pending=200)], [4], {}),
-    "few-labels": ([*STEADY, rows(4, 45, 0, 15, 0, pending=140)], [4], {}),
+    "no-labels": ([*STEADY, unlabelled(4)], [4], {}),
+    "few-labels": ([*STEADY, flagged_only(4)], [4], {}),
     "no-positives": ([*STEADY, rows(4, 0, 0)], [4], {}),
     "not-met": ([*STEADY, rows(4)], [4], {"require": {"recall": 0.999}}),
     "prevalence-shift": ([*STEADY, rows(4, 135, 15, 5, 45)], [4], {}),
+    "collapse": ([*STEADY, rows(4, 0, 0, 0, 0, pending_cleared=200)], [4], {}),
+    "shift": ([*map(rows, range(14)), rows(14, 0, 0, 0, 0, pending=20, pending_cleared=180)], [14], {}),
+    "in-doubt": ([*STEADY, rows(4, 450, 5, 150, 135, pending_cleared=1260)], [4], {}),
     "group-fall": (ONE_GROUP_FALLS, [4], {"slices": ["site"]}),
 }
 

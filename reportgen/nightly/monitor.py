@@ -6,22 +6,35 @@ from datetime import date, timedelta
 from reportgen.config import Config
 from reportgen.judge import judge_night
 from reportgen.nightly.periods import Pool, counts_only
-from reportgen.nightly.rules.alerts import BUDGET, WINDOWS, alerts, watches, withdrawn
-from reportgen.nightly.rules.group_falls import group_falls
-from reportgen.nightly.rules.label_share import is_far_below
+from reportgen.nightly.rules.alerts import alerts, replay, withdrawn
+from reportgen.nightly.rules.checks import BUDGET
 from reportgen.nightly.rules.prevalence import prevalence_shift
+from reportgen.nightly.rules.rest import nights_without_rows
+from reportgen.nightly.rules.shifts import shifts
 from reportgen.nightly.rules.timeline import timeline_of
 from reportgen.nightly.rules.worse import has_worse_figure, worse_by_margin
 from reportgen.nightly.tallying import setup_of
-from reportgen.nightly.trend import Line, trend
+from reportgen.nightly.trend import Line, output_line, trend
 from reportgen.results.document import Results
 from reportgen.results.measurements import Measurements
-from reportgen.results.nights import Kept, Monitoring, Night, Period, Raised, Volume
+from reportgen.results.nights import (
+    ANSWER_RATE,
+    FLAG_RATE,
+    Kept,
+    Monitoring,
+    Night,
+    Period,
+    Raised,
+    Series,
+    Volume,
+)
 from reportgen.results.provenance import Flow, Provenance
 from reportgen.results.tallies import Tally
 from reportgen.tasks import BinaryTask, MulticlassTask, Task
 
 TREND_NIGHTS = 120
+PERIODS = (1, 7, 28)  # in nights
+FAR_FEWER_LABELS = 0.5  # of the baseline's share
 MOST_PRIORITY_LINES, MOST_ALERT_LINES = 4, 2
 
 
@@ -38,8 +51,13 @@ class Monitor:
         self.task = _task_of(self.comparable, config)
         self.pool = Pool(config, self.task)
         self.tonight = timeline.tonight or Tally.without_rows(night, setup_of(config), self.task)
-        self.watches = watches(timeline, config.nightly.margin, raised)
-        self.withdrawn = withdrawn(raised, self.watches, night)
+        self.found = found = replay(timeline, config.nightly, raised, self.pool.settings.slicings)
+        self.group_alerts = found.groups if config.nightly.alert_on_groups else []
+        self.alerting = [*found.metrics, *found.outputs, *self.group_alerts]
+        were_alerts = [own for own in raised if config.nightly.alert_on_groups or not own.slice]
+        self.withdrawn = withdrawn(were_alerts, self.alerting, night)
+        self.missed, self.rested = nights_without_rows(timeline)
+        self.shifts = list(shifts(timeline))
         self.shift = prevalence_shift(timeline, night)
 
     def results(self) -> Results:
@@ -48,16 +66,22 @@ class Monitor:
             self.config,
             self._monitoring(),
             nights=self._nights(),
-            alerts=alerts(self.timeline, self.watches),
+            alerts=alerts(self.alerting, self.missed, self.night),
             shift=self.shift,
             knows_classes=any(tally.cells for tally in self.comparable),
         )
 
     def raised(self) -> list[Raised]:
-        """Return what the next run must know of the alerts that this one reports."""
+        """Return what the next run must know of the falls that this one reports."""
         return self.withdrawn + [
-            Raised(metric=w.metric, label=w.label, began=e.began, open_on=None if e.ended else self.night)
-            for w in self.watches
+            Raised(
+                metric=w.metric,
+                label=w.label,
+                slice=w.slice,
+                began=e.began,
+                open_on=None if e.ended else self.night,
+            )
+            for w in (*self.found.metrics, *self.found.outputs, *self.found.groups)
             for e in w.episodes
         ]
 
@@ -86,12 +110,13 @@ class Monitor:
             [drawn[0].date + timedelta(n) for n in range((night - drawn[0].date).days + 1)] if drawn else []
         )
         baseline = pool.period(timeline.baseline) if timeline.baseline else None
-        spans = {n: timeline.window(n, night, timeline.assessed if n == 1 else None) for n in WINDOWS}
+        spans = {n: timeline.window(n, night, timeline.assessed if n == 1 else None) for n in PERIODS}
         windows = {nights: pool.period(span) for nights, span in spans.items() if span}
         week, has_shifted = windows.get(7), self.shift is not None
         share_of = self.shift.label if self.shift else self._most_moved(baseline, week)
         # A week that holds nights of an alert is low for a reason that has been told.
-        fresh = week if week and not any(watch.alerted_after(week.first) for watch in self.watches) else None
+        watches = self.found.metrics
+        fresh = week if week and not any(watch.alerted_after(week.first) for watch in watches) else None
         watched = windows.values() if timeline.watched else ()
         return Monitoring(
             night=night,
@@ -107,25 +132,41 @@ class Monitor:
             same_input_as=None if self.config.has_times else self._same_input(),
             baseline=baseline,
             windows=windows,
-            watches=self.watches,
+            watches=watches,
             changes=timeline.changes,
             kept=self._kept(),
-            trend=trend(pool, timeline, days, [*self._lines(), (None, share_of)]),
+            trend=[*trend(pool, timeline, days, [*self._lines(), (None, share_of)]), *self._outputs(days)],
             volumes=[Volume(date=t.date, labelled=t.labelled, pending=t.pending) for t in drawn],
             shifted=[
                 t.date for t in drawn if (s := prevalence_shift(timeline, t.date)) and s.label == share_of
             ],
-            group_falls=list(group_falls(timeline, self.watches, settings.margin)),
+            group_falls=self.found.group_falls,
             held=[held for day, held in timeline.held.items() if (night - day).days < 7],
             has_fewer_labels=bool(
-                week and baseline and is_far_below(week.labelled_share, baseline.labelled_share)
+                week and baseline and week.labelled_share < FAR_FEWER_LABELS * baseline.labelled_share
             ),
             withdrawn=self.withdrawn,
             worse_this_week=worse_by_margin(baseline, fresh, settings.margin, has_shifted)
             if baseline and fresh
             else [],
             has_worse_figure=bool(baseline and has_worse_figure(baseline, watched, has_shifted)),
+            critical=self.found.critical,
+            output_watches=self.found.outputs,
+            group_watches=self.group_alerts,
+            alerts_on_groups=settings.alert_on_groups,
+            shifts=self.shifts,
+            rested=[day for day in self.rested if (night - day).days < TREND_NIGHTS],
         )
+
+    def _outputs(self, days: list[date]) -> list[Series]:
+        """Draw a figure that needs no labels only if it has alerted lately, or has shifted."""
+        alerted = [own for own in self.found.outputs if days and own.alerted_after(days[0])]
+        lines = [(watch.metric, watch.label) for watch in alerted]
+        lines += [(own.what, own.label) for own in self.shifts if own.what in (FLAG_RATE, ANSWER_RATE)]
+        confidence = self.pool.settings.confidence
+        return [output_line(self.timeline, days, *line, confidence) for line in dict.fromkeys(lines)][
+            :MOST_ALERT_LINES
+        ]
 
     def _kept(self) -> list[Kept]:
         return [
@@ -135,14 +176,14 @@ class Monitor:
                 in_logs=t.now_in_logs,
                 has_lost_cases=t.has_lost_cases,
             )
-            for t in self.timeline.window(WINDOWS[-1], self.night, self.timeline.tallies)
+            for t in self.timeline.window(PERIODS[-1], self.night, self.timeline.tallies)
             if t.now_in_logs is not None
         ]
 
     def _lines(self) -> list[Line]:
         """Choose the priority's metrics for the trend, then checks that alerted, the latest first."""
         lines: list[Line] = [(metric, None) for metric in self.config.ordering.metrics[:MOST_PRIORITY_LINES]]
-        alerted = [watch for watch in self.watches if watch.episodes and watch.key not in lines]
+        alerted = [watch for watch in self.found.metrics if watch.episodes and watch.key not in lines]
         alerted.sort(key=lambda watch: watch.ended or date.max, reverse=True)
         return lines + [(watch.metric, watch.label) for watch in alerted[:MOST_ALERT_LINES]]
 

@@ -49,10 +49,6 @@ def _withheld(names: Iterable[str]) -> Estimates:
     return dict.fromkeys(names, Estimate.missing(TOO_FEW_LABELS))
 
 
-def _empty_outputs(tally: Tally) -> int:
-    return sum(each.cases for each in tally.excluded if each.reason in ("no prediction", "no score"))
-
-
 class Pool:
     """Measures nights that share a task."""
 
@@ -78,7 +74,7 @@ class Pool:
         return counted.estimate(metric)
 
     def _coverage(self, nights: Sequence[Tally]) -> Estimate:
-        empty = sum(map(_empty_outputs, nights))
+        empty = sum(night.labelled_but_empty for night in nights)
         size = empty + sum(night.labelled for night in nights)
         if not size:
             return Estimate.missing(NO_LABELS)
@@ -123,7 +119,7 @@ class Pool:
         """Measure a night from the history alone, so that it reads the same when its logs are gone."""
         counted = self.counted([tally])
         # The history does not say which class or group an empty prediction belongs to.
-        result = counted.result(knows_unanswered=not _empty_outputs(tally))
+        result = counted.result(knows_unanswered=not tally.labelled_but_empty)
         metrics = {
             name: own
             if tally.cells and isinstance(metric_named(name), CountMetric)
@@ -153,7 +149,7 @@ class Pool:
             part.model_copy(
                 update={"metrics": {k: reworded.get(e.undefined or "", e) for k, e in part.metrics.items()}}
             )
-            for part in self._by_group(tally, column).slices(knows_unanswered=not _empty_outputs(tally))
+            for part in self._by_group(tally, column).slices(knows_unanswered=not tally.labelled_but_empty)
         ]
 
     def _counted(

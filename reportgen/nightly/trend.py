@@ -3,14 +3,19 @@
 from collections.abc import Sequence
 from datetime import date
 
+import numpy as np
+
 from reportgen.measure import Counted
 from reportgen.metrics import ScoreMetric, metric_named
 from reportgen.nightly.periods import NO_LABELS, Pool
+from reportgen.nightly.rules.checks import output_counts
 from reportgen.nightly.rules.timeline import Timeline
 from reportgen.nightly.tallying import is_quick
 from reportgen.results.estimate import Estimate
 from reportgen.results.nights import Point, Series
 from reportgen.results.tallies import Tally
+from reportgen.stats.normal import critical
+from reportgen.stats.proportions import wilson
 
 Line = tuple[str | None, str | None]  # a metric, a metric and a class, or a class alone for its share
 
@@ -39,6 +44,29 @@ def trend(pool: Pool, timeline: Timeline, days: Sequence[date], lines: Sequence[
         )
         for line in lines
     ]
+
+
+def output_line(
+    timeline: Timeline, days: Sequence[date], metric: str, label: str | None, confidence: float
+) -> Series:
+    """Follow the flag rate, one answer's share or the share answered, over all cases, labelled or not."""
+    counts = output_counts(timeline, metric, label)
+    by_day = {tally.date: own for tally, own in zip(timeline.tallies, counts, strict=True) if own[1]}
+    points = []
+    for day in (day for day in days if day in by_day):
+        hits, size = np.sum(
+            [by_day.get(t.date, (0, 0)) for t in timeline.window(7, day, timeline.tallies)], 0
+        )
+        figures = (
+            by_day[day][0] / by_day[day][1],
+            hits / size,
+            *wilson(hits / size, size, critical(confidence)),
+        )
+        night, week, low, high = map(_rounded, figures)
+        points.append(Point(date=day, night=night, week=week, low=low, high=high))
+    first = [own for day, own in by_day.items() if day >= timeline.start][: timeline.baseline_nights]
+    baseline = sum(own[0] for own in first) / sum(own[1] for own in first) if first else None
+    return Series(metric=metric, label=label, baseline=baseline, points=points)
 
 
 def _rounded(x: float | None) -> float | None:

@@ -7,12 +7,11 @@ from reportgen.judge.statements import Statement
 from reportgen.judge.statements.night import night_status
 from reportgen.judge.statements.night_checks import SingledOut, check_states, place_of_drop
 from reportgen.judge.statements.night_notes import GroupsFell, Withdrawn, counts_kept, setup_changes
-from reportgen.render.numbers import Scale, percent
+from reportgen.render.numbers import percent
 from reportgen.results.document import Results
-from reportgen.results.nights import ByGroup, Monitoring, Period, Watch
+from reportgen.results.nights import ByGroup, Monitoring, Period
 
 TONE_CLASSES = {"red": "not_met", "amber": "inconclusive", "green": "met", "plain": "plain"}
-MOST_EXTRA_DIGITS = 4
 
 
 class NightView:
@@ -20,7 +19,10 @@ class NightView:
         self.nightly, self.status = nightly, night_status(results)
         self.tone = TONE_CLASSES[self.status.tone]
         self.checks, self.kept = check_states(nightly), counts_kept(nightly)
-        self.changes = setup_changes(nightly)
+        changes = setup_changes(nightly)
+        # Of the versions, which may come every week, only the latest is told of.
+        older_versions = [own for own in changes if own.change.what == "version"][1:]
+        self.changes = [own for own in changes if own not in older_versions]
         # A new model often comes with a new threshold.
         self.latest_changes = [own for own in nightly.changes if own.date == nightly.changes[-1].date]
 
@@ -30,7 +32,7 @@ class NightView:
         noted = [
             own for own in (*self.status.notes, *self.status.news) if isinstance(own, Withdrawn | GroupsFell)
         ]
-        places = [place for place in map(place_of_drop, self.nightly.open) if isinstance(place, SingledOut)]
+        places = [place for place in map(place_of_drop, self.nightly.fallen) if isinstance(place, SingledOut)]
         return [*noted, *places[:1]]
 
     @property
@@ -57,11 +59,3 @@ class NightView:
     @staticmethod
     def read_differently(share: float, other: float) -> bool:
         return percent(share) != percent(other)
-
-    @staticmethod
-    def extra_digits(watch: Watch, scale: Scale) -> int:
-        """Count the digits that it takes to tell the alert line from the best case."""
-        if watch.ceiling is None or watch.floor is None:
-            return 0
-        line, best = watch.floor, watch.ceiling.value
-        return sum(scale.value(line, extra) == scale.value(best, extra) for extra in range(MOST_EXTRA_DIGITS))

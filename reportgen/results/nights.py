@@ -140,7 +140,7 @@ class Watch(ByGroup):
     episodes: list[Episode] = []
     evidence: Reading | None = None  # for an open alert
     firing: bool = False  # the evidence alone would raise it; otherwise it has only not recovered
-    too_few_to_end: bool = False  # whatever the week's figure is
+    too_few_to_end: bool = False  # in results of the first release
     doubt: Reading | None = None  # with no alert: a fall in only one of the plain and weighted readings
     reference: Reading | None = None  # what the evidence or doubt is compared with, if not the baseline
     reference_version: str | None = None  # if that is one version's nights
@@ -153,6 +153,11 @@ class Watch(ByGroup):
     @property
     def ended(self) -> Date | None:
         return self.episodes[-1].ended if self.episodes else None
+
+    @property
+    def has_risen(self) -> bool:
+        before = self.reference or self.baseline
+        return bool(self.evidence and before and self.evidence.value > before.value)
 
     @property
     def can_alert(self) -> bool:
@@ -194,6 +199,10 @@ class Series(Record):
     baseline: float | None
     points: list[Point]
 
+    @property
+    def needs_labels(self) -> bool:
+        return self.metric not in (FLAG_RATE, ANSWER_RATE)
+
 
 class Volume(Record):
     date: Date
@@ -210,6 +219,10 @@ class Shift(Record):
     usual: float
     label: str | None = None  # multiclass: the answer whose share moved
     below: float | None = None  # scores: the figures are the share of cases under this one
+
+    @property
+    def has_risen(self) -> bool:
+        return self.now > self.usual
 
 
 class Kept(Record):

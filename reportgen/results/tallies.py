@@ -104,6 +104,18 @@ class Tally(Record):
         return self.labelled + self.pending + sum(exclusion.cases for exclusion in self.excluded)
 
     @property
+    def unanswered(self) -> tuple[int, int] | None:
+        """The cases with an empty prediction or an abstention, and all cases, if the history knows them."""
+        if self.outputs:
+            return self.outputs.empty + self.outputs.abstained, self.outputs.cases
+        cases = self.labelled + self.labelled_but_empty
+        return None if self.pending else (cases - self.answered, cases)
+
+    @property
+    def labelled_but_empty(self) -> int:
+        return sum(each.cases for each in self.excluded if each.reason in ("no prediction", "no score"))
+
+    @property
     def task(self) -> Task:
         return task_named("binary" if self.binary else "multiclass", self.classes)
 
@@ -117,15 +129,15 @@ class Tally(Record):
 
 class Change(Record):
     date: Date
-    what: Literal["model", "threshold", "positive"]
+    what: Literal["model", "version", "threshold", "positive"]
     before: str | None  # None: no threshold, or no positive class
     after: str | None
 
 
 class Held(Record):
-    """A night that has some labels, but too few to be assessed."""
+    """A night whose labelled cases do not stand for it."""
 
     date: Date
     share: float  # of its cases that have a label
-    usual: float | None  # None if only flagged cases have ever had one
+    usual: float | None  # None unless the first nights have a larger share
     flagged_only: bool

@@ -2,49 +2,27 @@
 
 import numpy as np
 import pytest
-from scipy.stats import beta
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
-from benchmarks.alerts import BASELINE, dropping, first_alert, steady
+from benchmarks.alerts import BASELINE, Feed, delay, episodes
 from reportgen import pipeline
 from reportgen.config import config_from
-from reportgen.config.nightly import Nightly
-from reportgen.nightly.rules.alerts import watches
-from reportgen.nightly.rules.timeline import timeline_of
+from reportgen.results.nights import Raised
 from reportgen.stats.pooled_auc import auc_sums
 from reportgen.stats.ranking import Ranking
-from tests.support.logs import Site, alerts, day, lead, rows, tally
+from tests.support.logs import Site, alerts, counted, day, lead, replayed, rows, spans
 
 
-def recall_watch(*found, size=100):
-    """After four nights of 90 in 100. None is a night without positives."""
-    nights = [
-        tally(
-            night,
-            cells=[(0, 0, 50), *([] if hits is None else [(1, 1, hits), (1, 0, size - hits)])],
-            decided_by="labels",
-        )
-        for night, hits in enumerate([90] * 4 + list(found))
-    ]
-    return watches(timeline_of(nights, nights[-1].date, Nightly(baseline_nights=4)), 0.02)[0]
+def recall_watch(*found, raised=()):
+    """After 14 nights of 90 in 100. None is a night without positives."""
+    positives = [(0, 0) if hits is None else (hits, 100 - hits) for hits in [90] * 14 + list(found)]
+    return replayed([counted(night, *own) for night, own in enumerate(positives)], raised).metrics[0]
 
 
-def spans(watch):
-    return [((e.began - day(0)).days, e.ended and (e.ended - day(0)).days) for e in watch.episodes]
-
-
-def test_an_alert_begins_exactly_where_the_definition_says():
-    floor = beta.ppf(0.05 / 4, 360, 41) - 0.02
-    most = max(hits for hits in range(100) if beta.isf(0.05 / (4 * 365 * 3), hits + 1, 100 - hits) < floor)
-    assert recall_watch().floor == pytest.approx(floor)
-    assert (spans(recall_watch(most)), spans(recall_watch(most + 1))) == ([(4, None)], [])
-
-
-@pytest.mark.parametrize(("hits", "is_open"), [(79, False), (77, True)])
-def test_the_best_case_is_below_the_line_just_when_an_alert_begins(hits, is_open):
-    watch = recall_watch(*[hits] * 7)
-    assert watch.ceiling.value == pytest.approx(beta.isf(0.05 / (4 * 365 * 3), 7 * hits + 1, 700 - 7 * hits))
-    assert (watch.ceiling.nights, watch.is_open, watch.ceiling.value < watch.floor) == (7, is_open, is_open)
+def versions(*runs):
+    """Each run is a version's name, its nights, and its hits among 100."""
+    nights = [(name, hits) for name, length, hits in runs for _ in range(length)]
+    return [counted(night, hits, 100 - hits, version=name) for night, (name, hits) in enumerate(nights)]
 
 
 def test_the_stated_trigger_is_where_28_nights_alert():
@@ -52,44 +30,78 @@ def test_the_stated_trigger_is_where_28_nights_alert():
     assert (recall_watch(*[hits] * 28).is_open, recall_watch(*[hits + 1] * 28).is_open) == (True, False)
 
 
-def test_a_small_drop_is_seen_by_the_long_window():
-    watch = recall_watch(*[79] * 28)
-    assert watch.is_open
-    assert (watch.evidence.last - watch.evidence.first).days > 7
+def test_a_small_drop_is_seen_by_a_long_window_and_lasts_as_long_as_it_does():
+    watch = recall_watch(*[84] * 300)
+    ((began, ended),) = spans(watch)
+    assert (began > 14 + 7, ended) == (True, None)
+    assert (watch.evidence.first, watch.evidence.value) == (day(14), 0.84)
 
 
-def test_an_alert_ends_when_the_week_recovers_and_does_not_hide_the_next():
-    assert spans(recall_watch(10, 10, *[90] * 12, 10)) == [(4, 12), (18, None)]
+def test_a_slow_drift_is_seen_against_the_baseline():
+    watch = recall_watch(*(90 - night // 100 for night in range(800)))
+    assert (watch.is_open, watch.reference) == (True, None)
 
 
-def test_a_few_cases_after_a_change_end_no_alert(tmp_path):
-    site = Site(tmp_path).steady(4)
-    site.write("after", rows(4, 10, 40), rows(5, 4, 0), *map(rows, range(6, 10)))
-    site.run(4)
-    site.configure(release={"version": "v2"})
-    results = site.run(5)
-    (watch,) = lead(results).watches
-    assert (alerts(results), watch.too_few_to_end) == ([4, 5], True)
-    assert (watch.evidence.last, watch.evidence.hits, watch.evidence.size) == (day(4), 10, 50)
-    # Half of a usual week is 175 positives: night 8 brings them to 154, and night 9 to 204.
-    assert alerts(site.run(9)) == [4, 5, 6, 7, 8]
+def test_an_alert_ends_on_evidence_of_recovery_and_does_not_hide_the_next():
+    (began, ended), again = spans(recall_watch(10, 10, *[90] * 12, 10))
+    assert (began, again) == (14, (28, None))
+    assert 16 + 2 < ended <= 16 + 7
 
 
-def test_a_thin_week_ends_an_alert_only_with_the_nights_before_it():
-    gap = [None] * 7
-    assert spans(recall_watch(10, *gap, 90)) == [(4, None)]
-    assert spans(recall_watch(10, *[*gap, 90] * 4)) == [(4, 36)]
+def test_neither_one_good_night_nor_a_partial_recovery_ends_an_alert():
+    assert spans(recall_watch(*[70] * 5, 92, *[70] * 5)) == [(14, None)]
+    assert spans(recall_watch(10, *[84] * 200)) == [(14, None)]
+
+
+def test_a_perfect_baseline_can_be_recovered():
+    nights = [counted(night, *((50, 50) if night == 14 else (100, 0))) for night in range(24)]
+    assert spans(replayed(nights).metrics[0])[0][1] is not None
 
 
 def test_a_night_without_positives_neither_begins_nor_ends_an_alert():
-    assert spans(recall_watch(10, *[None] * 30)) == [(4, None)]
-    assert recall_watch(90, None).assessed == day(4)
+    assert spans(recall_watch(10, *[None] * 30)) == [(14, None)]
+    assert recall_watch(90, None).assessed == day(14)
+
+
+def test_an_alert_that_was_reported_on_less_evidence_stays_open_until_recovery():
+    raised = [Raised(metric="recall", began=day(14), open_on=day(15))]
+    assert spans(recall_watch(80, 86)) == []
+    assert spans(recall_watch(80, 86, raised=raised)) == [(14, None)]
+    assert spans(recall_watch(80, 86, *[90] * 10, raised=raised))[0][1] is not None
+
+
+@pytest.mark.parametrize(("false_alarms", "expected"), [(90, []), (500, [(14, None)])])
+def test_rare_mistakes_count_inside_the_margin_once_they_double(false_alarms, expected):
+    nights = [counted(n, fp=50 if n < 14 else false_alarms, tn=100_000) for n in range(40)]
+    assert spans(replayed(nights).metrics[1]) == expected
+
+
+@pytest.mark.parametrize(
+    ("runs", "began"),
+    [
+        pytest.param([("a", 100, 80), ("b", 14, 98), ("b", 5, 80)], 114, id="its own past"),
+        pytest.param([("a", 100, 80), ("b", 14, 98), ("c", 5, 80)], 114, id="its predecessor"),
+        pytest.param([(f"w{n}", 7, 90 if n < 3 else 60) for n in range(4)], 21, id="retrained weekly"),
+        pytest.param([(f"d{n}", 1, 90 if n < 20 else 60) for n in range(22)], 20, id="retrained daily"),
+    ],
+)
+def test_a_version_is_held_to(runs, began):
+    watch = replayed(versions(*runs)).metrics[0]
+    assert spans(watch) == [(began, None)]
+    assert watch.reference_version == ("b" if began == 114 else None)
+
+
+def test_a_rollback_is_not_held_to_the_recall_of_a_version_that_flagged_everything():
+    faulty = [counted(night, 100, 0, 200, 0, version="b") for night in range(20, 30)]
+    nights = [*versions(("a", 20, 90)), *faulty, *(counted(night, version="a") for night in range(30, 60))]
+    recall, specificity = replayed(nights).metrics
+    assert (spans(recall), spans(specificity)[0][0], specificity.is_open) == ([], 20, False)
 
 
 def test_the_simulation_sees_drops_and_not_steady_years():
     random = np.random.default_rng(0)
-    assert [first_alert(steady(20), random, BASELINE + 365) for _ in range(3)] == [np.inf] * 3
-    assert 42 <= first_alert(dropping(100, 0.2), random, 60) < 49
+    assert [episodes(Feed(20), random, BASELINE + 365) for _ in range(3)] == [[]] * 3
+    assert 1 <= delay(Feed(100).falling(0.2), random) <= 3
 
 
 def test_prevalence_alone_is_explained_and_is_no_alert(tmp_path):
@@ -124,9 +136,8 @@ def test_each_class_is_watched_though_a_night_lacks_one(tmp_path):
     site.write("b", night(4, dog="dog", fox="dog"), header=header)
     results = site.run(4)
     assert results.task == "multiclass"
-    assert results.model_dump(mode="json")["alerts"] == [
-        {"date": str(day(4)), "metric": "recall", "class": "fox"}
-    ]
+    stored = results.model_dump(mode="json")["alerts"]
+    assert [(own["metric"], own["class"]) for own in stored] == [("recall", "fox"), ("flag_rate", "dog")]
     assert alerts(site.run(5), None) == [5]
 
 

@@ -1,14 +1,12 @@
 """Rows and settings that put right what an earlier run counted."""
 
 import pytest
-from scipy.stats import beta
 
 from reportgen import ReportgenError
 from reportgen.judge.statements.night_notes import CountsKept, Withdrawn
 from tests.support.logs import Site, alerts, day, lead, rows, said, sizes
 
-FLOOR = beta.ppf(0.05 / 6, 180, 21) - 0.02
-JUST_ALERTS = max(hits for hits in range(50) if beta.isf(0.05 / (6 * 365 * 3), hits + 1, 50 - hits) < FLOOR)
+JUST_ALERTS = 30  # of 50, after four nights of 45
 
 
 def recount(site, *found):
@@ -65,11 +63,10 @@ def test_one_corrected_label_does_not_erase_a_reported_alert(tmp_path):
     assert alerts(recount(Site(tmp_path / "unreported").steady(4), JUST_ALERTS + 1, 42)) == []
 
 
-@pytest.mark.parametrize(("hits", "nights"), [(JUST_ALERTS, [5]), (5, [4, 5])])
-def test_only_a_large_correction_moves_a_start_earlier(tmp_path, hits, nights):
+def test_a_correction_does_not_move_a_start_that_was_reported(tmp_path):
     site = Site(tmp_path).steady(4)
     assert alerts(recount(site, JUST_ALERTS + 1, 5)) == [5]
-    assert alerts(recount(site, hits, 5)) == nights
+    assert alerts(recount(site, 5, 5)) == [5]
 
 
 def test_an_alert_that_was_never_there_is_withdrawn(tmp_path):

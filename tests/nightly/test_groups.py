@@ -1,50 +1,45 @@
 """A group that falls while the whole does not."""
 
 import pytest
-from scipy.stats import beta
 
-from reportgen.config.nightly import Nightly
 from reportgen.judge.statements.night_checks import NoGroupSingledOut, SingledOut
-from reportgen.judge.statements.night_notes import GroupsFell
-from reportgen.nightly.rules.alerts import watches
-from reportgen.nightly.rules.group_falls import group_falls
-from reportgen.nightly.rules.timeline import timeline_of
-from reportgen.results.tallies import GroupCells, Setup, Tally
-from tests.support.logs import Site, day, lead, rows, said
+from reportgen.judge.statements.night_notes import AlertEnded, GroupsAlert, GroupsFell
+from reportgen.results.tallies import GroupCells
+from tests.support.logs import Site, day, lead, replayed, rows, said, tally
 from tests.support.studies import text_of, visible_text
-
-SETUP = Setup(model="model", output="", threshold=None, direction="higher")
 
 
 def falls(*found):
-    """Of a small group's 50 positives a night, after four nights of 45."""
+    """Of a small group's 50 positives a night, after 14 nights of 45. None is a night without labels."""
     nights = []
-    for night, hits in enumerate([45] * 4 + list(found)):
+    for night, hits in enumerate([45] * 14 + list(found)):
+        if hits is None:
+            nights.append(tally(night, [], pending=10_050))
+            continue
         cells = {"big": [(1, 1, 9000), (1, 0, 1000)], "small": [(1, 1, hits), (1, 0, 50 - hits)]}
-        nights.append(
-            Tally(
-                date=day(night),
-                setup=SETUP,
-                binary=True,
-                classes=["0", "1"],
-                cells=[*cells["big"], *cells["small"]],
-                groups=[GroupCells(column="site", value=name, cells=own) for name, own in cells.items()],
-                decided_by="labels",
-            )
-        )
-    timeline = timeline_of(nights, nights[-1].date, Nightly(baseline_nights=4))
-    return [fall.fallen[0].now for fall in group_falls(timeline, watches(timeline, 0.02), 0.02)]
+        groups = [GroupCells(column="site", value=name, cells=own) for name, own in cells.items()]
+        nights.append(tally(night, [*cells["big"], *cells["small"]], groups=groups, decided_by="labels"))
+    return [fall.fallen[0].now for fall in replayed(nights).group_falls]
 
 
-def test_a_group_is_named_exactly_where_the_definition_says():
-    floor = beta.ppf(0.05 / 4, 180, 21) - 0.02
-    most = max(hits for hits in range(50) if beta.isf(0.05 / (4 * 365 * 3), hits + 1, 50 - hits) < floor)
-    assert (falls(most), falls(most + 1)) == ([(most, 50)], [])
+def test_a_fallen_group_is_named_until_it_recovers():
+    assert falls(*[41] * 28) == [(41 * 28, 50 * 28)]
+    assert falls(*[5] * 7, 45) == [(5 * 6 + 45, 350)]
+    assert falls(5, *[None] * 30) == [(5, 50)]
+    assert falls(*[5] * 14, *[45] * 7) == falls(*[45] * 28) == []
 
 
-def test_a_slow_fall_is_named_and_a_mended_one_is_not():
-    assert falls(*[38] * 28) == [(38 * 28, 50 * 28)]
-    assert falls(*[5] * 14, *[45] * 7) == []
+def test_a_group_may_alert(tmp_path):
+    site = Site(tmp_path, slices=["site"], nightly={"alert_on_groups": True})
+    small = [rows(night, *((1, 19) if night == 4 else (20, 0)), 2, 18, site="B") for night in range(14)]
+    site.write("log", *(rows(night, 180, 20) for night in range(14)), *small)
+    results = site.run(4)
+    (alert,) = results.alerts
+    assert (alert.date, alert.key, results.passes) == (day(4), ("recall", None, "site", "B"), False)
+    assert (type(lead(results)), results.headline.tone) == (GroupsAlert, "red")
+    ended = site.run(13).alerts[-1].date - day(0)
+    assert said(site.run(ended.days + 1), AlertEnded).watch.key == alert.key
+    assert "The alert on recall where site is “B” has ended" in site.rendered.summary
 
 
 @pytest.mark.parametrize("settings", [{}, {"require": {"recall": 0.99}}], ids=["headline", "behind a miss"])
@@ -57,7 +52,7 @@ def test_a_fallen_group_is_named_everywhere_and_raises_no_alert(tmp_path, settin
     index, page = (site.out / "index.html").read_text(), text_of(results)
     for text in (site.rendered.summary, page, visible_text(index)):
         assert "ecall has fallen where site is “B”" in text
-    assert "1 of 20 (5.0%), against 72 of 80 (90.0%) in the baseline" in site.rendered.summary
+    assert "1 of 20 (5.0%), against 72 of 80 (90.0%) before" in site.rendered.summary
     assert "site: B 72 of 80 (90.0%) 1 of 20 (5.0%) −85.0" in page
     assert f'class="verdict {"not_met" if settings else "inconclusive"}"' in index
 
@@ -93,6 +88,7 @@ def test_every_check_with_a_fallen_group_is_named(tmp_path):
     site = Site(tmp_path, slices=["site"], nightly={"baseline_nights": 2})
     lines = (
         f"{day(night)},{truth},{truth},A\n" * 1000
+        + f"{day(night)},{truth},{wrong},A\n" * 100
         + f"{day(night)},{truth},{wrong if night == 2 else truth},B\n" * 20
         for night in range(3)
         for truth, wrong in ("ab", "bc", "ca")

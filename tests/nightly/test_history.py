@@ -13,7 +13,7 @@ from reportgen.judge.statements.night import NoLabels
 from reportgen.judge.statements.night_notes import SetupChanged, StaleInput
 from reportgen.nightly import history
 from reportgen.nightly.logs import reader
-from tests.support.logs import Site, alerts, day, lead, rows, said, sizes
+from tests.support.logs import Site, alerts, day, lead, rows, said, sizes, unlabelled
 from tests.support.studies import text_of
 
 FROZEN = Path(__file__).with_name("history-1.sql")
@@ -86,11 +86,11 @@ def test_a_night_is_not_replaced_by_fewer_cases(tmp_path):
 
 def test_late_labels_update_their_night_and_can_raise_an_alert(tmp_path):
     site = Site(tmp_path).steady(5)
-    site.write("late", rows(5, 0, 0, 0, 0, pending=200))
+    site.write("late", unlabelled(5))
     results = site.run(5)
     assert (sizes(results)[-1], results.passes) == (0, True)
     assert lead(results) == NoLabels(stall=None)
-    site.write("late", rows(5, 10, 40), rows(6, 0, 0, 0, 0, pending=9))
+    site.write("late", rows(5, 10, 40), unlabelled(6))
     results = site.run(6)
     assert (sizes(results)[-2:], alerts(results), results.passes) == ([200, 0], [5, 6], False)
 

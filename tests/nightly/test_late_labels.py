@@ -4,58 +4,86 @@ from datetime import timedelta
 
 import pytest
 
-from reportgen.judge.statements.night import AlertOpen, NoAlertOpen, NoLabels
-from reportgen.judge.statements.night_labels import FewerLabels, LabelsStalled, PartlyLabelled
+from reportgen.judge.statements.night import AlertOpen, NoAlertOpen, NoLabels, TooFewLabels
+from reportgen.judge.statements.night_labels import FewerLabels, LabelsStalled, UnevenLabels
 from reportgen.judge.statements.night_notes import NightsWithoutRows
 from reportgen.nightly.history import read_history
-from reportgen.nightly.rules.label_share import held_nights
-from tests.support.logs import Site, alerts, day, lead, rows, said, tally
+from tests.support.logs import (
+    Site,
+    alerts,
+    counted,
+    day,
+    flagged_only,
+    lead,
+    replayed,
+    rows,
+    said,
+    spans,
+    timeline,
+    unlabelled,
+)
 from tests.support.studies import text_of
 
-
-def unlabelled(night):
-    return rows(night, 0, 0, 0, 0, pending=200)
-
-
-def flagged_only(night):
-    return rows(night, 45, 0, 15, 0, pending=140)
+WHOLE, FLAGGED_FIRST, FLAGGED_LAST = (1, 1, 1, 1), (1, 0.2, 1, 0.2), (0.2, 1, 0.2, 1)
+POSITIVES_FIRST, FLAGGED_ONLY, SAMPLE = (1, 1, 0.2, 0.2), (1, 0, 1, 0), (0.1,) * 4
 
 
-def held(*labelled, size=1000):
-    """The nights that are held back. A count is of cleared cases, or if negative of flagged; a pair, both."""
-    labelled = [n if isinstance(n, tuple) else (max(n, 0), max(-n, 0)) for n in labelled]
-    nights = [
-        tally(night, [(0, answer, n) for answer, n in enumerate(counts) if n], pending=size - sum(counts))
-        for night, counts in enumerate(labelled)
-    ]
-    return [(own.date - day(0)).days for own in held_nights(nights)]
+def partly(night, shares, counts=(900, 100, 200, 1800)):
+    """The shares that have a label are of the hits, misses, false alarms and the rest."""
+    tp, fn, fp, tn = (round(n * share) for n, share in zip(counts, shares, strict=True))
+    return counted(night, tp, fn, fp, tn, (counts[1] + counts[3] - fn - tn, counts[0] + counts[2] - tp - fp))
+
+
+def after_two_weeks(shares, first=WHOLE, **more):
+    return [*(partly(n, first) for n in range(14)), *(partly(n, shares, **more) for n in range(14, 21))]
+
+
+@pytest.mark.parametrize("shares", [FLAGGED_FIRST, FLAGGED_LAST, POSITIVES_FIRST, FLAGGED_ONLY, SAMPLE])
+@pytest.mark.parametrize("is_old", [False, True], ids=["", "without the answers of pending cases"])
+def test_the_order_of_labels_raises_no_alert(shares, is_old):
+    nights = [t.model_copy(update={"outputs": None}) if is_old else t for t in after_two_weeks(shares)]
+    found = replayed(nights)
+    assert spans(*found.metrics, *found.outputs) == []
+    assert len(timeline(nights).held) == (0 if shares == SAMPLE else 7)
 
 
 @pytest.mark.parametrize(
-    ("labelled", "expected"),
+    ("first", "shares"),
     [
-        pytest.param([(n - 200, 200) for n in (1000, 1000, 800, 500, 950)], [3], id="flagged first"),
-        pytest.param([(900, 100), (900, 100), 800, 799], [3], id="four fifths"),
-        pytest.param([(800, 200), (800, 200), (400, 100), (200, 50)], [3], id="a fair sample"),
-        pytest.param([(800, 200), (800, 200), (550, 50)], [2], id="flagged last"),
-        pytest.param([30, 1000, 1000], [0], id="a thin first night"),
-        pytest.param([1000, (410, 100), 30], [1, 2], id="a first run"),
-        pytest.param([50, 60, 40, 50, 30, 55, 10], [6], id="an audit"),
-        pytest.param([50] * 10 + [1000] * 20, [], id="an audit that grows"),
-        pytest.param([1000] * 3 + [50] * 20, list(range(3, 18)), id="a drop for good"),
-        pytest.param([1000] * 3 + [-30] * 40, list(range(3, 43)), id="flagged only, for good"),
-        pytest.param([-30], [0], id="flagged only, from the start"),
-        pytest.param([145] * 3 + [-100], [3], id="the audit is late"),
-        pytest.param([50] * 3 + [-50], [], id="an audited model flags everything"),
-        pytest.param([1000] * 3 + [-950], [], id="a model flags everything"),
+        (WHOLE, FLAGGED_FIRST),
+        (WHOLE, FLAGGED_LAST),
+        (WHOLE, POSITIVES_FIRST),
+        (WHOLE, SAMPLE),
+        (FLAGGED_FIRST,) * 2,
     ],
 )
-def test_which_nights_have_too_few_labels(labelled, expected):
-    assert held(*labelled) == expected
+def test_the_order_of_labels_hides_no_large_fall(first, shares):
+    assert replayed(after_two_weeks(shares, first, counts=(400, 600, 200, 1800))).metrics[0].is_open
 
 
-def test_a_small_audit_may_be_short_by_chance():
-    assert held(5, 5, 5, 2, size=100) == []
+def test_a_fall_that_only_the_weighted_reading_shows_is_in_doubt():
+    watch = replayed(after_two_weeks(FLAGGED_FIRST, counts=(750, 250, 200, 1800))).metrics[0]
+    assert (watch.is_open, watch.doubt.value, watch.doubt.weighted) == (False, 0.9375, pytest.approx(0.75))
+
+
+def test_labels_that_flatter_end_no_alert():
+    fallen = {"counts": (600, 400, 200, 1800)}
+    late = [partly(night, (1, 0.1, 1, 0.1), **fallen) for night in range(21, 50)]
+    assert spans(replayed([*after_two_weeks(WHOLE, **fallen), *late]).metrics[0]) == [(14, None)]
+
+
+@pytest.mark.parametrize(
+    ("first", "shares", "nights"),
+    [
+        pytest.param(FLAGGED_FIRST, FLAGGED_FIRST, 0, id="a design"),
+        pytest.param(FLAGGED_FIRST, WHOLE, 0, id="an audit that grows"),
+        pytest.param(FLAGGED_FIRST, FLAGGED_ONLY, 7, id="the audit is late"),
+        pytest.param(FLAGGED_ONLY, FLAGGED_ONLY, 21, id="flagged only, from the start"),
+        pytest.param(WHOLE, (0.95, 1, 0.95, 1), 0, id="a few are missing"),
+    ],
+)
+def test_which_nights_are_held_back(first, shares, nights):
+    assert len(timeline(after_two_weeks(shares, first)).held) == nights
 
 
 def test_a_night_with_only_its_flagged_cases_labelled_waits_for_the_rest(tmp_path):
@@ -68,7 +96,7 @@ def test_a_night_with_only_its_flagged_cases_labelled_waits_for_the_rest(tmp_pat
     assert (model.counts.tp, model.counts.fp, results.nights[-1].n) == (45, 15, 60)
     assert {own.metrics["recall"].value for own in (model, *model.slices, results.nights[-1])} == {None}
     assert (week.n, week.metrics["recall"].value) == (400, 0.9)
-    assert "100%" not in text_of(results)
+    assert "100%" not in text_of(results).partition("The share of cases answered")[0]
     series = (site.out / "metrics.prom").read_text().splitlines()
     assert [line.partition("{")[0] for line in series if 'window="1"' in line] == ["reportgen_cases"]
 
@@ -84,30 +112,27 @@ def test_such_a_night_joins_no_baseline_and_ends_no_alert(tmp_path):
     results = site.run(13)
     assert (results.detail.nightly.baseline.n, results.detail.nightly.baseline.last) == (800, day(4))
     assert (alerts(results), alerts(results, "specificity")) == (list(range(5, 14)), [])
-    assert lead(results).stall == LabelsStalled(some_arrived=True)
-    assert said(results, AlertOpen)
+    assert said(results, TooFewLabels).stall == LabelsStalled(some_arrived=True)
+    assert isinstance(lead(results), AlertOpen)
 
 
 def test_a_new_positive_class_drops_the_old_baseline_on_such_a_night_too(tmp_path):
     site = Site(tmp_path, columns={"time": "time", "score": "score"}).steady(5)
     site.run(4)
-    site.write("late", rows(5, 9, 1, 3, 27, pending=160))
+    site.write("late", rows(5, 45, 1, 15, 7, pending_cleared=132))
     site.configure(positive=0, direction="lower", threshold=0.5)
     results = site.run(5)
     assert results.detail.nightly.baseline is None
     assert said(results, NoAlertOpen) == NoAlertOpen(as_of=None)
 
 
-def test_a_share_that_drops_for_good_is_announced_and_then_monitored(tmp_path, monkeypatch):
+def test_a_stall_is_announced_and_a_fair_sample_is_monitored(tmp_path, monkeypatch):
     monkeypatch.delenv("NOWHERE", raising=False)
     site = Site(tmp_path, nightly={"notify_env": "NOWHERE"}).steady(4)
-    site.write("audit", *(rows(night, 9, 1, 3, 27, pending=160) for night in range(4, 20)))
-    for night in (9, 10, 11, 19):
+    site.write("audit", *map(flagged_only, range(4, 11)), rows(11, 9, 1, 3, 27, 48, pending_cleared=112))
+    for night in (9, 10, 11):
         results = site.run(night)
-    assert [notice.title for notice in read_history(site.history).state.outbox] == [
-        "Too few labels are arriving, so nights are not being checked - Nightly report",
-        "Nights are being assessed again - Nightly report",
-    ]
+    assert [notice.is_alert for notice in read_history(site.history).state.outbox] == [True, False]
     assert results.models[0].metrics["recall"].value == 0.9
     assert said(results, FewerLabels)
     assert results.detail.nightly.windows[7].labelled_share == 0.2
@@ -131,12 +156,12 @@ def test_a_stalled_feed_of_labels_takes_the_headline(tmp_path):
     assert lead(site.run(12)) == NoLabels(LabelsStalled(some_arrived=False))
 
 
-def test_an_alert_on_a_partly_labelled_week_says_so(tmp_path):
-    site = Site(tmp_path).steady(6)
-    site.write("most", rows(6, 45, 5, 94, 20, pending=36))
-    results = site.run(6)
-    assert [watch.metric for watch in lead(results).watches] == ["specificity"]
-    assert said(results, PartlyLabelled)
+def test_a_design_that_labels_flagged_cases_more_often_shows_both_readings(tmp_path):
+    site = Site(tmp_path)
+    site.write("log", *(rows(night, 45, 1, 15, 27, pending_cleared=112) for night in range(5)))
+    results = site.run(4)
+    week = said(results, UnevenLabels).watch.week
+    assert (results.headline.tone, week.value, week.weighted) == ("green", 45 / 46, pytest.approx(0.9))
 
 
 def test_a_night_that_was_skipped_is_named_by_the_next_report(tmp_path):

@@ -191,7 +191,8 @@ def test_each_version_has_its_own_incident_which_outlasts_its_neighbours(tmp_pat
     for night in range(12):
         for by in ("stable", "canary") if 5 <= night < 9 else ("stable",):
             counts = {"tp": 10, "fn": 40} if night >= (6 if by == "canary" else 7) else {}
-            text = rows(night, tag=by, tn=400 if by == "stable" else 135, **counts).replace("\n", f",{by}\n")
+            counts |= {"fp": 45, "tn": 405} if by == "stable" else {}
+            text = rows(night, tag=by, **counts).replace("\n", f",{by}\n")
             site.write(f"{by}-{night}", text, header=HEADER.replace("\n", ",by\n"))
     for night in (6, 7, 11):
         site.run(night)

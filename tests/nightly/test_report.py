@@ -5,7 +5,6 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
-from scipy.stats import beta
 
 from reportgen import ReportgenError, pipeline
 from reportgen.cli.check import check_config
@@ -16,7 +15,7 @@ from reportgen.render import render
 from reportgen.render.document import Document
 from reportgen.results.stored import load_results
 from tests.render.test_documents import DEBRIS
-from tests.support.logs import Site, alerts, day, lead, rows
+from tests.support.logs import Site, alerts, day, flagged_only, lead, rows
 from tests.support.studies import ROOT, evaluate, outcomes, text_of, visible_text
 
 STATES = {
@@ -68,7 +67,7 @@ def test_a_first_night_with_nothing_to_measure_gives_a_report(tmp_path, lines):
 @pytest.mark.parametrize("night", [5, 6, 7], ids=["assessed", "too few labels", "no rows"])
 def test_the_trend_ends_at_the_week_of_the_table(tmp_path, night):
     site = Site(tmp_path).steady(4)
-    site.write("after", rows(4, 40, 10), rows(5, 42, 8), rows(6, 45, 0, 15, 0, pending=140))
+    site.write("after", rows(4, 40, 10), rows(5, 42, 8), flagged_only(6))
     nightly = site.run(night).detail.nightly
     last = nightly.trend[0].points[-1]
     assert (last.date, last.week, nightly.windows[7].metrics["recall"].value) == (day(night), 0.82, 0.82)
@@ -82,10 +81,9 @@ def test_a_low_week_shows_why_it_is_no_alert_and_the_index_tells_it_apart(tmp_pa
     site.configure(release={"version": "v2"})
     site.run(5)
     text = text_of(site.run(6))
-    best, line = beta.isf(0.05 / (6 * 365 * 3), 71, 30), beta.ppf(0.05 / 6, 180, 21) - 0.02
     assert "low this week: it is 70.0%, against 90.0% in the baseline" in site.rendered.summary
-    assert f"could still hide a true recall of {best:.1%}, and the alert line is {line:.1%}" in text
-    assert f"Recall 90.0% 70.0% {best:.1%} (2 nights) {line:.1%} ? Looks low; no alert" in text
+    trigger = site.run(6).detail.nightly.watches[0].trigger
+    assert f"Recall 90.0% 70.0% {trigger:.1%} ? Looks low; no alert" in text
     index = visible_text((site.out / "index.html").read_text())
     assert f"{day(6)} ? No alert, but recall" in index
     assert f"70.0% 70.0% 90.0% From the night of {day(5)} on, the config names “model v2”" in index
@@ -181,7 +179,7 @@ def test_users_text_and_templates(tmp_path):
     assert {(sample.labels["report"], sample.timestamp) for sample in samples} == {(nasty, None)}
     assert len({(sample.name, *sample.labels.items()) for sample in samples}) == len(samples)
     lit = {s.labels["metric"]: s.value for s in samples if s.name == "reportgen_alert"}
-    assert lit == {"rows": 0, "recall": 1, "specificity": 0, "roc_auc": 0}
+    assert lit == {"rows": 0, "recall": 1, "specificity": 0, "roc_auc": 0, "flag_rate": 0, "answer_rate": 0}
     assert alerts(results) == [4]
 
 
@@ -189,7 +187,11 @@ def test_other_reports_have_no_nights_and_can_be_scraped(tmp_path):
     files = render(evaluate(tmp_path, outcomes(80, 40, 20, 360)), ["prometheus"]).files
     stored = json.loads(files["results.json"])
     assert (stored["nights"], stored["alerts"]) == ([], [])
-    assert 'reportgen_metric{metric="recall",model="model",report=""} 0.8\n' in files["metrics.prom"].decode()
+    families = text_string_to_metric_families(files["metrics.prom"].decode())
+    samples = [
+        sample for family in families if family.name == "reportgen_metric" for sample in family.samples
+    ]
+    assert [sample.value for sample in samples if sample.labels["metric"] == "recall"] == [0.8]
 
 
 @pytest.mark.parametrize("name", ["cases", "junit", "model-card"])
@@ -205,7 +207,6 @@ def test_a_format_that_cannot_make_sense_is_refused_by_name(tmp_path, name):
         ("nightly.timezone=Europe/Pariss", "did you mean 'Europe/Paris'"),
         ("nightly.margin=2", "not a share"),
         ("threshold={recall: 0.9}", "fixed threshold"),
-        ("predictions={a: logs, b: logs}", "one model"),
         ("columns.cluster=site", "takes no `cluster`"),
         ("nightly.notify_env=slack://secret/token", "name of an environment variable"),
     ],

@@ -60,7 +60,7 @@ def test_a_canary_and_the_version_beside_it_are_judged_apart(tmp_path, bad, good
     for night in range(22):
         counts = {bad: BAD if night >= 18 else {}, good: {}}
         canary = scored("canary", night, **counts["canary"]) * (night >= 15)
-        log(site, night, scored("stable", night, tn=400, **counts["stable"]), canary)
+        log(site, night, scored("stable", night, fp=45, tn=405, **counts["stable"]), canary)
     for night in (20, 21):
         results = site.run(night)
         assert (alerting(results), results.passes) == ({bad}, False)
@@ -137,7 +137,7 @@ def test_the_gravest_model_leads_the_one_report(shadowed, tmp_path):
 def test_each_model_has_its_own_messages(shadowed):
     shadowed.configure(nightly={"baseline_nights": 4, "notify_env": "REPORTGEN_TEST_UNSET"})
     shadowed.run(15)
-    log(shadowed, 16, scored("live", 16, **BAD), scored("<New>", 16, **BAD))
+    log(shadowed, 16, scored("live", 16, **BAD), scored("<New>", 16))
     shadowed.run(16)
     shadowed.run(16)
     titles = [notice.title for notice in read_history(shadowed.history).state.outbox]

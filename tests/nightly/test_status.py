@@ -3,7 +3,7 @@
 import pytest
 
 from reportgen import pipeline
-from reportgen.judge.statements import night, night_notes
+from reportgen.judge.statements import night, night_notes, night_outputs
 from reportgen.judge.statements.night_checks import check_states
 from tests.support.logs import Site, day, lead, rows, said
 from tests.test_snapshots import NIGHTLY
@@ -20,6 +20,9 @@ STATUSES = {
     "no-positives": ("amber", night.NotAssessed, ["not_assessed", "clear", "not_assessed"]),
     "not-met": ("red", night_notes.RequirementFailed, ["clear"] * 3),
     "prevalence-shift": ("green", night_notes.PrevalenceShifted, ["clear"] * 3),
+    "collapse": ("red", night_outputs.Collapsed, ["not_assessed"] * 3),
+    "shift": ("amber", night_outputs.OutputsShifted, ["not_assessed"] * 3),
+    "in-doubt": ("amber", night.TooFewLabels, ["clear", "in_doubt", "not_assessed"]),
     "group-fall": ("amber", night_notes.GroupsFell, ["looks_low", "clear", "clear"]),
 }
 
@@ -34,7 +37,7 @@ def evaluated(folder, logs, number, **settings):
 def test_each_state_has_its_tone_lead_and_checks(tmp_path, state):
     logs, nights, settings = NIGHTLY[state]
     results = evaluated(tmp_path, logs, nights[-1], **settings)
-    checks = [check.state for check in check_states(results.detail.nightly)]
+    checks = [check.state for check in check_states(results.detail.nightly) if check.watch.needs_labels]
     assert (results.headline.tone, type(lead(results)), checks) == STATUSES[state]
     assert results.headline.finding == (state if state == "prevalence-shift" else None)
 
@@ -57,11 +60,11 @@ def test_a_check_shows_a_fallen_group_that_is_too_small_to_make_it_look_low(tmp_
     assert check_states(results.detail.nightly)[0].state == "group_fell"
 
 
-def test_an_old_fall_in_a_group_does_not_lead_a_night_without_labels(tmp_path):
+def test_a_group_that_has_not_recovered_leads_a_night_without_labels(tmp_path):
     logs, _, settings = NIGHTLY["group-fall"]
-    results = evaluated(tmp_path, [*logs, rows(5, 0, 0, 0, 0, pending=9)], 5, **settings)
-    assert lead(results) == night.NoLabels(stall=None)
-    assert said(results, night_notes.GroupsFell)
+    results = evaluated(tmp_path, [*logs, rows(5, 0, 0, 0, 0, pending=9, pending_cleared=6)], 5, **settings)
+    assert isinstance(lead(results), night_notes.GroupsFell)
+    assert said(results, night.NoLabels)
 
 
 @pytest.mark.parametrize(("pending", "restarts"), [(False, True), (True, False)])

@@ -7,8 +7,11 @@ from datetime import date, timedelta
 
 from reportgen import pipeline
 from reportgen.config import load_config
+from reportgen.config.nightly import Nightly
 from reportgen.judge.statements.night import night_status
-from reportgen.results.tallies import Setup, Tally
+from reportgen.nightly.rules.alerts import replay
+from reportgen.nightly.rules.timeline import timeline_of
+from reportgen.results.tallies import EMPTY, Outputs, Setup, Tally
 
 HEADER = "id,time,site,truth,score\n"
 
@@ -17,20 +20,50 @@ def day(number):
     return date(2026, 1, 1) + timedelta(number)
 
 
-def rows(number, tp=45, fn=5, fp=15, tn=135, pending=0, site="A", tag=""):
-    kinds = (
-        [("1", 0.9)] * tp + [("1", 0.4)] * fn + [("0", 0.7)] * fp + [("0", 0.1)] * tn + [("", 0.9)] * pending
-    )
+def rows(number, tp=45, fn=5, fp=15, tn=135, pending=0, site="A", tag="", pending_cleared=0):
+    """The `pending` cases are flagged ones."""
+    kinds = [("1", 0.9)] * tp + [("1", 0.4)] * fn + [("0", 0.7)] * fp + [("0", 0.1)] * tn
+    kinds += [("", 0.9)] * pending + [("", 0.1)] * pending_cleared
     return "".join(
         f"case-{number}{site}{tag}-{index},{day(number)} 12:00,{site},{truth},{score}\n"
         for index, (truth, score) in enumerate(kinds)
     )
 
 
-def tally(night, cells, **more):
+def unlabelled(number):
+    return rows(number, 0, 0, 0, 0, pending=60, pending_cleared=140)
+
+
+def flagged_only(number):
+    return rows(number, 45, 0, 15, 0, pending_cleared=140)
+
+
+def tally(night, cells, version=None, **more):
     """A night of a binary model, as the history holds it."""
-    setup = Setup(model="model", output="", threshold=None, direction="higher")
+    setup = Setup(model="model", output="", threshold=None, direction="higher", version=version)
     return Tally(date=day(night), setup=setup, binary=True, classes=["0", "1"], cells=cells, **more)
+
+
+def counted(night, tp=90, fn=10, fp=20, tn=180, waiting=(0, 0), empty=0, scores=None, **more):
+    """A tally. `waiting` has the cleared and the flagged cases that have no label yet."""
+    cells = [cell for cell in [(1, 1, tp), (1, 0, fn), (0, 1, fp), (0, 0, tn)] if cell[2]]
+    answers = {0: fn + tn + waiting[0], 1: tp + fp + waiting[1], EMPTY: empty}
+    outputs = Outputs(answers=answers, scores=scores or {})
+    return tally(night, cells, decided_by="labels", pending=sum(waiting) + empty, outputs=outputs, **more)
+
+
+def timeline(tallies, night=None):
+    return timeline_of(tallies, tallies[-1].date if night is None else day(night), Nightly())
+
+
+def replayed(tallies, raised=()):
+    return replay(timeline(tallies), Nightly(), raised, ["site"])
+
+
+def spans(*watches):
+    """The first night of each alert, and the first without it."""
+    episodes = (episode for watch in watches for episode in watch.episodes)
+    return [((e.began - day(0)).days, e.ended and (e.ended - day(0)).days) for e in episodes]
 
 
 class Site:

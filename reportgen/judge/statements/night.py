@@ -7,7 +7,14 @@ from datetime import date
 from reportgen.judge.statements import Statement
 from reportgen.judge.statements import night_notes as notes
 from reportgen.judge.statements.night_checks import NoGroupSingledOut, SingledOut, looks_low, place_of_drop
-from reportgen.judge.statements.night_labels import FewerLabels, LabelsStalled, stalled_labels
+from reportgen.judge.statements.night_labels import (
+    FewerLabels,
+    InDoubt,
+    LabelsStalled,
+    stalled_labels,
+    unevenly_labelled,
+)
+from reportgen.judge.statements.night_outputs import Collapsed, OutputsShifted, output_news
 from reportgen.results.document import Results
 from reportgen.results.judgements import Finding, Tone
 from reportgen.results.nights import Monitoring, Watch
@@ -16,6 +23,10 @@ from reportgen.results.tallies import Held
 
 class NoRows(Statement):
     """The logs hold nothing for the night, which is an alert."""
+
+
+class Resting(Statement):
+    """The logs hold nothing for the night, as is usual on its weekday."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +67,7 @@ class WeekCompared(Statement):
     """The checks ran and raised no alert. The metric is the one to show beside its baseline."""
 
     metric: str
+    holds_alert: bool = False  # some nights of the week had one, which has ended
 
 
 @dataclass(frozen=True)
@@ -84,16 +96,16 @@ class RareClassesCannotAlert(CannotAlert):
 
 # A night has the first tone for which it has a statement, and is otherwise green.
 TONES: dict[Tone, set[type[Statement]]] = {
-    "red": {NoRows, AlertOpen, notes.CriticalFinding, notes.RequirementFailed},
+    "red": {NoRows, Collapsed, AlertOpen, notes.GroupsAlert, notes.CriticalFinding, notes.RequirementFailed},
     "amber": {TooFewLabels, NoLabels, NotAssessed, LooksLow, WorseThisWeek, CannotAlert, FewerLabels}
-    | {notes.Withdrawn, notes.GroupsFell, notes.StaleInput},
-    "plain": {BaselineFilling},
+    | {notes.Withdrawn, notes.GroupsFell, notes.StaleInput, OutputsShifted, InDoubt},
+    "plain": {BaselineFilling, Resting},
 }
 # The first of these that a night has leads its heading.
 LEADS = (
-    *(NoRows, TooFewLabels, AlertOpen),
-    *(notes.CriticalFinding, notes.RequirementFailed, notes.GroupsFell, notes.StaleInput),
-    *(NoLabels, BaselineFilling, NotAssessed),
+    *(NoRows, Collapsed, AlertOpen, notes.GroupsAlert),
+    *(notes.CriticalFinding, notes.RequirementFailed, notes.GroupsFell, notes.StaleInput, OutputsShifted),
+    *(TooFewLabels, NoLabels, InDoubt, Resting, BaselineFilling, NotAssessed),
     *(LooksLow, notes.Withdrawn, WorseThisWeek, notes.PrevalenceShifted, WeekCompared),
 )
 
@@ -118,28 +130,40 @@ class NightStatus:
 def night_status(results: Results) -> NightStatus:
     nightly = results.detail.nightly
     assert nightly
-    news, noted = list(_news(results, nightly)), list(notes.night_notes(results, nightly))
+    news = list(_news(results, nightly))
+    noted = [*output_news(results, nightly), *notes.night_notes(results, nightly)]
     said = {type(statement): statement for statement in (*news, *noted)}
     tone: Tone = next((tone for tone, kinds in TONES.items() if kinds & said.keys()), "green")
-    if NoLabels in said:  # a fall in some group is then old news
-        said.pop(notes.GroupsFell, None)
     lead = next(said[kind] for kind in LEADS if kind in said)
     if isinstance(lead, notes.GroupsFell):
         noted.remove(lead)
         news.insert(0, lead)
+    elif isinstance(lead, Collapsed | OutputsShifted):
+        noted.remove(lead)
+        news, noted = [lead], news + noted
     return NightStatus(tone, lead, news, noted)
 
 
 def _news(results: Results, nightly: Monitoring) -> Iterator[Statement]:
     unassessed = [watch for watch in nightly.watches if watch.assessed != nightly.night]
-    if not nightly.rows:
+    if nightly.lacks_rows:
         yield NoRows()
+        return
+    if nightly.fallen:
+        yield AlertOpen(nightly.fallen, place_of_drop(nightly.fallen[0]))
+    clear = (
+        []
+        if nightly.open
+        else [NoAlertOpen(max(filter(None, (w.assessed for w in nightly.watches)), default=None))]
+    )
+    if not nightly.rows:
+        yield from (Resting(), *clear)
     elif held := nightly.held_tonight:
-        yield from (TooFewLabels(held, held.usual == 1, stalled_labels(nightly)), _latest_check(nightly))
-    elif nightly.open:
-        yield _latest_check(nightly)
+        yield from (TooFewLabels(held, held.usual == 1, stalled_labels(nightly)), *clear)
+    elif nightly.fallen:
+        return
     elif not results.models[0].n:
-        yield from (NoLabels(stalled_labels(nightly)), _latest_check(nightly))
+        yield from (NoLabels(stalled_labels(nightly)), *clear)
     elif nightly.is_filling:
         yield BaselineFilling(bool(nightly.baseline and nightly.baseline.nights == nightly.baseline_nights))
     # A night may well lack some of many classes, and is assessed on the others.
@@ -149,18 +173,12 @@ def _news(results: Results, nightly: Monitoring) -> Iterator[Statement]:
         yield from _week(nightly, results.priority.metrics[0])
 
 
-def _latest_check(nightly: Monitoring) -> Statement:
-    if nightly.open:
-        return AlertOpen(nightly.open, place_of_drop(nightly.open[0]))
-    return NoAlertOpen(max((watch.assessed for watch in nightly.watches if watch.assessed), default=None))
-
-
 def _week(nightly: Monitoring, lead_metric: str) -> Iterator[Statement]:
     lead = next((watch for watch in nightly.watches if watch.metric == lead_metric), nightly.watches[0])
     low = [watch for watch in nightly.watches if looks_low(watch, nightly)]
-    is_quiet = not (low or nightly.group_falls)
-    worse = nightly.worse_this_week if is_quiet else []
-    yield WeekCompared(worse[0] if worse else lead.metric)
+    is_quiet = not (low or nightly.group_falls or nightly.open or nightly.shifts)
+    worse = [] if low or nightly.group_falls or unevenly_labelled(nightly) else nightly.worse_this_week
+    yield WeekCompared(worse[0] if worse else lead.metric, lead.alerted_after(nightly.windows[7].first))
     if low:
         yield LooksLow(low)
     elif worse:

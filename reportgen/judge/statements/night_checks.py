@@ -5,11 +5,23 @@ from dataclasses import dataclass
 from typing import Literal
 
 from reportgen.judge.statements import Statement
+from reportgen.judge.statements.night_labels import unevenly_labelled
 from reportgen.results.nights import GroupDrop, Monitoring, Watch
 from reportgen.stats.normal import critical
 
 SINGLED_OUT_BY_CHANCE = 0.01  # low, since each night of an alert is another look
-State = Literal["alert", "not_started", "blind", "not_assessed", "ended", "looks_low", "group_fell", "clear"]
+State = Literal[
+    "alert",
+    "not_started",
+    "blind",
+    "not_assessed",
+    "ended",
+    "in_doubt",
+    "looks_low",
+    "group_fell",
+    "shifted",
+    "clear",
+]
 
 
 @dataclass(frozen=True)
@@ -34,30 +46,38 @@ class NoGroupSingledOut(Statement):
 
 def check_states(nightly: Monitoring) -> list[CheckState]:
     """Return the state of each check, with those in alert first."""
-    watches = sorted(nightly.watches, key=lambda watch: not watch.is_open)
+    # Each common answer of a multiclass task has a check, which is of interest only once it has alerted.
+    outputs = [watch for watch in nightly.output_watches if watch.label is None or watch.episodes]
+    watches = sorted([*nightly.watches, *outputs], key=lambda watch: not watch.is_open)
     return [CheckState(watch, _state(watch, nightly)) for watch in watches]
 
 
 def _state(watch: Watch, nightly: Monitoring) -> State:
     if watch.is_open:
         return "alert"
-    if nightly.is_filling:
+    if nightly.is_filling if watch.needs_labels else watch.assessed is None:
         return "not_started"
-    if not watch.can_alert:
+    if watch.needs_labels and not watch.can_alert:
         return "blind"
+    if watch.doubt:
+        return "in_doubt"
+    if any(fall.key == watch.key for fall in nightly.group_falls) and not looks_low(watch, nightly):
+        return "group_fell"
     if watch.assessed != nightly.night:
         return "not_assessed"
     if watch.ended == nightly.night:
         return "ended"
-    if looks_low(watch, nightly):
-        return "looks_low"
-    return "group_fell" if any(fall.key == watch.key for fall in nightly.group_falls) else "clear"
+    if any((shift.what, shift.label) == watch.key for shift in nightly.shifts):
+        return "shifted"
+    return "looks_low" if looks_low(watch, nightly) else "clear"
 
 
 def looks_low(watch: Watch, nightly: Monitoring) -> bool:
     """Say whether a week with no alert is lower by more than the margin, at the usual confidence."""
     week = nightly.windows.get(7)
-    if not week or not watch.baseline or watch.alerted_after(week.first):
+    if not (week and watch.baseline and watch.needs_labels) or watch.alerted_after(week.first):
+        return False
+    if watch in unevenly_labelled(nightly):
         return False
     upper = week.estimate(watch).high
     return upper is not None and upper < watch.baseline.value - nightly.margin

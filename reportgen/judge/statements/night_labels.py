@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from reportgen.judge.statements import Statement
-from reportgen.results.nights import Monitoring
+from reportgen.results.nights import Monitoring, Watch
 
 STALLED_AFTER_NIGHTS = 7
-NOTABLE_PENDING = 0.05
+READS_DIFFERENTLY = 0.02
 
 
 @dataclass(frozen=True)
@@ -29,8 +29,27 @@ class FewerLabels(Statement):
     """The week is assessed on a far smaller share of its cases than the baseline."""
 
 
-class PartlyLabelled(Statement):
-    """Enough of the week is pending that the order in which labels come could move its figures."""
+@dataclass(frozen=True)
+class InDoubt(Statement):
+    """Only one of the plain and the weighted readings shows that these checks have fallen."""
+
+    watches: list[Watch]
+
+
+@dataclass(frozen=True)
+class UnevenLabels(Statement):
+    """The week's figure for this check would differ if it were weighted within each answer."""
+
+    watch: Watch
+
+
+def unevenly_labelled(nightly: Monitoring) -> list[Watch]:
+    return [
+        watch
+        for watch in nightly.watches
+        if (week := watch.week) and week.weighted is not None
+        if abs(week.weighted - week.value) > READS_DIFFERENTLY
+    ]
 
 
 def stalled_labels(nightly: Monitoring) -> LabelsStalled | None:
@@ -41,15 +60,15 @@ def stalled_labels(nightly: Monitoring) -> LabelsStalled | None:
     return LabelsStalled(any(volume.labelled and volume.date > since for volume in nightly.volumes))
 
 
-def label_notes(nightly: Monitoring, has_labels: bool, has_shifted: bool) -> Iterator[Statement]:
-    if nightly.pending and (has_labels or nightly.open) and not nightly.held_tonight:
+def label_notes(nightly: Monitoring, has_labels: bool) -> Iterator[Statement]:
+    if doubted := [watch for watch in nightly.watches if watch.doubt]:
+        yield InDoubt(doubted)
+    elif not nightly.fallen:
+        yield from map(UnevenLabels, unevenly_labelled(nightly)[:1])
+    if nightly.pending and (has_labels or nightly.fallen) and not nightly.held_tonight:
         yield LabelsPending()
     waiting = [held.date for held in nightly.held if held.date != nightly.night]
     if waiting and not stalled_labels(nightly):
         yield NightsLeftOut(waiting)
-    week = nightly.windows.get(7)
-    is_partial = week and week.n and week.pending > NOTABLE_PENDING * (week.n + week.pending)
     if nightly.has_fewer_labels:
         yield FewerLabels()
-    elif is_partial and (nightly.open or has_shifted):
-        yield PartlyLabelled()

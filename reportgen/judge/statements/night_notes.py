@@ -39,6 +39,10 @@ class GroupsFell(Statement):
     falls: list[GroupFall]
 
 
+class GroupsAlert(GroupsFell):
+    """The config lets a group that has fallen raise an alert."""
+
+
 @dataclass(frozen=True)
 class StaleInput(Statement):
     same_as: date
@@ -47,7 +51,7 @@ class StaleInput(Statement):
 @dataclass(frozen=True)
 class SetupChanged(Statement):
     change: Change
-    baseline: Literal["older", "restarted", "newer"]
+    baseline: Literal["older", "around", "restarted", "newer"]
 
 
 @dataclass(frozen=True)
@@ -80,16 +84,20 @@ def night_notes(results: Results, nightly: Monitoring) -> Iterator[Statement]:
     if results.verdict == "not_met":
         yield RequirementFailed(standing.requirements[0])
     if nightly.group_falls:
-        yield GroupsFell(nightly.group_falls)
+        yield (GroupsAlert if nightly.alerts_on_groups else GroupsFell)(nightly.group_falls)
     if nightly.same_input_as:
         yield StaleInput(nightly.same_input_as)
     for latest in setup_changes(nightly)[:1]:
-        if latest.baseline == "older" or (latest.baseline == "restarted" and nightly.is_filling):
+        # Versions that come from the logs are routine, and are news only for a week.
+        is_news = latest.change.what != "version" or (nightly.night - latest.change.date).days < 7
+        if (latest.baseline == "older" and is_news) or (
+            latest.baseline == "restarted" and nightly.is_filling
+        ):
             yield latest
     shift = next((finding for finding in results.findings if finding.code == "prevalence-shift"), None)
     if shift and nightly.rows:
-        yield PrevalenceShifted(shift, beside_alert=bool(nightly.open) and not nightly.held_tonight)
-    yield from label_notes(nightly, has_labels=results.models[0].n > 0, has_shifted=bool(shift))
+        yield PrevalenceShifted(shift, beside_alert=bool(nightly.fallen) and not nightly.held_tonight)
+    yield from label_notes(nightly, has_labels=results.models[0].n > 0)
     gaps = [own.date for own in results.alerts if not own.metric and (nightly.night - own.date).days < 7]
     if gaps and nightly.rows and 7 in nightly.windows:
         yield NightsWithoutRows(gaps)
@@ -102,6 +110,8 @@ def setup_changes(nightly: Monitoring) -> list[SetupChanged]:
     def placed(change: Change) -> SetupChanged:
         if nightly.baseline and change.date > nightly.baseline.last:
             return SetupChanged(change, "older")
+        if nightly.baseline and change.date > nightly.baseline.first:
+            return SetupChanged(change, "around")
         restarted = nightly.baseline and change.date == nightly.baseline.first
         return SetupChanged(change, "restarted" if restarted else "newer")
 

@@ -1,77 +1,61 @@
-"""The alert rule. It is replayed over the whole history on each run, so late labels count in their place.
+"""The alerts. Each run replays the scan over the whole history, so late labels count in their place."""
 
-A yearly budget of false alarms is split in two. Half covers a baseline that was lucky; half is spread over
-every look of the year. Each half is shared equally among the checks.
-
-The rule first fires on borderline evidence, which one corrected label can tip. So a start that has been
-reported is moved only by a recount that is far from the border.
-"""
-
-from bisect import bisect_left
-from collections.abc import Collection, Iterator, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from itertools import groupby
 
 import numpy as np
 
+from reportgen.config.nightly import Nightly
+from reportgen.nightly.rules.checks import Check, group_checks, metric_checks, output_checks
+from reportgen.nightly.rules.group_falls import by_group, group_falls
 from reportgen.nightly.rules.timeline import Timeline
-from reportgen.results.nights import Alert, Ceiling, Episode, GroupDrop, Raised, Reading, Watch
-from reportgen.results.tallies import Cell, Tally
-from reportgen.stats.multiplicity import holm
-from reportgen.stats.normal import Limits
-from reportgen.stats.pooled_auc import AucSums
-from reportgen.stats.proportions import clopper_pearson, fisher_p
+from reportgen.results.nights import Alert, Episode, GroupFall, Raised, Watch
+from reportgen.results.tallies import Tally
+from reportgen.stats.change_point import WEEK, WINDOWS, Comparison, Rise, Scan
 
-BUDGET = 0.05
-NIGHTS_A_YEAR = 365
-WINDOWS = (1, 7, 28)
-LOOKS = NIGHTS_A_YEAR * len(WINDOWS)
-RECOVERY_WINDOW = 7
-RECOVERY_SHARE = 0.5  # of the cases in a week of the baseline: fewer end no alert
-ROUNDING = 1e-12
-
-Sums = Sequence[float]  # hits and size; for ROC AUC, its five sums
+TRIGGER_NIGHTS = 28
 
 
 @dataclass(frozen=True)
-class Check:
-    metric: str
-    label: str | None = None
-
-    def sums(self, tally: Tally) -> Sums | None:
-        """None for a night that holds none of the cases that the check rests on."""
-        if self.metric == "roc_auc":
-            return tally.ranks
-        counts = self.counts(tally, tally.cells)
-        return counts if counts[1] else None
-
-    def counts(self, tally: Tally, cells: Sequence[Cell]) -> tuple[int, int]:
-        side = int(self.metric == "recall") if self.label is None else tally.class_index(self.label)
-        own = [(answer, n) for truth, answer, n in cells if truth == side and answer >= 0]
-        return sum(n for answer, n in own if answer == side), sum(n for _, n in own)
-
-    def value(self, sums: Sums) -> float:
-        return AucSums(*sums).area if self.metric == "roc_auc" else sums[0] / sums[1]
-
-    def size(self, sums: Sums) -> float:
-        return sums[0] if self.metric == "roc_auc" else sums[1]
-
-    def limits(self, sums: Sums, tail: float) -> Limits:
-        if self.metric == "roc_auc":
-            return AucSums(*sums).limits(1 - 2 * tail)
-        return clopper_pearson(sums[0], sums[1], 1 - 2 * tail)
-
-    def reading(self, sums: Sums, first: date, last: date) -> Reading:
-        hits, size = None if self.metric == "roc_auc" else round(sums[0]), self.size(sums)
-        return Reading(first=first, last=last, value=self.value(sums), hits=hits, size=round(size))
+class Replay:
+    metrics: list[Watch]
+    outputs: list[Watch]
+    groups: list[Watch]  # those that have ever fallen
+    group_falls: list[GroupFall]
+    critical: float  # of the metrics
 
 
-def watches(timeline: Timeline, margin: float, raised: Sequence[Raised] = ()) -> list[Watch]:
-    def starts(check: Check) -> set[date]:
-        return {own.began for own in raised if Check(own.metric, own.label) == check}
-
-    checks = _checks(timeline)
-    return [_watch(check, timeline, margin, BUDGET / (2 * len(checks)), starts(check)) for check in checks]
+def replay(
+    timeline: Timeline, settings: Nightly, raised: Sequence[Raised] = (), slicings: Sequence[str] = ()
+) -> Replay:
+    """Scan every check. `raised` holds the falls that earlier runs reported."""
+    metrics = metric_checks(timeline, settings.margin)
+    scanned = [_Scanned(check, timeline, raised) for check in (*metrics, *output_checks(timeline))]
+    # A model that flags everything has perfect recall, which must not become the recall to live up to.
+    faults = [own.faulty_nights() for own in scanned]
+    for place, own in enumerate(scanned):
+        if others := set().union(*faults[:place], *faults[place + 1 :]):
+            scanned[place] = _Scanned(own.check, timeline, raised, others)
+    faulty = set().union(*(own.faulty_nights() for own in scanned))
+    groups = [
+        own
+        for check in group_checks(timeline, settings.margin, slicings)
+        # A group that has left the data could never be seen to recover.
+        if check.tallies and (timeline.night - check.tallies[-1].date).days < WINDOWS[-1]
+        if (own := _Scanned(check, timeline, raised, faulty)).scan.rises
+    ]
+    watches, group_watches = [own.watch() for own in scanned], [own.watch() for own in groups]
+    fallen = [(w, own.reference()) for w, own in zip(group_watches, groups, strict=True) if w.is_open]
+    return Replay(
+        metrics=watches[: len(metrics)],
+        outputs=[_merged(list(same)) for _, same in groupby(watches[len(metrics) :], lambda w: w.key)],
+        groups=group_watches,
+        group_falls=list(group_falls(timeline, watches, fallen)),
+        critical=scanned[0].check.rule.critical,
+    )
 
 
 def withdrawn(raised: Sequence[Raised], watched: Sequence[Watch], night: date) -> list[Raised]:
@@ -88,165 +72,96 @@ def withdrawn(raised: Sequence[Raised], watched: Sequence[Watch], night: date) -
     ]
 
 
-def alerts(timeline: Timeline, watched: Sequence[Watch]) -> list[Alert]:
-    found = [Alert(date=day, metric=None) for day in _nights_without_rows(timeline)]
+def alerts(watched: Sequence[Watch], missed: Sequence[date], night: date) -> list[Alert]:
+    found = [Alert(date=day, metric=None) for day in missed]
     for watch in watched:
         for episode in watch.episodes:
-            length = ((episode.ended or timeline.night + timedelta(1)) - episode.began).days
-            days = (episode.began + timedelta(step) for step in range(length))
-            found += [Alert(date=day, metric=watch.metric, label=watch.label) for day in days]
+            days = _days(episode.began, episode.ended or night + timedelta(1))
+            found += [Alert(date=d, metric=watch.metric, label=watch.label, slice=watch.slice) for d in days]
     return sorted(found, key=lambda alert: alert.date)
 
 
-def _nights_without_rows(timeline: Timeline) -> Iterator[date]:
-    with_rows = {tally.date for tally in timeline.tallies}
-    first = min(with_rows, default=timeline.night)
-    days = (timeline.night - timedelta(back) for back in range(NIGHTS_A_YEAR))
-    return (day for day in days if day >= first and day not in with_rows)
+def _days(first: date, stop: date) -> list[date]:
+    return [first + timedelta(step) for step in range((stop - first).days)]
 
 
-def _checks(timeline: Timeline) -> list[Check]:
-    """Precision is not among them, since prevalence alone moves it."""
-    nights = [tally for tally in (*timeline.baseline, *timeline.watched) if tally.cells]
-    if not nights:
-        return []
-    decides = any(tally.decided_by for tally in nights)
-    if not nights[0].task.has_positive_class:
-        true = {tally.classes[truth] for tally in nights for truth, _, _ in tally.cells}
-        labels = dict.fromkeys(label for tally in reversed(nights) for label in tally.classes)
-        return [Check("recall", label) for label in labels if label in true]
-    metrics = ["recall", "specificity"] * decides + ["roc_auc"] * any(tally.scores for tally in nights)
-    return [Check(metric) for metric in metrics]
+def _merged(watches: list[Watch]) -> Watch:
+    """Make one watch of a flag rate, which is scanned once for each way in which it can collapse."""
+    episodes = sorted((episode for own in watches for episode in own.episodes), key=lambda own: own.began)
+    latest = next((own for own in watches if own.is_open), watches[0])
+    return latest.model_copy(update={"episodes": sorted(episodes, key=lambda own: own.ended is None)})
 
 
-class _Windows:
-    """A check's sums over any run of the nights that add to it."""
+class _Scanned:
+    """A check's scan, in dates and readings."""
 
-    def __init__(self, check: Check, tallies: Sequence[Tally]) -> None:
-        found = [(tally.date, sums) for tally in tallies if (sums := check.sums(tally))]
-        self.days = [day for day, _ in found]
-        self._running = np.cumsum([sums for _, sums in found], axis=0, dtype=np.float64)
+    def __init__(
+        self, check: Check, timeline: Timeline, raised: Sequence[Raised], shunned: set[date] | None = None
+    ) -> None:
+        self.check, self.timeline = check, timeline
+        self.days = days = [tally.date for tally in check.tallies]
+        began = (own.began for own in raised if own.key == check.of.key and own.began <= timeline.night)
+        self._reported = {bisect_right(days, day) - 1: day for day in sorted(began, reverse=True)}
+        usable = check.is_fair & np.array([day not in (shunned or ()) for day in days], bool)
+        self.scan = Scan(check.series, check.rule, usable, self._reported)
 
-    def first(self, last: int, nights: int, start: date) -> int:
-        return bisect_left(self.days, max(start, self.days[last] - timedelta(nights - 1)))
+    def faulty_nights(self) -> set[date]:
+        rises = self.scan.rises
+        return {day for rise in rises for day in self.days[rise.shown_by.first : rise.ended]}
 
-    def sums(self, first: int, last: int) -> Sums:
-        sums: list[float] = (self._running[last] - (self._running[first - 1] if first else 0)).tolist()
-        return sums
+    def reference(self) -> list[Tally]:
+        return [self.check.tallies[night] for night in self.scan.rises[-1].shown_by.reference]
 
-
-def _below(check: Check, sums: dict[int, Sums], floor: float, tail: float) -> list[int]:
-    """The windows whose upper limit is below the floor."""
-    # A limit is never below its estimate, so most nights need none worked out.
-    return [n for n, own in sums.items() if check.value(own) < floor and check.limits(own, tail)[1] < floor]
-
-
-def _ample(check: Check, since: _Windows, week: int, last: int, start: date, needed: float) -> int | None:
-    """Where the week begins, or as far before that, back to `start`, as it takes to hold enough cases."""
-    firsts = range(week, min(week, bisect_left(since.days, start)) - 1, -1)
-    return next((first for first in firsts if check.size(since.sums(first, last)) >= needed), None)
-
-
-def _watch(check: Check, timeline: Timeline, margin: float, tail: float, reported: Collection[date]) -> Watch:
-    before = _Windows(check, timeline.baseline)
-    if not before.days:
-        return Watch(metric=check.metric, label=check.label, baseline=None)
-    usual = before.sums(0, len(before.days) - 1)
-    floor, recovered = check.limits(usual, tail)[0] - margin, check.value(usual) - margin - ROUNDING
-    look_tail = tail / LOOKS
-    needed = RECOVERY_SHARE * RECOVERY_WINDOW * check.size(usual) / len(timeline.baseline)
-
-    since = _Windows(check, timeline.watched)
-    episodes: list[Episode] = []
-    restart, evidence, firing = date.min, None, False
-    too_few = False
-    is_settled = False  # the open alert keeps its start
-    for last, day in enumerate(since.days):
-        start = max([restart, *(change.date for change in timeline.changes if change.date <= day)])
-        firsts = {nights: since.first(last, nights, start) for nights in WINDOWS}
-        sums = {nights: since.sums(first, last) for nights, first in firsts.items()}
-        fired = _below(check, sums, floor, look_tail)
-        showing = fired or (_below(check, sums, floor, tail) if day in reported else [])
-        if showing and not evidence:
-            episodes.append(Episode(began=day, ended=None))
-            is_settled = day in reported or bool(_below(check, sums, floor, look_tail / LOOKS))
-        elif showing and day in reported and not is_settled:
-            episodes[-1], is_settled = Episode(began=day, ended=None), True
-        if not (evidence or showing):
-            continue
-        week = firsts[RECOVERY_WINDOW]
-        ample = _ample(check, since, week, last, max(start, episodes[-1].began), needed)
-        is_back = ample is not None and all(
-            check.value(since.sums(f, last)) >= recovered for f in (week, ample)
+    def watch(self) -> Watch:
+        check, scan, days = self.check, self.scan, self.days
+        baseline = np.flatnonzero(check.is_fair[: check.series.baseline])
+        week = [bisect_left(days, tally.date) for tally in self._week() if tally.date in days]
+        least_seen = scan.least_seen(TRIGGER_NIGHTS) if len(baseline) and check.of.needs_labels else None
+        watch = Watch(
+            **dict(check.of),
+            baseline=check.reading(baseline) if len(baseline) else None,
+            trigger=None if least_seen is None else 1 - least_seen,
+            assessed=days[-1] if len(days) > check.series.baseline else None,
+            episodes=[self._episode(rise) for rise in scan.rises],
+            week=check.reading(week) if week else None,
         )
-        too_few, firing = ample is None, bool(fired)
-        if evidence and 1 not in fired and is_back:
-            episodes[-1] = Episode(began=episodes[-1].began, ended=day)
-            restart, evidence = day + timedelta(1), None
-        elif fired or not evidence:
-            # The shortest window that shows the fall dilutes it least; later, the week is steadier.
-            shown = RECOVERY_WINDOW if evidence and RECOVERY_WINDOW in fired else showing[0]
-            evidence = check.reading(sums[shown], since.days[firsts[shown]], day)
-        elif ample is not None:
-            first = week if check.value(sums[RECOVERY_WINDOW]) < recovered else ample
-            evidence = check.reading(since.sums(first, last), since.days[first], day)
-    return Watch(
-        metric=check.metric,
-        label=check.label,
-        baseline=check.reading(usual, before.days[0], before.days[-1]),
-        floor=floor,
-        trigger=_trigger(check, usual, len(timeline.baseline), floor, look_tail),
-        ceiling=_ceiling(check, since, max([restart, *(c.date for c in timeline.changes)]), look_tail),
-        assessed=since.days[-1] if since.days else None,
-        episodes=episodes,
-        evidence=evidence,
-        firing=firing and evidence is not None,
-        too_few_to_end=too_few and evidence is not None,
-        groups=_by_group(check, timeline, evidence) if evidence and evidence.hits is not None else [],
-    )
+        if watch.is_open:
+            return self._with_evidence(watch, scan.rises[-1].shown_by)
+        if doubted := scan.disagreement():
+            doubt = check.reading(range(doubted.first, len(days)))
+            return watch.model_copy(update={"doubt": doubt, **self._compared_with(doubted)})
+        return watch
 
+    def _week(self) -> list[Tally]:
+        timeline = self.timeline
+        return timeline.window(WEEK, timeline.night, None if self.check.of.needs_labels else timeline.tallies)
 
-def _ceiling(check: Check, since: _Windows, start: date, tail: float) -> Ceiling | None:
-    if not since.days or since.days[-1] < start:
-        return None
-    last = len(since.days) - 1
-    firsts = (since.first(last, nights, start) for nights in WINDOWS)
-    value, nights = min(
-        (check.limits(since.sums(first, last), tail)[1], last - first + 1) for first in firsts
-    )
-    return Ceiling(value=value, nights=nights)
+    def _episode(self, rise: Rise) -> Episode:
+        """An alert keeps the start that was reported, though later labels would have raised it sooner."""
+        nights = range(rise.shown_by.last, rise.ended or len(self.days))
+        reported = (self._reported[night] for night in nights if night in self._reported)
+        began = next(reported, self.days[nights[0]])
+        return Episode(began=began, ended=None if rise.ended is None else self.days[rise.ended])
 
+    def _with_evidence(self, watch: Watch, shown_by: Comparison) -> Watch:
+        """Show the last week if that is enough, as it is the most current, and otherwise the whole fall."""
+        check, stop = self.check, len(self.days)
+        week = max(shown_by.first, stop - WEEK)
+        first = week if self.scan.shows(week, shown_by.reference) else shown_by.first
+        evidence = check.reading(range(first, stop))
+        has_groups = check.of.needs_labels and not check.of.slice and evidence.hits is not None
+        update = {
+            "evidence": evidence,
+            "firing": self.scan.shows(first, shown_by.reference),
+            "groups": by_group(watch, self.reference(), check.tallies[first:]) if has_groups else [],
+        }
+        return watch.model_copy(update=update | self._compared_with(shown_by))
 
-def _trigger(check: Check, baseline: Sums, nights: int, floor: float, tail: float) -> float | None:
-    if check.metric == "roc_auc":
-        return None
-    size = max(round(baseline[1] / nights * WINDOWS[-1]), 1)
-    fewest_safe = bisect_left(range(size + 1), floor, key=lambda hits: check.limits((hits, size), tail)[1])
-    return (fewest_safe - 1) / size if fewest_safe else None
-
-
-def _by_group(check: Check, timeline: Timeline, evidence: Reading) -> list[GroupDrop]:
-    """Each group against its own baseline, with Holm's correction."""
-
-    def totals(tallies: Sequence[Tally]) -> dict[tuple[str, str], tuple[int, int]]:
-        found: dict[tuple[str, str], tuple[int, int]] = {}
-        for tally in tallies:
-            for group in tally.groups:
-                key, (hits, size) = (group.column, group.value), check.counts(tally, group.cells)
-                earlier = found.get(key, (0, 0))
-                found[key] = earlier[0] + hits, earlier[1] + size
-        return {key: counts for key, counts in found.items() if counts[1]}
-
-    before = totals(timeline.baseline)
-    now = totals([tally for tally in timeline.watched if evidence.first <= tally.date <= evidence.last])
-    tested = [key for key in now if key in before]
-    corrected = holm([fisher_p(*now[key], *before[key]) for key in tested])
-    fell = {
-        key
-        for key, p in zip(tested, corrected, strict=True)
-        if p < BUDGET and now[key][0] / now[key][1] < before[key][0] / before[key][1]
-    }
-    return [
-        GroupDrop(column=key[0], value=key[1], before=before.get(key, (0, 0)), now=counts, shown=key in fell)
-        for key, counts in now.items()
-    ]
+    def _compared_with(self, comparison: Comparison) -> dict[str, object]:
+        check = self.check
+        reference = check.reading(comparison.reference)
+        if comparison.against == "baseline" and len(comparison.reference) == check.series.baseline:
+            return {}
+        setup = check.tallies[comparison.reference[0]].setup
+        is_one_version = comparison.against in ("own_past", "predecessor")
+        return {"reference": reference, "reference_version": setup.version if is_one_version else None}

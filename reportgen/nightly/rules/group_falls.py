@@ -1,75 +1,87 @@
-"""Groups that have fallen while their check has no alert. They are named, and raise none.
-
-Each group faces the alert's rule against its own baseline, on a yearly budget that all the groups share.
-"""
+"""Where a fall lies among the groups of `slices`."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from reportgen.nightly.rules.alerts import BUDGET, LOOKS, WINDOWS, Check
 from reportgen.nightly.rules.timeline import Timeline
-from reportgen.results.nights import GroupDrop, GroupFall, Watch
+from reportgen.results.nights import GroupDrop, GroupFall, OfCheck, Watch
 from reportgen.results.tallies import Tally
+from reportgen.stats.multiplicity import holm
+from reportgen.stats.proportions import fisher_p
 
 Counts = tuple[int, int]  # hits and size
-Groups = dict[tuple[str, str], Counts]  # by column and value
 NONE: Counts = (0, 0)
-WEEK = 7
+MARKED_BY_CHANCE = 0.05
 
 
-def group_falls(timeline: Timeline, watched: Sequence[Watch], margin: float) -> Iterator[GroupFall]:
-    if not (latest := timeline.latest_watched(timeline.night)):
-        return
-    before = _totals(timeline.baseline)
-    spans = {nights: timeline.window(nights, latest) for nights in WINDOWS}
-    totals = {nights: _totals(span) for nights, span in spans.items()}
-    for watch in (own for own in watched if not own.is_open):
-        check = Check(watch.metric, watch.label)
-        if not (usual := before[check]):
+def by_group(check: OfCheck, reference: Sequence[Tally], nights: Sequence[Tally]) -> list[GroupDrop]:
+    """During an alert, compare each group with its own earlier nights, with Holm's correction."""
+    before, now = _totals(check, reference), _totals(check, nights)
+    tested = [key for key in now if key in before]
+    corrected = holm([fisher_p(*now[key], *before[key]) for key in tested])
+    fell = {
+        key
+        for key, p in zip(tested, corrected, strict=True)
+        if p < MARKED_BY_CHANCE and now[key][0] / now[key][1] < before[key][0] / before[key][1]
+    }
+    return [
+        GroupDrop(column=key[0], value=key[1], before=before.get(key, NONE), now=counts, shown=key in fell)
+        for key, counts in now.items()
+    ]
+
+
+def group_falls(
+    timeline: Timeline, watches: Sequence[Watch], fallen: Sequence[tuple[Watch, list[Tally]]]
+) -> Iterator[GroupFall]:
+    """Gather the groups that have yet to recover, each with its reference, by check.
+
+    A check is left out if its own alert already marks them all.
+    """
+    for watch in watches:
+        own = [(_drop(group), nights) for group, nights in fallen if group.key[:2] == watch.key]
+        drops = {(drop.column, drop.value): drop for drop, _ in own}
+        if drops.keys() <= {(group.column, group.value) for group in watch.fallen}:
             continue
-        tail = BUDGET / (2 * sum(map(len, before.values())))
-        floors = {key: check.limits(counts, tail)[0] - margin for key, counts in usual.items()}
-        fallen = {nights: _below(check, totals[nights][check], floors, tail) for nights in WINDOWS}
-        # Or the longest window would go on naming a group for weeks after it was mended.
-        week = totals[WEEK][check]
-        fallen[WINDOWS[-1]] &= {key for key, own in week.items() if check.value(own) < floors.get(key, 0)}
-        shown = max((WEEK, *WINDOWS), key=lambda nights: len(fallen[nights]))
-        if fallen[shown]:
-            groups = [
-                GroupDrop(
-                    column=key[0],
-                    value=key[1],
-                    before=usual.get(key, NONE),
-                    now=now,
-                    shown=key in fallen[shown],
-                )
-                for key, now in totals[shown][check].items()
-            ]
-            yield GroupFall(
-                metric=watch.metric, label=watch.label, first=spans[shown][0].date, last=latest, groups=groups
-            )
+        furthest, reference = min(own, key=lambda pair: pair[0].change)
+        assert furthest.first
+        assert watch.assessed
+        nights = [tally for tally in timeline.tallies if furthest.first <= tally.date <= watch.assessed]
+        before = _totals(watch, reference)
+        groups = {
+            key: GroupDrop(column=key[0], value=key[1], before=before.get(key, NONE), now=now, shown=False)
+            for key, now in _totals(watch, nights).items()
+        }
+        yield GroupFall(
+            metric=watch.metric,
+            label=watch.label,
+            first=furthest.first,
+            last=watch.assessed,
+            groups=list((groups | drops).values()),
+        )
 
 
-def _below(
-    check: Check, now: Groups, floors: dict[tuple[str, str], float], tail: float
-) -> set[tuple[str, str]]:
-    look_tail = tail / LOOKS
-    # A limit is never below its estimate, so most groups need none worked out.
-    low = (key for key, counts in now.items() if check.value(counts) < floors.get(key, 0))
-    return {key for key in low if check.limits(now[key], look_tail)[1] < floors[key]}
+def _drop(watch: Watch) -> GroupDrop:
+    group, now, before = watch.slice, watch.evidence, watch.reference or watch.baseline
+    assert group
+    assert now
+    assert before
+    return GroupDrop(
+        column=group.column,
+        value=group.value,
+        before=(before.hits or 0, before.size),
+        now=(now.hits or 0, now.size),
+        shown=True,
+        first=now.first,
+    )
 
 
-def _totals(tallies: Sequence[Tally]) -> dict[Check, Groups]:
-    """In one pass, since there can be hundreds of classes and of groups."""
-    found: dict[Check, Groups] = defaultdict(dict)
+def _totals(check: OfCheck, tallies: Sequence[Tally]) -> dict[tuple[str, str], Counts]:
+    found: dict[tuple[str, str], Counts] = defaultdict(lambda: NONE)
     for tally in tallies:
-        sides = [Check("specificity"), Check("recall")]
-        checks = sides if tally.task.has_positive_class else [Check("recall", n) for n in tally.classes]
-        by_class = [found[check] for check in checks]
+        side = int(check.metric == "recall") if check.label is None else tally.class_index(check.label)
         for group in tally.groups:
-            key = group.column, group.value
             for truth, answer, n in group.cells:
-                if answer >= 0:
-                    hits, size = by_class[truth].get(key, NONE)
-                    by_class[truth][key] = hits + n * (answer == truth), size + n
-    return found
+                if truth == side and answer >= 0:
+                    hits, size = found[group.column, group.value]
+                    found[group.column, group.value] = hits + n * (answer == truth), size + n
+    return dict(found)

@@ -3,11 +3,16 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import cached_property
 from itertools import pairwise
 
+import numpy as np
+
 from reportgen.config.nightly import Nightly
+from reportgen.nightly.rules.answers import Answers
 from reportgen.nightly.rules.label_share import held_nights
 from reportgen.results.tallies import Change, Held, Setup, Tally
+from reportgen.stats.arrays import Bools, Ints
 
 
 @dataclass(frozen=True)
@@ -16,12 +21,33 @@ class Timeline:
 
     night: date
     tallies: list[Tally]
-    assessed: list[Tally]  # those with enough labels
+    assessed: list[Tally]  # those whose labelled cases stand for them
     baseline: list[Tally]
     watched_from: date | None  # the night after a complete baseline
     watched: list[Tally]  # the assessed nights from then on
     changes: list[Change]
     held: dict[date, Held]
+    answers: Answers  # of all the tallies
+    start: date  # no earlier night is compared with
+    baseline_nights: int
+
+    @property
+    def since_start(self) -> list[Tally]:
+        return [tally for tally in self.tallies if tally.date >= self.start]
+
+    @cached_property
+    def is_since_start(self) -> Bools:
+        return np.array([tally.date >= self.start for tally in self.tallies], bool)
+
+    @cached_property
+    def is_fair(self) -> Bools:
+        return np.array([tally.date not in self.held for tally in self.tallies], bool)
+
+    @cached_property
+    def versions(self) -> Ints:
+        """The number of changes of model, version or threshold up to each tally."""
+        changes = [change.date.toordinal() for change in self.changes]
+        return np.searchsorted(changes, [tally.date.toordinal() for tally in self.tallies], "right")
 
     @property
     def tonight(self) -> Tally | None:
@@ -45,18 +71,30 @@ def timeline_of(history: Iterable[Tally], night: date, settings: Nightly) -> Tim
     start = settings.baseline_from if settings.baseline_from and settings.baseline_from <= night else date.min
     changes = sorted(_changes(tallies), key=lambda change: change.date)
     start = max([start, *(change.date for change in changes if change.what == "positive")])
-    held = {own.date: own for own in held_nights(tallies)}
+    answers, nights = Answers.of(tallies), settings.baseline_nights
+    held = {own.date: own for own in held_nights(tallies, answers, start, nights)}
     assessed = [tally for tally in tallies if tally.cells and tally.date not in held]
     baseline: list[Tally] = []
     for tally in (t for t in assessed if t.date >= start):
-        is_filling = len(baseline) < settings.baseline_nights
-        if baseline and is_filling and tally.setup != baseline[0].setup:
-            baseline = [tally]
-        elif is_filling:
-            baseline.append(tally)
-    watched_from = baseline[-1].date + timedelta(1) if len(baseline) == settings.baseline_nights else None
+        if len(baseline) == nights:
+            break
+        if baseline and _is_retuned(baseline[-1].setup, tally.setup):
+            baseline, start = [], tally.date
+        baseline.append(tally)
+    watched_from = baseline[-1].date + timedelta(1) if len(baseline) == nights else None
     watched = [tally for tally in assessed if watched_from and tally.date >= watched_from]
-    return Timeline(night, tallies, assessed, baseline, watched_from, watched, changes, held)
+    return Timeline(
+        night, tallies, assessed, baseline, watched_from, watched, changes, held, answers, start, nights
+    )
+
+
+def _is_retuned(old: Setup, new: Setup) -> bool:
+    """A new threshold for the same model restarts an unfinished baseline.
+
+    A new model does not, or one that is retrained every week would never be checked.
+    """
+    is_same_model = (old.model, old.output, old.version) == (new.model, new.output, new.version)
+    return is_same_model and old != new
 
 
 def _changes(tallies: list[Tally]) -> Iterator[Change]:
@@ -68,6 +106,9 @@ def _changes(tallies: list[Tally]) -> Iterator[Change]:
         if (old.threshold, old.direction) != (new.threshold, new.direction):
             before_cut, after_cut = (_cut(setup, old.direction != new.direction) for setup in (old, new))
             yield Change(date=later.date, what="threshold", before=before_cut, after=after_cut)
+    for earlier, later in pairwise(tally for tally in tallies if tally.setup.version):
+        if (before_version := earlier.setup.version) != (after_version := later.setup.version):
+            yield Change(date=later.date, what="version", before=before_version, after=after_version)
     for earlier, later in pairwise(tally for tally in tallies if tally.cells):
         if earlier.positive != later.positive:
             yield Change(date=later.date, what="positive", before=earlier.positive, after=later.positive)

@@ -26,7 +26,7 @@ ALERT = {"tint": "#fbdcd7", "ink": "#b3261e"}
 SHIFT = {"tint": "#fdf0d2", "ink": "#8a5a0a"}
 PENDING: dict[str, Any] = {"facecolor": style.WHITE, "edgecolor": DOTS, "hatch": "/////", "linewidth": 0}
 CHANGE: dict[str, Any] = {"color": style.MODEL_COLOURS[0], "linewidth": 1.1}
-DASHES: dict[str, Any] = {"model": "-", "threshold": (0, (3, 1.5)), "positive": (0, (1, 1))}
+DASHES: dict[str, Any] = {"model": "-", "version": "-", "threshold": (0, (3, 1.5)), "positive": (0, (1, 1))}
 
 Span = tuple[int, int]  # the ordinals of its first and last night
 
@@ -43,7 +43,7 @@ def trend(
     figure, width = Figure(figsize=(style.FULL_WIDTH, total)), style.FULL_WIDTH - LEFT - RIGHT
     start = nightly.volumes[0].date.toordinal()
     shown = start, max(nightly.night.toordinal(), start + FEWEST_DAYS - 1)
-    breaks = [change.date.toordinal() for change in nightly.changes]
+    breaks = changes = [change.date.toordinal() for change in nightly.changes]
     if nightly.baseline and not nightly.is_filling:
         breaks = sorted([*breaks, nightly.baseline.last.toordinal() + 1])  # the week starts afresh there
 
@@ -51,7 +51,7 @@ def trend(
     for index, series in enumerate(nightly.trend, 1):
         axes = style.panel(figure, LEFT, total - legend - index * (height + TITLE), width, height)
         axes.set_title(style.shortened(titles[index - 1], 48), pad=3)
-        _line(axes, series, shown, breaks)
+        _line(axes, series, shown, breaks if series.needs_labels else changes)
         _marks(axes, series, nightly, shown, words)
         panels.append(axes)
     panels.append(style.panel(figure, LEFT, BOTTOM, width, VOLUME_HEIGHT))
@@ -106,7 +106,7 @@ def _line(axes: Axes, series: Series, shown: Span, breaks: Sequence[int]) -> Non
         axes.plot(x, week[at], color=style.FOUND, linewidth=1.4, zorder=4, clip_on=False)
     if series.baseline is not None:
         axes.axhline(series.baseline, zorder=3, **style.REFERENCE)
-    metric = metric_named(series.metric) if series.metric else None
+    metric = metric_named(series.metric) if series.metric and series.needs_labels else None
     bounds, percent = (metric.bounds, metric.percent) if metric else ((0, 1), True)
     # The first nights' band rests on so little that making room for it would flatten the rest.
     limits = [limit for point in series.points[-1:] for limit in (point.low, point.high)]
@@ -121,14 +121,14 @@ def _line(axes: Axes, series: Series, shown: Span, breaks: Sequence[int]) -> Non
 
 def _marks(axes: Axes, series: Series, nightly: Monitoring, shown: Span, words: Mapping[str, str]) -> None:
     """A metric's own alerts, and the nights on which prevalence had moved, where that matters to it."""
-    watches = [w for w in nightly.watches if (w.metric, w.label) == (series.metric, series.label)]
+    watches = [w for w in nightly.all_watches if w.key == (series.metric, series.label)]
     ends = [
         (e.began, e.ended - timedelta(1) if e.ended else nightly.night) for w in watches for e in w.episodes
     ]
     _tint(axes, [(first.toordinal(), last.toordinal()) for first, last in ends], shown, ALERT, words["alert"])
     if series.metric is None:
         _tint(axes, _runs(day.toordinal() for day in nightly.shifted), shown, SHIFT, words["shift"])
-    elif series.label is None and metric_named(series.metric).follows_prevalence:
+    elif series.needs_labels and series.label is None and metric_named(series.metric).follows_prevalence:
         _tint(axes, _runs(day.toordinal() for day in nightly.shifted), shown, SHIFT, words["follows"])
 
 
@@ -165,8 +165,8 @@ def _volume(axes: Axes, nightly: Monitoring, shown: Span, words: Mapping[str, st
     axes.stairs(labelled, edges, fill=True, color="#b9c1cc", zorder=2)
     if pending.any():
         axes.stairs(labelled + pending, edges, baseline=labelled, fill=True, zorder=2, **PENDING)
-    with_rows = {volume.date.toordinal() for volume in nightly.volumes}
-    empty = (day for day in range(shown[0], nightly.night.toordinal() + 1) if day not in with_rows)
+    as_usual = {day.toordinal() for day in (*(volume.date for volume in nightly.volumes), *nightly.rested)}
+    empty = (day for day in range(shown[0], nightly.night.toordinal() + 1) if day not in as_usual)
     _tint(axes, _runs(empty), shown, ALERT, words["no_rows"])
     axes.set_ylim(0, max((labelled + pending).max(), 1) * 1.1)
     axes.yaxis.set_major_locator(MaxNLocator(2, integer=True, steps=[1, 2, 3, 4, 5, 10]))

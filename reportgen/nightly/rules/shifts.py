@@ -1,0 +1,67 @@
+"""Changes that need no labels to see, and that raise no alert, since the cases may be what changed."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
+
+import numpy as np
+
+from reportgen.nightly.rules.checks import output_counts
+from reportgen.nightly.rules.timeline import Timeline
+from reportgen.results.nights import ANSWER_RATE, FLAG_RATE, Shift
+from reportgen.results.tallies import Tally
+from reportgen.stats.arrays import Bools, Floats
+from reportgen.stats.score_bins import bin_limits
+from reportgen.stats.weekdays import NIGHTS, Departure, count_departure, share_departure
+
+VOLUME_RATIO = 1.5
+FLAG_RATE_MOVE = 0.25  # of the usual share, or of the rest if that is less
+ANSWERS_LOST, SCORES_MOVE = 0.02, 0.1
+
+
+def shifts(timeline: Timeline) -> Iterator[Shift]:
+    """Compare the night, and its week, with the same weekdays before. A change that lasts becomes usual."""
+    night, answers = timeline.night, timeline.answers
+    if not timeline.tonight:
+        return
+    # A new threshold is meant to move the flag rate.
+    cuts = (change.date for change in timeline.changes if change.what == "threshold")
+    first = max(timeline.start, night - timedelta(NIGHTS - 1), *cuts)
+    at = [place for place, tally in enumerate(timeline.tallies) if tally.date >= first]
+    tallies = [timeline.tallies[place] for place in at]
+    ago = np.array([(night - tally.date).days for tally in tallies])
+
+    def began(found: Departure) -> date:
+        return tallies[int(np.argmax(ago < found.nights))].date
+
+    def shift(what: str, found: Departure, **more: object) -> Shift:
+        facts = {"what": what, "first": began(found), "now": found.now, "usual": found.usual}
+        return Shift.model_validate(facts | more)
+
+    rows = np.array([tally.rows for tally in tallies], float)
+    if found := count_departure(ago, rows, VOLUME_RATIO):
+        yield shift("volume", found)
+
+    answered, cases = output_counts(timeline, ANSWER_RATE, None)[at].T
+    if found := share_departure(ago, answered[:, None], cases, lambda now, usual: usual - now > ANSWERS_LOST):
+        yield shift(ANSWER_RATE, found)
+
+    given = answers.certain[at]
+    if found := share_departure(ago, given[:, 1:], given.sum(1), _has_moved):
+        yield shift(FLAG_RATE, found, label=answers.classes.labels[found.column + 1])
+
+    bins, counts = _cumulative_scores(tallies)
+    if found := share_departure(
+        ago, counts, counts[:, -1], lambda now, usual: abs(now - usual) > SCORES_MOVE
+    ):
+        yield shift("scores", found, below=bin_limits(bins[found.column])[1])
+
+
+def _has_moved(now: Floats, usual: Floats) -> Bools:
+    moved: Bools = abs(now - usual) > FLAG_RATE_MOVE * np.minimum(usual, 1 - usual)
+    return moved
+
+
+def _cumulative_scores(tallies: Sequence[Tally]) -> tuple[list[int], Floats]:
+    histograms = [tally.outputs.scores if tally.outputs else {} for tally in tallies]
+    bins = sorted(set().union(*histograms)) or [0]
+    return bins, np.array([[own.get(number, 0) for number in bins] for own in histograms], float).cumsum(1)

@@ -1,0 +1,260 @@
+"""A change-point scan: the nights on which a rate of errors is shown to have risen, and to have come back.
+
+Each window of recent nights is compared with earlier ones by the binomial likelihood ratio, allowing for
+overdispersion. A series may have several readings of the same nights, and then all must agree.
+"""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+import scipy
+
+from reportgen.stats.arrays import Bools, Floats, Ints, Numbers, divide
+
+WINDOWS = np.array([1, 2, 3, 5, 7, 10, 14, 21, 28, 42, 56, 90])
+WEEK = 7
+LOOKS = (
+    2500  # as many independent tests as a year of overlapping windows amounts to; see benchmarks/alerts.py
+)
+# The estimated overdispersion is widened, since wobble is skewed, and the more when few nights show it.
+WIDENED, WIDENED_BY_PAIR = 1.5, 30
+STILL_SHOWN, RECOVERED, WEEK_RESOLVES = 1.645, 3.0, 3.5  # in standard errors
+
+Against = Literal["baseline", "earlier", "own_past", "predecessor"]
+
+
+@dataclass(frozen=True)
+class Series:
+    errors: Floats  # by reading and night; the first reading is the plain one
+    sizes: Floats
+    versions: Ints  # by night: rises with each change of model
+    baseline: int  # how many of the first nights are only compared with
+
+
+@dataclass(frozen=True)
+class Rule:
+    critical: float  # standard errors by which the rate must exceed the reference
+    margin: Callable[[Numbers], Numbers]  # the rise that does not matter, given the reference's rate
+    beyond_margin: float  # standard errors by which the rise must exceed the margin
+    ends_within: float = 1.0  # the share of the margin that a recovery must come within
+
+
+class Comparison(NamedTuple):
+    """The nights from `first` to `last`, and the earlier ones that they were compared with."""
+
+    first: int
+    last: int
+    reference: Ints
+    against: Against
+
+
+class Rise(NamedTuple):
+    shown_by: Comparison
+    ended: int | None  # the night that showed recovery
+
+
+def critical_value(yearly_budget: float) -> float:
+    """Give the critical value at which a steady series rises in about this share of years, at most."""
+    return -float(scipy.special.ndtri(yearly_budget / LOOKS))
+
+
+def signed_root(errors: Numbers, size: Numbers, other_errors: Numbers, other_size: Numbers) -> Numbers:
+    """Give the signed root of the likelihood ratio statistic for the first rate less the other."""
+
+    def entropy(part: Numbers, whole: Numbers) -> Numbers:
+        entr = scipy.special.entr
+        return entr(part) + entr(np.maximum(whole - part, 0)) - entr(whole)
+
+    pooled = entropy(errors + other_errors, size + other_size)
+    deviance = 2 * (pooled - entropy(errors, size) - entropy(other_errors, other_size))
+    return np.sign(errors * other_size - other_errors * size) * np.sqrt(np.maximum(deviance, 0))
+
+
+class Scan:
+    """The rises of a series. Nights that are not `usable`, or lie in a rise, are never a reference."""
+
+    def __init__(self, series: Series, rule: Rule, usable: Bools, reported: Collection[int] = ()) -> None:
+        """A rise that was `reported` to begin on a night needs far less evidence to stand."""
+        self.series, self.rule, self.nights = series, rule, len(series.versions)
+        self._errors, self._sizes, self._squares = map(
+            _running, (series.errors, series.sizes, series.sizes**2)
+        )
+        self.rises: list[Rise] = []
+        self._restart = series.baseline
+        self._refer_to(usable)
+        while shown_by := self._next_rise(reported):
+            ended = self._recovery(shown_by)
+            self.rises.append(Rise(shown_by, ended))
+            self._restart = self.nights if ended is None else ended + 1
+            nights = np.arange(self.nights)
+            self._refer_to(self._usable & ((nights < shown_by.first) | (nights >= self._restart)))
+
+    def disagreement(self) -> Comparison | None:
+        """Find a window up to the latest night in which some readings show a rise, and others do not."""
+        if len(self.series.sizes) == 1 or self._restart >= self.nights:
+            return None
+        z, is_shown = self._tests(np.array([self.nights - 1]))
+        return self._strongest(self.nights - 1, np.where(is_shown, z, 0).max(1)[:, 0])
+
+    def shows(self, first: int, reference: Ints) -> bool:
+        """Say whether the nights from `first` on are, by themselves, beyond chance in every reading."""
+        start, stop = np.array([first]), np.array([self.nights])
+        errors, sizes = (own[:, reference].sum(1, keepdims=True) for own in self._counts)
+        z, _ = self._test(*self._window(start, stop), errors, sizes, self._dispersion(start, stop))
+        return bool((z > self.rule.critical).all())
+
+    def least_seen(self, nights: int) -> float | None:
+        """Give the lowest rate that would be a rise if it held for this many more nights like the last."""
+        start, stop = np.array([max(self.nights - nights, 0)]), np.array([self.nights])
+        size = self._window(start, stop)[1][0] * nights / (stop - start)
+        errors, sizes = self._reference(np.array([0]), stop)
+        rates = np.linspace(0, 1, 2001)
+        dispersion = self._dispersion(start, stop)[0]
+        _, is_shown = self._test(rates * size, size, errors[0], sizes[0], dispersion)
+        return float(rates[is_shown.argmax()]) if is_shown.any() else None
+
+    @property
+    def _counts(self) -> tuple[Floats, Floats]:
+        return self.series.errors, self.series.sizes
+
+    def _refer_to(self, usable: Bools) -> None:
+        self._usable = usable
+        errors, sizes = (own * usable for own in self._counts)
+        self._usable_errors, self._usable_sizes = _running(errors), _running(sizes)
+        squares, pairs = _neighbours(self.series, usable)
+        rate = divide(self._usable_errors, self._usable_sizes)
+        excess = np.fmax(divide(squares, pairs * rate * (1 - rate)) - 1, 0)
+        self._excess = np.nan_to_num(excess, posinf=0) * (WIDENED + WIDENED_BY_PAIR / np.maximum(pairs, 1))
+        self._usual_size = divide(_running(sizes**2), self._usable_sizes)
+
+    def _window(self, start: Ints, stop: Ints) -> tuple[Floats, Floats]:
+        return _between(self._errors, start, stop), _between(self._sizes, start, stop)
+
+    def _reference(self, start: Ints, stop: Ints) -> tuple[Floats, Floats]:
+        return _between(self._usable_errors, start, stop), _between(self._usable_sizes, start, stop)
+
+    def _dispersion(self, start: Ints, stop: Ints) -> Floats:
+        """Estimate it from the nights before the window. The same wobble counts for more in larger nights."""
+        size = divide(_between(self._squares, start, stop), _between(self._sizes, start, stop))
+        dispersion: Floats = 1 + self._excess[:, start] * np.fmax(divide(size, self._usual_size[:, start]), 1)
+        return dispersion
+
+    def _test(self, *counts: Numbers) -> tuple[Floats, Bools]:
+        """Give the standard errors of each rise that exceeds the margin, and whether the rule is met."""
+        errors, size, usual_errors, usual_size, dispersion = np.broadcast_arrays(*counts)
+        usual = divide(usual_errors, usual_size)
+        rise, margin = divide(errors, size) - usual, self.rule.margin(usual)
+        at, z, is_shown = rise > margin, np.zeros(errors.shape), np.zeros(errors.shape, bool)
+        # Half an error is taken off, for continuity.
+        root = signed_root(np.maximum(errors[at] - 0.5, 0), size[at], usual_errors[at], usual_size[at])
+        z[at] = root / np.sqrt(dispersion[at])
+        beyond = z[at] * (1 - divide(margin, rise)[at])
+        is_shown[at] = (z[at] > self.rule.critical) & (beyond > self.rule.beyond_margin)
+        return z, is_shown
+
+    def _comparisons(self, lasts: Ints) -> dict[Against, tuple[Ints, Ints, Ints]]:
+        """For each night and window, give the window's start, and the start and stop of its reference."""
+        start = np.maximum(lasts[:, None] + 1 - WINDOWS, self._restart)
+        zero, versions = np.zeros_like(start), self.series.versions
+        found: dict[Against, tuple[Ints, Ints, Ints]] = {
+            "baseline": (start, zero, zero + self.series.baseline),
+            "earlier": (start, zero, start),
+        }
+        if versions[0] != versions[-1]:
+            began = zero + np.searchsorted(versions, versions[lasts])[:, None]
+            within = np.maximum(start, began)
+            found["own_past"] = within, began, within
+            found["predecessor"] = (
+                within,
+                np.searchsorted(versions, versions[np.maximum(began - 1, 0)]),
+                began,
+            )
+        return found
+
+    def _tests(self, lasts: Ints, *, as_counted: bool = False) -> tuple[Floats, Bools]:
+        """Test by reference, reading, night and window."""
+        stop = lasts[:, None] + 1
+        tests = [
+            self._test(
+                *self._window(start, stop),
+                *self._reference(*reference),
+                1 if as_counted else self._dispersion(start, stop),
+            )
+            for start, *reference in self._comparisons(lasts).values()
+        ]
+        return np.stack([z for z, _ in tests]), np.stack([is_shown for _, is_shown in tests])
+
+    def _strongest(self, last: int, z: Floats) -> Comparison | None:
+        """Choose among a night's tests, which are by reference and window, and 0 where they show nothing."""
+        if not z.any():
+            return None
+        kind, window = np.unravel_index(z.argmax(), z.shape)
+        against, limits = list(self._comparisons(np.array([last])).items())[kind]
+        first, start, stop = (int(limit[0, window]) for limit in limits)
+        return Comparison(first, last, start + np.flatnonzero(self._usable[start:stop]), against)
+
+    def _next_rise(self, reported: Collection[int]) -> Comparison | None:
+        lasts = np.arange(self._restart, self.nights)
+        if not (len(lasts) and self._restart):
+            return None
+        z, is_shown = self._tests(lasts)
+        agreed = np.where(is_shown.all(1), z.min(1), 0)
+        first = int(np.append(agreed.any((0, 2)), True).argmax())
+        for night in sorted(own for own in reported if 0 <= own - self._restart < first):
+            plain = self._tests(np.array([night]), as_counted=True)[0][:, 0, 0]
+            if standing := self._strongest(night, np.where(plain > STILL_SHOWN, plain, 0)):
+                return standing
+        return self._strongest(int(lasts[first]), agreed[:, first]) if first < len(lasts) else None
+
+    def _recovery(self, shown_by: Comparison) -> int | None:
+        """Find the first night with a window that is back within the margin, and large enough to show it.
+
+        Its upper limit must rule out half of the rise, and any rise that a usual week could show.
+        """
+        errors, sizes = (own[:, shown_by.reference].sum(1)[:, None, None] for own in self._counts)
+        usual, first = divide(errors, sizes), np.array([[shown_by.first]])
+        margin = self.rule.margin(usual) * self.rule.ends_within
+        rise = divide(*self._window(first, np.array([[shown_by.last + 1]]))) - usual
+        stop = np.arange(shown_by.last + 2, self.nights + 1)[:, None]
+        start = np.maximum(stop - WINDOWS, shown_by.last + 1)
+        # The rise itself is no wobble.
+        dispersion = 1 + self._excess[:, first]
+        week = sizes / len(shown_by.reference) * WEEK / dispersion
+        tolerance = np.fmax(margin, np.fmin(rise / 2, _upper(usual, week, WEEK_RESOLVES) - usual))
+        errors, sizes = self._window(start, stop)
+        rate = divide(errors, sizes)
+        is_near = rate - usual <= np.maximum(margin, tolerance / 3)
+        is_back = is_near & (_upper(rate, sizes / dispersion, RECOVERED) - usual <= tolerance)
+        nights = np.flatnonzero((is_back | np.isnan(usual)).all(0).any(1))
+        return shown_by.last + 1 + int(nights[0]) if len(nights) else None
+
+
+def _running(values: Floats) -> Floats:
+    """Give each reading's sum before each night, and after the last."""
+    return np.concatenate([np.zeros((len(values), 1)), values.cumsum(1)], axis=1)
+
+
+def _between(running: Floats, start: Ints, stop: Ints) -> Floats:
+    return running[:, stop] - running[:, start]
+
+
+def _neighbours(series: Series, usable: Bools) -> tuple[Floats, Floats]:
+    """Give running sums of the standardised squared differences between neighbours, and of their number."""
+    nights = np.flatnonzero(usable)
+    rates, inverse = divide(series.errors, series.sizes)[:, nights], divide(1, series.sizes)[:, nights]
+    squares = np.diff(rates) ** 2 / (inverse[:, 1:] + inverse[:, :-1])
+    # A step to a new version is no wobble, unless the version changes so often that nothing else shows it.
+    changes = np.diff(series.versions[nights]) > 0
+    counts = ~np.isnan(squares) & (~changes | np.roll(changes, 1))
+    by_night = np.zeros((2, *series.sizes.shape))
+    by_night[:, :, nights[1:]] = np.where(counts, squares, 0), counts
+    return _running(by_night[0]), _running(by_night[1])
+
+
+def _upper(rate: Floats, size: Floats, z: float) -> Floats:
+    """Give Wilson's upper limit."""
+    spread = z * np.sqrt(np.maximum(size * rate * (1 - rate), 0) + z * z / 4)
+    upper: Floats = (size * rate + z * z / 2 + spread) / (size + z * z)
+    return upper

@@ -1,0 +1,77 @@
+"""Whether the latest night departs from the same weekday of earlier weeks, so that a weekly rhythm is usual.
+
+Values are taken on a scale where sampling variance does not depend on their level. The usual value and
+the usual spread are medians, so that an earlier incident does not count.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from reportgen.stats.arrays import Floats, Ints, Numbers, divide
+
+WEEK, WEEKS_BEFORE, FEWEST_WEEKS = 7, 8, 2
+NIGHTS = WEEK * (WEEKS_BEFORE + 1)
+BY_CHANCE = 4  # standard errors
+MEDIAN_SQUARE = 0.455  # of a standard normal
+OF_A_MEDIAN = np.pi / 2  # its variance, over that of a mean
+
+Matters = Callable[[Numbers, Numbers], Numbers]  # given the value now and the usual one
+
+
+class Departure(NamedTuple):
+    column: int
+    nights: int  # the latest alone, or its week
+    now: float
+    usual: float
+
+
+def count_departure(ago: Ints, counts: Floats, ratio: float) -> Departure | None:
+    """Look for a count that is this many times the usual one, or as far below it."""
+
+    def matters(now: Numbers, usual: Numbers) -> Numbers:
+        return (now > usual * ratio) | (usual > now * ratio)
+
+    return _departure(ago, counts[:, None], np.ones(len(ago)), np.sqrt, matters)
+
+
+def share_departure(ago: Ints, hits: Floats, sizes: Floats, matters: Matters) -> Departure | None:
+    """Look among the columns of `hits` for the share that has moved furthest."""
+    return _departure(ago, divide(hits, sizes[:, None]), sizes, lambda p: np.arcsin(np.sqrt(p)), matters)
+
+
+def _departure(
+    ago: Ints, values: Floats, sizes: Floats, stabilised: Callable[[Floats], Floats], matters: Matters
+) -> Departure | None:
+    grid, size = np.full((NIGHTS, values.shape[1]), np.nan), np.zeros(NIGHTS)
+    grid[ago], size[ago] = values, sizes
+    by_week = grid.reshape(WEEKS_BEFORE + 1, WEEK, values.shape[1])
+    latest, earlier, size = by_week[0], by_week[1:], size[:WEEK, None]
+    weeks = np.isfinite(earlier).any(2).sum(0)[:, None]
+    is_known = ((weeks >= FEWEST_WEEKS) & (size > 0))[:, 0]
+    if not is_known[0]:
+        return None
+    usual, steps = _median(earlier), np.diff(stabilised(earlier), axis=0).reshape(-1, values.shape[1])
+    spread = np.fmax(_median(steps**2) / (2 * MEDIAN_SQUARE), divide(0.25, size))
+    variance = spread * (1 + divide(OF_A_MEDIAN, weeks))
+    residual = stabilised(latest) - stabilised(usual)
+    for nights in (1, WEEK):
+        at = np.flatnonzero(is_known[:nights])
+        weights = size[at] / size[at].sum()
+        now, expected, mean = ((own[at] * weights).sum(0) for own in (latest, usual, residual))
+        z = mean / np.sqrt((variance[at] * weights**2).sum(0))
+        # A week counts only while its latest night is still off.
+        is_off = (abs(z) > BY_CHANCE) & matters(now, expected) & matters(latest[0], usual[0])
+        if is_off.any():
+            column = int(np.where(is_off, abs(now - expected), 0).argmax())
+            return Departure(column, nights, float(now[column]), float(expected[column]))
+    return None
+
+
+def _median(values: Floats) -> Floats:
+    """Take the median along the first axis, leaving out NaN, and without a warning if all are."""
+    known, ordered = np.isfinite(values).sum(0, keepdims=True), np.sort(values, axis=0)
+    low, high = (np.take_along_axis(ordered, place, 0)[0] for place in ((known - 1) // 2, known // 2))
+    median: Floats = (low + high) / 2
+    return median
