@@ -205,3 +205,18 @@ def test_each_version_has_its_own_incident_which_outlasts_its_neighbours(tmp_pat
         ("trigger", "stable"),
         ("resolve", "canary"),
     ]
+
+
+def test_a_groups_alert_and_one_that_needs_no_labels_are_told_apart(tmp_path, pager):
+    site = Site(tmp_path, slices=["site"], nightly={"notify_env": "ADDRESSES", "alert_on_groups": True})
+    for night in range(22):
+        small = rows(night, 0, 20, 6, 54, site="B") if night >= 18 else rows(night, 18, 2, 6, 54, site="B")
+        site.write(night, rows(night, 900, 100, 300, 2700), small)
+    site.write(22, "".join(f"x{case},2026-01-23 12:00,A,,0.1\n" for case in range(4000)))
+    for night in (21, 22):
+        site.run(night)
+    assert events(pager) == [("trigger", number) for number in range(len(pager.messages))]
+    titles = [message["payload"]["summary"].splitlines()[0] for message in pager.messages]
+    assert len(set(titles)) == len(titles)
+    assert "B" in titles[0]
+    assert "Alert on the flag rate - Nightly report" in titles[1:]
