@@ -12,7 +12,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, logit, softmax
+from scipy.special import expit, logit, ndtri, softmax
 
 from reportgen.cases import Cases, Dataset, Grouping, Predictions
 from reportgen.config import Config, config_from
@@ -23,11 +23,13 @@ from reportgen.measure.compare.differences import ModelPair
 from reportgen.measure.estimators.estimates import estimate
 from reportgen.metrics import Metric, metric_named
 from reportgen.results.provenance import Provenance
-from reportgen.tasks import BinaryTask, MulticlassTask
+from reportgen.tasks import BinaryTask, MulticlassTask, MultilabelTask, Task
 
 BINARY = "recall specificity precision npv accuracy balanced_accuracy f1 mcc kappa lr_positive lr_negative"
 BINARY += " net_benefit cost roc_auc average_precision brier log_loss calibration_slope calibration_intercept"
 MULTICLASS = "accuracy recall specificity precision f1 mcc kappa roc_auc average_precision brier log_loss"
+MULTILABEL = "recall precision f1 mcc roc_auc average_precision micro_recall micro_precision micro_f1"
+MULTILABEL += " micro_roc_auc weighted_f1 weighted_roc_auc hamming_loss exact_match"
 PARTIAL_AUC = "partial_auc"
 OBSERVED_TO_EXPECTED = "observed to expected"
 MODELS = ("old", "new")
@@ -106,7 +108,50 @@ class Multiclass:
         return Cases(truth=truth, count=np.ones(size, dtype=np.int64), models=models)
 
 
-Setting = Binary | Multiclass
+@dataclass(frozen=True)
+class Multilabel:
+    """Labels fall from 30% of cases to the rarest. A case's labels tend to occur, and to be missed, together."""
+
+    size: int
+    count: int
+    rarest: float
+    separation: float = 2.5
+    per_cluster: int = 1  # cases in a cluster share what a case's labels do
+    weighted: bool = False  # half of the cases count four times
+    paired = True
+    population = 200_000
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return tuple(map(str, range(self.count)))
+
+    def config(self) -> Config:
+        return _config(task="multilabel", threshold=0)
+
+    def draw(self, random: np.random.Generator, size: int) -> Cases:
+        shares, cluster = np.geomspace(0.3, self.rarest, self.count), np.arange(size) // self.per_cluster
+        topic, hardness = random.normal(size=(2, size, 1))[:, cluster]
+        latent, shared, own = random.normal(size=(3, size, self.count))
+        truth = 0.6 * topic + 0.8 * latent < ndtri(shares)
+        signal = (self.separation + hardness) * (truth - 0.5) + logit(shares) / 6
+        scores = {"old": 0.8 * shared + 0.6 * own + 0.85 * signal, "new": shared + signal}
+        return Cases(
+            truth=truth,
+            count=np.ones(size, dtype=np.int64),
+            models={name: Predictions(scores=x) for name, x in scores.items()},
+            weight=random.choice([1.0, 4.0], size) if self.weighted else None,
+            cluster=cluster if self.per_cluster > 1 else None,
+        )
+
+
+Setting = Binary | Multiclass | Multilabel
+LABELS = {
+    "4 labels, 100": Multilabel(100, 4, 0.1),
+    "4 labels, 300, easy": Multilabel(300, 4, 0.05, separation=5),
+    "20 labels, 500": Multilabel(500, 20, 0.01),
+    "Weights": Multilabel(400, 4, 0.1, weighted=True),
+    "60 clusters": Multilabel(300, 4, 0.1, per_cluster=5),
+}
 PLAIN = {
     "10 / 200": Binary(210, 1 / 21),
     "30 / 300": Binary(330, 1 / 11),
@@ -145,15 +190,18 @@ def _groups(codes: np.ndarray) -> Grouping:
 
 
 def _subject(name: str, cases: Cases, setting: Setting, config: Config) -> Subject:
-    task = (BinaryTask if len(setting.classes) == 2 else MulticlassTask)(setting.classes)
+    task = {Binary: BinaryTask, Multiclass: MulticlassTask, Multilabel: MultilabelTask}[type(setting)](
+        setting.classes
+    )
     return subject_of(name, Dataset(task, (cases,), Provenance()), Settings.of(config))
 
 
 Found = dict[str, tuple[float, tuple[float, float] | None]]  # each metric's value and limits
 
 
-def _metrics(binary: bool, rows: list[str]) -> list[Metric]:
-    names = [*(BINARY if binary else MULTICLASS).split(), PARTIAL_AUC]
+def _metrics(task: Task, rows: list[str]) -> list[Metric]:
+    names = [*(BINARY if task.has_positive_class else MULTICLASS).split(), PARTIAL_AUC]
+    names = MULTILABEL.split() if task.has_label_sets else names
     return [metric_named(name) for name in names if not rows or name in rows]
 
 
@@ -161,7 +209,7 @@ def one_model(
     setting: Setting, config: Config, random: np.random.Generator, size: int, rows: list[str]
 ) -> Found:
     view = _subject("new", setting.draw(random, size), setting, config).view
-    metrics = _metrics(view.task.has_positive_class, rows)
+    metrics = _metrics(view.task, rows)
     found = {metric.name: estimate(view.in_use(metric), metric) for metric in metrics}
     if view.task.has_positive_class and (not rows or OBSERVED_TO_EXPECTED in rows):
         found[OBSERVED_TO_EXPECTED] = observed_to_expected(view)
@@ -175,7 +223,7 @@ def two_models(
     new = _subject("new", cases, setting, config).view
     old = _subject("old", cases if setting.paired else setting.draw(random, size), setting, config).view
     pair = ModelPair("new", "old", new, old, setting.paired)
-    found = [pair.compare(metric) for metric in _metrics(new.task.has_positive_class, rows)]
+    found = [pair.compare(metric) for metric in _metrics(new.task, rows)]
     return {one.metric: (one.difference, None if one.low is None else (one.low, one.high)) for one in found}
 
 
@@ -227,6 +275,8 @@ def main() -> None:
         "multiclass": (one_model, CLASSES, 0.4),
         "differences": (two_models, compared | unpaired, 1),
         "multiclass-differences": (two_models, dict(list(CLASSES.items())[:2]), 0.4),
+        "multilabel": (one_model, LABELS, 0.5),
+        "multilabel-differences": (two_models, {k: LABELS[k] for k in ("4 labels, 100", "60 clusters")}, 0.5),
     }
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("tables", nargs="*", metavar="TABLE", help=", ".join([*tables, "slices"]))

@@ -67,6 +67,20 @@ def write_multiclass(path: Path, rows: int, classes: int, scores: bool) -> None:
     np.savetxt(path, table, ["c%d", *["%.6f"] * classes], ",", header=header, comments="")
 
 
+def write_multilabel(path: Path, rows: int, labels: int) -> None:
+    """A column of truth and one of scores for each label. Labels fall from 20% of the cases to 0.2%."""
+    random, shares = np.random.default_rng(0), np.geomspace(0.2, 0.002, labels)
+    truth = random.random((labels, rows)) < shares[:, None]
+    odds = (shares / (1 - shares))[:, None] * np.exp(
+        3 * (random.standard_normal(truth.shape) + 3 * (truth - 0.5))
+    )
+    columns = {f"true_l{k}": own.astype(np.int8) for k, own in enumerate(truth)}
+    columns |= {f"prob_l{k}": own for k, own in enumerate((odds / (1 + odds)).round(6))}
+    db = connect()
+    db.register("cases", {"id": np.arange(rows)} | columns)
+    db.sql("FROM cases").write_csv(str(path))
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("rows", type=int)

@@ -90,6 +90,8 @@ def other_shapes(folder: Path, work: Path, repeats: int) -> None:
     run("1,000 classes, 50,000 rows of labels", "predictions: a.csv\npriority: balanced")
     data.write_multiclass(a, 20_000, 1_000, scores=True)
     run("1,000 classes, 20,000 rows of 1,000 scores", "predictions: a.csv\npriority: balanced")
+    data.write_multilabel(a, 100_000, 100)
+    run("100 labels, 100,000 rows of 100 scores", "predictions: a.csv\npriority: balanced\ntask: multilabel")
 
 
 def at_scale(folder: Path, work: Path) -> None:

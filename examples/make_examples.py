@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.special import expit, logit
+from scipy.special import expit, logit, ndtri
 from sklearn.base import BaseEstimator
 from sklearn.datasets import load_breast_cancer, load_digits
 from sklearn.ensemble import RandomForestClassifier
@@ -23,6 +23,15 @@ V1_SEPARATION = 1.9
 V2_SEPARATION = 3.0
 V2_SEPARATION_AT_SITE_C = 1.7
 NOISE_CORRELATION = 0.6  # two versions of one model tend to find the same patients hard
+# Each tag's share of the comments, and its separation.
+COMMENT_TAGS = {
+    "spam": (0.25, 3.6),
+    "insult": (0.18, 3.2),
+    "obscene": (0.12, 3.4),
+    "scam": (0.06, 2.8),
+    "hate": (0.04, 2.7),
+    "threat": (0.03, 1.7),
+}
 
 
 def models() -> dict[str, BaseEstimator]:
@@ -109,6 +118,22 @@ def simulated_photos(count: int, seed: int) -> pd.DataFrame:
     )
 
 
+def simulated_comments(count: int, seed: int) -> pd.DataFrame:
+    random = np.random.default_rng(seed)
+    tags, (shares, separations) = np.array(list(COMMENT_TAGS)), np.array(list(COMMENT_TAGS.values())).T
+    hostility, noise = random.standard_normal((count, 1)), random.standard_normal((2, count, len(tags)))
+    truth = 0.6 * hostility + 0.8 * noise[0] < ndtri(shares)
+    scores = expit(logit(shares) + separations * (noise[1] + separations * (truth - 0.5)))
+    return pd.DataFrame(
+        {
+            "id": numbered("C", count),
+            "forum": random.choice(["games", "news", "sport"], count),
+            "tags": ["|".join(tags[row]) for row in truth],
+            **{f"p_{tag}": decimals(own, 3) for tag, own in zip(tags, scores.T, strict=True)},
+        }
+    )
+
+
 def decimals(values: Floats, places: int) -> list[str]:
     return [f"{value:.{places}f}" for value in values]
 
@@ -120,6 +145,7 @@ def main() -> None:
         "simulated_cohort": simulated_patients(12_000, id_prefix="P", seed=1),
         "simulated_tuning": simulated_patients(6_000, id_prefix="T", seed=2),
         "simulated_photos": simulated_photos(2_400, seed=3),
+        "simulated_comments": simulated_comments(2_000, seed=3),
     }
     for name, table in tables.items():
         table.to_csv(Path(__file__).with_name(f"{name}.csv"), index=False, lineterminator="\n")

@@ -47,7 +47,7 @@ def _description(dataset: Dataset) -> Iterator[str]:
     if dataset.task.has_positive_class:
         yield f"Task: binary; the positive class is {dataset.task.classes[1]!r}"
     else:
-        yield f"Task: multiclass, with {len(dataset.task.classes):,} classes"
+        yield f"Task: {dataset.task.name}, with {len(dataset.task.classes):,} {dataset.task.nouns}"
     for flow in provenance.flows:
         yield f"Cases: {flow.read:,} read, {flow.used:,} used"
         yield from (
@@ -61,7 +61,7 @@ def _sample(cases: Cases, classes: Sequence[str]) -> Iterator[str]:
     for name, model in cases.models.items():
         if model.predicted is not None:
             yield f"  {name}, labels: {_tally(model.predicted, cases.count, classes)}"
-            if unanswered := cases.count[model.predicted == ABSTAINED].sum():
+            if model.predicted.ndim == 1 and (unanswered := cases.count[model.predicted == ABSTAINED].sum()):
                 yield f"  {name}, no answer: {unanswered:,}"
         if model.scores is not None and model.scores.size:
             yield f"  {name}, scores: {np.nanmin(model.scores):g} to {np.nanmax(model.scores):g}"
@@ -73,5 +73,6 @@ def _sample(cases: Cases, classes: Sequence[str]) -> Iterator[str]:
 
 def _tally(codes: Ints, count: Ints, labels: Sequence[str]) -> str:
     known = codes >= 0
-    totals = np.bincount(codes[known], count[known], len(labels))
+    is_matrix = codes.ndim > 1  # a column for each label
+    totals = count @ codes if is_matrix else np.bincount(codes[known], count[known], len(labels))
     return listed([f"{label!r} {total:,.0f}" for label, total in zip(labels, totals, strict=True)])

@@ -120,6 +120,9 @@ class ThresholdRule(Section):
     precision: Amount | None = Field(None, description="The most recall at this precision or better.")
     maximize: MetricSpelling | None = Field(None, description="`youden`, or an F-score such as `f1`.")
     minimize: Annotated[Literal["cost"], AnyCase] | None = Field(None, description="Needs `costs`.")
+    by_class: Annotated[dict[Text, Number], Field(min_length=1)] | None = Field(
+        None, description="In a multilabel task, a fixed threshold for each label."
+    )
     tune_on: DataFile | None = Field(
         None, description="A file of other cases on which to choose it; or `{file, read, where}`."
     )
@@ -140,6 +143,12 @@ class ThresholdRule(Section):
 
     @model_validator(mode="after")
     def _one_goal(self) -> Self:
+        if self.by_class:
+            if self.model_fields_set != {"by_class"}:
+                raise Invalid(
+                    "`by_class` gives fixed thresholds, so it stands alone", "remove the other keys"
+                )
+            return self
         if len(self._goals()) != 1:
             fix = "give one of recall, specificity, precision, maximize or minimize, as in {recall: 0.95}"
             raise Invalid("a threshold rule takes exactly one goal", fix)

@@ -76,7 +76,9 @@ def refuse_slicing_by_truth(measured: Measurements, config: Config) -> None:
     """Refuse groups that are the classes, where a macro average would pass for one class's own result."""
     model = measured.models[0]
     classes = {label: n for label, n in model.detail.support.items() if n}
-    for slicing in config.slicings if measured.task.reported_classes else ():
+    for slicing in (
+        config.slicings if measured.task.reported_classes and not measured.task.has_label_sets else ()
+    ):
         if classes and classes == {
             part.value: part.n for part in model.slices if part.column == slicing.column
         }:

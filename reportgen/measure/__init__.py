@@ -13,6 +13,8 @@ from reportgen.measure.missing.coverage import with_coverage, without_hits
 from reportgen.measure.missing.exclusions import left_out
 from reportgen.measure.missing.roster import with_every_group
 from reportgen.measure.model import model_result
+from reportgen.measure.multilabel.model import label_model_result
+from reportgen.measure.multilabel.search import label_search
 from reportgen.measure.pooling import pooled, summarise
 from reportgen.measure.reasons import NO_SCORES
 from reportgen.measure.review.outputs import review_outputs
@@ -48,6 +50,16 @@ def measure(dataset: Dataset, config: Config) -> Measurements:
     settings = Settings.of(config)
     subjects = [subject_of(name, dataset, settings) for name in settings.models]
     repeated, reviews = repeats(subjects, dataset.reviews)
+    if dataset.task.has_label_sets:
+        return Measurements(
+            task=dataset.task,
+            models=list(map(label_model_result, subjects)),
+            pairs=pairs(subjects, settings),
+            provenance=dataset.provenance,
+            outputs=review_outputs(subjects, config),
+            search=label_search(subjects, reviews),
+            repeats=repeated,
+        )
     return Measurements(
         task=dataset.task,
         models=[with_coverage(model_result(subject), subject) for subject in subjects],

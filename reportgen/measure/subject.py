@@ -1,5 +1,6 @@
 """One model made ready to measure: which cases it answers, and what it decides about each."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -9,6 +10,7 @@ import numpy as np
 from reportgen.cases import ABSTAINED, WORST_SUM_ERROR, Cases, Dataset, Predictions
 from reportgen.config import ThresholdRule
 from reportgen.errors import Location, ReportgenError
+from reportgen.measure.multilabel.subject import label_view
 from reportgen.measure.settings import Settings
 from reportgen.measure.thresholds.tuning import tuned
 from reportgen.measure.view import View
@@ -32,6 +34,7 @@ class Subject:
     decided_by: Literal["threshold", "labels", "largest_score"] | None = None
     threshold: Threshold | None = None
     tuning: Tuning | None = None
+    label_thresholds: Sequence[Threshold] = ()  # in a multilabel task
     binned: bool = False  # cases may lie between one score and the next
 
     @property
@@ -51,12 +54,16 @@ class Subject:
         """The class that each row is given, or ABSTAINED. It is None if the model makes no decisions."""
         if self.view.predicted is None:
             return None
+        if self.view.task.has_label_sets:
+            return self.view.predicted
         answers = np.full(len(self.answered), ABSTAINED, dtype=np.int64)
         answers[self.answered] = self.view.predicted
         return answers
 
 
 def subject_of(name: str, dataset: Dataset, settings: Settings) -> Subject:
+    if dataset.task.has_label_sets:
+        return _with_label_sets(name, dataset.cases_of(name), dataset.task, settings)
     subject = undecided(name, dataset.cases_of(name), dataset.task, settings)
     subject = replace(subject, binned=any(each.model == name for each in dataset.provenance.binnings))
     view, setting, at = subject.view, settings.models[name].threshold, settings.models[name].at
@@ -86,6 +93,8 @@ def subject_of(name: str, dataset: Dataset, settings: Settings) -> Subject:
 def on_other_cases(subject: Subject, cases: Cases) -> Subject:
     """Apply a model's way of deciding, once it is settled, to another set of its outputs."""
     view = subject.view
+    if view.task.has_label_sets:
+        return _with_label_sets(subject.name, cases, view.task, view.settings)
     own = undecided(subject.name, cases, view.task, view.settings)
     own = replace(own, view=own.view.changed(probabilities=view.probabilities), decided_by=subject.decided_by)
     if subject.threshold:
@@ -93,6 +102,15 @@ def on_other_cases(subject: Subject, cases: Cases) -> Subject:
     if view.predicted is not None and own.view.predicted is None and own.view.scores is not None:
         return replace(own, view=own.view.changed(predicted=own.view.scores.argmax(1)))
     return own
+
+
+def _with_label_sets(name: str, cases: Cases, task: Task, settings: Settings) -> Subject:
+    view, thresholds = label_view(name, cases, task, settings, DEFAULT_THRESHOLD)
+    subject = Subject(name, cases, np.ones(len(cases.count), dtype=np.bool_), view, 1)
+    if not thresholds:
+        return replace(subject, decided_by=None if view.predicted is None else "labels")
+    shared = thresholds[0] if len(set(thresholds)) == 1 else None
+    return replace(subject, decided_by="threshold", threshold=shared, label_thresholds=thresholds)
 
 
 def _refuse_unless_shared(name: str, dataset: Dataset, settings: Settings) -> None:

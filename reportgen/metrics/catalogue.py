@@ -46,8 +46,11 @@ def averaging_in(spelling: str) -> tuple[str, Metric] | None:
 
 def _averages(spelling: str) -> Iterator[tuple[str, str, Metric]]:
     folded = _folded(spelling)
-    if folded == "macro_average_precision":
-        return  # of precision, or of average precision?
+    if folded.partition("_")[2] == "average_precision" and folded.startswith(("macro", "micro", "weighted")):
+        # Of precision, or of average precision? Only the metric's own name is taken as the second.
+        if spelling in ("micro_average_precision", "weighted_average_precision"):
+            yield spelling.partition("_")[0], "average_precision", CATALOGUE["average_precision"]
+        return
     for match in filter(None, (pattern.fullmatch(folded) for pattern in AVERAGED)):
         metric = _plain_metric(match["metric"])
         if metric and metric.multiclass is Form.MACRO:

@@ -7,11 +7,13 @@ from reportgen.config import Config
 from reportgen.read.checks.settings import check_same_scale, check_task_settings, check_thresholds
 from reportgen.read.checks.tuning import refuse_shared_cases
 from reportgen.read.checks.unused_columns import check_splits
+from reportgen.read.columns.binding import Sample
 from reportgen.read.columns.usage import column_uses
 from reportgen.read.labels.agreement import check_labels
 from reportgen.read.labels.cells import Labels
 from reportgen.read.labels.classes import Coding, find_coding
 from reportgen.read.logs import logs_of
+from reportgen.read.multilabel.cases import read_label_sets
 from reportgen.read.notes import Notes
 from reportgen.read.review import review_data
 from reportgen.read.review.choice import check_listed
@@ -39,6 +41,8 @@ def read(config: Config, *, keep_ids: bool = False, resume: Resume | None = None
         samples = find_samples(config, loader, notes, resume)
         if not resume:
             check_listed(samples, config)
+        if config.task == "multilabel":
+            return _multilabel(samples, config, notes, keep_ids)
         labels = Labels([binding for sample in samples for binding in sample.bindings], config, resume)
         check_labels(labels, config)
         coding = find_coding(labels, config, notes)
@@ -81,6 +85,19 @@ def read(config: Config, *, keep_ids: bool = False, resume: Resume | None = None
             logs=logs_of(tests[0], coding, resume) if resume else None,
             reviews=reviews,
         )
+
+
+def _multilabel(samples: list[Sample], config: Config, notes: Notes, keep_ids: bool) -> Dataset:
+    rows, cases, reviews = zip(*read_label_sets(samples, config, notes, keep_ids), strict=True)
+    provenance = Provenance(
+        files=notes.files,
+        guesses=notes.guesses,
+        flows=[each.flow for each in rows],
+        columns=column_uses(samples),
+        selections=notes.selections,
+        merges=notes.merges,
+    )
+    return Dataset(rows[0].task, cases, provenance, reviews=reviews)
 
 
 def _binning_plan(rows: Rows, tuning: Mapping[str, Cases], config: Config) -> Plan | None:

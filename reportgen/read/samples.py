@@ -4,6 +4,8 @@ from collections import Counter
 
 from reportgen.cases import Resume
 from reportgen.config import Config, DataPath, with_models
+from reportgen.errors import ReportgenError
+from reportgen.read.checks.several_labels import refuse_several_labels
 from reportgen.read.checks.tuning import refuse_shared_scores
 from reportgen.read.checks.unused_columns import check_what_a_row_is
 from reportgen.read.column_names import truth_fit
@@ -11,6 +13,7 @@ from reportgen.read.columns.binding import Binding, Sample, model_setting
 from reportgen.read.columns.detect import detect_columns
 from reportgen.read.columns.ids import find_ids
 from reportgen.read.columns.named import bind_named
+from reportgen.read.multilabel.columns import bind_label_columns
 from reportgen.read.notes import Notes
 from reportgen.read.rows.selection import (
     check_where,
@@ -77,8 +80,7 @@ def find_samples(config: Config, loader: Loader, notes: Notes, resume: Resume | 
     with_truth = [sample for sample in samples if sample.bindings[0].model is None]
     for sample in samples:
         sample.spare_truth = len(with_truth) > 1 or bool(resume and all_truth)
-        bind_named(sample, config)
-        detect_columns(sample, shared)
+        _bind_columns(sample, config, shared)
         find_ids(sample)
         refuse_ids_in_use(sample, config)
         if not sample.is_tuning:
@@ -89,6 +91,19 @@ def find_samples(config: Config, loader: Loader, notes: Notes, resume: Resume | 
         keep_last_rows(samples[0], notes)
     refuse_shared_scores(samples, config)
     return samples
+
+
+def _bind_columns(sample: Sample, config: Config, shared: list[Table]) -> None:
+    if config.task == "multilabel":
+        bind_label_columns(sample, config, shared)
+        return
+    bind_named(sample, config)
+    try:
+        detect_columns(sample, shared)
+    except ReportgenError:
+        refuse_several_labels(sample, is_understood=False)
+        raise
+    refuse_several_labels(sample, is_understood=True)
 
 
 def _selected(path: DataPath, role: Role, loader: Loader, config: Config, *under: str) -> Table:

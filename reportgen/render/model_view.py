@@ -4,9 +4,9 @@ import re
 from functools import cached_property
 
 from reportgen.judge.model_facts import ModelFacts
-from reportgen.judge.statements import accuracy, calibration, methods, mistakes, priorities, subgroups
+from reportgen.judge.statements import accuracy, calibration, labels, methods, mistakes, priorities, subgroups
 from reportgen.judge.statements.other_priorities import under_other_priority
-from reportgen.metrics import Form, Metric, Needs, metric_named
+from reportgen.metrics import Averaged, Form, Metric, Needs, metric_named
 from reportgen.render.icon_array import IconArray
 from reportgen.render.numbers import as_given, count
 from reportgen.results.document import Results
@@ -17,7 +17,11 @@ from reportgen.results.provenance import INDETERMINATE, Flow
 
 TALL_BAR = 30
 # By task, the metrics that a paper is expected to state.
-CUSTOMARY = {"binary": ("recall", "specificity", "precision", "npv"), "multiclass": ("accuracy",)}
+CUSTOMARY = {
+    "binary": ("recall", "specificity", "precision", "npv"),
+    "multiclass": ("accuracy",),
+    "multilabel": ("f1", "micro_f1", "exact_match", "hamming_loss"),
+}
 
 
 class ModelView(ModelFacts):
@@ -25,6 +29,8 @@ class ModelView(ModelFacts):
     under_other_priority = under_other_priority
     class_balance = property(accuracy.class_balance)
     why_not_accuracy = property(accuracy.why_not_accuracy)
+    which_average = property(labels.which_average)
+    whole_sets = property(labels.whole_sets)
     commonest_confusions = property(mistakes.commonest_confusions)
     weakest_class = mistakes.weakest_class
     unseen_mistakes = mistakes.unseen_mistakes
@@ -126,26 +132,30 @@ class ModelView(ModelFacts):
 
     @property
     def mistakes(self) -> int:
+        if self.detail.label_sets:
+            return self.detail.label_sets.wrong or 0
         return sum(confusion.n for confusion in self.confusions)
 
     @cached_property
     def class_metric(self) -> str:
         """Return the first priority metric that each class has a value of."""
         known = next(iter(self.result.classes.values())).metrics
+        metrics = map(metric_named, self.priority.metrics)
         return next(
             (
                 name
-                for name in self.priority.metrics
+                for name in (own.base.name if isinstance(own, Averaged) else own.name for own in metrics)
                 if self.task.form_of(metric_named(name)) is Form.MACRO
                 if name in known
                 and any(c.metrics[name].value is not None for c in self.result.classes.values())
             ),
-            "recall",
+            "roc_auc" if not self.decides else "f1" if self.task.has_label_sets else "recall",
         )
 
     @property
     def class_metrics(self) -> list[str]:
-        return list(dict.fromkeys([self.class_metric, "recall", "precision", "f1"]))[:3]
+        usual = ["recall", "precision", "f1"] if self.decides else ["roc_auc", "average_precision"]
+        return list(dict.fromkeys([self.class_metric, *usual]))[:3]
 
     @cached_property
     def true_classes(self) -> set[str]:
@@ -162,8 +172,8 @@ class ModelView(ModelFacts):
         """Return every class if there is room, or else those in the commonest confusions."""
         if len(self.task.classes) <= most:
             return list(self.task.classes)
-        labels = dict.fromkeys(label for pair in self.confusions for label in (pair.truth, pair.answer))
-        chosen = set(list(labels)[:most])
+        confused = dict.fromkeys(label for pair in self.confusions for label in (pair.truth, pair.answer))
+        chosen = set(list(confused)[:most])
         return [label for label in self.task.classes if label in chosen]
 
     @property

@@ -47,10 +47,7 @@ class ReportView(Standing):
         return record.word if metric in self.settings.metric_words else record.also_called
 
     def question(self, metric: str) -> str:
-        record = metric_named(metric)
-        return self.wording.fill(
-            (not self.task.has_positive_class and record.multiclass_question) or record.question
-        )
+        return self.wording.fill(self.task.question(metric_named(metric)))
 
     def scale(self, metric: str) -> Scale:
         if metric not in self._scales:

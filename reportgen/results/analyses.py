@@ -103,7 +103,16 @@ class PartialAverage(Record):
     without: list[str]
 
 
+class LabelSets(Record):
+    """Counts of the cases of a multilabel task."""
+
+    without_labels: int
+    wrong: int | None  # with any label missed or added; None without decisions
+
+
 class ModelDetail(Record):
+    omit_when_empty = ("label_sets",)
+
     decided_by: Literal["threshold", "labels", "largest_score"] | None  # None: it makes no decisions
     scores: Literal["probabilities", "other"] | None
     scores_are_answers: bool = False  # they have only two values
@@ -136,3 +145,5 @@ class ModelDetail(Record):
     weighted_averages: dict[str, float] = {}
     partial_averages: dict[str, PartialAverage] = {}
     top_k: dict[int, Estimate] = {}
+
+    label_sets: LabelSets | None = None

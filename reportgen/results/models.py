@@ -24,7 +24,11 @@ class OutcomeCounts(Record):
 
 
 class ClassResult(Record):
+    omit_when_empty = ("counts", "threshold")
+
     metrics: Estimates = Field(description="This class against the rest.")
+    counts: OutcomeCounts | None = Field(None, description="Multilabel: this label's, unweighted.")
+    threshold: Threshold | None = Field(None, description="Multilabel: this label's.")
 
 
 class AtPrevalence(Record):
@@ -63,13 +67,13 @@ class SliceResult(Record):
 class ModelResult(Record):
     name: str
     n: int = Field(description="The cases measured.")
-    threshold: Threshold | None = Field(description="Null unless decisions come from a threshold.")
+    threshold: Threshold | None = Field(description="Null unless decisions come from one threshold.")
     counts: OutcomeCounts | None = Field(description="Unweighted. Null for multiclass, or without decisions.")
     matrix: dict[str, dict[str, int]] | None = Field(
         description="Cases by true, then predicted label. Above 30 classes, empty cells are left out."
     )
     metrics: Estimates = Field(description="For multiclass, per-class metrics are macro averages.")
-    classes: dict[str, ClassResult] = Field({}, description="Multiclass only.")
+    classes: dict[str, ClassResult] = Field({}, description="Each class or label; empty for binary.")
     at_prevalence: AtPrevalence | None = Field(None, description="Null unless `prevalence` is set.")
     slices: list[SliceResult] = Field([], description="Each group of each sliced column.")
     detail: ModelDetail

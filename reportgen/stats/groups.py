@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reportgen.stats.arrays import Ints
+from reportgen.stats.arrays import Ints, Numbers
 from reportgen.stats.binning import ranks
+
+SPLITMIX = ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1))
 
 
 def rows_by_code(codes: Ints, size: int = 0) -> list[Ints]:
@@ -23,3 +25,18 @@ def combined(columns: Sequence[Ints]) -> Ints:
             kind = ranks(kind)
         kind = kind * (int(column.max()) + 2) + column + 1
     return ranks(kind)
+
+
+def row_kinds(matrices: Sequence[Numbers]) -> tuple[Ints, Ints]:
+    """Number the distinct rows of some matrices by their values alone, and give a row of each kind.
+
+    Rows are told apart by a 64-bit hash, since sorting wide rows takes several copies of them.
+    """
+    hashes = np.zeros(len(matrices[0]), dtype=np.uint64)
+    for matrix in matrices:
+        for column in (np.packbits(matrix, axis=1) if matrix.dtype == np.bool_ else matrix).T:
+            hashes ^= (column + 0.0).view(np.uint64)
+            for shift, factor in SPLITMIX:
+                hashes = (hashes ^ (hashes >> np.uint64(shift))) * np.uint64(factor)
+    _, examples, kinds = np.unique(hashes, return_index=True, return_inverse=True)
+    return kinds, examples

@@ -6,7 +6,7 @@ from typing import ClassVar, Literal
 
 from reportgen.metrics import CATALOGUE, Form, Metric
 
-TaskName = Literal["binary", "multiclass"]
+TaskName = Literal["binary", "multiclass", "multilabel"]
 Analysis = Literal["decisions", "scores", "probabilities", "class_averages", "top_k"]
 
 
@@ -17,6 +17,9 @@ class Task(ABC):
     name: ClassVar[TaskName]
     # Thresholds, costs and a prevalence all refer to a positive class.
     has_positive_class: ClassVar[bool]
+    has_label_sets: ClassVar[bool] = False  # a case has any number of the classes, so arrays are matrices
+    noun: ClassVar[str] = "class"  # what a report calls one of its classes
+    nouns: ClassVar[str] = "classes"
     analyses: ClassVar[tuple[Analysis, ...]]  # what is measured beside the metrics; see measure/model.py
     watched: ClassVar[tuple[str, ...]]  # the metrics that a nightly report follows, whatever its priority
 
@@ -28,6 +31,9 @@ class Task(ABC):
     @abstractmethod
     def form_of(self, metric: Metric) -> Form:
         """Say how a metric is taken over these classes."""
+
+    def question(self, metric: Metric) -> str:
+        return (not self.has_positive_class and metric.multiclass_question) or metric.question
 
     @property
     def reported_classes(self) -> tuple[str, ...]:

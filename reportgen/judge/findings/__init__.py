@@ -14,6 +14,7 @@ from reportgen.judge.findings import (  # noqa: F401
     skill,
     thresholds,
 )
+from reportgen.judge.findings.labels import LABEL_RULES
 from reportgen.judge.findings.rule import Rule
 from reportgen.results.judgements import GRAVEST_FIRST, Finding
 from reportgen.results.measurements import Measurements
@@ -22,7 +23,8 @@ RULES = {rule.code: rule for rule in sorted(Rule.__subclasses__(), key=lambda ru
 
 
 def findings(measured: Measurements, config: Config) -> list[Finding]:
-    found = (finding for rule in RULES.values() for finding in rule.findings(measured, config))
+    tests = LABEL_RULES if measured.task.has_label_sets else {rule: rule.findings for rule in RULES.values()}
+    found = (finding for rule in RULES.values() if rule in tests for finding in tests[rule](measured, config))
     marked = (f.model_copy(update={"accepted": config.review.accept.get(f.code)}) for f in found)
     return sorted(marked, key=lambda finding: GRAVEST_FIRST.index(finding.severity))
 

@@ -74,7 +74,7 @@ class OneSidedPass(Rule, code="one-sided-pass", rank=81):
         neglecting = {
             label: (rates, rate)
             for label, rates in (sides or {None: model.metrics}).items()
-            if (rate := _neglected(rates["recall"], rates["specificity"]))
+            if (rate := neglected_rate(rates["recall"], rates["specificity"]))
         }
         required = requirements_of(model, measured, config) if neglecting else []
         for label, (rates, neglected) in neglecting.items():
@@ -106,7 +106,7 @@ def _is_on_answers(requirement: JudgedRequirement) -> bool:
     return isinstance(metric_named(requirement.metric), CountMetric)
 
 
-def _neglected(recall: Estimate, specificity: Estimate) -> Literal["recall", "specificity"] | None:
+def neglected_rate(recall: Estimate, specificity: Estimate) -> Literal["recall", "specificity"] | None:
     """Name the rate that is shown to be given up: it is very low, or low with little gained for it."""
     if recall.high is None or specificity.high is None:
         return None
@@ -204,7 +204,7 @@ class ClassMostlyMissed(Rule, code="class-mostly-missed", rank=88):
     def _of_two(cls, model: ModelResult, measured: Measurements, config: Config) -> Self | None:
         negative, positive = measured.task.classes
         flags_all = model.metrics["specificity"].point < model.metrics["recall"].point
-        if not _is_under_half(model.metrics["specificity" if flags_all else "recall"], 1, config):
+        if not is_under_half(model.metrics["specificity" if flags_all else "recall"], 1, config):
             return None
         prevalence = _prevalence(model, positive)
         hiding = [
@@ -229,7 +229,7 @@ class ClassMostlyMissed(Rule, code="class-mostly-missed", rank=88):
         missed = [
             label
             for label, recall in recalls.items()
-            if recall.point < accuracy - BELOW_THE_REST and _is_under_half(recall, looks, config)
+            if recall.point < accuracy - BELOW_THE_REST and is_under_half(recall, looks, config)
         ]
         if not missed or accuracy <= 0.5:  # the total then tells the same story
             return None
@@ -254,7 +254,7 @@ def _covers(requirement: JudgedRequirement, flags_all: bool, prevalence: float) 
     return not is_total and guards(requirement, flags_all, prevalence)
 
 
-def _is_under_half(rate: Estimate, looks: int, config: Config) -> bool:
+def is_under_half(rate: Estimate, looks: int, config: Config) -> bool:
     """Test a rate against a half, with Bonferroni's correction for the classes that were looked at."""
     if rate.high is None or not rate.point < rate.high < 0.5:
         return False

@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.config import Config
 from reportgen.judge.findings.rule import ROUNDING
 from reportgen.judge.requirements import judged_requirements
-from reportgen.metrics import CountMetric, Counts, Metric, PredictiveValue, Proportion, metric_named
+from reportgen.metrics import Averaged, CountMetric, Counts, Metric, PredictiveValue, Proportion, metric_named
 from reportgen.results.judgements import JudgedRequirement
 from reportgen.results.measurements import Measurements
 from reportgen.results.models import ModelResult
@@ -52,6 +52,7 @@ def is_flattered(metric: CountMetric, flags_all: bool, prevalence: float) -> boo
 def guards(requirement: JudgedRequirement, flags_all: bool, prevalence: float) -> bool:
     """Say whether a requirement rules out flagging nearly everything, or nearly nothing."""
     metric, comparison = metric_named(requirement.metric), requirement.detail.comparison
+    metric = metric.base if isinstance(metric, Averaged) else metric
     if not isinstance(metric, CountMetric):
         return False
     value = without_skill(metric, float(flags_all), prevalence)

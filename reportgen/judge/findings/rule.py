@@ -70,7 +70,8 @@ def deciding_needs(results: Results) -> set[Needs]:
 
 
 def answers_given(model: ModelResult) -> set[str]:
-    return {answer for row in (model.matrix or {}).values() for answer, n in row.items() if n}
+    labels = {label for label, own in model.classes.items() if own.counts and own.counts.tp + own.counts.fp}
+    return labels | {answer for row in (model.matrix or {}).values() for answer, n in row.items() if n}
 
 
 def true_classes(model: ModelResult) -> list[str]:

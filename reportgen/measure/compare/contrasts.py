@@ -57,7 +57,7 @@ def gap(whole: View, group: View, rest: View, inside: Bools, metric: Metric) -> 
         p: float | None = fisher_p(own.detail.hits, own.detail.size, others.detail.hits, others.detail.size)
         test = "fisher"
     elif whole.task.has_positive_class or same_classes or metric.is_share_of_cases:
-        p = _wald(whole, group, rest, inside, metric)[1]
+        p = wald_gap(whole, group, rest, inside, metric)[1]
     else:
         p = None  # averages over different classes are different quantities
     can_reweight = not (isinstance(metric, ScoreMetric) and whole.task.form_of(metric) is Form.MACRO)
@@ -66,7 +66,9 @@ def gap(whole: View, group: View, rest: View, inside: Bools, metric: Metric) -> 
     if not same_classes:
         return Gap(others, p, 1.0, test)
     reweighted = (_at_prior(view, tuple(whole.shares)) for view in (whole, group, rest))
-    difference, p_at_one_prior = _wald(next(reweighted), next(reweighted), next(reweighted), inside, metric)
+    difference, p_at_one_prior = wald_gap(
+        next(reweighted), next(reweighted), next(reweighted), inside, metric
+    )
     same_way = difference * (own.point - others.value) > 0
     return Gap(others, p, p_at_one_prior if same_way and p_at_one_prior is not None else 1.0, test)
 
@@ -97,7 +99,9 @@ def _pooled_variance(whole: View, metric: Metric) -> tuple[float, int]:
     return whole.design.variance(statistic.influence), statistic.size
 
 
-def _wald(whole: View, group: View, rest: View, inside: Bools, metric: Metric) -> tuple[float, float | None]:
+def wald_gap(
+    whole: View, group: View, rest: View, inside: Bools, metric: Metric
+) -> tuple[float, float | None]:
     """Return the difference and its p-value.
 
     A small group's own variance is often far too low, which Holm's small levels would turn into false

@@ -11,6 +11,7 @@ from reportgen.measure import reasons
 from reportgen.measure.estimators import confusion_matrix, two_by_two, unseen
 from reportgen.measure.estimators.estimates import estimate, influence_function
 from reportgen.measure.estimators.influence import obstacle
+from reportgen.measure.multilabel.counts import is_pooled
 from reportgen.measure.view import View
 from reportgen.metrics import CountMetric, Metric, Needs, Proportion, ScoreMetric
 from reportgen.results.comparisons import Comparison, ComparisonDetail, PairedTable
@@ -54,7 +55,7 @@ class ModelPair:
             found = self._by_influence(model, baseline, metric)
         elif _has_fixed_denominator(model, metric):
             found = self._paired_shares(metric) if self.paired else self._separate_shares(metric)
-        elif model.task.has_positive_class or (not self.paired and confusion_matrix.can_draw(model)):
+        elif model.task.has_positive_class or (not self.paired and _can_draw(model)):
             found = self._by_draws(model, baseline, metric, difference)
         else:
             found = self._by_influence(model, baseline, metric)
@@ -85,6 +86,7 @@ class ModelPair:
         if (
             not model.task.has_positive_class
             and not metric.is_share_of_cases
+            and not (model.task.has_label_sets and is_pooled(model, metric))
             and ((model.support > 0) != (baseline.support > 0)).any()
         ):
             return "the two sets of cases hold different classes"
@@ -175,10 +177,12 @@ class ModelPair:
         # When few answers differ, the variance seen is too small, and zero when none do. Adding z² changed
         # units gives the width that a score interval would have.
         steps, simple = (0.0, 0.0), model.design.simple and baseline.design.simple
-        if isinstance(metric, CountMetric):
+        if model.task.has_label_sets and metric.needs is Needs.DECISIONS:
+            steps = (max(new.one_answer, old.one_answer),) * 2
+        elif isinstance(metric, CountMetric):
             plain = max(new.one_answer, old.one_answer)
             steps = (plain, plain) if simple else self._one_unit(model, baseline, metric)
-        elif metric.needs is Needs.SCORES:
+        elif metric.needs is Needs.SCORES and not model.task.has_label_sets:
             excess = max(unseen.variance_share(view) for view in (model, baseline))
             steps = (se * math.sqrt(excess) / critical(model.confidence),) * 2
         below, above = (math.hypot(se, critical(model.confidence) * step) for step in steps)
@@ -216,6 +220,10 @@ class ModelPair:
             )
         steps = slopes[:, :, None] * masses * np.array([-1, 1])
         return float(-steps.min()), float(steps.max())
+
+
+def _can_draw(view: View) -> bool:
+    return not view.task.has_label_sets and confusion_matrix.can_draw(view)
 
 
 def _one_multiclass_unit(view: View, metric: CountMetric) -> float:

@@ -4,10 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations
 
+import numpy as np
+
 from reportgen import progress
 from reportgen.measure.compare.differences import ModelPair
 from reportgen.measure.compare.nearness import with_distance_test
 from reportgen.measure.missing.coverage import with_coverage_compared
+from reportgen.measure.multilabel.view import label_metrics
 from reportgen.measure.settings import Settings
 from reportgen.measure.subject import Subject
 from reportgen.measure.view import View
@@ -63,6 +66,9 @@ def _pair(model: Subject, baseline: Subject, settings: Settings) -> Pair:
         deciding = {*settings.named, *(name for preset in PRESETS.values() for name in preset.metrics)}
         metrics = [metric for metric in metrics if metric.name in deciding]
     part_metrics = settings.with_named(["recall"])
+    class_metrics = (
+        label_metrics(model.view, part_metrics) if model.view.task.has_label_sets else part_metrics
+    )
     return Pair(
         model=model.name,
         baseline=baseline.name,
@@ -74,7 +80,7 @@ def _pair(model: Subject, baseline: Subject, settings: Settings) -> Pair:
                 column=column,
                 value=value,
                 comparisons=with_coverage_compared(
-                    _compare(part, part_metrics), model, baseline, column, value
+                    _compare(part, part_metrics if column else class_metrics), model, baseline, column, value
                 ),
             )
             for column, value, part in (parts(pair, model, baseline) if against_baseline else ())
@@ -105,7 +111,9 @@ def discordant_pairs(pair: ModelPair) -> dict[str, DiscordantPairs]:
         return {}
     right_now, right_before = view.predicted == view.truth, pair.baseline.predicted == view.truth
     mended, broken = (
-        totals(view.truth, view.design.count * rows, len(view.classes))
+        np.einsum("n,nk->k", view.design.count, rows)
+        if view.task.has_label_sets
+        else totals(view.truth, view.design.count * rows, len(view.classes))
         for rows in (right_now & ~right_before, right_before & ~right_now)
     )
     return {

@@ -1,13 +1,15 @@
 """Any metric of any view, by the method that suits both."""
 
 from collections.abc import Iterable
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 from reportgen.measure import reasons
 from reportgen.measure.estimators import confusion_matrix, score_averages, scores, two_by_two
 from reportgen.measure.estimators.influence import InfluenceFunction
+from reportgen.measure.multilabel import counts as label_counts
+from reportgen.measure.multilabel import scores as label_scores
 from reportgen.measure.view import View, remembered
-from reportgen.metrics import CountMetric, Form, Metric, ScoreMetric, Undefined
+from reportgen.metrics import CountMetric, Form, Metric, Needs, ScoreMetric, Undefined
 from reportgen.results.estimate import Estimate, Estimates
 
 
@@ -29,6 +31,8 @@ def _estimator(view: View, metric: Metric) -> Estimator:
         raise Undefined(reasons.lacking(view, metric))
     if metric.priced_by and not view.costs.gives(metric.priced_by):
         raise Undefined(reasons.UNPRICED[metric.priced_by])
+    if view.task.has_label_sets:
+        return cast(Estimator, label_counts if metric.needs is Needs.DECISIONS else label_scores)
     if isinstance(metric, CountMetric):
         return two_by_two if view.task.has_positive_class else confusion_matrix
     if isinstance(metric, ScoreMetric):

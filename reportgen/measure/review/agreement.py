@@ -28,12 +28,13 @@ def agreement(first: Subject, second: Subject) -> Agreement | None:
         return None
     else:
         same = "answers" if first.cases is second.cases else "counts"
+    wrong = None if one.predicted is None else (one.predicted != one.truth).reshape(len(one.truth), -1).sum(1)
     return Agreement(
         models=(first.name, second.name),
         same=same,
         scores_differ=scores_differ,
         cases=one.n,
-        mistakes=None if one.predicted is None else int(dot(one.design.count, one.predicted != one.truth)),
+        mistakes=None if wrong is None else int(dot(one.design.count, wrong)),
     )
 
 

@@ -19,6 +19,9 @@ Found = TypeVar("Found")
 def review_outputs(subjects: list[Subject], config: Config) -> OutputReview:
     baseline = next(subject for subject in subjects if subject.name == config.baseline_name)
     others = [subject for subject in subjects if subject is not baseline]
+    agreements = [same for pair in combinations([baseline, *others], 2) if (same := agreement(*pair))]
+    if baseline.view.task.has_label_sets:
+        return OutputReview(agreements=agreements)
     rivals = [(subject, baseline) for subject in others]
     is_yardstick = config.report == "release" and bool(others)
     if not is_yardstick:  # the baseline is then only the first of the models, and may be the one ahead
@@ -31,7 +34,7 @@ def review_outputs(subjects: list[Subject], config: Config) -> OutputReview:
         relabellings=_by_model(subjects, lambda own: relabelling(own.view)),
         self_fits=_by_model(subjects, lambda own: self_fit(own.view)),
         matched_thresholds=[found for pair in rivals if (found := matched_threshold(*pair))],
-        agreements=[same for pair in combinations([baseline, *others], 2) if (same := agreement(*pair))],
+        agreements=agreements,
     )
 
 

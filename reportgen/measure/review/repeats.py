@@ -9,6 +9,7 @@ from reportgen.cases import ReviewData
 from reportgen.config import Requirement
 from reportgen.measure.compare.differences import ModelPair
 from reportgen.measure.estimators.estimates import estimate
+from reportgen.measure.multilabel.stand_ins import by_difficulty, by_set
 from reportgen.measure.review.copied_rows import Copies, copied_rows
 from reportgen.measure.review.shared_subjects import Found, design_effects, shared_subjects
 from reportgen.measure.subject import Subject, on_other_cases
@@ -62,15 +63,15 @@ def _recount(subjects: list[Subject], review: ReviewData) -> Recount | None:
         return None
     has_columns = bool(review.covariates or review.prefixes)
     models = [on_other_cases(own, review.cases) for own in subjects] if has_columns else []
-    found, whole = shared_subjects(review, models), None
+    found, whole = shared_subjects(*by_difficulty(review, models)), None
     if review.covariates and not review.is_sample:
-        whole = copied_rows(review.cases, review.covariates, review.has_counts)
+        whole = copied_rows(by_set(review.cases), review.covariates, review.has_counts)
     if whole and not (found and _accounts_for_copies(found, review)):
         return _without_copies(
             whole, models, replace(review, cases=replace(review.cases, cluster=whole.kind))
         )
     is_open = not (found and found.is_plain) and not subjects[0].binned
-    if is_open and (outputs := copied_rows(cases, (), review.has_counts)):
+    if is_open and (outputs := copied_rows(by_set(cases), (), review.has_counts)):
         return _without_copies(outputs, subjects, _clustered_by_score(review))
     return _by_subject(found, subjects, models, review) if found else None
 

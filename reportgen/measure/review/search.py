@@ -26,7 +26,7 @@ def search(subjects: Sequence[Subject], reviews: Sequence[ReviewData]) -> Search
     for review in (review for review in reviews if review.covariates or review.cases.slices):
         progress.doing("Searching the other columns")
         models = [on_review(own, review) for own in subjects if own.name in review.cases.models]
-        columns = {own.name: _columns(own, review) for own in models}
+        columns = {own.name: columns_of(own, review) for own in models}
         seen = [(column, own.view) for own in models if own.view.n for column in columns[own.name]]
         bands = {column.name for column, view in seen if is_band(column, view)}
         derived |= bands | {column.name for column, view in seen if marks_an_outcome(column, view)}
@@ -40,7 +40,7 @@ def search(subjects: Sequence[Subject], reviews: Sequence[ReviewData]) -> Search
                 searched |= {column.name for column in usable}
                 alpha = FOR_WEAK_GROUPS / candidates
                 found.suspects[own.name] = weak_groups(own, usable, alpha, baseline, review.shares)
-    return replace(found, searched=_searched(reviews, searched, derived))
+    return replace(found, searched=searched_in(reviews, searched, derived))
 
 
 def on_review(subject: Subject, review: ReviewData) -> Subject:
@@ -49,14 +49,14 @@ def on_review(subject: Subject, review: ReviewData) -> Subject:
     return replace(own, view=own.view.pooled)
 
 
-def _columns(subject: Subject, review: ReviewData) -> list[Column]:
+def columns_of(subject: Subject, review: ReviewData) -> list[Column]:
     slices = review.cases.slices
     declared = [Column.declared(name, grouping, subject.answered) for name, grouping in slices.items()]
     covariates = [own for own in review.covariates if own.kind != "many" and own.name not in slices]
     return declared + [Column.of(own, subject.answered) for own in covariates]
 
 
-def _searched(reviews: Sequence[ReviewData], searched: set[str], derived: set[str]) -> Searched | None:
+def searched_in(reviews: Sequence[ReviewData], searched: set[str], derived: set[str]) -> Searched | None:
     kinds = {own.name: own.kind for review in reviews for own in review.covariates}
     unread = list(dict.fromkeys(name for review in reviews for name in review.unread))
     if not (kinds or unread or searched):

@@ -83,7 +83,7 @@ def targets(subject: Subject) -> list[Target]:
     deciding = [metric for metric in map(metric_named, names) if not metric.counts_unanswered]
     deciding = deciding or [ACCURACY]
     if not view.task.has_positive_class:
-        return _of_classes(view, tuple(deciding))
+        return targets_by_class(view, tuple(deciding))
     of_answers = [metric for metric in deciding if metric.needs is Needs.DECISIONS]
     of_scores = tuple(metric for metric in deciding if metric not in of_answers)
     found = []
@@ -93,21 +93,21 @@ def targets(subject: Subject) -> list[Target]:
     if view.predicted is None or is_unchosen:
         return found
     for side, rate in ((1, RECALL), (0, SPECIFICITY)):
-        lowered = tuple(metric for metric in of_answers if _counts_mistakes_of(side, metric))
-        if lowered or any(_counts_mistakes_of(side, metric_named(name)) for name in settings.priority):
+        lowered = tuple(metric for metric in of_answers if counts_mistakes_of(side, metric))
+        if lowered or any(counts_mistakes_of(side, metric_named(name)) for name in settings.priority):
             found.append(Target(rate, side, lowered, 1.0 if lowered else LESSER_WEIGHT))
     if ACCURACY in of_answers:
         found.append(Target(ACCURACY, None, tuple(of_answers)))
     return found
 
 
-def _counts_mistakes_of(side: int, metric: Metric) -> bool:
+def counts_mistakes_of(side: int, metric: Metric) -> bool:
     if metric.needs is not Needs.DECISIONS or metric.counts_unanswered:
         return False
     return not isinstance(metric, Proportion) or SIDE.get(metric.margins[0], side) == side
 
 
-def _of_classes(view: View, deciding: tuple[Metric, ...]) -> list[Target]:
+def targets_by_class(view: View, deciding: tuple[Metric, ...]) -> list[Target]:
     """Search all the classes together, and the largest one by one."""
     whole = Target(ACCURACY, None, deciding)
     largest = np.argsort(-view.support, kind="stable")[:MOST_CLASSES].tolist()

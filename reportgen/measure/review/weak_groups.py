@@ -40,24 +40,24 @@ def weak_groups(
     """Search one model's cases. If they are a sample, `drawn` has the share of each class that is in it."""
     view, sought = subject.view, targets(subject)
     whole = sum(target.weight for target in sought)
-    found = [one for aim in sought for one in _peeled(view, columns, aim, alpha * aim.weight / whole)]
+    found = [one for aim in sought for one in peeled(view, columns, aim, alpha * aim.weight / whole)]
     found.sort(key=lambda one: (not one.target.deciding, one.log_p))
     keys: list[int] = []
     suspects = []
     for one in found:
         own = one.inside & one.target.rows(view)
-        earlier = (key for key, other in zip(keys, found, strict=False) if _lies_in(own, other.inside, view))
+        earlier = (key for key, other in zip(keys, found, strict=False) if lies_in(own, other.inside, view))
         keys.append(next(earlier, len(keys)))
         group = _described(one, subject, columns, baseline, drawn)
         gap = group.outside.point - group.inside.point
         if gap > 0:  # over several classes, an easy mix of them can hide the gap from the plain rates
             deciding = one.target.deciding_in(as_in_file(view, drawn).group(one.inside))
-            is_latest = _is_latest(one.group, columns)
+            is_latest = is_latest_stretch(one.group, columns)
             suspects.append(Suspect(group, deciding, gap < PLAIN_GAP - 1e-9, is_latest, keys[-1]))
     return suspects
 
 
-def _peeled(view: View, columns: Sequence[Column], target: Target, alpha: float) -> Iterator[Found]:
+def peeled(view: View, columns: Sequence[Column], target: Target, alpha: float) -> Iterator[Found]:
     """Take the weakest group and search the other cases again, so that no cases are reported twice."""
     axes, kept = [column.axis for column in columns], np.ones(len(view.truth), dtype=np.bool_)
     slopes: set[tuple[int, bool]] = set()
@@ -71,7 +71,9 @@ def _peeled(view: View, columns: Sequence[Column], target: Target, alpha: float)
         group = next((one for one in parents if _suffices(one, best, axes, view, target, kept)), best)
         # A decline is told as one, even where another column, such as a version, marks the same cases.
         declines = [
-            lead for lead in found if _is_latest(lead.sharp, columns) and not _is_latest(group, columns)
+            lead
+            for lead in found
+            if is_latest_stretch(lead.sharp, columns) and not is_latest_stretch(group, columns)
         ]
         alike = (one for one in confirmed(declines, axes, test) if _are_alike(one, group, axes, view))
         group = next(alike, group)
@@ -94,24 +96,24 @@ def _suffices(
 ) -> bool:
     """Say whether a pair lies in one column's group, and is not shown to be worse than the rest of that."""
     inside = members(single, axes)
-    if not _lies_in(members(pair, axes), inside, view):
+    if not lies_in(members(pair, axes), inside, view):
         return False
     test = target.test(view, kept & inside)
     return test is None or test.confirm(pair, axes) > math.log(FOR_A_SECOND_CONDITION)
 
 
-def _is_latest(group: Group, columns: Sequence[Column]) -> bool:
+def is_latest_stretch(group: Group, columns: Sequence[Column]) -> bool:
     column = columns[group[0].axis]
     return len(group) == 1 and column.is_time and group[0].stop == column.axis.size
 
 
-def _lies_in(rows: Bools, others: Bools, view: View) -> bool:
+def lies_in(rows: Bools, others: Bools, view: View) -> bool:
     return dot(view.design.count, rows & others) >= SAME_CASES * dot(view.design.count, rows)
 
 
 def _are_alike(one: Group, other: Group, axes: Sequence[Axis], view: View) -> bool:
     rows, others = members(one, axes), members(other, axes)
-    return _lies_in(rows, others, view) and _lies_in(others, rows, view)
+    return lies_in(rows, others, view) and lies_in(others, rows, view)
 
 
 def _described(

@@ -32,6 +32,8 @@ class Binding:
     predicted: int | None = None
     score: int | None = None
     scores: dict[str, int] = field(default_factory=dict)  # by label
+    truth_by_label: dict[str, int] = field(default_factory=dict)  # in a multilabel task, as is the next
+    predicted_by_label: dict[str, int] = field(default_factory=dict)
     taken: set[int] = field(default_factory=set)  # columns that have a role, so detection passes over them
     scale: Literal["softmax", "raw"] | None = None  # of scores for each class that were not probabilities
     is_score_unused: bool = False
@@ -60,7 +62,8 @@ class Binding:
 
     @property
     def outputs(self) -> list[int]:
-        return [c for c in (self.predicted, self.score, *self.scores.values()) if c is not None]
+        by_label = (*self.scores.values(), *self.predicted_by_label.values())
+        return [c for c in (self.predicted, self.score, *by_label) if c is not None]
 
     @property
     def ignored(self) -> set[int]:

@@ -48,7 +48,7 @@ def _bind_outputs(binding: Binding) -> None:
     if named.score:
         binding.score = table.require(named.score, binding.at("score"))
     scores = named.scores or {}
-    binding.scores = {label: table.require(name, binding.at("scores")) for label, name in scores.items()}
+    binding.scores |= {label: table.require(name, binding.at("scores")) for label, name in scores.items()}
     if len(set(binding.scores.values())) < len(scores):
         raise ReportgenError(
             "two classes have the same score column", binding.at("scores"), "give each its own"

@@ -69,7 +69,7 @@ def _check_task(names: list[str], config: Config) -> None:
     if config.task == "multiclass" and len(names) < 3:
         what = f"a multiclass task has three classes or more, and the data has only {some(names)}"
         raise ReportgenError(what, at, "remove `task`; or list every class under `classes`")
-    if config.task in ("ordinal", "multilabel"):
+    if config.task == "ordinal":
         raise ReportgenError(f"reportgen cannot measure {config.task} tasks", at, "remove `task`")
 
 

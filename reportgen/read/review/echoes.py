@@ -37,6 +37,8 @@ class Echoes:
     def include(self, covariate: Covariate) -> bool:
         if covariate.kind in ("many", "date"):
             return False
+        if self.task.has_label_sets:  # sets have no order for a column to follow, so its name decides
+            return hints_at_an_output(covariate.name)
         return self._follows_from_outputs(covariate) or self._is_another_output(covariate)
 
     @cached_property

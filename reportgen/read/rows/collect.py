@@ -57,15 +57,20 @@ class Rows:
 
 
 def usable_rows(sample: Sample, coding: Coding, config: Config, notes: Notes) -> Rows:
-    db = sample.tables[0].db
     progress.doing("Checking the rows")
     repeating = check_repeats(sample)
-    staging = stage(sample, coding, config, notes)
+    return rows_from(sample, stage(sample, coding, config, notes), repeating, coding.task, config, notes)
+
+
+def rows_from(
+    sample: Sample, staging: Staging, repeating: list[Table], task: Task, config: Config, notes: Notes
+) -> Rows:
+    db = sample.tables[0].db
     gaps = gaps_of(sample, staging, config)
     # A few plain columns cost less to work out twice than to store; a join, lists or times cost more.
     is_cheap = (
         len(sample.tables) == 1
-        and (coding.task.has_positive_class or not staging.scores)
+        and (task.has_positive_class or not staging.scores)
         and "time" not in staging.shared
     )
     everything = (db.view if is_cheap else db.store)(
@@ -86,9 +91,7 @@ def usable_rows(sample: Sample, coding: Coding, config: Config, notes: Notes) ->
         notes.guess("columns.cluster", table.reference(sample.ids[table]), reason, table.name)
         cluster = f"coalesce({case}, ' ' || {staging.place(table)})"
     may_lack_output = shares_unequally(sample, config)
-    return Rows(
-        sample, staging, relation, flow, cluster, everything, gaps, coding.task, repeating, may_lack_output
-    )
+    return Rows(sample, staging, relation, flow, cluster, everything, gaps, task, repeating, may_lack_output)
 
 
 def _refuse_changing_truth(relation: str, staging: Staging, sample: Sample) -> None:

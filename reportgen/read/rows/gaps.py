@@ -120,6 +120,7 @@ def account(rows: str, gaps: list[Gap], sample: Sample, staging: Staging, config
         (i, lines) for i, lines, _ in found if gaps[i].fix and (config.missing == "refuse" or not can_drop)
     ]
     if refused:
+        can_drop = can_drop and config.task != "multilabel"
         problems = (_problem(rows, i, gaps[i], lines, staging, can_drop) for i, lines in refused)
         raise (Incomplete if can_drop else ReportgenError).of(problems)
     at = sample.tables[0].at()

@@ -83,6 +83,12 @@ def stage(sample: Sample, coding: Coding, config: Config, notes: Notes) -> Stagi
         _stage_strays(staging, place, coding)
     for model, binding in sample.models.items():
         _stage_model(staging, model, binding, coding)
+    stage_design(staging, sample, config, notes)
+    return staging
+
+
+def stage_design(staging: Staging, sample: Sample, config: Config, notes: Notes) -> None:
+    """Stage everything but the truth and the outputs."""
     for key in ("count", "weight"):
         for place in sample.extras.get(key, []):
             staging.share(key, place, _amounts(place, key, notes))
@@ -103,7 +109,6 @@ def stage(sample: Sample, coding: Coding, config: Config, notes: Notes) -> Stagi
         staging.slices[slicing.column] = coded, groups
     for table, column in sample.ids.items():
         staging.share("id", (table, column), id_text(table, column))
-    return staging
 
 
 def _stage_strays(staging: Staging, place: Column, coding: Coding) -> None:

@@ -115,7 +115,8 @@ def write(source: Source) -> Files:
         fix = "ask for it when the report is first made: `reportgen run --format cases`"
         fix += '\nin Python, give `evaluate` the setting `output={"formats": ["cases"]}`'
         raise ReportgenError("the `cases` format needs the predictions, since results hold no ids", fix=fix)
-    return {"cases.csv": to_csv(_rows(source, source.answers))}
+    rows = _label_rows if source.answers.dataset.task.has_label_sets else _rows
+    return {"cases.csv": to_csv(rows(source, source.answers))}
 
 
 def _rows(source: Source, answers: Answers) -> Iterator[list[str]]:
@@ -171,3 +172,34 @@ def _mistakes(model: _Model, kinds: _Kinds) -> Iterator[tuple[str, int]]:
         rows = np.array(model.by_id(chosen & ~np.isnan(confidence)), dtype=np.int64)
         surest = rows[np.argsort(-confidence[rows], kind="stable")[:MOST_MISTAKES]]
         yield from ((how, row) for row in surest.tolist())
+
+
+def _label_rows(source: Source, answers: Answers) -> Iterator[list[str]]:
+    """List the cases whose labels changed from the baseline's, and those with the most wrong labels."""
+    names, baseline = (
+        np.array(answers.dataset.task.classes, dtype=object),
+        source.document.report.baseline.name,
+    )
+    counted = any((cases.count > 1).any() for cases in answers.dataset.samples)
+    first, before = answers.dataset.cases_of(baseline), answers.by_model[baseline]
+    slices = [f"slice_{column}" for column in first.slices]
+    yield ["list", "model", "how", "id", "truth", "answer", "missed", "added", *["count"] * counted, *slices]
+    for model, given in answers.by_model.items():
+        cases = answers.dataset.cases_of(model)
+        if given is None or cases.ids is None:
+            continue
+        by_id, wrong = np.argsort(np.array(cases.ids), kind="stable"), (given != cases.truth).sum(1)
+        listed = []
+        if model != baseline and cases is first and before is not None:
+            change, differs = np.sign(wrong - (before != cases.truth).sum(1)), (given != before).any(1)
+            for sign, how in ((1, "more mistakes"), (-1, "fewer mistakes"), (0, "other mistakes")):
+                listed += [("changed", how, row) for row in by_id[(differs & (change == sign))[by_id]]]
+        worst = by_id[np.argsort(-wrong[by_id], kind="stable")][:MOST_MISTAKES]
+        for name, how, row in [*listed, *(("mistake", "wrong", row) for row in worst if wrong[row])]:
+            truth, own = cases.truth[row] > 0, given[row] > 0
+            yield [
+                *(name, model, how, cases.ids[row]),
+                *("|".join(names[labels]) for labels in (truth, own, truth & ~own, own & ~truth)),
+                *([str(cases.count[row])] if counted else []),
+                *(groups.labels[groups.codes[row]] for groups in cases.slices.values()),
+            ]

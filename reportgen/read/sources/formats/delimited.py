@@ -102,7 +102,8 @@ def _detected(source: Source) -> str:
         share = sum(len(row.cells) == width for row in data) / len(data)
         headers = [row for row in rows[:30] if len(row.cells) > 1 and known_names(row, configured) > 1]
         if delimiter == " ":  # words have spaces too, so it needs more and loses any tie
-            named = any(abs(len(row.cells) - width) <= 1 for row in headers)
+            plain = (row for row in headers if "{" not in "".join(row.cells))  # JSON's keys are no header
+            named = any(abs(len(row.cells) - width) <= 1 for row in plain)
             return width > 1 and share > (0.5 if named else 0.9), named, 0.5 * named
         return width > 1 or bool(headers), bool(headers), share
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import duckdb
 
+from reportgen.read.column_names import folded, id_fit, predicted_fit, truth_fit
 from reportgen.read.limits import MAX_LINE_BYTES
 from reportgen.read.notes import counted
 from reportgen.read.sources.formats.header import HEAD_ROWS, Layout, Row, find_layout
@@ -90,6 +91,7 @@ def tidy_part(
 ) -> Part:
     """Make a part without blank rows, or the repeated headers that joining files leaves."""
     blank = " AND ".join(f"coalesce(trim(c{c}::VARCHAR), '') = ''" for c in range(layout.width))
+    blank = "false" if _may_lack_labels(layout, source) else blank
     named = [(c, literal(name)) for c, name in enumerate(layout.header or ()) if name][:20]
     named = [] if doubles else named  # a header would not have been read as a number
     # The first name may have lost a "#".
@@ -109,3 +111,16 @@ def tidy_part(
     if blanks or headers:
         relation = source.db.store(f"FROM {relation} WHERE NOT ({is_blank} OR {repeated})")
     return Part(source.name, layout.header, layout.width, relation, row_number, doubles)
+
+
+def _may_lack_labels(layout: Layout, source: Source) -> bool:
+    """Where every column lists labels, a row of empty cells is a case with none."""
+    config = source.config
+    owners = [config.columns, *(model.columns for model in config.models.values())]
+    named = {folded(name) for own in owners for name in (own.truth, own.predicted) if name}
+    names = layout.header or ()
+    is_plain = any(predicted_fit(name) for name in names) and len(names) == 2
+    lists = [
+        n for n in names if truth_fit(n) or predicted_fit(n) or folded(n) in {*named, "tags"} or is_plain
+    ]
+    return config.task == "multilabel" and len(lists) == layout.width and not any(map(id_fit, names))

@@ -1,0 +1,123 @@
+"""Everything about one model that gives sets of labels."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen import progress
+from reportgen.measure.estimators.estimates import estimate, estimates
+from reportgen.measure.multilabel import counts, scores
+from reportgen.measure.multilabel.slices import slices
+from reportgen.measure.multilabel.view import LabelView, label_metric, label_metrics
+from reportgen.measure.subject import Subject
+from reportgen.metrics import Averaged, Metric, Needs, ScoreMetric
+from reportgen.results.analyses import LabelSets, ModelDetail, NoSkillBaseline, PartialAverage
+from reportgen.results.estimate import Estimates
+from reportgen.results.models import ClassResult, ModelResult, OutcomeCounts
+from reportgen.stats.arrays import dot, totals
+from reportgen.stats.groups import row_kinds
+
+FOR_EACH_LABEL = ("recall", "specificity", "precision", "f1")
+OF_SCORES = ("roc_auc", "average_precision")
+
+
+def label_model_result(subject: Subject) -> ModelResult:
+    progress.doing(f"Measuring {subject.name}")
+    view = subject.view
+    assert isinstance(view, LabelView)
+    by_label = _label_estimates(view)
+    thresholds = dict(zip(view.classes, subject.label_thresholds, strict=False))
+    cells = [None if view.predicted is None else _outcome_counts(*own) for own in view.case_cells.T]
+    detail = ModelDetail(
+        decided_by=subject.decided_by,
+        scores=subject.score_kind,
+        scores_are_answers=view.scores is not None and bool(((view.scores == 0) | (view.scores == 1)).all()),
+        support=subject.support,
+        shares=dict(zip(view.classes, view.shares.tolist(), strict=True)),
+        constant={m.name: own for m in view.reported_metrics if (own := _no_skill(view, m))},
+        weighted=view.design.weight is not None,
+        clusters=view.design.clusters(view.design.units),
+        partial_averages=_partial_averages(view, by_label),
+        label_sets=LabelSets(
+            without_labels=int(dot(view.design.count, ~view.truth.any(1))),
+            wrong=None if view.predicted is None else int(dot(view.design.count, view.wrong_labels > 0)),
+        ),
+    )
+    return ModelResult(
+        name=subject.name,
+        n=view.n,
+        threshold=subject.threshold,
+        counts=None,
+        matrix=None,
+        metrics=estimates(view, view.reported_metrics),
+        classes={
+            label: ClassResult(metrics=own, counts=outcomes, threshold=thresholds.get(label))
+            for label, own, outcomes in zip(view.classes, by_label, cells, strict=True)
+        },
+        slices=slices(subject),
+        detail=detail,
+    )
+
+
+def _outcome_counts(tp: float, fp: float, fn: float, tn: float) -> OutcomeCounts:
+    return OutcomeCounts(tp=int(tp), fp=int(fp), fn=int(fn), tn=int(tn))
+
+
+def _label_estimates(view: LabelView) -> list[Estimates]:
+    listed = view.settings.with_named([*FOR_EACH_LABEL, *(() if view.scores is None else OF_SCORES)])
+    metrics = {metric.name: metric for metric in label_metrics(view, listed)}
+    scored = {
+        name: scores.by_label(view, metric).estimates
+        for name, metric in metrics.items()
+        if isinstance(metric, ScoreMetric) and view.supplies(metric)
+    }
+    ones = map(view.against_rest, range(len(view.classes)))
+    return [
+        {name: scored[name][index] if name in scored else estimate(one, m) for name, m in metrics.items()}
+        for index, one in enumerate(ones)
+    ]
+
+
+def _partial_averages(view: LabelView, by_label: list[Estimates]) -> dict[str, PartialAverage]:
+    averages = {}
+    for name in by_label[0]:
+        values = np.array([own[name].point for own in by_label])
+        missing, known = ((view.support > 0) & own for own in (np.isnan(values), ~np.isnan(values)))
+        if missing.any() and known.any():
+            without = [view.classes[index] for index in np.flatnonzero(missing)]
+            averages[name] = PartialAverage(value=float(values[known].mean()), without=without)
+    return averages
+
+
+def _no_skill(view: LabelView, metric: Metric) -> NoSkillBaseline | None:
+    """Return the best that one set of labels for every case would score, or one score for each label."""
+    shares, base = view.shares, label_metric(metric)
+    if isinstance(base, ScoreMetric):
+        if base.no_skill is None or not callable(base.no_skill):
+            return (
+                None if base.no_skill is None or _is_pooled(metric) else NoSkillBaseline(value=base.no_skill)
+            )
+        levels = [base.no_skill(np.array([1 - share, share])) for share in shares]
+        weights = shares if isinstance(metric, Averaged) else shares > 0
+        return (
+            None if _is_pooled(metric) else NoSkillBaseline(value=float(np.average(levels, weights=weights)))
+        )
+    if metric.needs is not Needs.DECISIONS:
+        return None
+    if metric.is_share_of_cases:
+        return NoSkillBaseline(
+            value=float(totals(row_kinds([view.truth])[0], view.design.mass).max() / view.n)
+        )
+    # The best set holds the commonest few labels.
+    given = np.arange(len(shares) + 1)[:, None] > np.argsort(
+        np.argsort(-shares, kind="stable"), kind="stable"
+    )
+    cells = np.array([shares * given, (1 - shares) * given, shares * ~given, (1 - shares) * ~given])
+    values = counts.evaluate(replace(view, predicted=None), metric, cells)
+    known = values[np.isfinite(values)].tolist()
+    return NoSkillBaseline(value=round(max(known, key=lambda x: metric.gain(0.0, x)), 14)) if known else None
+
+
+def _is_pooled(metric: Metric) -> bool:
+    """Pooled over the labels, constant scores rank them by prevalence, which is worth more than chance."""
+    return isinstance(metric, Averaged) and metric.how == "micro"

@@ -1,0 +1,102 @@
+"""The search for groups of cases in which labels are missed more often than elsewhere."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen import progress
+from reportgen.cases import ReviewData
+from reportgen.measure.estimators.estimates import estimate, estimates
+from reportgen.measure.multilabel.stand_ins import by_difficulty
+from reportgen.measure.multilabel.view import label_metric
+from reportgen.measure.review.columns import Column
+from reportgen.measure.review.derived import marks_an_outcome
+from reportgen.measure.review.search import FOR_WEAK_GROUPS, columns_of, searched_in
+from reportgen.measure.review.targets import PLAIN_GAP, counts_mistakes_of, targets_by_class
+from reportgen.measure.review.weak_groups import Found, is_latest_stretch, lies_in, peeled
+from reportgen.measure.subject import Subject, on_other_cases
+from reportgen.measure.view import View
+from reportgen.metrics import Form, Metric, Needs, metric_named
+from reportgen.results.search import Search, Suspect, WeakGroup
+from reportgen.stats.arrays import Ints
+from reportgen.stats.design import Design
+from reportgen.stats.search.scan import members
+from reportgen.tasks import MulticlassTask
+
+
+def label_search(subjects: Sequence[Subject], reviews: Sequence[ReviewData]) -> Search:
+    settings = subjects[0].view.settings
+    yardstick = settings.baseline if settings.report == "release" and subjects[1:] else None
+    names = dict.fromkeys([settings.priority[0], *(required.metric for required in settings.requirements)])
+    deciding = [metric for metric in map(metric_named, names) if metric.needs is Needs.DECISIONS]
+    alpha = FOR_WEAK_GROUPS / (len(subjects) - (yardstick is not None))
+    found, searched, derived = Search(), set[str](), set[str]()
+    for review in (review for review in reviews if deciding and review.covariates):
+        progress.doing("Searching the other columns")
+        models = [on_other_cases(own, review.cases) for own in subjects if own.name in review.cases.models]
+        models = [own for own in models if own.view.predicted is not None]
+        columns = columns_of(models[0], review) if models else []
+        recast = by_difficulty(review, models)[1]
+        derived |= {c.name for c in columns for own in recast if marks_an_outcome(c, own.view)}
+        usable = [column for column in columns if column.name not in derived]
+        baseline = next((own.view for own in models if own.name == yardstick), None)
+        for own in (own for own in models if own.name != yardstick and usable):
+            searched |= {column.name for column in usable}
+            found.suspects[own.name] = _suspects(own.view, usable, deciding, alpha, baseline)
+    return replace(found, searched=searched_in(reviews, searched, derived))
+
+
+def _true_labels(view: View) -> tuple[View, Ints]:
+    """Make a row of each label that a case has, right if it is found; and give each row's case."""
+    assert view.predicted is not None
+    rows, labels = np.nonzero(view.truth)
+    answers = (labels + ~view.predicted[rows, labels]) % len(view.classes)
+    design = view.design
+    cluster = rows if design.cluster is None else design.cluster[rows]
+    design = Design.of(design.count[rows], None if design.weight is None else design.weight[rows], cluster)
+    return View(view.settings, MulticlassTask(view.classes), labels, design, answers), rows
+
+
+def _suspects(
+    view: View, columns: Sequence[Column], deciding: list[Metric], alpha: float, baseline: View | None
+) -> list[Suspect]:
+    pairs, cases = _true_labels(view)
+    spread = [replace(own, axis=replace(own.axis, codes=own.axis.codes[cases])) for own in columns]
+    lowered = tuple(m for m in deciding if counts_mistakes_of(1, label_metric(m)))
+    sought = targets_by_class(pairs, lowered)
+    whole = sum(target.weight for target in sought)
+    found = [one for aim in sought for one in peeled(pairs, spread, aim, alpha * aim.weight / whole)]
+    found.sort(key=lambda one: one.log_p)
+    keys: list[int] = []
+    suspects = []
+    for one in found:
+        own = one.inside & one.target.rows(pairs)
+        earlier = (key for key, other in zip(keys, found, strict=False) if lies_in(own, other.inside, pairs))
+        keys.append(next(earlier, len(keys)))
+        suspects.append(_suspect(one, view, columns, baseline, keys[-1]))
+    return [suspect for suspect in suspects if suspect.group.inside.point < suspect.group.outside.point]
+
+
+def _suspect(found: Found, view: View, columns: Sequence[Column], baseline: View | None, key: int) -> Suspect:
+    label, inside = found.target.among, members(found.group, [column.axis for column in columns])
+    metric = metric_named("micro_recall" if label is None else "recall")
+
+    def about(cases: View) -> View:
+        return cases if label is None else cases.against_rest(label)
+
+    group = view.group(inside)
+    described = WeakGroup(
+        conditions=[columns[span.axis].condition(span) for span in found.group],
+        metric=metric.name,
+        label=None if label is None else view.classes[label],
+        inside=estimate(about(group), metric),
+        outside=estimate(about(view).group(~inside), metric),
+        n=group.n,
+        baseline=baseline and estimate(about(baseline).group(inside), metric),
+        shift=None,
+    )
+    of_label = [m for m in found.target.deciding if view.task.form_of(m) is Form.MACRO]
+    deciding = estimates(group, found.target.deciding) | estimates(about(group), of_label)
+    is_slight = described.outside.point - described.inside.point < PLAIN_GAP - 1e-9
+    return Suspect(described, deciding, is_slight, is_latest_stretch(found.group, columns), key)
