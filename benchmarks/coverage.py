@@ -110,7 +110,7 @@ class Multiclass:
 
 @dataclass(frozen=True)
 class Multilabel:
-    """Labels fall from 30% of cases to the rarest. A case's labels tend to occur, and to be missed, together."""
+    """Labels fall from 30% of cases to the rarest. They tend to occur, and to be missed, together."""
 
     size: int
     count: int

@@ -5,7 +5,7 @@ from collections import Counter
 from reportgen.cases import Resume
 from reportgen.config import Config, DataPath, with_models
 from reportgen.errors import ReportgenError
-from reportgen.read.checks.several_labels import refuse_several_labels
+from reportgen.read.checks.several_labels import refuse_label_columns
 from reportgen.read.checks.tuning import refuse_shared_scores
 from reportgen.read.checks.unused_columns import check_what_a_row_is
 from reportgen.read.column_names import truth_fit
@@ -101,9 +101,8 @@ def _bind_columns(sample: Sample, config: Config, shared: list[Table]) -> None:
     try:
         detect_columns(sample, shared)
     except ReportgenError:
-        refuse_several_labels(sample, is_understood=False)
+        refuse_label_columns(sample)
         raise
-    refuse_several_labels(sample, is_understood=True)
 
 
 def _selected(path: DataPath, role: Role, loader: Loader, config: Config, *under: str) -> Table:

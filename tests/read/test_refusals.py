@@ -77,7 +77,7 @@ REFUSALS = {
         ["measurement"],
     ),
     "multilabel": ("truth,pred\na;b,a\nb,b\na,a\n", "", ["'a;b'", "several labels", "row 2"]),
-    "one-hot": ('truth,pred\n"[0, 1, 1]","[0, 1, 0]"\n', "", ["one label for each case"]),
+    "one-hot": ('truth,pred\n"[0, 1, 1]","[0, 1, 0]"\n', "", ["task: multilabel"]),
     "too many classes": (lines("truth,pred", (f"c{n},c1" for n in range(2001))), "", ["2,000"]),
     "no such column": (GOOD, "columns: {score: scor}", ["c.yaml:3", "did you mean 'score'"]),
     "two columns alike": ("truth,score,score\n1,0.9,0.1\n", "columns: {score: score}", ["2 or 3"]),

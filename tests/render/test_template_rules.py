@@ -134,7 +134,7 @@ def test_every_task_supplies_the_same_templates_and_words(tmp_path):
 
     def supplied(task):
         words = vars(environment.get_template(f"tasks/{task}/words.html").module)
-        files = {file.name for file in (TEMPLATES / "tasks" / task).iterdir()}
+        files = {file.name for file in (TEMPLATES / "tasks" / task).glob("*.html")}
         return files | {name for name in words if not name.startswith("_")}
 
     assert all(supplied(task) == supplied("binary") for task in TASKS)

@@ -1,42 +1,35 @@
-"""Data in which a case has several labels, under a config that does not say so."""
+"""A column of truth for each label, under a config that does not say so."""
 
+from reportgen.config.multilabel import SAY_SO
 from reportgen.errors import ReportgenError
-from reportgen.read.column_names import truth_fit, words
+from reportgen.read.column_names import truth_fit
 from reportgen.read.columns.binding import Binding, Sample
 from reportgen.read.columns.families import families_in
-from reportgen.read.columns.tags import example_of_several
-from reportgen.read.notes import shown, some
+from reportgen.read.notes import some
 from reportgen.read.tables.numbers import numbers_in_each
 from reportgen.read.tables.table import Table
 
-SAY_SO = "if a case can have several labels, add `task: multilabel`"
-MOST_COLUMNS = 30  # that are looked at
+MOST_COLUMNS = 200  # that are looked at
 
 
-def refuse_several_labels(sample: Sample, is_understood: bool) -> None:
-    """With `is_understood` false, the columns could not be read as one class for each case."""
+def refuse_label_columns(sample: Sample) -> None:
+    """Call this when the columns could not be read as one class for each case."""
     first = sample.bindings[0]
-    table, config = first.table, first.config
-    if config.task or config.positive or sample.resume or sample.is_tuning:
-        return
-    named = [c for c in table.columns if truth_fit(table.names[c]) or "tags" in words(table.names[c])]
-    for own, column in sample.truths or [(table, c) for c in named[:MOST_COLUMNS]]:
-        cells = [cell for cell in own.values(column) if cell not in config.classes]
-        if (cell := example_of_several(cells)) is not None:
-            fix = f"{SAY_SO}\nif {shown(cell)} is the name of one class, add `task: multiclass`"
-            raise ReportgenError(f"{shown(cell)} looks like a list of labels", own.at(None, column), fix)
-    if not is_understood and not first.named.truth and (columns := _overlapping_columns(first)):
-        what = f"{some(table.names[c] for c in columns)} look like a column for each label"
+    if not (first.config.task or sample.resume or first.named.truth) and (
+        found := _overlapping_columns(first)
+    ):
+        what = f"{some(first.table.names[c] for c in found)} look like a column for each label"
         fix = f"{SAY_SO}\nto judge one alone, name it and its output under `columns`"
-        raise ReportgenError(what, table.at(), fix)
+        raise ReportgenError(what, first.table.at(), fix)
 
 
 def _overlapping_columns(binding: Binding) -> list[int]:
     table = binding.table
     families = [own for own in families_in(table, table.columns) if own.role in ("truth", "label")]
     groups = [list(own.columns.values()) for own in families]
-    if binding.model is None and not any(map(truth_fit, table.names)):
-        groups.append(list(table.columns))
+    if not any(map(truth_fit, table.names)):
+        scored = {label for own in families_in(table, table.columns) for label in own.columns}
+        groups.append([c for c in table.columns if binding.model is None or table.names[c] in scored])
     return next(filter(None, (_overlapping(table, group[:MOST_COLUMNS]) for group in groups)), [])
 
 

@@ -70,18 +70,8 @@ def _separates(mark: str, cells: Collection[str], known: Collection[str]) -> boo
 
 
 def example_of_several(cells: Collection[str]) -> str | None:
-    """Find a cell that plainly lists several of the labels that other cells hold alone or in other sets."""
-    tags, _ = tags_in(cells)
-    alone = {own[0] for own in tags.values() if len(own) == 1}
-    for cell, own in tags.items():
-        if listed_items(cell.strip()) is None:
-            if len(set(own)) > 1 and alone.issuperset(own):
-                return cell
-        elif cell.strip()[0] + cell.strip()[-1] not in ("(]", "[)") and _is_a_set(own, tags.values()):
-            return cell
-    return None
-
-
-def _is_a_set(own: list[str], every: Collection[list[str]]) -> bool:
-    """A band such as [10, 20] is a list too, but all the bands have one length."""
-    return len(own) > 1 and (own.count("1") > 1 or any(len(other) != len(own) for other in every))
+    """Find a cell of several labels, if the cells are many sets of a few labels, and of different sizes."""
+    tags = tags_in(cells)[0]
+    sets = [cell for cell, own in tags.items() if own[1:]]
+    labels, sizes = {tag for own in tags.values() for tag in own}, set(map(len, tags.values()))
+    return sets[0] if len(sizes) > 2 and len(sets) > len(labels) else None

@@ -7,8 +7,10 @@ from unicodedata import normalize
 
 from reportgen.cases import Resume
 from reportgen.config import Config
+from reportgen.config.multilabel import SAY_SO
 from reportgen.errors import Location, ReportgenError
 from reportgen.read.columns.binding import Binding
+from reportgen.read.columns.tags import example_of_several
 from reportgen.read.limits import MAX_CLASSES, MAX_LABEL_LENGTH, MAX_SPELLINGS
 from reportgen.read.notes import as_yaml, shown, some
 from reportgen.read.tables.database import literal
@@ -26,7 +28,6 @@ from reportgen.read.tables.spelling import (
 from reportgen.read.tables.table import Column
 from reportgen.results.provenance import Merge
 
-ONE_LABEL = "reportgen takes one label for each case; make a 0/1 column for each label, and a report for each"
 REGRESSION = "reportgen evaluates classifiers; turn the values into classes, or list them under `classes`"
 
 
@@ -169,6 +170,10 @@ class Labels:
             raise refuse(
                 fractions[0], f"is a measurement, not a class, like {len(fractions) - 1:,} more", fix
             )
+        several = next((cell for cell, label in unlisted.items() if _is_several(label, distinct)), None)
+        if several := several or (None if self._config.task else example_of_several(unlisted)):
+            fix = f"{SAY_SO}\nif it is one class, list it under `classes`"
+            raise refuse(several, "holds several labels", fix)
         if len(set(map(key_of, distinct))) > MAX_CLASSES or len(self.cells[place]) > MAX_SPELLINGS:
             what = f"this column has more than {MAX_CLASSES:,} different labels, which is the limit"
             fix = "check that it holds classes, and not ids or measurements"
@@ -179,10 +184,6 @@ class Labels:
             if len(label) > MAX_LABEL_LENGTH:
                 raise refuse(
                     cell, f"is over {MAX_LABEL_LENGTH} characters long", "check that this is a label"
-                )
-            if cell in unlisted and _is_several(label, distinct):
-                raise refuse(
-                    cell, "holds several labels", f"{ONE_LABEL}\nif it is one class, list it under `classes`"
                 )
 
     def _refuse_telling_case(self) -> None:
@@ -200,5 +201,7 @@ def _is_several(label: str, labels: set[str]) -> bool:
     """A printed list, or other labels joined by a separator."""
     if re.fullmatch(r"\[[^\[\]]*[^\s,\[][\s,]+[^\s,\]][^\[\]]*\]|\{.*,.*\}|\[\]", label):
         return not re.fullmatch(r"\[-?[\d.]+, ?-?[\d.]+\]", label) or set(label) <= set("[01., ]")
+    if re.fullmatch(r"""c?\((['"]).*\1, ?['"].*\)""", label):
+        return True
     parts = [part.strip() for part in re.split(r"[;|,]" if re.search("[;|,]", label) else r"(?<=\d) ", label)]
     return len(parts) > 1 and all(part in labels for part in parts)
