@@ -1,7 +1,5 @@
 """Labels of which a case may have any number. Each is a binary task of its own."""
 
-import re
-
 from reportgen.metrics import Averaged, Form, Metric
 from reportgen.metrics.multilabel import OF_LABEL_SETS
 from reportgen.tasks.task import Task
@@ -46,5 +44,4 @@ class MultilabelTask(Task):
         return Form.MACRO if metric.multiclass is Form.MACRO or metric.name in ALSO_BY_LABEL else Form.NONE
 
     def question(self, metric: Metric) -> str:
-        asked = QUESTIONS.get(metric.name) or super().question(metric)
-        return re.sub(r"\bclass(es)?\b", lambda found: self.nouns if found[1] else self.noun, asked)
+        return QUESTIONS.get(metric.name) or super().question(metric)

@@ -1,5 +1,6 @@
 """What every kind of task says about itself."""
 
+import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar, Literal
@@ -33,7 +34,11 @@ class Task(ABC):
         """Say how a metric is taken over these classes."""
 
     def question(self, metric: Metric) -> str:
-        return (not self.has_positive_class and metric.multiclass_question) or metric.question
+        return self.reworded((not self.has_positive_class and metric.multiclass_question) or metric.question)
+
+    def reworded(self, text: str) -> str:
+        """Put one of the catalogue's texts in this task's word for a class."""
+        return re.sub(r"\bclass(es)?\b", lambda found: self.nouns if found[1] else self.noun, text)
 
     @property
     def reported_classes(self) -> tuple[str, ...]:

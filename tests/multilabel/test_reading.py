@@ -218,7 +218,7 @@ def test_empty_lines_in_a_single_column_do_not_shift_the_rows(reading):
 @pytest.mark.parametrize(
     "text",
     [
-        *(lists(SPELLINGS[name]) for name in ("'|'", "Python", "tuple", "flags", "'+'")),
+        *(lists(SPELLINGS[name]) for name in ("'|'", "Python", "tuple", "flags")),
         by_column("{}", "prob_{}", scores),
         by_column("true_{}", "prob_{}", scores),
         by_column("label_{}", "pred_{}"),

@@ -134,11 +134,12 @@ def _class_mostly_missed(measured: Measurements, config: Config) -> Iterator[Fin
         if (overall <= 0.5 and not hiding) or _one_sided(model, measured, config):
             continue
         recalls = {label: model.classes[label].metrics["recall"] for label in labels}
+        looks = sum((recall.low or 0) < 0.5 for recall in recalls.values())
         missed = [
             label
             for label in answers_given(model).intersection(labels)
             if hiding or recalls[label].point < overall - passes.BELOW_THE_REST
-            if passes.is_under_half(recalls[label], len(labels), config)
+            if passes.is_under_half(recalls[label], looks, config)
         ]
         required = requirements_of(model, measured, config) if missed else []
         overall_gates = [r.metric for r in required if r.label is None]
