@@ -52,6 +52,12 @@ def conflicts(config: Config) -> Iterator[tuple[set[str], Problem]]:
     columns = [slicing.column for slicing in config.slices]
     if repeated := [column for column in columns if columns.count(column) > 1]:
         yield set(), Problem(f"`slices` lists {repeated[0]!r} twice", config.at("slices"), "keep one")
+    cuts = {slicing.column: [part.cuts for part in slicing.parts] for slicing in config.slicings}
+    for index, slicing in enumerate(requirement.slicing for requirement in config.require):
+        pairs = zip(slicing.parts, cuts.get(slicing.column, ()), strict=False) if slicing else ()
+        if recut := [part.column for part, used in pairs if part.cuts and part.cuts != used]:
+            at, fix = config.at("require", index, "in_each"), "give its cuts once, under `slices`"
+            yield {"slices"}, Problem(f"{recut[0]!r} is cut in two ways", at, fix)
 
     if not re.fullmatch(r"[A-Za-z_]\w*", config.nightly.notify_env or "unset"):
         at = config.at("nightly", "notify_env")  # not quoted, since it may be a secret address

@@ -23,10 +23,12 @@ from reportgen.config.sections import (
     Release,
     Requirement,
     Section,
+    SlicedColumn,
     Slicing,
     ThresholdRule,
     Where,
     Wording,
+    slicings_in,
 )
 from reportgen.config.source import Scalar, Tree, locate
 from reportgen.config.style import Style
@@ -165,11 +167,7 @@ def _requirements(value: Any) -> Any:
 
 
 def _slicings(value: Any) -> Any:
-    return [
-        {"column": column, "cuts": cuts}
-        for item in listed(value)
-        for column, cuts in (item.items() if isinstance(item, dict) else [(item, ())])
-    ]
+    return [slicing for item in listed(value) for slicing in slicings_in(item)]
 
 
 PresetName = Literal[tuple(PRESETS)]  # type: ignore[valid-type]
@@ -237,8 +235,12 @@ class Config(Section):
     prevalence: Share | None = Field(None, description="The share of positives where the model will be used.")
     slices: Annotated[
         tuple[Slicing, ...],
-        BeforeValidator(_slicings, json_schema_input_type=list[str | dict[str, list[float]]]),
-    ] = Field((), max_length=MAX_SLICINGS, description="Columns whose groups are each measured.")
+        BeforeValidator(_slicings, json_schema_input_type=list[SlicedColumn | list[SlicedColumn]]),
+    ] = Field(
+        (),
+        max_length=MAX_SLICINGS,
+        description="Columns whose groups are each measured; `[[a, b]]` for the combinations of two.",
+    )
     baseline: Text | None = Field(
         None, description="The model to compare with; by default the first, unless the names contradict that."
     )
@@ -340,10 +342,20 @@ class Config(Section):
 
     @cached_property
     def slicings(self) -> tuple[Slicing, ...]:
-        """`slices`, and the columns that only an `in_each` names."""
-        declared = {EACH_CLASS, *(slicing.column for slicing in self.slices)}
-        implied = dict.fromkeys(r.in_each for r in self.require if r.in_each and r.in_each not in declared)
-        return (*self.slices, *(Slicing(column=column) for column in implied))
+        """`slices`, and those that only an `in_each` names. In a combination, a column keeps its cuts."""
+        named = {slicing.column: slicing for slicing in self.slices}
+        for slicing in (r.slicing for r in self.require if r.slicing and r.in_each != EACH_CLASS):
+            named.setdefault(slicing.column, slicing)
+        return tuple(
+            own.model_copy(
+                update={"crossed": tuple(p if p.cuts else named.get(p.column, p) for p in own.crossed)}
+            )
+            for own in named.values()
+        )
+
+    @property
+    def sliced_columns(self) -> list[Slicing]:
+        return [part for slicing in self.slicings for part in slicing.parts]
 
     @property
     def required_metrics(self) -> list[Metric]:

@@ -27,6 +27,7 @@ from reportgen.metrics import Better, CountMetric, Metric, metric_named
 Direction = Annotated[Literal["higher", "lower"], AnyCase]
 Judge = Annotated[Literal["interval", "estimate"], AnyCase]
 Where = dict[Text, Annotated[Labels, Field(min_length=1)]]  # the values to keep, by column
+CROSS = " × "  # joins the names of two sliced columns, and their values
 LABEL_KEYS = ("positive", "abstain", "class")
 
 
@@ -171,6 +172,49 @@ def _check_within_bounds(metric: Metric, value: float) -> None:
         raise Invalid(f"{metric.word} can never be {value:g}", fix)
 
 
+class Slicing(Section):
+    column: Text  # for two columns, the name of their combinations
+    cuts: Annotated[tuple[Number, ...], BeforeValidator(listed)] = ()
+    crossed: tuple["Slicing", ...] = ()
+
+    @property
+    def parts(self) -> tuple["Slicing", ...]:
+        """The one or two columns that are read."""
+        return self.crossed or (self,)
+
+    @model_validator(mode="after")
+    def _cuts_rise(self) -> Self:
+        if any(a >= b for a, b in pairwise(self.cuts)):
+            raise Invalid(f"the cuts for {self.column!r} must rise", "list them from low to high, each once")
+        return self
+
+
+def slicings_in(item: Any) -> list[dict[str, Any]]:
+    """Give the long form of a name, of names with their cuts, or of a list of two columns to combine."""
+    if isinstance(item, dict):
+        return [{"column": column, "cuts": cuts} for column, cuts in item.items()]
+    if not isinstance(item, list | tuple):
+        return [{"column": item}]
+    parts = [part for each in item for part in slicings_in(each)]
+    if len(parts) == 1:
+        return parts
+    names = [str(part["column"]) for part in parts]
+    if len(parts) != 2 or names[0] == names[1] or any("crossed" in part for part in parts):
+        fix = "write [device, region]; for more columns, join them into one in the file"
+        raise Invalid("a combination takes two different columns", fix)
+    return [{"column": CROSS.join(names), "crossed": parts}]
+
+
+def _one_slicing(value: Any) -> Any:
+    return slicings_in([value])[0]
+
+
+SlicedColumn = str | dict[str, list[float]]
+InEach = Annotated[
+    Slicing, BeforeValidator(_one_slicing, json_schema_input_type=SlicedColumn | list[SlicedColumn])
+]
+
+
 class Requirement(Section):
     metric: MetricSpelling = Field(description="The metric that is required.")
     target: Amount | None = Field(None, description="This good or better.")
@@ -178,11 +222,17 @@ class Requirement(Section):
     max_drop: Amount | None = Field(
         None, description="At most this much worse than the baseline, absolutely."
     )
-    in_each: Text | None = Field(
-        None, description="In every group of this column; or `class`, for every class."
+    slicing: InEach | None = Field(
+        None,
+        alias="in_each",
+        description="In every group of this column, or of `[two, columns]`; or `class`, for every class.",
     )
     label: Text | None = Field(None, alias="class", description="For this class alone.")
     judge: Judge | None = Field(None, description="This requirement's own `judge`.")
+
+    @property
+    def in_each(self) -> str | None:
+        return self.slicing.column if self.slicing else None
 
     @model_validator(mode="after")
     def _one_bar(self) -> Self:
@@ -207,17 +257,6 @@ class Requirement(Section):
             raise Invalid(f"{metric.word} cannot drop by {self.max_drop:g}", fix)
         if self.in_each and self.label:
             raise Invalid("`in_each` and `class` cannot be combined", "write two requirements")
-        return self
-
-
-class Slicing(Section):
-    column: Text
-    cuts: Annotated[tuple[Number, ...], BeforeValidator(listed)] = ()
-
-    @model_validator(mode="after")
-    def _cuts_rise(self) -> Self:
-        if any(a >= b for a, b in pairwise(self.cuts)):
-            raise Invalid(f"the cuts for {self.column!r} must rise", "list them from low to high, each once")
         return self
 
 

@@ -4,6 +4,7 @@ MAX_CLASSES = 2_000
 MAX_SPELLINGS = 5 * MAX_CLASSES  # distinct values of one column that are looked at one by one
 MAX_LABEL_LENGTH = 500
 MAX_GROUPS = 100  # in one slicing
+MAX_COMBINATIONS = 400  # of two sliced columns, counting those that occur
 MAX_FOLDS = 1_000
 MAX_COLUMNS = 5_000
 MAX_PARTS = 10_000

@@ -86,6 +86,7 @@ def environment_for(report: ReportView, own: Path | None, **names: Any) -> Envir
         "word": report.word,
         "scale": report.scale,
         "metric_named": metric_named,
+        "conditions": wording.conditions,
         "facts_of": facts_of,
         "other_pick": partial(other_pick, report.results),
         "methods_used": MethodsUsed(report),

@@ -9,6 +9,7 @@ from typing import TypeVar
 from markupsafe import Markup
 from pluralizer import Pluralizer
 
+from reportgen.config import CROSS
 from reportgen.render.numbers import count
 
 T = TypeVar("T")
@@ -161,3 +162,9 @@ def series(items: Sequence[str], last: str = "and", most: int | None = None) -> 
     if len(items) < 2:
         return Markup("").join(items)
     return Markup(", ").join(items[:-1]) + f" {last} " + items[-1]
+
+
+def conditions(column: str, value: str) -> list[tuple[str, str]]:
+    """Give each column of a group with its value, of which a combination has two."""
+    names, values = column.split(CROSS), value.split(CROSS)
+    return list(zip(names, values, strict=True)) if len(names) == len(values) else [(column, value)]

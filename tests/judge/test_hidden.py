@@ -98,7 +98,26 @@ def test_two_slices_are_still_searched_as_a_pair(run):
     region = np.where(AGE < 40, "south", "north")
     predicted = answers((DEVICE == "laptop") & (region == "south"))
     facts = only(run({"slices": ["device", "region"]}, predicted=predicted, device=DEVICE, region=region))
-    assert ([c.value for c in facts.group.conditions], facts.config_line) == (["laptop", "south"], None)
+    assert [c.value for c in facts.group.conditions] == ["laptop", "south"]
+    assert facts.config_line == "slices: [[device, region]]"
+
+
+@pytest.mark.parametrize("required", [{}, {"require": {"recall": 0.8}}])
+@pytest.mark.parametrize("other", [np.where(AGE < 40, "south", "north"), AGE], ids=["values", "numbers"])
+def test_declaring_a_weak_pair_keeps_the_box_amber(run, required, other):
+    columns = {"predicted": answers((DEVICE == "laptop") & (AGE < 40)), "device": DEVICE, "other": other}
+    facts = only(run(required, **columns))
+    declared = run(required | yaml.safe_load(facts.config_line), **columns)
+    assert facts.group.inside in [part.metrics["recall"] for part in declared.models[0].slices]
+    assert (declared.headline.tone, declared.headline.finding) == ("amber", "weak-slice")
+    assert not searched(declared)
+
+
+def test_a_column_that_is_only_in_a_combination_is_still_searched(run):
+    found = run(
+        {"slices": [["device", "site"]]}, predicted=answers(KIOSK, 0.25), device=DEVICE, site=ROWS % 31
+    )
+    assert described(only(found)) == [("device", "kiosk", None, None)]
 
 
 def test_a_group_that_meets_the_requirement_is_no_catch(run):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal, Self
 
-from reportgen.config import Config
+from reportgen.config import CROSS, Config
 from reportgen.judge.findings.rule import Rule
 from reportgen.metrics import metric_named
 from reportgen.results.judgements import GRAVEST_FIRST, Finding, Outcome, Severity
@@ -61,11 +61,14 @@ class Weakness(Record):
 
     @property
     def config_line(self) -> str | None:
-        """The setting that declares the group's columns, if they are new and `slices` can cut them."""
-        new = [condition for condition in self.group.conditions if not condition.is_declared]
-        if not new or any(condition.kind in ("date", "withheld") for condition in new):
+        """The setting that declares the group, if `slices` can cut its columns."""
+        # A combination that is already declared can take no third column.
+        own = [c for c in self.group.conditions if not (c.is_declared and CROSS in c.column)]
+        if not own or any(condition.kind in ("date", "withheld") for condition in own):
             return None
-        return f"slices: [{', '.join(map(_slicing, new))}]"
+        if own[1:]:
+            return f"slices: [[{', '.join(map(_slicing, own))}]]"
+        return None if own[0].is_declared else f"slices: [{_slicing(own[0])}]"
 
 
 class DecliningOverTime(Weakness, Rule, code="declining-over-time", rank=65):

@@ -184,7 +184,7 @@ def _reading(config: Config) -> str:
     columns = model.columns.model_dump(
         include={"truth", "id", "count", "time", "version", "model"}, exclude_none=True
     )
-    cuts = [(slicing.column, slicing.cuts) for slicing in config.slicings]
+    cuts = [(own.column, own.cuts) for slicing in config.slicings for own in (slicing, *slicing.crossed)]
     labels = (config.classes, config.abstain, config.missing, config.probabilities)
     read_as = config.read.model_dump(exclude_none=True)
     own_readings = (file.read.model_dump(exclude_none=True) for file in config.data_files)

@@ -52,7 +52,7 @@ def score_candidates(binding: Binding) -> list[int]:
 
     def suits(column: int) -> bool:
         name, numbers = table.names[column], numbers_in(table, column)
-        if any(not s.cuts and table.find(s.column) == column for s in binding.config.slicings):
+        if any(not s.cuts and table.find(s.column) == column for s in binding.config.sliced_columns):
             return False  # a risk group
         if fit(name) is Fit.LOOSE and binding.predicted is not None:
             return numbers.is_continuous and numbers.is_probability  # else it is likely an input

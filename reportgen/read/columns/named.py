@@ -24,7 +24,8 @@ def bind_named(sample: Sample, config: Config) -> None:
         is_optional = sample.is_tuning and key in ("fold", "cluster", "time")
         if asking and key not in sample.extras and not is_optional:
             raise no_such_column(getattr(asking.named, key), sample.tables, asking.at(key))
-    for index, slicing in enumerate(() if sample.is_tuning else config.slicings):
+    sliced = [(index, part) for index, slicing in enumerate(config.slicings) for part in slicing.parts]
+    for index, slicing in () if sample.is_tuning else sliced:
         # The truth file first; then the longest, since another may lack some cases.
         tables = sorted(sample.tables, key=lambda t: (bool(sample.bindings_of(t)[0].model), -t.rows))
         found = ((table, table.find(slicing.column)) for table in tables)

@@ -102,7 +102,7 @@ def refuse_unused_answer(binding: Binding, score: str, larger: str | None, codin
         if not (binding.scale or all(numbers_in(table, c).is_probability for c in binding.score_columns)):
             return
         default, rule = f"({score} >= 0.5)::INTEGER", "a threshold of 0.5"
-    sliced = {table.find(slicing.column) for slicing in binding.config.slicings}
+    sliced = {table.find(slicing.column) for slicing in binding.config.sliced_columns}
     free = [c for c in binding.free if c not in sliced and not tells_correctness(table.names[c])]
     for column in table.with_few_values(free, 2 * len(coding.codes) + 2)[:MOST_LOOKED_AT]:
         codes = _as_classes(table, column, coding)

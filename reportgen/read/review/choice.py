@@ -23,7 +23,7 @@ def other_columns(sample: Sample, config: Config) -> tuple[dict[str, Column], tu
     """Give the columns to look at, by name, and the names of those that must go unread."""
     # The truth file first; then the longest, since another may lack some cases.
     tables = sorted(sample.tables, key=lambda t: (bool(sample.bindings_of(t)[0].model), -t.rows))
-    taken = {table: _taken(table, sample) for table in tables}
+    taken = {table: _taken(table, sample, config) for table in tables}
     seen = {folded(table.names[column]) for table in tables for column in taken[table]} - {""}
     found: dict[str, Column] = {}
     for table in tables:
@@ -37,10 +37,11 @@ def other_columns(sample: Sample, config: Config) -> tuple[dict[str, Column], tu
     return {name: found[name] for name in found if name in kept}, tuple(n for n in found if n not in kept)
 
 
-def _taken(table: Table, sample: Sample) -> set[int]:
-    """A `where` that keeps several values leaves its column worth looking at."""
-    roles = {column for column, role in roles_in(table, sample).items() if role != "where"}
-    sliced = {table.find(name) for name in sample.slices}
+def _taken(table: Table, sample: Sample, config: Config) -> set[int]:
+    """A column is still worth looking at after a `where`, or if it is sliced only in a combination."""
+    roles = {column for column, role in roles_in(table, sample).items() if role not in ("where", "slice")}
+    alone = [slicing.column for slicing in config.slicings if not slicing.crossed]
+    sliced = {table.find(name) for name in alone}
     bindings = sample.bindings_of(table)
     others = (column for binding in bindings for column in (*binding.ignored, *binding.outputs))
     return roles | {column for column in (*sliced, *others) if column is not None}

@@ -143,10 +143,7 @@ def _keys(rows: Rows) -> dict[str, str]:
     """Give SQL by name for everything in which cases differ."""
     staging = rows.staging
     scores, labels, absent = _outputs(rows)
-    # A group is unknown where the table that holds its column has no row.
-    others = labels | {
-        own.name: f"coalesce({own.name}, {len(groups.labels)})" for own, groups in staging.slices.values()
-    }
+    others = labels | {own.name: groups.code(own.name) for own, groups in staging.slices.values()}
     unknown = "".join(f"WHEN {own.name} NOTNULL THEN {UNLABELLED} " for own in staging.strays)
     truth = f"coalesce({staging.value('truth')}, {UNLABELLED})"
     truth = f"CASE {unknown}ELSE {truth} END" if unknown else truth

@@ -3,14 +3,21 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 
 from reportgen.cases import MISSING_GROUP, Grouping
-from reportgen.config import Slicing
+from reportgen.config import CROSS, Slicing
 from reportgen.errors import Location, ReportgenError
-from reportgen.read.limits import MAX_EXACT_SCORES, MAX_FOLDS, MAX_GROUPS, MAX_LABEL_LENGTH, MAX_VERSIONS
+from reportgen.read.limits import (
+    MAX_COMBINATIONS,
+    MAX_EXACT_SCORES,
+    MAX_FOLDS,
+    MAX_GROUPS,
+    MAX_LABEL_LENGTH,
+    MAX_VERSIONS,
+)
 from reportgen.read.notes import RIGHT_COLUMN, Notes, as_yaml, shown, some
 from reportgen.read.tables.database import literal, lookup
 from reportgen.read.tables.numbers import checked_numbers, numbers_in
@@ -23,6 +30,10 @@ from reportgen.stats.arrays import Ints
 class Groups:
     labels: tuple[str, ...]
     sql: str  # an index into the labels; NULL for a missing value
+
+    def code(self, field: str) -> str:
+        """Give SQL for a staged code. A group is unknown where the table that holds its column has no row."""
+        return f"coalesce({field}, {len(self.labels)})"
 
     def of(self, codes: Ints) -> Grouping:
         """Leave out the groups that no case is in. One code past the labels stands for a missing value."""
@@ -39,6 +50,33 @@ class UnnamedFolds(Groups):
     def of(self, codes: Ints) -> Grouping:
         hashes, numbered = np.unique(codes, return_inverse=True)
         return Grouping(tuple(map(str, range(1, len(hashes) + 1))), numbered)
+
+
+@dataclass(frozen=True)
+class Combinations(Groups):
+    """The groups of two columns together. They may lie in different tables, so the SQL is of staged codes."""
+
+    at: Location
+
+    def code(self, field: str) -> str:
+        return self.sql
+
+    def of(self, codes: Ints) -> Grouping:
+        grouping = super().of(codes)
+        if len(grouping.labels) > MAX_COMBINATIONS:
+            what = f"there are {len(grouping.labels):,} combinations; the limit is {MAX_COMBINATIONS}"
+            raise ReportgenError(what, self.at, "slice by each on its own, or group their values in the file")
+        return grouping
+
+
+def combinations(first: tuple[str, Groups], second: tuple[str, Groups], at: Location) -> Combinations:
+    """Combine two staged fields, each with its groups."""
+    sides = [
+        [label.replace(CROSS, CROSS.strip()) for label in (*groups.labels, MISSING_GROUP)]
+        for _, groups in (first, second)
+    ]
+    outer, inner = (groups.code(field) for field, groups in (first, second))
+    return Combinations(tuple(map(CROSS.join, product(*sides))), f"{outer} * {len(sides[1])} + {inner}", at)
 
 
 def slice_groups(place: Column, slicing: Slicing, at: Location, notes: Notes) -> Groups:

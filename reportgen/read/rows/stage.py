@@ -1,11 +1,11 @@
 """Each table's cells as codes and numbers, under names that are unique within the sample."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 
 from reportgen.cases import ABSTAINED
-from reportgen.config import Config
-from reportgen.errors import ReportgenError
+from reportgen.config import Config, Slicing
+from reportgen.errors import Location, ReportgenError
 from reportgen.read.columns.binding import Binding, Sample, slicing_at
 from reportgen.read.columns.ids import id_text
 from reportgen.read.labels.classes import Coding
@@ -13,7 +13,14 @@ from reportgen.read.limits import MAX_CASES
 from reportgen.read.notes import RIGHT_COLUMN, Notes, shown
 from reportgen.read.outputs.answers import label_codes
 from reportgen.read.outputs.expressions import output_of
-from reportgen.read.rows.groups import Groups, fold_groups, single_numbers, slice_groups, version_groups
+from reportgen.read.rows.groups import (
+    Groups,
+    combinations,
+    fold_groups,
+    single_numbers,
+    slice_groups,
+    version_groups,
+)
 from reportgen.read.tables.database import Database, lookup
 from reportgen.read.tables.numbers import THOUSANDS, numbers_in, refuse_doubtful_mark
 from reportgen.read.tables.table import Column, Table, no_such_column
@@ -103,12 +110,25 @@ def stage_design(staging: Staging, sample: Sample, config: Config, notes: Notes)
         groups = version_groups((table, column), config.at("columns", "version"))
         staging.versions = staging.add(table, f"coalesce({groups.sql}, {len(groups.labels)})", column), groups
     for index, slicing in enumerate(() if sample.is_tuning else config.slicings):
-        table, column = sample.slices[slicing.column]
-        groups = slice_groups((table, column), slicing, slicing_at(config, index), notes)
-        coded = staging.add(table, f"coalesce({groups.sql}, {len(groups.labels)})", column)
-        staging.slices[slicing.column] = coded, groups
+        staging.slices[slicing.column] = _stage_slicing(
+            staging, sample, slicing, slicing_at(config, index), notes
+        )
     for table, column in sample.ids.items():
         staging.share("id", (table, column), id_text(table, column))
+
+
+def _stage_slicing(
+    staging: Staging, sample: Sample, slicing: Slicing, at: Location, notes: Notes
+) -> tuple[Field, Groups]:
+    if slicing.crossed:
+        (one, outer), (other, inner) = (
+            _stage_slicing(staging, sample, p, at, notes) for p in slicing.crossed
+        )
+        both = replace(one, name=f"{one.name}_{other.name}")
+        return both, combinations((one.name, outer), (other.name, inner), at)
+    table, column = sample.slices[slicing.column]
+    groups = slice_groups((table, column), slicing, at, notes)
+    return staging.add(table, groups.code(groups.sql), column), groups
 
 
 def _stage_strays(staging: Staging, place: Column, coding: Coding) -> None:
