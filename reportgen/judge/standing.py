@@ -84,15 +84,24 @@ class Standing:
         unsound = (finding.model for finding in self.open_findings if finding.severity == "critical")
         return self.settings.baseline not in self.candidates and self.settings.baseline in unsound
 
+    @property
+    def mix_up(self) -> Finding | None:
+        """Find the catch that must be mended before any figure means anything."""
+        return next((finding for finding in self.catches if RULES[finding.code].voids_figures), None)
+
     @cached_property
     def catches(self) -> list[Finding]:
         """List one warning of each kind that bears on the decision, with the gravest first.
 
-        One that withheld the verdict leads. Those about the model in focus come before those about others.
+        A mix-up leads, then one that withheld the verdict, then those about the model in focus.
         """
         bearing = sorted(
             filter(self._is_catch, self.open_findings),
-            key=lambda f: (not self._explains_verdict(f), f.model not in (None, self.focus_name)),
+            key=lambda f: (
+                not RULES[f.code].voids_figures,
+                not self._explains_verdict(f),
+                f.model not in (None, self.focus_name),
+            ),
         )
         first: dict[str, Finding] = {}
         for finding in bearing:
@@ -101,7 +110,7 @@ class Standing:
 
     @property
     def catch_explains_verdict(self) -> bool:
-        return any(map(self._explains_verdict, self.catches))
+        return any(map(self._explains_verdict, self.catches[:1]))
 
     @property
     def tone(self) -> Tone:

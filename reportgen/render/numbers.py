@@ -103,7 +103,9 @@ class Scale:
         if estimate.undefined:
             return "undefined"
         extra = self._extra_decimals(estimate.limits)
-        return "infinite" if estimate.infinite else self.value(estimate.point, extra)
+        # A fit that lands on the ideal does so only to within its tolerance.
+        point = round(estimate.point, 4) if self.metric.better is Better.NEARER else estimate.point
+        return "infinite" if estimate.infinite else self.value(point, extra)
 
     def interval(self, estimate: Estimate) -> str:
         extra = self._extra_decimals(estimate.limits)

@@ -98,7 +98,7 @@ class Finding(Record):
     severity: Severity
     model: str | None = Field(description="Null for a finding about the data.")
     accepted: str | None = Field(None, description="The reason that `review.accept` gives for it.")
-    detail: dict[str, Any] = {}  # the public facts, whose types are those of its rule in judge/findings/
+    detail: dict[str, Any] = {}  # the facts, whose types are those of its rule in judge/findings/
     whole: SkipJsonSchema[dict[str, Any] | None] = Field(None, exclude=True)  # with the private ones
 
 

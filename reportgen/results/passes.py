@@ -25,6 +25,14 @@ class OtherThreshold(Record):
     then: OperatingPoint
     now: OperatingPoint | None  # None when the model makes no decisions
 
+    @property
+    def more_false_alarms(self) -> int:
+        return max(self.then.counts.fp - self.now.counts.fp, 0) if self.now else 0
+
+    @property
+    def more_misses(self) -> int:
+        return max(self.then.counts.fn - self.now.counts.fn, 0) if self.now else 0
+
 
 class MatchedThreshold(Record):
     """A model and its rival, once the threshold of one is moved to make them flag alike."""
@@ -54,6 +62,12 @@ class Relabelling(Record):
     mended: int
     broken: int
     accuracy: Estimate  # after the renaming
+
+    @property
+    def swapped(self) -> list[str]:
+        """The two answers, if it only exchanges them."""
+        is_swap = len(self.meant) == 2 and self.meant.keys() == set(self.meant.values())
+        return sorted(self.meant) if is_swap else []
 
 
 class Agreement(Record):

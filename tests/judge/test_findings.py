@@ -64,7 +64,7 @@ RAISED = [
         "warning",
         calibrated(300),
         {"threshold": {"recall": 0.9}},
-        "Corrected for that",
+        "A rough correction gives",
     ),
     ("prevalence-differs", "note", outcomes(90, 10, 10, 90), {"prevalence": 0.2}, "rarer in use"),
     ("miscalibrated", "note", with_scores(lambda s: s**0.3), {}, "overstate the probability"),

@@ -4,7 +4,7 @@ import pytest
 
 from reportgen.judge.statements.choice import Ahead, OnlyOneLeft
 from reportgen.judge.statements.headline import Critical, PlainResult
-from reportgen.judge.statements.steps import Improve, NoGate, WeighTheLoss
+from reportgen.judge.statements.steps import ActOn, Improve, NoGate, WeighTheLoss
 from reportgen.judge.statements.verdict import ByModel, CountOfModels, HeldBack, MayShip, Met, Passes, Unmet
 from tests.support.studies import evaluate, headline_of, outcomes, text_of, two_models
 
@@ -112,3 +112,13 @@ def test_a_setback_that_fails_a_gate_is_told_once(tmp_path):
     gate = [{"metric": "recall", "max_drop": 0.05, "in_each": "site"}]
     box = headline_of(evaluate(tmp_path, worse_at_one_site(), LABELS, report="release", require=gate))
     assert (type(box.result), box.setbacks, type(box.steps[0])) == (HeldBack, None, Improve)
+
+
+@pytest.mark.parametrize(
+    ("truth", "answers"), [("abc", "acb"), ("abcde", "acbde")], ids=["at chance", "above"]
+)
+def test_exchanged_codes_are_to_be_corrected_before_the_model_is_improved(tmp_path, truth, answers):
+    table = {"truth": list(truth) * 100, "predicted": list(answers) * 95 + list(truth) * 5}
+    box = headline_of(evaluate(tmp_path, table, priority="overall", require={"accuracy": 0.9}))
+    assert (box.tone, box.catch.finding.code) == ("red", "classes-exchanged")
+    assert box.steps == [ActOn(box.catch.finding)]

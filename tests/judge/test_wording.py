@@ -3,13 +3,11 @@
 import importlib
 import pkgutil
 
-import pytest
+from jinja2 import Environment, nodes
 
 from reportgen.judge import statements
 from reportgen.judge.findings import RULES
-from reportgen.render.document import Document
 from reportgen.resources import shipped
-from tests.support.studies import evaluate, outcomes
 
 for module in pkgutil.iter_modules(statements.__path__):
     importlib.import_module(f"{statements.__name__}.{module.name}")
@@ -19,13 +17,15 @@ def descendants(base):
     return [kind for child in base.__subclasses__() for kind in (child, *descendants(child))]
 
 
-@pytest.fixture(scope="module")
-def macros(tmp_path_factory):
-    environment = Document(evaluate(tmp_path_factory.mktemp("study"), outcomes(9, 1, 1, 9))).environment
-    return lambda template: set(vars(environment.get_template(template).module))
+def macros(template):
+    """Name a template's macros, and the names that it sets to stand for them."""
+    source = (shipped("templates") / template).read_text(encoding="utf-8")
+    top = Environment(extensions=["jinja2.ext.do"]).parse(source).body
+    targets = [node.target for node in top if isinstance(node, nodes.Assign)]
+    return {node.name for node in (*top, *targets) if isinstance(node, nodes.Macro | nodes.Name)}
 
 
-def test_every_statement_has_its_macro(macros):
+def test_every_statement_has_its_macro():
     """A class that others derive from may only hold their facts. A statement may be worded only in parts."""
     every = descendants(statements.Statement)
     for statement in (own for own in every if not own.__subclasses__()):
@@ -34,13 +34,13 @@ def test_every_statement_has_its_macro(macros):
         assert statement.kind() in names | {part.rpartition("_")[0] for part in parts}
 
 
-def test_every_statement_that_can_lead_the_box_has_a_title(macros):
+def test_every_statement_that_can_lead_the_box_has_a_title():
     for statement in (*descendants(statements.verdict.Verdict), *descendants(statements.choice.Pick)):
         kind = statement.kind()
         assert {kind, f"{kind}_title"} <= macros(f"statements/{statement.topic()}.html")
 
 
-def test_every_finding_has_its_words(macros):
+def test_every_finding_has_its_words():
     assert {file.stem for file in (shipped("templates") / "findings").iterdir()} == set(RULES)
     for code, rule in RULES.items():
         assert {"title", "text"} <= macros(f"findings/{code}.html")

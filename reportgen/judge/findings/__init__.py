@@ -25,15 +25,21 @@ RULES = {rule.code: rule for rule in sorted(Rule.__subclasses__(), key=lambda ru
 def findings(measured: Measurements, config: Config) -> list[Finding]:
     tests = LABEL_RULES if measured.task.has_label_sets else {rule: rule.findings for rule in RULES.values()}
     found = (finding for rule in RULES.values() if rule in tests for finding in tests[rule](measured, config))
-    marked = (f.model_copy(update={"accepted": config.review.accept.get(f.code)}) for f in found)
+    marked = (_marked(finding, config) for finding in found)
     return sorted(marked, key=lambda finding: GRAVEST_FIRST.index(finding.severity))
+
+
+def _marked(finding: Finding, config: Config) -> Finding:
+    # A standard report's pages give the private facts, so it stores them in order to be rendered again.
+    detail = finding.whole if finding.whole and config.report == "standard" else finding.detail
+    return finding.model_copy(update={"accepted": config.review.accept.get(finding.code), "detail": detail})
 
 
 def facts_of(finding: Finding) -> Rule:
     """Return the facts that may be published."""
-    return RULES[finding.code].model_validate(finding.detail)
+    return RULES[finding.code].model_validate(finding.detail).public()
 
 
 def whole_facts_of(finding: Finding) -> Rule:
-    """Return the private facts too, unless the finding was read from a file, which never holds them."""
+    """Return the private facts too, unless they were left out of the file that the finding is from."""
     return RULES[finding.code].model_validate(finding.whole or finding.detail)

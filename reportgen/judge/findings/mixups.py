@@ -41,7 +41,7 @@ class IdenticalModels(Rule, code="identical-models", rank=52):
 class ClassesExchanged(Rule, code="classes-exchanged", rank=54):
     raised_when = "Exchanging or shifting the predicted classes would remove most of the errors in them."
     advice = "Check that the model and the truth name or number the classes alike."
-    is_catch = skews_comparison = True
+    is_catch = skews_comparison = voids_figures = True
 
     relabelling: Relabelling
 

@@ -24,6 +24,7 @@ class Rule(Record):
     advice: ClassVar[str]
     is_catch: ClassVar[bool] = False  # as a warning it bears on the decision, so the box states it
     skews_comparison: ClassVar[bool] = False  # it is a catch even when it is about a rival or the baseline
+    voids_figures: ClassVar[bool] = False  # until it is mended, no step can follow from the verdict
     doubt: ClassVar[Doubt | None] = None  # that of the requirements which it leaves inconclusive
     is_way_forward: ClassVar[bool] = False  # a red or amber box gives it as the next step
     is_searched: ClassVar[bool] = False  # it is an unplanned analysis, which an appendix leaves out
@@ -52,9 +53,9 @@ class Rule(Record):
         return True
 
     def public(self) -> Self:
-        """Return the facts that may be stored and published. A rule with private ones blanks them here.
+        """Return the facts that may be published. A rule with private ones blanks them here.
 
-        Only the terminal and the pages of a standard report get the rest, so its template words both forms.
+        Only the terminal and a standard report get the rest, so its template words both forms.
         """
         return self
 

@@ -34,6 +34,10 @@ class ThresholdMoved(Rule, code="threshold-moved", rank=86):
 
     matched: MatchedThreshold
 
+    @property
+    def leaves_a_gain(self) -> bool:
+        return self.matched.remaining.gain > 0
+
     @classmethod
     def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
         told = set()

@@ -81,7 +81,7 @@ def headline(standing: Standing) -> Headline:
     critical = Critical(standing.critical) if standing.critical else None
     judged, picked = verdict(standing), _pick(standing)
     result = critical or judged or picked or _plain_result(standing)
-    catch = None if critical else _catch(standing, result)
+    catch = _catch(standing, result)
     return Headline(standing.tone, result, judged, catch, picked, _setbacks(standing), next_steps(standing))
 
 
@@ -90,11 +90,14 @@ def _pick(standing: Standing) -> Pick | None:
     picked = pick(standing)
     is_gated = standing.requirements and len(standing.candidates) == 1
     if picked and is_gated and (standing.catches or standing.results.verdict != "met"):
-        return picked if picked.choice.remaining == [standing.settings.baseline] else None
+        is_told = any(finding.code == "gate-misses-priority" for finding in standing.catches[:1])
+        return picked if picked.choice.remaining == [standing.settings.baseline] and not is_told else None
     return picked
 
 
 def _catch(standing: Standing, result: Statement) -> Catch | None:
+    if standing.critical:
+        return standing.mix_up and Catch(standing.mix_up, None, [])
     if not standing.catches:
         return None
     first, *others = standing.catches

@@ -48,9 +48,9 @@ class NoGate(Statement):
 
 def next_steps(standing: Standing) -> list[Statement]:
     """List the steps in order. A finding comes first, since it may change every figure."""
-    stated = standing.critical or next(iter(standing.catches), None)
+    stated = standing.mix_up or standing.critical or next(iter(standing.catches), None)
     steps: list[Statement] = [ActOn(stated)] if stated else []
-    if not standing.critical:
+    if not (standing.critical or standing.mix_up):
         steps += _for_the_verdict(standing)
     if standing.tone in ("red", "amber"):
         ways = (f for f in standing.open_findings if RULES[f.code].is_way_forward)
