@@ -20,27 +20,21 @@ from benchmarks.review.study import Trap, through_a_file
 
 SIZES = {200: 1, 1_000: 1, 10_000: 0.4, 100_000: 0.04}  # rows, and the share of the samples that they get
 FINDINGS = {
-    *(
-        "selective-exclusion",
-        "repeated-subjects",
-        "repeated-rows",
-        "hidden-weak-group",
-        "declining-over-time",
-    ),
-    *(
-        "explained-by-group",
-        "one-sided-pass",
-        "class-mostly-missed",
-        "gate-misses-priority",
-        "threshold-moved",
-    ),
-    *(
-        "classes-changed",
-        "classes-exchanged",
-        "identical-models",
-        "scores-are-answers",
-        "fitted-on-test-data",
-    ),
+    "selective-exclusion",
+    "repeated-subjects",
+    "repeated-rows",
+    "hidden-weak-group",
+    "declining-over-time",
+    "explained-by-group",
+    "one-sided-pass",
+    "class-mostly-missed",
+    "gate-misses-priority",
+    "threshold-moved",
+    "classes-changed",
+    "classes-exchanged",
+    "identical-models",
+    "scores-are-answers",
+    "fitted-on-test-data",
 }
 
 

@@ -97,7 +97,7 @@ def _pick(standing: Standing) -> Pick | None:
 
 def _catch(standing: Standing, result: Statement) -> Catch | None:
     if standing.critical:
-        return standing.mix_up and Catch(standing.mix_up, None, [])
+        return Catch(standing.mix_up, None, []) if standing.mix_up else None
     if not standing.catches:
         return None
     first, *others = standing.catches
