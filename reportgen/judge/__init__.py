@@ -7,7 +7,7 @@ from reportgen.judge.findings import findings
 from reportgen.judge.findings.nights import PrecisionShift, PrevalenceShift
 from reportgen.judge.night import judge_night
 from reportgen.judge.requirements import judged_requirements
-from reportgen.judge.side_by_side import by_gravity, together
+from reportgen.judge.side_by_side import together
 from reportgen.judge.statements.night_labels import stalled_labels
 from reportgen.results.document import Results
 from reportgen.results.measurements import Measurements
@@ -15,7 +15,6 @@ from reportgen.results.measurements import Measurements
 __all__ = [
     "PrecisionShift",
     "PrevalenceShift",
-    "by_gravity",
     "judge",
     "judge_night",
     "stalled_labels",

@@ -8,17 +8,14 @@ from reportgen.results.judgements import worst
 GRAVEST_FIRST = ("red", "amber", "plain", "green")
 
 
-def by_gravity(parts: Sequence[Results]) -> list[Results]:
-    def gravity(part: Results) -> tuple[bool, int]:
-        assert part.headline
-        return part.passes, GRAVEST_FIRST.index(part.headline.tone)
-
-    return sorted(parts, key=gravity)
+def _gravity(part: Results) -> tuple[bool, int]:
+    assert part.headline
+    return part.passes, GRAVEST_FIRST.index(part.headline.tone)
 
 
 def together(parts: Sequence[Results], absent: Sequence[Absent], title: str | None) -> Results:
     """List every model's entries in the public keys. The headline and the details are the gravest's."""
-    ordered = by_gravity(parts)
+    ordered = sorted(parts, key=_gravity)
     detail = {
         "settings": ordered[0].detail.settings.model_copy(update={"title": title}),
         "side_by_side": SideBySide(parts=ordered, absent=list(absent)),

@@ -124,10 +124,10 @@ def _run_trial(
 def _prepare(config: Config, memory: Memory, folder: Path, formats: list[str]) -> _Prepared:
     refuse_lost_history(config, folder, memory)
     intakes = take_in_models(config, memory)
-    results, watched = watch(intakes, config)
+    results, states = watch(intakes, config)
     report = rendered(results, formats, config.own_templates, config.file)
     report.warnings += needless_declaration(config, memory)
-    memory = intakes.memory({name: own.state for name, own in watched.items() if not intakes.looks_back})
+    memory = intakes.memory({} if intakes.looks_back else states)
     if config.nightly.notify_env:
         memory = replace(memory, state=with_notices(memory.state, results, intakes.looks_back))
     return _Prepared(memory, intakes.looks_back, results, report)

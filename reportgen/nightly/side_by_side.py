@@ -1,6 +1,5 @@
 """A Monitor for each model and version that runs, and their results as one."""
 
-from dataclasses import dataclass
 from datetime import date
 from itertools import dropwhile
 
@@ -17,15 +16,8 @@ from reportgen.results.tallies import Tally
 MENTIONED_FOR = 7  # nights after a model has left stacked logs
 
 
-@dataclass(frozen=True)
-class Watched:
-    """One model's night."""
-
-    results: list[Results]  # one for each version that scored it
-    state: State  # with the alerts that these report
-
-
-def watch(intakes: Intakes, config: Config) -> tuple[Results, dict[str, Watched]]:
+def watch(intakes: Intakes, config: Config) -> tuple[Results, dict[str, State]]:
+    """Give the night's results, and each running model's state with the alerts that they report."""
     night = intakes.night
     nights = {name: _since_it_began(own, intakes) for name, own in intakes.models.items()}
     last = {name: max((t.date for t in own if t.date <= night), default=None) for name, own in nights.items()}
@@ -38,12 +30,12 @@ def watch(intakes: Intakes, config: Config) -> tuple[Results, dict[str, Watched]
         if name not in running and (not config.awaits_models or (day and (night - day).days <= MENTIONED_FOR))
     ]
     is_alone = len(running) + len(absent) == 1
-    watched = {
-        name: _watched(nights[name], night, intakes.configs[name], intakes.models[name].state, is_alone)
-        for name in running
-    }
-    parts = [results for own in watched.values() for results in own.results]
-    return parts[0] if len(parts) + len(absent) == 1 else together(parts, absent, config.title), watched
+    parts, states = [], {}
+    for name in running:
+        state = intakes.models[name].state
+        results, states[name] = _by_version(nights[name], night, intakes.configs[name], state, is_alone)
+        parts += results
+    return parts[0] if len(parts) + len(absent) == 1 else together(parts, absent, config.title), states
 
 
 def _since_it_began(memory: Memory, intakes: Intakes) -> list[Tally]:
@@ -56,7 +48,9 @@ def _is_blank(tally: Tally) -> bool:
     return tally.outputs is not None and tally.outputs.empty == tally.outputs.cases
 
 
-def _watched(nights: list[Tally], night: date, config: Config, state: State, is_alone: bool) -> Watched:
+def _by_version(
+    nights: list[Tally], night: date, config: Config, state: State, is_alone: bool
+) -> tuple[list[Results], State]:
     series, results, raised = series_by_version(nights, night), [], {}
     for version, own in series.items():
         is_named = not is_alone or len(series) > 1
@@ -66,7 +60,7 @@ def _watched(nights: list[Tally], night: date, config: Config, state: State, is_
         results.append(_with_model(monitor.results()))
         raised[version or ""] = monitor.raised()
     update = {"raised": next(iter(raised.values())), "raised_by_version": raised if len(raised) > 1 else {}}
-    return Watched(results, state.model_copy(update=update))
+    return results, state.model_copy(update=update)
 
 
 def _named(config: Config, version: str | None, has_versions: bool) -> Config:
