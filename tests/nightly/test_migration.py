@@ -16,7 +16,8 @@ from tests.support.logs import Site, day, rows, sizes
 def restored(site, sample):
     with closing(sqlite3.connect(site.history)) as db:
         db.executescript(Path(__file__).with_name(sample).read_text())
-        return {table: dict(db.execute(f"SELECT * FROM {table}")) for table in ("nights", "files", "state")}
+        tables = ("nights", "files", "state")
+        return {table: dict(row[-2:] for row in db.execute(f"SELECT * FROM {table}")) for table in tables}
 
 
 @pytest.mark.parametrize("sample", ["history-1.sql", "history-1-alert.sql"])
@@ -42,6 +43,24 @@ def test_an_open_alert_of_version_1_stays_with_its_model_when_another_joins(tmp_
     results = site.run(5)
     assert {(alert.model, alert.date) for alert in results.alerts} == {("live", day(4)), ("live", day(5))}
     assert results.detail.nightly.withdrawn == []
+
+
+def test_a_history_of_version_2_opens_whole(tmp_path):
+    columns = {"time": "time", "model": "by", "version": "version"}
+    site = Site(tmp_path, columns=columns, slices=["site"])
+    restored(site, "history-2.sql")
+    memory = read_history(site.history)
+    live = memory.models["live"]
+    assert (len(memory.state.incidents), len(memory.state.outbox)) == (1, 1)
+    assert [name for name, seen in live.files.items() if seen.is_unfinished] == ["logs/b.csv"]
+    assert [part.outputs.answers for part in live.nights[day(4)].versions] == [
+        {0: 140, 1: 60},
+        {0: 175, 1: 32},
+    ]
+    results = site.run(4)
+    recalls = {model.name: model.metrics["recall"].value for model in results.models}
+    assert recalls == {"live v1": 0.9, "live v2": 0.2, "shadow": 0.9}
+    assert {(alert.model, alert.date) for alert in results.alerts} == {("live v2", day(4))}
 
 
 def as_version_1(site):
