@@ -1,7 +1,8 @@
 """A Monitor for each model and version that runs, and their results as one."""
 
+from collections import Counter
 from datetime import date
-from itertools import dropwhile
+from itertools import chain, dropwhile
 
 from reportgen.config import Config, of_model
 from reportgen.config.schema import ONLY_MODEL
@@ -20,6 +21,7 @@ def watch(intakes: Intakes, config: Config) -> tuple[Results, dict[str, State]]:
     """Give the night's results, and each running model's state with the alerts that they report."""
     night = intakes.night
     nights = {name: _since_it_began(own, intakes) for name, own in intakes.models.items()}
+    nights = _with_rows_beside(nights) if config.awaits_models else nights
     last = {name: max((t.date for t in own if t.date <= night), default=None) for name, own in nights.items()}
     # A model that the config lists must have rows from its first night on. Stacked ones come and go.
     latest = max(filter(None, last.values()), default=None)
@@ -42,6 +44,18 @@ def _since_it_began(memory: Memory, intakes: Intakes) -> list[Tally]:
     """In logs that models share, a newcomer's column is empty until it starts."""
     nights = [tally for _, tally in sorted(memory.nights.items()) if tally.rows]
     return list(dropwhile(_is_blank, nights)) if len(intakes.models) > 1 else nights
+
+
+def _with_rows_beside(nights: dict[str, list[Tally]]) -> dict[str, list[Tally]]:
+    totals: Counter[date] = Counter()
+    for tally in chain(*nights.values()):
+        totals[tally.date] += tally.rows
+
+    def told(tally: Tally) -> Tally:
+        update = {"beside": totals[tally.date] - tally.rows, "versions": list(map(told, tally.versions))}
+        return tally.model_copy(update=update)
+
+    return {name: list(map(told, own)) for name, own in nights.items()}
 
 
 def _is_blank(tally: Tally) -> bool:

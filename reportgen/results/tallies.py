@@ -70,7 +70,7 @@ class Tally(Record):
     outputs: Outputs | None = None  # None if a version 1 history counted the night, and its logs are gone
     # Each version's own tally, if several scored the night. A Monitor is given these, never their sum.
     versions: list["Tally"] = []
-    beside: int = 0  # in one of those, the cases that the other versions scored
+    beside: int = 0  # the rows of other versions, or of other models in the same stacked logs
 
     decided_by: Literal["threshold", "labels", "largest_score"] | None = None
     threshold: Threshold | None = None

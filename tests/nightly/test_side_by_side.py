@@ -221,3 +221,21 @@ def test_each_version_tells_what_its_logs_have_lost(tmp_path):
         "v1": (200, 165),
         "v2": (200, 0),
     }
+
+
+@pytest.mark.parametrize("columns", [VERSIONS, STACKED])
+@pytest.mark.parametrize(("old", "new", "has_moved"), [(1, 4, False), (1, 1, True)])
+def test_traffic_that_moves_to_a_canary_is_no_change_in_volume(tmp_path, columns, old, new, has_moved):
+    def fifths(by, night, n):
+        return scored(by, night, tp=9 * n, fn=n, fp=3 * n, tn=27 * n)
+
+    site = Site(tmp_path, columns=columns)
+    log(
+        site,
+        0,
+        *(fifths("old", night, 5) for night in range(35)),
+        fifths("old", 35, old),
+        fifths("new", 35, new),
+    )
+    parts = pipeline.evaluate(site.load(35))[1].parts
+    assert any(shift.what == "volume" for part in parts for shift in part.detail.nightly.shifts) == has_moved

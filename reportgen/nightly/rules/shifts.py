@@ -37,8 +37,11 @@ def shifts(timeline: Timeline) -> Iterator[Shift]:
         facts = {"what": what, "first": began(found), "now": found.now, "usual": found.usual}
         return Shift.model_validate(facts | more)
 
-    rows = np.array([tally.rows for tally in tallies], float)
-    if found := count_departure(ago, rows, VOLUME_RATIO):
+    # Traffic that only moves between versions or models, or that a shadow repeats, is no change.
+    own, beside = np.array([(tally.rows, tally.beside) for tally in tallies], float).T
+    if count_departure(ago, own, VOLUME_RATIO) and (
+        found := count_departure(ago, own + beside, VOLUME_RATIO)
+    ):
         yield shift("volume", found)
 
     answered, cases = output_counts(timeline, ANSWER_RATE, None)[at].T
