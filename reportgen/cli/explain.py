@@ -55,6 +55,7 @@ def _index() -> Iterator[str]:
     yield from (_row(name, preset.suits) for name, preset in PRESETS.items())
     yield from ("", "Metrics:")
     yield from (_row(name, PLAIN.fill(metric.question)) for name, metric in CATALOGUE.items())
+    yield _row("weighted_NAME, micro_NAME", "What is the metric, if a class counts as often as it occurs?")
     yield from ("", "Findings:")
     yield from (_row(code, rule.raised_when) for code, rule in RULES.items())
     yield from ("", "For more on one: reportgen explain NAME")

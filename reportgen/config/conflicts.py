@@ -111,6 +111,10 @@ def _nightly_conflicts(config: Config) -> Iterator[Problem]:
                 f"a nightly report takes no `{key}`: its alerts are for independent cases that count equally"
             )
             yield Problem(what, config.at("columns", key), "remove it")
+    for metric in (each for each in map(metric_named, config.named_metrics) if each.instead_nightly):
+        at = config.at("priority" if metric.name in config.ordering.metrics else "require")
+        what = f"a nightly report cannot pool {metric.word} over nights"
+        yield Problem(what, at, f"use {metric.instead_nightly}")
     if config.prevalence is not None:
         yield Problem("a nightly report measures the prevalence itself", config.at("prevalence"), "remove it")
     for index, requirement in enumerate(config.require):

@@ -46,6 +46,11 @@ class ModelFacts:
             (part for part in self.result.slices if (part.column, part.value) == (column, value)), None
         )
 
+    @property
+    def named_metrics(self) -> list[str]:
+        """List the priority's metrics, and then the required ones."""
+        return [*self.priority.metrics, *(requirement.metric for requirement in self._results.requirements)]
+
     @cached_property
     def answers_are_incidental(self) -> bool:
         return answers_are_incidental(self.result, self._results.deciding_metrics)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from reportgen.config import Config, Requirement
 from reportgen.errors import ReportgenError, did_you_mean
-from reportgen.metrics import Form, metric_named
+from reportgen.metrics import Averaged, Form, metric_named
 from reportgen.results.estimate import Estimate
 from reportgen.results.judgements import Group
 from reportgen.results.measurements import Measurements
@@ -41,6 +41,7 @@ def classes_covered(index: int, measured: Measurements, config: Config) -> list[
         raise ReportgenError("a requirement by class needs more than two classes", at, fix)
     if measured.task.form_of(metric) is not Form.MACRO and not metric.counts_unanswered:
         fix = "require its recall, precision, specificity or F1"
+        fix = f"write {metric.base.name}" if isinstance(metric, Averaged) else fix
         raise ReportgenError(f"one class has no {metric.word} of its own", at, fix)
     if requirement.label is None:
         return [

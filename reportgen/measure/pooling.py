@@ -7,12 +7,13 @@ from reportgen.measure import reasons
 from reportgen.measure.estimators.estimates import estimates
 from reportgen.measure.estimators.influence import bounded, unbounded
 from reportgen.measure.subject import Subject
-from reportgen.metrics import Metric, ScoreMetric
+from reportgen.metrics import Metric, ScoreMetric, ScoreShare
 from reportgen.results.estimate import Basis, Estimate, Estimates
 from reportgen.results.tallies import Tally
 from reportgen.stats.arrays import Ints
 from reportgen.stats.normal import bounded_wald, critical
 from reportgen.stats.pooled_auc import AucSums, auc_sums
+from reportgen.stats.proportions import wilson
 
 MEAN_OF_NIGHTS = "it is the mean of the nights' values"
 NOT_KEPT = "some nights were counted before the config named it, and their logs are gone"
@@ -40,6 +41,8 @@ def pooled(nights: Sequence[Tally], metric: ScoreMetric, confidence: float) -> E
         return own[-1]
     total = sum(n for _, n in known)
     value = sum(e.point * n for e, n in known) / total
+    if isinstance(metric, ScoreShare):
+        return bounded(value, wilson(value, total, critical(confidence)), "wilson", Basis(size=total))
     errors = [e.detail.se * n for e, n in known if e.detail and e.detail.se]
     if not metric.mean_of_cases or len(errors) < len(known) or math.isinf(value):
         return unbounded(value, total, MEAN_OF_NIGHTS)

@@ -7,7 +7,7 @@ from typing import Self
 
 from reportgen.config import Config, Requirement, ThresholdRule
 from reportgen.errors import Location
-from reportgen.metrics import Costs, Metric, metric_named
+from reportgen.metrics import Averaged, Costs, Metric, metric_named
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,11 @@ class Settings:
     def with_named(self, names: Iterable[str]) -> list[Metric]:
         """Return these metrics, and then any others that the config names."""
         return [metric_named(name) for name in dict.fromkeys([*names, *self.named])]
+
+    @property
+    def averaged(self) -> list[str]:
+        """The metrics of which the config names a micro or weighted average."""
+        return [metric.base.name for metric in map(metric_named, self.named) if isinstance(metric, Averaged)]
 
     @property
     def group_metrics(self) -> list[Metric]:

@@ -47,7 +47,7 @@ class View:
 
     @property
     def reported_metrics(self) -> list[Metric]:
-        return self.settings.with_named(self.task.default_metrics)
+        return self.settings.with_named([*self.task.default_metrics, *self.settings.averaged])
 
     def supplies(self, metric: Metric) -> bool:
         """Say whether the model gives the kind of output that a metric needs."""

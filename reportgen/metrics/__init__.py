@@ -14,6 +14,7 @@ from reportgen.metrics.kinds import (
     PredictiveValue,
     Proportion,
     ScoreMetric,
+    ScoreShare,
     Undefined,
 )
 from reportgen.metrics.priorities import CUSTOM, PRESETS, Priority
@@ -36,6 +37,7 @@ __all__ = [
     "Priority",
     "Proportion",
     "ScoreMetric",
+    "ScoreShare",
     "Undefined",
     "find_metric",
     "metric_named",

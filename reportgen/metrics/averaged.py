@@ -1,9 +1,13 @@
 """Averages over the classes other than the macro one, which is the plain metric."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any, Literal
 
-from reportgen.metrics.kinds import Form, Metric
+import numpy as np
+
+from reportgen.metrics.decisions import ACCURACY, RECALL
+from reportgen.metrics.kinds import NO_COSTS, CountMetric, Counts, Form, Metric, Needs
+from reportgen.stats.arrays import Numbers
 
 Averaging = Literal["micro", "weighted"]
 HOW = {
@@ -22,6 +26,20 @@ class Averaged(Metric):
     base: Metric
     how: Averaging
 
+    @property
+    def is_accuracy(self) -> bool:
+        """Whether it is the same number as accuracy, where each case has one class."""
+        if self.how == "weighted":
+            return self.base is RECALL
+        return isinstance(self.base, CountMetric) and self.base.micro_is_accuracy
+
+
+@dataclass(frozen=True, kw_only=True)
+class AveragedCounts(CountMetric):
+    """An average over the classes, as a function of the confusion matrix."""
+
+    weighted_of: CountMetric | None
+
 
 def averaged(base: Metric, how: Averaging) -> Averaged:
     taken, leads_when = HOW[how]
@@ -31,7 +49,10 @@ def averaged(base: Metric, how: Averaging) -> Averaged:
         "aliases": {},
         "also_called": None,
         "follows_prevalence": True,
-        "multiclass": Form.NONE,
+        "multiclass": Form.WHOLE,
+        "fewest_classes": 3,
+        "averages_by_size": True,
+        "instead_nightly": None if base.needs is Needs.DECISIONS else base.name,
         "multiclass_question": None,
         "question": f"What is {base.word}, {taken}?",
         "leads_when": leads_when,
@@ -42,3 +63,36 @@ def averaged(base: Metric, how: Averaging) -> Averaged:
     }
     inherited = {field.name: getattr(base, field.name) for field in fields(Metric)}
     return Averaged(**(inherited | own), base=base, how=how)
+
+
+def on_one_table(metric: Averaged) -> Metric:
+    """Return what measures an average where each case has one class, under the average's own name.
+
+    An average of the counts is then a function of the confusion matrix, with the classes' shares inside it.
+    """
+    base = metric.base
+    if not isinstance(base, CountMetric):
+        return metric
+    own = {field.name: getattr(metric, field.name) for field in fields(Metric)}
+    if metric.is_accuracy:
+        return replace(ACCURACY, **own)
+
+    def pooled(c: Counts) -> tuple[Numbers, Numbers]:
+        cells = np.broadcast_arrays(c.tp, c.fp, c.fn, c.tn)
+        return base.fraction(Counts(*(cell.sum(-1) for cell in cells)), NO_COSTS)
+
+    def weighted(c: Counts) -> tuple[Numbers, Numbers]:
+        return times_class_size(base, c).sum(-1), c.positives.sum(-1)
+
+    return AveragedCounts(
+        **own,
+        fraction=base.fraction,
+        table_fraction=pooled if metric.how == "micro" else weighted,
+        margins=("n",) if metric.how == "micro" else base.margins,
+        weighted_of=base if metric.how == "weighted" else None,
+    )
+
+
+def times_class_size(metric: CountMetric, counts: Counts) -> Numbers:
+    """Return each class's term in a weighted average. A class without cases adds nothing."""
+    return np.where(np.real(counts.positives) > 0, counts.positives * metric(counts), 0)

@@ -111,6 +111,9 @@ class Metric:
     priced_by: Price | None = None  # the part of Costs that it needs
     counts_unanswered: bool = False  # it rests on all cases, where other metrics leave out the unanswered
     multiclass: Form = Form.MACRO
+    fewest_classes: int = 2
+    averages_by_size: bool = False  # it is a micro or weighted average
+    instead_nightly: str | None = None  # the nearest metric that nights can be pooled in, if not in this one
     question: str
     multiclass_question: str | None = None
     leads_when: str  # completes "It is the right lead when ..."
@@ -128,7 +131,12 @@ class Metric:
     @property
     def is_share_of_cases(self) -> bool:
         """Whether it counts cases whatever their class, as accuracy does, so that no class limits it."""
-        return isinstance(self, Proportion) and self.credit is not None
+        return isinstance(self, Proportion | ScoreShare) and self.credit is not None
+
+    @property
+    def pools_classes(self) -> bool:
+        """Whether it gives each case the same say, so that a rare class does not make it uncertain."""
+        return self.is_share_of_cases or self.averages_by_size
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -192,9 +200,20 @@ class ScoreMetric(Metric):
 
 
 @dataclass(frozen=True, kw_only=True)
+class ScoreShare(ScoreMetric):
+    """The share of all the cases that the scores get right, with a proportion's interval."""
+
+    percent: bool = True
+    mean_of_cases: bool = True
+    among: str = "{cases}"
+    credit: Callable[[Scored], Floats]  # each row's, from 0 to 1
+    earns: str  # completes "The model ... 45 of 50 cases"
+
+
+@dataclass(frozen=True, kw_only=True)
 class Family:
     """Metrics that differ in one argument."""
 
     spellings: tuple[str, ...]  # each has {} for the argument, as in "name@key={}"
     between: tuple[float, float]  # the argument lies strictly between these
-    build: Callable[[float], Metric]
+    build: Callable[[float], Metric | None]  # None for an argument that it does not take

@@ -4,7 +4,16 @@ import re
 from functools import cached_property
 
 from reportgen.judge.model_facts import ModelFacts
-from reportgen.judge.statements import accuracy, calibration, labels, methods, mistakes, priorities, subgroups
+from reportgen.judge.statements import (
+    accuracy,
+    averages,
+    calibration,
+    labels,
+    methods,
+    mistakes,
+    priorities,
+    subgroups,
+)
 from reportgen.judge.statements.other_priorities import under_other_priority
 from reportgen.metrics import Averaged, Form, Metric, Needs, metric_named
 from reportgen.render.icon_array import IconArray
@@ -31,6 +40,7 @@ class ModelView(ModelFacts):
     why_not_accuracy = property(accuracy.why_not_accuracy)
     which_average = property(labels.which_average)
     whole_sets = property(labels.whole_sets)
+    class_averages = property(averages.class_averages)
     commonest_confusions = property(mistakes.commonest_confusions)
     weakest_class = mistakes.weakest_class
     unseen_mistakes = mistakes.unseen_mistakes

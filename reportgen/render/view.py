@@ -6,7 +6,7 @@ from itertools import chain
 
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements.headline import headline
-from reportgen.metrics import PRESETS, Form, Metric, Needs, Priority, metric_named
+from reportgen.metrics import PRESETS, Averaged, Form, Metric, Needs, Priority, metric_named
 from reportgen.render.gauge import Gauge
 from reportgen.render.icon_array import icon_count
 from reportgen.render.model_view import ModelView
@@ -104,6 +104,11 @@ class ReportView(Standing):
         return [
             metric_named(name) for name in names if any(_has_inputs(model, name) for model in self.models)
         ]
+
+    @property
+    def other_averages(self) -> set[str]:
+        """Return the kinds of average, other than macro, that the report gives with intervals."""
+        return {metric.how for metric in self.measured_metrics if isinstance(metric, Averaged)}
 
     @cached_property
     def unmeasured_metrics(self) -> dict[str, list[str]]:

@@ -88,8 +88,8 @@ def auc_score_limits(area: float, positives: float, negatives: float, z: float) 
     return boundary(plausible, area, 0.0), boundary(plausible, area, 1.0)
 
 
-def top_k_credit(scores: Floats, truth: Ints, ks: list[int]) -> list[Floats]:
-    """For each k, each row's chance that its class is among the k highest, if ties fall at random."""
+def top_k_credit(scores: Floats, truth: Ints, k: int) -> Floats:
+    """Return each row's chance that its class is among the k highest, if ties fall at random."""
     own = scores[np.arange(len(truth)), truth][:, None]
     higher, tied = (scores > own).sum(1), (scores == own).sum(1)
-    return [np.clip((k - higher) / tied, 0, 1) for k in ks]
+    return np.asarray(np.clip((k - higher) / tied, 0, 1))

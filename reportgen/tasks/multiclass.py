@@ -1,6 +1,7 @@
 """Classes without an order, of which each case has one."""
 
-from reportgen.metrics import Form, Metric
+from reportgen.metrics import Averaged, Form, Metric
+from reportgen.metrics.averaged import on_one_table
 from reportgen.tasks.task import Task
 
 
@@ -16,3 +17,6 @@ class MulticlassTask(Task):
 
     def form_of(self, metric: Metric) -> Form:
         return metric.multiclass
+
+    def equivalent(self, metric: Metric) -> Metric:
+        return on_one_table(metric) if isinstance(metric, Averaged) else metric

@@ -40,6 +40,10 @@ class Task(ABC):
         """Put one of the catalogue's texts in this task's word for a class."""
         return re.sub(r"\bclass(es)?\b", lambda found: self.nouns if found[1] else self.noun, text)
 
+    def equivalent(self, metric: Metric) -> Metric:
+        """Return the record that does a metric's arithmetic in this task. It has the same name."""
+        return metric
+
     @property
     def reported_classes(self) -> tuple[str, ...]:
         """The classes that have results of their own. A lone part's results are the whole task's."""

@@ -13,7 +13,12 @@ from reportgen.stats.scored import Scored
 from tests.support.datasets import SETTINGS, binormal, cases_of, one_model, scored, softmax_scores, task_of
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
-SCORE_METRICS = {name: metric for name, metric in CATALOGUE.items() if isinstance(metric, ScoreMetric)}
+# Those that need more than two classes face their laws in test_top_k.py.
+SCORE_METRICS = {
+    name: metric
+    for name, metric in CATALOGUE.items()
+    if isinstance(metric, ScoreMetric) and metric.fewest_classes == 2
+}
 
 
 def each(condition=lambda _: True):

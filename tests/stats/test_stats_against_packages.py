@@ -101,4 +101,4 @@ def test_a_counted_row_is_that_many_weighted_cases():
 
 def test_top_k_splits_ties():
     scores = np.array([[0.4, 0.2, 0.2, 0.2], [0.1, 0.2, 0.3, 0.4]])
-    assert ranking.top_k_credit(scores, np.array([1, 1]), [2])[0] == pytest.approx([1 / 3, 0])
+    assert ranking.top_k_credit(scores, np.array([1, 1]), 2) == pytest.approx([1 / 3, 0])

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from reportgen.config import Config
-from reportgen.judge.findings.rule import ROUNDING
+from reportgen.judge.findings.rule import ROUNDING, is_accuracy
 from reportgen.judge.requirements import judged_requirements
 from reportgen.metrics import Averaged, CountMetric, Counts, Metric, PredictiveValue, Proportion, metric_named
 from reportgen.results.judgements import JudgedRequirement
@@ -77,6 +77,8 @@ def same_measure(one: Metric, other: Metric, task: Task) -> bool:
     """Say whether either metric fixes the other, as recall does the false negative rate."""
 
     def key(metric: Metric) -> object:
+        if is_accuracy(metric, task):
+            return "accuracy"
         if isinstance(metric, CountMetric) and metric.macro_of and not task.has_positive_class:
             metric = metric.macro_of
         return metric.margins if isinstance(metric, Proportion) and is_class_rate(metric) else metric.name

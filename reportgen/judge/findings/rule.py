@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from typing import ClassVar, Self
 
 from reportgen.config import Config
-from reportgen.metrics import Needs, metric_named
+from reportgen.metrics import Averaged, Metric, Needs, metric_named
 from reportgen.results.document import Results
 from reportgen.results.judgements import Doubt, Finding, Severity
 from reportgen.results.measurements import Measurements
 from reportgen.results.models import ModelResult
 from reportgen.results.record import Record
+from reportgen.tasks import Task
 
 ROUNDING = 1e-9
 Raised = Iterator[tuple[Severity, "Rule"]]
@@ -68,6 +69,13 @@ class Rule(Record):
 def deciding_needs(results: Results) -> set[Needs]:
     """Return what the lead metric and the required ones are made from."""
     return {metric_named(name).needs for name in results.deciding_metrics}
+
+
+def is_accuracy(metric: Metric, task: Task) -> bool:
+    """Say whether a metric is accuracy, or an average that comes to the same number in this task."""
+    if isinstance(metric, Averaged):
+        return metric.is_accuracy and not task.has_label_sets
+    return metric.name == "accuracy"
 
 
 def answers_given(model: ModelResult) -> set[str]:

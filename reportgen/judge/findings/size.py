@@ -49,7 +49,7 @@ def _clusters(model: ModelResult, metric: Metric, basis: Basis) -> int | None:
     """Count the clusters that a metric rests on. One of the scores needs every class."""
     if model.detail.clusters is None:
         return None
-    if metric.needs is Needs.DECISIONS and basis.units and (metric.is_share_of_cases or not model.classes):
+    if basis.units and (metric.pools_classes or (metric.needs is Needs.DECISIONS and not model.classes)):
         return basis.units
     if model.classes:
         sizes = [own.units for own in _class_sizes(model, metric)]
@@ -82,7 +82,7 @@ class FewCases(Rule, code="few-cases", rank=110):
             sizes[name] = estimate.detail.size
             if units:
                 clusters[name] = units
-            if not metric.is_share_of_cases:
+            if not metric.pools_classes:
                 classes += [own for own in _class_sizes(model, metric) if own.units < FEW_CASES]
         if sizes:
             smallest = min(classes, key=lambda own: own.units, default=None)

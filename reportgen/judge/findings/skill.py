@@ -5,7 +5,15 @@ from itertools import combinations
 from typing import Literal, Self
 
 from reportgen.config import Config
-from reportgen.judge.findings.rule import ROUNDING, Raised, Rule, answers_given, deciding_needs, true_classes
+from reportgen.judge.findings.rule import (
+    ROUNDING,
+    Raised,
+    Rule,
+    answers_given,
+    deciding_needs,
+    is_accuracy,
+    true_classes,
+)
 from reportgen.metrics import Needs, metric_named
 from reportgen.results.assumptions import answers_are_incidental
 from reportgen.results.document import Results
@@ -13,6 +21,7 @@ from reportgen.results.estimate import Estimate
 from reportgen.results.judgements import Finding
 from reportgen.results.measurements import Measurements
 from reportgen.results.models import ModelResult
+from reportgen.tasks import Task, task_named
 
 AMPLE_CASES = 100
 LOPSIDED = 0.8
@@ -95,20 +104,27 @@ class AccuracyMisleads(Rule, code="accuracy-misleads", rank=130):
     is_catch = True
 
     @classmethod
-    def check(cls, model: ModelResult, config: Config) -> Raised:
+    def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
+        for model in measured.models:
+            for severity, facts in cls._of(model, measured.task, config):
+                yield facts.finding(severity, model.name)
+
+    @classmethod
+    def _of(cls, model: ModelResult, task: Task, config: Config) -> Raised:
         accuracy = model.in_use["accuracy"].value
         guess = (model.detail.constant_at_prevalence or model.detail.constant).get("accuracy")
         if accuracy is None or guess is None or answers_are_incidental(model, config.deciding_metrics):
             return
         matches = cls.matches(guess.value, accuracy)
         if matches or guess.value >= LOPSIDED - ROUNDING:
-            targets = [r.target for r in config.require if metric_named(r.metric).name == "accuracy"]
+            targets = [r.target for r in config.require if is_accuracy(metric_named(r.metric), task)]
             guess_passes = any(target and cls.matches(guess.value, target) for target in targets)
-            is_grave = matches or guess_passes or config.ordering.metrics[0] == "accuracy"
+            is_grave = matches or guess_passes or is_accuracy(metric_named(config.ordering.metrics[0]), task)
             yield ("warning" if is_grave else "note"), cls()
 
     def bears_on(self, results: Results, model: str | None) -> bool:
-        return "accuracy" in results.deciding_metrics
+        task = task_named(results.task, results.detail.classes)
+        return any(is_accuracy(metric_named(name), task) for name in results.deciding_metrics)
 
     @staticmethod
     def is_beaten(guess: float, accuracy: Estimate) -> bool:

@@ -125,7 +125,10 @@ def _plain_result(standing: Standing) -> PlainResult:
         second = "roc_auc"
     shown = second if second in defined - {lead.name} else None
     guess = ModelFacts(model, standing.results).guess(lead.name)
-    if not (guess and lead.name in defined and (lead.needs is Needs.PROBABILITIES or lead.priced_by)):
+    # Scores that only follow the classes' sizes do well on a shortlist, and in a pool of the classes.
+    has_high_floor = lead.needs is Needs.SCORES and lead.pools_classes
+    needs_floor = lead.needs is Needs.PROBABILITIES or lead.priced_by or has_high_floor
+    if not (guess and lead.name in defined and needs_floor):
         return PlainResult(shown)
     limits = model.in_use[lead.name].limits
     return PlainResult(shown, guess.value, limits is not None and limits[0] <= guess.value <= limits[1])

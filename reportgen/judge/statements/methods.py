@@ -7,7 +7,7 @@ from typing import Literal
 
 from reportgen.judge.model_facts import ModelFacts
 from reportgen.judge.statements import Statement
-from reportgen.metrics import Form, ScoreMetric, metric_named
+from reportgen.metrics import Averaged, Form, ScoreMetric, metric_named
 from reportgen.results.analyses import Calibration
 from reportgen.results.estimate import Estimate
 from reportgen.results.folds import FoldedArea
@@ -48,9 +48,13 @@ def allowed_for_skew(models: Sequence[ModelFacts]) -> AllowedForSkew | None:
     """Name the metrics whose worse limit was extended, with averages over classes last."""
     names = dict.fromkeys(name for model in models for name, own in model.metrics.items() if own.method)
     made = map(metric_named, names)
-    skewed = [m for m in made if isinstance(m, ScoreMetric) and m.skewed_as is models[0].task.form_of(m)]
-    skewed.sort(key=lambda metric: metric.skewed_as is Form.MACRO)
-    return AllowedForSkew([metric.name for metric in skewed]) if skewed else None
+    skewed = {
+        metric.name: base.skewed_as is Form.MACRO
+        for metric in made
+        if isinstance(base := metric.base if isinstance(metric, Averaged) else metric, ScoreMetric)
+        and base.skewed_as is models[0].task.form_of(base)
+    }
+    return AllowedForSkew(sorted(skewed, key=skewed.__getitem__)) if skewed else None
 
 
 @dataclass(frozen=True)

@@ -3,15 +3,14 @@
 import numpy as np
 
 from reportgen.measure.estimators import confusion_matrix, score_averages
-from reportgen.measure.estimators.averages import Averaged, weighted
+from reportgen.measure.estimators.averages import ClassMean, weighted
 from reportgen.measure.estimators.estimates import estimate
-from reportgen.measure.estimators.proportions import share
 from reportgen.measure.view import View, remembered
 from reportgen.metrics import Form, Metric, metric_named
+from reportgen.metrics.top_k import top_k_accuracy
 from reportgen.results.analyses import PartialAverage
 from reportgen.results.estimate import Estimate, Estimates
 from reportgen.stats.arrays import Floats
-from reportgen.stats.ranking import top_k_credit
 
 TOP_K = (2, 3, 5)
 
@@ -20,7 +19,8 @@ def class_metrics(view: View) -> list[Metric]:
     """List the usual metrics of one class against the rest, and any others that the config names."""
     usual = ["recall", "specificity", "precision", "f1"]
     scored = [] if view.scores is None else ["roc_auc", "average_precision"]
-    return view.settings.with_named([*usual, *scored])
+    named = view.settings.with_named([*usual, *scored, *view.settings.averaged])
+    return [metric for metric in named if metric.fewest_classes == 2]
 
 
 @remembered
@@ -52,7 +52,7 @@ def _values_by_class(view: View) -> dict[str, Floats]:
 
 def weighted_averages(view: View) -> dict[str, float]:
     return {
-        name: float(Averaged(metric_named(name), weighted).of(view, values))
+        name: float(ClassMean(metric_named(name), weighted).of(view, values))
         for name, values in _values_by_class(view).items()
         if view.n and not np.isnan(values[view.support > 0]).any()
     }
@@ -71,6 +71,4 @@ def partial_averages(view: View) -> dict[str, PartialAverage]:
 def top_k(view: View) -> dict[int, Estimate]:
     if view.scores is None or not view.n:
         return {}
-    ks = [k for k in TOP_K if k < len(view.classes)]
-    credits = top_k_credit(view.scores, view.truth, ks)
-    return {k: share(view, credit) for k, credit in zip(ks, credits, strict=True)}
+    return {k: estimate(view, top_k_accuracy(k)) for k in TOP_K if k < len(view.classes)}

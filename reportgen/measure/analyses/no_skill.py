@@ -5,20 +5,24 @@ import math
 import numpy as np
 
 from reportgen.measure.estimators import confusion_matrix
-from reportgen.measure.estimators.averages import Averaged, macro
+from reportgen.measure.estimators.averages import ClassMean, macro
 from reportgen.measure.view import View
-from reportgen.metrics import CountMetric, Counts, Form, Metric, ScoreMetric
+from reportgen.metrics import Averaged, CountMetric, Counts, Form, Metric, ScoreMetric
 from reportgen.results.analyses import NoSkillBaseline
-from reportgen.stats.arrays import Floats
+from reportgen.stats.arrays import Floats, dot
+from reportgen.stats.scored import Scored
 
 
 def no_skill_baselines(view: View, metrics: list[Metric], shares: Floats) -> dict[str, NoSkillBaseline]:
     found = {}
-    for metric in (each for each in metrics if view.n and view.task.form_of(each) is not Form.NONE):
+    fitting = (each for each in metrics if view.n and view.task.form_of(each) is not Form.NONE)
+    for metric in map(view.task.equivalent, fitting):
         if isinstance(metric, CountMetric):
             found[metric.name] = _best_answer(view, metric, shares)
         elif isinstance(metric, ScoreMetric):
             found[metric.name] = _one_score(view, metric, shares)
+        elif isinstance(metric, Averaged):
+            found[metric.name] = _one_score_averaged(metric, shares)
     return {name: baseline for name, baseline in found.items() if baseline}
 
 
@@ -49,4 +53,21 @@ def _one_score(view: View, metric: ScoreMetric, shares: Floats) -> NoSkillBaseli
     if view.task.form_of(metric) is Form.WHOLE:
         return NoSkillBaseline(value=level(shares))
     by_class = np.array([level(np.array([1 - share, share])) for share in shares])
-    return NoSkillBaseline(value=float(Averaged(metric, macro).of(view, by_class)))
+    return NoSkillBaseline(value=float(ClassMean(metric, macro).of(view, by_class)))
+
+
+def _one_score_averaged(metric: Averaged, shares: Floats) -> NoSkillBaseline | None:
+    """Pooling the classes credits these scores for ranking the common classes above the rare."""
+    base = metric.base
+    assert isinstance(base, ScoreMetric)
+    if base.no_skill is None or np.count_nonzero(shares) < 2:
+        return None
+    if metric.how == "micro":
+        pairs = Scored(
+            np.repeat([1, 0], len(shares)), np.tile(shares, 2), np.concatenate([shares, 1 - shares])
+        )
+        return NoSkillBaseline(value=base.statistic(pairs).value)
+    if not callable(base.no_skill):
+        return NoSkillBaseline(value=base.no_skill)
+    by_class = np.array([base.no_skill(np.array([1 - share, share])) for share in shares])
+    return NoSkillBaseline(value=dot(shares, by_class))

@@ -9,7 +9,7 @@ from reportgen.measure.estimators.averages import averaged_classes
 from reportgen.measure.estimators.estimates import estimate, influence_function
 from reportgen.measure.estimators.influence import InfluenceFunction, obstacle
 from reportgen.measure.view import View, remembered
-from reportgen.metrics import Better, CountMetric, Form, Metric, Proportion, ScoreMetric, Undefined
+from reportgen.metrics import Better, CountMetric, Form, Metric, Needs, Proportion, Undefined
 from reportgen.results.estimate import Estimate
 from reportgen.results.models import Contrast, SubgroupTest
 from reportgen.stats.arrays import Bools
@@ -34,6 +34,7 @@ class Gap:
 
 
 def gap(whole: View, group: View, rest: View, inside: Bools, metric: Metric) -> Gap | None:
+    metric = whole.task.equivalent(metric)
     own, others = estimate(group, metric), estimate(rest, metric)
     if own.detail is None or others.detail is None or others.value is None:
         return None
@@ -46,7 +47,7 @@ def gap(whole: View, group: View, rest: View, inside: Bools, metric: Metric) -> 
     common = np.minimum(group.units_by_class, rest.units_by_class) >= FEWEST_FOR_WALD
     if (
         not whole.task.has_positive_class
-        and not metric.is_share_of_cases
+        and not metric.pools_classes
         and common.sum() > 1
         and whole.support[~common].any()
     ):
@@ -56,11 +57,12 @@ def gap(whole: View, group: View, rest: View, inside: Bools, metric: Metric) -> 
     if whole.design.simple and own.detail.hits is not None and others.detail.hits is not None:
         p: float | None = fisher_p(own.detail.hits, own.detail.size, others.detail.hits, others.detail.size)
         test = "fisher"
-    elif whole.task.has_positive_class or same_classes or metric.is_share_of_cases:
+    elif whole.task.has_positive_class or same_classes or metric.pools_classes:
         p = wald_gap(whole, group, rest, inside, metric)[1]
     else:
         p = None  # averages over different classes are different quantities
-    can_reweight = not (isinstance(metric, ScoreMetric) and whole.task.form_of(metric) is Form.MACRO)
+    is_average = metric.averages_by_size or whole.task.form_of(metric) is Form.MACRO
+    can_reweight = metric.needs is Needs.DECISIONS or not is_average
     if p is None or p >= 1 - whole.confidence or not metric.follows_prevalence or not can_reweight:
         return Gap(others, p, test=test)
     if not same_classes:
@@ -134,7 +136,7 @@ def wald_gap(
 def _units(view: View, metric: Metric, statistic: InfluenceFunction) -> int:
     """Count the independent cases or clusters that limit a test."""
     units = min(statistic.size, statistic.units)
-    if metric.is_share_of_cases or (view.task.has_positive_class and isinstance(metric, CountMetric)):
+    if metric.pools_classes or (view.task.has_positive_class and isinstance(metric, CountMetric)):
         return units
     return min(units, view.fewest_units)
 

@@ -13,7 +13,7 @@ from reportgen.measure.estimators.estimates import estimate, influence_function
 from reportgen.measure.estimators.influence import obstacle
 from reportgen.measure.multilabel.counts import is_pooled
 from reportgen.measure.view import View
-from reportgen.metrics import CountMetric, Metric, Needs, Proportion, ScoreMetric
+from reportgen.metrics import CountMetric, Metric, Needs, Proportion, ScoreMetric, ScoreShare
 from reportgen.results.comparisons import Comparison, ComparisonDetail, PairedTable
 from reportgen.stats.arrays import Floats, totals
 from reportgen.stats.dirichlet import central, draw_cells
@@ -44,6 +44,7 @@ class ModelPair:
     paired: bool
 
     def compare(self, metric: Metric) -> Comparison:
+        metric = self.model.task.equivalent(metric)
         model, baseline = self.model.in_use(metric), self.baseline.in_use(metric)
         if reason := self._incomparable(model, baseline, metric):
             return self._comparison(metric, None, Inference(detail={"undefined": reason}))
@@ -85,7 +86,7 @@ class ModelPair:
             return "the models' thresholds put different prices on a false alarm"
         if (
             not model.task.has_positive_class
-            and not metric.is_share_of_cases
+            and not metric.pools_classes
             and not (model.task.has_label_sets and is_pooled(model, metric))
             and ((model.support > 0) != (baseline.support > 0)).any()
         ):
@@ -182,6 +183,8 @@ class ModelPair:
         elif isinstance(metric, CountMetric):
             plain = max(new.one_answer, old.one_answer)
             steps = (plain, plain) if simple else self._one_unit(model, baseline, metric)
+        elif isinstance(metric, ScoreShare):
+            steps = (max(new.one_answer, old.one_answer),) * 2
         elif metric.needs is Needs.SCORES and not model.task.has_label_sets:
             excess = max(unseen.variance_share(view) for view in (model, baseline))
             steps = (se * math.sqrt(excess) / critical(model.confidence),) * 2

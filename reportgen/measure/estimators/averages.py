@@ -38,7 +38,7 @@ def weighted(view: View, _: Metric) -> Floats:
 
 
 @dataclass(frozen=True)
-class Averaged:
+class ClassMean:
     metric: Metric
     how: Callable[[View, Metric], Floats]  # gives each class its weight
 

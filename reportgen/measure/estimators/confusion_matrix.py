@@ -5,17 +5,19 @@ import math
 import numpy as np
 
 from reportgen.measure import reasons
-from reportgen.measure.estimators.averages import Averaged, averaged_classes, macro
+from reportgen.measure.estimators.averages import ClassMean, averaged_classes, macro
 from reportgen.measure.estimators.influence import (
     InfluenceFunction,
     allowing_for,
     bounded,
     from_influence,
+    on_all_units,
     unbounded,
 )
 from reportgen.measure.estimators.proportions import share
 from reportgen.measure.view import View, remembered
 from reportgen.metrics import CountMetric, Counts, Form, Metric, PredictiveValue, Proportion, Undefined
+from reportgen.metrics.averaged import AveragedCounts, times_class_size
 from reportgen.results.estimate import Basis, Estimate
 from reportgen.stats.arrays import Floats, Numbers, divide, totals
 from reportgen.stats.dirichlet import central, draw_margins
@@ -48,7 +50,12 @@ def mass_cells(view: View) -> Floats:
 
 def is_fixed_by_one_class(view: View, metric: Metric) -> bool:
     """With one true class, its precision is 1 and its NPV 0 whatever the model does."""
-    return isinstance(metric, PredictiveValue) and np.count_nonzero(view.support) == 1
+    return isinstance(_weighted(metric) or metric, PredictiveValue) and np.count_nonzero(view.support) == 1
+
+
+def _weighted(metric: Metric) -> CountMetric | None:
+    """Return the metric of which this is the weighted average, if it is one."""
+    return metric.weighted_of if isinstance(metric, AveragedCounts) else None
 
 
 def _by_class(view: View, metric: CountMetric, cells: Numbers) -> Numbers:
@@ -61,7 +68,7 @@ def evaluate(view: View, metric: CountMetric, cells: Numbers) -> Numbers:
     """Evaluate a metric on any cells that have the classes along their last axis."""
     if metric.table_fraction:
         return divide(*metric.table_fraction(Counts(*cells)))
-    return Averaged(metric, macro).of(view, _by_class(view, metric, cells))
+    return ClassMean(metric, macro).of(view, _by_class(view, metric, cells))
 
 
 def value_of(view: View, metric: CountMetric) -> float:
@@ -71,7 +78,7 @@ def value_of(view: View, metric: CountMetric) -> float:
     if math.isfinite(value):
         return min(max(value, metric.bounds[0]), metric.bounds[1])
     counts = Counts(*case_cells(view))
-    if metric.multiclass is Form.MACRO and "flagged" in metric.margins:
+    if (metric.multiclass is Form.MACRO or _weighted(metric)) and "flagged" in metric.margins:
         never = [view.classes[k] for k in np.flatnonzero((counts.flagged == 0) & (view.support > 0))]
         which = f"the class {never[0]}" if len(never) == 1 else f"{len(never)} of the classes"
         raise Undefined(f"the model never predicts {which}")
@@ -81,7 +88,7 @@ def value_of(view: View, metric: CountMetric) -> float:
 
 def size_of(view: View, metric: CountMetric) -> int:
     if metric.multiclass is Form.WHOLE:
-        return view.n if metric.is_share_of_cases else view.smallest_class
+        return view.n if metric.pools_classes else view.smallest_class
     return int(_class_sizes(view, metric).min())
 
 
@@ -123,7 +130,7 @@ def influence_function(view: View, metric: CountMetric) -> InfluenceFunction:
         tp, fp, fn, tn = reduced_gradient(lambda *cells: evaluate(view, metric, cells), mass_cells(view))
     else:
         slopes = gradient(lambda *cells: _by_class(view, metric, cells), mass_cells(view))
-        shares = Averaged(metric, macro).shares(view)
+        shares = ClassMean(metric, macro).shares(view)
         tp, fp, fn, tn = np.where(shares > 0, slopes, 0) * shares
     # A case is a true negative of every class but its own and the one it is given.
     hit, miss, alarm = tp - tn, fn - tn, fp - tn
@@ -154,6 +161,8 @@ def _pull_of_absent_classes(view: View, metric: CountMetric, value: float) -> fl
 
 def _bias(view: View, metric: CountMetric) -> float:
     """Estimate a macro average's bias by leaving out one case at a time. Only the F-scores have any."""
+    if base := _weighted(metric):
+        return _weighted_bias(view, base)
     if metric.multiclass is not Form.MACRO or isinstance(metric, Proportion):
         return 0.0
     cases, mass = case_cells(view), mass_cells(view)
@@ -162,7 +171,20 @@ def _bias(view: View, metric: CountMetric) -> float:
         change = metric(Counts(*(mass - cell * mass / np.maximum(cases, 1)))) - whole
         bias += (cell * cases).sum(0) * np.where(np.isfinite(change), change, 0)
     # A huge class has no bias to speak of, and its sum would be rounding noise.
-    return float(Averaged(metric, macro).of(view, np.where(view.support < 1e6, bias, 0)))
+    return float(ClassMean(metric, macro).of(view, np.where(view.support < 1e6, bias, 0)))
+
+
+def _weighted_bias(view: View, base: CountMetric) -> float:
+    """Estimate a weighted average's bias: a class drawn more often gains both weight and precision."""
+    cases, mass = case_cells(view), mass_cells(view)
+    whole = times_class_size(base, Counts(*mass))
+    bias = whole.copy()  # leaving out every case in turn takes this much away by size alone
+    for cell in np.eye(4)[:, :, None]:
+        fewer = Counts(*np.maximum(mass - cell * mass / np.maximum(cases, 1), 0))
+        left = times_class_size(base, fewer)
+        left = np.where(np.isfinite(left), left, fewer.positives * base(Counts(*mass)))
+        bias += (cell * cases).sum(0) * (left - whole)
+    return float(bias.sum() / view.mass.sum()) if view.n < 1e6 else 0.0
 
 
 def estimate(view: View, metric: CountMetric) -> Estimate:
@@ -170,7 +192,12 @@ def estimate(view: View, metric: CountMetric) -> Estimate:
     if isinstance(metric, Proportion) and metric.credit:
         return share(view, metric.credit(view.truth, view.predicted))
     metric = metric.macro_of or metric  # the same number must get the very same interval
-    return _allowing_for_absent_classes(view, metric, _estimate(view, metric))
+    found = _estimate(view, metric)
+    return (
+        on_all_units(view, found)
+        if metric.pools_classes
+        else _allowing_for_absent_classes(view, metric, found)
+    )
 
 
 def _estimate(view: View, metric: CountMetric) -> Estimate:

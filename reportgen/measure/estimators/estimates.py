@@ -4,12 +4,19 @@ from collections.abc import Iterable
 from typing import Any, Protocol, cast
 
 from reportgen.measure import reasons
-from reportgen.measure.estimators import confusion_matrix, score_averages, scores, two_by_two
+from reportgen.measure.estimators import (
+    confusion_matrix,
+    score_averages,
+    score_shares,
+    scores,
+    sized_averages,
+    two_by_two,
+)
 from reportgen.measure.estimators.influence import InfluenceFunction
 from reportgen.measure.multilabel import counts as label_counts
 from reportgen.measure.multilabel import scores as label_scores
 from reportgen.measure.view import View, remembered
-from reportgen.metrics import CountMetric, Form, Metric, Needs, ScoreMetric, Undefined
+from reportgen.metrics import Averaged, CountMetric, Form, Metric, Needs, ScoreMetric, ScoreShare, Undefined
 from reportgen.results.estimate import Estimate, Estimates
 
 
@@ -25,6 +32,8 @@ def _estimator(view: View, metric: Metric) -> Estimator:
         raise Undefined("it is not measured on these cases")
     if view.task.form_of(metric) is Form.NONE:
         raise Undefined(reasons.ONLY_BINARY)
+    if len(view.classes) < metric.fewest_classes and not view.task.has_label_sets:
+        raise Undefined(f"it needs {metric.fewest_classes:,} classes or more")
     if view.n == 0:
         raise Undefined(reasons.NO_CASES)
     if not view.supplies(metric):
@@ -35,6 +44,10 @@ def _estimator(view: View, metric: Metric) -> Estimator:
         return cast(Estimator, label_counts if metric.needs is Needs.DECISIONS else label_scores)
     if isinstance(metric, CountMetric):
         return two_by_two if view.task.has_positive_class else confusion_matrix
+    if isinstance(metric, Averaged):
+        return sized_averages
+    if isinstance(metric, ScoreShare):
+        return score_shares
     if isinstance(metric, ScoreMetric):
         return score_averages if score_averages.is_averaged(view, metric) else scores
     raise TypeError(f"nothing measures {metric.name}, which is neither a CountMetric nor a ScoreMetric")
@@ -42,6 +55,7 @@ def _estimator(view: View, metric: Metric) -> Estimator:
 
 @remembered
 def estimate(view: View, metric: Metric) -> Estimate:
+    metric = view.task.equivalent(metric)
     try:
         return _estimator(view, metric).estimate(view, metric)
     except Undefined as reason:
@@ -50,6 +64,7 @@ def estimate(view: View, metric: Metric) -> Estimate:
 
 def influence_function(view: View, metric: Metric) -> InfluenceFunction:
     """Raise Undefined where `estimate` would give no value."""
+    metric = view.task.equivalent(metric)
     return _estimator(view, metric).influence_function(view, metric)
 
 

@@ -106,3 +106,10 @@ def with_interval(
     basis = Basis(size=statistic.size, units=units, se=interval.se, apparent=apparent)
     limits = allowing_for(statistic.bias, interval.limits, bounds)
     return bounded(statistic.value, limits, interval.method, basis)
+
+
+def on_all_units(view: View, found: Estimate) -> Estimate:
+    """Say that an estimate rests on every cluster, and not only on those of the rarest class."""
+    if found.detail is None or found.detail.units is None:
+        return found
+    return found.model_copy(update={"detail": found.detail.model_copy(update={"units": view.design.units})})

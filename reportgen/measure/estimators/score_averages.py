@@ -1,12 +1,13 @@
 """Macro averages of any metric of the scores."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from reportgen.measure import reasons
 from reportgen.measure.estimators import scores
-from reportgen.measure.estimators.averages import Averaged, macro
+from reportgen.measure.estimators.averages import ClassMean, macro, weighted
 from reportgen.measure.estimators.influence import InfluenceFunction
 from reportgen.measure.view import View, remembered
 from reportgen.metrics import Form, Metric, ScoreMetric, Undefined, metric_named
@@ -31,13 +32,18 @@ def by_class(view: View, metric: Metric) -> ByClass:
     together = [
         each.name for each in view.reported_metrics if is_averaged(view, each) and view.supplies(each)
     ]
-    return _by_class(view, *(together if metric.name in together else [metric.name]))[metric.name]
+    return _by_class(view, macro, *(together if metric.name in together else [metric.name]))[metric.name]
+
+
+def by_class_size(view: View, metric: Metric) -> ByClass:
+    """Measure it for each class, with the influence and the bias of the weighted average."""
+    return _by_class(view, weighted, metric.name)[metric.name]
 
 
 @remembered
-def _by_class(view: View, *names: str) -> dict[str, ByClass]:
+def _by_class(view: View, how: Callable[[View, Metric], Floats], *names: str) -> dict[str, ByClass]:
     metrics = [metric for metric in map(metric_named, names) if isinstance(metric, ScoreMetric)]
-    shares = [Averaged(metric, macro).shares(view) for metric in metrics]
+    shares = [ClassMean(metric, how).shares(view) for metric in metrics]
     found = {name: ByClass(np.zeros(len(view.truth))) for name in names}
     for index in range(len(view.classes)):
         one = view.against_rest(index)
@@ -51,16 +57,22 @@ def _by_class(view: View, *names: str) -> dict[str, ByClass]:
     return found
 
 
-def influence_function(view: View, metric: ScoreMetric) -> InfluenceFunction:
+def defined_estimates(view: View, own: ByClass) -> list[Estimate]:
+    """Return the estimates of the classes that occur, or raise Undefined if they cannot be averaged."""
     if np.count_nonzero(view.support) < 2:
         raise Undefined(reasons.ONE_TRUE_CLASS)
-    own = by_class(view, metric)
     occurring = [own.estimates[index] for index in np.flatnonzero(view.support)]
     if because := next((each.undefined for each in occurring if each.undefined), None):
         raise Undefined(because)
+    return occurring
+
+
+def influence_function(view: View, metric: ScoreMetric) -> InfluenceFunction:
+    own = by_class(view, metric)
+    occurring = defined_estimates(view, own)
     # A class whose own variance cannot be estimated would be missing from the average's.
     because = next((each.detail.no_interval for each in occurring if each.detail and not each.method), None)
-    value = float(Averaged(metric, macro).of(view, np.array([each.point for each in own.estimates])))
+    value = float(ClassMean(metric, macro).of(view, np.array([each.point for each in own.estimates])))
     return InfluenceFunction(
         value, own.influence, view.smallest_class, view.design.units, no_interval=because, bias=own.bias
     )

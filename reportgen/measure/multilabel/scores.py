@@ -6,6 +6,7 @@ import numpy as np
 
 from reportgen.measure.estimators import scores
 from reportgen.measure.estimators.influence import InfluenceFunction
+from reportgen.measure.estimators.sized_averages import pooled
 from reportgen.measure.multilabel.counts import NO_LABELS
 from reportgen.measure.multilabel.view import LabelView, label_metric
 from reportgen.measure.view import View, remembered
@@ -13,7 +14,6 @@ from reportgen.metrics import Averaged, Metric, ScoreMetric, Undefined, metric_n
 from reportgen.metrics.intervals import wald_interval
 from reportgen.results.estimate import Estimate
 from reportgen.stats.arrays import Floats, dot
-from reportgen.stats.scored import Scored
 
 
 @dataclass
@@ -65,14 +65,9 @@ def _by_label(view: View, *names: str) -> dict[str, ByLabel]:
 
 @remembered
 def _pooled(view: View, metric: Metric) -> InfluenceFunction:
-    assert view.scores is not None
     if view.truth.all():
         raise Undefined("every case has every label")
-    labels = len(view.classes)
-    pairs = Scored(view.truth.ravel("F"), view.scores.ravel("F"), np.tile(view.design.mass, labels))
-    value, influence, _ = _base(metric).statistic(pairs)
-    size = min(int(view.support.sum()), view.n)
-    return InfluenceFunction(value, influence.reshape(labels, -1).sum(0), size, view.design.units)
+    return pooled(view, _base(metric), view.truth)
 
 
 def influence_function(view: LabelView, metric: Metric) -> InfluenceFunction:

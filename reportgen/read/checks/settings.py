@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from reportgen.config import Config, ThresholdRule
 from reportgen.config.values import listed
 from reportgen.errors import Location, Problem, ReportgenError
-from reportgen.metrics import Averaged, CountMetric, Form, Needs, find_metric
+from reportgen.metrics import Averaged, Needs, ScoreShare, find_metric
 from reportgen.metrics.catalogue import averaging_in
 from reportgen.read.columns.binding import model_setting_at
 from reportgen.read.notes import as_yaml, shown, some
@@ -15,10 +15,10 @@ from reportgen.tasks import Task
 
 
 def check_task_settings(task: Task, config: Config) -> None:
+    _refuse_long_shortlists(task, config)
     if task.has_positive_class:
         _refuse_macro_averages(task, config)
         return
-    _refuse_other_averages(task, config)
     places = [(f"`{key}`", config.at(key)) for key in ("costs", "prevalence") if getattr(config, key)]
     for name, model in config.models.items():
         if model.threshold is not None:
@@ -43,17 +43,15 @@ def _spellings(config: Config) -> list[tuple[str, Location]]:
     return spellings
 
 
-def _refuse_other_averages(task: Task, config: Config) -> None:
+def _refuse_long_shortlists(task: Task, config: Config) -> None:
+    """A list that holds every class is always right."""
+    count = len(task.classes)
     for spelling, at in _spellings(config):
         metric = find_metric(spelling)
-        if isinstance(metric, Averaged) and task.form_of(metric) is Form.NONE:
-            base = metric.base
-            fix = f"use {base.name}, which counts each class the same"
-            if metric.how == "micro" and isinstance(base, CountMetric) and base.micro_is_accuracy:
-                fix = f"use accuracy, which is the same number; or {fix}"
-            elif base.needs is Needs.DECISIONS:
-                fix += "; or accuracy, which counts each case the same"
-            raise ReportgenError(f"a {task.name} task has no {metric.how} average of {base.word}", at, fix)
+        if isinstance(metric, ScoreShare) and count < metric.fewest_classes:
+            what = f"{metric.word} needs {metric.fewest_classes:,} classes or more, and there are {count:,}"
+            shorter = f"top_{count - 1}_accuracy or a shorter list, or " if count > 2 else ""
+            raise ReportgenError(what, at, f"use {shorter}accuracy")
 
 
 def _refuse_macro_averages(task: Task, config: Config) -> None:
@@ -64,7 +62,10 @@ def _refuse_macro_averages(task: Task, config: Config) -> None:
             what = (
                 f"with two classes there is no {kind} average: {metric.word} is for {shown(task.classes[1])}"
             )
-            fix = f"write {metric.name}; or balanced_accuracy, which is the mean of the two classes' recall"
+            named, other = find_metric(spelling), "balanced_accuracy, the mean of the two classes' recall"
+            if isinstance(named, Averaged) and named.is_accuracy:
+                other = "accuracy, which is the number that this average gives"
+            fix = f"write {metric.name}" + (f"; or {other}" if metric.needs is Needs.DECISIONS else "")
             raise ReportgenError(what, at, fix)
 
 
