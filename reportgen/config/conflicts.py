@@ -9,7 +9,7 @@ from reportgen.config.multilabel import task_conflicts
 from reportgen.config.schema import Config
 from reportgen.config.sections import ThresholdRule
 from reportgen.errors import Location, Problem, did_you_mean
-from reportgen.metrics import Needs, metric_named
+from reportgen.metrics import Needs, list_length, metric_named
 
 ADD_COSTS = "add `costs: {false_negative: 20, false_positive: 1}`, with your own prices"
 
@@ -48,6 +48,13 @@ def conflicts(config: Config) -> Iterator[tuple[set[str], Problem]]:
             fix = "name two models: `predictions: {old: old.csv, new: new.csv}`"
             at = config.at("require", index, "max_drop")
             yield {"predictions"}, Problem("`max_drop` needs a baseline to compare with", at, fix)
+
+    for name in config.named_metrics if config.prevalence is not None else ():
+        if length := list_length(metric_named(name)):
+            what = f"at a stated prevalence, the top {length:,} depends on how many cases there will be"
+            fix = f"give their share of the cases in use, as in {name.partition('=')[0]}=1%"
+            at = config.at("priority" if name in config.ordering.metrics else "require")
+            yield {"prevalence"}, Problem(what, at, fix)
 
     columns = [slicing.column for slicing in config.slices]
     if repeated := [column for column in columns if columns.count(column) > 1]:

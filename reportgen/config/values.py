@@ -13,7 +13,8 @@ from pydantic import AfterValidator, BeforeValidator, PlainValidator
 from reportgen.config.source import Scalar
 from reportgen.errors import did_you_mean
 from reportgen.metrics import SPELLINGS, find_metric
-from reportgen.metrics.catalogue import family_like
+from reportgen.metrics.catalogue import FAMILIES, family_like
+from reportgen.metrics.kinds import Family
 
 LONGEST_TEXT = 5_000
 SINGLE_QUOTES = "use single quotes around text that holds a backslash"
@@ -132,9 +133,15 @@ def input_path(value: Any) -> InputPath:
 def refuse_near_misses(spelling: str) -> None:
     """Refuse a real metric that is given an argument that it does not take."""
     if (family := family_like(spelling)) and find_metric(spelling) is None:
-        low, high = family.between
-        fix = f"write {family.spellings[0].format('X')}, with X above {low:g} and below {high:g}"
-        raise Invalid(f"there is no metric called {spelling!r}", f"{fix}, to at most four decimals")
+        name = family.spellings[0].partition("@")[0]
+        forms = [_form(each) for each in FAMILIES if each.spellings[0].startswith(f"{name}@")]
+        raise Invalid(f"there is no metric called {spelling!r}", "write " + "\nor ".join(forms))
+
+
+def _form(family: Family) -> str:
+    low, high = family.between
+    takes = family.takes or f"above {low:g} and below {high:g}, to at most four decimals"
+    return f"{family.spellings[0].format('X')}, with X {takes}"
 
 
 def checked_metric(spelling: str) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from reportgen.config import Config, Requirement
 from reportgen.judge.cases_needed import for_difference, for_estimate
 from reportgen.judge.scope import Subject, classes_covered, refuse_slicing_by_truth, subjects
-from reportgen.metrics import Better, Metric, metric_named
+from reportgen.metrics import Better, Metric, list_length, metric_named
 from reportgen.results.comparisons import Comparison
 from reportgen.results.estimate import Estimate
 from reportgen.results.exclusions import Reading, Scope
@@ -90,6 +90,8 @@ def _judge(
             needed = for_difference(
                 comparison, metric, requirement.max_drop, _cases_behind(subject, metric), config
             )
+    if list_length(metric):  # among more cases, the same top K would be another quantity
+        needed = None
     narrowly = (
         outcome == "met" and requirement.target is not None and _one_from_failing(estimate, allowed, config)
     )

@@ -17,6 +17,7 @@ from reportgen.measure.estimators.estimates import estimates, estimates_in_use
 from reportgen.measure.estimators.proportions import share
 from reportgen.measure.subject import Subject
 from reportgen.measure.thresholds import tradeoff
+from reportgen.measure.thresholds.points import points
 from reportgen.measure.view import View
 from reportgen.results.analyses import ModelDetail
 from reportgen.results.models import AtPrevalence, ClassResult, ModelResult, OutcomeCounts
@@ -94,6 +95,7 @@ def _scores(subject: Subject) -> dict[str, Any]:
         "thresholds": tradeoff.threshold_table(view.ranking, sign, threshold, subject.binned),
         "histogram": tradeoff.histogram(view.ranking, sign, view.probabilities),
         "split_histogram": tradeoff.split_histogram(view.ranking, sign, view.probabilities, threshold),
+        "points": points(view, sign),
         "stops": tradeoff.stops(view.ranking, sign) if view.support.all() else None,
     }
 

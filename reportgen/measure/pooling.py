@@ -21,7 +21,7 @@ NOT_KEPT = "some nights were counted before the config named it, and their logs 
 
 def summarise(subject: Subject, rows: Ints, metrics: Iterable[Metric]) -> tuple[Estimates, AucSums | None]:
     """Return what to keep of one night's rows: these estimates, and the sums that pool ROC AUC."""
-    view = subject.view.group(subject.place_in_view[rows[subject.answered[rows]]])
+    view = subject.view.subset(subject.place_in_view[rows[subject.answered[rows]]])
     is_ranked = view.task.has_positive_class and view.scores is not None and view.n
     return estimates(view, metrics), auc_sums(view.ranking) if is_ranked else None
 

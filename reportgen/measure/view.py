@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
-from functools import cached_property, wraps
+from functools import cached_property, partial, wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
@@ -35,6 +35,7 @@ class View:
     prior: Floats | None = None  # class shares to reweight to
     ranked_like: Ranking | None = None  # the same rows, already sorted
     whole_support: Floats | None = None  # cases by class in the sample that these are a part of
+    whole: "View | None" = None  # all the cases, if these are a group of them
     memo: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -125,7 +126,10 @@ class View:
         ranked = self.ranked_like
         if ranked and self.prior is not None:
             ranked = ranked.reweighted(self.mass)
-        return Scored(self.truth, self.scores, self.mass, self.design.simple and self.prior is None, ranked)
+        counted = self.design.simple and self.prior is None
+        prior = None if self.prior is None else tuple(self.prior)
+        whole = partial(_scored_at, self.whole, prior) if self.whole else None
+        return Scored(self.truth, self.scores, self.mass, counted, ranked, self.design, whole)
 
     @property
     def ranking(self) -> Ranking:
@@ -162,7 +166,8 @@ class View:
 
     def subset(self, rows: Bools | Ints) -> "View":
         """Keep only some rows of the sample, each in its own fold."""
-        return replace(self.group(rows), fold=None if self.fold is None else self.fold[rows])
+        fold = None if self.fold is None else self.fold[rows]
+        return replace(self.group(rows), fold=fold, whole=self.whole)
 
     def group(self, rows: Bools | Ints) -> "View":
         """Pick out a group. It has too few cases in each fold to be ranked there, so its folds are pooled."""
@@ -175,6 +180,7 @@ class View:
             fold=None,
             ranked_like=None,
             whole_support=self.support if self.whole_support is None else self.whole_support,
+            whole=self.whole or self,
         )
 
     def against_rest(self, index: int) -> "View":
@@ -183,6 +189,7 @@ class View:
             task=BinaryTask(("the rest", self.classes[index])),
             one_class=True,
             whole_support=None,
+            whole=None,
             truth=(self.truth == index).astype(np.int64),
             predicted=None if self.predicted is None else (self.predicted == index).astype(np.int64),
             scores=None if self.scores is None else self.scores[:, index],
@@ -203,3 +210,8 @@ def remembered(
         return result
 
     return recall
+
+
+@remembered
+def _scored_at(view: View, prior: tuple[float, ...] | None) -> Scored:
+    return (view if prior is None else view.changed(prior=np.array(prior))).scored

@@ -11,11 +11,13 @@ from reportgen.metrics.kinds import (
     LikelihoodRatio,
     Metric,
     Needs,
+    PointMetric,
     PredictiveValue,
     Proportion,
     ScoreMetric,
     ScoreShare,
     Undefined,
+    list_length,
 )
 from reportgen.metrics.priorities import CUSTOM, PRESETS, Priority
 
@@ -33,6 +35,7 @@ __all__ = [
     "LikelihoodRatio",
     "Metric",
     "Needs",
+    "PointMetric",
     "PredictiveValue",
     "Priority",
     "Proportion",
@@ -40,6 +43,7 @@ __all__ = [
     "ScoreShare",
     "Undefined",
     "find_metric",
+    "list_length",
     "metric_named",
     "word_for",
 ]

@@ -13,6 +13,7 @@ class Uncertainty:
     se: float  # from the influence function, so it allows for weights and clusters
     z: float  # the two-sided critical value, from t where there are weights or clusters
     sizes: list[float]  # each class's effective number of cases; for two classes, negatives first
+    denominator: float  # the effective number of cases that it is a share of; NaN if it is not one
     simple: bool  # the cases are independent and count equally
     direct: bool  # they are also neither reweighted to a prevalence nor averaged over folds or classes
     model_se: float | None  # the statistic's own

@@ -8,6 +8,7 @@ from typing import Literal
 
 from reportgen.metrics.intervals import Interval, Uncertainty, wald_interval
 from reportgen.stats.arrays import Bools, Floats, Ints, Numbers, divide
+from reportgen.stats.operating_points import Cut, Rate
 from reportgen.stats.ranking import Ranking
 from reportgen.stats.scored import Scored, Statistic
 
@@ -193,6 +194,9 @@ class ScoreMetric(Metric):
     skewed_as: Form | None = None  # the form in which a few bad cases dominate it
     bias: Callable[[Ranking], float] | None = None  # on few cases; averaging does not shrink it
     fewest_negatives: float = 0  # with fewer ranked together, it has no interval
+    fewest_positives: float = 0
+    # If it is a share of some of the cases, on a scale between its bounds: each row's part in those cases.
+    denominator: Callable[[Scored], Floats] | None = None
     fewest_positives_per_fold: int = 0  # with fewer, the folds are pooled
     test: str | None = None  # the name of its own test of a difference, for two classes and independent cases
     mean_of_cases: bool = False  # so it has a value on one class, and the mean of the nights is exact
@@ -211,9 +215,24 @@ class ScoreShare(ScoreMetric):
 
 
 @dataclass(frozen=True, kw_only=True)
+class PointMetric(ScoreMetric):
+    """A rate at a threshold that it sets itself. Like any threshold, that is one for all the folds."""
+
+    rate: Rate
+    cut: Callable[[Scored], Cut]
+    top: float | None = None  # the length of its list, if it has one: a number of cases, or under 1 a share
+
+
+def list_length(metric: Metric) -> int | None:
+    """Return the K of a top-K metric, whose meaning changes with the number of cases."""
+    return int(metric.top) if isinstance(metric, PointMetric) and metric.top and metric.top >= 1 else None
+
+
+@dataclass(frozen=True, kw_only=True)
 class Family:
     """Metrics that differ in one argument."""
 
     spellings: tuple[str, ...]  # each has {} for the argument, as in "name@key={}"
     between: tuple[float, float]  # the argument lies strictly between these
     build: Callable[[float], Metric | None]  # None for an argument that it does not take
+    takes: str | None = None  # says what the argument is, where `between` does not

@@ -87,6 +87,7 @@ def partial_auc(specificity: float) -> ScoreMetric:
         statistic=partial(_statistic, width),
         interval=partial(_interval, width),
         bias=partial(_bias, width),
+        denominator=lambda cases: (cases.truth == 1).astype(np.float64),
         fewest_negatives=round(FEWEST_IN_RANGE / width),
         no_skill=0.5,
         skewed_as=Form.MACRO,

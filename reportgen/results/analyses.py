@@ -96,6 +96,15 @@ class Tuning(Record):
     not_corrected: str | None = None  # why there are none, if there should be
 
 
+class Point(Record):
+    """Where a metric that sets its own threshold cuts the ranking."""
+
+    threshold: float | None  # the last score that is flagged; None when none is
+    cells: Cells  # of cases, unweighted; a tie that shares the last places can leave fractions
+    tied: int = 0  # the cases that share the last places of a list
+    places: float = 0  # how many places they share
+
+
 class PartialAverage(Record):
     """A macro average over the classes that have a value, when some have none."""
 
@@ -137,6 +146,7 @@ class ModelDetail(Record):
     split_histogram: Histogram | None = None  # no bar straddles the threshold
     stops: Curve | None = None  # fewer points than the curve, at short thresholds, for the slider
     tuning: Tuning | None = None
+    points: dict[str, Point] = {}  # by metric
     calibration: Calibration | None = None
     decision_curve: DecisionCurve | None = None
     prevalence_curve: PrevalenceCurve | None = None

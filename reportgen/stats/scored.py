@@ -1,6 +1,7 @@
 """What the function of a score metric takes, and what it gives."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -9,6 +10,7 @@ import numpy as np
 
 from reportgen.stats.arrays import Floats, Ints, dot
 from reportgen.stats.calibration import Outcomes
+from reportgen.stats.design import Design
 from reportgen.stats.ranking import Ranking
 
 
@@ -25,6 +27,15 @@ class Scored:
     mass: Floats
     counted: bool = False  # the masses count independent cases, so corrections for small samples hold
     sorted_already: Ranking | None = None
+    design: Design | None = None
+    whole: Callable[[], "Scored"] | None = None  # gives all the cases, if these are a group of them
+
+    @cached_property
+    def sampling(self) -> Design:
+        """The design. If none is given, the masses are counts, or else each row is one weighted case."""
+        if self.design is not None:
+            return self.design
+        return Design(self.mass) if self.counted else Design.of(np.ones(len(self.mass)), self.mass)
 
     @property
     def ranking(self) -> Ranking:

@@ -7,7 +7,7 @@ import pytest
 
 from reportgen.measure.estimators.estimates import estimate
 from reportgen.measure.view import View
-from reportgen.metrics import CATALOGUE, Better, Form, Metric, Needs, ScoreMetric, Undefined
+from reportgen.metrics import CATALOGUE, Better, Form, Metric, Needs, PointMetric, ScoreMetric, Undefined
 from reportgen.stats.design import Design
 from reportgen.stats.scored import Scored
 from tests.support.datasets import SETTINGS, binormal, cases_of, one_model, scored, softmax_scores, task_of
@@ -40,7 +40,7 @@ def value(metric, truth, scores, mass):
     return metric.statistic(Scored(np.asarray(truth), np.asarray(scores), np.asarray(mass, float))).value
 
 
-@each()
+@each(lambda metric: not isinstance(metric, PointMetric))  # those move in steps; see test_operating_points.py
 def test_the_influence_is_the_derivative_in_each_case_s_mass(metric):
     for cases in samples(metric, 30):
         up, down = (
@@ -92,7 +92,7 @@ def test_a_perfect_model_reaches_the_ideal(metric):
     if metric.better is Better.NEARER:  # perfectly calibrated
         found = value(metric, [1, 0, 1, 0], [0.2, 0.2, 0.7, 0.7], [2, 8, 7, 3])
     else:
-        found = value(metric, [1, 0], [1.0, 0.0], [3, 7])
+        found = value(metric, [1, 0], [1.0, 0.0], [1, 9])
     assert found == pytest.approx(metric.ideal, abs=1e-9)
 
 
@@ -125,12 +125,16 @@ def test_it_follows_prevalence_only_if_it_says_so(metric):
 
 @each()
 def test_it_is_a_mean_of_cases_only_if_it_says_so(metric):
-    cases = next(samples(metric))
-    halves = [
-        (cases.truth[rows], cases.scores[rows], cases.mass[rows]) for rows in np.split(np.arange(80), 2)
-    ]
-    mean = np.average([value(metric, *half) for half in halves], weights=[half[2].sum() for half in halves])
-    assert (mean == pytest.approx(metric.statistic(cases).value)) == metric.mean_of_cases
+    def is_mean_of_halves(cases):
+        halves = [
+            (cases.truth[rows], cases.scores[rows], cases.mass[rows]) for rows in np.split(np.arange(80), 2)
+        ]
+        mean = np.average(
+            [value(metric, *half) for half in halves], weights=[half[2].sum() for half in halves]
+        )
+        return mean == pytest.approx(metric.statistic(cases).value)
+
+    assert all(map(is_mean_of_halves, samples(metric))) == metric.mean_of_cases
 
 
 @each(lambda metric: metric.multiclass is Form.MACRO)

@@ -8,7 +8,8 @@ from typing import ClassVar, Literal
 from reportgen.judge.model_facts import AboutModel, ModelFacts
 from reportgen.judge.statements import Statement
 from reportgen.judge.statements.mistakes import exchange
-from reportgen.metrics import Needs, metric_named
+from reportgen.metrics import Needs, PointMetric, metric_named
+from reportgen.results.analyses import Point
 
 RARER_BY = 10
 COMMON = 0.05  # from this prevalence on, a much lower one is a likely place of use
@@ -73,9 +74,31 @@ class MistakesOfCustomLead(AboutModel):
     """The misses and wrong flags behind a lead metric that the user listed."""
 
 
+@dataclass(frozen=True)
+class AtOwnThreshold(AboutModel):
+    """The cases behind a lead metric that sets its own threshold."""
+
+    point: Point
+
+
+@dataclass(frozen=True)
+class TopOfTheList(AtOwnThreshold):
+    most_found: float | None  # the recall of a perfect ranking, where the list cannot hold every positive
+
+
+def _at_own_threshold(model: ModelFacts, lead: PointMetric, point: Point) -> Statement:
+    if lead.top is None:
+        return AtOwnThreshold(model, point)
+    c = point.cells.counts
+    is_short = c.flagged < c.positives and model.counts_are_rates
+    return TopOfTheList(model, point, float(c.flagged / c.positives) if is_short else None)
+
+
 def _custom(model: ModelFacts) -> Statement | None:
-    needs = metric_named(model.priority.metrics[0]).needs
-    return MistakesOfCustomLead(model) if model.counts and needs is Needs.DECISIONS else None
+    lead = metric_named(model.priority.metrics[0])
+    if isinstance(lead, PointMetric) and (point := model.detail.points.get(lead.name)):
+        return _at_own_threshold(model, lead, point)
+    return MistakesOfCustomLead(model) if model.counts and lead.needs is Needs.DECISIONS else None
 
 
 @dataclass(frozen=True)

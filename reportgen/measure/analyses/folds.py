@@ -10,7 +10,7 @@ from reportgen.measure.estimators.fold_means import averaged_folds, has_lone_uni
 from reportgen.measure.estimators.influence import critical_for, obstacle
 from reportgen.measure.subject import Subject
 from reportgen.measure.view import View
-from reportgen.metrics import Needs, ScoreMetric
+from reportgen.metrics import Needs, PointMetric, ScoreMetric
 from reportgen.metrics.roc_auc import ROC_AUC
 from reportgen.results.folds import CrossValidation, Fold, FoldedArea
 from reportgen.stats.groups import rows_by_code
@@ -41,6 +41,7 @@ def cross_validation(subject: Subject) -> CrossValidation | None:
         for metric in view.reported_metrics
         if isinstance(metric, ScoreMetric)
         and metric.needs is Needs.SCORES
+        and not isinstance(metric, PointMetric)
         and not estimate(view, metric).undefined
     }
     differ = ROC_AUC.name in areas and _scales_differ(view, pooled)

@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from reportgen.measure import reasons
-from reportgen.measure.estimators import confusion_matrix, two_by_two, unseen
+from reportgen.measure.estimators import confusion_matrix, scores, two_by_two, unseen
 from reportgen.measure.estimators.estimates import estimate, influence_function
 from reportgen.measure.estimators.influence import obstacle
 from reportgen.measure.multilabel.counts import is_pooled
+from reportgen.measure.multilabel.view import label_metric
 from reportgen.measure.view import View
-from reportgen.metrics import CountMetric, Metric, Needs, Proportion, ScoreMetric, ScoreShare
+from reportgen.metrics import CountMetric, Metric, Needs, Proportion, ScoreMetric, ScoreShare, list_length
 from reportgen.results.comparisons import Comparison, ComparisonDetail, PairedTable
 from reportgen.stats.arrays import Floats, totals
 from reportgen.stats.dirichlet import central, draw_cells
@@ -82,6 +83,8 @@ class ModelPair:
         for name, own in ((self.model_name, new), (self.baseline_name, old)):
             if own.value is None:
                 return f"for {name}, {own.undefined or reasons.INFINITE}"
+        if (length := list_length(metric)) and model.n != baseline.n and not self.paired:
+            return f"the top {length:,} is a different share of each set of cases"
         if metric.priced_by == "risk" and model.costs.risk != baseline.costs.risk:
             return "the models' thresholds put different prices on a false alarm"
         if (
@@ -188,6 +191,10 @@ class ModelPair:
         elif metric.needs is Needs.SCORES and not model.task.has_label_sets:
             excess = max(unseen.variance_share(view) for view in (model, baseline))
             steps = (se * math.sqrt(excess) / critical(model.confidence),) * 2
+        base = label_metric(metric)
+        if isinstance(base, ScoreMetric) and base.denominator:
+            step = max(scores.one_unit(view, base) for view in (model, baseline))
+            steps = (max(step, *steps),) * 2
         below, above = (math.hypot(se, critical(model.confidence) * step) for step in steps)
         if not has_spread(difference, max(below, above)):
             return Inference(detail={"undefined": reasons.NO_SPREAD})
@@ -197,7 +204,10 @@ class ModelPair:
         elif isinstance(metric, ScoreMetric) and metric.test and model.task.has_positive_class:
             method = test = metric.test
         else:
-            method, test = "influence", "wald"
+            method, test = (
+                "influence+unseen" if any(steps) and metric.needs is Needs.SCORES else "influence",
+                "wald",
+            )
         z, towards_zero = critical(model.confidence, freedom), below if difference > 0 else above
         return Inference(
             (difference - z * below, difference + z * above),

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.measure.view import View, remembered
-from reportgen.metrics import Needs, ScoreMetric
+from reportgen.metrics import Needs, PointMetric, ScoreMetric
 from reportgen.stats.arrays import Bools, Floats, Ints, totals
 from reportgen.stats.groups import rows_by_code
 from reportgen.stats.scored import Scored, Statistic
@@ -37,6 +37,7 @@ def averaged_folds(view: View, metric: ScoreMetric) -> int:
     if (
         view.fold is None
         or metric.needs is not Needs.SCORES
+        or isinstance(metric, PointMetric)
         or not view.task.has_positive_class
         or not view.support.all()
     ):

@@ -4,8 +4,10 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
+import numpy as np
+
 from reportgen.measure import reasons
-from reportgen.measure.estimators import fold_means
+from reportgen.measure.estimators import fold_means, unseen
 from reportgen.measure.estimators.influence import (
     InfluenceFunction,
     critical_for,
@@ -16,13 +18,14 @@ from reportgen.measure.estimators.influence import (
     with_interval,
 )
 from reportgen.measure.view import View, remembered
-from reportgen.metrics import Better, Needs, ScoreMetric
+from reportgen.metrics import Better, Needs, PointMetric, ScoreMetric
 from reportgen.metrics.intervals import Interval, Uncertainty
 from reportgen.results.estimate import Estimate
-from reportgen.stats.arrays import dot, totals
+from reportgen.stats.arrays import Floats, dot, totals
 
 POSITIVES_PER_REWEIGHTED_NEGATIVE = 30
 TOP_UNSEEN = "there are too few negative cases to show the top of the ranking"
+BOTTOM_UNSEEN = "there are too few positive cases to show how low their scores go"
 
 
 def influence_function(view: View, metric: ScoreMetric) -> InfluenceFunction:
@@ -49,6 +52,11 @@ def _between_sides(view: View, metric: ScoreMetric) -> InfluenceFunction:
         because = f"{TOP_UNSEEN} at this prevalence"
     elif view.effective_support[0] < metric.fewest_negatives * (folds or 1):
         because = f"{TOP_UNSEEN} in each fold" if folds else TOP_UNSEEN
+    elif view.effective_support[1] < metric.fewest_positives:
+        because = BOTTOM_UNSEEN
+    if isinstance(metric, PointMetric) and metric.rate == "precision":  # it rests on the list, not on a side
+        listed = _denominator(view, metric)
+        size, units = max(round(dot(view.design.count, listed)), 1), view.design.units_among(listed > 0)
     return InfluenceFunction(
         value,
         view.through_prior(influence),
@@ -66,6 +74,30 @@ def _smaller_side(view: View, folded: bool) -> tuple[int, int]:
     used = fold_means.in_usable_folds(view) if folded else True
     sides = (used & view.positive, used & ~view.positive)
     return min(int(dot(view.design.count, rows)) for rows in sides), min(map(view.design.units_among, sides))
+
+
+@remembered
+def _denominator(view: View, metric: ScoreMetric) -> Floats:
+    assert metric.denominator
+    return metric.denominator(view.scored)
+
+
+def _effective_denominator(view: View, metric: ScoreMetric) -> float:
+    """Return Kish's size of the cases that it is a share of. Rows that only partly belong count in part."""
+    parts = _denominator(view, metric)
+    rows = parts > 0
+    return view.design.effective_units(rows) * dot(view.mass, parts) / dot(view.mass, rows)
+
+
+def one_unit(view: View, metric: ScoreMetric) -> float:
+    """Return how far one case or cluster can move a metric that is a share of cases, or its macro average."""
+    if not view.task.has_positive_class:
+        classes = np.flatnonzero(view.support).tolist()
+        return max(one_unit(view.against_rest(index), metric) for index in classes) / len(classes)
+    parts = _denominator(view, metric)
+    units = unseen.by_class(view) * view.class_factor
+    heaviest = float(units[np.unique(view.truth[parts > 0])].max())
+    return (metric.bounds[1] - metric.bounds[0]) * min(heaviest / dot(view.mass, parts), 1)
 
 
 def _has_sparse_negatives(view: View) -> bool:
@@ -105,6 +137,7 @@ def with_limits(
         se=standard_error(view, statistic),
         z=critical_for(view, statistic.units),
         sizes=(view.effective_support * (fold_means.effective_share(view) if folded else 1)).tolist(),
+        denominator=_effective_denominator(view, metric) if metric.denominator and not averaged else math.nan,
         simple=view.design.simple,
         direct=direct,
         model_se=statistic.model_se,

@@ -10,11 +10,13 @@ from reportgen.measure.review.columns import Column
 from reportgen.measure.review.targets import PLAIN_GAP, Target, as_in_file, targets
 from reportgen.measure.subject import Subject
 from reportgen.measure.view import View
+from reportgen.metrics import list_length, metric_named
 from reportgen.results.estimate import Estimate
 from reportgen.results.search import RiskShift, Suspect, WeakGroup
 from reportgen.stats.arrays import Bools, dot, totals
 from reportgen.stats.search.scan import Axis, Group, confirmed, leads, members
 
+NO_LIST = Estimate.missing("a sample of the cases does not show the top of the list")
 MOST_GROUPS = 3  # for each kind of mistake
 SAME_CASES = 0.5  # the share of a group that must lie in another
 LEAST_SHIFT = math.log(1.25)  # in the odds of being positive
@@ -52,6 +54,8 @@ def weak_groups(
         gap = group.outside.point - group.inside.point
         if gap > 0:  # over several classes, an easy mix of them can hide the gap from the plain rates
             deciding = one.target.deciding_in(as_in_file(view, drawn).group(one.inside))
+            if drawn:
+                deciding |= {name: NO_LIST for name in deciding if list_length(metric_named(name))}
             is_latest = is_latest_stretch(one.group, columns)
             suspects.append(Suspect(group, deciding, gap < PLAIN_GAP - 1e-9, is_latest, keys[-1]))
     return suspects

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from reportgen.config import Config, ThresholdRule
 from reportgen.config.values import listed
 from reportgen.errors import Location, Problem, ReportgenError
-from reportgen.metrics import Averaged, Needs, ScoreShare, find_metric
+from reportgen.metrics import Averaged, Needs, PointMetric, ScoreShare, find_metric
 from reportgen.metrics.catalogue import averaging_in
 from reportgen.read.columns.binding import model_setting_at
 from reportgen.read.notes import as_yaml, shown, some
@@ -19,6 +19,7 @@ def check_task_settings(task: Task, config: Config) -> None:
     if task.has_positive_class:
         _refuse_macro_averages(task, config)
         return
+    _refuse_lists(task, config)
     places = [(f"`{key}`", config.at(key)) for key in ("costs", "prevalence") if getattr(config, key)]
     for name, model in config.models.items():
         if model.threshold is not None:
@@ -41,6 +42,15 @@ def _spellings(config: Config) -> list[tuple[str, Location]]:
         if isinstance(model.threshold, ThresholdRule) and model.threshold.maximize:
             spellings.append((model.threshold.maximize, model_setting_at(config, name, "threshold")))
     return spellings
+
+
+def _refuse_lists(task: Task, config: Config) -> None:
+    for spelling, at in _spellings(config):
+        if isinstance(metric := find_metric(spelling), PointMetric) and metric.top:
+            what = f"{metric.word} ranks the cases for one class, and there are {len(task.classes):,}"
+            fix = f"name that class, as in `positive: {as_yaml(task.classes[0])}`"
+            fix += "\nfor how often the true class is among a case's best guesses, use top_2_accuracy"
+            raise ReportgenError(what, at, fix)
 
 
 def _refuse_long_shortlists(task: Task, config: Config) -> None:
