@@ -31,6 +31,7 @@ MULTICLASS = "accuracy recall specificity precision f1 mcc kappa roc_auc average
 MULTILABEL = "recall precision f1 mcc roc_auc average_precision micro_recall micro_precision micro_f1"
 MULTILABEL += " micro_roc_auc weighted_f1 weighted_roc_auc hamming_loss exact_match"
 PARTIAL_AUC = "partial_auc"
+POINTS = ["precision@top=10%", "recall@top=10%", "recall@specificity=0.95", "specificity@recall=0.95"]
 OBSERVED_TO_EXPECTED = "observed to expected"
 MODELS = ("old", "new")
 
@@ -200,7 +201,7 @@ Found = dict[str, tuple[float, tuple[float, float] | None]]  # each metric's val
 
 
 def _metrics(task: Task, rows: list[str]) -> list[Metric]:
-    names = [*(BINARY if task.has_positive_class else MULTICLASS).split(), PARTIAL_AUC]
+    names = [*(BINARY if task.has_positive_class else MULTICLASS).split(), PARTIAL_AUC, *POINTS * binary]
     names = MULTILABEL.split() if task.has_label_sets else names
     return [metric_named(name) for name in names if not rows or name in rows]
 

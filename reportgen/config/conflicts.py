@@ -113,6 +113,12 @@ def _nightly_conflicts(config: Config) -> Iterator[Problem]:
             at = config.at("threshold" if model.threshold is config.threshold else "predictions")
             fix = "give the number that the model runs at; a standard report can choose one"
             yield Problem("a nightly report needs a fixed threshold, not a rule", at, fix)
+        if model.cutoffs:
+            at = config.at("cutoffs" if model.cutoffs is config.cutoffs else "predictions")
+            fix = (
+                "list the model once for each cutoff, with that as its `threshold`; or use a standard report"
+            )
+            yield Problem("a nightly report follows one threshold, and takes no `cutoffs`", at, fix)
         for key in (key for key in ("weight", "cluster", "fold") if getattr(model.columns, key)):
             what = (
                 f"a nightly report takes no `{key}`: its alerts are for independent cases that count equally"

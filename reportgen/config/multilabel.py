@@ -56,6 +56,7 @@ def _unfit_settings(config: Config) -> Iterator[Problem]:
     unfit = {
         "report: nightly": (config.report == "nightly", "use a standard report, with `where` for the period"),
         "costs": (config.costs, f"remove it, and use a priority such as f2 to favour recall; {ONE_LABEL}"),
+        "cutoffs": (any(model.cutoffs for model in models), f"remove it, {ONE_LABEL}"),
         "prevalence": (config.prevalence, f"remove it, {ONE_LABEL}"),
         "abstain": (config.abstain, "remove it: a case that is given no label counts as missing its labels"),
         "missing: drop": (config.missing == "drop", "fill in what is missing, or choose rows with `where`"),

@@ -64,6 +64,7 @@ from reportgen.metrics.catalogue import averaging_in
 ONLY_MODEL = "model"  # the name of a model that the config does not name
 EACH_CLASS = "class"  # as `in_each`, unless `slices` lists a column of that name
 MAX_MODELS = 20
+MAX_CUTOFFS = 20
 MAX_SLICINGS = 20
 MAX_REQUIREMENTS = 100
 SCORE_NAME = re.compile(r"prob|risk|score|pred|conf|chance|hat\b|(?<![a-z])p(?![a-z])", re.IGNORECASE)
@@ -90,6 +91,15 @@ Threshold = Annotated[
 ]
 
 
+def _named_cutoffs(value: Any) -> Any:
+    if not isinstance(value, dict) or any(isinstance(each, dict | list) for each in value.values()):
+        raise Invalid("`cutoffs` takes a name and a number for each", "write {rule-out: 0.08, rule-in: 0.5}")
+    return value
+
+
+Cutoffs = Annotated[dict[Text, Number], Field(max_length=MAX_CUTOFFS), BeforeValidator(_named_cutoffs)]
+
+
 class Model(Section):
     """One model's predictions. What it leaves unset comes from the top level."""
 
@@ -97,6 +107,7 @@ class Model(Section):
     read: Reading = Field(Reading.model_construct(), description="This file's own `read`.")
     columns: Columns = Field(Columns.model_construct(), description="This model's own columns.")
     threshold: Threshold | None = Field(None, description="This model's own threshold.")
+    cutoffs: Cutoffs | None = Field(None, description="This model's own cutoffs.")
     direction: Direction | None = Field(None, description="This model's own direction.")
 
     @property
@@ -231,6 +242,7 @@ class Config(Section):
     threshold: Threshold | None = Field(
         None, description="The score from which a case is flagged, or a rule."
     )
+    cutoffs: Cutoffs = Field({}, description="Further thresholds to report, by name, such as a rule-out.")
     costs: Costs | None = Field(None, description="The price of each mistake.")
     prevalence: Share | None = Field(None, description="The share of positives where the model will be used.")
     slices: Annotated[
@@ -273,7 +285,7 @@ class Config(Section):
 
     @cached_property
     def models(self) -> dict[str, Model]:
-        """Each model, with the top level's columns, threshold and direction filled in."""
+        """Each model, with the top level's columns, thresholds and direction filled in."""
         models = {}
         for name, model in self.predictions.items():
             own = {key: column for key, column in model.columns if column is not None}
@@ -285,6 +297,7 @@ class Config(Section):
                 update={
                     "columns": self.columns.model_copy(update=own),
                     "threshold": self.threshold if model.threshold is None else model.threshold,
+                    "cutoffs": self.cutoffs if model.cutoffs is None else model.cutoffs,
                     "direction": model.direction or self.direction,
                 }
             )

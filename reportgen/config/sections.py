@@ -10,6 +10,7 @@ from reportgen.config.source import Scalar
 from reportgen.config.values import (
     Amount,
     AnyCase,
+    Capacity,
     File,
     InputPath,
     Invalid,
@@ -121,6 +122,9 @@ class ThresholdRule(Section):
     precision: Amount | None = Field(None, description="The most recall at this precision or better.")
     maximize: MetricSpelling | None = Field(None, description="`youden`, or an F-score such as `f1`.")
     minimize: Annotated[Literal["cost"], AnyCase] | None = Field(None, description="Needs `costs`.")
+    flag: Capacity | None = Field(
+        None, description="The most cases to flag: a number, or a share such as 1%."
+    )
     by_class: Annotated[dict[Text, Number], Field(min_length=1)] | None = Field(
         None, description="In a multilabel task, a fixed threshold for each label."
     )
@@ -139,7 +143,7 @@ class ThresholdRule(Section):
         return next((t for t in (self.recall, self.specificity, self.precision) if t is not None), None)
 
     def _goals(self) -> list[str]:
-        goals = ("recall", "specificity", "precision", "maximize", "minimize")
+        goals = ("recall", "specificity", "precision", "maximize", "minimize", "flag")
         return [goal for goal in goals if getattr(self, goal) is not None]
 
     @model_validator(mode="after")
@@ -151,7 +155,9 @@ class ThresholdRule(Section):
                 )
             return self
         if len(self._goals()) != 1:
-            fix = "give one of recall, specificity, precision, maximize or minimize, as in {recall: 0.95}"
+            fix = (
+                "give one of recall, specificity, precision, maximize, minimize or flag, as in {recall: 0.95}"
+            )
             raise Invalid("a threshold rule takes exactly one goal", fix)
         if self.target is not None:
             _check_within_bounds(self.metric, self.target)

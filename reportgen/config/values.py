@@ -88,6 +88,15 @@ def _share(value: Any) -> float:
     return share
 
 
+def _capacity(value: Any) -> float:
+    amount = _number_or_percent(value)
+    is_count = amount >= 1 and amount.is_integer() and not _text(value).strip().endswith("%")
+    if not is_count and not 0 < amount < 1:
+        fix = "give a whole number of cases, such as 200, or a share under 100%, such as 1%"
+        raise Invalid(f"{value} cases cannot be flagged", fix)
+    return amount
+
+
 def _switch(value: Any) -> bool:
     text = _text(value).casefold()
     if text not in ("true", "yes", "on", "false", "no", "off"):
@@ -169,6 +178,7 @@ Text = Annotated[str, parsed_by(_text, str | float | bool)]
 Number = Annotated[float, parsed_by(plain_number, float)]
 Amount = Annotated[float, parsed_by(_number_or_percent, float | str)]
 Share = Annotated[float, parsed_by(_share, float | str)]
+Capacity = Annotated[float, parsed_by(_capacity, float | str)]  # a number of cases, or under 1 a share
 Switch = Annotated[bool, parsed_by(_switch, bool)]
 Probabilities = Annotated[
     Literal[True, False, "softmax"], parsed_by(_probabilities, bool | Literal["softmax"])

@@ -56,6 +56,11 @@ class ModelFacts:
         return answers_are_incidental(self.result, self._results.deciding_metrics)
 
     @property
+    def is_capped(self) -> bool:
+        """Say whether only so many cases can be flagged."""
+        return self.threshold is not None and self.threshold.capacity is not None
+
+    @property
     def gives_risks(self) -> bool:
         """Say whether its scores are probabilities, and are known to be meant so."""
         is_meant = self.name not in self._results.detail.settings.maybe_not_risks

@@ -17,6 +17,7 @@ from reportgen.measure.estimators.estimates import estimates, estimates_in_use
 from reportgen.measure.estimators.proportions import share
 from reportgen.measure.subject import Subject
 from reportgen.measure.thresholds import tradeoff
+from reportgen.measure.thresholds.cutoffs import between_cutoffs, cutoffs
 from reportgen.measure.thresholds.points import points
 from reportgen.measure.view import View
 from reportgen.results.analyses import ModelDetail
@@ -63,6 +64,8 @@ def model_result(subject: Subject) -> ModelResult:
         classes={label: ClassResult(metrics=own) for label, own in classes.class_estimates(view).items()},
         at_prevalence=at_prevalence,
         slices=slices(subject),
+        cutoffs=cutoffs(subject),
+        between_cutoffs=between_cutoffs(subject),
         detail=detail,
     )
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 from reportgen.config import Config, Requirement, ThresholdRule
@@ -16,6 +16,7 @@ class ModelSettings:
     direction: str
     at: Location  # of the threshold, for errors that only the data can reveal
     shares_threshold: bool  # it is the top level's, and so may be meant for another model
+    cutoffs: Mapping[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -80,4 +81,4 @@ def _costs(config: Config) -> Costs:
 def _model(name: str, config: Config) -> ModelSettings:
     model, is_shared = config.models[name], config.predictions[name].threshold is None
     at = config.at("threshold") if is_shared else config.at("predictions", name, "threshold")
-    return ModelSettings(model.threshold, model.direction or "higher", at, is_shared)
+    return ModelSettings(model.threshold, model.direction or "higher", at, is_shared, model.cutoffs or {})

@@ -12,6 +12,7 @@ from reportgen.config import ThresholdRule
 from reportgen.errors import Location, ReportgenError
 from reportgen.measure.multilabel.subject import label_view
 from reportgen.measure.settings import Settings
+from reportgen.measure.thresholds.capacity import within_capacity
 from reportgen.measure.thresholds.tuning import tuned
 from reportgen.measure.view import View
 from reportgen.metrics import Costs
@@ -172,6 +173,12 @@ def _by_rule(subject: Subject, rule: ThresholdRule, dataset: Dataset, at: Locati
         on = undecided(subject.name, dataset.tuning[subject.name], test.task, test.settings).view
         if on.scores is None:
             raise ReportgenError("the tuning data has no scores", at, "give it the test data's columns")
+    if rule.flag is not None:
+        cut, capacity = within_capacity(rule.flag, on, test, at)
+        source: Literal["capacity", "tuning_data"] = "capacity" if on is test else "tuning_data"
+        return _at_threshold(
+            subject, Threshold(value=subject.sign * cut + 0.0, source=source, capacity=capacity)
+        )
     cut, tuning = tuned(rule, on, test, at)
     threshold = Threshold(value=subject.sign * cut + 0.0, source="test_data" if on is test else "tuning_data")
     return replace(_at_threshold(subject, threshold), tuning=tuning)
@@ -183,5 +190,6 @@ def _at_threshold(subject: Subject, threshold: Threshold) -> Subject:
     if not costs.gives("risk") and view.probabilities and 0 < threshold.value < 1:
         costs = Costs(risk=threshold.value)
     predicted = (view.scores >= subject.sign * threshold.value).astype(np.int64)
-    view = view.changed(predicted=predicted, costs=costs, apparent=threshold.source == "test_data")
+    apparent, capped = threshold.source == "test_data", threshold.capacity is not None
+    view = view.changed(predicted=predicted, costs=costs, apparent=apparent, capped=capped)
     return replace(subject, view=view, decided_by="threshold", threshold=threshold)

@@ -31,6 +31,7 @@ class View:
     fold: Ints | None = None
     costs: Costs = field(default_factory=Costs)
     apparent: bool = False  # the threshold was chosen on these cases
+    capped: bool = False  # only so many cases can be flagged
     one_class: bool = False  # one class of several, against the rest
     prior: Floats | None = None  # class shares to reweight to
     ranked_like: Ranking | None = None  # the same rows, already sorted

@@ -45,6 +45,10 @@ class MethodsUsed:
         measured = {metric.name for metric in report.measured_metrics}
         for model in report.models:
             yield from ((Use(n, "overall", model.name), e) for n, e in model.metrics.items() if n in measured)
+            for cutoff in model.result.cutoffs.values():
+                yield from ((Use(name, "cutoffs"), own) for name, own in cutoff.metrics.items())
+                in_use = cutoff.at_prevalence.metrics if cutoff.at_prevalence else {}
+                yield from ((Use(name, "prevalence"), own) for name, own in in_use.items())
         for model in report.featured:
             yield from ((Use(name, "prevalence"), model.shown(name)) for name in report.moving_metrics)
             for group in model.result.slices:

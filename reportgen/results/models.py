@@ -5,15 +5,28 @@ from typing import Literal
 from pydantic import Field
 
 from reportgen.results.analyses import ModelDetail
-from reportgen.results.estimate import Estimates
+from reportgen.results.estimate import Estimate, Estimates
 from reportgen.results.record import Record
 
 SubgroupTest = Literal["fisher", "wald"]
 
 
+class Capacity(Record):
+    """How a limit on the number of flags set the threshold, on the tuning cases if there are any."""
+
+    limit: float = Field(description="A number of cases, or under 1 a share of them.")
+    cases: int = Field(description="The cases on which it was set.")
+    flagged: int = Field(description="How many of those it flags.")
+    tied: int = Field(description="Those that tie for the last places, and so are all left unflagged.")
+    is_exceeded: bool = Field(description="It was set on other cases, and flags too many of the test cases.")
+
+
 class Threshold(Record):
+    omit_when_empty = ("capacity",)
+
     value: float = Field(description="A case is flagged from this score on.")
-    source: Literal["default", "config", "tuning_data", "test_data"]
+    source: Literal["default", "config", "tuning_data", "test_data", "capacity"]
+    capacity: Capacity | None = Field(None, description="Only with `threshold: {flag: ...}`.")
 
 
 class OutcomeCounts(Record):
@@ -34,6 +47,23 @@ class ClassResult(Record):
 class AtPrevalence(Record):
     prevalence: float
     metrics: Estimates = Field(description="Every metric, as it would be at this prevalence.")
+
+
+class Cutoff(Record):
+    threshold: float = Field(description="A case is flagged from this score on.")
+    counts: OutcomeCounts = Field(description="Unweighted.")
+    metrics: Estimates = Field(description="Recall, specificity, predictive values and likelihood ratios.")
+    at_prevalence: AtPrevalence | None = Field(None, description="Null unless `prevalence` is set.")
+
+
+class BetweenCutoffs(Record):
+    """The cases that one cutoff flags and the next, stricter one does not."""
+
+    lenient: str
+    strict: str
+    n: int
+    positives: int
+    share: Estimate = Field(description="Of all the cases, at this data's prevalence.")
 
 
 class Contrast(Record):
@@ -76,6 +106,8 @@ class ModelResult(Record):
     classes: dict[str, ClassResult] = Field({}, description="Each class or label; empty for binary.")
     at_prevalence: AtPrevalence | None = Field(None, description="Null unless `prevalence` is set.")
     slices: list[SliceResult] = Field([], description="Each group of each sliced column.")
+    cutoffs: dict[str, Cutoff] = Field({}, description="By name, from the most lenient to the strictest.")
+    between_cutoffs: list[BetweenCutoffs] = Field([], description="For each pair of neighbouring cutoffs.")
     detail: ModelDetail
 
     @property

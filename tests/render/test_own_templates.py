@@ -8,7 +8,7 @@ from tests.support.studies import evaluate, outcomes, visible_text
 EXTENDS = "{% extends builtin %}\n"
 BLOCKS = (
     "closing heading verdict priorities why opening comparison mistakes unanswered trade_off prevalence "
-    "other_priorities calibration subgroups folds all_metrics methods"
+    "other_priorities calibration subgroups folds all_metrics methods cutoffs"
 )
 
 

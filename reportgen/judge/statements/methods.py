@@ -16,7 +16,7 @@ from reportgen.results.folds import FoldedArea
 @dataclass(frozen=True)
 class Use:
     metric: str
-    scope: Literal["overall", "prevalence", "subgroups", "classes"]
+    scope: Literal["overall", "prevalence", "subgroups", "classes", "cutoffs"]
     model: str | None = None  # set only where the models differ
 
 

@@ -29,6 +29,8 @@ def no_skill_baselines(view: View, metrics: list[Metric], shares: Floats) -> dic
 def _best_answer(view: View, metric: CountMetric, shares: Floats) -> NoSkillBaseline | None:
     # The commonest class goes first and wins ties. Among several classes, no other ever beats it.
     answers = np.argsort(-shares, kind="stable")[: 2 if view.task.has_positive_class else 1]
+    if view.capped:  # flagging every case is no alternative
+        answers = answers[answers == 0]
     best = None
     for answer in answers:
         given = np.arange(len(shares)) == answer

@@ -88,6 +88,8 @@ def other_threshold(subject: Subject, baseline: Subject, config: Config) -> Othe
     if not all(check.view.n for check in checks) or all(check.holds() for check in checks):
         return None
     cuts = short_cuts(view)
+    if subject.threshold and subject.threshold.capacity:  # there is no room for more flags
+        cuts = cuts[cuts >= subject.sign * subject.threshold.value]
     cuts = cuts[np.all([check.could_hold(cuts) for check in checks], axis=0)]
     for cut in _nearest_first(cuts, view):
         if failed := next((check for check in checks if not check.holds(cut)), None):

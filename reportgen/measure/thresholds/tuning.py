@@ -39,7 +39,7 @@ def tuned(setting: ThresholdRule, on: View, test: View, at: Location) -> tuple[f
     if rank is not None and setting.specificity is not None:
         threshold = math.nextafter(ranking.scores[reach], math.inf)
     else:
-        threshold = float(ranking.scores[reach - 1]) if reach else _above_all(on, test)
+        threshold = float(ranking.scores[reach - 1]) if reach else above_all(on, test)
     if math.isinf(threshold):
         raise ReportgenError("the threshold would lie beyond the largest number", at, "rescale the scores")
     corrections, not_corrected = corrected(on, rule, ranking.cells(threshold)) if on is test else ({}, None)
@@ -55,7 +55,7 @@ def tuned(setting: ThresholdRule, on: View, test: View, at: Location) -> tuple[f
     )
 
 
-def _above_all(*views: View) -> float:
+def above_all(*views: View) -> float:
     """Return a finite threshold that flags nobody."""
     highest = max(float(view.ranking.scores[0]) for view in views if view.n)
     beyond = highest + (abs(highest) / 100 or 0.01)

@@ -24,6 +24,8 @@ def check_task_settings(task: Task, config: Config) -> None:
     for name, model in config.models.items():
         if model.threshold is not None:
             places.append(("`threshold`", model_setting_at(config, name, "threshold")))
+        if model.cutoffs:
+            places.append(("`cutoffs`", model_setting_at(config, name, "cutoffs")))
         if model.direction == "lower":
             places.append(("`direction: lower`", model_setting_at(config, name, "direction")))
     fix = f"remove it, or set one class against the rest, as in `positive: {as_yaml(task.classes[0])}`"
@@ -94,23 +96,29 @@ def check_same_scale(tuning: Rows, test: Rows, config: Config) -> None:
 
 
 def _threshold_problems(rows: Rows, config: Config) -> Iterator[Problem]:
-    for name, binding in rows.sample.models.items():
-        threshold, table = config.models[name].threshold, binding.table
-        if threshold is None:
-            continue
-        at, scores = model_setting_at(config, name, "threshold"), rows.staging.scores.get(name)
-        if scores is None:
-            fix = f"remove it, or name the score with `columns: {{score: NAME}}`; {table.listing()}"
-            yield Problem(
-                f"a threshold needs a score for the positive class, and {table.name} has none", at, fix
-            )
-        elif isinstance(threshold, float) and binding.scale == "softmax" and not 0 < threshold < 1:
-            what = (
-                f"the scores in {table.name} become probabilities by a softmax, so they lie between 0 and 1"
-            )
-            yield Problem(
-                what, at, "give a probability; or add `probabilities: false` to keep the scores raw"
-            )
-        elif isinstance(threshold, float) and threshold > 1 and numbers_in(table, scores.sources[0]).percent:
-            what = f"the scores in {table.name} are percentages, which are read from 0 to 1"
-            yield Problem(what, at, f"write `threshold: {threshold / 100:g}`")
+    for name in rows.sample.models:
+        model = config.models[name]
+        if model.threshold is not None:
+            at = model_setting_at(config, name, "threshold")
+            yield from _scale_problems(rows, name, "threshold", model.threshold, at)
+        # The top level's cutoffs may be meant for the models that have scores.
+        if name in rows.staging.scores or not rows.staging.scores or config.predictions[name].cutoffs:
+            for label, value in (model.cutoffs or {}).items():
+                at = model_setting_at(config, name, "cutoffs", label)
+                yield from _scale_problems(rows, name, label, value, at)
+
+
+def _scale_problems(
+    rows: Rows, name: str, key: str, threshold: float | ThresholdRule, at: Location
+) -> Iterator[Problem]:
+    binding, scores = rows.sample.models[name], rows.staging.scores.get(name)
+    table = binding.table
+    if scores is None:
+        fix = f"remove it, or name the score with `columns: {{score: NAME}}`; {table.listing()}"
+        yield Problem(f"a threshold needs a score for the positive class, and {table.name} has none", at, fix)
+    elif isinstance(threshold, float) and binding.scale == "softmax" and not 0 < threshold < 1:
+        what = f"the scores in {table.name} become probabilities by a softmax, so they lie between 0 and 1"
+        yield Problem(what, at, "give a probability; or add `probabilities: false` to keep the scores raw")
+    elif isinstance(threshold, float) and threshold > 1 and numbers_in(table, scores.sources[0]).percent:
+        what = f"the scores in {table.name} are percentages, which are read from 0 to 1"
+        yield Problem(what, at, f"write `{key}: {threshold / 100:g}`")

@@ -1,13 +1,14 @@
 """More distinct scores than fit in memory, streamed from the database into bins."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
 
 from reportgen import progress
 from reportgen.config import Config, ThresholdRule
+from reportgen.metrics import PointMetric, metric_named
 from reportgen.metrics.decisions import SPECIFICITY
 from reportgen.read import limits
 from reportgen.read.tables.database import Database
@@ -30,9 +31,25 @@ class Plan:
     model: str
     edges: Floats  # every value that the threshold could have
     stands_for: Literal["mean", "lowest", "highest"]  # the score that a bin's cases are given
+    tops: tuple[float, ...] = ()  # the lengths of lists that must end exactly: cases, or under 1 a share
+    lowest_first: bool = False
 
 
 def plan_for(model: str, config: Config, tuning_scores: Floats | None) -> Plan:
+    own, plan = config.models[model], _for_threshold(model, config, tuning_scores)
+    tops = [
+        metric.top for metric in map(metric_named, config.named_metrics) if isinstance(metric, PointMetric)
+    ]
+    tops.append(own.threshold.flag if isinstance(own.threshold, ThresholdRule) else None)
+    return replace(
+        plan,
+        edges=np.union1d(plan.edges, list((own.cutoffs or {}).values())),
+        tops=tuple(filter(None, tops)),
+        lowest_first=own.direction == "lower",
+    )
+
+
+def _for_threshold(model: str, config: Config, tuning_scores: Floats | None) -> Plan:
     threshold, edges = config.models[model].threshold, np.array(FIXED_EDGES)
     if isinstance(threshold, float):
         return Plan(model, np.union1d(edges, [threshold]), "mean")
@@ -61,6 +78,11 @@ def binned(
     groups = ["0", *slicings, *(["fold"] if has_folds else [])]
     slots = {f"slot{index}": f"2 * ({group})::BIGINT + truth" for index, group in enumerate(groups)}
     sizes = {name: _cases_by(db, merged, score, sql) for name, sql in slots.items()}
+    if plan.tops:
+        rising = _batches(db, merged, f"{score}, n", score, scored)
+        plan = replace(
+            plan, edges=np.union1d(plan.edges, _list_ends(rising, score, sizes["slot0"].sum(), plan))
+        )
     width, pieces, done = sizes["slot0"].sum() / BINS, [], 0
     columns = ", ".join(["*", *(f"{sql} AS {name}" for name, sql in slots.items())])
     for batch in _batches(db, merged, columns, score, scored):
@@ -73,6 +95,20 @@ def binned(
     pieces.append(db.arrays(f"FROM {merged} WHERE rowid >= {scored}"))  # abstentions, whose NaN sorts last
     arrays = {name: np.concatenate([piece[name] for piece in pieces]) for name in pieces[0]}
     return arrays, Binning(model=plan.model, scores=distinct, bins=bins)
+
+
+def _list_ends(rising: Iterator[Arrays], score: str, cases: float, plan: Plan) -> list[float]:
+    """Find the score of the last case in each list, and of the first that is left out."""
+    lengths = np.array([np.floor(round(top * cases, 6)) if top < 1 else top for top in plan.tops])
+    below = lengths if plan.lowest_first else cases - lengths
+    wanted, passed, found = np.concatenate([below, below + 1]), 0, []
+    for batch in rising:
+        reached = passed + batch["n"].cumsum()
+        found += batch[score][
+            reached.searchsorted(wanted[(passed < wanted) & (wanted <= reached[-1])])
+        ].tolist()
+        passed = reached[-1]
+    return found
 
 
 def _cases_by(db: Database, merged: str, score: str, slot: str) -> Floats:

@@ -132,3 +132,14 @@ def test_weights_and_clusters_are_never_binned(both, settings):
 def test_the_limit_is_on_scores_and_not_rows(both):
     exact, binned = both(cases().round(3), slices=["site", "part"])
     assert binned == exact
+
+
+@pytest.mark.parametrize(("flag", "sign"), [(205, 1), ("3.1%", -1)])
+def test_a_capacity_a_list_and_a_cutoff_stay_exact(both, flag, sign):
+    frame, top = cases().assign(score=lambda own: sign * own.score), "precision@top=333"
+    settings = {"threshold": {"flag": flag}, "cutoffs": {"low": sign * 0.2}, "priority": [top]}
+    exact, rough = both(frame, direction="higher" if sign == 1 else "lower", **settings)
+    assert rough.detail.provenance.binnings
+    exact, rough = exact.models[0], rough.models[0]
+    assert (rough.threshold, rough.counts, rough.cutoffs) == (exact.threshold, exact.counts, exact.cutoffs)
+    assert rough.detail.points == exact.detail.points
