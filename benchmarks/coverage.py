@@ -201,7 +201,8 @@ Found = dict[str, tuple[float, tuple[float, float] | None]]  # each metric's val
 
 
 def _metrics(task: Task, rows: list[str]) -> list[Metric]:
-    names = [*(BINARY if task.has_positive_class else MULTICLASS).split(), PARTIAL_AUC, *POINTS * binary]
+    names = [*(BINARY if task.has_positive_class else MULTICLASS).split(), PARTIAL_AUC]
+    names += POINTS if task.has_positive_class else []
     names = MULTILABEL.split() if task.has_label_sets else names
     return [metric_named(name) for name in names if not rows or name in rows]
 

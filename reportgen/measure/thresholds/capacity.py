@@ -33,7 +33,7 @@ def within_capacity(limit: float, on: View, test: View, at: Location) -> tuple[f
 
 
 def _cut(limit: float, view: View) -> AtMost:
-    """A number counts cases. A share is of the cases in use, so it follows weights and a stated prevalence."""
+    """A number counts cases. A share is of the cases in use, under any weights or stated prevalence."""
     if limit >= 1:
         return AtMost(view.scored, view.design.count, limit / view.n)
     used = view.in_use(PRECISION) if view.support.all() else view
