@@ -120,7 +120,7 @@ class LabelSets(Record):
 
 
 class ModelDetail(Record):
-    omit_when_empty = ("label_sets",)
+    omit_when_empty = ("label_sets", "points")
 
     decided_by: Literal["threshold", "labels", "largest_score"] | None  # None: it makes no decisions
     scores: Literal["probabilities", "other"] | None

@@ -95,6 +95,8 @@ class SliceResult(Record):
 
 
 class ModelResult(Record):
+    omit_when_empty = ("cutoffs", "between_cutoffs")
+
     name: str
     n: int = Field(description="The cases measured.")
     threshold: Threshold | None = Field(description="Null unless decisions come from one threshold.")

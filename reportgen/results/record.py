@@ -22,6 +22,6 @@ class Record(BaseModel):
     def _without_empty_keys(self, serialize: SerializerFunctionWrapHandler) -> Any:
         data = serialize(self)
         for key in self.omit_when_empty:
-            if key in data and (data[key] is None or data[key] is False):
+            if key in data and (data[key] is None or data[key] is False or data[key] in ([], {})):
                 del data[key]
         return data
