@@ -162,6 +162,17 @@ def test_a_truth_file_is_joined_by_id(reading, truth, predictions, settings):
     assert (list(dataset.task.classes), sets_of(dataset)) == (NAMES, EXPECTED)
 
 
+@pytest.mark.parametrize("cells", [flags, lambda own: ["|".join(names(own))]])
+def test_the_models_files_must_agree_on_the_truth(reading, tmp_path, cells):
+    header = [f"true_{name}" for name in NAMES] if cells is flags else ["tags"]
+    same, other = (
+        with_ids([*header, "predicted"], own, lambda x: [*cells(x), "spam"]) for own in (TRUTH, GIVEN)
+    )
+    (tmp_path / "other.csv").write_text(other)
+    with pytest.raises(ReportgenError, match="different true labels"):
+        reading(same, predictions={"a": "p.csv", "b": "other.csv"})
+
+
 def test_classes_renames_orders_and_merges(reading):
     dataset = reading(lists(str), classes={2: "spam", 0: "abuse", 1: "abuse"})
     assert dataset.task.classes == ("spam", "abuse")

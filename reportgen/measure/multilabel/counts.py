@@ -146,7 +146,14 @@ def influence_function(view: LabelView, metric: Metric) -> LabelInfluence:
         bias = dot(weights, _biases(view, metric))
     one_answer = math.hypot(step, lone_se / critical(view.confidence))
     return LabelInfluence(
-        value, view.by_row(slopes), size, view.design.units, one_answer, bias=bias, step=step, lone_se=lone_se
+        value,
+        view.by_row(slopes),
+        size,
+        view.typical_units,
+        one_answer,
+        bias=bias,
+        step=step,
+        lone_se=lone_se,
     )
 
 
@@ -212,5 +219,5 @@ def estimate(view: LabelView, metric: Metric) -> Estimate:
         # A few stray answers may be chance, so the limits hold those of the average without their labels.
         without = estimate(view.of_labels(view.support > 0), metric)
         limits = spanning(limits, without.limits or limits)
-    units = view.design.clusters(found.units if is_pooled(view, metric) else view.fewest_units)
+    units = view.design.clusters(view.design.units if is_pooled(view, metric) else view.fewest_units)
     return bounded(value, limits, "by-case", Basis(size=found.size, units=units, se=se))

@@ -10,7 +10,7 @@ from reportgen.measure.multilabel import counts, scores
 from reportgen.measure.multilabel.slices import slices
 from reportgen.measure.multilabel.view import LabelView, label_metric, label_metrics
 from reportgen.measure.subject import Subject
-from reportgen.metrics import Averaged, Metric, Needs, ScoreMetric
+from reportgen.metrics import Averaged, Metric, ScoreMetric
 from reportgen.results.analyses import LabelSets, ModelDetail, NoSkillBaseline, PartialAverage
 from reportgen.results.estimate import Estimates
 from reportgen.results.models import ClassResult, ModelResult, OutcomeCounts
@@ -93,17 +93,12 @@ def _no_skill(view: LabelView, metric: Metric) -> NoSkillBaseline | None:
     """Return the best that one set of labels for every case would score, or one score for each label."""
     shares, base = view.shares, label_metric(metric)
     if isinstance(base, ScoreMetric):
-        if base.no_skill is None or not callable(base.no_skill):
-            return (
-                None if base.no_skill is None or _is_pooled(metric) else NoSkillBaseline(value=base.no_skill)
-            )
-        levels = [base.no_skill(np.array([1 - share, share])) for share in shares]
+        # Pooled, constant scores rank the labels by their prevalence, which is worth more than chance.
+        if (level := base.no_skill) is None or counts.is_pooled(view, metric):
+            return None
+        levels = [level(np.array([1 - share, share])) if callable(level) else level for share in shares]
         weights = shares if isinstance(metric, Averaged) else shares > 0
-        return (
-            None if _is_pooled(metric) else NoSkillBaseline(value=float(np.average(levels, weights=weights)))
-        )
-    if metric.needs is not Needs.DECISIONS:
-        return None
+        return NoSkillBaseline(value=round(float(np.average(levels, weights=weights)), 14))
     if metric.is_share_of_cases:
         return NoSkillBaseline(
             value=float(totals(row_kinds([view.truth])[0], view.design.mass).max() / view.n)
@@ -116,8 +111,3 @@ def _no_skill(view: LabelView, metric: Metric) -> NoSkillBaseline | None:
     values = counts.evaluate(replace(view, predicted=None), metric, cells)
     known = values[np.isfinite(values)].tolist()
     return NoSkillBaseline(value=round(max(known, key=lambda x: metric.gain(0.0, x)), 14)) if known else None
-
-
-def _is_pooled(metric: Metric) -> bool:
-    """Pooled over the labels, constant scores rank them by prevalence, which is worth more than chance."""
-    return isinstance(metric, Averaged) and metric.how == "micro"

@@ -1,19 +1,20 @@
 """Metrics of the scores, over all the labels: averaged, or pooled as if they were one."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from reportgen.measure.estimators import scores
 from reportgen.measure.estimators.influence import InfluenceFunction
 from reportgen.measure.estimators.sized_averages import pooled
-from reportgen.measure.multilabel.counts import NO_LABELS
+from reportgen.measure.multilabel.counts import NO_LABELS, is_pooled
 from reportgen.measure.multilabel.view import LabelView, label_metric
 from reportgen.measure.view import View, remembered
 from reportgen.metrics import Averaged, Metric, ScoreMetric, Undefined, metric_named
-from reportgen.metrics.intervals import wald_interval
+from reportgen.metrics.intervals import Interval, Uncertainty, wald_interval
 from reportgen.results.estimate import Estimate
 from reportgen.stats.arrays import Floats, dot
+from reportgen.stats.normal import spanning
 
 
 @dataclass
@@ -65,15 +66,16 @@ def _by_label(view: View, *names: str) -> dict[str, ByLabel]:
 
 @remembered
 def _pooled(view: View, metric: Metric) -> InfluenceFunction:
+    assert isinstance(view, LabelView)
     if view.truth.all():
         raise Undefined("every case has every label")
-    return pooled(view, _base(metric), view.truth)
+    return replace(pooled(view, _base(metric), view.truth), units=view.typical_units)
 
 
 def influence_function(view: LabelView, metric: Metric) -> InfluenceFunction:
     if not view.support.any():
         raise Undefined(NO_LABELS)
-    if isinstance(metric, Averaged) and metric.how == "micro":
+    if is_pooled(view, metric):
         return _pooled(view, metric)
     own, is_weighted = by_label(view, metric), int(isinstance(metric, Averaged))
     occurring = {view.classes[index]: own.estimates[index] for index in np.flatnonzero(view.support)}
@@ -87,9 +89,26 @@ def influence_function(view: LabelView, metric: Metric) -> InfluenceFunction:
         influence = influence + view.by_row(np.outer([1, 0, 1, 0], values - value) / view.class_mass.sum())
     bias = dot(weights, np.array(own.biases))
     return InfluenceFunction(
-        value, influence, view.smallest_class, view.design.units, no_interval=because, bias=bias
+        value, influence, view.smallest_class, view.typical_units, no_interval=because, bias=bias
     )
 
 
 def estimate(view: LabelView, metric: Metric) -> Estimate:
-    return scores.with_limits(view, _base(metric), influence_function(view, metric), wald_interval, True)
+    base, statistic = _base(metric), influence_function(view, metric)
+
+    def as_one_label(found: Uncertainty) -> Interval | None:
+        positives = float(view.support.sum())
+        sizes = [view.n * len(view.classes) - positives, positives]
+        return base.interval(replace(found, sizes=sizes, simple=False))
+
+    def averaged(found: Uncertainty) -> Interval | None:
+        """Near a bound the sample shows too little variance, which each label's own limits allow for."""
+        weights, own = _weights(view)[int(isinstance(metric, Averaged))], by_label(view, metric).estimates
+        reach = [np.subtract(each.limits, each.point) if each.limits else (0, 0) for each in own]
+        below, above = np.sqrt(((weights[:, None] * np.array(reach)) ** 2).sum(0)).tolist()
+        wald, combined = wald_interval(found), (found.value - below, found.value + above)
+        return Interval(spanning(combined, wald.limits if wald else combined), "by-label", found.se)
+
+    return scores.with_limits(
+        view, base, statistic, as_one_label if is_pooled(view, metric) else averaged, True
+    )

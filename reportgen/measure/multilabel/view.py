@@ -13,6 +13,8 @@ from reportgen.metrics import Averaged, Form, Metric, Needs, metric_named
 from reportgen.stats.arrays import Bools, Floats, Numbers
 from reportgen.tasks import BinaryTask
 
+LEAST_UNITS = 20  # many rare labels together rest on more units than each does
+
 
 def label_metric(metric: Metric) -> Metric:
     """Give the metric of one label that lies behind an average."""
@@ -84,6 +86,12 @@ class LabelView(View):
         if self.design.cluster is None:
             return self.support
         return np.array([self.design.units_among(rows) for rows in self.truth.T], dtype=np.float64)
+
+    @property
+    def typical_units(self) -> int:
+        """The independent units that a variance rests on: those that hold a typical label."""
+        held = self.units_by_class[self.support > 0]
+        return min(self.design.units, max(int(np.median(held)) if len(held) else 0, LEAST_UNITS))
 
     @cached_property
     def effective_support(self) -> Floats:

@@ -27,6 +27,8 @@ def bind_label_columns(sample: Sample, config: Config, shared: Iterable[Table]) 
             _detect_output(binding)
     if not any(_has_truth(binding) for binding in sample.bindings):
         _detect_truth(sample)
+    for binding in sample.bindings[1:] if sample.bindings[0].model is not None else ():
+        _bind_copy_of_truth(binding, sample.bindings[0])
     for binding in sample.models.values():
         if not _has_output(binding):
             _output_named_as_truth(binding, sample.bindings[0])
@@ -136,6 +138,17 @@ def _detect_truth(sample: Sample) -> None:
     if first.model is None and _take_one(first, "truth", _only(first), "no other column could be"):
         return
     raise _not_found(first, "truth")
+
+
+def _bind_copy_of_truth(binding: Binding, first: Binding) -> None:
+    """Where each model's file holds the truth, the copies must agree, or the ids are of different cases."""
+    if binding.table is first.table or _has_truth(binding):
+        return
+    names = first.table.names
+    same = {label: binding.table.find(names[column]) for label, column in first.truth_by_label.items()}
+    _give(binding, "truth", {label: c for label, c in same.items() if c is not None and c in binding.free})
+    if first.truth is not None and (column := binding.table.find(names[first.truth])) in binding.free:
+        binding.truth = binding.detected("truth", column or 0, f"{first.table.name} has its truth there")
 
 
 def _others(binding: Binding) -> list[int]:
