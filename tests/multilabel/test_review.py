@@ -117,6 +117,6 @@ def test_every_format(kind, tmp_path):
         frame(TRUTH, scores, id=ROW)[:200].to_csv(tmp_path / f"{name}.csv", index=False)
     settings = f"report: {kind}, task: multilabel, priority: balanced, require: {{micro_f1: 0.5}}"
     (tmp_path / "r.yaml").write_text(f"{{predictions: {{old: old.csv, new: new.csv}}, {settings}}}")
-    report = report_of(tmp_path / "r.yaml", EVERY_FORMAT if kind == "standard" else ["markdown", "cases"])
+    report = report_of(tmp_path / "r.yaml", EVERY_FORMAT if kind == "standard" else ["md", "cases"])
     changed = [row for row in report.rows("cases.csv") if row[0] == "changed"]
     assert len(changed) == ((SCORES**2 >= 0.5) != GIVEN)[:200].any(1).sum()
