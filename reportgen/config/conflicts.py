@@ -56,15 +56,10 @@ def conflicts(config: Config) -> Iterator[tuple[set[str], Problem]]:
             at = config.at("priority" if name in config.ordering.metrics else "require")
             yield {"prevalence"}, Problem(what, at, fix)
 
+    yield from (({"slices"}, problem) for problem in _group_conflicts(config))
     columns = [slicing.column for slicing in config.slices]
     if repeated := [column for column in columns if columns.count(column) > 1]:
         yield set(), Problem(f"`slices` lists {repeated[0]!r} twice", config.at("slices"), "keep one")
-    cuts = {slicing.column: [part.cuts for part in slicing.parts] for slicing in config.slicings}
-    for index, slicing in enumerate(requirement.slicing for requirement in config.require):
-        pairs = zip(slicing.parts, cuts.get(slicing.column, ()), strict=False) if slicing else ()
-        if recut := [part.column for part, used in pairs if part.cuts and part.cuts != used]:
-            at, fix = config.at("require", index, "in_each"), "give its cuts once, under `slices`"
-            yield {"slices"}, Problem(f"{recut[0]!r} is cut in two ways", at, fix)
 
     if not re.fullmatch(r"[A-Za-z_]\w*", config.nightly.notify_env or "unset"):
         at = config.at("nightly", "notify_env")  # not quoted, since it may be a secret address
@@ -79,6 +74,25 @@ def conflicts(config: Config) -> Iterator[tuple[set[str], Problem]]:
         what = "only a nightly report follows versions"
         fix = "to compare them, name the column as `columns.model`; to measure each, list it under `slices`"
         yield {"report"}, Problem(what, config.at("columns", "version"), fix)
+
+
+def _group_conflicts(config: Config) -> Iterator[Problem]:
+    cuts = {slicing.column: [part.cuts for part in slicing.parts] for slicing in config.slicings}
+    for index, requirement in enumerate(config.require):
+        if (slicing := requirement.slicing) is None:
+            continue
+        at, metric = config.at("require", index, "in_each"), metric_named(requirement.metric)
+        pairs = zip(slicing.parts, cuts.get(slicing.column, ()), strict=False)
+        if recut := [part.column for part, used in pairs if part.cuts and part.cuts != used]:
+            yield Problem(f"{recut[0]!r} is cut in two ways", at, "give its cuts once, under `slices`")
+        if requirement.group_key and slicing.column not in cuts:
+            fix = "give every class a `target`; if you mean a column called class, list it under `slices`"
+            yield Problem(
+                f"`{requirement.group_key}` is for the groups of a column, not for classes", at, fix
+            )
+        if requirement.is_gap and config.prevalence is not None and metric.follows_prevalence:
+            what = f"`prevalence` would give every group the same one, which hides real gaps in {metric.word}"
+            yield Problem(what, at, "remove `prevalence`, and describe the sampling with `columns.weight`")
 
 
 def _misplaced_baseline(config: Config) -> Problem | None:
@@ -136,6 +150,10 @@ def _nightly_conflicts(config: Config) -> Iterator[Problem]:
             yield Problem(
                 what, config.at("require", index, "max_drop"), "compare models with `report: release`"
             )
+        if requirement.min_cases:
+            what = "a nightly report takes no `min_cases`, since the pool would change from night to night"
+            fix = "remove it: a group that is too small is inconclusive, which does not fail the night"
+            yield Problem(what, config.at("require", index, "min_cases"), fix)
         is_narrow = requirement.in_each or requirement.label
         if is_narrow and metric_named(requirement.metric).needs is not Needs.DECISIONS:
             what = f"a nightly report has {requirement.metric} for the whole night only"

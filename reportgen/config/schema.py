@@ -52,6 +52,7 @@ from reportgen.metrics import (
     CUSTOM,
     PRESETS,
     SPELLINGS,
+    Better,
     Metric,
     Needs,
     Priority,
@@ -160,6 +161,9 @@ def _ordered_metrics(value: Any) -> str | tuple[str, ...]:
     names = [metric_named(spelling).name for spelling in spellings]
     if not names or len(set(names)) < len(names):
         raise Invalid("`priority` takes one or more metrics, each once", "write [recall, precision]")
+    if aimless := [metric for metric in map(metric_named, names) if metric.better is Better.NEITHER]:
+        fix = f"limit it under `require`, as in {{metric: {aimless[0].name}, between: [0, 5%]}}"
+        raise Invalid(f"neither a higher nor a lower {aimless[0].word} is better, so it is no priority", fix)
     return spellings
 
 
@@ -375,9 +379,16 @@ class Config(Section):
         return [metric_named(requirement.metric) for requirement in self.require]
 
     @property
+    def bars(self) -> list[Requirement]:
+        return [requirement for requirement in self.require if requirement.is_bar]
+
+    @property
     def deciding_metrics(self) -> list[str]:
-        """The lead metric, then the required ones."""
-        return [self.ordering.metrics[0], *(metric.name for metric in self.required_metrics)]
+        """The lead metric, then those that the verdict rests on."""
+        return [
+            self.ordering.metrics[0],
+            *(metric_named(r.metric).name for r in self.require if not r.advisory),
+        ]
 
     def says_probabilities(self, model: str) -> bool:
         """Whether anything but their range says that a model's scores are meant as probabilities."""

@@ -9,7 +9,7 @@ from reportgen.judge.statements.headline import headline
 from reportgen.judge.statements.night import night_status
 from reportgen.results.choices import Choice
 from reportgen.results.document import Detail, PriorityOrder, Results, ReviewSettings, Settings
-from reportgen.results.judgements import Finding, HeadlineSummary, JudgedRequirement, worst
+from reportgen.results.judgements import Finding, HeadlineSummary, JudgedRequirement, binding, worst
 from reportgen.results.measurements import Measurements
 from reportgen.results.nights import Alert, Monitoring, Night
 from reportgen.version import __version__
@@ -33,7 +33,7 @@ def assemble(
     results = Results(
         task=measured.task.name,
         priority=PriorityOrder(name=config.ordering.name, metrics=list(config.ordering.metrics)),
-        verdict=worst(requirement.outcome for requirement in requirements),
+        verdict=worst(requirement.outcome for requirement in binding(requirements)),
         models=measured.models,
         comparisons=[comparison for pair in against_baseline for comparison in pair.comparisons],
         requirements=requirements,

@@ -46,7 +46,10 @@ class Differences:
             return "untested"
         if not shows_difference(comparison, self._detail.settings.confidence):
             return "unclear"
-        if metric_named(comparison.metric).better is Better.NEARER and comparison.detail.distance_p is None:
+        better = metric_named(comparison.metric).better
+        if better is Better.NEITHER:
+            return "differs"
+        if better is Better.NEARER and comparison.detail.distance_p is None:
             return "differs"  # a difference in value says nothing of which is nearer the ideal
         return "better" if comparison.gain > 0 else "worse"
 

@@ -11,6 +11,7 @@ from reportgen.metrics import Better, Metric, list_length, metric_named
 from reportgen.results.comparisons import Comparison
 from reportgen.results.estimate import Estimate
 from reportgen.results.exclusions import Reading, Scope
+from reportgen.results.groups import Grouped
 from reportgen.results.judgements import Doubt, JudgedRequirement, Outcome, RequirementDetail
 from reportgen.results.measurements import Measurements
 from reportgen.results.models import ModelResult
@@ -46,6 +47,10 @@ def judged_requirements(measured: Measurements, config: Config) -> list[JudgedRe
     return [each.settled(config.review.accept) for each in judgements(measured, config)]
 
 
+def binding_judgements(measured: Measurements, config: Config) -> list[Judgement]:
+    return [each for each in judgements(measured, config) if not each.plain.advisory]
+
+
 def judgements(measured: Measurements, config: Config) -> Iterator[Judgement]:
     refuse_slicing_by_truth(measured, config)
     for index, requirement in enumerate(config.require):
@@ -55,10 +60,11 @@ def judgements(measured: Measurements, config: Config) -> Iterator[Judgement]:
             is_yardstick = requirement.max_drop is not None or config.report == "release"
             if is_yardstick and len(measured.models) > 1 and model.name == config.baseline_name:
                 continue
-            for subject in subjects(requirement, labels, model):
+            grouped = measured.grouped.get((model.name, index), Grouped())
+            for subject in subjects(requirement, labels, model, grouped, config.confidence):
                 key = model.name, (index, subject.part)
                 others = [(each, _on_reading(each, requirement, own)) for each in _readings(measured, key)]
-                yield Judgement(_judge(requirement, model, subject, measured, own), key, others)
+                yield Judgement(_judge(requirement, model, subject, grouped, measured, own), key, others)
 
 
 def _readings(measured: Measurements, key: tuple[str, Scope]) -> list[Reading]:
@@ -75,16 +81,25 @@ def _on_reading(reading: Reading, requirement: Requirement, config: Config) -> O
 
 
 def _judge(
-    requirement: Requirement, model: ModelResult, subject: Subject, measured: Measurements, config: Config
+    requirement: Requirement,
+    model: ModelResult,
+    subject: Subject,
+    grouped: Grouped,
+    measured: Measurements,
+    config: Config,
 ) -> JudgedRequirement:
     metric, estimate = metric_named(requirement.metric), subject.estimate
     allowed, comparison, needed = _allowed(requirement, metric), None, None
     if requirement.max_drop is None:
         outcome, doubt = _judge_estimate(estimate, allowed, config)
-        if doubt == "straddles":
+        if subject.gap and subject.gap.unmeasured and outcome == "met":
+            outcome, doubt = "inconclusive", "undefined"
+        if doubt == "straddles" and not subject.gap:
             needed = for_estimate(estimate, allowed, _cases_behind(subject, metric), config)
     else:
-        comparison = _comparison(metric, model, subject, measured, config)
+        comparison = (
+            grouped.comparison if subject.pool else _comparison(metric, model, subject, measured, config)
+        )
         outcome, doubt = _judge_difference(comparison, allowed, config)
         if comparison and doubt in ("straddles", "too_few"):
             needed = for_difference(
@@ -101,6 +116,11 @@ def _judge(
         target=requirement.target,
         max_drop=requirement.max_drop,
         between=requirement.between,
+        min_ratio=requirement.min_ratio,
+        max_gap=requirement.max_gap,
+        in_each=requirement.in_each if requirement.is_gap else None,
+        pooled=subject.pool.members if subject.pool else None,
+        advisory=requirement.advisory,
         label=subject.label,
         slice=subject.group,
         outcome=outcome,
@@ -111,6 +131,8 @@ def _judge(
             needed=needed,
             narrowly=narrowly,
             judge=requirement.judge,
+            gap=subject.gap,
+            pool=subject.pool,
         ),
     )
 
@@ -141,6 +163,10 @@ def _allowed(requirement: Requirement, metric: Metric) -> Span:
     """Return the values that satisfy it; for `max_drop`, these are differences from the baseline."""
     if requirement.between:
         return requirement.between
+    if requirement.min_ratio is not None:
+        return requirement.min_ratio, math.inf
+    if requirement.max_gap is not None:
+        return -math.inf, requirement.max_gap
     higher = metric.better is Better.HIGHER
     if requirement.max_drop is not None:
         return (-requirement.max_drop, math.inf) if higher else (-math.inf, requirement.max_drop)

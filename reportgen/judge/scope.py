@@ -7,6 +7,7 @@ from reportgen.config import Config, Requirement
 from reportgen.errors import ReportgenError, did_you_mean
 from reportgen.metrics import Averaged, Form, metric_named
 from reportgen.results.estimate import Estimate
+from reportgen.results.groups import Grouped, GroupGap, GroupValue, Pool, gap_between
 from reportgen.results.judgements import Group
 from reportgen.results.measurements import Measurements
 from reportgen.results.models import ModelResult
@@ -22,6 +23,8 @@ class Subject:
     n: int
     label: str | None = None
     group: Group | None = None
+    gap: GroupGap | None = None
+    pool: Pool | None = None  # where the estimate rests on one
 
     @property
     def part(self) -> str | None:
@@ -60,15 +63,39 @@ def classes_covered(index: int, measured: Measurements, config: Config) -> list[
     return matches
 
 
-def subjects(requirement: Requirement, labels: list[str], model: ModelResult) -> Iterator[Subject]:
+def group_values(model: ModelResult, column: str | None, metric: str) -> list[GroupValue]:
+    return [
+        GroupValue(
+            value=p.value, n=p.n, estimate=(p.detail.at_prevalence or p.metrics).get(metric, NOT_MEASURED)
+        )
+        for p in model.slices
+        if p.column == column
+    ]
+
+
+def subjects(
+    requirement: Requirement, labels: list[str], model: ModelResult, grouped: Grouped, confidence: float
+) -> Iterator[Subject]:
     name = metric_named(requirement.metric).name
     for label in labels:
         metrics = model.classes[label].metrics if label in model.classes else {}
         yield Subject(metrics.get(name, NOT_MEASURED), model.n, label=label)
-    groups = [part for part in model.slices if part.column == requirement.in_each]
-    for part in groups:
-        estimate = (part.detail.at_prevalence or part.metrics).get(name, NOT_MEASURED)
-        yield Subject(estimate, part.n, group=Group(column=part.column, value=part.value))
+    groups, column, pool = (
+        group_values(model, requirement.in_each, name),
+        requirement.in_each or "",
+        grouped.pool,
+    )
+    if pool and grouped.pooled:
+        groups = [*(group for group in groups if group.value not in pool.small), grouped.pooled]
+    if requirement.is_gap:
+        estimate, gap = gap_between(
+            groups, requirement.min_ratio is not None, confidence, grouped.correlations
+        )
+        yield Subject(estimate, model.n, gap=gap, pool=pool)
+        return
+    for own in groups:
+        group = Group(column=column, value=own.value)
+        yield Subject(own.estimate, own.n, group=group, pool=pool if own is grouped.pooled else None)
     if not labels and not groups:
         yield Subject(NOT_MEASURED if requirement.in_each else model.in_use[name], model.n)
 

@@ -8,7 +8,7 @@ from reportgen.judge.findings import RULES, facts_of
 from reportgen.judge.findings.groups import WeakSlice
 from reportgen.metrics import metric_named
 from reportgen.results.document import Results
-from reportgen.results.judgements import WORST_FIRST, Finding, JudgedRequirement, Tone, verdicts
+from reportgen.results.judgements import WORST_FIRST, Finding, JudgedRequirement, Tone, binding, verdicts
 
 
 class Standing:
@@ -41,12 +41,22 @@ class Standing:
 
     @cached_property
     def requirements(self) -> list[JudgedRequirement]:
-        """Put failures first, then a single gate before a series of them, and then follow the priority."""
+        """List those that the verdict rests on, with the one that decides it first."""
+        return binding(self.every_requirement)
+
+    @cached_property
+    def every_requirement(self) -> list[JudgedRequirement]:
+        """Put failures first, then a single gate before a series of them, and advisory ones last."""
         place = {metric: place for place, metric in enumerate(self.summary_metrics)}
-        sizes = Counter(map(_series, self.results.requirements))
+        sizes = Counter(map(series_of, self.results.requirements))
         return sorted(
             self.results.requirements,
-            key=lambda r: (WORST_FIRST.index(r.outcome), sizes[_series(r)], place.get(r.metric, len(place))),
+            key=lambda r: (
+                r.advisory,
+                WORST_FIRST.index(r.outcome),
+                sizes[series_of(r)],
+                place.get(r.metric, len(place)),
+            ),
         )
 
     @cached_property
@@ -157,6 +167,6 @@ class Standing:
         return compared + [self.settings.baseline for r in self.requirements if r.max_drop is not None]
 
 
-def _series(r: JudgedRequirement) -> tuple[object, ...]:
+def series_of(r: JudgedRequirement) -> tuple[object, ...]:
     """Return a key that is equal for the requirements that one `in_each` gives a model."""
-    return r.model, r.metric, r.limits, r.max_drop, r.label is None, r.slice and r.slice.column
+    return r.model, r.metric, r.limits, r.max_drop, r.label is None, r.slice and r.slice.column, r.advisory

@@ -8,6 +8,7 @@ from reportgen.errors import ReportgenError
 from reportgen.measure.compare.pairs import pairs
 from reportgen.measure.counts import Counted, measure_counts
 from reportgen.measure.estimators.proportions import counted_share
+from reportgen.measure.grouped import grouped
 from reportgen.measure.merging import merged
 from reportgen.measure.missing.coverage import with_coverage, without_hits
 from reportgen.measure.missing.exclusions import left_out
@@ -16,6 +17,7 @@ from reportgen.measure.model import model_result
 from reportgen.measure.multilabel.model import label_model_result
 from reportgen.measure.multilabel.search import label_search
 from reportgen.measure.pooling import pooled, summarise
+from reportgen.measure.pools import pools
 from reportgen.measure.reasons import NO_SCORES
 from reportgen.measure.review.outputs import review_outputs
 from reportgen.measure.review.repeats import repeats
@@ -47,7 +49,7 @@ def measure(dataset: Dataset, config: Config) -> Measurements:
             "remove `prevalence`, or name the class that it refers to with `positive`",
         )
     dataset = replace(dataset, samples=tuple(with_every_group(merged(cases)) for cases in dataset.samples))
-    settings = Settings.of(config)
+    settings = replace(Settings.of(config), pools=pools(dataset.samples, config.require))
     subjects = [subject_of(name, dataset, settings) for name in settings.models]
     repeated, reviews = repeats(subjects, dataset.reviews)
     if dataset.task.has_label_sets:
@@ -57,6 +59,7 @@ def measure(dataset: Dataset, config: Config) -> Measurements:
             pairs=pairs(subjects, settings),
             provenance=dataset.provenance,
             outputs=review_outputs(subjects, config),
+            grouped=grouped(subjects),
             search=label_search(subjects, reviews),
             repeats=repeated,
         )
@@ -67,6 +70,7 @@ def measure(dataset: Dataset, config: Config) -> Measurements:
         provenance=dataset.provenance,
         outputs=review_outputs(subjects, config),
         left_out=left_out(subjects),
+        grouped=grouped(subjects),
         search=search(subjects, reviews),
         repeats=repeated,
     )

@@ -8,6 +8,7 @@ from typing import Self
 from reportgen.config import Config, Requirement, ThresholdRule
 from reportgen.errors import Location
 from reportgen.metrics import Averaged, Costs, Metric, metric_named
+from reportgen.results.groups import Pool
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Settings:
     models: Mapping[str, ModelSettings]
     baseline: str
     report: str  # its kind decides which tests are corrected together
+    pools: Mapping[Requirement, Pool] = field(default_factory=dict)  # known once the groups are counted
 
     @classmethod
     def of(cls, config: Config) -> Self:
@@ -68,7 +70,11 @@ class Settings:
     @property
     def accepts_unanswered(self) -> bool:
         """Whether a requirement says how many cases may go unanswered."""
-        return any(metric_named(each.metric).counts_unanswered for each in self.requirements)
+        return any(metric_named(each.metric).counts_unanswered for each in self.bars)
+
+    @property
+    def bars(self) -> list[Requirement]:
+        return [requirement for requirement in self.requirements if requirement.is_bar]
 
 
 def _costs(config: Config) -> Costs:

@@ -72,6 +72,7 @@ class Better(Enum):
     HIGHER = auto()
     LOWER = auto()
     NEARER = auto()  # to the metric's ideal
+    NEITHER = auto()  # it describes a model, and cannot rank one
 
 
 class Needs(Enum):
@@ -125,6 +126,8 @@ class Metric:
 
     def gain(self, before: Numbers, after: Numbers) -> Numbers:
         """Return how much better `after` is than `before`, which is negative when it is worse."""
+        if self.better is Better.NEITHER:
+            return 0.0 * (after - before)
         if self.better is Better.NEARER:
             return abs(before - self.ideal) - abs(after - self.ideal)
         return after - before if self.better is Better.HIGHER else before - after

@@ -20,7 +20,7 @@ from reportgen.render.icon_array import IconArray
 from reportgen.render.numbers import as_given, count
 from reportgen.results.document import Results
 from reportgen.results.estimate import Estimate
-from reportgen.results.judgements import JudgedRequirement, Outcome, worst
+from reportgen.results.judgements import JudgedRequirement, Outcome, binding, worst
 from reportgen.results.models import ModelResult
 from reportgen.results.provenance import INDETERMINATE, Flow
 
@@ -65,7 +65,7 @@ class ModelView(ModelFacts):
 
     @property
     def verdict(self) -> Outcome | None:
-        return worst(requirement.outcome for requirement in self.requirements)
+        return worst(requirement.outcome for requirement in binding(self.requirements))
 
     @property
     def decides(self) -> bool:

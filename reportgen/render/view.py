@@ -51,9 +51,9 @@ class ReportView(Standing):
 
     def scale(self, metric: str) -> Scale:
         if metric not in self._scales:
-            judged = [requirement for requirement in self.requirements if requirement.metric == metric]
+            judged = [own for own in self.every_requirement if own.metric == metric]
             limits = {limit for requirement in judged for limit in requirement.limits}
-            drops = {requirement.max_drop for requirement in judged if requirement.max_drop}
+            drops = {drop for own in judged for drop in (own.max_drop, own.max_gap) if drop}
             self._scales[metric] = Scale(metric_named(metric), sorted(limits), sorted(drops))
         return self._scales[metric]
 
@@ -84,7 +84,7 @@ class ReportView(Standing):
 
     @property
     def has_narrow_requirements(self) -> bool:
-        return not all(requirement.is_overall for requirement in self.requirements)
+        return not all(requirement.is_overall for requirement in self.every_requirement)
 
     @property
     def lead_misleads(self) -> bool:

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from reportgen.results.choices import Choice, Shift
 from reportgen.results.comparisons import Comparison, Pair
-from reportgen.results.judgements import Finding, HeadlineSummary, JudgedRequirement, Outcome
+from reportgen.results.judgements import Finding, HeadlineSummary, JudgedRequirement, Outcome, binding
 from reportgen.results.models import ModelResult
 from reportgen.results.nights import Alert, Monitoring, Night
 from reportgen.results.provenance import Provenance
@@ -81,7 +81,7 @@ class Results(Record):
     schema_version: Literal[1] = 1
     task: Literal["binary", "multiclass", "multilabel"]
     priority: PriorityOrder
-    verdict: Outcome | None = Field(description="The worst outcome; null with no requirement.")
+    verdict: Outcome | None = Field(description="The worst outcome; null with none, or only advisory ones.")
     headline: HeadlineSummary | None = None  # a file of the first release has none until it is rendered
     models: list[ModelResult] = Field(min_length=1, description="In the config's order.")
     comparisons: list[Comparison] = Field(description="Each model against the baseline.")
@@ -106,8 +106,12 @@ class Results(Record):
 
     @property
     def deciding_metrics(self) -> list[str]:
-        """The lead metric, then the required ones."""
-        return [self.priority.metrics[0], *(requirement.metric for requirement in self.requirements)]
+        """The lead metric, then those that the verdict rests on."""
+        return [self.priority.metrics[0], *(requirement.metric for requirement in self.binding)]
+
+    @property
+    def binding(self) -> list[JudgedRequirement]:
+        return binding(self.requirements)
 
     def model_named(self, name: str | None) -> ModelResult:
         return next(model for model in self.models if model.name == name)

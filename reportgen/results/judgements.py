@@ -9,6 +9,7 @@ from pydantic.json_schema import SkipJsonSchema
 from reportgen.results.comparisons import Comparison
 from reportgen.results.estimate import Estimate
 from reportgen.results.exclusions import Reading
+from reportgen.results.groups import GroupGap, Pool
 from reportgen.results.record import Record
 
 Outcome = Literal["not_met", "inconclusive", "met"]
@@ -34,13 +35,17 @@ class CasesNeeded(Record):
 
 
 class RequirementDetail(Record):
-    estimate: Estimate
+    omit_when_empty = ("gap", "pool")
+
+    estimate: Estimate  # for min_ratio and max_gap, of that ratio or gap
     comparison: Comparison | None = None  # for max_drop
     doubt: Doubt | None = None  # why it is inconclusive
     needed: CasesNeeded | None = None
     narrowly: bool = False  # met, but not with one more mistake
     judge: Literal["interval", "estimate"] | None = None  # where it has its own
     reading: Reading | None = None  # the one that is not met, when the doubt is "selective" or "repeated"
+    gap: GroupGap | None = None
+    pool: Pool | None = None
 
 
 class Group(Record):
@@ -49,17 +54,34 @@ class Group(Record):
 
 
 class JudgedRequirement(Record):
-    omit_when_empty = ("max_drop", "between", "class", "slice")
+    omit_when_empty = (
+        "max_drop",
+        "between",
+        "min_ratio",
+        "max_gap",
+        "class",
+        "slice",
+        "in_each",
+        "pooled",
+        "advisory",
+    )
 
     model: str
     metric: str
-    target: float | None = Field(description="Null when the limit is `between` or `max_drop`.")
+    target: float | None = Field(description="Null when the limit is of another kind.")
     max_drop: float | None = None
     between: tuple[float, float] | None = None
+    min_ratio: float | None = None
+    max_gap: float | None = None
     label: str | None = Field(None, alias="class")
     slice: Group | None = Field(None, description="The group, for `in_each`.")
+    in_each: str | None = Field(None, description="The column, for `min_ratio` and `max_gap`.")
+    pooled: list[str] | None = Field(None, description="The groups that `min_cases` has pooled.")
+    advisory: bool = Field(False, description="It is outside the verdict.")
     outcome: Outcome
-    value: float | None = Field(None, description="What was judged; for `max_drop`, the difference.")
+    value: float | None = Field(
+        None, description="What was judged; it may be a difference, a ratio or a gap."
+    )
     low: float | None = None
     high: float | None = None
     detail: RequirementDetail
@@ -74,16 +96,29 @@ class JudgedRequirement(Record):
         return self.model_copy(update=dict(zip(("value", "low", "high"), figures, strict=True)))
 
     @property
+    def is_gap(self) -> bool:
+        return self.in_each is not None
+
+    def admits_gap(self, value: float) -> bool:
+        return value <= self.max_gap if self.max_gap is not None else value >= (self.min_ratio or 0)
+
+    @property
     def is_overall(self) -> bool:
-        return self.max_drop is None and self.label is None and self.slice is None
+        return self.max_drop is None and self.label is None and self.slice is None and not self.is_gap
 
     @property
     def limits(self) -> tuple[float, ...]:
         return self.between or (() if self.target is None else (self.target,))
 
 
+def binding(requirements: Iterable[JudgedRequirement]) -> list[JudgedRequirement]:
+    """Keep the requirements that the verdict rests on."""
+    return [requirement for requirement in requirements if not requirement.advisory]
+
+
 def verdicts(requirements: Sequence[JudgedRequirement]) -> dict[str, Outcome]:
     """Return the worst outcome of each model that anything is required of."""
+    requirements = binding(requirements)
     models = dict.fromkeys(requirement.model for requirement in requirements)
     return {
         name: min((r.outcome for r in requirements if r.model == name), key=WORST_FIRST.index)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from reportgen.results.comparisons import Pair
 from reportgen.results.exclusions import LeftOut
+from reportgen.results.groups import Grouped
 from reportgen.results.models import ModelResult
 from reportgen.results.passes import OutputReview
 from reportgen.results.provenance import Provenance
@@ -19,6 +20,7 @@ class Measurements:
     pairs: list[Pair]  # every two models once; the config's baseline is always the baseline of its pairs
     provenance: Provenance
     left_out: dict[str, LeftOut] = field(default_factory=dict)  # by model, where it lost any case
+    grouped: dict[tuple[str, int], Grouped] = field(default_factory=dict)  # by model and requirement
     search: Search = field(default_factory=Search)
     repeats: list[Repeats] = field(default_factory=list)  # of each sample that has any
     outputs: OutputReview = field(default_factory=OutputReview)  # empty in a nightly report

@@ -2,6 +2,7 @@
 
 import pytest
 
+from reportgen.judge.statements.gates import AdvisoriesUnmet
 from reportgen.judge.statements.night_checks import NoGroupSingledOut, SingledOut
 from reportgen.judge.statements.night_notes import AlertEnded, GroupsAlert, GroupsFell
 from reportgen.results.tallies import GroupCells
@@ -97,3 +98,13 @@ def test_every_check_with_a_fallen_group_is_named(tmp_path):
     results = site.run(2)
     assert (results.alerts, [fall.label for fall in said(results, GroupsFell).falls]) == ([], list("abc"))
     assert "Recall for “c” has fallen in at least one group too." in site.rendered.summary
+
+
+def test_a_night_judges_a_gap_and_tells_of_an_advisory(tmp_path):
+    gap = {"metric": "flag_rate", "in_each": "site", "min_ratio": 0.8}
+    site = Site(tmp_path, require=[gap, {"metric": "recall", "target": 0.99, "advisory": True}])
+    site.write("log", rows(0, 180, 20, 20, 180, site="A"), rows(0, 45, 5, 30, 320, site="B"))
+    results = site.run(0)
+    assert (results.requirements[0].value, results.verdict) == (pytest.approx(0.375), "not_met")
+    assert said(results, AdvisoriesUnmet).requirements == results.requirements[1:]
+    assert "flags 75 of 400" in text_of(results)

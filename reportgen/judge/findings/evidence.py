@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from reportgen.config import Config
 from reportgen.judge.findings.rule import ROUNDING, Rule
-from reportgen.judge.requirements import judgements
+from reportgen.judge.requirements import binding_judgements
 from reportgen.results.judgements import Finding, Severity
 from reportgen.results.measurements import Measurements
 from reportgen.results.repeats import CopiedRows, Recounted, Repeats, SharedSubjects
@@ -19,7 +19,7 @@ class Effect:
     def __init__(self, repeats: Repeats, measured: Measurements, config: Config) -> None:
         outcomes = [
             (each.plain.model, each.plain.outcome, other)
-            for each in judgements(measured, config)
+            for each in binding_judgements(measured, config)
             for reading, other in each.others
             if reading is repeats.readings.get(each.key)
         ]

@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 from reportgen.config import Config
 from reportgen.judge.findings.rule import ROUNDING, Rule
-from reportgen.judge.requirements import judgements
+from reportgen.judge.requirements import binding_judgements
 from reportgen.results.exclusions import Imbalance, LeftOut
 from reportgen.results.judgements import Finding
 from reportgen.results.measurements import Measurements
@@ -34,7 +34,7 @@ class SelectiveExclusion(Rule, code="selective-exclusion", rank=30):
     @classmethod
     def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
         has_readings = any(lost.readings for lost in measured.left_out.values())
-        judged = [each.settled() for each in judgements(measured, config)] if has_readings else []
+        judged = [each.settled() for each in binding_judgements(measured, config)] if has_readings else []
         for name, lost in measured.left_out.items():
             unmet = [r.detail.reading for r in judged if r.model == name and r.detail.reading]
             for facts in (

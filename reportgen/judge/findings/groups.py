@@ -63,7 +63,7 @@ class WeakSlice(Rule, code="weak-slice", rank=90):
     def bears_on(self, results: Results, model: str | None) -> bool:
         """A group counts if it misses the overall target, or is far behind and is not shown to reach one."""
         group = Group(column=self.column, value=self.value)
-        limits = [r for r in results.requirements if (r.model, r.metric) == (model, self.metric) and r.limits]
+        limits = [r for r in results.binding if (r.model, r.metric) == (model, self.metric) and r.limits]
         if self.metric not in results.deciding_metrics or any(r.slice == group for r in limits):
             return False  # a group with a requirement of its own is judged by that
         slices = results.model_named(model).slices

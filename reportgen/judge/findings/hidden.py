@@ -140,7 +140,7 @@ def _strictest(name: str, group: WeakGroup, config: Config) -> float | None:
     metric = metric_named(name)
     targets = [
         own.target
-        for own in config.require
+        for own in config.bars
         if own.target is not None
         and metric_named(own.metric).name == name
         and (own.label is None or config.classes.get(own.label, own.label) == group.label)

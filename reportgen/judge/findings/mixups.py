@@ -84,7 +84,7 @@ class ClassesChanged(Rule, code="classes-changed", rank=80):
 
     @classmethod
     def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
-        if any(r.max_drop is not None and r.in_each == "class" for r in config.require):
+        if any(r.max_drop is not None and r.in_each == "class" for r in config.bars):
             return
         for model, common in measured.outputs.common_classes.items():
             change = common.accuracy

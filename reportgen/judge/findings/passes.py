@@ -20,7 +20,7 @@ from reportgen.judge.findings.reach import (
 )
 from reportgen.judge.findings.rule import Rule, answers_given, true_classes
 from reportgen.judge.findings.skill import NoBetterThanConstant
-from reportgen.metrics import CountMetric, Needs, Proportion, metric_named
+from reportgen.metrics import Better, CountMetric, Needs, Proportion, metric_named
 from reportgen.results.assumptions import answers_are_incidental
 from reportgen.results.comparisons import Comparison
 from reportgen.results.estimate import Estimate, Estimates
@@ -141,7 +141,7 @@ class GateMissesPriority(Rule, code="gate-misses-priority", rank=82):
     @classmethod
     def of(cls, model: ModelResult, measured: Measurements, config: Config) -> Self | None:
         lead, task = metric_named(config.ordering.metrics[0]), measured.task
-        gates = (metric_named(r.metric) for r in config.require if r.label is None)
+        gates = (metric_named(r.metric) for r in config.bars if r.label is None)
         if not config.require or any(same_measure(gate, lead, task) for gate in gates):
             return None
         if fall := _fall(model, measured, config):
@@ -211,6 +211,7 @@ class ClassMostlyMissed(Rule, code="class-mostly-missed", rank=88):
             metric.name
             for metric in map(metric_named, config.deciding_metrics)
             if isinstance(metric, CountMetric) and metric.follows_prevalence and not metric.priced_by
+            if metric.better is not Better.NEITHER
             if without_skill(metric, float(flags_all), prevalence) > 0.5
         ]
         required = requirements_of(model, measured, config) if hiding else []

@@ -26,7 +26,7 @@ def candidates(measured: Measurements, config: Config) -> list[ModelResult]:
 
 
 def requirements_of(model: ModelResult, measured: Measurements, config: Config) -> list[JudgedRequirement]:
-    return [r for r in judged_requirements(measured, config) if r.model == model.name]
+    return [r for r in judged_requirements(measured, config) if r.model == model.name and not r.advisory]
 
 
 def share_a_source(first: str, second: str, config: Config) -> bool:
@@ -53,7 +53,7 @@ def guards(requirement: JudgedRequirement, flags_all: bool, prevalence: float) -
     """Say whether a requirement rules out flagging nearly everything, or nearly nothing."""
     metric, comparison = metric_named(requirement.metric), requirement.detail.comparison
     metric = metric.base if isinstance(metric, Averaged) else metric
-    if not isinstance(metric, CountMetric):
+    if not isinstance(metric, CountMetric) or requirement.is_gap:
         return False
     value = without_skill(metric, float(flags_all), prevalence)
     if math.isnan(value):

@@ -91,7 +91,7 @@ class FewCases(Rule, code="few-cases", rank=110):
     def bears_on(self, results: Results, model: str | None) -> bool:
         """An interval allows for few cases, so only a pass on the estimate alone is in doubt."""
         judge = results.detail.settings.judge
-        passed = (r for r in results.requirements if r.model == model and r.outcome == "met")
+        passed = (r for r in results.binding if r.model == model and r.outcome == "met")
         return any(r.metric in self.sizes and (r.detail.judge or judge) == "estimate" for r in passed)
 
 

@@ -117,7 +117,7 @@ class AccuracyMisleads(Rule, code="accuracy-misleads", rank=130):
             return
         matches = cls.matches(guess.value, accuracy)
         if matches or guess.value >= LOPSIDED - ROUNDING:
-            targets = [r.target for r in config.require if is_accuracy(metric_named(r.metric), task)]
+            targets = [r.target for r in config.bars if is_accuracy(metric_named(r.metric), task)]
             guess_passes = any(target and cls.matches(guess.value, target) for target in targets)
             is_grave = matches or guess_passes or is_accuracy(metric_named(config.ordering.metrics[0]), task)
             yield ("warning" if is_grave else "note"), cls()

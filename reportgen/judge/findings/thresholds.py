@@ -102,5 +102,5 @@ def _is_one_sided(point: OperatingPoint, required: list[JudgedRequirement], prev
 
 def _turns_on_the_threshold(requirement: JudgedRequirement) -> bool:
     """Leave out the doubts about the evidence, which no threshold can lift."""
-    is_plain = requirement.detail.doubt in (None, "straddles", "undefined")
+    is_plain = requirement.detail.doubt in (None, "straddles", "undefined") and not requirement.is_gap
     return is_plain and isinstance(metric_named(requirement.metric), CountMetric)

@@ -7,6 +7,7 @@ from reportgen.judge.model_facts import ModelFacts
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements import Statement
 from reportgen.judge.statements.choice import Ahead, Pick, Tie, pick
+from reportgen.judge.statements.gates import asides
 from reportgen.judge.statements.steps import WayForward, next_steps
 from reportgen.judge.statements.verdict import HeldBack, Unmet, Verdict, verdict
 from reportgen.metrics import Needs, metric_named
@@ -54,6 +55,7 @@ class Headline(Statement):
     pick: Pick | None
     setbacks: Setbacks | None
     steps: list[Statement]
+    asides: list[Statement]
 
     @property
     def findings(self) -> list[Finding]:
@@ -82,7 +84,16 @@ def headline(standing: Standing) -> Headline:
     judged, picked = verdict(standing), _pick(standing)
     result = critical or judged or picked or _plain_result(standing)
     catch = _catch(standing, result)
-    return Headline(standing.tone, result, judged, catch, picked, _setbacks(standing), next_steps(standing))
+    return Headline(
+        standing.tone,
+        result,
+        judged,
+        catch,
+        picked,
+        _setbacks(standing),
+        next_steps(standing),
+        list(asides(standing)),
+    )
 
 
 def _pick(standing: Standing) -> Pick | None:

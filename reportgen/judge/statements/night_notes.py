@@ -7,6 +7,7 @@ from typing import Literal
 
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements import Statement
+from reportgen.judge.statements.gates import advisories_unmet
 from reportgen.judge.statements.night_labels import label_notes
 from reportgen.results.document import Results
 from reportgen.results.judgements import Finding, JudgedRequirement
@@ -83,6 +84,9 @@ def night_notes(results: Results, nightly: Monitoring) -> Iterator[Statement]:
         yield CriticalFinding(standing.critical)
     if results.verdict == "not_met":
         yield RequirementFailed(standing.requirements[0])
+    advisories = advisories_unmet(standing)
+    if advisories and advisories.requirements[0].outcome == "not_met":
+        yield advisories
     if nightly.group_falls:
         yield (GroupsAlert if nightly.alerts_on_groups else GroupsFell)(nightly.group_falls)
     if nightly.same_input_as:

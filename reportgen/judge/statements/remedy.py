@@ -40,6 +40,11 @@ class SizeUnknown(Statement):
     """An infinite value or limit gives no size to plan from."""
 
 
+@dataclass(frozen=True)
+class GapUnsettled(Statement):
+    is_within: bool  # the estimate of the gap or the ratio is within the limit
+
+
 class NearTheLimit(Statement):
     """The estimate is too near the limit for any test to settle it."""
 
@@ -50,6 +55,8 @@ def reading_fails(requirement: JudgedRequirement) -> bool:
     figure = reading and (reading.estimate or reading.comparison)
     if not figure or figure.low is None or figure.high is None:
         return False
+    if requirement.is_gap:
+        return not any(map(requirement.admits_gap, (figure.low, figure.high)))
     if requirement.between:
         return figure.high < requirement.between[0] or figure.low > requirement.between[1]
     best = max(gain(requirement.target or 0.0, limit) for limit in (figure.low, figure.high))
@@ -82,6 +89,8 @@ def remedy(results: Results, requirement: JudgedRequirement) -> Statement | None
         return LargerTest(requirement, None)
     if detail.doubt != "straddles":
         return None
+    if requirement.is_gap:
+        return GapUnsettled(requirement.admits_gap(estimate.point))
     if requirement.target in metric_named(requirement.metric).bounds:
         return PerfectTarget()
     is_unbounded = estimate.infinite or (

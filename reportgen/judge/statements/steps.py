@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from reportgen.judge.findings import RULES
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements import Statement
+from reportgen.judge.statements.gates import pool_tiny_groups
 from reportgen.results.judgements import Finding, JudgedRequirement
 
 
@@ -66,7 +67,9 @@ def _for_the_verdict(standing: Standing) -> list[Statement]:
     if decisive.outcome == "not_met":
         return [Improve(decisive)]
     if decisive.outcome == "inconclusive":
-        return [] if standing.catch_explains_verdict else [Settle(decisive)]
+        if standing.catch_explains_verdict:
+            return []
+        return [Settle(decisive), *filter(None, [pool_tiny_groups(decisive, standing)])]
     if standing.catches:
         return []  # nothing may tell the reader to go ahead
     if failing := [name for name, outcome in standing.verdicts.items() if outcome != "met"]:

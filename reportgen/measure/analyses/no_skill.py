@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.measure.estimators import confusion_matrix
 from reportgen.measure.estimators.averages import ClassMean, macro
 from reportgen.measure.view import View
-from reportgen.metrics import Averaged, CountMetric, Counts, Form, Metric, ScoreMetric
+from reportgen.metrics import Better, Averaged, CountMetric, Counts, Form, Metric, ScoreMetric
 from reportgen.results.analyses import NoSkillBaseline
 from reportgen.stats.arrays import Floats, dot
 from reportgen.stats.scored import Scored
@@ -17,7 +17,7 @@ def no_skill_baselines(view: View, metrics: list[Metric], shares: Floats) -> dic
     found = {}
     fitting = (each for each in metrics if view.n and view.task.form_of(each) is not Form.NONE)
     for metric in map(view.task.equivalent, fitting):
-        if isinstance(metric, CountMetric):
+        if isinstance(metric, CountMetric) and metric.better is not Better.NEITHER:
             found[metric.name] = _best_answer(view, metric, shares)
         elif isinstance(metric, ScoreMetric):
             found[metric.name] = _one_score(view, metric, shares)

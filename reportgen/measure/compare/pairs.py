@@ -11,12 +11,14 @@ from reportgen.measure.compare.differences import ModelPair
 from reportgen.measure.compare.nearness import with_distance_test
 from reportgen.measure.missing.coverage import with_coverage_compared
 from reportgen.measure.multilabel.view import label_metrics
+from reportgen.measure.pools import with_pool
 from reportgen.measure.settings import Settings
 from reportgen.measure.subject import Subject
 from reportgen.measure.view import View
 from reportgen.metrics import PRESETS, Metric
 from reportgen.results.comparisons import Comparison, DiscordantPairs, Pair, PartComparison
 from reportgen.results.families import corrected, corrected_overall, key_of
+from reportgen.results.groups import Pool
 from reportgen.stats.arrays import Bools, totals
 from reportgen.stats.groups import rows_by_code
 
@@ -122,24 +124,25 @@ def discordant_pairs(pair: ModelPair) -> dict[str, DiscordantPairs]:
     }
 
 
+def group_pairs(
+    pair: ModelPair, model: Subject, baseline: Subject, column: str, pool: Pool | None = None
+) -> Iterator[tuple[str, ModelPair]]:
+    groupings = (model.cases.slices[column], baseline.cases.slices[column])
+    new, old = (
+        with_pool(dict(zip(own.labels, rows_by_code(own.codes[rows], len(own.labels)), strict=True)), pool)
+        for own, rows in zip(groupings, _kept(model, baseline), strict=True)
+    )
+    for label in new | old:
+        # A group that only one test set has is still listed, with no difference.
+        nobody = np.arange(0)
+        own, other = pair.model.group(new.get(label, nobody)), pair.baseline.group(old.get(label, nobody))
+        yield label, replace(pair, model=own, baseline=other)
+
+
 def parts(pair: ModelPair, model: Subject, baseline: Subject) -> Iterator[tuple[str | None, str, ModelPair]]:
     """Yield the pair within each group of each column, and then for each class, whose column is None."""
-    kept = _kept(model, baseline)
     for column in model.cases.slices:
-        new, old = (
-            dict(zip(own.labels, rows_by_code(own.codes[rows], len(own.labels)), strict=True))
-            for own, rows in zip(
-                (model.cases.slices[column], baseline.cases.slices[column]), kept, strict=True
-            )
-        )
-        for label in new | old:
-            # A group that only one test set has is still listed, with no difference.
-            nobody = next(iter(new.values()))[:0]
-            own, other = (
-                pair.model.group(new.get(label, nobody)),
-                pair.baseline.group(old.get(label, nobody)),
-            )
-            yield column, label, replace(pair, model=own, baseline=other)
+        yield from ((column, label, own) for label, own in group_pairs(pair, model, baseline, column))
     for index, label in enumerate(pair.model.task.reported_classes):
         own, other = pair.model.against_rest(index), pair.baseline.against_rest(index)
         yield None, label, replace(pair, model=own, baseline=other)

@@ -11,12 +11,14 @@ from reportgen.measure.compare.differences import ModelPair
 from reportgen.measure.estimators.estimates import estimate
 from reportgen.measure.estimators.proportions import share
 from reportgen.measure.missing.roster import Roster, roster_of, rows_by_group
+from reportgen.measure.pools import with_pool
 from reportgen.measure.subject import Subject
 from reportgen.measure.view import View
 from reportgen.metrics.coverage import COVERAGE
 from reportgen.metrics.decisions import ACCURACY
 from reportgen.results.comparisons import Comparison
 from reportgen.results.estimate import Estimate, Estimates
+from reportgen.results.groups import Pool
 from reportgen.results.models import ClassResult, ModelResult, SliceResult
 
 
@@ -94,18 +96,22 @@ def with_coverage_compared(
 ) -> list[Comparison]:
     """The others are on the cases that both models answered, where coverage cannot differ."""
     return [
-        _compared(model, baseline, column, value) if one.metric == COVERAGE.name else one
+        compared_coverage(model, baseline, column, value) if one.metric == COVERAGE.name else one
         for one in comparisons
     ]
 
 
-def _compared(model: Subject, baseline: Subject, column: str | None, value: str | None) -> Comparison:
+def compared_coverage(
+    model: Subject, baseline: Subject, column: str | None, value: str | None, pool: Pool | None = None
+) -> Comparison:
     """Compare on all cases, answered or not: overall, in one group of a column, or else in one class."""
     views = []
     for subject in (model, baseline):
         roster = roster_of(subject)
         if column is not None:
-            roster = roster.group(rows_by_group(subject, column).get(value or "", np.arange(0)))
+            roster = roster.group(
+                with_pool(rows_by_group(subject, column), pool).get(value or "", np.arange(0))
+            )
         elif value is not None:
             roster = roster.group(roster.view.truth == roster.view.classes.index(value))
         views.append(right_when_answered(roster))

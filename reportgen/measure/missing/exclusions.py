@@ -14,9 +14,11 @@ import numpy as np
 from reportgen.config import Requirement
 from reportgen.measure.compare.differences import ModelPair
 from reportgen.measure.estimators.estimates import estimate
+from reportgen.measure.grouped import Groups, gap_estimate
 from reportgen.measure.missing.imputation import imputed, wrong_answers
 from reportgen.measure.missing.missingness import SCORE_BANDS, answers_missing, labels_missing, score_bands
 from reportgen.measure.missing.roster import Roster, roster_of, rows_by_group
+from reportgen.measure.pools import with_pool
 from reportgen.measure.subject import Subject
 from reportgen.measure.view import View
 from reportgen.metrics import Metric, Needs, metric_named
@@ -66,9 +68,31 @@ def _all_readings(
         if metric_named(requirement.metric).counts_unanswered or (compares and subject is baseline):
             continue
         involved = [subject, baseline] if compares else [subject]
-        for part, label, own in _scopes(requirement, involved, [sides[each.name] for each in involved]):
-            if readings := list(_readings(requirement, own, label, subject.cases is baseline.cases)):
-                yield (index, part), readings
+        scopes = list(_scopes(requirement, involved, [sides[each.name] for each in involved]))
+        paired = subject.cases is baseline.cases
+        found = {part: list(_readings(requirement, own, label, paired)) for part, label, own in scopes}
+        if requirement.is_gap:
+            found = {None: list(_of_gap(requirement, subject, found))}
+        yield from (((index, part), readings) for part, readings in found.items() if readings)
+
+
+def _of_gap(
+    requirement: Requirement, subject: Subject, found: dict[str | None, list[Reading]]
+) -> Iterator[Reading]:
+    """Give the gap between the groups on each reading, with those that lost no case as they are."""
+    groups = Groups(subject, requirement)
+    for turn in range(max(map(len, found.values()), default=0)):
+        own = {label: readings[min(turn, len(readings) - 1)] for label, readings in found.items() if readings}
+        values = [
+            group.model_copy(update={"estimate": own[group.value].estimate}) if group.value in own else group
+            for group in map(groups.value, groups.rows)
+        ]
+        yield Reading(
+            estimate=gap_estimate(requirement, values, subject.view, groups.correlations()),
+            unanswered=sum(reading.unanswered for reading in own.values()),
+            unlabelled=sum(reading.unlabelled for reading in own.values()),
+            unverified=sum(reading.unverified for reading in own.values()),
+        )
 
 
 def _scopes(
@@ -77,7 +101,9 @@ def _scopes(
     """Yield the name of each group or class, the class's index, and the cases."""
     column, view = requirement.in_each, subjects[0].view
     if column is not None and column in subjects[0].cases.slices:
-        groups = [rows_by_group(subject, column) for subject in subjects]
+        groups = [
+            with_pool(rows_by_group(own, column), view.settings.pools.get(requirement)) for own in subjects
+        ]
         for value in (value for value in groups[0] if value in groups[-1]):
             rosters = [side.roster.group(rows[value]) for side, rows in zip(sides, groups, strict=True)]
             yield (

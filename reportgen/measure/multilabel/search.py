@@ -28,7 +28,7 @@ from reportgen.tasks import MulticlassTask
 def label_search(subjects: Sequence[Subject], reviews: Sequence[ReviewData]) -> Search:
     settings = subjects[0].view.settings
     yardstick = settings.baseline if settings.report == "release" and subjects[1:] else None
-    names = dict.fromkeys([settings.priority[0], *(required.metric for required in settings.requirements)])
+    names = dict.fromkeys([settings.priority[0], *(required.metric for required in settings.bars)])
     deciding = [metric for metric in map(metric_named, names) if metric.needs is Needs.DECISIONS]
     alpha = FOR_WEAK_GROUPS / (len(subjects) - (yardstick is not None))
     found, searched, derived = Search(), set[str](), set[str]()

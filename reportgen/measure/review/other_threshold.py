@@ -7,9 +7,10 @@ import numpy as np
 
 from reportgen.config import Config, Requirement
 from reportgen.measure.compare.differences import ModelPair
-from reportgen.measure.compare.pairs import model_pair, parts
+from reportgen.measure.compare.pairs import group_pairs, model_pair
 from reportgen.measure.estimators.estimates import estimate
 from reportgen.measure.estimators.two_by_two import evaluate
+from reportgen.measure.grouped import Groups
 from reportgen.measure.missing.exclusions import left_out
 from reportgen.measure.review.operating_points import ROUNDING, flagging_from, operating_point, short_cuts
 from reportgen.measure.subject import Subject
@@ -20,7 +21,6 @@ from reportgen.results.estimate import Estimate
 from reportgen.results.models import Threshold
 from reportgen.results.passes import OtherThreshold
 from reportgen.stats.arrays import Bools, Floats, Numbers, dot
-from reportgen.stats.groups import rows_by_code
 
 # Each try measures the cases again, so a large file gets few of them.
 ROWS_TRIED, FEWEST_TRIES, MOST_TRIES = 5_000_000, 12, 200
@@ -36,6 +36,10 @@ class Bar:
 
     def admits(self, value: Numbers) -> Numbers:
         """Say whether a value satisfies it, or for `max_drop` a difference from the baseline."""
+        if self.requirement.min_ratio is not None:
+            return value >= self.requirement.min_ratio - ROUNDING
+        if self.requirement.max_gap is not None:
+            return value <= self.requirement.max_gap + ROUNDING
         between, target, drop = self.requirement.between, self.requirement.target, self.requirement.max_drop
         if between:
             return (between[0] - ROUNDING <= value) & (value <= between[1] + ROUNDING)
@@ -97,7 +101,10 @@ def other_threshold(subject: Subject, baseline: Subject, config: Config) -> Othe
             continue
         threshold = Threshold(value=subject.sign * cut + 0.0, source="config")
         moved = replace(subject, view=flagging_from(view, cut), threshold=threshold)
-        if _holds_on_every_reading(bars, moved, baseline):
+        gaps = (bar for bar in bars.values() if bar.requirement.is_gap)
+        if all(
+            bar.is_met_by(Groups(moved, bar.requirement).gap()) for bar in gaps
+        ) and _holds_on_every_reading(bars, moved, baseline):
             now = None if view.predicted is None else operating_point(view)
             return OtherThreshold(value=threshold.value, then=operating_point(moved.view), now=now)
     return None
@@ -109,21 +116,25 @@ def _bars(subject: Subject, baseline: Subject, config: Config) -> dict[int, Bar]
         index: Bar(requirement, metric, (requirement.judge or config.judge) == "estimate")
         for index, requirement in enumerate(config.require)
         if isinstance(metric := metric_named(requirement.metric), CountMetric)
-        if requirement.max_drop is None or subject is not baseline
+        if not requirement.advisory and (requirement.max_drop is None or subject is not baseline)
     }
 
 
 def _checks(bar: Bar, subject: Subject, baseline: Subject) -> Iterator[Check]:
     column = bar.requirement.in_each
+    if bar.requirement.is_gap or (column and column not in subject.cases.slices):
+        return
     if bar.requirement.max_drop is not None:
         whole = model_pair(subject, baseline)
-        groups = (part for name, _, part in parts(whole, subject, baseline) if name == column)
-        yield from (Check(bar, pair.model, pair) for pair in (groups if column else [whole]))
+        pool = subject.view.settings.pools.get(bar.requirement)
+        pairs = [own for _, own in group_pairs(whole, subject, baseline, column, pool)] if column else [whole]
+        yield from (Check(bar, pair.model, pair) for pair in pairs)
     elif column is None:
         yield Check(bar, subject.view)
-    elif grouping := subject.cases.slices.get(column):
-        rows = rows_by_code(grouping.codes[subject.answered], len(grouping.labels))
-        yield from (Check(bar, subject.view.group(own)) for own in rows)
+    else:
+        yield from (
+            Check(bar, subject.view.group(own)) for own in Groups(subject, bar.requirement).rows.values()
+        )
 
 
 def _nearest_first(cuts: Floats, view: View) -> list[float]:

@@ -9,7 +9,9 @@ from reportgen.cases import ReviewData
 from reportgen.config import Requirement
 from reportgen.measure.compare.differences import ModelPair
 from reportgen.measure.estimators.estimates import estimate
+from reportgen.measure.grouped import gap_estimate, group_value
 from reportgen.measure.multilabel.stand_ins import by_difficulty, by_set
+from reportgen.measure.pools import with_pool
 from reportgen.measure.review.copied_rows import Copies, copied_rows
 from reportgen.measure.review.shared_subjects import Found, design_effects, shared_subjects
 from reportgen.measure.subject import Subject, on_other_cases
@@ -142,6 +144,11 @@ def _readings(
         is_own_baseline = requirement.max_drop is not None and model is baseline
         if metric.counts_unanswered or is_own_baseline or affected.isdisjoint(involved):
             continue
+        if requirement.is_gap:
+            views = _parts(requirement, model, model.answered)
+            values = [group_value(str(part), view, metric) for part, view in views.items()]
+            yield (model.name, (index, None)), recount.reading(gap_estimate(requirement, values, model.view))
+            continue
         if requirement.max_drop is None:
             for part, view in _parts(requirement, model, model.answered).items():
                 yield (
@@ -159,9 +166,9 @@ def _readings(
 def _parts(requirement: Requirement, subject: Subject, rows: Bools) -> dict[str | None, View]:
     """Give the cases of each group or class that a requirement is about."""
     if groups := subject.cases.slices.get(requirement.in_each or ""):
-        return {
-            name: _view(subject, rows & (groups.codes == k), True) for k, name in enumerate(groups.labels)
-        }
+        pool = subject.view.settings.pools.get(requirement)
+        codes = with_pool({name: np.array([code]) for code, name in enumerate(groups.labels)}, pool)
+        return {name: _view(subject, rows & np.isin(groups.codes, own), True) for name, own in codes.items()}
     view = _view(subject, rows)
     if requirement.in_each is None and requirement.label is None:
         return {None: view}

@@ -79,7 +79,7 @@ def as_in_file(view: View, drawn: Sequence[float]) -> View:
 
 def targets(subject: Subject) -> list[Target]:
     view, settings = subject.view, subject.view.settings
-    names = dict.fromkeys([settings.priority[0], *(required.metric for required in settings.requirements)])
+    names = dict.fromkeys([settings.priority[0], *(required.metric for required in settings.bars)])
     deciding = [metric for metric in map(metric_named, names) if not metric.counts_unanswered]
     deciding = deciding or [ACCURACY]
     if not view.task.has_positive_class:

@@ -14,6 +14,7 @@ def write(source: Source) -> Files:
         "not_met": "failure",
         "inconclusive": "failure" if report.settings.report == "release" else "skipped",
     }
+    advisory_tags = dict.fromkeys(tags, "skipped")
     title = source.words("junit", "suite")
     suites = ElementTree.Element("testsuites", name=title)
     suite = ElementTree.SubElement(suites, "testsuite", name=title)
@@ -26,7 +27,7 @@ def write(source: Source) -> Files:
         case = ElementTree.SubElement(suite, "testcase", classname=printable(requirement.model), name=name)
         case.set("time", "0")
         body = source.words("junit", "body", requirement)
-        if tag := tags.get(requirement.outcome):
+        if tag := (advisory_tags if requirement.advisory else tags).get(requirement.outcome):
             # Jenkins shows the message, and GitLab the body.
             result = ElementTree.SubElement(case, tag, message=source.words("junit", "message", requirement))
             result.text = body

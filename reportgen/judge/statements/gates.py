@@ -1,0 +1,114 @@
+"""What the box says of advisory requirements, pooled groups and gaps between groups."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from reportgen.judge.scope import group_values
+from reportgen.judge.standing import Standing, series_of
+from reportgen.judge.statements import Statement
+from reportgen.judge.statements.subgroups import FEW_CASES
+from reportgen.metrics import metric_named
+from reportgen.results.groups import GroupValue, gap_between
+from reportgen.results.judgements import JudgedRequirement
+
+
+@dataclass(frozen=True)
+class AdvisoriesUnmet(Statement):
+    requirements: list[JudgedRequirement]  # the failures first
+
+
+@dataclass(frozen=True)
+class Pooled(Statement):
+    requirement: JudgedRequirement
+    short: list[GroupValue]  # the pooled groups that are shown to miss its limit on their own
+
+
+@dataclass(frozen=True)
+class GapMeaning(Statement):
+    """A gap does not say why the groups differ, nor does a small one show that they are treated alike."""
+
+    requirement: JudgedRequirement
+    prevalences: tuple[float, float] | None  # in the lowest and the highest group, if the metric follows them
+
+
+@dataclass(frozen=True)
+class PoolTinyGroups(Statement):
+    """Only tiny groups keep a requirement from being met."""
+
+    groups: int
+    min_cases: int
+
+
+def asides(standing: Standing) -> Iterator[Statement]:
+    told = standing.requirements[: None if standing.results.verdict == "met" else 1]
+    if gap := next((r for r in told if r.detail.gap and r.detail.gap.extremes), None):
+        yield GapMeaning(gap, _prevalences(gap, standing))
+    pooled = [Pooled(r, _short(r, standing)) for r in standing.requirements if r.detail.pool]
+    if pooled:
+        yield max(pooled, key=lambda own: bool(own.short))
+    if unmet := advisories_unmet(standing):
+        yield unmet
+
+
+def advisories_unmet(standing: Standing) -> AdvisoriesUnmet | None:
+    unmet = [r for r in standing.every_requirement if r.advisory and r.outcome != "met"]
+    return AdvisoriesUnmet(unmet) if unmet else None
+
+
+def _prevalences(r: JudgedRequirement, standing: Standing) -> tuple[float, float] | None:
+    model = standing.results.model_named(r.model)
+    if model.detail.weighted or not metric_named(r.metric).follows_prevalence:
+        return None
+    assert r.detail.gap
+    shares = {
+        part.value: part.detail.positives / part.n
+        for part in model.slices
+        if part.column == r.in_each and part.detail.positives is not None and part.n
+    }
+    found = [shares[group.value] for group in r.detail.gap.extremes or () if group.value in shares]
+    return (found[0], found[1]) if found[1:] else None
+
+
+def _short(r: JudgedRequirement, standing: Standing) -> list[GroupValue]:
+    if not (r.slice and r.detail.pool and r.limits):
+        return []
+
+    def misses(low: float, high: float) -> bool:
+        if r.between:
+            return high < r.between[0] or low > r.between[1]
+        return all(metric_named(r.metric).gain(r.target, limit) < 0 for limit in (low, high))
+
+    groups = group_values(standing.results.model_named(r.model), r.slice.column, r.metric)
+    small = (group for group in groups if group.value in r.detail.pool.small)
+    return [group for group in small if group.estimate.limits and misses(*group.estimate.limits)]
+
+
+def pool_tiny_groups(r: JudgedRequirement, standing: Standing) -> PoolTinyGroups | None:
+    series = [own for own in standing.requirements if series_of(own) == series_of(r)]
+    if any(own.detail.pool for own in series) or r.detail.reading:
+        return None
+    column = r.slice.column if r.slice else r.in_each
+    groups = group_values(standing.results.model_named(r.model), column, r.metric)
+    tiny = [g for g in groups if g.estimate.detail is None or g.estimate.detail.size < FEW_CASES]
+    if not r.is_gap:
+        unsettled = {own.slice.value for own in series if own.slice and own.outcome != "met"}
+        tiny = [group for group in tiny if group.value in unsettled]
+        if len(tiny) < len(unsettled):
+            return None
+    if not tiny:
+        return None
+    min_cases = _round_above(max(group.n for group in tiny))
+    large = [group for group in groups if group.n >= min_cases]
+    if len(large) < 2 or 2 * sum(g.n for g in large) < sum(g.n for g in groups):
+        return None
+    if r.is_gap:
+        rest = gap_between(large, r.min_ratio is not None, standing.settings.confidence)[0]
+        if not (rest.limits and all(map(r.admits_gap, rest.limits))):
+            return None
+    return PoolTinyGroups(len(tiny), min_cases)
+
+
+def _round_above(n: int) -> int:
+    step = 10 ** int(math.log10(max(n, FEW_CASES)))
+    return max(FEW_CASES, (n // step + 1) * int(step))
