@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.measure.estimators import confusion_matrix
 from reportgen.measure.estimators.averages import ClassMean, macro
 from reportgen.measure.view import View
-from reportgen.metrics import Better, Averaged, CountMetric, Counts, Form, Metric, ScoreMetric
+from reportgen.metrics import Averaged, Better, CountMetric, Counts, Form, Metric, ScoreMetric
 from reportgen.results.analyses import NoSkillBaseline
 from reportgen.stats.arrays import Floats, dot
 from reportgen.stats.scored import Scored
