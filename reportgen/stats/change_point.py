@@ -190,9 +190,12 @@ class Scan:
         """Choose among a night's tests, which are by reference and window, and 0 where they show nothing."""
         if not z.any():
             return None
-        kind, window = np.unravel_index(z.argmax(), z.shape)
-        against, limits = list(self._comparisons(np.array([last])).items())[kind]
-        first, start, stop = (int(limit[0, window]) for limit in limits)
+        comparisons = self._comparisons(np.array([last]))
+        shown = {against: own for against, own in zip(comparisons, z, strict=True) if own.any()}
+        if "own_past" in shown:  # the version began well, so its release is not to be blamed
+            shown.pop("predecessor", None)
+        against = max(shown, key=lambda kind: shown[kind].max())
+        first, start, stop = (int(limit[0, shown[against].argmax()]) for limit in comparisons[against])
         return Comparison(first, last, start + np.flatnonzero(self._usable[start:stop]), against)
 
     def _next_rise(self, reported: Collection[int]) -> Comparison | None:

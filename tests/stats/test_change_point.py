@@ -54,3 +54,12 @@ def test_the_nights_of_a_rise_are_no_reference_for_the_next():
     first, second = rises([10] * 14 + [60] * 50 + [10] * 20 + [60], 100)
     assert (first.shown_by.first, second.shown_by.first) == (14, 84)
     assert not set(second.shown_by.reference) & set(range(14, 64))
+
+
+@pytest.mark.parametrize(("good_nights", "is_blamed"), [(0, True), (20, False)])
+def test_a_release_is_blamed_only_for_a_rise_that_came_with_it(good_nights, is_blamed):
+    errors = np.array([[20] * 14 + [8] * 30 + [11] * good_nights + [60]], float)
+    versions = np.repeat([0, 1, 2], [14, 30, good_nights + 1])
+    series = Series(errors, np.full(errors.shape, 200.0), versions, baseline=14)
+    (rise,) = Scan(series, RULE, np.ones(len(versions), bool)).rises
+    assert (rise.shown_by.against == "predecessor") == is_blamed
