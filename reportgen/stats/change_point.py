@@ -20,7 +20,7 @@ LOOKS = (
 )
 # The estimated overdispersion is widened, since wobble is skewed, and the more when few nights show it.
 WIDENED, WIDENED_BY_PAIR = 1.5, 30
-STILL_SHOWN, RECOVERED, WEEK_RESOLVES = 1.645, 3.0, 3.5  # in standard errors
+STILL_SHOWN, BEGAN_WELL, RECOVERED, WEEK_RESOLVES = 1.645, 3.0, 3.0, 3.5  # in standard errors
 
 Against = Literal["baseline", "earlier", "own_past", "predecessor"]
 
@@ -191,11 +191,13 @@ class Scan:
         if not z.any():
             return None
         comparisons = self._comparisons(np.array([last]))
-        shown = {against: own for against, own in zip(comparisons, z, strict=True) if own.any()}
-        if "own_past" in shown:  # the version began well, so its release is not to be blamed
-            shown.pop("predecessor", None)
-        against = max(shown, key=lambda kind: shown[kind].max())
-        first, start, stop = (int(limit[0, shown[against].argmax()]) for limit in comparisons[against])
+        kind, window = np.unravel_index(z.argmax(), z.shape)
+        against = list(comparisons)[kind]
+        if against == "predecessor":
+            plain = dict(zip(comparisons, self._tests(np.array([last]))[0][:, 0, 0, window], strict=True))
+            if plain["own_past"] > BEGAN_WELL:  # the version began well, so its release is not to be blamed
+                against = "own_past"
+        first, start, stop = (int(limit[0, window]) for limit in comparisons[against])
         return Comparison(first, last, start + np.flatnonzero(self._usable[start:stop]), against)
 
     def _next_rise(self, reported: Collection[int]) -> Comparison | None:

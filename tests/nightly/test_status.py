@@ -77,3 +77,22 @@ def test_the_baseline_is_said_to_start_again_only_if_it_did(tmp_path, pending, r
         results = site.run(number)
     assert results.detail.nightly.baseline.first == day(2 if restarts else 0)
     assert bool(said(results, night_notes.SetupChanged)) == restarts
+
+
+@pytest.mark.parametrize(
+    ("false_alarms", "times", "worse_lead"), [(200, 20, "precision"), (5_000, None, "precision")]
+)
+def test_an_alert_says_what_a_small_fall_comes_to(tmp_path, false_alarms, times, worse_lead):
+    logs = [*(rows(n, fp=10, tn=9_990) for n in range(4)), rows(4, fp=false_alarms, tn=10_000 - false_alarms)]
+    alert = lead(evaluated(tmp_path, logs, 4, priority="confirmation"))
+    assert alert.times_the_mistakes == (times and pytest.approx(times))
+    assert (alert.worse_lead, alert.after) == (worse_lead, None)
+
+
+def test_an_alert_names_the_version_that_it_began_with_and_not_the_latest(tmp_path):
+    site = Site(tmp_path, columns={"time": "time", "version": "site"})
+    later = (rows(n, 10, 40, site="v2" if n < 14 else "v3") for n in range(4, 16))
+    site.write("log", *(rows(n, site="v1") for n in range(4)), *later)
+    alert = lead(pipeline.evaluate(site.load(15))[1])
+    assert (alert.after.date, alert.after.before, alert.after.after) == (day(4), "v1", "v2")
+    assert alert.worse_lead is None

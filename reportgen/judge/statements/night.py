@@ -15,10 +15,13 @@ from reportgen.judge.statements.night_labels import (
     unevenly_labelled,
 )
 from reportgen.judge.statements.night_outputs import Collapsed, OutputsShifted, output_news
+from reportgen.metrics import metric_named
 from reportgen.results.document import Results
 from reportgen.results.judgements import Finding, Tone
 from reportgen.results.nights import Monitoring, Watch
-from reportgen.results.tallies import Held
+from reportgen.results.tallies import Change, Held
+
+SMALL_FALL = 0.1
 
 
 class NoRows(Statement):
@@ -45,6 +48,9 @@ class NoLabels(Statement):
 class AlertOpen(Statement):
     watches: list[Watch]
     place: SingledOut | NoGroupSingledOut | None  # of the first one's drop
+    times_the_mistakes: float | None = None  # given where a small fall in the rate multiplies them
+    worse_lead: str | None = None  # the lead metric, if it has no check of its own and has fallen too
+    after: Change | None = None  # what was changed in the week up to the alert's first night
 
 
 @dataclass(frozen=True)
@@ -132,6 +138,8 @@ def night_status(results: Results) -> NightStatus:
     assert nightly
     news = list(_news(results, nightly))
     noted = [*output_news(results, nightly), *notes.night_notes(results, nightly)]
+    told = [statement.after for statement in news if isinstance(statement, AlertOpen)]
+    noted = [own for own in noted if not (isinstance(own, notes.SetupChanged) and own.change in told)]
     said = {type(statement): statement for statement in (*news, *noted)}
     tone: Tone = next((tone for tone, kinds in TONES.items() if kinds & said.keys()), "green")
     lead = next(said[kind] for kind in LEADS if kind in said)
@@ -150,7 +158,7 @@ def _news(results: Results, nightly: Monitoring) -> Iterator[Statement]:
         yield NoRows()
         return
     if nightly.fallen:
-        yield AlertOpen(nightly.fallen, place_of_drop(nightly.fallen[0]))
+        yield _alert_open(nightly, results.priority.metrics[0])
     clear = (
         []
         if nightly.open
@@ -171,6 +179,30 @@ def _news(results: Results, nightly: Monitoring) -> Iterator[Statement]:
         yield NotAssessed(unassessed)
     else:
         yield from _week(nightly, results.priority.metrics[0])
+
+
+def _alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
+    first = nightly.fallen[0]
+    began, now, before = first.episodes[-1].began, first.evidence, first.reference or first.baseline
+    times = None
+    if now and before and now.hits is not None and before.value - SMALL_FALL < now.value < before.value < 1:
+        times = (1 - now.value) / (1 - before.value)
+    recent = [change for change in nightly.changes if 0 <= (began - change.date).days < 7]
+    has_own_check = any(watch.metric == lead for watch in nightly.watches)
+    return AlertOpen(
+        nightly.fallen,
+        place_of_drop(first),
+        times if times and times >= 2 else None,
+        lead if not has_own_check and _is_worse(nightly, lead) else None,
+        recent[-1] if recent else None,
+    )
+
+
+def _is_worse(nightly: Monitoring, metric: str) -> bool:
+    """Say whether the week's interval is wholly worse than the baseline's."""
+    periods = nightly.baseline, nightly.windows.get(7)
+    before, now = (own.metrics[metric].limits if own and metric in own.metrics else None for own in periods)
+    return bool(before and now and all(metric_named(metric).gain(a, b) < 0 for a in before for b in now))
 
 
 def _week(nightly: Monitoring, lead_metric: str) -> Iterator[Statement]:
