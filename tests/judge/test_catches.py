@@ -15,6 +15,7 @@ from reportgen.render.formats import Source, write
 from reportgen.render.formats.blocks import Box
 from reportgen.render.formats.markdown import to_markdown
 from reportgen.results.document import Results
+from reportgen.results.stored import attached_copy
 from tests.support.random_studies import random_study
 from tests.support.studies import codes, evaluate, headline_of, outcomes, text_of, two_models, visible_text
 
@@ -230,8 +231,9 @@ def test_the_value_of_an_unnamed_column_stays_out_of_what_is_published(tmp_path,
     table["site"] = [{"a": "Northgate", "b": "Quarry"}[site] for site in table["site"]]
     results = evaluate(tmp_path, table, report=report, require={"recall": 0.9})
     source = Source(Document(results))
-    published = [results.to_json(), *write("junit", source).values(), *write("model-card", source).values()]
+    published = [*write("junit", source).values(), *write("model-card", source).values()]
+    published += [attached_copy(results)]
     assert not any(b"Quarry" in file for file in published)
     assert "Quarry" in source.document.summary
-    assert ("Quarry" in text_of(results)) == (report == "standard")
+    assert ("Quarry" in text_of(results)) == (b"Quarry" in results.to_json()) == (report == "standard")
     assert results.headline.finding == (None if report == "appendix" else "hidden-weak-group")
