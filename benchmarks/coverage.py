@@ -23,7 +23,7 @@ from reportgen.measure.compare.differences import ModelPair
 from reportgen.measure.estimators.estimates import estimate
 from reportgen.metrics import Metric, metric_named
 from reportgen.results.provenance import Provenance
-from reportgen.tasks import BinaryTask, MulticlassTask, MultilabelTask, Task
+from reportgen.tasks import BinaryTask, MulticlassTask, MultilabelTask, OrdinalTask, Task
 
 BINARY = "recall specificity precision npv accuracy balanced_accuracy f1 mcc kappa lr_positive lr_negative"
 BINARY += " net_benefit cost roc_auc average_precision brier log_loss calibration_slope calibration_intercept"
@@ -31,6 +31,7 @@ BINARY += " flag_rate"
 MULTICLASS = "accuracy recall specificity precision f1 mcc kappa roc_auc average_precision brier log_loss"
 MULTILABEL = "recall precision f1 mcc roc_auc average_precision micro_recall micro_precision micro_f1"
 MULTILABEL += " micro_roc_auc weighted_f1 weighted_roc_auc hamming_loss exact_match"
+ORDINAL = "quadratic_kappa linear_kappa within_one mean_grade_error"
 PARTIAL_AUC = "partial_auc"
 POINTS = ["precision@top=10%", "recall@top=10%", "recall@specificity=0.95", "specificity@recall=0.95"]
 OBSERVED_TO_EXPECTED = "observed to expected"
@@ -146,7 +147,54 @@ class Multilabel:
         )
 
 
-Setting = Binary | Multiclass | Multilabel
+@dataclass(frozen=True)
+class Ordinal:
+    """The lowest grade is five times as common as the highest. Some answers are guesses."""
+
+    size: int
+    count: int
+    noise: float  # in grades
+    guessed: float = 0.0
+    per_cluster: int = 1  # cases in a cluster share their grade, whether it is guessed, and half their noise
+    weighted: bool = False  # half of the cases count four times
+    paired: bool = True
+    population = 1_000_000
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return tuple(map(str, range(self.count)))
+
+    def config(self) -> Config:
+        return _config(task="ordinal")
+
+    def draw(self, random: np.random.Generator, size: int) -> Cases:
+        shares, cluster = np.geomspace(5, 1, self.count), np.arange(size) // self.per_cluster
+        truth = random.choice(self.count, size, p=shares / shares.sum())[cluster]
+        shared, own = (random.normal(size=(2, size))[:, cluster] + random.normal(size=(2, size))) / np.sqrt(2)
+        models = {}
+        for name, noise in (("old", 1.15 * (0.8 * shared + 0.6 * own)), ("new", shared)):
+            near = np.rint(truth + self.noise * noise).clip(0, self.count - 1).astype(np.int64)
+            is_guess = (random.random(size) < self.guessed)[cluster]
+            models[name] = Predictions(np.where(is_guess, random.integers(self.count, size=size), near))
+        return Cases(
+            truth=truth,
+            count=np.ones(size, dtype=np.int64),
+            models=models,
+            weight=random.choice([1.0, 4.0], size) if self.weighted else None,
+            cluster=cluster if self.per_cluster > 1 else None,
+        )
+
+
+Setting = Binary | Multiclass | Ordinal | Multilabel
+GRADES = {
+    "3 grades, 50": Ordinal(50, 3, 0.6),
+    "5 grades, 100": Ordinal(100, 5, 0.5),
+    "100, 3% guessed": Ordinal(100, 5, 0.5, guessed=0.03),
+    "600, 3% guessed": Ordinal(600, 5, 0.5, guessed=0.03),
+    "10 grades, 200": Ordinal(200, 10, 1.0),
+    "Weights": Ordinal(300, 5, 0.6, guessed=0.03, weighted=True),
+    "60 clusters": Ordinal(240, 5, 0.6, guessed=0.03, per_cluster=4),
+}
 LABELS = {
     "4 labels, 100": Multilabel(100, 4, 0.1),
     "4 labels, 300, easy": Multilabel(300, 4, 0.05, separation=5),
@@ -192,9 +240,9 @@ def _groups(codes: np.ndarray) -> Grouping:
 
 
 def _subject(name: str, cases: Cases, setting: Setting, config: Config) -> Subject:
-    task = {Binary: BinaryTask, Multiclass: MulticlassTask, Multilabel: MultilabelTask}[type(setting)](
-        setting.classes
-    )
+    task = {Binary: BinaryTask, Multiclass: MulticlassTask, Ordinal: OrdinalTask, Multilabel: MultilabelTask}[
+        type(setting)
+    ](setting.classes)
     return subject_of(name, Dataset(task, (cases,), Provenance()), Settings.of(config))
 
 
@@ -204,7 +252,7 @@ Found = dict[str, tuple[float, tuple[float, float] | None]]  # each metric's val
 def _metrics(task: Task, rows: list[str]) -> list[Metric]:
     names = [*(BINARY if task.has_positive_class else MULTICLASS).split(), PARTIAL_AUC]
     names += POINTS if task.has_positive_class else []
-    names = MULTILABEL.split() if task.has_label_sets else names
+    names = MULTILABEL.split() if task.has_label_sets else ORDINAL.split() if task.is_ordered else names
     return [metric_named(name) for name in names if not rows or name in rows]
 
 
@@ -278,6 +326,12 @@ def main() -> None:
         "multiclass": (one_model, CLASSES, 0.4),
         "differences": (two_models, compared | unpaired, 1),
         "multiclass-differences": (two_models, dict(list(CLASSES.items())[:2]), 0.4),
+        "ordinal": (one_model, GRADES, 1),
+        "ordinal-differences": (
+            two_models,
+            GRADES | {"Unpaired, 200": Ordinal(200, 5, 0.6, 0.03, paired=False)},
+            1,
+        ),
         "multilabel": (one_model, LABELS, 0.5),
         "multilabel-differences": (two_models, {k: LABELS[k] for k in ("4 labels, 100", "60 clusters")}, 0.5),
     }

@@ -134,6 +134,24 @@ def simulated_comments(count: int, seed: int) -> pd.DataFrame:
     )
 
 
+def simulated_eyes(count: int, seed: int) -> pd.DataFrame:
+    """One grader is often a step off. The other is right more often, but now and then guesses."""
+    random = np.random.default_rng(seed)
+    grades = np.array(["none", "mild", "moderate", "severe", "proliferative"])
+    truth = random.choice(5, count, p=[0.42, 0.22, 0.18, 0.1, 0.08])
+    steady, erratic = (np.rint(truth + random.normal(0, noise, count)).clip(0, 4) for noise in (0.55, 0.3))
+    erratic = np.where(random.random(count) < 0.12, random.integers(5, size=count), erratic)
+    return pd.DataFrame(
+        {
+            "id": numbered("E", count),
+            "camera": random.choice(["desktop", "handheld"], count),
+            "truth": grades[truth],
+            "erratic": grades[erratic.astype(int)],
+            "steady": grades[steady.astype(int)],
+        }
+    )
+
+
 def decimals(values: Floats, places: int) -> list[str]:
     return [f"{value:.{places}f}" for value in values]
 
@@ -145,6 +163,7 @@ def main() -> None:
         "simulated_cohort": simulated_patients(12_000, id_prefix="P", seed=1),
         "simulated_tuning": simulated_patients(6_000, id_prefix="T", seed=2),
         "simulated_photos": simulated_photos(2_400, seed=3),
+        "simulated_eyes": simulated_eyes(900, seed=4),
         "simulated_comments": simulated_comments(2_000, seed=3),
     }
     for name, table in tables.items():

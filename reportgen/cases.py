@@ -14,6 +14,7 @@ ABSTAINED = -1
 UNLABELLED = -1  # a true label that is missing or indeterminate
 NO_VALUE = -1  # a covariate's code where its cell is empty or cannot be read
 WORST_SUM_ERROR = 0.05  # rounding to two decimals can move a row's sum of probabilities by a few points
+MOST_TEST_GRADES = 20  # an ordinal test has no more distinct scores
 MISSING_GROUP = "(missing)"  # the last group of a slicing, for cases without a value
 
 

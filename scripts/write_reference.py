@@ -38,7 +38,7 @@ def metrics() -> str:
             code([name, *metric.aliases]),
             Wording.of({}, None).fill(metric.question),
             f"nearer {metric.ideal:g}" if metric.better is Better.NEARER else metric.better.name.lower(),
-            MULTICLASS[metric.multiclass],
+            "if ordinal" if metric.needs_order else MULTICLASS[metric.multiclass],
         ]
         for name, metric in CATALOGUE.items()
     )

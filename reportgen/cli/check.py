@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen import pipeline
 from reportgen.cases import ABSTAINED, Cases, Dataset
-from reportgen.cli.reading import listed, reading_lines
+from reportgen.cli.reading import hint_lines, listed, reading_lines
 from reportgen.cli.status import showing_progress
 from reportgen.config import load_config
 from reportgen.results.document import Results
@@ -17,11 +17,12 @@ from reportgen.stats.arrays import Ints
 def check_config(path: Path, settings: Sequence[str]) -> None:
     # Some faults, such as an unreachable target, show only once the numbers are made.
     with showing_progress():
-        datasets, results = pipeline.evaluate(load_config(path, settings))
+        config = load_config(path, settings)
+        datasets, results = pipeline.evaluate(config)
     lines = [line for dataset in datasets for line in _description(dataset)] or ["The logs hold nothing new."]
     for part in results.parts:
         lines += [f"{part.models[0].name}:"] * bool(results.detail.side_by_side) + list(_nights(part))
-    print(*lines, f"{path} is ready to run.", sep="\n")
+    print(*lines, *hint_lines(results, config), f"{path} is ready to run.", sep="\n")
 
 
 def _nights(results: Results) -> Iterator[str]:

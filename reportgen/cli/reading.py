@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from reportgen.config import Config
+from reportgen.results.document import Results
 from reportgen.results.provenance import Provenance
 
 MOST_LISTED = 12
@@ -20,6 +22,13 @@ def reading_lines(provenance: Provenance) -> Iterator[str]:
     for guess in provenance.guesses:
         where = f" in {guess.file}" if guess.file and len(provenance.files) > 1 else ""
         yield f"  {guess.setting} is {guess.value}{where}, because {guess.reason}"
+
+
+def hint_lines(results: Results, config: Config) -> list[str]:
+    from reportgen.read.checks.looks_ordinal import ordinal_hint  # `render` need not import the readers
+
+    hint = ordinal_hint([model.matrix for model in results.models if model.matrix], config)
+    return [f"hint: {hint}"] if hint else []
 
 
 def listed(items: Sequence[str]) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reportgen import preload
-from reportgen.cli.reading import reading_lines
+from reportgen.cli.reading import hint_lines, reading_lines
 from reportgen.cli.status import showing_progress
 from reportgen.config import DEFAULT_FORMATS, checked_formats, load_config
 from reportgen.errors import Location, ReportgenError
@@ -44,7 +44,7 @@ def run_config(
     with showing_progress():
         preload.start()
         results, rendered = pipeline.run(config, folder, chosen or config.output.formats)
-    return _announce(results, rendered, folder)
+    return _announce(results, rendered, folder, hint_lines(results, config))
 
 
 def render_results(path: Path, out: Path | None, formats: Sequence[str], templates: Path | None) -> int:
@@ -56,13 +56,13 @@ def render_results(path: Path, out: Path | None, formats: Sequence[str], templat
     return _announce(results, pipeline.save(results, folder, chosen or DEFAULT_FORMATS, templates), folder)
 
 
-def _announce(results: Results, rendered: "Rendered", folder: Path) -> int:
+def _announce(results: Results, rendered: "Rendered", folder: Path, hints: Sequence[str] = ()) -> int:
     heading, *lines = rendered.summary.split("\n")
     print(heading, *(f"  {line}" for line in lines), sep="\n")
     is_scheduled = results.detail.nightly and not sys.stdout.isatty()  # no one needs this every night
     for line in () if is_scheduled else reading_lines(results.detail.provenance):
         print(line)
-    print("Wrote:")
+    print(*hints, "Wrote:", sep="\n")
     for name in dict.fromkeys(file.split("/")[0] for file in rendered.files):
         print(f"  {folder / name}")
     for warning in rendered.warnings:

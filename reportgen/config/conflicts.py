@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from reportgen.config.baseline import possible_baselines
 from reportgen.config.multilabel import task_conflicts
+from reportgen.config.ordinal import order_conflicts
 from reportgen.config.schema import Config
 from reportgen.config.sections import ThresholdRule
 from reportgen.errors import Location, Problem, did_you_mean
@@ -23,10 +24,10 @@ def conflicts(config: Config) -> Iterator[tuple[set[str], Problem]]:
     if problem := _misplaced_baseline(config):
         yield {"predictions", "baseline"}, problem
 
-    if config.positive and config.task not in (None, "binary"):
+    if config.positive and config.task not in (None, "binary", "ordinal"):
         what = f"`positive` makes a task binary, and this one is {config.task}"
         yield {"task"}, Problem(what, config.at("positive"), "remove `positive` or `task`")
-    yield from (({"task"}, problem) for problem in task_conflicts(config))
+    yield from (({"task"}, problem) for problem in (*task_conflicts(config), *order_conflicts(config)))
 
     priced = [metric for metric in map(metric_named, config.named_metrics) if metric.priced_by == "costs"]
     if config.costs is None and priced:

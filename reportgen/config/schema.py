@@ -383,6 +383,11 @@ class Config(Section):
         return [requirement for requirement in self.require if requirement.is_bar]
 
     @property
+    def ordered_metrics(self) -> list[str]:
+        """The named metrics that need the classes to be grades."""
+        return [name for name in self.named_metrics if metric_named(name).needs_order]
+
+    @property
     def deciding_metrics(self) -> list[str]:
         """The lead metric, then those that the verdict rests on."""
         return [

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from reportgen.config import Config
 from reportgen.judge.differences import shows_difference
-from reportgen.metrics import PRESETS, Priority
+from reportgen.metrics import PRESETS, Priority, metric_named
 from reportgen.results.choices import Choice, Shift
 from reportgen.results.comparisons import Comparison, Pair
 from reportgen.results.families import corrected_overall
@@ -18,6 +18,7 @@ def choices(
     if len(measured.models) < 2:
         return []
     others = [preset for preset in PRESETS.values() if preset != config.ordering]
+    others = [p for p in others if measured.task.is_ordered or not metric_named(p.metrics[0]).needs_order]
     ruled_out = _ruled_out(requirements)
     return [_choose(priority, measured, ruled_out, config) for priority in (config.ordering, *others)]
 

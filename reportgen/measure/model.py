@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from reportgen import progress
-from reportgen.measure.analyses import bands, classes
+from reportgen.measure.analyses import bands, classes, grading
 from reportgen.measure.analyses.abstentions import abstentions
 from reportgen.measure.analyses.calibration import calibration
 from reportgen.measure.analyses.folds import cross_validation, folds
@@ -100,6 +100,7 @@ def _scores(subject: Subject) -> dict[str, Any]:
         "split_histogram": tradeoff.split_histogram(view.ranking, sign, view.probabilities, threshold),
         "points": points(view, sign),
         "stops": tradeoff.stops(view.ranking, sign) if view.support.all() else None,
+        "strata": grading.strata(subject),
     }
 
 
@@ -121,6 +122,7 @@ ANALYSES: dict[Analysis, Callable[[Subject], dict[str, Any]]] = {
         "partial_averages": classes.partial_averages(subject.view),
     },
     "top_k": lambda subject: {"top_k": classes.top_k(subject.view)},
+    "grading": lambda subject: {"grading": grading.grading(subject.view)},
 }
 
 

@@ -12,6 +12,7 @@ UNPRICED = {
     "risk": "neither costs nor a probability threshold between 0 and 1 say what a false alarm is worth",
 }
 ONLY_BINARY = "it applies only to two classes"
+ONLY_ORDINAL = "it applies only to a whole scale of grades"
 ONE_TRUE_CLASS = "every case belongs to one class"
 ONE_ANSWER = "the model gives every case the same answer"
 

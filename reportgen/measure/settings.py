@@ -33,6 +33,7 @@ class Settings:
     slicings: tuple[str, ...]
     models: Mapping[str, ModelSettings]
     baseline: str
+    has_grades: bool  # the config says `task: ordinal`; with two classes, the scores are the grades
     report: str  # its kind decides which tests are corrected together
     pools: Mapping[Requirement, Pool] = field(default_factory=dict)  # known once the groups are counted
 
@@ -50,6 +51,7 @@ class Settings:
             slicings=tuple(slicing.column for slicing in config.slicings),
             models={name: _model(name, config) for name in config.models},
             baseline=config.baseline_name,
+            has_grades=config.task == "ordinal",
             report=config.report,
         )
 

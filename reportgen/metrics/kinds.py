@@ -112,6 +112,7 @@ class Metric:
     no_skill: float | Callable[[Floats], float] | None = None
     priced_by: Price | None = None  # the part of Costs that it needs
     counts_unanswered: bool = False  # it rests on all cases, where other metrics leave out the unanswered
+    needs_order: bool = False  # it measures distances between grades, so only an ordinal task has it
     multiclass: Form = Form.MACRO
     fewest_classes: int = 2
     averages_by_size: bool = False  # it is a micro or weighted average
@@ -140,7 +141,7 @@ class Metric:
     @property
     def pools_classes(self) -> bool:
         """Whether it gives each case the same say, so that a rare class does not make it uncertain."""
-        return self.is_share_of_cases or self.averages_by_size
+        return self.is_share_of_cases or self.averages_by_size or self.needs_order
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -26,5 +26,10 @@ PRESETS = {
         Priority("ranking", ("roc_auc", "average_precision"), "the order matters and no threshold is fixed"),
         Priority("risk", ("brier", "calibration_slope", "roc_auc"), "the probability itself is used"),
         Priority("cost", ("cost", "recall", "specificity"), "each mistake has a stated price"),
+        Priority(
+            "grading",
+            ("quadratic_kappa", "within_one", "accuracy"),
+            "the classes are grades, and a far miss is worse than a near one",
+        ),
     )
 }

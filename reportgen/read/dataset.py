@@ -12,6 +12,7 @@ from reportgen.read.columns.usage import column_uses
 from reportgen.read.labels.agreement import check_labels
 from reportgen.read.labels.cells import Labels
 from reportgen.read.labels.classes import Coding, find_coding
+from reportgen.read.labels.graded_test import with_grades_as_scores
 from reportgen.read.logs import logs_of
 from reportgen.read.multilabel.cases import read_label_sets
 from reportgen.read.notes import Notes
@@ -43,6 +44,7 @@ def read(config: Config, *, keep_ids: bool = False, resume: Resume | None = None
             check_listed(samples, config)
         if config.task == "multilabel":
             return _multilabel(samples, config, notes, keep_ids)
+        config = with_grades_as_scores(samples, config)
         labels = Labels([binding for sample in samples for binding in sample.bindings], config, resume)
         check_labels(labels, config)
         coding = find_coding(labels, config, notes)

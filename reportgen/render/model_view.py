@@ -8,6 +8,7 @@ from reportgen.judge.statements import (
     accuracy,
     averages,
     calibration,
+    grades,
     labels,
     methods,
     mistakes,
@@ -29,6 +30,7 @@ TALL_BAR = 30
 CUSTOMARY = {
     "binary": ("recall", "specificity", "precision", "npv"),
     "multiclass": ("accuracy",),
+    "ordinal": ("quadratic_kappa", "linear_kappa", "within_one", "accuracy"),
     "multilabel": ("f1", "micro_f1", "exact_match", "hamming_loss"),
 }
 
@@ -49,6 +51,9 @@ class ModelView(ModelFacts):
     calibration_in_use = property(calibration.calibration_in_use)
     subgroup_verdict = property(subgroups.subgroup_verdict)
     rests_on_few = staticmethod(subgroups.rests_on_few)
+    how_far = property(grades.how_far)
+    lean = grades.lean
+    telling_grades = property(grades.telling_grades)
     areas_over_folds = property(methods.areas_over_folds)
 
     def __init__(self, result: ModelResult, index: int, results: Results) -> None:

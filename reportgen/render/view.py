@@ -5,15 +5,17 @@ from functools import cached_property
 from itertools import chain
 
 from reportgen.judge.standing import Standing
+from reportgen.judge.statements.grades import right_but_far
 from reportgen.judge.statements.headline import headline
 from reportgen.metrics import PRESETS, Averaged, Form, Metric, Needs, Priority, metric_named
 from reportgen.render.gauge import Gauge
 from reportgen.render.icon_array import icon_count
 from reportgen.render.model_view import ModelView
-from reportgen.render.numbers import Scale
+from reportgen.render.numbers import Scale, as_given
 from reportgen.render.wording import Wording
 from reportgen.results.analyses import NoSkillBaseline
 from reportgen.results.document import Results
+from reportgen.results.grading import Stratum
 from reportgen.results.judgements import Finding
 from reportgen.tasks import task_named
 
@@ -29,6 +31,7 @@ class ReportView(Standing):
         self.by_name = {model.name: model for model in self.models}
         self.baseline, self.focus = self.by_name[self.settings.baseline], self.by_name[self.focus_name]
         self.headline = headline(self)
+        self.right_but_far = right_but_far(self.focus, self.models)
         self.own_wording = Wording.of(
             self.settings.wording, self.classes if self.task.has_positive_class else None
         )
@@ -56,6 +59,11 @@ class ReportView(Standing):
             drops = {drop for own in judged for drop in (own.max_drop, own.max_gap) if drop}
             self._scales[metric] = Scale(metric_named(metric), sorted(limits), sorted(drops))
         return self._scales[metric]
+
+    def grade_name(self, stratum: Stratum) -> str:
+        """Name a grade of an ordinal test as the file does."""
+        words = dict.fromkeys(each.word for each in self.provenance.stand_ins if each.number == stratum.score)
+        return ", ".join(words) or as_given(stratum.score)
 
     def gauge(self, metric: str) -> Gauge:
         """Return the metric's axis, which is as long for every share, so that the rows can be compared."""

@@ -6,6 +6,7 @@ from reportgen.metrics import Counts
 from reportgen.results.estimate import Estimate
 from reportgen.results.exclusions import Abstentions
 from reportgen.results.folds import CrossValidation, Fold
+from reportgen.results.grading import Grading, Stratum
 from reportgen.results.record import Record
 
 # Larger scores stand for infinity, as NumPy's nan_to_num writes it. A histogram's end bars hold them.
@@ -120,7 +121,7 @@ class LabelSets(Record):
 
 
 class ModelDetail(Record):
-    omit_when_empty = ("label_sets", "points")
+    omit_when_empty = ("label_sets", "points", "grading", "strata")
 
     decided_by: Literal["threshold", "labels", "largest_score"] | None  # None: it makes no decisions
     scores: Literal["probabilities", "other"] | None
@@ -157,3 +158,7 @@ class ModelDetail(Record):
     top_k: dict[int, Estimate] = {}
 
     label_sets: LabelSets | None = None
+
+    # Ordinal
+    grading: Grading | None = None
+    strata: list[Stratum] = []  # of an ordinal test, whose task is binary

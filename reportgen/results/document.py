@@ -79,7 +79,7 @@ class Results(Record):
     """The results of a reportgen run. Any key called `detail` is private and may change."""
 
     schema_version: Literal[1] = 1
-    task: Literal["binary", "multiclass", "multilabel"]
+    task: Literal["binary", "multiclass", "ordinal", "multilabel"]
     priority: PriorityOrder
     verdict: Outcome | None = Field(description="The worst outcome; null with none, or only advisory ones.")
     headline: HeadlineSummary | None = None  # a file of the first release has none until it is rendered

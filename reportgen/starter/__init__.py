@@ -72,7 +72,7 @@ def _with_task_settled(
     dataset = answered(draft, ask, reader, ask_number)
     if not dataset.task.has_positive_class and set_aside_third_label(draft, dataset.task.classes, ask):
         dataset = answered(draft, ask, reader)
-    if ask and not dataset.task.has_positive_class and len(dataset.task.classes) <= MOST_CLASSES_OFFERED:
+    if ask and dataset.task.name == "multiclass" and len(dataset.task.classes) <= MOST_CLASSES_OFFERED:
         options = ["No, they all matter", *dataset.task.classes]
         if chosen := ask(
             "Does one class matter most, so that the model should find it among the rest?", options

@@ -148,7 +148,7 @@ def _in_words(setting: str, option: Any) -> str:
         return ", ".join(f"{column} ({OUTPUTS[key]})" for key, column in option.items())
     if isinstance(option, dict):
         return ", ".join(f"{column} for {label}" for label, column in list(option.items())[:3])
-    return ANSWERS.get((setting, option), str(option))
+    return ", ".join(option) if isinstance(option, list) else ANSWERS.get((setting, option), str(option))
 
 
 def _unanswerable(draft: Draft, doubt: Undecided, in_terminal: bool = False) -> ReportgenError:

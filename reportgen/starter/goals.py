@@ -4,7 +4,7 @@ import numpy as np
 
 from reportgen.cases import Cases, Dataset
 from reportgen.config import Config, with_models
-from reportgen.metrics import Needs, metric_named
+from reportgen.metrics import PRESETS, Needs, find_metric, metric_named
 from reportgen.starter.draft import Ask, AskNumber, Draft
 
 RULES = {  # by the lead metric
@@ -17,8 +17,12 @@ RULES = {  # by the lead metric
 
 def set_priority(draft: Draft, priority: str | list[str]) -> None:
     draft.settings["priority"] = priority
-    if "cost" in [word.casefold() for word in ([priority] if isinstance(priority, str) else priority)]:
+    words = [word.casefold() for word in ([priority] if isinstance(priority, str) else priority)]
+    if "cost" in words:
         draft.settings["costs"] = {"false_negative": 20, "false_positive": 1}
+    names = (name for word in words for name in (PRESETS[word].metrics if word in PRESETS else [word]))
+    if any(metric and metric.needs_order for metric in map(find_metric, names)):
+        draft.settings["task"] = "ordinal"
 
 
 def undecided_models(dataset: Dataset) -> list[str]:

@@ -9,6 +9,7 @@ from typing import Any
 from reportgen.cases import Dataset
 from reportgen.config import Config
 from reportgen.metrics import PRESETS
+from reportgen.read.checks.looks_ordinal import LOOK_LIKE_GRADES, confusion_matrices, ordinal_settings
 from reportgen.read.columns.binding import UNUSED
 from reportgen.read.notes import as_yaml, counted
 from reportgen.results.provenance import INDETERMINATE
@@ -71,6 +72,8 @@ def _options(draft: Draft, dataset: Dataset) -> Iterator[str]:
     if draft.kind == "release" and len(dataset.models) > 1:
         lead = as_yaml(draft.config().ordering.metrics[0])
         yield f"# require: [{{metric: {lead}, max_drop: 0.02}}]  # a gate; with none, nothing stops a release"
+    elif dataset.task.is_ordered:
+        yield "# require: {within_one: 95%}  # a target that the model must reach"
     else:
         yield "# require: {recall: 90%}  # a target that the model must reach"
     if any("threshold" not in draft.settings_of(name) for name in undecided_models(dataset)):
@@ -79,6 +82,9 @@ def _options(draft: Draft, dataset: Dataset) -> Iterator[str]:
         )
         yield f"# threshold: {example}; these scores need one to flag any case"
     yield "# slices: [COLUMN]  # subgroups to look at"
+    if settings := ordinal_settings(confusion_matrices(dataset), draft.config()):
+        yield f"# {LOOK_LIKE_GRADES.capitalize()}. To count how far off they are:"
+        yield from (f"# {line}" for line in settings)
     yield from draft.hints
     yield from HINTS[draft.kind]
     if draft.kind != "nightly":

@@ -15,4 +15,4 @@ class BinaryTask(Task):
         return self.classes[1:]
 
     def form_of(self, metric: Metric) -> Form:
-        return Form.WHOLE
+        return Form.NONE if metric.needs_order else Form.WHOLE

@@ -1,14 +1,16 @@
 """Classes without an order, of which each case has one."""
 
+from typing import ClassVar
+
 from reportgen.metrics import Averaged, Form, Metric
 from reportgen.metrics.averaged import on_one_table
-from reportgen.tasks.task import Task
+from reportgen.tasks.task import Analysis, Task, TaskName
 
 
 class MulticlassTask(Task):
-    name = "multiclass"
+    name: ClassVar[TaskName] = "multiclass"
     has_positive_class = False
-    analyses = ("class_averages", "top_k")
+    analyses: ClassVar[tuple[Analysis, ...]] = ("class_averages", "top_k")
     watched = ("recall",)
 
     @property

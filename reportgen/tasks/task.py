@@ -7,8 +7,8 @@ from typing import ClassVar, Literal
 
 from reportgen.metrics import CATALOGUE, Form, Metric
 
-TaskName = Literal["binary", "multiclass", "multilabel"]
-Analysis = Literal["decisions", "scores", "probabilities", "class_averages", "top_k"]
+TaskName = Literal["binary", "multiclass", "ordinal", "multilabel"]
+Analysis = Literal["decisions", "scores", "probabilities", "class_averages", "top_k", "grading"]
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,7 @@ class Task(ABC):
     # Thresholds, costs and a prevalence all refer to a positive class.
     has_positive_class: ClassVar[bool]
     has_label_sets: ClassVar[bool] = False  # a case has any number of the classes, so arrays are matrices
+    is_ordered: ClassVar[bool] = False  # the classes are grades, from the lowest
     noun: ClassVar[str] = "class"  # what a report calls one of its classes
     nouns: ClassVar[str] = "classes"
     analyses: ClassVar[tuple[Analysis, ...]]  # what is measured beside the metrics; see measure/model.py

@@ -22,7 +22,9 @@ from reportgen.metrics.catalogue import DEFINED, FAMILIES
 from reportgen.stats.gradient import gradient
 
 COSTS = Costs(false_negative=5, false_positive=1, risk=1 / 6)
-COUNT_METRICS = [m for m in (*CATALOGUE.values(), metric_named("f2")) if isinstance(m, CountMetric)]
+COUNT_METRICS = [
+    m for m in (*CATALOGUE.values(), metric_named("f2")) if isinstance(m, CountMetric) and not m.needs_order
+]
 
 every_metric = pytest.mark.parametrize("metric", COUNT_METRICS, ids=lambda metric: metric.name)
 quickly = settings(max_examples=25, derandomize=True, deadline=None, database=None)
@@ -37,7 +39,8 @@ def value(metric, cells):
 @pytest.mark.parametrize("metric", CATALOGUE.values(), ids=CATALOGUE)
 def test_every_metric_is_of_a_kind_that_has_laws(metric):
     of_counts, of_scores = isinstance(metric, CountMetric), isinstance(metric, ScoreMetric)
-    assert of_counts + of_scores + metric.counts_unanswered == 1
+    of_counts = of_counts and not metric.needs_order  # the laws of those are in tests/ordinal
+    assert of_counts + of_scores + metric.needs_order + metric.counts_unanswered == 1
     assert of_scores == (metric.needs is not Needs.DECISIONS)
     assert metric.read_with in CATALOGUE
     if of_counts:

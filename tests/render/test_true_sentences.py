@@ -50,7 +50,11 @@ def design(seed):
         else:
             table[name] = np.where(random.random(rows) < pick(0, 0, 0.1), "unsure", scores.argmax(1))
             outputs[name] = {"predicted": name}
-    presets = [name for name in PRESETS if name != "cost" and (has_scores or name not in ("ranking", "risk"))]
+    presets = [
+        name
+        for name in PRESETS
+        if name not in ("cost", "grading") and (has_scores or name not in ("ranking", "risk"))
+    ]
     settings = {
         "report": pick("standard", "appendix", "appendix", "release"),
         "priority": pick(*presets),

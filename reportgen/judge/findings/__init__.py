@@ -4,6 +4,7 @@ from reportgen.config import Config
 from reportgen.judge.findings import (  # noqa: F401
     evidence,
     exclusions,
+    grades,
     groups,
     hidden,
     mixups,

@@ -6,6 +6,7 @@ from typing import Literal, Self
 
 from reportgen.config import Config
 from reportgen.judge.differences import shows_difference
+from reportgen.judge.findings.grades import explained_by_order
 from reportgen.judge.findings.reach import (
     FEW,
     candidates,
@@ -103,7 +104,8 @@ class OneSidedPass(Rule, code="one-sided-pass", rank=81):
 
 
 def _is_on_answers(requirement: JudgedRequirement) -> bool:
-    return isinstance(metric_named(requirement.metric), CountMetric)
+    metric = metric_named(requirement.metric)
+    return isinstance(metric, CountMetric) or metric.needs_order
 
 
 def neglected_rate(recall: Estimate, specificity: Estimate) -> Literal["recall", "specificity"] | None:
@@ -237,6 +239,7 @@ class ClassMostlyMissed(Rule, code="class-mostly-missed", rank=88):
         mixed_up = measured.outputs.relabellings.get(model.name)
         told = {
             *(set(labels) - answers_given(model)),
+            *explained_by_order(model, measured, config),
             *(mixed_up.meant.values() if mixed_up else ()),
             *(facts.label for facts in OneSidedPass.of(model, measured, config)),
             *(

@@ -53,7 +53,7 @@ class ScoresInverted(Rule, code="scores-inverted", rank=10):
 class NoBetterThanConstant(Rule, code="no-better-than-constant", rank=20):
     raised_when = (
         "The model gives one answer for several classes, or is not shown to beat chance: by MCC, "
-        "or by ROC AUC if only its scores are judged."
+        "by quadratic kappa for grades, or by ROC AUC if only its scores are judged."
     )
     advice = "Check the columns, the labels and the threshold; then test more cases, or another model."
 
@@ -78,7 +78,7 @@ class NoBetterThanConstant(Rule, code="no-better-than-constant", rank=20):
         answers = answers_given(model)
         if not answers or len(true_classes(model)) < 2:
             return None
-        low, high = _span(model.metrics["mcc"])
+        low, high = _span(model.metrics["quadratic_kappa" if model.detail.grading else "mcc"])
         ranks = (model.metrics["roc_auc"].low or 0) > 0.5 and model.threshold is not None
         if len(answers) == 1:
             return cls(how="one_answer", answer=answers.pop(), scores_rank=ranks)

@@ -11,7 +11,7 @@ EVEN_WITHIN = 1.5
 # These prefer neither kind of mistake, so that is not what sets them apart from accuracy.
 EVEN_HANDED = ("f1", "mcc", "kappa", "balanced_accuracy", "youden")
 
-Flaw = Literal["order", "confidence", "even_classes", "uneven_classes", "no_floor", "prices"]
+Flaw = Literal["order", "distance", "confidence", "even_classes", "uneven_classes", "no_floor", "prices"]
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,8 @@ def _flaw(model: ModelFacts) -> Flaw:
     lead, c = metric_named(model.priority.metrics[0]), model.counts
     if lead.needs is not Needs.DECISIONS:
         return "order" if lead.needs is Needs.SCORES else "confidence"
+    if lead.needs_order:
+        return "distance"
     if c is None:
         return "even_classes" if class_balance(model).is_even else "uneven_classes"
     return "no_floor" if lead.name in EVEN_HANDED else "prices"

@@ -7,6 +7,7 @@ from typing import ClassVar, Literal
 
 from reportgen.judge.model_facts import AboutModel, ModelFacts
 from reportgen.judge.statements import Statement
+from reportgen.judge.statements.grades import how_far
 from reportgen.judge.statements.mistakes import exchange
 from reportgen.metrics import Needs, PointMetric, metric_named
 from reportgen.results.analyses import Point
@@ -139,6 +140,7 @@ CONCLUSIONS: dict[str, Callable[[ModelFacts], Statement | None]] = {
     "ranking": RankingAgainstNoSkill.of,
     "risk": RiskAgainstNoSkill.of,
     "cost": CostAgainstNoSkill.of,
+    "grading": how_far,
     "custom": _custom,
 }
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from reportgen.measure.estimators import confusion_matrix
+from reportgen.measure.estimators import confusion_matrix, grades
 from reportgen.measure.estimators.averages import ClassMean, macro
 from reportgen.measure.view import View
 from reportgen.metrics import Averaged, Better, CountMetric, Counts, Form, Metric, ScoreMetric
@@ -17,7 +17,9 @@ def no_skill_baselines(view: View, metrics: list[Metric], shares: Floats) -> dic
     found = {}
     fitting = (each for each in metrics if view.n and view.task.form_of(each) is not Form.NONE)
     for metric in map(view.task.equivalent, fitting):
-        if isinstance(metric, CountMetric) and metric.better is not Better.NEITHER:
+        if metric.needs_order:
+            found[metric.name] = _best_grade(view, metric, shares)
+        elif isinstance(metric, CountMetric) and metric.better is not Better.NEITHER:
             found[metric.name] = _best_answer(view, metric, shares)
         elif isinstance(metric, ScoreMetric):
             found[metric.name] = _one_score(view, metric, shares)
@@ -43,6 +45,17 @@ def _best_answer(view: View, metric: CountMetric, shares: Floats) -> NoSkillBase
         if math.isfinite(value) and (best is None or metric.gain(best.value, value) > 0):
             best = NoSkillBaseline(value=value if abs(value) > 1e-15 else 0.0, answer=view.classes[answer])
     return best
+
+
+def _best_grade(view: View, metric: Metric, shares: Floats) -> NoSkillBaseline | None:
+    answers = np.argsort(-shares, kind="stable")
+    values = [
+        round(grades.value_on(np.outer(shares, row), metric), 12) for row in np.eye(len(shares))[answers]
+    ]
+    if not all(map(math.isfinite, values)):
+        return None
+    best = int(np.argmax(metric.gain(0.0, np.array(values))))
+    return NoSkillBaseline(value=values[best] + 0.0, answer=view.classes[answers[best]])
 
 
 def _one_score(view: View, metric: ScoreMetric, shares: Floats) -> NoSkillBaseline | None:

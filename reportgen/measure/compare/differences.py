@@ -181,7 +181,7 @@ class ModelPair:
         # When few answers differ, the variance seen is too small, and zero when none do. Adding z² changed
         # units gives the width that a score interval would have.
         steps, simple = (0.0, 0.0), model.design.simple and baseline.design.simple
-        if model.task.has_label_sets and metric.needs is Needs.DECISIONS:
+        if metric.needs_order or (model.task.has_label_sets and metric.needs is Needs.DECISIONS):
             steps = (max(new.one_answer, old.one_answer),) * 2
         elif isinstance(metric, CountMetric):
             plain = max(new.one_answer, old.one_answer)

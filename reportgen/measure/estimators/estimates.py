@@ -6,6 +6,7 @@ from typing import Any, Protocol, cast
 from reportgen.measure import reasons
 from reportgen.measure.estimators import (
     confusion_matrix,
+    grades,
     score_averages,
     score_shares,
     scores,
@@ -31,7 +32,7 @@ def _estimator(view: View, metric: Metric) -> Estimator:
     if metric.counts_unanswered:  # a view holds only the answered cases, so see missing/coverage.py
         raise Undefined("it is not measured on these cases")
     if view.task.form_of(metric) is Form.NONE:
-        raise Undefined(reasons.ONLY_BINARY)
+        raise Undefined(reasons.ONLY_ORDINAL if metric.needs_order else reasons.ONLY_BINARY)
     if len(view.classes) < metric.fewest_classes and not view.task.has_label_sets:
         raise Undefined(f"it needs {metric.fewest_classes:,} classes or more")
     if view.n == 0:
@@ -42,6 +43,8 @@ def _estimator(view: View, metric: Metric) -> Estimator:
         raise Undefined(reasons.UNPRICED[metric.priced_by])
     if view.task.has_label_sets:
         return cast(Estimator, label_counts if metric.needs is Needs.DECISIONS else label_scores)
+    if metric.needs_order:
+        return grades
     if isinstance(metric, CountMetric):
         return two_by_two if view.task.has_positive_class else confusion_matrix
     if isinstance(metric, Averaged):

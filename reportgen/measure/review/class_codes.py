@@ -51,7 +51,7 @@ def relabelling(view: View) -> Relabelling | None:
         for chain in _chains(cells, view):
             renamed = codes.copy()
             renamed[list(chain)] = list(chain.values())
-            if _mends_most(cells, renamed) and _is_shown(view, renamed):
+            if not _is_a_lean(chain, view) and _mends_most(cells, renamed) and _is_shown(view, renamed):
                 meant[list(chain)] = list(chain.values())
     if (meant == codes).all():
         return None
@@ -93,6 +93,12 @@ def _chains(cells: Confusions, view: View) -> Iterator[dict[int, int]]:
             answer = chain[answer]
         if len(chain) > 1:
             yield chain
+
+
+def _is_a_lean(chain: dict[int, int], view: View) -> bool:
+    """Say whether only some grades are one off in one direction, which no wrong code explains."""
+    steps = {truth - answer for answer, truth in chain.items()}
+    return view.task.is_ordered and steps in ({1}, {-1}) and len(chain) < len(view.classes) - 2
 
 
 def _changes(meant: Ints, truth: Ints, answer: Ints) -> tuple[Bools, Bools]:

@@ -12,6 +12,7 @@ from reportgen.measure.subject import Subject
 from reportgen.measure.view import View
 from reportgen.metrics import Form, Metric, Needs, Proportion, metric_named
 from reportgen.metrics.decisions import ACCURACY, RECALL, SPECIFICITY
+from reportgen.metrics.ordinal import WITHIN_ONE
 from reportgen.metrics.roc_auc import ROC_AUC
 from reportgen.results.estimate import Estimate, Estimates
 from reportgen.stats.arrays import Bools
@@ -39,6 +40,11 @@ class Target:
     def rows(self, view: View) -> Bools:
         return np.asarray(view.truth >= 0 if self.among is None else view.truth == self.among)
 
+    def _is_right(self, view: View) -> Bools:
+        assert view.predicted is not None
+        credit = self.metric.credit if isinstance(self.metric, Proportion) else None
+        return (credit or np.equal)(view.truth, view.predicted)
+
     def test(self, view: View, kept: Bools) -> Test | None:
         """Set up the test on some of the rows, unless they hold nothing to find."""
         rows = np.flatnonzero(kept & self.rows(view))
@@ -48,17 +54,16 @@ class Target:
         if self.metric is ROC_AUC:
             levels = coarse_levels(view)[rows]
             return RankTest(rows, truth == 1, levels, design, PLAIN_GAP) if np.ptp(truth) else None
-        assert view.predicted is not None
-        wrong = view.predicted[rows] != truth
+        wrong = ~self._is_right(view)[rows]
         gap = DECIDING_GAP if self.deciding else LESSER_GAP
         return ErrorTest(rows, truth, wrong, design, gap) if wrong.any() and not wrong.all() else None
 
     def estimate(self, view: View, rows: Bools, drawn: Sequence[float]) -> Estimate:
-        view = as_in_file(view, drawn) if self.metric is ACCURACY else view
+        view = as_in_file(view, drawn) if self.metric.is_share_of_cases else view
         among = rows & self.rows(view)
         if self.metric is ROC_AUC or view.predicted is None or not among.any():
             return estimate(view.group(among), self.metric)
-        return share(view, view.predicted == view.truth, among)
+        return share(view, self._is_right(view), among)
 
     def deciding_in(self, group: View) -> Estimates:
         if self.among is None or group.task.has_positive_class:
@@ -112,4 +117,10 @@ def targets_by_class(view: View, deciding: tuple[Metric, ...]) -> list[Target]:
     whole = Target(ACCURACY, None, deciding)
     largest = np.argsort(-view.support, kind="stable")[:MOST_CLASSES].tolist()
     large = [index for index in largest if view.support[index] >= 2 * FEWEST_CASES]
-    return [whole, *(replace(whole, metric=RECALL, among=index, weight=1 / len(large)) for index in large)]
+    # A group of a grader's may have no more mistakes than the rest, but further ones.
+    far = [replace(whole, metric=WITHIN_ONE)] if any(metric.needs_order for metric in deciding) else []
+    return [
+        *far,
+        whole,
+        *(replace(whole, metric=RECALL, among=index, weight=1 / len(large)) for index in large),
+    ]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from reportgen.cases import MOST_TEST_GRADES
 from reportgen.read.column_names import Fit, predicted_fit, score_fit
 from reportgen.read.columns.binding import Binding
 from reportgen.read.limits import MAX_SPELLINGS
@@ -40,6 +41,8 @@ def holds_labels(binding: Binding, column: int) -> bool:
     cells = binding.table.values(column)
     if len(cells) <= MAX_SPELLINGS and not any(PART_OF_A_NUMBER.search(cell) for cell in cells):
         return True  # much quicker than failing to parse every row
+    if binding.config.task == "ordinal" and len(cells) <= MOST_TEST_GRADES:
+        return True  # grades may go in half steps
     return not numbers_in(binding.table, column).is_continuous
 
 

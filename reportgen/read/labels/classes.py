@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from reportgen.config import Config
 from reportgen.errors import ReportgenError, did_you_mean
 from reportgen.read.labels.cells import Labels
+from reportgen.read.labels.grades import grades_in_order
 from reportgen.read.labels.no_result import refuse_as_negatives, refuse_no_label_codes
 from reportgen.read.limits import MAX_CLASSES
 from reportgen.read.notes import RIGHT_COLUMN, Notes, Undecided, as_yaml, series, shown, some
 from reportgen.read.tables.spelling import cleaned, conventional_pair, key_of, natural_order
 from reportgen.results.provenance import Merge
-from reportgen.tasks import BinaryTask, MulticlassTask, Task
+from reportgen.tasks import BinaryTask, MulticlassTask, OrdinalTask, Task
 
 LONGEST_SIDE_NAME = 40
 
@@ -47,8 +48,11 @@ def find_coding(labels: Labels, config: Config, notes: Notes, unused: frozenset[
     if not is_pending:
         _check_names(names, labels, config)
         _check_task(names, config)
+    if config.task == "ordinal":
+        names = grades_in_order(names, config, notes)
     if len(names) > 2 and not config.positive:
-        return Coding(MulticlassTask(tuple(names)), labels, {name: code for code, name in enumerate(names)})
+        task = (OrdinalTask if config.task == "ordinal" else MulticlassTask)(tuple(names))
+        return Coding(task, labels, {name: code for code, name in enumerate(names)})
     return (
         _before_any_label(labels, names, config) if is_pending else _two_sides(labels, names, config, notes)
     )
@@ -69,8 +73,6 @@ def _check_task(names: list[str], config: Config) -> None:
     if config.task == "multiclass" and len(names) < 3:
         what = f"a multiclass task has three classes or more, and the data has only {some(names)}"
         raise ReportgenError(what, at, "remove `task`; or list every class under `classes`")
-    if config.task == "ordinal":
-        raise ReportgenError(f"reportgen cannot measure {config.task} tasks", at, "remove `task`")
 
 
 def _two_sides(labels: Labels, names: list[str], config: Config, notes: Notes) -> Coding:

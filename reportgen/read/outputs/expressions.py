@@ -65,6 +65,10 @@ def output_of(binding: Binding, coding: Coding) -> Output:
 
 def _set_aside(binding: Binding, classes: tuple[str, ...]) -> None:
     table, column = binding.table, binding.score or 0
+    if binding.predicted is None and binding.config.task == "ordinal":
+        what = f"an ordinal task needs a grade for each case, and {table.title(column)} is read as a score"
+        fix = "if it holds grades, name it as `columns.predicted`; if it is continuous, round it"
+        raise ReportgenError(what, table.at(None, column), fix)
     if binding.predicted is None:
         what = f"there are {len(classes):,} classes ({some(classes)}), but only one score"
         fix = "say which class it is for with `positive`, or give a score for each under `columns.scores`"

@@ -13,13 +13,14 @@ from typing import Any
 import matplotlib
 from matplotlib.figure import Figure
 
-from reportgen.render.figures import bands, curves, flow, forest, outcomes, style, trend
+from reportgen.render.figures import bands, curves, flow, forest, grades, outcomes, style, trend
 from reportgen.render.figures.embedding import data_uri
 from reportgen.render.figures.fonts import fonts_for, registered
 
 KINDS: dict[str, Callable[..., Figure]] = {
     "icon_array": outcomes.icon_array,
     "confusion_matrix": outcomes.confusion_matrix,
+    "grade_offsets": grades.grade_offsets,
     "flow": flow.flow,
     "roc": curves.roc,
     "precision_recall": curves.precision_recall,

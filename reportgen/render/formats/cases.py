@@ -107,6 +107,7 @@ def _multiclass_mistakes(truth: Ints, answers: Ints | None, scores: Floats) -> _
 KINDS = {
     "binary": _Kinds(_binary_changes, _binary_mistakes),
     "multiclass": _Kinds(_multiclass_changes, _multiclass_mistakes),
+    "ordinal": _Kinds(_multiclass_changes, _multiclass_mistakes),
 }
 
 

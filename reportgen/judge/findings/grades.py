@@ -1,0 +1,89 @@
+"""What a good overall agreement can hide in a grader."""
+
+from collections.abc import Iterator
+from typing import Self
+
+from reportgen.config import Config
+from reportgen.judge.findings.reach import candidates, guards, requirements_of
+from reportgen.judge.findings.rule import Rule
+from reportgen.judge.findings.skill import NoBetterThanConstant
+from reportgen.results.assumptions import answers_are_incidental
+from reportgen.results.grading import HighGrades
+from reportgen.results.judgements import Finding
+from reportgen.results.measurements import Measurements
+from reportgen.results.models import ModelResult
+from reportgen.stats.normal import critical
+
+HALF_A_GRADE, SHARE_OF_THE_SCALE = 0.5, 1 / 8
+FEWEST_UNITS = 10
+
+
+class HighGradesUndergraded(Rule, code="high-grades-undergraded", rank=87):
+    raised_when = (
+        "In an ordinal task, the highest grades are shown to be graded over half a grade too low on average, "
+        "and no requirement covers them."
+    )
+    advice = "Do not rely on the model to find those grades, and add a requirement on them."
+    is_catch = True
+
+    high: HighGrades
+    metric: str  # that hides it
+
+    @classmethod
+    def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
+        for model in candidates(measured, config):
+            if facts := cls.of(model, measured, config):
+                yield facts.finding("warning", model.name)
+
+    @classmethod
+    def of(cls, model: ModelResult, measured: Measurements, config: Config) -> Self | None:
+        grading, mixed_up = model.detail.grading, measured.outputs.relabellings.get(model.name)
+        if grading is None or answers_are_incidental(model, config.deciding_metrics):
+            return None
+        if NoBetterThanConstant.in_answers(model) or (mixed_up and mixed_up.shift):
+            return None
+        limit = max(HALF_A_GRADE, SHARE_OF_THE_SCALE * (len(measured.task.classes) - 1))
+        confidence = 1 - (1 - config.confidence) / max(len(grading.high_grades), 1)
+        shown = [high for high in grading.high_grades if _falls_short(high, limit, confidence)]
+        required = requirements_of(model, measured, config) if shown else []
+        covered = {r.label for r in required if r.label and guards(r, False, model.detail.shares[r.label])}
+        # A lower grade joins only if it is under-graded itself, and not just through those above it.
+        untold = [high for high in shown if not set(high.labels) <= covered]
+        own = (high for high in untold if _own_shift(model, high.labels[0]) < -limit)
+        high = next(own, untold[-1] if untold and shown[-1] is untold[-1] else None)
+        return cls(high=high, metric=config.ordering.metrics[0]) if high else None
+
+
+def _falls_short(high: HighGrades, limit: float, confidence: float) -> bool:
+    basis = high.shift.detail
+    if basis is None or basis.se is None or (units := basis.units or basis.size) < FEWEST_UNITS:
+        return False
+    # One-sided, since only a shortfall is looked for.
+    return high.shift.point + critical(2 * confidence - 1, units - 1) * basis.se < -limit
+
+
+def _offsets(model: ModelResult, label: str) -> dict[int, int]:
+    """Count one grade's cases by their predicted grade minus their own."""
+    place = {grade: index for index, grade in enumerate(model.detail.support)}
+    return {place[answer] - place[label]: n for answer, n in (model.matrix or {})[label].items()}
+
+
+def _own_shift(model: ModelResult, label: str) -> float:
+    return sum(offset * n for offset, n in _offsets(model, label).items()) / model.detail.support[label]
+
+
+def explained_by_order(model: ModelResult, measured: Measurements, config: Config) -> set[str]:
+    """List the grades whose low recall is no alarm of its own.
+
+    A middle grade has a neighbour on each side to lose cases to, and under-grading has its own finding.
+    """
+    if not measured.task.is_ordered:
+        return set()
+    near = {
+        label
+        for label in measured.task.classes[1:-1]
+        if 2 * sum(n for off, n in _offsets(model, label).items() if abs(off) <= 1)
+        > model.detail.support[label]
+    }
+    undergraded = HighGradesUndergraded.of(model, measured, config)
+    return near | set(undergraded.high.labels if undergraded else ())
