@@ -44,8 +44,8 @@ def random_study(seed, folder):
         models[name] = {"file": str(folder / "study.csv"), "columns": columns}
 
     # A fixed list, so that a new metric does not change what each seed gives.
-    metrics = [name for name in ORDER if name != "grading" and (k == 2 or name != "cost")]
-    presets = [name for name in PRESETS if k == 2 or name != "cost"]
+    metrics = [name for name in ORDER if k == 2 or name != "cost"]
+    presets = [name for name in PRESETS if name != "grading" and (k == 2 or name != "cost")]
     settings["priority"] = (
         pick(*presets) if sometimes(0.7) else rng.choice(metrics, pick(1, 2, 5), False).tolist()
     )
