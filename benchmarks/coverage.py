@@ -51,12 +51,15 @@ class Binary:
     folds: int = 0
     stated_prevalence: float | None = None
     paired: bool = True
+    amounts: float = 0.0  # the σ of each positive's own log-normal price
     classes = ("no", "yes")
     population = 2_000_000
 
     def config(self, **settings: object) -> Config:
         threshold = float(expit(logit(self.prevalence)))
         shared = {"costs": {"false_negative": 5, "false_positive": 1}, "prevalence": self.stated_prevalence}
+        if self.amounts:
+            shared["costs"] = {"false_negative": {"column": "amount"}, "false_positive": 1}
         return _config(**shared | {"threshold": threshold} | settings)
 
     def draw(self, random: np.random.Generator, size: int) -> Cases:
@@ -77,6 +80,7 @@ class Binary:
             count=np.ones(kept.sum(), dtype=np.int64),
             models={name: Predictions(scores=own[kept]) for name, own in scores.items()},
             weight=1 / chance[kept] if self.weighted else None,
+            price=np.where(truth, random.lognormal(3, self.amounts, rows), 1)[kept] if self.amounts else None,
             cluster=cluster if self.per_cluster > 1 else None,
             fold=_groups(np.arange(rows) % self.folds) if self.folds else None,
         )
@@ -216,6 +220,14 @@ DESIGNS = {
     "5 folds": Binary(300, 0.3, folds=5),
     "At 5%": Binary(1200, 0.25, stated_prevalence=0.05),
 }
+AMOUNTS = {
+    "30 / 300, σ 1": Binary(330, 1 / 11, amounts=1),
+    "100 / 900, σ 1.5": Binary(1000, 0.1, amounts=1.5),
+    "100 / 900, σ 2": Binary(1000, 0.1, amounts=2),
+    "Weights, σ 1": Binary(600, 0.2, weighted=True, amounts=1),
+    "40 clusters, σ 1": Binary(160, 0.4, per_cluster=4, amounts=1),
+    "Unpaired 100 / 200, σ 1": Binary(300, 1 / 3, paired=False, amounts=1),
+}
 FOLDS = {
     "5 folds, 90 positives": Binary(300, 0.3, folds=5),
     "10 folds, 60": Binary(300, 0.2, folds=10),
@@ -322,6 +334,8 @@ def main() -> None:
     tables = {
         "binary": (one_model, PLAIN, 1),
         "designs": (one_model, DESIGNS, 1),
+        "amounts": (one_model, AMOUNTS, 1),
+        "amounts-differences": (two_models, AMOUNTS, 1),
         "folds": (one_model, FOLDS, 1),
         "multiclass": (one_model, CLASSES, 0.4),
         "differences": (two_models, compared | unpaired, 1),
@@ -354,6 +368,7 @@ def main() -> None:
             measure, chosen, effort = tables[title]
             samples = int(options.samples * effort)
             rows = options.row or (["roc_auc", "average_precision", PARTIAL_AUC] if title == "folds" else [])
+            rows = ["cost"] if chosen is AMOUNTS else rows
             columns = {
                 name: coverage(measure, setting, samples, rows)
                 for name, setting in chosen.items()

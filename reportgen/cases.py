@@ -45,6 +45,7 @@ class Cases:
     models: Mapping[str, Predictions]
     slices: Mapping[str, Grouping] = field(default_factory=dict)  # by the config's name for the column
     weight: Floats | None = None  # the sampling weight of each one of the row's cases; above 0
+    price: Floats | None = None  # of a mistake on each one of the row's cases, if `costs` names a column
     cluster: Ints | None = None
     fold: Grouping | None = None
     ids: tuple[str, ...] | None = None  # only on request, and then rows are not merged

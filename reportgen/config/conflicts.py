@@ -34,6 +34,11 @@ def conflicts(config: Config) -> Iterator[tuple[set[str], Problem]]:
         at = config.at("priority" if priced[0].name in config.ordering.metrics else "require")
         yield {"costs"}, Problem(f"{priced[0].word} needs the price of each mistake", at, ADD_COSTS)
 
+    for metric in map(metric_named, config.named_metrics if config.price_columns else ()):
+        if metric.priced_by == "risk":
+            what = f"{metric.word} needs one price for each kind of mistake, and `costs` names a column"
+            yield {"costs"}, Problem(what, config.at("costs"), "use the metric cost, or give both as numbers")
+
     for name, model in config.models.items():
         rule = model.threshold
         if isinstance(rule, ThresholdRule) and rule.minimize and config.costs is None:
@@ -143,6 +148,9 @@ def _nightly_conflicts(config: Config) -> Iterator[Problem]:
         at = config.at("priority" if metric.name in config.ordering.metrics else "require")
         what = f"a nightly report cannot pool {metric.word} over nights"
         yield Problem(what, at, f"use {metric.instead_nightly}")
+    if config.price_columns:
+        what = "a nightly report keeps only counts, so it takes no price from a column"
+        yield Problem(what, config.at("costs"), "give each mistake one price, such as the mean amount")
     if config.prevalence is not None:
         yield Problem("a nightly report measures the prevalence itself", config.at("prevalence"), "remove it")
     for index, requirement in enumerate(config.require):

@@ -371,6 +371,11 @@ class Config(Section):
         )
 
     @property
+    def price_columns(self) -> dict[str, str]:
+        """The column that prices each kind of mistake, where one does."""
+        return self.costs.columns if self.costs else {}
+
+    @property
     def sliced_columns(self) -> list[Slicing]:
         return [part for slicing in self.slicings for part in slicing.parts]
 

@@ -22,6 +22,7 @@ from reportgen.config.values import (
     input_path,
     listed,
     parsed_by,
+    plain_number,
 )
 from reportgen.metrics import Better, CountMetric, Metric, metric_named
 
@@ -322,13 +323,36 @@ class Wording(Section):
     models: Text | None = Field(None, description="Its plural.")
 
 
+class PriceColumn(Section):
+    column: Text = Field(description="The column that holds each case's own price.")
+
+
+def _price(value: Any) -> float | PriceColumn:
+    if isinstance(value, dict):
+        return PriceColumn.model_validate(value)
+    if isinstance(value, str) and value.isidentifier():
+        raise Invalid(f"{value!r} is not a number", f"if it is a column, write {{column: {value}}}")
+    return plain_number(value)
+
+
+Price = Annotated[float | PriceColumn, parsed_by(_price, float | PriceColumn)]
+
+
 class Costs(Section):
-    false_negative: Number = Field(description="The price of one miss.")
-    false_positive: Number = Field(description="The price of one false alarm, in the same unit.")
+    false_negative: Price = Field(description="The price of one miss; or `{column: NAME}`.")
+    false_positive: Price = Field(description="The price of one false alarm, in the same unit; or a column.")
+
+    @property
+    def fixed(self) -> dict[str, float]:
+        return {mistake: price for mistake, price in self if not isinstance(price, PriceColumn)}
+
+    @property
+    def columns(self) -> dict[str, str]:
+        return {mistake: price.column for mistake, price in self if isinstance(price, PriceColumn)}
 
     @model_validator(mode="after")
     def _positive(self) -> Self:
-        if not all(1e-9 <= cost <= 1e12 for cost in (self.false_negative, self.false_positive)):
+        if not all(1e-9 <= cost <= 1e12 for cost in self.fixed.values()):
             fix = "give each a price above 0 (from 1e-9 to 1e12); only their ratio affects decisions"
             raise Invalid("each mistake must cost something", fix)
         return self

@@ -77,7 +77,8 @@ def _settings(config: Config) -> Settings:
         metric_words=config.metric_words,
         confidence=config.confidence,
         judge=config.judge,
-        costs=dict(config.costs) if config.costs else None,
+        costs=config.costs.fixed if config.costs else None,
+        price_columns=config.price_columns,
         baseline=config.baseline_name,
         columns={
             role: column

@@ -46,7 +46,7 @@ def for_estimate(
         # A perfect result stays perfect, and its limit nears it as Wilson's does: the odds fall as 1/n.
         gap = abs(value - limit)
         size = math.ceil(basis.size * reach * (1 - gap) / (gap * (1 - reach)))
-    elif basis.se and has_spread(value, basis.se) and estimate.method != "robust+unseen":
+    elif basis.se and has_spread(value, basis.se) and estimate.method not in ("robust+unseen", "gamma"):
         size = normal_cases_needed(basis.size, basis.se, abs(value - limit), config.confidence)
     elif estimate.limits:
         reach = abs(estimate.limits[limit > value] - value)
@@ -60,6 +60,7 @@ def for_difference(
     comparison: Comparison, metric: Metric, max_drop: float, n: int, config: Config
 ) -> CasesNeeded | None:
     detail, table = comparison.detail, comparison.detail.table
+    is_widened = detail.test == "wald" or detail.method == "gamma-mover"
     room = metric.gain(0.0, comparison.difference) + max_drop
     if math.isclose(room, 0, abs_tol=1e-12):
         return None
@@ -68,7 +69,7 @@ def for_difference(
         if metric.better is Better.LOWER:
             gained, lost = lost, gained
         size = paired_cases_needed(gained, lost, detail.size, max_drop, config.confidence)
-    elif detail.test == "wald" and comparison.low is not None and comparison.high is not None:
+    elif is_widened and comparison.low is not None and comparison.high is not None:
         falls = (room > 0) == (metric.better is Better.HIGHER)
         reach = abs((comparison.low if falls else comparison.high) - (comparison.difference or 0))
         size = widened_cases_needed(detail.size, detail.se or 0, reach, abs(room), config.confidence)

@@ -15,7 +15,8 @@ def merged(cases: Cases) -> Cases:
     outputs = [array for own in cases.models.values() for array in (own.predicted, own.scores, own.absent)]
     starts_run = np.zeros(len(cases.truth), dtype=np.bool_)
     starts_run[0] = True
-    for column in (cases.truth, cases.weight, cases.cluster, *outputs, *(own.codes for own in groupings)):
+    sampling = (cases.weight, cases.price, cases.cluster)
+    for column in (cases.truth, *sampling, *outputs, *(own.codes for own in groupings)):
         if column is not None:
             differs = (column[1:] != column[:-1]) & ~(np.isnan(column[1:]) & np.isnan(column[:-1]))
             starts_run[1:] |= differs if differs.ndim == 1 else differs.any(1)
@@ -38,6 +39,7 @@ def merged(cases: Cases) -> Cases:
         },
         slices={column: regrouped(grouping) for column, grouping in cases.slices.items()},
         weight=first(cases.weight),
+        price=first(cases.price),
         cluster=first(cases.cluster),
         fold=regrouped(cases.fold) if cases.fold else None,
         left_out=cases.left_out,

@@ -12,7 +12,7 @@ from reportgen.measure.analyses.calibration import calibration
 from reportgen.measure.analyses.folds import cross_validation, folds
 from reportgen.measure.analyses.no_skill import no_skill_baselines
 from reportgen.measure.analyses.slices import slices
-from reportgen.measure.estimators import two_by_two
+from reportgen.measure.estimators import own_prices, two_by_two
 from reportgen.measure.estimators.estimates import estimates, estimates_in_use
 from reportgen.measure.estimators.proportions import share
 from reportgen.measure.subject import Subject
@@ -79,7 +79,7 @@ def _has_two_values(view: View) -> bool:
 
 def _decisions(subject: Subject) -> dict[str, Any]:
     view = subject.view
-    detail: dict[str, Any] = {"tuning": subject.tuning}
+    detail: dict[str, Any] = {"tuning": subject.tuning, "amounts": own_prices.amounts(view)}
     if view.predicted is not None:
         detail["cells"] = tradeoff.as_cells(two_by_two.mass_cells(view))
         detail["prevalence_curve"] = bands.prevalence_curve(view) if view.support.all() else None

@@ -7,6 +7,7 @@ NO_CASES = "the model answers none of these cases"
 NO_SCORES = "the model gives no scores"
 NO_THRESHOLD = "no threshold is set, and the scores are not probabilities"
 NOT_PROBABILITIES = "the scores are not probabilities"
+NO_ONE_PRICE = "it needs one price for each kind of mistake, and here the price differs from case to case"
 UNPRICED = {
     "costs": "no costs are given",
     "risk": "neither costs nor a probability threshold between 0 and 1 say what a false alarm is worth",

@@ -80,9 +80,9 @@ class Settings:
 
 
 def _costs(config: Config) -> Costs:
-    if config.costs is None:
+    if config.costs is None or config.price_columns:
         return Costs()
-    miss, alarm = config.costs.false_negative, config.costs.false_positive
+    miss, alarm = config.costs.fixed["false_negative"], config.costs.fixed["false_positive"]
     return Costs(miss, alarm, min(alarm / (alarm + miss), math.nextafter(1, 0)))
 
 

@@ -136,6 +136,7 @@ def undecided(name: str, cases: Cases, task: Task, settings: Settings) -> Subjec
         scores=None if own.scores is None else _turned(own.scores, sign),
         fold=cases.fold.codes if cases.fold else None,
         costs=settings.costs,
+        price=cases.price,
     )
     answered = _answered(own, len(cases.truth))
     view = view if answered.all() else view.subset(answered)
@@ -187,7 +188,7 @@ def _by_rule(subject: Subject, rule: ThresholdRule, dataset: Dataset, at: Locati
 def _at_threshold(subject: Subject, threshold: Threshold) -> Subject:
     view, costs = subject.view, subject.view.costs
     assert view.scores is not None
-    if not costs.gives("risk") and view.probabilities and 0 < threshold.value < 1:
+    if not costs.gives("risk") and view.price is None and view.probabilities and 0 < threshold.value < 1:
         costs = Costs(risk=threshold.value)
     predicted = (view.scores >= subject.sign * threshold.value).astype(np.int64)
     apparent, capped = threshold.source == "test_data", threshold.capacity is not None

@@ -30,6 +30,7 @@ class View:
     probabilities: bool = False
     fold: Ints | None = None
     costs: Costs = field(default_factory=Costs)
+    price: Floats | None = None  # of a mistake on each row's cases, in place of `costs`
     apparent: bool = False  # the threshold was chosen on these cases
     capped: bool = False  # only so many cases can be flagged
     one_class: bool = False  # one class of several, against the rest
@@ -56,6 +57,10 @@ class View:
         if metric.needs is Needs.DECISIONS:
             return self.predicted is not None
         return self.scores is not None and (self.probabilities or metric.needs is Needs.SCORES)
+
+    def prices_each_case(self, metric: Metric) -> bool:
+        """Say whether a metric rests on each case's own price, and so not on the four counts alone."""
+        return self.price is not None and metric.priced_by == "costs"
 
     @property
     def n(self) -> int:
@@ -178,6 +183,7 @@ class View:
             design=self.design.subset(rows),
             predicted=None if self.predicted is None else self.predicted[rows],
             scores=None if self.scores is None else self.scores[rows],
+            price=None if self.price is None else self.price[rows],
             fold=None,
             ranked_like=None,
             whole_support=self.support if self.whole_support is None else self.whole_support,

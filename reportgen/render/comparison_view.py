@@ -71,7 +71,7 @@ class ComparisonView(Differences):
             (preset.name, comparison)
             for preset in self._report.other_priorities
             if preset.name in self.choices
-            if metric_named(preset.metrics[0]).priced_by != "costs" or self._report.settings.costs
+            if metric_named(preset.metrics[0]).priced_by != "costs" or self._report.settings.costs is not None
             for comparison in reversed(self.choices[preset.name].beaten.values())
         ]
 
@@ -151,6 +151,8 @@ class ComparisonView(Differences):
     def cost_comparison(self) -> Statement | None:
         """Compare the model in focus with its nearest rival that the requirements leave in."""
         assert self.choice
+        if self._report.settings.price_columns:  # counts then say nothing of which is the cheaper
+            return None
         focus, names = self._report.focus, [*self.choice.remaining, *reversed(self.choice.beaten)]
         rival = next((self._report.by_name[name] for name in names if name != focus.name), None)
         if focus.rates and rival and rival.rates and (rates := rival.rates_at(focus.prevalence)):

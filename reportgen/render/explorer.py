@@ -43,6 +43,7 @@ class Explorer:
             name
             for name in names
             if isinstance(metric_named(name), CountMetric)
+            if not (metric_named(name).priced_by and self._report.settings.price_columns)
             if metric_named(name).priced_by != "risk" or all(model.detail.risk for model in self.models)
         ]
 

@@ -120,6 +120,14 @@ class LabelSets(Record):
     wrong: int | None  # with any label missed or added; None without decisions
 
 
+class Amounts(Record):
+    """The prices of mistakes, where `costs` names a column."""
+
+    false_negative: float  # the mean over all the positives
+    false_positive: float  # the mean over all the negatives
+    missed: float | None  # the share of the positives' total that lies in the misses
+
+
 class ModelDetail(Record):
     omit_when_empty = ("label_sets", "points", "grading", "strata")
 
@@ -133,6 +141,7 @@ class ModelDetail(Record):
     constant_at_prevalence: dict[str, NoSkillBaseline] = {}
     weighted: bool = False
     clusters: int | None = None
+    amounts: Amounts | None = None
     abstentions: Abstentions | None = None
     folds: list[Fold] = []  # empty when there are too many to show
     cross_validation: CrossValidation | None = None

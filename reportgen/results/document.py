@@ -36,7 +36,8 @@ class Settings(Record):
     metric_words: dict[str, str]
     confidence: float
     judge: Literal["interval", "estimate"]
-    costs: dict[str, float] | None
+    costs: dict[str, float] | None  # the fixed prices; None without `costs`
+    price_columns: dict[str, str] = {}  # for the other kinds of mistake
     baseline: str
     columns: dict[str, str]  # count, weight, cluster and fold, where they are set
     outputs: dict[str, dict[str, str]] = {}  # each model's truth, predicted and score, where they are named

@@ -61,7 +61,7 @@ def test_a_ratio_agrees_with_the_score_interval_and_names_both_groups(tmp_path):
         ("F", 700),
         ("M", 1020),
     ]
-    assert headline_of(results).asides == [GapMeaning(r, (0.35, 0.49))]
+    assert headline_of(results).gap_meaning == GapMeaning(r, (0.35, 0.49))
     assert not results.passes
 
 

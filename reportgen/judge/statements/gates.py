@@ -40,10 +40,13 @@ class PoolTinyGroups(Statement):
     min_cases: int
 
 
-def asides(standing: Standing) -> Iterator[Statement]:
+def gap_meaning(standing: Standing) -> GapMeaning | None:
     told = standing.requirements[: None if standing.results.verdict == "met" else 1]
-    if gap := next((r for r in told if r.detail.gap and r.detail.gap.extremes), None):
-        yield GapMeaning(gap, _prevalences(gap, standing))
+    gap = next((r for r in told if r.detail.gap and r.detail.gap.extremes), None)
+    return GapMeaning(gap, _prevalences(gap, standing)) if gap else None
+
+
+def asides(standing: Standing) -> Iterator[Statement]:
     pooled = [Pooled(r, _short(r, standing)) for r in standing.requirements if r.detail.pool]
     if pooled:
         yield max(pooled, key=lambda own: bool(own.short))

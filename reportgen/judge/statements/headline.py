@@ -7,7 +7,7 @@ from reportgen.judge.model_facts import ModelFacts
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements import Statement
 from reportgen.judge.statements.choice import Ahead, Pick, Tie, pick
-from reportgen.judge.statements.gates import asides
+from reportgen.judge.statements.gates import asides, gap_meaning
 from reportgen.judge.statements.steps import WayForward, next_steps
 from reportgen.judge.statements.verdict import HeldBack, Unmet, Verdict, verdict
 from reportgen.metrics import Needs, metric_named
@@ -55,6 +55,7 @@ class Headline(Statement):
     pick: Pick | None
     setbacks: Setbacks | None
     steps: list[Statement]
+    gap_meaning: Statement | None
     asides: list[Statement]
 
     @property
@@ -92,6 +93,7 @@ def headline(standing: Standing) -> Headline:
         picked,
         _setbacks(standing),
         next_steps(standing),
+        gap_meaning(standing),
         list(asides(standing)),
     )
 

@@ -103,7 +103,7 @@ class NoWinner(Statement):
 
 def other_pick(results: Results, priority: Priority) -> Statement:
     lead, settings = priority.metrics[0], results.detail.settings
-    if priority.name == "cost" and not settings.costs:
+    if priority.name == "cost" and settings.costs is None:
         return NeedsPrices()
     choice = next(choice for choice in results.detail.choices if choice.priority == priority.name)
     if choice.beaten or choice.ruled_out:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from reportgen.measure.estimators import confusion_matrix, grades
+from reportgen.measure.estimators import confusion_matrix, grades, own_prices
 from reportgen.measure.estimators.averages import ClassMean, macro
 from reportgen.measure.view import View
 from reportgen.metrics import Averaged, Better, CountMetric, Counts, Form, Metric, ScoreMetric
@@ -39,7 +39,7 @@ def _best_answer(view: View, metric: CountMetric, shares: Floats) -> NoSkillBase
         rest = shares[::-1] if view.task.has_positive_class else shares.sum() - shares
         cells = np.array([shares * given, rest * given, shares * ~given, rest * ~given])
         if view.task.has_positive_class:
-            value = float(metric(Counts(*cells[:, 1]), view.costs))
+            value = float(metric(Counts(*cells[:, 1]), own_prices.mean_costs(view)))
         else:
             value = float(confusion_matrix.evaluate(view, metric, cells))
         if math.isfinite(value) and (best is None or metric.gain(best.value, value) > 0):

@@ -67,7 +67,7 @@ def _outcomes(view: View, codes: Ints) -> tuple[View, Ints]:
     if view.predicted is None:
         return view, codes
     unscored, k = replace(view, scores=None, ranked_like=None), len(view.classes)
-    if not view.design.simple:
+    if not view.design.simple or view.price is not None:
         return unscored, codes
     held, counts = _sums_by((codes * k + view.truth) * k + view.predicted, view.design.count)
     merged = replace(unscored, truth=held // k % k, predicted=held % k, design=Design(counts), fold=None)

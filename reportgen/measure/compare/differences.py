@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.measure import reasons
-from reportgen.measure.estimators import confusion_matrix, scores, two_by_two, unseen
+from reportgen.measure.estimators import confusion_matrix, own_prices, scores, two_by_two, unseen
 from reportgen.measure.estimators.estimates import estimate, influence_function
 from reportgen.measure.estimators.influence import obstacle
 from reportgen.measure.multilabel.counts import is_pooled
@@ -53,7 +53,9 @@ class ModelPair:
         assert new.detail
         assert old.detail
         difference, size = new.point - old.point, min(new.detail.size, old.detail.size)
-        if not isinstance(metric, CountMetric) or not (model.design.simple and baseline.design.simple):
+        if model.prices_each_case(metric):
+            found = self._by_own_prices(model, baseline, metric)
+        elif not isinstance(metric, CountMetric) or not (model.design.simple and baseline.design.simple):
             found = self._by_influence(model, baseline, metric)
         elif _has_fixed_denominator(model, metric):
             found = self._paired_shares(metric) if self.paired else self._separate_shares(metric)
@@ -168,6 +170,13 @@ class ModelPair:
             drawn = draws(model, metric, 0) - draws(baseline, metric, 1)
         detail = {"method": "jeffreys", "se": float(drawn.std())}
         return Inference(central(drawn, difference, model.confidence), None, detail)
+
+    def _by_own_prices(self, model: View, baseline: View, metric: Metric) -> Inference:
+        for view in (model, baseline):
+            if because := obstacle(view, influence_function(view, metric)):
+                return Inference(detail={"undefined": because})
+        limits, se = own_prices.difference(model, baseline, self.paired)
+        return Inference(limits, None, {"method": "gamma-mover", "se": se})
 
     def _by_influence(self, model: View, baseline: View, metric: Metric) -> Inference:
         new, old = influence_function(model, metric), influence_function(baseline, metric)

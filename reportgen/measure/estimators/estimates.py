@@ -7,6 +7,7 @@ from reportgen.measure import reasons
 from reportgen.measure.estimators import (
     confusion_matrix,
     grades,
+    own_prices,
     score_averages,
     score_shares,
     scores,
@@ -39,8 +40,10 @@ def _estimator(view: View, metric: Metric) -> Estimator:
         raise Undefined(reasons.NO_CASES)
     if not view.supplies(metric):
         raise Undefined(reasons.lacking(view, metric))
+    if view.prices_each_case(metric):
+        return own_prices
     if metric.priced_by and not view.costs.gives(metric.priced_by):
-        raise Undefined(reasons.UNPRICED[metric.priced_by])
+        raise Undefined(reasons.UNPRICED[metric.priced_by] if view.price is None else reasons.NO_ONE_PRICE)
     if view.task.has_label_sets:
         return cast(Estimator, label_counts if metric.needs is Needs.DECISIONS else label_scores)
     if metric.needs_order:

@@ -67,6 +67,7 @@ def roster_of(subject: Subject) -> Roster:
         ),
         predicted=None if subject.view.predicted is None else np.maximum(predicted, 0).astype(np.int64),
         scores=scores,
+        price=_stacked([part.price for part in parts]),
         fold=_codes(folds) % (len(folds[0].labels) + 1) if folds else None,
         ranked_like=None,
     )

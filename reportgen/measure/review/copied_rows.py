@@ -72,7 +72,11 @@ class Table:
         """Each other column, and whether it is a measurement. A row's number would hide its copies."""
         cases = self.cases
         groupings = [*cases.slices.values(), *filter(None, [cases.fold])]
-        amounts = [own for own in (cases.weight, cases.count if self.has_counts else None) if own is not None]
+        amounts = [
+            own
+            for own in (cases.weight, cases.price, cases.count if self.has_counts else None)
+            if own is not None
+        ]
         return [
             *((own.codes, False) for own in groupings),
             *((_codes(own), False) for own in amounts),

@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.config import ThresholdRule
 from reportgen.errors import Location, ReportgenError
 from reportgen.measure.thresholds.optimism import corrected
-from reportgen.measure.thresholds.rules import UNREACHABLE, Rule, candidates
+from reportgen.measure.thresholds.rules import ROUNDING, UNREACHABLE, Rule, candidates
 from reportgen.measure.view import View
 from reportgen.metrics import CountMetric
 from reportgen.results.analyses import Tuning
@@ -24,6 +24,8 @@ def tuned(setting: ThresholdRule, on: View, test: View, at: Location) -> tuple[f
         raise ReportgenError(f"no threshold can be chosen, because {source} has no {side} cases", at, fix)
     metric, ranking = setting.metric, on.ranking
     assert isinstance(metric, CountMetric)
+    if on.prices_each_case(metric):
+        return _cheapest(metric, on, test)
     rank = _guaranteed_rank(setting, on, source, at) if setting.guarantee else None
     rule = Rule(metric, setting.target, on.costs, on.in_use(metric).prior, rank)
     counts = candidates(ranking.positives, ranking.negatives)
@@ -52,6 +54,26 @@ def tuned(setting: ThresholdRule, on: View, test: View, at: Location) -> tuple[f
         reached=float(values[reach]),
         corrected=corrections,
         not_corrected=not_corrected,
+    )
+
+
+def _cheapest(metric: CountMetric, on: View, test: View) -> tuple[float, Tuning]:
+    """Count each case by its own price, and take the highest of the thresholds that lose least."""
+    assert on.price is not None
+    mass = on.in_use(metric).mass
+    priced = on.ranking.reweighted(mass * on.price / mass.sum())
+    counts = candidates(priced.positives, priced.negatives)
+    costs = counts.fn + counts.fp
+    reach = int((costs <= costs.min() * (1 + ROUNDING)).argmax())
+    return float(priced.scores[reach - 1]) if reach else above_all(on, test), Tuning(
+        metric=metric.name,
+        target=None,
+        guarantee=False,
+        cases=on.n,
+        positives=int(on.support[1]),
+        reached=float(costs[reach]),
+        corrected={},
+        not_corrected="resampling the scores would ignore each case's own price" if on is test else None,
     )
 
 

@@ -122,6 +122,7 @@ class Sample:
     resume: Resume | None = None  # in a nightly report, where labels may be yet to come
     ids: dict[Table, int] = field(default_factory=dict)
     extras: dict[str, list[Column]] = field(default_factory=dict)  # count, weight, cluster, fold and time
+    prices: dict[str, Column] = field(default_factory=dict)  # by the kind of mistake
     slices: dict[str, Column] = field(default_factory=dict)
     time_keys: dict[Table, str] | None = None  # once worked out: SQL for the time by which each table pairs
 

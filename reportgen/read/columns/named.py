@@ -1,9 +1,9 @@
 """The columns that the config names."""
 
-from reportgen.config import Config
-from reportgen.errors import ReportgenError
+from reportgen.config import Config, ThresholdRule
+from reportgen.errors import Location, ReportgenError
 from reportgen.read.columns.binding import Binding, Sample, slicing_at
-from reportgen.read.tables.table import no_such_column
+from reportgen.read.tables.table import Column, no_such_column
 
 EXTRAS = ("count", "weight", "cluster", "fold", "time", "version")
 
@@ -26,20 +26,27 @@ def bind_named(sample: Sample, config: Config) -> None:
             raise no_such_column(getattr(asking.named, key), sample.tables, asking.at(key))
     sliced = [(index, part) for index, slicing in enumerate(config.slicings) for part in slicing.parts]
     for index, slicing in () if sample.is_tuning else sliced:
-        # The truth file first; then the longest, since another may lack some cases.
-        tables = sorted(sample.tables, key=lambda t: (bool(sample.bindings_of(t)[0].model), -t.rows))
-        found = ((table, table.find(slicing.column)) for table in tables)
-        holder = next(((table, column) for table, column in found if column is not None), None)
-        if holder is None:
-            raise no_such_column(slicing.column, sample.tables, slicing_at(config, index))
-        sample.slices[slicing.column] = holder
+        sample.slices[slicing.column] = _holder(slicing.column, sample, slicing_at(config, index))
+    rules = (config.models[name].threshold for name in sample.models)
+    if not sample.is_tuning or any(isinstance(rule, ThresholdRule) and rule.minimize for rule in rules):
+        for mistake, name in config.price_columns.items():
+            sample.prices[mistake] = _holder(name, sample, config.at("costs", mistake))
     for table in sample.tables:
         bindings = sample.bindings_of(table)
         taken = {sample.extra_in(key, table) for key in EXTRAS}.union(*(b.taken for b in bindings))
+        taken |= {column for own, column in sample.prices.values() if own is table}
         taken |= {table.find(binding.named.id) for binding in bindings if binding.named.id}
         taken |= {table.find(binding.named.model) for binding in bindings if binding.named.model}
         for binding in bindings:
             binding.taken = (taken | binding.ignored) - {None}  # type: ignore[assignment]
+
+
+def _holder(name: str, sample: Sample, at: Location) -> Column:
+    """Look in the truth file first; then in the longest, since another may lack some cases."""
+    for table in sorted(sample.tables, key=lambda t: (bool(sample.bindings_of(t)[0].model), -t.rows)):
+        if (column := table.find(name)) is not None:
+            return table, column
+    raise no_such_column(name, sample.tables, at)
 
 
 def _bind_outputs(binding: Binding) -> None:

@@ -31,6 +31,7 @@ def _roles(table: Table, sample: Sample) -> Iterator[tuple[str, int | None]]:
         )
     yield from ((role, sample.extra_in(role, table)) for role in sample.extras)
     yield "id", sample.ids.get(table)
+    yield from (("price", column) for own, column in sample.prices.values() if own is table)
     yield from (("slice", table.find(name)) for name, (own, _) in sample.slices.items() if own is table)
 
 

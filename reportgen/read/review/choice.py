@@ -38,8 +38,10 @@ def other_columns(sample: Sample, config: Config) -> tuple[dict[str, Column], tu
 
 
 def _taken(table: Table, sample: Sample, config: Config) -> set[int]:
-    """A column is still worth looking at after a `where`, or if it is sliced only in a combination."""
-    roles = {column for column, role in roles_in(table, sample).items() if role not in ("where", "slice")}
+    """A column is still worth looking at if it serves only in `where`, in `costs` or in a combination."""
+    roles = {
+        column for column, role in roles_in(table, sample).items() if role not in ("where", "slice", "price")
+    }
     alone = [slicing.column for slicing in config.slicings if not slicing.crossed]
     sliced = {table.find(name) for name in alone}
     bindings = sample.bindings_of(table)

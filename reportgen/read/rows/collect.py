@@ -149,6 +149,8 @@ def _keys(rows: Rows) -> dict[str, str]:
     truth = f"CASE {unknown}ELSE {truth} END" if unknown else truth
     keys = scores | {"truth": truth} | others | absent
     keys |= {key: staging.value(key) for key in ("weight", "fold", "time") if key in staging.shared}
+    if staging.price:
+        keys["price"] = staging.price
     if staging.versions:
         keys["version"] = staging.versions[0].name
     if rows.cluster:
@@ -226,6 +228,7 @@ def _from_arrays(rows: Rows, arrays: dict[str, Any]) -> Cases:
         models=models,
         slices={column: groups.of(ints(each.name)) for column, (each, groups) in staging.slices.items()},
         weight=floats("weight") if "weight" in arrays else None,
+        price=floats("price") if "price" in arrays else None,
         cluster=ints("cluster") if "cluster" in arrays else None,
         fold=staging.folds.of(ints("fold")) if staging.folds else None,
         ids=_ids(arrays, rows.sample) if "id" in arrays else None,

@@ -49,6 +49,7 @@ def gaps_of(sample: Sample, staging: Staging, config: Config) -> list[Gap]:
             fix = "correct them; or, if the models were tested on different cases, add `match: none`"
             reason = f"different {DIFFERENT[key]} in {files}"
             gaps.append(Gap(f"least({names}) <> greatest({names})", reason, fix, fields[-1]))
+    gaps += _unpriced(staging)
     for model in sample.models:
         whose = f" from {model}" if len(config.models) > 1 else ""
         for what, outputs in (("prediction", staging.predicted), ("score", staging.scores)):
@@ -89,6 +90,19 @@ def only_lacks_label_or_output(gaps: list[Gap]) -> str:
 
 def _any_of(gaps: Iterable[Gap]) -> str:
     return f"coalesce({' OR '.join(['false', *(f'({gap.condition})' for gap in gaps)])}, false)"
+
+
+def _unpriced(staging: Staging) -> Iterator[Gap]:
+    for truth, own in staging.prices.items():
+        mistake, applies = (
+            ("a false alarm", "a miss")[truth],
+            f"{staging.value('truth')} = {truth} AND {own.name}",
+        )
+        yield Gap(f"{applies} IS NULL", f"no price for {mistake}", "fill it in", own)
+        yield Gap(
+            f"{applies} < 0", f"a negative price for {mistake}", "give what it would lose: 0 or more", own
+        )
+        yield Gap(f"{applies} > {MAX_CASES}", f"a price over {MAX_CASES:.0e}", RIGHT_COLUMN, own)
 
 
 def _unpaired(sample: Sample, staging: Staging) -> Iterator[Gap]:

@@ -45,6 +45,8 @@ class Staging:
     predicted: dict[str, Field] = field(default_factory=dict)  # by model
     scores: dict[str, Field] = field(default_factory=dict)
     slices: dict[str, tuple[Field, Groups]] = field(default_factory=dict)
+    prices: dict[int, Field] = field(default_factory=dict)  # of a mistake, by the true class
+    price: str = ""  # SQL for that of each row, if any comes from a column
     strays: list[Field] = field(default_factory=list)  # not NULL where the true label is no class
     folds: Groups | None = None
     versions: tuple[Field, Groups] | None = None
@@ -113,6 +115,8 @@ def stage_design(staging: Staging, sample: Sample, config: Config, notes: Notes)
         staging.slices[slicing.column] = _stage_slicing(
             staging, sample, slicing, slicing_at(config, index), notes
         )
+    if sample.prices and config.costs:
+        _stage_prices(staging, sample, config.costs.fixed, notes)
     for table, column in sample.ids.items():
         staging.share("id", (table, column), id_text(table, column))
 
@@ -129,6 +133,18 @@ def _stage_slicing(
     table, column = sample.slices[slicing.column]
     groups = slice_groups((table, column), slicing, at, notes)
     return staging.add(table, groups.code(groups.sql), column), groups
+
+
+def _stage_prices(staging: Staging, sample: Sample, fixed: dict[str, float], notes: Notes) -> None:
+    """A case can suffer only one kind of mistake, so only that price is kept."""
+    prices = []
+    for truth, mistake in enumerate(("false_positive", "false_negative")):
+        if place := sample.prices.get(mistake):
+            staging.prices[truth] = staging.add(place[0], single_numbers(place, "price", notes), place[1])
+        prices.append(staging.prices[truth].name if place else f"'{fixed[mistake]!r}'::DOUBLE")
+    alarm, miss = prices
+    either = f"greatest({alarm}, {miss}, 0)"  # for a case without a label
+    staging.price = f"CASE {staging.value('truth')} WHEN 0 THEN {alarm} WHEN 1 THEN {miss} ELSE {either} END"
 
 
 def _stage_strays(staging: Staging, place: Column, coding: Coding) -> None:

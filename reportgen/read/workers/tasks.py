@@ -75,7 +75,11 @@ def _id_column(table: Table, config: Config) -> int | None:
     ids = {own.id for own in named if own.id}
     others = [name for own in named for key, name in own if key != "id" and isinstance(name, str)]
     others += [name for own in named for name in (own.scores or {}).values()]
-    others += [*(slicing.column for slicing in config.sliced_columns), *config.where]
+    others += [
+        *(slicing.column for slicing in config.sliced_columns),
+        *config.where,
+        *config.price_columns.values(),
+    ]
     others += [name for own in named for name in own.ignore or ()]
     try:
         taken, found = set(map(table.find, others)), set(map(table.find, ids))
