@@ -17,7 +17,6 @@ from scipy.special import expit, logit, ndtri, softmax
 from reportgen.cases import Cases, Dataset, Grouping, Predictions
 from reportgen.config import Config, config_from
 from reportgen.measure import Settings, Subject, subject_of
-from reportgen.measure.analyses.calibration import observed_to_expected
 from reportgen.measure.analyses.slices import slices
 from reportgen.measure.compare.differences import ModelPair
 from reportgen.measure.estimators.estimates import estimate
@@ -28,13 +27,15 @@ from reportgen.tasks import BinaryTask, MulticlassTask, MultilabelTask, OrdinalT
 BINARY = "recall specificity precision npv accuracy balanced_accuracy f1 mcc kappa lr_positive lr_negative"
 BINARY += " net_benefit cost roc_auc average_precision brier log_loss calibration_slope calibration_intercept"
 BINARY += " flag_rate"
+BINARY += " observed_expected scaled_brier ici"
 MULTICLASS = "accuracy recall specificity precision f1 mcc kappa roc_auc average_precision brier log_loss"
+MULTICLASS += " weighted_precision weighted_f1 weighted_specificity micro_specificity weighted_roc_auc"
+MULTICLASS += " micro_roc_auc weighted_average_precision micro_average_precision top_2_accuracy scaled_brier"
 MULTILABEL = "recall precision f1 mcc roc_auc average_precision micro_recall micro_precision micro_f1"
 MULTILABEL += " micro_roc_auc weighted_f1 weighted_roc_auc hamming_loss exact_match"
 ORDINAL = "quadratic_kappa linear_kappa within_one mean_grade_error"
 PARTIAL_AUC = "partial_auc"
 POINTS = ["precision@top=10%", "recall@top=10%", "recall@specificity=0.95", "specificity@recall=0.95"]
-OBSERVED_TO_EXPECTED = "observed to expected"
 MODELS = ("old", "new")
 
 
@@ -274,8 +275,6 @@ def one_model(
     view = _subject("new", setting.draw(random, size), setting, config).view
     metrics = _metrics(view.task, rows)
     found = {metric.name: estimate(view.in_use(metric), metric) for metric in metrics}
-    if view.task.has_positive_class and (not rows or OBSERVED_TO_EXPECTED in rows):
-        found[OBSERVED_TO_EXPECTED] = observed_to_expected(view)
     return {name: (own.point, own.limits) for name, own in found.items()}
 
 

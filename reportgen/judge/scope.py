@@ -42,7 +42,9 @@ def classes_covered(index: int, measured: Measurements, config: Config) -> list[
         fix = f"remove it: every metric already treats {measured.task.classes[1]!r} as the positive class"
         fix += "\nif you mean a column called class, list it under `slices`" if each else ""
         raise ReportgenError("a requirement by class needs more than two classes", at, fix)
-    if measured.task.form_of(metric) is not Form.MACRO and not metric.counts_unanswered:
+    if measured.task.form_of(metric) is not Form.MACRO and not (
+        metric.counts_unanswered or metric.of_each_class
+    ):
         fix = "require its recall, precision, specificity or F1"
         fix = f"write {metric.base.name}" if isinstance(metric, Averaged) else fix
         raise ReportgenError(f"one class has no {metric.word} of its own", at, fix)

@@ -8,7 +8,7 @@ import numpy as np
 from reportgen import progress
 from reportgen.measure.analyses import bands, classes, grading
 from reportgen.measure.analyses.abstentions import abstentions
-from reportgen.measure.analyses.calibration import calibration
+from reportgen.measure.analyses.calibration import calibration, class_calibration
 from reportgen.measure.analyses.folds import cross_validation, folds
 from reportgen.measure.analyses.no_skill import no_skill_baselines
 from reportgen.measure.analyses.slices import slices
@@ -121,6 +121,7 @@ ANALYSES: dict[Analysis, Callable[[Subject], dict[str, Any]]] = {
         "weighted_averages": classes.weighted_averages(subject.view),
         "partial_averages": classes.partial_averages(subject.view),
     },
+    "class_calibration": lambda subject: {"class_calibration": class_calibration(subject.view)},
     "top_k": lambda subject: {"top_k": classes.top_k(subject.view)},
     "grading": lambda subject: {"grading": grading.grading(subject.view)},
 }

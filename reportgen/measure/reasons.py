@@ -14,6 +14,7 @@ UNPRICED = {
 }
 ONLY_BINARY = "it applies only to two classes"
 ONLY_ORDINAL = "it applies only to a whole scale of grades"
+ONLY_BY_CLASS = "each class has its own"
 ONE_TRUE_CLASS = "every case belongs to one class"
 ONE_ANSWER = "the model gives every case the same answer"
 

@@ -114,6 +114,7 @@ class Metric:
     counts_unanswered: bool = False  # it rests on all cases, where other metrics leave out the unanswered
     needs_order: bool = False  # it measures distances between grades, so only an ordinal task has it
     multiclass: Form = Form.MACRO
+    of_each_class: bool = False  # each of several classes has a value of its own, though it is not averaged
     fewest_classes: int = 2
     averages_by_size: bool = False  # it is a micro or weighted average
     instead_nightly: str | None = None  # the nearest metric that nights can be pooled in, if not in this one
@@ -204,6 +205,8 @@ class ScoreMetric(Metric):
     fewest_positives_per_fold: int = 0  # with fewer, the folds are pooled
     test: str | None = None  # the name of its own test of a difference, for two classes and independent cases
     mean_of_cases: bool = False  # so it has a value on one class, and the mean of the nights is exact
+    needs_both_classes: bool = True  # unless it is a mean of cases
+    noise_bias: float = 0.0  # for a distance: the most that noise raises it by, in standard errors
     pools_by_rank_sums: bool = False  # over nights; see stats/pooled_auc.py
 
 

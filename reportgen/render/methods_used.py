@@ -34,7 +34,8 @@ class MethodsUsed:
 
     @property
     def calibration(self) -> Statement | None:
-        return methods.calibration_fits(model for model in self._report.examined if model.shows_calibration)
+        shown = (m for m in self._report.examined if m.shows_calibration or m.detail.class_calibration)
+        return methods.calibration_fits(shown)
 
     @property
     def subgroups(self) -> Statement:
@@ -54,5 +55,7 @@ class MethodsUsed:
             for group in model.result.slices:
                 yield from ((Use(name, "subgroups"), group.metrics[name]) for name in report.subgroup_metrics)
         for model in report.examined:
+            calibrated = ["calibration_slope", "ici"] if model.detail.class_calibration else []
             for label in model.result.classes:
-                yield from ((Use(n, "classes"), model.class_estimate(label, n)) for n in model.class_metrics)
+                names = [*model.class_metrics, *calibrated]
+                yield from ((Use(n, "classes"), model.class_estimate(label, n)) for n in names)

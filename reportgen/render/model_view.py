@@ -3,6 +3,7 @@
 import re
 from functools import cached_property
 
+from reportgen.judge.findings.scores import worst_calibrated_first
 from reportgen.judge.model_facts import ModelFacts
 from reportgen.judge.statements import (
     accuracy,
@@ -48,6 +49,7 @@ class ModelView(ModelFacts):
     unseen_mistakes = mistakes.unseen_mistakes
     threshold_changes = mistakes.threshold_changes
     calibration_verdict = property(calibration.calibration_verdict)
+    class_calibration_verdict = property(calibration.class_calibration_verdict)
     calibration_in_use = property(calibration.calibration_in_use)
     subgroup_verdict = property(subgroups.subgroup_verdict)
     rests_on_few = staticmethod(subgroups.rests_on_few)
@@ -83,6 +85,10 @@ class ModelView(ModelFacts):
             self._results.detail.settings.report != "appendix" and not self.detail.scores_are_answers
         )
         return self.detail.calibration is not None and (self.gives_risks or is_optional)
+
+    @property
+    def worst_calibrated_first(self) -> list[str]:
+        return worst_calibrated_first(self.result)
 
     @property
     def repeated_cases(self) -> int | None:

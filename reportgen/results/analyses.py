@@ -129,7 +129,7 @@ class Amounts(Record):
 
 
 class ModelDetail(Record):
-    omit_when_empty = ("label_sets", "points", "grading", "strata")
+    omit_when_empty = ("label_sets", "class_calibration", "points", "grading", "strata")
 
     decided_by: Literal["threshold", "labels", "largest_score"] | None  # None: it makes no decisions
     scores: Literal["probabilities", "other"] | None
@@ -164,6 +164,7 @@ class ModelDetail(Record):
     # Multiclass
     weighted_averages: dict[str, float] = {}
     partial_averages: dict[str, PartialAverage] = {}
+    class_calibration: dict[str, Calibration] | None = None  # where the config judges probabilities
     top_k: dict[int, Estimate] = {}
 
     label_sets: LabelSets | None = None

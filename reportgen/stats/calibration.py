@@ -1,6 +1,6 @@
 """Fits of the outcome on the logit of a predicted probability."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -94,11 +94,27 @@ def spline_columns(x: Floats, knots: Floats) -> Floats:
     return np.stack([np.ones(len(x)), x, *(bend / (last - knots[0]) ** 2 for bend in bends)])
 
 
+def _fit_with_knots(outcomes: Outcomes, knots: Floats) -> Fit | None:
+    """Fit to the bins, which is close enough for a curve."""
+    coarse, start = outcomes.coarse, np.pad([_log_odds(outcomes)], (0, len(knots) - 1))
+    return fit_logistic(spline_columns(coarse.x, knots), coarse.positives, coarse.negatives, start=start)
+
+
 def fit_spline(outcomes: Outcomes) -> tuple[Fit, Floats] | None:
-    """The fit and its knots. It is only drawn, so the binned fit is close enough."""
+    """Return the fit and its knots."""
     knots = outcomes.quantiles(KNOT_QUANTILES)
     if (np.diff(knots) <= 0).any() or outcomes.separated:
         return None
-    coarse, start = outcomes.coarse, np.array([_log_odds(outcomes), 0, 0, 0])
-    fit = fit_logistic(spline_columns(coarse.x, knots), coarse.positives, coarse.negatives, start=start)
+    fit = _fit_with_knots(outcomes, knots)
     return None if fit is None else (fit, knots)
+
+
+def smoothed(outcomes: Outcomes) -> Fit | None:
+    """Give the observed rate at each logit by the spline, merging knots that coincide, or else by a line."""
+    if outcomes.constant:
+        return fit_intercept(outcomes)
+    for knots in (np.unique(outcomes.quantiles(KNOT_QUANTILES)), outcomes.x[[-1, 0]]):
+        if len(knots) > 1 and not outcomes.separated and (fit := _fit_with_knots(outcomes, knots)):
+            columns = spline_columns(outcomes.x, knots)
+            return replace(fit, columns=columns, fitted=scipy.special.expit(fit.coefficients @ columns))
+    return None

@@ -8,7 +8,9 @@ from typing import ClassVar, Literal
 from reportgen.metrics import CATALOGUE, Form, Metric
 
 TaskName = Literal["binary", "multiclass", "ordinal", "multilabel"]
-Analysis = Literal["decisions", "scores", "probabilities", "class_averages", "top_k", "grading"]
+Analysis = Literal[
+    "decisions", "scores", "probabilities", "class_averages", "class_calibration", "top_k", "grading"
+]
 
 
 @dataclass(frozen=True)

@@ -89,7 +89,7 @@ def test_it_and_its_interval_keep_within_its_bounds(metric):
 
 @each()
 def test_a_perfect_model_reaches_the_ideal(metric):
-    if metric.better is Better.NEARER:  # perfectly calibrated
+    if metric.better is Better.NEARER or metric.noise_bias:  # perfectly calibrated
         found = value(metric, [1, 0, 1, 0], [0.2, 0.2, 0.7, 0.7], [2, 8, 7, 3])
     else:
         found = value(metric, [1, 0], [1.0, 0.0], [1, 9])

@@ -159,7 +159,9 @@ class GateMissesPriority(Rule, code="gate-misses-priority", rank=82):
                 and all(lead.gain(0.5, limit) < 0 for limit in limits)
             )
             facts = cls(metric=lead.name) if is_poor else None
-        elif guess and all(lead.gain(guess.value, limit) < 0 for limit in limits):
+        elif (
+            guess and guess.value != lead.ideal and all(lead.gain(guess.value, limit) < 0 for limit in limits)
+        ):
             loss = lead.gain(model.in_use[lead.name].point, guess.value)
             facts = cls(metric=lead.name, guess=guess.value) if is_notable(lead, guess.value, loss) else None
         else:

@@ -1,6 +1,7 @@
 """Findings about a model's threshold and its probabilities."""
 
-from typing import Literal
+import math
+from typing import Literal, Self
 
 from reportgen.config import Config
 from reportgen.judge.findings.rule import ROUNDING, Raised, Rule, deciding_needs
@@ -10,8 +11,10 @@ from reportgen.results.assumptions import answers_are_incidental
 from reportgen.results.document import Results
 from reportgen.results.estimate import Estimate
 from reportgen.results.models import ModelResult
+from reportgen.stats.normal import critical
 
 WELL_CALIBRATED = (0.8, 1.25)
+CALIBRATION_CHECKS = ("calibration_slope", "observed_expected")
 Side = Literal["under", "over"]
 
 
@@ -67,27 +70,63 @@ class ThresholdFromTestData(Rule, code="threshold-from-test-data", rank=80):
 class Miscalibrated(Rule, code="miscalibrated", rank=160):
     raised_when = (
         "The scores are meant as probabilities, and the slope or observed-to-expected is outside "
-        "0.8 to 1.25, with an interval that excludes 1."
+        "0.8 to 1.25, with an interval that excludes 1. With several classes, that holds for one of them."
     )
     advice = "Recalibrate the scores before quoting them, or set `probabilities: false`."
     is_catch = True
 
     slope: Side | None
     level: Side | None  # of the ratio of observed to expected
+    labels: tuple[str, ...] = ()  # of several classes, those that are off; the two sides are the first one's
 
     @classmethod
     def check(cls, model: ModelResult, config: Config) -> Raised:
         are_risks = config.says_probabilities(model.name) and not model.detail.scores_are_answers
-        if are_risks and (fit := model.detail.calibration):
-            slope, level = _stray(model.metrics["calibration_slope"]), _stray(fit.observed_to_expected)
-            if slope or level:
-                lead = metric_named(config.ordering.metrics[0])
-                are_used = lead.needs is Needs.PROBABILITIES
-                yield ("warning" if are_used else "note"), cls(slope=slope, level=level)
+        if are_risks and (facts := cls._of_two(model) or cls._of_several(model, config)):
+            are_used = metric_named(config.ordering.metrics[0]).needs is Needs.PROBABILITIES
+            yield ("warning" if are_used else "note"), facts
+
+    @classmethod
+    def _of_two(cls, model: ModelResult) -> Self | None:
+        if not (fit := model.detail.calibration):
+            return None
+        slope, level = _stray(model.metrics["calibration_slope"]), _stray(fit.observed_to_expected)
+        return cls(slope=slope, level=level) if slope or level else None
+
+    @classmethod
+    def _of_several(cls, model: ModelResult, config: Config) -> Self | None:
+        """Widen the intervals by Bonferroni's correction for the checks that are made."""
+        labels = worst_calibrated_first(model)
+        looks = max(len(CALIBRATION_CHECKS) * len(labels), 1)
+        stretch = critical(1 - (1 - config.confidence) / looks) / critical(config.confidence)
+        sides = {
+            label: [_stray(model.classes[label].metrics[name], stretch) for name in CALIBRATION_CHECKS]
+            for label in labels
+        }
+        off = [label for label in labels if any(sides[label])]
+        return cls(slope=sides[off[0]][0], level=sides[off[0]][1], labels=tuple(off)) if off else None
 
 
-def _stray(estimate: Estimate) -> Side | None:
-    low, high = estimate.limits or (1, 1)
+def worst_calibrated_first(model: ModelResult) -> list[str]:
+    """Order several classes by how far from 1 either check is shown to be, and then by how far it looks."""
+
+    def distance(label: str) -> tuple[float, float]:
+        checks = [model.classes[label].metrics[name] for name in CALIBRATION_CHECKS]
+        shown = (min(max(1, check.limits[0]), check.limits[1]) for check in checks if check.limits)
+        seen = (check.point for check in checks if not check.undefined)
+        return max(map(_fold, shown), default=1), max(map(_fold, seen), default=1)
+
+    return sorted(model.detail.class_calibration or (), key=distance, reverse=True)
+
+
+def _fold(ratio: float) -> float:
+    return max(ratio, 1 / ratio) if ratio > 0 else math.inf
+
+
+def _stray(estimate: Estimate, stretch: float = 1.0) -> Side | None:
+    if estimate.limits is None:
+        return None
+    low, high = (estimate.point + stretch * (limit - estimate.point) for limit in estimate.limits)
     if estimate.point < WELL_CALIBRATED[0] and high < 1:
         return "under"
     return "over" if estimate.point > WELL_CALIBRATED[1] and low > 1 else None

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from reportgen.judge.findings.scores import WELL_CALIBRATED
+from reportgen.judge.findings.scores import CALIBRATION_CHECKS, WELL_CALIBRATED, Miscalibrated
 from reportgen.judge.model_facts import ModelFacts
 from reportgen.judge.statements import Statement
+from reportgen.results.estimate import Estimate
 
 
 class Recalibrate(Statement):
@@ -34,11 +35,31 @@ def calibration_verdict(model: ModelFacts) -> Statement:
     assert model.detail.calibration
     if model.finding("miscalibrated"):
         return Recalibrate()
-    low, high = WELL_CALIBRATED
     checks = (model.metrics["calibration_slope"], model.detail.calibration.observed_to_expected)
-    if all(check.limits and low <= check.limits[0] and check.limits[1] <= high for check in checks):
+    if all(map(_is_near_ideal, checks)):
         return NearIdeal()
     return Unsettled() if model.gives_risks else NotMeantAsProbabilities()
+
+
+def _is_near_ideal(check: Estimate) -> bool:
+    low, high = WELL_CALIBRATED
+    return check.limits is not None and low <= check.limits[0] and check.limits[1] <= high
+
+
+@dataclass(frozen=True)
+class ClassesOff(Statement):
+    labels: tuple[str, ...]
+
+
+class ClassesNearIdeal(NearIdeal):
+    """Both checks are, for every class."""
+
+
+def class_calibration_verdict(model: ModelFacts) -> Statement:
+    if found := Miscalibrated.raised_in(model.findings, model.name):
+        return ClassesOff(found[0].labels)
+    checks = (own.metrics[name] for own in model.result.classes.values() for name in CALIBRATION_CHECKS)
+    return ClassesNearIdeal() if all(map(_is_near_ideal, checks)) else Unsettled()
 
 
 def calibration_in_use(model: ModelFacts) -> OffInUse | None:

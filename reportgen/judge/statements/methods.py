@@ -84,7 +84,8 @@ class CalibrationFits(Statement):
 
 
 def calibration_fits(models: Iterable[ModelFacts]) -> CalibrationFits | None:
-    fits = [model.detail.calibration for model in models if model.detail.calibration]
+    by_model = ([own.detail.calibration, *(own.detail.class_calibration or {}).values()] for own in models)
+    fits = [fit for own in by_model for fit in own if fit]
     return CalibrationFits(fits, max(fit.clipped for fit in fits)) if fits else None
 
 

@@ -1,23 +1,18 @@
 """Predicted against observed risk."""
 
-import math
-
 import numpy as np
 import scipy
 
-from reportgen.measure import reasons
 from reportgen.measure.analyses.bands import Point, band, point
+from reportgen.measure.estimators.estimates import estimate
 from reportgen.measure.estimators.influence import (
-    InfluenceFunction,
-    bounded,
     critical_for,
-    from_influence,
-    unbounded,
 )
 from reportgen.measure.estimators.proportions import share
 from reportgen.measure.view import View
+from reportgen.metrics import Needs, metric_named
+from reportgen.metrics.risks import OBSERVED_EXPECTED
 from reportgen.results.analyses import Calibration
-from reportgen.results.estimate import Basis, Estimate
 from reportgen.stats.arrays import Floats, dot
 from reportgen.stats.calibration import CLIP, fit_spline, spline_columns
 from reportgen.stats.logistic import Fit
@@ -34,29 +29,23 @@ def calibration(view: View) -> Calibration:
     return Calibration(
         observed=float(view.class_mass[1]),
         expected=dot(view.mass, view.scores),
-        observed_to_expected=observed_to_expected(view),
+        observed_to_expected=estimate(view, OBSERVED_EXPECTED),
         clipped=int(dot(view.design.count, (view.scores < CLIP) | (view.scores > 1 - CLIP))),
         kind="spline" if spline else "grouped",
         curve=band(spline or _grouped(view)),
     )
 
 
-def observed_to_expected(view: View) -> Estimate:
-    assert view.scores is not None
-    observed, expected, size = float(view.class_mass[1]), dot(view.mass, view.scores), int(view.support[1])
-    if expected < 1e-100:
-        if observed:
-            return unbounded(math.inf, size, reasons.INFINITE)
-        return Estimate.missing("no positive case is expected or observed")
-    if observed:
-        ratio = observed / expected
-        influence = ratio * (view.truth / observed - view.scores / expected)
-        return from_influence(
-            view, InfluenceFunction(ratio, influence, size, view.design.units), (0.0, math.inf), "log-normal"
-        )
-    if not view.design.simple:
-        return unbounded(0.0, size, reasons.empty(view, "positives"))
-    return bounded(0.0, (0.0, -math.log((1 - view.confidence) / 2) / expected), "poisson", Basis(size=size))
+def class_calibration(view: View) -> dict[str, Calibration] | None:
+    if not judges_probabilities(view):
+        return None
+    return {label: calibration(view.against_rest(index)) for index, label in enumerate(view.classes)}
+
+
+def judges_probabilities(view: View) -> bool:
+    """Say whether there are probabilities, and the config names a metric that needs them."""
+    is_named = any(metric_named(name).needs is Needs.PROBABILITIES for name in view.settings.named)
+    return is_named and view.probabilities and view.n > 0
 
 
 def _spline(view: View) -> list[Point] | None:

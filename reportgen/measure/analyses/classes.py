@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from reportgen.measure.analyses.calibration import judges_probabilities
 from reportgen.measure.estimators import confusion_matrix, score_averages
 from reportgen.measure.estimators.averages import ClassMean, weighted
 from reportgen.measure.estimators.estimates import estimate
@@ -19,7 +20,8 @@ def class_metrics(view: View) -> list[Metric]:
     """List the usual metrics of one class against the rest, and any others that the config names."""
     usual = ["recall", "specificity", "precision", "f1"]
     scored = [] if view.scores is None else ["roc_auc", "average_precision"]
-    named = view.settings.with_named([*usual, *scored, *view.settings.averaged])
+    calibrated = ["observed_expected", "calibration_slope", "ici"] * judges_probabilities(view)
+    named = view.settings.with_named([*usual, *scored, *calibrated, *view.settings.averaged])
     return [metric for metric in named if metric.fewest_classes == 2]
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reportgen.measure.estimators.averages import averaged_classes
-from reportgen.measure.estimators.estimates import estimate, influence_function
+from reportgen.measure.estimators.estimates import estimate, influence_function, noise_bias
 from reportgen.measure.estimators.influence import InfluenceFunction, obstacle
 from reportgen.measure.view import View, remembered
 from reportgen.metrics import Better, CountMetric, Form, Metric, Needs, Proportion, Undefined
@@ -130,7 +130,8 @@ def wald_gap(
     difference, se = own.value - others.value, math.sqrt(max(whole.design.variance(influence), alike))
     if not has_spread(difference, se):
         return difference, None
-    return difference, two_sided_p((own.value - against) / se, units - 1)
+    beyond_noise = abs(own.value - against) - noise_bias(group if difference > 0 else rest, metric)
+    return difference, two_sided_p(max(beyond_noise, 0) / se, units - 1)
 
 
 def _units(view: View, metric: Metric, statistic: InfluenceFunction) -> int:

@@ -9,7 +9,7 @@ import numpy as np
 
 from reportgen.measure import reasons
 from reportgen.measure.estimators import confusion_matrix, own_prices, scores, two_by_two, unseen
-from reportgen.measure.estimators.estimates import estimate, influence_function
+from reportgen.measure.estimators.estimates import estimate, influence_function, noise_bias
 from reportgen.measure.estimators.influence import obstacle
 from reportgen.measure.multilabel.counts import is_pooled
 from reportgen.measure.multilabel.view import label_metric
@@ -218,9 +218,12 @@ class ModelPair:
                 "wald",
             )
         z, towards_zero = critical(model.confidence, freedom), below if difference > 0 else above
+        # Noise may have raised either value, and by more than it raised the other.
+        new_bias, old_bias = (noise_bias(view, metric) for view in (model, baseline))
+        beyond_noise = max(difference - new_bias, -difference - old_bias, 0)
         return Inference(
-            (difference - z * below, difference + z * above),
-            two_sided_p(difference / (towards_zero or max(below, above)), freedom),
+            (difference - z * below - new_bias, difference + z * above + old_bias),
+            two_sided_p(beyond_noise / (towards_zero or max(below, above)), freedom),
             {"method": method, "test": test, "se": se},
         )
 

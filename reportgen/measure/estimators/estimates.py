@@ -32,6 +32,8 @@ class Estimator(Protocol):
 def _estimator(view: View, metric: Metric) -> Estimator:
     if metric.counts_unanswered:  # a view holds only the answered cases, so see missing/coverage.py
         raise Undefined("it is not measured on these cases")
+    if view.task.form_of(metric) is Form.NONE and metric.of_each_class:
+        raise Undefined(reasons.ONLY_BY_CLASS)
     if view.task.form_of(metric) is Form.NONE:
         raise Undefined(reasons.ONLY_ORDINAL if metric.needs_order else reasons.ONLY_BINARY)
     if len(view.classes) < metric.fewest_classes and not view.task.has_label_sets:
@@ -72,6 +74,14 @@ def influence_function(view: View, metric: Metric) -> InfluenceFunction:
     """Raise Undefined where `estimate` would give no value."""
     metric = view.task.equivalent(metric)
     return _estimator(view, metric).influence_function(view, metric)
+
+
+def noise_bias(view: View, metric: Metric) -> float:
+    """Return the most that noise is expected to have raised a distance by; 0 for any other metric."""
+    if not isinstance(metric, ScoreMetric) or not metric.noise_bias:
+        return 0.0
+    basis = estimate(view, metric).detail
+    return metric.noise_bias * (basis.se or 0.0) if basis else 0.0
 
 
 def estimates(view: View, metrics: Iterable[Metric]) -> Estimates:

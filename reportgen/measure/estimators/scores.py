@@ -29,14 +29,17 @@ BOTTOM_UNSEEN = "there are too few positive cases to show how low their scores g
 
 
 def influence_function(view: View, metric: ScoreMetric) -> InfluenceFunction:
-    if view.task.has_positive_class and (view.prior is not None or not metric.mean_of_cases):
+    has_sides = metric.needs_both_classes and not metric.mean_of_cases
+    if view.task.has_positive_class and (view.prior is not None or has_sides):
         reasons.require_both_sides(view)
-    if view.task.has_positive_class and not metric.mean_of_cases:
+    if view.task.has_positive_class and has_sides:
         return _between_sides(view, metric)
-    value, influence, _ = metric.statistic(view.scored)
+    value, influence, model_se = metric.statistic(view.scored)
     if math.isinf(value):
         return infinite(view, view.smallest_class)
-    return InfluenceFunction(value, view.through_prior(influence), view.smallest_class, view.design.units)
+    return InfluenceFunction(
+        value, view.through_prior(influence), view.smallest_class, view.design.units, model_se=model_se
+    )
 
 
 @remembered

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from reportgen.config import Config, ThresholdRule
+from reportgen.config.schema import EACH_CLASS
 from reportgen.config.values import listed
 from reportgen.errors import Location, Problem, ReportgenError
-from reportgen.metrics import Averaged, Needs, PointMetric, ScoreShare, find_metric
+from reportgen.metrics import Averaged, Form, Needs, PointMetric, ScoreShare, find_metric, metric_named
 from reportgen.metrics.catalogue import averaging_in
 from reportgen.read.columns.binding import model_setting_at
 from reportgen.read.notes import as_yaml, shown, some
@@ -20,6 +21,7 @@ def check_task_settings(task: Task, config: Config) -> None:
         _refuse_macro_averages(task, config)
         return
     _refuse_lists(task, config)
+    _refuse_totals_of_calibration(task, config)
     places = [(f"`{key}`", config.at(key)) for key in ("costs", "prevalence") if getattr(config, key)]
     for name, model in config.models.items():
         if model.threshold is not None:
@@ -64,6 +66,23 @@ def _refuse_long_shortlists(task: Task, config: Config) -> None:
             what = f"{metric.word} needs {metric.fewest_classes:,} classes or more, and there are {count:,}"
             shorter = f"top_{count - 1}_accuracy or a shorter list, or " if count > 2 else ""
             raise ReportgenError(what, at, f"use {shorter}accuracy")
+
+
+def _refuse_totals_of_calibration(task: Task, config: Config) -> None:
+    """Over several classes, one that is overstated would cancel one that is understated."""
+    judged = [(config.ordering.metrics[0], config.at("priority"))]
+    judged += [
+        (each.metric, config.at("require", n, "metric"))
+        for n, each in enumerate(config.require)
+        if each.label is None and each.in_each != EACH_CLASS
+    ]
+    for name, at in judged:
+        if (metric := metric_named(name)).of_each_class and task.form_of(metric) is Form.NONE:
+            what = f"each class has its own {metric.word}, and there is no overall one"
+            fix = (
+                "require it with `in_each: class` or `class: NAME`; for one number, use brier or scaled_brier"
+            )
+            raise ReportgenError(what, at, fix)
 
 
 def _refuse_macro_averages(task: Task, config: Config) -> None:

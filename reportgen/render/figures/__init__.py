@@ -13,7 +13,7 @@ from typing import Any
 import matplotlib
 from matplotlib.figure import Figure
 
-from reportgen.render.figures import bands, curves, flow, forest, grades, outcomes, style, trend
+from reportgen.render.figures import bands, curves, flow, forest, grades, outcomes, reliability, style, trend
 from reportgen.render.figures.embedding import data_uri
 from reportgen.render.figures.fonts import fonts_for, registered
 
@@ -30,6 +30,7 @@ KINDS: dict[str, Callable[..., Figure]] = {
     "by_group": forest.by_group,
     "differences": forest.differences,
     "calibration": bands.calibration,
+    "calibration_by_class": reliability.by_class,
     "decision_curve": bands.decision_curve,
     "over_prevalence": bands.over_prevalence,
     "trend": trend.trend,

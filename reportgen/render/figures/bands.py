@@ -12,7 +12,7 @@ from matplotlib.ticker import LogLocator
 
 from reportgen.render.figures import style
 from reportgen.render.model_view import ModelView
-from reportgen.results.analyses import Band
+from reportgen.results.analyses import Band, Calibration
 
 
 def _band(axes: Axes, band: Band, look: dict[str, Any], shaded: bool = True) -> Line2D:
@@ -22,16 +22,9 @@ def _band(axes: Axes, band: Band, look: dict[str, Any], shaded: bool = True) -> 
     return axes.plot(band.x, band.y, **look)[0]
 
 
-def calibration(model: ModelView, several: bool, x: str, y: str, ideal: str, sides: Sequence[str]) -> Figure:
-    """`sides` names the positives and the negatives, whose scores are drawn underneath."""
-    fit, histogram = model.detail.calibration, model.detail.histogram
-    assert fit
-    assert histogram
-    figure = Figure(figsize=(style.HALF_WIDTH, 2.85))
-    axes = style.panel(figure, 0.55, 1.02, style.HALF_WIDTH - 0.72, 1.75)
+def calibration_curve(axes: Axes, fit: Calibration, model: ModelView, several: bool) -> None:
     axes.grid(True)
     axes.plot([0, 1], [0, 1], **style.REFERENCE)
-    axes.text(0.98, 0.03, ideal, color=style.MUTED, ha="right")
     if fit.kind == "spline":
         _band(axes, fit.curve, style.model_line(model, several) | {"linestyle": "solid"})
     else:
@@ -40,6 +33,17 @@ def calibration(model: ModelView, several: bool, x: str, y: str, ideal: str, sid
         axes.plot(fit.curve.x, fit.curve.y, markersize=4, **style.model_point(model, several))
     style.share_axis(axes.xaxis)
     style.share_axis(axes.yaxis)
+
+
+def calibration(model: ModelView, several: bool, x: str, y: str, ideal: str, sides: Sequence[str]) -> Figure:
+    """`sides` names the positives and the negatives, whose scores are drawn underneath."""
+    fit, histogram = model.detail.calibration, model.detail.histogram
+    assert fit
+    assert histogram
+    figure = Figure(figsize=(style.HALF_WIDTH, 2.85))
+    axes = style.panel(figure, 0.55, 1.02, style.HALF_WIDTH - 0.72, 1.75)
+    calibration_curve(axes, fit, model, several)
+    axes.text(0.98, 0.03, ideal, color=style.MUTED, ha="right")
     axes.tick_params(labelbottom=False)
     axes.set_ylabel(y)
 
