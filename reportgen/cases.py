@@ -11,6 +11,7 @@ from reportgen.stats.arrays import Bools, Floats, Ints
 from reportgen.tasks import Task
 
 ABSTAINED = -1
+UNLISTED = -2  # an answer that is no class, only while the files are being read
 UNLABELLED = -1  # a true label that is missing or indeterminate
 NO_VALUE = -1  # a covariate's code where its cell is empty or cannot be read
 WORST_SUM_ERROR = 0.05  # rounding to two decimals can move a row's sum of probabilities by a few points
@@ -28,6 +29,7 @@ class Predictions:
     scores: Floats | None = None
     by_larger_score: bool = False  # `predicted` is not the model's own, but the larger of its two scores
     absent: Bools | None = None  # rows with no output at all; the other arrays show them as abstentions
+    unlisted: Bools | None = None  # rows whose answer is no class; `predicted` shows a wrong one
 
 
 @dataclass(frozen=True)

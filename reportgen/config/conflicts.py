@@ -10,7 +10,7 @@ from reportgen.config.ordinal import order_conflicts
 from reportgen.config.schema import Config
 from reportgen.config.sections import ThresholdRule
 from reportgen.errors import Location, Problem, did_you_mean
-from reportgen.metrics import Needs, list_length, metric_named
+from reportgen.metrics import Better, Needs, list_length, metric_named
 
 ADD_COSTS = "add `costs: {false_negative: 20, false_positive: 1}`, with your own prices"
 
@@ -62,6 +62,8 @@ def conflicts(config: Config) -> Iterator[tuple[set[str], Problem]]:
             at = config.at("priority" if name in config.ordering.metrics else "require")
             yield {"prevalence"}, Problem(what, at, fix)
 
+    if config.unlisted:
+        yield from (({"task", "report", "require"}, problem) for problem in _unlisted_conflicts(config))
     yield from (({"slices"}, problem) for problem in _group_conflicts(config))
     columns = [slicing.column for slicing in config.slices]
     if repeated := [column for column in columns if columns.count(column) > 1]:
@@ -80,6 +82,23 @@ def conflicts(config: Config) -> Iterator[tuple[set[str], Problem]]:
         what = "only a nightly report follows versions"
         fix = "to compare them, name the column as `columns.model`; to measure each, list it under `slices`"
         yield {"report"}, Problem(what, config.at("columns", "version"), fix)
+
+
+def _unlisted_conflicts(config: Config) -> Iterator[Problem]:
+    at = config.at("unlisted")
+    if config.task == "ordinal":
+        what = "an unlisted answer has no distance from a grade, so an ordinal task takes no `unlisted`"
+        yield Problem(
+            what, at, "list such answers under `abstain`; or remove `task`, to count right and wrong"
+        )
+    if config.task == "multilabel":
+        yield Problem("a multilabel task takes no `unlisted`", at, "remove it")
+    if config.report == "nightly":
+        fix = "in the logs, write every such answer as one label, and list that under `abstain`"
+        yield Problem("a nightly report takes no `unlisted`", at, fix)
+    for metric in (m for m in config.required_metrics if m.better is Better.NEITHER):
+        what = f"an unlisted answer is neither a flag nor a clearance, so there is no {metric.word}"
+        yield Problem(what, at, "list such answers under `abstain` instead")
 
 
 def _group_conflicts(config: Config) -> Iterator[Problem]:

@@ -224,6 +224,9 @@ class Config(Section):
     abstain: Labels = Field(
         (), description="Labels that mean no result, from the model or the reference; counted apart."
     )
+    unlisted: Annotated[Literal["wrong"], AnyCase] | None = Field(
+        None, description="A prediction that is no class, such as free text, is one kind of wrong answer."
+    )
     read: Reading = Field(
         Reading.model_construct(), description="Overrides what is detected about every file."
     )

@@ -53,7 +53,7 @@ def classes_covered(index: int, measured: Measurements, config: Config) -> list[
             label for label in measured.task.classes if any(m.detail.support[label] for m in measured.models)
         ]
     name = config.classes.get(requirement.label, requirement.label)
-    matches = [label for label in measured.task.classes if label == name] or [
+    matches = [label for label in measured.task.listed if label == name] or [
         label for label in measured.task.classes if label.casefold() == name.strip().casefold()
     ]
     if len(matches) != 1:

@@ -12,7 +12,11 @@ def merged(cases: Cases) -> Cases:
     if cases.ids is None or not len(cases.truth):
         return cases
     groupings = [*cases.slices.values(), *filter(None, [cases.fold])]
-    outputs = [array for own in cases.models.values() for array in (own.predicted, own.scores, own.absent)]
+    outputs = [
+        array
+        for own in cases.models.values()
+        for array in (own.predicted, own.scores, own.absent, own.unlisted)
+    ]
     starts_run = np.zeros(len(cases.truth), dtype=np.bool_)
     starts_run[0] = True
     sampling = (cases.weight, cases.price, cases.cluster)
@@ -33,7 +37,11 @@ def merged(cases: Cases) -> Cases:
         count=np.add.reduceat(cases.count, firsts),
         models={
             name: replace(
-                own, predicted=first(own.predicted), scores=first(own.scores), absent=first(own.absent)
+                own,
+                predicted=first(own.predicted),
+                scores=first(own.scores),
+                absent=first(own.absent),
+                unlisted=first(own.unlisted),
             )
             for name, own in cases.models.items()
         },

@@ -61,13 +61,26 @@ def model_result(subject: Subject) -> ModelResult:
         counts=_counts(view),
         matrix=_matrix(view),
         metrics=overall,
-        classes={label: ClassResult(metrics=own) for label, own in classes.class_estimates(view).items()},
+        classes={
+            label: ClassResult(metrics=own)
+            for label, own in classes.class_estimates(view).items()
+            if label in view.task.listed
+        },
+        unlisted=_unlisted(subject),
         at_prevalence=at_prevalence,
         slices=slices(subject),
         cutoffs=cutoffs(subject),
         between_cutoffs=between_cutoffs(subject),
         detail=detail,
     )
+
+
+def _unlisted(subject: Subject) -> dict[str, int] | None:
+    cases, rows = subject.cases, subject.cases.models[subject.name].unlisted
+    if rows is None or subject.decided_by != "labels" or not (rows & subject.answered).any():
+        return None
+    counts = totals(cases.truth, cases.count * (rows & subject.answered) * 1.0, len(subject.view.task.listed))
+    return dict(zip(subject.view.task.listed, map(int, counts), strict=True))
 
 
 def _has_two_values(view: View) -> bool:
@@ -146,4 +159,4 @@ def _matrix(view: View) -> dict[str, dict[str, int]] | None:
         held, codes = np.unique(codes, return_inverse=True)
     for code, count in zip(held.tolist(), totals(codes, view.design.count, len(held)).tolist(), strict=True):
         matrix[labels[code // size]][labels[code % size]] = int(count)
-    return matrix
+    return {label: matrix[label] for label in view.task.listed}

@@ -65,10 +65,11 @@ def averaged(base: Metric, how: Averaging) -> Averaged:
     return Averaged(**(inherited | own), base=base, how=how)
 
 
-def on_one_table(metric: Averaged) -> Metric:
+def on_one_table(metric: Averaged, classes: int) -> Metric:
     """Return what measures an average where each case has one class, under the average's own name.
 
     An average of the counts is then a function of the confusion matrix, with the classes' shares inside it.
+    Only the first `classes` are pooled, since the table may have a last column for unlisted answers.
     """
     base = metric.base
     if not isinstance(base, CountMetric):
@@ -79,7 +80,7 @@ def on_one_table(metric: Averaged) -> Metric:
 
     def pooled(c: Counts) -> tuple[Numbers, Numbers]:
         cells = np.broadcast_arrays(c.tp, c.fp, c.fn, c.tn)
-        return base.fraction(Counts(*(cell.sum(-1) for cell in cells)), NO_COSTS)
+        return base.fraction(Counts(*(cell[..., :classes].sum(-1) for cell in cells)), NO_COSTS)
 
     def weighted(c: Counts) -> tuple[Numbers, Numbers]:
         return times_class_size(base, c).sum(-1), c.positives.sum(-1)

@@ -13,6 +13,7 @@ from reportgen.read.labels.agreement import check_labels
 from reportgen.read.labels.cells import Labels
 from reportgen.read.labels.classes import Coding, find_coding
 from reportgen.read.labels.graded_test import with_grades_as_scores
+from reportgen.read.labels.unlisted import as_wrong_answers
 from reportgen.read.logs import logs_of
 from reportgen.read.multilabel.cases import read_label_sets
 from reportgen.read.notes import Notes
@@ -79,7 +80,7 @@ def read(config: Config, *, keep_ids: bool = False, resume: Resume | None = None
             binnings=notes.binnings,
             clusters_spanning_folds=max(map(clusters_spanning_folds, tests)),
         )
-        return Dataset(
+        dataset = Dataset(
             task=coding.task,
             samples=tested,
             provenance=provenance,
@@ -87,6 +88,7 @@ def read(config: Config, *, keep_ids: bool = False, resume: Resume | None = None
             logs=logs_of(tests[0], coding, resume) if resume else None,
             reviews=reviews,
         )
+        return as_wrong_answers(dataset) if config.unlisted else dataset
 
 
 def _multilabel(samples: list[Sample], config: Config, notes: Notes, keep_ids: bool) -> Dataset:

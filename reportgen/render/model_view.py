@@ -192,7 +192,7 @@ class ModelView(ModelFacts):
 
     def most_confused(self, most: int) -> list[str]:
         """Return every class if there is room, or else those in the commonest confusions."""
-        if len(self.task.classes) <= most:
+        if len(self.task.listed) <= most:
             return list(self.task.classes)
         confused = dict.fromkeys(label for pair in self.confusions for label in (pair.truth, pair.answer))
         chosen = set(list(confused)[:most])

@@ -25,8 +25,8 @@ MOST_MODELS_IN_FULL = 3
 class ReportView(Standing):
     def __init__(self, results: Results) -> None:
         super().__init__(results)
-        self.classes, self.provenance = results.detail.classes, results.detail.provenance
-        self.task = task_named(results.task, self.classes)
+        self.task = task_named(results.task, results.detail.classes)
+        self.classes, self.provenance = list(self.task.listed), results.detail.provenance
         self.models = [ModelView(model, index, results) for index, model in enumerate(results.models)]
         self.by_name = {model.name: model for model in self.models}
         self.baseline, self.focus = self.by_name[self.settings.baseline], self.by_name[self.focus_name]

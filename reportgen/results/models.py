@@ -95,7 +95,7 @@ class SliceResult(Record):
 
 
 class ModelResult(Record):
-    omit_when_empty = ("cutoffs", "between_cutoffs")
+    omit_when_empty = ("unlisted", "cutoffs", "between_cutoffs")
 
     name: str
     n: int = Field(description="The cases measured.")
@@ -106,6 +106,7 @@ class ModelResult(Record):
     )
     metrics: Estimates = Field(description="For multiclass, per-class metrics are macro averages.")
     classes: dict[str, ClassResult] = Field({}, description="Each class or label; empty for binary.")
+    unlisted: dict[str, int] | None = Field(None, description="The answers that are no class, by true label.")
     at_prevalence: AtPrevalence | None = Field(None, description="Null unless `prevalence` is set.")
     slices: list[SliceResult] = Field([], description="Each group of each sliced column.")
     cutoffs: dict[str, Cutoff] = Field({}, description="By name, from the most lenient to the strictest.")

@@ -29,4 +29,4 @@ class MulticlassTask(Task):
         return super().question(metric)
 
     def equivalent(self, metric: Metric) -> Metric:
-        return on_one_table(metric) if isinstance(metric, Averaged) else metric
+        return on_one_table(metric, len(self.listed)) if isinstance(metric, Averaged) else metric

@@ -11,6 +11,9 @@ TaskName = Literal["binary", "multiclass", "ordinal", "multilabel"]
 Analysis = Literal[
     "decisions", "scores", "probabilities", "class_averages", "class_calibration", "top_k", "grading"
 ]
+UNLISTED_ANSWER = (
+    "(unlisted)"  # with several classes, a last one that stands for every answer that is no class
+)
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,11 @@ class Task(ABC):
     def equivalent(self, metric: Metric) -> Metric:
         """Return the record that does a metric's arithmetic in this task. It has the same name."""
         return metric
+
+    @property
+    def listed(self) -> tuple[str, ...]:
+        """The classes that a case can have."""
+        return self.classes[:-1] if self.classes[-1:] == (UNLISTED_ANSWER,) else self.classes
 
     @property
     def reported_classes(self) -> tuple[str, ...]:

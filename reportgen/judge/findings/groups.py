@@ -94,7 +94,7 @@ class WeakClass(Rule, code="weak-class", rank=100):
         if model.classes and model.matrix and not answers_are_incidental(model, config.deciding_metrics):
             answers, true = answers_given(model), set(true_classes(model))
             never = [label for label in model.detail.support if label in true - answers]
-            unreal = [label for label in model.detail.support if label in answers - true]
+            unreal = [label for label in model.classes if label in answers - true]
             unreal = [] if model.detail.grading else unreal  # a grade is on the scale, though no case has it
             if never or unreal:
                 yield "warning", cls(never_predicted=never, only_predicted=unreal)

@@ -9,6 +9,7 @@ from reportgen.judge.statements import Statement
 from reportgen.judge.statements.choice import Ahead, Pick, Tie, pick
 from reportgen.judge.statements.gates import asides, gap_meaning
 from reportgen.judge.statements.steps import WayForward, next_steps
+from reportgen.judge.statements.unlisted import unlisted_answers
 from reportgen.judge.statements.verdict import HeldBack, Unmet, Verdict, verdict
 from reportgen.metrics import Needs, metric_named
 from reportgen.results.choices import Shift
@@ -94,7 +95,7 @@ def headline(standing: Standing) -> Headline:
         _setbacks(standing),
         next_steps(standing),
         gap_meaning(standing),
-        list(asides(standing)),
+        [*unlisted_answers(standing), *asides(standing)],
     )
 
 

@@ -73,4 +73,4 @@ def partial_averages(view: View) -> dict[str, PartialAverage]:
 def top_k(view: View) -> dict[int, Estimate]:
     if view.scores is None or not view.n:
         return {}
-    return {k: estimate(view, top_k_accuracy(k)) for k in TOP_K if k < len(view.classes)}
+    return {k: estimate(view, top_k_accuracy(k)) for k in TOP_K if k < len(view.task.listed)}

@@ -143,6 +143,6 @@ def parts(pair: ModelPair, model: Subject, baseline: Subject) -> Iterator[tuple[
     """Yield the pair within each group of each column, and then for each class, whose column is None."""
     for column in model.cases.slices:
         yield from ((column, label, own) for label, own in group_pairs(pair, model, baseline, column))
-    for index, label in enumerate(pair.model.task.reported_classes):
+    for index, label in enumerate(pair.model.task.reported_classes[: len(pair.model.task.listed)]):
         own, other = pair.model.against_rest(index), pair.baseline.against_rest(index)
         yield None, label, replace(pair, model=own, baseline=other)

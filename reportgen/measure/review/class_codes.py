@@ -134,6 +134,7 @@ def common_classes(model: Subject, baseline: Subject) -> CommonClasses | None:
         return None
     fewest = math.log2(len(new) / UNSEEN_BY_CHANCE)
     added, dropped = (new > fewest) & (old == 0), (old > fewest) & (new == 0)
+    added[len(model.view.task.listed) :] = dropped[len(model.view.task.listed) :] = False
     if not (added | dropped).any():
         return None
     pair = model_pair(model, baseline)

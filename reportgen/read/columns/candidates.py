@@ -41,6 +41,9 @@ def holds_labels(binding: Binding, column: int) -> bool:
     cells = binding.table.values(column)
     if len(cells) <= MAX_SPELLINGS and not any(PART_OF_A_NUMBER.search(cell) for cell in cells):
         return True  # much quicker than failing to parse every row
+    fractions = sum(n for cell, n in cells.items() if PART_OF_A_NUMBER.search(cell))
+    if binding.config.unlisted and 2 * fractions < sum(cells.values()):
+        return True  # a free answer may be any number
     if binding.config.task == "ordinal" and len(cells) <= MOST_TEST_GRADES:
         return True  # grades may go in half steps
     return not numbers_in(binding.table, column).is_continuous

@@ -9,6 +9,7 @@ from reportgen.config import Config
 from reportgen.errors import ReportgenError, did_you_mean
 from reportgen.read.labels.cells import REGRESSION, Labels
 from reportgen.read.labels.no_result import NoResult, means_no_result
+from reportgen.read.labels.unlisted import IF_FREE_TEXT
 from reportgen.read.notes import as_yaml, shown, some
 from reportgen.read.tables.spelling import (
     as_number,
@@ -46,7 +47,7 @@ def _check_listed(labels: Labels, config: Config) -> None:
         fix = did_you_mean(absent[0], unlisted, "list the labels as the file writes them")
         if all(map(str.isdecimal, unlisted)) and not any(map(str.isdecimal, absent)):
             fix = _naming_numbers(dict(zip(map(str, count(int("0" not in unlisted))), absent, strict=False)))
-        raise ReportgenError(what, config.at("classes"), fix)
+        raise ReportgenError(what, config.at("classes"), fix + _if_only_predicted(unlisted, labels))
     seen = {key_of(label) for cells in labels.cells.values() for label in cells.values()}
     _check_not_reversed(labels, seen, config)
     only_predicted = set(unlisted) - labels.classes_in(labels.truths)
@@ -56,6 +57,10 @@ def _check_listed(labels: Labels, config: Config) -> None:
     if both := [w for w in config.positive if labels.abstains(cleaned(w))]:
         what = f"{shown(both[0])} is both positive and no answer"
         raise ReportgenError(what, config.at("abstain"), "remove it from `abstain` or from `positive`")
+
+
+def _if_only_predicted(names: Iterable[str], labels: Labels) -> str:
+    return f"\n{IF_FREE_TEXT}" if set(names) - labels.classes_in(labels.truths) else ""
 
 
 def _check_not_reversed(labels: Labels, seen: set[str], config: Config) -> None:
@@ -89,7 +94,9 @@ def _check_lookalikes(labels: Labels, config: Config) -> None:
             fix = f"if they are one class, add `classes: {as_yaml({other: one})}`"
             fix += f"\nif they are two, add `classes: {as_yaml([one, other])}`"
             what = f"{shown(other)} looks like another spelling of {shown(one)}"
-            raise ReportgenError(what, labels.where(other, labels.cells), fix)
+            raise ReportgenError(
+                what, labels.where(other, labels.cells), fix + _if_only_predicted([one, other], labels)
+            )
 
 
 def _is_typo(word: str, of: str) -> bool:
@@ -139,7 +146,8 @@ def _check_answers(labels: Labels, column: Column, true: set[str], config: Confi
         fix = (
             f"if it means that the model gave no answer, add `abstain: {as_yaml(strange[:6])}`\n"
             f"if it is another name for a class, add `classes: {as_yaml({strange[0]: 'CLASS'})}`\n"
-            f"if it is a class of its own, add `classes: {as_yaml([*known, *strange[:6]])}`"
+            f"if it is a class of its own, add `classes: {as_yaml([*known, *strange[:6]])}`\n"
+            f"{IF_FREE_TEXT}"
         )
         fix += "\nif this column is a score, write `columns: {score: NAME}`" * numeric
         raise ReportgenError(what, at, fix)

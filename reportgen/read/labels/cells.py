@@ -11,6 +11,7 @@ from reportgen.config.multilabel import SAY_SO
 from reportgen.errors import Location, ReportgenError
 from reportgen.read.columns.binding import Binding
 from reportgen.read.columns.tags import example_of_several
+from reportgen.read.labels.unlisted import IF_FREE_TEXT, known_answers
 from reportgen.read.limits import MAX_CLASSES, MAX_LABEL_LENGTH, MAX_SPELLINGS
 from reportgen.read.notes import as_yaml, shown, some
 from reportgen.read.tables.database import literal
@@ -40,17 +41,21 @@ class Labels:
         self.answers = list(
             dict.fromkeys((b.table, b.predicted) for b in bindings if b.predicted is not None)
         )
-        self.cells = {column: labels_in(*column) for column in [*self.truths, *self.answers]}
+        self.open_ended = [c for c in self.answers if c not in self.truths] if config.unlisted else []
+        plain = [column for column in [*self.truths, *self.answers] if column not in self.open_ended]
+        self.cells = {column: labels_in(*column) for column in plain}
+        self._counts = {(table, column): table.values(column) for table, column in plain}
         self.scored = [cleaned(label) for binding in bindings for label in binding.scores]
         self.remembered = resume.labels if resume else ()
         self.scored += self.remembered  # like a score column, they vouch for a class that no row here has
         self._listed = self._listed_labels()
         self._abstain = {key_of(cleaned(label)) for label in config.abstain}
+        self._add_known_answers()
         self._absent = self._missing_labels()
         self._spellings: dict[str, Counter[str]] = defaultdict(Counter)
         for column, labels in self.cells.items():
             self._refuse_other_data(column)
-            counts = column[0].values(column[1])
+            counts = self._counts[column]
             for cell, label in labels.items():
                 if self.is_class(label):
                     # The truth's spelling is the one to show.
@@ -92,7 +97,7 @@ class Labels:
         for (table, column), labels in self.cells.items():
             for cell, label in labels.items():
                 if self.is_class(label):
-                    uses[self.name_of(label)] += table.values(column)[cell]
+                    uses[self.name_of(label)] += self._counts[table, column][cell]
         return uses
 
     def missing_marks(self) -> list[str]:
@@ -124,6 +129,16 @@ class Labels:
                     )
         merged = {name: sorted(cells) for name, cells in sorted(spellings.items()) if len(cells) > 1}
         return [Merge(kind="spellings", into=name, labels=cells) for name, cells in merged.items()]
+
+    def _add_known_answers(self) -> None:
+        """Under `unlisted`, keep only the cells that are a class. The others are never named."""
+        true = (x for column in self.truths for x in self.cells[column].values() if not is_missing(x))
+        vouched = [*true, *self.scored, *map(cleaned, self._config.positive)]
+        keys = {*self._listed, *self._abstain, *map(key_of, vouched)}
+        for column in self.open_ended:
+            known = known_answers(column, lambda label: key_of(label) in keys)
+            self.cells[column] = {cell: label for cell, (label, _) in known.items()}
+            self._counts[column] = {cell: n for cell, (_, n) in known.items()}
 
     def _numbered_by_lists(self, bindings: Sequence[Binding]) -> list[str]:
         """Labels that count from 0 index a list of scores, which may cover classes that no case has."""
@@ -159,10 +174,13 @@ class Labels:
         labels = {cell: x for cell, x in self.cells[place].items() if self.is_class(x)}
         unlisted = {cell: label for cell, label in labels.items() if key_of(label) not in self._listed}
         distinct = set(labels.values())
+        hint = "" if place in self.truths else f"\n{IF_FREE_TEXT}"
 
         def refuse(cell: str, what: str, fix: str) -> ReportgenError:
             found = table.first(column, f"{table.text(column)} = {literal(cell)}")
-            return ReportgenError(f"{shown(cell)} {what}", found[1] if found else table.at(None, column), fix)
+            return ReportgenError(
+                f"{shown(cell)} {what}", found[1] if found else table.at(None, column), fix + hint
+            )
 
         fractions = [cell for cell, label in unlisted.items() if (as_number(label) or 0) % 1]
         if fractions and len(distinct) > min(10, max(2, table.rows / 2)):
@@ -177,7 +195,7 @@ class Labels:
         if len(set(map(key_of, distinct))) > MAX_CLASSES or len(self.cells[place]) > MAX_SPELLINGS:
             what = f"this column has more than {MAX_CLASSES:,} different labels, which is the limit"
             fix = "check that it holds classes, and not ids or measurements"
-            raise ReportgenError(what, table.at(None, column), fix)
+            raise ReportgenError(what, table.at(None, column), fix + hint)
         for cell, label in labels.items():
             if "\n" in label or "\r" in label:
                 raise refuse(cell, "runs over several lines", "look for a stray quote on this row")

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from reportgen.cases import UNLISTED
 from reportgen.errors import ReportgenError
 from reportgen.read.column_names import LABEL, PREDICTED, tells_correctness, words
 from reportgen.read.columns.binding import Binding
@@ -29,7 +30,13 @@ def label_codes(place: Column, coding: Coding, abstained: int | None = None) -> 
             codes[cell] = coding.codes.get(labels.name_of(label), 0)  # absent only if its rows are left out
         elif abstained is not None and labels.abstains(label):
             codes[cell] = abstained
-    return lookup(place[0].text(place[1]), codes)
+    text = place[0].text(place[1])
+    if place not in labels.open_ended:
+        return lookup(text, codes)
+    blank = lookup(text, {cell: 0 for cell in labels.cells[place] if cell not in codes})
+    return (
+        f"coalesce({lookup(text, codes)}, CASE WHEN {text} NOTNULL AND {blank} IS NULL THEN {UNLISTED} END)"
+    )
 
 
 def top_class(vector: str, codes: Sequence[int]) -> str:

@@ -54,17 +54,18 @@ def icon_array(icons: IconArray, width: float) -> Figure:
 
 def confusion_matrix(model: ModelView, labels: Sequence[str], x: str, y: str) -> Figure:
     matrix, k = model.result.matrix or {}, len(labels)
-    short = all(len(label) <= SHORT_LABEL for label in labels)
+    truths = [label for label in labels if label in model.task.listed]
+    short = all(len(label) <= SHORT_LABEL for label in truths) and k == len(truths)
     names = [wrapped(label, 42) for label in labels]
     if not short:
         names = [f"{name}  ({number})" for number, name in enumerate(names, 1)]
     left = 0.45 + min(width_of(names), 2.9)
     cell = min(0.5, 3.7 / k if k > 12 else 2.8 / k)
-    figure = Figure(figsize=(left + cell * k + 0.1, cell * k + 0.5))
-    axes = style.panel(figure, left, 0.05, cell * k, cell * k)
+    figure = Figure(figsize=(left + cell * k + 0.1, cell * len(truths) + 0.5))
+    axes = style.panel(figure, left, 0.05, cell * k, cell * len(truths))
     right = LinearSegmentedColormap.from_list("right", ["#dce8f3", style.FOUND])
     wrong = LinearSegmentedColormap.from_list("wrong", ["#fdeee7", style.MISSED])
-    for row, truth in enumerate(labels):
+    for row, truth in enumerate(truths):
         for column, answer in enumerate(labels):
             if n := matrix.get(truth, {}).get(answer, 0):
                 share = n / model.detail.support[truth]
@@ -77,9 +78,11 @@ def confusion_matrix(model: ModelView, labels: Sequence[str], x: str, y: str) ->
                     text, ink = f"{n:,}", style.WHITE if depth > 0.6 else style.INK
                     size = min(8, cell * POINTS_PER_INCH * 1.7 / len(text), cell * POINTS_PER_INCH * 0.55)
                     axes.text(column, row, text, color=ink, fontsize=size, ha="center", va="center_baseline")
-    axes.set(xlim=(-0.5, k - 0.5), ylim=(k - 0.5, -0.5), xlabel=x, ylabel=y)
-    axes.set_xticks(np.arange(k), names if short else [str(number + 1) for number in range(k)])
-    axes.set_yticks(np.arange(k), names)
+    axes.set(xlim=(-0.5, k - 0.5), ylim=(len(truths) - 0.5, -0.5), xlabel=x, ylabel=y)
+    axes.set_xticks(
+        np.arange(k), names if short else [*map(str, range(1, len(truths) + 1)), *"?" * (k - len(truths))]
+    )
+    axes.set_yticks(np.arange(len(truths)), names[: len(truths)])
     axes.xaxis.tick_top()
     axes.xaxis.set_label_position("top")
     axes.tick_params(length=0, labelcolor=style.INK, labelsize=min(8.5, cell * 45))

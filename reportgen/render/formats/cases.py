@@ -12,6 +12,7 @@ from reportgen.render.formats.source import Answers, Files, Source
 from reportgen.render.formats.spreadsheet import to_csv
 from reportgen.results.models import ModelResult
 from reportgen.stats.arrays import Bools, Floats, Ints
+from reportgen.tasks.task import UNLISTED_ANSWER
 
 MOST_MISTAKES = 50  # of each kind, for each model
 # Changes for the worse come first.
@@ -36,13 +37,20 @@ class _Model:
     answers: Ints | None
     scores: Floats | None
     sign: int
+    has_unlisted: bool
 
     @classmethod
     def of(cls, result: ModelResult, answers: Answers) -> "_Model":
         name, cases = result.name, answers.dataset.cases_of(result.name)
         sign = 1 if result.detail.direction == "higher" else -1
         return cls(
-            name, cases, answers.dataset.task.classes, answers.by_model[name], cases.models[name].scores, sign
+            name,
+            cases,
+            answers.dataset.task.classes,
+            answers.by_model[name],
+            cases.models[name].scores,
+            sign,
+            result.unlisted is not None,
         )
 
     def output(self, row: int) -> list[str]:
@@ -54,9 +62,17 @@ class _Model:
         elif self.scores is not None and answer != ABSTAINED:
             score = self.scores[row, answer]
         return [
-            "" if answer == ABSTAINED else self.classes[answer],
+            ""
+            if answer == ABSTAINED
+            else UNLISTED_ANSWER
+            if self._is_unlisted(row)
+            else self.classes[answer],
             "" if np.isnan(score) else f"{score:.15g}",
         ]
+
+    def _is_unlisted(self, row: int) -> bool:
+        rows = self.cases.models[self.name].unlisted
+        return self.has_unlisted and rows is not None and bool(rows[row])
 
     def by_id(self, chosen: Bools) -> list[int]:
         assert self.cases.ids is not None
