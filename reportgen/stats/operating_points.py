@@ -36,6 +36,12 @@ class Cut(ABC):
         sums = np.insert(self.by_score.cumsum(), 0, 0)
         return np.asarray(sums / sums[-1])
 
+    @cached_property
+    def reach(self) -> float:
+        """How far chance could move the share, each way."""
+        size = self.cases.sampling.effective_units(self.used > 0)
+        return WINDOW * math.sqrt(max(self.share * (1 - self.share), 0) / size)
+
     @abstractmethod
     def flagged_at(self, share: float) -> Floats:
         """Return the part of each score's cases that is flagged."""
@@ -117,9 +123,7 @@ def _slope(rate: Rate, cut: Cut, value: float) -> float:
 
     Where ties are not split the rate can jump, so the steeper side stands for both.
     """
-    size = cut.cases.sampling.effective_units(cut.used > 0)
-    reach = WINDOW * math.sqrt(max(cut.share * (1 - cut.share), 0) / size)
-    if not reach:
+    if not (reach := cut.reach):
         return 0.0
     if cut.splits_ties:
         ends = max(cut.share - reach, cut.share / 2), min(cut.share + reach, 1)  # a list is never empty
@@ -127,6 +131,16 @@ def _slope(rate: Rate, cut: Cut, value: float) -> float:
         return (lenient - strict) / (ends[1] - ends[0])
     strict, lenient = (_value(rate, cut.cases, cut.flagged_at(cut.share + way * reach)) for way in (-1, 1))
     return max(value - strict, lenient - value, key=abs) / reach
+
+
+def largest_jump(rate: Rate, cut: Cut) -> float:
+    """Return the most that the rate moves when chance takes one score's cases across the cut together."""
+    if cut.splits_ties:
+        return 0.0
+    ranking = cut.cases.ranking
+    crossing = cut.flagged_at(cut.share + cut.reach) - cut.flagged_at(cut.share - cut.reach)
+    among = _fraction(rate, ranking.positives, ranking.negatives, cut.flagged)[1]
+    return float((among * crossing).max() / among.sum())
 
 
 def rate_at(rate: Rate, cut: Cut, cut_elsewhere: bool = False) -> Statistic:

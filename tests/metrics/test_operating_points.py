@@ -201,3 +201,12 @@ def test_each_night_has_its_own_list(tmp_path):
     expected = [precision_score(truth, in_top(scores, 50)) for truth, scores in nights]
     assert [night.metrics[TOP[0]].value for night in results.nights] == pytest.approx(expected)
     assert "recision in the top 50" in text_of(results)
+
+
+def test_a_difference_allows_for_a_tie_that_could_cross_the_threshold():
+    """The baseline is one false alarm from finding 90%, so the candidate is not shown to be better."""
+    old, new = scored([3, 2, 2, 2, 1, 1]), scored([3, 2, 2, 1, 1, 1])
+    cases = cases_of([1, 1, 0, 0, 1, 0], {"old": old, "new": new}, [200, 700, 50, 1, 100, 949])
+    found = compared(cases, priority=LIMITED[:1])[LIMITED[0]]
+    assert found.difference == pytest.approx(0.7)
+    assert found.low <= 0

@@ -22,6 +22,8 @@ from reportgen.metrics import Better, Needs, PointMetric, ScoreMetric
 from reportgen.metrics.intervals import Interval, Uncertainty
 from reportgen.results.estimate import Estimate
 from reportgen.stats.arrays import Floats, dot, totals
+from reportgen.stats.normal import critical
+from reportgen.stats.operating_points import largest_jump
 
 POSITIVES_PER_REWEIGHTED_NEGATIVE = 30
 TOP_UNSEEN = "there are too few negative cases to show the top of the ranking"
@@ -100,7 +102,10 @@ def one_unit(view: View, metric: ScoreMetric) -> float:
     parts = _denominator(view, metric)
     units = unseen.by_class(view) * view.class_factor
     heaviest = float(units[np.unique(view.truth[parts > 0])].max())
-    return (metric.bounds[1] - metric.bounds[0]) * min(heaviest / dot(view.mass, parts), 1)
+    step = (metric.bounds[1] - metric.bounds[0]) * min(heaviest / dot(view.mass, parts), 1)
+    if isinstance(metric, PointMetric):  # a tie crosses a threshold whole, and so stands for all z² units
+        return max(step, largest_jump(metric.rate, metric.cut(view.scored)) / critical(view.confidence) ** 2)
+    return step
 
 
 def _has_sparse_negatives(view: View) -> bool:
