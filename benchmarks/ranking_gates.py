@@ -59,7 +59,9 @@ STUDIES = {
 def pass_rates(study: Study, samples: int) -> list[str]:
     random, metrics = np.random.default_rng(1), [metric_named(name) for name in NAMES.split()]
     whole = study.pair(random, POPULATION)
-    values = np.array([[estimate(view, one).point for view in (whole.model, whole.baseline)] for one in metrics])
+    values = np.array(
+        [[estimate(view, one).point for view in (whole.model, whole.baseline)] for one in metrics]
+    )
     passed = np.zeros((len(metrics), 2))
     for _ in range(samples):
         pair = study.pair(random, study.cases)

@@ -61,6 +61,11 @@ class ModelFacts:
         return self.threshold is not None and self.threshold.capacity is not None
 
     @property
+    def is_over_capacity(self) -> bool:
+        capacity = self.threshold.capacity if self.threshold else None
+        return bool(capacity and self.counts and self.counts.tp + self.counts.fp > capacity.room)
+
+    @property
     def gives_risks(self) -> bool:
         """Say whether its scores are probabilities, and are known to be meant so."""
         is_meant = self.name not in self._results.detail.settings.maybe_not_risks

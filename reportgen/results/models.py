@@ -18,7 +18,13 @@ class Capacity(Record):
     cases: int = Field(description="The cases on which it was set.")
     flagged: int = Field(description="How many of those it flags.")
     tied: int = Field(description="Those that tie for the last places, and so are all left unflagged.")
-    is_exceeded: bool = Field(description="It was set on other cases, and flags too many of the test cases.")
+    room: int = Field(
+        description="How many of the test cases fit. If it was set on others, it may flag more."
+    )
+
+    @property
+    def is_share(self) -> bool:
+        return self.limit < 1
 
 
 class Threshold(Record):

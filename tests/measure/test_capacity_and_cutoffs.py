@@ -8,7 +8,7 @@ from sklearn.metrics import class_likelihood_ratios, confusion_matrix
 from reportgen import ReportgenError
 from reportgen.config import config_from
 from tests.support.datasets import binormal, cases_of, one_model, scored
-from tests.support.studies import body_of, codes, evaluate, outcomes, text_of
+from tests.support.studies import body_of, codes, evaluate, outcomes, text_of, write_table
 
 CUTOFFS = {"rule-in": 0.5, "rule-out": 0.08}
 
@@ -24,7 +24,8 @@ def test_it_flags_the_highest_scores_that_fit(flag, expected, sign):
     direction = "higher" if sign == 1 else "lower"
     model = one_model(cases_of(truth, scored(sign * scores)), threshold={"flag": flag}, direction=direction)
     assert (flags(model), model.counts.tp) == (expected, truth[np.argsort(-scores)[:expected]].sum())
-    assert (model.threshold.capacity.tied, model.threshold.capacity.is_exceeded) == (0, False)
+    assert model.threshold.capacity.tied == 0
+    assert model.threshold.capacity.room >= expected
 
 
 @pytest.mark.parametrize(("flag", "expected", "tied"), [(5, 0, 10), (10, 10, 0), (39, 10, 30), (40, 40, 0)])
@@ -43,13 +44,23 @@ def test_a_number_counts_cases_and_a_share_is_of_those_in_use():
     assert flags(one_model(enriched, threshold={"flag": "6%"}, prevalence=0.02)) == 55
 
 
-@pytest.mark.parametrize(("shift", "is_exceeded"), [(1, True), (-1, False)])
-def test_with_tuning_cases_it_is_they_that_fill_it(shift, is_exceeded):
+@pytest.mark.parametrize("shift", [1, -1])
+def test_with_tuning_cases_it_is_they_that_fill_it(shift):
     truth, scores = np.arange(100) % 2, np.arange(100)
     tuning, test = cases_of(truth, scored(scores)), cases_of(truth, scored(scores + shift))
     model = one_model(test, tuning=tuning, threshold={"flag": "10%", "tune_on": "tuning.csv"})
     assert (model.threshold.value, model.threshold.source, flags(model)) == (90, "tuning_data", 10 + shift)
-    assert model.threshold.capacity.is_exceeded == is_exceeded
+    assert model.threshold.capacity.room == 10
+
+
+@pytest.mark.parametrize(("flag", "raised"), [(50, True), ("10%", False)])
+def test_a_number_filled_on_fewer_cases_is_said_to_flag_too_many(tmp_path, flag, raised):
+    tuning, test = (dict(zip(("truth", "score"), binormal(size, size), strict=True)) for size in (500, 2000))
+    threshold = {"flag": flag, "tune_on": write_table(tmp_path / "tuning.csv", tuning)}
+    results = evaluate(tmp_path, test, threshold=threshold, require={"recall": 0.15})
+    assert results.verdict == "met"
+    assert results.headline.tone == ("amber" if raised else "green")
+    assert ("over-capacity" in codes(results)) == ("than there is capacity" in text_of(results)) == raised
 
 
 def test_a_capacity_can_meet_a_requirement_and_no_advice_oversteps_it(tmp_path):

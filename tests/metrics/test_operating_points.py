@@ -11,6 +11,7 @@ from reportgen import ReportgenError
 from reportgen.config import config_from
 from reportgen.judge.model_facts import ModelFacts
 from reportgen.judge.statements.priorities import AtOwnThreshold, TopOfTheList, under_priority
+from reportgen.judge.statements.remedy import FixedList, remedy
 from reportgen.metrics import metric_named
 from reportgen.stats.scored import Scored
 from tests.support.datasets import binormal, cases_of, compared, one_model, scored, softmax_scores
@@ -210,3 +211,10 @@ def test_a_difference_allows_for_a_tie_that_could_cross_the_threshold():
     found = compared(cases, priority=LIMITED[:1])[LIMITED[0]]
     assert found.difference == pytest.approx(0.7)
     assert found.low <= 0
+
+
+def test_a_larger_test_is_not_offered_for_a_list_of_fixed_length(tmp_path):
+    truth, scores = binormal(500)
+    results = evaluate(tmp_path, {"truth": truth, "score": scores}, priority=TOP, require={TOP[0]: 0.8})
+    assert remedy(results, results.requirements[0]) == FixedList(50, 0.1)
+    assert "list of 50" in text_of(results)

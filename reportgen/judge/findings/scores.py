@@ -15,6 +15,8 @@ from reportgen.stats.normal import critical
 
 WELL_CALIBRATED = (0.8, 1.25)
 CALIBRATION_CHECKS = ("calibration_slope", "observed_expected")
+NOTABLE_EXCESS = 0.1  # of a capacity
+BEYOND_CHANCE = 2.5  # standard errors
 Side = Literal["under", "over"]
 
 
@@ -62,6 +64,29 @@ class ThresholdFromTestData(Rule, code="threshold-from-test-data", rank=80):
     def check(cls, model: ModelResult, config: Config) -> Raised:
         if model.threshold and model.threshold.source == "test_data":
             yield "warning", cls()
+
+    def bears_on(self, results: Results, model: str | None) -> bool:
+        return Needs.DECISIONS in deciding_needs(results)
+
+
+class OverCapacity(Rule, code="over-capacity", rank=82):
+    raised_when = (
+        "A capacity was filled on tuning cases, and that threshold flags clearly more of the test cases."
+    )
+    advice = "Give `flag` as a share if the two sets differ in size; or remove `tune_on`."
+    is_catch = True
+
+    flagged: int
+    room: int
+
+    @classmethod
+    def check(cls, model: ModelResult, config: Config) -> Raised:
+        if model.threshold and (capacity := model.threshold.capacity) and model.counts:
+            flagged, room = model.counts.tp + model.counts.fp, capacity.room
+            # The tuning cases and the test cases each give a count that varies by about its root.
+            chance = BEYOND_CHANCE * math.sqrt(1 / max(capacity.flagged, 1) + 1 / max(room, 1))
+            if flagged > max(room, 1) * max(1 + NOTABLE_EXCESS, math.exp(chance)):
+                yield "warning", cls(flagged=flagged, room=room)
 
     def bears_on(self, results: Results, model: str | None) -> bool:
         return Needs.DECISIONS in deciding_needs(results)

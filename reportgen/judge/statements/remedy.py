@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from reportgen.judge.statements import Statement
-from reportgen.metrics import CountMetric, metric_named
+from reportgen.metrics import CountMetric, list_length, metric_named
 from reportgen.results.document import Results
 from reportgen.results.judgements import JudgedRequirement
 from reportgen.results.models import ModelResult
@@ -43,6 +43,14 @@ class SizeUnknown(Statement):
 @dataclass(frozen=True)
 class GapUnsettled(Statement):
     is_within: bool  # the estimate of the gap or the ratio is within the limit
+
+
+@dataclass(frozen=True)
+class FixedList(Statement):
+    """A list of a fixed length holds no more cases in a larger test."""
+
+    length: int
+    share: float  # of the cases tested
 
 
 class NearTheLimit(Statement):
@@ -93,6 +101,8 @@ def remedy(results: Results, requirement: JudgedRequirement) -> Statement | None
         return GapUnsettled(requirement.admits_gap(estimate.point))
     if requirement.target in metric_named(requirement.metric).bounds:
         return PerfectTarget()
+    if length := list_length(metric_named(requirement.metric)):
+        return FixedList(length, length / results.model_named(requirement.model).n)
     is_unbounded = estimate.infinite or (
         estimate.high is None and not (estimate.detail and estimate.detail.se)
     )

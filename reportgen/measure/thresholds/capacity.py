@@ -8,7 +8,7 @@ from reportgen.measure.view import View
 from reportgen.metrics.decisions import PRECISION
 from reportgen.results.models import Capacity
 from reportgen.stats.arrays import dot
-from reportgen.stats.operating_points import AtMost
+from reportgen.stats.operating_points import AtMost, Exactly
 
 
 def within_capacity(limit: float, on: View, test: View, at: Location) -> tuple[float, Capacity]:
@@ -28,8 +28,15 @@ def within_capacity(limit: float, on: View, test: View, at: Location) -> tuple[f
         cases=on.n,
         flagged=int(dot(count, cut.flagged_rows)),
         tied=int(dot(count, following)) if one_would_fit else 0,
-        is_exceeded=bool(test.n and test.ranking.reached(threshold) > _cut(limit, test).flagged.sum()),
+        room=_room(limit, test),
     )
+
+
+def _room(limit: float, view: View) -> int:
+    if limit >= 1 or not view.n:
+        return int(limit)
+    cut = _cut(limit, view)
+    return int(dot(view.design.count, Exactly(cut.cases, cut.used, cut.share).flagged_rows) + 1e-6)
 
 
 def _cut(limit: float, view: View) -> AtMost:
