@@ -121,16 +121,16 @@ def denominator(rate: Rate, cut: Cut) -> Floats:
 def _slope(rate: Rate, cut: Cut, value: float) -> float:
     """Estimate how the rate moves with the cut's share, over the range in which chance could put the cut.
 
-    Where ties are not split the rate can jump, so the steeper side stands for both.
+    The rate can bend or jump there, so the steeper side stands for both. But a list's recall varies less the
+    steeper it is, so that takes the slope across the whole range.
     """
-    if not (reach := cut.reach):
+    if not cut.reach:
         return 0.0
-    if cut.splits_ties:
-        ends = max(cut.share - reach, cut.share / 2), min(cut.share + reach, 1)  # a list is never empty
-        strict, lenient = (_value(rate, cut.cases, cut.flagged_at(end)) for end in ends)
-        return (lenient - strict) / (ends[1] - ends[0])
-    strict, lenient = (_value(rate, cut.cases, cut.flagged_at(cut.share + way * reach)) for way in (-1, 1))
-    return max(value - strict, lenient - value, key=abs) / reach
+    down = min(cut.reach, cut.share / 2) if cut.splits_ties else cut.reach  # a list is never empty
+    strict, lenient = (_value(rate, cut.cases, cut.flagged_at(cut.share + by)) for by in (-down, cut.reach))
+    if cut.splits_ties and rate == "recall":
+        return (lenient - strict) / (down + min(cut.reach, 1 - cut.share))
+    return max((value - strict) / down, (lenient - value) / cut.reach, key=abs)
 
 
 def largest_jump(rate: Rate, cut: Cut) -> float:
