@@ -12,7 +12,7 @@ USUAL = """
 """.split()  # noqa: SIM905
 QUESTIONS = {
     "recall": "Of the {cases} with each label, how many are given it?",
-    "precision": "When the model gives a label, how often is it right?",
+    "precision": "Of the {cases} given each label, how many have it?",
     "specificity": "Of the {cases} without each label, how many are not given it?",
     "balanced_accuracy": "For each label, what is the mean of its recall and specificity? 50% is chance.",
     "micro_recall": "Of all the true labels together, how many are found?",
