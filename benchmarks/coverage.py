@@ -9,7 +9,7 @@ the share that has one follows in brackets when it is under 90%.
 import argparse
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import expit, logit, ndtri, softmax
@@ -321,6 +321,22 @@ def false_alarms(priority: str, setting: Binary, samples: int) -> str:
     return _share(alarms, samples)
 
 
+def ici_gates(size: int, prevalence: float, factor: float, samples: int) -> dict[str, str]:
+    """How often gates pass at the true ICI of risks that are scaled down, against a calibrated baseline."""
+    setting, ici = Binary(size, prevalence), metric_named("ici")
+    random, config, passes = np.random.default_rng(1), setting.config(), []
+    limit = (1 - factor) * prevalence
+    for _ in range(samples):
+        old = _subject("new", setting.draw(random, size), setting, config).view
+        new = replace(old, scores=old.scores * factor, ranked_like=None)
+        found = estimate(new, ici), ModelPair("new", "old", new, old, True).compare(ici)
+        passes.append([own.high is not None and own.high <= limit for own in found])
+    return {
+        gate: _share(own, samples)
+        for gate, own in zip(("target", "max_drop"), zip(*passes, strict=True), strict=True)
+    }
+
+
 def print_table(title: str, columns: dict[str, dict[str, str]]) -> None:
     print(f"\n| {title} | {' | '.join(columns)} |\n|---|{'---:|' * len(columns)}")
     for row in next(iter(columns.values())):
@@ -349,12 +365,14 @@ def main() -> None:
         "multilabel-differences": (two_models, {k: LABELS[k] for k in ("4 labels, 100", "60 clusters")}, 0.5),
     }
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("tables", nargs="*", metavar="TABLE", help=", ".join([*tables, "slices"]))
+    parser.add_argument(
+        "tables", nargs="*", metavar="TABLE", help=", ".join([*tables, "slices", "ici-gates"])
+    )
     parser.add_argument("--samples", type=int, default=1000)
     parser.add_argument("--column", action="append", default=[], help="only this column; may be repeated")
     parser.add_argument("--row", action="append", default=[], help="only this row; may be repeated")
     options = parser.parse_args()
-    for title in options.tables or [*tables, "slices"]:
+    for title in options.tables or [*tables, "slices", "ici-gates"]:
         if title == "slices":
             settings = {"Plain": Binary(1500, 0.3), "Weights": Binary(1500, 0.3, weighted=True)}
             priorities, samples = options.row or ("screening", "balanced", "ranking"), options.samples // 5
@@ -363,6 +381,9 @@ def main() -> None:
                 for name, setting in settings.items()
                 if not options.column or name in options.column
             }
+        elif title == "ici-gates":
+            studies = ((200, 0.3, 0.85), (1500, 0.3, 0.93), (300, 0.05, 0.5))
+            columns = {str(study): ici_gates(*study, options.samples // 2) for study in studies}
         else:
             measure, chosen, effort = tables[title]
             samples = int(options.samples * effort)

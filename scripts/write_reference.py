@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from reportgen.config import Config, schema, source
 from reportgen.judge.findings import RULES
-from reportgen.metrics import CATALOGUE, PRESETS, Better, Form
+from reportgen.metrics import CATALOGUE, PRESETS, Better, Form, Metric
 from reportgen.render.wording import Wording
 from reportgen.results.document import Results
 
@@ -32,13 +32,23 @@ def priorities() -> str:
     return table("Priority, Choose it when, Order", rows)
 
 
+def with_several_classes(metric: Metric) -> str:
+    if metric.needs_order:
+        return "if ordinal"
+    return (
+        "by class"
+        if metric.of_each_class and metric.multiclass is Form.NONE
+        else MULTICLASS[metric.multiclass]
+    )
+
+
 def metrics() -> str:
     rows = (
         [
             code([name, *metric.aliases]),
             Wording.of({}, None).fill(metric.question),
             f"nearer {metric.ideal:g}" if metric.better is Better.NEARER else metric.better.name.lower(),
-            "if ordinal" if metric.needs_order else MULTICLASS[metric.multiclass],
+            with_several_classes(metric),
         ]
         for name, metric in CATALOGUE.items()
     )

@@ -187,6 +187,10 @@ class ModelPair:
         else:
             variance = model.design.variance(new.influence) + baseline.design.variance(old.influence)
         difference, se = new.value - old.value, math.sqrt(variance)
+        # Noise may have raised either distance, or put both on one side, where their errors seem to cancel.
+        new_bias, old_bias = (noise_bias(view, metric) for view in (model, baseline))
+        if isinstance(metric, ScoreMetric) and metric.noise_bias:
+            se = max(se, new_bias / metric.noise_bias, old_bias / metric.noise_bias)
         # When few answers differ, the variance seen is too small, and zero when none do. Adding z² changed
         # units gives the width that a score interval would have.
         steps, simple = (0.0, 0.0), model.design.simple and baseline.design.simple
@@ -218,8 +222,6 @@ class ModelPair:
                 "wald",
             )
         z, towards_zero = critical(model.confidence, freedom), below if difference > 0 else above
-        # Noise may have raised either value, and by more than it raised the other.
-        new_bias, old_bias = (noise_bias(view, metric) for view in (model, baseline))
         beyond_noise = max(difference - new_bias, -difference - old_bias, 0)
         return Inference(
             (difference - z * below - new_bias, difference + z * above + old_bias),
