@@ -146,3 +146,14 @@ def test_two_classes_have_no_such_average(tmp_path, name, fix):
 def test_a_nightly_report_refuses_an_average_that_it_cannot_pool():
     with pytest.raises(ReportgenError, match="cannot pool weighted ROC AUC"):
         config_from({"predictions": "logs", "report": "nightly", "priority": ["weighted_roc_auc"]})
+
+
+def test_ordered_grades_have_them_too(tmp_path):
+    truth, scores = uneven(300, 4)
+    graded = {"truth": truth} | {f"p_{k}": own for k, own in enumerate(scores.T)}
+    names = ["weighted_f1", "top_2_accuracy", "scaled_brier"]
+    results = evaluate(tmp_path, graded, task="ordinal", classes=[0, 1, 2, 3], priority=names)
+    expected = by_scikit_learn("weighted_f1", truth, scores, None)
+    assert results.models[0].metrics["weighted_f1"].value == pytest.approx(expected)
+    assert "Calibration of each grade" in text_of(results)
+    assert statement(results).leading == "weighted"
