@@ -129,7 +129,7 @@ class Amounts(Record):
 
 
 class ModelDetail(Record):
-    omit_when_empty = ("label_sets", "class_calibration", "points", "grading", "strata")
+    omit_when_empty = ("label_sets", "class_calibration", "points", "grading", "strata", "amounts")
 
     decided_by: Literal["threshold", "labels", "largest_score"] | None  # None: it makes no decisions
     scores: Literal["probabilities", "other"] | None

@@ -29,6 +29,8 @@ class ReviewSettings(Record):
 class Settings(Record):
     """The parts of the config that shape the document."""
 
+    omit_when_empty = ("price_columns",)
+
     report: Literal["standard", "appendix", "release", "nightly"]
     title: str | None
     because: str | None

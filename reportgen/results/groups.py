@@ -38,6 +38,10 @@ class GroupGap(Record):
     compared: int
     unmeasured: list[str]  # the groups that lack a value or a finite interval
 
+    @property
+    def is_of_two(self) -> bool:
+        return self.compared == 2
+
 
 @dataclass(frozen=True)
 class Grouped:

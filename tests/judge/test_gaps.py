@@ -153,3 +153,24 @@ def test_a_small_gap_does_not_vouch_for_flagging_everything(tmp_path):
 def test_a_limit_that_means_nothing_is_refused(tmp_path, settings, message):
     with pytest.raises(ReportgenError, match=message):
         evaluate(tmp_path, groups(a=(9, 1, 1, 9)), **settings)
+
+
+def test_a_gap_that_is_met_only_on_copied_rows_is_withheld(tmp_path):
+    random = np.random.default_rng(2)
+    truth = np.arange(120) % 2
+    table = {"truth": truth, "score": (0.3 + 0.4 * truth + random.normal(0, 0.1, 120)).clip(0, 1)}
+    table |= {"group": np.arange(120) // 60}
+    (r,) = judged(
+        tmp_path, {key: np.tile(own, 20) for key, own in table.items()}, GAP, columns={}
+    ).requirements
+    assert (r.outcome, r.detail.doubt) == ("inconclusive", "repeated")
+
+
+@pytest.mark.parametrize(("limit", "is_offered"), [(0.2, True), (0.07, False)])
+def test_another_threshold_is_offered_only_if_it_keeps_the_gap(tmp_path, limit, is_offered):
+    random = np.random.default_rng(2)
+    truth, group = np.arange(8000) % 2, np.arange(8000) // 4000
+    score = np.where(truth, random.uniform(0.3, 1, 8000), random.uniform(0, 0.3 + 0.12 * group))
+    table, gap = {"truth": truth, "score": score, "group": group}, {"metric": "specificity", "max_gap": limit}
+    results = judged(tmp_path, table, {"recall": 0.85}, GAP | gap, columns={})
+    assert ("threshold-would-meet" in codes(results)) == is_offered

@@ -17,8 +17,10 @@ from reportgen.stats.scored import Scored
 def pooled(view: View, metric: ScoreMetric, belongs: Numbers) -> InfluenceFunction:
     """Rank every pair of a case and a class together. `belongs` marks the true pairs, by case and class."""
     assert view.scores is not None
-    classes = len(view.classes)
-    pairs = Scored(belongs.ravel("F"), view.scores.ravel("F"), np.tile(view.design.mass, classes))
+    classes = belongs.shape[1]
+    pairs = Scored(
+        belongs.ravel("F"), view.scores[:, :classes].ravel("F"), np.tile(view.design.mass, classes)
+    )
     value, influence, _ = metric.statistic(pairs)
     size = min(int(view.support.sum()), view.n)
     return InfluenceFunction(value, influence.reshape(classes, -1).sum(0), size, view.design.units)
@@ -45,7 +47,7 @@ def influence_function(view: View, metric: Averaged) -> InfluenceFunction:
         return _weighted(view, metric.base)
     if np.count_nonzero(view.support) < 2:
         raise Undefined(reasons.ONE_TRUE_CLASS)
-    return pooled(view, metric.base, view.truth[:, None] == np.arange(len(view.classes)))
+    return pooled(view, metric.base, view.truth[:, None] == np.arange(len(view.task.listed)))
 
 
 def estimate(view: View, metric: Averaged) -> Estimate:

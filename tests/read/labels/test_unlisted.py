@@ -64,9 +64,10 @@ def test_blanks_and_abstentions_keep_their_meaning(tmp_path):
 def test_the_scores_are_measured_as_without_them(tmp_path):
     given = np.array([a if a in CLASSES else t for a, t in zip(ANSWERS, TRUTH, strict=True)])
     scores = {f"p_{label}": np.where(given == label, 0.8, 0.1) for label in CLASSES}
-    free = evaluate(tmp_path, TABLE | scores, **WRONG).models[0]
-    plain = evaluate(tmp_path, {"truth": TRUTH} | scores, **WRONG).models[0]
-    for name in ("roc_auc", "brier", "log_loss"):
+    names = ["roc_auc", "micro_roc_auc", "brier", "log_loss", "top_2_accuracy"]
+    free = evaluate(tmp_path, TABLE | scores, unlisted="wrong", priority=names).models[0]
+    plain = evaluate(tmp_path, {"truth": TRUTH} | scores, unlisted="wrong", priority=names).models[0]
+    for name in names:
         assert free.metrics[name].value == pytest.approx(plain.metrics[name].value)
     assert (plain.unlisted, free.detail.top_k.keys()) == (None, plain.detail.top_k.keys())
 
