@@ -147,6 +147,7 @@ def test_a_small_gap_does_not_vouch_for_flagging_everything(tmp_path):
         ({"require": [RATIO | {"metric": "mcc"}]}, "can be negative"),
         ({"require": [RATIO | {"max_gap": 0.1}]}, "exactly one limit"),
         ({"require": [GAP | {"max_gap": 5}]}, "cannot be limited"),
+        ({"require": [RATIO], "classes": [0, 1, 2]}, "is for two classes"),
         ({"require": [RATIO], "prevalence": 0.1}, "hides real gaps"),
     ],
 )
@@ -166,7 +167,7 @@ def test_a_gap_that_is_met_only_on_copied_rows_is_withheld(tmp_path):
     assert (r.outcome, r.detail.doubt) == ("inconclusive", "repeated")
 
 
-@pytest.mark.parametrize(("limit", "is_offered"), [(0.2, True), (0.07, False)])
+@pytest.mark.parametrize(("limit", "is_offered"), [(0.2, True), (0.02, False)])
 def test_another_threshold_is_offered_only_if_it_keeps_the_gap(tmp_path, limit, is_offered):
     random = np.random.default_rng(2)
     truth, group = np.arange(8000) % 2, np.arange(8000) // 4000

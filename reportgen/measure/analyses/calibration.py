@@ -39,7 +39,7 @@ def calibration(view: View) -> Calibration:
 def class_calibration(view: View) -> dict[str, Calibration] | None:
     if not judges_probabilities(view):
         return None
-    return {label: calibration(view.against_rest(index)) for index, label in enumerate(view.classes)}
+    return {label: calibration(view.against_rest(index)) for index, label in enumerate(view.task.listed)}
 
 
 def judges_probabilities(view: View) -> bool:

@@ -6,7 +6,16 @@ from reportgen.config import Config, ThresholdRule
 from reportgen.config.schema import EACH_CLASS
 from reportgen.config.values import listed
 from reportgen.errors import Location, Problem, ReportgenError
-from reportgen.metrics import Averaged, Form, Needs, PointMetric, ScoreShare, find_metric, metric_named
+from reportgen.metrics import (
+    Averaged,
+    Better,
+    Form,
+    Needs,
+    PointMetric,
+    ScoreShare,
+    find_metric,
+    metric_named,
+)
 from reportgen.metrics.catalogue import averaging_in
 from reportgen.read.columns.binding import model_setting_at
 from reportgen.read.notes import as_yaml, shown, some
@@ -23,6 +32,9 @@ def check_task_settings(task: Task, config: Config) -> None:
     _refuse_lists(task, config)
     _refuse_totals_of_calibration(task, config)
     places = [(f"`{key}`", config.at(key)) for key in ("costs", "prevalence") if getattr(config, key)]
+    for index, metric in enumerate(config.required_metrics):
+        if metric.better is Better.NEITHER:
+            places.append((metric.word, config.at("require", index)))
     for name, model in config.models.items():
         if model.threshold is not None:
             places.append(("`threshold`", model_setting_at(config, name, "threshold")))
