@@ -8,13 +8,17 @@ from scipy.special import ndtr, ndtri
 from sklearn.metrics import precision_score, recall_score, roc_curve
 
 from reportgen import ReportgenError
+from reportgen.cases import Dataset
 from reportgen.config import config_from
 from reportgen.judge.model_facts import ModelFacts
 from reportgen.judge.statements.priorities import AtOwnThreshold, TopOfTheList, under_priority
 from reportgen.judge.statements.remedy import FixedList, remedy
+from reportgen.measure import Settings, subject_of
+from reportgen.measure.analyses.slices import slices
 from reportgen.metrics import metric_named
+from reportgen.results.provenance import Provenance
 from reportgen.stats.scored import Scored
-from tests.support.datasets import binormal, cases_of, compared, one_model, scored, softmax_scores
+from tests.support.datasets import binormal, cases_of, compared, one_model, scored, softmax_scores, task_of
 from tests.support.logs import Site, day
 from tests.support.studies import evaluate, text_of
 
@@ -218,3 +222,13 @@ def test_a_larger_test_is_not_offered_for_a_list_of_fixed_length(tmp_path):
     results = evaluate(tmp_path, {"truth": truth, "score": scores}, priority=TOP, require={TOP[0]: 0.8})
     assert remedy(results, results.requirements[0]) == FixedList(50, 0.1)
     assert "list of 50" in text_of(results)
+
+
+def test_groups_drawn_at_random_do_not_differ_in_their_share_of_the_list():
+    settings, alarms = Settings.of(config_from({"predictions": "-", "priority": "recall@top=150"})), 0
+    for seed in range(20):
+        truth, scores = binormal(1500, seed, separation=1.8)
+        cases = cases_of(truth, scored(scores), slices={"site": np.arange(1500) % 20})
+        groups = slices(subject_of("model", Dataset(task_of("ab"), (cases,), Provenance()), settings))
+        alarms += any((group.detail.contrasts["recall@top=150"].holm_p or 1) < 0.05 for group in groups)
+    assert alarms <= 1

@@ -9,7 +9,7 @@ from reportgen.measure.estimators.averages import averaged_classes
 from reportgen.measure.estimators.estimates import estimate, influence_function, noise_bias
 from reportgen.measure.estimators.influence import InfluenceFunction, obstacle
 from reportgen.measure.view import View, remembered
-from reportgen.metrics import Better, CountMetric, Form, Metric, Needs, Proportion, Undefined
+from reportgen.metrics import Better, CountMetric, Form, Metric, Needs, PointMetric, Proportion, Undefined
 from reportgen.results.estimate import Estimate
 from reportgen.results.models import Contrast, SubgroupTest
 from reportgen.stats.arrays import Bools
@@ -97,7 +97,9 @@ def _at_prior(view: View, shares: tuple[float, ...]) -> View:
 
 @remembered
 def _pooled_variance(whole: View, metric: Metric) -> tuple[float, int]:
-    statistic = influence_function(whole, metric)
+    # A list's fixed length steadies the whole, but not a group, whose number of places can vary.
+    is_listed = isinstance(metric, PointMetric) and metric.top
+    statistic = influence_function(whole.changed(whole=whole) if is_listed else whole, metric)
     return whole.design.variance(statistic.influence), statistic.size
 
 
