@@ -153,7 +153,7 @@ def test_a_small_gap_does_not_vouch_for_flagging_everything(tmp_path):
 )
 def test_a_limit_that_means_nothing_is_refused(tmp_path, settings, message):
     with pytest.raises(ReportgenError, match=message):
-        evaluate(tmp_path, groups(a=(9, 1, 1, 9)), **settings)
+        evaluate(tmp_path, groups(a=(9, 1, 1, 9)), columns={"count": "n"}, **settings)
 
 
 def test_a_gap_that_is_met_only_on_copied_rows_is_withheld(tmp_path):

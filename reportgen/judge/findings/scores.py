@@ -168,9 +168,7 @@ class ThresholdWithoutHeadroom(Rule, code="threshold-without-headroom", rank=170
         tuning = model.detail.tuning
         if tuning is None or tuning.target is None or tuning.guarantee:
             return
-        targets = [
-            r.target for r in config.require if r.target and metric_named(r.metric).name == tuning.metric
-        ]
+        targets = [r.target for r in config.bars if r.target and metric_named(r.metric).name == tuning.metric]
         if targets and tuning.target <= max(targets):
             yield "note", cls(required=max(targets))
 
