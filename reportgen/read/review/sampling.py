@@ -31,14 +31,14 @@ class Picked:
 def picked_rows(rows: Rows, cases: Cases, columns: Sequence[Column]) -> Picked:
     db, count = rows.db, rows.staging.value("count", "1")
     everyone = f"SELECT *, {count} AS n FROM {rows.relation}"
-    total, with_id = db.row(f"SELECT count(*), count({rows.id or 'NULL'}) FROM {rows.relation}")
+    total = db.value(f"SELECT count(*) FROM {rows.relation}") if count != "1" else cases.count.sum()
     if total <= limits.MAX_REVIEWED_ROWS:
         return Picked(db, _with_cells(rows, db.store(everyone), columns), None)
     shares = _shares(totals(cases.truth, cases.count, len(rows.task.classes)), limits.REVIEW_SAMPLE)
     share = f"({shares.tolist()}::DOUBLE[])[{rows.staging.value('truth')} + 1]"
     source = _with_kinds(rows, columns, share)
-    if unit := _unit(rows, cases, with_id == total):
-        drawn = db.store(f"{everyone} WHERE {_is_drawn(unit, share)}")
+    if units := _draw_units(rows, cases, everyone, share):
+        drawn = units
     elif distinct := _draw_distinct(rows, source, dot(shares[cases.truth], cases.count)):
         return Picked(db, _shuffled(rows, f"FROM {distinct}", len(columns)), tuple(shares.tolist()))
     else:
@@ -68,13 +68,20 @@ def _fields(rows: Rows) -> list[str]:
     return [select.rpartition(" AS ")[2] for selects in rows.staging.selects.values() for select in selects]
 
 
-def _unit(rows: Rows, cases: Cases, has_ids: bool) -> str | None:
-    """Give SQL for what is drawn as one, if the rows can be told apart without their other columns."""
+def _draw_units(rows: Rows, cases: Cases, everyone: str, share: str) -> str | None:
+    """Draw whole clusters, or else rows if their ids tell them apart without the other columns."""
     if "count" in rows.staging.shared:
         return None
     if cases.cluster is not None and cases.cluster.max() >= MANY_CLUSTERS:
-        return rows.cluster
-    return ", ".join(_fields(rows)) if has_ids else None
+        return rows.db.store(f"{everyone} WHERE {_is_drawn(str(rows.cluster), share)}")
+    if rows.id is None:
+        return None
+    # Rows without an id come along, so that finding one takes no pass of its own.
+    unit = ", ".join(_fields(rows))
+    drawn = rows.db.store(
+        f"{everyone} WHERE CASE WHEN {rows.id} ISNULL THEN true ELSE {_is_drawn(unit, share)} END"
+    )
+    return None if rows.db.rows(f"SELECT 1 FROM {drawn} WHERE {rows.id} ISNULL LIMIT 1") else drawn
 
 
 def _with_kinds(rows: Rows, columns: Sequence[Column], share: str) -> str:

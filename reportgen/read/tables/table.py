@@ -142,8 +142,11 @@ class Table:
 
     def _count_values(self, columns: Sequence[int], most: int) -> None:
         cells = ", ".join(f"c{column}" for column in columns)
-        pairs = f"FROM (SELECT {'copies, ' * self.is_tally}{cells} FROM {self.relation})"
-        counts = f"SELECT name, cell, {self.counted()} FROM ({pairs} UNPIVOT (cell FOR name IN ({cells})))"
+        wide = f"FROM (SELECT {'copies, ' * self.is_tally}{cells} FROM {self.relation})"
+        pairs = f"{wide} UNPIVOT (cell FOR name IN ({cells}))"
+        if len(columns) == 1:  # unpivoting takes three times as long as the grouping
+            pairs = f"SELECT *, '{cells}' AS name, {cells} AS cell {wide} WHERE cell NOTNULL"
+        counts = f"SELECT name, cell, {self.counted()} FROM ({pairs})"
         few = f"{counts} GROUP BY name, cell QUALIFY count(*) OVER (PARTITION BY name) <= {most}"
         for name, cell, rows in self.db.rows(f"{few} ORDER BY cell"):
             self._values.setdefault(int(name[1:]), {})[cell] = rows
