@@ -23,7 +23,10 @@ from reportgen.tasks import BinaryTask
 
 NAMES = "partial_auc precision@top=10% recall@top=10% recall@specificity=0.95 specificity@recall=0.95"
 NAMES += " roc_auc average_precision"
-SETTINGS = Settings.of(config_from({"predictions": {"old": "-", "new": "-"}, "priority": "screening"}))
+GATES = [{"metric": name, "max_drop": 0.01} for name in NAMES.split()]
+SETTINGS = Settings.of(
+    config_from({"predictions": {"old": "-", "new": "-"}, "priority": "screening", "require": GATES})
+)
 POPULATION = 1_000_000
 
 

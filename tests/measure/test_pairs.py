@@ -105,3 +105,19 @@ def test_multiclass():
     assert [(part.column, part.value) for part in pair.parts] == [(None, "a"), (None, "b"), (None, "c")]
     assert pair.parts[2].comparisons[0].high < 0 < pair.parts[0].comparisons[0].difference
     assert pair.moves["c"].mended == 0
+
+
+@pytest.mark.parametrize(("apart", "method"), [(4.0, "influence+unseen"), (1.0, "delong")])
+def test_a_gate_near_a_perfect_ranking_allows_for_a_positive_that_was_not_seen_to_fall(apart, method):
+    random = np.random.default_rng(0)
+    truth = np.repeat([0, 1], [300, 100])
+    old = random.normal(size=400) + apart * truth
+    cases = cases_of(truth, {"old": scored(old), "new": scored(old + random.normal(0, 0.1, 400))})
+
+    def areas(**settings):
+        (pair,) = measured(cases, priority="ranking", **settings).pairs
+        return next(one for one in pair.comparisons if one.metric == "roc_auc")
+
+    plain, gated = areas(), areas(require=[{"metric": "roc_auc", "max_drop": 0.005}])
+    assert (plain.detail.method, gated.detail.method) == ("delong", method)
+    assert (gated.low < -0.005 < plain.low) if method != "delong" else gated.low == plain.low

@@ -86,6 +86,11 @@ class AtOwnThreshold(AboutModel):
 class TopOfTheList(AtOwnThreshold):
     most_found: float | None  # the recall of a perfect ranking, where the list cannot hold every positive
 
+    @property
+    def splits_a_tie(self) -> bool:
+        """Whether tied cases share its last places, so that it holds no whole number of positives."""
+        return not float(self.point.cells.counts.tp).is_integer()
+
 
 def _at_own_threshold(model: ModelFacts, lead: PointMetric, point: Point) -> Statement:
     if lead.top is None:

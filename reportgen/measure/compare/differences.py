@@ -14,7 +14,16 @@ from reportgen.measure.estimators.influence import obstacle
 from reportgen.measure.multilabel.counts import is_pooled
 from reportgen.measure.multilabel.view import label_metric
 from reportgen.measure.view import View
-from reportgen.metrics import CountMetric, Metric, Needs, Proportion, ScoreMetric, ScoreShare, list_length
+from reportgen.metrics import (
+    CountMetric,
+    Metric,
+    Needs,
+    Proportion,
+    ScoreMetric,
+    ScoreShare,
+    list_length,
+    metric_named,
+)
 from reportgen.results.comparisons import Comparison, ComparisonDetail, PairedTable
 from reportgen.stats.arrays import Floats, totals
 from reportgen.stats.dirichlet import central, draw_cells
@@ -22,6 +31,7 @@ from reportgen.stats.gradient import STEP
 from reportgen.stats.normal import Limits, clipped, critical, has_spread, spanning, two_sided_p
 from reportgen.stats.paired import mcnemar_exact_p, mcnemar_p, tango
 from reportgen.stats.proportions import fisher_p, newcombe
+from reportgen.stats.ranking import FEW_MISRANKED
 
 FEW_CHANGES = 25
 FEWEST_TO_COMPARE_RANKINGS = 30
@@ -204,9 +214,12 @@ class ModelPair:
         elif metric.needs is Needs.SCORES and not model.task.has_label_sets:
             excess = max(unseen.variance_share(view) for view in (model, baseline))
             steps = (se * math.sqrt(excess) / critical(model.confidence),) * 2
-        base = label_metric(metric)
+        base, is_widened = label_metric(metric), _is_gated_near_perfect(model, baseline, metric)
         if isinstance(base, ScoreMetric) and base.denominator:
             step = max(scores.one_unit(view, base) for view in (model, baseline))
+            steps = (max(step, *steps),) * 2
+        elif is_widened:
+            step = max(1 / view.design.effective_units(view.positive) for view in (model, baseline)) / 2
             steps = (max(step, *steps),) * 2
         below, above = (math.hypot(se, critical(model.confidence) * step) for step in steps)
         if not has_spread(difference, max(below, above)):
@@ -214,7 +227,12 @@ class ModelPair:
         freedom = min(model.design.freedom(new.units), baseline.design.freedom(old.units))
         if math.isfinite(freedom):
             method, test = "robust+unseen" if any(steps) else "robust", "wald"
-        elif isinstance(metric, ScoreMetric) and metric.test and model.task.has_positive_class:
+        elif (
+            isinstance(metric, ScoreMetric)
+            and metric.test
+            and model.task.has_positive_class
+            and not is_widened
+        ):
             method = test = metric.test
         else:
             method, test = (
@@ -247,6 +265,18 @@ class ModelPair:
             )
         steps = slopes[:, :, None] * masses * np.array([-1, 1])
         return float(-steps.min()), float(steps.max())
+
+
+def _is_gated_near_perfect(model: View, baseline: View, metric: Metric) -> bool:
+    """Say whether a gate rests on so few misranked cases that their variance would let it pass too often.
+
+    The interval then allows for one more positive that falls half-way down the ranking.
+    """
+    gates = (metric_named(r.metric) for r in model.settings.requirements if r.max_drop is not None)
+    if not (metric.needs is Needs.SCORES and model.task.has_positive_class and metric in gates):
+        return False
+    misranked = (view.smallest_class * (1 - estimate(view, metric).point) for view in (model, baseline))
+    return min(misranked) < FEW_MISRANKED
 
 
 def _can_draw(view: View) -> bool:
