@@ -74,7 +74,7 @@ def _draw_units(rows: Rows, cases: Cases, everyone: str, share: str) -> str | No
         return None
     if cases.cluster is not None and cases.cluster.max() >= MANY_CLUSTERS:
         return rows.db.store(f"{everyone} WHERE {_is_drawn(str(rows.cluster), share)}")
-    if rows.id is None:
+    if not rows.id:
         return None
     # Rows without an id come along, so that finding one takes no pass of its own.
     unit = ", ".join(_fields(rows))
