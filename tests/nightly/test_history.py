@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from reportgen import ReportgenError, pipeline
-from reportgen.judge.statements.night import NoLabels
-from reportgen.judge.statements.night_notes import SetupChanged, StaleInput
+from reportgen.judge.statements.night import AlertOpen, NoLabels
+from reportgen.judge.statements.night_notes import StaleInput
 from reportgen.nightly import history
 from reportgen.nightly.logs import reader
 from tests.support.logs import Site, alerts, day, lead, rows, said, sizes, unlabelled
@@ -134,7 +134,7 @@ def test_a_new_threshold_applies_from_the_reported_night_and_is_marked(tmp_path)
     assert [night.metrics["recall"].value for night in results.nights] == [0.9] * 5 + [0]
     assert (sizes(results)[4], alerts(results)) == (400, [5])
     assert results.detail.nightly.windows[7].first == day(5)
-    assert said(results, SetupChanged).baseline == "older"
+    assert said(results, AlertOpen).after == results.detail.nightly.changes[-1]
     assert f"The threshold changed on {day(5)}, from 0.5 to 0.95" in site.rendered.summary
 
     site.configure(nightly={"baseline_nights": 4, "baseline_from": str(day(5))})

@@ -13,6 +13,7 @@ STATUSES = {
     "clear": ("green", night.WeekCompared, ["clear"] * 3),
     "looks-low": ("amber", night.LooksLow, ["looks_low", "clear", "clear"]),
     "alert": ("red", night.AlertOpen, ["alert", "clear", "looks_low"]),
+    "side-by-side": ("red", night.AlertOpen, ["alert", "clear", "looks_low"]),
     "alert-ended": ("green", night.WeekCompared, ["ended", "clear", "clear"]),
     "no-rows": ("red", night.NoRows, ["not_assessed"] * 3),
     "no-labels": ("amber", night.NoLabels, ["not_assessed"] * 3),
@@ -36,7 +37,7 @@ def evaluated(folder, logs, number, **settings):
 @pytest.mark.parametrize("state", NIGHTLY)
 def test_each_state_has_its_tone_lead_and_checks(tmp_path, state):
     logs, nights, settings = NIGHTLY[state]
-    results = evaluated(tmp_path, logs, nights[-1], **settings)
+    results = evaluated(tmp_path, logs, nights[-1], **settings).leading
     checks = [check.state for check in check_states(results.detail.nightly) if check.watch.needs_labels]
     assert (results.headline.tone, type(lead(results)), checks) == STATUSES[state]
     assert results.headline.finding == (state if state == "prevalence-shift" else None)

@@ -25,7 +25,7 @@ def readings(column="score", grades=range(1, 6), truth=(1, 0)):
 def strata(data, **settings):
     results = graded(data, **{"priority": "ranking"} | settings).results
     assert results["task"] == "binary"
-    return results["models"][0]["detail"]["strata"]
+    return results["models"][0]["detail"].get("strata")
 
 
 @pytest.mark.parametrize(

@@ -135,6 +135,8 @@ def test_the_sentences_agree_with_the_results(seed, tmp_path):
     for words, method in NAMED_BY.items():
         assert not re.search(words, methods) or any(method in each for each in ran), words
         assert re.search(words, methods) or method not in shown, words
+    # An undeclared column is searched, under its own name.
+    methods = re.sub(r"(Weak groups were|No other column was) searched[^.]*\.", "", methods)
     for words, is_used in (("cluster", "cluster"), ("sampling weights", "weight"), ("cross-valid", "fold")):
         assert (words in methods.lower()) == (is_used in report.settings.columns), words
 

@@ -272,7 +272,8 @@ def _is_gated_near_perfect(model: View, baseline: View, metric: Metric) -> bool:
 
     The interval then allows for one more positive that falls half-way down the ranking.
     """
-    gates = (metric_named(r.metric) for r in model.settings.requirements if r.max_drop is not None)
+    drops = (r for r in model.settings.requirements if r.max_drop is not None)
+    gates = (metric_named(r.metric) for r in drops if r.in_each or model.whole_support is None)
     if not (metric.needs is Needs.SCORES and model.task.has_positive_class and metric in gates):
         return False
     misranked = (view.smallest_class * (1 - estimate(view, metric).point) for view in (model, baseline))

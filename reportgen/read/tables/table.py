@@ -136,7 +136,10 @@ class Table:
         cells = ", ".join(f"c{column}" for column in columns)
         head = self.db.rows(f"SELECT {cells} FROM {self.relation} LIMIT {10 * most}")
         columns = [c for index, c in enumerate(columns) if len({row[index] for row in head}) <= most + 1]
-        if new := [column for column in columns if column not in self._values]:
+        new = [column for column in columns if column not in self._values]
+        if len(new) == 1:  # unpivoting takes three times as long as the grouping
+            self.values(new[0])
+        elif new:
             self._count_values(new, most)
         return [column for column in columns if 0 < len(self._values.get(column, ())) <= most]
 
@@ -144,8 +147,6 @@ class Table:
         cells = ", ".join(f"c{column}" for column in columns)
         wide = f"FROM (SELECT {'copies, ' * self.is_tally}{cells} FROM {self.relation})"
         pairs = f"{wide} UNPIVOT (cell FOR name IN ({cells}))"
-        if len(columns) == 1:  # unpivoting takes three times as long as the grouping
-            pairs = f"SELECT *, '{cells}' AS name, {cells} AS cell {wide} WHERE cell NOTNULL"
         counts = f"SELECT name, cell, {self.counted()} FROM ({pairs})"
         few = f"{counts} GROUP BY name, cell QUALIFY count(*) OVER (PARTITION BY name) <= {most}"
         for name, cell, rows in self.db.rows(f"{few} ORDER BY cell"):

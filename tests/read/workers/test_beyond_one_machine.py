@@ -91,6 +91,7 @@ def test_workers_give_the_local_results(dask, s3, tmp_path, monkeypatch, source)
     frame.loc[:30, "score"] = None
     if source == "repeating id":
         frame["id"] = frame.index % 2
+        settings["review"] = {"columns": "none"}  # workers send no other column to be searched
     if source == "counts":
         frame["n"], settings["columns"] = frame.index % 3, {"count": "n"}
     folder = in_parts(frame, tmp_path / "parts")
@@ -128,7 +129,7 @@ def test_a_join_across_parts_gives_the_local_results(dask, tmp_path):
 def test_awkward_files_are_read_as_they_are_locally(dask, config):
     def outcome(*settings):
         try:
-            return repr(read(load_config(config, settings)))
+            return repr(read(load_config(config, [*settings, "review.columns=none"])))
         except ReportgenError as error:
             return str(error)
 
