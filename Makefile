@@ -10,7 +10,7 @@ WITH_PANGO := DYLD_FALLBACK_LIBRARY_PATH="$(shell brew --prefix 2>/dev/null)/lib
 endif
 
 # Without cached bytecode, each process that a test starts would compile the package again.
-PYTEST := $(WITH_PANGO) PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2
+PYTEST := $(WITH_PANGO) PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal
 
 .PHONY: report test quick snapshots lint bench check-exports reference pins
 

@@ -57,7 +57,7 @@ def test_screening_and_confirmation_argue_differently_from_the_same_data(tmp_pat
     )
     assert "Recall is 80.0%: the model finds 80 of 100 positive cases" in screening
     assert "a miss is the worse mistake" in screening
-    assert "about 50 false alarms for every 100 positive cases found" in screening
+    assert "about 5 false alarms for every 10 positive cases found" in screening
     assert "Precision is 66.7%: the model is right on 80 of the 120 cases that it flags" in confirmation
     assert "a false alarm is the worse mistake" in confirmation
     # 0.8 × 0.02 / (0.8 × 0.02 + 0.1 × 0.98)
