@@ -7,20 +7,16 @@ import numpy as np
 from reportgen.cases import Checksums
 from reportgen.read.columns.binding import Sample
 from reportgen.read.columns.ids import id_text
-from reportgen.read.notes import Notes
 from reportgen.read.rows.stage import Staging
 from reportgen.read.tables.table import PART_SHIFT
-from reportgen.read.tables.times import SECOND, times_of
+from reportgen.read.tables.times import SECOND
 from reportgen.stats.groups import rows_by_code
 
 
 def stage_checksums(sample: Sample, staging: Staging) -> dict[str, str]:
     """The staged column of each kind. A label is no part of one, since it may come late or be corrected."""
     (model,) = sample.models.values()
-    table, config, second = model.table, model.config, "0"
-    if (time := sample.extra_in("time", table)) is not None:
-        times = times_of((table, time), model.reading.time_format, config, Notes(), staging.day_first)
-        second = f"{times.moment} // {SECOND}"
+    table, second = model.table, f"{staging.moment} // {SECOND}" if staging.moment else "0"
     outputs = [model.predicted] if model.predicted is not None else sorted(model.score_columns)
     # Numbers go by their value, so that writing a log out again changes nothing.
     cells = (f"coalesce(TRY_CAST(c{c} AS DOUBLE)::DECIMAL(38, 6)::VARCHAR, c{c}::VARCHAR)" for c in outputs)

@@ -51,6 +51,7 @@ class Staging:
     folds: Groups | None = None
     versions: tuple[Field, Groups] | None = None
     day_first: bool | None = None
+    moment: str | None = None  # SQL over the table of predictions, for the time of each row
 
     @property
     def db(self) -> Database:
@@ -169,7 +170,7 @@ def _stage_nights(staging: Staging, sample: Sample, day_first: bool | None) -> N
         (binding.table, column), binding.reading.time_format, binding.config, binding.notes, day_first
     )
     staging.share("time", (binding.table, column), times.night)
-    staging.day_first = times.day_first
+    staging.day_first, staging.moment = times.day_first, times.moment
 
 
 def _stage_model(staging: Staging, model: str, binding: Binding, coding: Coding) -> None:

@@ -58,10 +58,11 @@ def times_of(
         if table.first(column, f"regexp_matches({text}, '^{EITHER_ORDER}')"):
             day_first = _is_day_first(place, notes, day_first)
         readings, by_calendar = [], _by_calendar(text, day_first, zone)
-        while stray := table.first(column, unread):
-            is_dated = re.match(TIME, stray[0].strip().lower()) and by_calendar not in readings
+        # Finding a cell's row means reading the file again, so that is left to the error.
+        while (cell := table.select(f"arg_min({table.text(column)}, place)", unread)[0]) is not None:
+            is_dated = re.match(TIME, cell.strip().lower()) and by_calendar not in readings
             reading = by_calendar if is_dated else _epoch(place, zone)
-            if reading in readings:
+            if reading in readings and (stray := table.first(column, unread)):
                 fix = f"correct it, or give its form, as in `{_format_line('%d.%m.%y %H:%M')}`"
                 raise ReportgenError(f"{shown(stray[0])} cannot be read as a date or a time", stray[1], fix)
             readings.append(reading)
