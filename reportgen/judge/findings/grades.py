@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Self
 
 from reportgen.config import Config
-from reportgen.judge.findings.reach import candidates, guards, requirements_of
+from reportgen.judge.findings.reach import guards, requirements_of, warnings_on_candidates
 from reportgen.judge.findings.rule import Rule
 from reportgen.judge.findings.skill import NoBetterThanConstant
 from reportgen.results.assumptions import answers_are_incidental
@@ -31,9 +31,7 @@ class HighGradesUndergraded(Rule, code="high-grades-undergraded", rank=87):
 
     @classmethod
     def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
-        for model in candidates(measured, config):
-            if facts := cls.of(model, measured, config):
-                yield facts.finding("warning", model.name)
+        return warnings_on_candidates(cls.of, measured, config)
 
     @classmethod
     def of(cls, model: ModelResult, measured: Measurements, config: Config) -> Self | None:

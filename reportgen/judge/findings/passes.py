@@ -17,6 +17,7 @@ from reportgen.judge.findings.reach import (
     is_notable,
     requirements_of,
     same_measure,
+    warnings_on_candidates,
     without_skill,
 )
 from reportgen.judge.findings.rule import Rule, answers_given, true_classes
@@ -136,9 +137,7 @@ class GateMissesPriority(Rule, code="gate-misses-priority", rank=82):
 
     @classmethod
     def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
-        for model in candidates(measured, config):
-            if facts := cls.of(model, measured, config):
-                yield facts.finding("warning", model.name)
+        return warnings_on_candidates(cls.of, measured, config)
 
     @classmethod
     def of(cls, model: ModelResult, measured: Measurements, config: Config) -> Self | None:

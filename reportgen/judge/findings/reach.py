@@ -1,14 +1,15 @@
 """What a metric or a requirement can see, and what gets past it."""
 
 import math
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from reportgen.config import Config
-from reportgen.judge.findings.rule import ROUNDING, is_accuracy
+from reportgen.judge.findings.rule import ROUNDING, Rule, is_accuracy
 from reportgen.judge.requirements import judged_requirements
 from reportgen.metrics import Averaged, CountMetric, Counts, Metric, PredictiveValue, Proportion, metric_named
-from reportgen.results.judgements import JudgedRequirement
+from reportgen.results.judgements import Finding, JudgedRequirement
 from reportgen.results.measurements import Measurements
 from reportgen.results.models import ModelResult
 from reportgen.tasks import Task
@@ -91,3 +92,13 @@ def is_notable(metric: Metric, before: float, change: float) -> bool:
     room = abs(before - metric.ideal) if math.isfinite(metric.ideal) else abs(before)
     is_bounded = math.isfinite(metric.bounds[1] - metric.bounds[0])
     return change > 0 and change >= min(NOTABLE_SHARE * room, NOTABLE if is_bounded else math.inf) - ROUNDING
+
+
+def warnings_on_candidates(
+    examine: Callable[[ModelResult, Measurements, Config], Rule | None],
+    measured: Measurements,
+    config: Config,
+) -> Iterator[Finding]:
+    for model in candidates(measured, config):
+        if facts := examine(model, measured, config):
+            yield facts.finding("warning", model.name)
