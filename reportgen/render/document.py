@@ -71,8 +71,8 @@ class Document:
                 section = vars(self.environment.get_template("parts/layout.html").module)["own_section"]
                 public = {"results": public_part(self.results), "section": section}
             template = self.environment.get_template(str(name))
-            template.render(public)  # hands out the numbers
-            return Markup(re.sub(r"[ \t]*\n[ \t\n]*", "\n", template.render(public)))
+            text = self.numbering.settled(partial(template.render, public))
+            return Markup(re.sub(r"[ \t]*\n[ \t\n]*", "\n", text))
 
     def page(self, on_screen: bool = True, closing: str = "") -> str:
         font_type = "woff2" if on_screen else "ttf"  # the smaller file; the one that is quicker to load
