@@ -9,6 +9,7 @@ from reportgen.config.multilabel import task_conflicts
 from reportgen.config.ordinal import order_conflicts
 from reportgen.config.schema import Config
 from reportgen.config.sections import ThresholdRule
+from reportgen.config.study_conflicts import study_conflicts
 from reportgen.errors import Location, Problem, did_you_mean
 from reportgen.metrics import Better, Needs, list_length, metric_named
 
@@ -62,6 +63,7 @@ def conflicts(config: Config) -> Iterator[tuple[set[str], Problem]]:
             at = config.at("priority" if name in config.ordering.metrics else "require")
             yield {"prevalence"}, Problem(what, at, fix)
 
+    yield from (({"predictions", "columns"}, problem) for problem in study_conflicts(config))
     if config.unlisted:
         yield from (({"task", "report", "require"}, problem) for problem in _unlisted_conflicts(config))
     yield from (({"slices"}, problem) for problem in _group_conflicts(config))

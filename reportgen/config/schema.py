@@ -31,6 +31,7 @@ from reportgen.config.sections import (
     slicings_in,
 )
 from reportgen.config.source import Scalar, Tree, locate
+from reportgen.config.study import Study
 from reportgen.config.style import Style
 from reportgen.config.values import (
     Amount,
@@ -266,6 +267,7 @@ class Config(Section):
     confidence: Share = Field(0.95, description="The level of every interval.")
     intervals: Intervals = Field(Intervals.model_construct(), description="Which intervals to use.")
     review: Review = Field(Review.model_construct(), description="The checks on the evaluation itself.")
+    study: Study = Field(Study.model_construct(), description="What a paper says of the study.")
     release: Release = Field(Release.model_construct(), description="What release notes say of the model.")
     nightly: Nightly = Field(
         Nightly.model_construct(), description="The history and alerts of a nightly report."

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from reportgen.config import Config
+from reportgen.config.study import by_model
 from reportgen.judge.choice import shifts
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements.headline import headline
@@ -12,6 +13,7 @@ from reportgen.results.document import Detail, PriorityOrder, Results, ReviewSet
 from reportgen.results.judgements import Finding, HeadlineSummary, JudgedRequirement, binding, worst
 from reportgen.results.measurements import Measurements
 from reportgen.results.nights import Alert, Monitoring, Night
+from reportgen.results.study import StudySettings
 from reportgen.version import __version__
 
 DESIGN_COLUMNS = ("count", "weight", "cluster", "fold")
@@ -94,6 +96,20 @@ def _settings(config: Config) -> Settings:
         maybe_not_risks=[name for name in config.models if not config.says_probabilities(name)],
         where={column: list(values) for column, values in config.where.items()},
         review=ReviewSettings(**dict(config.review)),
+        study=_study(config),
         release={key: text for key, text in config.release if text},
         style=config.style.stored(),
+    )
+
+
+def _study(config: Config) -> StudySettings:
+    study, models = config.study, list(config.models)
+    return StudySettings(
+        characteristics=list(study.characteristics),
+        names={column: name for column, name in study.characteristics.items() if name},
+        reference_standard=study.reference_standard,
+        excluded=study.excluded,
+        unit=by_model(study.unit, models),
+        prespecified=by_model(study.prespecified, models),
+        risks=list(study.risks),
     )

@@ -13,6 +13,7 @@ from reportgen.results.nights import Alert, Monitoring, Night
 from reportgen.results.provenance import Provenance
 from reportgen.results.record import Record
 from reportgen.results.search import Searched
+from reportgen.results.study import StudySettings
 
 
 class PriorityOrder(Record):
@@ -29,7 +30,7 @@ class ReviewSettings(Record):
 class Settings(Record):
     """The parts of the config that shape the document."""
 
-    omit_when_empty = ("price_columns",)
+    omit_when_empty = ("price_columns", "study")
 
     report: Literal["standard", "appendix", "release", "nightly"]
     title: str | None
@@ -47,6 +48,7 @@ class Settings(Record):
     maybe_not_risks: list[str] = []  # the models of whose scores only the range suggests a probability
     where: dict[str, list[str]] = {}
     review: ReviewSettings = ReviewSettings()
+    study: StudySettings = StudySettings()
     release: dict[str, str]
     style: dict[str, str | list[str]]
 

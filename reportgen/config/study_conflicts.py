@@ -1,0 +1,32 @@
+"""What `study` says that the rest of the config contradicts."""
+
+from collections.abc import Iterator
+
+from reportgen.config.schema import Config
+from reportgen.config.sections import ThresholdRule
+from reportgen.config.study import by_model
+from reportgen.errors import Problem, did_you_mean
+
+
+def study_conflicts(config: Config) -> Iterator[Problem]:
+    study, names = config.study, list(config.models)
+    if config.report == "nightly" and study.model_fields_set:
+        what = "a nightly report keeps only counts of its logs, so it takes no `study`"
+        yield Problem(what, config.at("study"), "remove it, or describe a period in a standard report")
+    for key, value in (("unit", study.unit), ("prespecified", study.prespecified)):
+        named = value if isinstance(value, dict) and not config.awaits_models else {}
+        for name in (name for name in named if name not in names):
+            otherwise = f"choose among {', '.join(names)}" if len(names) > 1 else "give one value, unnamed"
+            fix = did_you_mean(name, names, otherwise)
+            yield Problem(f"there is no model {name!r}", config.at("study", key, name), fix)
+    fixed = [name for name, is_fixed in by_model(study.prespecified, names).items() if is_fixed]
+    if chosen := [name for name in fixed if _is_chosen_on_test_data(config.models[name].threshold)]:
+        whose = f"the threshold of {chosen[0]!r}" if len(names) > 1 else "the threshold"
+        fix = "give the number that was fixed as `threshold`, choose it on other cases with `tune_on`, "
+        fix += "or say which were prespecified, by model" if len(names) > 1 else "or write false"
+        what = f"{whose} is chosen on the test data, so it was not prespecified"
+        yield Problem(what, config.at("study", "prespecified"), fix)
+
+
+def _is_chosen_on_test_data(threshold: float | ThresholdRule | None) -> bool:
+    return isinstance(threshold, ThresholdRule) and not (threshold.tune_on or threshold.by_class)
