@@ -65,6 +65,12 @@ def run(
     ] = None,
     formats: Formats = None,
     settings: Settings = None,
+    provenance: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="KEY=VALUE", help="Record a commit, a run or the like, as typed; may be repeated."
+        ),
+    ] = None,
     date: Annotated[
         str | None,
         typer.Option(
@@ -82,7 +88,9 @@ def run(
     """
     from reportgen.cli.reporting import run_config
 
-    raise typer.Exit(run_config(config, out, formats or [], settings or [], date, first_run))
+    raise typer.Exit(
+        run_config(config, out, formats or [], settings or [], date, first_run, provenance or [])
+    )
 
 
 @app.command()

@@ -26,11 +26,12 @@ def run_config(
     settings: Sequence[str],
     date: str | None = None,
     first_run: bool = False,
+    provenance: Sequence[str] = (),
 ) -> int:
     chosen = checked_formats(formats, "--format")
     nightly = {} if date is None else {"--date": f"nightly.date={date or repr(date)}"}
     nightly |= {"--first-run": "nightly.first_run=true"} if first_run else {}
-    config = load_config(path, [*settings, *nightly.values()])
+    config = load_config(path, [*settings, *nightly.values()], provenance)
     if nightly and config.report != "nightly":
         option = min(nightly)
         fix = f"add `report: nightly` to the config, or leave {option} out"

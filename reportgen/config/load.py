@@ -10,7 +10,7 @@ from pydantic_core import ErrorDetails
 from reportgen.config.conflicts import conflicts
 from reportgen.config.schema import ONLY_MODEL, Config
 from reportgen.config.sections import DataPath, FileWithReading, Reading, Section
-from reportgen.config.source import Scalar, Tree, locate, read_tree, with_setting
+from reportgen.config.source import Scalar, Tree, locate, read_tree, with_provenance, with_setting
 from reportgen.config.values import Invalid
 from reportgen.errors import Location, Problem, ReportgenError, did_you_mean
 from reportgen.metrics import PRESETS
@@ -18,14 +18,15 @@ from reportgen.metrics import PRESETS
 MOST_PROBLEMS = 30
 STAND_INS = {"predictions": "predictions.csv", "priority": "screening"}
 EXAMPLES = {"require": "{recall: 0.95}", "scores": "{cat: p_cat, dog: p_dog}", "where": "{split: test}"}
+EXAMPLES["provenance"] = "{commit: 3f2a1c9}"
 MISSING_FIXES = {
     "predictions": "add a line such as `predictions: test.csv`",
     "priority": f"add a line such as `priority: screening`; the presets are {', '.join(PRESETS)}",
 }
 
 
-def load_config(path: Path, settings: Sequence[str] = ()) -> Config:
-    """`settings` are KEY=VALUE overrides from the command line."""
+def load_config(path: Path, settings: Sequence[str] = (), provenance: Sequence[str] = ()) -> Config:
+    """`settings` and `provenance` are KEY=VALUE pairs from the command line."""
     problems: list[Problem] = []
     tree = written = read_tree(path, problems)
     for setting in settings:
@@ -33,6 +34,8 @@ def load_config(path: Path, settings: Sequence[str] = ()) -> Config:
             tree = with_setting(tree, setting, problems)
         except ReportgenError as error:
             problems += error.problems
+    for entry in provenance:
+        tree = with_provenance(tree, entry, problems)
     config = _validated(tree, tree, str(path), problems)
     before, after = dict(_leaves(written)), dict(_leaves(tree))
     config._overrides = {

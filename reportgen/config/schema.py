@@ -269,6 +269,9 @@ class Config(Section):
     review: Review = Field(Review.model_construct(), description="The checks on the evaluation itself.")
     study: Study = Field(Study.model_construct(), description="What a paper says of the study.")
     release: Release = Field(Release.model_construct(), description="What release notes say of the model.")
+    provenance: dict[Text, Text] = Field(
+        {}, description="What ties the report to its origin, such as a commit and a run; any keys."
+    )
     nightly: Nightly = Field(
         Nightly.model_construct(), description="The history and alerts of a nightly report."
     )

@@ -278,6 +278,21 @@ def with_setting(tree: dict[Scalar, Tree], setting: str, problems: list[Problem]
     return changed
 
 
+def with_provenance(tree: dict[Scalar, Tree], entry: str, problems: list[Problem]) -> dict[Scalar, Tree]:
+    """Apply one `--provenance KEY=VALUE`. Neither side is read as YAML, so a CI's values need no quoting."""
+    at = Location(f"--provenance {entry.encode(errors='replace').decode()}")
+    name, key, value = (
+        Scalar.written(text, at, Path()) for text in ("provenance", *entry.partition("=")[::2])
+    )
+    if not key.strip() or not value.strip():
+        problems.append(
+            Problem("--provenance takes KEY=VALUE", at, "for example --provenance commit=3f2a1c9")
+        )
+        return tree
+    given = tree.get(name) or {}
+    return tree | {name: given | {key: value}} if isinstance(given, dict) else tree
+
+
 def _names_a_file(path: tuple[str, ...]) -> bool:
     is_model = path[:1] == ("predictions",) and len(path) <= 2 and path[-1] not in FILE_KEYS
     return is_model or path == ("truth",) or path[-2:] == ("threshold", "tune_on")

@@ -36,6 +36,7 @@ def assemble(
         task=measured.task.name,
         priority=PriorityOrder(name=config.ordering.name, metrics=list(config.ordering.metrics)),
         verdict=worst(requirement.outcome for requirement in binding(requirements)),
+        provenance=config.provenance,
         models=measured.models,
         comparisons=[comparison for pair in against_baseline for comparison in pair.comparisons],
         requirements=requirements,

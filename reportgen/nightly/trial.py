@@ -10,6 +10,7 @@ from reportgen.nightly.publish import INDEX
 # With the keys under them, and the paths of `predictions` and `truth`. Every other key makes a trial.
 HARMLESS = (
     *("report", "title", "because", "wording", "style", "templates", "output", "release", "dask"),
+    "provenance",
     *("nightly.date", "nightly.history", "nightly.first_run", "nightly.notify_env", "nightly.renamed_from"),
 )
 

@@ -84,7 +84,7 @@ def _without_detail(value: Any, is_record: bool) -> Any:
     # The keys of these are users' labels, and a class may be called "detail".
     return {
         key: part
-        if is_record and key == "matrix"
+        if is_record and key in ("matrix", "provenance")
         else _without_detail(part, not is_record or key != "classes")
         for key, part in value.items()
         if not is_record or key != "detail"

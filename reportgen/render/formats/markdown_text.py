@@ -70,7 +70,7 @@ def _span(span: Span) -> str:
         pieces = ACTED_ON.split(span.text)
         words = "".join(f"`{piece}`" if index % 2 else _escaped(piece) for index, piece in enumerate(pieces))
     if address:
-        words = f"[{words}]({quote(address, safe=':/?#&=%')})"
+        words = f"[{words}]({quote(address, safe=':/?#&=%+@,')})"
     return f"<sup>{words}</sup>" if span.raised else words
 
 
