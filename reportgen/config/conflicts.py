@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from reportgen.config.baseline import possible_baselines
 from reportgen.config.multilabel import task_conflicts
+from reportgen.config.omit import IN_EVERY_KIND
 from reportgen.config.ordinal import order_conflicts
 from reportgen.config.schema import Config
 from reportgen.config.sections import ThresholdRule
@@ -149,6 +150,9 @@ def _as_written(name: str) -> str:
 
 
 def _nightly_conflicts(config: Config) -> Iterator[Problem]:
+    if absent := [name for name in config.omit or () if name not in IN_EVERY_KIND]:
+        fix = f"choose from {', '.join(IN_EVERY_KIND)}"
+        yield Problem(f"a nightly report has no block {absent[0]!r}", config.at("omit"), fix)
     for model in config.models.values():
         if isinstance(model.threshold, ThresholdRule):
             at = config.at("threshold" if model.threshold is config.threshold else "predictions")

@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, PlainValidator, PrivateAttr, TypeAd
 
 from reportgen.config.dask import Dask
 from reportgen.config.nightly import Nightly
+from reportgen.config.omit import Omit
 from reportgen.config.output import Output
 from reportgen.config.review import Review
 from reportgen.config.sections import (
@@ -276,6 +277,9 @@ class Config(Section):
         Nightly.model_construct(), description="The history and alerts of a nightly report."
     )
     dask: Dask | None = Field(None, description="A Dask cluster whose workers read the files.")
+    omit: Omit | None = Field(
+        None, description="Blocks to leave out, in place of the kind's defaults; `[]` shows everything."
+    )
     templates: File | None = Field(None, description="A folder with your own report.html or style.css.")
     style: Style = Field(Style.model_construct(), description="How the document looks.")
     output: Output = Field(Output.model_construct(), description="Where and what to write.")

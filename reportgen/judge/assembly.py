@@ -98,6 +98,7 @@ def _settings(config: Config) -> Settings:
         where={column: list(values) for column, values in config.where.items()},
         review=ReviewSettings(**dict(config.review)),
         study=_study(config),
+        omit=None if config.omit is None else list(config.omit),
         release={key: text for key, text in config.release if text},
         style=config.style.stored(),
     )

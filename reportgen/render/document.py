@@ -9,6 +9,7 @@ from pathlib import Path
 from markupsafe import Markup
 
 from reportgen import progress
+from reportgen.config.omit import BLOCKS
 from reportgen.judge import with_headline
 from reportgen.judge.findings import whole_facts_of
 from reportgen.render import own_templates
@@ -36,7 +37,9 @@ class Document:
         self._own = templates
         several = results.detail.side_by_side
         self.results = results if several else with_headline(results)  # stored results may lack it
-        self.report = ReportView(without_unasked_answers(self.results.leading))
+        self.report = ReportView(
+            without_unasked_answers(self.results.leading), own_templates.own_blocks(templates)
+        )
         settings = results.detail.settings
         prefix = settings.style.get("number_prefix", "S" if settings.report == "appendix" else "")
         self.numbering = Numbering(str(prefix))
@@ -70,7 +73,10 @@ class Document:
                 name = own_templates.PREFIX + own_templates.TEMPLATE
                 section = vars(self.environment.get_template("parts/layout.html").module)["own_section"]
                 public = {"results": public_part(self.results), "section": section}
-            template = self.environment.get_template(str(name))
+            emptied = "".join(
+                f"{{% block {b} %}}{{% endblock %}}" for b in BLOCKS if b in self.report.omitted
+            )
+            template = self.environment.from_string(f"{{% extends '{name}' %}}{emptied}")
             text = self.numbering.settled(partial(template.render, public))
             return Markup(re.sub(r"[ \t]*\n[ \t\n]*", "\n", text))
 

@@ -63,10 +63,23 @@ def public_blocks(environment: Environment) -> list[str]:
     return [name for name in environment.get_template("base.html").blocks if not name.startswith("private_")]
 
 
+def _parsed(file: Path) -> nodes.Template:
+    parser = Sandbox(extensions=["jinja2.ext.do"])
+    return parser.parse(file.read_text(encoding="utf-8-sig"), PREFIX + TEMPLATE, str(file))
+
+
+def own_blocks(folder: Path | None) -> list[str]:
+    """List the blocks that the user's template overrides."""
+    if folder is None or not (folder / TEMPLATE).is_file():
+        return []
+    with located_faults(folder):
+        return [block.name for block in _parsed(folder / TEMPLATE).find_all(nodes.Block)]
+
+
 def check_blocks(environment: Environment, folder: Path) -> None:
     """Jinja ignores a block that overrides nothing, so a misspelt one would vanish without a word."""
     file = folder / TEMPLATE
-    tree = environment.parse(file.read_text(encoding="utf-8-sig"), PREFIX + TEMPLATE, str(file))
+    tree = _parsed(file)
     known = public_blocks(environment)
     if tree.find(nodes.Extends) is None:
         fix = "start the file with {% extends builtin %}"

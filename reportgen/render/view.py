@@ -1,9 +1,11 @@
 """The results and the statements about them, arranged for the templates."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from functools import cached_property
 from itertools import chain
 
+from reportgen.config.omit import OMITTED_BY_DEFAULT
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements.grades import right_but_far
 from reportgen.judge.statements.headline import headline
@@ -12,6 +14,7 @@ from reportgen.render.gauge import Gauge
 from reportgen.render.icon_array import icon_count
 from reportgen.render.model_view import ModelView
 from reportgen.render.numbers import Scale, as_given
+from reportgen.render.terms import journal_term
 from reportgen.render.wording import Wording
 from reportgen.results.analyses import NoSkillBaseline
 from reportgen.results.document import Results
@@ -23,8 +26,12 @@ MOST_MODELS_IN_FULL = 3
 
 
 class ReportView(Standing):
-    def __init__(self, results: Results) -> None:
+    def __init__(self, results: Results, own_blocks: Collection[str] = ()) -> None:
+        """`own_blocks` are those that the user's template fills, which no default leaves out."""
         super().__init__(results)
+        self.is_appendix = self.settings.report == "appendix"
+        usual = set(OMITTED_BY_DEFAULT.get(self.settings.report, ())) - set(own_blocks)
+        self.omitted = usual if self.settings.omit is None else set(self.settings.omit)
         self.task = task_named(results.task, results.detail.classes)
         self.classes, self.provenance = list(self.task.listed), results.detail.provenance
         self.models = [ModelView(model, index, results) for index, model in enumerate(results.models)]
@@ -39,15 +46,19 @@ class ReportView(Standing):
         self.wording = self.own_wording.for_repeats() if has_repeats else self.own_wording
         self._scales: dict[str, Scale] = {}
 
+    def shows(self, block: str) -> bool:
+        return block not in self.omitted
+
     def word(self, metric: str, averaged: bool = True) -> str:
         """Return what this report calls a metric."""
         record = metric_named(metric)
-        word = self.settings.metric_words.get(metric, record.word)
+        usual = journal_term(record.word, self.task.has_positive_class) if self.is_appendix else record.word
+        word = self.settings.metric_words.get(metric, usual)
         return f"macro {word}" if averaged and self.task.form_of(record) is Form.MACRO else word
 
     def other_name(self, metric: str) -> str | None:
         record = metric_named(metric)
-        return record.word if metric in self.settings.metric_words else record.also_called
+        return record.also_called if self.word(metric, averaged=False) == record.word else record.word
 
     def question(self, metric: str) -> str:
         return self.wording.fill(self.task.question(metric_named(metric)))

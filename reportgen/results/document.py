@@ -49,6 +49,8 @@ class Settings(Record):
     where: dict[str, list[str]] = {}
     review: ReviewSettings = ReviewSettings()
     study: StudySettings = StudySettings()
+    # None stands for the defaults of this kind of report, which [] turns off.
+    omit: list[str] | None = Field(None, exclude_if=lambda names: names is None)
     release: dict[str, str]
     style: dict[str, str | list[str]]
 

@@ -313,9 +313,10 @@ def test_skew_is_allowed_for_in_log_loss_and_in_a_macro_area(model):
     truth = np.arange(90) % 3
     scores = np.random.default_rng(0).dirichlet([2, 2, 2], 90) / 2 + np.eye(3)[truth] / 9
     table = {"truth": truth} | {f"prob_{k}": own for k, own in enumerate(scores.T / scores.sum(1))}
-    assert methods.allowed_for_skew([model(table)]).metrics == ["log_loss", "roc_auc"]
-    assert methods.allowed_for_skew([model(risks(200))]).metrics == ["log_loss"]
-    assert methods.allowed_for_skew([model()]) is None
+    shown = {"log_loss", "roc_auc", "brier"}
+    assert methods.allowed_for_skew([model(table)], shown).metrics == ["log_loss", "roc_auc"]
+    assert methods.allowed_for_skew([model(risks(200))], shown).metrics == ["log_loss"]
+    assert methods.allowed_for_skew([model()], shown) is None
 
 
 def test_a_missing_interval_names_the_model_only_if_another_has_one():

@@ -40,7 +40,7 @@ def test_one_block_changes_and_the_rest_stays(page_with, report):
     part += "{{ m.metrics.recall.value | percent }}"
     text = visible_text(page_with(template, report, **{"style.html": part}))
     assert "Ours 80 <seed>s, 80.0%" in text
-    assert "Why recall comes first" in text
+    assert ("primary measure" if report == "appendix" else "Why recall comes first") in text
     assert "We agree." in text
     assert "type II error" not in text
 

@@ -1,7 +1,7 @@
 """Which methods a report's numbers really used, and for what."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -44,10 +44,10 @@ class AllowedForSkew(Statement):
     metrics: list[str]
 
 
-def allowed_for_skew(models: Sequence[ModelFacts]) -> AllowedForSkew | None:
+def allowed_for_skew(models: Sequence[ModelFacts], shown: Container[str]) -> AllowedForSkew | None:
     """Name the metrics whose worse limit was extended, with averages over classes last."""
     names = dict.fromkeys(name for model in models for name, own in model.metrics.items() if own.method)
-    made = map(metric_named, names)
+    made = (metric_named(name) for name in names if name in shown)
     skewed = {
         metric.name: base.skewed_as is Form.MACRO
         for metric in made
