@@ -49,6 +49,7 @@ class Table:
     doubles: frozenset[int]
     decimal: str | None  # as configured
     _values: dict[int, dict[str, int]] = field(default_factory=dict)
+    _has_padding: dict[int, bool] = field(default_factory=dict)
     numbers: dict[int, Any] = field(default_factory=dict)  # each column that has been read as numbers
     sources: dict[int, int] = field(default_factory=dict)  # of each derived column
     _derived: dict[str, int] = field(default_factory=dict)  # by its SQL
@@ -116,6 +117,10 @@ class Table:
         text = self.text(column)
         # Trimming is slow, and few cells need it.
         padded = " OR ".join(f"{end}({text}, '{space}')" for space in SPACES for end in ("prefix", "suffix"))
+        if column not in self._has_padding:
+            self._has_padding[column] = self.has(padded)
+        if not self._has_padding[column]:
+            return text
         return f"CASE WHEN {padded} THEN nullif(trim({text}, '{SPACES}'), '') ELSE {text} END"
 
     def values(self, column: int) -> dict[str, int]:
@@ -157,6 +162,9 @@ class Table:
 
     def count(self, where: str) -> int:
         return int(self.db.value(f"SELECT {self.counted()} FROM {self.relation} WHERE {where}"))
+
+    def has(self, where: str) -> bool:
+        return bool(self.db.rows(f"SELECT 1 FROM {self.relation} WHERE {where} LIMIT 1"))
 
     def first(self, column: int, where: str) -> tuple[str, Location] | None:
         """The first cell of a column on a row that meets a condition, and where it is."""
