@@ -67,6 +67,10 @@ class MachineError(OSError):
 
     def __init__(self, what: str, fix: str | None = None) -> None:
         super().__init__(str(Problem(what, fix=fix)))
+        self._parts = what, fix
+
+    def __reduce__(self) -> tuple[type[Self], tuple[str, str | None]]:
+        return type(self), self._parts
 
 
 def did_you_mean(word: str, choices: Iterable[str], otherwise: str) -> str:

@@ -1,6 +1,6 @@
 """The four stages, in order."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from reportgen import nightly
@@ -36,13 +36,15 @@ def evaluate_for(config: Config, formats: Iterable[str]) -> tuple[Results, Answe
     return results, Answers(dataset, answers)
 
 
-def run(config: Config, folder: Path, formats: Iterable[str]) -> tuple[Results, Rendered]:
-    """Nothing is written until every file is ready."""
+def run(
+    config: Config, folder: Path, formats: Iterable[str], renderer: Callable[..., Rendered] | None = None
+) -> tuple[Results, Rendered]:
+    """Nothing is written until every file is ready. A `renderer` stands in for `render`."""
     formats = list(formats)
     if config.report == "nightly":
         return nightly.run(config, folder, formats, _inputs(config))
     results, answers = evaluate_for(config, formats)
-    rendered = render(results, formats, answers, config.own_templates, config.file)
+    rendered = (renderer or render)(results, formats, answers, config.own_templates, config.file)
     write_folder(folder, rendered.files, protect=_inputs(config))
     return results, rendered
 

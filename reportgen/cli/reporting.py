@@ -2,11 +2,12 @@
 
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from reportgen import preload
 from reportgen.cli.reading import hint_lines, reading_lines
+from reportgen.cli.render_process import render_process
 from reportgen.cli.status import showing_progress
 from reportgen.config import DEFAULT_FORMATS, checked_formats, load_config
 from reportgen.errors import Location, ReportgenError
@@ -40,11 +41,13 @@ def run_config(
         )
     folder = out or config.output.folder(path)
 
-    from reportgen import pipeline  # after the config, so that its errors come at once
+    wanted = chosen or config.output.formats
+    # A nightly run draws its other pages here, so it would load the libraries twice.
+    apart = nullcontext() if config.report == "nightly" else render_process(wanted)
+    with apart as render, showing_progress():
+        from reportgen import pipeline  # after the config, so that its errors come at once
 
-    with showing_progress():
-        preload.start()
-        results, rendered = pipeline.run(config, folder, chosen or config.output.formats)
+        results, rendered = pipeline.run(config, folder, wanted, render)
     return _announce(results, rendered, folder, hint_lines(results, config))
 
 

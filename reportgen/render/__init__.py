@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from importlib import import_module
 from pathlib import Path
 
 from reportgen.errors import MachineError
@@ -9,7 +10,7 @@ from reportgen.render.document import Document
 from reportgen.render.formats import Answers, Files, Source, write
 from reportgen.results.document import Results
 
-__all__ = ["Answers", "Rendered", "render"]
+__all__ = ["Answers", "Rendered", "load_libraries", "render"]
 
 
 @dataclass
@@ -18,6 +19,15 @@ class Rendered:
     summary: str  # for the terminal
     warnings: list[str] = field(default_factory=list)
     failures: list[MachineError] = field(default_factory=list)  # formats that this machine cannot write
+
+
+def load_libraries(formats: Iterable[str]) -> None:
+    """Do the slow part of rendering that needs no results."""
+    import_module("reportgen.render.figures")
+    import_module("matplotlib.backends.backend_svg")
+    Results.model_rebuild()
+    if "pdf" in formats:
+        import_module("reportgen.render.pdf").load_weasyprint()
 
 
 def render(

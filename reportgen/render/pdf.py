@@ -47,7 +47,7 @@ def pango_install_command() -> str:
     )
 
 
-def _weasyprint() -> Any:
+def load_weasyprint() -> Any:
     try:
         # Without Pango, the import prints a banner before it fails.
         with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
@@ -80,7 +80,7 @@ def with_even_lines(html: str) -> str:
 
 def to_pdf(html: str, attached: Mapping[str, bytes], archival: bool = True) -> Pdf:
     """PDF/A-3b, unless a letter is missing from every font, which PDF/A forbids."""
-    weasyprint = _weasyprint()
+    weasyprint = load_weasyprint()
     fetcher = weasyprint.urls.URLFetcher(allowed_protocols={"data"})
     options = {
         "pdf_variant": "pdf/a-3b" if archival else None,
