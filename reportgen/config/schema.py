@@ -204,6 +204,9 @@ class Config(Section):
     truth: DataFile | None = Field(
         None, description="The file of true labels, when they are kept apart; or `{file, read}`."
     )
+    metadata: DataFile | None = Field(
+        None, description="A file of more columns, joined on the id or the cluster; or `{file, read}`."
+    )
     match: Annotated[Literal["id", "position", "none"], AnyCase] = Field(
         "id", description="How rows of different files pair up; `none` for different test sets."
     )
@@ -327,7 +330,8 @@ class Config(Section):
     @property
     def data_files(self) -> list[DataPath]:
         tuning = [model.tune_on for model in self.models.values()]
-        return [file for file in (*(m.data for m in self.models.values()), self.truth, *tuning) if file]
+        files = (*(model.data for model in self.models.values()), self.truth, *tuning, self.metadata)
+        return [file for file in files if file]
 
     @property
     def own_templates(self) -> Path | None:

@@ -1,4 +1,4 @@
-"""What `study` says that the rest of the config contradicts."""
+"""Where `study` and `metadata` conflict with the rest of the config."""
 
 from collections.abc import Iterator
 
@@ -13,6 +13,10 @@ def study_conflicts(config: Config) -> Iterator[Problem]:
     if config.report == "nightly" and study.model_fields_set:
         what = "a nightly report keeps only counts of its logs, so it takes no `study`"
         yield Problem(what, config.at("study"), "remove it, or describe a period in a standard report")
+    if config.metadata and (config.report == "nightly" or config.dask):
+        what = "a nightly report" if config.report == "nightly" else "a run on Dask's workers"
+        fix = "put the columns in the files of predictions" + ", or remove `dask`" * bool(config.dask)
+        yield Problem(f"{what} takes no `metadata`", config.at("metadata"), fix)
     for key, value in (("unit", study.unit), ("prespecified", study.prespecified)):
         named = value if isinstance(value, dict) and not config.awaits_models else {}
         for name in (name for name in named if name not in names):

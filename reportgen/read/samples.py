@@ -13,6 +13,7 @@ from reportgen.read.columns.binding import Binding, Sample, model_setting
 from reportgen.read.columns.detect import detect_columns
 from reportgen.read.columns.ids import find_ids
 from reportgen.read.columns.named import bind_named
+from reportgen.read.metadata import join_metadata
 from reportgen.read.multilabel.columns import bind_label_columns
 from reportgen.read.notes import Notes
 from reportgen.read.rows.selection import (
@@ -43,6 +44,9 @@ def find_samples(config: Config, loader: Loader, notes: Notes, resume: Resume | 
         for name, model in config.models.items()
     }
     searched = [*filter(None, [all_truth]), *dict.fromkeys(files.values())]
+    if config.metadata:
+        metadata = _selected(config.metadata, "metadata", loader, config, "metadata")
+        join_metadata(metadata, all_truth, list(files.values()), loader, config, notes)
     # Once there is a history, a night may lack a value.
     check_where(config.where, searched, config.at("where"), check_values=not (resume and resume.labels))
     stacked = {name: _rows_of(name, table, config) for name, table in files.items()}

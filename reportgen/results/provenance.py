@@ -9,7 +9,7 @@ INDETERMINATE = "an indeterminate true label"  # the reason for one kind of excl
 
 class SourceFile(Record):
     name: str
-    role: Literal["predictions", "truth", "tuning"]
+    role: Literal["predictions", "truth", "tuning", "metadata"]
     sha256: str
     rows: int
 

@@ -14,7 +14,7 @@ from reportgen.read.tables.table import Table
 def check_what_a_row_is(sample: Sample) -> None:
     """Run this before rows are paired or checked, where stacked models would fail for the wrong reason."""
     for binding in {binding.table: binding for binding in sample.models.values()}.values():
-        unused = _unused(binding.table, sample)
+        unused = [column for column in _unused(binding.table, sample) if column in binding.table.columns]
         for column in binding.table.with_few_values(unused, MOST_STACKED):
             refuse_stacked_models(binding, column, sample)
         if sample.resume and not binding.named.version:
@@ -32,4 +32,4 @@ def check_splits(rows: Rows) -> None:
 
 def _unused(table: Table, sample: Sample) -> list[int]:
     explained = set(roles_in(table, sample)).union(*(each.ignored for each in sample.bindings_of(table)))
-    return [column for column in table.columns if column not in explained]
+    return [column for column in table.all_columns if column not in explained]

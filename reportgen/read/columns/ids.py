@@ -35,7 +35,7 @@ def find_ids(sample: Sample) -> None:
             columns = [column for column in columns if folded(table.names[column]) in common] or columns
         if sample.pairs_by_id and not columns:
             shared = [column for column in binding.free if folded(table.names[column]) in common]
-            columns = [c for c in shared if not numbers_in(table, c).is_numeric and _is_unique(table, [c])]
+            columns = [c for c in shared if not numbers_in(table, c).is_numeric and is_unique(table, [c])]
             reason = "every file has it, with a different value on each row"
         columns = _likeliest(sample, table, columns)
         if columns:
@@ -52,7 +52,7 @@ def _likeliest(sample: Sample, table: Table, columns: list[int]) -> list[int]:
     columns = [column for column in columns if column != sample.extra_in("cluster", table)] or columns
     fits = {column: id_fit(table.names[column]) for column in columns}
     columns = [column for column in columns if fits[column] == max(fits.values())]
-    unique = [column for column in columns if len(columns) > 1 and _is_unique(table, [column])]
+    unique = [column for column in columns if len(columns) > 1 and is_unique(table, [column])]
     return unique or columns
 
 
@@ -108,21 +108,21 @@ def _no_id(sample: Sample, table: Table, common: set[str]) -> ReportgenError:
     by_position = "if the rows are in the same order in every file, add `match: position`"
     binding = sample.bindings_of(table)[0]
     shared = [column for column in binding.free if folded(table.names[column]) in common]
-    if shared := [column for column in shared if _is_unique(table, [column])]:
+    if shared := [column for column in shared if is_unique(table, [column])]:
         return binding.undecided("id", shared, what, by_position)
     question = "The files have no id column. How do their rows pair up?"
     more = f"it pairs the rows in order; or name the id, as in `columns: {{id: NAME}}`; {table.listing()}"
     return Undecided(what, table.at(), "match", question, ["position"], more)
 
 
-def _repeats(table: Table, columns: Sequence[int]) -> str:
+def repeats_of(table: Table, columns: Sequence[int]) -> str:
     keys = ", ".join(f"{id_text(table, column)} AS k{index}" for index, column in enumerate(columns))
     ends = f"min(place) AS first, max({table.last_place}) AS last"
     counted = f"SELECT {keys}, {ends} FROM {table.relation} GROUP BY ALL"
     return f"SELECT k0, first, last FROM ({counted}) WHERE k0 NOTNULL AND first < last"
 
 
-def _is_unique(table: Table, columns: Sequence[int]) -> bool:
+def is_unique(table: Table, columns: Sequence[int]) -> bool:
     if table.unique_id in columns:
         return True
     if len(columns) == 1 and _are_distinct_integers(table, columns[0]):
@@ -131,7 +131,7 @@ def _is_unique(table: Table, columns: Sequence[int]) -> bool:
     keys = ", ".join(id_text(table, column) for column in columns)
     if table.select(f"count(DISTINCT hash({keys}))")[0] == table.rows:
         return True
-    return not table.db.rows(f"{_repeats(table, columns)} LIMIT 1")
+    return not table.db.rows(f"{repeats_of(table, columns)} LIMIT 1")
 
 
 def _are_distinct_integers(table: Table, column: int) -> bool:
@@ -145,7 +145,7 @@ def _are_distinct_integers(table: Table, column: int) -> bool:
 
 def check_repeats(sample: Sample) -> list[Table]:
     """The tables in which an id repeats, with a fold, a cluster or a time to explain it."""
-    repeating = [table for table, column in sample.ids.items() if not _is_unique(table, [column])]
+    repeating = [table for table, column in sample.ids.items() if not is_unique(table, [column])]
     outputs = {binding.table for binding in sample.models.values()}
     for table in repeating:
         must_pair = sample.pairs_by_id and (len(outputs) > 1 or table not in outputs)
@@ -158,7 +158,7 @@ def check_repeats(sample: Sample) -> list[Table]:
         if ("cluster" in sample.extras and not must_pair) or by_position:
             continue
         own += [] if version is None else [version]
-        if not own or not _is_unique(table, [sample.ids[table], *own]):
+        if not own or not is_unique(table, [sample.ids[table], *own]):
             raise _repeated(sample, table, [sample.ids[table], *own], must_pair)
     return repeating
 
@@ -175,7 +175,7 @@ def pairing_keys(sample: Sample, repeating: Sequence[Table]) -> list[str]:
 
 
 def _repeated(sample: Sample, table: Table, columns: Sequence[int], must_pair: bool) -> ReportgenError:
-    repeats = _repeats(table, columns)
+    repeats = repeats_of(table, columns)
     found = table.db.rows(f"{repeats} ORDER BY k0 LIMIT 6")
     total = table.db.value(f"SELECT count(*) FROM ({repeats})")
     case, first, last = found[0]
@@ -185,7 +185,7 @@ def _repeated(sample: Sample, table: Table, columns: Sequence[int], must_pair: b
     fix = "keep one row for each case"
     binding = sample.bindings_of(table)[0]
     for column in table.with_few_values(binding.free, MAX_MODELS)[:MAX_MODELS]:
-        if _is_unique(table, [*columns, column]):
+        if is_unique(table, [*columns, column]):
             name, value = table.reference(column), next(iter(table.values(column)))
             fix += f"\nan id comes once for each value of {shown(name)}"
             if binding.model and not binding.named.model:

@@ -42,7 +42,13 @@ def column_uses(samples: Sequence[Sample]) -> list[ColumnUse]:
     for sample in samples:
         for table in sample.tables:
             tables[table.file] = table
-            roles[table.file] = roles_in(table, sample) | roles[table.file]
+            described = map(table.find, sample.bindings[0].config.study.characteristics)
+            own = {c: "characteristic" for c in described if c is not None} | roles_in(table, sample)
+            roles[table.file] = {c: own[c] for c in own if c in table.columns} | roles[table.file]
+            if joined := table.joined:
+                tables.setdefault(joined.source.file, joined.source)
+                theirs = {joined.columns[c]: own[c] for c in own if c in joined.columns}
+                roles[joined.source.file] |= theirs | {joined.key: "id"}
     uses = []
     for file, table in tables.items():
         used: dict[str, list[str]] = defaultdict(list)

@@ -52,7 +52,9 @@ def _taken(table: Table, sample: Sample, config: Config) -> set[int]:
 def _wanted(table: Table, config: Config) -> list[int]:
     if config.review.columns is not None:
         return sorted({c for name in config.review.columns if (c := table.find(name)) is not None})
-    return [c for c in table.columns if not (names_an_outcome(n := table.names[c]) or names_row_numbers(n))]
+    return [
+        c for c in table.all_columns if not (names_an_outcome(n := table.names[c]) or names_row_numbers(n))
+    ]
 
 
 def _most_telling_first(names: list[str]) -> list[str]:

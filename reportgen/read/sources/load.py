@@ -28,7 +28,7 @@ from reportgen.results.provenance import SourceFile
 MOST_NAMED = 10  # of the files that are passed over for one reason
 NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 
-Role = Literal["predictions", "truth", "tuning"]
+Role = Literal["predictions", "truth", "tuning", "metadata"]
 FetchAll = Callable[[Sequence[Input]], Iterator[Fetched | None]]
 
 

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from typing import Any
 
 from reportgen.errors import Location, ReportgenError, did_you_mean
@@ -37,6 +38,15 @@ class Part:
     sheets_with: Callable[[str | None], list[str]] | None = None
 
 
+@dataclass(frozen=True)
+class Joined:
+    """The columns that a table has from `metadata`. They have a role only where the config names them."""
+
+    source: "Table"
+    key: int  # the source's column
+    columns: dict[int, int]  # the source's column for each of the table's
+
+
 @dataclass(eq=False)
 class Table:
     """A file, or the parts of a folder or glob as one. Columns are known by their index."""
@@ -52,15 +62,33 @@ class Table:
     _has_padding: dict[int, bool] = field(default_factory=dict)
     numbers: dict[int, Any] = field(default_factory=dict)  # each column that has been read as numbers
     sources: dict[int, int] = field(default_factory=dict)  # of each derived column
+    joined: Joined | None = None
     _derived: dict[str, int] = field(default_factory=dict)  # by its SQL
     _subsets: dict[str, "Table"] = field(default_factory=dict)  # by their condition
 
     def __post_init__(self) -> None:
         self.names = tuple(self.parts[0].header or [""] * self.parts[0].width)
         self.columns = range(len(self.names))
+        if self.joined:
+            self.names += tuple(self.joined.source.names[c] for c in self.joined.columns.values())
         self.file = self.name  # a subset may have a name of its own
         self.is_tally, self.unique_id = self.parts[0].is_tally, self.parts[0].unique_id
         self.last_place = "last_place" if self.is_tally else "place"
+
+    @property
+    def all_columns(self) -> list[int]:
+        """List the file's own columns, then those that are joined to it."""
+        return [*self.columns, *(self.joined.columns if self.joined else ())]
+
+    def join(self, joined: Joined, clause: str, are_doubles: Sequence[bool]) -> None:
+        """Add another table's columns. `clause` gives them with `joined_id` and `joined_place`."""
+        self._replace_rows(
+            f"SELECT * EXCLUDE (joined_id) FROM {self.relation} LEFT JOIN {clause} ORDER BY place"
+        )
+        self.joined = joined
+        self.names += tuple(joined.source.names[column] for column in joined.columns.values())
+        self.doubles |= frozenset(compress(joined.columns, are_doubles))
+        self._subsets.clear()
 
     def derive(self, source: int, expressions: Sequence[str], as_doubles: bool = False) -> list[int]:
         """New columns that are worked out from one. They go by its name, and are not among `columns`."""
@@ -79,7 +107,14 @@ class Table:
         if condition not in self._subsets:
             relation = self.db.view(f"FROM {self.relation} WHERE {condition}")
             self._subsets[condition] = Table(
-                self.db, name, self.parts, relation, self.count(condition), self.doubles, self.decimal
+                self.db,
+                name,
+                self.parts,
+                relation,
+                self.count(condition),
+                self.doubles,
+                self.decimal,
+                joined=self.joined,
             )
             self._subsets[condition].file = self.file
         return self._subsets[condition]
@@ -175,7 +210,7 @@ class Table:
         """Give the name or position by which a config would call this column."""
         column = self.sources.get(column, column)
         name = self.names[column]
-        return name if name and self.names[: len(self.columns)].count(name) == 1 else str(column + 1)
+        return name if name and self.names[: len(self.all_columns)].count(name) == 1 else str(column + 1)
 
     def title(self, column: int) -> str:
         column = self.sources.get(column, column)
@@ -190,6 +225,9 @@ class Table:
         return f"row {row}" + (f" of {file}" if len(self.parts) > 1 else "")
 
     def at(self, place: int | None = None, column: int | None = None) -> Location:
+        if self.joined and column in self.joined.columns:
+            theirs = None if place is None else self.select("joined_place", f"place = {place}")[0]
+            return self.joined.source.at(theirs, self.joined.columns[column])
         file, row = (self.name, None) if place is None else self.row_of(place)
         within = [f"row {row}" if row else "", "" if column is None else self.title(column)]
         return Location(file, within=", ".join(filter(None, within)) or None)
@@ -197,7 +235,7 @@ class Table:
     def find(self, reference: str) -> int | None:
         """A column by its name, by its name in any case and spacing, or by its position from 1."""
         for same in (str.strip, str.casefold, _unspaced):
-            matches = [c for c in self.columns if same(self.names[c]) == same(reference) != ""]
+            matches = [c for c in self.all_columns if same(self.names[c]) == same(reference) != ""]
             if same is _unspaced and reference.isdecimal():
                 break
             if len(matches) > 1:
@@ -221,7 +259,8 @@ class Table:
     def listing(self) -> str:
         if not any(self.names):
             return f"{self.name} has no header, so its columns are numbered from 1 to {len(self.names)}"
-        return f"the columns of {self.name} are {some(map(self.reference, self.columns), most=20)}"
+        own = f"the columns of {self.name} are {some(map(self.reference, self.columns), most=20)}"
+        return f"{own}; {self.joined.source.listing()}" if self.joined else own
 
 
 Column = tuple[Table, int]
