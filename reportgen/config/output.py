@@ -11,7 +11,7 @@ from reportgen.config.values import File, listed, lower_case
 from reportgen.errors import Location, ReportgenError, did_you_mean
 
 Format = Literal[
-    "html", "pdf", "md", "docx", "figures", "tables", "junit", "model-card", "prometheus", "cases"
+    "html", "pdf", "md", "summary", "docx", "figures", "tables", "junit", "model-card", "prometheus", "cases"
 ]
 DEFAULT_FORMATS: tuple[Format, ...] = ("html", "pdf")
 

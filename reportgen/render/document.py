@@ -22,6 +22,7 @@ from reportgen.results.assumptions import without_unasked_answers
 from reportgen.results.document import Results
 from reportgen.results.stored import public_part
 
+INDENTATION = re.compile(r"(?P<code><pre\b.*?</pre>)|[ \t]*\n[ \t\n]*", re.DOTALL | re.IGNORECASE)
 FONT_WEIGHTS = {400: "Regular", 600: "Semibold"}
 
 
@@ -78,7 +79,7 @@ class Document:
             )
             template = self.environment.from_string(f"{{% extends '{name}' %}}{emptied}")
             text = self.numbering.settled(partial(template.render, public))
-            return Markup(re.sub(r"[ \t]*\n[ \t\n]*", "\n", text))
+            return Markup(INDENTATION.sub(lambda found: found["code"] or "\n", text))
 
     def page(self, on_screen: bool = True, closing: str = "") -> str:
         font_type = "woff2" if on_screen else "ttf"  # the smaller file; the one that is quicker to load

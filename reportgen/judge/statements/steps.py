@@ -39,8 +39,16 @@ class GoOnWith(Statement):
     without: list[str]
 
 
+class Hold(Statement):
+    """A release passes its gates, but must wait for the finding that the box states."""
+
+
+@dataclass(frozen=True)
 class WeighTheLoss(Statement):
-    """The gates allow a release that has setbacks, so a person must decide."""
+    """Models that pass their gates have setbacks, and must wait until a person accepts those."""
+
+    models: list[str]
+    instead: str | None = None  # the model in focus, if it has none
 
 
 class NoGate(Statement):
@@ -51,6 +59,8 @@ def next_steps(standing: Standing) -> list[Statement]:
     """List the steps in order. A finding comes first, since it may change every figure."""
     stated = standing.mix_up or standing.critical or next(iter(standing.catches), None)
     steps: list[Statement] = [ActOn(stated)] if stated else []
+    if stated and standing.is_release and standing.decisive and standing.decisive.outcome == "met":
+        steps.insert(0, Hold())
     if not (standing.critical or standing.mix_up):
         steps += _for_the_verdict(standing)
     if standing.tone in ("red", "amber"):
@@ -72,6 +82,11 @@ def _for_the_verdict(standing: Standing) -> list[Statement]:
         return [Settle(decisive), *filter(None, [pool_tiny_groups(decisive, standing)])]
     if standing.catches:
         return []  # nothing may tell the reader to go ahead
-    if failing := [name for name, outcome in standing.verdicts.items() if outcome != "met"]:
+    failing = [name for name, outcome in standing.verdicts.items() if outcome != "met"]
+    set_back = dict.fromkeys(shift.comparison.model for shift in standing.setbacks)
+    held = [name for name in set_back if name not in failing]
+    if decisive.model in held:
+        return [WeighTheLoss(held)]
+    if failing:
         return [GoOnWith(decisive.model, failing)]
-    return [WeighTheLoss()] if standing.setbacks else []
+    return [WeighTheLoss(held, decisive.model)] if held else []

@@ -111,8 +111,8 @@ def list_block(binding: Binding, column: int, known: Collection[str]) -> Block:
     rows = np.array([places.setdefault(cell, len(places)) for cell in table.db.arrays(query)["cell"]])
     tags, separator = tags_in(places, known)
     if separator:
-        value = f"{table.reference(column)} split at {shown(separator)}"
-        binding.guess("columns", value, "its cells list labels that way")
+        value = f"a list of labels, split at {shown(separator)}"
+        binding.guess(table.reference(column), value, "its cells are written that way")
     names = {tag: cleaned(tag) for tag in dict.fromkeys(tag for own in tags.values() for tag in own)}
     if _are_flags(tags.values(), names):
         flags = {tag: FLAGS[key_of(name)] for tag, name in names.items()}

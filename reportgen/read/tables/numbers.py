@@ -157,8 +157,8 @@ def checked_numbers(table: Table, column: int, what: str, notes: Notes, words: I
     if numbers.comma and table.decimal is None:
         notes.guess("read.decimal", ",", "numbers are written with a decimal comma", table.file)
     if numbers.percent:
-        value = f"{table.reference(column)} with 50% read as 0.5"
-        notes.guess("columns", value, "its values have percent signs", table.file)
+        value = "percentages, with 50% read as 0.5"
+        notes.guess(table.reference(column), value, "its values have percent signs", table.file)
     if numbers.width or numbers.readable == table.rows:
         return numbers
     return replace(numbers, sql=f"nullif({numbers.sql}, 'nan'::DOUBLE)")

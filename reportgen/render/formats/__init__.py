@@ -10,6 +10,7 @@ MODULES = {
     "html": "web_page",
     "pdf": "archive",
     "md": "markdown",
+    "summary": "summary",
     "docx": "word",
     "figures": "figures",
     "tables": "tables",

@@ -39,6 +39,23 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
+class Preformatted(Paragraph):
+    """Lines of code, with their spaces."""
+
+
+@dataclass(frozen=True)
+class DetailsStart(Paragraph):
+    """The summary of a part that can be folded away. A format that cannot fold shows it as a paragraph."""
+
+    is_open: bool = False
+
+
+@dataclass(frozen=True)
+class DetailsEnd:
+    pass
+
+
+@dataclass(frozen=True)
 class Items:
     items: list[Text]
     ordered: bool
@@ -119,7 +136,7 @@ class Figure:
     caption: Text
 
 
-Block = Heading | Paragraph | Items | Contents | Box | Table | Figure
+Block = Heading | Paragraph | DetailsEnd | Items | Contents | Box | Table | Figure
 
 
 def placed(row: Row) -> Iterator[tuple[int, Cell]]:

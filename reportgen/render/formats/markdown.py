@@ -11,10 +11,13 @@ from reportgen.render.formats.blocks import (
     Box,
     Cell,
     Contents,
+    DetailsEnd,
+    DetailsStart,
     Figure,
     Heading,
     Items,
     Paragraph,
+    Preformatted,
     Row,
     Span,
     Table,
@@ -41,7 +44,9 @@ def to_markdown(blocks: list[Block], source: Source) -> str:
     sizes = accumulate(len(_Writer(set(), elsewhere).block(block)) + 2 for block in kept)
     fitting = sum(size <= MOST_CHARACTERS for size in sizes)
     if fitting < len(kept):
-        kept = [*_without_empty_sections(kept[:fitting]), _note(source.words("markdown", "cut_short"))]
+        kept = _without_empty_sections(kept[:fitting])
+        unclosed = sum(isinstance(block, DetailsStart) - isinstance(block, DetailsEnd) for block in kept)
+        kept += [*[DetailsEnd()] * unclosed, _note(source.words("markdown", "cut_short"))]
     elif any(isinstance(block, Figure) for block in walk(blocks)):
         kept.append(_note(source.words("markdown", "figures_left_out")))
     return _Writer(set(map(anchor_of, walk(kept))), elsewhere).blocks(kept) + "\n"
@@ -70,14 +75,13 @@ def _key_as_table(figure: Figure, source: Source) -> Iterator[Block]:
     def cell(words: str, numeric: bool = False) -> Cell:
         return Cell((Span(words),), numeric)
 
-    outcome, number = (source.words("markdown", macro) for macro in ("outcome", "number"))
-    head = [cell(outcome), *(cell(panel.title or number, True) for panel in figure.panels)]
+    head = [cell(source.words("markdown", "outcome")), *(cell(panel.title, True) for panel in figure.panels)]
     body = [
         [cell(max((entry.meaning for entry in entries), key=len)), *(cell(e.count, True) for e in entries)]
         for entries in zip(*(panel.key for panel in figure.panels), strict=True)
     ]
     yield Table([head], body)
-    sentences = re.split(r"(?<=\.) ", plain(tuple(span for span in figure.caption if not span.bold)).strip())
+    sentences = re.split(r"(?<=\.) ", plain(figure.caption[1:]).strip())
     if rest := " ".join(sentence for sentence in sentences if not ABOUT_THE_PICTURE.search(sentence)):
         yield Paragraph((Span(rest),))
 
@@ -105,6 +109,13 @@ class _Writer:
         match block:
             case Heading(level, text):
                 return f"{'#' * level} {self._inline(text)}"
+            case Preformatted(text):
+                return markdown_text.fenced(text)
+            case DetailsStart(text, is_open=is_open):
+                summary = f"\n<summary>{markdown_text.in_html(text)}</summary>" if text else ""
+                return f"<details{' open' if is_open else ''}>{summary}"
+            case DetailsEnd():
+                return "</details>"
             case Paragraph(text):
                 return self._line(text)
             case Items(items, ordered):

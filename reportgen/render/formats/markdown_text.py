@@ -1,11 +1,12 @@
 """Text to GitHub-flavoured Markdown that shows exactly that text."""
 
+import html
 import re
 from collections.abc import Iterable
 from itertools import groupby
 from urllib.parse import quote
 
-from reportgen.render.formats.blocks import NEW_LINE, Span, Text
+from reportgen.render.formats.blocks import NEW_LINE, Span, Text, plain
 
 # GitHub finds these after it has read the Markdown, so a backslash does not stop them. Only code is exempt.
 ACTED_ON = re.compile(
@@ -39,6 +40,19 @@ def inline(text: Text) -> str:
 def line(text: Text) -> str:
     """For the start of a line, where a dash or a number would open a list."""
     return re.sub(r"^(\d+(?=[.)](?:\s|$))|(?=[-+=]))", r"\1\\", inline(text))
+
+
+def fenced(text: Text) -> str:
+    """Give a block of code, in a fence that nothing within it can close."""
+    code = plain(text, NEW_LINE)
+    fence = "`" * (max(map(len, re.findall("``+", code)), default=2) + 1)
+    return f"{fence}\n{code}\n{fence}"
+
+
+def in_html(text: Text) -> str:
+    """Give the words for a line of HTML, where Markdown is not read."""
+    pieces = map(html.escape, ACTED_ON.split(plain(text)))
+    return "".join(f"<code>{piece}</code>" if index % 2 else piece for index, piece in enumerate(pieces))
 
 
 def _emphasis(span: Span) -> str:

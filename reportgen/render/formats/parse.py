@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any, Literal
 
 from lxml import etree
@@ -14,12 +15,15 @@ from reportgen.render.formats.blocks import (
     Box,
     Cell,
     Contents,
+    DetailsEnd,
+    DetailsStart,
     Figure,
     Heading,
     Items,
     KeyEntry,
     Panel,
     Paragraph,
+    Preformatted,
     Row,
     Span,
     Table,
@@ -30,8 +34,10 @@ from reportgen.render.formats.blocks import (
 
 DECORATION = {"visual", "dot", "screen-only"}
 HEADINGS = {f"h{level}": level for level in range(1, 7)}
-CONTAINERS = {"div", "section", "header", "footer", "aside", "details", "summary", "p", "dl", "dt", "dd"}
-BLOCKS = {*CONTAINERS, *HEADINGS, "ul", "ol", "li", "nav", "blockquote", "table", "tr", "figure"}
+CONTAINERS = {"div", "section", "article", "header", "footer", "aside", "summary", "p", "dl", "dt", "dd"}
+LAID_OUT = ("table", "pre", "details")  # whatever holds one of these is a block too
+BLOCKS = {*CONTAINERS, *HEADINGS, *LAID_OUT, "ul", "ol", "li", "nav", "blockquote", "tr", "caption", "figure"}
+WIDEST_SPAN = 1_000  # as in a browser
 STYLES = {"b": "bold", "strong": "bold", "i": "italic", "em": "italic", "code": "code", "sup": "raised"}
 SMALL_CLASSES = {"note", "interval"}
 
@@ -58,7 +64,7 @@ def _is_dropped(element: Element) -> bool:
     return element.tag in ("script", "style") or bool(_classes(element) & DECORATION)
 
 
-def _blocks(parent: Element) -> Iterator[Block]:
+def _blocks(parent: Element, without: Element | None = None) -> Iterator[Block]:
     """Text that stands between blocks becomes a paragraph."""
     classes = _classes(parent)
     role: Literal["body", "note", "subtitle"]
@@ -66,9 +72,9 @@ def _blocks(parent: Element) -> Iterator[Block]:
     style = Span("", bold=parent.tag in ("dt", "summary"))
     loose = list(_words(parent.text, style))
     for child in parent:
-        if child.tag not in BLOCKS:
+        if child.tag not in BLOCKS and next(child.iter(*LAID_OUT), None) is None:
             loose += _spans(child, style)
-        elif not _is_dropped(child):
+        elif not _is_dropped(child) and child is not without:
             if text := _tidy(loose):
                 yield Paragraph(text, role)
             loose = []
@@ -96,6 +102,16 @@ def _block(element: Element) -> Iterator[Block]:
     elif tag == "table":
         if (table := _table(element)).rows:
             yield table
+        elif table.caption:
+            yield Paragraph(table.caption)
+    elif tag == "pre":
+        if lines := tuple(_code_lines(element, " ")):
+            yield Preformatted(lines)
+    elif tag == "details":
+        summary = element.find("summary")
+        yield DetailsStart(_text(summary, bold=True), is_open="open" in element.attrib)
+        yield from _blocks(element, without=summary)
+        yield DetailsEnd()
     elif tag == "figure" and element.find(".//img[@data-figure]") is not None:
         yield _figure(element)
     else:
@@ -109,6 +125,14 @@ def _text(element: Element | None, bold: bool = False) -> Text:
 def _words(text: str | None, style: Span) -> Iterator[Span]:
     if text:
         yield replace(style, text=re.sub(r"[ \t\r\n\u2028\u2029]+", " ", text))
+
+
+def _code_lines(pre: Element, space: str) -> Iterator[Span]:
+    parts: Any = pre.xpath(".//text() | .//br")
+    text = "".join(part if isinstance(part, str) else NEW_LINE for part in parts)
+    for index, line in enumerate(text.strip("\n").rstrip().splitlines()):
+        yield from [Span(NEW_LINE)] if index else []
+        yield from [Span(line.replace(" ", space), code=True)] if line else []
 
 
 def _within(element: Element, style: Span) -> Iterator[Span]:
@@ -129,7 +153,11 @@ def _spans(element: Element, style: Span) -> Iterator[Span]:
     if element.tag == "a":
         changes["link"] = element.get("href")
     breaks = [Span(NEW_LINE)] if element.tag in BLOCKS or element.tag in ("small", "br") else []
-    yield from (*breaks, *_within(element, replace(style, **changes)), *breaks)
+    if element.tag in ("td", "th") and element.getprevious() is not None:  # a table within a cell or an item
+        yield replace(style, text=" · ")
+    is_code = element.tag == "pre"
+    inner = _code_lines(element, "\xa0") if is_code else _within(element, replace(style, **changes))
+    yield from (*breaks, *inner, *breaks)
 
 
 def _tidy(spans: Iterable[Span]) -> Text:
@@ -157,10 +185,15 @@ def _tidy(spans: Iterable[Span]) -> Text:
 
 
 def _table(table: Element) -> Table:
-    head = [*table.findall("thead/tr")]
-    body = [*table.findall("tr"), *table.findall("tbody/tr"), *table.findall("tfoot/tr")]
-    head = [row for row in head if not _is_dropped(row)]
-    rows = _grid([*head, *(row for row in body if not _is_dropped(row))])
+    def shown(path: str) -> list[Element]:
+        found: Any = table.xpath(path)
+        return [row for row in found if not _is_dropped(row)]
+
+    head, body = shown("thead/tr"), [*shown("tr | tbody/tr"), *shown("tfoot/tr")]
+    if not head:  # the leading rows that hold only headings stand in for it
+        head = list(takewhile(lambda row: row.find("td") is None, body[:-1]))
+        body = body[len(head) :]
+    rows = _grid([*head, *body])
     return Table(rows[: len(head)], rows[len(head) :], _text(table.find("caption")), table.get("data-table"))
 
 
@@ -172,8 +205,8 @@ def _grid(rows: list[Element]) -> list[Row]:
         for cell in row.iterchildren("th", "td"):
             while left in slots[top]:
                 left += 1
-            columns = range(left, left + int(cell.get("colspan", "1")))
-            for covered in slots[top : top + int(cell.get("rowspan", "1"))]:
+            columns = range(left, left + _extent(cell, "colspan"))
+            for covered in slots[top : top + _extent(cell, "rowspan")]:
                 covered.update(dict.fromkeys(columns, cell))
     shown = sorted(
         {
@@ -184,6 +217,11 @@ def _grid(rows: list[Element]) -> list[Row]:
         }
     )
     return [_row(slots, index, shown, rows[index]) for index in range(len(rows))] if shown else []
+
+
+def _extent(cell: Element, attribute: str) -> int:
+    digits = re.match(r"\s*([0-9]{1,9})", cell.get(attribute, ""))
+    return min(max(int(digits[1]), 1), WIDEST_SPAN) if digits else 1
 
 
 def _row(slots: list[dict[int, Element]], index: int, shown: list[int], row: Element) -> Row:
@@ -217,15 +255,15 @@ def _figure(figure: Element) -> Figure:
 
 
 def _panel(image: Element) -> Panel:
-    """A title stands just before its image, and a key just after."""
+    """A key stands just after its image. A title stands just before it, or is the key's caption."""
     before, after = image.getprevious(), image.getnext()
     titled = before is not None and before.tag != "img" and "key" not in _classes(before)
-    rows = after.iter("tr") if after is not None and "key" in _classes(after) else ()
+    key = after if after is not None and "key" in _classes(after) else etree.Element("div")
     return Panel(
         image.get("data-figure", ""),
         " ".join(image.get("alt", "").split()),
-        plain(_text(before)) if titled else "",
-        [_key_entry(row) for row in rows],
+        plain(_text(before if titled else key.find(".//caption"))),
+        [_key_entry(row) for row in key.iter("tr")],
     )
 
 

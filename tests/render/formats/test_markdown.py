@@ -72,7 +72,10 @@ def test_the_dot_picture_becomes_a_table_of_its_numbers(standard):
     tables = page(standard.text("report.md")).xpath("//table[.//th[3]][count(tbody/tr) = 4]")
 
     columns = [[cell.text_content() for cell in table.xpath(".//tr/*[3]")] for table in tables]
-    assert any(name == nasty.MODEL and sum(map(int, counts)) == 1000 for name, *counts in columns)
+    assert any(
+        name == f"{nasty.MODEL}, per 1,000 cases" and sum(map(int, counts)) == 1000
+        for name, *counts in columns
+    )
 
 
 def test_a_huge_report_is_cut_to_fit_a_release_and_a_job_summary(release):
