@@ -3,6 +3,7 @@
 import hashlib
 from contextlib import suppress
 from pathlib import Path
+from types import CodeType
 
 import jinja2
 from jinja2.bccache import Bucket
@@ -16,6 +17,7 @@ class TemplateCache(jinja2.FileSystemBytecodeCache):
 
     def __init__(self) -> None:
         self._folder = cache_folder()
+        self._loaded: dict[tuple[str, str], CodeType | None] = {}
         super().__init__(str(self._folder))
         # Jinja runs our filters on constants as it compiles, so their code shapes each entry too.
         modules = b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py"))))
@@ -29,9 +31,11 @@ class TemplateCache(jinja2.FileSystemBytecodeCache):
         return super().get_cache_key(name, filename) if self._folder and not name.startswith(PREFIX) else ""
 
     def load_bytecode(self, bucket: Bucket) -> None:
-        if bucket.key:
+        bucket.code = self._loaded.get((bucket.key, bucket.checksum))
+        if bucket.key and not bucket.code:
             with suppress(Exception):  # unpickling raises whatever the damage leads to
                 super().load_bytecode(bucket)
+                self._loaded[bucket.key, bucket.checksum] = bucket.code
 
     def dump_bytecode(self, bucket: Bucket) -> None:
         if bucket.key:
