@@ -62,6 +62,7 @@ $(BIN)/pip:
 	$(PIP) --no-deps --editable .
 	@touch $@
 
+# The tests import few of these modules, and compiling them all would take most of the time.
 .venv/installed-dev: requirements-dev.txt .venv/installed-runtime
-	$(PIP) --requirement requirements-dev.txt
+	$(PIP) --no-compile --requirement requirements-dev.txt
 	@touch $@
