@@ -13,7 +13,10 @@ EVIDENCE = (
     *("other_priorities", "calibration", "subgroups", "folds", "all_metrics"),
 )
 BLOCKS = (*IN_EVERY_KIND, *EVIDENCE)
-OMITTED_BY_DEFAULT = {"appendix": ("other_priorities",), "release": ("other_priorities",)}
+OMITTED_BY_DEFAULT = {
+    "appendix": ("other_priorities",),
+    "release": ("trade_off", "other_priorities", "calibration", "all_metrics"),
+}
 
 
 def _block(given: str) -> str:

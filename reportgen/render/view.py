@@ -31,6 +31,9 @@ class ReportView(Standing):
         super().__init__(results)
         self.is_appendix = self.settings.report == "appendix"
         usual = set(OMITTED_BY_DEFAULT.get(self.settings.report, ())) - set(own_blocks)
+        named = [*self.summary_metrics, *(r.metric for r in results.requirements)]
+        if any(metric_named(name).needs is Needs.PROBABILITIES for name in named):
+            usual -= {"calibration"}  # the decision rests on it
         self.omitted = usual if self.settings.omit is None else set(self.settings.omit)
         self.task = task_named(results.task, results.detail.classes)
         self.classes, self.provenance = list(self.task.listed), results.detail.provenance
@@ -48,6 +51,11 @@ class ReportView(Standing):
 
     def shows(self, block: str) -> bool:
         return block not in self.omitted
+
+    @property
+    def teaches(self) -> bool:
+        """Say whether the report explains what would be true of any model."""
+        return self.settings.report not in ("release", "nightly")
 
     def word(self, metric: str, averaged: bool = True) -> str:
         """Return what this report calls a metric."""
