@@ -20,4 +20,11 @@ require: {sensitivity: 85%, specificity: 75%}
 prevalence: 0.5%
 slices: [site, sex, {age: [50, 65]}]
 
+study:
+  characteristics: {age: "Age, years", sex: Sex, site: Site}
+  reference_standard: the simulated disease status
+  excluded: {Declined to take part: 412, Earlier diagnosis: 96}   # made up, like the patients
+  prespecified: true
+  risks: [1%, 2%, 5%]
+
 output: {formats: [html, pdf]}

@@ -17,6 +17,7 @@ from reportgen.read.labels.unlisted import as_wrong_answers
 from reportgen.read.logs import logs_of
 from reportgen.read.multilabel.cases import read_label_sets
 from reportgen.read.notes import Notes
+from reportgen.read.participants import participants_of
 from reportgen.read.review import review_data
 from reportgen.read.review.choice import check_listed
 from reportgen.read.rows.binning import Plan, plan_for
@@ -69,6 +70,9 @@ def read(config: Config, *, keep_ids: bool = False, resume: Resume | None = None
         reviews = (
             () if resume else tuple(review_data(*each, config) for each in zip(tests, tested, strict=True))
         )
+        participants = [
+            participants_of(each, {}, config, notes) for each in tests if config.study.characteristics
+        ]
         provenance = Provenance(
             files=notes.files,
             guesses=notes.guesses,
@@ -78,6 +82,7 @@ def read(config: Config, *, keep_ids: bool = False, resume: Resume | None = None
             merges=labels.merges() + notes.merges,
             stand_ins=notes.stand_ins,
             binnings=notes.binnings,
+            participants=participants,
             clusters_spanning_folds=max(map(clusters_spanning_folds, tests)),
         )
         dataset = Dataset(
@@ -93,7 +98,9 @@ def read(config: Config, *, keep_ids: bool = False, resume: Resume | None = None
 
 def _multilabel(samples: list[Sample], config: Config, notes: Notes, keep_ids: bool) -> Dataset:
     rows, cases, reviews = zip(*read_label_sets(samples, config, notes, keep_ids), strict=True)
+    participants = [participants_of(each, {}, config, notes) for each in rows if config.study.characteristics]
     provenance = Provenance(
+        participants=participants,
         files=notes.files,
         guesses=notes.guesses,
         flows=[each.flow for each in rows],

@@ -23,6 +23,7 @@ from reportgen.read.rows.selection import (
     refuse_if_empty,
     rows_of_model,
     selections,
+    size_of,
     stacked_models,
 )
 from reportgen.read.rows.superseded import keep_last_rows
@@ -51,7 +52,7 @@ def find_samples(config: Config, loader: Loader, notes: Notes, resume: Resume | 
     check_where(config.where, searched, config.at("where"), check_values=not (resume and resume.labels))
     stacked = {name: _rows_of(name, table, config) for name, table in files.items()}
     kept = {whole: narrowed(whole, config.where) for whole in (*filter(None, [all_truth]), *stacked.values())}
-    sizes = {table: whole.rows for whole, table in kept.items()}
+    sizes = {table: size_of(whole, config) for whole, table in kept.items()}
     for whole in stacked.values():
         refuse_if_empty(kept[whole], whole, config.at("where"))
     tables = {name: kept[whole] for name, whole in stacked.items()}
@@ -90,7 +91,7 @@ def find_samples(config: Config, loader: Loader, notes: Notes, resume: Resume | 
         if not sample.is_tuning:
             follow_selection(sample, {table: whole for whole, table in kept.items()}, config)
         check_what_a_row_is(sample)
-    notes.selections += selections(list(dict.fromkeys(tables.values())), sizes)
+    notes.selections += selections(tables, sizes, config)
     if resume and config.nightly.repeats == "last":
         keep_last_rows(samples[0], notes)
     refuse_shared_scores(samples, config)

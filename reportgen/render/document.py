@@ -113,6 +113,9 @@ def _user_texts(results: Results) -> Iterator[str]:
     settings = results.detail.settings
     yield from (*results.detail.classes, *settings.wording.values(), *settings.release.values())
     yield from (settings.title or "", settings.because or "", *settings.style.get("authors", ()))
+    yield from (*settings.study.excluded, *settings.study.names.values(), *settings.study.characteristics)
+    for described in results.detail.provenance.participants:
+        yield from (label for own in described.characteristics for label in own.categories or ())
     for finding in results.findings:
         yield f"{finding.accepted} {finding.whole or finding.detail}"
     for model in results.models:

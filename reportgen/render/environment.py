@@ -63,6 +63,7 @@ def _compiled_once() -> Environment:
         "quoted": wording.quoted,
         "series": wording.series,
         "upper_first": wording.upper_first,
+        "lower_first": wording.lower_first,
         "each": _each,
         "words": _words,
     }

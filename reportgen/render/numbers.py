@@ -44,12 +44,12 @@ def percent(x: float, landmarks: Iterable[float] = (), decimals: int = 1) -> str
     return fixed(100 * x, decimals, [0, 100, *(100 * mark for mark in landmarks)]) + "%"
 
 
-def _decimals_for(x: float, digits: int) -> int:
+def decimals_for(x: float, digits: int) -> int:
     return max(digits - 1 - math.floor(math.log10(abs(x))), 0) if x and math.isfinite(x) else 0
 
 
 def roughly(x: float, digits: int = 2) -> str:
-    text = fixed(float(f"{x:.{digits}g}"), _decimals_for(x, digits))
+    text = fixed(float(f"{x:.{digits}g}"), decimals_for(x, digits))
     return text.rstrip("0").rstrip(".") if "." in text else text
 
 
@@ -79,8 +79,8 @@ class Scale:
         if self.metric.decimals is not None:
             return self.metric.decimals
         if math.isinf(self.metric.bounds[1]):
-            return _decimals_for(float(f"{x:.3g}"), 3)
-        return max(3, _decimals_for(x, 2)) if self.metric.shrinks_with_prevalence else 3
+            return decimals_for(float(f"{x:.3g}"), 3)
+        return max(3, decimals_for(x, 2)) if self.metric.shrinks_with_prevalence else 3
 
     def value(self, x: float, extra: int = 0) -> str:
         if math.isnan(x):
@@ -97,7 +97,7 @@ class Scale:
         if not 0 < high - low < math.inf:
             return 0
         width, usual = (100 * (high - low), 1) if self.metric.percent else (high - low, self._decimals(high))
-        return min(max(_decimals_for(width, 1) - usual, 0), 4)
+        return min(max(decimals_for(width, 1) - usual, 0), 4)
 
     def estimate(self, estimate: Estimate) -> str:
         if estimate.undefined:
@@ -126,7 +126,7 @@ class Scale:
                 "\xa0points" if unit else ""
             )
         else:
-            one_digit = _decimals_for(x, 1) if _side(x) else 0
+            one_digit = decimals_for(x, 1) if _side(x) else 0
             text = fixed(abs(x), max(self._decimals(x) + extra, one_digit), marks)
         return {1: "+", 0: "", -1: "−"}[_side(x) if signed else 0] + text
 

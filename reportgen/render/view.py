@@ -5,21 +5,25 @@ from collections.abc import Collection
 from functools import cached_property
 from itertools import chain
 
+from reportgen.config import CROSS
 from reportgen.config.omit import OMITTED_BY_DEFAULT
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements.grades import right_but_far
 from reportgen.judge.statements.headline import headline
 from reportgen.metrics import PRESETS, Averaged, Form, Metric, Needs, Priority, metric_named
+from reportgen.render.flow_view import StudyFlow, study_flows
 from reportgen.render.gauge import Gauge
 from reportgen.render.icon_array import icon_count
 from reportgen.render.model_view import ModelView
 from reportgen.render.numbers import Scale, as_given
+from reportgen.render.participants_view import ParticipantTable, participant_tables
 from reportgen.render.terms import journal_term
 from reportgen.render.wording import Wording
 from reportgen.results.analyses import NoSkillBaseline
 from reportgen.results.document import Results
 from reportgen.results.grading import Stratum
 from reportgen.results.judgements import Finding
+from reportgen.results.participants import Participants
 from reportgen.tasks import task_named
 
 MOST_MODELS_IN_FULL = 3
@@ -83,6 +87,18 @@ class ReportView(Standing):
         """Name a grade of an ordinal test as the file does."""
         words = dict.fromkeys(each.word for each in self.provenance.stand_ins if each.number == stratum.score)
         return ", ".join(words) or as_given(stratum.score)
+
+    def column_name(self, column: str) -> str:
+        """Give a column's name for a table: the one in `study.characteristics`, or else its own in words."""
+        names = {own.casefold(): name for own, name in self.settings.study.names.items()}
+        return CROSS.join(names.get(part.casefold(), part.replace("_", " ")) for part in column.split(CROSS))
+
+    def participant_tables(self, own: Participants) -> list[ParticipantTable]:
+        return list(participant_tables(own, self.wording, self.own_wording))
+
+    @cached_property
+    def study_flows(self) -> list[StudyFlow]:
+        return study_flows(self.results, self.models)
 
     def gauge(self, metric: str) -> Gauge:
         """Return the metric's axis, which is as long for every share, so that the rows can be compared."""

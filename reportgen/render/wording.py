@@ -154,6 +154,11 @@ def upper_first(text: str) -> str:
     return kind(plain[0].upper() + plain[1:] if first_word and first_word[0].islower() else plain)
 
 
+def lower_first(text: str) -> str:
+    """Lower the capital of a phrase such as "No consent". Abbreviations and longer names keep theirs."""
+    return text[0].lower() + text[1:] if re.match(r"[A-Z][a-z]+\b(?! [A-Z][a-z])", text) else text
+
+
 def series(items: Sequence[str], last: str = "and", most: int | None = None) -> Markup:
     """Join as "a, b and c"; past `most` items, as "a, b and 5 more"."""
     items = [item.strip() if isinstance(item, Markup) else item for item in items]

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from reportgen.results.participants import Participants
 from reportgen.results.record import Record
 
 INDETERMINATE = "an indeterminate true label"  # the reason for one kind of exclusion
@@ -67,9 +68,13 @@ class Binning(Record):
 class Selection(Record):
     """The rows of one table that `where` keeps, and the others."""
 
+    omit_when_empty = ("models", "cases")
+
     file: str
     kept: int
     left: int
+    models: list[str] = []  # those that it serves
+    cases: int | None = None  # that are left out, where a row is not a case
 
 
 class ColumnUse(Record):
@@ -81,6 +86,8 @@ class ColumnUse(Record):
 
 
 class Provenance(Record):
+    omit_when_empty = ("participants",)
+
     files: list[SourceFile] = []
     guesses: list[Guess] = []
     flows: list[Flow] = []  # one for each sample
@@ -89,4 +96,5 @@ class Provenance(Record):
     merges: list[Merge] = []
     stand_ins: list[StandIn] = []
     binnings: list[Binning] = []
+    participants: list[Participants] = []  # one for each sample, with `study.characteristics`
     clusters_spanning_folds: int = 0  # a sign of leakage

@@ -26,11 +26,11 @@ def bind_named(sample: Sample, config: Config) -> None:
             raise no_such_column(getattr(asking.named, key), sample.tables, asking.at(key))
     sliced = [(index, part) for index, slicing in enumerate(config.slicings) for part in slicing.parts]
     for index, slicing in () if sample.is_tuning else sliced:
-        sample.slices[slicing.column] = _holder(slicing.column, sample, slicing_at(config, index))
+        sample.slices[slicing.column] = holder(slicing.column, sample, slicing_at(config, index))
     rules = (config.models[name].threshold for name in sample.models)
     if not sample.is_tuning or any(isinstance(rule, ThresholdRule) and rule.minimize for rule in rules):
         for mistake, name in config.price_columns.items():
-            sample.prices[mistake] = _holder(name, sample, config.at("costs", mistake))
+            sample.prices[mistake] = holder(name, sample, config.at("costs", mistake))
     for table in sample.tables:
         bindings = sample.bindings_of(table)
         taken = {sample.extra_in(key, table) for key in EXTRAS}.union(*(b.taken for b in bindings))
@@ -41,7 +41,7 @@ def bind_named(sample: Sample, config: Config) -> None:
             binding.taken = (taken | binding.ignored) - {None}  # type: ignore[assignment]
 
 
-def _holder(name: str, sample: Sample, at: Location) -> Column:
+def holder(name: str, sample: Sample, at: Location) -> Column:
     """Look in the truth file first; then in the longest, since another may lack some cases."""
     for table in sorted(sample.tables, key=lambda t: (bool(sample.bindings_of(t)[0].model), -t.rows)):
         if (column := table.find(name)) is not None:

@@ -153,7 +153,10 @@ def _bind_copy_of_truth(binding: Binding, first: Binding) -> None:
 
 def _others(binding: Binding) -> list[int]:
     table, config = binding.table, binding.config
-    spoken_for = {table.find(name) for name in (*config.where, *(own.column for own in config.slicings))}
+    spoken_for = {
+        table.find(name)
+        for name in (*config.where, *config.study.characteristics, *(own.column for own in config.slicings))
+    }
     return [c for c in binding.free if c not in spoken_for and table.names[c] and not id_fit(table.names[c])]
 
 

@@ -78,6 +78,7 @@ def _id_column(table: Table, config: Config) -> int | None:
     others += [
         *(slicing.column for slicing in config.sliced_columns),
         *config.where,
+        *config.study.characteristics,
         *config.price_columns.values(),
     ]
     others += [name for own in named for name in own.ignore or ()]

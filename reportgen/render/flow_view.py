@@ -1,0 +1,138 @@
+"""The flow of cases, from those assessed to each test's outcomes. The numbers add up at every step."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from reportgen.render.model_view import ModelView
+from reportgen.results.document import Results
+from reportgen.results.provenance import INDETERMINATE, Flow, Provenance
+
+# The stored reasons for leaving a case out, by what a paper calls them.
+REASONS = {
+    "indeterminate_reference": re.escape(INDETERMINATE),
+    "no_reference": "no true label",
+    "conflicting_reference": "different true labels in .*",
+    "no_result": "no (prediction|score|row in)( .*)?",
+    "no_identifier": "no (id|cluster)",
+    "no_weight": "no weight|a weight of 0",
+}
+
+
+@dataclass(frozen=True)
+class Exit:
+    """Cases that go no further. `label` is the config's own reason, or a cohort's name."""
+
+    reason: str
+    n: int
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class Stage:
+    kind: Literal["assessed", "enrolled", "selected", "included"]
+    n: int | None  # None where its exits are counted in another unit than the later stages
+    exits: Sequence[Exit] = ()
+
+    @property
+    def left(self) -> int:
+        return sum(each.n for each in self.exits)
+
+
+@dataclass(frozen=True)
+class Branch:
+    kind: Literal["positive", "negative", "right", "wrong"]
+    n: int
+    parts: dict[str, int]  # by tp, fp, fn and tn; or else by true class
+
+
+@dataclass(frozen=True)
+class Arm:
+    """One test's own path."""
+
+    model: ModelView
+    exits: list[Exit]
+    branches: list[Branch]
+
+
+@dataclass(frozen=True)
+class StudyFlow:
+    stages: list[Stage]
+    arms: list[Arm]
+
+    @property
+    def exits(self) -> list[Exit]:
+        return [each for stage in self.stages for each in stage.exits]
+
+
+def study_flows(results: Results, models: Sequence[ModelView]) -> list[StudyFlow]:
+    """Give a flow for each sample."""
+    return [
+        _flow(flow, [model for model in models if model.name in flow.models], results)
+        for flow in results.detail.provenance.flows
+    ]
+
+
+def _flow(flow: Flow, models: Sequence[ModelView], results: Results) -> StudyFlow:
+    provenance, arms = results.detail.provenance, list(map(_arm, models))
+    lost: Counter[str] = Counter()
+    for exclusion in flow.excluded:
+        lost[_reason(exclusion.reason, provenance)] += exclusion.cases
+    n = flow.used
+    if len(arms) == 1:
+        lost.update({each.reason: each.n for each in arms[0].exits})
+        arms, n = [Arm(arms[0].model, [], arms[0].branches)], models[0].n
+    own = [each for each in provenance.selections if not each.models or set(each.models) & set(flow.models)]
+    unselected = max((each.left if each.cases is None else each.cases for each in own), default=0)
+    stages = [Stage("included", n)]
+    steps: dict[Literal["assessed", "enrolled", "selected"], list[Exit]] = {
+        "selected": [Exit(reason, cases) for reason, cases in lost.items()],
+        "enrolled": [Exit("unselected", unselected)],
+        "assessed": [
+            Exit("own", cases, why) for why, cases in results.detail.settings.study.excluded.items()
+        ],
+    }
+    for kind, listed in steps.items():
+        if exits := [each for each in listed if each.n]:
+            n += sum(each.n for each in exits)
+            is_other_unit = kind == "assessed" and any(model.repeated_cases for model in models)
+            stages.insert(0, Stage(kind, None if is_other_unit else n, exits))
+    return StudyFlow(stages, arms)
+
+
+def _reason(stored: str, provenance: Provenance) -> str:
+    if any(
+        stored == f"no row in {use.file}" and not use.used.keys() & {"score", "predicted"}
+        for use in provenance.columns
+    ):
+        return "no_reference"
+    return next(
+        (kind for kind, pattern in REASONS.items() if re.fullmatch(pattern, stored, re.DOTALL)), "incomplete"
+    )
+
+
+def _arm(model: ModelView) -> Arm:
+    absent = model.detail.abstentions.absent if model.detail.abstentions else 0
+    exits = [Exit("no_result", absent), Exit("indeterminate_result", model.abstained - absent)]
+    return Arm(
+        model, [each for each in exits if each.n], list(_branches(model)) if model.decides and model.n else []
+    )
+
+
+def _branches(model: ModelView) -> Iterator[Branch]:
+    counts, matrix = model.result.counts, model.result.matrix
+    # An answer that is no class is wrong, but it is neither positive nor negative.
+    if counts and not any((model.result.unlisted or {}).values()):
+        yield Branch("positive", counts.tp + counts.fp, {"tp": counts.tp, "fp": counts.fp})
+        yield Branch("negative", counts.fn + counts.tn, {"fn": counts.fn, "tn": counts.tn})
+    elif model.task.has_label_sets or not matrix:
+        yield Branch("right", model.n - model.mistakes, {})
+        yield Branch("wrong", model.mistakes, {})
+    else:
+        support = {label: n for label, n in model.detail.support.items() if n}
+        right = {label: matrix.get(label, {}).get(label, 0) for label in support}
+        wrong = {label: n - right[label] for label, n in support.items()}
+        yield Branch("right", sum(right.values()), right)
+        yield Branch("wrong", sum(wrong.values()), wrong)

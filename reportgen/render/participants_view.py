@@ -1,0 +1,95 @@
+"""The table of participants, arranged for the templates."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from reportgen.render.numbers import count, decimals_for, fixed, percent
+from reportgen.render.wording import Noun, Wording
+from reportgen.results.participants import Characteristic, ParticipantGroup, Participants, Summary
+
+MOST_COLUMNS = 5
+NO_VALUE = "–"
+
+
+@dataclass(frozen=True)
+class Variable:
+    column: str
+    medians: list[str]  # for a number, one cell for each group
+    categories: list[tuple[str, list[str]]]
+    missing: list[str]  # empty if no value is
+
+
+@dataclass(frozen=True)
+class Block:
+    """The characteristics that are counted in one unit, such as patients or images."""
+
+    unit: Noun
+    sizes: list[int]
+    variables: list[Variable]
+
+
+@dataclass(frozen=True)
+class ParticipantTable:
+    groups: list[ParticipantGroup]
+    blocks: list[Block]
+    by_cohort: bool
+    is_continued: bool
+
+
+def participant_tables(
+    own: Participants, wording: Wording, own_wording: Wording
+) -> Iterator[ParticipantTable]:
+    """Give the table by class and then that by cohort, each in as many parts as the page's width needs."""
+    cluster = Noun.given(own.cluster_noun, None, own_wording.case)
+    case = Noun("record", "records") if wording.case == cluster and own.groups[0].clusters else wording.case
+    for by_cohort in (False, True):
+        wanted = [index for index, group in enumerate(own.groups) if (group.kind == "cohort") == by_cohort]
+        for start in range(0, len(wanted), MOST_COLUMNS):
+            shown = wanted[start : start + MOST_COLUMNS]
+            groups = [own.groups[index] for index in shown]
+            blocks = [
+                Block(
+                    unit,
+                    sizes,
+                    [_variable(c, shown) for c in own.characteristics if c.by_cluster == by_cluster],
+                )
+                for unit, sizes, by_cluster in (
+                    (cluster, [group.clusters or 0 for group in groups], True),
+                    (case, [group.cases for group in groups], False),
+                )
+            ]
+            yield ParticipantTable(
+                groups, [block for block in blocks if block.variables], by_cohort, start > 0
+            )
+
+
+def _variable(own: Characteristic, shown: Sequence[int]) -> Variable:
+    summaries = [own.summaries[index] for index in shown]
+    return Variable(
+        own.column,
+        medians=[_median(summary, own) for summary in summaries] if own.categories is None else [],
+        categories=[
+            (label, [_share(s, code) for s in summaries]) for code, label in enumerate(own.categories or ())
+        ],
+        missing=[count(s.missing) for s in summaries] if any(s.missing for s in summaries) else [],
+    )
+
+
+def _share(summary: Summary, code: int) -> str:
+    if not summary.shares:
+        return NO_VALUE
+    return f"{count(summary.counts[code])} ({percent(summary.shares[code]).removesuffix('%')})"
+
+
+def _median(summary: Summary, own: Characteristic) -> str:
+    """Give whole numbers a decimal only between two of them, and others three digits."""
+    if not summary.quartiles:
+        return NO_VALUE
+    typical = next(
+        (abs(x) for each in own.summaries for x in each.quartiles[1:] + each.quartiles[:1] if x), 0
+    )
+    low, median, high = (
+        fixed(x, 1).removesuffix(".0") if own.is_whole else fixed(x, decimals_for(typical, 3))
+        for x in summary.quartiles
+    )
+    return f"{median} ({low} to {high})"
