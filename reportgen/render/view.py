@@ -5,7 +5,6 @@ from collections.abc import Collection
 from functools import cached_property
 from itertools import chain
 
-from reportgen.config import CROSS
 from reportgen.config.omit import OMITTED_BY_DEFAULT
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements.grades import right_but_far
@@ -90,8 +89,7 @@ class ReportView(Standing):
 
     def column_name(self, column: str) -> str:
         """Give a column's name for a table: the one in `study.characteristics`, or else its own in words."""
-        names = {own.casefold(): name for own, name in self.settings.study.names.items()}
-        return CROSS.join(names.get(part.casefold(), part.replace("_", " ")) for part in column.split(CROSS))
+        return self.settings.study.names.get(column, column.replace("_", " "))
 
     def participant_tables(self, own: Participants) -> list[ParticipantTable]:
         return list(participant_tables(own, self.wording, self.own_wording))
