@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -21,7 +22,7 @@ SPINE, TEST, OUTCOME = (
     3.3,
 )  # where there are several tests: the line's place, and the boxes' widths
 LONGEST_LINE = 120
-STROKE = {"color": style.MUTED, "linewidth": 0.8}
+STROKE: dict[str, Any] = {"color": style.MUTED, "linewidth": 0.8}
 
 
 def _fits(text: str, width: float, weight: int) -> bool:
