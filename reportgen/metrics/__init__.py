@@ -1,6 +1,6 @@
 """The catalogue: each metric and each priority, defined once."""
 
-from reportgen.metrics.averaged import Averaged
+from reportgen.metrics.averaged import Averaged, unaveraged
 from reportgen.metrics.catalogue import CATALOGUE, SPELLINGS, find_metric, metric_named, word_for
 from reportgen.metrics.kinds import (
     Better,
@@ -45,5 +45,6 @@ __all__ = [
     "find_metric",
     "list_length",
     "metric_named",
+    "unaveraged",
     "word_for",
 ]

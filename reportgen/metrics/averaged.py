@@ -65,6 +65,11 @@ def averaged(base: Metric, how: Averaging) -> Averaged:
     return Averaged(**(inherited | own), base=base, how=how)
 
 
+def unaveraged(metric: Metric) -> Metric:
+    """Return the metric of one class that lies behind a micro or weighted average, or else this one."""
+    return metric.base if isinstance(metric, Averaged) else metric
+
+
 def on_one_table(metric: Averaged, classes: int) -> Metric:
     """Return what measures an average where each case has one class, under the average's own name.
 

@@ -3,11 +3,10 @@
 import numpy as np
 
 from reportgen.measure.analyses.calibration import judges_probabilities
-from reportgen.measure.estimators import confusion_matrix, score_averages
-from reportgen.measure.estimators.averages import ClassMean, weighted
+from reportgen.measure.estimators import averages, confusion_matrix, score_averages
 from reportgen.measure.estimators.estimates import estimate
 from reportgen.measure.view import View, remembered
-from reportgen.metrics import Form, Metric, metric_named
+from reportgen.metrics import Form, Metric
 from reportgen.metrics.top_k import top_k_accuracy
 from reportgen.results.analyses import PartialAverage
 from reportgen.results.estimate import Estimate, Estimates
@@ -53,21 +52,16 @@ def _values_by_class(view: View) -> dict[str, Floats]:
 
 
 def weighted_averages(view: View) -> dict[str, float]:
+    occurs = view.support > 0
     return {
-        name: float(ClassMean(metric_named(name), weighted).of(view, values))
+        name: float(np.average(values[occurs], weights=view.shares[occurs]))
         for name, values in _values_by_class(view).items()
-        if view.n and not np.isnan(values[view.support > 0]).any()
+        if view.n and not np.isnan(values[occurs]).any()
     }
 
 
 def partial_averages(view: View) -> dict[str, PartialAverage]:
-    occurs, averages = view.support > 0, {}
-    for name, values in _values_by_class(view).items():
-        missing, known = occurs & np.isnan(values), occurs & ~np.isnan(values)
-        if missing.any() and known.any():
-            without = [view.classes[index] for index in np.flatnonzero(missing)]
-            averages[name] = PartialAverage(value=float(values[known].mean()), without=without)
-    return averages
+    return averages.partial_averages(view, _values_by_class(view))
 
 
 def top_k(view: View) -> dict[int, Estimate]:

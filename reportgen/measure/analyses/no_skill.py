@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from reportgen.measure.estimators import confusion_matrix, grades, own_prices
-from reportgen.measure.estimators.averages import ClassMean, macro
+from reportgen.measure.estimators.averages import macro_average
 from reportgen.measure.view import View
 from reportgen.metrics import Averaged, Better, CountMetric, Counts, Form, Metric, ScoreMetric
 from reportgen.results.analyses import NoSkillBaseline
@@ -68,7 +68,7 @@ def _one_score(view: View, metric: ScoreMetric, shares: Floats) -> NoSkillBaseli
     if view.task.form_of(metric) is Form.WHOLE:
         return NoSkillBaseline(value=level(shares))
     by_class = np.array([level(np.array([1 - share, share])) for share in shares])
-    return NoSkillBaseline(value=float(ClassMean(metric, macro).of(view, by_class)))
+    return NoSkillBaseline(value=float(macro_average(view, metric, by_class)))
 
 
 def _one_score_averaged(metric: Averaged, shares: Floats) -> NoSkillBaseline | None:

@@ -12,7 +12,6 @@ from reportgen.measure.estimators import confusion_matrix, own_prices, scores, t
 from reportgen.measure.estimators.estimates import estimate, influence_function, noise_bias
 from reportgen.measure.estimators.influence import obstacle
 from reportgen.measure.multilabel.counts import is_pooled
-from reportgen.measure.multilabel.view import label_metric
 from reportgen.measure.view import View
 from reportgen.metrics import (
     CountMetric,
@@ -23,6 +22,7 @@ from reportgen.metrics import (
     ScoreShare,
     list_length,
     metric_named,
+    unaveraged,
 )
 from reportgen.results.comparisons import Comparison, ComparisonDetail, PairedTable
 from reportgen.stats.arrays import Floats, totals
@@ -214,7 +214,7 @@ class ModelPair:
         elif metric.needs is Needs.SCORES and not model.task.has_label_sets:
             excess = max(unseen.variance_share(view) for view in (model, baseline))
             steps = (se * math.sqrt(excess) / critical(model.confidence),) * 2
-        base, is_widened = label_metric(metric), _is_gated_near_perfect(model, baseline, metric)
+        base, is_widened = unaveraged(metric), _is_gated_near_perfect(model, baseline, metric)
         if isinstance(base, ScoreMetric) and base.denominator:
             step = max(scores.one_unit(view, base) for view in (model, baseline))
             steps = (max(step, *steps),) * 2

@@ -1,12 +1,12 @@
 """Averages of any metric over the classes, each taken against the rest."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Mapping
 
 import numpy as np
 
 from reportgen.measure.view import View
 from reportgen.metrics import CountMetric, Counts, Form, Metric
+from reportgen.results.analyses import PartialAverage
 from reportgen.stats.arrays import Bools, Floats, Numbers, totals
 
 
@@ -17,38 +17,29 @@ def averaged_classes(view: View, metric: Metric) -> Bools:
     to that class, so a metric that counts false alarms must keep it.
     """
     occurs = view.support > 0
-    if view.predicted is None or (occurs == view.real_classes).all() or not _counts_false_alarms(metric):
+    if view.predicted is None or (occurs == view.real_classes).all() or not counts_false_alarms(metric):
         return occurs
     named = totals(view.predicted, view.design.count, len(occurs)) > 0
     return np.asarray(occurs | (view.real_classes & named))
 
 
-def _counts_false_alarms(metric: Metric) -> bool:
+def counts_false_alarms(metric: Metric) -> bool:
     if not isinstance(metric, CountMetric) or metric.multiclass is not Form.MACRO:
         return False
     return bool(metric(Counts(1.0, 1.0, 1.0, 1.0)) != metric(Counts(1.0, 2.0, 1.0, 1.0)))
 
 
-def macro(view: View, metric: Metric) -> Floats:
-    return averaged_classes(view, metric).astype(np.float64)
+def macro_average(view: View, metric: Metric, values: Numbers) -> Numbers:
+    """Average values that have the classes along their last axis."""
+    return values[..., averaged_classes(view, metric)].mean(-1)
 
 
-def weighted(view: View, _: Metric) -> Floats:
-    return view.shares
-
-
-@dataclass(frozen=True)
-class ClassMean:
-    metric: Metric
-    how: Callable[[View, Metric], Floats]  # gives each class its weight
-
-    def shares(self, view: View) -> Floats:
-        """Return each class's share of the average."""
-        weights = self.how(view, self.metric)
-        return np.asarray(weights / (weights.sum() or 1))
-
-    def of(self, view: View, values: Numbers) -> Numbers:
-        """Average values that have the classes along their last axis."""
-        weights = self.how(view, self.metric)
-        used = weights > 0
-        return (values[..., used] * weights[used]).sum(-1) / weights[used].sum()
+def partial_averages(view: View, by_class: Mapping[str, Floats]) -> dict[str, PartialAverage]:
+    """Average each metric that only some of the classes have a value of, over those classes."""
+    occurs, averages = view.support > 0, {}
+    for name, values in by_class.items():
+        missing, known = occurs & np.isnan(values), occurs & ~np.isnan(values)
+        if missing.any() and known.any():
+            without = [view.classes[index] for index in np.flatnonzero(missing)]
+            averages[name] = PartialAverage(value=float(values[known].mean()), without=without)
+    return averages

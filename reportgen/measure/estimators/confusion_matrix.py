@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from reportgen.measure import reasons
-from reportgen.measure.estimators.averages import ClassMean, averaged_classes, macro
+from reportgen.measure.estimators.averages import averaged_classes, macro_average
 from reportgen.measure.estimators.influence import (
     InfluenceFunction,
     allowing_for,
@@ -68,7 +68,7 @@ def evaluate(view: View, metric: CountMetric, cells: Numbers) -> Numbers:
     """Evaluate a metric on any cells that have the classes along their last axis."""
     if metric.table_fraction:
         return divide(*metric.table_fraction(Counts(*cells)))
-    return ClassMean(metric, macro).of(view, _by_class(view, metric, cells))
+    return macro_average(view, metric, _by_class(view, metric, cells))
 
 
 def value_of(view: View, metric: CountMetric) -> float:
@@ -130,8 +130,8 @@ def influence_function(view: View, metric: CountMetric) -> InfluenceFunction:
         tp, fp, fn, tn = reduced_gradient(lambda *cells: evaluate(view, metric, cells), mass_cells(view))
     else:
         slopes = gradient(lambda *cells: _by_class(view, metric, cells), mass_cells(view))
-        shares = ClassMean(metric, macro).shares(view)
-        tp, fp, fn, tn = np.where(shares > 0, slopes, 0) * shares
+        averaged = averaged_classes(view, metric)
+        tp, fp, fn, tn = np.where(averaged, slopes, 0) / averaged.sum()
     # A case is a true negative of every class but its own and the one it is given.
     hit, miss, alarm = tp - tn, fn - tn, fp - tn
     right = view.truth == view.predicted
@@ -171,7 +171,7 @@ def _bias(view: View, metric: CountMetric) -> float:
         change = metric(Counts(*(mass - cell * mass / np.maximum(cases, 1)))) - whole
         bias += (cell * cases).sum(0) * np.where(np.isfinite(change), change, 0)
     # A huge class has no bias to speak of, and its sum would be rounding noise.
-    return float(ClassMean(metric, macro).of(view, np.where(view.support < 1e6, bias, 0)))
+    return float(macro_average(view, metric, np.where(view.support < 1e6, bias, 0)))
 
 
 def _weighted_bias(view: View, base: CountMetric) -> float:
@@ -193,11 +193,9 @@ def estimate(view: View, metric: CountMetric) -> Estimate:
         return share(view, metric.credit(view.truth, view.predicted))
     metric = metric.macro_of or metric  # the same number must get the very same interval
     found = _estimate(view, metric)
-    return (
-        on_all_units(view, found)
-        if metric.pools_classes
-        else _allowing_for_absent_classes(view, metric, found)
-    )
+    if metric.pools_classes:
+        return on_all_units(view, found)
+    return _allowing_for_absent_classes(view, metric, found)
 
 
 def _estimate(view: View, metric: CountMetric) -> Estimate:

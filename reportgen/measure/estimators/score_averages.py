@@ -1,26 +1,35 @@
 """Macro averages of any metric of the scores."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 
 from reportgen.measure import reasons
 from reportgen.measure.estimators import scores
-from reportgen.measure.estimators.averages import ClassMean, macro, weighted
 from reportgen.measure.estimators.influence import InfluenceFunction
 from reportgen.measure.view import View, remembered
 from reportgen.metrics import Form, Metric, ScoreMetric, Undefined, metric_named
 from reportgen.metrics.intervals import wald_interval
 from reportgen.results.estimate import Estimate
-from reportgen.stats.arrays import Floats
+from reportgen.stats.arrays import Floats, dot
+
+How = Literal["macro", "weighted"]
 
 
 @dataclass
 class ByClass:
-    influence: Floats  # on the average
-    bias: float = 0.0
+    """One metric's estimate and bias for each class, and each row's influence on their averages."""
+
+    influence: dict[How, Floats]
+    biases: Floats
     estimates: list[Estimate] = field(default_factory=list)
+
+
+def class_shares(view: View, how: How) -> Floats:
+    """Give each class's share of an average."""
+    weights = view.shares if how == "weighted" else view.support > 0
+    return np.asarray(weights / (weights.sum() or 1))
 
 
 def is_averaged(view: View, metric: Metric) -> bool:
@@ -32,28 +41,28 @@ def by_class(view: View, metric: Metric) -> ByClass:
     together = [
         each.name for each in view.reported_metrics if is_averaged(view, each) and view.supplies(each)
     ]
-    return _by_class(view, macro, *(together if metric.name in together else [metric.name]))[metric.name]
-
-
-def by_class_size(view: View, metric: Metric) -> ByClass:
-    """Measure it for each class, with the influence and the bias of the weighted average."""
-    return _by_class(view, weighted, metric.name)[metric.name]
+    return measure_classes(view, ("macro",), *(together if metric.name in together else [metric.name]))[
+        metric.name
+    ]
 
 
 @remembered
-def _by_class(view: View, how: Callable[[View, Metric], Floats], *names: str) -> dict[str, ByClass]:
+def measure_classes(view: View, hows: tuple[How, ...], *names: str) -> dict[str, ByClass]:
     metrics = [metric for metric in map(metric_named, names) if isinstance(metric, ScoreMetric)]
-    shares = [ClassMean(metric, how).shares(view) for metric in metrics]
-    found = {name: ByClass(np.zeros(len(view.truth))) for name in names}
-    for index in range(len(view.classes)):
+    shares, rows, classes = {how: class_shares(view, how) for how in hows}, len(view.truth), len(view.classes)
+    found = {name: ByClass({how: np.zeros(rows) for how in hows}, np.zeros(classes)) for name in names}
+    for index in range(classes):
         one = view.against_rest(index)
-        for metric, share, own in zip(metrics, shares, found.values(), strict=True):
+        for metric, own in zip(metrics, found.values(), strict=True):
             try:
                 own.estimates.append(scores.estimate(one, metric))
-                own.influence += share[index] * scores.influence_function(one, metric).influence
-                own.bias += share[index] * scores.bias(one, metric)
             except Undefined as reason:
                 own.estimates.append(Estimate.missing(str(reason)))
+                continue
+            own.biases[index] = scores.bias(one, metric)
+            influence = scores.influence_function(one, metric).influence
+            for how in hows:
+                own.influence[how] += shares[how][index] * influence
     return found
 
 
@@ -72,9 +81,12 @@ def influence_function(view: View, metric: ScoreMetric) -> InfluenceFunction:
     occurring = defined_estimates(view, own)
     # A class whose own variance cannot be estimated would be missing from the average's.
     because = next((each.detail.no_interval for each in occurring if each.detail and not each.method), None)
-    value = float(ClassMean(metric, macro).of(view, np.array([each.point for each in own.estimates])))
+    value, bias = (
+        float(np.mean([each.point for each in occurring])),
+        dot(class_shares(view, "macro"), own.biases),
+    )
     return InfluenceFunction(
-        value, own.influence, view.smallest_class, view.design.units, no_interval=because, bias=own.bias
+        value, own.influence["macro"], view.smallest_class, view.design.units, no_interval=because, bias=bias
     )
 
 

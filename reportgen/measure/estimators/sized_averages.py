@@ -27,17 +27,20 @@ def pooled(view: View, metric: ScoreMetric, belongs: Numbers) -> InfluenceFuncti
 
 
 def _weighted(view: View, metric: ScoreMetric) -> InfluenceFunction:
-    own, occurs = score_averages.by_class_size(view, metric), view.support > 0
+    own, occurs = (
+        score_averages.measure_classes(view, ("weighted",), metric.name)[metric.name],
+        view.support > 0,
+    )
     occurring, values = score_averages.defined_estimates(view, own), np.zeros(len(occurs))
     values[occurs] = [each.point for each in occurring]
-    value = min(dot(view.shares, values), metric.bounds[1])
+    value, bias = min(dot(view.shares, values), metric.bounds[1]), dot(view.shares, own.biases)
     # The shares are estimates too: one more case draws the average towards its own class's value.
-    influence = own.influence + (values - value)[view.truth] / view.class_mass.sum()
+    influence = own.influence["weighted"] + (values - value)[view.truth] / view.class_mass.sum()
     # A class whose own variance cannot be estimated matters here only as much as it weighs.
     unknown = [(w, e.detail) for w, e in zip(view.shares[occurs], occurring, strict=True) if not e.method]
     weighs_much = sum(share for share, _ in unknown) > MOST_LONE_CLASSES
     because = next((basis.no_interval for _, basis in unknown if basis and weighs_much), None)
-    return InfluenceFunction(value, influence, view.n, view.design.units, no_interval=because, bias=own.bias)
+    return InfluenceFunction(value, influence, view.n, view.design.units, no_interval=because, bias=bias)
 
 
 @remembered

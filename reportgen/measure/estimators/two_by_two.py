@@ -19,6 +19,7 @@ from reportgen.measure.view import View, remembered
 from reportgen.metrics import CountMetric, Counts, LikelihoodRatio, PredictiveValue, Proportion, Undefined
 from reportgen.metrics.kinds import Margin
 from reportgen.results.estimate import Basis, Estimate
+from reportgen.results.models import OutcomeCounts
 from reportgen.stats.arrays import Bools, Floats, Ints, Numbers, totals
 from reportgen.stats.dirichlet import central, draw_cells
 from reportgen.stats.gradient import gradient
@@ -45,6 +46,11 @@ def case_cells(view: View) -> Floats:
 def mass_cells(view: View) -> Floats:
     """Sum the cells under the sampling weights, before any change of prevalence."""
     return case_cells(view) if view.design.weight is None else totals(cell_of_row(view), view.design.mass, 4)
+
+
+def outcome_counts(cells: Floats) -> OutcomeCounts:
+    tp, fp, fn, tn = map(int, cells)
+    return OutcomeCounts(tp=tp, fp=fp, fn=fn, tn=tn)
 
 
 def at_prior(counts: Counts, prior: Floats | None) -> Counts:

@@ -7,6 +7,7 @@ import numpy as np
 
 from reportgen.measure import reasons
 from reportgen.measure.estimators import two_by_two, unseen
+from reportgen.measure.estimators.averages import counts_false_alarms
 from reportgen.measure.estimators.influence import (
     InfluenceFunction,
     allowing_for,
@@ -17,9 +18,9 @@ from reportgen.measure.estimators.influence import (
     unbounded,
 )
 from reportgen.measure.estimators.proportions import share
-from reportgen.measure.multilabel.view import LabelView, label_metric
+from reportgen.measure.multilabel.view import LabelView
 from reportgen.measure.view import View
-from reportgen.metrics import Averaged, CountMetric, Counts, Form, Metric, Proportion, Undefined
+from reportgen.metrics import Averaged, CountMetric, Counts, Form, Metric, Proportion, Undefined, unaveraged
 from reportgen.results.estimate import Basis, Estimate
 from reportgen.stats.arrays import Bools, Floats, Numbers, divide, dot, totals
 from reportgen.stats.gradient import gradient
@@ -35,7 +36,7 @@ class LabelInfluence(InfluenceFunction):
 
 
 def _base(metric: Metric) -> CountMetric:
-    base = label_metric(metric)
+    base = unaveraged(metric)
     assert isinstance(base, CountMetric)
     return base
 
@@ -59,17 +60,14 @@ def _weights(view: LabelView, metric: Metric) -> Floats:
     if isinstance(metric, Averaged):
         weights = view.class_mass if view.prior is None else view.prior
     else:
-        base = _base(metric)
-        is_changed = base(Counts(1.0, 1.0, 1.0, 1.0)) != base(Counts(1.0, 2.0, 1.0, 1.0))
-        counts_alarms = is_changed and base.multiclass is Form.MACRO
-        weights = 1.0 * ((view.support > 0) | (view.real_classes & (view.case_cells[1] > 0) & counts_alarms))
+        has_false_alarms = view.real_classes & (view.case_cells[1] > 0)
+        weights = (view.support > 0) | (has_false_alarms & counts_false_alarms(metric))
     return np.asarray(weights / (weights.sum() or 1))
 
 
 def by_label(view: LabelView, metric: Metric, cells: Numbers) -> Numbers:
     """A label without cases has no F-score, but there every answer is wrong."""
-    base = _base(metric)
-    values = base(_at_prior(view, cells))
+    values = _base(metric)(_at_prior(view, cells))
     return np.where((view.support == 0) & np.isnan(values), 0, values)
 
 

@@ -5,15 +5,17 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen import progress
+from reportgen.measure.estimators.averages import partial_averages
 from reportgen.measure.estimators.estimates import estimate, estimates
+from reportgen.measure.estimators.two_by_two import outcome_counts
 from reportgen.measure.multilabel import counts, scores
 from reportgen.measure.multilabel.slices import slices
-from reportgen.measure.multilabel.view import LabelView, label_metric, label_metrics
+from reportgen.measure.multilabel.view import LabelView, label_metrics
 from reportgen.measure.subject import Subject
-from reportgen.metrics import Averaged, Metric, ScoreMetric
-from reportgen.results.analyses import LabelSets, ModelDetail, NoSkillBaseline, PartialAverage
+from reportgen.metrics import Averaged, Metric, ScoreMetric, unaveraged
+from reportgen.results.analyses import LabelSets, ModelDetail, NoSkillBaseline
 from reportgen.results.estimate import Estimates
-from reportgen.results.models import ClassResult, ModelResult, OutcomeCounts
+from reportgen.results.models import ClassResult, ModelResult
 from reportgen.stats.arrays import dot, totals
 from reportgen.stats.groups import row_kinds
 
@@ -26,8 +28,9 @@ def label_model_result(subject: Subject) -> ModelResult:
     view = subject.view
     assert isinstance(view, LabelView)
     by_label = _label_estimates(view)
+    values = {name: np.array([own[name].point for own in by_label]) for name in by_label[0]}
     thresholds = dict(zip(view.classes, subject.label_thresholds, strict=False))
-    cells = [None if view.predicted is None else _outcome_counts(*own) for own in view.case_cells.T]
+    cells = [None if view.predicted is None else outcome_counts(own) for own in view.case_cells.T]
     detail = ModelDetail(
         decided_by=subject.decided_by,
         scores=subject.score_kind,
@@ -37,7 +40,7 @@ def label_model_result(subject: Subject) -> ModelResult:
         constant={m.name: own for m in view.reported_metrics if (own := _no_skill(view, m))},
         weighted=view.design.weight is not None,
         clusters=view.design.clusters(view.design.units),
-        partial_averages=_partial_averages(view, by_label),
+        partial_averages=partial_averages(view, values),
         label_sets=LabelSets(
             without_labels=int(dot(view.design.count, ~view.truth.any(1))),
             wrong=None if view.predicted is None else int(dot(view.design.count, view.wrong_labels > 0)),
@@ -59,10 +62,6 @@ def label_model_result(subject: Subject) -> ModelResult:
     )
 
 
-def _outcome_counts(tp: float, fp: float, fn: float, tn: float) -> OutcomeCounts:
-    return OutcomeCounts(tp=int(tp), fp=int(fp), fn=int(fn), tn=int(tn))
-
-
 def _label_estimates(view: LabelView) -> list[Estimates]:
     listed = view.settings.with_named([*FOR_EACH_LABEL, *(() if view.scores is None else OF_SCORES)])
     metrics = {metric.name: metric for metric in label_metrics(view, listed)}
@@ -78,20 +77,9 @@ def _label_estimates(view: LabelView) -> list[Estimates]:
     ]
 
 
-def _partial_averages(view: LabelView, by_label: list[Estimates]) -> dict[str, PartialAverage]:
-    averages = {}
-    for name in by_label[0]:
-        values = np.array([own[name].point for own in by_label])
-        missing, known = ((view.support > 0) & own for own in (np.isnan(values), ~np.isnan(values)))
-        if missing.any() and known.any():
-            without = [view.classes[index] for index in np.flatnonzero(missing)]
-            averages[name] = PartialAverage(value=float(values[known].mean()), without=without)
-    return averages
-
-
 def _no_skill(view: LabelView, metric: Metric) -> NoSkillBaseline | None:
     """Return the best that one set of labels for every case would score, or one score for each label."""
-    shares, base = view.shares, label_metric(metric)
+    shares, base = view.shares, unaveraged(metric)
     if isinstance(base, ScoreMetric):
         # Pooled, constant scores rank the labels by their prevalence, which is worth more than chance.
         if (level := base.no_skill) is None or counts.is_pooled(view, metric):

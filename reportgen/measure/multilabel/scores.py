@@ -1,67 +1,39 @@
 """Metrics of the scores, over all the labels: averaged, or pooled as if they were one."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import numpy as np
 
 from reportgen.measure.estimators import scores
 from reportgen.measure.estimators.influence import InfluenceFunction
+from reportgen.measure.estimators.score_averages import ByClass, How, class_shares, measure_classes
 from reportgen.measure.estimators.sized_averages import pooled
 from reportgen.measure.multilabel.counts import NO_LABELS, is_pooled
-from reportgen.measure.multilabel.view import LabelView, label_metric
+from reportgen.measure.multilabel.view import LabelView
 from reportgen.measure.view import View, remembered
-from reportgen.metrics import Averaged, Metric, ScoreMetric, Undefined, metric_named
+from reportgen.metrics import Averaged, Metric, ScoreMetric, Undefined, unaveraged
 from reportgen.metrics.intervals import Interval, Uncertainty, wald_interval
 from reportgen.results.estimate import Estimate
-from reportgen.stats.arrays import Floats, dot
+from reportgen.stats.arrays import dot
 from reportgen.stats.normal import spanning
 
 
-@dataclass
-class ByLabel:
-    """One metric's estimate for each label, and the sums behind its macro and its weighted average."""
-
-    influences: Floats
-    biases: list[float] = field(default_factory=list)
-    estimates: list[Estimate] = field(default_factory=list)
-
-
 def _base(metric: Metric) -> ScoreMetric:
-    base = label_metric(metric)
+    base = unaveraged(metric)
     assert isinstance(base, ScoreMetric)
     return base
 
 
-def _weights(view: View) -> Floats:
-    """Give each label's share of the macro average, and of the weighted one."""
-    weights = np.array([view.support > 0, view.class_mass], dtype=np.float64)
-    return np.asarray(weights / np.maximum(weights.sum(1, keepdims=True), 1e-300))
+def _how(metric: Metric) -> How:
+    return "weighted" if isinstance(metric, Averaged) else "macro"
 
 
-def by_label(view: LabelView, metric: Metric) -> ByLabel:
+def by_label(view: LabelView, metric: Metric) -> ByClass:
     """Measure it with the others that the report needs, so that each label's scores are sorted only once."""
     wanted = view.reported_metrics if view.whole_support is None else view.settings.with_named([])
-    bases = (label_metric(each) for each in [*wanted, metric] if view.supplies(each))
+    bases = (unaveraged(each) for each in [*wanted, metric] if view.supplies(each))
     names = sorted({base.name for base in bases if isinstance(base, ScoreMetric)})
-    return _by_label(view, *names)[label_metric(metric).name]
-
-
-@remembered
-def _by_label(view: View, *names: str) -> dict[str, ByLabel]:
-    found = {name: ByLabel(np.zeros((2, len(view.truth)))) for name in names}
-    for index, weights in enumerate(_weights(view).T):
-        one = view.against_rest(index)
-        for name, own in found.items():
-            metric = _base(metric_named(name))
-            try:
-                own.estimates.append(scores.estimate(one, metric))
-            except Undefined as reason:
-                own.estimates.append(Estimate.missing(str(reason)))
-                own.biases.append(0.0)
-            else:
-                own.influences += np.outer(weights, scores.influence_function(one, metric).influence)
-                own.biases.append(scores.bias(one, metric))
-    return found
+    return measure_classes(view, ("macro", "weighted"), *names)[unaveraged(metric).name]
 
 
 @remembered
@@ -77,17 +49,17 @@ def influence_function(view: LabelView, metric: Metric) -> InfluenceFunction:
         raise Undefined(NO_LABELS)
     if is_pooled(view, metric):
         return _pooled(view, metric)
-    own, is_weighted = by_label(view, metric), int(isinstance(metric, Averaged))
+    own, how = by_label(view, metric), _how(metric)
     occurring = {view.classes[index]: own.estimates[index] for index in np.flatnonzero(view.support)}
     if lacking := next((label for label, each in occurring.items() if each.undefined), None):
         raise Undefined(f"for the label {lacking}, {occurring[lacking].undefined}")
     # A label whose own variance cannot be estimated would be missing from the average's.
     because = next((e.detail.no_interval for e in occurring.values() if e.detail and not e.method), None)
-    weights, values = _weights(view)[is_weighted], np.nan_to_num([each.point for each in own.estimates])
-    value, influence = dot(weights, values), own.influences[is_weighted]
-    if is_weighted:  # a positive case also raises its label's weight
+    weights, values = class_shares(view, how), np.nan_to_num([each.point for each in own.estimates])
+    value, influence = dot(weights, values), own.influence[how]
+    if how == "weighted":  # a positive case also raises its label's weight
         influence = influence + view.by_row(np.outer([1, 0, 1, 0], values - value) / view.class_mass.sum())
-    bias = dot(weights, np.array(own.biases))
+    bias = dot(weights, own.biases)
     return InfluenceFunction(
         value, influence, view.smallest_class, view.typical_units, no_interval=because, bias=bias
     )
@@ -103,7 +75,7 @@ def estimate(view: LabelView, metric: Metric) -> Estimate:
 
     def averaged(found: Uncertainty) -> Interval | None:
         """Near a bound the sample shows too little variance, which each label's own limits allow for."""
-        weights, own = _weights(view)[int(isinstance(metric, Averaged))], by_label(view, metric).estimates
+        weights, own = class_shares(view, _how(metric)), by_label(view, metric).estimates
         reach = [np.subtract(each.limits, each.point) if each.limits else (0, 0) for each in own]
         below, above = np.sqrt(((weights[:, None] * np.array(reach)) ** 2).sum(0)).tolist()
         wald, combined = wald_interval(found), (found.value - below, found.value + above)

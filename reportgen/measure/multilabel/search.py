@@ -9,7 +9,6 @@ from reportgen import progress
 from reportgen.cases import ReviewData
 from reportgen.measure.estimators.estimates import estimate, estimates
 from reportgen.measure.multilabel.stand_ins import by_difficulty
-from reportgen.measure.multilabel.view import label_metric
 from reportgen.measure.review.columns import Column
 from reportgen.measure.review.derived import marks_an_outcome
 from reportgen.measure.review.search import FOR_WEAK_GROUPS, columns_of, searched_in
@@ -17,7 +16,7 @@ from reportgen.measure.review.targets import PLAIN_GAP, counts_mistakes_of, targ
 from reportgen.measure.review.weak_groups import Found, is_latest_stretch, lies_in, peeled
 from reportgen.measure.subject import Subject, on_other_cases
 from reportgen.measure.view import View
-from reportgen.metrics import Form, Metric, Needs, metric_named
+from reportgen.metrics import Form, Metric, Needs, metric_named, unaveraged
 from reportgen.results.search import Search, Suspect, WeakGroup
 from reportgen.stats.arrays import Ints
 from reportgen.stats.design import Design
@@ -63,7 +62,7 @@ def _suspects(
 ) -> list[Suspect]:
     pairs, cases = _true_labels(view)
     spread = [replace(own, axis=replace(own.axis, codes=own.axis.codes[cases])) for own in columns]
-    lowered = tuple(m for m in deciding if counts_mistakes_of(1, label_metric(m)))
+    lowered = tuple(m for m in deciding if counts_mistakes_of(1, unaveraged(m)))
     sought = targets_by_class(pairs, lowered)
     whole = sum(target.weight for target in sought)
     found = [one for aim in sought for one in peeled(pairs, spread, aim, alpha * aim.weight / whole)]

@@ -9,21 +9,16 @@ import numpy as np
 import scipy
 
 from reportgen.measure.view import View
-from reportgen.metrics import Averaged, Form, Metric, Needs, metric_named
+from reportgen.metrics import Form, Metric, Needs, metric_named, unaveraged
 from reportgen.stats.arrays import Bools, Floats, Numbers
 from reportgen.tasks import BinaryTask
 
 LEAST_UNITS = 20  # many rare labels together rest on more units than each does
 
 
-def label_metric(metric: Metric) -> Metric:
-    """Give the metric of one label that lies behind an average."""
-    return metric.base if isinstance(metric, Averaged) else metric
-
-
 def label_metrics(view: View, metrics: list[Metric]) -> list[Metric]:
     """List the metrics that one label has, of these or of those that they average."""
-    own = {metric.name: metric for metric in map(label_metric, metrics)}
+    own = {metric.name: metric for metric in map(unaveraged, metrics)}
     return [metric for metric in own.values() if view.task.form_of(metric) is Form.MACRO]
 
 
@@ -38,7 +33,7 @@ class LabelView(View):
     @property
     def reported_metrics(self) -> list[Metric]:
         """The lead comes in every average, but scores are pooled only on request: that takes much memory."""
-        lead, named = self.lead_by_label, [label_metric(metric_named(n)).name for n in self.settings.named]
+        lead, named = self.lead_by_label, [unaveraged(metric_named(n)).name for n in self.settings.named]
         hows = ("micro", "weighted") if lead.needs is Needs.DECISIONS else ("weighted",)
         others = [f"{how}_{lead.name}" for how in hows if lead.multiclass is Form.MACRO]
         return self.settings.with_named([*self.task.default_metrics, *others, *named])

@@ -6,12 +6,11 @@ from itertools import pairwise
 import numpy as np
 
 from reportgen.measure.compare.pairs import model_pair
-from reportgen.measure.estimators.two_by_two import at_prior, case_cells, mass_cells
+from reportgen.measure.estimators.two_by_two import at_prior, case_cells, mass_cells, outcome_counts
 from reportgen.measure.subject import Subject
 from reportgen.measure.view import View, remembered
 from reportgen.metrics import CountMetric, Counts, metric_named
 from reportgen.metrics.decisions import PRECISION, RECALL, SPECIFICITY
-from reportgen.results.models import OutcomeCounts
 from reportgen.results.passes import MatchedThreshold, OperatingPoint
 from reportgen.stats.arrays import Floats
 from reportgen.stats.drawing import shortest_between, thinned
@@ -34,11 +33,10 @@ def flagging_from(view: View, cut: float) -> View:
 
 
 def operating_point(view: View) -> OperatingPoint:
-    tp, fp, fn, tn = map(int, case_cells(view))
     mass = Counts(*mass_cells(view))
     in_use = at_prior(mass, view.in_use(PRECISION).prior)
     return OperatingPoint(
-        counts=OutcomeCounts(tp=tp, fp=fp, fn=fn, tn=tn),
+        counts=outcome_counts(case_cells(view)),
         recall=RECALL(mass),
         specificity=SPECIFICITY(mass),
         flagged=in_use.flagged / in_use.n,

@@ -6,10 +6,10 @@ import numpy as np
 
 from reportgen.measure.estimators.estimates import estimates, estimates_in_use
 from reportgen.measure.estimators.proportions import share
-from reportgen.measure.estimators.two_by_two import case_cells
+from reportgen.measure.estimators.two_by_two import case_cells, outcome_counts
 from reportgen.measure.subject import Subject
 from reportgen.metrics import metric_named
-from reportgen.results.models import AtPrevalence, BetweenCutoffs, Cutoff, OutcomeCounts
+from reportgen.results.models import AtPrevalence, BetweenCutoffs, Cutoff
 from reportgen.stats.arrays import Bools, dot
 
 METRICS = ("recall", "specificity", "precision", "npv", "lr_positive", "lr_negative")
@@ -37,10 +37,9 @@ def _cutoff(subject: Subject, threshold: float) -> Cutoff:
     if (prevalence := view.settings.prevalence) is not None:
         moving = estimates_in_use(view, (metric for metric in metrics if metric.follows_prevalence))
         at_prevalence = AtPrevalence(prevalence=prevalence, metrics=moving)
-    tp, fp, fn, tn = map(int, case_cells(view))
     return Cutoff(
         threshold=threshold,
-        counts=OutcomeCounts(tp=tp, fp=fp, fn=fn, tn=tn),
+        counts=outcome_counts(case_cells(view)),
         metrics=estimates(view, metrics),
         at_prevalence=at_prevalence,
     )
