@@ -5,9 +5,10 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
 from reportgen.config import Config, Requirement
+from reportgen.config.allowed import allowed_values
 from reportgen.judge.cases_needed import for_difference, for_estimate
 from reportgen.judge.scope import Subject, classes_covered, refuse_slicing_by_truth, subjects
-from reportgen.metrics import Better, Metric, list_length, metric_named
+from reportgen.metrics import Metric, list_length, metric_named
 from reportgen.results.comparisons import Comparison
 from reportgen.results.estimate import Estimate
 from reportgen.results.exclusions import Reading, Scope
@@ -15,10 +16,9 @@ from reportgen.results.groups import Grouped
 from reportgen.results.judgements import Doubt, JudgedRequirement, Outcome, RequirementDetail
 from reportgen.results.measurements import Measurements
 from reportgen.results.models import ModelResult
-from reportgen.stats.normal import critical
+from reportgen.stats.normal import Limits, critical
 from reportgen.stats.proportions import clopper_pearson, wilson
 
-Span = tuple[float, float]
 ROUNDING = 1e-12  # 0.93 - 0.95 is not exactly -0.02 in floating point
 FINDING_OF = {None: "selective-exclusion", "subjects": "repeated-subjects", "rows": "repeated-rows"}
 
@@ -74,7 +74,7 @@ def _readings(measured: Measurements, key: tuple[str, Scope]) -> list[Reading]:
 
 
 def _on_reading(reading: Reading, requirement: Requirement, config: Config) -> Outcome:
-    allowed = _allowed(requirement, metric_named(requirement.metric))
+    allowed = allowed_values(requirement)
     if reading.estimate:
         return _judge_estimate(reading.estimate, allowed, config)[0]
     return _judge_difference(reading.comparison, allowed, config)[0]
@@ -89,7 +89,7 @@ def _judge(
     config: Config,
 ) -> JudgedRequirement:
     metric, estimate = metric_named(requirement.metric), subject.estimate
-    allowed, comparison, needed = _allowed(requirement, metric), None, None
+    allowed, comparison, needed = allowed_values(requirement), None, None
     if requirement.max_drop is None:
         outcome, doubt = _judge_estimate(estimate, allowed, config)
         if subject.gap and subject.gap.unmeasured and outcome == "met":
@@ -143,7 +143,7 @@ def _cases_behind(subject: Subject, metric: Metric) -> int:
     return max(basis.size, subject.n) if metric.counts_unanswered and basis else subject.n
 
 
-def _one_from_failing(estimate: Estimate, allowed: Span, config: Config) -> bool:
+def _one_from_failing(estimate: Estimate, allowed: Limits, config: Config) -> bool:
     basis = estimate.detail
     if basis is None or basis.hits is None or config.judge == "estimate":
         return False
@@ -159,21 +159,6 @@ def _one_from_failing(estimate: Estimate, allowed: Span, config: Config) -> bool
     return _outcome(hits / basis.size, limits, allowed, False, config)[0] != "met"
 
 
-def _allowed(requirement: Requirement, metric: Metric) -> Span:
-    """Return the values that satisfy it; for `max_drop`, these are differences from the baseline."""
-    if requirement.between:
-        return requirement.between
-    if requirement.min_ratio is not None:
-        return requirement.min_ratio, math.inf
-    if requirement.max_gap is not None:
-        return -math.inf, requirement.max_gap
-    higher = metric.better is Better.HIGHER
-    if requirement.max_drop is not None:
-        return (-requirement.max_drop, math.inf) if higher else (-math.inf, requirement.max_drop)
-    assert requirement.target is not None
-    return (requirement.target, math.inf) if higher else (-math.inf, requirement.target)
-
-
 def _comparison(
     metric: Metric, model: ModelResult, subject: Subject, measured: Measurements, config: Config
 ) -> Comparison | None:
@@ -185,14 +170,14 @@ def _comparison(
     return next((comparison for comparison in comparisons if comparison.metric == metric.name), None)
 
 
-def _judge_estimate(estimate: Estimate, allowed: Span, config: Config) -> tuple[Outcome, Doubt | None]:
+def _judge_estimate(estimate: Estimate, allowed: Limits, config: Config) -> tuple[Outcome, Doubt | None]:
     limits = estimate.limits or ((math.inf, math.inf) if estimate.infinite else None)
     apparent = estimate.detail is not None and estimate.detail.apparent
     return _outcome(estimate.point, limits, allowed, apparent, config)
 
 
 def _judge_difference(
-    comparison: Comparison | None, allowed: Span, config: Config
+    comparison: Comparison | None, allowed: Limits, config: Config
 ) -> tuple[Outcome, Doubt | None]:
     if comparison is None or comparison.difference is None:
         return "inconclusive", "undefined"
@@ -204,7 +189,7 @@ def _judge_difference(
 
 
 def _outcome(
-    value: float, limits: Span | None, allowed: Span, apparent: bool, config: Config
+    value: float, limits: Limits | None, allowed: Limits, apparent: bool, config: Config
 ) -> tuple[Outcome, Doubt | None]:
     if math.isnan(value):
         return "inconclusive", "undefined"

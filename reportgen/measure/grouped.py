@@ -17,7 +17,7 @@ from reportgen.results.comparisons import Comparison
 from reportgen.results.estimate import Estimate
 from reportgen.results.groups import POOLED, Correlations, Grouped, GroupValue, Pool, gap_between
 from reportgen.stats.arrays import Ints
-from reportgen.stats.groups import rows_by_code
+from reportgen.stats.groups import rows_by_label
 
 
 class Groups:
@@ -27,16 +27,14 @@ class Groups:
         self.requirement, self.metric = requirement, metric_named(requirement.metric)
         column = requirement.in_each or ""
         self.view, self.pool = subject.view, subject.view.settings.pools.get(requirement)
-        labels, codes = (
-            subject.cases.slices[column].labels,
-            subject.cases.slices[column].codes[subject.answered],
-        )
+        grouping = subject.cases.slices[column]
+        codes = grouping.codes[subject.answered]
         self.is_coverage = self.metric.counts_unanswered
         if self.is_coverage:
             roster = roster_of(subject)
             self.view, self.metric = right_when_answered(roster), ACCURACY
             codes = group_codes(subject, column)[roster.labelled]
-        self.rows = with_pool(dict(zip(labels, rows_by_code(codes, len(labels)), strict=True)), self.pool)
+        self.rows = with_pool(rows_by_label(grouping.labels, codes), self.pool)
 
     def value(self, label: str) -> GroupValue:
         own = group_value(label, self.view.group(self.rows[label]), self.metric)
@@ -103,6 +101,5 @@ def _compared(model: Subject, baseline: Subject, requirement: Requirement, pool:
     metric, column = metric_named(requirement.metric), requirement.in_each or ""
     if metric.counts_unanswered:
         return compared_coverage(model, baseline, column, POOLED, pool)
-    return dict(group_pairs(model_pair(model, baseline), model, baseline, column, pool))[POOLED].compare(
-        metric
-    )
+    pairs = dict(group_pairs(model_pair(model, baseline), model, baseline, column, pool))
+    return pairs[POOLED].compare(metric)

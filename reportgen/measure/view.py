@@ -70,6 +70,10 @@ class View:
     def positive(self) -> Bools:
         return np.asarray(self.truth == 1)
 
+    @property
+    def wrong(self) -> Bools:
+        return np.asarray(self.predicted != self.truth)
+
     @cached_property
     def support(self) -> Floats:
         """The number of cases in each class."""

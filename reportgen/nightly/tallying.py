@@ -13,7 +13,7 @@ from reportgen.measure import Settings, Subject, subject_of, summarise
 from reportgen.metrics import Metric, Proportion, ScoreMetric, metric_named
 from reportgen.results.tallies import ABSTAINED, EMPTY, UNDECIDED, Cell, GroupCells, Outputs, Setup, Tally
 from reportgen.stats.arrays import Ints
-from reportgen.stats.groups import rows_by_code
+from reportgen.stats.groups import rows_by_code, rows_by_label
 from reportgen.stats.score_bins import score_histogram
 from reportgen.tasks import Task
 
@@ -80,8 +80,7 @@ class _Decided:
 
     def groups(self, rows: Ints) -> Iterator[tuple[str, str, Ints]]:
         for column, grouping in self.cases.slices.items():
-            parts = rows_by_code(grouping.codes[rows], len(grouping.labels))
-            for value, inside in zip(grouping.labels, parts, strict=True):
+            for value, inside in rows_by_label(grouping.labels, grouping.codes[rows]).items():
                 if len(inside):
                     yield column, value, rows[inside]
 

@@ -17,6 +17,10 @@ def rows_by_code(codes: Ints, size: int = 0) -> list[Ints]:
     return np.split(np.argsort(narrow, kind="stable"), ends[:-1])
 
 
+def rows_by_label(labels: Sequence[str], codes: Ints) -> dict[str, Ints]:
+    return dict(zip(labels, rows_by_code(codes, len(labels)), strict=True))
+
+
 def combined(columns: Sequence[Ints]) -> Ints:
     """Number the distinct rows in their lexical order. No code may be under -1."""
     kind = np.zeros(len(columns[0]), dtype=np.int64)

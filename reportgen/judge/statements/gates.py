@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from reportgen.config.allowed import rules_out
 from reportgen.judge.scope import group_values
 from reportgen.judge.standing import Standing, series_of
 from reportgen.judge.statements import Statement
@@ -76,15 +77,9 @@ def _prevalences(r: JudgedRequirement, standing: Standing) -> tuple[float, float
 def _short(r: JudgedRequirement, standing: Standing) -> list[GroupValue]:
     if not (r.slice and r.detail.pool and r.limits):
         return []
-
-    def misses(low: float, high: float) -> bool:
-        if r.between:
-            return high < r.between[0] or low > r.between[1]
-        return all(metric_named(r.metric).gain(r.target, limit) < 0 for limit in (low, high))
-
     groups = group_values(standing.results.model_named(r.model), r.slice.column, r.metric)
     small = (group for group in groups if group.value in r.detail.pool.small)
-    return [group for group in small if group.estimate.limits and misses(*group.estimate.limits)]
+    return [group for group in small if group.estimate.limits and rules_out(r, *group.estimate.limits)]
 
 
 def pool_tiny_groups(r: JudgedRequirement, standing: Standing) -> PoolTinyGroups | None:

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+from reportgen.config.allowed import rules_out
 from reportgen.judge.statements import Statement
 from reportgen.metrics import CountMetric, list_length, metric_named
 from reportgen.results.document import Results
@@ -59,16 +60,11 @@ class NearTheLimit(Statement):
 
 def reading_fails(requirement: JudgedRequirement) -> bool:
     """Say whether, once the cases left out are allowed for, the whole interval misses the limit."""
-    reading, gain = requirement.detail.reading, metric_named(requirement.metric).gain
+    reading = requirement.detail.reading
     figure = reading and (reading.estimate or reading.comparison)
     if not figure or figure.low is None or figure.high is None:
         return False
-    if requirement.is_gap:
-        return not any(map(requirement.admits_gap, (figure.low, figure.high)))
-    if requirement.between:
-        return figure.high < requirement.between[0] or figure.low > requirement.between[1]
-    best = max(gain(requirement.target or 0.0, limit) for limit in (figure.low, figure.high))
-    return bool(best < -(requirement.max_drop or 0))
+    return rules_out(requirement, figure.low, figure.high)
 
 
 def _thinly_sampled(requirement: JudgedRequirement, model: ModelResult) -> ThinlySampled | None:

@@ -38,19 +38,11 @@ def gap(whole: View, group: View, rest: View, inside: Bools, metric: Metric) -> 
     own, others = estimate(group, metric), estimate(rest, metric)
     if own.detail is None or others.detail is None or others.value is None:
         return None
-    if (
-        not whole.task.has_positive_class
-        and isinstance(metric, Proportion)
-        and _names_an_absent_class(group, metric)
-    ):
+    has_classes = not whole.task.has_positive_class
+    if has_classes and isinstance(metric, Proportion) and _names_an_absent_class(group, metric):
         return Gap(others, None)  # a test on the classes in common would not see those false alarms
     common = np.minimum(group.units_by_class, rest.units_by_class) >= FEWEST_FOR_WALD
-    if (
-        not whole.task.has_positive_class
-        and not metric.pools_classes
-        and common.sum() > 1
-        and whole.support[~common].any()
-    ):
+    if has_classes and not metric.pools_classes and common.sum() > 1 and whole.support[~common].any():
         return _among(common[whole.truth], whole, inside, metric, own, others)
     same_classes = bool(((group.support > 0) == (rest.support > 0)).all())
     test: SubgroupTest = "wald"
@@ -67,10 +59,8 @@ def gap(whole: View, group: View, rest: View, inside: Bools, metric: Metric) -> 
         return Gap(others, p, test=test)
     if not same_classes:
         return Gap(others, p, 1.0, test)
-    reweighted = (_at_prior(view, tuple(whole.shares)) for view in (whole, group, rest))
-    difference, p_at_one_prior = wald_gap(
-        next(reweighted), next(reweighted), next(reweighted), inside, metric
-    )
+    whole, group, rest = (_at_prior(view, tuple(whole.shares)) for view in (whole, group, rest))
+    difference, p_at_one_prior = wald_gap(whole, group, rest, inside, metric)
     same_way = difference * (own.point - others.value) > 0
     return Gap(others, p, p_at_one_prior if same_way and p_at_one_prior is not None else 1.0, test)
 

@@ -86,6 +86,12 @@ class ModelPair:
             metric, difference, Inference(found.limits, found.p_value, found.detail | general)
         )
 
+    def se_of_sum(self, new: Floats, old: Floats) -> float:
+        """Return the standard error of a sum, from the model's influences and the baseline's."""
+        if self.paired:
+            return math.sqrt(self.model.design.variance(new + old))
+        return math.sqrt(self.model.design.variance(new) + self.baseline.design.variance(old))
+
     def _incomparable(self, model: View, baseline: View, metric: Metric) -> str | None:
         if self.paired and not model.n:
             return "no case is answered by both models"
@@ -192,32 +198,15 @@ class ModelPair:
         new, old = influence_function(model, metric), influence_function(baseline, metric)
         if because := obstacle(model, new) or obstacle(baseline, old):
             return Inference(detail={"undefined": because})
-        if self.paired:
-            variance = model.design.variance(new.influence - old.influence)
-        else:
-            variance = model.design.variance(new.influence) + baseline.design.variance(old.influence)
-        difference, se = new.value - old.value, math.sqrt(variance)
+        difference, se = new.value - old.value, self.se_of_sum(new.influence, -old.influence)
         # Noise may have raised either distance, or put both on one side, where their errors seem to cancel.
         new_bias, old_bias = (noise_bias(view, metric) for view in (model, baseline))
         if isinstance(metric, ScoreMetric) and metric.noise_bias:
             se = max(se, new_bias / metric.noise_bias, old_bias / metric.noise_bias)
-        # When few answers differ, the variance seen is too small, and zero when none do. Adding z² changed
-        # units gives the width that a score interval would have.
-        steps, simple = (0.0, 0.0), model.design.simple and baseline.design.simple
-        if metric.needs_order or (model.task.has_label_sets and metric.needs is Needs.DECISIONS):
-            steps = (max(new.one_answer, old.one_answer),) * 2
-        elif isinstance(metric, CountMetric):
-            plain = max(new.one_answer, old.one_answer)
-            steps = (plain, plain) if simple else self._one_unit(model, baseline, metric)
-        elif isinstance(metric, ScoreShare):
-            steps = (max(new.one_answer, old.one_answer),) * 2
-        elif metric.needs is Needs.SCORES and not model.task.has_label_sets:
-            excess = max(unseen.variance_share(view) for view in (model, baseline))
-            steps = (se * math.sqrt(excess) / critical(model.confidence),) * 2
+        steps = self._unseen_steps(model, baseline, metric, max(new.one_answer, old.one_answer), se)
         base, is_widened = unaveraged(metric), _is_gated_near_perfect(model, baseline, metric)
         if isinstance(base, ScoreMetric) and base.denominator:
-            step = max(scores.one_unit(view, base) for view in (model, baseline))
-            steps = (max(step, *steps),) * 2
+            steps = (max(*steps, *(scores.one_unit(view, base) for view in (model, baseline))),) * 2
         elif is_widened:
             step = max(1 / view.design.effective_units(view.positive) for view in (model, baseline)) / 2
             steps = (max(step, *steps),) * 2
@@ -225,20 +214,15 @@ class ModelPair:
         if not has_spread(difference, max(below, above)):
             return Inference(detail={"undefined": reasons.NO_SPREAD})
         freedom = min(model.design.freedom(new.units), baseline.design.freedom(old.units))
+        method, test = (
+            "influence+unseen" if any(steps) and metric.needs is Needs.SCORES else "influence",
+            "wald",
+        )
+        own_test = metric.test if isinstance(metric, ScoreMetric) else None
         if math.isfinite(freedom):
-            method, test = "robust+unseen" if any(steps) else "robust", "wald"
-        elif (
-            isinstance(metric, ScoreMetric)
-            and metric.test
-            and model.task.has_positive_class
-            and not is_widened
-        ):
-            method = test = metric.test
-        else:
-            method, test = (
-                "influence+unseen" if any(steps) and metric.needs is Needs.SCORES else "influence",
-                "wald",
-            )
+            method = "robust+unseen" if any(steps) else "robust"
+        elif own_test and model.task.has_positive_class and not is_widened:
+            method = test = own_test
         z, towards_zero = critical(model.confidence, freedom), below if difference > 0 else above
         beyond_noise = max(difference - new_bias, -difference - old_bias, 0)
         return Inference(
@@ -246,6 +230,26 @@ class ModelPair:
             two_sided_p(beyond_noise / (towards_zero or max(below, above)), freedom),
             {"method": method, "test": test, "se": se},
         )
+
+    def _unseen_steps(
+        self, model: View, baseline: View, metric: Metric, one_answer: float, se: float
+    ) -> tuple[float, float]:
+        """Return how far one more changed unit could lower the difference, and raise it.
+
+        When few answers differ, the variance seen is too small, and zero when none do. Adding z² changed
+        units gives the width that a score interval would have.
+        """
+        is_simple = model.design.simple and baseline.design.simple
+        if isinstance(metric, CountMetric) and not (
+            is_simple or metric.needs_order or model.task.has_label_sets
+        ):
+            return self._one_unit(model, baseline, metric)
+        if metric.needs is Needs.DECISIONS or isinstance(metric, ScoreShare):
+            return one_answer, one_answer
+        if metric.needs is Needs.SCORES and not model.task.has_label_sets:
+            excess = max(unseen.variance_share(view) for view in (model, baseline))
+            return (se * math.sqrt(excess) / critical(model.confidence),) * 2
+        return 0.0, 0.0
 
     def _one_unit(self, model: View, baseline: View, metric: CountMetric) -> tuple[float, float]:
         """Return how far one changed cluster or weighted case could lower the difference, and raise it."""

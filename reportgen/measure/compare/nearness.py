@@ -1,7 +1,5 @@
 """Whether one of two models is nearer to a metric's ideal value."""
 
-import math
-
 from reportgen.measure.compare.differences import ModelPair
 from reportgen.measure.estimators.estimates import influence_function
 from reportgen.metrics import Better, Metric
@@ -19,12 +17,8 @@ def with_distance_test(comparison: Comparison, pair: ModelPair, metric: Metric) 
         return comparison
     model, baseline = pair.model.in_use(metric), pair.baseline.in_use(metric)
     new, old = influence_function(model, metric), influence_function(baseline, metric)
-    if pair.paired:
-        variance = model.design.variance(new.influence + old.influence)
-    else:
-        variance = model.design.variance(new.influence) + baseline.design.variance(old.influence)
     freedom = min(model.design.freedom(new.units), baseline.design.freedom(old.units))
-    excess = new.value + old.value - 2 * metric.ideal
-    mirrored_p = two_sided_p(excess / math.sqrt(variance), freedom) if variance > 0 else 1.0
+    excess, se = new.value + old.value - 2 * metric.ideal, pair.se_of_sum(new.influence, old.influence)
+    mirrored_p = two_sided_p(excess / se, freedom) if se > 0 else 1.0
     detail = comparison.detail.model_copy(update={"distance_p": max(comparison.p_value, mirrored_p)})
     return comparison.model_copy(update={"detail": detail})

@@ -20,7 +20,7 @@ from reportgen.results.comparisons import Comparison, DiscordantPairs, Pair, Par
 from reportgen.results.families import corrected, corrected_overall, key_of
 from reportgen.results.groups import Pool
 from reportgen.stats.arrays import Bools, totals
-from reportgen.stats.groups import rows_by_code
+from reportgen.stats.groups import rows_by_label
 
 
 def pairs(subjects: list[Subject], settings: Settings) -> list[Pair]:
@@ -129,7 +129,7 @@ def group_pairs(
 ) -> Iterator[tuple[str, ModelPair]]:
     groupings = (model.cases.slices[column], baseline.cases.slices[column])
     new, old = (
-        with_pool(dict(zip(own.labels, rows_by_code(own.codes[rows], len(own.labels)), strict=True)), pool)
+        with_pool(rows_by_label(own.labels, own.codes[rows]), pool)
         for own, rows in zip(groupings, _kept(model, baseline), strict=True)
     )
     for label in new | old:

@@ -54,11 +54,7 @@ def _cell_values(metric: Metric, grades: int) -> Floats:
 
 def unit_mass(view: View) -> float:
     """Return the mass of one more case, or of as much of one more cluster as would go wrong together."""
-    if view.design.simple:
-        return 1.0
-    wrong = np.asarray(view.predicted != view.truth, dtype=np.float64)
-    together = unseen.agreement(view.design, wrong, np.ones(len(wrong)))
-    return float(unseen.by_class(view).max()) * together
+    return 1.0 if view.design.simple else float(unseen.by_class(view).max()) * unseen.wrong_together(view)
 
 
 def influence_function(view: View, metric: Metric) -> InfluenceFunction:

@@ -59,11 +59,8 @@ def allowing_for(bias: float, limits: Limits, bounds: Limits) -> Limits:
 
 def _shifted_by_class(view: View, statistic: InfluenceFunction, bounds: Limits, z: float) -> Limits:
     """Scale one changed answer of a multiclass metric from an average case up to a whole unit."""
-    assert view.predicted is not None
-    occurs = view.support > 0
+    occurs, together = view.support > 0, unseen.wrong_together(view)
     scale = (unseen.by_class(view) * view.support)[occurs] / view.class_mass[occurs]
-    wrong = np.asarray(view.predicted != view.truth, dtype=np.float64)
-    together = unseen.agreement(view.design, wrong, np.ones(len(wrong)))
     added = z * z * statistic.one_answer * float(scale.max()) * together / (bounds[1] - bounds[0])
     return unseen.shifted_within(statistic.value, bounds, added, added)
 
@@ -72,14 +69,10 @@ def from_influence(
     view: View,
     statistic: InfluenceFunction,
     bounds: Limits,
-    method: str = "influence",
     apparent: bool = False,
     shifted: Limits | None = None,
 ) -> Estimate:
-    """`method` names the interval when the cases are independent and unweighted.
-
-    `shifted` is how low and how high unseen units could take a binary decision metric.
-    """
+    """Make a Wald interval. `shifted` is how far unseen units could take a binary decision metric."""
     if because := obstacle(view, statistic):
         return unbounded(statistic.value, statistic.size, because, apparent)
     value, se, z = statistic.value, standard_error(view, statistic), critical_for(view, statistic.units)
@@ -87,7 +80,7 @@ def from_influence(
         shifted = _shifted_by_class(view, statistic, bounds, z)
     if not has_spread(value, se) and (shifted is None or not has_spread(value, shifted[1] - shifted[0])):
         return with_interval(view, statistic, None, bounds, apparent)
-    limits, method = bounded_wald(value, se, z, bounds), method if view.design.simple else "robust"
+    limits, method = bounded_wald(value, se, z, bounds), "influence" if view.design.simple else "robust"
     if shifted:
         limits, method = unseen.widened(value, limits, z * se, shifted), "robust+unseen"
     return with_interval(view, statistic, Interval(limits, method, se), bounds, apparent)

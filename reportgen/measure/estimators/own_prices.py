@@ -11,6 +11,7 @@ from reportgen.measure.estimators.influence import (
     bounded,
     critical_for,
     obstacle,
+    standard_error,
     unbounded,
 )
 from reportgen.measure.view import View, remembered
@@ -40,14 +41,10 @@ def _part(view: View, mistaken: Bools) -> Part:
     return Part(value, influence, gamma_limits(value, design.variance(influence), float(largest), z))
 
 
-def _wrong(view: View) -> Bools:
-    return np.asarray(view.predicted != view.truth)
-
-
 def influence_function(view: View, _: Metric) -> InfluenceFunction:
     if view.prior is not None:
         reasons.require_both_sides(view)
-    part = _part(view, _wrong(view))
+    part = _part(view, view.wrong)
     return InfluenceFunction(part.value, part.influence, view.smallest_class, view.fewest_units)
 
 
@@ -55,15 +52,15 @@ def estimate(view: View, metric: Metric) -> Estimate:
     statistic = influence_function(view, metric)
     if because := obstacle(view, statistic):
         return unbounded(statistic.value, statistic.size, because, view.apparent)
-    se, units = math.sqrt(view.design.variance(statistic.influence)), view.design.clusters(statistic.units)
+    se, units = standard_error(view, statistic), view.design.clusters(statistic.units)
     basis = Basis(size=statistic.size, units=units, se=se, apparent=view.apparent)
-    return bounded(statistic.value, _part(view, _wrong(view)).limits, "gamma", basis)
+    return bounded(statistic.value, _part(view, view.wrong).limits, "gamma", basis)
 
 
 def difference(model: View, baseline: View, paired: bool) -> tuple[Limits, float]:
     """Give its limits and standard error. On the same cases, the mistakes that both make cancel."""
-    shared = _wrong(model) & _wrong(baseline) if paired else np.False_
-    new, old = (_part(view, _wrong(view) & ~shared) for view in (model, baseline))
+    shared = model.wrong & baseline.wrong if paired else np.False_
+    new, old = (_part(view, view.wrong & ~shared) for view in (model, baseline))
     variances = model.design.variance(new.influence), baseline.design.variance(old.influence)
     variance = model.design.variance(new.influence - old.influence) if paired else sum(variances)
     opposed = max(variance - sum(variances), 0) / (2 * math.sqrt(math.prod(variances)) or math.inf)
@@ -87,7 +84,7 @@ def mean_costs(view: View) -> Costs:
 def amounts(view: View) -> Amounts | None:
     if view.price is None or view.predicted is None or not view.n:
         return None
-    costs, lost = mean_costs(view), totals(view.truth, view.design.mass * view.price * _wrong(view), 2)
+    costs, lost = mean_costs(view), totals(view.truth, view.design.mass * view.price * view.wrong, 2)
     at_stake = costs.false_negative * view.class_mass[1]
     return Amounts(
         false_negative=costs.false_negative,

@@ -122,6 +122,11 @@ def agreement(design: Design, part: Floats, among: Floats) -> float:
     return (dot(own, own) + one_more) / (dot(own, whole) + one_more)
 
 
+def wrong_together(view: View) -> float:
+    """Return the share of a cluster that goes wrong together."""
+    return agreement(view.design, view.wrong.astype(np.float64), np.ones(len(view.truth)))
+
+
 def widened(value: float, limits: Limits, half_width: float, shifted: Limits) -> Limits:
     """Extend limits for z² unseen units, which would move the value as far as `shifted`.
 

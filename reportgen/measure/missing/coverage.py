@@ -4,6 +4,7 @@ It is the accuracy of a model that is right whenever it answers, so it has accur
 """
 
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
@@ -18,8 +19,11 @@ from reportgen.metrics.coverage import COVERAGE
 from reportgen.metrics.decisions import ACCURACY
 from reportgen.results.comparisons import Comparison
 from reportgen.results.estimate import Estimate, Estimates
+from reportgen.results.folds import Fold
 from reportgen.results.groups import Pool
-from reportgen.results.models import ClassResult, ModelResult, SliceResult
+from reportgen.results.models import AtPrevalence, ClassResult, ModelResult, SliceResult
+
+Measured = TypeVar("Measured", ModelResult, AtPrevalence, Fold)
 
 
 def right_when_answered(roster: Roster) -> View:
@@ -41,6 +45,10 @@ def _plus(others: Estimates, roster: Roster, in_use: bool = False) -> Estimates:
     return others | {COVERAGE.name: without_hits(own)}
 
 
+def _filled(result: Measured, roster: Roster, in_use: bool = False) -> Measured:
+    return result.model_copy(update={"metrics": _plus(result.metrics, roster, in_use)})
+
+
 def with_coverage(result: ModelResult, subject: Subject) -> ModelResult:
     """Fill in the coverage wherever the config asks for it."""
     if COVERAGE.name not in result.metrics:
@@ -53,25 +61,16 @@ def with_coverage(result: ModelResult, subject: Subject) -> ModelResult:
             classes[label] = ClassResult(metrics=classes[label].metrics | {COVERAGE.name: own})
     fold_names = subject.cases.fold.labels if subject.cases.fold else ()
     folds = [
-        fold.model_copy(
-            update={
-                "metrics": _plus(
-                    fold.metrics, roster.group(np.asarray(roster.view.fold == fold_names.index(fold.name)))
-                )
-            }
-        )
+        _filled(fold, roster.group(np.asarray(roster.view.fold == fold_names.index(fold.name))))
         for fold in result.detail.folds
     ]
-    return result.model_copy(
-        update={
-            "metrics": _plus(result.metrics, roster),
-            "at_prevalence": deployed
-            and deployed.model_copy(update={"metrics": _plus(deployed.metrics, roster, True)}),
-            "classes": classes,
-            "slices": groups_with_coverage(result.slices, subject),
-            "detail": result.detail.model_copy(update={"folds": folds}),
-        }
-    )
+    update = {
+        "at_prevalence": deployed and _filled(deployed, roster, in_use=True),
+        "classes": classes,
+        "slices": groups_with_coverage(result.slices, subject),
+        "detail": result.detail.model_copy(update={"folds": folds}),
+    }
+    return _filled(result, roster).model_copy(update=update)
 
 
 def groups_with_coverage(groups: list[SliceResult], subject: Subject) -> list[SliceResult]:
@@ -109,9 +108,8 @@ def compared_coverage(
     for subject in (model, baseline):
         roster = roster_of(subject)
         if column is not None:
-            roster = roster.group(
-                with_pool(rows_by_group(subject, column), pool).get(value or "", np.arange(0))
-            )
+            rows = with_pool(rows_by_group(subject, column), pool)
+            roster = roster.group(rows.get(value or "", np.arange(0)))
         elif value is not None:
             roster = roster.group(roster.view.truth == roster.view.classes.index(value))
         views.append(right_when_answered(roster))

@@ -37,6 +37,10 @@ class Side:
     unlabelled: int = 0  # as in Reading, once they are allowed for
     unverified: int = 0
 
+    def within(self, rows: Ints) -> "Side":
+        roster = self.roster.group(rows)
+        return Side(self.name, roster, self.is_selective or labels_missing(roster) is not None)
+
 
 def left_out(subjects: list[Subject]) -> dict[str, LeftOut]:
     if all(subject.answered.all() and subject.cases.left_out is None for subject in subjects):
@@ -105,15 +109,7 @@ def _scopes(
             with_pool(rows_by_group(own, column), view.settings.pools.get(requirement)) for own in subjects
         ]
         for value in (value for value in groups[0] if value in groups[-1]):
-            rosters = [side.roster.group(rows[value]) for side, rows in zip(sides, groups, strict=True)]
-            yield (
-                value,
-                None,
-                [
-                    Side(side.name, roster, side.is_selective or labels_missing(roster) is not None)
-                    for side, roster in zip(sides, rosters, strict=True)
-                ],
-            )
+            yield value, None, [side.within(rows[value]) for side, rows in zip(sides, groups, strict=True)]
     elif column is None and requirement.label is None:
         yield None, None, sides
     elif column not in view.settings.slicings:
@@ -152,12 +148,11 @@ def _readings(
     for counted_as, answers in _stand_ins(view, own.answered, requirement, unanswered.any()):
         new = imputed(view, own.answered, unanswered, answers, metric).subset(counted)
         if baseline and old:
-            figure: dict[str, object] = {
-                "comparison": ModelPair(model.name, baseline.name, new, old, paired).compare(metric)
-            }
+            comparison = ModelPair(model.name, baseline.name, new, old, paired).compare(metric)
+            yield counts.model_copy(update={"comparison": comparison, "counted_as": counted_as})
         else:
-            figure = {"estimate": estimate(new.in_use(metric), metric)}
-        yield counts.model_copy(update=figure | {"counted_as": counted_as})
+            found = estimate(new.in_use(metric), metric)
+            yield counts.model_copy(update={"estimate": found, "counted_as": counted_as})
 
 
 def _for_class(view: View, label: int | None) -> View:

@@ -12,8 +12,13 @@ from reportgen.measure.multilabel.stand_ins import by_difficulty
 from reportgen.measure.review.columns import Column
 from reportgen.measure.review.derived import marks_an_outcome
 from reportgen.measure.review.search import FOR_WEAK_GROUPS, columns_of, searched_in
-from reportgen.measure.review.targets import PLAIN_GAP, counts_mistakes_of, targets_by_class
-from reportgen.measure.review.weak_groups import Found, is_latest_stretch, lies_in, peeled
+from reportgen.measure.review.targets import counts_mistakes_of, targets_by_class
+from reportgen.measure.review.weak_groups import (
+    Found,
+    if_worse,
+    is_latest_stretch,
+    keyed_groups,
+)
 from reportgen.measure.subject import Subject, on_other_cases
 from reportgen.measure.view import View
 from reportgen.metrics import Form, Metric, Needs, metric_named, unaveraged
@@ -63,21 +68,13 @@ def _suspects(
     pairs, cases = _true_labels(view)
     spread = [replace(own, axis=replace(own.axis, codes=own.axis.codes[cases])) for own in columns]
     lowered = tuple(m for m in deciding if counts_mistakes_of(1, unaveraged(m)))
-    sought = targets_by_class(pairs, lowered)
-    whole = sum(target.weight for target in sought)
-    found = [one for aim in sought for one in peeled(pairs, spread, aim, alpha * aim.weight / whole)]
-    found.sort(key=lambda one: one.log_p)
-    keys: list[int] = []
-    suspects = []
-    for one in found:
-        own = one.inside & one.target.rows(pairs)
-        earlier = (key for key, other in zip(keys, found, strict=False) if lies_in(own, other.inside, pairs))
-        keys.append(next(earlier, len(keys)))
-        suspects.append(_suspect(one, view, columns, baseline, keys[-1]))
-    return [suspect for suspect in suspects if suspect.group.inside.point < suspect.group.outside.point]
+    found = keyed_groups(pairs, spread, targets_by_class(pairs, lowered), alpha)
+    return [suspect for one, key in found for suspect in _suspect(one, view, columns, baseline, key)]
 
 
-def _suspect(found: Found, view: View, columns: Sequence[Column], baseline: View | None, key: int) -> Suspect:
+def _suspect(
+    found: Found, view: View, columns: Sequence[Column], baseline: View | None, key: int
+) -> list[Suspect]:
     label, inside = found.target.among, members(found.group, [column.axis for column in columns])
     metric = metric_named("micro_recall" if label is None else "recall")
 
@@ -97,5 +94,4 @@ def _suspect(found: Found, view: View, columns: Sequence[Column], baseline: View
     )
     of_label = [m for m in found.target.deciding if view.task.form_of(m) is Form.MACRO]
     deciding = estimates(group, found.target.deciding) | estimates(about(group), of_label)
-    is_slight = described.outside.point - described.inside.point < PLAIN_GAP - 1e-9
-    return Suspect(described, deciding, is_slight, is_latest_stretch(found.group, columns), key)
+    return if_worse(described, deciding, is_latest_stretch(found.group, columns), key)

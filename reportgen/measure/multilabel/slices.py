@@ -1,5 +1,6 @@
 """Each subgroup's averages over the labels, and how they stand against those of the other cases."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -53,11 +54,8 @@ def _gaps(whole: LabelView, group: View, inside: Bools) -> dict[str, Gap]:
         if own.value is None or others.value is None:
             continue
         of_sets, way = metric.is_share_of_cases, own.value - others.value
-        p = (
-            _p_value([whole, group, rest] if of_sets else list(narrowed), inside, metric, way)
-            if of_sets or common.any()
-            else None
-        )
+        views = (whole, group, rest) if of_sets else narrowed
+        p = _p_value(views, inside, metric, way) if of_sets or common.any() else None
         can_reweight = metric.follows_prevalence and metric.needs is Needs.DECISIONS and not of_sets
         is_shown = p is not None and p < 1 - whole.confidence
         again = _p_value(at_one_prior, inside, metric, way) if can_reweight and is_shown else None
@@ -67,7 +65,7 @@ def _gaps(whole: LabelView, group: View, inside: Bools) -> dict[str, Gap]:
     return gaps
 
 
-def _p_value(views: list[View], inside: Bools, metric: Metric, way: float) -> float | None:
+def _p_value(views: Sequence[View], inside: Bools, metric: Metric, way: float) -> float | None:
     """It is 1 where the gap that is tested runs against the one that is shown."""
     whole, group, rest = views
     difference, p = wald_gap(whole, group, rest, inside, metric)

@@ -28,7 +28,7 @@ def agreement(first: Subject, second: Subject) -> Agreement | None:
         return None
     else:
         same = "answers" if first.cases is second.cases else "counts"
-    wrong = None if one.predicted is None else (one.predicted != one.truth).reshape(len(one.truth), -1).sum(1)
+    wrong = None if one.predicted is None else one.wrong.reshape(len(one.truth), -1).sum(1)
     return Agreement(
         models=(first.name, second.name),
         same=same,

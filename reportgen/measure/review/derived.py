@@ -52,11 +52,10 @@ def marks_an_outcome(column: Column, view: View) -> bool:
         return False
     codes, count = column.codes, view.design.count
     sizes = totals(codes, count)
-    for marked in (view.predicted != view.truth, view.predicted == 1):
+    for marked in (view.wrong, view.predicted == 1):
         both = totals(codes, count * marked)
         differing = sizes + both.sum() - 2 * both
-        if np.minimum(differing, view.n - differing).min() < MISMATCHED * min(
-            both.sum(), view.n - both.sum()
-        ):
+        fewer = min(both.sum(), view.n - both.sum())
+        if np.minimum(differing, view.n - differing).min() < MISMATCHED * fewer:
             return True
     return False

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reportgen.config import Config, Requirement
+from reportgen.config.allowed import allowed_values
 from reportgen.measure.compare.differences import ModelPair
 from reportgen.measure.compare.pairs import group_pairs, model_pair
 from reportgen.measure.estimators.estimates import estimate
@@ -36,14 +37,8 @@ class Bar:
 
     def admits(self, value: Numbers) -> Numbers:
         """Say whether a value satisfies it, or for `max_drop` a difference from the baseline."""
-        if self.requirement.min_ratio is not None:
-            return value >= self.requirement.min_ratio - ROUNDING
-        if self.requirement.max_gap is not None:
-            return value <= self.requirement.max_gap + ROUNDING
-        between, target, drop = self.requirement.between, self.requirement.target, self.requirement.max_drop
-        if between:
-            return (between[0] - ROUNDING <= value) & (value <= between[1] + ROUNDING)
-        return self.metric.gain(target or 0.0, value) >= -(drop or 0.0) - ROUNDING
+        floor, ceiling = allowed_values(self.requirement)
+        return (floor - ROUNDING <= value) & (value <= ceiling + ROUNDING)
 
     def is_met_by(self, figure: Estimate | Comparison | None) -> bool:
         if isinstance(figure, Estimate):
@@ -102,9 +97,8 @@ def other_threshold(subject: Subject, baseline: Subject, config: Config) -> Othe
         threshold = Threshold(value=subject.sign * cut + 0.0, source="config")
         moved = replace(subject, view=flagging_from(view, cut), threshold=threshold)
         gaps = (bar for bar in bars.values() if bar.requirement.is_gap)
-        if all(
-            bar.is_met_by(Groups(moved, bar.requirement).gap()) for bar in gaps
-        ) and _holds_on_every_reading(bars, moved, baseline):
+        meets_gaps = all(bar.is_met_by(Groups(moved, bar.requirement).gap()) for bar in gaps)
+        if meets_gaps and _holds_on_every_reading(bars, moved, baseline):
             now = None if view.predicted is None else operating_point(view)
             return OtherThreshold(value=threshold.value, then=operating_point(moved.view), now=now)
     return None

@@ -151,10 +151,7 @@ def _readings(
             continue
         if requirement.max_drop is None:
             for part, view in _parts(requirement, model, model.answered).items():
-                yield (
-                    (model.name, (index, part)),
-                    recount.reading(estimate=estimate(view.in_use(metric), metric)),
-                )
+                yield (model.name, (index, part)), recount.reading(estimate(view.in_use(metric), metric))
             continue
         rows = [model.answered & baseline.answered] * 2 if paired else [model.answered, baseline.answered]
         new, old = _parts(requirement, model, rows[0]), _parts(requirement, baseline, rows[1])

@@ -25,7 +25,7 @@ def search(subjects: Sequence[Subject], reviews: Sequence[ReviewData]) -> Search
     found, searched, derived = Search(), set[str](), set[str]()
     for review in (review for review in reviews if review.covariates or review.cases.slices):
         progress.doing("Searching the other columns")
-        models = [on_review(own, review) for own in subjects if own.name in review.cases.models]
+        models = [_on_review(own, review) for own in subjects if own.name in review.cases.models]
         columns = {own.name: columns_of(own, review) for own in models}
         seen = [(column, own.view) for own in models if own.view.n for column in columns[own.name]]
         bands = {column.name for column, view in seen if is_band(column, view)}
@@ -43,7 +43,7 @@ def search(subjects: Sequence[Subject], reviews: Sequence[ReviewData]) -> Search
     return replace(found, searched=searched_in(reviews, searched, derived))
 
 
-def on_review(subject: Subject, review: ReviewData) -> Subject:
+def _on_review(subject: Subject, review: ReviewData) -> Subject:
     """Give the review's cases the answers that the report's own have."""
     own = on_other_cases(subject, review.cases)
     return replace(own, view=own.view.pooled)

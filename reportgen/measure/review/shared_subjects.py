@@ -138,7 +138,7 @@ def _residuals(model: Subject) -> Iterator[Residuals]:
     view, rows = model.view, np.flatnonzero(model.answered)
     signals: dict[Alike, Floats] = {}
     if view.predicted is not None:
-        signals["mistakes"] = (view.predicted != view.truth).astype(np.float64)
+        signals["mistakes"] = view.wrong.astype(np.float64)
     if view.scores is not None:
         own = view.scores if view.scores.ndim == 1 else view.scores[np.arange(len(rows)), view.truth]
         signals["scores"] = np.unique(own, return_inverse=True)[1].astype(np.float64)
@@ -170,7 +170,7 @@ def _cannot_be_cleared(covariate: Covariate, review: ReviewData, models: Sequenc
     """A subject's cases share their label, and a class has too few mistakes to show them independent."""
     rare = _rarest_class(review)
     mistakes = (
-        dot(own.view.design.count, (own.view.predicted != own.view.truth) & rare[own.answered])
+        dot(own.view.design.count, own.view.wrong & rare[own.answered])
         for own in models
         if own.view.predicted is not None and own.view.scores is None
     )

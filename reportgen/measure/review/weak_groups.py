@@ -11,7 +11,7 @@ from reportgen.measure.review.targets import PLAIN_GAP, Target, as_in_file, targ
 from reportgen.measure.subject import Subject
 from reportgen.measure.view import View
 from reportgen.metrics import list_length, metric_named
-from reportgen.results.estimate import Estimate
+from reportgen.results.estimate import Estimate, Estimates
 from reportgen.results.search import RiskShift, Suspect, WeakGroup
 from reportgen.stats.arrays import Bools, dot, totals
 from reportgen.stats.search.scan import Axis, Group, confirmed, leads, members
@@ -40,28 +40,38 @@ def weak_groups(
     drawn: Sequence[float],
 ) -> list[Suspect]:
     """Search one model's cases. If they are a sample, `drawn` has the share of each class that is in it."""
-    view, sought = subject.view, targets(subject)
-    whole = sum(target.weight for target in sought)
-    found = [one for aim in sought for one in peeled(view, columns, aim, alpha * aim.weight / whole)]
-    found.sort(key=lambda one: (not one.target.deciding, one.log_p))
-    keys: list[int] = []
-    suspects = []
-    for one in found:
-        own = one.inside & one.target.rows(view)
-        earlier = (key for key, other in zip(keys, found, strict=False) if lies_in(own, other.inside, view))
-        keys.append(next(earlier, len(keys)))
-        group = _described(one, subject, columns, baseline, drawn)
-        gap = group.outside.point - group.inside.point
-        if gap > 0:  # over several classes, an easy mix of them can hide the gap from the plain rates
-            deciding = one.target.deciding_in(as_in_file(view, drawn).group(one.inside))
-            if drawn:
-                deciding |= {name: NO_LIST for name in deciding if list_length(metric_named(name))}
-            is_latest = is_latest_stretch(one.group, columns)
-            suspects.append(Suspect(group, deciding, gap < PLAIN_GAP - 1e-9, is_latest, keys[-1]))
+    view, suspects = subject.view, []
+    for found, key in keyed_groups(view, columns, targets(subject), alpha):
+        group = _described(found, subject, columns, baseline, drawn)
+        deciding = found.target.deciding_in(as_in_file(view, drawn).group(found.inside))
+        if drawn:
+            deciding |= {name: NO_LIST for name in deciding if list_length(metric_named(name))}
+        suspects += if_worse(group, deciding, is_latest_stretch(found.group, columns), key)
     return suspects
 
 
-def peeled(view: View, columns: Sequence[Column], target: Target, alpha: float) -> Iterator[Found]:
+def keyed_groups(
+    view: View, columns: Sequence[Column], sought: Sequence[Target], alpha: float
+) -> list[tuple[Found, int]]:
+    """Find the weak groups, the surest first. Those that are mostly the same cases get the same key."""
+    whole = sum(target.weight for target in sought)
+    found = [one for aim in sought for one in _peeled(view, columns, aim, alpha * aim.weight / whole)]
+    found.sort(key=lambda one: (not one.target.deciding, one.log_p))
+    keyed: list[tuple[Found, int]] = []
+    for one in found:
+        own = one.inside & one.target.rows(view)
+        earlier = (key for other, key in keyed if _lies_in(own, other.inside, view))
+        keyed.append((one, next(earlier, len(keyed))))
+    return keyed
+
+
+def if_worse(group: WeakGroup, deciding: Estimates, is_latest: bool, key: int) -> list[Suspect]:
+    """Leave out a group whose plain rate is no worse, as an easy mix of classes can make it."""
+    gap = group.outside.point - group.inside.point
+    return [Suspect(group, deciding, gap < PLAIN_GAP - 1e-9, is_latest, key)] if gap > 0 else []
+
+
+def _peeled(view: View, columns: Sequence[Column], target: Target, alpha: float) -> Iterator[Found]:
     """Take the weakest group and search the other cases again, so that no cases are reported twice."""
     axes, kept = [column.axis for column in columns], np.ones(len(view.truth), dtype=np.bool_)
     slopes: set[tuple[int, bool]] = set()
@@ -100,7 +110,7 @@ def _suffices(
 ) -> bool:
     """Say whether a pair lies in one column's group, and is not shown to be worse than the rest of that."""
     inside = members(single, axes)
-    if not lies_in(members(pair, axes), inside, view):
+    if not _lies_in(members(pair, axes), inside, view):
         return False
     test = target.test(view, kept & inside)
     return test is None or test.confirm(pair, axes) > math.log(FOR_A_SECOND_CONDITION)
@@ -111,13 +121,13 @@ def is_latest_stretch(group: Group, columns: Sequence[Column]) -> bool:
     return len(group) == 1 and column.is_time and group[0].stop == column.axis.size
 
 
-def lies_in(rows: Bools, others: Bools, view: View) -> bool:
+def _lies_in(rows: Bools, others: Bools, view: View) -> bool:
     return dot(view.design.count, rows & others) >= SAME_CASES * dot(view.design.count, rows)
 
 
 def _are_alike(one: Group, other: Group, axes: Sequence[Axis], view: View) -> bool:
     rows, others = members(one, axes), members(other, axes)
-    return lies_in(rows, others, view) and lies_in(others, rows, view)
+    return _lies_in(rows, others, view) and _lies_in(others, rows, view)
 
 
 def _described(
@@ -159,7 +169,7 @@ def _shift(view: View, target: Target, inside: Bools) -> RiskShift | None:
     cells, weak, other = 2 * inside + view.truth, target.among, 1 - target.among
     sizes, masses, wrong = (
         totals(cells, amounts, 4).reshape(2, 2)
-        for amounts in (view.design.count, view.mass, view.mass * (view.predicted != view.truth))
+        for amounts in (view.design.count, view.mass, view.mass * view.wrong)
     )
     smoothed = masses + masses.sum() / sizes.sum() / 2
     outside_odds, inside_odds = np.log(smoothed[:, weak] / smoothed[:, other])

@@ -1,9 +1,7 @@
 """A threshold that flags as many cases as can be followed up, and never more."""
 
-import math
-
 from reportgen.errors import Location, ReportgenError
-from reportgen.measure.thresholds.tuning import above_all
+from reportgen.measure.thresholds.tuning import finite, flagging_top
 from reportgen.measure.view import View
 from reportgen.metrics.decisions import PRECISION
 from reportgen.results.models import Capacity
@@ -17,9 +15,7 @@ def within_capacity(limit: float, on: View, test: View, at: Location) -> tuple[f
         raise ReportgenError("no threshold can be set, because no case has a score", at, "give it a number")
     cut = _cut(limit, on)
     reach, count = int(cut.flagged.sum()), on.design.count
-    threshold = float(on.ranking.scores[reach - 1]) if reach else above_all(on, test)
-    if math.isinf(threshold):
-        raise ReportgenError("the threshold would lie beyond the largest number", at, "rescale the scores")
+    threshold = finite(flagging_top(reach, on, test), at)
     following = on.ranking.slot // 2 == reach
     room = cut.share * cut.used.sum() - dot(cut.used, cut.flagged_rows)
     one_would_fit = following.any() and (cut.used / count)[following].min() <= room * (1 + 1e-9)

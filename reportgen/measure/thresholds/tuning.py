@@ -39,11 +39,9 @@ def tuned(setting: ThresholdRule, on: View, test: View, at: Location) -> tuple[f
         )
 
     if rank is not None and setting.specificity is not None:
-        threshold = math.nextafter(ranking.scores[reach], math.inf)
+        threshold = finite(math.nextafter(ranking.scores[reach], math.inf), at)
     else:
-        threshold = float(ranking.scores[reach - 1]) if reach else above_all(on, test)
-    if math.isinf(threshold):
-        raise ReportgenError("the threshold would lie beyond the largest number", at, "rescale the scores")
+        threshold = finite(flagging_top(reach, on, test), at)
     corrections, not_corrected = corrected(on, rule, ranking.cells(threshold)) if on is test else ({}, None)
     return threshold, Tuning(
         metric=metric.name,
@@ -65,7 +63,7 @@ def _cheapest(metric: CountMetric, on: View, test: View) -> tuple[float, Tuning]
     counts = candidates(priced.positives, priced.negatives)
     costs = counts.fn + counts.fp
     reach = int((costs <= costs.min() * (1 + ROUNDING)).argmax())
-    return float(priced.scores[reach - 1]) if reach else above_all(on, test), Tuning(
+    return flagging_top(reach, on, test), Tuning(
         metric=metric.name,
         target=None,
         guarantee=False,
@@ -77,9 +75,17 @@ def _cheapest(metric: CountMetric, on: View, test: View) -> tuple[float, Tuning]
     )
 
 
-def above_all(*views: View) -> float:
-    """Return a finite threshold that flags nobody."""
-    highest = max(float(view.ranking.scores[0]) for view in views if view.n)
+def finite(threshold: float, at: Location) -> float:
+    if math.isinf(threshold):
+        raise ReportgenError("the threshold would lie beyond the largest number", at, "rescale the scores")
+    return threshold
+
+
+def flagging_top(reach: int, on: View, test: View) -> float:
+    """Return the threshold that flags this many distinct scores. For none, it flags no test case either."""
+    if reach:
+        return float(on.ranking.scores[reach - 1])
+    highest = max(float(view.ranking.scores[0]) for view in (on, test) if view.n)
     beyond = highest + (abs(highest) / 100 or 0.01)
     if not highest < beyond < math.inf:
         return math.nextafter(highest, math.inf)

@@ -1,0 +1,29 @@
+"""The values that satisfy a requirement."""
+
+import math
+
+from reportgen.config.sections import Requirement
+from reportgen.metrics import Better, metric_named
+from reportgen.results.judgements import JudgedRequirement
+from reportgen.stats.normal import Limits
+
+
+def allowed_values(requirement: Requirement | JudgedRequirement) -> Limits:
+    """Return the lowest and the highest. For `max_drop`, these are differences from the baseline."""
+    if requirement.between:
+        return requirement.between
+    if requirement.min_ratio is not None:
+        return requirement.min_ratio, math.inf
+    if requirement.max_gap is not None:
+        return -math.inf, requirement.max_gap
+    higher = metric_named(requirement.metric).better is Better.HIGHER
+    if requirement.max_drop is not None:
+        return (-requirement.max_drop, math.inf) if higher else (-math.inf, requirement.max_drop)
+    assert requirement.target is not None
+    return (requirement.target, math.inf) if higher else (-math.inf, requirement.target)
+
+
+def rules_out(requirement: JudgedRequirement, low: float, high: float) -> bool:
+    """Say whether the whole of an interval misses the requirement."""
+    floor, ceiling = allowed_values(requirement)
+    return high < floor or low > ceiling
