@@ -1,12 +1,15 @@
 import io
+from itertools import takewhile
 
 import docx
 import pytest
 from docx.enum.style import WD_STYLE_TYPE
+from docx.oxml.ns import qn
 
 from reportgen.render.document import Document
 from reportgen.render.formats import Source, write
 from reportgen.render.formats.parse import parse_blocks
+from reportgen.render.numbering import Numbering
 from tests.support import nasty
 from tests.support.reports import SHOWN_LABELS
 
@@ -26,8 +29,48 @@ def test_headings_and_captions_have_real_styles(word, report):
 
     assert styled(word, "Title") == [nasty.TITLE] == [word.core_properties.title]
     assert len(styled(word, "Heading 1")) >= len(report.on_page("//section"))
-    assert [caption.split() for caption in styled(word, "Caption")] == on_page("//caption")
-    assert [caption.split() for caption in styled(word, "Figure Caption")] == on_page("//figcaption")
+    assert [caption.split() for caption in styled(word, "Caption")] == on_page("//caption | //figcaption")
+
+
+def bookmarked(body, name: str) -> str:
+    (start,) = body.xpath(f".//w:bookmarkStart[@w:name='{name}']")
+    (end,) = body.xpath(f".//w:bookmarkEnd[@w:id='{start.get(qn('w:id'))}']")
+    return "".join(map(text_of, takewhile(lambda node: node is not end, start.itersiblings())))
+
+
+def text_of(node) -> str:
+    return "".join(text.text or "" for text in node.iter(qn("w:t")))
+
+
+def test_updating_the_fields_would_change_no_number_and_word_is_not_asked_to(word, report):
+    body = word.element.body
+    fields = [(field.get(qn("w:instr")).split(), text_of(field)) for field in body.iter(qn("w:fldSimple"))]
+    for label, captions in (("Table", "//table[@data-table]/caption"), ("Figure", "//figcaption")):
+        shown = [text for code, text in fields if code[:2] == ["SEQ", label]]
+        assert shown == [str(n + 1) for n in range(len(report.on_page(captions)))]
+
+    mentions = [(text, bookmarked(body, code[1])) for code, text in fields if code[0] == "REF"]
+    assert len(mentions) == len(
+        report.on_page("//a[starts-with(@href, '#table-') or starts-with(@href, '#figure-')]")
+    )
+    assert all(text.split() == quoted.split() for text, quoted in mentions)
+    assert not word.settings.element.xpath("w:updateFields") + body.xpath(".//@w:dirty")
+
+
+def test_a_mention_of_a_table_is_a_field_that_keeps_the_prefix(release):
+    source = Source(Document(release.results))
+    source.document.numbering = Numbering("S")
+    source.document.numbering.settled(lambda: source.document.numbering.add("table", "a"))
+    source.blocks = parse_blocks(
+        '<p><a href="#table-a">Table S1</a>, <a href="#table-a">S1</a>, <a href="#table-a">below</a></p>'
+        '<table data-table="a"><caption><b>Table S1. A.</b></caption><tr><td>x</table>'
+    )
+    body = docx.Document(io.BytesIO(write("docx", source)["report.docx"])).element.body
+
+    names = [code.split()[1] for code in body.xpath(".//w:fldSimple/@w:instr") if code.startswith(" REF")]
+    assert [bookmarked(body, name) for name in names] == ["Table S1", "S1"]
+    assert body.xpath(".//w:hyperlink//w:t/text()") == ["below"]
+    assert body.xpath(".//w:tblCaption/@w:val") == ["Table S1. A."]
 
 
 def test_every_style_and_link_leads_somewhere(word):

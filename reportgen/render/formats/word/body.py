@@ -1,7 +1,8 @@
 """Blocks to a Word document's paragraphs."""
 
 import io
-import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import count
 from typing import Any
 
@@ -37,7 +38,11 @@ TALLEST_PICTURE = Inches(8.3)  # leaves room for the caption
 class Body:
     def __init__(self, file: Document, source: Source) -> None:
         self._file, self._document = file, source.document
-        self._anchors = set(map(anchor_of, walk(source.blocks)))
+        self._targets = {
+            anchor: self._quotable(block, anchor)
+            for block in walk(source.blocks)
+            if (anchor := anchor_of(block))
+        }
         self._bookmark_ids = count()
         self._after_table = False
 
@@ -46,7 +51,9 @@ class Body:
             match block:
                 case Heading(level, text):
                     usual = "Title" if level == 1 else f"Heading {min(level - 1, 3)}"
-                    self._mark(self._paragraph(text, "Verdict Heading" if box else usual), block)
+                    paragraph = self._paragraph((), "Verdict Heading" if box else usual)
+                    with self._bookmark(paragraph, anchor_of(block)):
+                        add_text(paragraph, text, self._targets)
                 case Paragraph(text, role):
                     self._paragraph(text, box or ROLES[role])
                 case Items():
@@ -69,13 +76,17 @@ class Body:
         if self._after_table and style in ("Normal", "List Bullet", "List Number"):
             paragraph.paragraph_format.space_before = Pt(10)  # a table has no space of its own
         self._after_table = False
-        add_text(paragraph, text, self._anchors)
+        add_text(paragraph, text, self._targets)
         return paragraph
 
-    def _mark(self, paragraph: WordParagraph, block: Block) -> None:
-        if anchor := anchor_of(block):
-            number = next(self._bookmark_ids)
-            paragraph._p.insert(1, element("bookmarkStart", id=number, name=bookmark_name(anchor)))
+    @contextmanager
+    def _bookmark(self, paragraph: WordParagraph, anchor: str | None) -> Iterator[None]:
+        """Mark what is added to the paragraph meanwhile."""
+        number = next(self._bookmark_ids)
+        if anchor:
+            paragraph._p.append(element("bookmarkStart", id=number, name=bookmark_name(anchor)))
+        yield
+        if anchor:
             paragraph._p.append(element("bookmarkEnd", id=number))
 
     def _list(self, block: Items) -> None:
@@ -96,10 +107,10 @@ class Body:
 
     def _table(self, table: Table) -> None:
         if table.caption:
-            self._caption(table, "table", "Caption")
+            self._caption(table)
         elif self._after_table:
             self._paragraph((), "Note")  # Word joins tables that touch
-        add_table(self._file, table, self._anchors)
+        add_table(self._file, table, self._targets)
         self._after_table = True
 
     def _figure(self, figure: Figure) -> None:
@@ -113,17 +124,34 @@ class Body:
             picture.width, picture.height = Emu(int(picture.width * scale)), Emu(int(picture.height * scale))
             picture._inline.docPr.set("descr", panel.alt)
             picture._inline.attrib.update({"distL": "0", "distR": "0"})  # or LibreOffice adds margins
-        self._caption(figure, "figure", "Figure Caption")
+        below = self._caption(figure).paragraph_format  # the style suits a caption that stands above
+        below.keep_with_next, below.space_before, below.space_after = False, Pt(3), Pt(12)
 
-    def _caption(self, block: Table | Figure, kind: str, style: str) -> None:
-        """The number is a field, so that Word can list the tables and renumber them."""
-        number = printable(self._document.numbering.find(kind, block.key or "") or "")
+    def _number(self, block: Table | Figure) -> tuple[str, str]:
+        """Give a caption's label and number, as in ("Table", "S1"). The number is empty if it has none."""
+        kind = "table" if isinstance(block, Table) else "figure"
+        return kind.title(), printable(self._document.numbering.find(kind, block.key or "") or "")
+
+    def _quotable(self, block: Block, anchor: str) -> dict[str, str]:
+        if not isinstance(block, Table | Figure):
+            return {}
+        label, number = self._number(block)
+        return {f"{label} {number}": bookmark_name(anchor), number: bookmark_name(f"{anchor} number")}
+
+    def _caption(self, block: Table | Figure) -> WordParagraph:
+        """The number is a field, so that Word can list the tables, and renumber them and their mentions."""
+        (label, number), anchor = self._number(block), anchor_of(block)
         rest = without_number(block.caption, number)
-        paragraph = self._paragraph((), style)
+        paragraph = self._paragraph((), "Caption")
+        with self._bookmark(paragraph, anchor):
+            if rest != block.caption:
+                keys = [entry.key for entry in self._document.numbering.entries(label.lower())]
+                place = str(keys.index(block.key or "") + 1)
+                paragraph.add_run(f"{label} ").bold = True
+                with self._bookmark(paragraph, f"{anchor} number"):
+                    paragraph.add_run(number.removesuffix(place)).bold = True
+                    add_field(paragraph, f"SEQ {label} \\* ARABIC", place, bold=True)
         if rest != block.caption:
-            place = [entry.key for entry in self._document.numbering.entries(kind)].index(block.key or "") + 1
-            paragraph.add_run(f"{kind.title()} {re.sub(f'{place}$', '', number)}").bold = True
-            add_field(paragraph, f"SEQ {kind.title()} \\* ARABIC", str(place), bold=True)
             paragraph.add_run(". ").bold = True
-        add_text(paragraph, rest, self._anchors)
-        self._mark(paragraph, block)
+        add_text(paragraph, rest, self._targets)
+        return paragraph

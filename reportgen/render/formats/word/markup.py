@@ -1,6 +1,7 @@
 """The pieces of WordprocessingML that python-docx has no call for."""
 
 import hashlib
+from collections.abc import Mapping
 from typing import Any
 
 from docx.opc.constants import RELATIONSHIP_TYPE
@@ -10,6 +11,9 @@ from docx.text.paragraph import Paragraph
 from docx.text.run import Run
 
 from reportgen.render.formats.blocks import Text
+
+# Each anchor that a link may lead to, with the texts that a field can quote from it, and their bookmarks.
+Targets = Mapping[str, Mapping[str, str]]
 
 
 def element(tag: str, *children: Any, **attributes: object) -> Any:
@@ -31,10 +35,14 @@ def add_field(paragraph: Paragraph, instruction: str, shown: str, bold: bool = F
     """A value that Word works out. `shown` stands until it does."""
     run = paragraph.add_run(shown)
     run.bold = bold or None
+    _make_field(paragraph, run, instruction)
+
+
+def _make_field(paragraph: Paragraph, run: Run, instruction: str) -> None:
     paragraph._p.append(element("fldSimple", run._r, instr=f" {instruction} "))
 
 
-def add_text(paragraph: Paragraph, text: Text, anchors: set[str | None]) -> None:
+def add_text(paragraph: Paragraph, text: Text, targets: Targets) -> None:
     for span in text:
         run = paragraph.add_run(span.text)
         if span.code or span.small:
@@ -46,12 +54,16 @@ def add_text(paragraph: Paragraph, text: Text, anchors: set[str | None]) -> None
         if span.raised:
             run.font.superscript = True
         if span.link:
-            _link(paragraph, run, span.link, anchors)
+            _link(paragraph, run, span.link, targets)
 
 
-def _link(paragraph: Paragraph, run: Run, target: str, anchors: set[str | None]) -> None:
-    if target.startswith("#") and target[1:] in anchors:
-        paragraph._p.append(element("hyperlink", run._r, anchor=bookmark_name(target[1:])))
+def _link(paragraph: Paragraph, run: Run, target: str, targets: Targets) -> None:
+    if target.startswith("#") and target[1:] in targets:
+        if quoted := targets[target[1:]].get(run.text.replace("\xa0", " ")):
+            # Without MERGEFORMAT, an update would bring the caption's bold into the sentence.
+            _make_field(paragraph, run, f"REF {quoted} \\h \\* MERGEFORMAT")
+        else:
+            paragraph._p.append(element("hyperlink", run._r, anchor=bookmark_name(target[1:])))
     elif target.startswith(("https://", "http://")):
         link = element("hyperlink", run._r)
         link.set(qn("r:id"), paragraph.part.relate_to(target, RELATIONSHIP_TYPE.HYPERLINK, is_external=True))

@@ -25,7 +25,6 @@ PARAGRAPHS = {
     "Heading 2": (11, 12, 4),
     "Heading 3": (10, 10, 3),
     "Caption": (9, 10, 4),
-    "Figure Caption": (9, 3, 12),
     "Figure": (10, 6, 0),
     "Note": (8.5, 4, 6),
     "Quote": (10, 0, 6),
@@ -38,7 +37,7 @@ PARAGRAPHS = {
     "Table Heading": (8.5, 2, 2),
     "Footer": (8, 0, 0),
 }
-BASES = {"Figure Caption": "Caption", "Verdict Heading": "Verdict", "Table Heading": "Table Text"}
+BASES = {"Verdict Heading": "Verdict", "Table Heading": "Table Text"}
 BOLD = ("Title", "Heading 1", "Heading 2", "Heading 3", "Verdict Heading", "Table Heading")
 FAINT = ("Subtitle", "Note", "Footer")
 KEPT_WITH_NEXT = ("Heading 1", "Heading 2", "Heading 3", "Verdict Heading", "Caption", "Figure")
@@ -77,7 +76,7 @@ def _paragraph_style(file: Document, name: str) -> None:
     layout.keep_with_next, layout.widow_control = name in KEPT_WITH_NEXT, True
     if name == "Figure":
         layout.alignment = WD_ALIGN_PARAGRAPH.CENTER
-    if name.endswith("Caption"):
+    if name == "Caption":
         layout.keep_together = True
 
 

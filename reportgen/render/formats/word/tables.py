@@ -7,20 +7,23 @@ from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.shared import Twips
 from docx.text.paragraph import Paragraph
 
-from reportgen.render.formats.blocks import Cell, Table, placed
+from reportgen.render.formats.blocks import Cell, Table, placed, plain
 from reportgen.render.formats.widths import Widths, fitted
-from reportgen.render.formats.word.markup import add_text, element, rule
+from reportgen.render.formats.word.markup import Targets, add_text, element, rule
 from reportgen.render.formats.word.styles import TABLE_STYLE, TEXT_WIDTH
 
 LETTERS_IN_LINE = 100
 MOST_ROWS_KEPT_TOGETHER = 10
+LONGEST_TITLE = 255
 
 
-def add_table(file: Document, table: Table, anchors: set[str | None]) -> None:
+def add_table(file: Document, table: Table, targets: Targets) -> None:
     table = fitted(table, LETTERS_IN_LINE)
     widths = [int(TEXT_WIDTH.twips * share) for share in Widths.of(table).shares(LETTERS_IN_LINE)]
     made = file.add_table(0, table.width, TABLE_STYLE)
     made.autofit = False
+    if table.caption:  # the table's alt text
+        made._tbl.tblPr.append(element("tblCaption", val=plain(table.caption[:1])[:LONGEST_TITLE].strip()))
     for column, width in zip(made.columns, widths, strict=True):
         column.width = Twips(width)
     rows = table.rows
@@ -37,7 +40,7 @@ def add_table(file: Document, table: Table, anchors: set[str | None]) -> None:
             if cell.numeric:
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
             if not cell.continued:
-                add_text(paragraph, cell.text, anchors)
+                add_text(paragraph, cell.text, targets)
             ruled = index == len(table.head) - 1 or (is_head and cell.columns > 1)
             looks = _properties(cell, sum(widths[start : start + cell.columns]), ruled, is_head)
             line.append(element("tc", looks, paragraph._p))
