@@ -43,6 +43,13 @@ writes() {
     $bin/reportgen run "$1" --out "$2" --format $formats || [ $? = 1 ]
 }
 
+passes_verapdf() {
+    # It checks each standard that the file claims.
+    verdicts=$(verapdf --format text --verbose "$1") || true
+    echo "$verdicts"
+    [ "$(echo "$verdicts" | grep -cE '^PASS .* (3a|ua1)$')" = 2 ]
+}
+
 opens_in_libreoffice() {
     # Its own profile lets it run beside an open LibreOffice. It exits with 0 even when it fails.
     soffice "-env:UserInstallation=file://$profile" --headless --convert-to pdf --outdir "$1/word" \
@@ -59,7 +66,7 @@ profile=$(mktemp -d)
 trap 'rm -rf "$profile"' EXIT
 
 if [ $# = 0 ]; then
-    $bin/python -m tests.formats.nasty "$out/nasty"
+    $bin/python -m tests.support.nasty "$out/nasty"
     set -- configs/*.yaml "$out"/nasty/*.yaml
 fi
 for config in "$@"; do
@@ -68,7 +75,7 @@ for config in "$@"; do
     mkdir "$folder"
     echo "$config"
     check "reportgen writes every format" "$folder/reportgen.log" writes "$config" "$folder/report"
-    check "veraPDF passes PDF/A-3b" "$folder/verapdf.log" verapdf --flavour 3b "$folder/report/report.pdf"
+    check "veraPDF passes PDF/A-3a and PDF/UA-1" "$folder/verapdf.log" passes_verapdf "$folder/report/report.pdf"
     check "LibreOffice opens the Word file" "$folder/soffice.log" opens_in_libreoffice "$folder"
     check "pdfLaTeX sets the tables within the page" "$folder/pdflatex.log" compiles_and_fits "$folder"
 done

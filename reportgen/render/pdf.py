@@ -12,6 +12,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from reportgen.errors import MachineError
+from reportgen.render.pdf_tags import finish_tags
 from reportgen.scratch import scratch_folder
 
 LINUX_COMMANDS = {
@@ -79,11 +80,12 @@ def with_even_lines(html: str) -> str:
 
 
 def to_pdf(html: str, attached: Mapping[str, bytes], archival: bool = True) -> Pdf:
-    """PDF/A-3b, unless a letter is missing from every font, which PDF/A forbids."""
+    """Write a tagged PDF. It is PDF/A-3a and PDF/UA-1 unless a letter is in no font, which both forbid."""
     weasyprint = load_weasyprint()
     fetcher = weasyprint.urls.URLFetcher(allowed_protocols={"data"})
     options = {
-        "pdf_variant": "pdf/a-3b" if archival else None,
+        "pdf_variant": "pdf/a-3a" if archival else None,
+        "pdf_tags": True,
         "attachments": [
             weasyprint.Attachment(
                 file_obj=io.BytesIO(content), name=name, created=EPOCH, modified=EPOCH, relationship="Data"
@@ -96,7 +98,7 @@ def to_pdf(html: str, attached: Mapping[str, bytes], archival: bool = True) -> P
         # WeasyPrint has no setting for this, and removes a folder of its own only if it is garbage-collected.
         fonts._folder = scratch
         pages = weasyprint.HTML(string=with_even_lines(html), url_fetcher=fetcher).render(fonts, **options)
-        content = bytes(pages.write_pdf(**options))
+        content = bytes(pages.write_pdf(finisher=finish_tags, **options))
     # Only drawing the text shows for certain which letters are missing.
     if archival and any(font.missing for font in pages.fonts.values()):
         return to_pdf(html, attached, archival=False)

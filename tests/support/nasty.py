@@ -1,6 +1,6 @@
 """Predictions whose every label is something that a format might run, link or choke on.
 
-`python -m tests.formats.nasty DIR` writes them and their configs to DIR.
+`python -m tests.support.nasty DIR` writes them and their configs to DIR.
 """
 
 import csv

@@ -2,6 +2,7 @@ import io
 import json
 import subprocess
 import sys
+from collections import defaultdict
 
 import pytest
 from pypdf import PdfReader
@@ -28,6 +29,7 @@ def load_all_but_pango(self, name, *flags):
 cffi.FFI.dlopen = load_all_but_pango
 main()
 """
+PICTURE = "data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg' width='9' height='9'/>"
 IN_NO_FONT = "\U00016e40"  # Medefaidrin, which only Noto's extra fonts have
 
 
@@ -39,12 +41,48 @@ def claimed(pdf: bytes) -> tuple[str, str] | None:
 def test_it_is_pdf_a_with_a_title_bookmarks_and_the_results(report):
     pdf = PdfReader(io.BytesIO(report.files["report.pdf"]))
 
-    assert claimed(report.files["report.pdf"]) == ("3", "B")
+    assert claimed(report.files["report.pdf"]) == ("3", "A")
     assert pdf.metadata.title == nasty.TITLE
     assert pdf.outline[0].title == nasty.TITLE
     assert len(pdf.outline[1]) > 3
     assert list(pdf.attachments) == ["results.json"]
     assert json.loads(pdf.attachments["results.json"][0]) == public_part(report.results)
+
+
+def tags(node) -> list:
+    node = node.get_object()
+    kids = node.get("/K", []) if isinstance(node, dict) else []
+    return [node] * (isinstance(node, dict) and "/S" in node) + [tag for kid in kids for tag in tags(kid)]
+
+
+def claims_accessibility(pdf: bytes) -> bool:
+    return b'pdfuaid:part="1"' in PdfReader(io.BytesIO(pdf)).root_object["/Metadata"].get_data()
+
+
+def test_it_is_tagged_for_screen_readers(report):
+    root = PdfReader(io.BytesIO(report.files["report.pdf"])).root_object
+    found = defaultdict(list)
+    for tag in tags(root["/StructTreeRoot"]):
+        found[tag["/S"]].append(tag)
+
+    assert claims_accessibility(report.files["report.pdf"])
+    assert root["/Lang"] == "en"
+    assert len(found["/H2"]) == len(report.on_page("//h2[not(ancestor::*[contains(@class, 'screen-only')])]"))
+    assert len([figure["/Alt"] for figure in found["/Figure"]]) == len(report.on_page("//img"))
+    assert {cell["/A"]["/Scope"] for cell in found["/TH"]} == {"/Column", "/Row"}
+
+
+@pytest.mark.parametrize(
+    ("html", "accessible"),
+    [
+        (f'<h2>b</h2><img src="{PICTURE}" alt="c">', True),
+        (f'<h2>b</h2><img src="{PICTURE}">', False),
+        ("<h3>b</h3>", False),
+    ],
+)
+def test_accessibility_is_not_claimed_for_a_template_that_breaks_it(html, accessible):
+    pdf = to_pdf(f'<html lang="en"><title>a</title><h1>a</h1>{html}', {})
+    assert claims_accessibility(pdf.content) == accessible
 
 
 def test_a_letter_that_no_font_has_gives_a_plain_pdf_and_a_warning(tmp_path, monkeypatch):
