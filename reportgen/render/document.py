@@ -16,6 +16,7 @@ from reportgen.render import own_templates
 from reportgen.render.environment import environment_for
 from reportgen.render.explorer import Explorer
 from reportgen.render.numbering import Numbering
+from reportgen.render.screen import for_screen
 from reportgen.render.view import ReportView
 from reportgen.resources import shipped
 from reportgen.results.assumptions import without_unasked_answers
@@ -85,7 +86,7 @@ class Document:
         font_type = "woff2" if on_screen else "ttf"  # the smaller file; the one that is quicker to load
         explores = on_screen and 'id="explorer"' in self.body
         return self.environment.get_template("page.html").render(
-            body=self.body + closing,
+            body=(for_screen(self.body) if on_screen else self.body) + closing,
             fonts={weight: _font_uri(name, font_type) for weight, name in FONT_WEIGHTS.items()},
             on_screen=on_screen,
             script=self._explorer.script if explores else None,

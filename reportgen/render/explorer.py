@@ -54,16 +54,24 @@ class Explorer:
     def _described(self, model: ModelView) -> dict[str, Any]:
         curve, cells = model.detail.stops, model.detail.cells
         assert curve
-        stops: list[list[Any]] = [
-            list(stop) for stop in zip(curve.thresholds, curve.tp, curve.fp, strict=True)
-        ]
         reported = cells and [model.threshold and model.threshold.value, cells.tp, cells.fp]
-        if reported:
-            # Under weights, the same outcomes summed in another order differ in their last digits.
-            stops = [stop for stop in stops if abs(stop[1] - reported[1]) + abs(stop[2] - reported[2]) > 1e-9]
-            stops.append(reported)
+        named: list[list[Any]] = [reported] if reported else []
+        named += [
+            [row.threshold, row.cells.tp, row.cells.fp]
+            for row in model.detail.thresholds
+            if not reported or row.threshold != reported[0]
+        ]
+        # Under weights, the same outcomes summed in another order differ in their last digits.
+        stops = named + [
+            [threshold, tp, fp]
+            for threshold, tp, fp in zip(curve.thresholds, curve.tp, curve.fp, strict=True)
+            if all(
+                threshold != at and abs(tp - found) + abs(fp - alarms) > 1e-9 for at, found, alarms in named
+            )
+        ]
         # Further right is a higher threshold.
-        stops.sort(key=lambda stop: stop[1] + stop[2], reverse=model.detail.direction == "higher")
+        sign = -1 if model.detail.direction == "higher" else 1
+        stops.sort(key=lambda stop: (sign * (stop[1] + stop[2]), stop[0] or 0))
         in_test = model.detail.shares[self._report.classes[1]]
         prevalences = sorted({*PREVALENCES, in_test, model.prevalence})
         return {

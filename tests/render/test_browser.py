@@ -3,6 +3,7 @@
 import os
 import shutil
 from dataclasses import astuple
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,12 +15,23 @@ from reportgen.config import load_config
 from reportgen.render.document import Document
 from reportgen.render.icon_array import IconArray
 from reportgen.render.model_view import ModelView
+from tests.support.logs import Site, rows
 from tests.support.studies import ROOT, evaluate
 
 pytestmark = pytest.mark.slow
 
 NO_NETWORK = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 METRICS = ["f2", "mcc", "kappa", "npv", "lr_positive", "cost", "net_benefit", "balanced_accuracy", "youden"]
+UNBROKEN = "gradientboost" * 4 + "ensemble"
+EVERY_STOP = """() => {
+  const slider = document.querySelector("[name=threshold]");
+  const text = (key) => document.querySelector(`#explorer [data-${key}]`).textContent.split(" ")[0];
+  return Array.from({ length: +slider.max + 1 }, (_, stop) => {
+    slider.value = stop;
+    slider.dispatchEvent(new Event("input"));
+    return ["text=threshold", "count=fn", "count=fp"].map(text);
+  });
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -134,17 +146,100 @@ def test_without_script_and_in_print_there_is_no_dead_control(open_report, tmp_p
         assert page.locator("#table-thresholds-0").is_visible()
 
 
-@pytest.mark.parametrize("path", sorted((ROOT / "configs").glob("*.yaml")), ids=lambda path: path.stem)
-def test_an_example_fits_a_phone_and_is_accessible(open_report, path):
-    config = load_config(path)
-    html = Document(pipeline.evaluate(config)[1], config.own_templates).page()
+@pytest.fixture(scope="module")
+def rivals(tmp_path_factory):
+    """Two models and a group whose names are 60 letters without a space."""
+    table = scored()
+    table = {
+        "truth": table["truth"],
+        "old": table["score"] ** 2,
+        UNBROKEN: table["score"],
+        "site": np.resize([UNBROKEN.upper(), "Amsterdam"], 900),
+    }
+    results = evaluate(
+        tmp_path_factory.mktemp("rivals"),
+        table,
+        {"old": "score", UNBROKEN: "score"},
+        threshold=0.3,
+        prevalence=0.02,
+        slices=["site"],
+        require={"recall": 0.6},
+        title=UNBROKEN,
+        wording={"positive": UNBROKEN},
+    )
+    return results, Document(results).page()
+
+
+def test_after_back_the_numbers_are_those_of_the_named_model(open_report, rivals):
+    results, html = rivals
+    page = open_report(html)
+    picker = page.locator("select[name=model]")
+    picker.select_option(index=1)
+    page.locator("input[name=threshold]").fill("3")
+    page.goto("about:blank")
+    page.go_back()
+
+    (named,) = (model for model in results.models if model.name == picker.input_value())
+    assert shown(page)[:2] == ("0.3", dict(named.counts))
+    page.locator("input[name=threshold]").dispatch_event("input")
+    assert shown(page)[0] == "0.3"
+
+
+def test_the_metrics_say_which_prevalence_they_use(open_report, rivals):
+    page = open_report(rivals[1])
+    above_the_metrics = page.locator("#explorer p:has(+ dl)")
+    assert "prevalence of 2%" in above_the_metrics.inner_text()
+    page.locator("input[name=prevalence]").fill("6")
+    assert "prevalence of 10%" in above_the_metrics.inner_text()
+
+
+def test_the_slider_reaches_each_row_of_the_table_of_thresholds(open_report, rivals):
+    results, html = rivals
+    page = open_report(html)
+    for index, model in enumerate(results.models):
+        page.locator("select[name=model]").select_option(label=model.name)
+        stops = page.evaluate(EVERY_STOP)
+        listed = [
+            row.split("\t")[:3]
+            for row in page.locator(f"#table-thresholds-{index} tbody tr").all_inner_texts()
+        ]
+        assert len(listed) > 5
+        assert [row for row in listed if row not in stops] == []
+        assert [float(stop[0]) for stop in stops] == sorted({float(stop[0]) for stop in stops})
+
+
+def on_a_phone(open_report, html):
     page = open_report(html, viewport={"width": 375, "height": 700})
-    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    assert page.evaluate(Path(__file__).with_name("phone_faults.js").read_text(encoding="utf-8")) == {}
+    return page
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "configs").glob("*.yaml")), ids=lambda path: path.stem)
+def test_an_example_reads_on_a_phone_and_is_accessible(open_report, path):
+    config = load_config(path)
+    page = on_a_phone(open_report, Document(pipeline.evaluate(config)[1], config.own_templates).page())
     assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
     violations = Axe().run(page).response["violations"]
     assert [
         (v["id"], v["nodes"][0]["html"][:99]) for v in violations if v["impact"] in ("serious", "critical")
     ] == []
+
+
+def test_long_names_fit_a_phone_and_the_keyboard_scrolls_a_grid(open_report, rivals):
+    page = on_a_phone(open_report, rivals[1])
+    page.locator("#table-thresholds-0").press("ArrowRight")
+    page.wait_for_function("() => document.getElementById('table-thresholds-0').scrollLeft > 0")
+
+
+def test_a_night_of_several_models_and_the_index_read_on_a_phone(open_report, tmp_path):
+    site = Site(tmp_path, columns={"time": "time", "model": "site"})
+    site.write(
+        "log", *map(rows, range(4)), rows(4, 10, 40), *(rows(night, site=UNBROKEN) for night in range(5))
+    )
+    site.run(4, formats=["html"])
+    on_a_phone(open_report, (site.out / "report.html").read_text(encoding="utf-8"))
+    index = on_a_phone(open_report, (site.out / "index.html").read_text(encoding="utf-8"))
+    assert index.locator(".scrolls").evaluate("table => table.scrollWidth <= table.clientWidth")
 
 
 def test_a_notebook_shows_the_report_without_being_restyled(open_report):
