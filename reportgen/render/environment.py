@@ -12,8 +12,9 @@ from reportgen.judge.findings import facts_of
 from reportgen.judge.statements import Statement
 from reportgen.judge.statements.other_priorities import other_pick
 from reportgen.judge.statements.remedy import reading_fails, remedy
+from reportgen.judge.statements.unstated import unstated
 from reportgen.metrics import metric_named
-from reportgen.render import numbers, wording
+from reportgen.render import numbers, terms, wording
 from reportgen.render.comparison_view import ComparisonView
 from reportgen.render.methods_used import MethodsUsed
 from reportgen.render.night_view import NightView
@@ -64,6 +65,8 @@ def _compiled_once() -> Environment:
         "series": wording.series,
         "upper_first": wording.upper_first,
         "lower_first": wording.lower_first,
+        "spelled_out": terms.spelled_out,
+        "abbreviations_in": terms.abbreviations_in,
         "each": _each,
         "words": _words,
     }
@@ -93,6 +96,7 @@ def environment_for(report: ReportView, own: Path | None, **names: Any) -> Envir
         "methods_used": MethodsUsed(report),
         "limits_of": lambda requirement: requirement.limits,
         "remedy": partial(remedy, report.results),
+        "unstated": partial(unstated, report.results),
         "reading_fails": reading_fails,
         "level": numbers.percent_as_given(report.settings.confidence),
         "p_value": partial(numbers.p_value, alpha=1 - report.settings.confidence),

@@ -100,7 +100,8 @@ class ModelView(ModelFacts):
         """List the metrics for a paragraph of results: the priority's, the required and the customary."""
         required = [r.metric for r in self._results.requirements if r.is_overall]
         extra = [*([] if self.answers_are_incidental else CUSTOMARY[self.task.name]), "roc_auc"]
-        extra += ["calibration_slope", "calibration_intercept"] * self.gives_risks
+        is_calibrated = self.gives_risks and "calibration" not in (self._results.detail.settings.omit or ())
+        extra += ["calibration_slope", "calibration_intercept"] * is_calibrated
         known = [name for name in extra if name in self.metrics and not self.metrics[name].undefined]
         return list(dict.fromkeys([*self.priority.metrics, *required, *known]))
 

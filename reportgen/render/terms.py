@@ -2,6 +2,10 @@
 
 import re
 
+from markupsafe import Markup
+
+from reportgen.render.wording import upper_first
+
 IN_ANY_TASK = {
     "ROC AUC": "AUC",
     "quadratic kappa": "quadratic weighted kappa",
@@ -15,9 +19,57 @@ OF_A_TEST = {
     "positive likelihood ratio": "LR+",
     "negative likelihood ratio": "LR−",
 }
+MEANINGS = {
+    "AUC": "area under the receiver operating characteristic curve",
+    "CI": "confidence interval",
+    "FN": "false negative",
+    "FP": "false positive",
+    "ICI": "integrated calibration index",
+    "IQR": "interquartile range",
+    "LR+": "positive likelihood ratio",
+    "LR−": "negative likelihood ratio",
+    "MCC": "Matthews correlation coefficient",
+    "NPV": "negative predictive value",
+    "O/E": "observed-to-expected ratio",
+    "PPV": "positive predictive value",
+    "QWK": "quadratic weighted kappa",
+    "ROC": "receiver operating characteristic",
+    "SD": "standard deviation",
+    "STARD": "Standards for Reporting of Diagnostic Accuracy Studies",
+    "TN": "true negative",
+    "TP": "true positive",
+    "TRIPOD+AI": "Transparent Reporting of a Multivariable Prediction Model for Individual Prognosis or "
+    "Diagnosis, with artificial intelligence",
+}
+ABBREVIATION = re.compile(rf"(?<![\w-])(?:{'|'.join(map(re.escape, MEANINGS))})(?![\w-])")
+# Tags, and the user's own names and sentences.
+NOT_OUR_WORDS = re.compile(r'(<span class="[^"]*label">[^<]*</span>|“[^”<]*”|<[^>]*>)')
 
 
 def journal_term(word: str, has_positive_class: bool) -> str:
     """Reword a metric's name, which may be a phrase such as "recall at 95% specificity"."""
     terms = IN_ANY_TASK | OF_A_TEST if has_positive_class else IN_ANY_TASK
     return re.sub("|".join(terms), lambda found: terms[found[0]], word)
+
+
+def abbreviations_in(html: str) -> dict[str, str]:
+    """Give each abbreviation that the text uses, with its meaning."""
+    used = {found for words in NOT_OUR_WORDS.split(html)[::2] for found in ABBREVIATION.findall(words)}
+    return {short: meaning for short, meaning in MEANINGS.items() if short in used}
+
+
+def spelled_out(html: Markup) -> Markup:
+    """Spell each abbreviation out where the text first uses it."""
+    unspelled, before = dict(MEANINGS), ""
+
+    def spell(found: re.Match[str]) -> str:
+        if (meaning := unspelled.pop(found[0], None)) is None:
+            return found[0]
+        text = (before + found.string[: found.start()]).rstrip()
+        opening, closing = "[]" if text.count("(") > text.count(")") else "()"
+        opens_sentence = text.endswith((".", "<h2>", "<p>", "<b>", ".</b>"))
+        return f"{upper_first(meaning) if opens_sentence else meaning} {opening}{found[0]}{closing}"
+
+    for index, part in enumerate(NOT_OUR_WORDS.split(str(html))):
+        before += part if index % 2 else ABBREVIATION.sub(spell, part)
+    return Markup(before)

@@ -95,7 +95,7 @@ def test_a_secondary_comparison_names_no_winner_in_an_appendix(tmp_path, report,
     table = {"truth": np.repeat([1, 0], 400), "old": answers(300, 90), "new": answers(301, 20)}
     results = evaluate(tmp_path, table, {"old": "predicted", "new": "predicted"}, report=report)
     assert results.detail.choices[0].remaining == remaining
-    assert ("new is better than old on specificity" in text_of(results)) == (report == "appendix")
+    assert ("new had better specificity than old" in text_of(results)) == (report == "appendix")
 
 
 @pytest.mark.parametrize("report", ["standard", "appendix"])
@@ -208,18 +208,13 @@ def test_each_difference_in_a_sentence_is_that_pairs_and_is_in_a_table(tmp_path,
         assert number == pytest.approx(factor * comparison.difference, abs=0.051, rel=0.01)
 
     box = visible_text(re.search(r'<div class="verdict.*?</div>', body, re.DOTALL)[0])
-    named = re.findall(rf"(m\d) minus (m\d) is {NUMBER}", box)
+    named = re.findall(rf"(m\d) minus (m\d)(?: is|\)[^.]*? was) {NUMBER}", box)
     deciding = versus.deciding(versus.choice)
     word = report.word(deciding.metric if deciding else report.lead).lower()
     assert {(model, other, word, size) for model, other, size in named} <= rows
     if deciding:
         assert [pair[:2] for pair in named] == [(deciding.model, deciding.baseline)]
         assert versus.favoured(deciding) == versus.choice.remaining[0]
-
-    for paragraph in map(visible_text, re.findall(r"<p>.*?</p>", body, re.DOTALL)):
-        for model, other, rest in re.findall(r"Against m\d \((m\d) minus (m\d)\), (.*)", paragraph):
-            for word, size in re.findall(rf"(?:^|; )([^;]*?)(?: at [^;]*?)? differed by {NUMBER}", rest):
-                assert (model, other, word.lower(), size) in rows
 
     picks = rows_of(body, "picks")
     for row in rows_of(body, "priorities"):

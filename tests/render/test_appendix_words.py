@@ -16,34 +16,25 @@ def assays():
     return {"PCR": truth.tolist(), "od": od.tolist(), "index": index.tolist()}
 
 
-def between(text, start, end):
-    return text.rsplit(start, 1)[1].split(end)[0]
-
-
-def test_a_comparison_that_cannot_be_tested_has_no_p_value_in_the_results(tmp_path, assays):
+def test_a_comparison_that_cannot_be_tested_names_no_winner_and_has_no_p_value(tmp_path, assays):
     file = str(tmp_path / "predictions.csv")
     models = {
         "kit": {"file": file, "columns": {"score": "od"}, "threshold": 4.5},
         "tuned": {"file": file, "columns": {"score": "index"}, "threshold": {"maximize": "youden"}},
     }
     results = evaluate(tmp_path, assays, predictions=models, columns={"truth": "PCR"}, report="appendix")
-    text = text_of(results)
-    compared = between(text, "Against kit (tuned minus kit), ", " A difference that")
-    *at_threshold, ranking = compared.split("; ")
-
-    assert [part.split()[0] for part in at_threshold] == ["recall", "specificity", "precision"]
-    assert all(part.endswith("untested") for part in at_threshold)
-    assert re.match("ROC AUC differed by .*, p [=<]", ranking)
-    assert "Holm" not in ranking  # it is the only test
-    assert "The score was read from “od” for kit and “index” for tuned" in text
+    box = text_of(results).split("The primary measure was")[0]
+    assert "kit and tuned could not be compared in sensitivity" in box
+    assert "It was not tested, because a cut-off was derived in the same cases" in box
+    assert not re.search("P[=<]", box)
 
 
 def test_an_assay_is_never_called_a_model(tmp_path):
     table = outcomes(80, 11, 21, 231) | {"site": ["a", "b"] * 171 + ["a"]}
     settings = {"wording": {"model": "assay"}, "prevalence": 0.03, "slices": ["site"]}
-    text = text_of(evaluate(tmp_path, table, report="appendix", **settings)).split("Reporting items")[0]
-    assert "the assay finds 80 of 101" in text
-    assert not re.findall(r".{30}\bmodel", text, re.IGNORECASE)
+    text = text_of(evaluate(tmp_path, table, report="appendix", **settings)).rsplit("References", 1)[0]
+    assert "used to develop the assay" in text
+    assert not re.findall(r".{30}(?<!Prediction )\bmodel", text, re.IGNORECASE)
 
 
 def test_a_figure_for_another_prevalence_says_so(tmp_path):

@@ -15,12 +15,13 @@ from tests.support.studies import body_of, visible_text
 from tests.test_cases import section_text
 
 NUMBER = r"[−+]?[\d,]+(?:\.\d+)?%?"
-WITH_INTERVAL = re.compile(rf"({NUMBER})(?: points?)? \(95% CI ({NUMBER}) to ({NUMBER})")
+OPENING = r"(?: percentage)?(?: points?)? \((?:[\d,/]+; )?95% (?:CI|confidence interval \[CI\])"
+WITH_INTERVAL = re.compile(rf"({NUMBER}){OPENING} ({NUMBER}) to ({NUMBER})")
 # The words by which Methods names each kind of interval.
 NAMED_BY = {
     "Clopper–Pearson": "clopper-pearson",
     "Dirichlet draws of the confusion matrix": "jeffreys",
-    "DeLong's (?!variance is zero)": "delong",
+    "DeLong's (?!variance (is|was) zero)": "delong",
     "Newcombe's score interval": "newcombe",
     "Tango": "tango",
     "the logit method": "prevalence-logit",
@@ -122,10 +123,10 @@ def test_the_sentences_agree_with_the_results(seed, tmp_path):
         own = paragraphs.partition(f"For {model['name']},")[2] if report.several else paragraphs
         for name in stored["priority"]["metrics"]:
             word = rf"(?i)(?<!\w)(?<!balanced ){re.escape(report.word(name))}"
-            says = rf"{word} was (?:[\d,]+/[\d,]+, or )?({NUMBER}|undefined)"
+            says = rf"{word} was ({NUMBER}|not estimable)"
             in_use = (model["at_prevalence"] or model)["metrics"].get(name, {"value": None})
             printed = re.findall(says, own)[:2]
-            assert any(is_printed_as(in_use["value"], text) for text in printed if text != "undefined") or (
+            assert any(is_printed_as(in_use["value"], text) for text in printed if text[0] != "n") or (
                 in_use["value"] is None and printed
             ), name
 

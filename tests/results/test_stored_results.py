@@ -15,7 +15,7 @@ STORED = ROOT / "tests" / "stored"
 SAMPLES = {
     "v1-screening": "208 of 212",
     "v1-multiclass": "41 wrong",
-    "v1-appendix": "247 of 260",
+    "v1-appendix": "247/260",
     "v1-release": "231 of 260",
     "v1-nightly": "189 of 261",
     "v1-design": "Left unanswered",

@@ -1,0 +1,26 @@
+"""What a journal's reviewer will ask for, and only the authors can state."""
+
+from dataclasses import dataclass
+
+from reportgen.judge.statements import Statement
+from reportgen.results.document import Results
+
+
+@dataclass(frozen=True)
+class Unstated(Statement):
+    keys: list[str]  # of the config
+
+
+def unstated(results: Results) -> Unstated | None:
+    settings, study = results.detail.settings, results.detail.settings.study
+    given = [m.name for m in results.models if m.threshold and m.threshold.source == "config"]
+    measured = [m.name for m in results.models if m.threshold and m.detail.scores != "probabilities"]
+    is_stated = {
+        "study.reference_standard": study.reference_standard,
+        "study.characteristics": study.characteristics,
+        "study.prespecified": all(name in study.prespecified for name in given),
+        "study.unit": all(name in study.unit for name in measured),
+        "because": settings.because,
+    }
+    keys = [key for key, value in is_stated.items() if not value]
+    return Unstated(keys) if keys else None
