@@ -15,6 +15,7 @@ from reportgen.judge.statements.remedy import reading_fails, remedy
 from reportgen.judge.statements.unstated import unstated
 from reportgen.metrics import metric_named
 from reportgen.render import numbers, terms, wording
+from reportgen.render.accuracy_view import AccuracyView
 from reportgen.render.comparison_view import ComparisonView
 from reportgen.render.methods_used import MethodsUsed
 from reportgen.render.night_view import NightView
@@ -84,6 +85,7 @@ def environment_for(report: ReportView, own: Path | None, **names: Any) -> Envir
         "reworded": report.wording.reworded,
         "report": report,
         "task": report.task,
+        "accuracy": AccuracyView(report),
         "versus": ComparisonView(report),
         "night": (nightly := report.results.detail.nightly) and NightView(report.results, nightly),
         "some": report.wording.count,

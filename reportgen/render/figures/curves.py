@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from itertools import cycle
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
-from reportgen.metrics import Counts
+from reportgen.metrics import CountMetric, Counts
 from reportgen.metrics.decisions import FALSE_POSITIVE_RATE, PRECISION, RECALL, SPECIFICITY
 from reportgen.render.figures import style
 from reportgen.render.model_view import ModelView
@@ -25,37 +27,66 @@ def _sweep(model: ModelView) -> Counts:
     return Counts(tp=tp, fp=fp, fn=tp[-1] - tp, tn=fp[-1] - fp)
 
 
-def _square(models: Sequence[ModelView], several: bool, x: str, y: str) -> tuple[Figure, Axes]:
-    figure, axes = style.one_panel(style.HALF_WIDTH, 2.15, math.ceil(len(models) / 2) if several else 0)
+def _unit_square(x: str, y: str, square: bool) -> tuple[Figure, Axes]:
+    figure, axes = style.one_panel(
+        style.HALF_WIDTH, style.HALF_WIDTH - 0.72 if square else 2.0, legend_rows=1
+    )
     style.share_axis(axes.xaxis)
     style.share_axis(axes.yaxis)
     axes.set(xlabel=x, ylabel=y)
-    if several:
-        style.model_legend(figure, models, columns=2)
     return figure, axes
 
 
-def _mark(axes: Axes, model: ModelView, several: bool, x: float, y: float) -> None:
+def _mark_points(
+    axes: Axes, model: ModelView, several: bool, marked: str, x: CountMetric, y: CountMetric
+) -> list[tuple[Line2D, str]]:
+    """Mark the reported result and the named cutoffs, and return their entries for a legend."""
     look = style.model_point(model, several)
-    axes.plot([x], [y], markersize=6.5, markeredgecolor=style.WHITE, zorder=5, clip_on=False, **look)
+    look.update(markersize=6.5, zorder=5, clip_on=False)
+    entries = []
+    if model.detail.cells:
+        cells = model.detail.cells.counts
+        entries.append((axes.plot([x(cells)], [y(cells)], markeredgecolor=style.WHITE, **look)[0], marked))
+    for marker, (name, cutoff) in zip(cycle(style.MODEL_MARKERS[1:]), model.result.cutoffs.items()):
+        rates = {metric: estimate.point for metric, estimate in cutoff.metrics.items()}  # under any weights
+        rates[FALSE_POSITIVE_RATE.name] = 1 - rates[SPECIFICITY.name]
+        hollow = dict(look, markersize=4.5, markerfacecolor=style.WHITE)
+        hollow["marker"] = look["marker"] if several else marker
+        entries.append((axes.plot([rates[x.name]], [rates[y.name]], **hollow)[0], style.shortened(name)))
+    return entries
 
 
-def roc(models: Sequence[ModelView], several: bool, x: str, y: str, chance: str) -> Figure:
-    figure, axes = _square(models, several, x, y)
+def _legend(
+    figure: Figure, models: Sequence[ModelView], several: bool, points: list[tuple[Line2D, str]], chance: str
+) -> None:
+    """Name everything above the axes, where no curve can run through the words."""
+    entries = [
+        *(style.model_entries(models) if several else points),
+        (Line2D([], [], **style.REFERENCE), chance),
+    ]
+    style.legend_above(figure, entries, len(entries))
+
+
+def roc(
+    models: Sequence[ModelView], several: bool, x: str, y: str, chance: str, marked: str, square: bool = False
+) -> Figure:
+    """`marked` names the reported result."""
+    figure, axes = _unit_square(x, y, square)
     axes.plot([0, 1], [0, 1], **style.REFERENCE)
-    axes.text(0.6, 0.5, chance, color=style.MUTED)
+    points = []
     for model in models:
         sweep = _sweep(model)
         axes.plot([0, *FALSE_POSITIVE_RATE(sweep)], [0, *RECALL(sweep)], **style.model_line(model, several))
-        if model.detail.cells:
-            cells = model.detail.cells.counts
-            _mark(axes, model, several, FALSE_POSITIVE_RATE(cells), RECALL(cells))
+        points += _mark_points(axes, model, several, marked, FALSE_POSITIVE_RATE, RECALL)
+    _legend(figure, models, several, points, chance)
     return figure
 
 
-def precision_recall(models: Sequence[ModelView], several: bool, x: str, y: str, chance: str) -> Figure:
-    figure, axes = _square(models, several, x, y)
-    prevalences = set()
+def precision_recall(
+    models: Sequence[ModelView], several: bool, x: str, y: str, chance: str, marked: str, square: bool = False
+) -> Figure:
+    figure, axes = _unit_square(x, y, square)
+    prevalences, points = set(), []
     for model in models:
         sweep = _sweep(model)
         precision = PRECISION(sweep)
@@ -63,13 +94,10 @@ def precision_recall(models: Sequence[ModelView], several: bool, x: str, y: str,
         # Steps, as average precision is summed: a straight line between points would flatter it.
         line = style.model_line(model, several)
         axes.plot([0, *RECALL(sweep)], [precision[0], *precision], drawstyle="steps-pre", **line)
-        if model.detail.cells:
-            cells = model.detail.cells.counts
-            _mark(axes, model, several, RECALL(cells), PRECISION(cells))
+        points += _mark_points(axes, model, several, marked, RECALL, PRECISION)
     for prevalence in sorted(prevalences):
         axes.axhline(prevalence, **style.REFERENCE)
-    lowest = min(prevalences)
-    axes.text(0.02, lowest + (0.025 if lowest < 0.2 else -0.075), chance, color=style.MUTED)
+    _legend(figure, models, several, points, chance)
     return figure
 
 

@@ -6,9 +6,8 @@ from collections.abc import Sequence
 
 from matplotlib.axes import Axes
 
-from reportgen.render.figures.style import shortened
+from reportgen.render.figures.style import shortened, text_width
 
-INCHES_PER_LETTER = 0.06
 TWO_LINE_SIZE = 6.5
 
 
@@ -26,7 +25,7 @@ def wrapped(text: str, width: int) -> str:
 
 
 def width_of(labels: Sequence[str]) -> float:
-    return INCHES_PER_LETTER * max(_letters_wide(line) for label in labels for line in label.split("\n"))
+    return max(text_width(label, TWO_LINE_SIZE) if "\n" in label else text_width(label) for label in labels)
 
 
 def fit_wrapped_labels(axes: Axes) -> None:

@@ -14,7 +14,6 @@ from reportgen.render.figures.labels import fit_wrapped_labels, width_of, wrappe
 from reportgen.render.icon_array import FEWEST_ICONS, IconArray
 from reportgen.render.model_view import ModelView
 
-POINTS_PER_INCH = 72
 SHORT_LABEL = 4
 MOST_CLASSES_WITH_COUNTS = 20
 
@@ -39,7 +38,7 @@ def icon_array(icons: IconArray, width: float) -> Figure:
     figure = Figure(figsize=(width, width * rows / columns))
     axes = figure.add_axes((0, 0, 1, 1), xlim=(-0.5, columns - 0.5), ylim=(rows - 0.5, -0.5))
     axes.set_axis_off()
-    pitch = width * POINTS_PER_INCH / columns
+    pitch = width * style.POINTS_PER_INCH / columns
     start = 0
     for n, colour in zip(
         icons.dots, (style.FOUND, style.MISSED, style.FALSE_ALARM, style.CLEARED), strict=True
@@ -76,7 +75,9 @@ def confusion_matrix(model: ModelView, labels: Sequence[str], x: str, y: str) ->
                 )
                 if k <= MOST_CLASSES_WITH_COUNTS:
                     text, ink = f"{n:,}", style.WHITE if depth > 0.6 else style.INK
-                    size = min(8, cell * POINTS_PER_INCH * 1.7 / len(text), cell * POINTS_PER_INCH * 0.55)
+                    size = min(
+                        8, cell * style.POINTS_PER_INCH * 1.7 / len(text), cell * style.POINTS_PER_INCH * 0.55
+                    )
                     axes.text(column, row, text, color=ink, fontsize=size, ha="center", va="center_baseline")
     axes.set(xlim=(-0.5, k - 0.5), ylim=(len(truths) - 0.5, -0.5), xlabel=x, ylabel=y)
     axes.set_xticks(

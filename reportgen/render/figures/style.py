@@ -1,11 +1,15 @@
 """The figures' look. A colour means one thing everywhere, and never stands alone."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
+from matplotlib.textpath import text_to_path
 from matplotlib.ticker import FuncFormatter, NullLocator
 
 from reportgen.render.model_view import ModelView
@@ -19,6 +23,9 @@ MODEL_MARKERS = "osD^v"
 FULL_WIDTH, HALF_WIDTH = 6.8, 3.3  # inches, as printed
 REFERENCE: dict[str, Any] = {"color": MUTED, "linewidth": 0.8, "linestyle": (0, (2, 2))}
 LONGEST_NAME = 34
+POINTS_PER_INCH = 72
+# In inches: a legend's indent, a row, an entry's key, and the space between columns.
+LEGEND_LEFT, LEGEND_ROW, LEGEND_KEY, LEGEND_GAP = 0.5, 0.17, 0.32, 0.17
 
 SETTINGS: dict[str, Any] = {
     "font.size": 8.5,
@@ -63,28 +70,59 @@ def panel(figure: Figure, left: float, bottom: float, width: float, height: floa
 
 
 def one_panel(width: float, height: float, legend_rows: int = 0) -> tuple[Figure, Axes]:
-    above = 0.08 + 0.17 * legend_rows
+    above = 0.08 + LEGEND_ROW * legend_rows
     figure = Figure(figsize=(width, height + above + 0.42))
     axes = panel(figure, 0.55, 0.42, width - 0.72, height)
     axes.grid(True)
     return figure, axes
 
 
+def text_width(text: str, size: float = SETTINGS["font.size"]) -> float:
+    """Measure the widest line of a text, in inches."""
+    font = FontProperties(size=size)
+    widths = (text_to_path.get_text_width_height_descent(line, font, False)[0] for line in text.split("\n"))
+    return float(max(widths)) / POINTS_PER_INCH
+
+
 def legend_above(figure: Figure, entries: Sequence[tuple[Any, str]], columns: int) -> None:
+    """Place a legend above the axes, where the figure has left room for it in this many columns.
+
+    If they do not fit across, it takes fewer, and the figure grows by the rows that this adds.
+    """
     # Passed explicitly: matplotlib drops labels that start with an underscore.
     handles, labels = zip(*entries, strict=True)
+    widths, room = np.array([text_width(label) for label in labels]), figure.get_figwidth()
+
+    def width_in(count: int) -> float:
+        parts = np.array_split(widths, count)  # as matplotlib fills the columns
+        return float(sum(part.max() + LEGEND_KEY + LEGEND_GAP for part in parts)) - LEGEND_GAP
+
+    fitting = next(
+        (n for n in range(min(columns, len(labels)), 1, -1) if width_in(n) <= room - LEGEND_LEFT), 1
+    )
+    _add_room_above(
+        figure, LEGEND_ROW * (math.ceil(len(labels) / fitting) - math.ceil(len(labels) / columns))
+    )
     figure.legend(
         handles,
         labels,
         loc="upper left",
-        bbox_to_anchor=(0.5 / figure.get_figwidth(), 1),
-        ncols=columns,
+        bbox_to_anchor=(max(min(LEGEND_LEFT, room - width_in(fitting)), 0) / room, 1),
+        ncols=fitting,
         borderaxespad=0,
         borderpad=0.15,
         labelspacing=0.3,
         columnspacing=1.4,
         handletextpad=0.5,
     )
+
+
+def _add_room_above(figure: Figure, inches: float) -> None:
+    shrink = figure.get_figheight() / (figure.get_figheight() + inches)
+    figure.set_figheight(figure.get_figheight() + inches)
+    for axes in figure.axes:
+        left, bottom, width, height = axes.get_position().bounds
+        axes.set_position((left, bottom * shrink, width, height * shrink))
 
 
 def label_ticks(axis: Any, percent: bool) -> None:
@@ -112,12 +150,16 @@ def model_point(model: ModelView, several: bool) -> dict[str, Any]:
     return {"color": model_colour(model, several), "marker": marker, "linestyle": "none"}
 
 
-def model_legend(figure: Figure, models: Sequence[ModelView], columns: int, lines: bool = True) -> None:
+def model_entries(models: Sequence[ModelView], lines: bool = True) -> list[tuple[Line2D, str]]:
     entries = []
     for model in models:
         look = model_point(model, True) | (model_line(model, True) if lines else {})
-        entries.append((Line2D([], [], markersize=4, **look), shortened(model.name, 20)))
-    legend_above(figure, entries, columns)
+        entries.append((Line2D([], [], markersize=4, **look), shortened(model.name)))
+    return entries
+
+
+def model_legend(figure: Figure, models: Sequence[ModelView], columns: int, lines: bool = True) -> None:
+    legend_above(figure, model_entries(models, lines), columns)
 
 
 def shortened(text: str, length: int = LONGEST_NAME) -> str:

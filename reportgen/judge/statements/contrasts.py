@@ -1,0 +1,57 @@
+"""How estimates range over models or classes, and which way their differences point."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from reportgen.judge.differences import Differences, excludes_zero
+from reportgen.judge.statements import Statement
+from reportgen.results.comparisons import Comparison
+from reportgen.results.estimate import Estimate
+
+Direction = Literal["higher", "lower", "nearer", "further", "unclear", "untested"]
+
+
+@dataclass(frozen=True)
+class Spread(Statement):
+    metric: str
+    lowest: tuple[str, Estimate]  # with the name of its model or class
+    highest: tuple[str, Estimate] | None  # None if all are equal
+    is_partial: bool  # some have no value
+
+
+def spread(metric: str, estimates: Mapping[str, Estimate]) -> Spread | None:
+    known = sorted((pair for pair in estimates.items() if not pair[1].undefined), key=lambda p: p[1].point)
+    if len(known) < 2:
+        return None
+    highest = known[-1] if known[-1][1].point > known[0][1].point else None
+    return Spread(metric, known[0], highest, len(known) < len(estimates))
+
+
+@dataclass(frozen=True)
+class Directions(Statement):
+    """Differences from the baseline, grouped by what they show of the other model."""
+
+    baseline: str
+    groups: dict[Direction, list[Comparison]]
+
+    @property
+    def is_lost_to_adjustment(self) -> bool:
+        """Say whether a difference that is not shown has an interval that leaves out zero all the same."""
+        return any(excludes_zero(c) and (c.detail.tests or 1) > 1 for c in self.groups.get("unclear", ()))
+
+
+def directions(differences: Differences, comparisons: Iterable[Comparison]) -> Directions | None:
+    groups: dict[Direction, list[Comparison]] = {}
+    for comparison in comparisons:
+        groups.setdefault(_direction(differences, comparison), []).append(comparison)
+    return Directions(next(iter(groups.values()))[0].baseline, groups) if groups else None
+
+
+def _direction(differences: Differences, comparison: Comparison) -> Direction:
+    reading = differences.reading(comparison)
+    if reading in ("unclear", "untested"):
+        return "unclear" if reading == "unclear" else "untested"
+    if comparison.detail.distance_p is not None:
+        return "nearer" if reading == "better" else "further"
+    return "higher" if (comparison.difference or 0) > 0 else "lower"
