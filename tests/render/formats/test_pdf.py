@@ -85,6 +85,25 @@ def test_accessibility_is_not_claimed_for_a_template_that_breaks_it(html, access
     assert claims_accessibility(pdf.content) == accessible
 
 
+def test_a_cell_that_spans_pages_and_markup_in_a_link_are_tagged_regularly():
+    table = "<table><tr><th rowspan=9>a<td>b" + "<tr><td>b" * 8 + "</table>"
+    style = "<style>@page { size: 99px 100px; margin: 0 } td { height: 20px }</style>"
+    html = f'{style}{table}<p><a href="https://example.org">c <b>d</b></a>'
+    pdf = PdfReader(io.BytesIO(to_pdf(html, {}).content))
+    found = tags(pdf.root_object["/StructTreeRoot"])
+
+    parts = [tags(tag) for tag in found if tag["/S"] == "/Table"]
+    assert len(parts) > 2
+    for part in parts:
+        covered = sum(tag["/A"].get("/RowSpan", 1) for tag in part if tag["/S"] in ("/TH", "/TD"))
+        assert covered == 2 * sum(tag["/S"] == "/TR" for tag in part)
+    assert (
+        [tag["/S"] for tag in found].count("/Link")
+        == sum(len(page.get("/Annots", ())) for page in pdf.pages)
+        > 1
+    )
+
+
 def test_a_letter_that_no_font_has_gives_a_plain_pdf_and_a_warning(tmp_path, monkeypatch):
     monkeypatch.setattr("matplotlib.font_manager.findSystemFonts", list)
     report = report_of(nasty.write_appendix(tmp_path, ["a", "b", IN_NO_FONT], report="standard"), ["pdf"])
