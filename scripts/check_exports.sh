@@ -37,7 +37,7 @@ check() {
 }
 
 writes() {
-    formats=html,pdf,md,docx,figures,tables,prometheus
+    formats=html,pdf,md,summary,docx,figures,tables,prometheus
     grep -q '^report: nightly' "$1" || formats=$formats,junit,model-card,cases
     # 1 is a report whose requirements are not met.
     $bin/reportgen run "$1" --out "$2" --format $formats || [ $? = 1 ]

@@ -7,14 +7,14 @@ from lxml import etree
 from lxml.etree import _Element as Element
 from markupsafe import Markup
 
+from reportgen.render.cells import PlacedCell, placed_cells
+
 # An innermost table, with the end of the tag before it if that tag already says how the table is shown.
 TABLE = re.compile(r'(tabindex="0">\s*|class="key">\s*)?(<table\b(?:(?!<table\b).)*?</table>)', re.DOTALL)
 DRAWING = re.compile(r'<img (?=[^>]*data-figure=)[^>]*src="(data:image/svg\+xml,[^"]*)"[^>]*>')
 SMALLEST_TEXT, NARROWEST_COLUMN = 9, 290  # in pixels
 LONGEST_PHRASE = 36  # letters; more is prose, which needs a line of its own
 MOST_COLUMNS_THAT_FIT = 3
-
-Placed = list[tuple[Element, range]]
 
 
 def for_screen(body: str) -> Markup:
@@ -51,12 +51,13 @@ def _drawing(image: str, svg: str) -> str:
 
 def _table(holder: str | None, html: str, on_first_page: bool) -> str:
     table = etree.fromstring(html, etree.HTMLParser(huge_tree=True))[0][0]
-    head, body = _placed(table.findall("thead/tr")), _placed(table.findall("tbody/tr") + table.findall("tr"))
-    prose = [cell for cell, _ in body if len(_text(cell)) > LONGEST_PHRASE and not _has(cell, "num")]
+    head = placed_cells(table.findall("thead/tr"))
+    body = placed_cells(table.findall("tr") + table.findall("tbody/tr"))
+    prose = [cell for cell, *_ in body if len(_text(cell)) > LONGEST_PHRASE and not _has(cell, "num")]
     for cell in prose:
         _add(cell, "prose")
-    width = max((columns.stop for _, columns in head), default=0)
-    numeric = {columns.start for cell, columns in body if _has(cell, "num")}
+    width = max((columns.stop for *_, columns in head), default=0)
+    numeric = {columns.start for cell, _, columns in body if _has(cell, "num")}
     # A grid is mostly numbers. An outcome comes last in its row, and must not be the column that is hidden.
     is_grid = 2 * len(numeric) > width and not any(_has(part, "outcome") for part in table.iter("*"))
     is_list = not is_grid and (bool(prose) or width > MOST_COLUMNS_THAT_FIT)
@@ -66,38 +67,18 @@ def _table(holder: str | None, html: str, on_first_page: bool) -> str:
     return holder + html if holder else _scrolling(html)
 
 
-def _stack(table: Element, head: Placed, body: Placed) -> None:
+def _stack(table: Element, head: list[PlacedCell], body: list[PlacedCell]) -> None:
     """Give each value its column's heading. The first column's stands once, above the rows."""
     _add(table, "stacked")
     for rows in table.findall("tbody")[:1]:
-        rows.set("data-label", _text(head[0][0]))
+        rows.set("data-label", _text(head[0].element))
     explained = set()
-    for cell, columns in body:
+    for cell, _, columns in body:
         if columns.start and not _has(cell, "visual"):
             with_notes = columns.start not in explained
-            above = (_text(heading, with_notes) for heading, spanned in head if columns.start in spanned)
+            above = (_text(heading, with_notes) for heading, _, spanned in head if columns.start in spanned)
             cell.set("data-label", ", ".join(filter(None, above)))
             explained.add(columns.start)
-
-
-def _placed(rows: list[Element]) -> Placed:
-    """List the cells, each with the columns that it spans."""
-    placed, free_from = [], dict[int, int]()  # the row from which each column is free
-    for top, row in enumerate(rows):
-        left = 0
-        for cell in row.iterchildren("th", "td"):
-            while free_from.get(left, 0) > top:
-                left += 1
-            columns = range(left, left + _span(cell, "colspan"))
-            free_from.update(dict.fromkeys(columns, top + _span(cell, "rowspan")))
-            placed.append((cell, columns))
-    return placed
-
-
-def _span(cell: Element, name: str) -> int:
-    """Read a span as a browser does, which takes anything but a positive number as 1."""
-    given = cell.get(name, "")
-    return max(int(given), 1) if given.isdecimal() else 1
 
 
 def _text(cell: Element, with_notes: bool = True) -> str:

@@ -9,6 +9,7 @@ from typing import Any, Literal
 from lxml import etree
 from lxml.etree import _Element as Element
 
+from reportgen.render.cells import placed_cells
 from reportgen.render.formats.blocks import (
     NEW_LINE,
     Block,
@@ -37,7 +38,6 @@ HEADINGS = {f"h{level}": level for level in range(1, 7)}
 CONTAINERS = {"div", "section", "article", "header", "footer", "aside", "summary", "p", "dl", "dt", "dd"}
 LAID_OUT = ("table", "pre", "details")  # whatever holds one of these is a block too
 BLOCKS = {*CONTAINERS, *HEADINGS, *LAID_OUT, "ul", "ol", "li", "nav", "blockquote", "tr", "caption", "figure"}
-WIDEST_SPAN = 1_000  # as in a browser
 STYLES = {"b": "bold", "strong": "bold", "i": "italic", "em": "italic", "code": "code", "sup": "raised"}
 SMALL_CLASSES = {"note", "interval"}
 
@@ -200,14 +200,9 @@ def _table(table: Element) -> Table:
 def _grid(rows: list[Element]) -> list[Row]:
     """Cells are laid out before decoration is dropped, because a cell may span a decorative column."""
     slots: list[dict[int, Element]] = [{} for _ in rows]
-    for top, row in enumerate(rows):
-        left = 0
-        for cell in row.iterchildren("th", "td"):
-            while left in slots[top]:
-                left += 1
-            columns = range(left, left + _extent(cell, "colspan"))
-            for covered in slots[top : top + _extent(cell, "rowspan")]:
-                covered.update(dict.fromkeys(columns, cell))
+    for placed in placed_cells(rows):
+        for index in placed.rows:
+            slots[index].update(dict.fromkeys(placed.columns, placed.element))
     shown = sorted(
         {
             column
@@ -217,11 +212,6 @@ def _grid(rows: list[Element]) -> list[Row]:
         }
     )
     return [_row(slots, index, shown, rows[index]) for index in range(len(rows))] if shown else []
-
-
-def _extent(cell: Element, attribute: str) -> int:
-    digits = re.match(r"\s*([0-9]{1,9})", cell.get(attribute, ""))
-    return min(max(int(digits[1]), 1), WIDEST_SPAN) if digits else 1
 
 
 def _row(slots: list[dict[int, Element]], index: int, shown: list[int], row: Element) -> Row:
