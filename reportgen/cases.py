@@ -6,7 +6,7 @@ from datetime import date
 from pathlib import Path
 from typing import Literal
 
-from reportgen.results.provenance import Exclusion, Provenance
+from reportgen.results.provenance import CohortRole, Exclusion, Provenance
 from reportgen.stats.arrays import Bools, Floats, Ints
 from reportgen.tasks import Task
 
@@ -155,6 +155,13 @@ class Logs:
 
 
 @dataclass(frozen=True)
+class Cohort:
+    role: CohortRole
+    dataset: "Dataset"
+    sets_threshold: bool = False
+
+
+@dataclass(frozen=True)
 class Dataset:
     task: Task
     samples: tuple[Cases, ...]  # one for all models; one for each under `match: none`
@@ -162,6 +169,12 @@ class Dataset:
     tuning: Mapping[str, Cases] = field(default_factory=dict)  # by model, where its rule has `tune_on`
     logs: Logs | None = None  # only in a nightly report
     reviews: tuple[ReviewData, ...] = ()  # one for each sample; none in a nightly report
+    cohorts: Mapping[str, Cohort] = field(default_factory=dict)  # `samples` hold only the validation ones
+    repeats: Mapping[str, "Dataset"] = field(default_factory=dict)  # `samples` hold only the first
+
+    @property
+    def pools_cohorts(self) -> bool:
+        return sum(cohort.role == "validation" for cohort in self.cohorts.values()) > 1
 
     @property
     def models(self) -> list[str]:

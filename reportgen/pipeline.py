@@ -6,6 +6,7 @@ from pathlib import Path
 from reportgen import nightly
 from reportgen.cases import Dataset
 from reportgen.config import Config, with_models
+from reportgen.config.design import in_each_cohort
 from reportgen.folder import write_folder
 from reportgen.judge import judge
 from reportgen.measure import Settings, measure, subject_of
@@ -20,6 +21,7 @@ def evaluate(config: Config, keep_ids: bool = False) -> tuple[list[Dataset], Res
         return nightly.evaluate(config)
     dataset = read(config, keep_ids=keep_ids)
     config = with_models(config, dataset.models)
+    config = in_each_cohort(config) if dataset.pools_cohorts else config
     return [dataset], judge(measure(dataset, config), config)
 
 
@@ -29,7 +31,7 @@ def evaluate_for(config: Config, formats: Iterable[str]) -> tuple[Results, Answe
     datasets, results = evaluate(config, keep_ids=lists_cases)
     if not lists_cases:
         return results, None
-    (dataset,) = datasets
+    dataset = datasets[0].repeats[results.repeated.shown] if results.repeated else datasets[0]
     # The code that measures also decides here, so that the listed cases add up to the report's counts.
     settings = Settings.of(with_models(config, dataset.models))
     answers = {model: subject_of(model, dataset, settings).answers for model in settings.models}

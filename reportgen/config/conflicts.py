@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from reportgen.config.baseline import possible_baselines
+from reportgen.config.design import design_conflicts
 from reportgen.config.multilabel import task_conflicts
 from reportgen.config.omit import IN_EVERY_KIND
 from reportgen.config.ordinal import order_conflicts
@@ -65,6 +66,7 @@ def conflicts(config: Config) -> Iterator[tuple[set[str], Problem]]:
             yield {"prevalence"}, Problem(what, at, fix)
 
     yield from (({"predictions", "columns"}, problem) for problem in study_conflicts(config))
+    yield from (({"columns", "predictions"}, problem) for problem in design_conflicts(config))
     if config.unlisted:
         yield from (({"task", "report", "require"}, problem) for problem in _unlisted_conflicts(config))
     yield from (({"slices"}, problem) for problem in _group_conflicts(config))

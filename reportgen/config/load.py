@@ -8,6 +8,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from reportgen.config.conflicts import conflicts
+from reportgen.config.design import with_files_as_cohorts
 from reportgen.config.schema import ONLY_MODEL, Config
 from reportgen.config.sections import DataPath, FileWithReading, Reading, Section
 from reportgen.config.source import Scalar, Tree, locate, read_tree, with_provenance, with_setting
@@ -98,6 +99,7 @@ def _validated(
         sound = {key: values[key] for key in Config.model_fields if key in values and key not in broken}
         config = Config.model_validate(STAND_INS | sound)
     config._name, config._tree = name, tree
+    config = with_files_as_cohorts(config)
     problems += [problem for keys, problem in conflicts(config) if not keys & broken]
     if problems:
         problems.sort(key=lambda problem: (problem.at and problem.at.line) or 0)

@@ -9,7 +9,7 @@ from reportgen.errors import did_you_mean
 
 IN_EVERY_KIND = ("heading", "priorities", "why", "opening", "methods", "closing")
 EVIDENCE = (
-    *("comparison", "cutoffs", "mistakes", "unanswered", "trade_off", "prevalence"),
+    *("cohorts", "comparison", "cutoffs", "mistakes", "unanswered", "trade_off", "prevalence"),
     *("other_priorities", "calibration", "subgroups", "folds", "all_metrics"),
 )
 BLOCKS = (*IN_EVERY_KIND, *EVIDENCE)

@@ -207,11 +207,14 @@ class Config(Section):
     metadata: DataFile | None = Field(
         None, description="A file of more columns, joined on the id or the cluster; or `{file, read}`."
     )
-    match: Annotated[Literal["id", "position", "none"], AnyCase] = Field(
-        "id", description="How rows of different files pair up; `none` for different test sets."
+    match: Annotated[Literal["id", "position", "none", "cohorts"], AnyCase] = Field(
+        "id", description="How files pair up; `none` for different test sets, `cohorts` for one model's."
     )
     where: Where = Field({}, description="Keeps only the rows with these values, as in `{split: test}`.")
     columns: Columns = Field(Columns.model_construct(), description="Which column holds what.")
+    aggregate: Annotated[Literal["max", "mean"], AnyCase] | None = Field(
+        None, description="Makes one case of each `columns.cluster`, such as a patient."
+    )
     task: Annotated[Literal["binary", "multiclass", "ordinal", "multilabel"], AnyCase] | None = Field(
         None, description="By default binary or multiclass, going by the labels."
     )
@@ -288,6 +291,7 @@ class Config(Section):
     output: Output = Field(Output.model_construct(), description="Where and what to write.")
 
     _name: str = PrivateAttr("config")
+    _cohort_files: dict[str, Model] = PrivateAttr(default_factory=dict)
     _tree: dict[Scalar, Tree] = PrivateAttr(default_factory=dict)
     _overrides: dict[tuple[str, ...], str] = PrivateAttr(default_factory=dict)
 
@@ -322,6 +326,14 @@ class Config(Section):
             )
         return models
 
+    def column_for(self, role: str) -> str | None:
+        return next(filter(None, (getattr(model.columns, role) for model in self.models.values())), None)
+
+    @property
+    def cohort_files(self) -> dict[str, Model]:
+        """The entries of `predictions`, under `match: cohorts`."""
+        return self._cohort_files
+
     @property
     def awaits_models(self) -> bool:
         """Whether the models are the values of `columns.model`, and so unknown until the file is read."""
@@ -330,8 +342,8 @@ class Config(Section):
     @property
     def data_files(self) -> list[DataPath]:
         tuning = [model.tune_on for model in self.models.values()]
-        files = (*(model.data for model in self.models.values()), self.truth, *tuning, self.metadata)
-        return [file for file in files if file]
+        predictions = (model.data for model in (self.cohort_files or self.models).values())
+        return [file for file in (*predictions, self.truth, *tuning, self.metadata) if file]
 
     @property
     def own_templates(self) -> Path | None:

@@ -63,6 +63,8 @@ class Columns(Section):
     weight: Text | None = Field(None, description="A sampling weight.")
     cluster: Text | None = Field(None, description="What related rows share, such as a patient id.")
     fold: Text | None = Field(None, description="The cross-validation fold.")
+    repeat: Text | None = Field(None, description="The repeat of a repeated cross-validation.")
+    cohort: Text | None = Field(None, description="The cohort, such as development or validation.")
     time: Text | None = Field(None, description="When the case was scored, which decides its night.")
     model: Text | None = Field(None, description="Which model a row is from, when one table stacks several.")
     version: Text | None = Field(None, description="In nightly logs, the version that scored the row.")

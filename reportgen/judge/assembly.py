@@ -16,7 +16,7 @@ from reportgen.results.nights import Alert, Monitoring, Night
 from reportgen.results.study import StudySettings
 from reportgen.version import __version__
 
-DESIGN_COLUMNS = ("count", "weight", "cluster", "fold")
+DESIGN_COLUMNS = ("count", "weight", "cluster", "fold", "repeat", "cohort")
 OUTPUT_COLUMNS = ("truth", "predicted", "score")
 
 
@@ -41,6 +41,8 @@ def assemble(
         comparisons=[comparison for pair in against_baseline for comparison in pair.comparisons],
         requirements=requirements,
         findings=findings,
+        cohorts=measured.cohorts,
+        repeated=measured.repeated,
         nights=list(nights),
         alerts=list(alerts),
         detail=Detail(
@@ -87,12 +89,13 @@ def _settings(config: Config) -> Settings:
             role: column
             for model in config.models.values()
             for role, column in model.columns
-            if column and role in DESIGN_COLUMNS
+            if column and role in DESIGN_COLUMNS and not (role == "cluster" and config.aggregate)
         },
         outputs={
             name: {role: column for role, column in model.columns if column and role in OUTPUT_COLUMNS}
             for name, model in config.models.items()
         },
+        aggregated_by=config.column_for("cluster") if config.aggregate else None,
         abstain=list(config.abstain),
         maybe_not_risks=[name for name in config.models if not config.says_probabilities(name)],
         where={column: list(values) for column, values in config.where.items()},

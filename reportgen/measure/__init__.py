@@ -1,10 +1,13 @@
 """Cases to numbers: each model's metrics and curves, and the differences between models."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from reportgen.cases import Dataset
 from reportgen.config import Config
 from reportgen.errors import ReportgenError
+from reportgen.measure.cohorts import cohort_results
 from reportgen.measure.compare.pairs import pairs
 from reportgen.measure.counts import Counted, measure_counts
 from reportgen.measure.estimators.proportions import counted_share
@@ -19,11 +22,12 @@ from reportgen.measure.multilabel.search import label_search
 from reportgen.measure.pooling import pooled, summarise
 from reportgen.measure.pools import pools
 from reportgen.measure.reasons import NO_SCORES
+from reportgen.measure.repeated import over_repeats
 from reportgen.measure.review.outputs import review_outputs
 from reportgen.measure.review.repeats import repeats
 from reportgen.measure.review.search import search
 from reportgen.measure.settings import Settings
-from reportgen.measure.subject import Subject, subject_of
+from reportgen.measure.subject import Subject, on_other_cases, subject_of
 from reportgen.results.measurements import Measurements
 
 __all__ = [
@@ -48,9 +52,25 @@ def measure(dataset: Dataset, config: Config) -> Measurements:
             config.at("prevalence"),
             "remove `prevalence`, or name the class that it refers to with `positive`",
         )
+    if dataset.repeats:
+        return over_repeats(dataset, Settings.of(config), partial(_measured, config))
+    return _measured(config, dataset)[0]
+
+
+def _measured(
+    config: Config, dataset: Dataset, settled: Sequence[Subject] = ()
+) -> tuple[Measurements, list[Subject]]:
+    """A threshold that a rule chose for the `settled` models is kept."""
     dataset = replace(dataset, samples=tuple(with_every_group(merged(cases)) for cases in dataset.samples))
     settings = replace(Settings.of(config), pools=pools(dataset.samples, config.require))
-    subjects = [subject_of(name, dataset, settings) for name in settings.models]
+    kept = {own.name: on_other_cases(own, dataset.cases_of(own.name)) for own in settled if own.tuning}
+    subjects = [kept.get(name) or subject_of(name, dataset, settings) for name in settings.models]
+    return _measurements(subjects, dataset, settings, config), subjects
+
+
+def _measurements(
+    subjects: list[Subject], dataset: Dataset, settings: Settings, config: Config
+) -> Measurements:
     repeated, reviews = repeats(subjects, dataset.reviews)
     if dataset.task.has_label_sets:
         return Measurements(
@@ -72,5 +92,6 @@ def measure(dataset: Dataset, config: Config) -> Measurements:
         left_out=left_out(subjects),
         grouped=grouped(subjects),
         search=search(subjects, reviews),
+        cohorts=cohort_results(subjects, dataset),
         repeats=repeated,
     )

@@ -97,7 +97,8 @@ def on_other_cases(subject: Subject, cases: Cases) -> Subject:
     if view.task.has_label_sets:
         return _with_label_sets(subject.name, cases, view.task, view.settings)
     own = undecided(subject.name, cases, view.task, view.settings)
-    own = replace(own, view=own.view.changed(probabilities=view.probabilities), decided_by=subject.decided_by)
+    are_risks = view.probabilities and (own.view.probabilities or not own.view.n)
+    own = replace(own, view=own.view.changed(probabilities=are_risks), decided_by=subject.decided_by)
     if subject.threshold:
         return _at_threshold(own, subject.threshold)
     if view.predicted is not None and own.view.predicted is None and own.view.scores is not None:
@@ -170,7 +171,7 @@ def _are_probabilities(scores: Floats) -> bool:
 
 def _by_rule(subject: Subject, rule: ThresholdRule, dataset: Dataset, at: Location) -> Subject:
     on = test = subject.view
-    if rule.tune_on is not None:
+    if subject.name in dataset.tuning:
         on = undecided(subject.name, dataset.tuning[subject.name], test.task, test.settings).view
         if on.scores is None:
             raise ReportgenError("the tuning data has no scores", at, "give it the test data's columns")

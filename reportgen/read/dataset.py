@@ -9,6 +9,7 @@ from reportgen.read.checks.tuning import refuse_shared_cases
 from reportgen.read.checks.unused_columns import check_splits
 from reportgen.read.columns.binding import Sample
 from reportgen.read.columns.usage import column_uses
+from reportgen.read.divisions import divide, tuned_on_cohorts, with_divisions
 from reportgen.read.labels.agreement import check_labels
 from reportgen.read.labels.cells import Labels
 from reportgen.read.labels.classes import Coding, find_coding
@@ -59,13 +60,16 @@ def read(config: Config, *, keep_ids: bool = False, resume: Resume | None = None
         check_task_settings(coding.task, config)
         check_thresholds(rows, config)
 
-        tests = [each for each in rows if not each.sample.is_tuning]
+        every_test = [each for each in rows if not each.sample.is_tuning]
+        divisions = divide(every_test, config)
+        tests = divisions.judged
         tuning = {model: each for each in rows if each.sample.is_tuning for model in each.sample.models}
         for model, own in tuning.items():
             test = next(each for each in tests if model in each.sample.models)
             refuse_shared_cases(own, test, config)
             check_same_scale(own, test, config)
         tuned_on = {model: collect(each, keep_ids=False) for model, each in tuning.items()}
+        tuned_on |= tuned_on_cohorts(every_test, divisions, config)
         tested = tuple(collect(each, keep_ids, _binning_plan(each, tuned_on, config)) for each in tests)
         reviews = (
             () if resume else tuple(review_data(*each, config) for each in zip(tests, tested, strict=True))
@@ -93,6 +97,7 @@ def read(config: Config, *, keep_ids: bool = False, resume: Resume | None = None
             logs=logs_of(tests[0], coding, resume) if resume else None,
             reviews=reviews,
         )
+        dataset = with_divisions(dataset, divisions, config, keep_ids)
         return as_wrong_answers(dataset) if config.unlisted else dataset
 
 

@@ -27,6 +27,7 @@ from reportgen.read.rows.selection import (
     stacked_models,
 )
 from reportgen.read.rows.superseded import keep_last_rows
+from reportgen.read.sources.cohort_files import predictions_table, refuse_cohorts_as_models
 from reportgen.read.sources.load import Loader, Role
 from reportgen.read.tables.table import Table
 from reportgen.read.workers import refuse_ids_in_use
@@ -39,11 +40,9 @@ def with_stacked_models(config: Config, loader: Loader) -> Config:
 
 def find_samples(config: Config, loader: Loader, notes: Notes, resume: Resume | None = None) -> list[Sample]:
     """The test samples, then a tuning sample for each model that has one."""
+    refuse_cohorts_as_models(config)
     all_truth = _selected(config.truth, "truth", loader, config, "truth") if config.truth else None
-    files = {
-        name: loader.table(model.data, "predictions", "predictions", name)
-        for name, model in config.models.items()
-    }
+    files = {name: predictions_table(name, config, loader) for name in config.models}
     searched = [*filter(None, [all_truth]), *dict.fromkeys(files.values())]
     if config.metadata:
         metadata = _selected(config.metadata, "metadata", loader, config, "metadata")

@@ -119,6 +119,7 @@ def _user_texts(results: Results) -> Iterator[str]:
         yield from (label for own in described.characteristics for label in own.categories or ())
     for finding in results.findings:
         yield f"{finding.accepted} {finding.whole or finding.detail}"
+    yield from (cohort.name for cohort in results.cohorts)
     for model in results.models:
         yield model.name
         for part in model.slices:

@@ -17,6 +17,7 @@ from reportgen.metrics import metric_named
 from reportgen.render import numbers, terms, wording
 from reportgen.render.accuracy_view import AccuracyView
 from reportgen.render.comparison_view import ComparisonView
+from reportgen.render.design_view import DesignView
 from reportgen.render.methods_used import MethodsUsed
 from reportgen.render.night_view import NightView
 from reportgen.render.own_templates import OwnFirst, Sandbox
@@ -86,6 +87,7 @@ def environment_for(report: ReportView, own: Path | None, **names: Any) -> Envir
         "report": report,
         "task": report.task,
         "accuracy": AccuracyView(report),
+        "design": DesignView(report),
         "versus": ComparisonView(report),
         "night": (nightly := report.results.detail.nightly) and NightView(report.results, nightly),
         "some": report.wording.count,

@@ -140,6 +140,7 @@ class ModelView(ModelFacts):
         if (
             self.counts is None
             or self.detail.weighted
+            or self._results.repeated
             or (metric.priced_by and self.detail.amounts)
             or ("TP" not in metric.formula and "TN" not in metric.formula)
         ):

@@ -43,6 +43,10 @@ def without_unasked_answers(results: Results) -> Results:
     return results.model_copy(
         update={
             "models": list(map(_without_answers, results.models)),
+            "cohorts": [
+                c.model_copy(update={"models": list(map(_without_answers, c.models))})
+                for c in results.cohorts
+            ],
             "comparisons": _of_scores(results.comparisons),
             "detail": results.detail.model_copy(update={"pairs": pairs, "choices": choices}),
         }

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from reportgen.results.choices import Choice, Shift
 from reportgen.results.comparisons import Comparison, Pair
+from reportgen.results.design import CohortResult, RepeatedValidation
 from reportgen.results.judgements import Finding, HeadlineSummary, JudgedRequirement, Outcome, binding
 from reportgen.results.models import ModelResult
 from reportgen.results.nights import Alert, Monitoring, Night
@@ -30,7 +31,7 @@ class ReviewSettings(Record):
 class Settings(Record):
     """The parts of the config that shape the document."""
 
-    omit_when_empty = ("price_columns", "study")
+    omit_when_empty = ("aggregated_by", "price_columns", "study")
 
     report: Literal["standard", "appendix", "release", "nightly"]
     title: str | None
@@ -44,6 +45,7 @@ class Settings(Record):
     baseline: str
     columns: dict[str, str]  # count, weight, cluster and fold, where they are set
     outputs: dict[str, dict[str, str]] = {}  # each model's truth, predicted and score, where they are named
+    aggregated_by: str | None = None  # the column of clusters, under `aggregate`
     abstain: list[str] = []
     maybe_not_risks: list[str] = []  # the models of whose scores only the range suggests a probability
     where: dict[str, list[str]] = {}
@@ -85,6 +87,8 @@ class Detail(Record):
 class Results(Record):
     """The results of a reportgen run. Any key called `detail` is private and may change."""
 
+    omit_when_empty = ("cohorts", "repeated")
+
     schema_version: Literal[1] = 1
     task: Literal["binary", "multiclass", "ordinal", "multilabel"]
     priority: PriorityOrder
@@ -95,6 +99,8 @@ class Results(Record):
     comparisons: list[Comparison] = Field(description="Each model against the baseline.")
     requirements: list[JudgedRequirement]
     findings: list[Finding]
+    cohorts: list[CohortResult] = Field([], description="With `columns.cohort`: each one's own results.")
+    repeated: RepeatedValidation | None = Field(None, description="With `columns.repeat`: each repeat.")
     nights: list[Night] = Field([], description="Nightly: each night with rows, up to the reported one.")
     alerts: list[Alert] = Field([], description="Nightly: each alert, on each night that it lasts.")
     detail: Detail

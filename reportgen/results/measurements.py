@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from reportgen.results.comparisons import Pair
+from reportgen.results.design import CohortResult, RepeatedValidation
 from reportgen.results.exclusions import LeftOut
 from reportgen.results.groups import Grouped
 from reportgen.results.models import ModelResult
@@ -23,4 +24,6 @@ class Measurements:
     grouped: dict[tuple[str, int], Grouped] = field(default_factory=dict)  # by model and requirement
     search: Search = field(default_factory=Search)
     repeats: list[Repeats] = field(default_factory=list)  # of each sample that has any
+    cohorts: list[CohortResult] = field(default_factory=list)
+    repeated: RepeatedValidation | None = None
     outputs: OutputReview = field(default_factory=OutputReview)  # empty in a nightly report

@@ -6,6 +6,7 @@ from reportgen.results.participants import Participants
 from reportgen.results.record import Record
 
 INDETERMINATE = "an indeterminate true label"  # the reason for one kind of exclusion
+CohortRole = Literal["development", "tuning", "validation"]
 
 
 class SourceFile(Record):
@@ -29,13 +30,27 @@ class Exclusion(Record):
     cases: int
 
 
+class Aggregation(Record):
+    """The rows from which one case was made for each cluster."""
+
+    rule: Literal["max", "mean"]
+    read: int
+    unusable: int  # rows that went into no case, as for want of a cluster
+    of_excluded: int  # rows of the cases that were left out
+    used: int
+    incomplete: int  # of those used: each gave only its true label, or only its output
+
+
 class Flow(Record):
     """One sample's cases, from the files to the analysis. Abstentions are counted later, by model."""
+
+    omit_when_empty = ("rows",)
 
     models: list[str]
     read: int
     excluded: list[Exclusion] = []
     used: int
+    rows: Aggregation | None = None
 
 
 class Merge(Record):

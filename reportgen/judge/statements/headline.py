@@ -7,6 +7,7 @@ from reportgen.judge.model_facts import ModelFacts
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements import Statement
 from reportgen.judge.statements.choice import Ahead, Pick, Tie, pick
+from reportgen.judge.statements.design import design
 from reportgen.judge.statements.gates import asides, gap_meaning
 from reportgen.judge.statements.steps import WayForward, next_steps
 from reportgen.judge.statements.unlisted import unlisted_answers
@@ -95,7 +96,7 @@ def headline(standing: Standing) -> Headline:
         _setbacks(standing),
         next_steps(standing),
         gap_meaning(standing),
-        [*unlisted_answers(standing), *asides(standing)],
+        [*design(standing), *unlisted_answers(standing), *asides(standing)],
     )
 
 

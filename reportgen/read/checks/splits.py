@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Literal
 
+from reportgen.read.cohort_names import cohort_roles
 from reportgen.read.column_names import folded, words
 from reportgen.read.columns.binding import Binding
 from reportgen.read.notes import Ambiguous, Readings, counted, shown
@@ -81,6 +82,13 @@ def _split_of_flag(name: str, cell: str) -> Split | None:
     return None
 
 
+def _takes_cohorts(binding: Binding, found: Mapping[Split | None, list[str]], unwanted: Split) -> bool:
+    """A flag such as `is_train` has values that would not tell the cohorts' roles."""
+    roles = cohort_roles([cleaned(cell) for cells in found.values() for cell in cells])
+    is_allowed = binding.config.report != "nightly" and binding.config.task != "multilabel"
+    return is_allowed and all(roles[cleaned(cell)] != "validation" for cell in found[unwanted])
+
+
 def _mixed(binding: Binding, column: int, cells: Mapping[str, int], is_tuning: bool) -> Ambiguous:
     table = binding.table
     found = _by_split(table.names[column], cells)
@@ -100,5 +108,9 @@ def _mixed(binding: Binding, column: int, cells: Mapping[str, int], is_tuning: b
         what += ", and a model looks better on the cases that it was fitted or tuned on"
         if wanted:
             readings[f"only the {shown(wanted[0])} rows are to be judged"] = binding.keeping(kept, is_tuning)
+        if wanted and not binding.named.cohort and _takes_cohorts(binding, found, unwanted):
+            readings["they are cohorts, to be shown side by side"] = {
+                "columns.cohort": table.reference(column)
+            }
     readings["all the rows are new to the model"] = binding.ignoring(column)
     return Ambiguous(what, table.at(None, column), readings)

@@ -7,7 +7,7 @@ from itertools import pairwise
 from reportgen.config.schema import MAX_MODELS
 from reportgen.read.column_names import words
 from reportgen.read.columns.binding import UNUSED, Binding, Sample
-from reportgen.read.columns.ids import id_text
+from reportgen.read.columns.ids import id_text, names_repeats, repeat_columns
 from reportgen.read.notes import Ambiguous, Readings, config_line, some
 from reportgen.read.tables.spelling import cleaned
 from reportgen.read.tables.table import Table
@@ -22,6 +22,8 @@ ALGORITHMS = re.compile(
     r"|glmnet|distilbert|roberta|resnet|densenet|efficientnet|mobilenet|vgg|lstm|gpt|llama|claude|gemini|mistral|qwen"
     r"|(?<![a-z])(bert|lr|rf|svm|svc|knn|mlp|cnn|gbm|glm|vit|baseline|candidate|champion|challenger)(?![a-z])"
 )
+# These two signs leave it open that the cases differ.
+ONLY_NAMES, ONLY_SIZES = "those are the names of models", "each has the same number of cases of every class"
 MOST_STACKED = 500  # as in a grid search, or a row for each epoch
 FEWEST_KEPT = 0.95  # of its rows, by a model that failed on some
 ROWS_COMPARED = 2_000  # of each group
@@ -53,6 +55,13 @@ def refuse_stacked_models(binding: Binding, column: int, sample: Sample) -> None
                 "ignore": binding.ignoring(column)["columns.ignore"],
             }
         }
+    if not (sample.resume or sample.is_tuning or binding.config.task == "multilabel"):
+        if names_repeats(table, column):
+            readings["they are the repeats of a cross-validation"] = {
+                "columns": repeat_columns(table, column)
+            }
+        elif evidence in (ONLY_NAMES, ONLY_SIZES):
+            readings["they are cohorts of different cases"] = {"columns.cohort": name}
     what = f"{table.title(column)} seems to stack several models, {some(values)}: {evidence}"
     raise Ambiguous(what, table.at(None, column), readings)
 
@@ -83,14 +92,14 @@ def _evidence(binding: Binding, column: int, sample: Sample) -> str | None:
     # Unique ids speak for different cases, but may only number the rows.
     signs = is_named_so + names_algorithms + (not has_ids)
     if signs == 3:
-        return "those are the names of models"
+        return ONLY_NAMES
     sizes = table.values(column).values()
     if min(sizes) < max(sizes) * (FEWEST_KEPT if signs == 2 else 1) or "cluster" in sample.extras:
         return None
     if "fold" not in sample.extras and min(sizes) > FEWEST_CHANGES and _follow_one_order(binding, column):
         return "the true labels come in the same order for each"
     if signs == 2 and _have_the_same_classes(table, column, binding.truth):
-        return "each has the same number of cases of every class"
+        return ONLY_SIZES
     return None
 
 

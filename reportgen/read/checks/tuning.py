@@ -37,7 +37,7 @@ def refuse_shared_scores(samples: list[Sample], config: Config) -> None:
 def refuse_shared_cases(tuning: Rows, test: Rows, config: Config) -> None:
     model, binding = next(iter(tuning.sample.models.items()))
     at = model_setting_at(config, model, "threshold", "tune_on")
-    if _share_rows(binding.table, test.sample.models[model].table):
+    if _share_rows(binding.table, test.sample.models[model].table, test):
         fix = "give a file of other cases; or remove `tune_on`, and the report will allow for the optimism"
         fix += (
             "\nif a column sets the tuning cases apart, write `tune_on: {file: FILE, where: {COLUMN: VALUE}}`"
@@ -61,10 +61,11 @@ def refuse_shared_cases(tuning: Rows, test: Rows, config: Config) -> None:
         binding.notes.guess("threshold.tune_on", "taken to hold other cases", reason, binding.table.name)
 
 
-def _share_rows(one: Table, other: Table) -> bool:
+def _share_rows(one: Table, other: Table, test: Rows) -> bool:
     """Two selections from one file may have no row in common."""
     own, theirs = ([(part.sha256, part.sheet) for part in table.parts] for table in (one, other))
     if own != theirs:
         return not set(own).isdisjoint(theirs)
-    places = " INTERSECT ".join(f"SELECT place FROM {table.relation}" for table in (one, other))
+    tested = f"SELECT {test.staging.place(other)} FROM {test.readings or test.everything}"
+    places = f"SELECT place FROM {one.relation} INTERSECT {tested}"
     return bool(one.db.rows(f"FROM ({places}) LIMIT 1"))

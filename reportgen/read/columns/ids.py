@@ -5,14 +5,17 @@ from collections.abc import Sequence
 
 from reportgen.config.schema import MAX_MODELS
 from reportgen.errors import ReportgenError
-from reportgen.read.column_names import Fit, folded, id_fit
+from reportgen.read.column_names import Fit, folded, id_fit, words
 from reportgen.read.columns.binding import Sample
 from reportgen.read.notes import Undecided, config_line, shown, some
 from reportgen.read.tables.numbers import numbers_in
 from reportgen.read.tables.table import Table, no_such_column
 
 FEW_VALUES, MANY_VALUES = 10, 100
+MOST_RESAMPLES = 1_000
 MOST_BITS = 2**29  # DuckDB's limit for a bit string is 10^9
+FOLD_IN_REPEAT = re.compile(r"Fold\d+\.Rep\d+")  # as caret writes them
+REPEAT_NAMES = words("rep repeat repeats repetition replicate round run seed iter iteration")
 RESAMPLE_NAME = re.compile(r"(fold|resample|bootstrap|repeat|split|slice)[ _]?\d+", re.IGNORECASE)
 
 
@@ -78,7 +81,7 @@ def _candidates(sample: Sample, table: Table) -> list[int]:
             f"SELECT {text} AS id FROM {table.relation} WHERE id NOTNULL ORDER BY id LIMIT 1"
         )
         few = distinct <= FEW_VALUES and (table.rows > 2 * distinct or distinct == 1 < table.rows)
-        if few and sample.extras.keys() & {"fold", "cluster", "time"}:
+        if few and sample.extras.keys() & {"fold", "repeat", "cluster", "time"}:
             few = distinct == 1 or id_fit(table.names[column]) is not Fit.CLEAR
         if not distinct or few or RESAMPLE_NAME.match(least):
             continue
@@ -150,6 +153,7 @@ def check_repeats(sample: Sample) -> list[Table]:
     for table in repeating:
         must_pair = sample.pairs_by_id and (len(outputs) > 1 or table not in outputs)
         keys: list[str] = [key for key in ("fold", "time") if key in sample.extras]
+        keys = [key for key in ("repeat", "cohort") if key in sample.extras] or keys
         if must_pair or (sample.pairs_by_id and "time" not in keys):
             keys = pairing_keys(sample, repeating)
         own = [column for key in keys if (column := sample.extra_in(key, table)) is not None]
@@ -166,12 +170,32 @@ def check_repeats(sample: Sample) -> list[Table]:
 def pairing_keys(sample: Sample, repeating: Sequence[Table]) -> list[str]:
     """What, beside the id, tells repeated rows apart in every table that needs it."""
     tables = {*repeating, *(binding.table for binding in sample.models.values())} if repeating else set()
-    keys = ("fold", "cluster", "time")
+    keys = ("fold", "repeat", "cohort", "cluster", "time")
     present = (key for key in keys if all(sample.extra_in(key, t) is not None for t in tables))
     truth = sample.bindings[0]
     # A time in a truth file whose ids do not repeat may be when the label arrived.
     by_time = truth.model is not None or truth.table in repeating or len(sample.models) > 1
     return [key for key in present if key != "time" or by_time] if tables else []
+
+
+def names_repeats(table: Table, column: int) -> bool:
+    is_named_so = bool(words(table.names[column]) & REPEAT_NAMES)
+    return is_named_so or all(map(RESAMPLE_NAME.match, table.values(column)))
+
+
+def repeat_columns(table: Table, column: int) -> dict[str, str]:
+    """Give the settings for a column of repeats, which may name the folds too."""
+    roles = ("fold", "repeat") if all(map(FOLD_IN_REPEAT.fullmatch, table.values(column))) else ("repeat",)
+    return dict.fromkeys(roles, table.reference(column))
+
+
+def _explaining(table: Table, columns: Sequence[int]) -> list[int]:
+    """List the columns that could say why an id repeats. Many values need to be named as resamples are."""
+    return [
+        column
+        for column in table.with_few_values(columns, MOST_RESAMPLES)
+        if len(table.values(column)) <= MAX_MODELS or names_repeats(table, column)
+    ]
 
 
 def _repeated(sample: Sample, table: Table, columns: Sequence[int], must_pair: bool) -> ReportgenError:
@@ -184,12 +208,15 @@ def _repeated(sample: Sample, table: Table, columns: Sequence[int], must_pair: b
         what += f"; {some((each for each, _, _ in found[1:]), total - 1)} repeat too"
     fix = "keep one row for each case"
     binding = sample.bindings_of(table)[0]
-    for column in table.with_few_values(binding.free, MAX_MODELS)[:MAX_MODELS]:
+    for column in _explaining(table, binding.free)[:MAX_MODELS]:
         if is_unique(table, [*columns, column]):
             name, value = table.reference(column), next(iter(table.values(column)))
             fix += f"\nan id comes once for each value of {shown(name)}"
-            if binding.model and not binding.named.model:
+            if binding.model and not binding.named.model and len(table.values(column)) <= MAX_MODELS:
                 fix += f"\nif those are models, add `{config_line('columns.model', name)}`"
+            if not sample.resume and "repeat" not in sample.extras:
+                line = config_line("columns", repeat_columns(table, column))
+                fix += f"\nif those are the repeats of a cross-validation, add `{line}`"
             (setting,) = binding.keeping({name: value}, sample.is_tuning).items()
             fix += f"\nif only one of them is wanted, write `{config_line(*setting)}`"
             break

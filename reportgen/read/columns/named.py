@@ -5,7 +5,7 @@ from reportgen.errors import Location, ReportgenError
 from reportgen.read.columns.binding import Binding, Sample, slicing_at
 from reportgen.read.tables.table import Column, no_such_column
 
-EXTRAS = ("count", "weight", "cluster", "fold", "time", "version")
+EXTRAS = ("count", "weight", "cluster", "fold", "repeat", "cohort", "time", "version")
 
 
 def bind_named(sample: Sample, config: Config) -> None:
@@ -21,7 +21,8 @@ def bind_named(sample: Sample, config: Config) -> None:
                 sample.extras[key].append((binding.table, column))
         asking = next((b for b in sample.bindings if getattr(b.named, key)), None)
         # A tuning file needs no folds or clusters, but without its weights it would mean something else.
-        is_optional = sample.is_tuning and key in ("fold", "cluster", "time")
+        is_optional = sample.is_tuning and key in ("fold", "repeat", "cohort", "cluster", "time")
+        is_optional &= not (key == "cluster" and config.aggregate)
         if asking and key not in sample.extras and not is_optional:
             raise no_such_column(getattr(asking.named, key), sample.tables, asking.at(key))
     sliced = [(index, part) for index, slicing in enumerate(config.slicings) for part in slicing.parts]

@@ -36,16 +36,28 @@ def known_answers(place: Column, is_known: Callable[[str], bool]) -> dict[str, t
 
 def as_wrong_answers(dataset: Dataset) -> Dataset:
     """With two classes each becomes the wrong one. With more, they become one answer that is never true."""
-    task, samples = dataset.task, dataset.samples
+    task, divisions = (
+        dataset.task,
+        (*dataset.repeats.values(), *(c.dataset for c in dataset.cohorts.values())),
+    )
+    samples = [cases for own in (dataset, *divisions) for cases in own.samples]
     parts = (part for cases in samples for part in (cases, cases.left_out) if part)
     if not any(np.any(own.predicted == UNLISTED) for part in parts for own in part.models.values()):
         return dataset
     if not task.has_positive_class:
         task = replace(task, classes=(*task.classes, UNLISTED_ANSWER))
+    return _placed_in(dataset, task)
+
+
+def _placed_in(dataset: Dataset, task: Task) -> Dataset:
     return replace(
         dataset,
         task=task,
-        samples=tuple(_placed(cases, task) for cases in samples),
+        cohorts={
+            name: replace(c, dataset=_placed_in(c.dataset, task)) for name, c in dataset.cohorts.items()
+        },
+        repeats={name: _placed_in(own, task) for name, own in dataset.repeats.items()},
+        samples=tuple(_placed(cases, task) for cases in dataset.samples),
         tuning={model: _placed(cases, task) for model, cases in dataset.tuning.items()},
         reviews=tuple(replace(review, cases=_placed(review.cases, task)) for review in dataset.reviews),
     )

@@ -10,12 +10,26 @@ from reportgen.read.review.covariates import covariates_of
 from reportgen.read.review.echoes import Echoes
 from reportgen.read.review.prefixes import id_prefixes, may_hold_subjects
 from reportgen.read.review.sampling import picked_rows
+from reportgen.read.rows.aggregate import case_key
 from reportgen.read.rows.collect import Rows, unmerged
+from reportgen.read.tables.table import Column
+
+
+def _describes_cases(rows: Rows, place: Column) -> bool:
+    """Under `aggregate`, a column that varies within a cluster says nothing of the case as a whole."""
+    table, column = place
+    cells = f"SELECT place AS {rows.staging.place(table)}, c{column} AS cell FROM {table.relation}"
+    source = f"{rows.readings} JOIN ({cells}) USING ({rows.staging.place(table)})"
+    return not rows.db.rows(
+        f"SELECT 1 FROM {source} GROUP BY {case_key(rows.staging)} HAVING min(cell) < max(cell) LIMIT 1"
+    )
 
 
 def review_data(rows: Rows, cases: Cases, config: Config) -> ReviewData:
     """`cases` are the same rows as they are measured."""
     chosen, unread = other_columns(rows.sample, config)
+    if rows.readings:
+        chosen = {name: place for name, place in chosen.items() if _describes_cases(rows, place)}
     plain = ReviewData(cases, unread=unread, has_counts="count" in rows.staging.shared)
     if config.dask or config.review.columns == () or not (chosen or may_hold_subjects(rows)):
         return plain

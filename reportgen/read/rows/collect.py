@@ -13,6 +13,7 @@ from reportgen.read.columns.binding import Sample
 from reportgen.read.columns.ids import check_repeats
 from reportgen.read.labels.classes import Coding
 from reportgen.read.notes import Notes, some
+from reportgen.read.rows.aggregate import aggregated
 from reportgen.read.rows.binning import Plan, binned
 from reportgen.read.rows.gaps import (
     Gap,
@@ -27,7 +28,7 @@ from reportgen.read.rows.join import joined
 from reportgen.read.rows.stage import Field, Staging, no_score, stage
 from reportgen.read.tables.database import Database
 from reportgen.read.tables.table import Table
-from reportgen.results.provenance import Flow
+from reportgen.results.provenance import Aggregation, Flow
 from reportgen.stats.arrays import Bools, Floats, Ints
 from reportgen.tasks import Task
 
@@ -46,10 +47,11 @@ class Rows:
     task: Task
     repeating: list[Table]  # the tables in which an id repeats
     may_lack_output: bool = False
+    readings: str = ""  # under `aggregate`, the rows that the cases in `everything` were made from
 
     @property
     def id(self) -> str:
-        return self.staging.value("id")
+        return self.staging.value("cluster" if self.readings else "id")
 
     @property
     def db(self) -> Database:
@@ -76,13 +78,17 @@ def rows_from(
     everything = (db.view if is_cheap else db.store)(
         f"SELECT *, {gap_index(gaps)} AS gap FROM ({joined(sample, staging, repeating)})"
     )
-    flow = account(everything, gaps, sample, staging, config)
+    readings = everything if config.aggregate else ""
+    if readings:
+        account(readings, gaps, sample, staging, config)  # to refuse faulty rows as without `aggregate`
+        everything = aggregated(readings, gaps, sample, staging, task, config)
+    flow = flow_of(everything, readings, gaps, sample, staging, config)
     relation = db.view(f"FROM {everything} WHERE gap IS NULL")
     if sample.spare_truth and sample.bindings[0].model is None and not sample.resume:
         value = f"{sample.tables[0].name} without the cases that a model did not score"
         notes.guess("truth", value, "it serves several sets of cases")
-    cluster = staging.value("cluster")
-    if repeating and not cluster and not sample.resume:
+    cluster = "" if readings else staging.value("cluster")
+    if repeating and not sample.extras.keys() & {"cluster", *staging.parts} and not sample.resume:
         table, case = repeating[0], staging.value("id")
         if "time" not in sample.extras:
             _refuse_changing_truth(relation, staging, sample)
@@ -91,7 +97,29 @@ def rows_from(
         notes.guess("columns.cluster", table.reference(sample.ids[table]), reason, table.name)
         cluster = f"coalesce({case}, ' ' || {staging.place(table)})"
     may_lack_output = shares_unequally(sample, config)
-    return Rows(sample, staging, relation, flow, cluster, everything, gaps, task, repeating, may_lack_output)
+    return Rows(
+        sample, staging, relation, flow, cluster, everything, gaps, task, repeating, may_lack_output, readings
+    )
+
+
+def flow_of(
+    cases: str, readings: str, gaps: list[Gap], sample: Sample, staging: Staging, config: Config
+) -> Flow:
+    flow = account(cases, gaps, sample, staging, config)
+    if not config.aggregate:
+        return flow
+    sums = "sum(readings), sum(readings) FILTER (gap IS NULL), sum(incomplete) FILTER (gap IS NULL)"
+    given, used, incomplete = staging.db.row(f"SELECT {sums} FROM {cases}")
+    read = staging.db.value(f"SELECT count(*) FROM {readings}")
+    rows = Aggregation(
+        rule=config.aggregate,
+        read=read,
+        unusable=read - given,
+        of_excluded=given - used,
+        used=used,
+        incomplete=incomplete,
+    )
+    return flow.model_copy(update={"rows": rows})
 
 
 def _refuse_changing_truth(relation: str, staging: Staging, sample: Sample) -> None:
@@ -253,7 +281,7 @@ def _ids(arrays: dict[str, Any], sample: Sample) -> tuple[str, ...]:
 def clusters_spanning_folds(rows: Rows) -> int:
     """Only a named cluster counts: a case that repeated cross-validation visits again is no leak."""
     shared = rows.staging.shared
-    if "cluster" not in shared or "fold" not in shared:
+    if "cluster" not in shared or "fold" not in shared or rows.readings:
         return 0
     fold = rows.staging.value("fold")
     spanning = f"SELECT 1 FROM {rows.relation} GROUP BY {rows.cluster} HAVING min({fold}) < max({fold})"

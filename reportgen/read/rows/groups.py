@@ -10,6 +10,7 @@ import numpy as np
 from reportgen.cases import MISSING_GROUP, Grouping
 from reportgen.config import CROSS, Slicing
 from reportgen.errors import Location, ReportgenError
+from reportgen.read.columns.ids import FOLD_IN_REPEAT
 from reportgen.read.limits import (
     MAX_COMBINATIONS,
     MAX_EXACT_SCORES,
@@ -24,6 +25,8 @@ from reportgen.read.tables.numbers import checked_numbers, numbers_in
 from reportgen.read.tables.spelling import MISSING, cleaned, group_key, is_missing, natural_order
 from reportgen.read.tables.table import Column
 from reportgen.stats.arrays import Ints
+
+MOST_PARTS = {"cohort": MAX_GROUPS, "repeat": 200}
 
 
 @dataclass(frozen=True)
@@ -110,6 +113,19 @@ def fold_groups(place: Column, at: Location, notes: Notes) -> Groups:
     return UnnamedFolds(
         (), f"CASE WHEN lower({name}) NOT IN ({missing}) THEN (hash({name}) >> 1)::BIGINT END"
     )
+
+
+def part_groups(place: Column, key: str, at: Location, notes: Notes) -> Groups:
+    """Group by "cohort" or by "repeat". Of a name such as Fold01.Rep1, only the end is the repeat."""
+    table, column = place
+    if key == "repeat" and all(map(FOLD_IN_REPEAT.fullmatch, table.values(column))):
+        place = table, table.derive(column, [f"split_part({table.text(column)}, '.', 2)"])[0]
+    groups, most = groups_by_value(place, notes, f"columns.{key}"), MOST_PARTS[key]
+    if len(groups.labels) > most:
+        raise ReportgenError(
+            f"{table.title(column)} names more than {most} {key}s, the limit", at, RIGHT_COLUMN
+        )
+    return groups
 
 
 def version_groups(place: Column, at: Location) -> Groups:

@@ -11,6 +11,7 @@ from reportgen.read.columns.binding import Sample
 from reportgen.read.columns.ids import id_text
 from reportgen.read.limits import MAX_CASES
 from reportgen.read.notes import counted, shown, some
+from reportgen.read.sources.cohort_files import predictions_table
 from reportgen.read.sources.files import NoData
 from reportgen.read.sources.load import Loader
 from reportgen.read.tables.database import literal
@@ -68,7 +69,7 @@ def refuse_if_empty(kept: Table, whole: Table, at: Location) -> None:
 def stacked_models(config: Config, loader: Loader) -> list[str]:
     """The values of `columns.model`, in the order of their first rows."""
     ((name, model),) = config.models.items()
-    whole, at = loader.table(model.data, "predictions", "predictions", name), config.at("columns", "model")
+    whole, at = predictions_table(name, config, loader), config.at("columns", "model")
     table = narrowed(whole, config.where)
     if not table.rows and config.report == "nightly":
         return []

@@ -17,6 +17,7 @@ from reportgen.read.rows.groups import (
     Groups,
     combinations,
     fold_groups,
+    part_groups,
     single_numbers,
     slice_groups,
     version_groups,
@@ -49,6 +50,8 @@ class Staging:
     price: str = ""  # SQL for that of each row, if any comes from a column
     strays: list[Field] = field(default_factory=list)  # not NULL where the true label is no class
     folds: Groups | None = None
+    parts: dict[str, Groups] = field(default_factory=dict)  # "cohort" and "repeat"
+    sliced: dict[str, Field] = field(default_factory=dict)  # each sliced column, by SQL for its known codes
     versions: tuple[Field, Groups] | None = None
     day_first: bool | None = None
     moment: str | None = None  # SQL over the table of predictions, for the time of each row
@@ -107,6 +110,10 @@ def stage_design(staging: Staging, sample: Sample, config: Config, notes: Notes)
     for place in sample.extras.get("fold", [])[:1]:
         staging.folds = fold_groups(place, config.at("columns", "fold"), notes)
         staging.share("fold", place, staging.folds.sql)
+    for key in ("cohort", "repeat"):
+        for place in sample.extras.get(key, [])[:1]:
+            staging.parts[key] = part_groups(place, key, config.at("columns", key), notes)
+            staging.share(key, place, staging.parts[key].sql)
     if sample.resume and "time" in sample.extras:
         _stage_nights(staging, sample, sample.resume.day_first)
     for table, column in sample.extras.get("version", [])[:1]:
@@ -133,7 +140,9 @@ def _stage_slicing(
         return both, combinations((one.name, outer), (other.name, inner), at)
     table, column = sample.slices[slicing.column]
     groups = slice_groups((table, column), slicing, at, notes)
-    return staging.add(table, groups.code(groups.sql), column), groups
+    own = staging.add(table, groups.code(groups.sql), column)
+    staging.sliced[f"nullif({own.name}, {len(groups.labels)})"] = own
+    return own, groups
 
 
 def _stage_prices(staging: Staging, sample: Sample, fixed: dict[str, float], notes: Notes) -> None:

@@ -58,6 +58,7 @@ class Loader:
         self._config, self._db, self._notes, self._resume = config, db, notes, resume
         self._fetch_all = elsewhere or self._fetch_here
         self._tables: dict[tuple[object, ...], Table] = {}
+        self.stacks: dict[tuple[Table, ...], Table] = {}  # of the files of several cohorts
         self._listings: dict[tuple[Path, str], tuple[DataPath, Location, Listing[Path | S3Object]]] = {}
         self._addresses: dict[str, str] = {}  # by the report's name for each file
 

@@ -41,7 +41,13 @@ def _needs_each_row(config: Config) -> bool:
     joins = config.truth is not None or (config.match != "none" and len({model.data for model in models}) > 1)
     tunes = any(isinstance(model.threshold, ThresholdRule) and model.threshold.tune_on for model in models)
     named = [model.columns for model in models]
-    return joins or tunes or any(own.cluster or own.fold or own.time or own.model for own in named)
+    divides = config.column_for("cohort") or config.column_for("repeat")
+    return (
+        joins
+        or tunes
+        or bool(divides)
+        or any(own.cluster or own.fold or own.time or own.model for own in named)
+    )
 
 
 def refuse_ids_in_use(sample: Sample, config: Config) -> None:

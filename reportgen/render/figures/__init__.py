@@ -14,6 +14,7 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from reportgen.render.figures import bands, curves, flow, forest, grades, outcomes, reliability, style, trend
+from reportgen.render.figures.cohorts import by_cohort
 from reportgen.render.figures.embedding import data_uri
 from reportgen.render.figures.fonts import fonts_for, registered
 
@@ -33,6 +34,7 @@ KINDS: dict[str, Callable[..., Figure]] = {
     "calibration_by_class": reliability.by_class,
     "decision_curve": bands.decision_curve,
     "over_prevalence": bands.over_prevalence,
+    "by_cohort": by_cohort,
     "trend": trend.trend,
 }
 # Without a date or a maker's name, the same figure gives the same bytes.

@@ -34,7 +34,7 @@ def test_training_rows_are_refused_and_each_fix_works(reading, refusal, name, tr
     frame = study().assign(**{name: in_turn([training] * 3 + [test])})
     message = refusal(as_csv(frame))
     assert "150 of 200 rows" in message
-    only_test, everything = advice(message)
+    only_test, *_, everything = advice(message)
     assert rows_of(reading(as_csv(frame), only_test)) == rows_of(reading(as_csv(study()[3::4])))
     assert cases(reading(as_csv(frame), everything)) == [200]
 
@@ -103,7 +103,7 @@ def stacked(name, values, with_id=False, sort=False):
 def test_stacked_models_are_refused_and_the_fixes_work(reading, refusal, frame):
     message = refusal(as_csv(frame))
     assert "stack several models" in message
-    compared, one, pooled = advice(message)
+    compared, one, pooled, *_ = advice(message)
     assert cases(reading(as_csv(frame), pooled)) == [len(frame)]
     assert len(reading(as_csv(frame), compared).models) == 2
     assert cases(reading(as_csv(frame), one))[0] in (193, 200)

@@ -1,0 +1,162 @@
+"""Repeated cross-validation: each repeat is measured alone, and the estimates and their limits are averaged.
+
+Every repeat holds the same cases. The standard error of a mean is at most the mean of the standard errors,
+so the averaged interval claims nothing for repeating, and identical repeats give the interval of one.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import fields, is_dataclass, replace
+from statistics import mean, median_high
+from typing import Any
+
+import numpy as np
+
+from reportgen.cases import Dataset, ReviewData
+from reportgen.measure.estimators.estimates import estimate
+from reportgen.measure.merging import merged
+from reportgen.measure.settings import Settings
+from reportgen.measure.subject import Subject, subject_of
+from reportgen.metrics import metric_named
+from reportgen.results.comparisons import Comparison
+from reportgen.results.design import Repeat, RepeatedValidation
+from reportgen.results.estimate import Estimate
+from reportgen.results.measurements import Measurements
+from reportgen.results.models import ModelResult
+from reportgen.results.record import Record
+
+# Measures a dataset. It is given the models as they were settled on another repeat, if any was.
+Measure = Callable[[Dataset, Sequence[Subject]], tuple[Measurements, list[Subject]]]
+AVERAGED = ("models", "pairs", "grouped", "left_out")
+OF_ONE_REPEAT = ("folds",)
+IDENTIFYING = ("name", "column", "value", "metric", "model")
+
+
+def over_repeats(dataset: Dataset, settings: Settings, measure: Measure) -> Measurements:
+    shown = _nearest_to_the_mean(dataset, settings)
+    first, subjects = measure(dataset.repeats[shown], ())
+    each = {
+        name: first if name == shown else measure(_unreviewed(own), subjects)[0]
+        for name, own in dataset.repeats.items()
+    }
+    others = [own for own in each.values() if own is not first]
+    means = {key: _averaged([getattr(own, key) for own in (first, *others)]) for key in AVERAGED}
+    means["models"] = list(map(_with_same_optimism, means["models"], first.models))
+    names = [metric.name for metric in settings.group_metrics]
+    repeats = [
+        Repeat(
+            name=name,
+            metrics={m.name: {key: m.in_use[key] for key in names if key in m.in_use} for m in own.models},
+        )
+        for name, own in each.items()
+    ]
+    return replace(first, **means, repeated=RepeatedValidation(shown=shown, repeats=repeats))
+
+
+def _with_same_optimism(model: ModelResult, shown: ModelResult) -> ModelResult:
+    """Take from each mean the optimism that was found in the repeat that the threshold was chosen on."""
+    if not (tuning := model.detail.tuning):
+        return model
+    corrected = {
+        name: float(np.clip(value + shift, *metric_named(name).bounds))
+        for name, value in tuning.corrected.items()
+        if name in model.in_use and np.isfinite(shift := model.in_use[name].point - shown.in_use[name].point)
+    }
+    detail = model.detail.model_copy(update={"tuning": tuning.model_copy(update={"corrected": corrected})})
+    return model.model_copy(update={"detail": detail})
+
+
+def _unreviewed(dataset: Dataset) -> Dataset:
+    return replace(
+        dataset, reviews=tuple(ReviewData(own.cases, has_counts=own.has_counts) for own in dataset.reviews)
+    )
+
+
+def _nearest_to_the_mean(dataset: Dataset, settings: Settings) -> str:
+    metrics = settings.with_named(["recall", "specificity"])
+
+    def values(repeat: Dataset) -> list[float]:
+        repeat = replace(repeat, samples=tuple(map(merged, repeat.samples)))
+        views = [subject_of(model, repeat, settings).view for model in settings.models]
+        return [estimate(view, metric).point for view in views for metric in metrics]
+
+    table = np.array([values(repeat) for repeat in dataset.repeats.values()])
+    table = table[:, np.isfinite(table).all(0)]
+    table = table[:, np.ptp(table, axis=0) > 0]
+    distances = (((table - table.mean(0)) / table.std(0)) ** 2).sum(1)
+    return list(dataset.repeats)[int(distances.round(9).argmin())]
+
+
+def _averaged(same: Sequence[Any]) -> Any:
+    """Give the first of several like results, with the means in place of its estimates and comparisons."""
+    first = same[0]
+    same = [own for own in same if type(own) is type(first)]
+    if isinstance(first, Estimate):
+        return mean_estimate(same)
+    if isinstance(first, Comparison):
+        return _mean_comparison(same)
+    if isinstance(first, Record):
+        keys = (key for key in type(first).model_fields if key not in OF_ONE_REPEAT)
+        return first.model_copy(update={key: _averaged([getattr(own, key) for own in same]) for key in keys})
+    if is_dataclass(first) and not isinstance(first, type):
+        return replace(
+            first, **{f.name: _averaged([getattr(own, f.name) for own in same]) for f in fields(first)}
+        )
+    if isinstance(first, dict):
+        return {key: _averaged([own[key] for own in same if key in own]) for key in first}
+    if isinstance(first, list) and first and (isinstance(first[0], Record) or is_dataclass(first[0])):
+        identities = list(map(_identity, first))
+        alike = [own for own in same if list(map(_identity, own)) == identities]
+        return [_averaged(items) for items in zip(*alike, strict=True)]
+    return first
+
+
+def _identity(item: object) -> list[object]:
+    return [value for key in IDENTIFYING if isinstance(value := getattr(item, key, None), str)]
+
+
+def _mean(values: Sequence[float | None]) -> float | None:
+    """A limit or a value that one repeat lacks is lacking in the mean."""
+    known = [value for value in values if value is not None]
+    return mean(known) if len(known) == len(values) else None
+
+
+def _median(values: Sequence[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return median_high(known) if len(known) == len(values) else None
+
+
+def mean_estimate(same: Sequence[Estimate]) -> Estimate:
+    first = same[0]
+    if undefined := [own for own in same if own.undefined]:
+        return (
+            first
+            if len(undefined) == len(same)
+            else Estimate.missing(f"in some repeats {undefined[0].undefined}")
+        )
+    base = next((own for own in same if own.method is None), first)
+    means = {key: _mean([getattr(own, key) for own in same]) for key in ("value", "low", "high")}
+    basis = base.detail
+    if basis:
+        bases = [own.detail for own in same if own.detail]
+        is_one_count = len({(own.hits, own.size) for own in bases}) == 1
+        changes = {"hits": basis.hits if is_one_count else None, "se": _mean([own.se for own in bases])}
+        basis = basis.model_copy(update=changes)
+    return base.model_copy(update=means | {"infinite": any(own.infinite for own in same), "detail": basis})
+
+
+def _mean_comparison(same: Sequence[Comparison]) -> Comparison:
+    if lacking := [own for own in same if own.difference is None]:
+        return lacking[0]
+    base = next((own for own in same if own.low is None or own.detail.too_few), same[0])
+    details = [own.detail for own in same]
+    detail = {key: _mean([getattr(own, key) for own in details]) for key in ("se", "baseline_value")}
+    detail |= {
+        key: _median([getattr(own, key) for own in details]) for key in ("holm_p", "distance_p", "exact_p")
+    }
+    tables = {"table": base.detail.table if len({own.table for own in details}) == 1 else None}
+    means = {key: _mean([getattr(own, key) for own in same]) for key in ("difference", "low", "high")}
+    others = {
+        "p_value": _median([own.p_value for own in same]),
+        "detail": base.detail.model_copy(update=detail | tables),
+    }
+    return base.model_copy(update=means | others)

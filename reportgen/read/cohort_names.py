@@ -1,0 +1,46 @@
+"""What a cohort's name says of the part that its cases played in making the model."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from reportgen.read.column_names import words
+from reportgen.read.tables.spelling import group_key
+from reportgen.results.provenance import CohortRole
+
+DEVELOPMENT = re.compile(
+    r"train(ing)?(val(id)?)?|trn|dev|develop(ment)?|derivation|discovery|fit(ting)?|apparent"
+)
+TUNING = re.compile(r"tun(e|ing)|calib(ration)?")
+VALIDATION = re.compile(r"val(id(ate|ation)?)?")
+TEST = re.compile(r"test(ing)?|tst|h[oe]ldout|eval(uation)?")
+HELD_OUT = words("internal external temporal geographic geographical prospective independent")
+
+
+def _says(pattern: re.Pattern[str], name: str) -> bool:
+    return any(pattern.fullmatch(re.sub(r"(set|data|cohort)?\d*$", "", word)) for word in words(name))
+
+
+def says_development(name: str) -> bool:
+    return _says(DEVELOPMENT, name)
+
+
+def says_validation(name: str) -> bool:
+    return not says_development(name) and bool(
+        _says(VALIDATION, name) or _says(TEST, name) or "external" in words(name)
+    )
+
+
+def cohort_roles(names: Sequence[str], tuned_on: Collection[str] = ()) -> dict[str, CohortRole]:
+    """Give each its role, in the order of the study. `tuned_on` are those that a `tune_on` selects."""
+    has_test, chosen = any(_says(TEST, name) for name in names), set(map(group_key, tuned_on))
+
+    def role(name: str) -> CohortRole:
+        if says_development(name):
+            return "development"
+        # Beside a test set, a validation set is the one that the model was tuned on.
+        is_tuning = has_test and _says(VALIDATION, name) and not words(name) & HELD_OUT
+        return "tuning" if is_tuning or _says(TUNING, name) or group_key(name) in chosen else "validation"
+
+    order = ("development", "tuning", "validation")
+    ordered = sorted(names, key=lambda name: (order.index(role(name)), "external" in words(name)))
+    return {name: role(name) for name in ordered}

@@ -1,0 +1,73 @@
+"""Cohorts that each have a file of their own."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import PurePath
+
+from reportgen.config import Config
+from reportgen.errors import ReportgenError
+from reportgen.read.cohort_names import says_development, says_validation
+from reportgen.read.column_names import folded, words
+from reportgen.read.notes import Ambiguous, Readings, series, shown
+from reportgen.read.sources.load import Loader
+from reportgen.read.tables.database import literal
+from reportgen.read.tables.table import PART_SHIFT, Part, Table
+
+
+def predictions_table(name: str, config: Config, loader: Loader) -> Table:
+    files = config.cohort_files or {name: config.models[name]}
+    tables = {own: loader.table(file.data, "predictions", "predictions", own) for own, file in files.items()}
+    if not config.cohort_files:
+        return tables[name]
+    if len(set(tables.values())) < len(tables):
+        fix = "give each its own; if a column tells them apart, name the file once and add `columns.cohort`"
+        raise ReportgenError("two cohorts have the same file", config.at("predictions"), fix)
+    key = tuple(tables.values())
+    if key not in loader.stacks:
+        loader.stacks[key] = _stacked(tables, config.column_for("cohort") or "")
+    return loader.stacks[key]
+
+
+def _stacked(tables: Mapping[str, Table], column: str) -> Table:
+    """Match the columns by name, and add one with the cohorts' names."""
+    names = {_key(table, c): table.names[c] for table in tables.values() for c in table.columns}
+    names.pop(folded(column), None)
+    selects: list[str] = []
+    parts: list[Part] = []
+    for cohort, table in tables.items():
+        own = {_key(table, c): table.text(c) for c in table.columns}
+        cells = [*(own.get(key, "NULL::VARCHAR") for key in names), literal(cohort)]
+        named = ", ".join(f"{cell} AS c{index}" for index, cell in enumerate(cells))
+        selects.append(f"SELECT place + {len(parts) << PART_SHIFT} AS place, {named} FROM {table.relation}")
+        parts += [replace(part, header=[*names.values(), column], restore_text=None) for part in table.parts]
+    first, rows = next(iter(tables.values())), sum(table.rows for table in tables.values())
+    name = series([table.name for table in tables.values()], "and")
+    relation = first.db.store(f"{' UNION ALL '.join(selects)} ORDER BY place")
+    return Table(first.db, name, parts, relation, rows, frozenset(), first.decimal)
+
+
+def _key(table: Table, column: int) -> str:
+    name = folded(table.names[column])
+    return name if list(map(folded, table.names)).count(name) == 1 else table.reference(column)
+
+
+def refuse_cohorts_as_models(config: Config) -> None:
+    """Go by the entries' names, and then by the words that set their files' names apart."""
+    if config.baseline or config.report == "nightly" or config.column_for("cohort"):
+        return
+    stems = {name: words(PurePath(model.file.written).stem) for name, model in config.models.items()}
+    common = frozenset.intersection(*stems.values())
+    for titles in (
+        {name: name for name in stems},
+        {n: " ".join(sorted(s - common)) for n, s in stems.items()},
+    ):
+        made = [name for name, title in titles.items() if says_development(title)]
+        judged = [name for name, title in titles.items() if says_validation(title)]
+        if made and judged:
+            what = f"by their names, {shown(made[0])} and {shown(judged[0])} are cohorts, not rival models"
+            named = "" if titles[made[0]] == made[0] else f" (call {shown(made[0])} development)"
+            readings: Readings = {
+                f"they are cohorts of one model{named}": {"match": "cohorts"},
+                "they are models, to be compared": {"baseline": next(iter(stems))},
+            }
+            raise Ambiguous(what, config.at("predictions"), readings)

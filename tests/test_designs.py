@@ -1,0 +1,251 @@
+"""Cohorts, results by cluster and repeated cross-validation, on simulated data."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import confusion_matrix, recall_score, roc_auc_score
+
+from reportgen import pipeline
+from reportgen.config import config_from
+from reportgen.errors import ReportgenError
+from reportgen.judge.statements.design import ByCluster, JudgedCohorts, MeanOverRepeats
+from reportgen.results.document import Results
+from tests.support.studies import headline_of, text_of
+
+
+def simulated(n, separation, seed, **columns):
+    rng = np.random.default_rng(seed)
+    truth = (rng.random(n) < 0.4).astype(int)
+    score = 1 / (1 + np.exp(-(separation * (truth - 0.5) + rng.normal(size=n))))
+    return pd.DataFrame(
+        {"id": [f"c{seed}-{i}" for i in range(n)], "truth": truth, "score": score.round(4), **columns}
+    )
+
+
+def saved(folder, table, name="predictions.csv"):
+    table.to_csv(folder / name, index=False)
+    return str(folder / name)
+
+
+def run(folder, table, **settings):
+    config = {"predictions": saved(folder, table), "priority": ["recall", "specificity"]} | settings
+    return pipeline.evaluate(config_from(config))[1]
+
+
+def refusal(folder, table, **settings):
+    with pytest.raises(ReportgenError) as caught:
+        run(folder, table, **settings)
+    return " ".join(f"{problem.what} {problem.fix}" for problem in caught.value.problems)
+
+
+def said(results, kind):
+    (statement,) = (own for own in headline_of(results).asides if isinstance(own, kind))
+    return statement
+
+
+def cells(model):
+    return [model.counts.tn, model.counts.fp, model.counts.fn, model.counts.tp]
+
+
+DEVELOPMENT, VALIDATION = (
+    simulated(400, 5, 1, cohort="development"),
+    simulated(200, 1, 2, cohort="validation"),
+)
+STUDY, BY_COHORT = pd.concat([VALIDATION, DEVELOPMENT]), {"cohort": "cohort"}
+
+
+@pytest.mark.parametrize("report", ["standard", "appendix", "release"])
+def test_only_the_validation_cohort_is_judged(tmp_path, report):
+    results = run(tmp_path, STUDY, columns=BY_COHORT, require={"recall": 0.85}, report=report)
+
+    assert (results.verdict, results.models[0].n, results.comparisons) == ("not_met", 200, [])
+    assert (said(results, JudgedCohorts).judged, said(results, JudgedCohorts).set_aside) == (
+        ["validation"],
+        ["development"],
+    )
+    for cohort, own in zip(results.cohorts, (DEVELOPMENT, VALIDATION), strict=True):
+        assert cohort.models[0].metrics["roc_auc"].value == pytest.approx(roc_auc_score(own.truth, own.score))
+        assert cells(cohort.models[0]) == confusion_matrix(own.truth, own.score >= 0.5).ravel().tolist()
+    assert text_of(Results.model_validate_json(results.to_json())) == text_of(results)
+
+
+def test_a_rule_chooses_the_threshold_on_the_development_cohort(tmp_path):
+    results = run(tmp_path, STUDY, columns=BY_COHORT, threshold={"recall": 0.9})
+    alone = run(tmp_path, DEVELOPMENT, threshold={"recall": 0.9})
+
+    assert {c.models[0].threshold.value for c in results.cohorts} == {alone.models[0].threshold.value}
+    assert results.models[0].threshold.source == "tuning_data"
+    assert said(results, JudgedCohorts).sets_threshold == ["development"]
+
+
+def test_each_hospital_must_meet_a_requirement_that_their_pool_meets(tmp_path):
+    table = pd.concat([simulated(1500, 5, 1, hospital="Leeds"), simulated(100, 0.5, 2, hospital="York")])
+    results = run(tmp_path, table, columns={"cohort": "hospital"}, require={"recall": 0.85})
+
+    outcomes = {r.slice and r.slice.value: r.outcome for r in results.requirements}
+    assert outcomes == {None: "met", "Leeds": "met", "York": "not_met"}
+    assert said(results, JudgedCohorts).held_in_each
+
+
+def test_tune_on_marks_a_hospital_as_not_to_be_judged(tmp_path):
+    table = STUDY.replace({"development": "Leeds", "validation": "York"})
+    rule = {"recall": 0.9, "tune_on": {"file": saved(tmp_path, table), "where": {"cohort": "Leeds"}}}
+
+    assert said(run(tmp_path, table, columns=BY_COHORT, threshold=rule), JudgedCohorts).judged == ["York"]
+
+
+def test_beside_a_test_set_a_validation_set_is_for_tuning(tmp_path):
+    names = ["train", "val", "test", "external validation"]
+    table = pd.concat([simulated(60, 2, seed, cohort=name) for seed, name in enumerate(names)])
+    statement = said(run(tmp_path, table, columns=BY_COHORT, threshold={"maximize": "youden"}), JudgedCohorts)
+
+    assert (statement.judged, statement.sets_threshold) == (names[2:], ["val"])
+
+
+def test_cohorts_may_number_their_own_cases_but_not_share_them(tmp_path):
+    numbered = STUDY.assign(id=[*range(200), *range(400)])
+    leaking = pd.concat([STUDY, DEVELOPMENT[:3].assign(cohort="validation")])
+
+    assert run(tmp_path, numbered, columns=BY_COHORT).models[0].detail.clusters is None
+    assert "the cohorts share 3 ids" in refusal(tmp_path, leaking, columns=BY_COHORT)
+
+
+def test_cohorts_are_suggested_for_a_column_and_for_files(tmp_path):
+    files = {
+        "development": saved(tmp_path, DEVELOPMENT[["score", "id", "truth"]], "a.csv"),
+        "validation": saved(tmp_path, VALIDATION.drop(columns="cohort"), "b.csv"),
+    }
+
+    assert "columns: {cohort: cohort}" in refusal(tmp_path, STUDY)
+    assert "match: cohorts" in refusal(tmp_path, STUDY, predictions=files, match="none")
+    stacked, listed = (
+        run(tmp_path, STUDY, columns=BY_COHORT),
+        run(tmp_path, STUDY, predictions=files, match="cohorts"),
+    )
+    assert (listed.cohorts, listed.models) == (stacked.cohorts, stacked.models)
+
+
+LESIONS = simulated(300, 2, 3, patient=np.random.default_rng(0).integers(0, 150, 300))
+BY_PATIENT = {"cluster": "patient"}
+
+
+@pytest.mark.parametrize(
+    ("rule", "direction", "how"),
+    [("max", "higher", "max"), ("max", "lower", "min"), ("mean", "higher", "mean")],
+)
+def test_aggregate_agrees_with_a_groupby(tmp_path, rule, direction, how):
+    results = run(tmp_path, LESIONS, columns=BY_PATIENT, aggregate=rule, direction=direction, threshold=0.5)
+    patients = LESIONS.groupby("patient").agg({"truth": "max", "score": how})
+    sign, (model,) = -1 if direction == "lower" else 1, results.models
+
+    assert model.metrics["roc_auc"].value == pytest.approx(
+        roc_auc_score(patients.truth, sign * patients.score)
+    )
+    assert (
+        cells(model) == confusion_matrix(patients.truth, sign * patients.score >= sign * 0.5).ravel().tolist()
+    )
+    assert (model.detail.clusters, said(results, ByCluster).rows.used, model.n) == (None, 300, len(patients))
+
+
+def test_an_incomplete_row_gives_what_it_has(tmp_path):
+    rows = [
+        ("a", "1", ""), ("a", "0", "0"),  # missed: positive by a row without a prediction
+        ("b", "unclear", "1"), ("b", "0", "0"),  # a false alarm, by a row without a true label
+        ("c", "1", "unclear"), ("c", "1", "1"),
+        ("d", "1", "unclear"),
+        ("e", "unclear", "1"), ("e", "", "1"),
+        ("f", "0", "0"),
+        ("", "0", "0"),
+    ]  # fmt: skip
+    table = pd.DataFrame(rows, columns=["patient", "truth", "predicted"])
+    results = run(tmp_path, table, columns=BY_PATIENT, aggregate="max", missing="drop", abstain=["unclear"])
+    statement = said(results, ByCluster)
+
+    assert cells(results.models[0]) == [1, 1, 1, 1]
+    assert (statement.flow.read, statement.flow.used) == (6, 5)
+    assert dict(statement.rows) == {
+        "rule": "max",
+        "read": 11,
+        "unusable": 1,
+        "of_excluded": 2,
+        "used": 8,
+        "incomplete": 2,
+    }
+
+
+def test_a_tuning_file_is_aggregated_alike(tmp_path):
+    tuning = simulated(200, 2, 4, patient=1000 + np.arange(200) // 4)
+    rule = {"recall": 0.9, "tune_on": saved(tmp_path, tuning, "tuning.csv")}
+
+    assert (
+        run(tmp_path, LESIONS, columns=BY_PATIENT, aggregate="max", threshold=rule)
+        .models[0]
+        .detail.tuning.cases
+        == 50
+    )
+
+
+def test_a_slice_must_describe_the_whole_patient(tmp_path):
+    table = LESIONS.assign(side=np.arange(300) % 2, sex=LESIONS.patient % 2)
+    settings = {"columns": BY_PATIENT, "aggregate": "max"}
+
+    assert "'side' varies within" in refusal(tmp_path, table, slices=["side"], **settings)
+    assert (
+        sum(part.n for part in run(tmp_path, table, slices=["sex"], **settings).models[0].slices)
+        == table.patient.nunique()
+    )
+
+
+def repeats(noise, times=4):
+    rng, base = np.random.default_rng(5), simulated(120, 2, 6)
+    return pd.concat(
+        base.assign(
+            score=(base.score + noise * rng.normal(size=120)).clip(0.01, 0.99),
+            Resample=[f"Fold{fold}.Rep{repeat}" for fold in rng.permutation(120) % 3 + 1],
+            round=repeat,
+        )
+        for repeat in range(1, times + 1)
+    )
+
+
+def test_identical_repeats_give_the_results_of_one(tmp_path):
+    table = repeats(0, 10).drop(columns="Resample")
+    results, one = run(tmp_path, table, columns={"repeat": "round"}), run(tmp_path, table[:120])
+
+    assert results.models == one.models
+
+
+@pytest.mark.parametrize("report", ["standard", "appendix"])
+def test_the_estimate_is_the_mean_over_repeats_of_nested_folds(tmp_path, report):
+    table = repeats(0.15)
+    results = run(
+        tmp_path,
+        table.drop(columns="round"),
+        columns={"repeat": "Resample", "fold": "Resample"},
+        report=report,
+    )
+    (model,) = results.models
+    recalls = [recall_score(own.truth, own.score >= 0.5) for _, own in table.groupby("round")]
+    areas = [roc_auc_score(own.truth, own.score) for _, own in table.groupby("Resample")]
+    shown = table[table.Resample.str.endswith(said(results, MeanOverRepeats).shown)]
+
+    assert (model.n, len(model.detail.folds), model.metrics["recall"].detail.hits) == (120, 3, None)
+    assert [model.metrics[name].value for name in ("recall", "roc_auc")] == pytest.approx(
+        [np.mean(recalls), np.mean(areas)]
+    )
+    assert cells(model) == confusion_matrix(shown.truth, shown.score >= 0.5).ravel().tolist()
+    assert text_of(Results.model_validate_json(results.to_json())) == text_of(results)
+
+
+def test_repeats_are_suggested_and_must_hold_the_same_cases(tmp_path):
+    table = repeats(0.1)
+
+    assert "columns: {fold: Resample, repeat: Resample}" in refusal(tmp_path, table.drop(columns="round"))
+    assert "not all of the 4 repeats hold 'c6-0'" in refusal(tmp_path, table[1:], columns={"repeat": "round"})
+
+
+@pytest.mark.parametrize(
+    "setting", [{"columns": BY_COHORT}, {"columns": {"repeat": "round"}}, {"aggregate": "max"}]
+)
+def test_a_nightly_report_refuses_them(tmp_path, setting):
+    assert "a nightly report takes no" in refusal(tmp_path, STUDY, report="nightly", **setting)
