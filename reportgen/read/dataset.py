@@ -75,7 +75,11 @@ def read(config: Config, *, keep_ids: bool = False, resume: Resume | None = None
             () if resume else tuple(review_data(*each, config) for each in zip(tests, tested, strict=True))
         )
         participants = [
-            participants_of(each, {}, config, notes) for each in tests if config.study.characteristics
+            participants_of(
+                each, {name: own[index] for name, own in divisions.cohorts.items()}, config, notes
+            )
+            for index, each in enumerate(tests)
+            if config.study.characteristics
         ]
         provenance = Provenance(
             files=notes.files,

@@ -86,10 +86,18 @@ def _flow(flow: Flow, models: Sequence[ModelView], results: Results) -> StudyFlo
         arms, n = [Arm(arms[0].model, [], arms[0].branches)], models[0].n
     own = [each for each in provenance.selections if not each.models or set(each.models) & set(flow.models)]
     unselected = max((each.left if each.cases is None else each.cases for each in own), default=0)
+    # `where` counts rows, of which each case may have several.
+    is_uncounted = bool(unselected and (flow.rows or results.repeated))
+    set_aside = [
+        Exit("cohort", own.read, cohort.name)
+        for cohort in results.cohorts
+        for own in cohort.detail.flows
+        if cohort.role != "validation" and own.models == flow.models
+    ]
     stages = [Stage("included", n)]
     steps: dict[Literal["assessed", "enrolled", "selected"], list[Exit]] = {
         "selected": [Exit(reason, cases) for reason, cases in lost.items()],
-        "enrolled": [Exit("unselected", unselected)],
+        "enrolled": [Exit("unselected", 0 if is_uncounted else unselected), *set_aside],
         "assessed": [
             Exit("own", cases, why) for why, cases in results.detail.settings.study.excluded.items()
         ],
@@ -97,7 +105,7 @@ def _flow(flow: Flow, models: Sequence[ModelView], results: Results) -> StudyFlo
     for kind, listed in steps.items():
         if exits := [each for each in listed if each.n]:
             n += sum(each.n for each in exits)
-            is_other_unit = kind == "assessed" and any(model.repeated_cases for model in models)
+            is_other_unit = kind == "assessed" and (is_uncounted or any(m.repeated_cases for m in models))
             stages.insert(0, Stage(kind, None if is_other_unit else n, exits))
     return StudyFlow(stages, arms)
 
