@@ -85,11 +85,12 @@ def _median(summary: Summary, own: Characteristic) -> str:
     """Give whole numbers a decimal only between two of them, and others three digits."""
     if not summary.quartiles:
         return NO_VALUE
-    typical = next(
-        (abs(x) for each in own.summaries for x in each.quartiles[1:] + each.quartiles[:1] if x), 0
-    )
-    low, median, high = (
-        fixed(x, 1).removesuffix(".0") if own.is_whole else fixed(x, decimals_for(typical, 3))
+    largest = max(abs(x) for each in own.summaries for x in each.quartiles)
+    texts = (
+        fixed(x, 1).removesuffix(".0") if own.is_whole else fixed(x, decimals_for(largest, 3))
         for x in summary.quartiles
     )
+    low, median, high = (
+        text.replace(",", "") if largest < 10_000 else text for text in texts
+    )  # as in a year
     return f"{median} ({low} to {high})"
