@@ -44,7 +44,8 @@ def test_an_example_is_one_small_file_that_loads_nothing(path):
     assert set(re.findall(r'(?:src|href)="(#|\w+:|.)', page)) == {"#", "data:"}
     assert set(re.findall(r"src: url\((\w+:)", page)) == {"data:"}
     assert "@import" not in page
-    assert len(re.findall(r'<img [^>]*\balt="[^"]{20}', page.replace("\n", " "))) == page.count("<img ") > 0
+    assert len(re.findall(r'<img [^>]*\balt="[^"]{20}', page.replace("\n", " "))) == page.count("<img ")
+    assert ("<img " in page) == (path.stem != "release")
     ids = re.findall(r' id="([^"]+)"', page)
     assert len(ids) == len(set(ids))
     assert set(re.findall(r'href="#([^"]+)"', page)) <= set(ids)

@@ -133,6 +133,8 @@ def test_the_sentences_agree_with_the_results(seed, tmp_path):
     methods = section_text(page, "Methods") or section_text(page, "Methods and provenance")
     ran = {record["method"] for _, record in records(stored) if record.get("method")}
     shown = {model.shown(name).method for model in report.featured for name in report.priority.metrics}
+    if report.is_release and not report.shows("all_metrics"):  # the methods come with that table
+        shown = set()
     for words, method in NAMED_BY.items():
         assert not re.search(words, methods) or any(method in each for each in ran), words
         assert re.search(words, methods) or method not in shown, words
