@@ -8,6 +8,7 @@ from reportgen.render.wording import upper_first
 
 IN_ANY_TASK = {
     "ROC AUC": "AUC",
+    "cost": "expected cost",
     "quadratic kappa": "quadratic weighted kappa",
     "linear kappa": "linear weighted kappa",
 }
