@@ -6,6 +6,7 @@ from functools import cached_property
 from reportgen.judge.statements import Statement, methods
 from reportgen.judge.statements.methods import Use
 from reportgen.judge.statements.subgroups import subgroup_method
+from reportgen.render.accuracy_view import ONLY_IF_NAMED
 from reportgen.render.view import ReportView
 from reportgen.results.estimate import Estimate
 
@@ -26,6 +27,8 @@ class MethodsUsed:
         """Name the metrics whose overall values the report gives."""
         report = self._report
         measured = {metric.name for metric in report.measured_metrics}
+        if report.is_appendix:
+            measured -= set(ONLY_IF_NAMED) - set(report.focus.named_metrics)
         if report.shows("all_metrics"):
             return measured
         shown = (
