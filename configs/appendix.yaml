@@ -6,7 +6,7 @@ columns: {id: id, truth: truth, score: score_v2}
 positive: disease
 
 priority: screening
-because: A missed case is found only once it causes symptoms; a false alarm costs one blood test.
+because: A false negative delays diagnosis until symptoms appear, whereas a false positive leads to one blood test.
 wording:
   case: patient
   cases: patients

@@ -29,7 +29,6 @@ def table_of(classes):
         scores = (powers / powers.sum(1, keepdims=True)).round(4)
         table |= {name: scores[:, 1], f"{name}_level": (40 * scores[:, 1]).round(1)}
         table[f"{name}_call"] = scores.argmax(1)
-    table["stage"] = np.where(np.arange(ROWS) < 150, "development", "validation")
     table["out_unsure"] = np.where(random.random(ROWS) < 0.15, "invalid", table["out_a_call"])
     return {name: column.tolist() for name, column in table.items()}
 
@@ -65,7 +64,10 @@ DESIGNS = {
         | {"threshold": 20, "wording": {"model": "assay", "case": "sample"}}
         | {"study": {"reference_standard": "culture", "unit": "U/mL", "prespecified": True}},
     ),
-    "cohorts": (table_of(2), columns(score="out_a", cohort="stage") | {"threshold": {"recall": 0.9}}),
+    "cohorts": (
+        table_of(2) | {"stage": ["development"] * 150 + ["validation"] * 250},
+        columns(score="out_a", cohort="stage") | {"threshold": {"recall": 0.9}},
+    ),
     "indeterminate results": (
         table_of(2),
         columns(predicted="out_unsure") | {"abstain": ["invalid"], "require": {"recall": 0.8}},
