@@ -8,12 +8,7 @@ from reportgen.results.comparisons import Comparison
 from reportgen.results.estimate import Estimate
 from reportgen.results.judgements import CasesNeeded, Outcome
 from reportgen.stats.normal import critical, has_spread
-from reportgen.stats.sample_size import (
-    normal_cases_needed,
-    paired_cases_needed,
-    proportion_cases_needed,
-    widened_cases_needed,
-)
+from reportgen.stats.sample_size import normal_cases_needed, paired_cases_needed, proportion_cases_needed
 
 FEWEST_FOR_RANKING_GATE = 30
 BEYOND_ANY_STUDY = 10**9
@@ -50,7 +45,7 @@ def for_estimate(
         size = normal_cases_needed(basis.size, basis.se, abs(value - limit), config.confidence)
     elif estimate.limits:
         reach = abs(estimate.limits[limit > value] - value)
-        size = widened_cases_needed(basis.size, basis.se or 0, reach, abs(value - limit), config.confidence)
+        size = normal_cases_needed(basis.size, basis.se or 0, abs(value - limit), config.confidence, reach)
     else:
         return None
     return _scaled(size, basis.size, basis.units, n, "met" if allowed[0] < value < allowed[1] else "not_met")
@@ -72,7 +67,7 @@ def for_difference(
     elif is_widened and comparison.low is not None and comparison.high is not None:
         falls = (room > 0) == (metric.better is Better.HIGHER)
         reach = abs((comparison.low if falls else comparison.high) - (comparison.difference or 0))
-        size = widened_cases_needed(detail.size, detail.se or 0, reach, abs(room), config.confidence)
+        size = normal_cases_needed(detail.size, detail.se or 0, abs(room), config.confidence, reach)
     elif detail.se:
         size = normal_cases_needed(detail.size, detail.se, abs(room), config.confidence)
     else:

@@ -82,11 +82,8 @@ def subjects(
     for label in labels:
         metrics = model.classes[label].metrics if label in model.classes else {}
         yield Subject(metrics.get(name, NOT_MEASURED), model.n, label=label)
-    groups, column, pool = (
-        group_values(model, requirement.in_each, name),
-        requirement.in_each or "",
-        grouped.pool,
-    )
+    column, pool = requirement.in_each or "", grouped.pool
+    groups = group_values(model, requirement.in_each, name)
     if pool and grouped.pooled:
         groups = [*(group for group in groups if group.value not in pool.small), grouped.pooled]
     if requirement.is_gap:
@@ -106,12 +103,10 @@ def refuse_slicing_by_truth(measured: Measurements, config: Config) -> None:
     """Refuse groups that are the classes, where a macro average would pass for one class's own result."""
     model = measured.models[0]
     classes = {label: n for label, n in model.detail.support.items() if n}
-    for slicing in (
-        config.slicings if measured.task.reported_classes and not measured.task.has_label_sets else ()
-    ):
-        if classes and classes == {
-            part.value: part.n for part in model.slices if part.column == slicing.column
-        }:
+    if not classes or not measured.task.reported_classes or measured.task.has_label_sets:
+        return
+    for slicing in config.slicings:
+        if classes == {part.value: part.n for part in model.slices if part.column == slicing.column}:
             at = config.at("slices" if slicing in config.slices else "require")
             fix = "each class is reported anyway; for a requirement on every class, write `in_each: class`"
             raise ReportgenError(f"the groups of {slicing.column!r} are the classes themselves", at, fix)

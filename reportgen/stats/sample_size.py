@@ -86,28 +86,18 @@ def _size_by_rarer_outcome(
     return first_integer(lambda size: bool(powered(last_dip, np.array([float(size)]))[0]), 1, end) or end
 
 
-def normal_cases_needed(n: int, se: float, gap: float, confidence: float) -> int | None:
-    """For an estimate from `n` cases that is `gap` on the right side of its target."""
-    if not (gap > 0 and 0 < se < math.inf):
-        return None
-    factor = (critical(confidence) + float(scipy.special.ndtri(POWER))) * se / gap
-    needed = n * factor * factor
-    return max(math.ceil(needed), 1) if needed <= MOST_CASES else None
+def normal_cases_needed(n: int, se: float, gap: float, confidence: float, reach: float = 0.0) -> int | None:
+    """Plan from an estimate of `n` cases that is `gap` on the right side of its target.
 
-
-def widened_cases_needed(n: int, se: float, reach: float, gap: float, confidence: float) -> int | None:
-    """The same, when the limit lies `reach` from the estimate, which is further than `se` accounts for.
-
-    The excess allows for a few unseen cases, so it shrinks as 1/n while the standard error does as 1/√n.
+    Its limit may lie further from it, at `reach`, than `se` accounts for. The excess allows for a few unseen
+    cases, so it shrinks as 1/n while the standard error does as 1/√n.
     """
     if not (gap > 0 and math.isfinite(reach)):
         return None
     z = critical(confidence)
-    sampling, excess = (
-        ((z + float(scipy.special.ndtri(POWER))) * se / gap) ** 2,
-        max(reach**2 - (z * se) ** 2, 0) / gap**2,
-    )
-    needed = n * (sampling / 2 + math.sqrt(sampling**2 / 4 + excess))
+    sampling = ((z + float(scipy.special.ndtri(POWER))) * se / gap) ** 2
+    excess = max(reach**2 - (z * se) ** 2, 0) / gap**2
+    needed = n * (sampling / 2 + math.hypot(sampling / 2, math.sqrt(excess)))
     return max(math.ceil(needed), 1) if needed <= MOST_CASES else None
 
 

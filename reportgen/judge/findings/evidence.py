@@ -1,6 +1,7 @@
 """Findings that the rows are not the independent cases that the intervals take them for."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from reportgen.config import Config
 from reportgen.judge.findings.rule import ROUNDING, Rule
@@ -24,20 +25,22 @@ class Effect:
             if reading is repeats.readings.get(each.key)
         ]
         withdrawn = [model for model, plain, other in outcomes if plain == "met" and other != "met"]
-        self.decided = bool(withdrawn)
-        self.changes_an_outcome = any(plain != other for _, plain, other in outcomes)
-        self.holds = bool(outcomes) and all(plain == other == "met" for _, plain, other in outcomes)
-        self.severity: Severity = "note" if self.holds else "warning"
+        changes_an_outcome = any(plain != other for _, plain, other in outcomes)
+        holds = bool(outcomes) and all(plain == other == "met" for _, plain, other in outcomes)
+        self.severity: Severity = "note" if holds else "warning"
         # The figure is of a model whose pass is at stake, or else of the one that it matters most to.
-        self.about = max(
+        about = max(
             repeats.leads, key=lambda name: (name in withdrawn, repeats.leads[name].widening), default=None
         )
-        self.lead = repeats.leads.get(self.about or "")
+        lead = repeats.leads.get(about or "")
+        self.facts: dict[str, Any] = {
+            "decided": bool(withdrawn),
+            "holds": holds,
+            "about": about,
+            "lead": lead,
+        }
+        self.matters = changes_an_outcome or bool(lead and lead.widening >= MUCH_WIDER - ROUNDING)
         self.model = repeats.models[0] if len(repeats.models) == 1 else None
-
-    @property
-    def matters(self) -> bool:
-        return self.changes_an_outcome or bool(self.lead and self.lead.widening >= MUCH_WIDER - ROUNDING)
 
 
 class RepeatedSubjects(Rule, code="repeated-subjects", rank=26):
@@ -59,14 +62,7 @@ class RepeatedSubjects(Rule, code="repeated-subjects", rank=26):
     def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
         for own in measured.repeats:
             if isinstance(own.what, SharedSubjects) and (effect := Effect(own, measured, config)).matters:
-                facts = cls(
-                    shared=own.what,
-                    decided=effect.decided,
-                    holds=effect.holds,
-                    about=effect.about,
-                    lead=effect.lead,
-                )
-                yield facts.finding(effect.severity, effect.model)
+                yield cls(shared=own.what, **effect.facts).finding(effect.severity, effect.model)
 
 
 class RepeatedRows(Rule, code="repeated-rows", rank=25):
@@ -87,11 +83,4 @@ class RepeatedRows(Rule, code="repeated-rows", rank=25):
             if isinstance(own.what, CopiedRows):
                 effect = Effect(own, measured, config)
                 if effect.matters or own.what.distinct <= (1 - NOTABLE_COPIES) * own.what.rows:
-                    facts = cls(
-                        copied=own.what,
-                        decided=effect.decided,
-                        holds=effect.holds,
-                        about=effect.about,
-                        lead=effect.lead,
-                    )
-                    yield facts.finding(effect.severity, effect.model)
+                    yield cls(copied=own.what, **effect.facts).finding(effect.severity, effect.model)

@@ -1,10 +1,11 @@
 """What a good overall agreement can hide in a grader."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Self
 
 from reportgen.config import Config
-from reportgen.judge.findings.reach import guards, requirements_of, warnings_on_candidates
+from reportgen.judge.findings.reach import guarded_classes, requirements_of, warnings_on_candidates
 from reportgen.judge.findings.rule import Rule
 from reportgen.judge.findings.skill import NoBetterThanConstant
 from reportgen.results.assumptions import answers_are_incidental
@@ -44,7 +45,7 @@ class HighGradesUndergraded(Rule, code="high-grades-undergraded", rank=87):
         confidence = 1 - (1 - config.confidence) / max(len(grading.high_grades), 1)
         shown = [high for high in grading.high_grades if _falls_short(high, limit, confidence)]
         required = requirements_of(model, measured, config) if shown else []
-        covered = {r.label for r in required if r.label and guards(r, False, model.detail.shares[r.label])}
+        covered = guarded_classes(model, required)
         # A lower grade joins only if it is under-graded itself, and not just through those above it.
         untold = [high for high in shown if not set(high.labels) <= covered]
         own = (high for high in untold if _own_shift(model, high.labels[0]) < -limit)
@@ -60,14 +61,17 @@ def _falls_short(high: HighGrades, limit: float, confidence: float) -> bool:
     return high.shift.point + critical(2 * confidence - 1, units - 1) * basis.se < -limit
 
 
-def _offsets(model: ModelResult, label: str) -> dict[int, int]:
-    """Count one grade's cases by their predicted grade minus their own."""
-    place = {grade: index for index, grade in enumerate(model.detail.support)}
-    return {place[answer] - place[label]: n for answer, n in (model.matrix or {})[label].items()}
+def offsets(model: ModelResult, label: str | None = None) -> Counter[int]:
+    """Count the cases, or those of one true grade, by their predicted grade minus their true one."""
+    place, counts = {grade: index for index, grade in enumerate(model.detail.support)}, Counter[int]()
+    for truth, row in (model.matrix or {}).items():
+        for answer, n in row.items() if label in (None, truth) else ():
+            counts[place[answer] - place[truth]] += n
+    return counts
 
 
 def _own_shift(model: ModelResult, label: str) -> float:
-    return sum(offset * n for offset, n in _offsets(model, label).items()) / model.detail.support[label]
+    return sum(offset * n for offset, n in offsets(model, label).items()) / model.detail.support[label]
 
 
 def explained_by_order(model: ModelResult, measured: Measurements, config: Config) -> set[str]:
@@ -80,7 +84,7 @@ def explained_by_order(model: ModelResult, measured: Measurements, config: Confi
     near = {
         label
         for label in measured.task.classes[1:-1]
-        if 2 * sum(n for off, n in _offsets(model, label).items() if abs(off) <= 1)
+        if 2 * sum(n for off, n in offsets(model, label).items() if abs(off) <= 1)
         > model.detail.support[label]
     }
     undergraded = HighGradesUndergraded.of(model, measured, config)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from reportgen.config import Config
+from reportgen.judge.findings.reach import against_target
 from reportgen.judge.findings.rule import ROUNDING, Raised, Rule, answers_given, true_classes
 from reportgen.metrics import metric_named
 from reportgen.results.assumptions import answers_are_incidental
@@ -76,9 +77,8 @@ class WeakSlice(Rule, code="weak-slice", rank=90):
         return outcome == "not_met" or (outcome != "met" and loss >= GRAVE_GAP - ROUNDING)
 
     def against(self, target: float, estimate: Estimate) -> Outcome:
-        """Say whether the group's interval reaches the target that is required of all cases together."""
-        gains = [metric_named(self.metric).gain(target, limit) for limit in estimate.limits or ()]
-        return "met" if min(gains) >= 0 else "not_met" if max(gains) < 0 else "inconclusive"
+        assert estimate.limits
+        return against_target(self.metric, target, estimate.limits)
 
 
 class WeakClass(Rule, code="weak-class", rank=100):
@@ -101,8 +101,6 @@ class WeakClass(Rule, code="weak-class", rank=100):
 
     def bears_on(self, results: Results, model: str | None) -> bool:
         """A class that is never predicted counts unless it is tiny and no other model predicts it either."""
-        support, known = (
-            results.model_named(model).detail.support,
-            set().union(*map(answers_given, results.models)),
-        )
+        support = results.model_named(model).detail.support
+        known = set().union(*map(answers_given, results.models))
         return any(support[label] >= FEWEST_TO_MISS or label in known for label in self.never_predicted)

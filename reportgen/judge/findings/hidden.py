@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Literal, Self
 
 from reportgen.config import CROSS, Config
+from reportgen.judge.findings.reach import against_target
 from reportgen.judge.findings.rule import Rule
 from reportgen.metrics import metric_named
 from reportgen.results.judgements import GRAVEST_FIRST, Finding, Outcome, Severity
@@ -53,11 +54,8 @@ class Weakness(Record):
             return "unsettled"
         if baseline.limits[0] > own[1]:
             return "better"
-        return (
-            "weak"
-            if baseline.point <= own[1] and baseline.limits[1] < self.group.outside.point
-            else "unsettled"
-        )
+        is_weak = baseline.point <= own[1] and baseline.limits[1] < self.group.outside.point
+        return "weak" if is_weak else "unsettled"
 
     @property
     def config_line(self) -> str | None:
@@ -150,10 +148,7 @@ def _strictest(name: str, group: WeakGroup, config: Config) -> float | None:
 
 def _standing(suspect: Suspect, name: str, config: Config) -> Outcome | None:
     target, limits = _strictest(name, suspect.group, config), suspect.deciding[name].limits
-    if target is None or limits is None:
-        return None
-    gains = [metric_named(name).gain(target, limit) for limit in limits]
-    return "met" if min(gains) >= 0 else "not_met" if max(gains) < 0 else "inconclusive"
+    return None if target is None or limits is None else against_target(name, target, limits)
 
 
 def _reaches(suspect: Suspect, name: str, config: Config) -> bool:

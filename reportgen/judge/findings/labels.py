@@ -2,19 +2,22 @@
 
 import math
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from reportgen.config import Config
 from reportgen.judge.findings import evidence, exclusions, groups, hidden, mixups, passes, scores, size, skill
 from reportgen.judge.findings.reach import (
     FEW,
     candidates,
+    guarded_classes,
     guards,
     is_flattered,
     requirements_of,
+    warnings_on_candidates,
     without_skill,
 )
 from reportgen.judge.findings.rule import Rule, answers_given, true_classes
-from reportgen.metrics import Averaged, CountMetric, metric_named
+from reportgen.metrics import CountMetric, metric_named, unaveraged
 from reportgen.metrics.multilabel import OF_LABEL_SETS
 from reportgen.results.assumptions import answers_are_incidental
 from reportgen.results.judgements import Finding
@@ -95,8 +98,7 @@ def _one_sided(model: ModelResult, measured: Measurements, config: Config) -> pa
     flagged = sum(own.tp + own.fp for own in cells) / (model.n * len(cells))
     failed = {r.metric for r in required if r.outcome == "not_met"}
     for metric in (metric_named(name) for name in config.deciding_metrics if name not in failed):
-        base = metric.base if isinstance(metric, Averaged) else metric
-        if not isinstance(base, CountMetric):
+        if not isinstance(base := unaveraged(metric), CountMetric):
             continue
         is_suited = (
             not flags_all if metric.name in OF_LABEL_SETS else is_flattered(base, flags_all, prevalence)
@@ -116,39 +118,28 @@ def _one_sided(model: ModelResult, measured: Measurements, config: Config) -> pa
 def _one_sided_pass(measured: Measurements, config: Config) -> Iterator[Finding]:
     for model in candidates(measured, config):
         whole = _one_sided(model, measured, config)
-        for facts in (
-            [whole]
-            if whole
-            else (own for own in passes.OneSidedPass.of(model, measured, config) if own.label)
-        ):
-            yield facts.finding("warning", model.name)
+        by_label = (own for own in passes.OneSidedPass.of(model, measured, config) if own.label)
+        yield from (facts.finding("warning", model.name) for facts in ([whole] if whole else by_label))
 
 
-def _class_mostly_missed(measured: Measurements, config: Config) -> Iterator[Finding]:
+def _mostly_missed(model: ModelResult, measured: Measurements, config: Config) -> Rule | None:
+    if not _is_judged_on_answers(model, config) or _without_skill(model, config):
+        return None
     hiding = [name for name in config.deciding_metrics if name in OF_LABEL_SETS]
-    for model in candidates(measured, config):
-        if not _is_judged_on_answers(model, config) or _without_skill(model, config):
-            continue
-        overall, labels = model.metrics["micro_recall"].point, true_classes(model)
-        # Where most labels are missed, the averages tell the same story, but the losses of whole sets do not.
-        if (overall <= 0.5 and not hiding) or _one_sided(model, measured, config):
-            continue
-        recalls = {label: model.classes[label].metrics["recall"] for label in labels}
-        looks = sum((recall.low or 0) < 0.5 for recall in recalls.values())
-        missed = [
-            label
-            for label in answers_given(model).intersection(labels)
-            if hiding or recalls[label].point < overall - passes.BELOW_THE_REST
-            if passes.is_under_half(recalls[label], looks, config)
-        ]
-        required = requirements_of(model, measured, config) if missed else []
-        overall_gates = [r.metric for r in required if r.label is None]
-        told = {r.label for r in required if r.label and guards(r, False, model.detail.shares[r.label])}
-        if untold := sorted(set(missed) - told, key=lambda label: (recalls[label].high, label)):
-            facts = passes.ClassMostlyMissed(
-                labels=untold, metric=(hiding or overall_gates or config.ordering.metrics)[0]
-            )
-            yield facts.finding("warning", model.name)
+    overall = model.metrics["micro_recall"].point
+    # Where most labels are missed, the averages tell the same story, but the losses of whole sets do not.
+    if (overall <= 0.5 and not hiding) or _one_sided(model, measured, config):
+        return None
+    recalls = passes.recalls_under_half(model, config)
+    missed = {
+        label
+        for label in answers_given(model).intersection(recalls)
+        if hiding or recalls[label].point < overall - passes.BELOW_THE_REST
+    }
+    required = requirements_of(model, measured, config) if missed else []
+    untold = sorted(missed - guarded_classes(model, required), key=lambda label: (recalls[label].high, label))
+    metrics = hiding or [r.metric for r in required if r.label is None] or config.ordering.metrics
+    return passes.ClassMostlyMissed(labels=untold, metric=metrics[0]) if untold else None
 
 
 LABEL_RULES: dict[type[Rule], Callable[[Measurements, Config], Iterator[Finding]]] = {
@@ -157,5 +148,5 @@ LABEL_RULES: dict[type[Rule], Callable[[Measurements, Config], Iterator[Finding]
     skill.SuspiciouslyPerfect: _suspiciously_perfect,
     groups.WeakClass: _weak_class,
     passes.OneSidedPass: _one_sided_pass,
-    passes.ClassMostlyMissed: _class_mostly_missed,
+    passes.ClassMostlyMissed: partial(warnings_on_candidates, _mostly_missed),
 }

@@ -9,7 +9,9 @@ from reportgen.judge.differences import shows_difference
 from reportgen.judge.findings.grades import explained_by_order
 from reportgen.judge.findings.reach import (
     FEW,
+    against_target,
     candidates,
+    guarded_classes,
     guards,
     is_class_rate,
     is_flattered,
@@ -152,14 +154,12 @@ class GateMissesPriority(Rule, code="gate-misses-priority", rank=82):
             return None
         guess = (model.detail.constant_at_prevalence or model.detail.constant).get(lead.name)
         if isinstance(lead, Proportion):  # a constant guess is perfect on one, or has its own finding
-            is_poor = (
-                task.has_positive_class
-                and is_class_rate(lead)
-                and all(lead.gain(0.5, limit) < 0 for limit in limits)
-            )
-            facts = cls(metric=lead.name) if is_poor else None
+            is_poor = is_class_rate(lead) and against_target(lead.name, 0.5, limits) == "not_met"
+            facts = cls(metric=lead.name) if task.has_positive_class and is_poor else None
         elif (
-            guess and guess.value != lead.ideal and all(lead.gain(guess.value, limit) < 0 for limit in limits)
+            guess
+            and guess.value != lead.ideal
+            and against_target(lead.name, guess.value, limits) == "not_met"
         ):
             loss = lead.gain(model.in_use[lead.name].point, guess.value)
             facts = cls(metric=lead.name, guess=guess.value) if is_notable(lead, guess.value, loss) else None
@@ -207,7 +207,7 @@ class ClassMostlyMissed(Rule, code="class-mostly-missed", rank=88):
     def _of_two(cls, model: ModelResult, measured: Measurements, config: Config) -> Self | None:
         negative, positive = measured.task.classes
         flags_all = model.metrics["specificity"].point < model.metrics["recall"].point
-        if not is_under_half(model.metrics["specificity" if flags_all else "recall"], 1, config):
+        if not _is_under_half(model.metrics["specificity" if flags_all else "recall"], 1, config):
             return None
         prevalence = _prevalence(model, positive)
         hiding = [
@@ -227,27 +227,17 @@ class ClassMostlyMissed(Rule, code="class-mostly-missed", rank=88):
 
     @classmethod
     def _of_several(cls, model: ModelResult, measured: Measurements, config: Config) -> Self | None:
-        accuracy, labels = model.metrics["accuracy"].point, true_classes(model)
-        recalls = {label: model.classes[label].metrics["recall"] for label in labels}
-        looks = sum((recall.low or 0) < 0.5 for recall in recalls.values())  # no other class could be named
-        missed = [
-            label
-            for label, recall in recalls.items()
-            if recall.point < accuracy - BELOW_THE_REST and is_under_half(recall, looks, config)
-        ]
+        accuracy, recalls = model.metrics["accuracy"].point, recalls_under_half(model, config)
+        missed = [label for label, recall in recalls.items() if recall.point < accuracy - BELOW_THE_REST]
         if not missed or accuracy <= 0.5:  # the total then tells the same story
             return None
         mixed_up = measured.outputs.relabellings.get(model.name)
         told = {
-            *(set(labels) - answers_given(model)),
+            *(set(missed) - answers_given(model)),
             *explained_by_order(model, measured, config),
             *(mixed_up.meant.values() if mixed_up else ()),
             *(facts.label for facts in OneSidedPass.of(model, measured, config)),
-            *(
-                r.label
-                for r in requirements_of(model, measured, config)
-                if r.label and guards(r, False, model.detail.shares[r.label])
-            ),
+            *guarded_classes(model, requirements_of(model, measured, config)),
         }
         untold = sorted((label for label in missed if label not in told), key=lambda k: recalls[k].high or 0)
         return cls(labels=untold, metric=config.ordering.metrics[0]) if untold else None
@@ -259,7 +249,14 @@ def _covers(requirement: JudgedRequirement, flags_all: bool, prevalence: float) 
     return not is_total and guards(requirement, flags_all, prevalence)
 
 
-def is_under_half(rate: Estimate, looks: int, config: Config) -> bool:
+def recalls_under_half(model: ModelResult, config: Config) -> Estimates:
+    """Give the recall of each class that is shown to be missed more often than it is found."""
+    recalls = {label: model.classes[label].metrics["recall"] for label in true_classes(model)}
+    looks = sum((recall.low or 0) < 0.5 for recall in recalls.values())  # no other class could be named
+    return {label: recall for label, recall in recalls.items() if _is_under_half(recall, looks, config)}
+
+
+def _is_under_half(rate: Estimate, looks: int, config: Config) -> bool:
     """Test a rate against a half, with Bonferroni's correction for the classes that were looked at."""
     if rate.high is None or not rate.point < rate.high < 0.5:
         return False

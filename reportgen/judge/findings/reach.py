@@ -8,10 +8,19 @@ import numpy as np
 from reportgen.config import Config
 from reportgen.judge.findings.rule import ROUNDING, Rule, is_accuracy
 from reportgen.judge.requirements import judged_requirements
-from reportgen.metrics import Averaged, CountMetric, Counts, Metric, PredictiveValue, Proportion, metric_named
-from reportgen.results.judgements import Finding, JudgedRequirement
+from reportgen.metrics import (
+    CountMetric,
+    Counts,
+    Metric,
+    PredictiveValue,
+    Proportion,
+    metric_named,
+    unaveraged,
+)
+from reportgen.results.judgements import Finding, JudgedRequirement, Outcome
 from reportgen.results.measurements import Measurements
 from reportgen.results.models import ModelResult
+from reportgen.stats.normal import Limits
 from reportgen.tasks import Task
 
 FEW = 0.2  # of one class, or of Youden's J
@@ -52,8 +61,7 @@ def is_flattered(metric: CountMetric, flags_all: bool, prevalence: float) -> boo
 
 def guards(requirement: JudgedRequirement, flags_all: bool, prevalence: float) -> bool:
     """Say whether a requirement rules out flagging nearly everything, or nearly nothing."""
-    metric, comparison = metric_named(requirement.metric), requirement.detail.comparison
-    metric = metric.base if isinstance(metric, Averaged) else metric
+    metric, comparison = unaveraged(metric_named(requirement.metric)), requirement.detail.comparison
     if not isinstance(metric, CountMetric) or requirement.is_gap:
         return False
     value = without_skill(metric, float(flags_all), prevalence)
@@ -65,6 +73,11 @@ def guards(requirement: JudgedRequirement, flags_all: bool, prevalence: float) -
     return bar is None or metric.gain(bar, value) < -(requirement.max_drop or 0)
 
 
+def guarded_classes(model: ModelResult, required: list[JudgedRequirement]) -> set[str]:
+    """Name the classes whose misses some requirement limits."""
+    return {r.label for r in required if r.label and guards(r, False, model.detail.shares[r.label])}
+
+
 def is_near_chance(one_rate: float, other_rate: float) -> bool:
     """Say whether recall and specificity, in either order, give a Youden's J that is near to chance's."""
     return one_rate + other_rate - 1 < FEW
@@ -72,6 +85,12 @@ def is_near_chance(one_rate: float, other_rate: float) -> bool:
 
 def is_class_rate(metric: Proportion) -> bool:
     return metric.margins in (("positives",), ("negatives",))
+
+
+def against_target(metric: str, target: float, limits: Limits) -> Outcome:
+    """Say whether all of an interval is as good as the target, none of it is, or only some."""
+    gains = [metric_named(metric).gain(target, limit) for limit in limits]
+    return "met" if min(gains) >= 0 else "not_met" if max(gains) < 0 else "inconclusive"
 
 
 def same_measure(one: Metric, other: Metric, task: Task) -> bool:

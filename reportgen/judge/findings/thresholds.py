@@ -73,9 +73,8 @@ class ThresholdWouldMeet(Rule, code="threshold-would-meet", rank=165):
         # The search took the rows as independent, so its pass might not survive a recount.
         recounted = {name for repeats in measured.repeats for name in repeats.models}
         for model in measured.models:
-            if (
-                other := measured.outputs.other_thresholds.get(model.name)
-            ) is None or model.name in recounted:
+            other = measured.outputs.other_thresholds.get(model.name)
+            if other is None or model.name in recounted:
                 continue
             required = requirements_of(model, measured, config)
             unmet = [r for r in required if r.outcome != "met"]

@@ -5,16 +5,19 @@ from typing import Literal
 
 from reportgen.judge.model_facts import AboutModel, ModelFacts
 from reportgen.metrics import Averaged, CountMetric, Form, Metric, Needs, metric_named
+from reportgen.metrics.averaged import Averaging, averaged
 
 NOTABLE_GAP = 0.02
 GAP_WORTH_RAISING = 0.05  # in a report that names no other average
+HOWS: tuple[Averaging, ...] = ("weighted", "micro")
 Weaker = Literal["rare", "common"] | None
+Leading = Literal["macro", "micro", "weighted"] | None
 
 
 @dataclass(frozen=True)
 class ClassAverages(AboutModel):
     metric: str  # that is averaged
-    leading: Literal["macro", "micro", "weighted"] | None  # None where the lead is not one of these averages
+    leading: Leading  # None where the lead is not one of these averages
     macro: float | None
     weighted: float | None
     micro: float | None
@@ -45,7 +48,7 @@ def class_averages(model: ModelFacts) -> ClassAverages | None:
         abs(gain) < GAP_WORTH_RAISING or not is_pooled_accuracy or model.finding("accuracy-misleads")
     ):
         return None
-    weaker: Weaker = None if abs(gain) < NOTABLE_GAP else "rare" if gain > 0 else "common"
+    weaker = weaker_classes(gain)
     return ClassAverages(
         model,
         metric=base.name,
@@ -53,16 +56,16 @@ def class_averages(model: ModelFacts) -> ClassAverages | None:
         macro=macro,
         weighted=weighted,
         micro=model.shown("accuracy" if is_pooled_accuracy else f"micro_{base.name}").value,
-        same_as_accuracy=[how for how in ("weighted", "micro") if _is_accuracy(f"{how}_{base.name}")],
+        same_as_accuracy=[how for how in HOWS if averaged(base, how).is_accuracy],
         weaker=weaker,
         weakest=_hidden_class(model, base) if weaker == "rare" and named else None,
         is_named=bool(named),
     )
 
 
-def _is_accuracy(name: str) -> bool:
-    metric = metric_named(name)
-    return isinstance(metric, Averaged) and metric.is_accuracy
+def weaker_classes(gain: float) -> Weaker:
+    """Say which classes do worse, given how much better the weighted average is than the macro one."""
+    return None if abs(gain) < NOTABLE_GAP else "rare" if gain > 0 else "common"
 
 
 def _hidden_class(model: ModelFacts, metric: Metric) -> str | None:

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from reportgen.config.allowed import rules_out
+from reportgen.judge.findings.size import FEW_CASES
 from reportgen.judge.scope import group_values
 from reportgen.judge.standing import Standing, series_of
 from reportgen.judge.statements import Statement
-from reportgen.judge.statements.subgroups import FEW_CASES
 from reportgen.metrics import metric_named
 from reportgen.results.groups import GroupValue, gap_between
 from reportgen.results.judgements import JudgedRequirement

@@ -1,24 +1,15 @@
 """How far and which way a grader errs, and what the grades of an ordinal test say."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import permutations
 from typing import Literal
 
+from reportgen.judge.findings.grades import offsets
 from reportgen.judge.model_facts import AboutModel, ModelFacts
 from reportgen.judge.statements import Statement
 from reportgen.metrics import metric_named
 from reportgen.results.grading import Stratum
-
-
-def offsets(model: ModelFacts, label: str | None = None) -> Counter[int]:
-    """Count the cases, or those of one true grade, by their predicted grade minus their true one."""
-    place, counts = {grade: index for index, grade in enumerate(model.task.classes)}, Counter[int]()
-    for truth, row in (model.result.matrix or {}).items():
-        for answer, n in row.items() if label in (None, truth) else ():
-            counts[place[answer] - place[truth]] += n
-    return counts
 
 
 @dataclass(frozen=True)
@@ -32,7 +23,7 @@ class HowFar(AboutModel):
 def how_far(model: ModelFacts) -> HowFar | None:
     if not (grading := model.detail.grading):
         return None
-    counts, penalties = offsets(model), {off: share * off**2 for off, share in grading.offsets.items()}
+    counts, penalties = offsets(model.result), {off: share * off**2 for off, share in grading.offsets.items()}
     one_off = counts[-1] + counts[1]
     further = counts.total() - counts[0] - one_off
     share = 1 - (penalties[-1] + penalties[1]) / sum(penalties.values()) if further and one_off else None
@@ -49,7 +40,7 @@ class Lean(AboutModel):
 def lean(model: ModelFacts, label: str | None = None) -> Lean | None:
     if not (grading := model.detail.grading):
         return None
-    counts, (least, most) = offsets(model, label), grading.shift.limits or (0, 0)
+    counts, (least, most) = offsets(model.result, label), grading.shift.limits or (0, 0)
     too_low, too_high = (sum(n for off, n in counts.items() if off * sign > 0) for sign in (-1, 1))
     return Lean(
         model, too_low, too_high, None if label else "low" if most < 0 else "high" if least > 0 else None

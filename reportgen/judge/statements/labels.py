@@ -1,26 +1,23 @@
 """What the averages over a multilabel task's labels conclude."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 from reportgen.judge.model_facts import AboutModel, ModelFacts
+from reportgen.judge.statements.averages import Leading, Weaker, weaker_classes
 from reportgen.metrics import Averaged, Form, metric_named
-
-NOTABLE_GAP = 0.02
-Weaker = Literal["rare", "common"] | None
 
 
 @dataclass(frozen=True)
 class WhichAverage(AboutModel):
     metric: str
-    leading: Literal["macro", "micro", "weighted"] | None  # None where the lead is no average
+    leading: Leading  # None where the lead is no average
     others: list[str]  # its other averages that have a value
     weaker: Weaker  # the labels that do worse, going by the weighted average
 
 
 def which_average(model: ModelFacts) -> WhichAverage | None:
     lead = metric_named(model.priority.metrics[0])
-    leading: Literal["macro", "micro", "weighted"] | None = None
+    leading: Leading = None
     if isinstance(lead, Averaged):
         base, leading = lead.base, lead.how
     elif model.task.form_of(lead) is Form.MACRO:
@@ -33,9 +30,7 @@ def which_average(model: ModelFacts) -> WhichAverage | None:
     others = [
         name for how in ("micro", "weighted") if not model.shown(name := f"{how}_{base.name}").undefined
     ]
-    gain = base.gain(macro, weighted)
-    weaker: Weaker = None if abs(gain) < NOTABLE_GAP else "rare" if gain > 0 else "common"
-    return WhichAverage(model, base.name, leading, others, weaker)
+    return WhichAverage(model, base.name, leading, others, weaker_classes(base.gain(macro, weighted)))
 
 
 @dataclass(frozen=True)

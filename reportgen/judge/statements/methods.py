@@ -7,7 +7,7 @@ from typing import Literal
 
 from reportgen.judge.model_facts import ModelFacts
 from reportgen.judge.statements import Statement
-from reportgen.metrics import Averaged, Form, ScoreMetric, metric_named
+from reportgen.metrics import Form, ScoreMetric, metric_named, unaveraged
 from reportgen.results.analyses import Calibration
 from reportgen.results.estimate import Estimate
 from reportgen.results.folds import FoldedArea
@@ -51,7 +51,7 @@ def allowed_for_skew(models: Sequence[ModelFacts], shown: Container[str]) -> All
     skewed = {
         metric.name: base.skewed_as is Form.MACRO
         for metric in made
-        if isinstance(base := metric.base if isinstance(metric, Averaged) else metric, ScoreMetric)
+        if isinstance(base := unaveraged(metric), ScoreMetric)
         and base.skewed_as is models[0].task.form_of(base)
     }
     return AllowedForSkew(sorted(skewed, key=skewed.__getitem__)) if skewed else None
@@ -99,11 +99,8 @@ class OverFolds(Statement):
 def areas_over_folds(model: ModelFacts) -> list[OverFolds]:
     if not (validation := model.detail.cross_validation):
         return []
+    folds = validation.folds
     return [
-        OverFolds(
-            name,
-            "all" if area.fewest_folds == validation.folds else "some" if area.most_folds else "none",
-            area,
-        )
+        OverFolds(name, "all" if area.fewest_folds == folds else "some" if area.most_folds else "none", area)
         for name, area in validation.areas.items()
     ]

@@ -159,11 +159,8 @@ def _news(results: Results, nightly: Monitoring) -> Iterator[Statement]:
         return
     if nightly.fallen:
         yield _alert_open(nightly, results.priority.metrics[0])
-    clear = (
-        []
-        if nightly.open
-        else [NoAlertOpen(max(filter(None, (w.assessed for w in nightly.watches)), default=None))]
-    )
+    last_checked = max(filter(None, (watch.assessed for watch in nightly.watches)), default=None)
+    clear = [] if nightly.open else [NoAlertOpen(last_checked)]
     if not nightly.rows:
         yield from (Resting(), *clear)
     elif held := nightly.held_tonight:

@@ -3,13 +3,12 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from reportgen.judge.findings.size import FEW_CASES
 from reportgen.judge.model_facts import AboutModel, ModelFacts
 from reportgen.metrics import metric_named
 from reportgen.results.estimate import Estimate
 from reportgen.results.judgements import Finding
 from reportgen.results.models import Contrast, SliceResult, SubgroupTest
-
-FEW_CASES = 30
 
 
 @dataclass(frozen=True)
