@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from reportgen.config import Config
 from reportgen.judge import judge_night
 from reportgen.nightly.periods import Pool, counts_only
-from reportgen.nightly.rules.alerts import alerts, replay, withdrawn
+from reportgen.nightly.rules.alerts import alerts, days_between, replay, withdrawn
 from reportgen.nightly.rules.checks import BUDGET
 from reportgen.nightly.rules.prevalence import prevalence_shift
 from reportgen.nightly.rules.rest import nights_without_rows
@@ -93,11 +93,8 @@ class Monitor:
 
     def _nights(self) -> list[Night]:
         def measured(tally: Tally) -> Night:
-            pool = (
-                self.pool
-                if tally.date >= self.task_began
-                else Pool(self.config, _task_of([tally], self.config))
-            )
+            is_comparable = tally.date >= self.task_began
+            pool = self.pool if is_comparable else Pool(self.config, _task_of([tally], self.config))
             return pool.night(tally, tally.date in self.timeline.held)
 
         earlier = (tally for tally in self.timeline.tallies if tally.date < self.night)
@@ -106,9 +103,7 @@ class Monitor:
     def _monitoring(self) -> Monitoring:
         night, timeline, pool, settings = self.night, self.timeline, self.pool, self.config.nightly
         drawn = [tally for tally in self.comparable if tally.date > night - timedelta(TREND_NIGHTS)]
-        days = (
-            [drawn[0].date + timedelta(n) for n in range((night - drawn[0].date).days + 1)] if drawn else []
-        )
+        days = days_between(drawn[0].date, night + timedelta(1)) if drawn else []
         baseline = pool.period(timeline.baseline) if timeline.baseline else None
         spans = {n: timeline.window(n, night, timeline.assessed if n == 1 else None) for n in PERIODS}
         windows = {nights: pool.period(span) for nights, span in spans.items() if span}
@@ -164,9 +159,8 @@ class Monitor:
         lines = [(watch.metric, watch.label) for watch in alerted]
         lines += [(own.what, own.label) for own in self.shifts if own.what in (FLAG_RATE, ANSWER_RATE)]
         confidence = self.pool.settings.confidence
-        return [output_line(self.timeline, days, *line, confidence) for line in dict.fromkeys(lines)][
-            :MOST_ALERT_LINES
-        ]
+        drawn = list(dict.fromkeys(lines))[:MOST_ALERT_LINES]
+        return [output_line(self.timeline, days, *line, confidence) for line in drawn]
 
     def _kept(self) -> list[Kept]:
         return [

@@ -72,13 +72,10 @@ def run(config: Config, folder: Path, formats: list[str], inputs: list[Path]) ->
         return _run_trial(config, folder, formats, inputs)
     path = config.history_path
     # Opening a history creates it, and bad input must leave nothing behind.
-    first = None if path.exists() else _prepare(config, Memory(), folder, formats)
+    ready = None if path.exists() else _prepare(config, Memory(), folder, formats)
     with open_history(path) as history:
-        ready = (
-            first
-            if first and history.memory == Memory()
-            else _prepare(config, history.memory, folder, formats)
-        )
+        if ready is None or history.memory != Memory():
+            ready = _prepare(config, history.memory, folder, formats)
         history.save(ready.memory)
         report = ready.rendered
         report.files = publish(

@@ -32,8 +32,7 @@ def trend(pool: Pool, timeline: Timeline, days: Sequence[date], lines: Sequence[
         counted, week_counted = pool.counted(own), pool.counted(week)
         for line in lines:
             alone, pooled = _estimate(pool, own, counted, line), _estimate(pool, week, week_counted, line)
-            night, value, low, high = map(_rounded, (alone.value, pooled.value, pooled.low, pooled.high))
-            points[line].append(Point(date=day, night=night, week=value, low=low, high=high))
+            points[line].append(_point(day, alone.value, pooled.value, pooled.low, pooled.high))
     counted = pool.counted(timeline.baseline)
     return [
         Series(
@@ -54,23 +53,18 @@ def output_line(
     by_day = {tally.date: own for tally, own in zip(timeline.tallies, counts, strict=True) if own[1]}
     points = []
     for day in (day for day in days if day in by_day):
-        hits, size = np.sum(
-            [by_day.get(t.date, (0, 0)) for t in timeline.window(7, day, timeline.tallies)], 0
-        )
-        figures = (
-            by_day[day][0] / by_day[day][1],
-            hits / size,
-            *wilson(hits / size, size, critical(confidence)),
-        )
-        night, week, low, high = map(_rounded, figures)
-        points.append(Point(date=day, night=night, week=week, low=low, high=high))
+        week = timeline.window(7, day, timeline.tallies)
+        hits, size = np.sum([by_day.get(tally.date, (0, 0)) for tally in week], 0)
+        limits = wilson(hits / size, size, critical(confidence))
+        points.append(_point(day, by_day[day][0] / by_day[day][1], hits / size, *limits))
     first = [own for day, own in by_day.items() if day >= timeline.start][: timeline.baseline_nights]
     baseline = sum(own[0] for own in first) / sum(own[1] for own in first) if first else None
     return Series(metric=metric, label=label, baseline=baseline, points=points)
 
 
-def _rounded(x: float | None) -> float | None:
-    return None if x is None else float(f"{x:.5g}")
+def _point(day: date, *figures: float | None) -> Point:
+    night, week, low, high = (None if x is None else float(f"{x:.5g}") for x in figures)
+    return Point(date=day, night=night, week=week, low=low, high=high)
 
 
 def _estimate(pool: Pool, nights: Sequence[Tally], counted: Counted, line: Line) -> Estimate:

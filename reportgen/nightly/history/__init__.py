@@ -125,7 +125,7 @@ def _damaged(path: Path) -> ReportgenError:
 
 @contextmanager
 def open_history(path: Path) -> Iterator[History]:
-    """Waits for any other run, and keeps others waiting until it is closed."""
+    """Wait for any other run, and keep others waiting until it is closed."""
     with _connected(path) as connection:
         _waiting(connection, "BEGIN EXCLUSIVE", path)
         # From here on, a commit does not give the lock up. The system does, if the process dies.
@@ -134,7 +134,7 @@ def open_history(path: Path) -> Iterator[History]:
 
 
 def read_history(path: Path) -> Memory:
-    """Writes nothing: an older format is brought up to date in a copy."""
+    """Read without writing: an older format is brought up to date in a copy."""
     if not path.exists():
         return Memory()
     with _connected(path) as connection, closing(sqlite3.connect(":memory:", isolation_level=None)) as copy:

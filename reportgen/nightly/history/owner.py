@@ -11,7 +11,7 @@ from reportgen.nightly.tallying import setup_of
 
 
 def places_of(config: Config) -> list[str]:
-    """From the root and from the history, so that the history can move alone, or the two together."""
+    """Give the config's path from the root and from the history, which may move alone or with it."""
     if config.file is None:
         return []
     file = config.file.parent.resolve() / config.file.name
@@ -22,7 +22,7 @@ def places_of(config: Config) -> list[str]:
 
 
 def refuse_other_config(config: Config, memory: Memory, now: State) -> None:
-    """`now` is the state that this config would store."""
+    """Refuse a history that belongs to another config. `now` is the state that this config would store."""
     before = memory.state
     if not before.config:
         return
@@ -62,9 +62,5 @@ def _is_owner(config: Config, file: Path, memory: Memory, now: State) -> bool:
 def _counts_alike(config: Config, memory: Memory, now: State) -> bool:
     before = memory.state
     latest = [memory.nights[max(memory.nights)].setup.configured] if memory.nights else []
-    is_same = (before.predictions, before.reading, before.positive) == (
-        now.predictions,
-        now.reading,
-        now.positive,
-    )
+    is_same = all(getattr(before, key) == getattr(now, key) for key in ("predictions", "reading", "positive"))
     return is_same and all(setup == setup_of(config) for setup in latest)

@@ -12,19 +12,12 @@ from reportgen.nightly.history.memory import Memory, SeenFile, State
 from reportgen.nightly.history.owner import places_of, refuse_other_config
 from reportgen.nightly.history.succession import digest_of, logs_digest
 from reportgen.nightly.logs.backfill import with_outputs
-from reportgen.nightly.logs.inventory import (
-    Survivors,
-    identity,
-    only_grew,
-    survey,
-    without_copies,
-)
+from reportgen.nightly.logs.inventory import Survivors, identity, only_grew, survey, without_copies
 from reportgen.nightly.logs.reader import Feed, Reader, latest_of
 from reportgen.nightly.logs.recount import sample_of, successor
 from reportgen.nightly.tallying import interval_settings, setup_of, tallies
 from reportgen.nightly.trial import trial_settings
 from reportgen.read import log_files, truth_files
-from reportgen.results.tallies import Setup
 
 
 @dataclass(frozen=True)
@@ -84,7 +77,8 @@ def _take_in(feed: Feed, memory: Memory, reads_all: bool) -> Intake:
     for day in sorted(stale):
         old = memory.nights.get(day)
         setups[day] = current if old is None or day in open_nights else old.setup.configured
-    setups = {day: setup for day, setup in setups.items() if _is_same_model(setup, current)}
+    # Another threshold can be applied to the scores again, but another model's columns are not read.
+    setups = {day: setup for day, setup in setups.items() if setup.output == current.output}
     if config.has_times:
         reader.read_nights(set(setups))
 
@@ -126,7 +120,7 @@ def _take_in(feed: Feed, memory: Memory, reads_all: bool) -> Intake:
 def _stale_nights(
     config: Config, memory: Memory, truth_paths: Mapping[str, Path], truth: Mapping[str, SeenFile]
 ) -> set[date]:
-    """Those to count again though their predictions are as they were."""
+    """Find the nights to count again though their predictions are as they were."""
     in_logs = {day for seen in memory.files.values() for day in seen.nights}
     before = memory.state.truth
     if memory.state.reading != _reading(config) or not only_grew(truth_paths, truth, before):
@@ -148,11 +142,6 @@ def _refuse_new_task(memory: Memory, dataset: Dataset, config: Config) -> None:
         what = f"the history has two classes, and the logs now have more: {strays}"
         fix = "correct the logs; or list every class under `classes`, which starts a new baseline"
         raise ReportgenError(what, config.at("predictions"), fix)
-
-
-def _is_same_model(one: Setup, other: Setup) -> bool:
-    """Another threshold can be applied to the scores again, but another model's columns are not read."""
-    return one.output == other.output
 
 
 def state_for(config: Config, memory: Memory) -> State:

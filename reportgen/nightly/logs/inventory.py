@@ -54,7 +54,7 @@ def without_copies(files: Mapping[str, SeenFile]) -> dict[str, SeenFile]:
 
 
 def rotated_copies(paths: Mapping[str, Path]) -> dict[str, str]:
-    """Each log that is another one packed, or the start of another, with the name of that other."""
+    """Find each log that is another one packed, or the start of another, with the name of that other."""
     heads = []
     for name, path in paths.items():
         with suppress(*UNREADABLE), unpacked(path) as file:
@@ -108,7 +108,7 @@ class Survivors:
 
 
 def _digests_of_start(path: Path, rows: int) -> set[str]:
-    """Of the file as it was at that many rows: with a header or without, with its last line ended or not."""
+    """Hash the file as it was at that many rows: with a header or not, and its last line ended or not."""
     digests, digest = set(), hashlib.sha256()
     with suppress(*UNREADABLE), unpacked(path) as file:
         for number, line in enumerate(islice(file, rows + 1), 1):

@@ -28,7 +28,7 @@ def sample_of(checksums: Checksums) -> dict[int, int]:
 def successor(
     old: Tally, new: Tally, checksums: Mapping[str, Checksums], files: Survivors, is_reread: bool
 ) -> Tally:
-    """`is_reread` says that the settings have changed, so that the same files may give fewer cases."""
+    """Choose the count to keep. If `is_reread`, new settings may get fewer cases from the same files."""
     if is_reread and files.hold(old.files, new.files):
         return new
     has_cases = new.rows >= old.rows and _has_cases(old, new, checksums, files)

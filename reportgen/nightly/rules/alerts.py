@@ -76,12 +76,12 @@ def alerts(watched: Sequence[Watch], missed: Sequence[date], night: date) -> lis
     found = [Alert(date=day, metric=None) for day in missed]
     for watch in watched:
         for episode in watch.episodes:
-            days = _days(episode.began, episode.ended or night + timedelta(1))
+            days = days_between(episode.began, episode.ended or night + timedelta(1))
             found += [Alert(date=d, metric=watch.metric, label=watch.label, slice=watch.slice) for d in days]
     return sorted(found, key=lambda alert: alert.date)
 
 
-def _days(first: date, stop: date) -> list[date]:
+def days_between(first: date, stop: date) -> list[date]:
     return [first + timedelta(step) for step in range((stop - first).days)]
 
 

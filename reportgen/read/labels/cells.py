@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from unicodedata import normalize
 
 from reportgen.cases import Resume
@@ -14,7 +14,6 @@ from reportgen.read.columns.tags import example_of_several
 from reportgen.read.labels.unlisted import IF_FREE_TEXT, known_answers
 from reportgen.read.limits import MAX_CLASSES, MAX_LABEL_LENGTH, MAX_SPELLINGS
 from reportgen.read.notes import as_yaml, shown, some
-from reportgen.read.tables.database import literal
 from reportgen.read.tables.numbers import numbers_in
 from reportgen.read.tables.spelling import (
     PLACEHOLDERS,
@@ -53,13 +52,11 @@ class Labels:
         self._add_known_answers()
         self._absent = self._missing_labels()
         self._spellings: dict[str, Counter[str]] = defaultdict(Counter)
-        for column, labels in self.cells.items():
+        for column in self.cells:
             self._refuse_other_data(column)
-            counts = self._counts[column]
-            for cell, label in labels.items():
-                if self.is_class(label):
-                    # The truth's spelling is the one to show.
-                    self._spellings[key_of(label)][label] += counts[cell] * (column in self.truths)
+        for column, cell, label in self._class_cells(self.cells):
+            # The truth's spelling is the one to show.
+            self._spellings[key_of(label)][label] += self._counts[column][cell] * (column in self.truths)
         self._refuse_telling_case()
         self.scored += self._numbered_by_lists(bindings)
 
@@ -88,16 +85,13 @@ class Labels:
         return None if is_ambiguous and label not in self._listed[key_of(label)] else self.name_of(label)
 
     def classes_in(self, columns: Iterable[Column]) -> set[str]:
-        labels = {label for column in columns for label in self.cells[column].values()}
-        return {self.name_of(label) for label in labels if self.is_class(label)}
+        return set(map(self.name_of, {label for _, _, label in self._class_cells(columns)}))
 
     def uses(self) -> Counter[str]:
-        """How many cells hold each class."""
+        """Count the cells that hold each class."""
         uses: Counter[str] = Counter()
-        for (table, column), labels in self.cells.items():
-            for cell, label in labels.items():
-                if self.is_class(label):
-                    uses[self.name_of(label)] += self._counts[table, column][cell]
+        for column, cell, label in self._class_cells(self.cells):
+            uses[self.name_of(label)] += self._counts[column][cell]
         return uses
 
     def missing_marks(self) -> list[str]:
@@ -111,24 +105,23 @@ class Labels:
         return {key_of(cleaned(label)) for label, own in self._config.classes.items() if own == name}
 
     def where(self, name: str, columns: Iterable[Column]) -> Location | None:
-        for table, column in columns:
-            labels = self.cells[table, column]
-            cell = next((c for c, x in labels.items() if self.is_class(x) and self.name_of(x) == name), None)
-            if cell and (found := table.first(column, f"{table.text(column)} = {literal(cell)}")):
-                return found[1]
+        for (table, column), cell, label in self._class_cells(columns):
+            if self.name_of(label) == name:
+                return table.place_of(column, cell)
         return None
 
     def merges(self) -> list[Merge]:
         """Spellings that a reader could take for different labels. 1 and 1.0 are not worth a note."""
         spellings: dict[str, set[str]] = defaultdict(set)
-        for labels in self.cells.values():
-            for cell, label in labels.items():
-                if self.is_class(label):
-                    spellings[self.name_of(label)].add(
-                        cell if normalize("NFC", cell).strip() == label else label
-                    )
+        for _, cell, label in self._class_cells(self.cells):
+            spellings[self.name_of(label)].add(cell if normalize("NFC", cell).strip() == label else label)
         merged = {name: sorted(cells) for name, cells in sorted(spellings.items()) if len(cells) > 1}
         return [Merge(kind="spellings", into=name, labels=cells) for name, cells in merged.items()]
+
+    def _class_cells(self, columns: Iterable[Column]) -> Iterator[tuple[Column, str, str]]:
+        """Yield each distinct cell that holds a class, between its column and its label."""
+        for column in columns:
+            yield from ((column, cell, x) for cell, x in self.cells[column].items() if self.is_class(x))
 
     def _add_known_answers(self) -> None:
         """Under `unlisted`, keep only the cells that are a class. The others are never named."""
@@ -177,10 +170,7 @@ class Labels:
         hint = "" if place in self.truths else f"\n{IF_FREE_TEXT}"
 
         def refuse(cell: str, what: str, fix: str) -> ReportgenError:
-            found = table.first(column, f"{table.text(column)} = {literal(cell)}")
-            return ReportgenError(
-                f"{shown(cell)} {what}", found[1] if found else table.at(None, column), fix + hint
-            )
+            return ReportgenError(f"{shown(cell)} {what}", table.place_of(column, cell), fix + hint)
 
         fractions = [cell for cell, label in unlisted.items() if (as_number(label) or 0) % 1]
         if fractions and len(distinct) > min(10, max(2, table.rows / 2)):

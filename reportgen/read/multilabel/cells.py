@@ -55,10 +55,8 @@ def flag_block(table: Table, columns: Mapping[str, int]) -> Block:
     table.with_few_values(sources, len(FLAGS))  # one scan for them all
     for column in sources:
         flags = {cell: FLAGS.get(key_of(cleaned(cell))) for cell in table.values(column)}
-        text, (no, yes) = (
-            table.text(column),
-            ([literal(c) for c in flags if flags[c] is s] for s in (False, True)),
-        )
+        text = table.text(column)
+        no, yes = ([literal(cell) for cell in flags if flags[cell] is side] for side in (False, True))
         if None in flags.values() or sum(table.values(column).values()) < table.rows:
             is_known = f"coalesce({text} IN ({', '.join([*no, *yes]) or 'NULL'}), false)"
             fix = "write 1 where a case has the label and 0 where it has not"
@@ -146,11 +144,8 @@ def holds_scores(table: Table, column: int) -> bool:
     if not first or "." not in first[0]:
         return False
     numbers = numbers_in(table, column)
-    return numbers.width > 0 and numbers.is_probability and bool(table.count(_has_fraction(numbers.sql)))
-
-
-def _has_fraction(vector: str) -> str:
-    return f"len(list_filter({vector}, lambda x: x <> floor(x))) > 0"
+    has_fraction = f"len(list_filter({numbers.sql}, lambda x: x <> floor(x))) > 0"
+    return numbers.width > 0 and numbers.is_probability and bool(table.count(has_fraction))
 
 
 def _are_flags(lists: Collection[list[str]], names: Mapping[str, str]) -> bool:
@@ -166,8 +161,7 @@ def _check_names(
     table = binding.table
 
     def refuse(cell: str, what: str, fix: str) -> None:
-        found = table.first(column, f"{table.text(column)} = {literal(cell)}")
-        raise ReportgenError(what, found[1] if found else table.at(None, column), fix)
+        raise ReportgenError(what, table.place_of(column, cell), fix)
 
     if len(new) > MAX_CLASSES:
         what = f"there are {len(new):,} labels, and the limit is {MAX_CLASSES:,}"

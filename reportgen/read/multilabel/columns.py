@@ -22,20 +22,16 @@ def bind_label_columns(sample: Sample, config: Config, shared: Iterable[Table]) 
         _bind_patterns(binding, holds_truth=sample.bindings[0].model is not None or binding.model is None)
     bind_named(sample, config)
     for binding in sample.models.values():
-        _bind_scored_lists(binding, may_detect=not _has_output(binding))
-        if not (_has_output(binding) and binding.table in shared):
+        _bind_scored_lists(binding, may_detect=not binding.outputs)
+        if not (binding.outputs and binding.table in shared):
             _detect_output(binding)
     if not any(_has_truth(binding) for binding in sample.bindings):
         _detect_truth(sample)
     for binding in sample.bindings[1:] if sample.bindings[0].model is not None else ():
         _bind_copy_of_truth(binding, sample.bindings[0])
     for binding in sample.models.values():
-        if not _has_output(binding):
+        if not binding.outputs:
             _output_named_as_truth(binding, sample.bindings[0])
-
-
-def _has_output(binding: Binding) -> bool:
-    return bool(binding.outputs)
 
 
 def _has_truth(binding: Binding) -> bool:
@@ -131,7 +127,7 @@ def _detect_truth(sample: Sample) -> None:
         or _take_one(first, "truth", _namesakes(first, model), "the model's column is named after it")
     ):
         return
-    if first.model is None and not _has_output(model):
+    if first.model is None and not model.outputs:
         flags = [table.names[c] for c in _others(first) if _holds_flags(table, c)]
         if _take_bare(first, "truth", [name for name in flags if model.table.find(name) is not None]):
             return

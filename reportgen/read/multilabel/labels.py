@@ -105,7 +105,7 @@ def _check_coverage(blocks: dict[Key, Block], labels: LabelSet) -> None:
             twice = labels.names[Counter(own).most_common(1)[0][0]]
             raise ReportgenError(f"{shown(twice)} has several scores", table.at(), "give each label one")
         if block.is_closed and (lacking := [x for place, x in enumerate(labels.names) if place not in own]):
-            holds = {"truth": "truth", "predicted": "prediction", "score": "score"}[role]
+            holds = "prediction" if role == "predicted" else role
             fix = did_you_mean(lacking[0], block.labels, f"it has one for {some(block.labels)}")
             if len(set(block.sources)) == 1:
                 fix += "\nlist the labels under `classes`, in the order of each cell's entries"
@@ -134,10 +134,8 @@ def _columns_of(names: list[str], blocks: dict[Key, Block], labels: LabelSet) ->
 def _check_thresholds(blocks: dict[Key, Block], labels: LabelSet, config: Config) -> None:
     scored = {binding.model for binding, role in blocks if role == "score"}
     for name, model in config.models.items():
-        at, is_own = (
-            model_setting_at(config, name, "threshold"),
-            config.predictions[name].threshold is not None,
-        )
+        at = model_setting_at(config, name, "threshold")
+        is_own = config.predictions[name].threshold is not None
         if model.threshold is not None and name not in scored and (is_own or not scored):
             fix = 'remove it, or name the scores, as in `columns: {score: "prob_*"}`'
             raise ReportgenError("a threshold needs scores, and the predictions hold only labels", at, fix)

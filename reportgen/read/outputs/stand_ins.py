@@ -7,7 +7,7 @@ from reportgen.results.provenance import StandIn
 
 
 def put_numbers_for_words(binding: Binding) -> None:
-    """Only among the scores: the same word may be a label elsewhere."""
+    """Replace the words among the scores only: the same word may be a label elsewhere."""
     table, column, given = binding.table, binding.score, binding.reading.numbers
     if not given or column is None or column in table.sources:
         return

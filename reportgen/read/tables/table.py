@@ -10,7 +10,7 @@ from typing import Any
 from reportgen.errors import Location, ReportgenError, did_you_mean
 from reportgen.read.limits import MAX_SPELLINGS
 from reportgen.read.notes import config_line, shown, some
-from reportgen.read.tables.database import Database
+from reportgen.read.tables.database import Database, literal
 
 SPACES = " \t\u00a0"
 PART_SHIFT = 40  # a row's `place` is its part's index, shifted by this, plus its position in the part
@@ -196,7 +196,7 @@ class Table:
         return self.db.row(f"SELECT {expressions} FROM {self.relation} WHERE {where}")
 
     def count(self, where: str) -> int:
-        return int(self.db.value(f"SELECT {self.counted()} FROM {self.relation} WHERE {where}"))
+        return int(self.select(self.counted(), where)[0])
 
     def has(self, where: str) -> bool:
         return bool(self.db.rows(f"SELECT 1 FROM {self.relation} WHERE {where} LIMIT 1"))
@@ -205,6 +205,11 @@ class Table:
         """The first cell of a column on a row that meets a condition, and where it is."""
         query = f"SELECT {self.text(column)}, place FROM {self.relation} WHERE {where} ORDER BY place LIMIT 1"
         return next(((cell or "", self.at(place, column)) for cell, place in self.db.rows(query)), None)
+
+    def place_of(self, column: int, cell: str) -> Location:
+        """Find where a cell first stands in a column."""
+        found = self.first(column, f"{self.text(column)} = {literal(cell)}")
+        return found[1] if found else self.at(None, column)
 
     def reference(self, column: int) -> str:
         """Give the name or position by which a config would call this column."""
