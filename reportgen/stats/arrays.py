@@ -12,16 +12,16 @@ Numbers = Any  # a number or an array of them: formulas serve both
 
 
 def divide(top: Numbers, bottom: Numbers) -> Numbers:
-    """NaN for 0/0 and infinity for x/0, without a warning."""
+    """Divide without a warning, giving NaN for 0/0 and infinity for x/0."""
     with np.errstate(divide="ignore", invalid="ignore"):
         return np.true_divide(top, bottom)
 
 
 def dot(left: Numbers, right: Numbers) -> float:
-    """The sum of products. BLAS is avoided: its rounding depends on how many threads it has."""
+    """Sum the products. BLAS is avoided: its rounding depends on how many threads it has."""
     return float(np.einsum("i,i", left, right))
 
 
 def totals(codes: Ints, amounts: Numbers, size: int = 0) -> Floats:
-    """The sum of the amounts under each code."""
+    """Sum the amounts under each code."""
     return np.bincount(codes, amounts, size).astype(np.float64, copy=False)

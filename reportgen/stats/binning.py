@@ -24,14 +24,14 @@ class Partition:
 
 
 def ranks(codes: Ints) -> Ints:
-    """The codes renumbered from 0 without gaps, in the same order."""
+    """Renumber the codes from 0 without gaps, in the same order."""
     if codes.max() < 8 * len(codes):
         return np.asarray((np.cumsum(np.bincount(codes) > 0) - 1)[codes])
     return np.unique(codes, return_inverse=True)[1]
 
 
 def even_starts(scores: Floats, cases: Floats, width: float, edges: Floats) -> Bools:
-    """Which of some distinct, rising scores start a bin of about `width` cases.
+    """Mark which of some distinct, rising scores start a bin of about `width` cases.
 
     The two ends, and any score on an edge, stay alone. No bin crosses an edge.
     """
@@ -47,7 +47,7 @@ def even_starts(scores: Floats, cases: Floats, width: float, edges: Floats) -> B
 
 
 def safe_starts(starts: Bools, level: Ints, positive: Bools, partitions: Sequence[Partition]) -> Bools:
-    """With bins halved until none can move an AUC too far. `level` is each row's index into the scores."""
+    """Halve the bins until none can move an AUC too far. `level` is each row's index into the scores."""
     starts, rows = starts.copy(), np.arange(len(level))
     while len(rows):
         firsts = np.flatnonzero(starts)
@@ -64,7 +64,7 @@ def safe_starts(starts: Bools, level: Ints, positive: Bools, partitions: Sequenc
 
 
 def bin_ends(scores: Floats, starts: Bools) -> tuple[Floats, Floats]:
-    """Each bin's lowest and highest score."""
+    """Return each bin's lowest and highest score."""
     return scores[starts], scores[np.append(starts[1:], True)]
 
 

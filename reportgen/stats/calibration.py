@@ -49,7 +49,7 @@ class Outcomes:
         return bool(positive[-1] >= negative[0] or negative[-1] >= positive[0])
 
     def quantiles(self, shares: tuple[float, ...]) -> Floats:
-        """Of the logits, by the inverse of their distribution function."""
+        """Find quantiles of the logits, by the inverse of their distribution function."""
         running = (self.positives + self.negatives)[::-1].cumsum()
         wanted = np.array(shares) * running[-1] * (1 - 1e-13)
         return np.asarray(self.x[::-1][np.searchsorted(running, wanted)])
@@ -64,7 +64,7 @@ def _log_odds(outcomes: Outcomes) -> float:
 
 
 def fit_intercept(outcomes: Outcomes) -> Fit | None:
-    """With the logit as an offset."""
+    """Fit an intercept alone, with the logit as an offset."""
     rough = None if outcomes.coarse is outcomes else fit_intercept(outcomes.coarse)
     sizes = outcomes.positives + outcomes.negatives
     start = _start(outcomes, rough, [_log_odds(outcomes) - dot(sizes, outcomes.x) / sizes.sum()])
@@ -73,7 +73,7 @@ def fit_intercept(outcomes: Outcomes) -> Fit | None:
 
 
 def fit_slope(outcomes: Outcomes) -> Fit | None:
-    """The slope is the second coefficient."""
+    """Fit an intercept and a slope, in that order."""
     rough = None if outcomes.coarse is outcomes else fit_slope(outcomes.coarse)
     if rough is not None and np.abs(rough.coefficients).max() > 100:
         rough = None  # binning has all but separated the sides, so it is no guide

@@ -16,20 +16,20 @@ SEED = 1946
 
 
 def generator(stream: int = 0) -> np.random.Generator:
-    """Different streams are independent."""
+    """Make a seeded generator. Different streams are independent."""
     return np.random.default_rng([SEED, stream])
 
 
 def draw_cells(cells: Floats, stream: int = 0) -> Floats:
-    """Shape (cells, DRAWS), with half a case added to each cell."""
+    """Draw an array of shape (cells, DRAWS), with half a case added to each cell."""
     random = generator(stream)
     return np.stack([random.standard_gamma(cell + 0.5, DRAWS) for cell in cells])
 
 
 def draw_margins(table: Floats, stream: int = 0) -> tuple[Floats, Floats, Floats]:
-    """Each class's hits, misses and false alarms, each of shape (DRAWS, classes), from truth by answer.
+    """Draw each class's hits, misses and false alarms, shaped (DRAWS, classes).
 
-    Two cases in all are spread over the table. A class that never occurs stays empty.
+    The table is of truth by answer. Two cases are spread over it; a class that never occurs stays empty.
     """
     random, classes = generator(stream), len(table)
     hits, misses, alarms = np.zeros((3, classes, DRAWS))
@@ -45,7 +45,7 @@ def draw_margins(table: Floats, stream: int = 0) -> tuple[Floats, Floats, Floats
 
 
 def central(draws: Floats, value: float, confidence: float) -> Limits:
-    """The equal-tailed interval, extended to include the estimate."""
+    """Return the equal-tailed interval, extended to include the estimate."""
     ordered = np.sort(draws)
     outside = math.floor(len(ordered) * (1 - confidence) / 2 + 1e-9)
     return min(float(ordered[outside - 1]), value), max(float(ordered[-outside]), value)

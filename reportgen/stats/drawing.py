@@ -1,4 +1,4 @@
-"""Few points that draw like many, and short numbers that act like long ones."""
+"""Thinning a curve, and choosing round thresholds and bin edges."""
 
 import math
 from decimal import ROUND_FLOOR, Decimal
@@ -9,7 +9,7 @@ from reportgen.stats.arrays import Floats, Ints
 
 
 def thinned(coordinates: list[Floats], points: int) -> Ints:
-    """Indices evenly spaced along a path, with its ends and both ends of any long stride."""
+    """Choose indices evenly spaced along a path, with its ends and both ends of any long stride."""
     size = len(coordinates[0])
     if size <= points:
         return np.arange(size)
@@ -23,7 +23,7 @@ def thinned(coordinates: list[Floats], points: int) -> Ints:
 
 
 def shortest_between(above: float, at_most: float) -> float:
-    """The number with the fewest digits that exceeds the first and does not exceed the second."""
+    """Find the number with the fewest digits that exceeds the first and does not exceed the second."""
     if above < 0 <= at_most:
         return 0.0
     exact = Decimal(repr(float(at_most)))
@@ -35,7 +35,7 @@ def shortest_between(above: float, at_most: float) -> float:
 
 
 def even_edges(low: float, high: float, bins: int) -> Floats:
-    """Rising edges from low to high, which may be equal or further apart than a float can say."""
+    """Make rising edges from low to high, which may be equal or further apart than a float can say."""
     if low == high:
         pad, largest = max(abs(low) / 2, 0.5), float(np.finfo(np.float64).max)
         return np.array([max(low - pad, -largest), min(high + pad, largest)])
@@ -45,6 +45,6 @@ def even_edges(low: float, high: float, bins: int) -> Floats:
 
 
 def round_ceiling(share: float) -> float:
-    """The least of 1, 0.5, 0.2, 0.1, 0.05 and so on that is not below a share."""
+    """Return the least of 1, 0.5, 0.2, 0.1, 0.05 and so on that is not below a share."""
     ceilings = (float(f"{digit}e-{power}") for power in range(9, 0, -1) for digit in (1, 2, 5))
     return next((ceiling for ceiling in ceilings if ceiling >= share), 1.0)

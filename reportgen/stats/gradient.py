@@ -11,7 +11,7 @@ BATCH = 64
 
 
 def gradient(formula: Callable[..., Numbers], arguments: Floats) -> Floats:
-    """With respect to each argument, of a formula that works element by element."""
+    """Differentiate a formula that works element by element, with respect to each argument."""
     slopes = np.empty(arguments.shape)
     for index in range(len(arguments)):
         moved = arguments.astype(np.complex128)
@@ -21,7 +21,7 @@ def gradient(formula: Callable[..., Numbers], arguments: Floats) -> Floats:
 
 
 def reduced_gradient(formula: Callable[..., Numbers], arguments: Floats) -> Floats:
-    """With respect to each element of each argument, of a formula that reduces their last axis."""
+    """Differentiate a formula that reduces the last axis, with respect to each element of each argument."""
     slopes, width = np.empty(arguments.shape), arguments.shape[1]
     for start in range(0, width, BATCH):
         steps = STEP * 1j * np.eye(min(BATCH, width - start), width, start)

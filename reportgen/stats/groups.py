@@ -11,7 +11,7 @@ SPLITMIX = ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1))
 
 
 def rows_by_code(codes: Ints, size: int = 0) -> list[Ints]:
-    """The rising row numbers under each code from 0, found with one sort however many codes there are."""
+    """List the rising row numbers under each code from 0, with one sort however many codes there are."""
     ends = np.bincount(codes, minlength=size).cumsum()
     narrow = codes.astype(np.min_scalar_type(len(ends)))  # up to 16 bits, NumPy sorts in linear time
     return np.split(np.argsort(narrow, kind="stable"), ends[:-1])

@@ -20,7 +20,7 @@ class Fit:
     fitted: Floats
 
     def leverage(self, index: int) -> Floats:
-        """For each group, the influence on one coefficient of a residual of 1."""
+        """Return, for each group, the influence on one coefficient of a residual of 1."""
         return _combined(self.covariance[index], self.columns)
 
 
@@ -32,7 +32,7 @@ def _combined(coefficients: Floats, columns: Floats) -> Floats:
 def fit_logistic(
     columns: Floats, positives: Floats, negatives: Floats, offset: Numbers = 0.0, start: Floats | None = None
 ) -> Fit | None:
-    """None if it does not converge, as under separation."""
+    """Fit the coefficients, or return None if they do not converge, as under separation."""
     sizes = positives + negatives
     coefficients = np.zeros(len(columns)) if start is None else start
 

@@ -9,7 +9,7 @@ from reportgen.stats.normal import critical, two_sided_p
 
 
 def holm(p_values: Sequence[float] | Floats) -> Floats:
-    """Adjusted p-values, in the order given."""
+    """Return the adjusted p-values, in the order given."""
     raw = np.asarray(p_values, dtype=np.float64)
     order = np.argsort(raw, kind="stable")
     adjusted = np.empty(len(raw))
@@ -18,7 +18,7 @@ def holm(p_values: Sequence[float] | Floats) -> Floats:
 
 
 def implied_p(value: float, low: float, high: float, confidence: float) -> float:
-    """For an interval that has no test: the p-value of zero, if its side facing zero were normal."""
+    """Give an interval that has no test the p-value of zero, taking its side that faces zero as normal."""
     reach = value - low if value > 0 else high - value
     if reach <= 0:
         return 1.0 if value == 0 else 0.0

@@ -9,7 +9,7 @@ LARGEST_EXPONENT = 700.0
 
 
 def critical(confidence: float, freedom: float = math.inf) -> float:
-    """The two-sided z, or t when the degrees of freedom are finite."""
+    """Return the two-sided z, or t when the degrees of freedom are finite."""
     level = (1 + confidence) / 2
     return float(scipy.special.ndtri(level) if math.isinf(freedom) else scipy.special.stdtrit(freedom, level))
 
@@ -20,7 +20,7 @@ def two_sided_p(statistic: float, freedom: float = math.inf) -> float:
 
 
 def has_spread(value: float, se: float) -> bool:
-    """Whether a standard error is more than rounding noise."""
+    """Say whether a standard error is more than rounding noise."""
     return math.isfinite(se) and se > 1e-14 * max(1.0, abs(value))
 
 
@@ -29,13 +29,13 @@ def wald(value: float, se: float, z: float) -> Limits:
 
 
 def log_wald(value: float, se: float, z: float) -> Limits:
-    """Symmetric on the log scale. `se` is on the value's own scale."""
+    """Make limits that are symmetric on the log scale. `se` is on the value's own scale."""
     factor = math.exp(min(z * se / value, LARGEST_EXPONENT))
     return value / factor, value * factor
 
 
 def logit_wald(value: float, se: float, z: float, bounds: Limits = (0.0, 1.0)) -> Limits:
-    """Symmetric on the logit scale between two bounds. `se` is on the value's own scale."""
+    """Make limits symmetric on the logit scale between two bounds. `se` is on the value's own scale."""
     floor, ceiling = bounds
     below, above, width = value - floor, ceiling - value, ceiling - floor
     low, high = wald(math.log(below / above), se * width / (below * above), z)
@@ -43,7 +43,7 @@ def logit_wald(value: float, se: float, z: float, bounds: Limits = (0.0, 1.0)) -
 
 
 def bounded_wald(value: float, se: float, z: float, bounds: Limits) -> Limits:
-    """On whichever scale keeps the limits within the bounds."""
+    """Make Wald limits on whichever scale keeps them within the bounds."""
     floor, ceiling = bounds
     if floor < value < ceiling and math.isfinite(floor):
         if math.isfinite(ceiling):

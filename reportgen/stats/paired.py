@@ -9,7 +9,7 @@ from reportgen.stats.roots import boundary
 
 
 def tango_variance(gained: float, lost: float, size: float, difference: float) -> float:
-    """Of one case's change, at the likeliest table that has this true difference."""
+    """Return the variance of one case's change, at the likeliest table that has this true difference."""
     b = (2 * size - gained + lost) * difference - gained - lost
     root = math.sqrt(max(b * b + 8 * size * lost * difference * (1 - difference), 0))
     return max((root - b) / (2 * size) + difference * (1 - difference), 0)
@@ -25,7 +25,7 @@ def tango(gained: float, lost: float, size: float, z: float) -> Limits:
 
 
 def mcnemar_p(gained: float, lost: float) -> float:
-    """Without a continuity correction, so that it agrees with Tango's interval."""
+    """Test without a continuity correction, so as to agree with Tango's interval."""
     return two_sided_p((gained - lost) / math.sqrt(gained + lost)) if gained + lost else 1.0
 
 

@@ -31,7 +31,7 @@ class AucSums(NamedTuple):
 
 
 def auc_sums(ranking: Ranking) -> AucSums | None:
-    """None unless both sides occur."""
+    """Sum one night's placements, or return None unless both sides occur."""
     positives, negatives = float(ranking.positives.sum()), float(ranking.negatives.sum())
     if not positives or not negatives:
         return None

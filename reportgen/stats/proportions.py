@@ -26,7 +26,7 @@ def wilson(share: float, size: float, z: float) -> Limits:
 
 
 def newcombe(hits: float, size: float, other_hits: float, other_size: float, z: float) -> Limits:
-    """For the first proportion minus the other, from their Wilson limits."""
+    """Give limits for the first proportion minus the other, from their Wilson limits."""
     share, other = hits / size, other_hits / other_size
     (low, high), (other_low, other_high) = wilson(share, size, z), wilson(other, other_size, z)
     return (
@@ -36,7 +36,7 @@ def newcombe(hits: float, size: float, other_hits: float, other_size: float, z: 
 
 
 def fisher_p(hits: int, size: int, other_hits: int, other_size: int) -> float:
-    """Two-sided: the chance of a table no likelier than this one."""
+    """Return the two-sided p-value: the chance of a table no likelier than this one."""
     n, all_hits = size + other_size, hits + other_hits
     mean = size * all_hits / n
     spread = math.sqrt(mean * (other_size / n) * (n - all_hits) / (n - 1))

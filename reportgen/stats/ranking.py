@@ -35,7 +35,7 @@ class Ranking:
 
     @cached_property
     def tp(self) -> Floats:
-        """With each score as the threshold."""
+        """The true positives, with each score as the threshold."""
         return self.positives.cumsum()
 
     @cached_property
@@ -43,22 +43,22 @@ class Ranking:
         return self.negatives.cumsum()
 
     def by_row(self, if_positive: Floats, if_negative: Floats) -> Floats:
-        """Values for each score and side, handed out to the rows."""
+        """Give each row the value for its score and its side."""
         return np.stack([if_negative, if_positive], axis=1).ravel()[self.slot]
 
     def reached(self, thresholds: Numbers) -> Numbers:
-        """How many of the distinct scores are at or above each threshold."""
+        """Count the distinct scores that are at or above each threshold."""
         return len(self.scores) - np.searchsorted(self.scores[::-1], thresholds)
 
     def cells(self, thresholds: Numbers) -> Floats:
-        """TP, FP, FN and TN along the first axis."""
+        """Return TP, FP, FN and TN along the first axis."""
         reached = self.reached(thresholds)
         tp, fp = (np.where(reached > 0, total[reached - 1], 0.0) for total in (self.tp, self.fp))
         return np.array([tp, fp, self.tp[-1] - tp, self.fp[-1] - fp])
 
 
 def _levels(scores: Floats) -> tuple[Floats, Ints]:
-    """The distinct scores, falling, and each row's index into them."""
+    """Return the distinct scores, falling, and each row's index into them."""
     if len(scores) and (scores[1:] >= scores[:-1]).all():  # as the first model's are read
         is_new = np.concatenate([[True], scores[1:] != scores[:-1]])
         seen = is_new.cumsum()
@@ -78,7 +78,7 @@ def auc_limits(area: float, se: float, positives: float, negatives: float, z: fl
 
 
 def auc_score_limits(area: float, positives: float, negatives: float, z: float) -> Limits:
-    """Newcombe's score interval, which needs no estimated variance."""
+    """Return Newcombe's score interval, which needs no estimated variance."""
     others = (positives + negatives) / 2 - 1
 
     def plausible(true: float) -> bool:

@@ -8,7 +8,7 @@ from reportgen.stats.normal import Limits, log_wald
 
 
 def log_ratio_se(hits: float, size: float, other_hits: float, other_size: float) -> float:
-    """Of ln((hits / size) / (other_hits / other_size))."""
+    """Return the standard error of ln((hits / size) / (other_hits / other_size))."""
     return math.sqrt(1 / hits - 1 / size + 1 / other_hits - 1 / other_size)
 
 
@@ -22,5 +22,5 @@ def ratio_limits(hits: float, size: float, other_hits: float, other_size: float,
 
 
 def posterior(prevalence: float, ratio: float) -> float:
-    """The chance of being positive, after an answer with this likelihood ratio."""
+    """Return the chance of being positive, after an answer with this likelihood ratio."""
     return float(scipy.special.expit(scipy.special.logit(prevalence) + math.log(ratio))) if ratio > 0 else 0.0

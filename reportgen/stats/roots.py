@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 
 def boundary(holds: Callable[[float], bool], inside: float, outside: float) -> float:
-    """The last point that holds on the way from `inside`, which does, to `outside`."""
+    """Find the last point that holds on the way from `inside`, which does, to `outside`."""
     for _ in range(80):
         middle = (inside + outside) / 2
         if middle in (inside, outside):
@@ -14,7 +14,7 @@ def boundary(holds: Callable[[float], bool], inside: float, outside: float) -> f
 
 
 def first_integer(holds: Callable[[int], bool], start: int, limit: int) -> int | None:
-    """The least integer from `start` to `limit` at which a condition holds, if it then holds for good."""
+    """Find the least integer from `start` to `limit` at which a condition holds and goes on holding."""
     low, high = start - 1, start
     while not holds(high):
         if high >= limit:

@@ -18,7 +18,7 @@ WINDOW = 512
 def proportion_cases_needed(
     assumed: float, target: float, confidence: float, method: str = "clopper-pearson"
 ) -> int | None:
-    """The denominator from which the power to show "at least target" stays at 80% or more."""
+    """Find the denominator from which the power to show "at least target" stays at 80% or more."""
     if assumed <= target:
         return None
     if target <= 0:
@@ -51,7 +51,7 @@ def _size_by_rarer_outcome(
         return (1 - at_most(counts - 1, sizes, rate) if count_hits else at_most(counts, sizes, rate)) >= POWER
 
     def turning_size(counts: Floats) -> Floats:
-        """The least size at which this many misses pass, or this many hits no longer do."""
+        """Find the least size at which this many misses pass, or this many hits no longer do."""
         low, high = counts - 1, np.ceil((counts + 10 * np.sqrt(counts) + 20) / bar)
         for _ in range(int(np.log2((high - low).max())) + 1):
             middle = np.ceil((low + high) / 2)
@@ -60,7 +60,7 @@ def _size_by_rarer_outcome(
         return np.asarray(high)
 
     def weakest_size(counts: Floats) -> Floats:
-        """Of the sizes that have this critical count."""
+        """Find the size with least power, of those that have this critical count."""
         if count_hits:
             return np.where(counts > 1, turning_size(np.maximum(counts - 1, 1)), 1)
         return turning_size(counts + 1) - 1
@@ -102,7 +102,7 @@ def normal_cases_needed(n: int, se: float, gap: float, confidence: float, reach:
 
 
 def paired_cases_needed(gained: int, lost: int, size: int, margin: float, confidence: float) -> int | None:
-    """The size at which a paired table in these proportions has Tango's lower limit above -margin."""
+    """Find the size at which a paired table in these proportions has Tango's lower limit above -margin."""
     gap = (gained - lost) / size + margin if size else 0.0
     if gap <= 1e-12:
         return None

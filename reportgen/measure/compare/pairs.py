@@ -46,7 +46,7 @@ def pairs(subjects: list[Subject], settings: Settings) -> list[Pair]:
 
 
 def _corrected_parts(found: list[PartComparison], settings: Settings) -> list[PartComparison]:
-    """One pair's slices and classes form one family."""
+    """Correct one pair's slices and classes as one family of tests."""
     watched = [comparison for part in found for comparison in part.watched(settings.named)]
     by_identity = dict(zip(map(id, watched), corrected(watched, "parts", settings.confidence), strict=True))
     return [

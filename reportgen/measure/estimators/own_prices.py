@@ -58,7 +58,7 @@ def estimate(view: View, metric: Metric) -> Estimate:
 
 
 def difference(model: View, baseline: View, paired: bool) -> tuple[Limits, float]:
-    """Give its limits and standard error. On the same cases, the mistakes that both make cancel."""
+    """Give the limits and standard error of a difference in cost. Mistakes that both make cancel."""
     shared = model.wrong & baseline.wrong if paired else np.False_
     new, old = (_part(view, view.wrong & ~shared) for view in (model, baseline))
     variances = model.design.variance(new.influence), baseline.design.variance(old.influence)

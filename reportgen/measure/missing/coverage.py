@@ -93,7 +93,7 @@ def with_coverage_compared(
     column: str | None = None,
     value: str | None = None,
 ) -> list[Comparison]:
-    """The others are on the cases that both models answered, where coverage cannot differ."""
+    """Compare coverage again on all cases, since it cannot differ on those that both models answered."""
     return [
         compared_coverage(model, baseline, column, value) if one.metric == COVERAGE.name else one
         for one in comparisons

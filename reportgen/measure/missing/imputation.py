@@ -11,7 +11,7 @@ from reportgen.stats.arrays import Bools, Floats, Ints, totals
 
 
 def wrong_answers(view: View, answered: Bools) -> Iterator[Ints]:
-    """Ways to get every case wrong. With several classes, which is worst depends on the metric."""
+    """Yield ways to get every case wrong. With several classes, which is worst depends on the metric."""
     k = len(view.classes)
     yield (view.truth + 1) % k
     if k > 2 and view.predicted is not None:

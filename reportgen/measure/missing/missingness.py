@@ -25,7 +25,7 @@ def answers_missing(roster: Roster) -> Imbalance | None:
 
 
 def labels_missing(roster: Roster) -> Imbalance | None:
-    """Sampling weights already say which cases each labelled one stands for."""
+    """Find an output that lacks its label more often, unless sampling weights already allow for that."""
     if roster.labelled.all() or roster.view.design.weight is not None:
         return None
     own = roster.group(roster.answered)

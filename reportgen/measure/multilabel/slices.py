@@ -66,7 +66,7 @@ def _gaps(whole: LabelView, group: View, inside: Bools) -> dict[str, Gap]:
 
 
 def _p_value(views: Sequence[View], inside: Bools, metric: Metric, way: float) -> float | None:
-    """It is 1 where the gap that is tested runs against the one that is shown."""
+    """Test a gap. The p-value is 1 if it runs against the one that is shown."""
     whole, group, rest = views
     difference, p = wald_gap(whole, group, rest, inside, metric)
     return p if p is None or difference * way > 0 else 1.0

@@ -93,7 +93,7 @@ class Table:
 
 
 def copied_rows(cases: Cases, others: Sequence[Covariate], has_counts: bool) -> Copies | None:
-    """With no `others`, equal rows must be merged already."""
+    """Find the rows that are copies. With no `others`, equal rows must be merged already."""
     table = Table(cases, others, has_counts)
     is_measured = bool(table.scores) or any(own.has_fractions for own in others)
     if not others and (not is_measured or has_counts or cases.count.max() == 1):

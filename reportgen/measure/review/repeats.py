@@ -42,7 +42,7 @@ class Recount:
 
 
 def repeats(subjects: list[Subject], reviews: Sequence[ReviewData]) -> tuple[list[Repeats], list[ReviewData]]:
-    """Also give the reviews again, with whatever repeats in them as their clusters."""
+    """Find what repeats in each sample, and give the reviews again with that as their clusters."""
     recounts = [_recount([own for own in subjects if own.name in r.cases.models], r) for r in reviews]
     reported = {own.name: own for own in subjects}
     recounted = reported | {own.name: own for recount in filter(None, recounts) for own in recount.models}

@@ -62,7 +62,7 @@ class Found:
 
 
 def shared_subjects(review: ReviewData, models: Sequence[Subject]) -> Found | None:
-    """`models` are on the review's cases."""
+    """Find the column that most likely names subjects. `models` are on the review's cases."""
     columns = [*((each, False) for each in review.covariates), *((each, True) for each in review.prefixes)]
     columns = [(each, is_prefix) for each, is_prefix in columns if _could_be_subjects(each, review)]
     residuals = [each for model in models for each in _residuals(model)] if columns else []
@@ -149,7 +149,7 @@ def _residuals(model: Subject) -> Iterator[Residuals]:
 
 
 def _p_value(covariate: Covariate, residuals: Residuals, review: ReviewData) -> float:
-    """It is 1 where the correlation is too slight to matter, or has a simpler cause."""
+    """Test the correlation. The p-value is 1 if that is too slight to matter, or has a simpler cause."""
     group, known = covariate.exact, covariate.exact >= 0
     found = residuals.within(group, known)
     is_slight = found.design_effect < LEAST_DESIGN_EFFECT and not review.is_sample
