@@ -182,6 +182,3 @@ class Dataset:
 
     def cases_of(self, model: str) -> Cases:
         return next(cases for cases in self.samples if model in cases.models)
-
-    def review_of(self, model: str) -> ReviewData:
-        return next(review for review in self.reviews if model in review.cases.models)

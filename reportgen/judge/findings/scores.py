@@ -115,7 +115,10 @@ class Miscalibrated(Rule, code="miscalibrated", rank=160):
     def _of_two(cls, model: ModelResult) -> Self | None:
         if not (fit := model.detail.calibration):
             return None
-        slope, level = _stray(model.metrics["calibration_slope"]), _stray(fit.observed_to_expected)
+        slope, level = (
+            _side_of_miss(model.metrics["calibration_slope"]),
+            _side_of_miss(fit.observed_to_expected),
+        )
         return cls(slope=slope, level=level) if slope or level else None
 
     @classmethod
@@ -125,7 +128,7 @@ class Miscalibrated(Rule, code="miscalibrated", rank=160):
         looks = max(len(CALIBRATION_CHECKS) * len(labels), 1)
         stretch = critical(1 - (1 - config.confidence) / looks) / critical(config.confidence)
         sides = {
-            label: [_stray(model.classes[label].metrics[name], stretch) for name in CALIBRATION_CHECKS]
+            label: [_side_of_miss(model.classes[label].metrics[name], stretch) for name in CALIBRATION_CHECKS]
             for label in labels
         }
         off = [label for label in labels if any(sides[label])]
@@ -139,16 +142,16 @@ def worst_calibrated_first(model: ModelResult) -> list[str]:
         checks = [model.classes[label].metrics[name] for name in CALIBRATION_CHECKS]
         shown = (min(max(1, check.limits[0]), check.limits[1]) for check in checks if check.limits)
         seen = (check.point for check in checks if not check.undefined)
-        return max(map(_fold, shown), default=1), max(map(_fold, seen), default=1)
+        return max(map(_factor_from_one, shown), default=1), max(map(_factor_from_one, seen), default=1)
 
     return sorted(model.detail.class_calibration or (), key=distance, reverse=True)
 
 
-def _fold(ratio: float) -> float:
+def _factor_from_one(ratio: float) -> float:
     return max(ratio, 1 / ratio) if ratio > 0 else math.inf
 
 
-def _stray(estimate: Estimate, stretch: float = 1.0) -> Side | None:
+def _side_of_miss(estimate: Estimate, stretch: float = 1.0) -> Side | None:
     if estimate.limits is None:
         return None
     low, high = (estimate.point + stretch * (limit - estimate.point) for limit in estimate.limits)

@@ -34,6 +34,13 @@ def macro_average(view: View, metric: Metric, values: Numbers) -> Numbers:
     return values[..., averaged_classes(view, metric)].mean(-1)
 
 
+def jackknife_biases(metric: CountMetric, cases: Floats, mass: Floats) -> Floats:
+    """Estimate each class's bias by leaving out one case at a time, given its TP, FP, FN and TN."""
+    fewer = mass[:, None] - np.eye(4)[:, :, None] * (mass / np.maximum(cases, 1))[:, None]
+    changes = metric(Counts(*fewer)) - metric(Counts(*mass))
+    return np.asarray((cases * np.where(np.isfinite(changes), changes, 0)).sum(0))
+
+
 def partial_averages(view: View, by_class: Mapping[str, Floats]) -> dict[str, PartialAverage]:
     """Average each metric that only some of the classes have a value of, over those classes."""
     occurs, averages = view.support > 0, {}

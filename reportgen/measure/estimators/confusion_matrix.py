@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from reportgen.measure import reasons
-from reportgen.measure.estimators.averages import averaged_classes, macro_average
+from reportgen.measure.estimators.averages import averaged_classes, jackknife_biases, macro_average
 from reportgen.measure.estimators.influence import (
     InfluenceFunction,
     allowing_for,
@@ -165,11 +165,7 @@ def _bias(view: View, metric: CountMetric) -> float:
         return _weighted_bias(view, base)
     if metric.multiclass is not Form.MACRO or isinstance(metric, Proportion):
         return 0.0
-    cases, mass = case_cells(view), mass_cells(view)
-    whole, bias = metric(Counts(*mass)), np.zeros(len(view.classes))
-    for cell in np.eye(4)[:, :, None]:
-        change = metric(Counts(*(mass - cell * mass / np.maximum(cases, 1)))) - whole
-        bias += (cell * cases).sum(0) * np.where(np.isfinite(change), change, 0)
+    bias = jackknife_biases(metric, case_cells(view), mass_cells(view))
     # A huge class has no bias to speak of, and its sum would be rounding noise.
     return float(macro_average(view, metric, np.where(view.support < 1e6, bias, 0)))
 

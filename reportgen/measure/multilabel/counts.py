@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.measure import reasons
 from reportgen.measure.estimators import two_by_two, unseen
-from reportgen.measure.estimators.averages import counts_false_alarms
+from reportgen.measure.estimators.averages import counts_false_alarms, jackknife_biases
 from reportgen.measure.estimators.influence import (
     InfluenceFunction,
     allowing_for,
@@ -22,7 +22,7 @@ from reportgen.measure.multilabel.view import LabelView
 from reportgen.measure.view import View
 from reportgen.metrics import Averaged, CountMetric, Counts, Form, Metric, Proportion, Undefined, unaveraged
 from reportgen.results.estimate import Basis, Estimate
-from reportgen.stats.arrays import Bools, Floats, Numbers, divide, dot, totals
+from reportgen.stats.arrays import Bools, Floats, Numbers, dot, totals
 from reportgen.stats.gradient import gradient
 from reportgen.stats.normal import bounded_wald, clipped, critical, spanning
 
@@ -128,7 +128,7 @@ def _slopes(view: LabelView, metric: Metric, value: float) -> Floats:
 
 
 def influence_function(view: LabelView, metric: Metric) -> LabelInfluence:
-    if isinstance(metric, Proportion) and metric.credit:
+    if metric.is_share_of_cases:
         return _of_whole_sets(view, np.asarray(view.wrong_labels == 0))
     value = _value(view, metric)
     slopes, bias, lone_se = _slopes(view, metric, value), 0.0, 0.0
@@ -141,7 +141,9 @@ def influence_function(view: LabelView, metric: Metric) -> LabelInfluence:
         # A sample variance within each label, which matters when they are small.
         slopes = slopes * np.sqrt(np.maximum(sizes, 2) / np.maximum(sizes - 1, 1))
         lone_se = math.hypot(*weights[sizes <= 1]) / 2
-        bias = dot(weights, _biases(view, metric))
+        # A proportion has no bias, and that of a huge sample would be only rounding noise.
+        if not isinstance(_base(metric), Proportion) and view.prior is None and view.n < 1e9:
+            bias = dot(weights, jackknife_biases(_base(metric), view.case_cells, view.mass_cells))
     one_answer = math.hypot(step, lone_se / critical(view.confidence))
     return LabelInfluence(
         value,
@@ -189,20 +191,8 @@ def _one_unit(view: LabelView, slopes: Floats) -> float:
     return float((pulls**2 * at_stake).sum() / (pulls * at_stake).sum() * together)
 
 
-def _biases(view: LabelView, metric: Metric) -> Floats:
-    """Estimate each label's bias by leaving out one case at a time. A proportion has none."""
-    base, cases, mass = _base(metric), view.case_cells, view.mass_cells
-    if isinstance(base, Proportion) or view.prior is not None:
-        return np.zeros(len(view.classes))
-    one_case = np.nan_to_num(divide(mass, cases))
-    fewer = np.maximum(mass[:, None] - np.eye(4)[:, :, None] * one_case[:, None], 0)
-    changes = base(Counts(*fewer)) - base(Counts(*mass))
-    # A huge label has no bias to speak of, and its sum would be rounding noise.
-    return np.asarray((cases * np.where(np.isfinite(changes) & (view.n < 1e9), changes, 0)).sum(0))
-
-
 def estimate(view: LabelView, metric: Metric) -> Estimate:
-    if isinstance(metric, Proportion) and metric.credit:
+    if metric.is_share_of_cases:
         return share(view, np.asarray(view.wrong_labels == 0))
     found = influence_function(view, metric)
     if because := obstacle(view, found):

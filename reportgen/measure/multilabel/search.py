@@ -14,7 +14,7 @@ from reportgen.measure.review.derived import marks_an_outcome
 from reportgen.measure.review.search import FOR_WEAK_GROUPS, columns_of, searched_in
 from reportgen.measure.review.targets import counts_mistakes_of, targets_by_class
 from reportgen.measure.review.weak_groups import (
-    Found,
+    FoundGroup,
     if_worse,
     is_latest_stretch,
     keyed_groups,
@@ -73,7 +73,7 @@ def _suspects(
 
 
 def _suspect(
-    found: Found, view: View, columns: Sequence[Column], baseline: View | None, key: int
+    found: FoundGroup, view: View, columns: Sequence[Column], baseline: View | None, key: int
 ) -> list[Suspect]:
     label, inside = found.target.among, members(found.group, [column.axis for column in columns])
     metric = metric_named("micro_recall" if label is None else "recall")

@@ -13,7 +13,7 @@ from reportgen.measure.grouped import gap_estimate, group_value
 from reportgen.measure.multilabel.stand_ins import by_difficulty, by_set
 from reportgen.measure.pools import with_pool
 from reportgen.measure.review.copied_rows import Copies, copied_rows
-from reportgen.measure.review.shared_subjects import Found, design_effects, shared_subjects
+from reportgen.measure.review.shared_subjects import SubjectColumn, design_effects, shared_subjects
 from reportgen.measure.subject import Subject, on_other_cases
 from reportgen.measure.view import View
 from reportgen.metrics import metric_named
@@ -78,7 +78,7 @@ def _recount(subjects: list[Subject], review: ReviewData) -> Recount | None:
     return _by_subject(found, subjects, models, review) if found else None
 
 
-def _accounts_for_copies(found: Found, review: ReviewData) -> bool:
+def _accounts_for_copies(found: SubjectColumn, review: ReviewData) -> bool:
     """Without scores, a subject's cases are equal rows if every column describes the subject."""
     if any(own.scores is not None for own in review.cases.models.values()):
         return False
@@ -97,7 +97,9 @@ def _without_copies(copies: Copies, models: list[Subject], review: ReviewData) -
     return Recount(copies.facts, [on_other_cases(own, cases) for own in models], review)
 
 
-def _by_subject(found: Found, subjects: list[Subject], models: list[Subject], review: ReviewData) -> Recount:
+def _by_subject(
+    found: SubjectColumn, subjects: list[Subject], models: list[Subject], review: ReviewData
+) -> Recount:
     cases = replace(review.cases, cluster=found.cluster)
     others = tuple(own for own in review.covariates if own is not found.covariate)
     if review.is_sample:

@@ -44,7 +44,7 @@ class Residuals:
 
 
 @dataclass(frozen=True)
-class Found:
+class SubjectColumn:
     facts: SharedSubjects
     covariate: Covariate
     p_value: float
@@ -61,7 +61,7 @@ class Found:
         return np.where(codes >= 0, codes, codes.max() + np.cumsum(codes < 0))
 
 
-def shared_subjects(review: ReviewData, models: Sequence[Subject]) -> Found | None:
+def shared_subjects(review: ReviewData, models: Sequence[Subject]) -> SubjectColumn | None:
     """Find the column that most likely names subjects. `models` are on the review's cases."""
     columns = [*((each, False) for each in review.covariates), *((each, True) for each in review.prefixes)]
     columns = [(each, is_prefix) for each, is_prefix in columns if _could_be_subjects(each, review)]
@@ -88,7 +88,7 @@ def shared_subjects(review: ReviewData, models: Sequence[Subject]) -> Found | No
                 alike=shown[0][1],
                 is_sample=review.is_sample,
             )
-            found.append(Found(facts, covariate, min(shown)[0]))
+            found.append(SubjectColumn(facts, covariate, min(shown)[0]))
     return min(found, key=lambda own: (not own.covariate.names_subjects, own.p_value), default=None)
 
 
@@ -177,7 +177,7 @@ def _cannot_be_cleared(covariate: Covariate, review: ReviewData, models: Sequenc
     return any(n < TOO_FEW_MISTAKES for n in mistakes) and _shares_labels(covariate, review)
 
 
-def design_effects(found: Found, review: ReviewData, model: Subject) -> Floats:
+def design_effects(found: SubjectColumn, review: ReviewData, model: Subject) -> Floats:
     """Estimate each class's design effect in the whole file, from a model on a sample of its rows.
 
     A sample keeps a case with some chance, but a pair of related cases only with its square.

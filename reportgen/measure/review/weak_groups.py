@@ -25,7 +25,7 @@ FOR_A_SECOND_CONDITION = 0.0005  # a p-value; it is small because the best of ma
 
 
 @dataclass(frozen=True)
-class Found:
+class FoundGroup:
     target: Target
     group: Group
     inside: Bools
@@ -52,12 +52,12 @@ def weak_groups(
 
 def keyed_groups(
     view: View, columns: Sequence[Column], sought: Sequence[Target], alpha: float
-) -> list[tuple[Found, int]]:
+) -> list[tuple[FoundGroup, int]]:
     """Find the weak groups, the surest first. Those that are mostly the same cases get the same key."""
     whole = sum(target.weight for target in sought)
     found = [one for aim in sought for one in _peeled(view, columns, aim, alpha * aim.weight / whole)]
     found.sort(key=lambda one: (not one.target.deciding, one.log_p))
-    keyed: list[tuple[Found, int]] = []
+    keyed: list[tuple[FoundGroup, int]] = []
     for one in found:
         own = one.inside & one.target.rows(view)
         earlier = (key for other, key in keyed if _lies_in(own, other.inside, view))
@@ -71,7 +71,7 @@ def if_worse(group: WeakGroup, deciding: Estimates, is_latest: bool, key: int) -
     return [Suspect(group, deciding, gap < PLAIN_GAP - 1e-9, is_latest, key)] if gap > 0 else []
 
 
-def _peeled(view: View, columns: Sequence[Column], target: Target, alpha: float) -> Iterator[Found]:
+def _peeled(view: View, columns: Sequence[Column], target: Target, alpha: float) -> Iterator[FoundGroup]:
     """Take the weakest group and search the other cases again, so that no cases are reported twice."""
     axes, kept = [column.axis for column in columns], np.ones(len(view.truth), dtype=np.bool_)
     slopes: set[tuple[int, bool]] = set()
@@ -96,7 +96,7 @@ def _peeled(view: View, columns: Sequence[Column], target: Target, alpha: float)
         ordered = [span for span in group if axes[span.axis].is_ordered and span.start < axes[span.axis].size]
         ends = {(axis, start + stop > axes[axis].size) for axis, start, stop in ordered}
         if not ends & slopes and (group[1:] or not axes[group[0].axis].is_declared):
-            yield Found(target, group, inside, test.confirm(group, axes))
+            yield FoundGroup(target, group, inside, test.confirm(group, axes))
         slopes |= ends
         kept = kept & ~inside
 
@@ -131,7 +131,7 @@ def _are_alike(one: Group, other: Group, axes: Sequence[Axis], view: View) -> bo
 
 
 def _described(
-    found: Found,
+    found: FoundGroup,
     subject: Subject,
     columns: Sequence[Column],
     baseline: Subject | None,
@@ -151,7 +151,7 @@ def _described(
 
 
 def _of_baseline(
-    found: Found, subject: Subject, baseline: Subject, drawn: Sequence[float]
+    found: FoundGroup, subject: Subject, baseline: Subject, drawn: Sequence[float]
 ) -> Estimate | None:
     rows = np.zeros(len(subject.answered), dtype=np.bool_)
     rows[subject.answered] = found.inside

@@ -35,7 +35,7 @@ class Intakes:
         """Put the history together again, with new states for some models."""
         models = {name: replace(own, state=states.get(name, own.state)) for name, own in self.models.items()}
         if self.shared.state.is_side_by_side:
-            kept = {name: _under(State(), own) for name, own in models.items()}
+            kept = {name: _with_shared_state(State(), own) for name, own in models.items()}
             return replace(self.shared, models=self.shared.models | kept)
         (only,) = models.values()
         return replace(only, models=self.shared.models)
@@ -52,7 +52,7 @@ def take_in_models(config: Config, memory: Memory) -> Intakes:
         # A model that is new to stacked logs is in none that has been searched before.
         is_searched = config.awaits_models and before.state.reading == shared.state.reading
         fresh = Memory(files=before.files if is_searched else {})
-        models = {name: _under(memory.state, stored.get(name, fresh)) for name in names}
+        models = {name: _with_shared_state(memory.state, stored.get(name, fresh)) for name in names}
         newest = max((day for own in models.values() for day in own.nights), default=date.min)
         active = [
             name
@@ -68,7 +68,7 @@ def take_in_models(config: Config, memory: Memory) -> Intakes:
     retired = {name: own for name, own in stored.items() if name not in names}
     shared = Memory({}, shared.files, shared.state.model_copy(update=update), retired)
     if not is_side_by_side:
-        models = {name: _under(shared.state, own, *NOTIFYING) for name, own in models.items()}
+        models = {name: _with_shared_state(shared.state, own, *NOTIFYING) for name, own in models.items()}
     return Intakes(
         shared,
         models,
@@ -83,7 +83,7 @@ def _shared(state: State) -> State:
     return State(**{key: getattr(state, key) for key in (*OWNER, *NOTIFYING)})
 
 
-def _under(shared: State, own: Memory, *more: str) -> Memory:
+def _with_shared_state(shared: State, own: Memory, *more: str) -> Memory:
     update = {key: getattr(State(), key) for key in NOTIFYING}
     update |= {key: getattr(shared, key) for key in (*OWNER, *more)}
     return replace(own, state=own.state.model_copy(update=update))
