@@ -1,6 +1,6 @@
 """Where `study` and `metadata` conflict with the rest of the config."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from reportgen.config.schema import Config
 from reportgen.config.sections import ThresholdRule
@@ -23,8 +23,19 @@ def study_conflicts(config: Config) -> Iterator[Problem]:
             otherwise = f"choose among {', '.join(names)}" if len(names) > 1 else "give one value, unnamed"
             fix = did_you_mean(name, names, otherwise)
             yield Problem(f"there is no model {name!r}", config.at("study", key, name), fix)
-    fixed = [name for name, is_fixed in by_model(study.prespecified, names).items() if is_fixed]
-    if chosen := [name for name in fixed if _is_chosen_on_test_data(config.models[name].threshold)]:
+    if not config.column_for("cohort"):  # only the data shows whether there is one to tune on
+        yield from unplanned_thresholds(config, ())
+
+
+def unplanned_thresholds(config: Config, tuned_apart: Container[str]) -> Iterator[Problem]:
+    """`tuned_apart` are the models that have other cases on which to choose a threshold."""
+    names = list(config.models)
+    fixed = [name for name, is_fixed in by_model(config.study.prespecified, names).items() if is_fixed]
+    if chosen := [
+        name
+        for name in fixed
+        if name not in tuned_apart and _is_chosen_on_test_data(config.models[name].threshold)
+    ]:
         whose = f"the threshold of {chosen[0]!r}" if len(names) > 1 else "the threshold"
         fix = "give the number that was fixed as `threshold`, choose it on other cases with `tune_on`, "
         fix += "or say which were prespecified, by model" if len(names) > 1 else "or write false"

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 
 from reportgen.cases import Cases, Dataset, Resume
 from reportgen.config import Config
+from reportgen.config.study_conflicts import unplanned_thresholds
+from reportgen.errors import ReportgenError
 from reportgen.read.checks.settings import check_same_scale, check_task_settings, check_thresholds
 from reportgen.read.checks.tuning import refuse_shared_cases
 from reportgen.read.checks.unused_columns import check_splits
@@ -70,6 +72,8 @@ def read(config: Config, *, keep_ids: bool = False, resume: Resume | None = None
             check_same_scale(own, test, config)
         tuned_on = {model: collect(each, keep_ids=False) for model, each in tuning.items()}
         tuned_on |= tuned_on_cohorts(every_test, divisions, config)
+        if problems := list(unplanned_thresholds(config, tuned_on)):
+            raise ReportgenError.of(problems)
         tested = tuple(collect(each, keep_ids, _binning_plan(each, tuned_on, config)) for each in tests)
         reviews = (
             () if resume else tuple(review_data(*each, config) for each in zip(tests, tested, strict=True))

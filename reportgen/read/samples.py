@@ -22,10 +22,9 @@ from reportgen.read.rows.selection import (
     narrowed,
     refuse_if_empty,
     rows_of_model,
-    selections,
-    size_of,
     stacked_models,
 )
+from reportgen.read.rows.sizes import selections, size_of
 from reportgen.read.rows.superseded import keep_last_rows
 from reportgen.read.sources.cohort_files import predictions_table, refuse_cohorts_as_models
 from reportgen.read.sources.load import Loader, Role

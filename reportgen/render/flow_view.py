@@ -86,8 +86,8 @@ def _flow(flow: Flow, models: Sequence[ModelView], results: Results) -> StudyFlo
         arms, n = [Arm(arms[0].model, [], arms[0].branches)], models[0].n
     own = [each for each in provenance.selections if not each.models or set(each.models) & set(flow.models)]
     unselected = max((each.left if each.cases is None else each.cases for each in own), default=0)
-    # `where` counts rows, of which each case may have several.
-    is_uncounted = bool(unselected and (flow.rows or results.repeated))
+    is_row_a_case = not (flow.rows or results.repeated or "count" in results.detail.settings.columns)
+    is_uncounted = not is_row_a_case and any(each.cases is None for each in own)
     set_aside = [
         Exit("cohort", own.read, cohort.name)
         for cohort in results.cohorts

@@ -41,7 +41,11 @@ def participant_tables(
 ) -> Iterator[ParticipantTable]:
     """Give the table by class and then that by cohort, each in as many parts as the page's width needs."""
     cluster = Noun.given(own.cluster_noun, None, own_wording.case)
-    case = Noun("record", "records") if wording.case == cluster and own.groups[0].clusters else wording.case
+    case = (
+        Noun("observation", "observations")
+        if wording.case == cluster and own.groups[0].clusters
+        else wording.case
+    )
     for by_cohort in (False, True):
         wanted = [index for index, group in enumerate(own.groups) if (group.kind == "cohort") == by_cohort]
         for start in range(0, len(wanted), MOST_COLUMNS):
@@ -90,7 +94,6 @@ def _median(summary: Summary, own: Characteristic) -> str:
         fixed(x, 1).removesuffix(".0") if own.is_whole else fixed(x, decimals_for(largest, 3))
         for x in summary.quartiles
     )
-    low, median, high = (
-        text.replace(",", "") if largest < 10_000 else text for text in texts
-    )  # as in a year
+    separator = "," if largest >= 10_000 else ""  # a year has none
+    low, median, high = (text.replace(",", separator) for text in texts)
     return f"{median} ({low} to {high})"

@@ -4,6 +4,7 @@ import pytest
 
 from reportgen.config.study import by_model
 from reportgen.errors import ReportgenError
+from tests.support.studies import evaluate
 
 TWO = "priority: screening\npredictions: {a: a.csv, b: {file: b.csv, threshold: {maximize: youden}}}\n"
 
@@ -63,3 +64,12 @@ def test_each_model_is_prespecified_or_not(load_file):
     assert study.prespecified == {"a": True, "b": False}
     with pytest.raises(ReportgenError, match="'b' is chosen"):
         load_file(TWO + "study: {prespecified: true}")
+
+
+def test_only_a_development_cohort_lets_a_rule_be_prespecified(tmp_path):
+    table = {"truth": [0, 1] * 10, "score": [step / 20 for step in range(20)]}
+    settings = {"columns": {"cohort": "set"}, "threshold": {"recall": 0.9}, "study": {"prespecified": True}}
+    results = evaluate(tmp_path, table | {"set": ["development"] * 10 + ["validation"] * 10}, **settings)
+    assert results.models[0].threshold.source == "tuning_data"
+    with pytest.raises(ReportgenError, match="not prespecified"):
+        evaluate(tmp_path, table | {"set": ["north"] * 10 + ["south"] * 10}, **settings)

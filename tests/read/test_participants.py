@@ -122,3 +122,23 @@ def test_a_patient_with_several_classes_has_a_column_apart(described):
 def test_what_cannot_be_summarised_is_refused(described, frame, column, what):
     with pytest.raises(ReportgenError, match=what):
         described(frame, [column])
+
+
+def test_an_aggregated_case_is_described_from_all_of_its_rows(described, frame):
+    rows = frame.assign(predicted="1").dropna(subset="truth")
+    rows["age"] = rows.age.where(~rows.patient_id.duplicated(keep="last"))
+    (table,) = described(rows, columns={"cluster": "patient_id"}, aggregate="max").provenance.participants
+    patients = rows.groupby("patient_id").agg({"truth": "max", "age": "first", "sex": "first"})
+    assert [own.by_cluster for own in table.characteristics] == [True, True, False, False]
+    for own in table.characteristics:
+        assert_like_pandas(
+            own, table, patients if own.by_cluster else rows.assign(truth=rows.patient_id.map(patients.truth))
+        )
+
+
+def test_each_cohort_has_a_column(described, frame):
+    rows = frame.assign(set=["development", "validation"] * 150)
+    (table,) = described(rows, ["size"], columns={"cohort": "set"}).provenance.participants
+    medians = analysed(rows).groupby("set")["size"].median()
+    found = [summary.quartiles[1] for summary in table.characteristics[0].summaries]
+    assert [found[0], *found[-2:]] == pytest.approx([medians.validation, *medians])

@@ -89,3 +89,14 @@ def test_no_text_overflows_its_box(by_test):
         texts = [text.get_window_extent(renderer) for text in figure.axes[0].texts if text.get_text()]
     assert all(any(box.contains(*own.min) and box.contains(*own.max) for box in boxes) for own in texts)
     assert all(box.count_overlaps(boxes) == 1 and figure.bbox.contains(*box.max) for box in boxes)
+
+
+@pytest.mark.parametrize(
+    "settings", [{"aggregate": "max", "columns": {"cluster": "id"}}, {"columns": {"repeat": "round"}}]
+)
+def test_where_counts_cases_and_not_their_rows(tmp_path, settings):
+    table = {name: cells * 2 for name, cells in outcomes(4, 3, 2, 5).items()}
+    table |= {"id": [*range(14)] * 2, "site": list("BAAAABAAAAAAAB") * 2}
+    table |= {} if "aggregate" in settings else {"round": [1] * 14 + [2] * 14}
+    results = evaluate(tmp_path, table, where={"site": "A"}, study={"excluded": EXCLUDED}, **settings)
+    assert [stage.n for stage in ReportView(results).study_flows[0].stages] == [21, 14, 11]

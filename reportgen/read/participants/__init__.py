@@ -12,6 +12,7 @@ from reportgen.read.column_names import words
 from reportgen.read.notes import Notes
 from reportgen.read.participants.columns import Described, check_fit, described
 from reportgen.read.review.names import OF_AN_ID
+from reportgen.read.rows.aggregate import case_key, contributes
 from reportgen.read.rows.collect import Rows
 from reportgen.results.participants import Characteristic, ParticipantGroup, Participants, Summary
 from reportgen.stats.arrays import Floats, totals
@@ -37,7 +38,7 @@ def participants_of(rows: Rows, cohorts: Mapping[str, Rows], config: Config, not
     db, columns = rows.db, [described(name, rows, config, notes) for name in config.study.characteristics]
     parts = enumerate([rows, *cohorts.values()], ANALYSED)
     cases = db.store(" UNION ALL ".join(f"({_answered(own, part, columns)})" for part, own in parts))
-    clusters = db.store(_by_cluster(cases, rows, len(columns))) if rows.cluster else None
+    clusters = db.store(_by_cluster(cases, rows, len(columns))) if rows.cluster or rows.readings else None
     sizes = [
         db.arrays(f"SELECT part, truth, sum(n)::BIGINT AS n FROM {each} GROUP BY ALL")
         for each in filter(None, (cases, clusters))
@@ -69,7 +70,7 @@ def participants_of(rows: Rows, cohorts: Mapping[str, Rows], config: Config, not
 
 def _answered(rows: Rows, part: int, columns: Sequence[Described]) -> str:
     """Give SQL for the cases that some model answered, with the characteristics as x0, x1, …"""
-    staging, source = rows.staging, rows.relation
+    staging, source = rows.staging, _with_readings(rows) if rows.readings else rows.relation
     for table in dict.fromkeys(own.place[0] for own in columns):
         cells = (f"({own.sql})::DOUBLE AS x{i}" for i, own in enumerate(columns) if own.place[0] is table)
         place = staging.place(table)
@@ -85,12 +86,22 @@ def _answered(rows: Rows, part: int, columns: Sequence[Described]) -> str:
     fields = {
         "part": str(part),
         "truth": "0" if rows.task.has_label_sets else staging.value("truth"),
-        "cluster": rows.cluster or "NULL",
+        "cluster": f"({case_key(staging)})" if rows.readings else rows.cluster or "NULL",
         "n": f"({staging.for_every_copy(staging.value('count', '1'))})::BIGINT",
         "weight": f"{staging.value('weight', '1')}::DOUBLE",
     }
     named = [*(f"{sql} AS {name}" for name, sql in fields.items()), *(f"x{i}" for i in range(len(columns)))]
     return f"SELECT {', '.join(named)} FROM {source} WHERE {' OR '.join(answers)}"
+
+
+def _with_readings(rows: Rows) -> str:
+    """Give SQL for each aggregated case, once for each of the rows that it was made from."""
+    key, places = (
+        f"({case_key(rows.staging)}) AS case_key",
+        ", ".join(map(rows.staging.place, rows.sample.tables)),
+    )
+    readings = f"SELECT {key}, {places} FROM {rows.readings} WHERE {contributes(rows.gaps)}"
+    return f"(SELECT * EXCLUDE ({places}), {key} FROM {rows.relation}) JOIN ({readings}) USING (case_key)"
 
 
 def _by_cluster(cases: str, rows: Rows, columns: int) -> str:
@@ -149,8 +160,8 @@ def _summary(found: Mapping[str, Any], within: Any, categories: Floats | None) -
 
 
 def _cluster_noun(rows: Rows) -> str | None:
-    """Take the "patient" of "patient_id". It is None where the clusters are cases that come again."""
-    for table, column in rows.sample.extras.get("cluster", []):
+    """Take the "patient" of "patient_id". It is None where the clusters are the cases themselves."""
+    for table, column in () if rows.readings else rows.sample.extras.get("cluster", []):
         nouns = [word for word in words(table.names[column]) - OF_AN_ID if word.isascii() and word[3:]]
         return nouns[0] if len(nouns) == 1 else "cluster"
     return None

@@ -1,7 +1,6 @@
 """Keeping only some of a file's rows: those that `where` asks for, or one model's."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
 
 from reportgen.cases import MISSING_GROUP
 from reportgen.config import Config, Where
@@ -9,21 +8,13 @@ from reportgen.config.schema import MAX_MODELS
 from reportgen.errors import Location, ReportgenError, did_you_mean
 from reportgen.read.columns.binding import Sample
 from reportgen.read.columns.ids import id_text
-from reportgen.read.limits import MAX_CASES
 from reportgen.read.notes import counted, shown, some
 from reportgen.read.sources.cohort_files import predictions_table
 from reportgen.read.sources.files import NoData
 from reportgen.read.sources.load import Loader
 from reportgen.read.tables.database import literal
-from reportgen.read.tables.numbers import numbers_in
 from reportgen.read.tables.spelling import cleaned, group_key, is_missing
 from reportgen.read.tables.table import Table, no_such_column
-from reportgen.results.provenance import Selection
-
-
-class Size(NamedTuple):
-    rows: int
-    cases: int
 
 
 def has_value(table: Table, column: int, values: Sequence[str]) -> str:
@@ -117,30 +108,3 @@ def _follow(table: Table, kept: Table, whole: Table, sample: Sample, config: Con
         own, theirs = table.ordered(), whole.ordered()
         positions = f"SELECT position FROM {theirs} WHERE place IN (SELECT place FROM {kept.relation})"
         table.keep(f"WHERE place IN (SELECT place FROM {own} WHERE position IN ({positions}))")
-
-
-def selections(
-    tables: Mapping[str, Table], sizes: Mapping[Table, Size], config: Config
-) -> Iterator[Selection]:
-    """`tables` are each model's, and `sizes` are theirs before `where`."""
-    for table in dict.fromkeys(tables.values()):
-        before, after = sizes[table], size_of(table, config)
-        if left := before.rows - after.rows:
-            cases, models = before.cases - after.cases, [name for name in tables if tables[name] is table]
-            yield Selection(
-                file=table.name,
-                kept=table.rows,
-                left=left,
-                models=models,
-                cases=None if cases == left else cases,
-            )
-
-
-def size_of(table: Table, config: Config) -> Size:
-    """A row whose count cannot be read stands for one case, as among the other exclusions."""
-    names = (model.columns.count for model in config.models.values() if config.where)
-    column = next((table.find(name) for name in names if name), None)
-    if column is None or (numbers := numbers_in(table, column)).width:
-        return Size(table.rows, table.rows)
-    each = f"CASE WHEN {numbers.sql} BETWEEN 0 AND {MAX_CASES} THEN {numbers.sql} ELSE 1 END"
-    return Size(table.rows, round(table.select(f"sum({each}{' * copies' * table.is_tally})")[0] or 0))
