@@ -435,6 +435,7 @@ class Config(Section):
         return (
             "probabilities" in self.model_fields_set
             or any(metric.needs is Needs.PROBABILITIES or metric.priced_by == "risk" for metric in metrics)
+            or bool(self.study.risks)
             or column is None
             or bool(SCORE_NAME.search(column))
         )

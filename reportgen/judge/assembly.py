@@ -53,6 +53,7 @@ def assemble(
             pairs=measured.pairs,
             choices=list(choices),
             shifts=shifts(against_baseline, config),
+            heterogeneity=measured.heterogeneity,
             searched=measured.search.searched,
             nightly=nightly,
         ),

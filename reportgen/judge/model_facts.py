@@ -29,6 +29,7 @@ class ModelFacts:
         self.name, self.n, self.detail = result.name, result.n, result.detail
         self.threshold, self.counts, self.metrics = result.threshold, result.counts, result.metrics
         self.priority, self.findings = results.priority, results.findings
+        self.confidence = results.detail.settings.confidence
         self.task = task_named(results.task, results.detail.classes)
 
     def shown(self, metric: str) -> Estimate:

@@ -7,7 +7,9 @@ from functools import partial
 from reportgen.cases import Dataset
 from reportgen.config import Config
 from reportgen.errors import ReportgenError
+from reportgen.measure.analyses.net_benefit import require_risks
 from reportgen.measure.cohorts import cohort_results
+from reportgen.measure.compare.heterogeneity import heterogeneity
 from reportgen.measure.compare.pairs import pairs
 from reportgen.measure.counts import Counted, measure_counts
 from reportgen.measure.estimators.proportions import counted_share
@@ -72,25 +74,34 @@ def _measurements(
     subjects: list[Subject], dataset: Dataset, settings: Settings, config: Config
 ) -> Measurements:
     repeated, reviews = repeats(subjects, dataset.reviews)
-    if dataset.task.has_label_sets:
+    has_label_sets = dataset.task.has_label_sets
+    models = [
+        label_model_result(own) if has_label_sets else with_coverage(model_result(own), own)
+        for own in subjects
+    ]
+    if config.study.risks:
+        require_risks(models, config.at("study", "risks"))
+    if has_label_sets:
         return Measurements(
             task=dataset.task,
-            models=list(map(label_model_result, subjects)),
+            models=models,
             pairs=pairs(subjects, settings),
             provenance=dataset.provenance,
             outputs=review_outputs(subjects, config),
             grouped=grouped(subjects),
+            heterogeneity=heterogeneity(subjects),
             search=label_search(subjects, reviews),
             repeats=repeated,
         )
     return Measurements(
         task=dataset.task,
-        models=[with_coverage(model_result(subject), subject) for subject in subjects],
+        models=models,
         pairs=pairs(subjects, settings),
         provenance=dataset.provenance,
         outputs=review_outputs(subjects, config),
         left_out=left_out(subjects),
         grouped=grouped(subjects),
+        heterogeneity=heterogeneity(subjects),
         search=search(subjects, reviews),
         cohorts=cohort_results(subjects, dataset),
         repeats=repeated,

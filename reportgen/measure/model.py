@@ -10,6 +10,7 @@ from reportgen.measure.analyses import bands, classes, grading
 from reportgen.measure.analyses.abstentions import abstentions
 from reportgen.measure.analyses.calibration import calibration, class_calibration
 from reportgen.measure.analyses.folds import cross_validation, folds
+from reportgen.measure.analyses.net_benefit import decision_curve
 from reportgen.measure.analyses.no_skill import no_skill_baselines
 from reportgen.measure.analyses.slices import slices
 from reportgen.measure.estimators import own_prices, two_by_two
@@ -121,7 +122,7 @@ def _probabilities(subject: Subject) -> dict[str, Any]:
     view = subject.view
     if not view.probabilities or not view.n:
         return {}
-    curve = bands.decision_curve(view) if view.support.all() else None
+    curve = decision_curve(view) if view.support.all() else None
     return {"calibration": calibration(view), "decision_curve": curve}
 
 

@@ -35,6 +35,7 @@ class Settings:
     baseline: str
     has_grades: bool  # the config says `task: ordinal`; with two classes, the scores are the grades
     report: str  # its kind decides which tests are corrected together
+    risks: tuple[float, ...] = ()  # at which net benefit is tabled
     pools: Mapping[Requirement, Pool] = field(default_factory=dict)  # known once the groups are counted
 
     @classmethod
@@ -53,6 +54,7 @@ class Settings:
             baseline=config.baseline_name,
             has_grades=config.task == "ordinal",
             report=config.report,
+            risks=config.study.risks,
         )
 
     def with_named(self, names: Iterable[str]) -> list[Metric]:

@@ -57,6 +57,7 @@ def _compiled_once() -> Environment:
         "count": numbers.count,
         "percent": numbers.percent,
         "percent_as_given": numbers.percent_as_given,
+        "risk_percent": numbers.risk_percent,
         "as_given": numbers.as_given,
         "roughly": numbers.roughly,
         "fixed": numbers.fixed,

@@ -13,13 +13,16 @@ from reportgen.judge.statements import (
     labels,
     methods,
     mistakes,
+    net_benefit,
     priorities,
     subgroups,
 )
+from reportgen.judge.statements.heterogeneity import AcrossGroups, across_groups
 from reportgen.judge.statements.other_priorities import under_other_priority
 from reportgen.metrics import Averaged, Form, Metric, Needs, metric_named
 from reportgen.render.icon_array import IconArray
 from reportgen.render.numbers import as_given, count
+from reportgen.results.comparisons import Pair
 from reportgen.results.document import Results
 from reportgen.results.estimate import Estimate
 from reportgen.results.judgements import JudgedRequirement, Outcome, binding, worst
@@ -27,6 +30,7 @@ from reportgen.results.models import ModelResult
 from reportgen.results.provenance import INDETERMINATE, Flow
 
 TALL_BAR = 30
+RARE = 0.05
 # By task, the metrics that a paper is expected to state.
 CUSTOMARY = {
     "binary": ("recall", "specificity", "precision", "npv"),
@@ -50,6 +54,9 @@ class ModelView(ModelFacts):
     threshold_changes = mistakes.threshold_changes
     calibration_verdict = property(calibration.calibration_verdict)
     class_calibration_verdict = property(calibration.class_calibration_verdict)
+    calibration_faults = property(calibration.calibration_faults)
+    benefit_verdict = property(net_benefit.benefit_verdict)
+    benefit_in_use = property(net_benefit.benefit_in_use)
     calibration_in_use = property(calibration.calibration_in_use)
     subgroup_verdict = property(subgroups.subgroup_verdict)
     rests_on_few = staticmethod(subgroups.rests_on_few)
@@ -70,6 +77,20 @@ class ModelView(ModelFacts):
         """Return the requirements on this metric's overall value."""
         return [r for r in self.requirements if r.metric == metric and r.is_overall]
 
+    @cached_property
+    def across_groups(self) -> AcrossGroups:
+        return across_groups(self._results, self.name, None)
+
+    @cached_property
+    def interaction(self) -> AcrossGroups:
+        """Say how its difference from the baseline varies over the groups."""
+        return across_groups(self._results, self.name, self._results.detail.settings.baseline)
+
+    @property
+    def against_baseline(self) -> Pair:
+        names = (self.name, self._results.detail.settings.baseline)
+        return next(pair for pair in self._results.detail.pairs if (pair.model, pair.baseline) == names)
+
     @property
     def verdict(self) -> Outcome | None:
         return worst(requirement.outcome for requirement in binding(self.requirements))
@@ -85,6 +106,11 @@ class ModelView(ModelFacts):
             self._results.detail.settings.report != "appendix" and not self.detail.scores_are_answers
         )
         return self.detail.calibration is not None and (self.gives_risks or is_optional)
+
+    @property
+    def benefit_decimals(self) -> int:
+        """Net benefit cannot exceed the prevalence, so a rare outcome needs another digit."""
+        return 4 if min(self.prevalence, self.detail.shares[self.task.classes[1]]) < RARE else 3
 
     @property
     def worst_calibrated_first(self) -> list[str]:

@@ -53,6 +53,13 @@ def roughly(x: float, digits: int = 2) -> str:
     return text.rstrip("0").rstrip(".") if "." in text else text
 
 
+def risk_percent(x: float) -> str:
+    """Write a probability as a percentage, with two digits of a small one."""
+    if 0 < x < 0.0001 or 0.9999 < x < 1:
+        return "<0.01%" if x < 0.5 else ">99.99%"
+    return percent(x, decimals=2 if x < 0.01 else 1)
+
+
 def as_given(x: float) -> str:
     """Write a number from the config with the digits that it was given."""
     return f"{x:,.12g}".replace("-", "−")

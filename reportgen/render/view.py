@@ -183,9 +183,11 @@ class ReportView(Standing):
 
     @cached_property
     def subgroup_metrics(self) -> list[str]:
-        """List as many of the priority's metrics as fit side by side."""
+        """List the priority's metrics: all in an appendix, and elsewhere as many as fit side by side."""
         measured = [name for name in self.priority.metrics if not self.focus.shown(name).undefined]
-        return (measured or ["recall" if self.focus.decides else "roc_auc"])[:4]
+        return (measured or ["recall" if self.focus.decides else "roc_auc"])[
+            : None if self.is_appendix else 4
+        ]
 
     @cached_property
     def other_priorities(self) -> list[Priority]:
@@ -204,6 +206,11 @@ class ReportView(Standing):
         """List the metrics that are worth showing at a stated prevalence."""
         names = dict.fromkeys(["precision", "npv", *self.summary_metrics, "accuracy"])
         return [name for name in names if metric_named(name).follows_prevalence]
+
+    @cached_property
+    def deciding_models(self) -> list[ModelView]:
+        """List the models that have a decision curve to show."""
+        return [model for model in self.models if model.shows_calibration and model.detail.decision_curve]
 
     @cached_property
     def examined(self) -> list[ModelView]:

@@ -64,18 +64,46 @@ class Band(Record):
     high: list[float | None]
 
 
+class RiskGroup(Record):
+    """Cases with similar probabilities. The counts are unweighted, and the two shares weighted."""
+
+    lowest: float
+    highest: float
+    n: int
+    observed: int
+    expected: float
+    predicted: float  # the mean probability
+    share: Estimate
+
+
 class Calibration(Record):
+    omit_when_empty = ("groups",)
+
     observed: float
     expected: float
     observed_to_expected: Estimate
     clipped: int  # cases whose probability was moved off 0 or 1 for the fits
     kind: Literal["spline", "grouped"]
     curve: Band  # predicted against observed risk
+    groups: list[RiskGroup] = []  # by rising risk; only for a binary task's appendix
+
+
+class NetBenefit(Record):
+    """Of treating the cases whose probability is at least a risk."""
+
+    risk: float
+    model: Estimate
+    treat_all: Estimate
+    difference: Estimate  # the model's minus that of treating all
 
 
 class DecisionCurve(Record):
+    omit_when_empty = ("rows", "at_prevalence")
+
     net_benefit: Band  # against the risk threshold
     flag_all: list[float]
+    rows: list[NetBenefit] = []  # at `study.risks`, or in an appendix at round risks
+    at_prevalence: list[NetBenefit] = []  # the same at the stated prevalence
 
 
 class PrevalenceCurve(Record):

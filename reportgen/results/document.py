@@ -15,6 +15,7 @@ from reportgen.results.provenance import Provenance
 from reportgen.results.record import Record
 from reportgen.results.search import Searched
 from reportgen.results.study import StudySettings
+from reportgen.results.subgroups import Heterogeneity
 
 
 class PriorityOrder(Record):
@@ -70,7 +71,7 @@ class SideBySide(Record):
 
 
 class Detail(Record):
-    omit_when_empty = ("nightly", "searched", "side_by_side")
+    omit_when_empty = ("heterogeneity", "nightly", "searched", "side_by_side")
 
     version: str  # of reportgen
     settings: Settings
@@ -79,6 +80,7 @@ class Detail(Record):
     pairs: list[Pair] = []
     choices: list[Choice] = []  # the config's priority first, then each other preset
     shifts: list[Shift] = []
+    heterogeneity: list[Heterogeneity] = []  # only in an appendix
     searched: Searched | None = None
     nightly: Monitoring | None = None
     side_by_side: SideBySide | None = None

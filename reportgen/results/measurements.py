@@ -11,6 +11,7 @@ from reportgen.results.passes import OutputReview
 from reportgen.results.provenance import Provenance
 from reportgen.results.repeats import Repeats
 from reportgen.results.search import Search
+from reportgen.results.subgroups import Heterogeneity
 from reportgen.tasks import Task
 
 
@@ -22,6 +23,7 @@ class Measurements:
     provenance: Provenance
     left_out: dict[str, LeftOut] = field(default_factory=dict)  # by model, where it lost any case
     grouped: dict[tuple[str, int], Grouped] = field(default_factory=dict)  # by model and requirement
+    heterogeneity: list[Heterogeneity] = field(default_factory=list)
     search: Search = field(default_factory=Search)
     repeats: list[Repeats] = field(default_factory=list)  # of each sample that has any
     cohorts: list[CohortResult] = field(default_factory=list)

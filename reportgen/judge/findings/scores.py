@@ -123,16 +123,20 @@ class Miscalibrated(Rule, code="miscalibrated", rank=160):
 
     @classmethod
     def _of_several(cls, model: ModelResult, config: Config) -> Self | None:
-        """Widen the intervals by Bonferroni's correction for the checks that are made."""
         labels = worst_calibrated_first(model)
-        looks = max(len(CALIBRATION_CHECKS) * len(labels), 1)
-        stretch = critical(1 - (1 - config.confidence) / looks) / critical(config.confidence)
+        stretch = stretch_for(len(labels), config.confidence)
         sides = {
             label: [_side_of_miss(model.classes[label].metrics[name], stretch) for name in CALIBRATION_CHECKS]
             for label in labels
         }
         off = [label for label in labels if any(sides[label])]
         return cls(slope=sides[off[0]][0], level=sides[off[0]][1], labels=tuple(off)) if off else None
+
+
+def stretch_for(classes: int, confidence: float) -> float:
+    """Return the factor by which Bonferroni's correction widens the intervals of every class's checks."""
+    looks = max(len(CALIBRATION_CHECKS) * classes, 1)
+    return critical(1 - (1 - confidence) / looks) / critical(confidence)
 
 
 def worst_calibrated_first(model: ModelResult) -> list[str]:
@@ -151,13 +155,17 @@ def _factor_from_one(ratio: float) -> float:
     return max(ratio, 1 / ratio) if ratio > 0 else math.inf
 
 
-def _side_of_miss(estimate: Estimate, stretch: float = 1.0) -> Side | None:
+def shown_side(estimate: Estimate, stretch: float = 1.0) -> Side | None:
+    """Say on which side of 1 the whole interval lies, if on either."""
     if estimate.limits is None:
         return None
     low, high = (estimate.point + stretch * (limit - estimate.point) for limit in estimate.limits)
-    if estimate.point < WELL_CALIBRATED[0] and high < 1:
-        return "under"
-    return "over" if estimate.point > WELL_CALIBRATED[1] and low > 1 else None
+    return "under" if high < 1 else "over" if low > 1 else None
+
+
+def _side_of_miss(estimate: Estimate, stretch: float = 1.0) -> Side | None:
+    is_near = WELL_CALIBRATED[0] <= estimate.point <= WELL_CALIBRATED[1]
+    return None if is_near else shown_side(estimate, stretch)
 
 
 class ThresholdWithoutHeadroom(Rule, code="threshold-without-headroom", rank=170):

@@ -3,7 +3,15 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from reportgen.judge.findings.scores import CALIBRATION_CHECKS, WELL_CALIBRATED, Miscalibrated
+from reportgen.judge.findings.scores import (
+    CALIBRATION_CHECKS,
+    WELL_CALIBRATED,
+    Miscalibrated,
+    Side,
+    shown_side,
+    stretch_for,
+    worst_calibrated_first,
+)
 from reportgen.judge.model_facts import ModelFacts
 from reportgen.judge.statements import Statement
 from reportgen.results.estimate import Estimate
@@ -25,6 +33,61 @@ class Unsettled(Statement):
     """The data shows neither good nor poor calibration."""
 
 
+class MayMatter(Statement):
+    """A fault is shown, and its interval reaches beyond what counts as near the ideal."""
+
+    bounds = WELL_CALIBRATED
+
+
+@dataclass(frozen=True)
+class Fault(Statement):
+    """A check whose interval excludes 1, by however little."""
+
+    side: Side
+    estimate: Estimate
+    label: str | None  # one of several classes
+
+
+class LevelOff(Fault):
+    """The ratio of observed to expected numbers is not 1."""
+
+    metric = "observed_expected"
+
+    @property
+    def excess(self) -> float | None:
+        """How far the expected number is from the observed one, as a share of the observed."""
+        return abs(1 / self.estimate.point - 1) if self.estimate.value else None
+
+
+class SlopeOff(Fault):
+    """The calibration slope is not 1."""
+
+    metric = "calibration_slope"
+
+
+def calibration_faults(model: ModelFacts) -> list[Fault]:
+    """List what is shown to be off. Several classes come worst first, with their number allowed for."""
+    if fit := model.detail.calibration:
+        return _faults(fit.observed_to_expected, model.metrics["calibration_slope"], None, 1.0)
+    labels = worst_calibrated_first(model.result)
+    stretch, of = stretch_for(len(labels), model.confidence), model.class_estimate
+    return [
+        fault
+        for label in labels
+        for fault in _faults(of(label, "observed_expected"), of(label, "calibration_slope"), label, stretch)
+    ]
+
+
+def _faults(ratio: Estimate, slope: Estimate, label: str | None, stretch: float) -> list[Fault]:
+    checks = ((LevelOff, ratio), (SlopeOff, slope))
+    return [kind(side, check, label) for kind, check in checks if (side := shown_side(check, stretch))]
+
+
+def _short_of_ideal(model: ModelFacts) -> Statement:
+    may_matter = not all(_is_near_ideal(fault.estimate) for fault in calibration_faults(model))
+    return MayMatter() if may_matter else Unsettled()
+
+
 @dataclass(frozen=True)
 class OffInUse(Statement):
     too: Literal["high", "low"]
@@ -38,7 +101,7 @@ def calibration_verdict(model: ModelFacts) -> Statement:
     checks = (model.metrics["calibration_slope"], model.detail.calibration.observed_to_expected)
     if all(map(_is_near_ideal, checks)):
         return NearIdeal()
-    return Unsettled() if model.gives_risks else NotMeantAsProbabilities()
+    return _short_of_ideal(model) if model.gives_risks else NotMeantAsProbabilities()
 
 
 def _is_near_ideal(check: Estimate) -> bool:
@@ -59,7 +122,7 @@ def class_calibration_verdict(model: ModelFacts) -> Statement:
     if found := Miscalibrated.raised_in(model.findings, model.name):
         return ClassesOff(found[0].labels)
     checks = (own.metrics[name] for own in model.result.classes.values() for name in CALIBRATION_CHECKS)
-    return ClassesNearIdeal() if all(map(_is_near_ideal, checks)) else Unsettled()
+    return ClassesNearIdeal() if all(map(_is_near_ideal, checks)) else _short_of_ideal(model)
 
 
 def calibration_in_use(model: ModelFacts) -> OffInUse | None:

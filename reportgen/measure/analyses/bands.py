@@ -1,22 +1,17 @@
-"""Curves with pointwise intervals: net benefit over risks, and predictive values over prevalences."""
+"""Curves with pointwise intervals, such as predictive values over prevalences."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from reportgen.measure.estimators import two_by_two
-from reportgen.measure.estimators.estimates import estimate
 from reportgen.measure.view import View
-from reportgen.metrics import Costs, Counts, PredictiveValue, Undefined
-from reportgen.metrics.decisions import NET_BENEFIT, NPV, PRECISION
-from reportgen.results.analyses import Band, DecisionCurve, PrevalenceCurve
+from reportgen.metrics import PredictiveValue, Undefined
+from reportgen.metrics.decisions import NPV, PRECISION
+from reportgen.results.analyses import Band, PrevalenceCurve
 from reportgen.results.estimate import Estimate
-from reportgen.stats.dirichlet import central, draw_cells
-from reportgen.stats.drawing import round_ceiling
 from reportgen.stats.normal import Limits, spanning
 
-RISK_STEPS = 50
 PREVALENCE_POINTS = 60
 
 Point = tuple[float, float, Limits | None]
@@ -34,29 +29,6 @@ def band(points: Sequence[Point]) -> Band:
 
 def point(x: float, y: Estimate) -> Point:
     return x, y.point, y.limits
-
-
-def decision_curve(view: View) -> DecisionCurve:
-    """Trace net benefit at the sample's prevalence, for which the probabilities are meant."""
-    negative, positive = view.shares.tolist()
-    own = [] if math.isnan(view.costs.risk) else [view.costs.risk]
-    top = round_ceiling(max([10 * positive, *(1.25 * risk for risk in own)]))
-    risks = sorted({*(round(top * step / RISK_STEPS, 14) for step in range(1, RISK_STEPS)), *own})
-    return DecisionCurve(
-        net_benefit=band([_net_benefit(view, risk) for risk in risks]),
-        flag_all=[positive - negative * risk / (1 - risk) for risk in risks],
-    )
-
-
-def _net_benefit(view: View, risk: float) -> Point:
-    assert view.scores is not None
-    costs = Costs(risk=risk)
-    if not view.design.simple:
-        decided = view.changed(predicted=(view.scores >= risk).astype(np.int64), costs=costs)
-        return point(risk, estimate(decided, NET_BENEFIT))
-    counts = view.ranking.cells(risk)
-    value = float(NET_BENEFIT(Counts(*counts), costs))
-    return risk, value, central(NET_BENEFIT(Counts(*draw_cells(counts)), costs), value, view.confidence)
 
 
 def prevalence_curve(view: View) -> PrevalenceCurve | None:

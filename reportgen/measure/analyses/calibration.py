@@ -12,8 +12,8 @@ from reportgen.measure.estimators.proportions import share
 from reportgen.measure.view import View
 from reportgen.metrics import Needs, metric_named
 from reportgen.metrics.risks import OBSERVED_EXPECTED
-from reportgen.results.analyses import Calibration
-from reportgen.stats.arrays import Floats, dot
+from reportgen.results.analyses import Calibration, RiskGroup
+from reportgen.stats.arrays import Bools, Floats, dot
 from reportgen.stats.calibration import CLIP, fit_spline, spline_columns
 from reportgen.stats.logistic import Fit
 
@@ -26,13 +26,16 @@ CURVE_POINTS = 40
 def calibration(view: View) -> Calibration:
     assert view.scores is not None
     spline = _spline(view) if view.support.min() >= FEWEST_FOR_SPLINE else None
+    is_tabled = view.settings.report == "appendix" and not view.one_class
+    groups = _groups(view) if is_tabled or not spline else []
     return Calibration(
         observed=float(view.class_mass[1]),
         expected=dot(view.mass, view.scores),
         observed_to_expected=estimate(view, OBSERVED_EXPECTED),
         clipped=int(dot(view.design.count, (view.scores < CLIP) | (view.scores > 1 - CLIP))),
         kind="spline" if spline else "grouped",
-        curve=band(spline or _grouped(view)),
+        curve=band(spline or [point(group.predicted, group.share) for group in groups]),
+        groups=groups if is_tabled else [],
     )
 
 
@@ -78,16 +81,24 @@ def _sandwich(view: View, fit: Fit, knots: Floats) -> Floats:
     return fit.covariance @ view.design.covariance(pulls) @ fit.covariance
 
 
-def _grouped(view: View) -> list[Point]:
+def _groups(view: View) -> list[RiskGroup]:
     """Make groups of about equal size. Cases with one probability stay together."""
-    assert view.scores is not None
     ranking, groups = view.ranking, min(MOST_GROUPS, max(2, view.n // CASES_PER_GROUP))
     sizes = ranking.positives + ranking.negatives
     middles = (ranking.tp + ranking.fp - sizes / 2) / sizes.sum()
     group = np.minimum((middles * groups).astype(np.int64), groups - 1)[ranking.slot // 2]
-    points = []
-    for code in np.unique(group)[::-1]:
-        rows = group == code
-        predicted = dot(view.mass[rows], view.scores[rows]) / float(view.mass[rows].sum())
-        points.append(point(min(predicted, 1.0), share(view, view.positive, rows)))
-    return points
+    return [_risk_group(view, group == code) for code in np.unique(group)[::-1]]
+
+
+def _risk_group(view: View, rows: Bools) -> RiskGroup:
+    assert view.scores is not None
+    scores, count, mass = view.scores[rows], view.design.count[rows], view.mass[rows]
+    return RiskGroup(
+        lowest=float(scores.min()),
+        highest=float(scores.max()),
+        n=int(count.sum()),
+        observed=int(dot(count, view.positive[rows])),
+        expected=dot(count, scores),
+        predicted=min(dot(mass, scores) / float(mass.sum()), 1.0),
+        share=share(view, view.positive, rows),
+    )

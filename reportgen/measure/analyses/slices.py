@@ -33,10 +33,9 @@ def slices(subject: Subject, knows_unanswered: bool = True) -> list[SliceResult]
     for column, grouping in subject.cases.slices.items():
         progress.doing(f"Measuring {subject.name} by {column}")
         codes = grouping.codes[subject.answered]
-        outcomes, outcome_codes = _outcomes(view, codes)
-        answering = (
-            _answering(subject, column) if knows_unanswered and COVERAGE.name in settings.priority else None
-        )
+        outcomes, outcome_codes = merged_outcomes(view, codes)
+        has_coverage = knows_unanswered and COVERAGE.name in settings.priority
+        answers = merged_outcomes(*answering(subject, column)) if has_coverage else None
         for code, rows in enumerate(rows_by_code(codes, len(grouping.labels))):
             group, label = view.group(rows), grouping.labels[code]
             detail = SliceDetail(
@@ -47,7 +46,7 @@ def slices(subject: Subject, knows_unanswered: bool = True) -> list[SliceResult]
             own = estimates(group, metrics)
             results.append(SliceResult(column=column, value=label, n=group.n, metrics=own, detail=detail))
             found = _gaps(outcomes, outcome_codes, code, of_decisions) | _gaps(view, codes, code, of_scores)
-            if answering and (one := _gaps(*answering, code, [ACCURACY]).get(ACCURACY.name)):
+            if answers and (one := _gaps(*answers, code, [ACCURACY]).get(ACCURACY.name)):
                 found[COVERAGE.name] = replace(one, rest=without_hits(one.rest))
             gaps.append({metric.name: found[metric.name] for metric in priorities if metric.name in found})
     return [
@@ -56,13 +55,13 @@ def slices(subject: Subject, knows_unanswered: bool = True) -> list[SliceResult]
     ]
 
 
-def _answering(subject: Subject, column: str) -> tuple[View, Ints]:
+def answering(subject: Subject, column: str) -> tuple[View, Ints]:
     """Return the outcomes whose accuracy is the model's coverage, and their groups."""
     roster = roster_of(subject)
-    return _outcomes(right_when_answered(roster), group_codes(subject, column)[roster.labelled])
+    return right_when_answered(roster), group_codes(subject, column)[roster.labelled]
 
 
-def _outcomes(view: View, codes: Ints) -> tuple[View, Ints]:
+def merged_outcomes(view: View, codes: Ints) -> tuple[View, Ints]:
     """Keep one row for each outcome in each group, so that a contrast costs no pass over every score."""
     if view.predicted is None:
         return view, codes

@@ -85,11 +85,15 @@ def _at_prior(view: View, shares: tuple[float, ...]) -> View:
     return view.changed(prior=np.array(shares))
 
 
-@remembered
-def _pooled_variance(whole: View, metric: Metric) -> tuple[float, int]:
+def whole_influence(whole: View, metric: Metric) -> InfluenceFunction:
     # A list's fixed length steadies the whole, but not a group, whose number of places can vary.
     is_listed = isinstance(metric, PointMetric) and metric.top
-    statistic = influence_function(whole.changed(whole=whole) if is_listed else whole, metric)
+    return influence_function(whole.changed(whole=whole) if is_listed else whole, metric)
+
+
+@remembered
+def _pooled_variance(whole: View, metric: Metric) -> tuple[float, int]:
+    statistic = whole_influence(whole, metric)
     return whole.design.variance(statistic.influence), statistic.size
 
 
@@ -106,7 +110,7 @@ def wald_gap(
         pooled, size = _pooled_variance(whole, metric)
     except Undefined:
         return 0.0, None
-    units = min(_units(group, metric, own), _units(rest, metric, others))
+    units = min(limiting_units(group, metric, own), limiting_units(rest, metric, others))
     if obstacle(group, own) or obstacle(rest, others) or units < FEWEST_FOR_WALD:
         return 0.0, None
     # On opposite sides of an ideal value, one is worse only if it is further away, so the rest is mirrored.
@@ -126,7 +130,7 @@ def wald_gap(
     return difference, two_sided_p(max(beyond_noise, 0) / se, units - 1)
 
 
-def _units(view: View, metric: Metric, statistic: InfluenceFunction) -> int:
+def limiting_units(view: View, metric: Metric, statistic: InfluenceFunction) -> int:
     """Count the independent cases or clusters that limit a test."""
     units = min(statistic.size, statistic.units)
     if metric.pools_classes or (view.task.has_positive_class and isinstance(metric, CountMetric)):

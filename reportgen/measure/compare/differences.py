@@ -56,8 +56,14 @@ class ModelPair:
 
     def compare(self, metric: Metric) -> Comparison:
         metric = self.model.task.equivalent(metric)
-        model, baseline = self.model.in_use(metric), self.baseline.in_use(metric)
-        if reason := self._incomparable(model, baseline, metric):
+        return self._compare(self.model.in_use(metric), self.baseline.in_use(metric), metric)
+
+    def compare_as_given(self, metric: Metric) -> Comparison:
+        """Compare at the views' own prevalence, whatever the config states."""
+        return self._compare(self.model, self.baseline, metric)
+
+    def _compare(self, model: View, baseline: View, metric: Metric) -> Comparison:
+        if reason := self.incomparable(model, baseline, metric):
             return self._comparison(metric, None, Inference(detail={"undefined": reason}))
         new, old = estimate(model, metric), estimate(baseline, metric)
         assert new.detail
@@ -92,7 +98,7 @@ class ModelPair:
             return math.sqrt(self.model.design.variance(new + old))
         return math.sqrt(self.model.design.variance(new) + self.baseline.design.variance(old))
 
-    def _incomparable(self, model: View, baseline: View, metric: Metric) -> str | None:
+    def incomparable(self, model: View, baseline: View, metric: Metric) -> str | None:
         if self.paired and not model.n:
             return "no case is answered by both models"
         new, old = estimate(model, metric), estimate(baseline, metric)

@@ -91,11 +91,11 @@ def _pair(model: Subject, baseline: Subject, settings: Settings) -> Pair:
 
 
 def model_pair(model: Subject, baseline: Subject) -> ModelPair:
-    own, other = map(_within, (model, baseline), _kept(model, baseline))
+    own, other = map(_within, (model, baseline), kept(model, baseline))
     return ModelPair(model.name, baseline.name, own, other, model.cases is baseline.cases)
 
 
-def _kept(model: Subject, baseline: Subject) -> tuple[Bools, ...]:
+def kept(model: Subject, baseline: Subject) -> tuple[Bools, ...]:
     """Mark each model's rows to compare. On shared cases, these are the ones that both answered."""
     if model.cases is baseline.cases:
         return (model.answered & baseline.answered,) * 2
@@ -130,7 +130,7 @@ def group_pairs(
     groupings = (model.cases.slices[column], baseline.cases.slices[column])
     new, old = (
         with_pool(rows_by_label(own.labels, own.codes[rows]), pool)
-        for own, rows in zip(groupings, _kept(model, baseline), strict=True)
+        for own, rows in zip(groupings, kept(model, baseline), strict=True)
     )
     for label in new | old:
         # A group that only one test set has is still listed, with no difference.

@@ -29,6 +29,7 @@ KINDS: dict[str, Callable[..., Figure]] = {
     "scores_by_class": curves.scores_by_class,
     "by_class": forest.by_class,
     "by_group": forest.by_group,
+    "by_subgroup": forest.by_subgroup,
     "differences": forest.differences,
     "calibration": bands.calibration,
     "calibration_by_class": reliability.by_class,

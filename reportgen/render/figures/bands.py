@@ -11,6 +11,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator
 
 from reportgen.render.figures import style
+from reportgen.render.figures.labels import width_of
 from reportgen.render.model_view import ModelView
 from reportgen.results.analyses import Band, Calibration
 
@@ -27,10 +28,13 @@ def calibration_curve(axes: Axes, fit: Calibration, model: ModelView, several: b
     axes.plot([0, 1], [0, 1], **style.REFERENCE)
     if fit.kind == "spline":
         _band(axes, fit.curve, style.model_line(model, several) | {"linestyle": "solid"})
-    else:
-        low, high = np.array(fit.curve.low, dtype=float), np.array(fit.curve.high, dtype=float)
-        axes.vlines(fit.curve.x, low, high, color=style.model_colour(model, several), linewidth=1)
-        axes.plot(fit.curve.x, fit.curve.y, markersize=4, **style.model_point(model, several))
+    rows = [(group.predicted, group.share.value, group.share.low, group.share.high) for group in fit.groups]
+    if fit.kind == "grouped":
+        rows = list(zip(fit.curve.x, fit.curve.y, fit.curve.low, fit.curve.high, strict=True))
+    if rows:
+        x, y, low, high = np.array(rows, dtype=float).T
+        axes.vlines(x, low, high, color=style.model_colour(model, several), linewidth=1)
+        axes.plot(x, y, markersize=4, **style.model_point(model, several))
     style.share_axis(axes.xaxis)
     style.share_axis(axes.yaxis)
 
@@ -40,18 +44,22 @@ def calibration(model: ModelView, several: bool, x: str, y: str, ideal: str, sid
     fit, histogram = model.detail.calibration, model.detail.histogram
     assert fit
     assert histogram
-    figure = Figure(figsize=(style.HALF_WIDTH, 2.85))
+    names = [ideal, *(style.shortened(name) for name in sides)]
+    figure = Figure(figsize=(style.HALF_WIDTH, 2.85 + style.LEGEND_ROW))
     axes = style.panel(figure, 0.55, 1.02, style.HALF_WIDTH - 0.72, 1.75)
     calibration_curve(axes, fit, model, several)
-    axes.text(0.98, 0.03, ideal, color=style.MUTED, ha="right")
     axes.tick_params(labelbottom=False)
     axes.set_ylabel(y)
 
     strip = style.panel(figure, 0.55, 0.42, style.HALF_WIDTH - 0.72, 0.52)
-    rows = ((1, histogram.positives, sides[0], style.MUTED), (-1, histogram.negatives, sides[1], "#aab2bd"))
-    for sign, counts, name, colour in rows:
+    bars = [
         strip.stairs(sign * np.array(counts) / (max(counts) or 1), histogram.edges, fill=True, color=colour)
-        strip.text(0.5, 0.72 * sign, style.shortened(name), fontsize=7.5, ha="center", va="center")
+        for sign, counts, colour in (
+            (1, histogram.positives, style.MUTED),
+            (-1, histogram.negatives, "#aab2bd"),
+        )
+    ]
+    style.legend_above(figure, list(zip([axes.lines[0], *bars], names, strict=True)), columns=3)
     strip.set(ylim=(-1.05, 1.05), yticks=[], xlabel=x)
     strip.spines["left"].set_visible(False)
     style.share_axis(strip.xaxis)
@@ -61,23 +69,31 @@ def calibration(model: ModelView, several: bool, x: str, y: str, ideal: str, sid
 def decision_curve(
     models: Sequence[ModelView], several: bool, x: str, y: str, everyone: str, nobody: str, name: str
 ) -> Figure:
-    figure, axes = style.one_panel(style.HALF_WIDTH, 2.01, legend_rows=math.ceil((len(models) + 2) / 2))
-    entries, top = [], 1e-9
-    for model in models:
-        curve = model.detail.decision_curve
-        assert curve
-        line = _band(axes, curve.net_benefit, style.model_line(model, several), shaded=len(models) <= 2)
-        entries.append((line, style.shortened(model.name, 20) if several else name))
-        top = max(top, *curve.net_benefit.y, *curve.flag_all)
-    curve = models[0].detail.decision_curve
-    assert curve
-    entries.append((axes.plot(curve.net_benefit.x, curve.flag_all, **style.REFERENCE)[0], everyone))
-    entries.append((axes.axhline(0, color=style.MUTED, linewidth=0.8), nobody))
-    axes.set(xlim=(0, max(curve.net_benefit.x)), ylim=(-0.2 * top, 1.15 * top), xlabel=x, ylabel=y)
+    """Models that were tested at different prevalences each get their own line for treating everyone."""
+    curves = {model: curve for model in models if (curve := model.detail.decision_curve)}
+    names = [style.shortened(model.name) if several else name for model in curves]
+    figure, axes = style.one_panel(style.HALF_WIDTH, 2.01, legend_rows=math.ceil((len(names) + 2) / 3))
+    lines, is_shared = (
+        [],
+        len({round(model.detail.shares[model.task.classes[1]], 9) for model in curves}) == 1,
+    )
+    for model, curve in curves.items():
+        lines.append(_band(axes, curve.net_benefit, style.model_line(model, several), len(curves) <= 2))
+        if len(lines) == 1 or not is_shared:
+            colour = style.MUTED if is_shared else style.model_colour(model, several)
+            axes.plot(curve.net_benefit.x, curve.flag_all, **style.REFERENCE)[0].set_color(colour)
+    lines += [Line2D([], [], **style.REFERENCE), axes.axhline(0, color=style.MUTED, linewidth=0.8)]
+    top = max(1e-9, *(value for own in curves.values() for value in (*own.net_benefit.y, *own.flag_all)))
+    end = max(own.net_benefit.x[-1] for own in curves.values())
+    axes.set(xlim=(0, end), ylim=(-0.2 * top, 1.15 * top), xlabel=x, ylabel=y)
     axes.locator_params(nbins=5)
     style.label_ticks(axes.xaxis, percent=True)
     style.label_ticks(axes.yaxis, percent=False)
-    style.legend_above(figure, entries, columns=2)
+    # Ticks such as −0.0025 need more room than those of a share.
+    ticks = axes.yaxis.get_major_formatter().format_ticks(list(axes.get_yticks()))
+    left, box = max(0.55, 0.28 + width_of(ticks)) / style.HALF_WIDTH, axes.get_position()
+    axes.set_position((left, box.y0, box.x1 - left, box.height))
+    style.legend_above(figure, list(zip(lines, [*names, everyone, nobody], strict=True)), columns=3)
     return figure
 
 

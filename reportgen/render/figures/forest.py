@@ -1,6 +1,7 @@
 """Forest plots: a row for each class, group or metric, with a point and an interval for each model."""
 
 import math
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -13,6 +14,8 @@ from reportgen.render.figures.labels import fit_wrapped_labels, width_of, wrappe
 from reportgen.render.model_view import ModelView
 from reportgen.results.comparisons import Comparison
 from reportgen.results.estimate import Estimate
+
+TITLE_LETTER = 0.07  # inches
 
 
 @dataclass(frozen=True)
@@ -52,10 +55,28 @@ def _draw_column(
                 *zip(*points, strict=True), markersize=4, clip_on=False, **style.model_point(model, several)
             )
     for row in sorted({m.row for m in column.marks} - {m.row for m in column.marks if m.value is not None}):
-        axes.text(0.03, row, undefined, transform=axes.get_yaxis_transform(), color=style.MUTED, va="center")
+        note = axes.text(0.03, row, undefined, transform=axes.get_yaxis_transform(), va="center")
+        note.set(color=style.MUTED, bbox={"facecolor": style.WHITE, "linewidth": 0, "pad": 0.5})
     if column.percent:
         low, high = axes.get_xlim()
         axes.set_xlim(max(low, -0.01), min(high, 1.005))
+
+
+def _title(text: str, width: float) -> str:
+    """Break a title into lines that stay above their own panel."""
+    letters = int(width / TITLE_LETTER)
+    return "\n".join(textwrap.wrap(style.shortened(text, 3 * letters), letters))
+
+
+def _space_ticks(axes: Axes, most: int, width: float) -> None:
+    """Use as many ticks as leave a gap between their labels."""
+    low, high = axes.get_xlim()
+    for bins in range(most, 0, -1):
+        axes.locator_params(axis="x", nbins=bins, steps=[1, 2, 2.5, 5, 10], min_n_ticks=min(bins, 2))
+        ticks = list(axes.get_xticks())
+        labels = axes.xaxis.get_major_formatter().format_ticks(ticks)
+        if width * (ticks[1] - ticks[0]) / (high - low) >= width_of(labels) + 0.08:
+            return
 
 
 def _forest(
@@ -64,9 +85,11 @@ def _forest(
     names = [wrapped(row, 50 if len(columns) == 1 else 28) for row in rows]
     left = min(0.2 + width_of(names), 3.8)
     height = len(rows) * max(0.11 + 0.06 * len(models), 0.23 if "\n" in "".join(names) else 0)
-    above = 0.25 + (0.17 * math.ceil(len(models) / 4) + 0.03 if several else 0)
-    figure = Figure(figsize=(style.FULL_WIDTH, height + 0.25 + above))
     width = (style.FULL_WIDTH - left) / len(columns)
+    titles = [_title(column.title, width - 0.05) for column in columns]
+    above = 0.25 + 0.15 * max(title.count("\n") for title in titles)
+    above += style.LEGEND_ROW * math.ceil(len(models) / 4) + 0.03 if several else 0
+    figure = Figure(figsize=(style.FULL_WIDTH, height + 0.25 + above))
     for place, column in enumerate(columns):
         axes = style.panel(figure, left + place * width, 0.25, width - 0.3, height)
         _draw_column(axes, column, models, several, undefined)
@@ -76,9 +99,9 @@ def _forest(
         axes.spines["left"].set_visible(False)
         fit_wrapped_labels(axes)
         axes.grid(True, axis="y")
-        axes.locator_params(axis="x", nbins=max(8 // len(columns), 3), steps=[1, 2, 2.5, 5, 10])
         style.label_ticks(axes.xaxis, column.percent)
-        axes.set_title(column.title, pad=4)
+        _space_ticks(axes, max(8 // len(columns), 3), width - 0.3)
+        axes.set_title(titles[place], pad=4)
     if several:
         style.model_legend(figure, models, columns=4, lines=False)
     return figure
@@ -107,27 +130,33 @@ def by_group(
     titles: dict[str, str],
     undefined: str,
 ) -> Figure:
-    """`titles` holds the word for each metric to draw."""
-    groups = {
-        (m.name, part.value): part.metrics
-        for m in models
-        for part in m.result.slices
-        if part.column == column
-    }
+    return by_subgroup(models, several, [(column, value) for value in values], values, titles, undefined)
+
+
+def by_subgroup(
+    models: Sequence[ModelView],
+    several: bool,
+    groups: Sequence[tuple[str, str]],
+    names: Sequence[str],
+    titles: dict[str, str],
+    undefined: str,
+) -> Figure:
+    """Each group is a column and a value. `titles` holds the word for each metric to draw."""
+    found = {(m.name, part.column, part.value): part.metrics for m in models for part in m.result.slices}
     columns = [
         Column(
             title,
             metric_named(metric).percent,
             [
-                _mark(row, model, groups.get((model.name, value), {}).get(metric))
-                for row, value in enumerate(values)
+                _mark(row, model, found.get((model.name, *group), {}).get(metric))
+                for row, group in enumerate(groups)
                 for model in models
             ],
             _overall(models, several, metric),
         )
         for metric, title in titles.items()
     ]
-    return _forest(values, columns, models, several, undefined)
+    return _forest(names, columns, models, several, undefined)
 
 
 def differences(

@@ -1,0 +1,40 @@
+"""What the tests for heterogeneity over subgroups showed, and what they could not cover."""
+
+from dataclasses import dataclass
+
+from reportgen.judge.statements import Statement
+from reportgen.results.document import Results
+from reportgen.results.subgroups import Heterogeneity
+
+
+@dataclass(frozen=True)
+class AcrossGroups(Statement):
+    """Each test of one model, or of one pair, is in exactly one of these lists."""
+
+    shown: list[Heterogeneity]  # after Holm's correction
+    nominal: list[Heterogeneity]  # only before it
+    not_shown: list[Heterogeneity]
+    untested: list[Heterogeneity]
+
+    @property
+    def tested(self) -> list[Heterogeneity]:
+        return [*self.shown, *self.nominal, *self.not_shown]
+
+    def test(self, column: str, metric: str) -> Heterogeneity | None:
+        tests = (*self.tested, *self.untested)
+        return next((own for own in tests if (own.column, own.metric) == (column, metric)), None)
+
+
+def across_groups(results: Results, model: str, baseline: str | None) -> AcrossGroups:
+    alpha, found = 1 - results.detail.settings.confidence, AcrossGroups([], [], [], [])
+    measured = {name for name, own in results.model_named(model).metrics.items() if not own.undefined}
+    for test in results.detail.heterogeneity:
+        if (test.model, test.baseline) != (model, baseline) or test.metric not in measured:
+            continue
+        if test.p is None or test.holm_p is None:
+            found.untested.append(test)
+        elif test.holm_p < alpha:
+            found.shown.append(test)
+        else:
+            (found.nominal if test.p < alpha else found.not_shown).append(test)
+    return found

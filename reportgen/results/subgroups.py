@@ -1,0 +1,20 @@
+"""How a metric, or a difference between two models, varies over the groups of one column."""
+
+from typing import Literal
+
+from reportgen.results.estimate import Estimates
+from reportgen.results.record import Record
+
+HeterogeneityTest = Literal["fisher", "monte-carlo", "chi-square", "wald"]
+
+
+class Heterogeneity(Record):
+    model: str
+    baseline: str | None = None  # if set, what is tested is the model's difference from it
+    column: str
+    metric: str
+    p: float | None = None  # None when there is no valid test
+    holm_p: float | None = None  # corrected over every column and metric of this model or pair
+    test: HeterogeneityTest | None = None
+    left_out: list[str] = []  # the groups with too few cases to enter the test
+    differences: Estimates = {}  # each group minus all other cases; only for one model

@@ -1,0 +1,102 @@
+import numpy as np
+import pytest
+import scipy.stats
+import statsmodels.api as sm
+from statsmodels.stats.multitest import multipletests
+from statsmodels.stats.proportion import confint_proportions_2indep
+
+from reportgen.judge.statements.heterogeneity import across_groups
+from reportgen.stats import heterogeneity
+from reportgen.stats.heterogeneity import equal_proportions_p
+from tests.support.studies import evaluate
+
+APPENDIX = {"report": "appendix", "slices": ["site"], "review": {"columns": "none"}}
+
+
+def study(n=900, seed=3):
+    """Two tests. The new one misses more at site C, and each patient has three rows."""
+    random = np.random.default_rng(seed)
+    patient = np.arange(n) // 3
+    site, truth = random.choice(list("ABC"), n)[patient], random.integers(0, 2, n)
+    noise = random.normal(size=n)[patient] * 0.6 + random.normal(size=(2, n)) * 0.8
+    old, new = (noise + truth * np.array([np.full(n, 1.6), np.where(site == "C", 1.0, 1.8)]) > 0.8) * 1
+    weight = random.uniform(1, 3, n).round(2)
+    return {"truth": truth, "old": old, "new": new, "site": site, "patient": patient, "weight": weight}
+
+
+def analysed(folder, table, models=None, **settings):
+    results = evaluate(folder, table, models or {"new": "predicted"}, **APPENDIX | settings)
+    return results, {(t.model, t.baseline, t.metric): t for t in results.detail.heterogeneity}
+
+
+def exact_p(hits, sizes):
+    """Sum SciPy's chances over every table of three groups."""
+    chance, total = scipy.stats.multivariate_hypergeom(sizes, sum(hits)).pmf, sum(hits)
+    tables = [(a, b, total - a - b) for a in range(sizes[0] + 1) for b in range(sizes[1] + 1)]
+    chances = chance([table for table in tables if 0 <= table[2] <= sizes[2]])
+    return chances[chances <= chance(hits) * (1 + 1e-7)].sum()
+
+
+@pytest.mark.parametrize(("hits", "sizes"), [([9, 3, 20], [10, 8, 21]), ([0, 2, 1], [30, 4, 12])])
+def test_sparse_groups_get_the_exact_test(hits, sizes, monkeypatch):
+    table, p = (np.array(hits), np.array(sizes)), exact_p(hits, sizes)
+    assert equal_proportions_p(*table) == (pytest.approx(p), "fisher")
+    monkeypatch.setattr(heterogeneity, "MOST_TABLES", 1)
+    assert equal_proportions_p(*table) == (pytest.approx(p, abs=0.002), "monte-carlo")
+
+
+def test_proportions_agree_with_scipy_and_statsmodels(tmp_path):
+    table = study()
+    results, tests = analysed(tmp_path, table)
+    found, positive = tests["new", None, "recall"], table["truth"] == 1
+    counts = scipy.stats.contingency.crosstab(table["site"][positive], table["new"][positive]).count
+    assert (found.p, found.test) == (pytest.approx(scipy.stats.chi2_contingency(counts).pvalue), "chi-square")
+    rest = counts[:2].sum(0)
+    limits = confint_proportions_2indep(counts[2, 1], counts[2].sum(), rest[1], rest.sum(), method="newcomb")
+    assert found.differences["C"].limits == pytest.approx(limits)
+    adjusted = multipletests([test.p for test in tests.values()], method="holm")[1]
+    assert [test.holm_p for test in tests.values()] == pytest.approx(adjusted)
+    assert found in across_groups(results, "new", None).shown
+
+
+def test_a_row_that_is_counted_is_as_if_repeated(tmp_path):
+    table = {name: study(150)[name] for name in ("truth", "old", "new", "site")}
+    both = {"old": "predicted", "new": "predicted"}
+    counted = analysed(tmp_path, table | {"n": [3] * 150}, both, columns={"count": "n"})[1]
+    assert counted == analysed(tmp_path, {name: np.repeat(own, 3) for name, own in table.items()}, both)[1]
+
+
+@pytest.mark.parametrize("columns", [{"cluster": "patient"}, {"cluster": "patient", "weight": "weight"}])
+def test_under_a_design_the_tests_are_near_a_robust_regression_and_no_bolder(tmp_path, columns):
+    table = study(1500)
+    tests = analysed(tmp_path, table, {"old": "predicted", "new": "predicted"}, columns=columns)[1]
+    rows = table["truth"] == 1
+    terms = sm.add_constant((table["site"][rows, None] == ["B", "C"]) * 1.0)
+    weights = table["weight"][rows] if "weight" in columns else 1.0
+    for baseline, outcome in ((None, table["new"]), ("old", table["new"] - table["old"])):
+        model = sm.WLS(outcome[rows], terms, weights)
+        fit = model.fit(cov_type="cluster", cov_kwds={"groups": table["patient"][rows]})
+        theirs = float(fit.wald_test(np.eye(3)[1:], scalar=True).pvalue)
+        assert theirs <= tests["new", baseline, "recall"].p <= theirs**0.7
+
+
+def test_groups_that_are_too_small_are_left_out_or_leave_no_test(tmp_path):
+    table = study()
+    table["site"][:9] = "D"
+    found = analysed(tmp_path, table, columns={"cluster": "patient"})[1]["new", None, "recall"]
+    assert (found.left_out, found.test) == (["D"], "wald")
+    table["site"][9:] = "A"
+    results, tests = analysed(tmp_path, table, columns={"cluster": "patient"})
+    assert across_groups(results, "new", None).untested == list(tests.values())
+
+
+def test_a_group_without_positives_has_no_difference(tmp_path):
+    table = study(300)
+    table["site"][np.flatnonzero(table["truth"] == 0)[:20]] = "D"
+    found = analysed(tmp_path, table)[1]["new", None, "recall"]
+    assert found.differences["D"].undefined
+    assert found.left_out == ["D"]
+
+
+def test_a_standard_report_makes_no_such_tests(tmp_path):
+    assert not analysed(tmp_path, study(90), report="standard")[1]
