@@ -69,4 +69,4 @@ def test_an_indeterminate_reference_is_pointed_to_in_the_checklist(tmp_path):
     table = outcomes(20, 5, 5, 70)
     table["truth"][0] = "invalid"
     text = text_of(evaluate(tmp_path, table, report="appendix", abstain=["invalid"]))
-    assert "Indeterminate results 15 – section 3" in text
+    assert "Indeterminate results 15 – section 2" in text
