@@ -6,6 +6,7 @@ import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from reportgen.render.figures import Gallery
+from reportgen.render.formats.latex_text import escaped
 from reportgen.render.view import ReportView
 from tests.support.studies import evaluate, outcomes, text_of
 
@@ -100,3 +101,7 @@ def test_where_counts_cases_and_not_their_rows(tmp_path, settings):
     table |= {} if "aggregate" in settings else {"round": [1] * 14 + [2] * 14}
     results = evaluate(tmp_path, table, where={"site": "A"}, study={"excluded": EXCLUDED}, **settings)
     assert [stage.n for stage in ReportView(results).study_flows[0].stages] == [21, 14, 11]
+
+
+def test_latex_indents_a_category():
+    assert escaped("\N{EM SPACE}female") == r"\quad{}female"

@@ -27,7 +27,7 @@ SPELLINGS = (
     | {letter: f"{{{letter}}}" for letter in "[]*"}  # after a line break, these would be read as its options
     | {letter: f"\\{name}{{}}" for letter, name in COMMANDS.items()}
     | {letter: f"\\ensuremath{{{maths}}}" for letter, maths in MATHS.items()}
-    | {'"': r"\texttt{\char34}", "\xa0": "~", "\u2009": r"\,", "\u202f": r"\,"}
+    | {'"': r"\texttt{\char34}", "\xa0": "~", "\u2003": r"\quad{}", "\u2009": r"\,", "\u202f": r"\,"}
 )
 ACCENTS = dict(
     zip(
