@@ -113,6 +113,17 @@ def prose_of(page):
     return re.sub(r"<(table|figure|nav)\b.*?</\1>", "", page, flags=re.DOTALL)
 
 
+def test_it_has_no_advice_teaching_words_or_column_names(page):
+    text = visible_text(page) + "".join(re.findall("<code>", page))
+    assert [text[max(found.start() - 40, 0) : found.end()] for found in NOT_A_PAPER.finditer(text)] == []
+
+
+def test_the_text_cites_every_table_and_figure_in_order(page):
+    cited = list(dict.fromkeys(re.findall(r'href="#([^"]+)"', prose_of(page))))
+    for kind in ("table-", "figure-"):
+        assert [key for key in cited if key.startswith(kind)] == re.findall(rf'id="({kind}[^"]+)"', page)
+
+
 def test_every_number_in_the_results_is_in_a_table_that_they_cite(page):
     def numbers(html):
         return set(re.findall(r"\d+(?:[.,]\d+)*", visible_text(re.sub(r"<a .*?</a>", "", html))))
