@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 from reportgen.render.formats.blocks import NEW_LINE, Cell, Span, Table, placed
 
 PADDING = 2
-LONGEST_UNBROKEN = 16  # a longer word, such as a fingerprint, may be broken anywhere
+BOLD_WIDTH = 1.12
+LONGEST_WORD = 22  # a longer one, such as a fingerprint, may be broken anywhere
+LONGEST_UNBROKEN = 16  # the room that such a word gets
 LONGEST_PHRASE = 18  # an interval, which reads badly when it is broken
 SHORT_LABEL = 14
 LONGEST_LINE = 60
@@ -25,8 +27,10 @@ class Widths:
             for column, cell in placed(row):
                 if cell.columns > 1:
                     continue
+                weight = BOLD_WIDTH if is_head or any(span.bold for span in cell.text) else 1
                 for line in "".join(span.text for span in cell.text).split(NEW_LINE):
-                    word = min(max(map(_length, line.split(" "))), LONGEST_UNBROKEN) * (1.1 if is_head else 1)
+                    word = max(map(_length, line.split(" ")))
+                    word = weight * (word if word <= LONGEST_WORD else LONGEST_UNBROKEN)
                     whole = min(_length(line), LONGEST_LINE)
                     unbroken = 0 if is_head else min(whole, LONGEST_PHRASE if cell.numeric else SHORT_LABEL)
                     least[column] = max(least[column], word, unbroken)

@@ -111,3 +111,12 @@ def test_spanning_cells_are_merged_and_each_list_starts_at_one(release):
 
     assert [[cell.text for cell in row.cells] for row in word.tables[0].rows] == [[*"abc"], [*"add"]]
     assert len(set(word.element.body.xpath(".//w:numId/@w:val"))) == 2
+
+
+def test_only_a_table_too_wide_for_the_page_gets_smaller_type(release):
+    source = Source(Document(release.results))
+    source.blocks = parse_blocks("".join(f"<table><tr>{'<td>1,234' * n}</table>" for n in (8, 18)))
+    narrow, wide = docx.Document(io.BytesIO(write("docx", source)["report.docx"])).tables
+
+    assert narrow.cell(0, 0).paragraphs[0].runs[0].font.size is None
+    assert 6 <= wide.cell(0, 17).paragraphs[0].runs[0].font.size.pt < 8.5

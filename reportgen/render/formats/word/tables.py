@@ -4,22 +4,26 @@ from typing import Any
 
 from docx.document import Document
 from docx.enum.text import WD_ALIGN_PARAGRAPH
-from docx.shared import Twips
+from docx.oxml.ns import qn
+from docx.shared import Pt, Twips
 from docx.text.paragraph import Paragraph
+from docx.text.run import Run
 
 from reportgen.render.formats.blocks import Cell, Table, placed, plain
 from reportgen.render.formats.widths import Widths, fitted
 from reportgen.render.formats.word.markup import Targets, add_text, element, rule
-from reportgen.render.formats.word.styles import TABLE_STYLE, TEXT_WIDTH
+from reportgen.render.formats.word.styles import PARAGRAPHS, TABLE_STYLE, TEXT_WIDTH
 
 LETTERS_IN_LINE = 100
 MOST_ROWS_KEPT_TOGETHER = 10
 LONGEST_TITLE = 255
+SMALLEST_TYPE = 6  # points
 
 
 def add_table(file: Document, table: Table, targets: Targets) -> None:
     table = fitted(table, LETTERS_IN_LINE)
-    widths = [int(TEXT_WIDTH.twips * share) for share in Widths.of(table).shares(LETTERS_IN_LINE)]
+    needs = Widths.of(table)
+    widths = [int(TEXT_WIDTH.twips * share) for share in needs.shares(LETTERS_IN_LINE)]
     made = file.add_table(0, table.width, TABLE_STYLE)
     made.autofit = False
     if table.caption:  # the table's alt text
@@ -44,6 +48,10 @@ def add_table(file: Document, table: Table, targets: Targets) -> None:
             ruled = index == len(table.head) - 1 or (is_head and cell.columns > 1)
             looks = _properties(cell, sum(widths[start : start + cell.columns]), ruled, is_head)
             line.append(element("tc", looks, paragraph._p))
+    if (needed := sum(needs.least)) > LETTERS_IN_LINE:  # smaller type, rather than numbers broken in two
+        size = max(PARAGRAPHS["Table Text"][0] * LETTERS_IN_LINE / needed, SMALLEST_TYPE)
+        for run in made._tbl.iter(qn("w:r")):
+            Run(run, made).font.size = Pt(int(2 * size) / 2)
 
 
 def _properties(cell: Cell, width: int, ruled: bool, is_head: bool) -> Any:
