@@ -16,7 +16,6 @@ from reportgen.render import own_templates
 from reportgen.render.environment import environment_for
 from reportgen.render.explorer import Explorer
 from reportgen.render.numbering import Numbering
-from reportgen.render.screen import for_screen
 from reportgen.render.view import ReportView
 from reportgen.resources import shipped
 from reportgen.results.assumptions import without_unasked_answers
@@ -83,6 +82,8 @@ class Document:
             return Markup(INDENTATION.sub(lambda found: found["code"] or "\n", text))
 
     def page(self, on_screen: bool = True, closing: str = "") -> str:
+        from reportgen.render.screen import for_screen  # it loads lxml, which not every format needs
+
         font_type = "woff2" if on_screen else "ttf"  # the smaller file; the one that is quicker to load
         explores = on_screen and 'id="explorer"' in self.body
         return self.environment.get_template("page.html").render(
