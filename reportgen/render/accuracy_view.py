@@ -92,7 +92,9 @@ class AccuracyView:
 
     @property
     def corrected_metrics(self) -> list[str]:
-        return [name for name in self.metrics if any(p.corrected(name) is not None for p in self.points)]
+        tuned = (model.detail.tuning.metric for model in self._report.models if model.detail.tuning)
+        names = dict.fromkeys(["recall", "specificity", *tuned])
+        return [name for name in names if any(point.corrected(name) is not None for point in self.points)]
 
     @cached_property
     def other_metrics(self) -> list[str]:

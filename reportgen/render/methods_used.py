@@ -6,7 +6,7 @@ from functools import cached_property
 from reportgen.judge.statements import Statement, methods
 from reportgen.judge.statements.methods import Use
 from reportgen.judge.statements.subgroups import subgroup_method
-from reportgen.render.accuracy_view import ONLY_IF_NAMED
+from reportgen.render.accuracy_view import ONLY_IF_NAMED, AccuracyView
 from reportgen.render.view import ReportView
 from reportgen.results.estimate import Estimate
 
@@ -86,11 +86,12 @@ class MethodsUsed:
             yield from ((Use(name, "prevalence"), model.shown(name)) for name in moving)
             for group in model.result.slices if report.shows("subgroups") else ():
                 yield from ((Use(name, "subgroups"), group.metrics[name]) for name in report.subgroup_metrics)
-        for model in report.examined:
+        for model in (model for model in report.examined if model.result.classes):
+            tabled = AccuracyView(report).class_metrics if report.is_appendix else model.class_metrics
             calibrated = ["calibration_slope", "ici"] if model.detail.class_calibration else []
             for label in model.result.classes:
                 names = [
-                    *model.class_metrics * report.shows("mistakes"),
+                    *tabled * report.shows("mistakes"),
                     *calibrated * report.shows("calibration"),
                 ]
                 yield from ((Use(n, "classes"), model.class_estimate(label, n)) for n in names)

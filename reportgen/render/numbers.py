@@ -78,15 +78,23 @@ def p_value(p: float, alpha: float) -> str:
 class Scale:
     """How one metric is written, given the limits that it is judged against."""
 
-    def __init__(self, metric: Metric, limits: Sequence[float] = (), drops: Sequence[float] = ()) -> None:
+    def __init__(
+        self,
+        metric: Metric,
+        limits: Sequence[float] = (),
+        drops: Sequence[float] = (),
+        is_brief: bool = False,
+    ) -> None:
+        """With `is_brief`, a ratio under 1 gets two digits, as in a journal."""
         self.metric, self.limits = metric, list(limits)
-        self._drops = list(drops)
+        self._drops, self._is_brief = list(drops), is_brief
 
     def _decimals(self, x: float) -> int:
         if self.metric.decimals is not None:
             return self.metric.decimals
         if math.isinf(self.metric.bounds[1]):
-            return decimals_for(float(f"{x:.3g}"), 3)
+            digits = 2 if self._is_brief and abs(x) < 1 else 3
+            return decimals_for(float(f"{x:.{digits}g}"), digits)
         return max(3, decimals_for(x, 2)) if self.metric.shrinks_with_prevalence else 3
 
     def value(self, x: float, extra: int = 0) -> str:

@@ -79,7 +79,8 @@ class ReportView(Standing):
             judged = [own for own in self.every_requirement if own.metric == metric]
             limits = {limit for requirement in judged for limit in requirement.limits}
             drops = {drop for own in judged for drop in (own.max_drop, own.max_gap) if drop}
-            self._scales[metric] = Scale(metric_named(metric), sorted(limits), sorted(drops))
+            is_brief = self.is_appendix and metric in ("lr_positive", "lr_negative")
+            self._scales[metric] = Scale(metric_named(metric), sorted(limits), sorted(drops), is_brief)
         return self._scales[metric]
 
     def grade_name(self, stratum: Stratum) -> str:

@@ -59,7 +59,9 @@ def _takes_grades_as_score(binding: Binding, config: Config) -> bool:
     """Say whether the model gives a few grades. If they are bound as its labels, they become its score."""
     table = binding.table
     for column in (binding.predicted, binding.score):
-        if column is None or not table.with_few_values([column], 2 * MOST_TEST_GRADES):
+        if column is None:
+            continue
+        if column not in table.doubles and not table.with_few_values([column], 2 * MOST_TEST_GRADES):
             continue
         if 2 < len(set(map(key_of, _labels([(table, column)], config)))) <= MOST_TEST_GRADES:
             if column == binding.predicted:

@@ -50,9 +50,10 @@ def _mark_points(
     for marker, (name, cutoff) in zip(cycle(style.MODEL_MARKERS[1:]), model.result.cutoffs.items()):
         rates = {metric: estimate.point for metric, estimate in cutoff.metrics.items()}  # under any weights
         rates[FALSE_POSITIVE_RATE.name] = 1 - rates[SPECIFICITY.name]
-        hollow = dict(look, markersize=4.5, markerfacecolor=style.WHITE)
+        hollow = look.copy()
+        hollow.update(markersize=4.5, markerfacecolor=style.WHITE)
         hollow["marker"] = look["marker"] if several else marker
-        entries.append((axes.plot([rates[x.name]], [rates[y.name]], **hollow)[0], style.shortened(name)))
+        entries.append((axes.plot([rates[x.name]], [rates[y.name]], **hollow)[0], name))
     return entries
 
 
@@ -197,7 +198,7 @@ def scores_by_class(model: ModelView, x: str, positives: str, negatives: str, wi
         else:
             axes.stairs(heights, edges, fill=True, color=style.MUTED)
         _threshold_line(axes, model)
-        axes.set_title(style.shortened(title, 44), pad=4)
+        axes.set_title(style.fitted(title, width - 0.7, 9.5), pad=4)
         axes.margins(x=0.01)
         _match_histogram(axes, model)
         _count_axis(axes, max(heights.max(), 1), model.counts_on_log_scale)

@@ -14,7 +14,6 @@ from reportgen.render.figures.labels import fit_wrapped_labels, width_of, wrappe
 from reportgen.render.icon_array import FEWEST_ICONS, IconArray
 from reportgen.render.model_view import ModelView
 
-SHORT_LABEL = 4
 MOST_CLASSES_WITH_COUNTS = 20
 
 
@@ -54,12 +53,13 @@ def icon_array(icons: IconArray, width: float) -> Figure:
 def confusion_matrix(model: ModelView, labels: Sequence[str], x: str, y: str) -> Figure:
     matrix, k = model.result.matrix or {}, len(labels)
     truths = [label for label in labels if label in model.task.listed]
-    short = all(len(label) <= SHORT_LABEL for label in truths) and k == len(truths)
+    cell = min(0.5, 3.7 / k if k > 12 else 2.8 / k)
+    label_size = min(8.5, cell * 45)
+    short = k == len(truths) and all(style.text_width(label, label_size) < 0.9 * cell for label in truths)
     names = [wrapped(label, 42) for label in labels]
     if not short:
         names = [f"{name}  ({number})" for number, name in enumerate(names, 1)]
     left = 0.45 + min(width_of(names), 2.9)
-    cell = min(0.5, 3.7 / k if k > 12 else 2.8 / k)
     figure = Figure(figsize=(left + cell * k + 0.1, cell * len(truths) + 0.5))
     axes = style.panel(figure, left, 0.05, cell * k, cell * len(truths))
     right = LinearSegmentedColormap.from_list("right", ["#dce8f3", style.FOUND])
@@ -86,7 +86,7 @@ def confusion_matrix(model: ModelView, labels: Sequence[str], x: str, y: str) ->
     axes.set_yticks(np.arange(len(truths)), names[: len(truths)])
     axes.xaxis.tick_top()
     axes.xaxis.set_label_position("top")
-    axes.tick_params(length=0, labelcolor=style.INK, labelsize=min(8.5, cell * 45))
+    axes.tick_params(length=0, labelcolor=style.INK, labelsize=label_size)
     fit_wrapped_labels(axes)
     axes.spines[:].set(visible=True, color=style.RULE)
     return figure

@@ -17,9 +17,9 @@ from reportgen.render.numbers import as_given, percent_as_given
 
 INK, MUTED, RULE, WHITE = "#16202e", "#5b6675", "#d5dae1", "#ffffff"
 FOUND, MISSED, FALSE_ALARM, CLEARED = "#0b4f86", "#c93a0c", "#f0b04a", "#d5dae1"
-MODEL_COLOURS = ("#5b3f9e", "#0f8a7e", "#b0457f", "#6b6b1f", "#2b2b2b")
+MODEL_COLOURS = ("#5b3f9e", "#0f8a7e", "#b0457f", "#6b6b1f", "#2b2b2b", "#2f80c4")
 MODEL_DASHES: tuple[Any, ...] = ("solid", (0, (4, 1.6)), (0, (1, 1.3)), (0, (5, 1.4, 1, 1.4)))
-MODEL_MARKERS = "osD^v"
+MODEL_MARKERS = "osD^vP"
 FULL_WIDTH, HALF_WIDTH = 6.8, 3.3  # inches, as printed
 REFERENCE: dict[str, Any] = {"color": MUTED, "linewidth": 0.8, "linestyle": (0, (2, 2))}
 LONGEST_NAME = 34
@@ -90,8 +90,9 @@ def legend_above(figure: Figure, entries: Sequence[tuple[Any, str]], columns: in
     If they do not fit across, it takes fewer, and the figure grows by the rows that this adds.
     """
     # Passed explicitly: matplotlib drops labels that start with an underscore.
-    handles, labels = zip(*entries, strict=True)
-    widths, room = np.array([text_width(label) for label in labels]), figure.get_figwidth()
+    handles, room = [handle for handle, _ in entries], figure.get_figwidth()
+    labels = [fitted(label, room - LEGEND_KEY - 0.05) for _, label in entries]
+    widths = np.array([text_width(label) for label in labels])
 
     def width_in(count: int) -> float:
         parts = np.array_split(widths, count)  # as matplotlib fills the columns
@@ -111,7 +112,7 @@ def legend_above(figure: Figure, entries: Sequence[tuple[Any, str]], columns: in
         ncols=fitting,
         borderaxespad=0,
         borderpad=0.15,
-        labelspacing=0.3,
+        labelspacing=0.15,
         columnspacing=1.4,
         handletextpad=0.5,
     )
@@ -154,12 +155,18 @@ def model_entries(models: Sequence[ModelView], lines: bool = True) -> list[tuple
     entries = []
     for model in models:
         look = model_point(model, True) | (model_line(model, True) if lines else {})
-        entries.append((Line2D([], [], markersize=4, **look), shortened(model.name)))
+        entries.append((Line2D([], [], markersize=4, **look), model.name))
     return entries
 
 
 def model_legend(figure: Figure, models: Sequence[ModelView], columns: int, lines: bool = True) -> None:
     legend_above(figure, model_entries(models, lines), columns)
+
+
+def fitted(text: str, inches: float, size: float = SETTINGS["font.size"]) -> str:
+    """Shorten a text until it is no wider than this."""
+    tries = (shortened(text, length) for length in range(2 * LONGEST_NAME, 5, -2))
+    return next((short for short in tries if text_width(short, size) <= inches), "…")
 
 
 def shortened(text: str, length: int = LONGEST_NAME) -> str:
