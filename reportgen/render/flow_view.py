@@ -32,7 +32,7 @@ class Exit:
 
 @dataclass(frozen=True)
 class Stage:
-    kind: Literal["assessed", "enrolled", "selected", "included"]
+    kind: Literal["assessed", "enrolled", "divided", "selected", "included"]
     n: int | None  # None where its exits are counted in another unit than the later stages
     exits: Sequence[Exit] = ()
 
@@ -64,7 +64,12 @@ class StudyFlow:
 
     @property
     def exits(self) -> list[Exit]:
-        return [each for stage in self.stages for each in stage.exits]
+        return [each for stage in self.stages if stage.kind != "divided" for each in stage.exits]
+
+    @property
+    def set_aside(self) -> list[Exit]:
+        """List the cohorts that were analysed apart, which is no exclusion."""
+        return [each for stage in self.stages if stage.kind == "divided" for each in stage.exits]
 
 
 def study_flows(results: Results, models: Sequence[ModelView]) -> list[StudyFlow]:
@@ -95,9 +100,10 @@ def _flow(flow: Flow, models: Sequence[ModelView], results: Results) -> StudyFlo
         if cohort.role != "validation" and own.models == flow.models
     ]
     stages = [Stage("included", n)]
-    steps: dict[Literal["assessed", "enrolled", "selected"], list[Exit]] = {
+    steps: dict[Literal["assessed", "enrolled", "divided", "selected"], list[Exit]] = {
         "selected": [Exit(reason, cases) for reason, cases in lost.items()],
-        "enrolled": [Exit("unselected", 0 if is_uncounted else unselected), *set_aside],
+        "divided": set_aside,
+        "enrolled": [Exit("unselected", 0 if is_uncounted else unselected)],
         "assessed": [
             Exit("own", cases, why) for why, cases in results.detail.settings.study.excluded.items()
         ],
