@@ -249,3 +249,14 @@ def test_repeats_are_suggested_and_must_hold_the_same_cases(tmp_path):
 )
 def test_a_nightly_report_refuses_them(tmp_path, setting):
     assert "a nightly report takes no" in refusal(tmp_path, STUDY, report="nightly", **setting)
+
+
+def test_a_development_cohort_is_known_by_its_file_or_beside_any_other(tmp_path):
+    files = {
+        "a": saved(tmp_path, DEVELOPMENT, "development.csv"),
+        "b": saved(tmp_path, VALIDATION, "validation.csv"),
+    }
+
+    assert said(run(tmp_path, STUDY, predictions=files, match="cohorts"), JudgedCohorts).judged == ["b"]
+    assert "columns: {cohort: cohort}" in refusal(tmp_path, STUDY.replace("validation", "York"))
+    assert run(tmp_path, STUDY.replace({"development": "Leeds", "validation": "York"})).models[0].n == 600

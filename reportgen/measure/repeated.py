@@ -27,7 +27,7 @@ from reportgen.results.record import Record
 # Measures a dataset. It is given the models as they were settled on another repeat, if any was.
 Measure = Callable[[Dataset, Sequence[Subject]], tuple[Measurements, list[Subject]]]
 AVERAGED = ("models", "pairs", "grouped", "left_out")
-OF_ONE_REPEAT = ("folds", "groups")
+OF_ONE_REPEAT = ("folds", "groups", "strata", "between_cutoffs")  # their members differ between repeats
 IDENTIFYING = ("name", "column", "value", "metric", "model")
 
 

@@ -1,7 +1,8 @@
 """What a cohort's name says of the part that its cases played in making the model."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import PurePath
 
 from reportgen.read.column_names import words
 from reportgen.read.tables.spelling import group_key
@@ -30,12 +31,22 @@ def says_validation(name: str) -> bool:
     )
 
 
-def cohort_roles(names: Sequence[str], tuned_on: Collection[str] = ()) -> dict[str, CohortRole]:
-    """Give each its role, in the order of the study. `tuned_on` are those that a `tune_on` selects."""
+def telling_words(files: Mapping[str, str]) -> dict[str, str]:
+    """Give the words that set each file's name apart from the others'."""
+    stems = {name: words(PurePath(file).stem) for name, file in files.items()}
+    return {
+        name: " ".join(sorted(own - frozenset.intersection(*stems.values()))) for name, own in stems.items()
+    }
+
+
+def cohort_roles(
+    names: Sequence[str], tuned_on: Collection[str] = (), made_on: Collection[str] = ()
+) -> dict[str, CohortRole]:
+    """Give each its role, in the order of the study. Some may be known to be tuned or made on."""
     has_test, chosen = any(_says(TEST, name) for name in names), set(map(group_key, tuned_on))
 
     def role(name: str) -> CohortRole:
-        if says_development(name):
+        if says_development(name) or name in made_on:
             return "development"
         # Beside a test set, a validation set is the one that the model was tuned on.
         is_tuning = has_test and _says(VALIDATION, name) and not words(name) & HELD_OUT

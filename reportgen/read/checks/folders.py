@@ -13,6 +13,7 @@ from reportgen.read.rows.collect import Rows
 from reportgen.read.sources.file_names import partition_in
 from reportgen.read.tables.table import PART_SHIFT, Table
 
+TELLING = ("train", "develop", "deriv", "val", "test", "hold")
 ROWS_COMPARED = 500  # of each file
 FEWEST_CHANGES = 12  # between neighbouring labels, for one pair of files; each tells about two bits
 
@@ -28,13 +29,14 @@ def refuse_training_files(table: Table, rows: Rows) -> None:
     found: dict[str, str] = {}
     for name in names:
         # "dev" and "fit" have other meanings in a file's name.
-        telling = (word for word in own[name] - common if word.startswith(("train", "val", "test", "hold")))
+        telling = (word for word in own[name] - common if word.startswith(TELLING))
         if len(splits := set(filter(None, map(split_of, telling)))) == 1:
             found.setdefault(splits.pop(), name)
     if len(found) > 1 and ("test" in found or not rows.sample.is_tuning):
         first, *_, last = (split for split in ("training", "validation", "test") if split in found)
         what = f"by their names, {found[first]} holds {first} data and {found[last]} holds {last} data"
         fix = "name only the files that are wanted, or use a glob that leaves the others out"
+        fix += "\nto show them side by side, list each by name under `predictions`, with `match: cohorts`"
         fix += "\nif all the rows are new to the model, rename the files"
         raise ReportgenError(what, Location(found[first]), fix)
 

@@ -52,6 +52,8 @@ def _is_mixed(name: str, cells: Mapping[str, int], is_tuning: bool) -> bool:
     says_train = any(folded(cell).startswith("train") for cell in found.get("training", ()))
     if is_tuning:
         return "test" in splits and len(splits) > 1
+    if "training" in splits and len(found) > 1 and "cohort" in words(name):
+        return True
     if len(splits) > 1:
         # Among other values, "dev" and "test" may be servers, and "training" a department.
         others = len(found.get(None, ()))

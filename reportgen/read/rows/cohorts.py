@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from reportgen.config import Config
 from reportgen.errors import ReportgenError
-from reportgen.read.cohort_names import cohort_roles
+from reportgen.read.cohort_names import cohort_roles, says_development, says_validation, telling_words
 from reportgen.read.notes import counted, shown, some
 from reportgen.read.rows.collect import Rows, flow_of
 from reportgen.results.provenance import CohortRole
@@ -49,10 +49,13 @@ def divided(samples: Sequence[Rows], key: str, config: Config) -> dict[str, list
 
 def roles_of(names: Sequence[str], config: Config) -> dict[str, CohortRole]:
     files = filter(None, (model.tune_on for model in config.models.values()))
-    roles = cohort_roles(
-        names, [v for file in files for v in file.where.get(config.column_for("cohort") or "", ())]
-    )
-    if roles and "validation" not in roles.values():
+    tuned_on = [value for file in files for value in file.where.get(config.column_for("cohort") or "", ())]
+    titles = telling_words({name: own.file.written for name, own in config.cohort_files.items()})
+    made_on = [
+        name for name, title in titles.items() if says_development(title) and not says_validation(name)
+    ]
+    roles = cohort_roles(names, tuned_on, made_on)
+    if "validation" not in roles.values():
         what = f"there is no cohort to judge: the model was made or tuned on {some(roles)}"
         fix = "add a validation cohort; if these cases were new to the model, rename their cohort"
         raise ReportgenError(what, config.at("columns", "cohort"), fix)

@@ -113,6 +113,7 @@ def _unpaired(sample: Sample, staging: Staging) -> Iterator[Gap]:
     fix = "check that the ids are written alike in each file, since 014 is not 14"
     if len(sample.models) > 1:
         fix += "\nif the models were tested on different cases, add `match: none`"
+        fix += "\nif the files are cohorts of one model, add `match: cohorts`"
     for table in () if sample.resume else sample.tables:
         gap = Gap(f"{staging.place(table)} IS NULL", f"no row in {table.name}", fix)
         yield replace(gap, lacks="output" if sample.holds_output(table) else "truth")

@@ -2,12 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import PurePath
 
 from reportgen.config import Config
 from reportgen.errors import ReportgenError
-from reportgen.read.cohort_names import says_development, says_validation
-from reportgen.read.column_names import folded, words
+from reportgen.read.cohort_names import says_development, says_validation, telling_words
+from reportgen.read.column_names import folded
 from reportgen.read.notes import Ambiguous, Readings, series, shown
 from reportgen.read.sources.load import Loader
 from reportgen.read.tables.database import literal
@@ -55,19 +54,14 @@ def refuse_cohorts_as_models(config: Config) -> None:
     """Go by the entries' names, and then by the words that set their files' names apart."""
     if config.baseline or config.report == "nightly" or config.column_for("cohort"):
         return
-    stems = {name: words(PurePath(model.file.written).stem) for name, model in config.models.items()}
-    common = frozenset.intersection(*stems.values())
-    for titles in (
-        {name: name for name in stems},
-        {n: " ".join(sorted(s - common)) for n, s in stems.items()},
-    ):
+    files = {name: model.file.written for name, model in config.models.items()}
+    for titles in ({name: name for name in files}, telling_words(files)):
         made = [name for name, title in titles.items() if says_development(title)]
         judged = [name for name, title in titles.items() if says_validation(title)]
         if made and judged:
-            what = f"by their names, {shown(made[0])} and {shown(judged[0])} are cohorts, not rival models"
-            named = "" if titles[made[0]] == made[0] else f" (call {shown(made[0])} development)"
+            what = f"{shown(made[0])} and {shown(judged[0])} seem to be development and validation cohorts"
             readings: Readings = {
-                f"they are cohorts of one model{named}": {"match": "cohorts"},
-                "they are models, to be compared": {"baseline": next(iter(stems))},
+                "they are cohorts of one model": {"match": "cohorts"},
+                "they are models, to be compared": {"baseline": next(iter(files))},
             }
             raise Ambiguous(what, config.at("predictions"), readings)
