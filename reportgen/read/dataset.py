@@ -57,14 +57,14 @@ def read(config: Config, *, keep_ids: bool = False, resume: Resume | None = None
         if not resume and (unused := _unused_classes(rows, coding)):
             coding = find_coding(labels, config, notes, unused)
             rows = [usable_rows(sample, coding, config, notes) for sample in samples]
-        for each in rows:
+        every_test = [each for each in rows if not each.sample.is_tuning]
+        divisions = divide(every_test, config)
+        tests = divisions.judged
+        for each in (*tests, *(each for each in rows if each.sample.is_tuning)):
             check_splits(each)
         check_task_settings(coding.task, config)
         check_thresholds(rows, config)
 
-        every_test = [each for each in rows if not each.sample.is_tuning]
-        divisions = divide(every_test, config)
-        tests = divisions.judged
         tuning = {model: each for each in rows if each.sample.is_tuning for model in each.sample.models}
         for model, own in tuning.items():
             test = next(each for each in tests if model in each.sample.models)
