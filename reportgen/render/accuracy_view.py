@@ -109,14 +109,11 @@ class AccuracyView:
         ]
 
     @staticmethod
-    def panels(columns: Sequence[object]) -> list[list[int | None]]:
-        """Share columns evenly among panels that fit a page. None pads the last panel."""
-        places = len(columns)
-        width = math.ceil(places / math.ceil(places / MOST_COLUMNS))
-        return [
-            [place if place < places else None for place in range(start, start + width)]
-            for start in range(0, places, width)
-        ]
+    def panels(columns: Sequence[object]) -> list[list[int]]:
+        """Share the places of columns evenly among tables that each fit a page."""
+        places = list(range(len(columns)))
+        width = math.ceil(len(places) / math.ceil(len(places) / MOST_COLUMNS))
+        return [places[start : start + width] for start in places[::width]]
 
     def cut_off(self, model: ModelView, value: float, is_derived: bool = False) -> str:
         """Write the scores that are test positive, such as "≥0.5 µg/L"."""

@@ -93,8 +93,9 @@ class Scale:
         if self.metric.decimals is not None:
             return self.metric.decimals
         if math.isinf(self.metric.bounds[1]):
-            digits = 2 if self._is_brief and abs(x) < 1 else 3
-            return decimals_for(float(f"{x:.{digits}g}"), digits)
+            if self._is_brief and 0 < x < 1:
+                return max(decimals_for(float(f"{x:.2g}"), 2), 2)
+            return decimals_for(float(f"{x:.3g}"), 3)
         return max(3, decimals_for(x, 2)) if self.metric.shrinks_with_prevalence else 3
 
     def value(self, x: float, extra: int = 0) -> str:

@@ -61,9 +61,7 @@ def test_the_main_table_follows_weights_direction_cutoffs_and_prevalence(tmp_pat
 
 @pytest.mark.parametrize(("columns", "widths"), [(1, [1]), (6, [6]), (7, [4, 3]), (13, [5, 5, 3])])
 def test_columns_are_shared_among_panels_that_fit_a_page(columns, widths):
-    panels = [
-        [place for place in panel if place is not None] for panel in AccuracyView.panels(range(columns))
-    ]
+    panels = AccuracyView.panels(range(columns))
     assert [len(panel) for panel in panels] == widths
     assert [place for panel in panels for place in panel] == list(range(columns))
 
