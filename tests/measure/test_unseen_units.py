@@ -11,6 +11,7 @@ from reportgen.stats.design import Design
 from reportgen.stats.normal import critical
 from reportgen.stats.proportions import wilson
 from tests.support.datasets import SETTINGS, task_of
+from tests.support.studies import evaluate, outcomes
 
 METRICS = [
     metric_named(name) for name in ("recall", "precision", "accuracy", "balanced_accuracy", "f1", "mcc")
@@ -118,3 +119,11 @@ def test_copying_every_clusters_rows_moves_no_limit_of_an_area(name):
     assert estimate(copied, metric_named(name)).limits == pytest.approx(
         estimate(once, metric_named(name)).limits
     )
+
+
+def test_a_large_likelihood_ratio_keeps_a_lower_limit_above_one(tmp_path):
+    table = outcomes(tp=95, fp=2, fn=5, tn=398)
+    plain = evaluate(tmp_path, table).models[0].metrics["lr_positive"]
+    table["patient"] = [row // 2 for row in range(500)]
+    clustered = evaluate(tmp_path, table, columns={"cluster": "patient"}).models[0].metrics["lr_positive"]
+    assert plain.low / 4 < clustered.low < plain.low

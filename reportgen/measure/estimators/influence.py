@@ -71,6 +71,7 @@ def from_influence(
     bounds: Limits,
     apparent: bool = False,
     shifted: Limits | None = None,
+    is_ratio: bool = False,
 ) -> Estimate:
     """Make a Wald interval. `shifted` is how far unseen units could take a binary decision metric."""
     if because := obstacle(view, statistic):
@@ -82,7 +83,8 @@ def from_influence(
         return with_interval(view, statistic, None, bounds, apparent)
     limits, method = bounded_wald(value, se, z, bounds), "influence" if view.design.simple else "robust"
     if shifted:
-        limits, method = unseen.widened(value, limits, z * se, shifted), "robust+unseen"
+        widened = unseen.widened_ratio if is_ratio else unseen.widened
+        limits, method = widened(value, limits, z * se, shifted), "robust+unseen"
     return with_interval(view, statistic, Interval(limits, method, se), bounds, apparent)
 
 

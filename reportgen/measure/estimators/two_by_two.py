@@ -139,7 +139,8 @@ def shifted(view: View, metric: CountMetric, z: float) -> Limits:
 def _by_design(view: View, metric: CountMetric) -> Estimate:
     statistic = influence_function(view, metric)
     reach = shifted(view, metric, critical_for(view, statistic.units)) if statistic.units > 1 else None
-    return from_influence(view, statistic, metric.bounds, apparent=view.apparent, shifted=reach)
+    is_ratio = isinstance(metric, LikelihoodRatio)
+    return from_influence(view, statistic, metric.bounds, view.apparent, reach, is_ratio)
 
 
 def influence_function(view: View, metric: CountMetric) -> InfluenceFunction:

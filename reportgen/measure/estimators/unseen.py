@@ -11,7 +11,7 @@ import numpy as np
 from reportgen.measure.view import View, remembered
 from reportgen.stats.arrays import Floats, Ints, divide, dot, totals
 from reportgen.stats.design import Design
-from reportgen.stats.normal import Limits
+from reportgen.stats.normal import LARGEST_EXPONENT, Limits
 
 
 @remembered
@@ -137,6 +137,13 @@ def widened(value: float, limits: Limits, half_width: float, shifted: Limits) ->
         for limit, moved in zip(limits, shifted, strict=True)
     )
     return value - below, value + above
+
+
+def widened_ratio(value: float, limits: Limits, half_width: float, shifted: Limits) -> Limits:
+    """Widen on the log scale, since on its own scale a large ratio's lower limit would fall to 0."""
+    (low, high), (least, most) = np.log(np.maximum([limits, shifted], np.finfo(float).tiny))
+    low, high = widened(math.log(value), (low, high), half_width / value, (least, most))
+    return math.exp(low), math.exp(min(high, LARGEST_EXPONENT))
 
 
 def shifted_within(value: float, bounds: Limits, down: float, up: float) -> Limits:
