@@ -21,12 +21,12 @@ from reportgen.results.comparisons import Comparison
 from reportgen.results.design import Repeat, RepeatedValidation
 from reportgen.results.estimate import Estimate
 from reportgen.results.measurements import Measurements
-from reportgen.results.models import ModelResult
+from reportgen.results.models import Contrast, ModelResult
 from reportgen.results.record import Record
 
 # Measures a dataset. It is given the models as they were settled on another repeat, if any was.
 Measure = Callable[[Dataset, Sequence[Subject]], tuple[Measurements, list[Subject]]]
-AVERAGED = ("models", "pairs", "grouped", "left_out")
+AVERAGED = ("models", "pairs", "grouped", "left_out", "heterogeneity")
 OF_ONE_REPEAT = ("folds", "groups", "strata", "between_cutoffs")  # their members differ between repeats
 IDENTIFYING = ("name", "column", "value", "metric", "model")
 
@@ -94,6 +94,9 @@ def _averaged(same: Sequence[Any]) -> Any:
         return mean_estimate(same)
     if isinstance(first, Comparison):
         return _mean_comparison(same)
+    if isinstance(first, Contrast):  # the group's own value is a mean, so that of the rest must be too
+        hits = first.rest_hits if len({own.rest_hits for own in same}) == 1 else None
+        return first.model_copy(update={"rest": mean(own.rest for own in same), "rest_hits": hits})
     if isinstance(first, Record):
         keys = (key for key in type(first).model_fields if key not in OF_ONE_REPEAT)
         return first.model_copy(update={key: _averaged([getattr(own, key) for own in same]) for key in keys})

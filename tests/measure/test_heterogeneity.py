@@ -100,3 +100,17 @@ def test_a_group_without_positives_has_no_difference(tmp_path):
 
 def test_a_standard_report_makes_no_such_tests(tmp_path):
     assert not analysed(tmp_path, study(90), report="standard")[1]
+
+
+def test_over_repeats_a_difference_is_that_of_the_means(tmp_path):
+    table = study(300)
+    twice = {name: np.tile(table[name], 2) for name in ("truth", "site")}
+    twice |= {
+        "new": np.r_[table["new"], table["old"]],
+        "id": [*range(300)] * 2,
+        "round": np.repeat([1, 2], 300),
+    }
+    results, tests = analysed(tmp_path, twice, columns={"repeat": "round"})
+    for group in results.models[0].slices:
+        gap = group.metrics["recall"].value - group.detail.contrasts["recall"].rest
+        assert tests["new", None, "recall"].differences[group.value].value == pytest.approx(gap)
