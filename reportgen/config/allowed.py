@@ -2,7 +2,7 @@
 
 import math
 
-from reportgen.config.sections import Requirement
+from reportgen.config.requirement import Requirement
 from reportgen.metrics import Better, metric_named
 from reportgen.results.judgements import JudgedRequirement
 from reportgen.stats.normal import Limits

@@ -10,8 +10,8 @@ from reportgen.config.multilabel import task_conflicts
 from reportgen.config.omit import IN_EVERY_KIND
 from reportgen.config.ordinal import order_conflicts
 from reportgen.config.schema import Config
-from reportgen.config.sections import ThresholdRule
 from reportgen.config.study_conflicts import study_conflicts
+from reportgen.config.threshold import ThresholdRule
 from reportgen.errors import Location, Problem, did_you_mean
 from reportgen.metrics import Better, Needs, list_length, metric_named
 

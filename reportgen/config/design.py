@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from reportgen.config.schema import ONLY_MODEL, Config
-from reportgen.config.sections import Slicing
+from reportgen.config.slicing import Slicing
 from reportgen.errors import Problem
 
 FILE_COHORT = "cohort"  # the column that `match: cohorts` adds

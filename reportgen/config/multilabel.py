@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from reportgen.config.schema import Config
-from reportgen.config.sections import ThresholdRule
+from reportgen.config.threshold import ThresholdRule
 from reportgen.errors import Location, Problem
 from reportgen.metrics import Form, metric_named
 from reportgen.metrics.multilabel import OF_LABEL_SETS

@@ -5,12 +5,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, PlainValidator, PrivateAttr, TypeAdapter, field_validator
+from pydantic import BeforeValidator, Field, PlainValidator, PrivateAttr, field_validator
 
 from reportgen.config.dask import Dask
 from reportgen.config.nightly import Nightly
 from reportgen.config.omit import Omit
 from reportgen.config.output import Output
+from reportgen.config.priority import PresetName, preset_or_metrics
+from reportgen.config.requirement import Judge, Requirement, listed_requirements
 from reportgen.config.review import Review
 from reportgen.config.sections import (
     Columns,
@@ -19,88 +21,46 @@ from reportgen.config.sections import (
     DataPath,
     Direction,
     Intervals,
-    Judge,
     Reading,
     Release,
-    Requirement,
     Section,
-    SlicedColumn,
-    Slicing,
-    ThresholdRule,
     Where,
     Wording,
-    slicings_in,
 )
+from reportgen.config.slicing import SlicedColumn, Slicing, listed_slicings
 from reportgen.config.source import Scalar, Tree, locate
 from reportgen.config.study import Study
 from reportgen.config.style import Style
+from reportgen.config.threshold import Cutoffs, Threshold, ThresholdRule
 from reportgen.config.values import (
     Amount,
     AnyCase,
     File,
     Invalid,
     Labels,
-    MetricSpelling,
-    Number,
     Probabilities,
     Share,
     Text,
     listed,
-    refuse_near_misses,
     values_for_a_file,
 )
-from reportgen.errors import Location, did_you_mean
+from reportgen.errors import Location
 from reportgen.metrics import (
     CUSTOM,
     PRESETS,
-    SPELLINGS,
-    Better,
     Metric,
     Needs,
     Priority,
-    find_metric,
     metric_named,
     word_for,
 )
-from reportgen.metrics.catalogue import averaging_in
 
 ONLY_MODEL = "model"  # the name of a model that the config does not name
 EACH_CLASS = "class"  # as `in_each`, unless `slices` lists a column of that name
 MAX_MODELS = 20
-MAX_CUTOFFS = 20
 MAX_SLICINGS = 20
 MAX_REQUIREMENTS = 100
 SCORE_NAME = re.compile(r"prob|risk|score|pred|conf|chance|hat\b|(?<![a-z])p(?![a-z])", re.IGNORECASE)
-
-
-def _threshold(value: Any) -> float | ThresholdRule:
-    if isinstance(value, list | tuple):
-        first, second = value[:2] if len(value) > 1 else (0.5, 0.35)
-        twice = f"{{a: {{file: FILE, threshold: {first}}}, b: {{file: FILE, threshold: {second}}}}}"
-        fix = "give one; the report has a table of what other thresholds would do"
-        fix += f"\nto compare two in full, list the file twice: `predictions: {twice}`"
-        raise Invalid("a report has one threshold for each model, not a list", fix)
-    if not isinstance(value, dict):
-        return TypeAdapter(Number).validate_python(value)
-    named = {
-        (m.name if (m := find_metric(str(key))) and not averaging_in(str(key)) else key): goal
-        for key, goal in value.items()
-    }
-    return ThresholdRule.model_validate(named if len(named) == len(value) else value)
-
-
-Threshold = Annotated[
-    float | ThresholdRule, PlainValidator(_threshold, json_schema_input_type=float | ThresholdRule)
-]
-
-
-def _named_cutoffs(value: Any) -> Any:
-    if not isinstance(value, dict) or any(isinstance(each, dict | list) for each in value.values()):
-        raise Invalid("`cutoffs` takes a name and a number for each", "write {rule-out: 0.08, rule-in: 0.5}")
-    return value
-
-
-Cutoffs = Annotated[dict[Text, Number], Field(max_length=MAX_CUTOFFS), BeforeValidator(_named_cutoffs)]
 
 
 class Model(Section):
@@ -141,53 +101,6 @@ def _classes(value: Any) -> Any:
     if len(set(labels)) < len(labels):
         raise Invalid("`classes` lists a label twice", "list each once")
     return {label: label for label in labels}
-
-
-def _priority(value: Any) -> Any:
-    if not isinstance(value, str):
-        return listed(value)
-    refuse_near_misses(value)
-    preset = value.strip().casefold()
-    if preset not in PRESETS and find_metric(value) is None:
-        choose = f"choose one of {', '.join(PRESETS)}, or list metrics: [recall, precision]"
-        fix = did_you_mean(value, [*PRESETS, *SPELLINGS], choose)
-        raise Invalid(f"there is no priority called {value!r}", choose if "," in value else fix)
-    return preset if preset in PRESETS else [value]
-
-
-def _ordered_metrics(value: Any) -> str | tuple[str, ...]:
-    value = _priority(value)
-    if isinstance(value, str):
-        return value
-    spellings = TypeAdapter(tuple[MetricSpelling, ...]).validate_python(value)
-    names = [metric_named(spelling).name for spelling in spellings]
-    if not names or len(set(names)) < len(names):
-        raise Invalid("`priority` takes one or more metrics, each once", "write [recall, precision]")
-    if aimless := [metric for metric in map(metric_named, names) if metric.better is Better.NEITHER]:
-        fix = f"limit it under `require`, as in {{metric: {aimless[0].name}, between: [0, 5%]}}"
-        raise Invalid(f"neither a higher nor a lower {aimless[0].word} is better, so it is no priority", fix)
-    return spellings
-
-
-def _requirements(value: Any) -> Any:
-    def long_form(item: Any) -> list[Any]:
-        if not isinstance(item, dict) or "metric" in item:
-            return [item]
-        return [
-            {"metric": metric, **bar}
-            if isinstance(bar, dict)
-            else {"metric": metric, "between" if isinstance(bar, list) else "target": bar}
-            for metric, bar in item.items()
-        ]
-
-    return [requirement for item in listed(value) for requirement in long_form(item)]
-
-
-def _slicings(value: Any) -> Any:
-    return [slicing for item in listed(value) for slicing in slicings_in(item)]
-
-
-PresetName = Literal[tuple(PRESETS)]  # type: ignore[valid-type]
 
 
 class Config(Section):
@@ -241,14 +154,14 @@ class Config(Section):
 
     priority: Annotated[
         str | tuple[str, ...],
-        PlainValidator(_ordered_metrics, json_schema_input_type=PresetName | str | list[str]),
+        PlainValidator(preset_or_metrics, json_schema_input_type=PresetName | str | list[str]),
     ] = Field(description="What matters most: a preset, or metrics in order.")
     because: Text | None = Field(None, description="Your reason for the priority, quoted in the report.")
     wording: Wording = Field(Wording.model_construct(), description="What the report calls the cases.")
     require: Annotated[
         tuple[Requirement, ...],
         BeforeValidator(
-            _requirements, json_schema_input_type=dict[str, Amount | list[Amount]] | list[Requirement]
+            listed_requirements, json_schema_input_type=dict[str, Amount | list[Amount]] | list[Requirement]
         ),
     ] = Field((), max_length=MAX_REQUIREMENTS, description="What the model must reach.")
     judge: Judge = Field(
@@ -262,7 +175,7 @@ class Config(Section):
     prevalence: Share | None = Field(None, description="The share of positives where the model will be used.")
     slices: Annotated[
         tuple[Slicing, ...],
-        BeforeValidator(_slicings, json_schema_input_type=list[SlicedColumn | list[SlicedColumn]]),
+        BeforeValidator(listed_slicings, json_schema_input_type=list[SlicedColumn | list[SlicedColumn]]),
     ] = Field(
         (),
         max_length=MAX_SLICINGS,

@@ -3,8 +3,8 @@
 from collections.abc import Container, Iterator
 
 from reportgen.config.schema import Config
-from reportgen.config.sections import ThresholdRule
 from reportgen.config.study import by_model
+from reportgen.config.threshold import ThresholdRule
 from reportgen.errors import Problem, did_you_mean
 
 
