@@ -7,6 +7,7 @@ from reportgen import nightly
 from reportgen.cases import Dataset
 from reportgen.config import Config, with_models
 from reportgen.config.design import in_each_cohort
+from reportgen.config.fixes import fixes_fitted_to
 from reportgen.folder import write_folder
 from reportgen.judge import judge
 from reportgen.measure import Settings, measure, subject_of
@@ -17,12 +18,13 @@ from reportgen.results.document import Results
 
 def evaluate(config: Config, keep_ids: bool = False) -> tuple[list[Dataset], Results]:
     """Give what was read, and the results. A nightly run reads once for each model that has new logs."""
-    if config.report == "nightly":
-        return nightly.evaluate(config)
-    dataset = read(config, keep_ids=keep_ids)
-    config = with_models(config, dataset.models)
-    config = in_each_cohort(config) if dataset.pools_cohorts else config
-    return [dataset], judge(measure(dataset, config), config)
+    with fixes_fitted_to(config):
+        if config.report == "nightly":
+            return nightly.evaluate(config)
+        dataset = read(config, keep_ids=keep_ids)
+        config = with_models(config, dataset.models)
+        config = in_each_cohort(config) if dataset.pools_cohorts else config
+        return [dataset], judge(measure(dataset, config), config)
 
 
 def evaluate_for(config: Config, formats: Iterable[str]) -> tuple[Results, Answers | None]:
@@ -44,7 +46,8 @@ def run(
     """Nothing is written until every file is ready. A `renderer` stands in for `render`."""
     formats = list(formats)
     if config.report == "nightly":
-        return nightly.run(config, folder, formats, _inputs(config))
+        with fixes_fitted_to(config):
+            return nightly.run(config, folder, formats, _inputs(config))
     results, answers = evaluate_for(config, formats)
     rendered = (renderer or render)(results, formats, answers, config.own_templates, config.file)
     write_folder(folder, rendered.files, protect=_inputs(config))

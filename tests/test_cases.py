@@ -21,6 +21,7 @@ import pytest
 from reportgen import ReportgenError, pipeline
 from reportgen.config import load_config
 from reportgen.render.document import Document
+from tests.support.offers import check_offers
 from tests.support.studies import ROOT, body_of, codes, visible_text
 
 CASES = sorted(file.parent for file in (ROOT / "tests" / "cases").rglob("expected.json"))
@@ -52,6 +53,7 @@ def test_case(case, tmp_path):
             pipeline.run(load_config(config), tmp_path / "out", ["html"])
         assert [word for word in expected["refused"] if word not in str(refusal.value)] == []
         assert not (tmp_path / "out").exists()
+        check_offers(config, refusal.value.problems, pipeline.evaluate)
         return
     try:
         _, results = pipeline.evaluate(load_config(config))

@@ -9,6 +9,7 @@ from pydantic_core import ErrorDetails
 
 from reportgen.config.conflicts import conflicts
 from reportgen.config.design import with_files_as_cohorts
+from reportgen.config.fixes import fitted
 from reportgen.config.schema import ONLY_MODEL, Config
 from reportgen.config.sections import DataPath, FileWithReading, Reading, Section
 from reportgen.config.source import Scalar, Tree, locate, read_tree, with_provenance, with_setting
@@ -103,7 +104,7 @@ def _validated(
     problems += [problem for keys, problem in conflicts(config) if not keys & broken]
     if problems:
         problems.sort(key=lambda problem: (problem.at and problem.at.line) or 0)
-        raise ReportgenError.of(problems[:MOST_PROBLEMS])
+        raise ReportgenError.of(fitted(problem, tree) for problem in problems[:MOST_PROBLEMS])
     return config
 
 

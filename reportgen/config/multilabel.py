@@ -60,6 +60,10 @@ def _unfit_settings(config: Config) -> Iterator[Problem]:
         "prevalence": (config.prevalence, f"remove it, {ONE_LABEL}"),
         "abstain": (config.abstain, "remove it: a case that is given no label counts as missing its labels"),
         "missing: drop": (config.missing == "drop", "fill in what is missing, or choose rows with `where`"),
+        "read.predicted_as": (
+            any(model.read.over(config.read).predicted_as for model in models),
+            "give the labels their names under `classes`",
+        ),
         "dask": (config.dask, "remove it"),
         "probabilities: softmax": (
             config.probabilities == "softmax",

@@ -279,6 +279,11 @@ class Config(Section):
         return Path(self._name) if self._tree else None
 
     @property
+    def written(self) -> dict[Scalar, Tree]:
+        """The values as the file gives them; empty for settings from Python."""
+        return self._tree
+
+    @property
     def overrides(self) -> dict[tuple[str, ...], str]:
         """The keys whose value `--set` has changed, with the new value; "" for one that it removed."""
         return self._overrides

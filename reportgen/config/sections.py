@@ -79,6 +79,10 @@ class Reading(Section):
         None, max_length=100, description="Scores that are written as words, such as `{Undetermined: 40}`."
     )
 
+    predicted_as: dict[Text, Text] | None = Field(
+        None, description="The true label that each predicted label stands for, such as `{-1: 1, 1: 0}`."
+    )
+
     def over(self, defaults: "Reading") -> "Reading":
         return defaults.model_copy(update=self.model_dump(exclude_none=True))
 

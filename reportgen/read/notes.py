@@ -1,15 +1,12 @@
 """What reading has to tell the user: guesses for the provenance, and questions it cannot settle."""
 
-import json
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from reportgen.config.fixes import as_yaml
 from reportgen.errors import Location, ReportgenError
 from reportgen.results.provenance import Binning, Guess, Merge, Selection, SourceFile, StandIn
-
-PLAIN_YAML = re.compile(r"(?:-(?=\d))?[\w.][\w./()+-]*(?: [\w./()+-]+)*")
 
 RIGHT_COLUMN = "check that this is the column"
 Readings = dict[str, Mapping[str, Any]]  # from what a file could mean to the settings that say so
@@ -70,17 +67,6 @@ class Incomplete(ReportgenError):
     """Some rows cannot be used, and `missing: drop` would leave them out."""
 
 
-def as_yaml(value: Any) -> str:
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{as_yaml(key)}: {as_yaml(item)}" for key, item in value.items()) + "}"
-    if isinstance(value, list):
-        return "[" + ", ".join(map(as_yaml, value)) + "]"
-    text = str(value)
-    if PLAIN_YAML.fullmatch(text) and text != "null":
-        return text
-    return json.dumps(text, ensure_ascii=not text.isprintable())
-
-
 def config_line(setting: str, value: Any) -> str:
     top, *inner = setting.split(".")
     for key in reversed(inner):
@@ -98,6 +84,10 @@ def some(values: Iterable[str], total: int | None = None, most: int = 6) -> str:
     rest = (total or len(values)) - len(values[:most])
     parts = [*map(shown, values[:most]), *([f"{rest:,} more"] if rest > 0 else [])]
     return series(parts, "and")
+
+
+def first_few(names: Sequence[str]) -> str:
+    return ", ".join(names[:6]) + (f" and {len(names) - 6:,} more" if len(names) > 6 else "")
 
 
 def series(parts: Sequence[str], conjunction: str) -> str:

@@ -1,8 +1,11 @@
 import pytest
 
 from reportgen.config import load_config
+from reportgen.config.fixes import fitted
+from reportgen.config.source import read_tree
 from reportgen.errors import ReportgenError
 from reportgen.read import read
+from tests.support.offers import check_offers
 
 
 @pytest.fixture
@@ -23,11 +26,15 @@ def reading(tmp_path):
 
 
 @pytest.fixture
-def refusal(reading):
+def refusal(reading, tmp_path):
+    """Gives the error's text, having checked that each config line which it offers settles it."""
+
     def run(files, settings=""):
         with pytest.raises(ReportgenError) as raised:
             reading(files, settings)
         assert all(problem.at and problem.fix for problem in raised.value.problems)
+        written = read_tree(tmp_path / "c.yaml", [])
+        check_offers(tmp_path / "c.yaml", [fitted(problem, written) for problem in raised.value.problems])
         return str(raised.value)
 
     return run

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from reportgen.config import Config, ThresholdRule
+from reportgen.config.fixes import as_yaml
 from reportgen.config.schema import EACH_CLASS
 from reportgen.config.values import listed
 from reportgen.errors import Location, Problem, ReportgenError
@@ -18,7 +19,7 @@ from reportgen.metrics import (
 )
 from reportgen.metrics.catalogue import averaging_in
 from reportgen.read.columns.binding import model_setting_at
-from reportgen.read.notes import as_yaml, shown, some
+from reportgen.read.notes import shown, some
 from reportgen.read.rows.collect import Rows
 from reportgen.read.tables.numbers import numbers_in
 from reportgen.tasks import Task

@@ -5,8 +5,8 @@ from reportgen.errors import ReportgenError
 from reportgen.read.column_names import truth_fit
 from reportgen.read.columns.binding import Binding, Sample
 from reportgen.read.columns.families import families_in
+from reportgen.read.columns.one_hot import flags_in, marks_in
 from reportgen.read.notes import some
-from reportgen.read.tables.numbers import numbers_in_each
 from reportgen.read.tables.table import Table
 
 MOST_COLUMNS = 200  # that are looked at
@@ -18,9 +18,11 @@ def refuse_label_columns(sample: Sample) -> None:
     if not (first.config.task or sample.resume or first.named.truth) and (
         found := _overlapping_columns(first)
     ):
-        what = f"{some(first.table.names[c] for c in found)} look like a column for each label"
+        names = some(first.table.names[c] for c in found)
+        what = f"{names} look like a column for each label, and this row has several"
         fix = f"{SAY_SO}\nto judge one alone, name it and its output under `columns`"
-        raise ReportgenError(what, first.table.at(), fix)
+        marks = marks_in(first.table, found)
+        raise ReportgenError(what, first.table.at(first.table.select("min(place)", f"{marks} > 1")[0]), fix)
 
 
 def _overlapping_columns(binding: Binding) -> list[int]:
@@ -34,6 +36,5 @@ def _overlapping_columns(binding: Binding) -> list[int]:
 
 
 def _overlapping(table: Table, columns: list[int]) -> list[int]:
-    numbers = dict(zip(columns, numbers_in_each(table, columns), strict=True))
-    flags = {c: own.sql for c, own in numbers.items() if own.is_probability and not own.is_continuous}
-    return list(flags) if len(flags) > 1 and table.count(f"{' + '.join(flags.values())} > 1") else []
+    flags = list(flags_in(table, columns).values())
+    return flags if len(flags) > 1 and table.has(f"{marks_in(table, flags)} > 1") else []

@@ -1,9 +1,10 @@
 """Keeping tuning data apart from the test data, and each model's from the others'."""
 
 from reportgen.config import Config, ThresholdRule
+from reportgen.config.fixes import as_yaml
 from reportgen.errors import ReportgenError
 from reportgen.read.columns.binding import Binding, Sample, model_setting_at
-from reportgen.read.notes import as_yaml, counted, some
+from reportgen.read.notes import counted, some
 from reportgen.read.rows.collect import Rows
 from reportgen.read.tables.table import Table
 

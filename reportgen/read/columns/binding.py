@@ -1,6 +1,6 @@
 """Which column of which table holds what."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -34,6 +34,7 @@ class Binding:
     scores: dict[str, int] = field(default_factory=dict)  # by label
     truth_by_label: dict[str, int] = field(default_factory=dict)  # in a multilabel task, as is the next
     predicted_by_label: dict[str, int] = field(default_factory=dict)
+    restated: dict[int, str] = field(default_factory=dict)  # the role of labels that are in another form
     taken: set[int] = field(default_factory=set)  # columns that have a role, so detection passes over them
     scale: Literal["softmax", "raw"] | None = None  # of scores for each class that were not probabilities
     is_score_unused: bool = False
@@ -96,6 +97,11 @@ class Binding:
         self.guess(f"columns.{key}", self.table.reference(column), reason)
         return column
 
+    def restate(self, key: str, columns: Iterable[int]) -> None:
+        """Record that these columns hold the truth, or the predicted labels, in another form."""
+        self.restated |= dict.fromkeys(columns, key)
+        self.taken |= set(self.restated)
+
     def score_unused(self, column: int, reason: str) -> None:
         """Replace the guess that this column is the score with the reason why it is not used."""
         name, file = self.table.reference(column), self.table.file
@@ -106,8 +112,6 @@ class Binding:
     def undecided(self, key: str, columns: Sequence[int], what: str = "", more: str = "") -> Undecided:
         options = [self.table.reference(column) for column in columns]
         what = what or f"{some(options)} could each be {HOLDS[key]}"
-        if len(self.config.models) > 1 and key in ("predicted", "score"):
-            more = more or "for one model alone, put it beside that model's `file`"
         question = f"Which column of {self.table.name} holds {HOLDS[key]}?"
         return Undecided(what, self.table.at(), f"columns.{key}", question, options, more)
 

@@ -5,9 +5,19 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
-from reportgen.read.column_names import LABEL, NEGATIVE, PREDICTED, RAW_SCORE, SCORE, SUMMARY, folded, words
+from reportgen.read.column_names import (
+    LABEL,
+    NEGATIVE,
+    PREDICTED,
+    RAW_SCORE,
+    SCORE,
+    SUMMARY,
+    folded,
+    owner,
+    words,
+)
 from reportgen.read.columns.binding import Binding
-from reportgen.read.notes import Ambiguous, Readings, Undecided, counted, some
+from reportgen.read.notes import Ambiguous, Readings, Undecided, counted, first_few, some
 from reportgen.read.tables.numbers import numbers_in, numbers_in_each
 from reportgen.read.tables.spelling import cleaned, key_of, keys_in, labels_in
 from reportgen.read.tables.table import Table
@@ -35,6 +45,11 @@ def detect_class_columns(binding: Binding, true_labels: set[str]) -> None:
     if not best[1]:
         return
     readings = {frozenset(frames[frame].values()): frame for merit, frame in ranked if merit == best}
+    if binding.predicted is not None:  # lr_pred goes with lr_prob_0 and lr_prob_1
+        whose = owner(table.names[binding.predicted])
+        readings = {
+            own: frame for own, frame in readings.items() if owner(" ".join(frame)) == whose
+        } or readings
     options = [_completed(binding, frame, frames[frame]) for frame in readings.values()]
     if len(options) > 1 or options[0] is None:
         found = [frames[frame] for frame in readings.values()]
@@ -48,8 +63,7 @@ def detect_class_columns(binding: Binding, true_labels: set[str]) -> None:
             "predicted", namesakes[0], "the score columns are named after it"
         )
     names = [table.reference(column) for column in sorted(binding.scores.values())]
-    value = ", ".join(names[:6]) + (f" and {len(names) - 6:,} more" if len(names) > 6 else "")
-    binding.guess("columns.scores", value, "each is named after a class and holds numbers")
+    binding.guess("columns.scores", first_few(names), "each is named after a class and holds numbers")
 
 
 def _matcher(labels: set[str]) -> Callable[[str], str | None]:
@@ -91,7 +105,7 @@ def _merit(table: Table, frame: Frame, found: dict[str, int]) -> tuple[int, int]
         return (len(found), 1 + within) if continuous or around & SCORE else (0, 0)
     if frame == ("", "") and continuous:
         return len(found), 2
-    return (len(found), 2) if continuous and _sum_to_one(table, found.values()) else (0, 0)
+    return (len(found), 2) if continuous and sum_to_one(table, found.values()) else (0, 0)
 
 
 def _introduces_a_class(frame: Frame) -> bool:
@@ -106,7 +120,7 @@ def _is_single_number(table: Table, column: int) -> bool:
     return numbers_in(table, column).is_numeric and not numbers_in(table, column).width
 
 
-def _sum_to_one(table: Table, columns: Iterable[int], exceptions: float = 0.05) -> bool:
+def sum_to_one(table: Table, columns: Iterable[int], exceptions: float = 0.05) -> bool:
     """`exceptions` is the share of rows that need not."""
     numbers = [numbers_in(table, column) for column in columns]
     if len(numbers) < 2 or not all(each.is_probability for each in numbers):
@@ -128,14 +142,14 @@ def _siblings(binding: Binding, frame: Frame, found: dict[str, int]) -> dict[str
 def _completed(binding: Binding, frame: Frame, found: dict[str, int]) -> dict[str, int] | None:
     """Add the classes that the model knows and the data lacks; give None if the pattern is chance."""
     table, siblings = binding.table, _siblings(binding, frame, found)
-    if not siblings or _sum_to_one(table, found.values(), exceptions=0):
+    if not siblings or sum_to_one(table, found.values(), exceptions=0):
         return found
     shares = {label: c for label, c in siblings.items() if numbers_in(table, c).is_probability}
     trials = [shares, {x: c for x, c in shares.items() if numbers_in(table, c).is_continuous}]
     trials += [{}, *({label: column} for label, column in list(shares.items())[:20])]
     for exceptions in (0, 0.05):
         for extra in trials:
-            if _sum_to_one(table, [*found.values(), *extra.values()], exceptions):
+            if sum_to_one(table, [*found.values(), *extra.values()], exceptions):
                 return found | extra
     if frame == ("", ""):
         _refuse_dropped_class(binding, found, _neighbours(table, found, siblings))

@@ -24,11 +24,15 @@ from reportgen.read.columns.candidates import (
 )
 from reportgen.read.columns.class_columns import detect_class_columns
 from reportgen.read.columns.label_lists import bind_lists, set_lists_apart
+from reportgen.read.columns.named_scores import match_scores_to_codes
+from reportgen.read.columns.one_hot import detect_one_hot_answers, without_one_hot_cells
 from reportgen.read.columns.owners import keep_one_models_outputs, of_same_owner
+from reportgen.read.columns.recodings import choose_codes_or_names, without_recodings
 from reportgen.read.columns.truth_column import detect_truth
 from reportgen.read.notes import Undecided
+from reportgen.read.tables.database import literal
 from reportgen.read.tables.numbers import numbers_in
-from reportgen.read.tables.spelling import is_missing, key_of, keys_in, labels_in
+from reportgen.read.tables.spelling import cleaned, is_missing, key_of, keys_in, labels_in
 from reportgen.read.tables.table import Table
 
 
@@ -46,22 +50,49 @@ def detect_columns(sample: Sample, shared: Iterable[Table]) -> None:
             binding.predicted = _predicted(binding)
     if not sample.truths:
         detect_truth(sample)
+    _settle_labels(sample)
     labels = {label for table, column in sample.truths for label in labels_in(table, column).values()}
     true_keys = {key_of(label) for label in labels if not is_missing(label)}
     for binding, columns in lists.items():
         bind_lists(binding, columns, true_keys, may_detect=binding in open_ended)
     for binding in sample.models.values():
-        binding.taken |= {column for table, column in sample.truths if table is binding.table}
+        for other in sample.bindings_of(binding.table):
+            binding.taken |= {*other.restated, *(() if other.truth is None else [other.truth])}
     for binding in open_ended:
         if not binding.has_scores:
             detect_class_columns(binding, labels)
-        if not binding.has_scores:
+        if not binding.has_scores and not match_scores_to_codes(binding, labels):
             binding.score = _score(binding)
+        if binding.predicted is None:
+            binding.predicted = detect_one_hot_answers(binding, true_keys)
         if binding.predicted is None:
             binding.predicted = _plain_label(binding, true_keys)
         if binding.predicted is None and not binding.has_scores:
             _last_column(binding, sample)
         keep_one_models_outputs(binding)
+    for binding in sample.models.values():
+        _rename_answers(binding)
+
+
+def _settle_labels(sample: Sample) -> None:
+    """Leave each column of labels with one plain label in a cell."""
+    choose_codes_or_names(sample)
+    for binding in sample.bindings:
+        for key in ("truth", "predicted"):
+            if (column := getattr(binding, key)) is not None:
+                binding.taken.add(column)
+                setattr(binding, key, without_one_hot_cells(binding, key, column))
+
+
+def _rename_answers(binding: Binding) -> None:
+    table, column = binding.table, binding.predicted
+    given = {key_of(cleaned(own)): label for own, label in (binding.reading.predicted_as or {}).items()}
+    if column is None or not given:
+        return
+    labels = {cell: given[key_of(x)] for cell, x in labels_in(table, column).items() if key_of(x) in given}
+    if cases := " ".join(f"WHEN {literal(cell)} THEN {literal(label)}" for cell, label in labels.items()):
+        text = table.text(column)
+        (binding.predicted,) = table.derive(column, [f"CASE {text} {cases} ELSE {text} END"])
 
 
 def _predicted(binding: Binding) -> int | None:
@@ -74,7 +105,10 @@ def _predicted(binding: Binding) -> int | None:
             return False
         return all(holds_labels(binding, c) for c in [column, *siblings[:3]])
 
-    columns = of_same_owner(binding, best_named(binding, predicted_fit, suits)[1])
+    fit, columns = best_named(binding, predicted_fit, suits)
+    if fit is Fit.LOOSE and (one_hot := detect_one_hot_answers(binding)) is not None:
+        return one_hot
+    columns = without_recodings(binding, of_same_owner(binding, columns))
     return only_reading(binding, "predicted", columns, BY_NAME)
 
 

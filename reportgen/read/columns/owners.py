@@ -27,7 +27,8 @@ def keep_one_models_outputs(binding: Binding) -> None:
     """Let go of a detected output that is another model's."""
     table, labels, scores, named = binding.table, binding.predicted, binding.score_columns, binding.named
     has_named_scores = bool(named.score or named.scores)
-    if labels is None or not scores or (named.predicted and has_named_scores) or table.sources:
+    is_derived = not table.sources.keys().isdisjoint(binding.outputs)
+    if labels is None or not scores or (named.predicted and has_named_scores) or is_derived:
         return
     if not _are_strangers(binding, labels):
         return

@@ -11,6 +11,8 @@ from reportgen.read.columns.candidates import (
     only_reading,
     score_candidates,
 )
+from reportgen.read.columns.one_hot import detect_one_hot_truth
+from reportgen.read.columns.recodings import without_recodings
 from reportgen.read.notes import config_line
 from reportgen.read.tables.database import lookup
 from reportgen.read.tables.numbers import numbers_in
@@ -24,7 +26,9 @@ def detect_truth(sample: Sample) -> None:
     # Where one file clearly holds the truth, "label" in another is that model's answer.
     clear = [b for b in holders if any(truth_fit(b.table.names[c]) > Fit.LOOSE for c in b.free)]
     for binding in clear or holders:
-        binding.truth = _truth(binding)
+        binding.truth = detect_one_hot_truth(binding, sample)
+        if binding.truth is None:
+            binding.truth = _truth(binding)
     if not sample.truths:
         first.truth = _unnamed_truth(first)
 
@@ -43,7 +47,7 @@ def _truth(binding: Binding) -> int | None:
         scores = [binding.score] if binding.score is not None else score_candidates(binding)
         if len(scores) == 1:
             columns = _without_answers(binding, columns, scores[0])
-    return only_reading(binding, "truth", columns, BY_NAME)
+    return only_reading(binding, "truth", without_recodings(binding, columns), BY_NAME)
 
 
 def _without_answers(binding: Binding, columns: list[int], score: int) -> list[int]:

@@ -22,6 +22,7 @@ def _roles(table: Table, sample: Sample) -> Iterator[tuple[str, int | None]]:
         yield from (("truth", binding.truth), ("predicted", binding.predicted))
         yield from (("truth", column) for column in binding.truth_by_label.values())
         yield from (("predicted", column) for column in binding.predicted_by_label.values())
+        yield from ((role, column) for column, role in binding.restated.items())
         yield from (("score", column) for column in binding.score_columns if not binding.is_score_unused)
         yield "model", table.find(binding.named.model or "") if binding.model else None
         own = config.truth if binding.model is None else config.models[binding.model].tune_on

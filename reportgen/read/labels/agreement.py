@@ -6,11 +6,13 @@ from difflib import SequenceMatcher
 from itertools import count
 
 from reportgen.config import Config
+from reportgen.config.fixes import as_yaml
 from reportgen.errors import ReportgenError, did_you_mean
-from reportgen.read.labels.cells import REGRESSION, Labels
+from reportgen.read.labels.cells import REGRESSION, Labels, if_a_score
+from reportgen.read.labels.codings import refuse_signs_against_zero_one
 from reportgen.read.labels.no_result import NoResult, means_no_result
 from reportgen.read.labels.unlisted import IF_FREE_TEXT
-from reportgen.read.notes import as_yaml, shown, some
+from reportgen.read.notes import Ambiguous, Readings, config_line, shown, some
 from reportgen.read.tables.spelling import (
     as_number,
     cleaned,
@@ -29,6 +31,7 @@ def check_labels(labels: Labels, config: Config) -> None:
     true = labels.classes_in(labels.truths)
     if not true:
         return
+    _check_signs(labels, config)
     _check_listed(labels, config)
     for column in labels.cells:
         _check_last_row(labels, column)
@@ -36,6 +39,14 @@ def check_labels(labels: Labels, config: Config) -> None:
     _check_measurements(labels, config)
     for column in labels.answers:
         _check_answers(labels, column, true, config)
+
+
+def _check_signs(labels: Labels, config: Config) -> None:
+    cells = (label for column in labels.truths for label in labels.cells[column].values())
+    true = {key_of(label): label for label in cells if labels.is_class(label)}
+    explained = {key_of(cleaned(label)) for label in (*config.classes, *config.abstain, *labels.scored)}
+    for binding in labels.bindings:
+        refuse_signs_against_zero_one(binding, true, explained)
 
 
 def _check_listed(labels: Labels, config: Config) -> None:
@@ -74,8 +85,7 @@ def _check_not_reversed(labels: Labels, seen: set[str], config: Config) -> None:
 
 
 def _naming_numbers(names: dict[str, str]) -> str:
-    first = as_yaml(dict(list(names.items())[:2])).removesuffix("}")
-    return f"to name numbered classes, put each number first, as in `classes: {first}, …}}`"
+    return f"to name numbered classes, put each number first, as in `{config_line('classes', names)}`"
 
 
 def _check_lookalikes(labels: Labels, config: Config) -> None:
@@ -131,25 +141,30 @@ def _check_answers(labels: Labels, column: Column, true: set[str], config: Confi
     if (not answers & true and len(true | answers) > 1) or shifted:
         used = sorted(answers, key=natural_order)
         what = f"the predictions use {some(used)}, but the truth uses {some(known)}"
-        fix = renaming(used, known)
         if shifted:
-            fix = (
-                "number the classes alike in both columns; if they are already, list them all under `classes`"
-            )
-        elif numeric and len(answers) > len(true):
-            fix += "\nif this column is a score, write `columns: {score: NAME}`"
+            readings: Readings = {
+                f"the model counts the classes from {used[0]}, and the truth from {known[0]}": {
+                    "read.predicted_as": dict(zip(used, known, strict=True))
+                },
+                "both number the classes alike": {"classes": sorted(true | answers, key=natural_order)},
+            }
+            raise Ambiguous(what, at or column[0].at(), readings)
+        fix = renaming(used, known)
+        if numeric and len(answers) > len(true):
+            fix += f"\n{if_a_score(column)}"
         raise ReportgenError(what, at, fix)
     if len(true) == 2 and (config.positive or _is_pair(true)):
         what = f"{some(strange)} is predicted, but the truth has only {some(known)}"
         if all(map(means_no_result, strange)):
             raise NoResult(what, at, strange, [*known, *strange], config)
+        renamed = " or ".join(f"`{config_line('classes', {strange[0]: name})}`" for name in known)
         fix = (
             f"if it means that the model gave no answer, add `abstain: {as_yaml(strange[:6])}`\n"
-            f"if it is another name for a class, add `classes: {as_yaml({strange[0]: 'CLASS'})}`\n"
+            f"if it is another name for a class, add {renamed}\n"
             f"if it is a class of its own, add `classes: {as_yaml([*known, *strange[:6]])}`\n"
             f"{IF_FREE_TEXT}"
         )
-        fix += "\nif this column is a score, write `columns: {score: NAME}`" * numeric
+        fix += f"\n{if_a_score(column)}" * numeric
         raise ReportgenError(what, at, fix)
 
 
@@ -158,8 +173,16 @@ def renaming(predicted: Iterable[str], true: Iterable[str]) -> str:
     predicted, true = (sorted(labels, key=natural_order) for labels in (predicted, true))
     if all(map(CODE.fullmatch, predicted)) and not all(map(CODE.fullmatch, true)):
         advice, codes = "give each of the model's labels the name that the truth uses", predicted
+        names = true
     else:
         advice, codes = "give each true label the name that the predictions use", true
+        names = predicted
+    if len(codes) == len(names) == 2:
+        orders = (dict(zip(codes, order, strict=True)) for order in (names, names[::-1]))
+        return "\n".join(
+            f"if {shown(codes[0])} is {shown(own[codes[0]])}, write `{config_line('classes', own)}`"
+            for own in orders
+        )
     return f"{advice}, as in `classes: {as_yaml(dict.fromkeys(codes[:3], 'NAME'))}`"
 
 

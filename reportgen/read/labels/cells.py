@@ -7,13 +7,14 @@ from unicodedata import normalize
 
 from reportgen.cases import Resume
 from reportgen.config import Config
+from reportgen.config.fixes import as_yaml
 from reportgen.config.multilabel import SAY_SO
 from reportgen.errors import Location, ReportgenError
 from reportgen.read.columns.binding import Binding
 from reportgen.read.columns.tags import example_of_several
 from reportgen.read.labels.unlisted import IF_FREE_TEXT, known_answers
 from reportgen.read.limits import MAX_CLASSES, MAX_LABEL_LENGTH, MAX_SPELLINGS
-from reportgen.read.notes import as_yaml, shown, some
+from reportgen.read.notes import config_line, shown, some
 from reportgen.read.tables.numbers import numbers_in
 from reportgen.read.tables.spelling import (
     PLACEHOLDERS,
@@ -35,7 +36,7 @@ class Labels:
     """Every label in the data and the config, and the class that each belongs to."""
 
     def __init__(self, bindings: Sequence[Binding], config: Config, resume: Resume | None = None) -> None:
-        self._config, self.resume = config, resume
+        self._config, self.resume, self.bindings = config, resume, bindings
         self.truths = list(dict.fromkeys((b.table, b.truth) for b in bindings if b.truth is not None))
         self.answers = list(
             dict.fromkeys((b.table, b.predicted) for b in bindings if b.predicted is not None)
@@ -174,7 +175,7 @@ class Labels:
 
         fractions = [cell for cell, label in unlisted.items() if (as_number(label) or 0) % 1]
         if fractions and len(distinct) > min(10, max(2, table.rows / 2)):
-            fix = REGRESSION if place in self.truths else "if it is a score, write `columns: {score: NAME}`"
+            fix = REGRESSION if place in self.truths else if_a_score(place)
             raise refuse(
                 fractions[0], f"is a measurement, not a class, like {len(fractions) - 1:,} more", fix
             )
@@ -203,6 +204,10 @@ class Labels:
                 fix = f"if they are different classes, add `classes: {apart}`"
                 fix += f"\nif they are one, add `classes: {together}`"
                 raise ReportgenError(f"{some(cased)} differ only in letter case", self.truths[0][0].at(), fix)
+
+
+def if_a_score(place: Column) -> str:
+    return f"if this column is a score, write `{config_line('columns.score', place[0].reference(place[1]))}`"
 
 
 def _is_several(label: str, labels: set[str]) -> bool:

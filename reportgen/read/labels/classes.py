@@ -4,12 +4,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from reportgen.config import Config
+from reportgen.config.fixes import as_yaml
 from reportgen.errors import ReportgenError, did_you_mean
 from reportgen.read.labels.cells import Labels
 from reportgen.read.labels.grades import grades_in_order
 from reportgen.read.labels.no_result import refuse_as_negatives, refuse_no_label_codes
 from reportgen.read.limits import MAX_CLASSES
-from reportgen.read.notes import RIGHT_COLUMN, Notes, Undecided, as_yaml, series, shown, some
+from reportgen.read.notes import RIGHT_COLUMN, Notes, Undecided, series, shown, some
 from reportgen.read.tables.spelling import cleaned, conventional_pair, key_of, natural_order
 from reportgen.results.provenance import Merge
 from reportgen.tasks import BinaryTask, MulticlassTask, OrdinalTask, Task

@@ -8,6 +8,7 @@ import numpy as np
 from reportgen import progress
 from reportgen.cases import Cases, Predictions, ReviewData
 from reportgen.config import Config
+from reportgen.config.fixes import as_yaml
 from reportgen.errors import ReportgenError
 from reportgen.read import limits
 from reportgen.read.checks.unused_columns import check_splits
@@ -15,7 +16,7 @@ from reportgen.read.columns.binding import Sample
 from reportgen.read.columns.ids import check_repeats
 from reportgen.read.multilabel.cells import Block
 from reportgen.read.multilabel.labels import Key, LabelSet, blocks_of, label_set
-from reportgen.read.notes import RIGHT_COLUMN, Notes, as_yaml, some
+from reportgen.read.notes import RIGHT_COLUMN, Notes, some
 from reportgen.read.review import review_data
 from reportgen.read.review.choice import other_columns
 from reportgen.read.rows.collect import Rows, collect, rows_from

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from reportgen.config.fixes import as_yaml
 from reportgen.errors import ReportgenError
 from reportgen.read.columns.binding import Binding
 from reportgen.read.columns.tags import tags_in
 from reportgen.read.limits import MAX_CLASSES, MAX_LABEL_LENGTH
-from reportgen.read.notes import RIGHT_COLUMN, as_yaml, shown
+from reportgen.read.notes import RIGHT_COLUMN, shown
 from reportgen.read.tables.database import literal
 from reportgen.read.tables.numbers import checked_numbers, numbers_in, numbers_in_each
 from reportgen.read.tables.spelling import CONVENTIONAL, PLACEHOLDERS, cleaned, is_missing, key_of

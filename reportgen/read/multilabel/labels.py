@@ -7,11 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.config import Config, ThresholdRule
+from reportgen.config.fixes import as_yaml
 from reportgen.errors import ReportgenError, did_you_mean
 from reportgen.read.columns.binding import Binding, Sample, model_setting_at
 from reportgen.read.limits import MAX_CLASSES
 from reportgen.read.multilabel.cells import Block, flag_block, holds_scores, list_block, score_block
-from reportgen.read.notes import RIGHT_COLUMN, Notes, as_yaml, shown, some
+from reportgen.read.notes import RIGHT_COLUMN, Notes, shown, some
 from reportgen.read.tables.spelling import case_may_matter, cleaned, natural_order, outline
 from reportgen.results.provenance import Merge
 from reportgen.stats.arrays import Numbers

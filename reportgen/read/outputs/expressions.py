@@ -2,25 +2,26 @@
 
 import math
 from dataclasses import dataclass
+from itertools import repeat
 
 from reportgen.cases import ABSTAINED, WORST_SUM_ERROR
+from reportgen.config.fixes import as_yaml
 from reportgen.errors import ReportgenError
 from reportgen.read.columns.binding import Binding
 from reportgen.read.labels.agreement import renaming
 from reportgen.read.labels.cells import REGRESSION
 from reportgen.read.labels.classes import Coding
-from reportgen.read.notes import Undecided, as_yaml, some
+from reportgen.read.notes import Undecided, config_line, some
 from reportgen.read.outputs.answers import label_codes, refuse_contradiction, refuse_unused_answer, top_class
 from reportgen.read.outputs.single_score import complement, positive_score
 from reportgen.read.outputs.softmax import are_log_probabilities, softmax, takes_softmax
 from reportgen.read.outputs.stand_ins import put_numbers_for_words
 from reportgen.read.tables.database import if_complete
 from reportgen.read.tables.numbers import Numbers, checked_numbers, is_one_of, numbers_in_each
-from reportgen.read.tables.spelling import as_number, cleaned
+from reportgen.read.tables.spelling import as_number, cleaned, natural_order
 
 MOST_TO_CHOOSE_FROM = 6
 TOP_CLASS = "`columns: {predicted: NAME, score: NAME}`"
-COLUMN_FOR_EACH = "give each class its column, as in `columns: {scores: {LABEL: COLUMN, …}}`"
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,8 @@ def _set_aside(binding: Binding, classes: tuple[str, ...]) -> None:
     table, column = binding.table, binding.score or 0
     if binding.predicted is None and binding.config.task == "ordinal":
         what = f"an ordinal task needs a grade for each case, and {table.title(column)} is read as a score"
-        fix = "if it holds grades, name it as `columns.predicted`; if it is continuous, round it"
+        line = config_line("columns.predicted", table.reference(column))
+        fix = f"if it holds grades, write `{line}`; if it is continuous, round it"
         raise ReportgenError(what, table.at(None, column), fix)
     if binding.predicted is None:
         what = f"there are {len(classes):,} classes ({some(classes)}), but only one score"
@@ -91,11 +93,23 @@ def _from_columns(binding: Binding, numbers: list[Numbers], coding: Coding) -> t
     unscored = sorted(in_data - set(names))
     if strangers and unscored and (len(names) > 1 or len(in_data) > 1):
         what = f"there are scores for {some(strangers)}, which no case has, but none for {some(unscored)}"
-        fix = "match the truth's labels to the columns, as in `columns: {scores: {LABEL: COLUMN, …}}`"
+        fix = _matching_in_order(binding, sorted(in_data, key=natural_order))
         if binding.score_columns[0] in binding.table.sources:
             fix = renaming(strangers, unscored)
         raise ReportgenError(what, binding.at("scores") if binding.named.scores else binding.table.at(), fix)
     return _from_scores(binding, f"[{', '.join(each.sql for each in numbers)}]", numbers, names, coding)
+
+
+def _matching_in_order(binding: Binding, labels: list[str]) -> str:
+    columns = [binding.table.reference(column) for column in sorted(binding.score_columns)]
+    pairs = dict(zip(labels, columns if len(columns) == len(labels) else repeat("COLUMN"), strict=False))
+    return f"give each label its column, and check each pair, as in `{config_line('columns.scores', pairs)}`"
+
+
+def _column_for_each(binding: Binding, names: list[str], unscored: list[str]) -> str:
+    known = dict(zip(names, map(binding.table.reference, binding.scores.values()), strict=False))
+    line = config_line("columns.scores", known | dict.fromkeys(unscored[:MOST_TO_CHOOSE_FROM], "COLUMN"))
+    return f"give each class its column, as in `{line}`"
 
 
 def _from_scores(
@@ -106,7 +120,7 @@ def _from_scores(
         if (unscored := coding.unscored(names)) and not are_log_probabilities(binding, vector, numbers):
             what = f"there is no score for {some(unscored)}, and a softmax needs one for each class"
             as_they_stand = "\nor add `probabilities: false` to use the scores as they stand"
-            fix = COLUMN_FOR_EACH + as_they_stand * coding.task.has_positive_class
+            fix = _column_for_each(binding, names, unscored) + as_they_stand * coding.task.has_positive_class
             raise ReportgenError(what, binding.table.at(), fix)
         return _by_class(binding, softmax(vector, len(names)), names, True, coding), None
     probabilities = all(each.is_probability for each in numbers)
@@ -165,7 +179,8 @@ def _by_class(binding: Binding, vector: str, names: list[str], probabilities: bo
         binding.guess("columns.scores", f"the probability of {coding.classes[1]}", reason)
         result = complement(total(positions[0]))
     elif unscored and not is_whole():
-        fix = f"{COLUMN_FOR_EACH}\nif the columns rank the top few classes, name the best: {TOP_CLASS}"
+        fix = f"{_column_for_each(binding, names, unscored)}"
+        fix += f"\nif the columns rank the top few classes, name the best: {TOP_CLASS}"
         raise ReportgenError(f"there is no score for {some(unscored)}", table.at(), fix)
     else:
         if unscored:

@@ -8,9 +8,15 @@ from reportgen.results.provenance import StandIn
 
 def put_numbers_for_words(binding: Binding) -> None:
     """Replace the words among the scores only: the same word may be a label elsewhere."""
-    table, column, given = binding.table, binding.score, binding.reading.numbers
-    if not given or column is None or column in table.sources:
-        return
+    binding.scores = {label: _with_numbers(binding, column) for label, column in binding.scores.items()}
+    if binding.score is not None:
+        binding.score = _with_numbers(binding, binding.score)
+
+
+def _with_numbers(binding: Binding, column: int) -> int:
+    table, given = binding.table, binding.reading.numbers
+    if not given or column in table.sources:
+        return column
     mark = "," if numbers_in(table, column).comma else "."
     cases = []
     for word, number in given.items():
@@ -18,5 +24,6 @@ def put_numbers_for_words(binding: Binding) -> None:
             cases.append(f"WHEN {is_it} THEN {literal(repr(number).replace('.', mark))}")
             stand_in = StandIn(column=table.reference(column), word=word, number=number, rows=rows)
             binding.notes.stand_ins += [stand_in] if stand_in not in binding.notes.stand_ins else []
-    if cases:
-        (binding.score,) = table.derive(column, [f"CASE {' '.join(cases)} ELSE {table.text(column)} END"])
+    if not cases:
+        return column
+    return table.derive(column, [f"CASE {' '.join(cases)} ELSE {table.text(column)} END"])[0]

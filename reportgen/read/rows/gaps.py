@@ -6,10 +6,11 @@ from typing import Literal
 
 from reportgen.cases import ABSTAINED
 from reportgen.config import Config
+from reportgen.config.fixes import as_yaml
 from reportgen.errors import Problem, ReportgenError
 from reportgen.read.columns.binding import Sample
 from reportgen.read.limits import MAX_CASES
-from reportgen.read.notes import RIGHT_COLUMN, Incomplete, as_yaml, counted, shown, some
+from reportgen.read.notes import RIGHT_COLUMN, Incomplete, counted, shown, some
 from reportgen.read.rows.stage import Field, Staging
 from reportgen.read.tables.numbers import numbers_in
 from reportgen.read.tables.table import Table

@@ -9,6 +9,7 @@ import numpy as np
 
 from reportgen.cases import MISSING_GROUP, Grouping
 from reportgen.config import CROSS, Slicing
+from reportgen.config.fixes import as_yaml
 from reportgen.errors import Location, ReportgenError
 from reportgen.read.columns.ids import FOLD_IN_REPEAT
 from reportgen.read.limits import (
@@ -19,7 +20,7 @@ from reportgen.read.limits import (
     MAX_LABEL_LENGTH,
     MAX_VERSIONS,
 )
-from reportgen.read.notes import RIGHT_COLUMN, Notes, as_yaml, shown, some
+from reportgen.read.notes import RIGHT_COLUMN, Notes, shown, some
 from reportgen.read.tables.database import literal, lookup
 from reportgen.read.tables.numbers import checked_numbers, numbers_in
 from reportgen.read.tables.spelling import MISSING, cleaned, group_key, is_missing, natural_order

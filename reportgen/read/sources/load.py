@@ -111,7 +111,11 @@ class Loader:
             for file in files
         ]
         places = (f.kept_at.resolve() if isinstance(f.kept_at, Path) else f.kept_at for f in inputs)
-        key = (*places, *reading.model_dump(exclude={"time_format", "numbers"}).values(), names_sheet)
+        key = (
+            *places,
+            *reading.model_dump(exclude={"time_format", "numbers", "predicted_as"}).values(),
+            names_sheet,
+        )
         if key not in self._tables:
             self._tables[key] = self._load(names.whole, inputs, role, reading.decimal)
         return self._tables[key]

@@ -1,5 +1,6 @@
 """Columns of numbers, however they were printed: decimal commas, percentages, tensors and arrays."""
 
+import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -188,7 +189,23 @@ def _refuse_unreadable(table: Table, column: int, numbers: Numbers, what: str, w
         others = table.count(where) - 1
         kind = f"a list of {numbers.width} numbers" if numbers.width else "a finite number"
         problem = f"the {what} {shown(cell)} is not {kind}" + (f", nor are {others:,} more" if others else "")
+        if what == "score" and not numbers.width and "inf" in cell.lower():
+            _refuse_infinite(table, column, numbers, problem, at)
         raise _unreadable(problem, at, cell.strip(), what, numbers, table)
+
+
+def _refuse_infinite(table: Table, column: int, numbers: Numbers, problem: str, at: Location) -> None:
+    """The log-odds of a probability of 0 or 1 are the surest scores, not unknown ones."""
+    cells = f"SELECT DISTINCT {table.trimmed(column)}, {numbers.sql} > 0 FROM {table.relation}"
+    found = table.db.rows(f"{cells} WHERE isinf({numbers.sql}) ORDER BY ALL")
+    past = {
+        cell: math.ceil(numbers.high) + 1 if is_high else math.floor(numbers.low) - 1
+        for cell, is_high in found
+    }
+    if past:
+        fix = "if it is the surest score, as log-odds can be, give it a number past the others, "
+        fix += f"with `{config_line('read.numbers', past)}`\notherwise correct it"
+        raise ReportgenError(problem, at, fix)
 
 
 def _unreadable(
@@ -202,7 +219,7 @@ def _unreadable(
         fix = f"it is a reading past the instrument's range, so write the limit, {past[1]}, in its place"
         fix += f"\nor add `{config_line('read.numbers', {cell: past[1].replace(',', '.')})}`" * is_score
         fix += "\nsuch readings are the most extreme cases, and leaving them out would bias the results"
-    elif is_score and numbers.readable and cell[:1].isalpha() and not cell.lower().startswith("inf"):
+    elif is_score and numbers.readable and cell[:1].isalpha():
         fix += (
             "\nif it means that nothing was detected, that is a result: give it a number past the others, "
             f"with `{config_line('read.numbers', {cell: 'NUMBER'})}`"

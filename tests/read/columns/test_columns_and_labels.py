@@ -205,4 +205,6 @@ def test_reading_a_csv_does_not_import_pandas(reading, tmp_path):
 
 @pytest.mark.parametrize("classes", ["[ant, bee, cat]", "{ant: 0, bee: 1, cat: 2}"])
 def test_names_for_numbered_classes_are_never_ignored(refusal, classes):
-    assert "classes: {0: ant, 1: bee, …}" in refusal("truth,pred\n0,0\n1,2\n2,2\n", f"classes: {classes}")
+    assert "classes: {0: ant, 1: bee, 2: cat}" in refusal(
+        "truth,pred\n0,0\n1,2\n2,2\n", f"classes: {classes}"
+    )
