@@ -10,6 +10,7 @@ from reportgen.config.baseline import possible_baselines
 from reportgen.errors import ReportgenError
 from reportgen.read import read
 from reportgen.read.notes import some
+from reportgen.read.side_by_side import models_side_by_side
 from reportgen.read.survey import truth_likeness
 from reportgen.starter.doubts import answered, set_aside_third_label
 from reportgen.starter.draft import Ask, AskNumber, Draft, model_names
@@ -40,6 +41,8 @@ def starter_config(
         set_priority(draft, [part.strip() for part in priority.split(",")] if "," in priority else priority)
     if len(draft.models) > 1:
         _set_truth_apart(draft, ask)
+    if len(draft.models) == 1 and not is_nightly:
+        _set_models_apart(draft, ask)
     if is_nightly:
         set_log_columns(draft, ask)
         draft.settings["report"] = report
@@ -97,6 +100,19 @@ def _set_baseline(draft: Draft, names: list[str], ask: Ask | None) -> None:
         draft.comments["baseline"] = (
             "a guess from the order: name the model in use, which a release must match"
         )
+
+
+def _set_models_apart(draft: Draft, ask: Ask | None) -> None:
+    models = models_side_by_side(draft.config())
+    if not models:
+        return
+    (file,), names = draft.models.values(), list(models)
+    question = f"{file.name} seems to hold several models. Which is to be judged?"
+    if chosen := ask and ask(question, ["Each of them, to compare them", *names]):
+        draft.settings["columns"] = models[names[chosen - 1]]
+    else:
+        draft.models = dict.fromkeys(names, file)
+        draft.own = {name: {"columns": columns} for name, columns in models.items()}
 
 
 def _set_truth_apart(draft: Draft, ask: Ask | None) -> None:

@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from reportgen.config import Config
+from reportgen.config.fixes import as_yaml, fitted
 from reportgen.config.schema import MAX_MODELS
 from reportgen.errors import ReportgenError
 from reportgen.read.labels.no_result import NoResult, means_no_result
-from reportgen.read.notes import Ambiguous, Incomplete, Undecided, WordAmongScores, as_yaml, shown, some
+from reportgen.read.notes import Ambiguous, Incomplete, Undecided, WordAmongScores, shown, some
 from reportgen.read.tables.spelling import conventional_pair, key_of
 from reportgen.render.wording import upper_first
 from reportgen.starter.draft import Ask, AskNumber, Draft
@@ -70,7 +71,7 @@ def _choose_reading(draft: Draft, doubt: Ambiguous, ask: Ask | None) -> None:
     for setting, value in settings.items():
         section, _, key = setting.partition(".")
         value = {key: value} if key else value
-        draft.settings[section] = draft.settings.get(section, {}) | value if section == "columns" else value
+        draft.take(section, value, doubt.problems[0].at)
 
 
 def _settle_word(draft: Draft, doubt: WordAmongScores, ask: Ask, ask_number: AskNumber) -> None:
@@ -128,19 +129,13 @@ def _answer(draft: Draft, doubt: Undecided, ask: Ask | None) -> None:
     if chosen >= len(options):
         raise _unanswerable(draft, doubt, in_terminal=True) from doubt
     if sheets and chosen >= len(values):
-        draft.truth, draft.truth_sheet = next(iter(draft.models.values())), sheets[chosen - len(values)]
+        draft.truth = next(iter(draft.models.values()))
+        draft.truth_settings = {"read": {"sheet": sheets[chosen - len(values)]}}
     elif chosen == len(values):
         draft.own = {column: {"columns": value} for value in values for column in value.values()}
         draft.models = dict.fromkeys(draft.own, next(iter(draft.models.values())))
-    elif is_output and len(draft.models) > 1:
-        for name, model in draft.config().models.items():
-            if model.file.written == doubt.file:
-                own = draft.settings_of(name)
-                own["columns"] = values[chosen] | own.get("columns", {})
-    elif isinstance(values[chosen], dict):
-        draft.settings.setdefault(section, {}).update(values[chosen])
     else:
-        draft.settings[section] = values[chosen]
+        draft.take(section, values[chosen], doubt.problems[0].at)
 
 
 def _in_words(setting: str, option: Any) -> str:
@@ -162,7 +157,7 @@ def _unanswerable(draft: Draft, doubt: Undecided, in_terminal: bool = False) -> 
 
 
 def _by_hand(draft: Draft, doubt: ReportgenError, in_terminal: bool = False) -> ReportgenError:
-    problem = doubt.problems[0]
+    problem = fitted(doubt.problems[0], draft.values())
     lines = [
         f"  {key}: {as_yaml(value)}" for key, value in ({"priority": "balanced"} | draft.values()).items()
     ]

@@ -12,10 +12,11 @@ from statistics import median_high
 from reportgen import nightly
 from reportgen.cases import Dataset
 from reportgen.config import Config
+from reportgen.config.fixes import as_yaml
 from reportgen.config.nightly import Nightly
 from reportgen.errors import ReportgenError
 from reportgen.read.column_names import words
-from reportgen.read.notes import as_yaml, counted, some
+from reportgen.read.notes import counted, some
 from reportgen.read.survey import LogColumns, log_columns, night_spans
 from reportgen.scratch import scratch_folder
 from reportgen.starter.doubts import answered

@@ -8,10 +8,10 @@ from typing import Any
 
 from reportgen.cases import Dataset
 from reportgen.config import Config
+from reportgen.config.fixes import as_yaml
 from reportgen.metrics import PRESETS
 from reportgen.read.checks.looks_ordinal import LOOK_LIKE_GRADES, confusion_matrices, ordinal_settings
-from reportgen.read.columns.binding import UNUSED
-from reportgen.read.notes import as_yaml, counted
+from reportgen.read.notes import counted
 from reportgen.results.provenance import INDETERMINATE
 from reportgen.starter.draft import Draft
 from reportgen.starter.goals import undecided_models
@@ -26,7 +26,14 @@ COMMENTS = {
 }
 HINTS = {
     "standard": ["# report: appendix  # for a journal; or release, or nightly"],
-    "appendix": ["# prevalence: 2%  # where the model will be used, if the sample's differs"],
+    "appendix": [
+        "# prevalence: 2%  # where the model will be used, if the sample's differs",
+        "# study:  # what the paper says of the study",
+        "#   characteristics: [age, sex]  # columns for the table of participants",
+        "#   reference_standard: histology  # what gave the true labels",
+        "#   excluded: {No consent: 37}  # those left out before the file was made",
+        "#   prespecified: true  # whether the threshold was fixed before the data was seen",
+    ],
     "release": ["# release: {model: NAME, version: VERSION}  # what the notes call it"],
     "nightly": [
         "# Nights run from midnight UTC. To change that, add `timezone` to `nightly` before the first run.",
@@ -89,7 +96,11 @@ def _options(draft: Draft, dataset: Dataset) -> Iterator[str]:
     yield from HINTS[draft.kind]
     if draft.kind != "nightly":
         yield "# If a patient has several rows, name their column under `columns` as `cluster`."
-    if "columns" not in draft.settings and (detected := _detected_columns(dataset)):
+    if (
+        "columns" not in draft.settings
+        and not any(draft.own.values())
+        and (detected := _detected_columns(dataset))
+    ):
         yield f"# columns: {as_yaml(detected)}  # as detected"
 
 
@@ -111,8 +122,5 @@ def _detected_columns(dataset: Dataset) -> dict[str, str]:
         key: {g.value for g in guesses if g.setting == f"columns.{key}"}
         for key in ("truth", "predicted", "score")
     }
-    return {
-        key: min(names)
-        for key, names in by_key.items()
-        if len(names) == 1 and not min(names).endswith(UNUSED)
-    }
+    used = {name for file in dataset.provenance.columns for names in file.used.values() for name in names}
+    return {key: min(names) for key, names in by_key.items() if len(names) == 1 and names <= used}

@@ -104,3 +104,10 @@ def test_logs_with_no_label_yet_name_no_positive_class(started, tmp_path):
     config, _ = started({"a.csv": "time,truth,score\n2026-01-09,,0.9\n2026-01-10,,0.2\n"})
     (tmp_path / "a.csv").write_text(log(LONG_AGO, header="time"))
     assert pipeline.evaluate(config)[1].detail.classes == ["0", "1"]
+
+
+def test_an_appendix_shows_study_in_comments_that_load(started, tmp_path):
+    started({"p.csv": log(LONG_AGO, nights=1)}, report="appendix")
+    path = tmp_path / "report.yaml"
+    path.write_text(path.read_text().replace("# study:", "study:").replace("#   ", "  "))
+    assert load_config(path).study.reference_standard

@@ -155,3 +155,47 @@ def test_it_asks_what_a_telling_column_means(started):
     stack = "id,truth,score,model\n1,1,9,new\n2,0,2,new\n1,1,6,old\n2,0,4,old\n"
     config = started({"p.csv": stack}, ["They are models"], "ranking")
     assert (config.columns.model, config.baseline) == ("model", "old")
+
+
+def table(**columns):
+    return {"p.csv": pd.DataFrame({"truth": [1, 0, 1, 0], **columns}).to_csv(index=False)}
+
+
+HIGH, LOW, FLAGS = [0.9, 0.2, 0.4, 0.1], [0.1, 0.8, 0.6, 0.9], [1, 0, 0, 0]
+OTHER, REST, OTHER_FLAGS = [0.7, 0.6, 0.8, 0.3], [0.3, 0.4, 0.2, 0.7], [1, 1, 1, 0]
+SIDE_BY_SIDE = [
+    (table(score_a=HIGH, score_b=OTHER), {"score_a": ["score_a"], "score_b": ["score_b"]}),
+    (table(score_1=HIGH, score_2=OTHER), {"score_1": ["score_1"], "score_2": ["score_2"]}),
+    (table(pred_lr=FLAGS, pred_rf=OTHER_FLAGS), {"pred_lr": ["pred_lr"], "pred_rf": ["pred_rf"]}),
+    (
+        table(pred_lr=FLAGS, pred_rf=OTHER_FLAGS, prob_rf=OTHER, prob_lr=HIGH),
+        {"lr": ["pred_lr", "prob_lr"], "rf": ["pred_rf", "prob_rf"]},
+    ),
+    (
+        table(lr_prob_0=LOW, lr_prob_1=HIGH, rf_prob_0=REST, rf_prob_1=OTHER),
+        {"lr": ["lr_prob_0", "lr_prob_1"], "rf": ["rf_prob_0", "rf_prob_1"]},
+    ),
+    (table(prob_1=HIGH, prob_0=LOW), {"model": []}),
+    (table(score=HIGH, credit_score=OTHER), {"model": []}),
+]
+
+
+@pytest.mark.parametrize(("files", "expected"), SIDE_BY_SIDE)
+def test_models_that_stand_side_by_side_are_compared(started, files, expected):
+    assert {name: model.columns.outputs for name, model in started(files).models.items()} == expected
+
+
+def test_two_probabilities_that_sum_to_one_are_not_two_models(started):
+    with pytest.raises(ReportgenError, match="could each be"):
+        started(table(prob_cat=LOW, prob_dog=HIGH))
+
+
+def test_one_of_the_models_can_be_chosen(started):
+    config = started(table(score_a=HIGH, score_b=OTHER), ["score_b"], "ranking")
+    assert config.columns.score == "score_b"
+
+
+def test_an_answer_applies_only_to_the_file_that_raised_the_question(started):
+    files = {"a.csv": "id,truth,pred\nx,1,1\ny,0,0\n", "b.csv": "id,truth,pred\nx,1,-1\ny,0,1\n"}
+    config = started(files, ["The model's -1 is the truth's '1'", "a"], "balanced")
+    assert [model.read.predicted_as for model in config.models.values()] == [None, {"-1": "1", "1": "0"}]
