@@ -15,6 +15,7 @@ from reportgen.read.tables.spelling import cleaned, is_missing, key_of, keys_in,
 from reportgen.read.tables.table import Table
 
 MOST_SPELLINGS = 8  # of 0 and 1 in one column
+FEW_STRAYS = 0.1  # the share of other cells with which a column is still meant as 0 and 1
 
 
 def detect_one_hot_truth(binding: Binding, sample: Sample) -> int | None:
@@ -22,23 +23,39 @@ def detect_one_hot_truth(binding: Binding, sample: Sample) -> int | None:
     table = binding.table
     if any(truth_fit(table.names[column]) is Fit.CLEAR for column in binding.free):
         return None
+    faulty = []
     for columns, is_named_so in _truth_groups(binding, sample):
         others = (truth_fit(table.names[c]) for c in binding.free if c not in columns.values())
         if len(columns) < 2 or max(others, default=Fit.NONE) >= _least_rival(table, columns):
             continue
-        marks = marks_in(table, columns.values())
-        if table.has(f"{marks} > 1"):
-            continue
-        if not table.has(f"{marks} = 0"):
+        if _is_one_hot(table, list(columns.values())):
             return _as_one_column(binding, "truth", columns)
-        if is_named_so:
-            first = next(iter(columns.values()))
-            place = table.select("min(place)", f"{marks} = 0")[0]
-            what = f"none of {some(table.names[c] for c in columns.values())} marks this row's true class"
-            fix = f"mark one, or empty the cells if it is unknown\n{SAY_SO}"
-            fix += f"\nto judge one class alone, add `{config_line('columns.truth', table.reference(first))}`"
-            raise ReportgenError(what, table.at(place), fix)
+        faulty += [list(columns.values())] * is_named_so
+    if faulty:
+        _refuse_faulty_row(table, faulty[0])
     return None
+
+
+def _is_one_hot(table: Table, columns: list[int]) -> bool:
+    are_flags = len(flags_in(table, columns)) == len(columns) > 1
+    return are_flags and not table.has(f"{marks_in(table, columns)} <> 1")
+
+
+def _refuse_faulty_row(table: Table, columns: list[int]) -> None:
+    """Rows with several marks are left to the check for a multilabel task."""
+    names = some(table.names[column] for column in columns)
+    for column in columns:
+        if strays := _strays(table, column):
+            what = f"{shown(strays[0])} is neither 0 nor 1, but {names} mark the true class"
+            raise ReportgenError(what, table.place_of(column, strays[0]), "correct it, or delete the row")
+    marks = marks_in(table, columns)
+    if not table.has(f"{marks} > 1"):
+        place = table.select("min(place)", f"{marks} = 0")[0]
+        line = config_line("columns.truth", table.reference(columns[0]))
+        fix = (
+            f"mark one, or empty the cells if it is unknown\n{SAY_SO}\nto judge one class alone, add `{line}`"
+        )
+        raise ReportgenError(f"none of {names} marks this row's true class", table.at(place), fix)
 
 
 def _least_rival(table: Table, columns: dict[str, int]) -> Fit:
@@ -52,7 +69,7 @@ def _truth_groups(binding: Binding, sample: Sample) -> Iterator[tuple[dict[str, 
     families = [own for own in families_in(table, binding.free) if own.role in ("truth", "label")]
     if not families and any(truth_fit(table.names[column]) for column in binding.free):
         return
-    flags, classes = flags_in(table, binding.free), _classes_of_models(sample, table)
+    flags, classes = flags_in(table, binding.free, FEW_STRAYS), _classes_of_models(sample, table)
     for family in families:
         is_named_so = family.role == "truth" or set(map(key_of, family.columns)) <= classes
         if set(family.columns.values()) <= set(flags.values()) and (is_named_so or binding.model is None):
@@ -90,18 +107,27 @@ def detect_one_hot_answers(binding: Binding, true_keys: set[str] | None = None) 
     else:
         groups = [{table.names[c]: c for c in binding.free if key_of(table.names[c]) in true_keys}]
     for columns in groups:
-        are_flags = len(flags_in(table, list(columns.values()))) == len(columns) > 1
-        if are_flags and not table.has(f"{marks_in(table, columns.values())} <> 1"):
+        if _is_one_hot(table, list(columns.values())):
             return _as_one_column(binding, "predicted", columns)
     return None
 
 
-def flags_in(table: Table, columns: list[int]) -> dict[str, int]:
-    """Give the columns that hold only 0 and 1, by name."""
+def flags_in(table: Table, columns: list[int], strays: float = 0) -> dict[str, int]:
+    """Give the columns of 0 and 1, by name. `strays` is the share of rows that may hold something else."""
     few = {*table.with_few_values(columns, MOST_SPELLINGS), *table.doubles}
     return {
-        table.names[c]: c for c in columns if c in few and table.names[c] and keys_in(table, c) <= {"0", "1"}
+        table.names[c]: c
+        for c in columns
+        if c in few
+        and table.names[c]
+        and len(table.values(c)) <= MOST_SPELLINGS
+        and sum(table.values(c)[cell] for cell in _strays(table, c)) <= strays * table.rows
     }
+
+
+def _strays(table: Table, column: int) -> list[str]:
+    labels = labels_in(table, column).items()
+    return [cell for cell, label in labels if not is_missing(label) and key_of(label) not in ("0", "1")]
 
 
 def _flag(table: Table, column: int) -> str:

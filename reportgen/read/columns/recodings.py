@@ -38,6 +38,7 @@ def choose_codes_or_names(sample: Sample) -> None:
     answers = {b: _forms(b, "predicted") for b in sample.models.values() if b.predicted is not None}
     for binding in sample.bindings:
         if binding.truth is not None and (forms := _forms(binding, "truth"))[1:]:
+            _refuse_unlike_codes(binding, forms, answers)
             merits = {column: _merit(binding, column, forms, answers, sample) for column in forms}
             _choose(binding, "truth", max(forms, key=merits.__getitem__), forms)
     for binding, forms in answers.items():
@@ -56,6 +57,20 @@ def _forms(binding: Binding, key: str) -> list[int]:
     return [column, *(other for other in alike if recoding(binding, column, other))]
 
 
+def _models_using(keys: set[str], answers: dict[Binding, list[int]]) -> int:
+    return sum(any(keys & keys_in(model.table, c) for c in forms) for model, forms in answers.items())
+
+
+def _refuse_unlike_codes(binding: Binding, forms: list[int], answers: dict[Binding, list[int]]) -> None:
+    """If a code has one name in the truth and another in the predictions, the two readings differ."""
+    usable = [column for column in forms if _models_using(keys_in(binding.table, column), answers)]
+    sides = [(binding, forms), *answers.items()]
+    pairs = {pair for side, own in sides for other in own[1:2] for pair in recoding(side, own[0], other)}
+    if usable[1:] and sum(map(len, pairs)) > len(frozenset().union(*pairs)):
+        what = "the truth and the predictions give different names to the same codes"
+        raise binding.undecided("truth", usable, what, "the predictions are then read in the same form")
+
+
 def _merit(
     binding: Binding, column: int, forms: list[int], answers: dict[Binding, list[int]], sample: Sample
 ) -> tuple[int, ...]:
@@ -63,19 +78,13 @@ def _merit(
     are_codes = None not in map(as_number, keys)
     scored = [label for model in sample.models.values() for label in model.scores]
     configured = {key_of(cleaned(label)) for label in (*config.positive, *config.classes, *scored)}
-    answered = sum(any(keys & keys_in(b.table, c) for c in own) for b, own in answers.items())
-    # A code that has one name in the truth and another in the predictions cannot be compared.
-    sides = [(binding, forms), *answers.items()]
-    pairs = {pair for b, own in sides for other in own[1:2] for pair in recoding(b, own[0], other)}
-    is_misleading = are_codes and sum(map(len, pairs)) > len(frozenset().union(*pairs))
     outputs = [
         model.table.names[c] for model in sample.models.values() for c in (*model.free, *model.outputs)
     ]
     has_columns = not are_codes and all(any(folded(k) in folded(name) for name in outputs) for k in keys)
     has_scores = any(map(score_fit, outputs))
     return (
-        answered,
-        not is_misleading,
+        _models_using(keys, answers),
         bool(keys & configured),
         bool(conventional_pair(keys)),
         has_columns,

@@ -10,6 +10,7 @@ from reportgen.read.columns.binding import Binding
 from reportgen.read.columns.owners import is_cut_from
 from reportgen.read.labels.classes import Coding
 from reportgen.read.notes import Ambiguous, Readings, config_line, counted, shown
+from reportgen.read.outputs.single_score import if_probability_of
 from reportgen.read.tables.database import let, lookup
 from reportgen.read.tables.numbers import numbers_in
 from reportgen.read.tables.spelling import is_missing, labels_in
@@ -61,14 +62,9 @@ def _refuse_opposed(binding: Binding, score: str, predicted: str, coding: Coding
     if sign * correlation < min(OPPOSED, -4 / rows**0.5):
         column = binding.score_columns[0]
         what = f"the score points to {shown(negative)} on the rows where the model predicts {shown(positive)}"
-        fix = _naming_scores(binding)
-        if binding.score is not None:
-            line = config_line("columns.scores", {negative: table.reference(column)})
-            fix = f"if it is the probability of {shown(negative)}, add `{line}`"
-        turned = "remove" if sign < 0 else "add"
-        fix += (
-            f"\nif {'high' if sign < 0 else 'low'} scores mean {shown(positive)}, {turned} `direction: lower`"
-        )
+        fix = f"{_naming_scores(binding)}\n" if binding.scores else if_probability_of(binding, negative)
+        end, turned = ("high", "remove") if sign < 0 else ("low", "add")
+        fix += f"if {end} scores mean {shown(positive)}, {turned} `direction: lower`"
         raise ReportgenError(what, table.at(None, column), fix)
 
 

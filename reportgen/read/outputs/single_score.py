@@ -5,8 +5,8 @@ from reportgen.read.column_names import folded, words
 from reportgen.read.columns.binding import Binding
 from reportgen.read.columns.owners import spans_of
 from reportgen.read.labels.classes import Coding
-from reportgen.read.notes import Undecided, config_line, shown
-from reportgen.read.tables.numbers import Numbers
+from reportgen.read.notes import Ambiguous, Readings, Undecided, config_line, shown
+from reportgen.read.tables.numbers import Numbers, numbers_in
 from reportgen.read.tables.spelling import conventional_pair, key_of
 
 CONFIDENCE_NAMES = ("predictionscore", "prediction", "maxprob", "maxprobability")
@@ -48,8 +48,9 @@ def positive_score(binding: Binding, numbers: Numbers, predicted: str | None, co
     if falling and fewest >= ENOUGH_TO_TELL / 2:
         other, wanted = coding.classes
         what = f"the score is lowest exactly where the model predicts {shown(wanted)}"
-        fix = f"if it is the probability of {shown(other)}, add `{_for_class(binding, other)}`"
-        fix += f"\nif low scores mean {shown(wanted)}, add `direction: lower`"
+        fix = (
+            if_probability_of(binding, other) + f"if low scores mean {shown(wanted)}, add `direction: lower`"
+        )
         raise ReportgenError(what, table.at(None, column), fix)
     if not rising:
         _refuse_likely_opposite(binding, coding.classes)
@@ -62,6 +63,12 @@ def _top(numbers: Numbers) -> int:
 
 def _for_class(binding: Binding, name: str) -> str:
     return config_line("columns.scores", {name: binding.table.reference(binding.score or 0)})
+
+
+def if_probability_of(binding: Binding, name: str) -> str:
+    """Give a line of a fix, or nothing: only a probability can be turned into the other class's."""
+    line = f"if it is the probability of {shown(name)}, add `{_for_class(binding, name)}`\n"
+    return line if numbers_in(binding.table, binding.score or 0).is_probability else ""
 
 
 def _from_confidence(binding: Binding, numbers: Numbers, predicted: str | None, coding: Coding) -> str | None:
@@ -89,6 +96,12 @@ def _refuse_likely_opposite(binding: Binding, classes: tuple[str, ...]) -> None:
     if pair and key_of(classes[1]) == pair[0] and not binding.named.score:
         table, name = binding.table, binding.table.reference(binding.score or 0)
         what = f"{shown(classes[1])} is positive here, but a score is usually for {shown(classes[0])}"
+        if not numbers_in(table, binding.score or 0).is_probability:
+            readings: Readings = {
+                f"low scores mean {shown(classes[1])}": {"direction": "lower"},
+                f"high scores mean {shown(classes[1])}": {"columns.score": name},
+            }
+            raise Ambiguous(what, table.at(None, binding.score), readings)
         options = [{label: name} for label in classes]
         question = f"Which class is {shown(name)} the probability of?"
         raise Undecided(what, table.at(None, binding.score), "columns.scores", question, options)

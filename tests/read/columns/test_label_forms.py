@@ -79,7 +79,6 @@ READ = {
     ),
     "names only for the truth": (beside(true_name=TREES.truth, true=TRUE, pred=ANSWER), "", CODED),
     "scores by name": (beside(SCORES, label=TRUE, label_name=TREES.truth), "", RIGHT),
-    "codes that differ": (beside(**CODES_AND_NAMES | {"pred": (ANSWER + 1) % 3}, score=0.5), "", RIGHT),
     "a named column of codes": (beside(**CODES_AND_NAMES), "columns: {truth: 'true'}", CODED),
 }
 
@@ -108,6 +107,18 @@ def test_a_row_without_exactly_one_mark_is_named(refusal, marks):
         assert "task: multilabel" in with_place
 
 
+def test_a_stray_cell_among_one_hot_columns_is_named(refusal):
+    truth = one_hot(TREES.truth).astype(str)
+    truth.loc[7, "elm"] = "x"
+    assert "row 9, column 'elm'" in refusal(with_truth_file(SCORES, truth), "truth: t.csv")
+
+
+def test_codes_that_have_different_names_get_one_question(reading, refusal):
+    text = beside(**CODES_AND_NAMES | {"pred": (ANSWER + 1) % 3})
+    assert "columns: {truth: true_name}" in refusal(text)
+    assert pairs(reading(text, "columns: {truth: true_name}")) == RIGHT
+
+
 def test_another_models_labels_are_no_recoding(refusal):
     assert "could each be" in refusal(beside(true=TRUE, pred_a=ANSWER, pred_b=(ANSWER + 1) % 3))
 
@@ -131,6 +142,13 @@ def test_an_outlier_detector_gets_one_question(reading, refusal, more):
     detector, _ = advice(refusal(text))
     assert pairs(reading(text, detector)) == FOUND
     assert ("direction: lower" in detector) == bool(more)
+
+
+@pytest.mark.parametrize("more", [{}, {"y_pred": SIGN}])
+def test_a_decision_function_is_not_offered_as_a_probability(refusal, more):
+    message = refusal(beside(y_true=1 - 2 * ANOMALY, decision_function=DECISION, **more), "positive: -1")
+    assert "direction: lower" in message
+    assert "scores: {" not in message
 
 
 def test_an_svms_signs_are_read(reading, refusal):
