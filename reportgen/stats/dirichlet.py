@@ -26,16 +26,16 @@ def draw_cells(cells: Floats, stream: int = 0) -> Floats:
     return np.stack([random.standard_gamma(cell + 0.5, DRAWS) for cell in cells])
 
 
-def draw_margins(table: Floats, stream: int = 0) -> tuple[Floats, Floats, Floats]:
-    """Draw each class's hits, misses and false alarms, shaped (DRAWS, classes).
+def draw_margins(table: Floats, stream: int = 0, draws: int = DRAWS) -> tuple[Floats, Floats, Floats]:
+    """Draw each class's hits, misses and false alarms, shaped (draws, classes).
 
     The table is of truth by answer. Two cases are spread over it; a class that never occurs stays empty.
     """
     random, classes = generator(stream), len(table)
-    hits, misses, alarms = np.zeros((3, classes, DRAWS))
+    hits, misses, alarms = np.zeros((3, classes, draws))
     for truth in np.flatnonzero(table.sum(1)):
         for answer in range(classes):
-            cell = random.standard_gamma(table[truth, answer] + 2 / classes**2, DRAWS)
+            cell = random.standard_gamma(table[truth, answer] + 2 / classes**2, draws)
             if answer == truth:
                 hits[truth] = cell
             else:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reportgen.measure.estimators.averages import averaged_classes
-from reportgen.measure.estimators.estimates import estimate, influence_function, noise_bias
+from reportgen.measure.estimators.estimates import influence_function, noise_bias, point_estimate
 from reportgen.measure.estimators.influence import InfluenceFunction, obstacle
 from reportgen.measure.view import View, remembered
 from reportgen.metrics import Better, CountMetric, Form, Metric, Needs, PointMetric, Proportion, Undefined
@@ -35,7 +35,7 @@ class Gap:
 
 def gap(whole: View, group: View, rest: View, inside: Bools, metric: Metric) -> Gap | None:
     metric = whole.task.equivalent(metric)
-    own, others = estimate(group, metric), estimate(rest, metric)
+    own, others = point_estimate(group, metric), point_estimate(rest, metric)
     if own.detail is None or others.detail is None or others.value is None:
         return None
     has_classes = not whole.task.has_positive_class
@@ -76,7 +76,7 @@ def _among(rows: Bools, whole: View, inside: Bools, metric: Metric, own: Estimat
     found = gap(whole, group, whole.group(~inside), inside, metric)
     if found is None or found.p is None:
         return Gap(others, None)
-    same_way = (estimate(group, metric).point - found.rest.point) * (own.point - others.point) > 0
+    same_way = (point_estimate(group, metric).point - found.rest.point) * (own.point - others.point) > 0
     return replace(found if same_way else Gap(others, 1.0), rest=others, common_classes_only=True)
 
 

@@ -20,11 +20,13 @@ from reportgen.metrics import CountMetric, Counts, Form, Metric, PredictiveValue
 from reportgen.metrics.averaged import AveragedCounts, times_class_size
 from reportgen.results.estimate import Basis, Estimate
 from reportgen.stats.arrays import Floats, Numbers, divide, totals
-from reportgen.stats.dirichlet import central, draw_margins
+from reportgen.stats.dirichlet import DRAWS, central, draw_margins
 from reportgen.stats.gradient import gradient, reduced_gradient
 from reportgen.stats.normal import critical, has_spread
 
 MOST_DRAWN_CELLS = 2_000
+FEW_CLASSES = 10
+FEWEST_OUTSIDE = 100  # of the draws, beyond the two limits together
 MOST_LONE_CLASSES = 0.1  # as a share of the classes; one case shows nothing of its class's variance
 
 
@@ -102,12 +104,19 @@ def can_draw(view: View) -> bool:
     return view.design.simple and len(view.classes) ** 2 <= MOST_DRAWN_CELLS
 
 
+def _number_of_draws(view: View) -> int:
+    """Each group draws every cell again, so the groups of a large table make do with fewer draws."""
+    if view.whole is None or len(view.classes) <= FEW_CLASSES:
+        return DRAWS
+    return min(round(FEWEST_OUTSIDE / min(1 - view.confidence, 0.05)), DRAWS)
+
+
 @remembered
 def _drawn_cells(view: View, stream: int) -> tuple[Floats, ...]:
     assert view.predicted is not None
     classes = len(view.classes)
     table = totals(view.truth * classes + view.predicted, view.design.count, classes**2)
-    tp, fn, fp = draw_margins(table.reshape(classes, classes), stream)
+    tp, fn, fp = draw_margins(table.reshape(classes, classes), stream, _number_of_draws(view))
     return tp, fp, fn, np.maximum((tp + fn).sum(-1, keepdims=True) - tp - fp - fn, 0)
 
 
@@ -192,6 +201,13 @@ def estimate(view: View, metric: CountMetric) -> Estimate:
     if metric.pools_classes:
         return on_all_units(view, found)
     return _allowing_for_absent_classes(view, metric, found)
+
+
+def without_interval(view: View, metric: CountMetric) -> Estimate:
+    if isinstance(metric, Proportion) and metric.credit:
+        return estimate(view, metric)
+    metric = metric.macro_of or metric
+    return Estimate.of(value_of(view, metric), None, None, Basis(size=size_of(view, metric)))
 
 
 def _estimate(view: View, metric: CountMetric) -> Estimate:

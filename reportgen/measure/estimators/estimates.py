@@ -70,6 +70,17 @@ def estimate(view: View, metric: Metric) -> Estimate:
         return Estimate.missing(str(reason))
 
 
+def point_estimate(view: View, metric: Metric) -> Estimate:
+    """Give the value and its basis, and spare the draws that only a multiclass interval needs."""
+    metric = view.task.equivalent(metric)
+    try:
+        if _estimator(view, metric) is confusion_matrix and isinstance(metric, CountMetric):
+            return confusion_matrix.without_interval(view, metric)
+    except Undefined as reason:
+        return Estimate.missing(str(reason))
+    return estimate(view, metric)
+
+
 def influence_function(view: View, metric: Metric) -> InfluenceFunction:
     """Raise Undefined where `estimate` would give no value."""
     metric = view.task.equivalent(metric)
