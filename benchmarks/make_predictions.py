@@ -21,7 +21,9 @@ SITE = "['north', 'south', 'east', 'west', 'central'][k]"
 
 
 def connect() -> duckdb.DuckDBPyConnection:
-    return duckdb.connect(config={"autoinstall_known_extensions": False})
+    db = duckdb.connect(config={"autoinstall_known_extensions": False})
+    db.execute("SET enable_progress_bar = false")
+    return db
 
 
 def write_binary(path: Path, rows: int, unrounded: bool = False, seed: int = 0) -> None:
@@ -52,6 +54,11 @@ def write_with_traits(path: Path, beside: Path) -> None:
     """The same cases, with a sex and an age to slice by."""
     traits = "if(hash(id) % 2 = 1, 'F', 'M') AS sex, 20 + hash(id, 1) % 70 AS age"
     connect().read_csv(str(beside)).select(f"*, {traits}").write_csv(str(path))
+
+
+def write_in_groups(path: Path, beside: Path, groups: int) -> None:
+    site = f"'g' || hash(row_number() OVER ()) % {groups} AS site"
+    connect().read_csv(str(beside)).select(f"*, {site}").write_csv(str(path))
 
 
 def write_multiclass(path: Path, rows: int, classes: int, scores: bool) -> None:

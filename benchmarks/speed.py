@@ -88,6 +88,11 @@ def other_shapes(folder: Path, work: Path, repeats: int) -> None:
     )
     data.write_multiclass(a, 50_000, 1_000, scores=False)
     run("1,000 classes, 50,000 rows of labels", "predictions: a.csv\npriority: balanced")
+    data.write_multiclass(a, 50_000, 50, scores=False)
+    run("50 classes, 50,000 rows of labels", "predictions: a.csv\npriority: balanced")
+    data.write_multiclass(a, 50_000, 30, scores=False)
+    data.write_in_groups(b, a, 20)
+    run("30 classes in 20 groups, 50,000 rows", "predictions: b.csv\npriority: balanced\nslices: [site]")
     data.write_multiclass(a, 20_000, 1_000, scores=True)
     run("1,000 classes, 20,000 rows of 1,000 scores", "predictions: a.csv\npriority: balanced")
     data.write_multilabel(a, 100_000, 100)
@@ -99,6 +104,12 @@ def at_scale(folder: Path, work: Path) -> None:
     command = ours(work, "predictions: a.csv\npriority: screening\nslices: [site]\n")
     for rows in (12_500_000, 25_000_000, 50_000_000):
         data.write_binary(work / "a.csv", rows, unrounded=True)
+        show(f"{rows:,}", str(timed(command, folder)))
+    show("Rows of each of two models, joined by id", "reportgen", heading=True)
+    command = ours(work, "predictions: {a: a.csv, b: b.csv}\npriority: screening\n")
+    for rows in (10_000_000, 20_000_000):
+        data.write_binary(work / "a.csv", rows)
+        data.write_rival(work / "b.csv", work / "a.csv")
         show(f"{rows:,}", str(timed(command, folder)))
 
 

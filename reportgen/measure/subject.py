@@ -37,6 +37,7 @@ class Subject:
     tuning: Tuning | None = None
     label_thresholds: Sequence[Threshold] = ()  # in a multilabel task
     binned: bool = False  # cases may lie between one score and the next
+    paired_on_grid: bool = False  # the cases of a row need not have had its pair of scores
 
     @property
     def score_kind(self) -> Literal["probabilities", "other"] | None:
@@ -66,7 +67,8 @@ def subject_of(name: str, dataset: Dataset, settings: Settings) -> Subject:
     if dataset.task.has_label_sets:
         return _with_label_sets(name, dataset.cases_of(name), dataset.task, settings)
     subject = undecided(name, dataset.cases_of(name), dataset.task, settings)
-    subject = replace(subject, binned=any(each.model == name for each in dataset.provenance.binnings))
+    binned = any(each.model == name for each in dataset.provenance.binnings)
+    subject = replace(subject, binned=binned, paired_on_grid=dataset.provenance.paired_on_grid)
     view, setting, at = subject.view, settings.models[name].threshold, settings.models[name].at
     if setting is not None and not dataset.task.has_positive_class:
         fix = "remove `threshold`, or name the class to find with `positive`"

@@ -23,7 +23,7 @@ from reportgen.read.notes import Notes
 from reportgen.read.participants import participants_of
 from reportgen.read.review import review_data
 from reportgen.read.review.choice import check_listed
-from reportgen.read.rows.binning import Plan, plan_for
+from reportgen.read.rows.binning import Plan, plans_for
 from reportgen.read.rows.collect import Rows, clusters_spanning_folds, collect, usable_rows
 from reportgen.read.rows.gaps import only_lacks_label_or_output
 from reportgen.read.samples import find_samples, with_stacked_models
@@ -74,7 +74,7 @@ def read(config: Config, *, keep_ids: bool = False, resume: Resume | None = None
         tuned_on |= tuned_on_cohorts(every_test, divisions, config)
         if problems := list(unplanned_thresholds(config, tuned_on)):
             raise ReportgenError.of(problems)
-        tested = tuple(collect(each, keep_ids, _binning_plan(each, tuned_on, config)) for each in tests)
+        tested = tuple(collect(each, keep_ids, _binning_plans(each, tuned_on, config)) for each in tests)
         reviews = (
             () if resume else tuple(review_data(*each, config) for each in zip(tests, tested, strict=True))
         )
@@ -94,6 +94,7 @@ def read(config: Config, *, keep_ids: bool = False, resume: Resume | None = None
             merges=labels.merges() + notes.merges,
             stand_ins=notes.stand_ins,
             binnings=notes.binnings,
+            paired_on_grid=notes.paired_on_grid,
             participants=participants,
             clusters_spanning_folds=max(map(clusters_spanning_folds, tests)),
         )
@@ -124,12 +125,9 @@ def _multilabel(samples: list[Sample], config: Config, notes: Notes, keep_ids: b
     return Dataset(rows[0].task, cases, provenance, reviews=reviews)
 
 
-def _binning_plan(rows: Rows, tuning: Mapping[str, Cases], config: Config) -> Plan | None:
-    """Several models' bins would cross into nearly as many rows. A history must not mix bins with scores."""
-    model, *others = rows.sample.models
-    if others or rows.sample.resume:
-        return None
-    return plan_for(model, config, tuning[model].models[model].scores if model in tuning else None)
+def _binning_plans(rows: Rows, tuning: Mapping[str, Cases], config: Config) -> list[Plan]:
+    """A history must not mix bins with scores."""
+    return [] if rows.sample.resume else plans_for(list(rows.sample.models), config, tuning)
 
 
 def _unused_classes(samples: list[Rows], coding: Coding) -> frozenset[str]:

@@ -69,7 +69,7 @@ def tuned_on_cohorts(tests: Sequence[Rows], divisions: Divisions, config: Config
 
 def with_divisions(dataset: Dataset, divisions: Divisions, config: Config, keep_ids: bool) -> Dataset:
     def part(samples: list[Rows], keep_ids: bool = False) -> Dataset:
-        own = {"flows": [rows.flow for rows in samples], "binnings": []}
+        own = {"flows": [rows.flow for rows in samples], "binnings": [], "paired_on_grid": False}
         own_provenance = dataset.provenance.model_copy(
             update=own | {"clusters_spanning_folds": max(map(clusters_spanning_folds, samples))}
         )

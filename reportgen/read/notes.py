@@ -20,6 +20,7 @@ class Notes:
     merges: list[Merge] = field(default_factory=list)
     stand_ins: list[StandIn] = field(default_factory=list)
     binnings: list[Binning] = field(default_factory=list)
+    paired_on_grid: bool = False
 
     def guess(self, setting: str, value: str, reason: str, file: str | None = None) -> None:
         guess = Guess(setting=setting, value=value, reason=reason, file=file)

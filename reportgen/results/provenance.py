@@ -101,7 +101,7 @@ class ColumnUse(Record):
 
 
 class Provenance(Record):
-    omit_when_empty = ("participants",)
+    omit_when_empty = ("participants", "paired_on_grid")
 
     files: list[SourceFile] = []
     guesses: list[Guess] = []
@@ -111,5 +111,6 @@ class Provenance(Record):
     merges: list[Merge] = []
     stand_ins: list[StandIn] = []
     binnings: list[Binning] = []
+    paired_on_grid: bool = False  # two models' pairs of scores were too many to measure one by one
     participants: list[Participants] = []  # one for each sample, with `study.characteristics`
     clusters_spanning_folds: int = 0  # a sign of leakage

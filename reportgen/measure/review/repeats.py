@@ -72,7 +72,7 @@ def _recount(subjects: list[Subject], review: ReviewData) -> Recount | None:
         return _without_copies(
             whole, models, replace(review, cases=replace(review.cases, cluster=whole.kind))
         )
-    is_open = not (found and found.is_plain) and not subjects[0].binned
+    is_open = not (found and found.is_plain) and not (subjects[0].binned or subjects[0].paired_on_grid)
     if is_open and (outputs := copied_rows(by_set(cases), (), review.has_counts)):
         return _without_copies(outputs, subjects, _clustered_by_score(review))
     return _by_subject(found, subjects, models, review) if found else None

@@ -89,7 +89,7 @@ def _with_kinds(rows: Rows, columns: Sequence[Column], share: str) -> str:
     staging = replace(rows.staging, selects={table: [*own] for table, own in rows.staging.selects.items()})
     cells = [staging.add(table, f"c{column}").name for table, column in columns]
     texts = (f"{cell}::VARCHAR AS x{index}" for index, cell in enumerate(cells))
-    own = ", ".join([*map(staging.place, rows.sample.tables), *_fields(rows), *texts])
+    own = ", ".join([*map(staging.place, rows.sample.tables), *dict.fromkeys(_fields(rows)), *texts])
     added = f"hash({', '.join([*_fields(rows), *cells])}) AS kind, {share} AS share"
     usable = f"FROM ({joined(rows.sample, staging, rows.repeating)}) WHERE {gap_index(rows.gaps)} IS NULL"
     return f"SELECT {own}, {added}, {staging.value('count', '1')} AS n {usable}"

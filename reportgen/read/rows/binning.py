@@ -1,25 +1,28 @@
 """More distinct scores than fit in memory, streamed from the database into bins."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
 
 from reportgen import progress
+from reportgen.cases import Cases
 from reportgen.config import Config, ThresholdRule
-from reportgen.metrics import PointMetric, metric_named
+from reportgen.metrics import Needs, PointMetric, metric_named
 from reportgen.metrics.decisions import SPECIFICITY
 from reportgen.read import limits
 from reportgen.read.tables.database import Database
 from reportgen.results.provenance import Binning
 from reportgen.stats.arrays import Floats, totals
-from reportgen.stats.binning import Partition, bin_ends, bin_means, even_starts, ranks, safe_starts
+from reportgen.stats.binning import Partition, bin_ends, bin_means, even_starts, safe_starts
 from reportgen.stats.calibration import CLIP
+from reportgen.stats.groups import combined
 
 BINS = 200_000  # before any are split
 BATCH_ROWS = 1_000_000
 FIXED_EDGES = (CLIP, 0.5, 1 - CLIP)  # the default threshold, and where calibration clips
+NEVER_NARROWED = ("roc_auc", "brier", "log_loss")  # within a class, their influences follow the score
 
 Arrays = dict[str, Any]
 
@@ -35,7 +38,24 @@ class Plan:
     lowest_first: bool = False
 
 
-def plan_for(model: str, config: Config, tuning_scores: Floats | None) -> Plan:
+def plans_for(models: Sequence[str], config: Config, tuning: Mapping[str, Cases]) -> list[Plan]:
+    """Give a plan for each model, or none if their scores must stay as they are."""
+    if len(models) > (2 if _may_pair_on_grid(models, config) else 1):
+        return []
+    tuned = {model: cases.models[model].scores for model, cases in tuning.items()}
+    plans = [_plan_for(model, config, tuned.get(model)) for model in models]
+    edges = np.unique(np.concatenate([plan.edges for plan in plans]))  # two models may have equal scores
+    return [replace(plan, edges=edges) for plan in plans]
+
+
+def _may_pair_on_grid(models: Sequence[str], config: Config) -> bool:
+    """The grid must be cut at known thresholds, and must not narrow an interval that a gate rests on."""
+    gated = (metric_named(each.metric) for each in config.require if each.max_drop is not None)
+    has_rules = any(isinstance(config.models[model].threshold, ThresholdRule) for model in models)
+    return not has_rules and all(own.needs is Needs.DECISIONS or own.name in NEVER_NARROWED for own in gated)
+
+
+def _plan_for(model: str, config: Config, tuning_scores: Floats | None) -> Plan:
     own, plan = config.models[model], _for_threshold(model, config, tuning_scores)
     tops = [
         metric.top for metric in map(metric_named, config.named_metrics) if isinstance(metric, PointMetric)
@@ -81,7 +101,7 @@ def binned(
     if plan.tops:
         rising = _batches(db, merged, f"{score}, n", score, scored)
         plan = replace(
-            plan, edges=np.union1d(plan.edges, _list_ends(rising, score, sizes["slot0"].sum(), plan))
+            plan, edges=np.union1d(plan.edges, list_ends(rising, score, sizes["slot0"].sum(), plan))
         )
     width, pieces, done = sizes["slot0"].sum() / BINS, [], 0
     columns = ", ".join(["*", *(f"{sql} AS {name}" for name, sql in slots.items())])
@@ -97,7 +117,7 @@ def binned(
     return arrays, Binning(model=plan.model, scores=distinct, bins=bins)
 
 
-def _list_ends(rising: Iterator[Arrays], score: str, cases: float, plan: Plan) -> list[float]:
+def list_ends(rising: Iterator[Arrays], score: str, cases: float, plan: Plan) -> list[float]:
     """Find the score of the last case in each list, and of the first that is left out."""
     lengths = np.array([np.floor(round(top * cases, 6)) if top < 1 else top for top in plan.tops])
     below = lengths if plan.lowest_first else cases - lengths
@@ -139,13 +159,16 @@ def _in_bins(batch: Arrays, score: str, partitions: list[Partition], width: floa
     lowest, highest = bin_ends(scores, starts)
     given = {"lowest": lowest, "highest": highest, "mean": bin_means(scores, cases, starts)}[plan.stands_for]
 
-    kind = bins = (starts.cumsum() - 1)[level]
-    codes = {name: column for name, column in batch.items() if name not in (score, "n")}
-    for column in codes.values():
-        kind = ranks(kind * (int(column.max()) + 1) + column)
+    codes = {name: column for name, column in batch.items() if name != score}
+    merged = summed({score: (starts.cumsum() - 1)[level]} | codes)
+    return merged | {score: given[merged[score]]}
+
+
+def summed(rows: Arrays) -> Arrays:
+    """Merge the rows whose codes are equal, and add up their counts `n`."""
+    codes = {name: column for name, column in rows.items() if name != "n"}
+    kind = combined(list(codes.values()))
     example = np.empty(kind.max() + 1, dtype=np.int64)
     example[kind] = np.arange(len(kind))
-    return {name: column[example] for name, column in codes.items()} | {
-        score: given[bins[example]],
-        "n": totals(kind, batch["n"]).astype(np.int64),
-    }
+    cases = totals(kind, rows["n"]).astype(np.int64)
+    return {name: column[example] for name, column in codes.items()} | {"n": cases}

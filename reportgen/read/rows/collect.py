@@ -1,5 +1,6 @@
 """The usable rows as arrays: merged where equal, and sorted by their values alone."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -25,6 +26,7 @@ from reportgen.read.rows.gaps import (
     shares_unequally,
 )
 from reportgen.read.rows.join import joined
+from reportgen.read.rows.score_pairs import are_too_many, on_grid
 from reportgen.read.rows.stage import Field, Staging, no_score, stage
 from reportgen.read.tables.database import Database
 from reportgen.read.tables.table import Table
@@ -134,10 +136,10 @@ def _refuse_changing_truth(relation: str, staging: Staging, sample: Sample) -> N
         )
 
 
-def collect(rows: Rows, keep_ids: bool, plan: Plan | None = None) -> Cases:
-    """With a `plan`, too many distinct scores are binned."""
+def collect(rows: Rows, keep_ids: bool, plans: Sequence[Plan] = ()) -> Cases:
+    """With a plan for each model, too many distinct scores are binned."""
     progress.doing("Counting the cases")
-    cases = _cases(rows, "gap IS NULL", keep_ids, plan)
+    cases = _cases(rows, "gap IS NULL", keep_ids, plans)
     if rows.sample.is_tuning or rows.sample.resume or not rows.flow.excluded:
         return cases
     left = only_lacks_label_or_output(rows.gaps)
@@ -193,7 +195,7 @@ def unmerged(rows: Rows, picked: str) -> Cases:
     return _from_arrays(rows, _arrays(rows, stored))
 
 
-def _cases(rows: Rows, chosen: str, keep_ids: bool = False, plan: Plan | None = None) -> Cases:
+def _cases(rows: Rows, chosen: str, keep_ids: bool = False, plans: Sequence[Plan] = ()) -> Cases:
     staging, keys = rows.staging, _keys(rows)
     if keep_ids:
         keys |= {"id": f"coalesce({rows.id or 'NULL'}, '')", "place": staging.place(rows.sample.tables[0])}
@@ -204,17 +206,24 @@ def _cases(rows: Rows, chosen: str, keep_ids: bool = False, plan: Plan | None = 
     values = f"SELECT {named}, {count} AS n FROM {source} {'QUALIFY' if rows.cluster else 'WHERE'} is_chosen"
     total = "count(*)" if count == "1" else "sum(n)::BIGINT"  # a sum is kept in 128 bits, which is slower
     merged = f"SELECT {', '.join(keys)}, {total} AS n FROM ({values}) GROUP BY ALL ORDER BY ALL"
+    plans = plans if _can_bin(rows, keys, plans) else ()
+    if len(plans) == 2 and (paired := _on_grid(rows, values, plans)):
+        return _from_arrays(rows, paired)
     stored = rows.db.store(merged)
-    outputs = (*staging.scores.values(), *staging.predicted.values())
-    mergeable = {
-        "truth",
-        "fold",
-        *(own.name for own in (*outputs, *(own for own, _ in staging.slices.values()))),
-    }
-    # Rows that differ in a weight, a cluster or an id would not merge in bins either.
-    can_bin = rows.task.has_positive_class and staging.scores and keys.keys() <= mergeable
-    arrays = _binned(rows, stored, plan) if plan and can_bin else None
+    arrays = _binned(rows, stored, plans[0]) if len(plans) == 1 else None
     return _from_arrays(rows, arrays or _arrays(rows, stored))
+
+
+def _can_bin(rows: Rows, keys: dict[str, str], plans: Sequence[Plan]) -> bool:
+    """Rows that differ in a weight, a cluster or an id would not merge in bins either."""
+    staging = rows.staging
+    outputs = (*staging.scores.values(), *staging.predicted.values())
+    mergeable = {"truth", "fold", *(own.name for own in outputs), *_slicings(staging), *_outputs(rows)[2]}
+    return rows.task.has_positive_class and len(staging.scores) == len(plans) and keys.keys() <= mergeable
+
+
+def _slicings(staging: Staging) -> list[str]:
+    return [own.name for own, _ in staging.slices.values()]
 
 
 def _arrays(rows: Rows, stored: str) -> dict[str, Any]:
@@ -267,10 +276,21 @@ def _from_arrays(rows: Rows, arrays: dict[str, Any]) -> Cases:
 
 def _binned(rows: Rows, merged: str, plan: Plan) -> dict[str, Any] | None:
     staging = rows.staging
-    score, slicings = staging.scores[plan.model].name, [each.name for each, _ in staging.slices.values()]
+    score, slicings = staging.scores[plan.model].name, _slicings(staging)
     if found := binned(rows.db, merged, score, slicings, staging.folds is not None, plan):
         rows.sample.models[plan.model].notes.binnings.append(found[1])
     return found[0] if found else None
+
+
+def _on_grid(rows: Rows, values: str, plans: Sequence[Plan]) -> dict[str, Any] | None:
+    staging, notes = rows.staging, rows.sample.bindings[0].notes
+    by_score = {staging.scores[plan.model].name: plan for plan in plans}
+    if not are_too_many(rows.db, values, list(by_score)):
+        return None
+    arrays, binnings = on_grid(rows.db, values, by_score, _slicings(staging), staging.folds is not None)
+    notes.binnings += binnings
+    notes.paired_on_grid = True
+    return arrays
 
 
 def _ids(arrays: dict[str, Any], sample: Sample) -> tuple[str, ...]:

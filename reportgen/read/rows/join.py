@@ -9,7 +9,7 @@ from reportgen.read.columns.ids import id_text, pairing_keys
 from reportgen.read.notes import counted, shown
 from reportgen.read.rows.checksums import record_checksums, stage_checksums
 from reportgen.read.rows.label_times import time_keys
-from reportgen.read.rows.stage import Staging
+from reportgen.read.rows.stage import BY_ID, Staging
 from reportgen.read.tables.table import Column, Table
 
 
@@ -39,7 +39,8 @@ def _paired(sample: Sample, staging: Staging, repeating: Sequence[Table]) -> str
     for table in others:
         kind = "LEFT" if sample.spare_truth and table not in outputs else "FULL"
         right = _staged(table, staging, keys[table])
-        query = f"SELECT * FROM ({query}) {kind} JOIN ({right}) USING ({', '.join(keys[table])})"
+        using = ", ".join([*[BY_ID] * sample.pairs_by_id, *keys[table]])
+        query = f"SELECT * FROM ({query}) {kind} JOIN ({right}) USING ({using})"
     return query
 
 
@@ -51,9 +52,10 @@ def _staged(table: Table, staging: Staging, keys: dict[str, str]) -> str:
 
 
 def _keys(sample: Sample, table: Table, repeating: Sequence[Table]) -> dict[str, str]:
-    keys = {"by_id": id_text(table, sample.ids[table])}
+    """Give SQL by name for what pairs the rows beside their id."""
     if sample.resume:
-        return keys | ({"by_time": times[table]} if (times := time_keys(sample)) else {})
+        return {"by_time": times[table]} if (times := time_keys(sample)) else {}
+    keys = {}
     if table in repeating or sample.holds_output(table):
         for key in pairing_keys(sample, repeating):
             keys[f"by_{key}"] = f"coalesce({id_text(table, sample.extra_in(key, table) or 0)}, '')"

@@ -28,6 +28,8 @@ from reportgen.read.tables.table import Column, Table, no_such_column
 from reportgen.read.tables.times import times_of
 from reportgen.tasks import Task
 
+BY_ID = "by_id"
+
 
 @dataclass(frozen=True)
 class Field:
@@ -60,8 +62,8 @@ class Staging:
     def db(self) -> Database:
         return next(iter(self.selects)).db
 
-    def add(self, table: Table, sql: str, *sources: int) -> Field:
-        name = f"f{sum(map(len, self.selects.values()))}"
+    def add(self, table: Table, sql: str, *sources: int, name: str = "") -> Field:
+        name = name or f"f{sum(map(len, self.selects.values()))}"
         self.selects[table].append(f"{sql} AS {name}")
         return Field(name, table, sources)
 
@@ -126,7 +128,9 @@ def stage_design(staging: Staging, sample: Sample, config: Config, notes: Notes)
     if sample.prices and config.costs:
         _stage_prices(staging, sample, config.costs.fixed, notes)
     for table, column in sample.ids.items():
-        staging.share("id", (table, column), id_text(table, column))
+        # Under one name in every table, the ids are the key of the join, and are held only once.
+        own = staging.add(table, id_text(table, column), column, name=BY_ID * sample.pairs_by_id)
+        staging.shared.setdefault("id", []).append(own)
 
 
 def _stage_slicing(

@@ -16,7 +16,7 @@ from reportgen.scratch import scratch_folder
 MOST_THREADS = 8  # each has buffers of its own
 # Past its limit, DuckDB spills to the scratch folder. The first holds 10 million rows on 2 cores.
 FIRST_MEGABYTES, MEGABYTES_PER_THREAD = 370, 50
-LARGE_INPUT_BYTES, LARGE_INPUT_MEGABYTES = 300 * 10**6, 1_000
+LARGE_INPUT_BYTES, LARGE_INPUT_MEGABYTES = 300 * 10**6, 900
 MOST_MEGABYTES = 4_000  # for what cannot be spilled, such as a block of rows with thousands of columns
 FEW_LABELS = 4
 WAKE_SECONDS = 0.1  # Windows cannot interrupt a wait
