@@ -78,10 +78,9 @@ def _edges(rising: Arrays, score: str, quantiles: int, plan: Plan) -> Floats:
     ends = list_ends(iter([scored]), score, scored["n"].sum(), plan) if len(scored["n"]) else []
     exact = np.concatenate([plan.edges, ends])
     edges = [exact, np.nextafter(exact, np.inf), [np.inf]]  # NaN comes after the last
-    shares = np.sin(np.linspace(0, np.pi / 2, quantiles, endpoint=False)) ** 2  # closer in the steep tails
     for side in (scored["truth"] == 0, scored["truth"] == 1):
         reached = scored["n"][side].cumsum()
-        places = np.outer(reached[-1:], shares).ravel()  # none for a class without cases
+        places = np.linspace(0, reached[-1:], quantiles, endpoint=False).ravel()  # none without cases
         edges.append(scored[score][side][reached.searchsorted(places, "right")])
     return np.unique(np.concatenate(edges))
 
