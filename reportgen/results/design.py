@@ -26,7 +26,7 @@ class Repeat(Record):
 
 
 class RepeatedValidation(Record):
-    """The estimates in the rest of the file are means over these repeats."""
+    """The repeats of a cross-validation."""
 
     shown: str = Field(description="The repeat that counts and curves are from: the nearest to the mean.")
-    repeats: list[Repeat]
+    repeats: list[Repeat] = Field(description="The estimates in the rest of the file are means over these.")

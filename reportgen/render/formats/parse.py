@@ -1,4 +1,4 @@
-"""The report's HTML to blocks. docs/formats.md lists the markup that is understood."""
+"""The report's HTML to blocks. docs/templates.md lists the markup that is understood."""
 
 import re
 from collections.abc import Iterable, Iterator
