@@ -23,7 +23,7 @@ def cases_in(results):
 
 
 def test_a_log_that_grows_while_it_is_read_is_caught_up_with(tmp_path, monkeypatch):
-    site, read_part = Site(tmp_path), fetch.read_part
+    site, recognised = Site(tmp_path), fetch.recognised
     (site.logs / "p.log").write_text(HEADER + rows(0))
     (site.logs / "server.log").write_text("2026-01-01 12:00:00,123 INFO started\n")
 
@@ -31,9 +31,9 @@ def test_a_log_that_grows_while_it_is_read_is_caught_up_with(tmp_path, monkeypat
         with (site.logs / "p.log").open("a") as log:
             log.write(rows(0, tag="late"))
         monkeypatch.undo()
-        return read_part(source)
+        return recognised(source)
 
-    monkeypatch.setattr(fetch, "read_part", growing)
+    monkeypatch.setattr(fetch, "recognised", growing)
     assert [cases_in(site.run(0)) for _ in range(2)] == [200, 400]
 
 

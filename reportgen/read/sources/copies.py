@@ -40,7 +40,7 @@ def without_copies(
             raise ReportgenError(what, Location(part.name), fix)
         if original:
             notes.guess(part.name, "no part of the data", f"it is a copy of {original.name}")
-            kept.append(replace(part, relation=db.view(f"FROM {part.relation} WHERE false")))
+            kept.append(replace(part, relation=db.view(f"FROM {part.relation} WHERE false"), share=None))
             continue
         if is_telling:
             twin = next(iter(earlier.values())).name

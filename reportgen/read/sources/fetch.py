@@ -14,7 +14,7 @@ from reportgen.config import Config
 from reportgen.errors import Location, MachineError
 from reportgen.read.limits import MAX_GZIP_BYTES, MAX_GZIP_RATIO, MAX_LINE_BYTES
 from reportgen.read.notes import Notes
-from reportgen.read.sources.formats import read_part
+from reportgen.read.sources.formats import Format, recognised
 from reportgen.read.sources.s3 import S3Object
 from reportgen.read.sources.source import Options, Source
 from reportgen.read.tables.database import Database
@@ -42,8 +42,45 @@ class Fetched:
     rows: int
 
 
+@dataclass(frozen=True)
+class Opened:
+    """One of several files, ready to be read."""
+
+    format: Format
+    source: Source
+    sha256: str
+    unpacked_sha256: str | None
+
+
 def fetch(file: Input, config: Config, db: Database, notes: Notes, as_text: bool) -> Fetched | None:
     """Read one file. An empty one among others, as parallel writers leave, gives None."""
+    source, opened = _at_hand(file, config, db, notes, as_text)
+    # The file is closed first, which ends a digest that an error or Ctrl-C has made needless.
+    with ThreadPoolExecutor(1) as beside, opened:
+        digest = beside.submit(_sha256, opened)
+        source, unpacked_digest = _unpacked(source)
+        if not _is_expected(file, source):
+            return None
+        kind, source = recognised(source)
+        return fetched_from(kind.read(source), digest.result(), unpacked_digest, db)
+
+
+def open_input(file: Input, config: Config, db: Database, notes: Notes) -> Opened | None:
+    source, opened = _at_hand(file, config, db, notes, as_text=True)
+    with opened:
+        digest = _sha256(opened)
+    source, unpacked_digest = _unpacked(source)
+    return Opened(*recognised(source), digest, unpacked_digest) if _is_expected(file, source) else None
+
+
+def fetched_from(part: Part, digest: str, unpacked_digest: str | None, db: Database) -> Fetched:
+    rows = part.share.rows if part.share else db.value(f"SELECT count(*) FROM {part.relation}")
+    return Fetched(replace(part, sha256=unpacked_digest or digest), digest, rows)
+
+
+def _at_hand(
+    file: Input, config: Config, db: Database, notes: Notes, as_text: bool
+) -> tuple[Source, BinaryIO]:
     path = file.kept_at
     if isinstance(path, S3Object):
         stored, path = path, db.scratch_file()
@@ -52,23 +89,20 @@ def fetch(file: Input, config: Config, db: Database, notes: Notes, as_text: bool
     try:
         if config.report == "nightly":
             source = replace(source, path=_snapshot(path, db.scratch_file(), file.length))
-        opened = source.path.open("rb")
+        return source, source.path.open("rb")
     except OSError as error:
         if error.errno == errno.ENOSPC:
             raise MachineError(
                 "there is no room left to read the data", "set TMPDIR to a larger disk"
             ) from error
         raise source.error(f"cannot open it: {error.strerror}", "check its permissions") from error
-    # The file is closed first, which ends a digest that an error or Ctrl-C has made needless.
-    with ThreadPoolExecutor(1) as beside, opened:
-        digest = beside.submit(_sha256, opened)
-        source, unpacked_digest = _unpacked(source)
-        size = source.path.stat().st_size
-        if file.has_siblings and not size:
-            return None
-        db.expect(size)
-        part = replace(read_part(source), sha256=unpacked_digest or digest.result())
-        return Fetched(part, digest.result(), db.value(f"SELECT count(*) FROM {part.relation}"))
+
+
+def _is_expected(file: Input, source: Source) -> bool:
+    """Tell the database of a file's size, and whether there is anything to read or to refuse."""
+    size = source.path.stat().st_size
+    source.db.expect(size)
+    return bool(size) or not file.has_siblings
 
 
 def _snapshot(log: Path, copy: Path, length: int | None) -> Path:

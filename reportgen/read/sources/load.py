@@ -1,32 +1,30 @@
 """Files, folders and globs to Tables."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Literal, Self
 
-from reportgen import progress
 from reportgen.cases import Resume
 from reportgen.config import Config, DataPath
 from reportgen.errors import Location, ReportgenError
-from reportgen.read.column_names import folded
-from reportgen.read.notes import Notes, some
+from reportgen.read.notes import Notes
+from reportgen.read.sources.batches import fetch_all
 from reportgen.read.sources.copies import without_copies
-from reportgen.read.sources.fetch import Fetched, Input, fetch
+from reportgen.read.sources.fetch import Fetched, Input
 from reportgen.read.sources.file_names import Names, names_for, partitions_of, point_to_files
 from reportgen.read.sources.files import S3, Listing, NoData, files_of
 from reportgen.read.sources.formats.header import configured_names
 from reportgen.read.sources.log_columns import has_column, has_outputs, stand_ins
 from reportgen.read.sources.s3 import S3Object, objects_of
 from reportgen.read.sources.source import Options
+from reportgen.read.sources.stack import stack, with_columns
 from reportgen.read.sources.strays import may_be_table
-from reportgen.read.tables.database import Database, literal
-from reportgen.read.tables.table import PART_SHIFT, Part, Table
+from reportgen.read.tables.database import Database
+from reportgen.read.tables.table import Part, Table
 from reportgen.results.provenance import SourceFile
 
 MOST_NAMED = 10  # of the files that are passed over for one reason
-NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 
 Role = Literal["predictions", "truth", "tuning", "metadata"]
 FetchAll = Callable[[Sequence[Input]], Iterator[Fetched | None]]
@@ -56,7 +54,7 @@ class Loader:
     ) -> None:
         """`resume` names the files of predictions to load, when the rest have been counted before."""
         self._config, self._db, self._notes, self._resume = config, db, notes, resume
-        self._fetch_all = elsewhere or self._fetch_here
+        self._fetch_all = elsewhere or partial(fetch_all, config=config, db=db, notes=notes)
         self._tables: dict[tuple[object, ...], Table] = {}
         self.stacks: dict[tuple[Table, ...], Table] = {}  # of the files of several cohorts
         self._listings: dict[tuple[Path, str], tuple[DataPath, Location, Listing[Path | S3Object]]] = {}
@@ -133,18 +131,12 @@ class Loader:
             for name in own:
                 self._notes.guess(name, "no part of the data", reason)
 
-    def _fetch_here(self, files: Sequence[Input]) -> Iterator[Fetched | None]:
-        for number, file in enumerate(files, 1):
-            progress.doing(f"Reading {file.name}" + f" ({number:,} of {len(files):,})" * file.has_siblings)
-            # Parts are copied into one table, where their text could not be put back.
-            yield fetch(file, self._config, self._db, self._notes, as_text=file.name != file.whole)
-
     def _load(self, whole: str, files: Sequence[Input], role: Role, decimal: str | None) -> Table:
         filled, rows, part = [], {}, None
         is_one_file = [file.name for file in files] == [whole]
         for file, fetched in zip(files, self._fetch_all(files), strict=True):
             if fetched:
-                part = _with_columns(fetched.part, file.partitions, self._db)
+                part = with_columns(fetched.part, file.partitions)
                 rows[part.name] = fetched.rows
                 source = SourceFile(name=part.name, role=role, sha256=fetched.sha256, rows=fetched.rows)
                 self._notes.files.append(source)
@@ -159,7 +151,7 @@ class Loader:
             fix = "check that the step that writes it has finished"
             kind = NoData if role == "predictions" else ReportgenError
             raise kind("there are no rows of data", Location(whole), fix)
-        relation, doubles = (parts[0].relation, parts[0].doubles) if len(parts) == 1 else self._stack(parts)
+        relation, doubles = stack(parts, self._db)
         name = parts[0].name if is_one_file else whole
         return Table(self._db, name, parts, relation, total, doubles, decimal)
 
@@ -170,50 +162,4 @@ class Loader:
         filled = own if resume.shares_logs and (own or resume.labels) else filled
         values = stand_ins([part for _, part in filled], model.columns, resume)
         lacking = ({k: v for k, v in values.items() if not has_column(part, k)} for _, part in filled)
-        return [
-            (file, _with_columns(part, own, self._db))
-            for (file, part), own in zip(filled, lacking, strict=True)
-        ]
-
-    def _stack(self, parts: list[Part]) -> tuple[str, frozenset[int]]:
-        orders = [_order_in(part, parts[0]) for part in parts]
-        pairs = list(zip(parts, orders, strict=True))
-        doubles = frozenset(c for c in orders[0] if all(order[c] in part.doubles for part, order in pairs))
-        relation = ""
-        for index, (part, order) in enumerate(pairs):
-            cells = (
-                f"c{own}::{'DOUBLE' if c in doubles else 'VARCHAR'} AS c{c}" for c, own in enumerate(order)
-            )
-            place = f"place::BIGINT + {index << PART_SHIFT} AS place"
-            if part.is_tally:
-                place += f", last_place::BIGINT + {index << PART_SHIFT} AS last_place, copies"
-            query = f"SELECT {place}, {', '.join(cells)} FROM {part.relation}"
-            if relation:
-                self._db.rows(f"INSERT INTO {relation} {query}")
-            else:
-                relation = self._db.store(query)
-        return relation, doubles
-
-
-def _with_columns(part: Part, constants: Mapping[str, str | None], db: Database) -> Part:
-    added = {key: value for key, value in constants.items() if key not in (part.header or ())}
-    if not added or part.header is None:
-        return part
-    values = (f"nullif({literal(NO_VALUE if v is None else v)}, '{NO_VALUE}')" for v in added.values())
-    cells = ", ".join(f"{value} AS c{column}" for column, value in enumerate(values, part.width))
-    relation = db.view(f"SELECT *, {cells} FROM {part.relation}")
-    return replace(part, header=(*part.header, *added), width=part.width + len(added), relation=relation)
-
-
-def _order_in(part: Part, first: Part) -> list[int]:
-    """Where each of the first part's columns is in another part."""
-    if (part.header, part.width) == (first.header, first.width):
-        return list(range(part.width))
-    for same in (str, folded):
-        own, wanted = ([same(name) for name in each.header or []] for each in (part, first))
-        if own and sorted(own) == sorted(set(wanted)) and len(own) == len(wanted):
-            return [own.index(name) for name in wanted]
-    odd = sorted(set(part.header or []) ^ set(first.header or []))
-    what = f"{part.name} and {first.name} have different columns" + (f": {some(odd)}" if odd else "")
-    fix = "give every part the same header, or use a glob that leaves out the files that are not parts"
-    raise ReportgenError(what, Location(part.name), fix)
+        return [(file, with_columns(part, own)) for (file, part), own in zip(filled, lacking, strict=True)]

@@ -58,24 +58,24 @@ def split_glob(steps: Sequence[str]) -> tuple[Steps, Steps]:
 def find_parts(store: Store, pattern: Steps, is_table: Callable[[bytes], bool], at: Location) -> Found:
     """With no pattern, the whole folder is searched."""
     found, top = Found(), store.real(())
-    files = set(_matches(store, (), pattern or ("**",), found, (top,)))
+    real = {file: store.real(file) for file in _matches(store, (), pattern or ("**",), found, (top,))}
     read: set[PurePath] = set()
     # A file goes by its own name rather than by a link's.
-    for file in sorted(files, key=lambda file: (store.real(file) != top.joinpath(*file), file)):
+    for file in sorted(real, key=lambda file: (real[file] != top.joinpath(*file), file)):
         if is_never_data(file[-1]):
             found.passed_over[file] = NO_TABLE
         elif store.kind(file) == "broken":
             what = f"{store.address(file)} is a broken link, or not an ordinary file"
             raise ReportgenError(what, at, "restore it or remove it, or use a glob that leaves it out")
-        elif store.real(file) in read:
+        elif real[file] in read:
             found.passed_over[file] = LINKED
         elif may_be_prose(file[-1]) and not is_table(store.start(file)):
             found.passed_over[file] = NO_TABLE
         else:
-            read.add(store.real(file))
+            read.add(real[file])
             found.parts.append(file)
     whole = store.address(pattern)
-    _refuse_versioned_tables(store, found.parts, whole, at)
+    _refuse_versioned_tables(store, {part: real[part] for part in found.parts}, whole, at)
     if len(found.parts) > MAX_PARTS:
         what = f"{whole} has {len(found.parts):,} files, and the limit is {MAX_PARTS:,}"
         raise ReportgenError(what, at, "write fewer, larger parts")
@@ -122,7 +122,7 @@ def _oldest_first(file: Steps) -> tuple[str, bool, int, str]:
     return name, False, 0, name
 
 
-def _refuse_versioned_tables(store: Store, parts: list[Steps], whole: str, at: Location) -> None:
+def _refuse_versioned_tables(store: Store, parts: dict[Steps, PurePath], whole: str, at: Location) -> None:
     """Only such a table's own log says which of its files are current, even for one partition."""
 
     @cache
@@ -137,7 +137,7 @@ def _refuse_versioned_tables(store: Store, parts: list[Steps], whole: str, at: L
             return "a Paimon"
         return None if folder.parent == folder else format_of(folder.parent)
 
-    for part in parts:
-        if part[-1].endswith((".parquet", ".orc", ".avro")) and (kind := format_of(store.real(part).parent)):
+    for part, real in parts.items():
+        if part[-1].endswith((".parquet", ".orc", ".avro")) and (kind := format_of(real.parent)):
             what = f"{whole} reads from {kind} table, whose files also hold deleted and replaced rows"
             raise ReportgenError(what, at, "export the table's current rows as plain Parquet or CSV")

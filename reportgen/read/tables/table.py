@@ -17,6 +17,16 @@ PART_SHIFT = 40  # a row's `place` is its part's index, shifted by this, plus it
 
 
 @dataclass(frozen=True)
+class Share:
+    """A file's rows in a relation that holds those of several files, told apart by its column `file`."""
+
+    relation: str
+    file: int
+    rows: int
+    constants: tuple[str | None, ...] = ()  # the part's last columns, which the relation lacks
+
+
+@dataclass(frozen=True)
 class Part:
     """One file. Its relation has `place`, then c0, c1, … as text with NULL for an empty cell."""
 
@@ -33,6 +43,7 @@ class Part:
     is_tally: bool = False
     unique_id: int | None = None  # a tally's column that is known never to repeat, and holds only examples
     sha256: str = ""  # of the whole file
+    share: Share | None = None  # if it was read together with others
     sheet: str | None = None
     # The workbook's other sheets that have this column; for None, that have any.
     sheets_with: Callable[[str | None], list[str]] | None = None

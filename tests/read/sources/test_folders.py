@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from reportgen.read.sources import load
+from reportgen.read.sources import batches
 
 LOGS = {
     "run.log": "2026-03-01 12:00:00,123 INFO wrote the score of each case\n" * 8,
@@ -157,12 +157,12 @@ def test_a_table_that_keeps_replaced_files_is_refused(refusal, written, marker, 
 )
 @pytest.mark.skipif(os.name == "nt", reason="the writer is a POSIX shell")
 def test_a_change_during_reading_stops_the_run(refusal, tmp_path, monkeypatch, written, command):
-    fetch = load.fetch
+    fetch = batches.fetch
 
     def disturbed(*arguments, **options):
         fetched = fetch(*arguments, **options)
         subprocess.run(["sh", "-c", command], cwd=tmp_path, check=True)
         return fetched
 
-    monkeypatch.setattr(load, "fetch", disturbed)
+    monkeypatch.setattr(batches, "fetch", disturbed)
     assert ".csv changed while" in refusal({"d/p.csv": part(0)}, f"predictions: {written}")

@@ -5,7 +5,7 @@ import pytest
 from reportgen.config import config_from
 from reportgen.errors import ReportgenError
 from reportgen.read import read
-from reportgen.read.sources import load
+from reportgen.read.sources import batches
 
 pytestmark = pytest.mark.slow
 
@@ -49,13 +49,13 @@ def test_a_copy_is_refused(reading):
 
 
 def test_an_object_that_changes_stops_the_run(reading, s3, monkeypatch):
-    fetch = load.fetch
+    fetch = batches.fetch
 
     def disturbed(file, *arguments, **options):
         fetched = fetch(file, *arguments, **options)
         s3.put_object(Bucket="private-bucket", Key=file.kept_at.key.partition("/")[2], Body=part(20).encode())
         return fetched
 
-    monkeypatch.setattr(load, "fetch", disturbed)
+    monkeypatch.setattr(batches, "fetch", disturbed)
     with pytest.raises(ReportgenError, match=r"p\.csv changed while"):
         reading({"p.csv": part(0)})

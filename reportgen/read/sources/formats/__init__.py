@@ -1,11 +1,14 @@
 """One module for each family of file formats. Each gives a Part."""
 
 import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 
-from reportgen.read.sources.formats.delimited import read_delimited
+from reportgen.read.sources.formats.batch import Scan
+from reportgen.read.sources.formats.delimited import dialects_of, read_delimited
 from reportgen.read.sources.formats.encoding import as_utf8
-from reportgen.read.sources.formats.parquet import read_parquet
-from reportgen.read.sources.formats.records import holds_json, read_json
+from reportgen.read.sources.formats.parquet import read_parquet, schemas_of
+from reportgen.read.sources.formats.records import holds_json, json_scans, read_json
 from reportgen.read.sources.formats.stata import read_stata
 from reportgen.read.sources.formats.workbook import read_workbook
 from reportgen.read.sources.source import Source
@@ -26,17 +29,25 @@ UNSUPPORTED = {
 }
 
 
-def read_part(source: Source) -> Part:
+@dataclass(frozen=True)
+class Format:
+    read: Callable[[Source], Part]
+    # A scan for each file that may be read with others. Files with equal scans may be read together.
+    scans: Callable[[Sequence[Source]], Iterable[Scan | None]] = lambda sources: [None] * len(sources)
+
+
+def recognised(source: Source) -> tuple[Format, Source]:
+    """Give a file's format, and the source to read: for text, one in UTF-8."""
     with source.path.open("rb") as file:
         start = file.read(64)
     if re.match(rb"PAR1([\x00-\x1f]|$)", start):
-        return read_parquet(source)
+        return Format(read_parquet, schemas_of), source
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        return read_workbook(source)
+        return Format(read_workbook), source
     if re.match(rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01", start):
-        return read_stata(source)
+        return Format(read_stata), source
     for signature, kind in UNSUPPORTED.items():
         if re.match(signature, start):
             raise source.error(f"this is {kind}, which cannot be read", "give the table as CSV or Parquet")
     text = as_utf8(source)
-    return read_json(text) if holds_json(text) else read_delimited(text)
+    return Format(read_json, json_scans) if holds_json(text) else Format(read_delimited, dialects_of), text

@@ -2,10 +2,9 @@
 
 import csv
 import re
-from array import array
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
-from functools import cache, partial
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -13,18 +12,22 @@ import duckdb
 
 from reportgen.errors import ReportgenError
 from reportgen.read.limits import MAX_LINE_BYTES
+from reportgen.read.notes import Notes
+from reportgen.read.sources.formats.batch import paths_of, split, store_scan
 from reportgen.read.sources.formats.header import (
     HEAD_ROWS,
     Layout,
     Row,
     configured_names,
+    describe_columns,
     find_layout,
     known_names,
     usual_width,
 )
-from reportgen.read.sources.formats.rows import head_of, scan_csv, store_rows, tidy_part
+from reportgen.read.sources.formats.rows import head_of, numbered_lazily, scan_csv, store_rows, tidy_part
 from reportgen.read.sources.formats.scores import with_scores_parsed
 from reportgen.read.sources.source import Source
+from reportgen.read.tables.database import literal
 from reportgen.read.tables.table import Part
 
 if TYPE_CHECKING:
@@ -32,18 +35,104 @@ if TYPE_CHECKING:
 
 # In order of preference: a comma is the likeliest to be there by accident.
 DELIMITERS = {"\t": "tab", ";": ";", "|": "|", ",": ",", " ": "space"}
+CONFIRMING_ROWS = 4  # below the header
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """How a regular file is laid out. Calling it reads such files with DuckDB."""
+
+    delimiter: str
+    layout: Layout
+
+    def __call__(self, sources: Sequence[Source]) -> list[Part] | None:
+        first, layout = sources[0], self.layout
+        names = [f"c{column}" for column in range(layout.width)]
+        scan = scan_csv(paths_of(sources), names, self.delimiter, layout.skip)
+
+        def stored(doubles: frozenset[int]) -> Part:
+            cells = (f"c{c}::{'DOUBLE' if c in doubles else 'VARCHAR'}" for c in range(layout.width))
+            relation = store_scan(cells, scan, sources)
+            return tidy_part(relation, layout, first, self._row_numbers(first), doubles)
+
+        try:
+            whole = with_scores_parsed(stored, layout, first)
+        except duckdb.InvalidInputException:
+            return None
+        parts = split(whole, sources, self._row_numbers)
+        for file in _may_swallow_rows(whole, self.delimiter, first) if len(parts) > 1 else [0]:
+            _refuse_swallowed_rows(parts[file], self.delimiter, sources[file])
+        return list(map(_with_ending, parts, sources))
+
+    def _row_numbers(self, source: Source) -> Callable[[int], int]:
+        rows = partial(_rows, source, self.delimiter)
+        return numbered_lazily(lambda: (r.number for r in rows() if r.number > self.layout.skip and r.cells))
 
 
 def read_delimited(source: Source) -> Part:
+    delimiter, layout, is_regular = _examined(source)
+    if is_regular and (parts := Dialect(delimiter, layout)([source])):
+        return parts[0]
+    part = store_rows(_rows(source, delimiter), layout, source)
+    _refuse_swallowed_rows(part, delimiter, source)
+    return _with_ending(part, source)
+
+
+def dialects_of(sources: Sequence[Source]) -> Iterator[Dialect | None]:
+    """Give None for an irregular file. Most parts have an earlier one's layout, which is quick to confirm."""
+    by_first_line: dict[str, Dialect | None] = {}
+    dialect = None
+    for source in sources:
+        line = next(_lines(source), "")
+        dialect, is_seen = by_first_line.get(line, dialect), line in by_first_line
+        if not (_confirms(source, dialect, is_seen) if dialect else is_seen):
+            delimiter, layout, is_regular = _examined(source)
+            dialect = by_first_line[line] = Dialect(delimiter, layout) if is_regular else None
+        yield dialect
+
+
+def _examined(source: Source) -> tuple[str, Layout, bool]:
+    """Find the delimiter and the layout, and tell whether DuckDB may try to read the file."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
     delimiter = _configured(source) or _detected(source)
     head = head_of(_rows(source, delimiter), source)
     layout = find_layout(head, source)
-    part = _scanned(source, delimiter, layout, head) or store_rows(_rows(source, delimiter), layout, source)
-    _refuse_swallowed_rows(part, delimiter, source)
+    return delimiter, layout, _starts_regularly(source, delimiter, layout, head)
+
+
+def _confirms(source: Source, dialect: Dialect, has_its_first_line: bool) -> bool:
+    delimiter, layout = dialect.delimiter, dialect.layout
+    try:
+        head = list(islice(_rows(source, delimiter), layout.skip + CONFIRMING_ROWS))
+        has_its_header = has_its_first_line and layout.header and layout.skip == 1
+        is_plain = has_its_header and not describe_columns(head[1:3])
+        if not is_plain and find_layout(head, replace(source, notes=Notes())) != layout:
+            return False
+    except ReportgenError:
+        return False
+    # With no header to go by, 1;0,5 splits at its comma as evenly as 1,0.5 does.
+    rivals = set(DELIMITERS) - {" ", ",", delimiter}
+    is_doubtful = not layout.header and any(rivals & set("".join(row.cells)) for row in head)
+    return not is_doubtful and _starts_regularly(source, delimiter, layout, head)
+
+
+def _starts_regularly(source: Source, delimiter: str, layout: Layout, head: list[Row]) -> bool:
+    above = [row for row in head if row.number <= layout.skip]
+    # DuckDB and Python differ on spaces before a quote, and on what counts as one skipped line.
+    odd_top = len(above) != layout.skip or any(not row.cells for row in above)
+    top = islice(_lines(source), max(head[-1].number, HEAD_ROWS)) if _has_quotes(source) else ()
+    return not (delimiter == " " or layout.width == 1 or odd_top or ' "' in "".join(top))
+
+
+def _has_quotes(source: Source) -> bool:
+    with source.path.open("rb") as file:
+        return any(b'"' in chunk for chunk in iter(partial(file.read, 2**18), b""))
+
+
+def _with_ending(part: Part, source: Source) -> Part:
     with source.path.open("rb") as file:
         file.seek(-1, 2)
-        return replace(part, cut_short=file.read() != b"\n")
+        return part if file.read() == b"\n" else replace(part, cut_short=True)
 
 
 def _lines(source: Source) -> Iterator[str]:
@@ -116,43 +205,21 @@ def _detected(source: Source) -> str:
     return best
 
 
-def _scanned(source: Source, delimiter: str, layout: Layout, head: list[Row]) -> Part | None:
-    """Read a regular file with DuckDB. Any other gives None, for the slower reader to accept or explain."""
-    top = list(islice(_lines(source), head[-1].number))
-    above = [row for row in head if row.number <= layout.skip]
-    # DuckDB and Python differ on spaces before a quote, and on what counts as one skipped line.
-    odd_top = len(above) != layout.skip or any(not row.cells for row in above)
-    if delimiter == " " or layout.width == 1 or odd_top or any(' "' in line for line in top):
-        return None
-    scan = scan_csv(source.path, [f"c{column}" for column in range(layout.width)], delimiter, layout.skip)
-
-    @cache
-    def row_numbers(most: int) -> Sequence[int]:
-        numbers = (row.number for row in _rows(source, delimiter) if row.number > layout.skip and row.cells)
-        return array("q", islice(numbers, most))
-
-    def row_number(place: int) -> int:
-        # A fault near the top of a huge file is found without reading the rest.
-        numbers = row_numbers(2 ** max(place.bit_length(), 16))
-        return numbers[min(place, len(numbers) - 1)]
-
-    def stored(doubles: frozenset[int]) -> Part:
-        cells = (f"c{c}::{'DOUBLE' if c in doubles else 'VARCHAR'} AS c{c}" for c in range(layout.width))
-        table = source.db.store(f"SELECT {', '.join(cells)} FROM {scan}")
-        relation = source.db.view(f"SELECT rowid AS place, * FROM {table}")
-        return tidy_part(relation, layout, source, row_number, doubles)
-
-    try:
-        return with_scores_parsed(stored, layout, source)
-    except duckdb.InvalidInputException:
-        return None
+def _may_swallow_rows(whole: Part, delimiter: str, source: Source) -> list[int]:
+    """List the files with a cell of several lines that has as many delimiters as whole rows have."""
+    has_rows = (
+        f"CASE WHEN contains(c{c}, chr(10)) AND contains(c{c}, {literal(delimiter)}) "
+        f"THEN (len(string_split(c{c}, {literal(delimiter)})) - 1) % {whole.width - 1} = 0 END"
+        for c in range(whole.width)
+    )
+    query = f"SELECT DISTINCT file FROM {whole.relation} WHERE {' OR '.join(has_rows)} ORDER BY file"
+    return [file for (file,) in source.db.rows(query)]
 
 
 def _refuse_swallowed_rows(part: Part, delimiter: str, source: Source) -> None:
     """Two stray quotes make one value of all the rows between them, and the file still parses."""
-    with source.path.open("rb") as file:
-        if part.width < 2 or not any(b'"' in chunk for chunk in iter(partial(file.read, 2**22), b"")):
-            return
+    if part.width < 2 or not _has_quotes(source):
+        return
     for column in sorted(set(range(part.width)) - part.doubles):
         query = f"SELECT place, c{column} FROM {part.relation} WHERE contains(c{column}, chr(10)) LIMIT 1000"
         for place, cell in source.db.rows(query):

@@ -1,8 +1,10 @@
 """Any text file to UTF-8 with one kind of line end and no byte order mark."""
 
 import codecs
+import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from reportgen.errors import ReportgenError
@@ -11,6 +13,8 @@ from reportgen.read.sources.source import Source
 CHUNK = 2**22
 # A table has too few words to tell code pages apart: given more, the detector garbles Western accents.
 ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+# Control characters that no text has, or the byte order mark of UTF-16 or UTF-32.
+NOT_BYTES_OF_TEXT = re.compile(rb"[\x01-\x08\x0e-\x19\x1c-\x1f]|\A(\xff\xfe|\0*\xfe\xff)")
 NAME_IT = "name its encoding, as in `read: {encoding: cp1251}`, or save it again as UTF-8"
 
 
@@ -18,6 +22,7 @@ def as_utf8(source: Source) -> Source:
     """Give the same source if DuckDB can read it as it is, or else one that points to a copy."""
     if not source.read.encoding and _is_plain(source.path):
         return source
+    _refuse_stray_nul(source)
     encoding, copy = _configured(source) or _detected(source), source.db.scratch_file()
     try:
         with source.path.open(encoding=encoding) as text, copy.open("w", encoding="utf-8", newline="") as out:
@@ -49,6 +54,30 @@ def _is_plain(path: Path) -> bool:
             return False
         line_ends.add(b"\r" in chunk)
     return len(line_ends) < 2
+
+
+def _refuse_stray_nul(source: Source) -> None:
+    """Name the row of the first NUL in a file that is otherwise text, with one byte to each plain letter."""
+    row, chunks = 1, _chunks(source.path)
+    for index, chunk in enumerate(chunks):
+        if not index and not _is_narrow_text(chunk):
+            return
+        before, nul, after = chunk.partition(b"\0")
+        row += before.count(b"\n") + before.count(b"\r") - before.count(b"\r\n")
+        if not nul:
+            continue
+        if after[:1] == nul and not any(rest.strip(b"\0") for rest in chain([after], chunks)):
+            what = "the file ends here in a run of NUL bytes, as a crash leaves it; later rows may be lost"
+            raise source.error(what, "delete this row to keep those above it, or write the file again", row)
+        what = "this row holds a NUL byte, which is not text"
+        raise source.error(what, "remove it and any others, or export the file again", row)
+
+
+def _is_narrow_text(start: bytes) -> bool:
+    """Tell text with stray NULs from UTF-16 and UTF-32, where every line end has one on at least one side."""
+    line_ends = start.count(b"\n") + start.count(b"\r")
+    beside_nul = len(re.findall(rb"[\r\n](?:(?=\0)|(?<=\0.))", start, re.DOTALL)) if b"\0" in start else 0
+    return line_ends > 0 and 2 * beside_nul <= line_ends and not NOT_BYTES_OF_TEXT.search(start)
 
 
 def _is_utf8(data: bytes) -> bool:

@@ -86,7 +86,7 @@ def find_layout(head: Sequence[Row], source: Source) -> Layout:
             source.guess("read.header_row", str(header.number), "the rows above it are titles or comments")
     below = [row for row in head if row.number > header.number]
     skip = header.number
-    if _describe_columns(below[:2]):
+    if describe_columns(below[:2]):
         source.guess("read.header_row", str(skip), "the two rows below it give column types, not cases")
         skip = below[1].number
     names = _names(header, [row for row in below if row.filled and not row.is_comment], source)
@@ -157,7 +157,7 @@ def _is_data(row: Row, below: Sequence[Row], source: Source) -> bool:
     raise source.error("the first row could be column names or a case", fix, row.number)
 
 
-def _describe_columns(rows: Sequence[Row]) -> bool:
+def describe_columns(rows: Sequence[Row]) -> bool:
     """A row of types and a row of roles. A type may be a list of the column's values."""
     if len(rows) < 2:
         return False

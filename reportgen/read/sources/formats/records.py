@@ -2,12 +2,14 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from reportgen.read.column_names import is_known
 from reportgen.read.limits import MAX_COLUMNS, MAX_JSON_BYTES, MAX_LINE_BYTES
+from reportgen.read.sources.formats.batch import Scan
 from reportgen.read.sources.formats.header import Layout, Row
+from reportgen.read.sources.formats.json_lines import first_keys, scan_lines
 from reportgen.read.sources.formats.rows import cell_text, store_grid, store_rows
 from reportgen.read.sources.source import Source
 from reportgen.read.tables.table import Part
@@ -22,6 +24,15 @@ def holds_json(source: Source) -> bool:
 
 
 def read_json(source: Source) -> Part:
+    parts = scan_lines([source]) if first_keys(source) else None
+    return parts[0] if parts else parse_json(source)
+
+
+def json_scans(sources: Sequence[Source]) -> Iterator[Scan | None]:
+    return (scan_lines if first_keys(source) else None for source in sources)
+
+
+def parse_json(source: Source) -> Part:
     try:
         records = _lines(source) or _document(source)
         first = next(records(), (0, None))[1]
@@ -46,15 +57,25 @@ def read_json(source: Source) -> Part:
         raise source.error("this JSON is nested too deeply", SHAPES) from error
 
 
-def _parse(text: str, source: Source, line: int = 0) -> Any:
-    def once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        if len(record := dict(pairs)) < len(pairs):
-            raise source.error("a record has the same key twice", "give each key once", line)
-        return record
+class _RepeatedKey(Exception):
+    pass
 
+
+def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(record := dict(pairs)) < len(pairs):
+        raise _RepeatedKey
+    return record
+
+
+# Whole numbers stay text, since a long one is an id.
+DECODER = json.JSONDecoder(parse_int=str, object_pairs_hook=_once_each)
+
+
+def _parse(text: str, source: Source, line: int = 0) -> Any:
     try:
-        # Whole numbers stay text, since a long one is an id.
-        return json.loads(text, parse_int=str, object_pairs_hook=once_each)
+        return DECODER.decode(text)
+    except _RepeatedKey as error:
+        raise source.error("a record has the same key twice", "give each key once", line) from error
     except json.JSONDecodeError as error:
         reason = error.msg.removesuffix(" at").removesuffix(" starting").lower()
         fix = "mend it or export the file again; it may have been cut short"

@@ -1,9 +1,10 @@
 """Rows that Python has parsed, into the database."""
 
 import csv
+from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from itertools import chain, islice
-from pathlib import Path
 
 import duckdb
 
@@ -16,15 +17,30 @@ from reportgen.read.tables.database import literal, path_literal
 from reportgen.read.tables.table import Part
 
 
-def scan_csv(path: Path, names: Sequence[str], delimiter: str = ",", skip: int = 0) -> str:
+def scan_csv(paths: str, names: Sequence[str], delimiter: str = ",", skip: int = 0) -> str:
     """A strict scan with everything spelt out: DuckDB's own detection misreads silently."""
     columns = ", ".join(f"{name}: 'VARCHAR'" for name in names)
     return (
-        f"read_csv({path_literal(path)}, columns = {{{columns}}}, skip = {skip}, "
+        f"read_csv({paths}, columns = {{{columns}}}, skip = {skip}, "
         f"delim = {literal(delimiter)}, quote = '\"', escape = '\"', comment = '', header = false, "
         "auto_detect = false, strict_mode = true, compression = 'none', hive_partitioning = false, "
         f"max_line_size = {MAX_LINE_BYTES})"
     )
+
+
+def numbered_lazily(numbers: Callable[[], Iterator[int]]) -> Callable[[int], int]:
+    """Give the row number of each place in a file that DuckDB has read, which does not count lines."""
+
+    @cache
+    def first(most: int) -> Sequence[int]:
+        return array("q", islice(numbers(), most))
+
+    def row_number(place: int) -> int:
+        # A fault near the top of a huge file is found without reading the rest.
+        found = first(2 ** max(place.bit_length(), 16))
+        return found[min(place, len(found) - 1)]
+
+    return row_number
 
 
 def cell_text(value: object) -> str:
@@ -47,10 +63,11 @@ def store_rows(rows: Iterable[Row], layout: Layout, source: Source) -> Part:
     copy = source.db.scratch_file()
     with copy.open("w", encoding="utf-8", errors="replace", newline="") as file:
         writer = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_ALL)
+        writer.writerow(["rows"])  # DuckDB takes the first line end, even in a cell, for every row's
         for row in rows:
             if row.number > layout.skip and (cells := _fitted(row, layout, source)):
                 writer.writerow([row.number, *cells])
-    scan = scan_csv(copy, ["place", *(f"c{column}" for column in range(layout.width))])
+    scan = scan_csv(path_literal(copy), ["place", *(f"c{column}" for column in range(layout.width))], skip=1)
     try:
         relation = source.db.store(f"SELECT * REPLACE (place::BIGINT AS place) FROM {scan}")
     except duckdb.InvalidInputException as error:
