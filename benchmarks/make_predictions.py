@@ -50,6 +50,17 @@ def write_rival(path: Path, beside: Path) -> None:
     connect().read_csv(str(beside)).select(f"id, y_true, {score}").order("hash(id)").write_csv(str(path))
 
 
+def write_parts(folder: Path, beside: Path, kind: str, parts: int) -> None:
+    """The same rows in files of one size. `kind` is csv, json (as JSON Lines) or parquet."""
+    db = connect()
+    db.read_csv(str(beside)).to_table("cases")
+    size = -(-len(db.table("cases")) // parts)
+    folder.mkdir()
+    for part in range(parts):
+        rows = f"FROM cases WHERE rowid >= {part * size} AND rowid < {(part + 1) * size}"
+        db.execute(f"COPY ({rows}) TO ? (FORMAT {kind})", [str(folder / f"part-{part:04}.{kind}")])
+
+
 def write_with_traits(path: Path, beside: Path) -> None:
     """The same cases, with a sex and an age to slice by."""
     traits = "if(hash(id) % 2 = 1, 'F', 'M') AS sex, 20 + hash(id, 1) % 70 AS age"

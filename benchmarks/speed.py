@@ -99,6 +99,23 @@ def other_shapes(folder: Path, work: Path, repeats: int) -> None:
     run("100 labels, 100,000 rows of 100 scores", "predictions: a.csv\npriority: balanced\ntask: multilabel")
 
 
+def in_other_formats(folder: Path, work: Path, repeats: int) -> None:
+    data.write_binary(work / "a.csv", 1_000_000)
+    show("A million rows", "In one file", "In 2,000 parts", heading=True)
+    one_csv = None
+    for title, kind in {"CSV": "csv", "JSON Lines": "json", "Parquet": "parquet"}.items():
+        cells = []
+        for parts in (1, 2_000):
+            data.write_parts(own := work / f"{kind}{parts}", work / "a.csv", kind, parts)
+            command = ours(
+                work, f"predictions: {own.name}{f'/part-0000.{kind}' * (parts == 1)}\npriority: screening"
+            )
+            cost = typical([timed(command, folder) for _ in range(repeats)])
+            one_csv = one_csv or cost
+            cells.append(f"{cost}; {cost.seconds / one_csv.seconds:.1f} times one CSV file")
+        show(title, *cells)
+
+
 def at_scale(folder: Path, work: Path) -> None:
     show("Unrounded rows, with a slice", "reportgen", heading=True)
     command = ours(work, "predictions: a.csv\npriority: screening\nslices: [site]\n")
@@ -124,7 +141,7 @@ def main() -> None:
     parser.add_argument(
         "--folder", type=Path, default=Path("reports/bench"), help="for the peers and the data"
     )
-    parser.add_argument("--only", action="append", choices=["peers", "shapes", "scale"])
+    parser.add_argument("--only", action="append", choices=["peers", "shapes", "formats", "scale"])
     parser.add_argument("--without", action="append", choices=list(PEERS), default=[])
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
@@ -134,6 +151,7 @@ def main() -> None:
     parts: dict[str, Callable[[Path], None]] = {
         "peers": lambda work: against_peers(peers, folder, work, arguments.repeats),
         "shapes": lambda work: other_shapes(folder, work, arguments.repeats),
+        "formats": lambda work: in_other_formats(folder, work, arguments.repeats),
         "scale": lambda work: at_scale(folder, work),
     }
     for name in arguments.only or parts:
