@@ -186,3 +186,22 @@ def test_spellings_and_row_numbers(both_ways):
 )
 def test_what_duckdb_alone_would_read_otherwise(both_ways, last):
     both_ways('{"a": 1, "v": [0.5, 1], "m": {"b": 1}}\n' * 3 + last)
+
+
+def test_the_first_row_may_hold_any_line_end(both_ways):
+    loaded, _ = both_ways('{"a": "x\\r\\ny"}\n{"a": "z"}\n')
+    assert loaded.rows == [("data", 1, "x\r\ny"), ("data", 2, "z")]
+
+
+@pytest.mark.parametrize(
+    ("text", "row"),
+    [
+        ('```json\n{"a": 1}\n```\n', 1),
+        ('{"a": 1}\n  // note\n{"a": 2}\n', 2),
+        ("```\ntruth,score\n1,0.5\n```\n", 4),
+    ],
+)
+def test_a_code_fence_or_comment_is_named(both_ways, text, row):
+    message, _ = both_ways(text)
+    assert "code fence" in message
+    assert f"row {row}" in message

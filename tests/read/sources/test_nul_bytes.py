@@ -13,11 +13,12 @@ LINES = '{"truth": 1, "score": 0.9}\n' * 3
         (TABLE.replace("truth", "tr\0uth").encode("cp1252"), 1, "holds a NUL"),
         (TABLE.replace("\n", "\r\n").replace("dog", "\0").encode("utf-8-sig"), 3, "holds a NUL"),
         (TABLE.replace("\n", "\r").replace("dog", "dog\0\0").encode(), 3, "holds a NUL"),
+        (b"truth,predicted\n" + b"cat,cat\0\0\n" * 3, 2, "holds a NUL"),
         (TABLE.encode() + bytes(4096), 5, "crash"),
         (LINES.encode()[:-9] + bytes(4096), 3, "crash"),
         (LINES.encode() + bytes(4096) + LINES.encode(), 4, "holds a NUL"),
     ],
-    ids=["cell", "header", "CRLF", "CR", "tail", "tail within a row", "written on after a crash"],
+    ids=["cell", "header", "CRLF", "CR", "padding", "tail", "tail within a row", "written on after a crash"],
 )
 @pytest.mark.parametrize("chunk", [40, encoding.CHUNK])
 def test_a_stray_nul_names_its_row(loading, tmp_path, monkeypatch, content, row, words, chunk):

@@ -15,6 +15,7 @@ CHUNK = 2**22
 ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 # Control characters that no text has, or the byte order mark of UTF-16 or UTF-32.
 NOT_BYTES_OF_TEXT = re.compile(rb"[\x01-\x08\x0e-\x19\x1c-\x1f]|\A(\xff\xfe|\0*\xfe\xff)")
+PLAIN_FIRST_LINE = re.compile(rb"[\t -~]{8,}[\r\n]")  # above rows that may each be padded with NULs
 NAME_IT = "name its encoding, as in `read: {encoding: cp1251}`, or save it again as UTF-8"
 
 
@@ -77,7 +78,8 @@ def _is_narrow_text(start: bytes) -> bool:
     """Tell text with stray NULs from UTF-16 and UTF-32, where every line end has one on at least one side."""
     line_ends = start.count(b"\n") + start.count(b"\r")
     beside_nul = len(re.findall(rb"[\r\n](?:(?=\0)|(?<=\0.))", start, re.DOTALL)) if b"\0" in start else 0
-    return line_ends > 0 and 2 * beside_nul <= line_ends and not NOT_BYTES_OF_TEXT.search(start)
+    is_narrow = (line_ends and 2 * beside_nul <= line_ends) or PLAIN_FIRST_LINE.match(start)
+    return bool(is_narrow) and not NOT_BYTES_OF_TEXT.search(start)
 
 
 def _is_utf8(data: bytes) -> bool:

@@ -77,6 +77,9 @@ def _parse(text: str, source: Source, line: int = 0) -> Any:
     except _RepeatedKey as error:
         raise source.error("a record has the same key twice", "give each key once", line) from error
     except json.JSONDecodeError as error:
+        if text.startswith(("```", "//", "#"), error.pos):
+            what = "this is a comment or a Markdown code fence, which JSON cannot have"
+            raise source.error(what, "delete it", line or error.lineno) from error
         reason = error.msg.removesuffix(" at").removesuffix(" starting").lower()
         fix = "mend it or export the file again; it may have been cut short"
         raise source.error(f"this is not valid JSON: {reason}", fix, line or error.lineno) from error

@@ -88,6 +88,8 @@ def _fitted(row: Row, layout: Layout, source: Source) -> list[str] | None:
         return None
     if len(cells) > width and not "".join(cells[width:]).strip():
         return cells[:width]
+    if cells[0].startswith("```") and len(cells) == 1:
+        raise source.error("this row is a Markdown code fence", "delete it", row.number)
     what = f"this row has {counted(len(cells), 'field')} where {width} are expected: {_start(cells)}"
     if len(cells) > width:
         raise source.error(what, "put quotes around any value that holds the delimiter", row.number)
