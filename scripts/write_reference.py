@@ -88,15 +88,16 @@ def described(
                 yield from described(kind, key + step, seen, with_defaults)
 
 
+def key_table(rows: Iterable[list[str]]) -> str:
+    return table("Key, Meaning and values", ([key, " ".join(filter(None, words))] for key, *words in rows))
+
+
 def keys() -> str:
     # A model's own columns and threshold are like the top level's, and a slicing has only a short form.
     rows = list(described(Config, "", {schema.Model, schema.Slicing}, with_defaults=True))
-    own = [
-        [f"`predictions.NAME.{name}`", field.description or "", ""]
-        for name, field in schema.Model.model_fields.items()
-    ]
-    after = next(place for place, row in enumerate(rows) if row[0] == "`predictions`") + 1
-    return "Defaults are in bold.\n\n" + table("Key, Meaning, Values", rows[:after] + own + rows[after:])
+    own = ["`predictions.NAME`", f"A path; or this model's own {code(schema.Model.model_fields)}."]
+    rows.insert(next(place for place, row in enumerate(rows) if row[0] == "`predictions`") + 1, own)
+    return "Defaults are in bold.\n\n" + key_table(rows)
 
 
 def limits() -> str:
@@ -118,10 +119,10 @@ def results() -> str:
         parent, _, name = key.strip("`").rpartition(".")
         holder = rows.get(re.sub(r"(\[\]|\.NAME)$", "", parent))
         if holder and not meaning and not values:
-            holder[2] += f"{', ' if holder[2] else 'has '}`{name}`"
+            holder[2] += f"{', ' if holder[2] else 'Has '}`{name}`"
         else:
             rows[key.strip("`")] = [key, meaning, values]
-    return table("Key, Meaning, Values and plain keys", rows.values())
+    return key_table(rows.values())
 
 
 TABLES = {write.__name__: write for write in (priorities, metrics, findings, keys, limits, results)}

@@ -95,7 +95,7 @@ class Results(Record):
     task: Literal["binary", "multiclass", "ordinal", "multilabel"]
     priority: PriorityOrder
     verdict: Outcome | None = Field(description="The worst outcome; null with none, or only advisory ones.")
-    headline: HeadlineSummary | None = None  # a file of the first release has none until it is rendered
+    headline: HeadlineSummary | None = Field(None, description="Absent from files of the first release.")
     provenance: dict[str, str] = Field({}, description="The config's `provenance`, as text.")
     models: list[ModelResult] = Field(min_length=1, description="In the config's order.")
     comparisons: list[Comparison] = Field(description="Each model against the baseline.")
