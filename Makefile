@@ -12,7 +12,7 @@ endif
 # Without cached bytecode, each process that a test starts would compile the package again.
 PYTEST := $(WITH_PANGO) PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal
 
-.PHONY: report test quick snapshots lint bench check-exports reference pins
+.PHONY: report test quick snapshots lint bench check-exports check-mlflow reference pins
 
 report: .venv/installed-runtime
 	@sh scripts/system_packages.sh pango
@@ -43,6 +43,10 @@ bench: .venv/installed-runtime
 check-exports: .venv/installed-runtime
 	$(WITH_PANGO) sh scripts/check_exports.sh $(CONFIGS)
 
+# Apart from CI, and in an environment of its own, because MLflow is large and has its own pins.
+check-mlflow: .venv-mlflow/installed
+	.venv-mlflow/bin/python scripts/check_mlflow.py
+
 reference: .venv/installed-runtime
 	$(BIN)/python scripts/write_reference.py
 
@@ -65,4 +69,9 @@ $(BIN)/pip:
 # The tests import few of these modules, and compiling them all would take most of the time.
 .venv/installed-dev: requirements-dev.txt .venv/installed-runtime
 	$(PIP) --no-compile --requirement requirements-dev.txt
+	@touch $@
+
+.venv-mlflow/installed: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m venv .venv-mlflow
+	.venv-mlflow/bin/pip install --quiet --disable-pip-version-check --no-compile mlflow --editable .
 	@touch $@

@@ -69,9 +69,13 @@ def test_configs_are_valid_and_run_if_they_name_example_data(page, clone):
 @pages(lambda page: blocks(page, "python"))
 @pytest.mark.slow
 def test_python_runs(page, clone):
-    call = [sys.executable, "-W", "error::UserWarning", "-c", "".join(blocks(page, "python"))]
+    # `make check-mlflow` runs the block that is left out.
+    code = "".join(block for block in blocks(page, "python") if "import mlflow" not in block)
+    (clone / "page.py").write_text(code, encoding="utf-8")
+    runner = ["-m", "pytest", "--capture=no"] if "def test_" in code else []
+    call = [sys.executable, "-W", "error::UserWarning", *runner, "page.py"]
     done = subprocess.run(call, cwd=clone, capture_output=True, text=True, check=False)
-    assert (done.returncode, done.stderr) == (0, "")
+    assert (done.returncode, done.stderr) == (0, ""), done.stdout
 
 
 @pages(lambda page: blocks(page, "jinja"))

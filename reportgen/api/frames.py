@@ -19,7 +19,7 @@ INDEX_AS_ID = "id"
 
 def with_frames_saved(settings: dict[str, Any], scratch: Path) -> dict[str, Any]:
     """The settings, with each DataFrame replaced by a file in `scratch`."""
-    tested = {id(frame): frame for frame in _frames_in([settings["predictions"], settings.get("truth")])}
+    tested = {id(frame): frame for frame in _frames_in(map(settings.get, ("predictions", "truth")))}
     by_index = _pairs_by_index(list(tested.values()), settings)
     saved: dict[int, InputPath] = {}
 
@@ -28,21 +28,20 @@ def with_frames_saved(settings: dict[str, Any], scratch: Path) -> dict[str, Any]
             if id(value) not in saved:
                 folder = scratch / str(len(saved))
                 saved[id(value)] = InputPath(folder, "DataFrame " + re.sub(r"[^\w.-]", "_", name)[:50])
-                folder.mkdir()
-                _save(value, saved[id(value)], with_index=by_index and id(value) in tested)
+                save_frame(value, saved[id(value)], with_index=by_index and id(value) in tested)
             return saved[id(value)]
         if isinstance(value, pd.Series):
-            fix = "give a DataFrame, such as `series.to_frame('score')`, or a list"
+            fix = "give a DataFrame or a list; or pass Series as `y_true`, `y_pred` and `y_score`"
             raise ReportgenError(f"`{name}` cannot be a Series", fix=fix)
         if isinstance(value, Mapping):
             return {key: replaced(part, name if key == "file" else str(key)) for key, part in value.items()}
         if isinstance(value, np.ndarray | np.generic | pd.Index):
             return value.tolist()
-        return [replaced(part, name) for part in value] if isinstance(value, list | tuple) else value
+        return [replaced(part, name) for part in value] if isinstance(value, list | tuple | range) else value
 
     with_files = {key: replaced(value, key) for key, value in settings.items()}
     if by_index and "match" not in settings:
-        models = [(saved[id(frame)].written, frame) for frame in _frames_in([settings["predictions"]])]
+        models = [(saved[id(frame)].written, frame) for frame in _frames_in([settings.get("predictions")])]
         truths = ((saved[id(frame)].written, frame) for frame in _frames_in([settings.get("truth")]))
         check_indexes(models, next(truths, None))
     return with_files
@@ -70,7 +69,7 @@ def _pairs_by_index(frames: list[pd.DataFrame], settings: dict[str, Any]) -> boo
     )
 
 
-def _save(frame: pd.DataFrame, file: InputPath, with_index: bool) -> None:
+def save_frame(frame: pd.DataFrame, file: InputPath, with_index: bool = False) -> None:
     names = [
         " ".join(map(str, name)).strip() if isinstance(name, tuple) else str(name) for name in frame.columns
     ]
@@ -89,6 +88,7 @@ def _save(frame: pd.DataFrame, file: InputPath, with_index: bool) -> None:
     if frame.empty:
         raise ReportgenError("the DataFrame is empty", Location(file.written), "check the step that made it")
     plain = pd.DataFrame({name: _plain(column).reset_index(drop=True) for name, column in columns.items()})
+    file.folder.mkdir()
     with duckdb.connect(config={"autoinstall_known_extensions": False, "threads": 1}) as database:
         database.execute("SET enable_progress_bar = false")
         database.from_df(plain).write_parquet(str(file.path))

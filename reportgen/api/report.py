@@ -2,7 +2,6 @@
 
 import html
 import json
-import math
 import warnings
 from collections.abc import Iterable
 from os import PathLike
@@ -12,12 +11,12 @@ from typing import Any, Literal
 import pandas as pd
 
 from reportgen import pipeline
+from reportgen.api import tables
+from reportgen.api.flat import flat_metrics
 from reportgen.config import Config, checked_formats
 from reportgen.render import Answers, Rendered, nightly_pages
 from reportgen.render.document import Document
 from reportgen.results.document import Results
-
-METRIC_COLUMNS = ["model", "metric", "value", "low", "high", "method"]
 
 
 class Report:
@@ -32,17 +31,40 @@ class Report:
     @property
     def metrics(self) -> pd.DataFrame:
         """A row for each model and metric. An undefined value, or a missing interval, is NaN."""
-        rows = [
-            (model.name, name, estimate.point, *(estimate.limits or (math.nan, math.nan)), estimate.method)
-            for model in self._results.models
-            for name, estimate in model.metrics.items()
-        ]
-        return pd.DataFrame(rows, columns=METRIC_COLUMNS)
+        return tables.metrics(self._results)
+
+    @property
+    def class_metrics(self) -> pd.DataFrame:
+        """A row for each model, class or label, and metric."""
+        return tables.class_metrics(self._results)
+
+    @property
+    def requirements(self) -> pd.DataFrame:
+        """A row for each requirement that was judged, with its limit, its figures and its outcome."""
+        return tables.requirements(self._results)
 
     @property
     def results(self) -> dict[str, Any]:
         """The contents of results.json."""
         return dict(json.loads(self._results.to_json()))
+
+    def as_flat_dict(self) -> dict[str, float]:
+        """Give the metrics and their limits as finite numbers, under keys that trackers accept."""
+        return flat_metrics(self._results)
+
+    def assert_met(self) -> None:
+        """Raise AssertionError, with the headline, unless the requirements are shown to be met."""
+        __tracebackhide__ = True  # pytest then points at the caller's line
+        results = self._results
+        if results.verdict is None:
+            raise AssertionError(f"Nothing is required, so nothing is met: set `require`.\n{self!r}")
+        is_red = results.headline is not None and results.headline.tone == "red"
+        if results.verdict != "met" or is_red:
+            raise AssertionError(repr(self))
+        if not results.passes:
+            raise AssertionError(
+                f"{self!r}\nThe requirements are met, but `review.fail` lets no amber box pass."
+            )
 
     def save(self, out: str | PathLike[str], formats: Iterable[str] | None = None) -> list[Path]:
         """Write results.json and these formats, by default the config's, and return the files."""

@@ -12,8 +12,8 @@ from reportgen.config.design import with_files_as_cohorts
 from reportgen.config.fixes import fitted
 from reportgen.config.schema import ONLY_MODEL, Config
 from reportgen.config.sections import DataPath, FileWithReading, Reading, Section
-from reportgen.config.source import Scalar, Tree, locate, read_tree, with_provenance, with_setting
-from reportgen.config.values import Invalid
+from reportgen.config.source import Scalar, Tree, locate, read_tree, with_provenance, with_setting, with_value
+from reportgen.config.values import InputPath, Invalid
 from reportgen.errors import Location, Problem, ReportgenError, did_you_mean
 from reportgen.metrics import PRESETS
 
@@ -27,8 +27,13 @@ MISSING_FIXES = {
 }
 
 
-def load_config(path: Path, settings: Sequence[str] = (), provenance: Sequence[str] = ()) -> Config:
-    """`settings` and `provenance` are KEY=VALUE pairs from the command line."""
+def load_config(
+    path: Path,
+    settings: Sequence[str] = (),
+    provenance: Sequence[str] = (),
+    values: Mapping[str, Any] | None = None,
+) -> Config:
+    """`settings` and `provenance` are KEY=VALUE pairs from the command line; `values` are from Python."""
     problems: list[Problem] = []
     tree = written = read_tree(path, problems)
     for setting in settings:
@@ -36,6 +41,9 @@ def load_config(path: Path, settings: Sequence[str] = (), provenance: Sequence[s
             tree = with_setting(tree, setting, problems)
         except ReportgenError as error:
             problems += error.problems
+    for key, value in (values or {}).items():
+        at = Location(f"the argument `{key}`")
+        tree = with_value(tree, key, _as_tree(value, at), at)
     for entry in provenance:
         tree = with_provenance(tree, entry, problems)
     config = _validated(tree, tree, str(path), problems)
@@ -44,6 +52,22 @@ def load_config(path: Path, settings: Sequence[str] = (), provenance: Sequence[s
         key: after.get(key, "") for key in before | after if before.get(key) != after.get(key)
     }
     return config
+
+
+def _as_tree(value: Any, at: Location) -> Tree:
+    if isinstance(value, Mapping):
+        return {_as_scalar(key, at): _as_tree(inner, at) for key, inner in value.items()}
+    return [_as_tree(item, at) for item in value] if isinstance(value, list) else _as_scalar(value, at)
+
+
+def _as_scalar(value: Any, at: Location) -> Scalar:
+    if isinstance(value, InputPath):
+        return Scalar.written(value.written, at, value.folder)
+    if value is None:
+        return Scalar.written("", at, Path())
+    return Scalar.written(
+        str(value).lower() if isinstance(value, bool) else str(value), at, Path(), quoted=True
+    )
 
 
 def _leaves(node: Tree, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], str]]:

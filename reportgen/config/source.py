@@ -251,6 +251,11 @@ def with_setting(tree: dict[Scalar, Tree], setting: str, problems: list[Problem]
         if as_typed
         else _Builder(text, at.file, Path(), problems).build()
     )
+    return with_value(tree, dotted, value, at)
+
+
+def with_value(tree: dict[Scalar, Tree], dotted: str, value: Tree | None, at: Location) -> dict[Scalar, Tree]:
+    """Put a value in place of whatever a dotted key holds."""
 
     def replaced(node: Tree | None, keys: list[str], above: tuple[str, ...] = ()) -> Tree:
         if _names_a_file(above):  # a path is short for {file: path}

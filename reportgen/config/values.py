@@ -119,7 +119,9 @@ def _is_like_a_path(value: Any) -> bool:
 
 
 def values_for_a_file() -> Invalid:
-    fix = "make them a column of a table, and give its file; from Python, a DataFrame will do"
+    fix = (
+        "make them a column of a table, and give its file; from Python, a DataFrame, or `y_true` and `y_pred`"
+    )
     return Invalid("this takes a file, not the values themselves", fix)
 
 
