@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from reportgen.api.class_order import ClassOrder, conventional_positive, distinct, in_order, key
@@ -191,12 +192,12 @@ class _Table:
             raise ReportgenError(
                 f"{name} needs a row for each case, with a score for every class", fix="pass a 2-D array"
             )
-        self.add(name, frame)
+        kind = frame.dtypes.iloc[0].kind
+        self.add(name, frame.astype(float) if kind == "b" else frame)
         # Told whose score it is, the reader does not weigh whether it is the confidence in y_pred.
         positives = _listed(self.settings.get("positive")) or conventional_positive(self.order.seen)
         is_class = len(positives) == 1 and key(positives[0]) in map(key, self.order.seen)
-        is_settled = is_class and frame.dtypes.iloc[0].kind in "iuf"
-        return {"scores": {positives[0]: name}} if is_settled else {"score": name}
+        return {"scores": {positives[0]: name}} if is_class and kind in "biuf" else {"score": name}
 
     def _add_scores(self, frame: pd.DataFrame, name: str) -> dict[Any, str]:
         labels = self.order.of(frame, name)
@@ -221,4 +222,4 @@ def _hot_places(frame: pd.DataFrame, name: str) -> "pd.Series[Any]":
 
 
 def _listed(value: Any) -> list[Any]:
-    return [] if value is None else pd.Series(value, dtype=object).tolist()
+    return [] if value is None else list(np.array(value, dtype=object).flat)

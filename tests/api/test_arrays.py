@@ -119,6 +119,9 @@ def test_a_binary_score_is_the_positive_class_s():
     assert (both["roc_auc"], both["recall"]) == pytest.approx((auc, np.mean(P[Y == 0, 0] >= 0.5)))
     margin = flat(y_true=words, y_score=special.logit(P[:, 0]), positive="ill", threshold=0)
     assert (margin["roc_auc"], margin["recall"]) == pytest.approx((auc, both["recall"]))
+    assert flat(y_true=Y, y_score=P[:, 1] > 0.5)["roc_auc"] == pytest.approx(
+        sk.roc_auc_score(Y, P[:, 1] > 0.5)
+    )
     # In a file, a score that is never below a half could be the confidence in the prediction.
     assert flat(y_true=Y, y_pred=TAGS[:, 0], y_score=0.5 + P[:, 1] / 2)["roc_auc"] == pytest.approx(auc)
 
