@@ -102,6 +102,7 @@ def other_shapes(folder: Path, work: Path, repeats: int) -> None:
 def in_other_formats(folder: Path, work: Path, repeats: int) -> None:
     data.write_binary(work / "a.csv", 1_000_000)
     show("A million rows", "In one file", "In 2,000 parts", heading=True)
+    timed(ours(work, "predictions: a.csv\npriority: screening"), folder)  # compiles bytecode and fills caches
     one_csv = None
     for title, kind in {"CSV": "csv", "JSON Lines": "json", "Parquet": "parquet"}.items():
         cells = []
