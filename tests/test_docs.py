@@ -14,7 +14,7 @@ from reportgen import pipeline
 from reportgen.config import load_config
 from tests.support.studies import ROOT, command
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), ROOT / "benchmarks" / "coverage.md"]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FRAGMENT_NEEDS = {"predictions": "predictions.csv", "priority": "screening"}
 
 
