@@ -58,6 +58,10 @@ class ReportgenError(Exception):
         error.problems = distinct
         return error
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Pickle it without calling the constructor, whose arguments differ between subclasses."""
+        return Exception.__new__, (type(self), *self.args), vars(self)
+
     def __str__(self) -> str:
         return "\n\n".join(map(str, self.problems))
 

@@ -204,6 +204,7 @@ class Config(Section):
     output: Output = Field(Output.model_construct(), description="Where and what to write.")
 
     _name: str = PrivateAttr("config")
+    _working_folder: Path = PrivateAttr(Path())
     _cohort_files: dict[str, Model] = PrivateAttr(default_factory=dict)
     _tree: dict[Scalar, Tree] = PrivateAttr(default_factory=dict)
     _overrides: dict[tuple[str, ...], str] = PrivateAttr(default_factory=dict)
@@ -272,6 +273,17 @@ class Config(Section):
     def name(self) -> str:
         """Of the config's file."""
         return Path(self._name).name
+
+    @property
+    def folder(self) -> Path:
+        """The folder of the config's file, or the working folder for settings from Python."""
+        return (self._working_folder / self.at().file).parent
+
+    def for_another_process(self) -> "Config":
+        """Give a copy whose `folder` stays the same where the working folder differs."""
+        copy = self.model_copy()
+        copy._working_folder = Path.cwd()
+        return copy
 
     @property
     def file(self) -> Path | None:

@@ -29,7 +29,7 @@ from reportgen.read.rows.gaps import only_lacks_label_or_output
 from reportgen.read.samples import find_samples, with_stacked_models
 from reportgen.read.sources.load import Loader
 from reportgen.read.tables.database import open_database
-from reportgen.read.workers import workers_for
+from reportgen.read.workers import Fetcher, read_on_cluster
 from reportgen.results.provenance import Provenance
 
 ROWS_OF_A_CLASS = 10  # a true label on this many rows is a class, even if none of them has a prediction
@@ -37,12 +37,14 @@ ROWS_OF_A_CLASS = 10  # a true label on this many rows is a class, even if none 
 
 def read(config: Config, *, keep_ids: bool = False, resume: Resume | None = None) -> Dataset:
     """Read the files. With `keep_ids`, cases keep their ids, unmerged; a nightly run gives `resume`."""
+    return read_on_cluster(config, _read, keep_ids) if config.dask else _read(config, None, keep_ids, resume)
+
+
+def _read(
+    config: Config, fetcher: Fetcher | None, keep_ids: bool = False, resume: Resume | None = None
+) -> Dataset:
     notes = Notes()
-    with (
-        open_database() as db,
-        workers_for(config, db, notes, keep_ids) as workers,
-        Loader(config, db, notes, resume, workers) as loader,
-    ):
+    with open_database() as db, Loader(config, db, notes, resume, fetcher and fetcher(db, notes)) as loader:
         config = with_stacked_models(config, loader)
         samples = find_samples(config, loader, notes, resume)
         if not resume:

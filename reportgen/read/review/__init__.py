@@ -8,7 +8,7 @@ from reportgen.config import Config
 from reportgen.read.review.choice import other_columns
 from reportgen.read.review.covariates import covariates_of
 from reportgen.read.review.echoes import Echoes
-from reportgen.read.review.prefixes import id_prefixes, may_hold_subjects
+from reportgen.read.review.prefixes import id_prefixes, may_hold_subjects, unread_ids
 from reportgen.read.review.sampling import picked_rows
 from reportgen.read.rows.aggregate import case_key
 from reportgen.read.rows.collect import Rows, unmerged
@@ -30,8 +30,10 @@ def review_data(rows: Rows, cases: Cases, config: Config) -> ReviewData:
     chosen, unread = other_columns(rows.sample, config)
     if rows.readings:
         chosen = {name: place for name, place in chosen.items() if _describes_cases(rows, place)}
-    plain = ReviewData(cases, unread=unread, has_counts="count" in rows.staging.shared)
-    if config.dask or config.review.columns == () or not (chosen or may_hold_subjects(rows)):
+    plain = ReviewData(
+        cases, unread=unread + unread_ids(rows, config), has_counts="count" in rows.staging.shared
+    )
+    if config.review.columns == () or not (chosen or may_hold_subjects(rows)):
         return plain
     progress.doing("Reading the other columns")
     picked = picked_rows(rows, cases, list(chosen.values()))

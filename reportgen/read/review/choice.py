@@ -32,7 +32,7 @@ def other_columns(sample: Sample, config: Config) -> tuple[dict[str, Column], tu
             if column not in taken[table] and folded(name) not in seen:
                 found.setdefault(name, (table, column))
         seen |= set(map(folded, found))
-    most = 0 if config.dask else len(config.review.columns or ()) or limits.MAX_REVIEWED_COLUMNS
+    most = len(config.review.columns or ()) or limits.MAX_REVIEWED_COLUMNS
     kept = set(_most_telling_first(list(found))[:most])
     return {name: found[name] for name in found if name in kept}, tuple(n for n in found if n not in kept)
 

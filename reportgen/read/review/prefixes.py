@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from reportgen.cases import Covariate
+from reportgen.config import Config
 from reportgen.read.review.covariates import NEARLY_ALL, Cells, hash_of
 from reportgen.read.review.sampling import Picked
 from reportgen.read.rows.collect import Rows
@@ -24,13 +25,31 @@ PREFIXES = (  # the first group of each
 
 def may_hold_subjects(rows: Rows) -> bool:
     """Tell whether ids share beginnings, and no clusters are declared."""
-    return bool(rows.id and not rows.cluster and _shared_prefixes(rows.db, rows.relation, rows.id))
+    return bool(
+        _has_every_id(rows) and not rows.cluster and _shared_prefixes(rows.db, rows.relation, rows.id)
+    )
+
+
+def unread_ids(rows: Rows, config: Config) -> tuple[str, ...]:
+    """Name a tally's id column if its examples have beginnings, which there are too few to search."""
+    table = rows.sample.tables[0]
+    if table.unique_id is None or config.review.columns is not None:
+        return ()
+    has_prefix = " OR ".join(f"{_prefix(table.text(table.unique_id), own)} NOTNULL" for own in PREFIXES)
+    head = f"FROM {table.relation} ORDER BY place LIMIT {GLANCE}"
+    found = rows.db.rows(f"SELECT 1 FROM ({head}) WHERE {has_prefix} LIMIT 1")
+    return (table.reference(table.unique_id),) if found else ()
+
+
+def _has_every_id(rows: Rows) -> bool:
+    return bool(rows.id) and rows.sample.tables[0].unique_id is None
 
 
 def id_prefixes(
     picked: Picked, rows: Rows, unique: Mapping[str, str], with_id: bool
 ) -> tuple[Covariate, ...]:
     """`unique` has SQL for the other columns whose text does not repeat."""
+    with_id = with_id and _has_every_id(rows)
     ids = {table.reference(column): rows.id for table, column in list(rows.sample.ids.items())[:1] if with_id}
     found: dict[tuple[str, int], Covariate] = {}
     for name, cell in list((ids | dict(unique)).items())[:MOST_COLUMNS]:

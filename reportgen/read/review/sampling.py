@@ -30,8 +30,9 @@ class Picked:
 
 def picked_rows(rows: Rows, cases: Cases, columns: Sequence[Column]) -> Picked:
     db, count = rows.db, rows.staging.value("count", "1")
-    everyone = f"SELECT *, {count} AS n FROM {rows.relation}"
-    total = db.value(f"SELECT count(*) FROM {rows.relation}") if count != "1" else cases.count.sum()
+    table = rows.sample.tables[0]
+    everyone = f"SELECT *, {count} AS n FROM {rows.relation}" + ", range(copies)" * table.is_tally
+    total = db.value(f"SELECT {table.counted()} FROM {rows.relation}") if count != "1" else cases.count.sum()
     if total <= limits.MAX_REVIEWED_ROWS:
         return Picked(db, _with_cells(rows, db.store(everyone), columns), None)
     shares = _shares(totals(cases.truth, cases.count, len(rows.task.classes)), limits.REVIEW_SAMPLE)
@@ -53,6 +54,11 @@ def picked_rows(rows: Rows, cases: Cases, columns: Sequence[Column]) -> Picked:
     return Picked(db, _with_cells(rows, drawn, columns), tuple(shares.tolist()))
 
 
+def _cases_on_a_row(rows: Rows) -> str:
+    count = rows.staging.for_every_copy(rows.staging.value("count", "1"))
+    return count if count == "1" else f"({count})::BIGINT"
+
+
 def _shares(support: Floats, most: int) -> Floats:
     """Keep the small classes whole, and equally many cases of each of the others."""
     sizes = np.sort(support)
@@ -70,7 +76,7 @@ def _fields(rows: Rows) -> list[str]:
 
 def _draw_units(rows: Rows, cases: Cases, everyone: str, share: str) -> str | None:
     """Draw whole clusters, or else rows if their ids tell them apart without the other columns."""
-    if "count" in rows.staging.shared:
+    if _cases_on_a_row(rows) != "1":
         return None
     if cases.cluster is not None and cases.cluster.max() >= MANY_CLUSTERS:
         return rows.db.store(f"{everyone} WHERE {_is_drawn(str(rows.cluster), share)}")
@@ -92,12 +98,12 @@ def _with_kinds(rows: Rows, columns: Sequence[Column], share: str) -> str:
     own = ", ".join([*map(staging.place, rows.sample.tables), *dict.fromkeys(_fields(rows)), *texts])
     added = f"hash({', '.join([*_fields(rows), *cells])}) AS kind, {share} AS share"
     usable = f"FROM ({joined(rows.sample, staging, rows.repeating)}) WHERE {gap_index(rows.gaps)} IS NULL"
-    return f"SELECT {own}, {added}, {staging.value('count', '1')} AS n {usable}"
+    return f"SELECT {own}, {added}, {_cases_on_a_row(rows)} AS n {usable}"
 
 
 def _draw_distinct(rows: Rows, source: str, expected: float) -> str | None:
     """Draw in one pass, unless rows are often equal: taking those all or none would distort every rate."""
-    if "count" in rows.staging.shared:
+    if _cases_on_a_row(rows) != "1":
         return None
     drawn = rows.db.store(f"FROM ({source}) WHERE {_is_drawn('kind', 'share')} LIMIT {2 * round(expected)}")
     size, kinds = rows.db.row(f"SELECT count(*), count(DISTINCT kind) FROM {drawn}")

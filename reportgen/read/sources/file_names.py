@@ -77,7 +77,7 @@ def _inside(written: InputPath, folder: str, config: Config) -> Path | None:
     """Give a folder's path from the config's. One from `--set` is written from the working folder."""
     if is_rooted(written) or ".." in Path(written.written).parts:
         return None
-    home, own = Path(config.at().file).parent.resolve(), written.folder.resolve() / folder
+    home, own = config.folder.resolve(), written.folder.resolve() / folder
     return own.relative_to(home) if own.is_relative_to(home) else None
 
 

@@ -6,13 +6,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import distributed
 
 from reportgen import progress
-from reportgen.config import Config
+from reportgen.config import Config, ThresholdRule
 from reportgen.errors import MachineError, ReportgenError
 from reportgen.read.notes import Notes
 from reportgen.read.sources.fetch import Fetched, Input
@@ -46,10 +45,10 @@ class Workers:
     config: Config
     db: Database
     notes: Notes
-    tally: bool
 
     def fetch_all(self, files: Sequence[Input]) -> Iterator[Fetched | None]:
-        jobs = [Job(_from_anywhere(file), self.config, self.tally, without_id=self.tally) for file in files]
+        tally = not _needs_each_row(self.config)
+        jobs = [Job(file, self.config, tally, without_id=tally) for file in files]
         done, outlines = self._read(jobs)
         if not self._ids_are_unique(done, outlines):
             # With their ids, the rows show here whether the repeats are a fault.
@@ -60,10 +59,10 @@ class Workers:
             yield replace(outline.fetched, part=self._part(job, own, outline)) if outline else None
 
     def _read(self, jobs: list[Job]) -> tuple[list[Any], list[Outline | None]]:
-        done, outlines = [self._submit(tasks.read_file, job) for job in jobs], []
-        for number, future in enumerate([self._submit(tasks.outline_of, own) for own in done], 1):
+        done, outlines = [submit(self.client, tasks.read_file, job) for job in jobs], []
+        for number, future in enumerate([submit(self.client, tasks.outline_of, own) for own in done], 1):
             progress.doing(f"Reading {jobs[0].file.whole} on Dask's workers ({number:,} of {len(jobs):,})")
-            if isinstance(outline := self._result(future), ReportgenError):
+            if isinstance(outline := result(self.client, future), ReportgenError):
                 raise outline
             outlines.append(outline)
         return done, outlines
@@ -79,17 +78,18 @@ class Workers:
         rows = sum(fetched.rows for _, fetched in filled)
         shares = math.ceil(rows / IDS_PER_TASK)
         counts = [
-            self._submit(
+            submit(
+                self.client,
                 tasks.count_distinct,
-                [self._submit(tasks.share_of_hashes, own, share, shares) for own, _ in filled],
+                [submit(self.client, tasks.share_of_hashes, own, share, shares) for own, _ in filled],
             )
             for share in range(shares)
         ]
-        return bool(sum(map(self._result, counts)) == rows)
+        return bool(sum(result(self.client, count) for count in counts) == rows)
 
     def _part(self, job: Job, done: Any, outline: Outline) -> Part:
         copy = self.db.scratch_file()
-        copy.write_bytes(self._result(self._submit(tasks.parquet_of, done)))
+        copy.write_bytes(result(self.client, submit(self.client, tasks.parquet_of, done)))
         relation = self.db.store(f"FROM read_parquet({path_literal(copy)}, hive_partitioning = false)")
         copy.unlink()
         for guess in outline.guesses:
@@ -97,28 +97,43 @@ class Workers:
 
         @cache
         def row_number(place: int) -> int:
-            return int(self._result(self._submit(tasks.row_number, job, place)))
+            return int(result(self.client, submit(self.client, tasks.row_number, job, place)))
 
         return replace(outline.fetched.part, relation=relation, row_number=row_number)
 
-    def _submit(self, task: Callable[..., object], *arguments: object) -> Any:
-        with _as_machine_faults():
-            # Not pure, or Dask could answer from a run that read an older file.
-            return self.client.submit(task, *arguments, pure=False)
 
-    def _result(self, future: Any) -> Any:
-        last_seen = time.monotonic()
-        with _as_machine_faults():
-            while not future.done():
-                with suppress(TimeoutError):
-                    return future.result(POLL_SECONDS)
-                if self.client.nthreads():
-                    last_seen = time.monotonic()
-                elif time.monotonic() - last_seen > SECONDS_WITHOUT_WORKERS:
-                    raise TimeoutError(
-                        f"the scheduler has had no workers for {SECONDS_WITHOUT_WORKERS} seconds"
-                    )
-            return future.result()
+def _needs_each_row(config: Config) -> bool:
+    """To pair it with a row of another file, or to relate it to others with its id."""
+    models = config.models.values()
+    joins = config.truth is not None or (config.match != "none" and len({model.data for model in models}) > 1)
+    tunes = any(isinstance(model.threshold, ThresholdRule) and model.threshold.tune_on for model in models)
+    named = [model.columns for model in models]
+    divides = config.column_for("cohort") or config.column_for("repeat")
+    return (
+        joins
+        or tunes
+        or bool(divides)
+        or any(own.cluster or own.fold or own.time or own.model for own in named)
+    )
+
+
+def submit(client: Any, task: Callable[..., object], *arguments: object) -> Any:
+    with _as_machine_faults():
+        # Not pure, or Dask could answer from a run that read an older file.
+        return client.submit(task, *arguments, pure=False)
+
+
+def result(client: Any, future: Any) -> Any:
+    last_seen = time.monotonic()
+    with _as_machine_faults():
+        while not future.done():
+            with suppress(TimeoutError):
+                return future.result(POLL_SECONDS)
+            if client.nthreads():
+                last_seen = time.monotonic()
+            elif time.monotonic() - last_seen > SECONDS_WITHOUT_WORKERS:
+                raise TimeoutError(f"the scheduler has had no workers for {SECONDS_WITHOUT_WORKERS} seconds")
+        return future.result()
 
 
 @contextmanager
@@ -128,11 +143,6 @@ def _as_machine_faults() -> Iterator[None]:
     except Exception as error:
         fix = f"check the cluster's logs; its scheduler and workers need {tasks.VERSIONS}"
         raise MachineError(f"the Dask cluster failed: {str(error) or type(error).__name__}", fix) from error
-
-
-def _from_anywhere(file: Input) -> Input:
-    """A worker has its own working folder."""
-    return replace(file, kept_at=file.kept_at.absolute()) if isinstance(file.kept_at, Path) else file
 
 
 def _id_name(part: Part) -> str | int | None:

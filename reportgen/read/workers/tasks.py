@@ -45,12 +45,20 @@ class Done:
     hashes: Hashes | None = None
 
 
+def check_versions(wanted: str) -> None:
+    if wanted != VERSIONS:  # another version might read or hash differently
+        raise RuntimeError(f"it has {VERSIONS}, not {wanted}")
+
+
+def cannot_see(file: str) -> ReportgenError:
+    fix = "put it where every worker has it at the same path, or in S3; or remove `dask`"
+    return ReportgenError("a Dask worker cannot see this file", Location(file), fix)
+
+
 def read_file(job: Job) -> Done:
-    if job.versions != VERSIONS:  # another version might read or hash differently
-        raise RuntimeError(f"it has {VERSIONS}, not {job.versions}")
+    check_versions(job.versions)
     if isinstance(job.file.kept_at, Path) and not job.file.kept_at.exists():
-        fix = "put it where every worker has it at the same path, or in S3; or remove `dask`"
-        return Done(ReportgenError("a Dask worker cannot see this file", Location(job.file.name), fix))
+        return Done(cannot_see(job.file.name))
     notes = Notes()
     with open_database() as db:
         try:
@@ -62,28 +70,32 @@ def read_file(job: Job) -> Done:
         part, out = fetched.part, db.scratch_file()
         table = Table(db, part.name, [part], part.relation, fetched.rows, part.doubles, None)
         case_id = _id_column(table, job.config) if job.without_id else None
-        rows = _tally(table, case_id) if job.tally else f"FROM {table.relation}"
+        rows = _tally(table, case_id, _ignored(table, job.config)) if job.tally else f"FROM {table.relation}"
         db.rows(f"COPY ({rows} ORDER BY place) TO {literal(str(out))} (FORMAT parquet, COMPRESSION zstd)")
         sent = replace(part, row_number=int, sheets_with=None, is_tally=job.tally, unique_id=case_id)
         outline = Outline(replace(fetched, part=sent), notes.guesses)
         return Done(outline, out.read_bytes(), None if case_id is None else _hashes(table, case_id))
 
 
-def _id_column(table: Table, config: Config) -> int | None:
-    """One that is surely meant for ids, and that the config gives no other role."""
+def _with_other_roles(config: Config) -> list[str]:
+    """List the columns that the config names under any key but `id` and `ignore`."""
     named = [model.columns for model in config.models.values()]
-    ids = {own.id for own in named if own.id}
-    others = [name for own in named for key, name in own if key != "id" and isinstance(name, str)]
-    others += [name for own in named for name in (own.scores or {}).values()]
-    others += [
+    return [
+        *(name for own in named for key, name in own if key != "id" and isinstance(name, str)),
+        *(name for own in named for name in (own.scores or {}).values()),
         *(slicing.column for slicing in config.sliced_columns),
         *config.where,
         *config.study.characteristics,
         *config.price_columns.values(),
     ]
-    others += [name for own in named for name in own.ignore or ()]
+
+
+def _id_column(table: Table, config: Config) -> int | None:
+    """One that is surely meant for ids, and that the config gives no other role."""
+    named = [model.columns for model in config.models.values()]
+    others = [*_with_other_roles(config), *(name for own in named for name in own.ignore or ())]
     try:
-        taken, found = set(map(table.find, others)), set(map(table.find, ids))
+        taken, found = set(map(table.find, others)), {table.find(own.id) for own in named if own.id}
     except ReportgenError:  # said later, of the whole table
         return None
     found = found or {column for column in table.columns if id_fit(table.names[column]) is Fit.CLEAR}
@@ -96,8 +108,20 @@ def _id_column(table: Table, config: Config) -> int | None:
     return None if has_fractions else column
 
 
-def _tally(table: Table, case_id: int | None) -> str:
-    cells = ", ".join(f"min(c{c}) AS c{c}" if c == case_id else f"c{c}" for c in table.columns)
+def _ignored(table: Table, config: Config) -> set[int | None]:
+    """Find the columns that every model ignores, and that nothing else names."""
+    named = [model.columns for model in config.models.values()]
+    kept = [*_with_other_roles(config), *(own.id for own in named if own.id)]
+    try:
+        ignored = set.intersection(*(set(map(table.find, own.ignore or ())) for own in named))
+        return ignored - set(map(table.find, kept))
+    except ReportgenError:  # said later, of the whole table
+        return set()
+
+
+def _tally(table: Table, case_id: int | None, ignored: set[int | None]) -> str:
+    """The id and the ignored columns keep only an example."""
+    cells = ", ".join(f"min(c{c}) AS c{c}" if c in {case_id, *ignored} else f"c{c}" for c in table.columns)
     counts = "min(place) AS place, max(place) AS last_place, count(*) AS copies"
     return f"FROM (SELECT {counts}, {cells} FROM {table.relation} GROUP BY ALL HAVING copies > 0)"
 

@@ -1,7 +1,9 @@
 """Files in S3, and files read by Dask's workers, give what local files give."""
 
 import gzip
+import pickle
 import socket
+from importlib import import_module
 from pathlib import Path
 
 import duckdb
@@ -13,7 +15,10 @@ from reportgen import pipeline, progress
 from reportgen.config import config_from, load_config
 from reportgen.errors import MachineError, ReportgenError
 from reportgen.read import read
+from reportgen.read.sources.fetch import Input
 from reportgen.read.sources.files import File, Listing
+from reportgen.read.sources.source import Options
+from reportgen.read.workers import tasks
 from tests.support.studies import ROOT
 
 pytestmark = pytest.mark.slow
@@ -85,13 +90,11 @@ def test_a_wrong_s3_address_is_bad_input(s3, url):
 
 
 @pytest.mark.parametrize("source", ["folder", "s3", "repeating id", "counts"])
-def test_workers_give_the_local_results(dask, s3, tmp_path, monkeypatch, source):
-    monkeypatch.setattr("reportgen.read.workers.client.IDS_PER_TASK", 500)
+def test_workers_give_the_local_results(dask, s3, tmp_path, source):
     frame, settings = cases(), {"slices": ["site"], "missing": "drop"}
     frame.loc[:30, "score"] = None
     if source == "repeating id":
         frame["id"] = frame.index % 2
-        settings["review"] = {"columns": "none"}  # workers send no other column to be searched
     if source == "counts":
         frame["n"], settings["columns"] = frame.index % 3, {"count": "n"}
     folder = in_parts(frame, tmp_path / "parts")
@@ -100,19 +103,77 @@ def test_workers_give_the_local_results(dask, s3, tmp_path, monkeypatch, source)
     )
 
 
-def test_workers_send_counts_and_not_rows(dask, tmp_path, monkeypatch):
-    from reportgen.read.workers.client import Workers
+def test_workers_count_equal_rows_as_one(tmp_path):
+    cases().assign(note=range(ROWS)).to_csv(path := tmp_path / "p.csv", index=False)
+    config = config_from({"predictions": str(path), "priority": "screening", "columns": {"ignore": ["note"]}})
+    file = Input(path, "p.csv", "p.csv", "p.csv", {}, False, Options(config.read, (), False))
+    (tmp_path / "sent").write_bytes(tasks.read_file(tasks.Job(file, config, True, True)).parquet)
+    with duckdb.connect() as db:
+        ((rows, copies),) = (
+            db.read_parquet(str(tmp_path / "sent")).aggregate("count(*), sum(copies)").fetchall()
+        )
+    assert 4 * rows < copies == ROWS
 
-    received, part = [], Workers._part
 
-    def watched(self, *arguments):
-        found = part(self, *arguments)
-        received.append(self.db.value(f"SELECT count(*) FROM {found.relation}"))
-        return found
+@pytest.fixture
+def low_limits(cluster):
+    """Small tables are binned and sampled as large ones are, both here and on the workers."""
+    low = {
+        ("reportgen.read.limits", "MAX_EXACT_SCORES"): 500,
+        ("reportgen.read.limits", "MAX_REVIEWED_ROWS"): 500,
+        ("reportgen.read.limits", "REVIEW_SAMPLE"): 400,
+        ("reportgen.read.rows.binning", "BINS"): 50,
+        ("reportgen.stats.binning", "LARGEST_AUC_SHIFT"): 0.01,
+        ("reportgen.read.workers.client", "IDS_PER_TASK"): 500,
+    }
+    before = {(module, name): getattr(import_module(module), name) for module, name in low}
 
-    monkeypatch.setattr(Workers, "_part", watched)
-    assert results(in_parts(cases(), tmp_path / "parts"), dask=dask).models[0].n == ROWS
-    assert 0 < sum(received) < ROWS / 4
+    def set_to(values):
+        for (module, name), value in values.items():
+            setattr(import_module(module), name, value)
+
+    with pytest.importorskip("distributed").Client(cluster[0], set_as_default=False) as client:
+        client.run(set_to, low)
+        set_to(low)
+        yield
+        set_to(before)
+        client.run(set_to, before)
+
+
+def test_what_comes_back_does_not_grow_with_the_rows(dask, low_limits, tmp_path, monkeypatch):
+    from reportgen.read.workers import lead
+
+    received, result = [], lead.result
+    monkeypatch.setattr(lead, "result", lambda *task: received.append(result(*task)) or received[-1])
+    for rows in (1_500, 12_000):
+        random, folder = np.random.default_rng(0), tmp_path / str(rows)
+        score, age = random.random((2, rows))
+        frame = pd.DataFrame({"id": range(rows), "truth": random.random(rows) < score, "score": score})
+        folder.mkdir()
+        for part in range(2):
+            frame.assign(age=age)[part::2].to_csv(folder / f"{part}.csv", index=False)
+        found = results(str(folder), dask=dask)
+    few, many = (len(pickle.dumps(own)) for own in received)
+    assert many < 1.2 * few
+    assert found.detail.provenance.binnings
+    assert received[-1].reviews[0].is_sample
+    assert [own.name for own in received[-1].reviews[0].covariates] == ["age"]
+    assert found.models == results(str(folder)).models
+
+
+def test_the_review_finds_what_it_does_locally(dask, tmp_path, monkeypatch):
+    frame = cases()
+    frame.loc[frame.site == "north", "score"] = (frame.score / 4).round(1)
+    in_parts(frame, tmp_path / "parts")
+    monkeypatch.chdir(tmp_path)  # which is not the workers' folder
+    spread = results("parts", dask=dask)
+    assert spread.detail.searched.columns == ["site"]
+    assert spread == results("parts")
+
+
+def test_ids_that_may_name_subjects_are_said_to_be_unread(dask, tmp_path):
+    frame = cases().assign(id=[f"scan{n // 3}_{n % 3}" for n in range(ROWS)])
+    assert results(in_parts(frame, tmp_path / "parts"), dask=dask).detail.searched.unread == ["id"]
 
 
 def test_a_join_across_parts_gives_the_local_results(dask, tmp_path):
@@ -157,7 +218,7 @@ def test_what_cannot_be_split_is_refused_by_name(dask, tmp_path):
 
 def test_a_file_that_the_workers_lack_is_explained(dask, tmp_path, monkeypatch):
     listing = Listing(".", [File(("p.csv",), tmp_path / "only here.csv", None)], is_one_file=True)
-    monkeypatch.setattr("reportgen.read.sources.load.files_of", lambda *_: listing)
+    monkeypatch.setattr("reportgen.read.workers.lead.files_of", lambda *_: listing)
     assert "a Dask worker cannot see this file" in refusal("p.csv", dask=dask)
 
 
