@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from numbers import Real
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -42,7 +43,8 @@ class InputPath:
 def _text(value: Any) -> str:
     if isinstance(value, bool):
         return str(value).lower()
-    if not isinstance(value, str | int | float | PathLike):
+    value = "" if value is None else value
+    if not isinstance(value, str | Real | PathLike):
         raise Invalid("this takes one value, not a list or a set of keys", "if it is text, put it in quotes")
     text = fspath(value) if isinstance(value, PathLike) else str(value)
     if not text:
