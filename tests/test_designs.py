@@ -9,6 +9,8 @@ from reportgen import pipeline
 from reportgen.config import config_from
 from reportgen.errors import ReportgenError
 from reportgen.judge.statements.design import ByCluster, JudgedCohorts, MeanOverRepeats
+from reportgen.read.cohort_names import cohort_roles
+from reportgen.render.view import ReportView
 from reportgen.results.document import Results
 from tests.support.studies import headline_of, text_of
 
@@ -260,3 +262,64 @@ def test_a_development_cohort_is_known_by_its_file_or_beside_any_other(tmp_path)
     assert said(run(tmp_path, STUDY, predictions=files, match="cohorts"), JudgedCohorts).judged == ["b"]
     assert "columns: {cohort: cohort}" in refusal(tmp_path, STUDY.replace("validation", "York"))
     assert run(tmp_path, STUDY.replace({"development": "Leeds", "validation": "York"})).models[0].n == 600
+
+
+@pytest.mark.parametrize(
+    ("names", "set_aside"),
+    [
+        (["Ankara Training and Research Hospital", "Discovery Bay Clinic", "Leeds"], 0),
+        (["pre-training", "post-training"], 0),
+        (["training", "non-training"], 1),
+        (["Leeds Hospital (development)", "York Hospital"], 1),
+        (["development_leeds", "york"], 1),
+        (["Derivation cohort, 2015", "York"], 1),
+        (["training hospital", "external hospital"], 1),
+    ],
+)
+def test_a_word_in_the_name_of_a_place_sets_no_cohort_aside(names, set_aside):
+    assert [name for name, role in cohort_roles(names).items() if role == "validation"] == names[set_aside:]
+
+
+def test_a_corrected_label_does_not_hide_shared_cases(tmp_path):
+    shared = DEVELOPMENT[:30].assign(cohort="validation")
+    shared.loc[0, "truth"] ^= 1
+
+    assert "the cohorts share 30 ids" in refusal(tmp_path, pd.concat([STUDY, shared]), columns=BY_COHORT)
+
+
+def test_a_capacity_is_filled_in_the_cohort_that_is_judged(tmp_path):
+    results = run(tmp_path, STUDY, columns=BY_COHORT, threshold={"flag": 50})
+
+    assert results.models[0].threshold.value == VALIDATION.score.nlargest(50).min()
+    assert said(results, JudgedCohorts).sets_threshold == []
+
+
+def test_names_alone_do_not_stop_a_sound_run(tmp_path):
+    frail = VALIDATION.assign(cohort=["fit", "frail"] * 100)
+    files = {
+        "flux-dev": saved(tmp_path, frail, "best_train_loss.csv"),
+        "eval-tuned": saved(tmp_path, frail.assign(score=frail.score**2), "best_val_loss.csv"),
+    }
+
+    assert [model.n for model in run(tmp_path, frail, predictions=files).models] == [200, 200]
+
+
+@pytest.mark.parametrize("match", ["id", "position"])
+@pytest.mark.parametrize(
+    "settings", [{"columns": {"count": "n"}}, {"columns": BY_PATIENT, "aggregate": "max"}]
+)
+def test_the_flow_counts_what_where_leaves_out_by_columns_of_the_truth_file(tmp_path, settings, match):
+    table = LESIONS.assign(n=[1, 2, 5] * 100, view=["front", "side"] * 150)
+    truth = saved(tmp_path, table[["id", "truth", "view", *settings["columns"].values()]], "truth.csv")
+    results = run(
+        tmp_path, table[["id", "score"]], truth=truth, match=match, where={"view": "front"}, **settings
+    )
+    (flow,), by_patient = ReportView(results).study_flows, "aggregate" in settings
+
+    sizes = [own.patient.nunique() if by_patient else own.n.sum() for own in (table, table[::2])]
+    assert ([stage.n for stage in flow.stages], flow.unselected_rows) == (sizes, 150 * by_patient)
+
+
+def test_a_run_number_from_numpy_is_kept_and_none_is_no_value(tmp_path):
+    assert run(tmp_path, LESIONS, provenance={"run": np.int64(42)}).provenance == {"run": "42"}
+    assert "this has no value" in refusal(tmp_path, LESIONS, provenance={"commit": None})

@@ -59,7 +59,10 @@ def tuned_on_cohorts(tests: Sequence[Rows], divisions: Divisions, config: Config
     for rows in tests if divisions.for_tuning else ():
         rules = {name: config.models[name].threshold for name in rows.sample.models}
         if models := [
-            name for name, rule in rules.items() if isinstance(rule, ThresholdRule) and not rule.tune_on
+            name
+            for name, rule in rules.items()
+            # A capacity needs no outcomes, and is for the cases that are judged.
+            if isinstance(rule, ThresholdRule) and not rule.tune_on and rule.flag is None
         ]:
             found |= dict.fromkeys(
                 models, collect(in_cohorts(rows, divisions.for_tuning, config), keep_ids=False)

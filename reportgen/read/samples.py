@@ -24,7 +24,7 @@ from reportgen.read.rows.selection import (
     rows_of_model,
     stacked_models,
 )
-from reportgen.read.rows.sizes import selections, size_of
+from reportgen.read.rows.sizes import Whole, before_where, selections
 from reportgen.read.rows.superseded import keep_last_rows
 from reportgen.read.sources.cohort_files import predictions_table, refuse_cohorts_as_models
 from reportgen.read.sources.load import Loader, Role
@@ -39,9 +39,9 @@ def with_stacked_models(config: Config, loader: Loader) -> Config:
 
 def find_samples(config: Config, loader: Loader, notes: Notes, resume: Resume | None = None) -> list[Sample]:
     """The test samples, then a tuning sample for each model that has one."""
-    refuse_cohorts_as_models(config)
     all_truth = _selected(config.truth, "truth", loader, config, "truth") if config.truth else None
     files = {name: predictions_table(name, config, loader) for name in config.models}
+    refuse_cohorts_as_models(files, config)
     searched = [*filter(None, [all_truth]), *dict.fromkeys(files.values())]
     if config.metadata:
         metadata = _selected(config.metadata, "metadata", loader, config, "metadata")
@@ -50,7 +50,8 @@ def find_samples(config: Config, loader: Loader, notes: Notes, resume: Resume | 
     check_where(config.where, searched, config.at("where"), check_values=not (resume and resume.labels))
     stacked = {name: _rows_of(name, table, config) for name, table in files.items()}
     kept = {whole: narrowed(whole, config.where) for whole in (*filter(None, [all_truth]), *stacked.values())}
-    sizes = {table: size_of(whole, config) for whole, table in kept.items()}
+    wholes = {table: whole for whole, table in kept.items()}
+    sizes: dict[Table, Whole] = {}
     for whole in stacked.values():
         refuse_if_empty(kept[whole], whole, config.at("where"))
     tables = {name: kept[whole] for name, whole in stacked.items()}
@@ -87,7 +88,9 @@ def find_samples(config: Config, loader: Loader, notes: Notes, resume: Resume | 
         find_ids(sample)
         refuse_ids_in_use(sample, config)
         if not sample.is_tuning:
-            follow_selection(sample, {table: whole for whole, table in kept.items()}, config)
+            for table in dict.fromkeys(own.table for own in sample.models.values() if own.table not in sizes):
+                sizes[table] = before_where(table, sample, wholes, config)
+            follow_selection(sample, wholes, config)
         check_what_a_row_is(sample)
     notes.selections += selections(tables, sizes, config)
     if resume and config.nightly.repeats == "last":

@@ -61,6 +61,7 @@ class Arm:
 class StudyFlow:
     stages: list[Stage]
     arms: list[Arm]
+    unselected_rows: int  # that `where` left out, if the stages do not tell
 
     @property
     def exits(self) -> list[Exit]:
@@ -91,8 +92,9 @@ def _flow(flow: Flow, models: Sequence[ModelView], results: Results) -> StudyFlo
         arms, n = [Arm(arms[0].model, [], arms[0].branches)], models[0].n
     own = [each for each in provenance.selections if not each.models or set(each.models) & set(flow.models)]
     unselected = max((each.left if each.cases is None else each.cases for each in own), default=0)
-    is_row_a_case = not (flow.rows or results.repeated or "count" in results.detail.settings.columns)
-    is_uncounted = not is_row_a_case and any(each.cases is None for each in own)
+    # Some of a cluster's rows, or a whole repeat, can go while every case stays.
+    tells_rows = flow.rows or (results.repeated and not unselected)
+    unselected_rows = max((each.left for each in own if tells_rows), default=0)
     set_aside = [
         Exit("cohort", own.read, cohort.name)
         for cohort in results.cohorts
@@ -103,7 +105,7 @@ def _flow(flow: Flow, models: Sequence[ModelView], results: Results) -> StudyFlo
     steps: dict[Literal["assessed", "enrolled", "divided", "selected"], list[Exit]] = {
         "selected": [Exit(reason, cases) for reason, cases in lost.items()],
         "divided": set_aside,
-        "enrolled": [Exit("unselected", 0 if is_uncounted else unselected)],
+        "enrolled": [Exit("unselected", unselected)],
         "assessed": [
             Exit("own", cases, why) for why, cases in results.detail.settings.study.excluded.items()
         ],
@@ -111,9 +113,9 @@ def _flow(flow: Flow, models: Sequence[ModelView], results: Results) -> StudyFlo
     for kind, listed in steps.items():
         if exits := [each for each in listed if each.n]:
             n += sum(each.n for each in exits)
-            is_other_unit = kind == "assessed" and (is_uncounted or any(m.repeated_cases for m in models))
+            is_other_unit = kind == "assessed" and any(m.repeated_cases for m in models)
             stages.insert(0, Stage(kind, None if is_other_unit else n, exits))
-    return StudyFlow(stages, arms)
+    return StudyFlow(stages, arms, unselected_rows)
 
 
 def _reason(stored: str, provenance: Provenance) -> str:

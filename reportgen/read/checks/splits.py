@@ -8,7 +8,7 @@ from typing import Literal
 from reportgen.read.cohort_names import cohort_roles
 from reportgen.read.column_names import folded, words
 from reportgen.read.columns.binding import Binding
-from reportgen.read.notes import Ambiguous, Readings, counted, shown
+from reportgen.read.notes import Ambiguous, Readings, counted, some
 from reportgen.read.rows.collect import Rows
 from reportgen.read.tables.spelling import cleaned, conventional_pair, is_missing, key_of
 
@@ -20,6 +20,7 @@ SPLITS: dict[Split, str] = {
     "test": "test(ing)?|tst|h[oe]ldout|eval(uation)?|oo[st]|outof(sample|time)|assessment",
 }
 AROUND = "(in|ex)ternal|public|private|(data)?set|data|split|sample|cohort|fold|[0-9]"
+MADE_ON = re.compile("train|deriv|develop", re.IGNORECASE)  # a "fit" cohort may stand beside a frail one
 SPLIT_NAMES = words("split splits subset partition set dataset usage")
 FLAG_WORDS = words("is in set split used for flag mask row data was")
 
@@ -52,7 +53,7 @@ def _is_mixed(name: str, cells: Mapping[str, int], is_tuning: bool) -> bool:
     says_train = any(folded(cell).startswith("train") for cell in found.get("training", ()))
     if is_tuning:
         return "test" in splits and len(splits) > 1
-    if "training" in splits and len(found) > 1 and "cohort" in words(name):
+    if len(found) > 1 and "cohort" in words(name) and any(map(MADE_ON.search, found.get("training", ()))):
         return True
     if len(splits) > 1:
         # Among other values, "dev" and "test" may be servers, and "training" a department.
@@ -105,11 +106,11 @@ def _mixed(binding: Binding, column: int, cells: Mapping[str, int], is_tuning: b
     if is_tuning:
         what += ", and a threshold that is tuned on test cases flatters the model"
         if binding.model:  # the `where` of `tune_on` does not reach a truth file
-            readings[f"only the {shown(wanted[0])} rows are for tuning"] = binding.keeping(kept, is_tuning)
+            readings[f"only the {some(wanted)} rows are for tuning"] = binding.keeping(kept, is_tuning)
     else:
         what += ", and a model looks better on the cases that it was fitted or tuned on"
         if wanted:
-            readings[f"only the {shown(wanted[0])} rows are to be judged"] = binding.keeping(kept, is_tuning)
+            readings[f"only the {some(wanted)} rows are to be judged"] = binding.keeping(kept, is_tuning)
         if wanted and not binding.named.cohort and _takes_cohorts(binding, found, unwanted):
             readings["they are cohorts, to be shown side by side"] = {
                 "columns.cohort": table.reference(column)

@@ -1,5 +1,6 @@
 """A sample's rows, divided into its cohorts or into the repeats of a cross-validation."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,6 +10,8 @@ from reportgen.read.cohort_names import cohort_roles, says_development, says_val
 from reportgen.read.notes import counted, shown, some
 from reportgen.read.rows.collect import Rows, flow_of
 from reportgen.results.provenance import CohortRole
+
+RELABELLED = 0.2  # of the disagreement that chance gives: the most that corrected labels would explain
 
 
 def parts_of(rows: Rows, key: str, config: Config) -> dict[str, Rows]:
@@ -85,16 +88,28 @@ def refuse_shared_between_cohorts(rows: Rows, roles: dict[str, CohortRole], conf
         by_side = (
             f"SELECT {key} AS k, {side} AS side, max({label}) AS label FROM {rows.relation} GROUP BY ALL"
         )
-        shared = f"SELECT k, min(label) = max(label) AS agrees FROM ({by_side}) WHERE k NOTNULL GROUP BY k"
-        query = f"SELECT k, count(*) OVER (), bool_and(agrees) OVER () FROM ({shared} HAVING count(*) > 1)"
-        found = rows.db.rows(f"{query} ORDER BY k LIMIT 6") if key else []
-        if found and found[0][2]:
+        ends = f"SELECT k, min(label) AS low, max(label) AS high FROM ({by_side}) WHERE k NOTNULL GROUP BY k"
+        shared = f"({ends} HAVING count(*) > 1)"
+        pairs = rows.db.rows(f"SELECT low, high, count(*) FROM {shared} GROUP BY ALL") if key else []
+        if pairs and _labels_agree(pairs):
+            found = rows.db.rows(f"SELECT k, count(*) OVER () FROM {shared} ORDER BY k LIMIT 6")
             total, noun = found[0][1], "cluster" if rows.readings else noun
             what = f"the cohorts share {counted(total, noun)}: {some((row[0] for row in found), total)}"
             fix = "keep each in one cohort: a model looks better on the cases that it was made with"
             raise ReportgenError(
                 what, at, f"{fix}\nif each cohort numbers its own, give them different {noun}s"
             )
+
+
+def _labels_agree(pairs: Sequence[tuple[int, ...]]) -> bool:
+    """Say whether counted pairs of labels differ far less often than those of unrelated cases would."""
+    labels: Counter[int] = Counter()
+    for low, high, n in pairs:
+        labels[low] += n
+        labels[high] += n
+    by_chance = 1 - sum((n / labels.total()) ** 2 for n in labels.values())
+    differing = sum(n for low, high, n in pairs if low != high) / sum(n for *_, n in pairs)
+    return differing <= RELABELLED * by_chance
 
 
 def refuse_uneven_repeats(rows: Rows, config: Config) -> None:

@@ -50,12 +50,17 @@ def _key(table: Table, column: int) -> str:
     return name if list(map(folded, table.names)).count(name) == 1 else table.reference(column)
 
 
-def refuse_cohorts_as_models(config: Config) -> None:
+def refuse_cohorts_as_models(tables: Mapping[str, Table], config: Config) -> None:
     """Go by the entries' names, and then by the words that set their files' names apart."""
     if config.baseline or config.report == "nightly" or config.column_for("cohort"):
         return
+    if config.match != "none" and config.missing != "drop" and len({t.rows for t in tables.values()}) == 1:
+        return  # pairing the rows will show whether they are the same cases
     files = {name: model.file.written for name, model in config.models.items()}
-    for titles in ({name: name for name in files}, telling_words(files)):
+    for titles in (
+        {name: name for name in files},
+        {files[n]: own for n, own in telling_words(files).items()},
+    ):
         made = [name for name, title in titles.items() if says_development(title)]
         judged = [name for name, title in titles.items() if says_validation(title)]
         if made and judged:
