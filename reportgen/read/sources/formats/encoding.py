@@ -11,6 +11,7 @@ from reportgen.errors import ReportgenError
 from reportgen.read.sources.source import Source
 
 CHUNK = 2**22
+CACHED_CHUNK = 2**16  # stays in the processor's cache through several searches
 # A table has too few words to tell code pages apart: given more, the detector garbles Western accents.
 ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 # Control characters that no text has, or the byte order mark of UTF-16 or UTF-32.
@@ -37,16 +38,16 @@ def as_utf8(source: Source) -> Source:
     return replace(source, path=copy)
 
 
-def _chunks(path: Path) -> Iterator[bytes]:
+def _chunks(path: Path, size: int = CHUNK) -> Iterator[bytes]:
     """Yield pieces that split no character: whole lines, or whole units of UTF-16 and UTF-32."""
     with path.open("rb") as file:
-        while chunk := file.read(CHUNK):
+        while chunk := file.read(size):
             yield chunk if b"\0" in chunk else chunk + file.readline(CHUNK)
 
 
 def _is_plain(path: Path) -> bool:
     line_ends = set()
-    for chunk in _chunks(path):
+    for chunk in _chunks(path, CACHED_CHUNK):
         if b"\0" in chunk or b"\x1a" in chunk:
             return False
         if not chunk.isascii() and (codecs.BOM_UTF8 in chunk or not _is_utf8(chunk)):
