@@ -14,8 +14,9 @@ from reportgen import pipeline
 from reportgen.api import tables
 from reportgen.api.flat import flat_metrics
 from reportgen.config import Config, checked_formats
-from reportgen.render import Answers, Rendered, nightly_pages
+from reportgen.render import Answers, nightly_pages
 from reportgen.render.document import Document
+from reportgen.rendered import Rendered
 from reportgen.results.document import Results
 
 

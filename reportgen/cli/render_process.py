@@ -6,25 +6,23 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from multiprocessing.connection import Connection
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from reportgen import progress
 from reportgen.cli.process import own_process
 from reportgen.errors import MachineError
-
-if TYPE_CHECKING:
-    from reportgen.render import Rendered
+from reportgen.rendered import Rendered
 
 
 @contextmanager
-def render_process(formats: Sequence[str]) -> Iterator[Callable[..., "Rendered"]]:
+def render_process(formats: Sequence[str]) -> Iterator[Callable[..., Rendered]]:
     """Give a function that does what `render` does. Call this before any thread starts, since it may fork."""
     ours, theirs = multiprocessing.Pipe()
     process = multiprocessing.Process(target=_serve, args=(theirs, ours, formats), daemon=True)
     process.start()
     theirs.close()
 
-    def render(*arguments: Any) -> "Rendered":
+    def render(*arguments: Any) -> Rendered:
         try:
             ours.send(arguments)
             while isinstance(reply := ours.recv(), str):
@@ -56,7 +54,7 @@ def _serve(requests: Connection, other_end: Connection, formats: Sequence[str]) 
                 requests.send(_outcome(arguments))
 
 
-def _outcome(arguments: Sequence[Any]) -> "Rendered | Exception":
+def _outcome(arguments: Sequence[Any]) -> Rendered | Exception:
     try:
         from reportgen.render import render
 

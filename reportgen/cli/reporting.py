@@ -4,18 +4,15 @@ import sys
 from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from reportgen.cli.reading import hint_lines, reading_lines
 from reportgen.cli.render_process import render_process
 from reportgen.cli.status import showing_progress
 from reportgen.config import DEFAULT_FORMATS, checked_formats, load_config
 from reportgen.errors import Location, ReportgenError
+from reportgen.rendered import Rendered
 from reportgen.results.document import Results
 from reportgen.results.stored import load_results
-
-if TYPE_CHECKING:
-    from reportgen.render import Rendered
 
 PASSED, FAILED = 0, 1
 
@@ -60,7 +57,7 @@ def render_results(path: Path, out: Path | None, formats: Sequence[str], templat
     return _announce(results, pipeline.save(results, folder, chosen or DEFAULT_FORMATS, templates), folder)
 
 
-def _announce(results: Results, rendered: "Rendered", folder: Path, hints: Sequence[str] = ()) -> int:
+def _announce(results: Results, rendered: Rendered, folder: Path, hints: Sequence[str] = ()) -> int:
     heading, *lines = rendered.summary.split("\n")
     print(heading, *(f"  {line}" for line in lines), sep="\n")
     is_scheduled = results.detail.nightly and not sys.stdout.isatty()  # no one needs this every night

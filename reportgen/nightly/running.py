@@ -17,9 +17,10 @@ from reportgen.nightly.notify import with_notices
 from reportgen.nightly.publish import publish
 from reportgen.nightly.side_by_side import watch
 from reportgen.nightly.trial import has_own_history, is_real_folder, trial_settings
-from reportgen.render import Rendered, render
+from reportgen.render import render
 from reportgen.render.nightly_pages import summary
 from reportgen.render.side_by_side import folder_of
+from reportgen.rendered import Rendered
 from reportgen.results.document import Results
 
 TRIAL = "trial"  # its folder, within that of the real reports

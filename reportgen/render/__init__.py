@@ -1,24 +1,16 @@
 """Results to the files of a report."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 
 from reportgen.errors import MachineError
 from reportgen.render.document import Document
-from reportgen.render.formats import Answers, Files, Source, write
+from reportgen.render.formats import Answers, Source, write
+from reportgen.rendered import Rendered
 from reportgen.results.document import Results
 
-__all__ = ["Answers", "Rendered", "load_libraries", "render"]
-
-
-@dataclass
-class Rendered:
-    files: Files
-    summary: str  # for the terminal
-    warnings: list[str] = field(default_factory=list)
-    failures: list[MachineError] = field(default_factory=list)  # formats that this machine cannot write
+__all__ = ["Answers", "load_libraries", "render"]
 
 
 def load_libraries(formats: Iterable[str]) -> None:

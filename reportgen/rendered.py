@@ -1,0 +1,13 @@
+"""What rendering gives. It stands apart, so that a process can hold it without loading the templates."""
+
+from dataclasses import dataclass, field
+
+from reportgen.errors import MachineError
+
+
+@dataclass
+class Rendered:
+    files: dict[str, bytes]
+    summary: str  # for the terminal
+    warnings: list[str] = field(default_factory=list)
+    failures: list[MachineError] = field(default_factory=list)  # formats that this machine cannot write
