@@ -19,6 +19,7 @@ OF_A_TEST = ("recall", "specificity", "precision", "npv", "lr_positive", "lr_neg
 OF_A_CLASS = ("recall", "specificity", "precision", "f1", "roc_auc")
 # Two are complements of measures in the main table, and net benefit is given at stated risks.
 ONLY_IF_NAMED = ("false_negative_rate", "false_positive_rate", "net_benefit")
+OF_CALIBRATION = ("calibration_intercept", "calibration_slope", "ici", "brier", "scaled_brier")
 NOT_MEASURED = Estimate.missing("it was not measured")
 MOST_COLUMNS = 6
 MOST_CLASS_ROWS = 60
@@ -58,6 +59,7 @@ class OperatingPoint:
 class AccuracyView:
     spread = staticmethod(contrasts.spread)
     directions = staticmethod(contrasts.directions)
+    calibration_metrics = OF_CALIBRATION
 
     def __init__(self, report: ReportView) -> None:
         self._report = report
@@ -98,8 +100,10 @@ class AccuracyView:
 
     @cached_property
     def other_metrics(self) -> list[str]:
-        measured = (metric.name for metric in self._report.measured_metrics)
-        return self._defined(name for name in measured if name not in (*self.metrics, *ONLY_IF_NAMED))
+        report, given = self._report, {*self.metrics, *ONLY_IF_NAMED}
+        if report.shows("calibration") and any(model.shows_calibration for model in report.models):
+            given |= {*OF_CALIBRATION, "observed_expected"}
+        return self._defined(metric.name for metric in report.measured_metrics if metric.name not in given)
 
     def _defined(self, names: Iterable[str], in_use: bool = False) -> list[str]:
         return [
@@ -115,13 +119,13 @@ class AccuracyView:
         width = math.ceil(len(places) / math.ceil(len(places) / MOST_COLUMNS))
         return [places[start : start + width] for start in places[::width]]
 
-    def cut_off(self, model: ModelView, value: float, is_derived: bool = False) -> str:
-        """Write the scores that are test positive, such as "≥0.5 µg/L"."""
+    def cut_off(self, model: ModelView, value: float, is_derived: bool = False, text: str = "") -> str:
+        """Write the scores that are test positive, such as "≥0.5 µg/L". `text` spells the value."""
         sign = "≥" if model.detail.direction == "higher" else "≤"
         if grades := [stratum for stratum in model.detail.strata if stratum.score == value]:
             return sign + self._report.grade_name(grades[0])
         unit = self._report.settings.study.unit.get(model.name, "")
-        number = _three_digits(value) if is_derived else as_given(value)
+        number = _three_digits(value) if is_derived else text or as_given(value)
         return f"{sign}{number}{' ' * (unit != '%')}{unit}".rstrip()
 
     def cut_off_at(self, point: OperatingPoint) -> str | None:

@@ -7,6 +7,7 @@ from typing import Literal
 
 from reportgen.judge.differences import Differences
 from reportgen.judge.statements import Statement
+from reportgen.judge.statements.contrasts import Fragile, fragile
 from reportgen.judge.statements.costs import cost_comparison
 from reportgen.metrics import Needs, metric_named
 from reportgen.render.model_view import ModelView
@@ -124,6 +125,31 @@ class ComparisonView(Differences):
         before, change = comparison.detail.baseline_value, comparison.difference
         return None if before is None or change is None else (before, round(before + change, 14))
 
+    def winner_first(self, comparison: Comparison) -> Comparison:
+        """Turn the deciding pair's differences the way that an appendix's heading runs."""
+        deciding = self.choice and self.deciding(self.choice)
+        if deciding and (comparison.model, comparison.baseline) == (deciding.model, deciding.baseline):
+            return comparison.reversed() if self.favoured(deciding) == deciding.baseline else comparison
+        return comparison
+
+    def paired_cases(self, comparison: Comparison) -> int | None:
+        """Count the cases behind a paired difference: for a proportion, its denominator."""
+        if table := comparison.detail.table:
+            return sum(dict(table).values())
+        models = [self._report.by_name[name] for name in (comparison.model, comparison.baseline)]
+        is_binary = self._report.task.has_positive_class
+        if is_binary and comparison.metric in ("recall", "specificity"):
+            return comparison.detail.size
+        if metric_named(comparison.metric).counts_unanswered or not any(own.abstained for own in models):
+            return models[0].n + models[0].abstained
+        parts = ("recall", "specificity") if is_binary else ("accuracy",)
+        found = [self.between(comparison.model, comparison.baseline, name) for name in parts]
+        return sum(own.detail.size for own in found if own) if all(found) else None
+
+    @property
+    def fragile(self) -> Fragile | None:
+        return fragile(self._report.headline.pick, self._report.settings.confidence)
+
     def raw_p(self, comparison: Comparison) -> float | None:
         return comparison.p_to_correct(self._report.settings.confidence)
 
@@ -160,11 +186,22 @@ class ComparisonView(Differences):
         return None
 
     @cached_property
+    def _printed(self) -> list[Comparison]:
+        """List the comparisons that the pages rest on. An appendix gives none within a class."""
+        report, picks = self._report, [comparison for _, comparison in self.behind_picks]
+        parts = self.tested_in_parts
+        if report.is_appendix:
+            picks = picks if report.shows("other_priorities") else []
+            parts = [
+                c for part, c in self._in_parts if c.is_tested and part.column and report.shows("subgroups")
+            ]
+        return [*self.comparisons, *self.among_others, *picks, *parts]
+
+    @cached_property
     def methods(self) -> dict[tuple[str, str | None], list[str]]:
         """Return each interval and test that a shown comparison used, with its metrics."""
         used: dict[tuple[str, str | None], dict[str, None]] = defaultdict(dict)
-        picks = (comparison for _, comparison in self.behind_picks)
-        for comparison in (*self.comparisons, *self.among_others, *picks, *self.tested_in_parts):
+        for comparison in self._printed:
             if comparison.detail.method:
                 test = (comparison.detail.test or "implied") if comparison.is_tested else None
                 used[comparison.detail.method, test][comparison.metric] = None
@@ -183,6 +220,5 @@ class ComparisonView(Differences):
     @cached_property
     def tested_for_distance(self) -> list[str]:
         """List the metrics whose printed p-values are for the distance from an ideal value."""
-        picks = (comparison for _, comparison in self.behind_picks)
-        shown = (*self.comparisons, *self.among_others, *picks, *self.tested_in_parts)
-        return list(dict.fromkeys(c.metric for c in shown if c.is_tested and c.detail.distance_p is not None))
+        tested = (c for c in self._printed if c.is_tested and c.detail.distance_p is not None)
+        return list(dict.fromkeys(c.metric for c in tested))

@@ -34,6 +34,11 @@ class DesignView:
         self.cohorts, self.repeats = design.judged_cohorts(report), design.mean_over_repeats(report)
         self.clusters, self.statements = design.by_cluster(report), design.design(report)
 
+    @property
+    def is_cross_validated(self) -> bool:
+        detail = self._report.focus.detail
+        return bool(detail.folds or detail.cross_validation or self.repeats)
+
     def in_cohorts(self, model: ModelView) -> list[InCohort]:
         return [
             InCohort(

@@ -23,6 +23,7 @@ from reportgen.results.document import Results
 from reportgen.results.stored import public_part
 
 INDENTATION = re.compile(r"(?P<code><pre\b.*?</pre>)|[ \t]*\n[ \t\n]*", re.DOTALL | re.IGNORECASE)
+PROVENANCE = re.compile(r'<section id="provenance">.*?(?=</section>)', re.DOTALL)
 FONT_WEIGHTS = {400: "Regular", 600: "Semibold"}
 
 
@@ -82,12 +83,15 @@ class Document:
             return Markup(INDENTATION.sub(lambda found: found["code"] or "\n", text))
 
     def page(self, on_screen: bool = True, closing: str = "") -> str:
+        """`closing` ends the section on provenance, or else the page."""
         from reportgen.render.screen import for_screen  # it loads lxml, which not every format needs
 
         font_type = "woff2" if on_screen else "ttf"  # the smaller file; the one that is quicker to load
         explores = on_screen and 'id="explorer"' in self.body
+        body = for_screen(self.body) if on_screen else self.body
+        place = found.end() if (found := PROVENANCE.search(body)) else len(body)
         return self.environment.get_template("page.html").render(
-            body=(for_screen(self.body) if on_screen else self.body) + closing,
+            body=body[:place] + closing + body[place:],
             fonts={weight: _font_uri(name, font_type) for weight, name in FONT_WEIGHTS.items()},
             on_screen=on_screen,
             script=self._explorer.script if explores else None,

@@ -70,6 +70,9 @@ def _compiled_once() -> Environment:
         "lower_first": wording.lower_first,
         "spelled_out": terms.spelled_out,
         "abbreviations_in": terms.abbreviations_in,
+        "journal_reason": terms.journal_reason,
+        "band": terms.band,
+        "name_and_unit": terms.name_and_unit,
         "each": _each,
         "words": _words,
     }

@@ -10,6 +10,7 @@ from reportgen.render.model_view import ModelView
 from reportgen.results.document import Results
 from reportgen.results.provenance import INDETERMINATE, Flow, Provenance
 
+SIZEABLE = 0.05  # of those assessed
 # The stored reasons for leaving a case out, by what a paper calls them.
 REASONS = {
     "indeterminate_reference": re.escape(INDETERMINATE),
@@ -64,8 +65,10 @@ class StudyFlow:
     unselected_rows: int  # that `where` left out, if the stages do not tell
 
     @property
-    def exits(self) -> list[Exit]:
-        return [each for stage in self.stages if stage.kind != "divided" for each in stage.exits]
+    def sizeable_exclusion(self) -> Stage | None:
+        """Return the stage of the exclusions made before the file, if they are a limitation."""
+        first = self.stages[0]
+        return first if first.kind == "assessed" and first.n and first.left >= SIZEABLE * first.n else None
 
     @property
     def set_aside(self) -> list[Exit]:
@@ -130,8 +133,7 @@ def _reason(stored: str, provenance: Provenance) -> str:
 
 
 def _arm(model: ModelView) -> Arm:
-    absent = model.detail.abstentions.absent if model.detail.abstentions else 0
-    exits = [Exit("no_result", absent), Exit("indeterminate_result", model.abstained - absent)]
+    exits = [Exit("no_result", model.absent), Exit("indeterminate_result", model.indeterminate)]
     return Arm(
         model, [each for each in exits if each.n], list(_branches(model)) if model.decides and model.n else []
     )

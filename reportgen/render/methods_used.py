@@ -45,7 +45,10 @@ class MethodsUsed:
 
     @property
     def intervals(self) -> Statement | None:
-        return methods.intervals_used(list(self._estimates()))
+        shown = list(self._estimates())
+        return methods.intervals_used(
+            methods.under_one_auc_rule(shown) if self._report.is_appendix else shown
+        )
 
     @property
     def skew(self) -> Statement | None:

@@ -3,6 +3,7 @@
 import re
 from functools import cached_property
 
+from reportgen.judge.findings.groups import weak_metrics
 from reportgen.judge.findings.scores import worst_calibrated_first
 from reportgen.judge.model_facts import ModelFacts
 from reportgen.judge.statements import (
@@ -21,12 +22,12 @@ from reportgen.judge.statements.heterogeneity import AcrossGroups, across_groups
 from reportgen.judge.statements.other_priorities import under_other_priority
 from reportgen.metrics import Averaged, Form, Metric, Needs, metric_named
 from reportgen.render.icon_array import IconArray
-from reportgen.render.numbers import as_given, count
+from reportgen.render.numbers import as_given, count, in_column
 from reportgen.results.comparisons import Pair
 from reportgen.results.document import Results
 from reportgen.results.estimate import Estimate
 from reportgen.results.judgements import JudgedRequirement, Outcome, binding, worst
-from reportgen.results.models import ModelResult
+from reportgen.results.models import ModelResult, SliceResult
 from reportgen.results.provenance import INDETERMINATE, Flow
 
 TALL_BAR = 30
@@ -85,6 +86,20 @@ class ModelView(ModelFacts):
     def interaction(self) -> AcrossGroups:
         """Say how its difference from the baseline varies over the groups."""
         return across_groups(self._results, self.name, self._results.detail.settings.baseline)
+
+    @property
+    def shortfalls(self) -> list[tuple[str, SliceResult]]:
+        """List every metric and group that is weak, by metric. A finding names only a group's first."""
+        confidence = self._results.detail.settings.confidence
+        return [
+            (name, part)
+            for name in self.priority.metrics
+            for part in self.result.slices
+            if weak_metrics(part, [name], confidence)
+        ]
+
+    def tabled_threshold(self, value: float) -> str:
+        return in_column(value, [row.threshold for row in self.detail.thresholds if not row.reported])
 
     @property
     def against_baseline(self) -> Pair:
@@ -237,3 +252,12 @@ class ModelView(ModelFacts):
     @property
     def abstained(self) -> int:
         return sum(self.detail.abstentions.by_class.values()) if self.detail.abstentions else 0
+
+    @property
+    def absent(self) -> int:
+        """Count the abstentions that are missing results. The others are indeterminate."""
+        return self.detail.abstentions.absent if self.detail.abstentions else 0
+
+    @property
+    def indeterminate(self) -> int:
+        return self.abstained - self.absent

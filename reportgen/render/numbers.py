@@ -54,10 +54,21 @@ def roughly(x: float, digits: int = 2) -> str:
 
 
 def risk_percent(x: float) -> str:
-    """Write a probability as a percentage, with two digits of a small one."""
-    if 0 < x < 0.0001 or 0.9999 < x < 1:
-        return "<0.01%" if x < 0.5 else ">99.99%"
-    return percent(x, decimals=2 if x < 0.01 else 1)
+    """Write a probability as a percentage, with two significant digits of a small one."""
+    if 0 < x < 1e-6 or 0.9999 < x < 1:
+        return "<0.0001%" if x < 0.5 else ">99.99%"
+    return percent(x, decimals=max(decimals_for(float(f"{100 * x:.2g}"), 2), 1))
+
+
+def in_column(x: float, column: Sequence[float]) -> str:
+    """Add zeros until a number has the decimals, or else the digits, of the longest in its column."""
+    texts = [as_given(each).lstrip("−").replace(",", "") for each in column]
+    decimals = max((len(text.partition(".")[2]) for text in texts), default=0)
+    if x not in column or any("e" in text for text in texts):
+        return as_given(x)
+    if decimals > decimals_for(max(map(abs, column)), 3):
+        decimals = min(decimals, decimals_for(x, max(len(t.replace(".", "").strip("0")) for t in texts)))
+    return fixed(x, decimals)
 
 
 def as_given(x: float) -> str:

@@ -20,6 +20,28 @@ OF_A_TEST = {
     "positive likelihood ratio": "LR+",
     "negative likelihood ratio": "LR−",
 }
+# What a paper says for the words of a stored reason, which is in the present tense.
+IN_A_REASON = {
+    "the model flags nothing": "no result was test positive",
+    "the model flags everything": "no result was test negative",
+    "the model answers none of these cases": "no result was available",
+    "does not converge": "did not converge",
+    "does not occur": "did not occur",
+    "false alarm": "false positive",
+    "mistake": "error",
+    "no threshold": "no cut-off",
+}
+PAST = {
+    "is": "was",
+    "are": "were",
+    "has": "had",
+    "have": "had",
+    "gives": "gave",
+    "can": "could",
+    "say": "said",
+}
+PAST |= {"belongs": "belonged", "predicts": "predicted", "separate": "separated", "needs": "needed"}
+PAST |= {"applies": "applied", "differs": "differed", "hold": "held"}
 MEANINGS = {
     "AUC": "area under the receiver operating characteristic curve",
     "CI": "confidence interval",
@@ -53,6 +75,12 @@ def journal_term(word: str, has_positive_class: bool) -> str:
     return re.sub("|".join(terms), lambda found: terms[found[0]], word)
 
 
+def journal_reason(reason: str) -> str:
+    """Reword why a number is missing."""
+    words = IN_A_REASON | PAST
+    return re.sub(rf"\b(?:{'|'.join(words)})\b", lambda found: words[found[0]], reason)
+
+
 def abbreviations_in(html: str) -> dict[str, str]:
     """Give each abbreviation that the text uses, with its meaning."""
     used = {found for words in NOT_OUR_WORDS.split(html)[::2] for found in ABBREVIATION.findall(words)}
@@ -74,3 +102,19 @@ def spelled_out(html: Markup) -> Markup:
     for index, part in enumerate(NOT_OUR_WORDS.split(str(html))):
         before += part if index % 2 else ABBREVIATION.sub(spell, part)
     return Markup(before)
+
+
+def band(label: str) -> str | None:
+    """Write a band of a number in symbols, such as "50 to <65". Any other group gives None."""
+    number = r"-?[\d.,]+(?:e[-+]?\d+)?"
+    if re.fullmatch(rf"({number} to )?under {number}", label):
+        return label.replace("under ", "<").replace("-", "−")
+    found = re.fullmatch(rf"({number}) and over", label)
+    return "≥" + found[1].replace("-", "−") if found else None
+
+
+def name_and_unit(name: str) -> tuple[str, str]:
+    """Part "Age, years" or "Age (years)". Capitals in brackets are an abbreviation, and no unit."""
+    words, _, unit = name.partition(", ")
+    words, _, bracketed = words.partition(" (")
+    return words, unit or ("" if bracketed.isupper() else bracketed.removesuffix(")"))

@@ -8,7 +8,7 @@ from itertools import chain
 from reportgen.config.omit import OMITTED_BY_DEFAULT
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements.grades import right_but_far
-from reportgen.judge.statements.headline import headline
+from reportgen.judge.statements.headline import headline, partner
 from reportgen.metrics import PRESETS, Averaged, Form, Metric, Needs, Priority, metric_named
 from reportgen.render.flow_view import StudyFlow, study_flows
 from reportgen.render.gauge import Gauge
@@ -66,6 +66,10 @@ class ReportView(Standing):
         usual = journal_term(record.word, self.task.has_positive_class) if self.is_appendix else record.word
         word = self.settings.metric_words.get(metric, usual)
         return f"macro {word}" if averaged and self.task.form_of(record) is Form.MACRO else word
+
+    @property
+    def partner(self) -> str | None:
+        return partner(self, self.focus.result)
 
     def other_name(self, metric: str) -> str | None:
         record = metric_named(metric)

@@ -64,6 +64,27 @@ class Comparison(Record):
             return float(metric.gain(0.0, self.difference))
         return 0.0 if before is None else float(metric.gain(before, before + self.difference))
 
+    def reversed(self) -> "Comparison":
+        """Give the baseline's value minus the model's."""
+        table, before = self.detail.table, self.detail.baseline_value
+        if table:
+            table = table.model_copy(
+                update={"only_model": table.only_baseline, "only_baseline": table.only_model}
+            )
+        detail = {
+            "table": table,
+            "baseline_value": None if before is None else round(before + (self.difference or 0), 14),
+        }
+        numbers = {"difference": self.difference, "low": self.high, "high": self.low}
+        return self.model_copy(
+            update={name: x and -x for name, x in numbers.items()}
+            | {
+                "model": self.baseline,
+                "baseline": self.model,
+                "detail": self.detail.model_copy(update=detail),
+            }
+        )
+
     def p_to_correct(self, confidence: float) -> float | None:
         """Return the raw p-value that neither model is better. An interval with no test implies one."""
         if not self.is_tested or self.difference is None or self.low is None or self.high is None:

@@ -15,6 +15,7 @@ class Heterogeneity(Record):
     metric: str
     p: float | None = None  # None when there is no valid test
     holm_p: float | None = None  # corrected over every column and metric of this model or pair
+    is_of_two: bool = False  # the groups' own contrast is then the one test, so this joins no family
     test: HeterogeneityTest | None = None
     left_out: list[str] = []  # the groups with too few cases to enter the test
     differences: Estimates = {}  # each group minus all other cases; only for one model

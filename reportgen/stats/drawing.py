@@ -22,13 +22,18 @@ def thinned(coordinates: list[Floats], points: int) -> Ints:
     return np.unique(np.concatenate([[0, size - 1], taken + 1, taken[strides[taken] > spacing]]))
 
 
+def rounded_down(x: float, digits: int, like: float) -> float:
+    """Round down to the last place that `like` has when it is written with so many digits."""
+    place = Decimal(1).scaleb(Decimal(repr(float(like))).adjusted() + 1 - digits)
+    return float(Decimal(repr(float(x))).quantize(place, ROUND_FLOOR))
+
+
 def shortest_between(above: float, at_most: float) -> float:
     """Find the number with the fewest digits that exceeds the first and does not exceed the second."""
     if above < 0 <= at_most:
         return 0.0
-    exact = Decimal(repr(float(at_most)))
-    for digits in range(16):
-        short = float(exact.quantize(Decimal(1).scaleb(exact.adjusted() - digits), ROUND_FLOOR))
+    for digits in range(1, 17):
+        short = rounded_down(at_most, digits, at_most)
         if short > above and math.isfinite(short):
             return short
     return float(at_most)

@@ -95,7 +95,7 @@ def test_a_secondary_comparison_names_no_winner_in_an_appendix(tmp_path, report,
     table = {"truth": np.repeat([1, 0], 400), "old": answers(300, 90), "new": answers(301, 20)}
     results = evaluate(tmp_path, table, {"old": "predicted", "new": "predicted"}, report=report)
     assert results.detail.choices[0].remaining == remaining
-    assert ("new had better specificity than old" in text_of(results)) == (report == "appendix")
+    assert ("new had higher specificity than old" in text_of(results)) == (report == "appendix")
 
 
 @pytest.mark.parametrize("report", ["standard", "appendix"])
@@ -182,13 +182,42 @@ def rows_of(body, key):
     return [[visible_text(cell) for cell in re.findall(r"<t[hd].*?</t[hd]>", row, re.DOTALL)] for row in rows]
 
 
+def in_an_appendix(body):
+    table = re.search(r'data-table="differences">(.*?)</table>', body, re.DOTALL)[1]
+    head, *rows = (
+        [visible_text(cell) for cell in re.findall(r"<t[hd]\b.*?</t[hd]>", row, re.DOTALL)]
+        for row in re.findall(r"<tr\b.*?</tr>", table, re.DOTALL)
+    )
+    column = next(place for place, title in enumerate(head) if title.startswith("Difference"))
+    pair = re.findall(r"(m\d) minus (m\d)", visible_text(table))
+    for row in rows:
+        if len(row) == 1:
+            pair = [row[0].split(" versus ")]
+        else:
+            yield *pair[0], row[0].lower(), row[column].split()[0]
+
+
 def tabulated(body, report):
     """The model, the model subtracted, the metric's word and the difference, as each table prints them."""
+    if report.is_appendix:
+        yield from in_an_appendix(body)
+        return
     others = [model.name for model in report.models if model is not report.baseline]
     for row in rows_of(body, "differences"):
         yield (row[1] if others[1:] else others[0]), report.baseline.name, row[0].lower(), row[-4].split()[0]
     for row in (*rows_of(body, "other-pairs"), *rows_of(body, "picks")):
         yield *row[-5].split(" minus "), row[-6].lower(), row[-4].split()[0]
+
+
+def directions_in(text, report):
+    """The model, the metric's word and the direction of each difference from the baseline that is claimed."""
+    found = set()
+    for claim in re.findall(rf"Compared with {report.baseline.name}, (.*?)\.(?: |$)", text):
+        subject, verb, rest = re.split(" (had|was) ", claim, maxsplit=1)
+        for way, listed in re.findall(r"(higher|lower) (?:for )?(.*?)(?:, and |$)", rest):
+            for item in re.split(", | and ", listed):
+                found.add((subject, item, way) if verb == "had" else (item, subject, way))
+    return found
 
 
 NUMBER = r"([+−]?[\d.,]*\d)"
@@ -202,9 +231,11 @@ def test_each_difference_in_a_sentence_is_that_pairs_and_is_in_a_table(tmp_path,
     metric_of = {report.word(name).lower(): name for name in report.models[0].metrics}
     for model, other, word, printed in rows:
         comparison = versus.between(model, other, metric_of[word])
-        assert (comparison.model, comparison.baseline) == (model, other)
+        is_turned = (comparison.model, comparison.baseline) != (model, other)
+        assert not is_turned or (report.is_appendix and versus.choice.remaining == [model])
         number = float(printed.replace("−", "-").replace(",", ""))
         factor = 100 if report.scale(comparison.metric).metric.percent else 1
+        factor *= -1 if is_turned else 1
         assert number == pytest.approx(factor * comparison.difference, abs=0.051, rel=0.01)
 
     box = visible_text(re.search(r'<div class="verdict.*?</div>', body, re.DOTALL)[0])
@@ -213,8 +244,21 @@ def test_each_difference_in_a_sentence_is_that_pairs_and_is_in_a_table(tmp_path,
     word = report.word(deciding.metric if deciding else report.lead).lower()
     assert {(model, other, word, size) for model, other, size in named} <= rows
     if deciding:
-        assert [pair[:2] for pair in named] == [(deciding.model, deciding.baseline)]
+        pair = [deciding.model, deciding.baseline]
+        if report.is_appendix:
+            pair.sort(key=lambda name: name != versus.choice.remaining[0])
+        assert [list(found[:2]) for found in named] == [pair]
         assert versus.favoured(deciding) == versus.choice.remaining[0]
+
+    if report.is_appendix:
+        said = visible_text(re.search(r'id="comparison">.*?<p>(.*?)</p>', body, re.DOTALL)[1])
+        shown = [c for c in versus.comparisons if versus.favoured(c) and c.detail.distance_p is None]
+        is_of_two = len(report.models) == 2
+        assert directions_in(said, report) == {
+            (c.model, report.word(c.metric), "higher" if c.difference > 0 else "lower")
+            for c in shown
+            if is_of_two or c.metric == versus.metrics[0]
+        }
 
     picks = rows_of(body, "picks")
     for row in rows_of(body, "priorities"):

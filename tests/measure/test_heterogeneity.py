@@ -86,6 +86,7 @@ def test_groups_that_are_too_small_are_left_out_or_leave_no_test(tmp_path):
     found = analysed(tmp_path, table, columns={"cluster": "patient"})[1]["new", None, "recall"]
     assert (found.left_out, found.test) == (["D"], "wald")
     table["site"][9:] = "A"
+    table["site"][9:12] = "B"
     results, tests = analysed(tmp_path, table, columns={"cluster": "patient"})
     assert across_groups(results, "new", None).untested == list(tests.values())
 

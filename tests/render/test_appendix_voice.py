@@ -144,7 +144,7 @@ def test_its_sentences_are_short(page):
 def test_the_box_states_the_catch_and_the_terminal_gives_the_advice(appendices):
     results, page = appendices["risk model"]
     heading = visible_text(re.search(r'class="verdict inconclusive">\s*<h2>(.*?)</h2>', page, re.DOTALL)[1])
-    assert heading.endswith("sensitivity was lower for care site B")
+    assert heading.endswith("sensitivity was lower in the care site B subgroup")
     assert "Do not rely on the overall figure" in Document(results).summary
 
 

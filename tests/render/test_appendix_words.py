@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pytest
 
+from reportgen.render.document import Document
 from tests.support.studies import evaluate, outcomes, text_of, two_models
 
 
@@ -32,9 +33,12 @@ def test_a_comparison_that_cannot_be_tested_names_no_winner_and_has_no_p_value(t
 def test_an_assay_is_never_called_a_model(tmp_path):
     table = outcomes(80, 11, 21, 231) | {"site": ["a", "b"] * 171 + ["a"]}
     settings = {"wording": {"model": "assay"}, "prevalence": 0.03, "slices": ["site"]}
-    text = text_of(evaluate(tmp_path, table, report="appendix", **settings)).rsplit("References", 1)[0]
-    assert "used to develop the assay" in text
-    assert not re.findall(r".{30}(?<!Prediction )\bmodel", text, re.IGNORECASE)
+    results = evaluate(tmp_path, table, report="appendix", **settings)
+    text = text_of(results).rsplit("References", 1)[0]
+    assert "used to develop the assay" in Document(results).summary
+    assert "used to develop" not in text
+    assert "TRIPOD" not in text
+    assert not re.findall(r".{30}\bmodel", text, re.IGNORECASE)
 
 
 def test_a_figure_for_another_prevalence_says_so(tmp_path):

@@ -1,6 +1,6 @@
 """Findings about subgroups, classes and folds."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from reportgen.config import Config
 from reportgen.judge.findings.reach import against_target
@@ -11,7 +11,7 @@ from reportgen.results.document import Results
 from reportgen.results.estimate import Estimate
 from reportgen.results.judgements import Finding, Group, Outcome, worst
 from reportgen.results.measurements import Measurements
-from reportgen.results.models import ModelResult
+from reportgen.results.models import ModelResult, SliceResult
 
 NOTABLE_GAP = 0.02
 GRAVE_GAP = 0.05
@@ -40,6 +40,17 @@ class FoldsDifferInScale(Rule, code="folds-differ-in-scale", rank=75):
             yield "warning", cls()
 
 
+def weak_metrics(part: SliceResult, metrics: Iterable[str], confidence: float) -> list[str]:
+    """List those on which a group is shown to be notably worse than the other cases."""
+    return [
+        name
+        for name in metrics
+        if (contrast := part.detail.contrasts.get(name)) and not contrast.follows_prevalence
+        if contrast.holm_p is not None and contrast.holm_p < 1 - confidence
+        if metric_named(name).gain(part.metrics[name].point, contrast.rest) >= NOTABLE_GAP - ROUNDING
+    ]
+
+
 class WeakSlice(Rule, code="weak-slice", rank=90):
     raised_when = "A subgroup is 2 points or more worse on a priority metric, after Holm's correction."
     advice = "Look into that group, and do not quote the overall figure for it."
@@ -52,14 +63,8 @@ class WeakSlice(Rule, code="weak-slice", rank=90):
     @classmethod
     def check(cls, model: ModelResult, config: Config) -> Raised:
         for part in model.slices:
-            for name in config.ordering.metrics:
-                contrast = part.detail.contrasts.get(name)
-                if contrast is None or contrast.holm_p is None or contrast.follows_prevalence:
-                    continue
-                loss = metric_named(name).gain(part.metrics[name].point, contrast.rest)
-                if contrast.holm_p < 1 - config.confidence and loss >= NOTABLE_GAP - ROUNDING:
-                    yield "warning", cls(column=part.column, value=part.value, metric=name)
-                    break
+            for name in weak_metrics(part, config.ordering.metrics, config.confidence)[:1]:
+                yield "warning", cls(column=part.column, value=part.value, metric=name)
 
     def bears_on(self, results: Results, model: str | None) -> bool:
         """A group counts if it misses the overall target, or is far behind and is not shown to reach one."""

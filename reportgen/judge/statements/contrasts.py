@@ -6,9 +6,12 @@ from typing import Literal
 
 from reportgen.judge.differences import Differences, excludes_zero
 from reportgen.judge.statements import Statement
+from reportgen.judge.statements.choice import Ahead, Pick, Tie
 from reportgen.results.comparisons import Comparison
 from reportgen.results.estimate import Estimate
 
+FEW_DISCORDANT = 30
+BORDERLINE = (0.2, 2)  # times the level of the test, so 0.01 to 0.10 at 5%
 Direction = Literal["higher", "lower", "nearer", "further", "unclear", "untested"]
 
 
@@ -55,3 +58,23 @@ def _direction(differences: Differences, comparison: Comparison) -> Direction:
     if comparison.detail.distance_p is not None:
         return "nearer" if reading == "better" else "further"
     return "higher" if (comparison.difference or 0) > 0 else "lower"
+
+
+@dataclass(frozen=True)
+class Fragile(Statement):
+    """The difference that the box gives is of borderline significance, or rests on few discordant pairs."""
+
+    comparison: Comparison
+    is_borderline: bool
+    discordant: int | None
+
+
+def fragile(pick: Pick | None, confidence: float) -> Fragile | None:
+    found = pick.deciding if isinstance(pick, Ahead) else pick.on_lead if isinstance(pick, Tie) else None
+    if found is None or found.detail.holm_p is None:
+        return None
+    table = found.detail.table
+    discordant = table.only_model + table.only_baseline if table else None
+    is_borderline = BORDERLINE[0] <= found.detail.holm_p / (1 - confidence) < BORDERLINE[1]
+    is_few = discordant is not None and discordant < FEW_DISCORDANT
+    return Fragile(found, is_borderline, discordant) if is_borderline or is_few else None

@@ -15,6 +15,7 @@ from reportgen.judge.statements.verdict import HeldBack, Unmet, Verdict, verdict
 from reportgen.metrics import Needs, metric_named
 from reportgen.results.choices import Shift
 from reportgen.results.judgements import Finding, Tone
+from reportgen.results.models import ModelResult
 
 
 @dataclass(frozen=True)
@@ -131,19 +132,24 @@ def _setbacks(standing: Standing) -> Setbacks | None:
     return Setbacks(untold, untold != standing.setbacks) if untold else None
 
 
-def _plain_result(standing: Standing) -> PlainResult:
-    model, metrics = standing.results.models[0], standing.priority.metrics
+def partner(standing: Standing, model: ModelResult) -> str | None:
+    """Name the metric to give beside the lead one, which alone tells only one side."""
+    metrics, lead = standing.priority.metrics, metric_named(standing.lead)
     defined = {name for name, estimate in model.in_use.items() if not estimate.undefined}
-    lead = metric_named(standing.lead)
     second = lead.read_with if lead.read_with in metrics or len(metrics) == 1 else metrics[1]
     if second not in defined and model.detail.decided_by is None:
         second = "roc_auc"
-    shown = second if second in defined - {lead.name} else None
+    return second if second in defined - {lead.name} else None
+
+
+def _plain_result(standing: Standing) -> PlainResult:
+    model, lead = standing.results.models[0], metric_named(standing.lead)
+    shown = partner(standing, model)
     guess = ModelFacts(model, standing.results).guess(lead.name)
     # Scores that only follow the classes' sizes do well on a shortlist, and in a pool of the classes.
     has_high_floor = lead.needs is Needs.SCORES and lead.pools_classes
     needs_floor = lead.needs is Needs.PROBABILITIES or lead.priced_by or has_high_floor
-    if not (guess and lead.name in defined and needs_floor):
+    if not (guess and needs_floor) or model.in_use[lead.name].undefined:
         return PlainResult(shown)
     limits = model.in_use[lead.name].limits
     return PlainResult(shown, guess.value, limits is not None and limits[0] <= guess.value <= limits[1])

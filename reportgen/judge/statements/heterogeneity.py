@@ -15,23 +15,26 @@ class AcrossGroups(Statement):
     nominal: list[Heterogeneity]  # only before it
     not_shown: list[Heterogeneity]
     untested: list[Heterogeneity]
+    of_two: list[Heterogeneity]  # their groups' contrast is the test
 
     @property
     def tested(self) -> list[Heterogeneity]:
         return [*self.shown, *self.nominal, *self.not_shown]
 
     def test(self, column: str, metric: str) -> Heterogeneity | None:
-        tests = (*self.tested, *self.untested)
+        tests = (*self.tested, *self.untested, *self.of_two)
         return next((own for own in tests if (own.column, own.metric) == (column, metric)), None)
 
 
 def across_groups(results: Results, model: str, baseline: str | None) -> AcrossGroups:
-    alpha, found = 1 - results.detail.settings.confidence, AcrossGroups([], [], [], [])
+    alpha, found = 1 - results.detail.settings.confidence, AcrossGroups([], [], [], [], [])
     measured = {name for name, own in results.model_named(model).metrics.items() if not own.undefined}
     for test in results.detail.heterogeneity:
         if (test.model, test.baseline) != (model, baseline) or test.metric not in measured:
             continue
-        if test.p is None or test.holm_p is None:
+        if test.is_of_two:
+            found.of_two.append(test)
+        elif test.p is None or test.holm_p is None:
             found.untested.append(test)
         elif test.holm_p < alpha:
             found.shown.append(test)

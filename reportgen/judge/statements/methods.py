@@ -25,6 +25,15 @@ class IntervalsUsed(Statement):
     by_method: dict[str, list[Use]]
 
 
+def under_one_auc_rule(shown: Sequence[tuple[Use, Estimate]]) -> Sequence[tuple[Use, Estimate]]:
+    """Where the branches of the rule for ROC AUC's interval were mixed, name the whole rule for each."""
+    branches = {"logit-delong", "logit-delong+newcombe", "newcombe-score"}
+    if len(branches & {estimate.method for _, estimate in shown}) < 2:
+        return shown
+    whole = {"method": "logit-delong+newcombe"}
+    return [(use, own.model_copy(update=whole) if own.method in branches else own) for use, own in shown]
+
+
 def intervals_used(shown: Sequence[tuple[Use, Estimate]]) -> IntervalsUsed | None:
     """Name each method once. A subgroup or a prevalence is mentioned only where it needs another."""
     made = [(use, estimate.method) for use, estimate in shown if estimate.method]

@@ -75,7 +75,7 @@ class GroupsTested(AboutModel):
     metrics: list[str]
     tests: set[SubgroupTest]
     common_classes_only: bool
-    allows_for_prevalence: bool
+    reweighted: list[str]  # the metrics whose gaps must also hold at one prevalence
 
 
 def subgroup_method(focus: ModelFacts, models: Iterable[ModelFacts]) -> AboutModel:
@@ -91,7 +91,7 @@ def subgroup_method(focus: ModelFacts, models: Iterable[ModelFacts]) -> AboutMod
         metrics,
         {contrast.test for contrast in contrasts if contrast.test},
         any(contrast.common_classes_only for contrast in contrasts),
-        any(metric_named(name).follows_prevalence for name in metrics),
+        [name for name in metrics if metric_named(name).follows_prevalence],
     )
 
 

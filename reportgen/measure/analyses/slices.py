@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen import progress
 from reportgen.cases import MISSING_GROUP
-from reportgen.measure.compare.contrasts import Gap, contrasts, gap
+from reportgen.measure.compare.contrasts import Gap, gap, with_contrasts
 from reportgen.measure.estimators.estimates import estimates, estimates_in_use
 from reportgen.measure.missing.coverage import right_when_answered, without_hits
 from reportgen.measure.missing.roster import group_codes, roster_of
@@ -49,10 +49,7 @@ def slices(subject: Subject, knows_unanswered: bool = True) -> list[SliceResult]
             if answers and (one := _gaps(*answers, code, [ACCURACY]).get(ACCURACY.name)):
                 found[COVERAGE.name] = replace(one, rest=without_hits(one.rest))
             gaps.append({metric.name: found[metric.name] for metric in priorities if metric.name in found})
-    return [
-        result.model_copy(update={"detail": result.detail.model_copy(update={"contrasts": own})})
-        for result, own in zip(results, contrasts(gaps, 1 - view.confidence), strict=True)
-    ]
+    return with_contrasts(results, gaps, 1 - view.confidence)
 
 
 def answering(subject: Subject, column: str) -> tuple[View, Ints]:

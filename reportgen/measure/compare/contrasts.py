@@ -1,6 +1,7 @@
 """A subgroup tested against all the other cases."""
 
 import math
+from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,7 +12,7 @@ from reportgen.measure.estimators.influence import InfluenceFunction, obstacle
 from reportgen.measure.view import View, remembered
 from reportgen.metrics import Better, CountMetric, Form, Metric, Needs, PointMetric, Proportion, Undefined
 from reportgen.results.estimate import Estimate
-from reportgen.results.models import Contrast, SubgroupTest
+from reportgen.results.models import Contrast, SliceResult, SubgroupTest
 from reportgen.stats.arrays import Bools
 from reportgen.stats.multiplicity import holm
 from reportgen.stats.normal import has_spread, two_sided_p
@@ -138,32 +139,47 @@ def limiting_units(view: View, metric: Metric, statistic: InfluenceFunction) -> 
     return min(units, view.fewest_units)
 
 
-def contrasts(gaps: list[dict[str, Gap]], alpha: float) -> list[dict[str, Contrast]]:
-    """Apply Holm's correction over every group and metric."""
-    tested = {
-        (index, name): (one.p, max(one.p, one.p_at_one_prior or 0))
-        for index, own in enumerate(gaps)
-        for name, one in own.items()
-        if one.p is not None
-    }
-    as_found, at_one_prior = (
-        dict(zip(tested, holm([both[side] for both in tested.values()]).tolist(), strict=True))
-        for side in (0, 1)
-    )
+def with_contrasts(groups: list[SliceResult], gaps: list[dict[str, Gap]], alpha: float) -> list[SliceResult]:
+    """Give each group its contrasts, after Holm's correction over every comparison."""
+    comparisons = _comparisons(groups, gaps)
+    raw = [max(gaps[i][name].p or 0 for i, name in sides) for sides in comparisons]
+    reweighted = [max(gaps[i][name].p_at_one_prior or 0 for i, name in sides) for sides in comparisons]
+    as_found, at_one_prior = holm(raw).tolist(), holm(list(map(max, raw, reweighted))).tolist()
+    places = {side: place for place, sides in enumerate(comparisons) for side in sides}
 
-    def contrast(key: tuple[int, str], one: Gap) -> Contrast:
+    def contrast(one: Gap, place: int | None) -> Contrast:
         assert one.rest.detail
         return Contrast(
             rest=one.rest.point,
             rest_hits=one.rest.detail.hits,
             rest_size=one.rest.detail.size,
-            p=one.p,
-            test=None if one.p is None else one.test,
+            p=None if place is None else raw[place],
+            test=None if place is None else one.test,
             common_classes_only=one.common_classes_only,
-            holm_p=as_found.get(key),
-            follows_prevalence=key in tested
-            and as_found[key] < alpha <= at_one_prior[key]
+            holm_p=None if place is None else as_found[place],
+            follows_prevalence=place is not None
+            and as_found[place] < alpha <= at_one_prior[place]
             and one.reweighted,
         )
 
-    return [{name: contrast((i, name), one) for name, one in own.items()} for i, own in enumerate(gaps)]
+    def contrasted(index: int, group: SliceResult) -> SliceResult:
+        own = {name: contrast(one, places.get((index, name))) for name, one in gaps[index].items()}
+        return group.model_copy(update={"detail": group.detail.model_copy(update={"contrasts": own})})
+
+    return [contrasted(index, group) for index, group in enumerate(groups)]
+
+
+def _comparisons(groups: list[SliceResult], gaps: list[dict[str, Gap]]) -> list[list[tuple[int, str]]]:
+    """List the tests, by their groups and metric. Two groups that are each other's rest share one."""
+    filled = Counter(group.column for group in groups if group.n)
+    by_column: dict[tuple[str, str], list[int]] = defaultdict(list)
+    for index, group in enumerate(groups):
+        for name in gaps[index]:
+            by_column[group.column, name].append(index)
+    comparisons = []
+    for (column, name), indices in by_column.items():
+        tested = [(index, name) for index in indices if gaps[index][name].p is not None]
+        # A group that has no value of a plain proportion adds nothing to the rest.
+        is_of_two = filled[column] == 2 or (len(indices) == 2 and gaps[indices[0]][name].test == "fisher")
+        comparisons += [tested] if is_of_two and tested else [[side] for side in tested]
+    return comparisons

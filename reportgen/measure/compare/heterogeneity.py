@@ -78,8 +78,9 @@ def heterogeneity(subjects: list[Subject]) -> list[Heterogeneity]:
 
 
 def _corrected(family: list[Heterogeneity]) -> list[Heterogeneity]:
-    adjusted = iter(holm([test.p for test in family if test.p is not None]).tolist())
-    return [test if test.p is None else test.model_copy(update={"holm_p": next(adjusted)}) for test in family]
+    tested = {index: test.p for index, test in enumerate(family) if test.p is not None and not test.is_of_two}
+    adjusted = dict(zip(tested, holm(list(tested.values())).tolist(), strict=True))
+    return [test.model_copy(update={"holm_p": adjusted.get(index)}) for index, test in enumerate(family)]
 
 
 def _of_model(subject: Subject, column: str, metric: Metric) -> Heterogeneity:
@@ -90,11 +91,14 @@ def _of_model(subject: Subject, column: str, metric: Metric) -> Heterogeneity:
     if metric.needs is Needs.DECISIONS and not view.task.has_label_sets:
         view, codes = merged_outcomes(view, codes)
     split = Split.of(view, ACCURACY if metric.counts_unanswered else metric, codes, grouping.labels)
+    is_plain = _counts(split.whole, split.metric)
+    sides = [own for own in split.groups.values() if (_counts(own, split.metric) if is_plain else own.n)]
     return Heterogeneity(
         model=subject.name,
         column=column,
         metric=metric.name,
         differences={label: difference(split, label) for label in split.groups},
+        is_of_two=len(sides) == 2,
         **across_groups(split),
     )
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen import progress
 from reportgen.cases import MISSING_GROUP
-from reportgen.measure.compare.contrasts import FEWEST_FOR_WALD, Gap, contrasts, wald_gap
+from reportgen.measure.compare.contrasts import FEWEST_FOR_WALD, Gap, wald_gap, with_contrasts
 from reportgen.measure.estimators.estimates import estimate, estimates
 from reportgen.measure.multilabel.view import LabelView
 from reportgen.measure.subject import Subject
@@ -32,10 +32,7 @@ def slices(subject: Subject) -> list[SliceResult]:
             own = estimates(group, metrics)
             results.append(SliceResult(column=column, value=label, n=group.n, metrics=own, detail=detail))
             gaps.append(_gaps(view, group, inside))
-    return [
-        result.model_copy(update={"detail": result.detail.model_copy(update={"contrasts": own})})
-        for result, own in zip(results, contrasts(gaps, 1 - view.confidence), strict=True)
-    ]
+    return with_contrasts(results, gaps, 1 - view.confidence)
 
 
 def _gaps(whole: LabelView, group: View, inside: Bools) -> dict[str, Gap]:

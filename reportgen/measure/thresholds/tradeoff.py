@@ -1,11 +1,14 @@
 """What other thresholds would do: the curve, a table to choose from, and the scores of each class."""
 
+from collections.abc import Iterator
+from itertools import repeat
+
 import numpy as np
 
 from reportgen.results.analyses import OFF_THE_AXIS, Cells, Curve, Histogram, ThresholdRow
 from reportgen.results.models import Threshold
 from reportgen.stats.arrays import Floats, Ints
-from reportgen.stats.drawing import even_edges, round_ceiling, shortest_between, thinned
+from reportgen.stats.drawing import even_edges, round_ceiling, rounded_down, shortest_between, thinned
 from reportgen.stats.ranking import Ranking
 
 CURVE_POINTS = 400
@@ -14,6 +17,8 @@ HISTOGRAM_BINS = 40
 LOWEST_ON_LOG_SCALE, LOG_SCALE_BELOW = 1e-30, 0.06
 TABLE_RECALLS = (0.99, 0.95, 0.9, 0.8, 0.7, 0.5, 0.25)
 FEWEST_ROWS = 6
+MOST_ON_A_SCALE = 16  # a score with no more values has a row for each
+NEAR_IN_RECALL, NEAR_IN_FALSE_POSITIVES = 0.02, 0.1
 
 
 def as_cells(cells: Floats) -> Cells:
@@ -85,14 +90,22 @@ def threshold_table(
     """List some thresholds, from the one that flags most to the strictest."""
     if not (ranking.tp[-1] and ranking.fp[-1]):
         return []
-    cuts = [_short_cut(ranking, level) for level in _useful_levels(ranking)]
-    by_reach = {int(ranking.reached(cut)): cut for cut in cuts}
+    levels, is_scale = len(ranking.scores), _is_scale(ranking)
+    # The lowest score is left out, since a threshold there flags every case.
+    wanted = [
+        level for level in (range(levels) if is_scale else _useful_levels(ranking)) if level < levels - 1
+    ]
+    by_reach = {int(ranking.reached(cut)): cut for cut in _round_cuts(ranking, wanted, is_scale)}
     reported = None
     if threshold:
         cut = sign * threshold.value
         reported = int(ranking.reached(cut))
         if threshold.source in ("tuning_data", "test_data") and not binned:
             cut = shortest_between(max(_score_below(ranking, reported), cut - abs(cut) / 1000), cut)
+        if not is_scale:
+            by_reach = {
+                reach: other for reach, other in by_reach.items() if not _is_near(ranking, other, cut)
+            }
         by_reach[reported] = cut
     return [
         ThresholdRow(
@@ -126,10 +139,36 @@ def _score_below(ranking: Ranking, reach: int) -> float:
     return float(ranking.scores[reach]) if reach < len(ranking.scores) else -np.inf
 
 
-def _short_cut(ranking: Ranking, level: int) -> float:
-    """Return a short threshold that flags this score, and at most slightly more."""
-    reach = min(
-        int(np.searchsorted(ranking.tp, ranking.tp[level] + 0.004 * ranking.tp[-1], side="right")),
-        int(np.searchsorted(ranking.fp, ranking.fp[level] * 1.03, side="right")),
+def _is_scale(ranking: Ranking) -> bool:
+    """Say whether the score has few values, rather than the sample few cases."""
+    return bool(len(ranking.scores) <= min(MOST_ON_A_SCALE, (ranking.tp[-1] + ranking.fp[-1]) / 2))
+
+
+def _is_near(ranking: Ranking, cut: float, other: float) -> bool:
+    """Say whether two thresholds have nearly the same outcomes."""
+    (tp, fp, _, _), (other_tp, other_fp, _, _) = ranking.cells(cut), ranking.cells(other)
+    return bool(
+        abs(tp - other_tp) <= NEAR_IN_RECALL * ranking.tp[-1]
+        and abs(fp - other_fp) <= 1 + NEAR_IN_FALSE_POSITIVES * min(other_fp, ranking.fp[-1] - other_fp)
     )
-    return shortest_between(_score_below(ranking, reach), float(ranking.scores[level]))
+
+
+def _round_cuts(ranking: Ranking, levels: list[int], is_scale: bool) -> list[float]:
+    """Round these levels' scores alike, as far as leaves their outcomes apart and nearly the same."""
+    scores = ranking.scores[levels].tolist()
+    if is_scale and all(float(f"{score:.4g}") == score for score in scores):
+        return list(scores)
+    for cuts in _roundings(scores):
+        reaches = {int(ranking.reached(cut)) for cut in cuts} - {len(ranking.scores)}
+        if len(reaches) == len(cuts) and all(map(_is_near, repeat(ranking), cuts, scores)):
+            return cuts
+    return list(scores)
+
+
+def _roundings(scores: list[float]) -> Iterator[list[float]]:
+    """Try a common last place first, and then a common number of digits, which suits skewed scores."""
+    largest = max(map(abs, scores), default=0)
+    for digits in (2, 3):
+        yield [rounded_down(score, digits, largest) for score in scores]
+    for digits in range(2, 16):
+        yield [rounded_down(score, digits, score) for score in scores]

@@ -16,6 +16,7 @@ MATHS = {"−": "-", "±": r"\pm", "×": r"\times", "÷": r"\div", "·": r"\cdot
 MATHS |= {"≠": r"\neq", "≈": r"\approx", "∞": r"\infty", "√": r"\surd", "✓": r"\surd", "µ": r"\mu"}
 MATHS |= {"→": r"\rightarrow", "←": r"\leftarrow", "↑": r"\uparrow", "↓": r"\downarrow", "•": r"\bullet"}
 MATHS |= {"°": r"^\circ", "¹": "^1", "²": "^2", "³": "^3", "†": r"\dagger", "‡": r"\ddagger"}
+MATHS |= {"✅": r"\surd", "❌": r"\times", "⚠": r"\triangle", "ℹ": "i"}
 MATHS |= {letter: "\\" + (name.title() if letter.isupper() else name) for letter, name in GREEK.items()}
 COMMANDS = {"\\": "textbackslash", "~": "textasciitilde", "^": "textasciicircum", "|": "textbar"}
 COMMANDS |= {"<": "textless", ">": "textgreater", "`": "textasciigrave", "…": "dots", "§": "S", "£": "pounds"}
@@ -27,6 +28,7 @@ SPELLINGS = (
     | {letter: f"{{{letter}}}" for letter in "[]*"}  # after a line break, these would be read as its options
     | {letter: f"\\{name}{{}}" for letter, name in COMMANDS.items()}
     | {letter: f"\\ensuremath{{{maths}}}" for letter, maths in MATHS.items()}
+    | {"\ufe0f": ""}  # it only asks for a symbol in colour
     | {'"': r"\texttt{\char34}", "\xa0": "~", "\u2003": r"\quad{}", "\u2009": r"\,", "\u202f": r"\,"}
 )
 ACCENTS = dict(

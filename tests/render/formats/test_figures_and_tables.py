@@ -35,7 +35,7 @@ def test_the_dot_picture_carries_its_key_and_its_model_s_name(standard):
     pictures, keys = standard.named("figures/", "-outcomes.pdf"), standard.on_page("//*[@class='key']")
     for name, model, key in zip(pictures, (nasty.BASELINE, nasty.MODEL), keys, strict=True):
         title, *lines = PdfReader(io.BytesIO(standard.files[name])).pages[0].extract_text().splitlines()
-        assert title == model
+        assert title == f"{model}, per 1,000 cases"
         assert [line.split()[0] for line in lines] == key.xpath(".//td/text()")
 
 
