@@ -323,3 +323,15 @@ def test_the_flow_counts_what_where_leaves_out_by_columns_of_the_truth_file(tmp_
 def test_a_run_number_from_numpy_is_kept_and_none_is_no_value(tmp_path):
     assert run(tmp_path, LESIONS, provenance={"run": np.int64(42)}).provenance == {"run": "42"}
     assert "this has no value" in refusal(tmp_path, LESIONS, provenance={"commit": None})
+
+
+@pytest.mark.parametrize("report", ["standard", "appendix"])
+def test_cases_left_out_of_one_repeat_are_not_hidden_by_another(tmp_path, report):
+    table = repeats(0.05).drop(columns="Resample")
+    is_lost = (table["round"] == table["round"].max()) & (table.truth == 1) & (table.score < 0.7)
+    table["score"] = table.score.mask(is_lost)
+    results = run(tmp_path, table, columns={"repeat": "round"}, missing="drop", report=report)
+
+    assert (results.models[0].n, results.headline.finding) == (120 - is_lost.sum(), "selective-exclusion")
+    assert results.repeated.leaves_out_most
+    assert "to the mean" not in text_of(results)

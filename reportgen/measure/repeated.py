@@ -23,6 +23,7 @@ from reportgen.results.estimate import Estimate
 from reportgen.results.measurements import Measurements
 from reportgen.results.models import Contrast, ModelResult
 from reportgen.results.record import Record
+from reportgen.stats.arrays import Floats
 
 # Measures a dataset. It is given the models as they were settled on another repeat, if any was.
 Measure = Callable[[Dataset, Sequence[Subject]], tuple[Measurements, list[Subject]]]
@@ -32,7 +33,7 @@ IDENTIFYING = ("name", "column", "value", "metric", "model")
 
 
 def over_repeats(dataset: Dataset, settings: Settings, measure: Measure) -> Measurements:
-    shown = _nearest_to_the_mean(dataset, settings)
+    shown, leaves_out_most = _repeat_to_show(dataset, settings)
     first, subjects = measure(dataset.repeats[shown], ())
     each = {
         name: first if name == shown else measure(_unreviewed(own), subjects)[0]
@@ -49,7 +50,8 @@ def over_repeats(dataset: Dataset, settings: Settings, measure: Measure) -> Meas
         )
         for name, own in each.items()
     ]
-    return replace(first, **means, repeated=RepeatedValidation(shown=shown, repeats=repeats))
+    repeated = RepeatedValidation(shown=shown, leaves_out_most=leaves_out_most, repeats=repeats)
+    return replace(first, **means, repeated=repeated)
 
 
 def _with_same_optimism(model: ModelResult, shown: ModelResult) -> ModelResult:
@@ -71,19 +73,26 @@ def _unreviewed(dataset: Dataset) -> Dataset:
     )
 
 
-def _nearest_to_the_mean(dataset: Dataset, settings: Settings) -> str:
+def _repeat_to_show(dataset: Dataset, settings: Settings) -> tuple[str, bool]:
+    """Name the repeat nearest to the mean, unless it would hide the cases that another leaves out."""
     metrics = settings.with_named(["recall", "specificity"])
-
-    def values(repeat: Dataset) -> list[float]:
+    values, left_out = [], []
+    for repeat in dataset.repeats.values():
         repeat = replace(repeat, samples=tuple(map(merged, repeat.samples)))
         views = [subject_of(model, repeat, settings).view for model in settings.models]
-        return [estimate(view, metric).point for view in views for metric in metrics]
+        values.append([estimate(view, metric).point for view in views for metric in metrics])
+        read = sum(flow.read * len(flow.models) for flow in repeat.provenance.flows)
+        left_out.append(read - sum(view.n for view in views))
+    nearest = _nearest_to_the_mean(np.array(values))
+    hides = 2 * left_out[nearest] < max(left_out)
+    return list(dataset.repeats)[int(np.argmax(left_out)) if hides else nearest], hides
 
-    table = np.array([values(repeat) for repeat in dataset.repeats.values()])
+
+def _nearest_to_the_mean(table: Floats) -> int:
     table = table[:, np.isfinite(table).all(0)]
     table = table[:, np.ptp(table, axis=0) > 0]
     distances = (((table - table.mean(0)) / table.std(0)) ** 2).sum(1)
-    return list(dataset.repeats)[int(distances.round(9).argmin())]
+    return int(distances.round(9).argmin())
 
 
 def _averaged(same: Sequence[Any]) -> Any:

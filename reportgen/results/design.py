@@ -28,5 +28,8 @@ class Repeat(Record):
 class RepeatedValidation(Record):
     """The repeats of a cross-validation."""
 
-    shown: str = Field(description="The repeat that counts and curves are from: the nearest to the mean.")
+    shown: str = Field(description="The repeat that counts and curves are from.")
+    leaves_out_most: bool = Field(
+        False, description="It is the one that leaves out the most cases, and not the nearest to the mean."
+    )
     repeats: list[Repeat] = Field(description="The estimates in the rest of the file are means over these.")

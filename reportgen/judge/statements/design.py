@@ -41,6 +41,7 @@ class ByCluster(Statement):
 class MeanOverRepeats(Statement):
     repeats: int
     shown: str
+    leaves_out_most: bool  # that is why it is shown; or else it is the nearest to the mean
     span: tuple[Estimate, Estimate] | None  # of the lead metric of the model in focus
 
 
@@ -93,7 +94,7 @@ def mean_over_repeats(standing: Standing) -> MeanOverRepeats | None:
     values = [repeat.metrics[standing.focus_name][standing.lead] for repeat in repeated.repeats]
     ordered = sorted(values, key=lambda estimate: estimate.point)
     span = None if any(own.undefined for own in values) else (ordered[0], ordered[-1])
-    return MeanOverRepeats(len(values), repeated.shown, span)
+    return MeanOverRepeats(len(values), repeated.shown, repeated.leaves_out_most, span)
 
 
 def design(standing: Standing) -> list[Statement]:
