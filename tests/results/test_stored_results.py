@@ -19,7 +19,7 @@ SAMPLES = {
     "v1-release": "231 of 260",
     "v1-nightly": "189 of 261",
     "v1-design": "Left unanswered",
-    "v1-assays": "“Undetermined” was read as 40",
+    "v1-assays": "“Undetermined” were assigned the value 40",
     "v1-nightly-late": "only 30.0% of the night's labels",
 }
 BOX_CLASSES = {"red": "not_met", "amber": "inconclusive", "green": "met", "plain": "plain"}
