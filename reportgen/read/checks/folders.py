@@ -36,7 +36,8 @@ def refuse_training_files(table: Table, rows: Rows) -> None:
         first, *_, last = (split for split in ("training", "validation", "test") if split in found)
         what = f"by their names, {found[first]} holds {first} data and {found[last]} holds {last} data"
         fix = "name only the files that are wanted, or use a glob that leaves the others out"
-        fix += "\nto show them side by side, list each by name under `predictions`, with `match: cohorts`"
+        listed = "`predictions: {development: FILE, validation: FILE}` and `match: cohorts`"
+        fix += f"\nto show them side by side, write {listed}"
         fix += "\nif all the rows are new to the model, rename the files"
         raise ReportgenError(what, Location(found[first]), fix)
 
