@@ -47,6 +47,12 @@ class NightView:
         named = [(name, own, own is not None and own.nights == nights) for name, own, nights in periods]
         return [("baseline", self.nightly.baseline, False), *named]
 
+    @property
+    def short_week_from(self) -> date | None:
+        """Give the first night of the week's figures, if that is not six nights ago."""
+        week = self.nightly.windows.get(7)
+        return week.first if week and (self.nightly.night - week.first).days < 6 else None
+
     def span(self, first: date, last: date) -> Literal["tonight", "week", "since", "one_night", "nights"]:
         """Name the briefest way to refer to some nights."""
         if last != self.nightly.night:

@@ -100,6 +100,7 @@ class GroupDrop(Record):
     now: tuple[int, int]
     shown: bool  # beyond chance, allowing for the number of groups
     first: Date | None = None  # of the nights in `now`, if the group fell at a time of its own
+    earlier: Reading | None = None  # as in a Watch
 
     @property
     def change(self) -> float:
@@ -122,6 +123,13 @@ class GroupFall(ByGroup):
     last: Date
 
 
+class FurtherFall(OfCheck):
+    """During an alert, the latest nights of a check or of one group, against the alert's earlier nights."""
+
+    now: Reading
+    before: Reading
+
+
 class Ceiling(Record):
     """In results of the first release: the lowest of the windows' upper limits."""
 
@@ -138,7 +146,9 @@ class Watch(ByGroup):
     ceiling: Ceiling | None = None
     assessed: Date | None = None  # the latest night that added to it
     episodes: list[Episode] = []
-    evidence: Reading | None = None  # for an open alert
+    evidence: Reading | None = None  # for an open alert; never from both sides of a change
+    earlier: Reading | None = None  # the part of the fall before a change of model, version or threshold
+    further: FurtherFall | None = None
     firing: bool = False  # the evidence alone would raise it; otherwise it has only not recovered
     too_few_to_end: bool = False  # in results of the first release
     doubt: Reading | None = None  # with no alert: a fall in only one of the plain and weighted readings
@@ -219,6 +229,7 @@ class Shift(Record):
     usual: float
     label: str | None = None  # multiclass: the answer whose share moved
     below: float | None = None  # scores: the figures are the share of cases under this one
+    slice: Group | None = None  # a group whose flag rate has collapsed, against all earlier weekdays
 
     @property
     def has_risen(self) -> bool:
@@ -287,6 +298,10 @@ class Monitoring(Record):
     @property
     def all_watches(self) -> list[Watch]:
         return [*self.watches, *self.output_watches, *self.group_watches]
+
+    def change_since(self, day: Date) -> Change | None:
+        """Find the latest change of model, version or threshold, if it came after this day."""
+        return self.changes[-1] if self.changes and self.changes[-1].date > day else None
 
     @property
     def lacks_rows(self) -> bool:

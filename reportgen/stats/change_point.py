@@ -21,6 +21,12 @@ LOOKS = (
 # The estimated overdispersion is widened, since wobble is skewed, and the more when few nights show it.
 WIDENED, WIDENED_BY_PAIR = 1.5, 30
 STILL_SHOWN, BEGAN_WELL, RECOVERED, WEEK_RESOLVES = 1.645, 3.0, 3.0, 3.5  # in standard errors
+COLLAPSED, SHOWN_UNDER = (
+    0.2,
+    0.5,
+)  # the shares of the usual hits that a collapse has, and is shown to be under
+FURTHER_NIGHTS = 14  # for which a further rise is news
+BY_CHANCE = 0.01  # on one night, for what is told of but raises no alert
 
 Against = Literal["baseline", "earlier", "own_past", "predecessor"]
 
@@ -39,6 +45,7 @@ class Rule:
     margin: Callable[[Numbers], Numbers]  # the rise that does not matter, given the reference's rate
     beyond_margin: float  # standard errors by which the rise must exceed the margin
     ends_within: float = 1.0  # the share of the margin that a recovery must come within
+    sees_collapse: bool = False  # losing nearly all hits is a rise, however much the nights vary
 
 
 class Comparison(NamedTuple):
@@ -72,6 +79,22 @@ def signed_root(errors: Numbers, size: Numbers, other_errors: Numbers, other_siz
     return np.sign(errors * other_size - other_errors * size) * np.sqrt(np.maximum(deviance, 0))
 
 
+def collapse_start(hits: Floats, sizes: Floats, tests: int) -> int | None:
+    """Find the first of the latest nights on which nearly all hits are gone, if two weeks came before."""
+    if len(sizes) <= 2 * WEEK:
+        return None
+    rates = hits / sizes
+    first = int(np.flatnonzero(rates >= COLLAPSED * np.median(rates))[-1]) + 1
+    if not 2 * WEEK <= first < len(sizes):
+        return None
+    before, now = (
+        np.array([hits[own].sum(), sizes[own].sum()]) for own in (slice(first), slice(first, None))
+    )
+    worst = _upper(rates[:first], sizes[:first], 1).min()
+    z = _collapse(now[1] - now[0], now[1], 1 - before[0] / before[1], before[1], worst)
+    return first if z > _told_above(tests) else None
+
+
 class Scan:
     """The rises of a series. Nights that are not `usable`, or lie in a rise, are never a reference."""
 
@@ -100,10 +123,22 @@ class Scan:
 
     def shows(self, first: int, reference: Ints) -> bool:
         """Say whether the nights from `first` on are, by themselves, beyond chance in every reading."""
-        start, stop = np.array([first]), np.array([self.nights])
+        return self.excess(first, self.nights, reference) > self.rule.critical
+
+    def excess(self, first: int, until: int, reference: Ints) -> float:
+        """Give the standard errors by which these nights exceed the reference, in the reading with fewest."""
+        start, stop = np.array([first]), np.array([until])
         errors, sizes = (own[:, reference].sum(1, keepdims=True) for own in self._counts)
-        z, _ = self._test(*self._window(start, stop), errors, sizes, self._dispersion(start, stop))
-        return bool((z > self.rule.critical).all())
+        z, _ = self._test(*self._window(start, stop), errors, sizes, *self._wobble(start, stop))
+        return float(z.min())
+
+    def further_rise(self, first: int, earliest: int, tests: int) -> int | None:
+        """Find the night from which the rate is higher again than it had been since `first`."""
+        start = np.arange(max(first + 1, earliest, self.nights - FURTHER_NIGHTS), self.nights)
+        stop = np.array([self.nights])
+        before = self._window(np.array([first]), start)
+        z = self._test(*self._window(start, stop), *before, *self._wobble(start, stop))[0].min(0)
+        return int(start[z.argmax()]) if (z > _told_above(tests)).any() else None
 
     def least_seen(self, nights: int) -> float | None:
         """Give the lowest rate that would be a rise if it held for this many more nights like the last."""
@@ -111,8 +146,8 @@ class Scan:
         size = self._window(start, stop)[1][0] * nights / (stop - start)
         errors, sizes = self._reference(np.array([0]), stop)
         rates = np.linspace(0, 1, 2001)
-        dispersion = self._dispersion(start, stop)[0]
-        _, is_shown = self._test(rates * size, size, errors[0], sizes[0], dispersion)
+        dispersion, worst = self._wobble(start, stop)
+        _, is_shown = self._test(rates * size, size, errors[0], sizes[0], dispersion[0], worst[0])
         return float(rates[is_shown.argmax()]) if is_shown.any() else None
 
     @property
@@ -128,6 +163,8 @@ class Scan:
         excess = np.fmax(divide(squares, pairs * rate * (1 - rate)) - 1, 0)
         self._excess = np.nan_to_num(excess, posinf=0) * (WIDENED + WIDENED_BY_PAIR / np.maximum(pairs, 1))
         self._usual_size = divide(_running(sizes**2), self._usable_sizes)
+        hits = np.where(sizes > 0, _upper(1 - divide(errors, sizes), sizes, 1), 1)
+        self._worst = np.minimum.accumulate(np.insert(hits, 0, 1, axis=1), axis=1)
 
     def _window(self, start: Ints, stop: Ints) -> tuple[Floats, Floats]:
         return _between(self._errors, start, stop), _between(self._sizes, start, stop)
@@ -135,15 +172,18 @@ class Scan:
     def _reference(self, start: Ints, stop: Ints) -> tuple[Floats, Floats]:
         return _between(self._usable_errors, start, stop), _between(self._usable_sizes, start, stop)
 
-    def _dispersion(self, start: Ints, stop: Ints) -> Floats:
-        """Estimate it from the nights before the window. The same wobble counts for more in larger nights."""
+    def _wobble(self, start: Ints, stop: Ints) -> tuple[Floats, Floats]:
+        """Give the dispersion of the nights before the window, and the share of hits on the worst of them.
+
+        The same wobble counts for more in larger nights.
+        """
         size = divide(_between(self._squares, start, stop), _between(self._sizes, start, stop))
         dispersion: Floats = 1 + self._excess[:, start] * np.fmax(divide(size, self._usual_size[:, start]), 1)
-        return dispersion
+        return dispersion, self._worst[:, start]
 
     def _test(self, *counts: Numbers) -> tuple[Floats, Bools]:
         """Give the standard errors of each rise that exceeds the margin, and whether the rule is met."""
-        errors, size, usual_errors, usual_size, dispersion = np.broadcast_arrays(*counts)
+        errors, size, usual_errors, usual_size, dispersion, worst = np.broadcast_arrays(*counts)
         usual = divide(usual_errors, usual_size)
         rise, margin = divide(errors, size) - usual, self.rule.margin(usual)
         at, z, is_shown = rise > margin, np.zeros(errors.shape), np.zeros(errors.shape, bool)
@@ -152,6 +192,11 @@ class Scan:
         z[at] = root / np.sqrt(dispersion[at])
         beyond = z[at] * (1 - divide(margin, rise)[at])
         is_shown[at] = (z[at] > self.rule.critical) & (beyond > self.rule.beyond_margin)
+        # Wobble is measured near the usual rate, so it overstates how often a night has almost no hits.
+        at &= self.rule.sees_collapse & (size - errors < COLLAPSED * (1 - usual) * size)
+        root = _collapse(errors[at], size[at], usual[at], usual_size[at], worst[at])
+        z[at] = np.maximum(z[at], root)
+        is_shown[at] |= root > self.rule.critical
         return z, is_shown
 
     def _comparisons(self, lasts: Ints) -> dict[Against, tuple[Ints, Ints, Ints]]:
@@ -180,7 +225,7 @@ class Scan:
             self._test(
                 *self._window(start, stop),
                 *self._reference(*reference),
-                1 if as_counted else self._dispersion(start, stop),
+                *((1, 1) if as_counted else self._wobble(start, stop)),
             )
             for start, *reference in self._comparisons(lasts).values()
         ]
@@ -234,6 +279,16 @@ class Scan:
         is_back = is_near & (_upper(rate, sizes / dispersion, RECOVERED) - usual <= tolerance)
         nights = np.flatnonzero((is_back | np.isnan(usual)).all(0).any(1))
         return shown_by.last + 1 + int(nights[0]) if len(nights) else None
+
+
+def _told_above(tests: int) -> float:
+    return -float(scipy.special.ndtri(BY_CHANCE / tests))
+
+
+def _collapse(errors: Numbers, size: Numbers, usual: Numbers, usual_size: Numbers, worst: Numbers) -> Numbers:
+    """Give the standard errors by which the hits are under half the usual share, and the worst night's."""
+    low = np.minimum(SHOWN_UNDER * (1 - usual), worst)
+    return signed_root(np.maximum(errors - 0.5, 0), size, (1 - low) * usual_size, usual_size)
 
 
 def _running(values: Floats) -> Floats:

@@ -81,7 +81,7 @@ def test_a_low_week_shows_why_it_is_no_alert_and_the_index_tells_it_apart(tmp_pa
     site.configure(release={"version": "v2"})
     site.run(5)
     text = text_of(site.run(6))
-    assert "low this week: it is 70.0%, against 90.0% in the baseline" in site.rendered.summary
+    assert "against 90.0% in the baseline. Recall looks low this week." in site.rendered.summary
     trigger = site.run(6).detail.nightly.watches[0].trigger
     assert f"Recall 90.0% 70.0% {trigger:.1%} ? Looks low; no alert" in text
     index = visible_text((site.out / "index.html").read_text())

@@ -34,6 +34,13 @@ class PrevalenceShift(Rule, code="prevalence-shift", rank=190):
     def is_rarer(self) -> bool:
         return self.now[0] / self.now[1] < self.before[0] / self.before[1]
 
+    @property
+    def may_be_late_labels(self) -> bool:
+        """The pending cases, if all of one class, would close at least half of the gap."""
+        usual, (hits, size) = self.before[0] / self.before[1], self.now
+        nearest = (hits + self.pending * self.is_rarer) / (size + self.pending)
+        return abs(nearest - hits / size) >= abs(usual - hits / size) / 2
+
     @classmethod
     def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
         """Raise nothing, since one night's measurements cannot show it. The nightly rules raise it."""

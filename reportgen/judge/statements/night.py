@@ -6,7 +6,14 @@ from datetime import date
 
 from reportgen.judge.statements import Statement
 from reportgen.judge.statements import night_notes as notes
-from reportgen.judge.statements.night_checks import NoGroupSingledOut, SingledOut, looks_low, place_of_drop
+from reportgen.judge.statements.night_checks import (
+    Inherited,
+    NoGroupSingledOut,
+    SingledOut,
+    inherited_by,
+    looks_low,
+    place_of_drop,
+)
 from reportgen.judge.statements.night_labels import (
     FewerLabels,
     InDoubt,
@@ -18,7 +25,7 @@ from reportgen.judge.statements.night_outputs import Collapsed, OutputsShifted, 
 from reportgen.metrics import metric_named
 from reportgen.results.document import Results
 from reportgen.results.judgements import Finding, Tone
-from reportgen.results.nights import Monitoring, Watch
+from reportgen.results.nights import FurtherFall, Monitoring, Watch
 from reportgen.results.tallies import Change, Held
 
 SMALL_FALL = 0.1
@@ -47,10 +54,12 @@ class NoLabels(Statement):
 @dataclass(frozen=True)
 class AlertOpen(Statement):
     watches: list[Watch]
+    inherited: list[Inherited | None]  # by watch
     place: SingledOut | NoGroupSingledOut | None  # of the first one's drop
     times_the_mistakes: float | None = None  # given where a small fall in the rate multiplies them
     worse_lead: str | None = None  # the lead metric, if it has no check of its own and has fallen too
     after: Change | None = None  # what was changed in the week up to the alert's first night
+    further: FurtherFall | None = None
 
 
 @dataclass(frozen=True)
@@ -89,6 +98,7 @@ class SmallFallsUnseen(Statement):
 @dataclass(frozen=True)
 class LooksLow(Statement):
     watches: list[Watch]
+    has_figures: bool  # False where the week's comparison has just given them
 
 
 @dataclass(frozen=True)
@@ -138,7 +148,7 @@ def night_status(results: Results) -> NightStatus:
     assert nightly
     news = list(_news(results, nightly))
     noted = [*output_news(results, nightly), *notes.night_notes(results, nightly)]
-    told = [statement.after for statement in news if isinstance(statement, AlertOpen)]
+    told = [change for statement in (*news, *noted) for change in _changes_told(statement)]
     noted = [own for own in noted if not (isinstance(own, notes.SetupChanged) and own.change in told)]
     said = {type(statement): statement for statement in (*news, *noted)}
     tone: Tone = next((tone for tone, kinds in TONES.items() if kinds & said.keys()), "green")
@@ -150,6 +160,12 @@ def night_status(results: Results) -> NightStatus:
         noted.remove(lead)
         news, noted = [lead], news + noted
     return NightStatus(tone, lead, news, noted)
+
+
+def _changes_told(statement: Statement) -> list[Change | None]:
+    older = statement.inherited[:1] if isinstance(statement, AlertOpen | notes.GroupsFell | Collapsed) else []
+    after = statement.after if isinstance(statement, AlertOpen | OutputsShifted) else None
+    return [after, *(own.change for own in older if own)]
 
 
 def _news(results: Results, nightly: Monitoring) -> Iterator[Statement]:
@@ -179,19 +195,25 @@ def _news(results: Results, nightly: Monitoring) -> Iterator[Statement]:
 
 
 def _alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
-    first = nightly.fallen[0]
+    # A fall that came with the latest version leads one that it inherited.
+    watches = sorted(nightly.fallen, key=lambda watch: inherited_by(watch, nightly) is not None)
+    first = watches[0]
     began, now, before = first.episodes[-1].began, first.evidence, first.reference or first.baseline
     times = None
     if now and before and now.hits is not None and before.value - SMALL_FALL < now.value < before.value < 1:
         times = (1 - now.value) / (1 - before.value)
     recent = [change for change in nightly.changes if 0 <= (began - change.date).days < 7]
     has_own_check = any(watch.metric == lead for watch in nightly.watches)
+    older = [inherited_by(watch, nightly) for watch in watches]
+    further = next(filter(None, (watch.further for watch in nightly.fallen)), None)
     return AlertOpen(
-        nightly.fallen,
-        place_of_drop(first),
+        watches,
+        older,
+        None if further and further.slice else place_of_drop(first),
         times if times and times >= 2 else None,
         lead if not has_own_check and _is_worse(nightly, lead) else None,
-        recent[-1] if recent else None,
+        recent[-1] if recent and not older[0] else None,
+        further,
     )
 
 
@@ -209,7 +231,7 @@ def _week(nightly: Monitoring, lead_metric: str) -> Iterator[Statement]:
     worse = [] if low or nightly.group_falls or unevenly_labelled(nightly) else nightly.worse_this_week
     yield WeekCompared(worse[0] if worse else lead.metric, lead.alerted_after(nightly.windows[7].first))
     if low:
-        yield LooksLow(low)
+        yield LooksLow(low, has_figures=low[0].key != (lead.metric, None))
     elif worse:
         yield WorseThisWeek(worse[0])
     elif is_quiet and lead.label is None and lead.trigger is not None:

@@ -2,11 +2,13 @@
 
 import math
 from dataclasses import dataclass
+from datetime import date
 from typing import Literal
 
 from reportgen.judge.statements import Statement
 from reportgen.judge.statements.night_labels import unevenly_labelled
-from reportgen.results.nights import GroupDrop, Monitoring, Watch
+from reportgen.results.nights import GroupDrop, Monitoring, OfCheck, Reading, Watch
+from reportgen.results.tallies import Change
 from reportgen.stats.normal import critical
 
 SINGLED_OUT_BY_CHANCE = 0.01  # low, since each night of an alert is another look
@@ -44,6 +46,26 @@ class NoGroupSingledOut(Statement):
     all_fell: bool
 
 
+@dataclass(frozen=True)
+class Inherited(Statement):
+    """A fall began before the latest change, which is therefore not its cause."""
+
+    check: OfCheck
+    change: Change
+    earlier: Reading | None  # None if the figures given are themselves from before the change
+
+
+def inherited(nightly: Monitoring, check: OfCheck, earlier: Reading | None, last: date) -> Inherited | None:
+    """`last` is the latest night of the figures that are given."""
+    if change := nightly.change_since(last):
+        return Inherited(check, change, None)
+    return Inherited(check, nightly.changes[-1], earlier) if earlier else None
+
+
+def inherited_by(watch: Watch, nightly: Monitoring) -> Inherited | None:
+    return inherited(nightly, watch, watch.earlier, watch.evidence.last) if watch.evidence else None
+
+
 def check_states(nightly: Monitoring) -> list[CheckState]:
     """Return the state of each check, with those in alert first."""
     # Each common answer of a multiclass task has a check, which is of interest only once it has alerted.
@@ -67,7 +89,7 @@ def _state(watch: Watch, nightly: Monitoring) -> State:
         return "not_assessed"
     if watch.ended == nightly.night:
         return "ended"
-    if any((shift.what, shift.label) == watch.key for shift in nightly.shifts):
+    if any((shift.what, shift.label) == watch.key for shift in nightly.shifts if not shift.slice):
         return "shifted"
     return "looks_low" if looks_low(watch, nightly) else "clear"
 

@@ -8,6 +8,7 @@ from typing import Literal
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements import Statement
 from reportgen.judge.statements.gates import advisories_unmet
+from reportgen.judge.statements.night_checks import Inherited, inherited
 from reportgen.judge.statements.night_labels import label_notes
 from reportgen.results.document import Results
 from reportgen.results.judgements import Finding, JudgedRequirement
@@ -38,6 +39,7 @@ class RequirementFailed(Statement):
 @dataclass(frozen=True)
 class GroupsFell(Statement):
     falls: list[GroupFall]
+    inherited: list[Inherited | None]  # by fall, of its furthest group
 
 
 class GroupsAlert(GroupsFell):
@@ -88,7 +90,8 @@ def night_notes(results: Results, nightly: Monitoring) -> Iterator[Statement]:
     if advisories and advisories.requirements[0].outcome == "not_met":
         yield advisories
     if nightly.group_falls:
-        yield (GroupsAlert if nightly.alerts_on_groups else GroupsFell)(nightly.group_falls)
+        older = [inherited(nightly, own, own.fallen[0].earlier, own.last) for own in nightly.group_falls]
+        yield (GroupsAlert if nightly.alerts_on_groups else GroupsFell)(nightly.group_falls, older)
     if nightly.same_input_as:
         yield StaleInput(nightly.same_input_as)
     for latest in setup_changes(nightly)[:1]:

@@ -2,10 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import timedelta
 
 from reportgen.judge.statements import Statement
+from reportgen.judge.statements.night_checks import Inherited, inherited_by
 from reportgen.results.document import Results
 from reportgen.results.nights import FLAG_RATE, Monitoring, Shift, Watch
+from reportgen.results.tallies import Change
+
+MOST_GROUPS = 2
+USUAL_AFTER = timedelta(28)  # by when a lasting shift is no longer one
 
 
 @dataclass(frozen=True)
@@ -13,6 +19,7 @@ class Collapsed(Statement):
     """One answer has taken over from the others, or many cases get none. That is an alert."""
 
     watches: list[Watch]
+    inherited: list[Inherited | None]  # by watch
 
 
 @dataclass(frozen=True)
@@ -20,16 +27,28 @@ class OutputsShifted(Statement):
     """The answers, the scores or the volume have moved, which does not show that the model is worse."""
 
     shifts: list[Shift]
+    after: Change | None  # a new model or version, if the usual figures are from before it
 
 
 def output_news(results: Results, nightly: Monitoring) -> Iterator[Statement]:
     """Leave out a shift that an alert already tells of, or that the night's labels explain."""
     collapsed = [watch for watch in nightly.output_watches if watch.is_open]
     if collapsed:
-        yield Collapsed(collapsed)
+        yield Collapsed(collapsed, [inherited_by(watch, nightly) for watch in collapsed])
     told = {watch.metric for watch in collapsed}
+    named = {(group.column, group.value) for fall in nightly.group_falls for group in fall.fallen}
+    named |= {(own.column, own.value) for w in nightly.fallen if w.further and (own := w.further.slice)}
+    in_groups = [
+        own for own in nightly.shifts if own.slice and (own.slice.column, own.slice.value) not in named
+    ]
+    in_groups = (
+        [] if FLAG_RATE in told else sorted(in_groups, key=lambda own: own.now - own.usual)[:MOST_GROUPS]
+    )
     has_new_mix = any(finding.code == "prevalence-shift" for finding in results.findings)
     if nightly.fallen or FLAG_RATE in told or (has_new_mix and nightly.is_measured):
         told |= {FLAG_RATE, "scores"}
-    if shifts := [shift for shift in nightly.shifts if shift.what not in told]:
-        yield OutputsShifted(shifts)
+    if shifts := in_groups + [own for own in nightly.shifts if not own.slice and own.what not in told]:
+        change = nightly.change_since(nightly.night - USUAL_AFTER)
+        is_release = change and change.what in ("model", "version")
+        is_of_model = any(shift.what != "volume" for shift in shifts)
+        yield OutputsShifted(shifts, change if is_release and is_of_model else None)

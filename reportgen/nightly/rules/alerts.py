@@ -12,9 +12,9 @@ from reportgen.config.nightly import Nightly
 from reportgen.nightly.rules.checks import Check, group_checks, metric_checks, output_checks
 from reportgen.nightly.rules.group_falls import by_group, group_falls
 from reportgen.nightly.rules.timeline import Timeline
-from reportgen.results.nights import Alert, Episode, GroupFall, Raised, Watch
+from reportgen.results.nights import Alert, Episode, FurtherFall, GroupFall, Raised, Reading, Watch
 from reportgen.results.tallies import Tally
-from reportgen.stats.change_point import WEEK, WINDOWS, Comparison, Rise, Scan
+from reportgen.stats.change_point import BEGAN_WELL, WEEK, WINDOWS, Comparison, Rise, Scan
 
 TRIGGER_NIGHTS = 28
 
@@ -40,14 +40,14 @@ def replay(
         if others := set().union(*faults[:place], *faults[place + 1 :]):
             scanned[place] = _Scanned(own.check, timeline, raised, others)
     faulty = set().union(*(own.faulty_nights() for own in scanned))
-    groups = [
-        own
+    every_group = [
+        _Scanned(check, timeline, raised, faulty)
         for check in group_checks(timeline, settings.margin, slicings)
         # A group that has left the data could never be seen to recover.
         if check.tallies and (timeline.night - check.tallies[-1].date).days < WINDOWS[-1]
-        if (own := _Scanned(check, timeline, raised, faulty)).scan.rises
     ]
-    watches, group_watches = [own.watch() for own in scanned], [own.watch() for own in groups]
+    groups = [own for own in every_group if own.scan.rises]
+    watches, group_watches = [own.watch(every_group) for own in scanned], [own.watch() for own in groups]
     fallen = [(w, own.reference()) for w, own in zip(group_watches, groups, strict=True) if w.is_open]
     return Replay(
         metrics=watches[: len(metrics)],
@@ -104,6 +104,9 @@ class _Scanned:
         self._reported = {bisect_right(days, day) - 1: day for day in sorted(began, reverse=True)}
         usable = check.is_fair & np.array([day not in (shunned or ()) for day in days], bool)
         self.scan = Scan(check.series, check.rule, usable, self._reported)
+        # The first night of the latest model, version or threshold that has any.
+        versions = check.series.versions
+        self._own_first = int(np.searchsorted(versions, versions[-1])) if days else 0
 
     def faulty_nights(self) -> set[date]:
         rises = self.scan.rises
@@ -112,7 +115,7 @@ class _Scanned:
     def reference(self) -> list[Tally]:
         return [self.check.tallies[night] for night in self.scan.rises[-1].shown_by.reference]
 
-    def watch(self) -> Watch:
+    def watch(self, groups: Sequence["_Scanned"] = ()) -> Watch:
         check, scan, days = self.check, self.scan, self.days
         baseline = np.flatnonzero(check.is_fair[: check.series.baseline])
         week = [bisect_left(days, tally.date) for tally in self._week() if tally.date in days]
@@ -126,7 +129,9 @@ class _Scanned:
             week=check.reading(week) if week else None,
         )
         if watch.is_open:
-            return self._with_evidence(watch, scan.rises[-1].shown_by)
+            shown_by = scan.rises[-1].shown_by
+            further = self._further(shown_by, groups) if check.of.needs_labels else None
+            return self._with_evidence(watch, shown_by).model_copy(update={"further": further})
         if doubted := scan.disagreement():
             doubt = check.reading(range(doubted.first, len(days)))
             return watch.model_copy(update={"doubt": doubt, **self._compared_with(doubted)})
@@ -143,15 +148,44 @@ class _Scanned:
         began = next(reported, self.days[nights[0]])
         return Episode(began=began, ended=None if rise.ended is None else self.days[rise.ended])
 
+    def _further(self, shown_by: Comparison, groups: Sequence["_Scanned"]) -> FurtherFall | None:
+        """Find the furthest new fall since the alert began, in the whole or in a group."""
+        parts = [self, *(own for own in groups if own.check.of.key[:2] == self.check.of.key)]
+        found = (
+            own.fall_after(self.days[shown_by.first], self.days[shown_by.last], len(parts)) for own in parts
+        )
+        return min(filter(None, found), key=lambda fall: fall.now.value - fall.before.value, default=None)
+
+    def fall_after(self, since: date, began: date, tests: int) -> FurtherFall | None:
+        first, earliest = bisect_left(self.days, since), max(bisect_right(self.days, began), self._own_first)
+        if (night := self.scan.further_rise(first, earliest, tests)) is None:
+            return None
+        before, now = (self.check.reading(range(*own)) for own in ((first, night), (night, len(self.days))))
+        return FurtherFall(**dict(self.check.of), now=now, before=before)
+
+    def _earlier(self, shown_by: Comparison) -> Reading | None:
+        """Read the fall's nights before the latest change, unless the window only overlaps them."""
+        first, stop = shown_by.first, self._own_first
+        if first < stop and (
+            shown_by.last < stop or self.scan.excess(first, stop, shown_by.reference) > BEGAN_WELL
+        ):
+            return self.check.reading(range(first, stop))
+        return None
+
     def _with_evidence(self, watch: Watch, shown_by: Comparison) -> Watch:
-        """Show the last week if that is enough, as it is the most current, and otherwise the whole fall."""
+        """Show the last week if that is enough, as it is the most current, and otherwise the whole fall.
+
+        A version is never shown with another's nights.
+        """
         check, stop = self.check, len(self.days)
-        week = max(shown_by.first, stop - WEEK)
-        first = week if self.scan.shows(week, shown_by.reference) else shown_by.first
+        whole = max(shown_by.first, self._own_first)
+        week = max(whole, stop - WEEK)
+        first = week if self.scan.shows(week, shown_by.reference) else whole
         evidence = check.reading(range(first, stop))
         has_groups = check.of.needs_labels and not check.of.slice and evidence.hits is not None
         update = {
             "evidence": evidence,
+            "earlier": self._earlier(shown_by),
             "firing": self.scan.shows(first, shown_by.reference),
             "groups": by_group(watch, self.reference(), check.tallies[first:]) if has_groups else [],
         }

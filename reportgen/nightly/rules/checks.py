@@ -123,7 +123,9 @@ def _pools_by_rank_sums(name: str) -> bool:
 def _falls(margin: float, budget: float) -> Rule:
     """Cap the margin at the usual rate of mistakes, so that mistakes that multiply count however rare."""
 
-    return Rule(critical_value(budget), lambda usual: np.minimum(margin, usual), BEYOND_MARGIN)
+    return Rule(
+        critical_value(budget), lambda usual: np.minimum(margin, usual), BEYOND_MARGIN, sees_collapse=True
+    )
 
 
 def _class_columns(timeline: Timeline) -> dict[int, OfCheck]:

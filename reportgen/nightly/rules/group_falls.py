@@ -39,6 +39,8 @@ def group_falls(
     """
     for watch in watches:
         own = [(_drop(group), nights) for group, nights in fallen if group.key[:2] == watch.key]
+        # The alert's own table shows how the groups stand since a change.
+        own = [(drop, nights) for drop, nights in own if not (watch.earlier and drop.earlier)]
         drops = {(drop.column, drop.value): drop for drop, _ in own}
         if drops.keys() <= {(group.column, group.value) for group in watch.fallen}:
             continue
@@ -72,6 +74,7 @@ def _drop(watch: Watch) -> GroupDrop:
         now=(now.hits or 0, now.size),
         shown=True,
         first=now.first,
+        earlier=watch.earlier,
     )
 
 

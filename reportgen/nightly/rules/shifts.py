@@ -7,9 +7,11 @@ import numpy as np
 
 from reportgen.nightly.rules.checks import output_counts
 from reportgen.nightly.rules.timeline import Timeline
+from reportgen.results.judgements import Group
 from reportgen.results.nights import ANSWER_RATE, FLAG_RATE, Shift
 from reportgen.results.tallies import Tally
 from reportgen.stats.arrays import Bools, Floats
+from reportgen.stats.change_point import collapse_start
 from reportgen.stats.score_bins import bin_limits
 from reportgen.stats.weekdays import NIGHTS, Departure, count_departure, share_departure
 
@@ -48,6 +50,8 @@ def shifts(timeline: Timeline) -> Iterator[Shift]:
     if found := share_departure(ago, answered[:, None], cases, lambda now, usual: usual - now > ANSWERS_LOST):
         yield shift(ANSWER_RATE, found)
 
+    yield from _groups_not_flagged(tallies)
+
     given = answers.certain[at]
     if found := share_departure(ago, given[:, 1:], given.sum(1), _has_moved):
         yield shift(FLAG_RATE, found, label=answers.classes.labels[found.column + 1])
@@ -57,6 +61,22 @@ def shifts(timeline: Timeline) -> Iterator[Shift]:
         ago, counts, counts[:, -1], lambda now, usual: abs(now - usual) > SCORES_MOVE
     ):
         yield shift("scores", found, below=bin_limits(bins[found.column])[1])
+
+
+def _groups_not_flagged(tallies: Sequence[Tally]) -> Iterator[Shift]:
+    """Find the groups of a binary task in which the model has all but stopped flagging."""
+    groups = [tally.outputs.groups if tally.outputs and tally.binary else {} for tally in tallies]
+    keys = [(column, value) for column, values in groups[-1].items() for value in values]
+    for column, value in keys:
+        given = [own.get(column, {}).get(value, {}) for own in groups]
+        counts = np.array([(own.get(1, 0), own.get(0, 0) + own.get(1, 0)) for own in given], float)
+        nights = np.flatnonzero(counts[:, 1])
+        if (first := collapse_start(counts[nights, 0], counts[nights, 1], len(keys))) is not None:
+            usual, now = (float(np.divide(*counts[own].sum(0))) for own in np.split(nights, [first]))
+            where = Group(column=column, value=value)
+            yield Shift(
+                what="flag_rate", first=tallies[nights[first]].date, now=now, usual=usual, slice=where
+            )
 
 
 def _has_moved(now: Floats, usual: Floats) -> Bools:
