@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from rich.prompt import IntPrompt, Prompt
@@ -9,28 +10,45 @@ from rich.prompt import IntPrompt, Prompt
 from reportgen.config.values import Invalid, plain_number
 from reportgen.errors import Location, ReportgenError
 from reportgen.starter import starter_config
+from reportgen.starter.unfinished import Unfinished
 
 
 def write_starter(
     files: list[Path], out: Path, priority: str | None, positive: str | None, report: str = "standard"
 ) -> None:
-    taken = ReportgenError(
-        "the config already exists", Location(str(out)), "name another with --out, or delete it"
-    )
     if out.exists() or out.is_symlink():
-        raise taken
+        raise _taken(out)
     interactive = sys.stdin.isatty() and sys.stdout.isatty()
     ask, ask_number = (_ask, _ask_number) if interactive else (None, None)
-    text = starter_config(
-        files, out, priority=priority, positive=positive, ask=ask, ask_number=ask_number, report=report
+    try:
+        text = starter_config(
+            files, out, priority=priority, positive=positive, ask=ask, ask_number=ask_number, report=report
+        )
+    except Unfinished as question:
+        _create(out, question.text)
+        fix = f"{out} was written with the possible answers: choose one there, then {_next_step(out)}"
+        raise ReportgenError.of(replace(problem, fix=fix) for problem in question.problems) from None
+    _create(out, text)
+    print(f"Wrote {out}. Next: {_next_step(out)}")
+
+
+def _next_step(out: Path) -> str:
+    return f"reportgen run {shlex.quote(str(out))}"
+
+
+def _taken(out: Path) -> ReportgenError:
+    return ReportgenError(
+        "the config already exists", Location(str(out)), "name another with --out, or delete it"
     )
+
+
+def _create(out: Path, text: str) -> None:
     out.parent.mkdir(parents=True, exist_ok=True)
     try:
         with out.open("x", encoding="utf-8") as file:
             file.write(text)
     except FileExistsError:
-        raise taken from None
-    print(f"Wrote {out}. Next: reportgen run {shlex.quote(str(out))}")
+        raise _taken(out) from None
 
 
 def _ask(question: str, options: list[str]) -> int:

@@ -48,11 +48,7 @@ class Ambiguous(ReportgenError):
     """The file can be read in several ways. Each meaning comes with the settings that choose it."""
 
     def __init__(self, what: str, at: Location, readings: Readings) -> None:
-        lines = [
-            f"if {meaning}, write " + " and ".join(f"`{config_line(*item)}`" for item in settings.items())
-            for meaning, settings in readings.items()
-        ]
-        super().__init__(what, at, "\n".join(lines))
+        super().__init__(what, at, choices(readings))
         self.readings = readings
 
 
@@ -66,6 +62,13 @@ class WordAmongScores(ReportgenError):
 
 class Incomplete(ReportgenError):
     """Some rows cannot be used, and `missing: drop` would leave them out."""
+
+
+def choices(readings: Readings) -> str:
+    return "\n".join(
+        f"if {meaning}, write " + " and ".join(f"`{config_line(*item)}`" for item in settings.items())
+        for meaning, settings in readings.items()
+    )
 
 
 def config_line(setting: str, value: Any) -> str:

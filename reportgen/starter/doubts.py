@@ -1,10 +1,14 @@
 """What reading cannot settle by itself, put to the user as questions."""
 
+import shlex
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from typing import Any, TypeVar
 
+import numpy as np
+
+from reportgen.cases import Dataset
 from reportgen.config import Config
-from reportgen.config.fixes import as_yaml, fitted
 from reportgen.config.schema import MAX_MODELS
 from reportgen.errors import ReportgenError
 from reportgen.read.labels.no_result import NoResult, means_no_result
@@ -42,7 +46,8 @@ def answered(
             if ("reading", doubt.problems[0].what) in asked:
                 raise
             asked.add(("reading", doubt.problems[0].what))
-            _choose_reading(draft, doubt, ask)
+            if not _settle_by_positive(draft, doubt, attempt):
+                _choose_reading(draft, doubt, ask)
         except NoResult as doubt:
             if ("abstain", doubt.found[0]) in asked:
                 raise
@@ -63,9 +68,43 @@ def answered(
             draft.settings["missing"] = "drop"
 
 
+def _settle_by_positive(draft: Draft, doubt: Ambiguous, attempt: Callable[[Config], object]) -> bool:
+    """Take 1 for the class that the user named. It may be 0, so the answers must bear that out."""
+    positive = key_of(draft.settings.get("positive", ""))
+    for settings in doubt.readings.values():
+        classes = settings.get("classes")
+        names = {key_of(code): key_of(x) for code, x in classes.items()} if isinstance(classes, dict) else {}
+        if set(names) != {"0", "1"} or names["1"] != positive:
+            continue
+        trial = deepcopy(draft)
+        trial.take("classes", classes, None)
+        try:
+            found = answered(trial, None, attempt)
+        except ReportgenError:
+            return False
+        if isinstance(found, Dataset) and _beats_chance(found):
+            draft.take("classes", classes, None)
+            draft.comments["classes"] = "a guess, from the positive class: check that 1 stands for it"
+            return True
+    return False
+
+
+def _beats_chance(dataset: Dataset) -> bool:
+    def odds_favour(truth: np.ndarray, predicted: np.ndarray, count: np.ndarray) -> bool:
+        tn, fp, fn, tp = (float(count[(truth == t) & (predicted == p)].sum()) for t in (0, 1) for p in (0, 1))
+        return tp * tn > fp * fn
+
+    return all(
+        odds_favour(cases.truth, own.predicted, cases.count)
+        for cases in dataset.samples
+        for own in cases.models.values()
+        if own.predicted is not None
+    )
+
+
 def _choose_reading(draft: Draft, doubt: Ambiguous, ask: Ask | None) -> None:
     if ask is None:
-        raise _by_hand(draft, doubt) from doubt
+        raise doubt
     question = f"{upper_first(doubt.problems[0].what)}. Which is true?"
     settings = list(doubt.readings.values())[ask(question, list(map(upper_first, doubt.readings)))]
     for setting, value in settings.items():
@@ -105,6 +144,16 @@ def set_aside_third_label(draft: Draft, labels: Sequence[str], ask: Ask | None) 
     return False
 
 
+def set_aside_no_answers(draft: Draft, dataset: Dataset, ask: Ask | None) -> bool:
+    """An answer such as "uncertain" that is never the true label is no class."""
+    if dataset.task.name != "multiclass":
+        return False
+    true = {code for cases in dataset.samples for code in np.unique(cases.truth)}
+    never_true = [label for code, label in enumerate(dataset.task.classes) if code not in true]
+    found = [x for x in never_true if means_no_result(x) and x not in draft.settings.get("classes", [])]
+    return bool(found) and _set_aside(draft, found, "As wrong answers", ask)
+
+
 def _set_aside(draft: Draft, labels: list[str], otherwise: str, ask: Ask | None) -> bool:
     options = ["As no result: count them apart, and say so in the report", otherwise]
     if ask and ask(f"How should cases marked {some(labels)} be counted?", options):
@@ -115,7 +164,7 @@ def _set_aside(draft: Draft, labels: list[str], otherwise: str, ask: Ask | None)
 
 def _answer(draft: Draft, doubt: Undecided, ask: Ask | None) -> None:
     if ask is None:
-        raise _unanswerable(draft, doubt) from doubt
+        raise _unanswerable(doubt)
     section, _, key = doubt.setting.partition(".")
     values = [{key: option} if key else option for option in doubt.options]
     is_output = section == "columns" and all(value.keys() <= OUTPUTS.keys() for value in values)
@@ -127,7 +176,7 @@ def _answer(draft: Draft, doubt: Undecided, ask: Ask | None) -> None:
     is_exhaustive = doubt.setting in ("positive", "probabilities") and len(options) > 1
     chosen = ask(doubt.question, [*options, *["None of these"] * (not is_exhaustive)])
     if chosen >= len(options):
-        raise _unanswerable(draft, doubt, in_terminal=True) from doubt
+        raise _unanswerable(doubt)
     if sheets and chosen >= len(values):
         draft.truth = next(iter(draft.models.values()))
         draft.truth_settings = {"read": {"sheet": sheets[chosen - len(values)]}}
@@ -146,22 +195,9 @@ def _in_words(setting: str, option: Any) -> str:
     return ", ".join(option) if isinstance(option, list) else ANSWERS.get((setting, option), str(option))
 
 
-def _unanswerable(draft: Draft, doubt: Undecided, in_terminal: bool = False) -> ReportgenError:
+def _unanswerable(doubt: Undecided) -> ReportgenError:
+    if doubt.setting != "positive":
+        return doubt
     problem = doubt.problems[0]
-    if doubt.setting == "positive":
-        choices = " or ".join(f"`--positive {as_yaml(option)}`" for option in doubt.options)
-        return ReportgenError(
-            problem.what, problem.at, f"name the class that the model should find: {choices}"
-        )
-    return _by_hand(draft, doubt, in_terminal)
-
-
-def _by_hand(draft: Draft, doubt: ReportgenError, in_terminal: bool = False) -> ReportgenError:
-    problem = fitted(doubt.problems[0], draft.values())
-    lines = [
-        f"  {key}: {as_yaml(value)}" for key, value in ({"priority": "balanced"} | draft.values()).items()
-    ]
-    lead = (
-        "write a config by hand:" if in_terminal else "run this in a terminal to be asked, or write a config:"
-    )
-    return ReportgenError(problem.what, problem.at, "\n".join([lead, *lines, f"and {problem.fix}"]))
+    choices = " or ".join(f"`--positive {shlex.quote(option)}`" for option in doubt.options)
+    return ReportgenError(problem.what, problem.at, f"name the class that the model should find: {choices}")

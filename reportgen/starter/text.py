@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ COMMENTS = {
     "match": "rows pair up in the order of the files",
     "positive": "the class that the model should find",
     "abstain": "no result, so counted apart; to count it as a label, list it under `classes` instead",
+    "missing": "leaves out incomplete cases; the report says so",
     "costs": "examples only: put in your own prices",
 }
 HINTS = {
@@ -43,21 +45,28 @@ HINTS = {
 
 
 def written(draft: Draft, dataset: Dataset, out: Path, defaulted: bool) -> str:
-    def relative(file: Path) -> str:
-        try:
-            return Path(os.path.relpath(file.parent.resolve() / file.name, out.parent.resolve())).as_posix()
-        except ValueError:  # on another Windows drive
-            return file.absolute().as_posix()
-
-    values = draft.values(lambda file: re.sub("^~", "./~", relative(file)))
-    preset = PRESETS.get(draft.config().ordering.name)
-    comments = COMMENTS | {"priority": preset.suits if preset else "the metrics, most important first"}
-    comments |= draft.comments
     exclusions = (each for flow in dataset.provenance.flows for each in flow.excluded)
     left_out = sum(each.cases for each in exclusions if each.reason != INDETERMINATE)
-    comments["missing"] = f"leaves out {counted(left_out, 'incomplete case')}; the report says so"
+    draft.comments["missing"] = f"leaves out {counted(left_out, 'incomplete case')}; the report says so"
+    return "\n".join([settled(draft, out, defaulted), "", "# Optional:", *_options(draft, dataset)]) + "\n"
+
+
+def path_from(out: Path, file: Path) -> str:
+    """Write a file's path as the config `out` must."""
+    try:
+        path = Path(os.path.relpath(file.parent.resolve() / file.name, out.parent.resolve())).as_posix()
+    except ValueError:  # on another Windows drive
+        return file.absolute().as_posix()
+    return re.sub("^~", "./~", path)
+
+
+def settled(draft: Draft, out: Path, defaulted: bool, without: Collection[str] = ()) -> str:
+    values = draft.values(partial(path_from, out))
+    preset = PRESETS.get(str(draft.settings["priority"]).casefold())
+    comments = COMMENTS | {"priority": preset.suits if preset else "the metrics, most important first"}
+    comments |= draft.comments
     lines = ["# Paths are relative to this file. `reportgen check` shows how the data is read."]
-    for key in sorted(values, key=list(Config.model_fields).index):
+    for key in sorted(values.keys() - without, key=list(Config.model_fields).index):
         if key == "predictions" and len(draft.models) > 1:
             lines += [
                 "predictions:",
@@ -71,7 +80,7 @@ def written(draft: Draft, dataset: Dataset, out: Path, defaulted: bool) -> str:
         lines.append(f"{key}: {as_yaml(values[key])}" + (f"  # {comments[key]}" if key in comments else ""))
         if key not in comments:
             lines[-1] += _threshold_note({key: values[key]}, draft)
-    return "\n".join([*lines, "", "# Optional:", *_options(draft, dataset)]) + "\n"
+    return "\n".join(lines)
 
 
 def _options(draft: Draft, dataset: Dataset) -> Iterator[str]:

@@ -7,6 +7,7 @@ from reportgen.config import load_config
 from reportgen.errors import ReportgenError
 from reportgen.read import read
 from reportgen.starter import starter_config
+from reportgen.starter.unfinished import Unfinished
 
 NAMED = "truth,pred\nill,well\nwell,well\n"
 
@@ -150,7 +151,7 @@ def test_the_true_labels_may_be_on_another_sheet(tmp_path):
 def test_it_asks_what_a_telling_column_means(started):
     splits = "truth,score,split\n1,0.9,train\n0,0.2,train\n1,0.6,test\n0,0.4,test\n"
     assert started({"p.csv": splits}, ["Only the 'test'"], "ranking").where == {"split": ("test",)}
-    with pytest.raises(ReportgenError, match="split: test"):
+    with pytest.raises(Unfinished, match="split: test"):
         started({"p.csv": splits})
     stack = "id,truth,score,model\n1,1,9,new\n2,0,2,new\n1,1,6,old\n2,0,4,old\n"
     config = started({"p.csv": stack}, ["They are models"], "ranking")

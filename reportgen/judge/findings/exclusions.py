@@ -80,7 +80,11 @@ class LabelsMerged(Rule, code="labels-merged", rank=200):
     raised_when = "Several labels were counted as one side, or several spellings as one label."
     advice = "If that is wrong, list the labels in `classes`, or change `positive`."
 
+    is_as_configured: bool = False  # `classes` joins them all, so there is nothing to advise
+
     @classmethod
     def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
-        if measured.provenance.merges:
-            yield cls().finding("note")
+        listed = {*config.classes, *config.classes.values()}
+        if merges := measured.provenance.merges:
+            is_listed = all(merge.kind == "spellings" and listed >= set(merge.labels) for merge in merges)
+            yield cls(is_as_configured=is_listed).finding("note")

@@ -9,6 +9,7 @@ from reportgen.judge.statements import Statement
 from reportgen.judge.statements.choice import Ahead, Pick, Tie, pick
 from reportgen.judge.statements.design import design
 from reportgen.judge.statements.gates import asides, gap_meaning
+from reportgen.judge.statements.positive import positive_assumed
 from reportgen.judge.statements.steps import WayForward, next_steps
 from reportgen.judge.statements.unlisted import unlisted_answers
 from reportgen.judge.statements.verdict import HeldBack, Unmet, Verdict, verdict
@@ -97,7 +98,12 @@ def headline(standing: Standing) -> Headline:
         _setbacks(standing),
         next_steps(standing),
         gap_meaning(standing),
-        [*design(standing), *unlisted_answers(standing), *asides(standing)],
+        [
+            *positive_assumed(standing.results),
+            *design(standing),
+            *unlisted_answers(standing),
+            *asides(standing),
+        ],
     )
 
 

@@ -22,6 +22,7 @@ from reportgen.judge.statements.night_labels import (
     unevenly_labelled,
 )
 from reportgen.judge.statements.night_outputs import Collapsed, OutputsShifted, output_news
+from reportgen.judge.statements.positive import positive_assumed
 from reportgen.metrics import metric_named
 from reportgen.results.document import Results
 from reportgen.results.judgements import Finding, Tone
@@ -147,7 +148,7 @@ def night_status(results: Results) -> NightStatus:
     nightly = results.detail.nightly
     assert nightly
     news = list(_news(results, nightly))
-    noted = [*output_news(results, nightly), *notes.night_notes(results, nightly)]
+    noted = [*output_news(results, nightly), *notes.night_notes(results, nightly), *positive_assumed(results)]
     told = [change for statement in (*news, *noted) for change in _changes_told(statement)]
     noted = [own for own in noted if not (isinstance(own, notes.SetupChanged) and own.change in told)]
     said = {type(statement): statement for statement in (*news, *noted)}

@@ -26,7 +26,7 @@ from reportgen.read.columns.class_columns import detect_class_columns
 from reportgen.read.columns.label_lists import bind_lists, set_lists_apart
 from reportgen.read.columns.named_scores import match_scores_to_codes
 from reportgen.read.columns.one_hot import detect_one_hot_answers, without_one_hot_cells
-from reportgen.read.columns.owners import keep_one_models_outputs, of_same_owner
+from reportgen.read.columns.owners import keep_one_models_outputs, of_same_owner, without_inputs
 from reportgen.read.columns.recodings import choose_codes_or_names, without_recodings
 from reportgen.read.columns.truth_column import detect_truth
 from reportgen.read.notes import Undecided
@@ -114,6 +114,7 @@ def _predicted(binding: Binding) -> int | None:
 
 def _score(binding: Binding) -> int | None:
     columns = of_same_owner(binding, score_candidates(binding))
+    columns = without_inputs(binding, columns)
     return only_reading(binding, "score", columns, "its name says so, and it holds numbers")
 
 
@@ -144,6 +145,17 @@ def _holds_many_numbers(table: Table, column: int) -> bool:
     )
 
 
+def _is_plain_answer(binding: Binding, column: int) -> bool:
+    """Beside a column that is clearly the truth, "result" is the model's, unless it may say who was right."""
+    table = binding.table
+    return (
+        binding.truth is not None
+        and truth_fit(table.names[binding.truth]) is Fit.CLEAR
+        and folded(table.names[column]) in ("result", "answer", "response", "verdict", "guess")
+        and len(keys_in(table, column) & keys_in(table, binding.truth) - {"0", "1"}) > 1
+    )
+
+
 def _last_column(binding: Binding, sample: Sample) -> None:
     """A submission: beside its id, it has one column, often called what the truth is called."""
     table = binding.table
@@ -164,6 +176,9 @@ def _last_column(binding: Binding, sample: Sample) -> None:
     scores = [c for c in columns if numbers_in(table, c).is_continuous]
     if not scores:  # such as points or titres
         scores = [c for c in columns if c not in labels and _holds_many_numbers(table, c)]
+    if len(labels) == 1 and not scores and _is_plain_answer(binding, labels[0]):
+        binding.predicted = binding.detected("predicted", labels[0], "no other column holds the classes")
+        return
     if labels and scores:
         options = [{"predicted": table.reference(c)} for c in labels] + [
             {"score": table.reference(c)} for c in scores

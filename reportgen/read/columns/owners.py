@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from reportgen.read.column_names import owner, predicted_fit, score_fit
+from reportgen.read.column_names import Fit, owner, predicted_fit, score_fit
 from reportgen.read.columns.binding import Binding
 from reportgen.read.columns.candidates import holds_labels
 from reportgen.read.notes import Ambiguous, Readings, shown
 from reportgen.read.tables.database import lookup
 from reportgen.read.tables.numbers import numbers_in
-from reportgen.read.tables.spelling import is_missing, key_of, labels_in
+from reportgen.read.tables.spelling import is_missing, key_of, keys_in, labels_in
 from reportgen.read.tables.table import Table
 
 MOST_RIVALS = 20
@@ -21,6 +21,20 @@ def of_same_owner(binding: Binding, columns: list[int]) -> list[int]:
     known = [binding.predicted] if binding.predicted is not None else binding.score_columns
     alike = [column for column in columns if known and _owner(table, [column]) == _owner(table, known)]
     return alike if len(alike) == 1 else columns
+
+
+def without_inputs(binding: Binding, scores: list[int]) -> list[int]:
+    """Columns such as credit_score and risk_ratio are inputs if the model's labels follow from none."""
+    names, labels = binding.table.names, binding.predicted
+    if labels is None or len(scores) < 2 or any(score_fit(names[c]) is not Fit.LOOSE for c in scores):
+        return scores
+    if owner(names[labels]) or len(keys_in(binding.table, labels)) != 2:
+        return scores
+    if any(_follow_from(binding, labels, column) for column in scores):
+        return scores
+    for column in scores:
+        binding.score_unused(column, "the predicted labels do not follow from it")
+    return []
 
 
 def keep_one_models_outputs(binding: Binding) -> None:

@@ -1,7 +1,7 @@
 """Refusing labels that would make a plausible report out of a mismatch."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import SequenceMatcher
 from itertools import count
 
@@ -12,7 +12,7 @@ from reportgen.read.labels.cells import REGRESSION, Labels, if_a_score
 from reportgen.read.labels.codings import refuse_signs_against_zero_one
 from reportgen.read.labels.no_result import NoResult, means_no_result
 from reportgen.read.labels.unlisted import IF_FREE_TEXT
-from reportgen.read.notes import Ambiguous, Readings, config_line, shown, some
+from reportgen.read.notes import Ambiguous, Readings, choices, config_line, shown, some
 from reportgen.read.tables.spelling import (
     as_number,
     cleaned,
@@ -111,7 +111,7 @@ def _check_lookalikes(labels: Labels, config: Config) -> None:
 
 def _is_typo(word: str, of: str) -> bool:
     """Labels in a series, such as "grade 1" or "type A", differ in a short last word, and are no typos."""
-    in_series = any(re.search(r"\d|[\W_]\w{0,3}$", label) for label in (word, of))
+    in_series = any(re.search(r"\d|[\W_]\w{1,3}$|[+-]$", label) for label in (word, of))
     alike = abs(len(word) - len(of)) <= 1 and SequenceMatcher(None, key_of(word), key_of(of)).ratio() > 0.82
     return alike and not in_series
 
@@ -149,6 +149,8 @@ def _check_answers(labels: Labels, column: Column, true: set[str], config: Confi
                 "both number the classes alike": {"classes": sorted(true | answers, key=natural_order)},
             }
             raise Ambiguous(what, at or column[0].at(), readings)
+        if len(used) == len(known) == 2:
+            raise Ambiguous(what, at or column[0].at(), _pairings(used, known))
         fix = renaming(used, known)
         if numeric and len(answers) > len(true):
             fix += f"\n{if_a_score(column)}"
@@ -168,22 +170,26 @@ def _check_answers(labels: Labels, column: Column, true: set[str], config: Confi
         raise ReportgenError(what, at, fix)
 
 
-def renaming(predicted: Iterable[str], true: Iterable[str]) -> str:
-    """How to join two vocabularies, keeping the names that mean something."""
+def renaming(predicted: Collection[str], true: Collection[str]) -> str:
+    """How to join two vocabularies."""
+    advice, codes, names = _to_rename(predicted, true)
+    if len(codes) == len(names) == 2:
+        return choices(_pairings(predicted, true))
+    return f"{advice}, as in `classes: {as_yaml(dict.fromkeys(codes[:3], 'NAME'))}`"
+
+
+def _pairings(predicted: Iterable[str], true: Iterable[str]) -> Readings:
+    _, codes, names = _to_rename(predicted, true)
+    orders = (dict(zip(codes, order, strict=True)) for order in (names, names[::-1]))
+    return {f"{shown(codes[0])} is {shown(own[codes[0]])}": {"classes": own} for own in orders}
+
+
+def _to_rename(predicted: Iterable[str], true: Iterable[str]) -> tuple[str, list[str], list[str]]:
+    """Give the advice, the labels to rename and the names to keep, which are those that mean something."""
     predicted, true = (sorted(labels, key=natural_order) for labels in (predicted, true))
     if all(map(CODE.fullmatch, predicted)) and not all(map(CODE.fullmatch, true)):
-        advice, codes = "give each of the model's labels the name that the truth uses", predicted
-        names = true
-    else:
-        advice, codes = "give each true label the name that the predictions use", true
-        names = predicted
-    if len(codes) == len(names) == 2:
-        orders = (dict(zip(codes, order, strict=True)) for order in (names, names[::-1]))
-        return "\n".join(
-            f"if {shown(codes[0])} is {shown(own[codes[0]])}, write `{config_line('classes', own)}`"
-            for own in orders
-        )
-    return f"{advice}, as in `classes: {as_yaml(dict.fromkeys(codes[:3], 'NAME'))}`"
+        return "give each of the model's labels the name that the truth uses", predicted, true
+    return "give each true label the name that the predictions use", true, predicted
 
 
 def _is_pair(names: set[str]) -> bool:

@@ -88,10 +88,10 @@ class Labels:
     def classes_in(self, columns: Iterable[Column]) -> set[str]:
         return set(map(self.name_of, {label for _, _, label in self._class_cells(columns)}))
 
-    def uses(self) -> Counter[str]:
-        """Count the cells that hold each class."""
+    def uses(self, columns: Iterable[Column] | None = None) -> Counter[str]:
+        """Count the cells that hold each class, in these columns or in all."""
         uses: Counter[str] = Counter()
-        for column, cell, label in self._class_cells(self.cells):
+        for column, cell, label in self._class_cells(columns or self.cells):
             uses[self.name_of(label)] += self._counts[column][cell]
         return uses
 

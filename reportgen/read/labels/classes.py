@@ -16,6 +16,7 @@ from reportgen.results.provenance import Merge
 from reportgen.tasks import BinaryTask, MulticlassTask, OrdinalTask, Task
 
 LONGEST_SIDE_NAME = 40
+LARGE_MAJORITY = 2 / 3
 
 
 @dataclass(frozen=True)
@@ -138,21 +139,29 @@ def _opposite(name: str, pair: tuple[str, str]) -> str:
     return other.upper() if name.isupper() else other.title() if name.istitle() else other
 
 
+def _may_be_inliers(name: str, labels: Labels) -> bool:
+    """An SVM's 1 is the class to find, and an outlier detector's is the rest. A history has settled which."""
+    uses = labels.uses(labels.truths)
+    return not labels.remembered and uses[name] > LARGE_MAJORITY * uses.total()
+
+
 def _conventional(names: list[str], labels: Labels, notes: Notes) -> str:
     """Find the class that is positive by convention, from its name or from the labels that it renames."""
+    table, column = labels.truths[0]
+    what, more = f"nothing says which of {some(names)} is the positive class", ""
     for keys in ({name: {key_of(name)} for name in names}, {name: labels.keys_of(name) for name in names}):
         pair = conventional_pair(set().union(*keys.values())) if all(keys.values()) else None
         positives = [name for name in names if pair and pair[1] in keys[name]]
         if pair and len(positives) < 2 and (positives or key_of(names[0]) in pair):
             positive = positives[0] if positives else _opposite(names[0], pair)
+            if pair == ("-1", "1") and len(names) == 2 and _may_be_inliers(positive, labels):
+                what += f": most cases are {shown(positive)}, as when -1 marks an outlier"
+                break
             reason = f"with the labels {pair[1]} and {pair[0]}, {pair[1]} is positive by convention"
             if positive.casefold() == "true":
                 reason = "with the labels true and false, true is positive by convention"
             notes.guess("positive", positive, reason)
             return positive
-    table, column = labels.truths[0]
-    what = f"nothing says which of {some(names)} is the positive class"
-    more = ""
     if marks := labels.missing_marks():
         more = f"{some(marks)} is read as missing; if it is a class, add `classes: {as_yaml(marks[:1])}`"
     if len(names) == 1:

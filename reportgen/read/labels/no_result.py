@@ -16,7 +16,8 @@ PHRASES = """
     not_reported missing pending unlabeled unlabelled no_answer no_result fail failed failure error void
     cancelled canceled contaminated qns insufficient inadequate unsatisfactory uninterpretable
     not_interpretable unreadable ungradable ungradeable unevaluable not_evaluable non_evaluable nonevaluable
-    non_diagnostic nondiagnostic
+    non_diagnostic nondiagnostic not_gradable not_gradeable non_gradable not_sure undecided abstain abstained
+    abstention no_prediction no_decision no_response cannot_tell cannot_determine
 """
 NO_RESULT = frozenset(map(words, PHRASES.split()))
 UNLABELLED = "unlabeled unlabelled no_label not_labeled not_labelled unannotated ignore"

@@ -33,6 +33,8 @@ WHOLE_NUMBER = re.compile(r"[+-]?(?:0|[1-9][0-9]{0,17})(?:[.,][0-9]*)?(?:[eE][+-
 NUMBERED = re.compile(r"([0-9]+):(.+)")
 TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 TYPOGRAPHY = str.maketrans("‘’“”‐‑–−", "''\"\"----")
+# Accents, blanks that count as printable, and a tab or line end that was written out as an escape.
+SLIGHT = re.compile(r"[\u0300-\u036f\ufe00-\ufe0f\u115f\u1160\u2800]|\\[tnr]$|_x00[01][\da-f]_")
 INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u00ad")) | {0xA0: " ", 0x202F: " "}
 
 
@@ -58,8 +60,9 @@ def key_of(label: str) -> str:
 
 def outline(label: str) -> str:
     """Give a key that is equal for labels too different to merge unasked, such as `t_cell` and `T cell.`"""
-    bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", key_of(label)))
-    return re.sub(r"(?<=[^\W\d])[ _-]+(?=\w)", "", bare.strip("\"'").rstrip(".,;:!")) or label
+    bare = SLIGHT.sub("", unicodedata.normalize("NFD", key_of(label)))
+    bare = "".join(filter(str.isprintable, bare))
+    return re.sub(r"(?<=[^\W\d])[ _-]+(?=\w)", "", bare.strip("\"' ").rstrip(".,;:!")) or label
 
 
 def is_missing(label: str) -> bool:
