@@ -13,7 +13,7 @@ from reportgen.config.baseline import possible_baselines
 from reportgen.config.fixes import as_yaml, fitted
 from reportgen.errors import Problem, ReportgenError
 from reportgen.read import read
-from reportgen.read.notes import Incomplete, WordAmongScores, choices, shown, some
+from reportgen.read.notes import Incomplete, Readings, WordAmongScores, choices, shown, some
 from reportgen.read.side_by_side import models_side_by_side
 from reportgen.read.survey import truth_likeness
 from reportgen.starter.doubts import answered, set_aside_no_answers, set_aside_third_label
@@ -177,7 +177,9 @@ def _set_truth_apart(draft: Draft, out: Path, ask: Ask | None) -> None:
     if len(names) > 1:
         files = [str(draft.models[name]) for name in names]
         if ask is None:
-            readings = {f"{shown(str(draft.models[n]))} does": _with_truth(draft, n, out) for n in names}
+            readings: Readings = {
+                f"{shown(str(draft.models[n]))} does": _with_truth(draft, n, out) for n in names
+            }
             raise WhichIsTruth(f"{some(files)} could each hold the true labels", fix=choices(readings))
         chosen = ask("Which file holds the true labels?", [*files, "Each has its own"])
         names = names[chosen : chosen + 1]
