@@ -75,3 +75,12 @@ def test_a_result_is_the_answer_and_no_answer_is_no_class(init):
 
 def test_an_assumed_positive_class_is_not_written_down_if_it_is_the_larger(init):
     assert not init("truth,pred\n1,1\n1,0\n0,0\n").positive
+
+
+def test_a_chosen_score_brings_its_own_models_labels(tmp_path):
+    (tmp_path / "p.csv").write_text(
+        "truth,cnn_pred,mix_score,mix_pred\n1,0.9,0.9,1\n0,0.4,0.6,0\n0,0.2,0.1,0\n"
+    )
+    (tmp_path / "c.yaml").write_text("predictions: p.csv\npriority: balanced\ncolumns: {score: mix_score}\n")
+    guesses = read(load_config(tmp_path / "c.yaml")).provenance.guesses
+    assert ("columns.predicted", "mix_pred") in [(guess.setting, guess.value) for guess in guesses]

@@ -17,7 +17,12 @@ class PositiveAssumed(Statement):
 def positive_assumed(results: Results) -> list[Statement]:
     guesses = results.detail.provenance.guesses
     assumed = next((guess.value for guess in guesses if guess.setting == "positive"), None)
-    support = results.models[0].detail.support
-    if assumed is None or 2 * support.get(assumed, 0) <= sum(support.values()):
+    support, nightly = results.models[0].detail.support, results.detail.nightly
+    if assumed is None:
         return []
-    return [PositiveAssumed(assumed, other) for other in support if other != assumed]
+    if nightly:  # one night's labels may be few, or the first to arrive
+        shares = nightly.baseline.shares.values() if nightly.baseline else ()
+        is_larger = any(not share.undefined and share.point > 0.5 for share in shares)
+    else:
+        is_larger = 2 * support.get(assumed, 0) > sum(support.values())
+    return [PositiveAssumed(assumed, other) for other in support if is_larger and other != assumed]

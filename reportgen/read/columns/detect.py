@@ -7,6 +7,7 @@ from reportgen.read.column_names import (
     Fit,
     folded,
     id_fit,
+    owner,
     predicted_fit,
     tells_correctness,
     truth_fit,
@@ -101,6 +102,8 @@ def _predicted(binding: Binding) -> int | None:
         name, table = binding.table.names[column], binding.table
         loose = predicted_fit(name) is Fit.LOOSE
         siblings = [c for c in table.columns if loose and predicted_fit(table.names[c]) is Fit.LOOSE]
+        if binding.score is not None and owner(name) == owner(table.names[binding.score]):
+            siblings = []  # it goes with the named score, whatever other models' columns hold
         if id_fit(name) and not could_be_labels(binding, column):
             return False
         return all(holds_labels(binding, c) for c in [column, *siblings[:3]])
