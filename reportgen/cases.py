@@ -54,6 +54,15 @@ class Cases:
     night: Ints | None = None  # the date's ordinal; only in a nightly report with a time column
     version: Grouping | None = None  # only in a nightly report with `columns.version`
     left_out: "Cases | None" = None  # those that are UNLABELLED or that no model scored; clusters match
+    incomplete: "Incomplete | None" = None  # under `aggregate`, if a row lacks its label or an output
+
+
+@dataclass(frozen=True)
+class Incomplete:
+    """What shows whether the gaps in the rows behind aggregated cases matter. Both hold those left out."""
+
+    rows: Cases
+    clusters: Cases  # with the outputs of all their rows, and UNLABELLED if any row is
 
 
 @dataclass(frozen=True)

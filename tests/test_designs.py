@@ -12,7 +12,7 @@ from reportgen.judge.statements.design import ByCluster, JudgedCohorts, MeanOver
 from reportgen.read.cohort_names import cohort_roles
 from reportgen.render.view import ReportView
 from reportgen.results.document import Results
-from tests.support.studies import headline_of, text_of
+from tests.support.studies import codes, headline_of, text_of
 
 
 def simulated(n, separation, seed, **columns):
@@ -149,10 +149,10 @@ def test_aggregate_agrees_with_a_groupby(tmp_path, rule, direction, how):
     assert (model.detail.clusters, said(results, ByCluster).rows.used, model.n) == (None, 300, len(patients))
 
 
-def test_an_incomplete_row_gives_what_it_has(tmp_path):
+def test_an_incomplete_row_gives_its_true_label_but_never_its_prediction(tmp_path):
     rows = [
         ("a", "1", ""), ("a", "0", "0"),  # missed: positive by a row without a prediction
-        ("b", "unclear", "1"), ("b", "0", "0"),  # a false alarm, by a row without a true label
+        ("b", "unclear", "1"), ("b", "0", "0"),  # no false alarm: the flagged row was never verified
         ("c", "1", "unclear"), ("c", "1", "1"),
         ("d", "1", "unclear"),
         ("e", "unclear", "1"), ("e", "", "1"),
@@ -163,16 +163,94 @@ def test_an_incomplete_row_gives_what_it_has(tmp_path):
     results = run(tmp_path, table, columns=BY_PATIENT, aggregate="max", missing="drop", abstain=["unclear"])
     statement = said(results, ByCluster)
 
-    assert cells(results.models[0]) == [1, 1, 1, 1]
+    assert cells(results.models[0]) == [2, 0, 1, 1]
     assert (statement.flow.read, statement.flow.used) == (6, 5)
     assert dict(statement.rows) == {
         "rule": "max",
         "read": 11,
         "unusable": 1,
         "of_excluded": 2,
-        "used": 8,
-        "incomplete": 2,
+        "unverified": 1,
+        "used": 7,
+        "incomplete": 1,
     }
+
+
+VISITS = simulated(
+    1200, 3, 7, patient=np.arange(1200) // 2, age=np.arange(1200) // 2 + 0.5, size=np.arange(1200)
+)
+AS_PATIENTS = {"columns": BY_PATIENT, "aggregate": "max", "missing": "drop", "threshold": 0.5}
+SECOND = VISITS.index % 2 == 1
+
+
+def test_rows_verified_selectively_withdraw_a_pass_although_no_patient_is_lost(tmp_path):
+    table = VISITS.assign(truth=VISITS.truth.mask(SECOND & (VISITS.score < 0.5) & (VISITS.patient % 5 > 0)))
+    results = run(tmp_path, table, require={"recall": 0.92}, **AS_PATIENTS)
+    verified = table.dropna().groupby("patient")[["truth", "score"]].max()
+    (requirement,) = results.requirements
+
+    assert (
+        cells(results.models[0]) == confusion_matrix(verified.truth, verified.score >= 0.5).ravel().tolist()
+    )
+    assert (results.models[0].n, results.headline.finding) == (600, "selective-exclusion")
+    assert results.models[0].metrics["recall"].low > 0.92 > requirement.detail.reading.estimate.low
+    assert requirement.detail.reading.unlabelled == table.truth.isna().sum()
+
+
+@pytest.mark.parametrize(
+    ("column", "is_lost", "is_selective"),
+    [
+        ("truth", VISITS.patient % 4 == 0, False),
+        ("score", VISITS.patient % 4 == 0, False),
+        ("truth", VISITS.score >= 0.5, True),
+        ("score", VISITS.truth == 1, True),
+    ],
+)
+def test_gaps_among_a_patients_rows_are_reported_if_selective(tmp_path, column, is_lost, is_selective):
+    table = VISITS.assign(**{column: VISITS[column].mask(SECOND & is_lost)})
+    results = run(tmp_path, table, **AS_PATIENTS)
+
+    assert ("selective-exclusion" in codes(results)) == is_selective
+    assert results.models[0].detail.support["1"] == table.groupby("patient").truth.max().sum()
+
+
+@pytest.mark.parametrize("report", ["standard", "appendix"])
+@pytest.mark.parametrize("says", [{}, {"probabilities": True}, {"priority": "risk"}])
+def test_an_aggregated_score_is_a_probability_only_if_the_config_says_so(tmp_path, report, says):
+    results = run(tmp_path, VISITS, report=report, **AS_PATIENTS, **says)
+
+    assert ReportView(results).focus.shows_calibration == ("miscalibrated" in codes(results)) == bool(says)
+    assert said(results, ByCluster).not_risks == (not says)
+
+
+@pytest.mark.parametrize(
+    ("settings", "heads"),
+    [
+        ({"aggregate": "max"}, ["named", "of_cluster"]),
+        ({"wording": {"case": "visit"}}, ["any_case", "named"]),
+        ({"wording": {"case": "patient"}}, ["named", "own"]),
+    ],
+)
+def test_each_part_of_the_table_of_participants_has_its_own_heads(tmp_path, settings, heads):
+    results = run(
+        tmp_path, VISITS, columns=BY_PATIENT, study={"characteristics": ["age", "size"]}, **settings
+    )
+    (table,) = ReportView(results).participant_tables(results.detail.provenance.participants[0])
+
+    assert [block.heads for block in table.blocks] == heads
+
+
+def test_only_a_cross_validated_cohort_needs_folds(tmp_path):
+    table = STUDY.assign(
+        fold=pd.Series(np.arange(len(STUDY)) % 3, STUDY.index).where(STUDY.cohort == "development")
+    )
+    columns = BY_COHORT | {"fold": "fold"}
+    results = run(tmp_path, table, columns=columns)
+
+    assert results.models == run(tmp_path, STUDY, columns=BY_COHORT).models
+    assert [len(cohort.models[0].detail.folds) for cohort in results.cohorts] == [3, 0]
+    table.iloc[-1, -1] = None
+    assert "1 case has no fold" in refusal(tmp_path, table, columns=columns)
 
 
 def test_a_tuning_file_is_aggregated_alike(tmp_path):
@@ -208,6 +286,13 @@ def repeats(noise, times=4):
         )
         for repeat in range(1, times + 1)
     )
+
+
+def test_the_expected_number_is_a_mean_over_the_repeats_like_its_ratio(tmp_path):
+    table = repeats(0.1).drop(columns="Resample")
+    fit = run(tmp_path, table, columns={"repeat": "round"}).models[0].detail.calibration
+
+    assert (fit.observed, fit.expected) == pytest.approx((table.truth.sum() / 4, table.score.sum() / 4))
 
 
 def test_identical_repeats_give_the_results_of_one(tmp_path):

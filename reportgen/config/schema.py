@@ -366,8 +366,8 @@ class Config(Section):
             "probabilities" in self.model_fields_set
             or any(metric.needs is Needs.PROBABILITIES or metric.priced_by == "risk" for metric in metrics)
             or bool(self.study.risks)
-            or column is None
-            or bool(SCORE_NAME.search(column))
+            # The highest or the mean of the rows' probabilities is not that of the cluster's outcome.
+            or (not self.aggregate and (column is None or bool(SCORE_NAME.search(column))))
         )
 
     @cached_property

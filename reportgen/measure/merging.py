@@ -51,4 +51,5 @@ def merged(cases: Cases) -> Cases:
         cluster=first(cases.cluster),
         fold=regrouped(cases.fold) if cases.fold else None,
         left_out=cases.left_out,
+        incomplete=cases.incomplete,
     )

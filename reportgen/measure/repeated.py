@@ -17,6 +17,7 @@ from reportgen.measure.merging import merged
 from reportgen.measure.settings import Settings
 from reportgen.measure.subject import Subject, subject_of
 from reportgen.metrics import metric_named
+from reportgen.results.analyses import Calibration
 from reportgen.results.comparisons import Comparison
 from reportgen.results.design import Repeat, RepeatedValidation
 from reportgen.results.estimate import Estimate
@@ -106,6 +107,10 @@ def _averaged(same: Sequence[Any]) -> Any:
     if isinstance(first, Contrast):  # the group's own value is a mean, so that of the rest must be too
         hits = first.rest_hits if len({own.rest_hits for own in same}) == 1 else None
         return first.model_copy(update={"rest": mean(own.rest for own in same), "rest_hits": hits})
+    if isinstance(first, Calibration):  # its totals stand beside their ratio
+        totals = {key: mean(getattr(own, key) for own in same) for key in ("observed", "expected")}
+        ratio = mean_estimate([own.observed_to_expected for own in same])
+        return first.model_copy(update=totals | {"observed_to_expected": ratio})
     if isinstance(first, Record):
         keys = (key for key in type(first).model_fields if key not in OF_ONE_REPEAT)
         return first.model_copy(update={key: _averaged([getattr(own, key) for own in same]) for key in keys})

@@ -117,8 +117,9 @@ class ModelView(ModelFacts):
     @property
     def shows_calibration(self) -> bool:
         """An appendix reports only what its authors claim; other reports also tell what the scores allow."""
-        is_optional = (
-            self._results.detail.settings.report != "appendix" and not self.detail.scores_are_answers
+        settings = self._results.detail.settings
+        is_optional = settings.report != "appendix" and not (
+            settings.aggregated_by or self.detail.scores_are_answers
         )
         return self.detail.calibration is not None and (self.gives_risks or is_optional)
 

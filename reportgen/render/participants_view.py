@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from reportgen.render.numbers import count, decimals_for, fixed, percent
 from reportgen.render.wording import Noun, Wording
@@ -9,6 +10,9 @@ from reportgen.results.participants import Characteristic, ParticipantGroup, Par
 
 MOST_COLUMNS = 5
 NO_VALUE = "–"
+# What puts one of a block's units under a class: the class that the wording names; any of its cases;
+# its cluster's class; or its own, for which the wording has no name.
+Heads = Literal["named", "any_case", "of_cluster", "own"]
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,7 @@ class Block:
     unit: Noun
     sizes: list[int]
     variables: list[Variable]
+    heads: Heads
 
 
 @dataclass(frozen=True)
@@ -41,11 +46,12 @@ def participant_tables(
 ) -> Iterator[ParticipantTable]:
     """Give the table by class and then that by cohort, each in as many parts as the page's width needs."""
     cluster = Noun.given(own.cluster_noun, None, own_wording.case)
-    case = (
-        Noun("observation", "observations")
-        if wording.case == cluster and own.groups[0].clusters
-        else wording.case
-    )
+    heads: tuple[Heads, Heads]
+    if own_wording.case == cluster and own.groups[0].clusters:
+        case = Noun("observation", "observations") if wording.case == cluster else wording.case
+        heads = "named", "own" if own.has_mixed_clusters else "of_cluster"
+    else:
+        case, heads = wording.case, ("any_case", "named")
     for by_cohort in (False, True):
         wanted = [index for index, group in enumerate(own.groups) if (group.kind == "cohort") == by_cohort]
         for start in range(0, len(wanted), MOST_COLUMNS):
@@ -56,6 +62,7 @@ def participant_tables(
                     unit,
                     sizes,
                     [_variable(c, shown) for c in own.characteristics if c.by_cluster == by_cluster],
+                    heads[not by_cluster],
                 )
                 for unit, sizes, by_cluster in (
                     (cluster, [group.clusters or 0 for group in groups], True),

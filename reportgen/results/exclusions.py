@@ -42,12 +42,15 @@ class Reading(Record):
 class Imbalance(Record):
     """One kind of case is shown to be left out more often than the rest."""
 
+    omit_when_empty = ("of_rows",)
+
     among: Literal["class", "answer", "low_scores", "high_scores"]
     label: str | None
     lost: int
     size: int
     other_lost: int
     other_size: int
+    of_rows: bool = False  # it counts the rows that aggregated cases were made from
 
     @property
     def gap(self) -> float:

@@ -37,8 +37,9 @@ class Aggregation(Record):
     read: int
     unusable: int  # rows that went into no case, as for want of a cluster
     of_excluded: int  # rows of the cases that were left out
+    unverified: int = 0  # rows of the other cases, left out for want of a true label
     used: int
-    incomplete: int  # of those used: each gave only its true label, or only its output
+    incomplete: int  # of those used: each gave only its true label
 
 
 class Flow(Record):

@@ -35,6 +35,7 @@ class ByCluster(Statement):
     of_scores: bool
     of_labels: bool  # some model's own labels decide
     lowest: list[str]  # the models whose lowest score is the most suspicious
+    not_risks: bool  # scores that could be probabilities are not taken as such once they are combined
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,9 @@ def by_cluster(standing: Standing) -> ByCluster | None:
         of_scores=any(model.detail.scores for model in models),
         of_labels=any(model.detail.decided_by in ("labels", "largest_score") for model in models),
         lowest=[model.name for model in models if model.detail.scores and model.detail.direction == "lower"],
+        not_risks=any(
+            model.detail.calibration and model.name in standing.settings.maybe_not_risks for model in models
+        ),
     )
 
 

@@ -5,7 +5,7 @@ are always counted against it. Missing labels are not the model's doing, so they
 they are shown to depend on its output.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -22,7 +22,7 @@ from reportgen.measure.pools import with_pool
 from reportgen.measure.subject import Subject
 from reportgen.measure.view import View
 from reportgen.metrics import Metric, Needs, metric_named
-from reportgen.results.exclusions import LeftOut, Reading, Scope
+from reportgen.results.exclusions import Imbalance, LeftOut, Reading, Scope
 from reportgen.stats.arrays import Bools, Ints, totals
 from reportgen.stats.design import Design
 
@@ -43,10 +43,10 @@ class Side:
 
 
 def left_out(subjects: list[Subject]) -> dict[str, LeftOut]:
-    if all(subject.answered.all() and subject.cases.left_out is None for subject in subjects):
+    if all(own.answered.all() and not (own.cases.left_out or own.cases.incomplete) for own in subjects):
         return {}
     rosters = {subject.name: roster_of(subject) for subject in subjects}
-    labels = {name: labels_missing(roster) for name, roster in rosters.items()}
+    labels = {own.name: _imbalance(labels_missing, own, rosters[own.name]) for own in subjects}
     sides = {name: Side(name, roster, labels[name] is not None) for name, roster in rosters.items()}
     settings = subjects[0].view.settings
     baseline = next(subject for subject in subjects if subject.name == settings.baseline)
@@ -57,11 +57,33 @@ def left_out(subjects: list[Subject]) -> dict[str, LeftOut]:
         by_class = totals(view.truth, view.design.count * unanswered, len(view.classes))
         found[subject.name] = LeftOut(
             unanswered=dict(zip(view.classes, map(int, by_class), strict=True)),
-            answers_missing=None if settings.accepts_unanswered else answers_missing(roster),
+            answers_missing=None
+            if settings.accepts_unanswered
+            else _imbalance(answers_missing, subject, roster),
             labels_missing=labels[subject.name],
             readings=dict(_all_readings(subject, baseline, sides)),
         )
     return found
+
+
+def _imbalance(
+    test: Callable[[Roster], Imbalance | None], subject: Subject, roster: Roster
+) -> Imbalance | None:
+    """Aggregated cases can all be there although many of their rows are not."""
+    incomplete = subject.cases.incomplete
+    if incomplete and (found := test(roster_of(replace(subject, cases=incomplete.rows)))):
+        return found.model_copy(update={"of_rows": True})
+    return test(roster)
+
+
+def _with_rosters(subjects: list[Subject], sides: list[Side]) -> tuple[list[Subject], list[Side]]:
+    """Where rows are verified selectively, only a wholly verified cluster's true label can be trusted."""
+    if not any(side.is_selective for side in sides) or not any(own.cases.incomplete for own in subjects):
+        return subjects, sides
+    subjects = [
+        replace(own, cases=own.cases.incomplete.clusters) if own.cases.incomplete else own for own in subjects
+    ]
+    return subjects, [replace(side, roster=roster_of(own)) for side, own in zip(sides, subjects, strict=True)]
 
 
 def _all_readings(
@@ -72,7 +94,7 @@ def _all_readings(
         if metric_named(requirement.metric).counts_unanswered or (compares and subject is baseline):
             continue
         involved = [subject, baseline] if compares else [subject]
-        scopes = list(_scopes(requirement, involved, [sides[each.name] for each in involved]))
+        scopes = list(_scopes(requirement, *_with_rosters(involved, [sides[each.name] for each in involved])))
         paired = subject.cases is baseline.cases
         found = {part: list(_readings(requirement, own, label, paired)) for part, label, own in scopes}
         if requirement.is_gap:

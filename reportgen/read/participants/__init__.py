@@ -12,7 +12,7 @@ from reportgen.read.column_names import words
 from reportgen.read.notes import Notes
 from reportgen.read.participants.columns import Described, check_fit, described
 from reportgen.read.review.names import OF_AN_ID
-from reportgen.read.rows.aggregate import case_key, contributes
+from reportgen.read.rows.aggregate import case_key, contributes, is_verified
 from reportgen.read.rows.collect import Rows
 from reportgen.results.participants import Characteristic, ParticipantGroup, Participants, Summary
 from reportgen.stats.arrays import Floats, totals
@@ -100,7 +100,8 @@ def _with_readings(rows: Rows) -> str:
         f"({case_key(rows.staging)}) AS case_key",
         ", ".join(map(rows.staging.place, rows.sample.tables)),
     )
-    readings = f"SELECT {key}, {places} FROM {rows.readings} WHERE {contributes(rows.gaps)}"
+    is_used = f"{contributes(rows.gaps)} AND {is_verified(rows.staging)}"
+    readings = f"SELECT {key}, {places} FROM {rows.readings} WHERE {is_used}"
     return f"(SELECT * EXCLUDE ({places}), {key} FROM {rows.relation}) JOIN ({readings}) USING (case_key)"
 
 

@@ -9,6 +9,7 @@ from reportgen.read.rows.stage import Staging
 from reportgen.tasks import Task
 
 APART = ("cohort", "repeat")  # a cluster is a case of its own in each
+OF_ALL_ROWS = "all_"  # before the name of an output that the unverified rows went into as well
 
 
 def aggregated(
@@ -16,23 +17,46 @@ def aggregated(
 ) -> str:
     """Store the cases, with the same columns as the rows. Their ids become the clusters' names.
 
-    A row that lacks only its label still gives its score, and one that lacks only its score gives its label.
+    A row without a true label gives no output, which would be judged against another row's truth. One
+    without an output still gives its label, or a positive cluster could turn negative.
     """
     if not task.has_positive_class:
         what = f"`aggregate` needs a positive class, and there are {len(task.classes)} classes"
         fix = "name the class to find with `positive`; or remove `aggregate`, to measure the rows in clusters"
         raise ReportgenError(what, config.at("aggregate"), fix)
-    source = f"FROM {rows} WHERE {contributes(gaps)} GROUP BY {case_key(staging)}"
+    key, verified = case_key(staging), is_verified(staging)
+    # A cluster with no label at all keeps its outputs, which show whether leaving it out mattered.
+    is_used = f"{verified} OR NOT bool_or({verified}) OVER (PARTITION BY {key})"
+    source = f"FROM (SELECT *, {is_used} AS is_used FROM {rows} WHERE {contributes(gaps)}) GROUP BY {key}"
     _refuse_varying(source, staging)
     names = [select.rpartition(" AS ")[2] for selects in staging.selects.values() for select in selects]
     values = {name: f"min({name})" for name in (*map(staging.place, sample.tables), *names)}
     # No result is coded below the negative class, and that below the positive one.
     values |= {own.name: f"max({own.name})" for own in staging.shared["truth"]}
-    values |= {own.name: _answer(own.name, config) for own in staging.predicted.values()}
-    values |= {own.name: _score(own.name, model, config) for model, own in staging.scores.items()}
+    for prefix, cell in (("", "if(is_used, {}, NULL)"), (OF_ALL_ROWS, "{}")):
+        for own in staging.predicted.values():
+            values[prefix + own.name] = _answer(cell.format(own.name), config)
+        for model, own in staging.scores.items():
+            values[prefix + own.name] = _score(cell.format(own.name), model, config)
+    values |= {
+        "readings": "count(*)",
+        "unverified": "count(*) FILTER (NOT is_used)",
+        "incomplete": "count(*) FILTER (is_used AND gap NOTNULL)",
+    }
     named = ", ".join(f"{sql} AS {name}" for name, sql in values.items())
-    cases = f"SELECT {named}, count(*) FILTER (gap NOTNULL) AS incomplete, count(*) AS readings {source}"
-    return staging.db.store(f"SELECT *, {gap_index(gaps)} AS gap FROM ({cases})")
+    return staging.db.store(f"SELECT *, {gap_index(gaps)} AS gap FROM (SELECT {named} {source})")
+
+
+def unlabelled_unless_whole(cases: str, staging: Staging) -> str:
+    """Give SQL for the cases with the outputs of all their rows, and a label only if every row has one."""
+    outputs = (*staging.predicted.values(), *staging.scores.values())
+    values = [f"{OF_ALL_ROWS}{own.name} AS {own.name}" for own in outputs]
+    values += [f"if(unverified = 0, {own.name}, NULL) AS {own.name}" for own in staging.shared["truth"]]
+    return f"(SELECT * REPLACE ({', '.join(values)}) FROM {cases})"
+
+
+def is_verified(staging: Staging) -> str:
+    return f"coalesce({staging.value('truth')} >= 0, false)"
 
 
 def contributes(gaps: list[Gap]) -> str:

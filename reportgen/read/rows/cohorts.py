@@ -32,11 +32,19 @@ def parts_of(rows: Rows, key: str, config: Config) -> dict[str, Rows]:
 def _narrowed(rows: Rows, condition: str, config: Config) -> Rows:
     everything = rows.db.view(f"FROM {rows.everything} WHERE {condition}")
     readings = rows.readings and rows.db.view(f"FROM {rows.readings} WHERE {condition}")
+    relation, staging = rows.db.view(f"FROM {everything} WHERE gap IS NULL"), rows.staging
+    # Some cohort here was not cross-validated.
+    if staging.folds and rows.db.rows(
+        f"SELECT 1 FROM {relation} WHERE {staging.value('fold')} IS NULL LIMIT 1"
+    ):
+        shared = {key: fields for key, fields in staging.shared.items() if key != "fold"}
+        staging = replace(staging, shared=shared, folds=None)
     return replace(
         rows,
+        staging=staging,
         everything=everything,
         readings=readings,
-        relation=rows.db.view(f"FROM {everything} WHERE gap IS NULL"),
+        relation=relation,
         flow=flow_of(everything, readings, rows.gaps, rows.sample, rows.staging, config),
     )
 

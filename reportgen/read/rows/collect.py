@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from reportgen import progress
-from reportgen.cases import ABSTAINED, UNLABELLED, Cases, Predictions
+from reportgen.cases import ABSTAINED, UNLABELLED, Cases, Incomplete, Predictions
 from reportgen.config import Config
 from reportgen.errors import ReportgenError
 from reportgen.read.columns.binding import Sample
 from reportgen.read.columns.ids import check_repeats
 from reportgen.read.labels.classes import Coding
 from reportgen.read.notes import Notes, some
-from reportgen.read.rows.aggregate import aggregated
+from reportgen.read.rows.aggregate import aggregated, unlabelled_unless_whole
 from reportgen.read.rows.binning import Plan, binned
 from reportgen.read.rows.gaps import (
     Gap,
@@ -24,6 +24,7 @@ from reportgen.read.rows.gaps import (
     is_absent,
     only_lacks_label_or_output,
     shares_unequally,
+    with_folds_by_cohort,
 )
 from reportgen.read.rows.join import joined
 from reportgen.read.rows.score_pairs import are_too_many, on_grid
@@ -70,16 +71,15 @@ def rows_from(
     sample: Sample, staging: Staging, repeating: list[Table], task: Task, config: Config, notes: Notes
 ) -> Rows:
     db = sample.tables[0].db
-    gaps = gaps_of(sample, staging, config)
+    source = joined(sample, staging, repeating)
+    gaps = with_folds_by_cohort(gaps_of(sample, staging, config), source, staging)
     # A few plain columns cost less to work out twice than to store; a join, lists or times cost more.
     is_cheap = (
         len(sample.tables) == 1
         and (task.has_positive_class or not staging.scores)
         and "time" not in staging.shared
     )
-    everything = (db.view if is_cheap else db.store)(
-        f"SELECT *, {gap_index(gaps)} AS gap FROM ({joined(sample, staging, repeating)})"
-    )
+    everything = (db.view if is_cheap else db.store)(f"SELECT *, {gap_index(gaps)} AS gap FROM ({source})")
     readings = everything if config.aggregate else ""
     if readings:
         account(readings, gaps, sample, staging, config)  # to refuse faulty rows as without `aggregate`
@@ -110,15 +110,16 @@ def flow_of(
     flow = account(cases, gaps, sample, staging, config)
     if not config.aggregate:
         return flow
-    sums = "sum(readings), sum(readings) FILTER (gap IS NULL), sum(incomplete) FILTER (gap IS NULL)"
-    given, used, incomplete = staging.db.row(f"SELECT {sums} FROM {cases}")
+    sums = ", ".join(f"sum({name}) FILTER (gap IS NULL)" for name in ("readings", "unverified", "incomplete"))
+    given, included, unverified, incomplete = staging.db.row(f"SELECT sum(readings), {sums} FROM {cases}")
     read = staging.db.value(f"SELECT count(*) FROM {readings}")
     rows = Aggregation(
         rule=config.aggregate,
         read=read,
         unusable=read - given,
-        of_excluded=given - used,
-        used=used,
+        of_excluded=given - included,
+        unverified=unverified,
+        used=included - unverified,
         incomplete=incomplete,
     )
     return flow.model_copy(update={"rows": rows})
@@ -140,12 +141,25 @@ def collect(rows: Rows, keep_ids: bool, plans: Sequence[Plan] = ()) -> Cases:
     """With a plan for each model, too many distinct scores are binned."""
     progress.doing("Counting the cases")
     cases = _cases(rows, "gap IS NULL", keep_ids, plans)
-    if rows.sample.is_tuning or rows.sample.resume or not rows.flow.excluded:
+    if rows.sample.is_tuning or rows.sample.resume:
         return cases
+    if rows.readings:
+        cases = replace(cases, incomplete=_incomplete(rows))
     left = only_lacks_label_or_output(rows.gaps)
-    if not rows.db.rows(f"SELECT 1 FROM {rows.everything} WHERE {left} LIMIT 1"):
+    if not rows.flow.excluded or not rows.db.rows(f"SELECT 1 FROM {rows.everything} WHERE {left} LIMIT 1"):
         return cases
     return replace(cases, left_out=_cases(replace(rows, may_lack_output=True), left))
+
+
+def _incomplete(rows: Rows) -> Incomplete | None:
+    staging = rows.staging
+    lacks = [only_lacks_label_or_output(rows.gaps), *(is_absent(own, staging) for own in rows.sample.models)]
+    if not rows.db.rows(f"SELECT 1 FROM {rows.readings} WHERE {' OR '.join(lacks)} LIMIT 1"):
+        return None
+    return Incomplete(
+        rows=all_cases(replace(rows, everything=rows.readings, cluster=staging.value("cluster"))),
+        clusters=all_cases(replace(rows, everything=unlabelled_unless_whole(rows.everything, staging))),
+    )
 
 
 def all_cases(rows: Rows) -> Cases:

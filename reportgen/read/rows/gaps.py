@@ -63,6 +63,20 @@ def gaps_of(sample: Sample, staging: Staging, config: Config) -> list[Gap]:
     return _keeping_own_cases(gaps, sample, staging) if shares_unequally(sample, config) else gaps
 
 
+def with_folds_by_cohort(gaps: list[Gap], rows: str, staging: Staging) -> list[Gap]:
+    """A cohort with no fold on any row was not cross-validated, and lacks nothing."""
+    fold, cohort = staging.value("fold"), staging.value("cohort")
+    if not (fold and cohort):
+        return gaps
+    found = staging.db.rows(
+        f"SELECT DISTINCT {cohort} FROM ({rows}) WHERE {fold} NOTNULL AND {cohort} NOTNULL ORDER BY 1"
+    )
+    has_folds = f"{cohort} IN {[code for (code,) in found]} AND " if found else ""
+    return [
+        replace(gap, condition=has_folds + gap.condition) if gap.reason == "no fold" else gap for gap in gaps
+    ]
+
+
 def shares_unequally(sample: Sample, config: Config) -> bool:
     """Tell whether a case may be used although some model has no output for it."""
     return config.missing == "drop" and len(sample.models) > 1
