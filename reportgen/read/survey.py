@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 
 from reportgen.config import Config
 from reportgen.read.column_names import Fit, folded, predicted_fit, score_fit, truth_fit
@@ -13,6 +15,8 @@ from reportgen.read.tables.database import open_database
 from reportgen.read.tables.numbers import numbers_in, numbers_in_each
 from reportgen.read.tables.table import Table
 from reportgen.read.tables.times import EPOCH_RANGE, EPOCH_UNITS, NO_TIME, TIME, times_of
+
+WITH_OFFSET = r"^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d)[\d:.,]* ?([+-]\d\d:?\d\d)$"
 
 
 def truth_likeness(config: Config) -> dict[str, int]:
@@ -60,6 +64,22 @@ def night_spans(config: Config) -> list[tuple[int, int]]:
         first, last = table.select(f"min({night}), max({night})")
         spans.append((first or 0, last or 0))
     return spans
+
+
+def offset_times(config: Config) -> list[datetime]:
+    """Give the first and last time that is written with each offset from UTC, such as -04:00."""
+    found = []
+    for table in _tables(config):
+        text = table.trimmed(table.require(config.columns.time or "", config.at("columns", "time")))
+        parts = f"regexp_extract({text}, '{WITH_OFFSET}', ['day', 'clock', 'shift'])"
+        query = f"SELECT unnest({parts}) FROM {table.relation}"
+        ends = "min(day || clock), max(day || clock)"
+        for shift, *own in table.db.rows(
+            f"SELECT shift, {ends} FROM ({query}) WHERE shift <> '' GROUP BY shift"
+        ):
+            with suppress(ValueError):  # reading the logs will point to the cell
+                found += [datetime.strptime(time + shift, "%Y-%m-%d%H:%M%z") for time in own]
+    return found
 
 
 def _tables(config: Config) -> Iterator[Table]:

@@ -13,6 +13,7 @@ from reportgen.config.schema import MAX_MODELS
 from reportgen.errors import ReportgenError
 from reportgen.read.labels.no_result import NoResult, means_no_result
 from reportgen.read.notes import Ambiguous, Incomplete, Undecided, WordAmongScores, shown, some
+from reportgen.read.outputs.answers import CutOfScore
 from reportgen.read.tables.spelling import conventional_pair, key_of
 from reportgen.render.wording import upper_first
 from reportgen.starter.draft import Ask, AskNumber, Draft
@@ -42,6 +43,11 @@ def answered(
                 raise
             asked.add((doubt.setting, doubt.file))
             _answer(draft, doubt, ask)
+        except CutOfScore as found:
+            if ("cut", found.problems[0].what) in asked:
+                raise
+            asked.add(("cut", found.problems[0].what))
+            draft.take("columns", {"predicted": found.column}, found.problems[0].at)
         except Ambiguous as doubt:
             if ("reading", doubt.problems[0].what) in asked:
                 raise

@@ -8,6 +8,7 @@ from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from statistics import median_high
+from zoneinfo import ZoneInfo
 
 from reportgen import nightly
 from reportgen.cases import Dataset
@@ -17,7 +18,7 @@ from reportgen.config.nightly import Nightly
 from reportgen.errors import ReportgenError
 from reportgen.read.column_names import words
 from reportgen.read.notes import counted, some
-from reportgen.read.survey import LogColumns, log_columns, night_spans
+from reportgen.read.survey import LogColumns, log_columns, night_spans, offset_times
 from reportgen.scratch import scratch_folder
 from reportgen.starter.doubts import answered
 from reportgen.starter.draft import Ask, Draft, model_names
@@ -30,6 +31,13 @@ VERSION = frozenset({"version", "ver", "revision", "checkpoint"})
 OF_A_MODEL = VERSION | {"model", "classifier", "id"}
 COMPLETE = 0.95  # of the usual share of labels
 LIVE_DAYS = 7  # logs that end longer ago are an old export
+# The first that fits the logs' offsets is taken, so a zone comes before those that match it for half a year.
+ZONES = (
+    *("UTC", "America/New_York", "America/Chicago", "America/Denver", "America/Los_Angeles"),
+    *("America/Sao_Paulo", "America/Mexico_City", "Europe/London", "Europe/Paris", "Europe/Athens"),
+    *("Europe/Moscow", "Africa/Lagos", "Africa/Johannesburg", "Asia/Dubai", "Asia/Kolkata", "Asia/Bangkok"),
+    *("Asia/Shanghai", "Asia/Tokyo", "Australia/Sydney", "Pacific/Auckland"),
+)
 
 
 def as_one_feed(logs: Sequence[Path], out: Path) -> Path | None:
@@ -79,6 +87,20 @@ def set_log_columns(draft: Draft, ask: Ask | None) -> None:
     if columns:
         draft.settings["columns"] = draft.settings.get("columns", {}) | columns
         draft.comments["columns"] = ", and ".join(notes)
+    if times:
+        _set_timezone(draft)
+
+
+def _set_timezone(draft: Draft) -> None:
+    """Let nights begin at the logs' own midnight."""
+    times = offset_times(replace(draft, settings=draft.settings | {"report": "nightly"}).config())
+    fits = (z for z in ZONES if all(t.astimezone(ZoneInfo(z)).utcoffset() == t.utcoffset() for t in times))
+    if (zone := next(fits, "UTC")) == "UTC":
+        hint = "Nights run from midnight UTC. To change that, add `timezone` to `nightly`"
+    else:
+        draft.settings["nightly"] = {"timezone": zone}
+        hint = "`timezone` is a guess from the offsets in the logs. If it is wrong, change it"
+    draft.hints.append(f"# {hint} before the first run.")
 
 
 def _shared_times(found: Sequence[LogColumns]) -> list[str]:
@@ -98,6 +120,7 @@ def read_logs(config: Config) -> Dataset:
     """Read as a first run would, in which a case without a label is pending."""
     with scratch_folder() as scratch:
         own = {
+            "timezone": config.nightly.timezone,
             "history": str(scratch / "history.sqlite"),
             "date": "latest" if config.has_times else "yesterday",
         }
@@ -111,7 +134,8 @@ def read_logs(config: Config) -> Dataset:
 
 def set_night(draft: Draft, dataset: Dataset, out: Path) -> None:
     """Report on the latest night whose labels have arrived, and keep a history apart from other configs'."""
-    settings = draft.settings["nightly"] = {"history": f"{out.stem}-history.sqlite"}
+    settings = draft.settings.setdefault("nightly", {})
+    settings["history"] = f"{out.stem}-history.sqlite"
     config = draft.config()
     if not (config.has_times and dataset.logs):
         return

@@ -38,8 +38,7 @@ HINTS = {
     ],
     "release": ["# release: {model: NAME, version: VERSION}  # what the notes call it"],
     "nightly": [
-        "# Nights run from midnight UTC. To change that, add `timezone` to `nightly` before the first run.",
-        "# To be told of alerts, add `notify_env` there: the variable that holds your Apprise addresses.",
+        "# To be told of alerts, add `notify_env` to `nightly`: the variable with your Apprise addresses.",
     ],
 }
 

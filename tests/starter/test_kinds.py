@@ -111,3 +111,25 @@ def test_an_appendix_shows_study_in_comments_that_load(started, tmp_path):
     path = tmp_path / "report.yaml"
     path.write_text(path.read_text().replace("# study:", "study:").replace("#   ", "  "))
     assert load_config(path).study.reference_standard
+
+
+@pytest.mark.parametrize(
+    ("offset", "zone"),
+    [
+        ("-04:00", "America/New_York"),
+        ("+0530", "Asia/Kolkata"),
+        ("+00:00", "UTC"),
+        ("+05:45", "UTC"),
+        ("", "UTC"),
+    ],
+)
+def test_nights_begin_at_the_logs_own_midnight(started, offset, zone):
+    config, _ = started({"a.csv": log(date(2020, 7, 9), cells=lambda day: f"{day}T23:30:00.5{offset}")})
+    assert config.nightly.timezone == zone
+
+
+def test_a_label_that_is_a_cut_of_the_score_is_read(started):
+    rows = (f"2020-07-09,{n % 3 == 0:d},{n / 100},{n >= 30:d}" for n in range(100))
+    config, results = started({"a.csv": "\n".join(["scored_at,truth,score,response.label", *rows])})
+    assert config.columns.predicted == "response.label"
+    assert results.models[0].metrics["recall"].value == pytest.approx(24 / 34)

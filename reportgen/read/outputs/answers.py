@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from reportgen.cases import UNLISTED
-from reportgen.errors import ReportgenError
+from reportgen.errors import Location, ReportgenError
 from reportgen.read.column_names import LABEL, PREDICTED, tells_correctness, words
 from reportgen.read.columns.binding import Binding
 from reportgen.read.columns.owners import is_cut_from
@@ -22,6 +22,14 @@ RARELY = 0.2
 OPPOSED = -0.3  # a correlation between the score and the label
 CLOSE_AGREEMENT = 0.6  # a kappa
 MOST_LOOKED_AT = 50
+
+
+class CutOfScore(Ambiguous):
+    """The column is named as an answer and a threshold on the score gives it, so it is the same model's."""
+
+    def __init__(self, what: str, at: Location, readings: Readings, column: str) -> None:
+        super().__init__(what, at, readings)
+        self.column = column
 
 
 def label_codes(place: Column, coding: Coding, abstained: int | None = None) -> str:
@@ -119,6 +127,9 @@ def refuse_unused_answer(binding: Binding, score: str, larger: str | None, codin
                 "that column holds the answers": {"columns.predicted": name},
                 f"{rule} is to decide": binding.ignoring(column),
             }
+            is_named_so = coding.task.has_positive_class and words(table.names[column]) & ANSWER_WORDS
+            if is_named_so and is_cut_from(table, codes, score, ENOUGH_ROWS):
+                raise CutOfScore(what, table.at(None, column), readings, name)
             raise Ambiguous(what, table.at(None, column), readings)
 
 
