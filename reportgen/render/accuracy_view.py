@@ -125,7 +125,7 @@ class AccuracyView:
         if grades := [stratum for stratum in model.detail.strata if stratum.score == value]:
             return sign + self._report.grade_name(grades[0])
         unit = self._report.settings.study.unit.get(model.name, "")
-        number = _three_digits(value) if is_derived else text or as_given(value)
+        number = _derived(value) if is_derived else text or as_given(value)
         return f"{sign}{number}{' ' * (unit != '%')}{unit}".rstrip()
 
     def cut_off_at(self, point: OperatingPoint) -> str | None:
@@ -195,6 +195,8 @@ class AccuracyView:
         return model.confusions[:MOST_CONFUSIONS]
 
 
-def _three_digits(value: float) -> str:
-    """A probability just short of 1 keeps the digits that show it."""
+def _derived(value: float) -> str:
+    """Keep a fourth digit if it makes the number exact, and those that show a probability short of 1."""
+    if float(f"{value:.4g}") == value:
+        return as_given(value)
     return fixed(value, 3, [1]) if 0.999 < value < 1 else roughly(value, 3)

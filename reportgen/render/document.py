@@ -16,6 +16,7 @@ from reportgen.render import own_templates
 from reportgen.render.environment import environment_for
 from reportgen.render.explorer import Explorer
 from reportgen.render.numbering import Numbering
+from reportgen.render.terms import with_capitals
 from reportgen.render.view import ReportView
 from reportgen.resources import shipped
 from reportgen.results.assumptions import without_unasked_answers
@@ -80,6 +81,8 @@ class Document:
             )
             template = self.environment.from_string(f"{{% extends '{name}' %}}{emptied}")
             text = self.numbering.settled(partial(template.render, public))
+            if self.report.is_appendix:
+                text = with_capitals(text, self.report.by_name)
             return Markup(INDENTATION.sub(lambda found: found["code"] or "\n", text))
 
     def page(self, on_screen: bool = True, closing: str = "") -> str:

@@ -12,6 +12,7 @@ from reportgen.judge.findings import facts_of
 from reportgen.judge.statements import Statement
 from reportgen.judge.statements.other_priorities import other_pick
 from reportgen.judge.statements.remedy import reading_fails, remedy
+from reportgen.judge.statements.subgroups import also_weak
 from reportgen.judge.statements.unstated import unstated
 from reportgen.metrics import metric_named
 from reportgen.render import numbers, terms, wording
@@ -63,6 +64,7 @@ def _compiled_once() -> Environment:
         "fixed": numbers.fixed,
         "agree": wording.agree,
         "counted": wording.counted,
+        "in_words": wording.in_words,
         "split_at": wording.split_at,
         "quoted": wording.quoted,
         "series": wording.series,
@@ -71,6 +73,7 @@ def _compiled_once() -> Environment:
         "spelled_out": terms.spelled_out,
         "abbreviations_in": terms.abbreviations_in,
         "journal_reason": terms.journal_reason,
+        "article": terms.article,
         "band": terms.band,
         "name_and_unit": terms.name_and_unit,
         "each": _each,
@@ -104,6 +107,7 @@ def environment_for(report: ReportView, own: Path | None, **names: Any) -> Envir
         "methods_used": MethodsUsed(report),
         "limits_of": lambda requirement: requirement.limits,
         "remedy": partial(remedy, report.results),
+        "also_weak": partial(also_weak, confidence=report.settings.confidence),
         "unstated": partial(unstated, report.results),
         "reading_fails": reading_fails,
         "level": numbers.percent_as_given(report.settings.confidence),

@@ -20,9 +20,11 @@ from reportgen.judge.statements import (
 )
 from reportgen.judge.statements.heterogeneity import AcrossGroups, across_groups
 from reportgen.judge.statements.other_priorities import under_other_priority
+from reportgen.judge.statements.subgroups import prevalence_gaps
 from reportgen.metrics import Averaged, Form, Metric, Needs, metric_named
 from reportgen.render.icon_array import IconArray
 from reportgen.render.numbers import as_given, count, in_column
+from reportgen.render.wording import capitalised
 from reportgen.results.comparisons import Pair
 from reportgen.results.document import Results
 from reportgen.results.estimate import Estimate
@@ -97,6 +99,20 @@ class ModelView(ModelFacts):
             for part in self.result.slices
             if weak_metrics(part, [name], confidence)
         ]
+
+    @property
+    def heading(self) -> str:
+        """Give the name as a figure's legend or box has it."""
+        return capitalised(self.name) if self._results.detail.settings.report == "appendix" else self.name
+
+    @property
+    def prevalence_gaps(self) -> list[tuple[str, SliceResult]]:
+        return prevalence_gaps(self, self._results.detail.settings.confidence)
+
+    @property
+    def tables_every_threshold(self) -> bool:
+        """The curve has a point for each distinct score, of which the last divides nothing."""
+        return bool(self.detail.curve and len(self.detail.thresholds) >= len(self.detail.curve.tp) - 1)
 
     def tabled_threshold(self, value: float) -> str:
         return in_column(value, [row.threshold for row in self.detail.thresholds if not row.reported])

@@ -40,7 +40,7 @@ def fixed(x: float, decimals: int, landmarks: Iterable[float] = ()) -> str:
 
 def percent(x: float, landmarks: Iterable[float] = (), decimals: int = 1) -> str:
     if x in (0, 1):
-        return f"{x:.0%}"
+        return f"{x:z.0%}"
     return fixed(100 * x, decimals, [0, 100, *(100 * mark for mark in landmarks)]) + "%"
 
 
@@ -73,7 +73,7 @@ def in_column(x: float, column: Sequence[float]) -> str:
 
 def as_given(x: float) -> str:
     """Write a number from the config with the digits that it was given."""
-    return f"{x:,.12g}".replace("-", "−")
+    return f"{x:z,.12g}".replace("-", "−")
 
 
 def percent_as_given(x: float) -> str:
@@ -130,6 +130,10 @@ class Scale:
         if estimate.undefined:
             return "undefined"
         extra = self._extra_decimals(estimate.limits)
+        low, high = estimate.limits or (math.nan, math.nan)
+        if self.metric.better is Better.NEARER and low < self.metric.ideal < high and not self.metric.percent:
+            # The interval leaves open which side of the ideal it is on, so no digits are spent on that.
+            return fixed(estimate.point, self._decimals(estimate.point) + extra, self.limits)
         # A fit that lands on the ideal does so only to within its tolerance.
         point = round(estimate.point, 4) if self.metric.better is Better.NEARER else estimate.point
         return "infinite" if estimate.infinite else self.value(point, extra)

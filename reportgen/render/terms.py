@@ -1,10 +1,11 @@
 """What an appendix calls its metrics, and the abbreviations that it spells out."""
 
 import re
+from collections.abc import Iterable
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
-from reportgen.render.wording import upper_first
+from reportgen.render.wording import capitalised, upper_first
 
 IN_ANY_TASK = {
     "ROC AUC": "AUC",
@@ -102,6 +103,21 @@ def spelled_out(html: Markup) -> Markup:
     for index, part in enumerate(NOT_OUR_WORDS.split(str(html))):
         before += part if index % 2 else ABBREVIATION.sub(spell, part)
     return Markup(before)
+
+
+def with_capitals(html: str, names: Iterable[str]) -> str:
+    """Capitalise the models' names where they open a sentence, a heading or a table's cell."""
+    capitals = {str(escape(name)): str(escape(capitalised(name))) for name in names}
+    name = "|".join(map(re.escape, capitals))
+    cell, label = r"<t[hd]\b[^>]*>\s*", '<span class="label">'
+    sentence = rf"(?:{cell}|<(?:p|h2|b)\b[^>]*>\s*|\.(?:</b>|</span>)?\s+){label}(?=(?:{name})</span>)"
+    opening = rf"({sentence}|{cell})({name})(?=<|, | versus )"
+    return re.sub(opening, lambda found: found[1] + capitals[found[2]], html)
+
+
+def article(word: str) -> str:
+    """Give "the " for a measure such as the Brier score, and nothing for one such as sensitivity."""
+    return "the " if word.endswith((" score", " slope", " intercept", " ratio", " index", "AUC")) else ""
 
 
 def band(label: str) -> str | None:

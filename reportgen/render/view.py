@@ -17,7 +17,7 @@ from reportgen.render.model_view import ModelView
 from reportgen.render.numbers import Scale, as_given
 from reportgen.render.participants_view import ParticipantTable, participant_tables
 from reportgen.render.terms import journal_term
-from reportgen.render.wording import Wording
+from reportgen.render.wording import Noun, Wording
 from reportgen.results.analyses import NoSkillBaseline
 from reportgen.results.document import Results
 from reportgen.results.grading import Stratum
@@ -51,6 +51,14 @@ class ReportView(Standing):
         has_repeats = any(model.repeated_cases for model in self.models)
         self.wording = self.own_wording.for_repeats() if has_repeats else self.own_wording
         self._scales: dict[str, Scale] = {}
+
+    @property
+    def cluster(self) -> Noun:
+        """Call a cluster what an appendix's table of participants calls it."""
+        nouns = (own.cluster_noun for own in self.provenance.participants if self.is_appendix)
+        plain = Noun("cluster", "clusters")
+        noun = Noun.given(next(nouns, None), None, plain)
+        return plain if noun == self.wording.case else noun
 
     def shows(self, block: str) -> bool:
         return block not in self.omitted

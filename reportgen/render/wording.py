@@ -26,6 +26,7 @@ HEAD_NOUN = re.compile(r"(.*?\w)((?: (?:with|without|of|in|on|at|from|who|that)\
 # Nouns of the field that the library gets wrong.
 IRREGULAR = {"virus": "viruses", "specimen": "specimens", "species": "species", "metastasis": "metastases"}
 IRREGULAR |= {"stenosis": "stenoses", "nevus": "nevi", "larva": "larvae", "serum": "sera", "cache": "caches"}
+DIGITS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 
 
 @dataclass(frozen=True)
@@ -122,6 +123,11 @@ class Wording:
         """`count(1, "flagged {cases}")` is "1 flagged patient"."""
         return f"{count(n)} {text.format_map(self.nouns(singular=round(n) == 1))}"
 
+    def positives_among(self, n: float) -> str:
+        """Count the positives just after the cases: "38 with sepsis" does not say "patients" again."""
+        nouns = "|".join(map(re.escape, (self.case.one, self.case.many)))
+        return re.sub(rf"^(\S+) (?:{nouns})(?= (?:with|without|who) )", r"\1", self.count(n, "{positives}"))
+
 
 def _amount(things: float | Sized) -> int:
     return len(things) if isinstance(things, Sized) else round(things)
@@ -140,6 +146,11 @@ def counted(things: float | Sized, one: str, many: str | None = None) -> str:
     return f"{count(_amount(things))} {agree(things, one, many or one + 's')}"
 
 
+def in_words(counted: str) -> str:
+    """Spell out a count under ten that opens a phrase, such as "5 folds"."""
+    return re.sub(r"^\d(?= |$)", lambda digit: DIGITS[int(digit[0])], counted)
+
+
 def split_at(items: Iterable[T], most: int) -> tuple[list[T], list[T]]:
     """Return the first items, for which there is room, and the rest."""
     listed = list(items)
@@ -152,6 +163,13 @@ def upper_first(text: str) -> str:
     plain = str(text).strip()
     first_word = re.match(r"[^\W\d_]+", plain)
     return kind(plain[0].upper() + plain[1:] if first_word and first_word[0].islower() else plain)
+
+
+def capitalised(name: str) -> str:
+    """Give a name as it opens a sentence. One such as mAb, v2 or model_a is a symbol, and stays as typed."""
+    first = name.partition(" ")[0]
+    is_word = first[:1].isascii() and first.islower() and first.replace("-", "").isalpha()
+    return name[0].upper() + name[1:] if is_word else name
 
 
 def lower_first(text: str) -> str:

@@ -248,7 +248,7 @@ def test_a_subgroup_is_weak_only_by_a_test(model):
         return subgroups.subgroup_verdict(model(USUAL | {"site": site}, slices=["site"], priority=["recall"]))
 
     even = verdict(["a", "b"] * 250)
-    assert even == subgroups.NoneWeak(even.model, ["recall"], [], False, True)
+    assert even == subgroups.NoneWeak(even.model, ["recall"], [], True)
     uneven = verdict(["a", "b"] * 60 + ["b"] * 20 + ["a", "b"] * 180)
     assert [finding.detail["value"] for finding in uneven.weak] == ["b"]
 

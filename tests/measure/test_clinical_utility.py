@@ -56,7 +56,9 @@ def test_the_intervals_of_net_benefit_are_near_those_of_a_mean(tmp_path):
         each = worth * who
         limits = scipy.stats.norm.interval(0.95, each.mean(), scipy.stats.sem(each))
         assert estimate.limits == pytest.approx(limits, abs=0.002)
-    assert benefit_verdict(ModelFacts(results.models[0], results)) == BenefitAtRisks([0.2], [0.005], [], [])
+    assert benefit_verdict(ModelFacts(results.models[0], results)) == BenefitAtRisks(
+        [0.2], [0.005], [], [], [], [0.005]
+    )
 
 
 def test_without_stated_risks_the_rows_surround_the_prevalence():

@@ -2,13 +2,16 @@
 
 import numpy as np
 import pytest
-from scipy.stats import fisher_exact
+from scipy.stats import binomtest, fisher_exact
 from statsmodels.stats.multitest import multipletests
 
+from reportgen.judge.statements.subgroups import also_weak
+from reportgen.metrics import metric_named
 from reportgen.render.comparison_view import ComparisonView
 from reportgen.render.document import Document
-from reportgen.render.numbers import in_column, risk_percent
-from reportgen.render.terms import journal_reason
+from reportgen.render.figures.bands import calibration_ends
+from reportgen.render.numbers import Scale, as_given, fixed, in_column, percent, risk_percent, roughly
+from reportgen.render.terms import journal_reason, with_capitals
 from reportgen.render.view import ReportView
 from tests.support.studies import evaluate, outcomes, text_of, two_models, visible_text
 
@@ -41,6 +44,8 @@ def test_subgroups_read_as_english(tmp_path):
         ("site", "site C"): "in the site C subgroup",
         ("scanner", "Siemens"): "in the Siemens scanner subgroup",
         ("sex", "female"): "in the female subgroup",
+        ("sex", "Male"): "in the male subgroup",
+        ("arm", "Placebo"): "in the placebo arm",
         ("smoking", "no"): "in women with smoking recorded as no",
         ("site × age", "C × under 30"): "in women with site C and age <30 years",
     }
@@ -101,3 +106,73 @@ def test_numbers_in_a_column_are_written_alike():
 def test_a_reason_is_in_the_authors_voice():
     assert journal_reason("there are no positive cases") == "there were no positive cases"
     assert journal_reason("the model flags nothing") == "no result was test positive"
+
+
+def test_no_number_is_minus_zero():
+    scales = [Scale(metric_named(name)) for name in ("recall", "mcc")]
+    writers = [percent, risk_percent, as_given, roughly, lambda x: fixed(x, 2)]
+    writers += [write for scale in scales for write in (scale.value, scale.gap, scale.limit)]
+    assert [write(-0.0) for write in writers] == [write(0.0) for write in writers]
+    assert percent(-0.0) == "0%"
+
+
+@pytest.mark.parametrize(("discordant", "dissents"), [((11, 23), True), ((3, 15), False)])
+def test_the_exact_p_is_given_if_it_lies_across_the_level(tmp_path, discordant, dissents):
+    results = compared(tmp_path, two_models((200, *discordant, 5), (5, 0, 0, 95)))
+    exact = pytest.approx(binomtest(discordant[0], sum(discordant)).pvalue)
+    assert ComparisonView(ReportView(results)).fragile.exact_p == (exact if dissents else None)
+
+
+def in_groups(folder, **groups):
+    """Each group is given as its true positives, false negatives, false positives and true negatives."""
+    rows = [
+        (name, *cell)
+        for name, counts in groups.items()
+        for cell, n in zip([(1, 1), (1, 0), (0, 1), (0, 0)], counts, strict=True)
+        for _ in range(n)
+    ]
+    table = dict(zip(("site", "truth", "predicted"), map(list, zip(*rows, strict=True)), strict=True))
+    return ReportView(evaluate(folder, table, report="appendix", priority="screening", slices=["site"]))
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "expected"),
+    [
+        ((150, 50, 20, 380), (195, 5, 60, 340), [("specificity", "b")]),  # the converse of the catch
+        ((190, 10, 20, 380), (190, 10, 200, 200), [("specificity", "b")]),  # large
+        ((190, 10, 20, 380), (190, 10, 60, 340), []),
+    ],
+)
+def test_the_box_gives_a_converse_or_a_large_gap(tmp_path, a, b, expected):
+    report = in_groups(tmp_path, a=a, b=b)
+    found = also_weak(report.focus, report.catches, 0.95)
+    gaps = [(metric, part.value) for metric, part in found.shortfalls] if found else []
+    assert [gap for gap in gaps if gap[0] != "precision"] == expected
+
+
+def test_a_gap_that_follows_prevalence_is_named(tmp_path):
+    report = in_groups(tmp_path, a=(180, 20, 20, 180), b=(45, 5, 80, 720))
+    assert [(metric, part.value) for metric, part in report.focus.prevalence_gaps] == [("precision", "b")]
+
+
+@pytest.mark.parametrize(
+    ("name", "opening"),
+    [("platelet count", "Platelet count"), ("d-dimer", "D-dimer")]
+    + [(name, name) for name in ("mAb", "v2", "hs-cTnT", "model_a", "β-hcg")],
+)
+def test_a_name_has_a_capital_only_where_it_opens(name, opening):
+    page = (
+        '<h2><span class="label">{0}</span> beat <span class="label">{1}</span></h2><th class="num">{0}</th>'
+        '<p>It did. <span class="label">{0}</span> won.</p><th>Only {1} correct</th><th>{1}.csv</th>'
+    )
+    assert with_capitals(page.format(name, name), [name]) == page.format(opening, name)
+
+
+def test_calibration_axes_fit_the_risks(tmp_path):
+    random = np.random.default_rng(0)
+    risks = random.uniform(0.01, 0.28, 2000).round(3)
+    table = {"truth": (random.random(2000) < risks).astype(int), "score": risks}
+    model = ReportView(evaluate(tmp_path, table, report="appendix", priority="risk")).focus
+    x, y = calibration_ends([model])
+    assert x == 0.3
+    assert max(group.share.high for group in model.detail.calibration.groups) <= y < 1

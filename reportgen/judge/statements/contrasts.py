@@ -1,5 +1,6 @@
 """How estimates range over models or classes, and which way their differences point."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
@@ -9,6 +10,7 @@ from reportgen.judge.statements import Statement
 from reportgen.judge.statements.choice import Ahead, Pick, Tie
 from reportgen.results.comparisons import Comparison
 from reportgen.results.estimate import Estimate
+from reportgen.stats.paired import mcnemar_exact_p, mcnemar_p
 
 FEW_DISCORDANT = 30
 BORDERLINE = (0.2, 2)  # times the level of the test, so 0.01 to 0.10 at 5%
@@ -67,6 +69,7 @@ class Fragile(Statement):
     comparison: Comparison
     is_borderline: bool
     discordant: int | None
+    exact_p: float | None  # McNemar's, if it and the asymptotic one lie on different sides of the level
 
 
 def fragile(pick: Pick | None, confidence: float) -> Fragile | None:
@@ -77,4 +80,14 @@ def fragile(pick: Pick | None, confidence: float) -> Fragile | None:
     discordant = table.only_model + table.only_baseline if table else None
     is_borderline = BORDERLINE[0] <= found.detail.holm_p / (1 - confidence) < BORDERLINE[1]
     is_few = discordant is not None and discordant < FEW_DISCORDANT
-    return Fragile(found, is_borderline, discordant) if is_borderline or is_few else None
+    exact_p = _dissenting_exact_p(found, 1 - confidence)
+    return Fragile(found, is_borderline, discordant, exact_p) if is_borderline or is_few or exact_p else None
+
+
+def _dissenting_exact_p(comparison: Comparison, alpha: float) -> float | None:
+    table, p = comparison.detail.table, comparison.p_value
+    # A median over repeats is not the P value of any one table.
+    if not table or p is None or not math.isclose(p, mcnemar_p(table.only_model, table.only_baseline)):
+        return None
+    exact = mcnemar_exact_p(table.only_model, table.only_baseline)
+    return exact if (exact < alpha) != (p < alpha) else None

@@ -13,18 +13,24 @@ class BenefitAtRisks(Statement):
     unsettled: list[float]
     below_all: list[float]
     below_none: list[float]
+    over_all_only: list[float]  # these two are among the unsettled
+    over_none_only: list[float]
 
 
 def benefit_at_risks(rows: list[NetBenefit]) -> BenefitAtRisks:
-    found = BenefitAtRisks([], [], [], [])
+    found = BenefitAtRisks([], [], [], [], [], [])
     for row in rows:
         over_none, over_all = (own.limits or (0, 0) for own in (row.model, row.difference))
         if over_none[1] < 0:
             found.below_none.append(row.risk)
         elif over_all[1] < 0:
             found.below_all.append(row.risk)
+        elif min(over_none[0], over_all[0]) > 0:
+            found.better.append(row.risk)
         else:
-            (found.better if min(over_none[0], over_all[0]) > 0 else found.unsettled).append(row.risk)
+            found.unsettled.append(row.risk)
+            if max(over_none[0], over_all[0]) > 0:
+                (found.over_all_only if over_all[0] > 0 else found.over_none_only).append(row.risk)
     return found
 
 

@@ -3,12 +3,16 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from reportgen.judge.findings import facts_of
+from reportgen.judge.findings.groups import WeakSlice, weak_metrics
 from reportgen.judge.findings.size import FEW_CASES
 from reportgen.judge.model_facts import AboutModel, ModelFacts
 from reportgen.metrics import metric_named
 from reportgen.results.estimate import Estimate
 from reportgen.results.judgements import Finding
 from reportgen.results.models import Contrast, SliceResult, SubgroupTest
+
+LARGE_GAP = 0.2
 
 
 @dataclass(frozen=True)
@@ -49,7 +53,6 @@ class NoneTested(AboutModel):
 class NoneWeak(AboutModel):
     metrics: list[str]
     untested: list[Untested]
-    allows_for_prevalence: bool  # a gap went once the classes were mixed alike
     holds_for_every_model: bool
 
 
@@ -66,8 +69,49 @@ def subgroup_verdict(model: ModelFacts) -> AboutModel:
         return SomeWeak(model, own, without_tests(groups, metrics))
     if not (ran := with_tests(groups, metrics)):
         return NoneTested(model)
-    is_allowed_for = any(contrast.follows_prevalence for contrasts in ran.values() for contrast in contrasts)
-    return NoneWeak(model, list(ran), without_tests(groups, metrics), is_allowed_for, not weak)
+    return NoneWeak(model, list(ran), without_tests(groups, metrics), not weak)
+
+
+def _loss(metric: str, part: SliceResult) -> float:
+    return float(metric_named(metric).gain(part.metrics[metric].point, part.detail.contrasts[metric].rest))
+
+
+def prevalence_gaps(model: ModelFacts, confidence: float) -> list[tuple[str, SliceResult]]:
+    """List each metric and group that is significantly worse, but not once the classes are mixed alike."""
+    return [
+        (name, part)
+        for name in model.priority.metrics
+        for part in model.result.slices
+        if (contrast := part.detail.contrasts.get(name)) and contrast.follows_prevalence
+        if contrast.holm_p is not None and contrast.holm_p < 1 - confidence and _loss(name, part) > 0
+    ]
+
+
+@dataclass(frozen=True)
+class AlsoWeak(AboutModel):
+    """The weak groups that an appendix's box gives besides its main limitation, largest gap first."""
+
+    shortfalls: list[tuple[str, SliceResult]]
+
+
+def also_weak(model: ModelFacts, told: Iterable[Finding], confidence: float) -> AlsoWeak | None:
+    """A gap counts if it is large, or is on another metric in a variable that the box has told of."""
+
+    def weak(findings: Iterable[Finding]) -> list[WeakSlice]:
+        own = (facts_of(one) for one in findings if one.model == model.name and not one.accepted)
+        return [facts for facts in own if isinstance(facts, WeakSlice)]
+
+    given, groups = weak(told), {(own.column, own.value) for own in weak(model.findings)}
+    found = [
+        (name, part)
+        for part in model.result.slices
+        if (part.column, part.value) in groups
+        for name in weak_metrics(part, model.priority.metrics, confidence)
+        if WeakSlice(column=part.column, value=part.value, metric=name) not in given
+        if any(own.column == part.column and own.metric != name for own in given)
+        or (metric_named(name).bounds[1] == 1 and _loss(name, part) >= LARGE_GAP)
+    ]
+    return AlsoWeak(model, sorted(found, key=lambda pair: -_loss(*pair))) if found else None
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,8 @@ from reportgen.render.figures.labels import width_of
 from reportgen.render.model_view import ModelView
 from reportgen.results.analyses import Band, Calibration
 
+AXIS_ENDS = (0.004, 0.01, 0.02, 0.04, 0.06, 0.1, 0.15, 0.2, 0.3, 0.4, 0.6, 0.8)
+
 
 def _band(axes: Axes, band: Band, look: dict[str, Any], shaded: bool = True) -> Line2D:
     if shaded:
@@ -23,7 +25,28 @@ def _band(axes: Axes, band: Band, look: dict[str, Any], shaded: bool = True) -> 
     return axes.plot(band.x, band.y, **look)[0]
 
 
-def calibration_curve(axes: Axes, fit: Calibration, model: ModelView, several: bool) -> None:
+def calibration_ends(models: Sequence[ModelView]) -> tuple[float, float]:
+    """Give round ends for the two axes, which hold every prediction, the curve and each point's interval."""
+    predicted: list[float] = []
+    observed: list[float | None] = []
+    for model in models:
+        if fit := model.detail.calibration:
+            predicted += [*fit.curve.x, *(group.highest for group in fit.groups)]
+            observed += [*fit.curve.y, *(group.share.high for group in fit.groups)]
+            observed += fit.curve.high if fit.kind == "grouped" else []
+        if bars := model.detail.histogram:
+            bins = zip(bars.edges[1:], bars.positives, bars.negatives, strict=True)
+            predicted += [edge for edge, *counts in bins if any(counts)]
+    x, y = (
+        next((end for end in AXIS_ENDS if end >= max(filter(None, values), default=1)), 1)
+        for values in (predicted, [*predicted, *observed])
+    )
+    return x, y
+
+
+def calibration_curve(
+    axes: Axes, fit: Calibration, model: ModelView, several: bool, ends: tuple[float, float] = (1, 1)
+) -> None:
     axes.grid(True)
     axes.plot([0, 1], [0, 1], **style.REFERENCE)
     if fit.kind == "spline":
@@ -35,8 +58,8 @@ def calibration_curve(axes: Axes, fit: Calibration, model: ModelView, several: b
         x, y, low, high = np.array(rows, dtype=float).T
         axes.vlines(x, low, high, color=style.model_colour(model, several), linewidth=1)
         axes.plot(x, y, markersize=4, **style.model_point(model, several))
-    style.share_axis(axes.xaxis)
-    style.share_axis(axes.yaxis)
+    style.share_axis(axes.xaxis, ends[0])
+    style.share_axis(axes.yaxis, ends[1])
 
 
 def calibration(model: ModelView, several: bool, x: str, y: str, ideal: str, sides: Sequence[str]) -> Figure:
@@ -47,7 +70,8 @@ def calibration(model: ModelView, several: bool, x: str, y: str, ideal: str, sid
     names = [ideal, *(style.shortened(name) for name in sides)]
     figure = Figure(figsize=(style.HALF_WIDTH, 2.85 + style.LEGEND_ROW))
     axes = style.panel(figure, 0.55, 1.02, style.HALF_WIDTH - 0.72, 1.75)
-    calibration_curve(axes, fit, model, several)
+    ends = calibration_ends([model])
+    calibration_curve(axes, fit, model, several, ends)
     axes.tick_params(labelbottom=False)
     axes.set_ylabel(y)
 
@@ -62,7 +86,7 @@ def calibration(model: ModelView, several: bool, x: str, y: str, ideal: str, sid
     style.legend_above(figure, list(zip([axes.lines[0], *bars], names, strict=True)), columns=3)
     strip.set(ylim=(-1.05, 1.05), yticks=[], xlabel=x)
     strip.spines["left"].set_visible(False)
-    style.share_axis(strip.xaxis)
+    style.share_axis(strip.xaxis, ends[0])
     return figure
 
 
@@ -71,7 +95,7 @@ def decision_curve(
 ) -> Figure:
     """Models that were tested at different prevalences each get their own line for treating everyone."""
     curves = {model: curve for model in models if (curve := model.detail.decision_curve)}
-    names = [style.shortened(model.name) if several else name for model in curves]
+    names = [style.shortened(model.heading) if several else name for model in curves]
     figure, axes = style.one_panel(style.HALF_WIDTH, 2.01, legend_rows=math.ceil((len(names) + 2) / 3))
     lines, is_shared = (
         [],

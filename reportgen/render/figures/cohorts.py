@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from reportgen.render.design_view import InCohort
 from reportgen.render.figures import style
-from reportgen.render.figures.bands import calibration_curve
+from reportgen.render.figures.bands import calibration_curve, calibration_ends
 from reportgen.render.model_view import ModelView
 
 WIDEST, GAP, LEFT, BOTTOM, TITLE = 1.9, 0.3, 0.65, 0.5, 0.25  # inches
@@ -17,17 +17,18 @@ WIDEST, GAP, LEFT, BOTTOM, TITLE = 1.9, 0.3, 0.65, 0.5, 0.25  # inches
 def by_cohort(cohorts: Sequence[InCohort], roc: Sequence[str], calibration: Sequence[str] = ()) -> Figure:
     """`roc` and `calibration` each name the two axes of a row of panels."""
     side = min(WIDEST, (style.FULL_WIDTH - LEFT - 0.2 + GAP) / len(cohorts) - GAP)
-    rows = [(_roc, roc), *([(_calibration, calibration)] if calibration else [])]
+    fitted = calibration_ends([cohort.model for cohort in cohorts])
+    rows = [(_roc, roc, (1.0, 1.0)), *([(_calibration, calibration, fitted)] if calibration else [])]
     figure = Figure(figsize=(style.FULL_WIDTH, len(rows) * (side + BOTTOM) + TITLE))
     left = (style.FULL_WIDTH + LEFT - 0.2 - len(cohorts) * (side + GAP) + GAP) / 2
-    for row, (draw, (x, y)) in enumerate(rows):
+    for row, (draw, (x, y), ends) in enumerate(rows):
         bottom = BOTTOM + (len(rows) - 1 - row) * (side + BOTTOM)
         for place, cohort in enumerate(cohorts):
             axes = style.panel(figure, left + place * (side + GAP), bottom, side, side)
             draw(axes, cohort.model)
-            style.share_axis(axes.xaxis)
-            style.share_axis(axes.yaxis)
-            axes.set_xticks([0, 0.5, 1])
+            style.share_axis(axes.xaxis, ends[0])
+            style.share_axis(axes.yaxis, ends[1])
+            axes.set_xticks([0, ends[0] / 2, ends[0]])
             axes.tick_params(labelleft=not place)
             axes.set(xlabel=x, ylabel="" if place else y)
             if not row:

@@ -163,7 +163,7 @@ def differences(
     models: Sequence[ModelView], comparisons: Sequence[Comparison], titles: dict[str, str], undefined: str
 ) -> Figure:
     """One panel for each metric, since their units differ; one row for each model."""
-    names = [model.name for model in models]
+    names = [model.heading for model in models]
     figure = Figure(figsize=(style.FULL_WIDTH, len(titles) * (0.45 + 0.17 * len(models))))
     left = 0.2 + 0.062 * max(len(style.shortened(name)) for name in names)
     for place, (metric, title) in enumerate(reversed(titles.items())):

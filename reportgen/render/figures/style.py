@@ -132,9 +132,9 @@ def label_ticks(axis: Any, percent: bool) -> None:
     axis.set_minor_locator(NullLocator())
 
 
-def share_axis(axis: Any) -> None:
-    axis.set_ticks([0, 0.25, 0.5, 0.75, 1])
-    axis.axes.set(**{f"{axis.axis_name}lim": (-0.015, 1.015)})
+def share_axis(axis: Any, top: float = 1) -> None:
+    axis.set_ticks(np.linspace(0, top, 4 if top in (0.06, 0.15, 0.3, 0.6) else 5))
+    axis.axes.set(**{f"{axis.axis_name}lim": (-0.015 * top, 1.015 * top)})
     label_ticks(axis, percent=True)
 
 
@@ -155,7 +155,7 @@ def model_entries(models: Sequence[ModelView], lines: bool = True) -> list[tuple
     entries = []
     for model in models:
         look = model_point(model, True) | (model_line(model, True) if lines else {})
-        entries.append((Line2D([], [], markersize=4, **look), model.name))
+        entries.append((Line2D([], [], markersize=4, **look), model.heading))
     return entries
 
 

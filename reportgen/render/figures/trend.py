@@ -170,4 +170,4 @@ def _volume(axes: Axes, nightly: Monitoring, shown: Span, words: Mapping[str, st
     _tint(axes, _runs(empty), shown, ALERT, words["no_rows"])
     axes.set_ylim(0, max((labelled + pending).max(), 1) * 1.1)
     axes.yaxis.set_major_locator(MaxNLocator(2, integer=True, steps=[1, 2, 3, 4, 5, 10]))
-    axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    axes.yaxis.set_major_formatter(StrMethodFormatter("{x:z,.0f}"))

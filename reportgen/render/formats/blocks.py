@@ -62,11 +62,6 @@ class Items:
 
 
 @dataclass(frozen=True)
-class Contents:
-    entries: list[Text]
-
-
-@dataclass(frozen=True)
 class Box:
     blocks: list["Block"]
     role: Literal["verdict", "quote"]
@@ -136,7 +131,7 @@ class Figure:
     caption: Text
 
 
-Block = Heading | Paragraph | DetailsEnd | Items | Contents | Box | Table | Figure
+Block = Heading | Paragraph | DetailsEnd | Items | Box | Table | Figure
 
 
 def placed(row: Row) -> Iterator[tuple[int, Cell]]:

@@ -10,7 +10,6 @@ from reportgen.render.formats.blocks import (
     Block,
     Box,
     Cell,
-    Contents,
     DetailsEnd,
     DetailsStart,
     Figure,
@@ -57,15 +56,13 @@ def _note(words: str) -> Paragraph:
 
 
 def _without_pictures(blocks: list[Block], source: Source) -> Iterator[Block]:
-    for block, following in zip(blocks, [*blocks[1:], None], strict=False):
+    for block in blocks:
         if isinstance(block, Box):
             yield replace(block, blocks=list(_without_pictures(block.blocks, source)))
         elif isinstance(block, Figure):
             if all(panel.key for panel in block.panels):
                 yield from _key_as_table(block, source)
-        elif not isinstance(block, Contents) and not (
-            isinstance(block, Heading) and isinstance(following, Contents)
-        ):
+        else:
             yield block
 
 

@@ -15,7 +15,6 @@ from reportgen.render.formats.blocks import (
     Block,
     Box,
     Cell,
-    Contents,
     DetailsEnd,
     DetailsStart,
     Figure,
@@ -95,8 +94,7 @@ def _block(element: Element) -> Iterator[Block]:
         if items := [text for item in element if not _is_dropped(item) and (text := _text(item))]:
             yield Items(items, ordered=tag == "ol")
     elif tag == "nav":
-        yield from (block for block in _blocks(element) if isinstance(block, Heading))
-        yield Contents([_tidy(_spans(link, Span(""))) for link in element.iter("a")])
+        return  # only the PDF knows its page numbers
     elif tag == "blockquote" or "verdict" in _classes(element):
         yield Box(list(_blocks(element)), "quote" if tag == "blockquote" else "verdict")
     elif tag == "table":

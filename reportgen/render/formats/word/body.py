@@ -13,7 +13,6 @@ from docx.text.paragraph import Paragraph as WordParagraph
 from reportgen.render.formats.blocks import (
     Block,
     Box,
-    Contents,
     Figure,
     Heading,
     Items,
@@ -58,11 +57,6 @@ class Body:
                     self._paragraph(text, box or ROLES[role])
                 case Items():
                     self._list(block)
-                case Contents(entries):
-                    # Its heading starts a page: LibreOffice will not keep so many paragraphs together.
-                    self._file.paragraphs[-1].paragraph_format.page_break_before = True
-                    for entry in entries:
-                        self._paragraph(entry, "Contents")
                 case Box(inner, kind):
                     self.add(inner, kind.title())
                 case Table():

@@ -30,7 +30,6 @@ PARAGRAPHS = {
     "Quote": (10, 0, 6),
     "Verdict": (10, 0, 6),
     "Verdict Heading": (12, 6, 4),
-    "Contents": (10, 0, 2),
     "List Bullet": (10, 0, 3),
     "List Number": (10, 0, 3),
     "Table Text": (8.5, 2, 2),
