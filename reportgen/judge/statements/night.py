@@ -198,14 +198,14 @@ def _news(results: Results, nightly: Monitoring) -> Iterator[Statement]:
 def _alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
     # A fall that came with the latest version leads one that it inherited.
     watches = sorted(nightly.fallen, key=lambda watch: inherited_by(watch, nightly) is not None)
-    first = watches[0]
+    first, older = watches[0], [inherited_by(watch, nightly) for watch in watches]
     began, now, before = first.episodes[-1].began, first.evidence, first.reference or first.baseline
     times = None
     if now and before and now.hits is not None and before.value - SMALL_FALL < now.value < before.value < 1:
         times = (1 - now.value) / (1 - before.value)
     recent = [change for change in nightly.changes if 0 <= (began - change.date).days < 7]
+    recent = [change for change in recent if not (older[0] and change.date == older[0].change.date)]
     has_own_check = any(watch.metric == lead for watch in nightly.watches)
-    older = [inherited_by(watch, nightly) for watch in watches]
     further = next(filter(None, (watch.further for watch in nightly.fallen)), None)
     return AlertOpen(
         watches,
@@ -213,7 +213,7 @@ def _alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
         None if further and further.slice else place_of_drop(first),
         times if times and times >= 2 else None,
         lead if not has_own_check and _is_worse(nightly, lead) else None,
-        recent[-1] if recent and not older[0] else None,
+        recent[-1] if recent else None,
         further,
     )
 
