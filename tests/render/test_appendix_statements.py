@@ -176,3 +176,16 @@ def test_calibration_axes_fit_the_risks(tmp_path):
     x, y = calibration_ends([model])
     assert x == 0.3
     assert max(group.share.high for group in model.detail.calibration.groups) <= y < 1
+
+
+@pytest.mark.parametrize(
+    ("columns", "expected"),
+    [
+        ({}, "50 visits, including 12 with ascites"),
+        ({"cluster": "patient"}, "including 12 visits with ascites"),
+    ],
+)
+def test_the_positives_keep_their_noun_after_a_count_of_clusters(tmp_path, columns, expected):
+    table = outcomes(tp=8, fn=4, fp=2, tn=36) | {"patient": np.arange(50) // 2}
+    wording = {"case": "visit", "positive": "visit with ascites"}
+    assert expected in text_of(evaluate(tmp_path, table, report="appendix", columns=columns, wording=wording))

@@ -26,14 +26,13 @@ def _band(axes: Axes, band: Band, look: dict[str, Any], shaded: bool = True) -> 
 
 
 def calibration_ends(models: Sequence[ModelView]) -> tuple[float, float]:
-    """Give round ends for the two axes, which hold every prediction, the curve and each point's interval."""
+    """Give round ends for the two axes, which hold every prediction, the curve and every interval."""
     predicted: list[float] = []
     observed: list[float | None] = []
     for model in models:
         if fit := model.detail.calibration:
             predicted += [*fit.curve.x, *(group.highest for group in fit.groups)]
-            observed += [*fit.curve.y, *(group.share.high for group in fit.groups)]
-            observed += fit.curve.high if fit.kind == "grouped" else []
+            observed += [*fit.curve.y, *fit.curve.high, *(group.share.high for group in fit.groups)]
         if bars := model.detail.histogram:
             bins = zip(bars.edges[1:], bars.positives, bars.negatives, strict=True)
             predicted += [edge for edge, *counts in bins if any(counts)]
