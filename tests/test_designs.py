@@ -295,6 +295,22 @@ def test_the_expected_number_is_a_mean_over_the_repeats_like_its_ratio(tmp_path)
     assert (fit.observed, fit.expected) == pytest.approx((table.truth.sum() / 4, table.score.sum() / 4))
 
 
+def test_counts_beside_estimates_are_means_over_the_repeats(tmp_path):
+    table, settings = repeats(0.1).drop(columns="Resample"), {"columns": {"repeat": "round"}}
+    results = run(tmp_path, table, report="appendix", threshold=0.5, **settings)
+    tp = (table.truth * (table.score >= 0.5)).sum() / 4
+    grades = table.assign(truth=table.index % 3, predicted=(table.score * 3).astype(int)).drop(
+        columns="score"
+    )
+    (graded,) = run(tmp_path, grades, task="ordinal", **settings).models
+
+    assert results.models[0].detail.mean_counts.outcomes["tp"] == tp != results.models[0].counts.tp
+    assert "There were on average" in text_of(results)
+    assert list(graded.detail.mean_counts.classes["1"].values()) == list(
+        confusion_matrix(grades.truth, grades.predicted)[1] / 4
+    )
+
+
 def test_identical_repeats_give_the_results_of_one(tmp_path):
     table = repeats(0, 10).drop(columns="Resample")
     results, one = run(tmp_path, table, columns={"repeat": "round"}), run(tmp_path, table[:120])

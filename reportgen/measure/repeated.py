@@ -17,7 +17,7 @@ from reportgen.measure.merging import merged
 from reportgen.measure.settings import Settings
 from reportgen.measure.subject import Subject, subject_of
 from reportgen.metrics import metric_named
-from reportgen.results.analyses import Calibration
+from reportgen.results.analyses import Calibration, MeanCounts
 from reportgen.results.comparisons import Comparison
 from reportgen.results.design import Repeat, RepeatedValidation
 from reportgen.results.estimate import Estimate
@@ -30,6 +30,7 @@ from reportgen.stats.arrays import Floats
 Measure = Callable[[Dataset, Sequence[Subject]], tuple[Measurements, list[Subject]]]
 AVERAGED = ("models", "pairs", "grouped", "left_out", "heterogeneity")
 OF_ONE_REPEAT = ("folds", "groups", "strata", "between_cutoffs")  # their members differ between repeats
+SIDES = ("too_low", "right", "too_high")
 IDENTIFYING = ("name", "column", "value", "metric", "model")
 
 
@@ -43,6 +44,10 @@ def over_repeats(dataset: Dataset, settings: Settings, measure: Measure) -> Meas
     others = [own for own in each.values() if own is not first]
     means = {key: _averaged([getattr(own, key) for own in (first, *others)]) for key in AVERAGED}
     means["models"] = list(map(_with_same_optimism, means["models"], first.models))
+    means["models"] = [
+        _with_mean_counts(model, [own.models[index] for own in each.values()], dataset.task.classes)
+        for index, model in enumerate(means["models"])
+    ]
     names = [metric.name for metric in settings.group_metrics]
     repeats = [
         Repeat(
@@ -66,6 +71,36 @@ def _with_same_optimism(model: ModelResult, shown: ModelResult) -> ModelResult:
     }
     detail = model.detail.model_copy(update={"tuning": tuning.model_copy(update={"corrected": corrected})})
     return model.model_copy(update={"detail": detail})
+
+
+def _with_mean_counts(model: ModelResult, same: Sequence[ModelResult], classes: Sequence[str]) -> ModelResult:
+    counts = [
+        MeanCounts(
+            outcomes=dict(own.counts or ()),
+            cutoffs={name: dict(cutoff.counts) for name, cutoff in own.cutoffs.items()},
+            classes=_answers_by_class(own, classes) if own.classes else {},
+        )
+        for own in same
+    ]
+    if all(own == counts[0] for own in counts):
+        return model
+    means = MeanCounts(**_mean_numbers([own.model_dump() for own in counts]))
+    return model.model_copy(update={"detail": model.detail.model_copy(update={"mean_counts": means})})
+
+
+def _answers_by_class(model: ModelResult, classes: Sequence[str]) -> dict[str, dict[str, float]]:
+    place = {label: index for index, label in enumerate(classes)}
+    found = {label: dict.fromkeys(SIDES, 0.0) for label in classes}
+    for truth, answers in (model.matrix or {}).items():
+        for answer in answers.keys() & model.classes.keys():
+            found[truth][SIDES[np.sign(place[answer] - place[truth]) + 1]] += answers[answer]
+    return found
+
+
+def _mean_numbers(same: Sequence[Any]) -> Any:
+    if isinstance(same[0], dict):
+        return {key: _mean_numbers([own[key] for own in same if key in own]) for key in same[0]}
+    return mean(same)
 
 
 def _unreviewed(dataset: Dataset) -> Dataset:

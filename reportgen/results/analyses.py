@@ -156,8 +156,24 @@ class Amounts(Record):
     missed: float | None  # the share of the positives' total that lies in the misses
 
 
+class MeanCounts(Record):
+    """Unweighted counts, averaged over the repeats to stand beside the estimates."""
+
+    outcomes: dict[str, float]  # tp, fp, fn and tn
+    cutoffs: dict[str, dict[str, float]]  # the same at each named cutoff
+    classes: dict[str, dict[str, float]]  # by true class: too_low, right and too_high, in the classes' order
+
+
 class ModelDetail(Record):
-    omit_when_empty = ("label_sets", "class_calibration", "points", "grading", "strata", "amounts")
+    omit_when_empty = (
+        "label_sets",
+        "class_calibration",
+        "points",
+        "grading",
+        "strata",
+        "amounts",
+        "mean_counts",
+    )
 
     decided_by: Literal["threshold", "labels", "largest_score"] | None  # None: it makes no decisions
     scores: Literal["probabilities", "other"] | None
@@ -173,6 +189,7 @@ class ModelDetail(Record):
     abstentions: Abstentions | None = None
     folds: list[Fold] = []  # empty when there are too many to show
     cross_validation: CrossValidation | None = None
+    mean_counts: MeanCounts | None = None  # where they differ between repeats
 
     # Binary
     prevalence: Estimate | None = None
