@@ -249,6 +249,8 @@ def test_only_a_cross_validated_cohort_needs_folds(tmp_path):
 
     assert results.models == run(tmp_path, STUDY, columns=BY_COHORT).models
     assert [len(cohort.models[0].detail.folds) for cohort in results.cohorts] == [3, 0]
+    assert said(results, JudgedCohorts).cross_validated == ["development"]
+    assert "out-of-fold" in text_of(results)
     table.iloc[-1, -1] = None
     assert "1 case has no fold" in refusal(tmp_path, table, columns=columns)
 

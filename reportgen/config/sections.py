@@ -12,7 +12,7 @@ from reportgen.config.values import (
     InputPath,
     Invalid,
     Labels,
-    Number,
+    NumberOrMissing,
     Text,
     input_path,
     parsed_by,
@@ -75,8 +75,10 @@ class Reading(Section):
     decimal: Literal[".", ","] | None = Field(None, description="The decimal mark.")
     encoding: Text | None = Field(None, description="The text encoding, such as cp1252.")
     time_format: Text | None = Field(None, description="How times are written, such as '%d/%m/%Y %H:%M'.")
-    numbers: dict[Text, Number] | None = Field(
-        None, max_length=100, description="Scores that are written as words, such as `{Undetermined: 40}`."
+    numbers: dict[Text, NumberOrMissing] | None = Field(
+        None,
+        max_length=100,
+        description="Scores that are written as words, such as `{Undetermined: 40, QNS: missing}`.",
     )
 
     predicted_as: dict[Text, Text] | None = Field(

@@ -106,6 +106,10 @@ def _switch(value: Any) -> bool:
     return text in ("true", "yes", "on")
 
 
+def _number_or_missing(value: Any) -> float | str:
+    return "missing" if value == "missing" else plain_number(value)
+
+
 def _probabilities(value: Any) -> bool | str:
     text = _text(value)
     try:
@@ -180,6 +184,9 @@ def lower_case(value: Any) -> Any:
 
 Text = Annotated[str, parsed_by(_text, str | float | bool)]
 Number = Annotated[float, parsed_by(plain_number, float)]
+NumberOrMissing = Annotated[
+    float | Literal["missing"], parsed_by(_number_or_missing, float | Literal["missing"])
+]
 Amount = Annotated[float, parsed_by(_number_or_percent, float | str)]
 Share = Annotated[float, parsed_by(_share, float | str)]
 Capacity = Annotated[float, parsed_by(_capacity, float | str)]  # a number of cases, or under 1 a share

@@ -6,6 +6,7 @@ from reportgen.judge.standing import Standing
 from reportgen.judge.statements import Statement
 from reportgen.results.design import CohortResult
 from reportgen.results.estimate import Estimate
+from reportgen.results.models import ModelResult
 from reportgen.results.provenance import Aggregation, Flow
 
 
@@ -22,6 +23,7 @@ class JudgedCohorts(Statement):
     judged: list[str]
     set_aside: list[str]  # the model was made or tuned on them
     sets_threshold: list[str]
+    cross_validated: list[str]  # where the results as a whole are not
     in_development: CohortValue | None
     extremes: tuple[CohortValue, CohortValue] | None  # the lowest and the highest, of several that are judged
     held_in_each: bool  # some requirement was judged in each of several cohorts
@@ -56,6 +58,9 @@ def judged_cohorts(standing: Standing) -> JudgedCohorts | None:
         found = (CohortValue(name, model.in_use[standing.lead]) for name, model in models)
         return [own for own in found if not own.estimate.undefined]
 
+    def is_folded(models: list[ModelResult]) -> bool:
+        return any(model.detail.cross_validation for model in models)
+
     judged = [cohort for cohort in cohorts if cohort.role == "validation"]
     others = [cohort for cohort in cohorts if cohort.role != "validation"]
     ordered = sorted(values(judged), key=lambda own: own.estimate.point)
@@ -65,6 +70,9 @@ def judged_cohorts(standing: Standing) -> JudgedCohorts | None:
         judged=[cohort.name for cohort in judged],
         set_aside=[cohort.name for cohort in others],
         sets_threshold=[cohort.name for cohort in cohorts if cohort.detail.sets_threshold],
+        cross_validated=[]
+        if is_folded(standing.results.models)
+        else [c.name for c in cohorts if is_folded(c.models)],
         in_development=next(iter(values(others)), None),
         extremes=(ordered[0], ordered[-1]) if len(ordered) > 1 else None,
         held_in_each=any(in_each),

@@ -20,7 +20,10 @@ def _with_numbers(binding: Binding, column: int) -> int:
     mark = "," if numbers_in(table, column).comma else "."
     cases = []
     for word, number in given.items():
-        if rows := table.count(is_it := is_one_of(table, column, [word])):
+        is_it = is_one_of(table, column, [word])
+        if number == "missing":
+            cases.append(f"WHEN {is_it} THEN ''")
+        elif rows := table.count(is_it):
             cases.append(f"WHEN {is_it} THEN {literal(repr(number).replace('.', mark))}")
             stand_in = StandIn(column=table.reference(column), word=word, number=number, rows=rows)
             binding.notes.stand_ins += [stand_in] if stand_in not in binding.notes.stand_ins else []

@@ -223,6 +223,7 @@ def _unreadable(
         fix += (
             "\nif it means that nothing was detected, that is a result: give it a number past the others, "
             f"with `{config_line('read.numbers', {cell: 'NUMBER'})}`"
+            f"\nif it means that no test was done, add `{config_line('read.numbers', {cell: 'missing'})}`"
             "\nonly if it means that the test failed or gave no answer, list it under `abstain`"
         )
     else:

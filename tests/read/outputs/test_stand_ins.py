@@ -19,6 +19,14 @@ def test_the_error_offers_a_number_before_abstain(refusal):
     assert message.index("read: {numbers: {Undetermined: NUMBER}}") < message.index("abstain")
 
 
+def test_the_line_offered_for_a_missing_result_works(reading, refusal):
+    text, line = "truth,score\n1,QNS\n1,2.25\n0,0.1\n", "read: {numbers: {QNS: missing}}"
+    assert line in refusal(text)
+    assert "missing: drop" in refusal(text, line)
+    (flow,) = reading(text, f"{line}\nmissing: drop").provenance.flows
+    assert (flow.used, [(own.reason, own.cases) for own in flow.excluded]) == (2, [("no score", 1)])
+
+
 def test_the_line_offered_for_a_reading_past_the_range_works(reading, refusal):
     text, line = "truth,score\n1,>3.5\n1,2.25\n0,0.1\n", 'read: {numbers: {">3.5": 3.5}}'
     assert line in refusal(text)
