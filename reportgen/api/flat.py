@@ -4,7 +4,7 @@ import hashlib
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from reportgen.api.tables import figures
 from reportgen.results.document import Results
@@ -21,15 +21,21 @@ def flat_metrics(results: Results) -> dict[str, float]:
         flat.update(_entries(prefix, model.in_use))
         for label, part in _key_parts(list(model.classes)).items():
             flat.update(_entries(f"{prefix}class/{part}/", model.classes[label].metrics))
+    for c in results.comparisons:
+        flat.update(_with_limits(f"{models[c.model]}/difference/", c.metric, (c.difference, c.low, c.high)))
     return flat
 
 
 def _entries(prefix: str, estimates: Estimates) -> Iterator[tuple[str, float]]:
     for name, estimate in estimates.items():
-        key = prefix + name.replace("@", "_at_").replace("=", "_")
-        for suffix, number in zip(("", "_low", "_high"), figures(estimate), strict=True):
-            if math.isfinite(number):
-                yield key + suffix, number
+        yield from _with_limits(prefix, name, figures(estimate))
+
+
+def _with_limits(prefix: str, metric: str, numbers: Iterable[float | None]) -> Iterator[tuple[str, float]]:
+    key = prefix + metric.replace("@", "_at_").replace("=", "_")
+    for suffix, number in zip(("", "_low", "_high"), numbers, strict=True):
+        if number is not None and math.isfinite(number):
+            yield key + suffix, number
 
 
 def _key_parts(names: list[str]) -> dict[str, str]:

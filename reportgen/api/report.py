@@ -50,7 +50,7 @@ class Report:
         return dict(json.loads(self._results.to_json()))
 
     def as_flat_dict(self) -> dict[str, float]:
-        """Give the metrics and their limits as finite numbers, under keys that trackers accept."""
+        """Give the metrics, their differences from the baseline and all limits, under keys for trackers."""
         return flat_metrics(self._results)
 
     def assert_met(self) -> None:

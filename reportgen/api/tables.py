@@ -7,11 +7,12 @@ import pandas as pd
 
 from reportgen.results.document import Results
 from reportgen.results.estimate import Estimate, Estimates
+from reportgen.results.judgements import JudgedRequirement
 from reportgen.results.models import ModelResult
 
 FIGURES = dict.fromkeys(("value", "low", "high"), "float64")
 REQUIREMENT_TYPES = {
-    **dict.fromkeys(("model", "metric", "outcome"), "str"),
+    **dict.fromkeys(("model", "metric", "outcome", "quantity"), "str"),
     **FIGURES,
     "target": "float64",
     "between": "object",
@@ -54,11 +55,18 @@ def _by_class(model: ModelResult, results: Results) -> dict[str, Estimates]:
 
 def requirements(results: Results) -> pd.DataFrame:
     rows: list[dict[str, Any]] = [
-        {**dict(r), "class": r.label}
+        {**dict(r), "class": r.label, "quantity": _quantity(r)}
         | ({"in_each": r.slice.column, "group": r.slice.value} if r.slice else {})
         for r in results.requirements
     ]
     return pd.DataFrame(rows, columns=list(REQUIREMENT_TYPES)).astype(REQUIREMENT_TYPES)
+
+
+def _quantity(requirement: JudgedRequirement) -> str:
+    """Name what the requirement's value and limits are of."""
+    if requirement.is_gap:
+        return "gap" if requirement.min_ratio is None else "ratio"
+    return "metric" if requirement.max_drop is None else "difference"
 
 
 def figures(estimate: Estimate) -> tuple[float, float, float]:

@@ -15,6 +15,7 @@ from reportgen.results.document import Results
 from reportgen.results.stored import load_results
 
 PASSED, FAILED = 0, 1
+RED_BUT_PASSES = "note: the box is red, but the exit code is 0; `review: {fail: true}` makes this fail"
 
 
 def run_config(
@@ -63,6 +64,8 @@ def _announce(results: Results, rendered: Rendered, folder: Path, hints: Sequenc
     is_scheduled = results.detail.nightly and not sys.stdout.isatty()  # no one needs this every night
     for line in () if is_scheduled else reading_lines(results.detail.provenance):
         print(line)
+    if results.passes and results.headline and results.headline.tone == "red" and not results.detail.nightly:
+        print(RED_BUT_PASSES)
     print(*hints, "Wrote:", sep="\n")
     for name in dict.fromkeys(file.split("/")[0] for file in rendered.files):
         print(f"  {folder / name}")

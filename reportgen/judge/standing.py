@@ -104,12 +104,14 @@ class Standing:
         """List one warning of each kind that bears on the decision, with the gravest first.
 
         A mix-up leads, then one that withheld the verdict, then those about the model in focus.
+        A weakness that a release has from its baseline comes last.
         """
         bearing = sorted(
             filter(self._is_catch, self.open_findings),
             key=lambda f: (
                 not RULES[f.code].voids_figures,
                 not self._explains_verdict(f),
+                self.is_inherited(f),
                 f.model not in (None, self.focus_name),
             ),
         )
@@ -117,6 +119,10 @@ class Standing:
         for finding in bearing:
             first.setdefault(finding.code, finding)
         return list(first.values())
+
+    def is_inherited(self, finding: Finding) -> bool:
+        """Say whether it is a weakness that holding the release would not mend."""
+        return self.is_release and facts_of(finding).is_inherited(self.results, finding.model)
 
     @property
     def catch_explains_verdict(self) -> bool:

@@ -125,6 +125,12 @@ class ComparisonView(Differences):
         before, change = comparison.detail.baseline_value, comparison.difference
         return None if before is None or change is None else (before, round(before + change, 14))
 
+    def values(self, comparison: Comparison) -> tuple[float, float]:
+        """Return the ends, or else each model's own value."""
+        models = (self._report.by_name[name] for name in (comparison.baseline, comparison.model))
+        before, after = (model.shown(comparison.metric).point for model in models)
+        return self.ends(comparison) or (before, after)
+
     def winner_first(self, comparison: Comparison) -> Comparison:
         """Turn the deciding pair's differences the way that an appendix's heading runs."""
         deciding = self.choice and self.deciding(self.choice)

@@ -36,7 +36,7 @@ class WeakGroup(Record):
     inside: Estimate
     outside: Estimate
     n: int  # the group's cases, of every class
-    baseline: Estimate | None  # in a release, on the same cases
+    baseline: Estimate | None  # on the same cases
     shift: RiskShift | None
 
 

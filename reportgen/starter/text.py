@@ -36,7 +36,10 @@ HINTS = {
         "#   excluded: {No consent: 37}  # those left out before the file was made",
         "#   prespecified: true  # whether the threshold was fixed before the data was seen",
     ],
-    "release": ["# release: {model: NAME, version: VERSION}  # what the notes call it"],
+    "release": [
+        "# release: {model: NAME, version: VERSION}  # what the notes call it",
+        "# review: {fail: true}  # exit with 1 on any amber or red box, and not only on a gate",
+    ],
     "nightly": [
         "# To be told of alerts, add `notify_env` to `nightly`: the variable with your Apprise addresses.",
     ],

@@ -102,10 +102,11 @@ def normal_cases_needed(n: int, se: float, gap: float, confidence: float, reach:
 
 
 def paired_cases_needed(gained: int, lost: int, size: int, margin: float, confidence: float) -> int | None:
-    """Find the size at which a paired table in these proportions has Tango's lower limit above -margin."""
+    """Find the size with 80% power to put Tango's lower limit above -margin, given these proportions."""
     gap = (gained - lost) / size + margin if size else 0.0
     if gap <= 1e-12:
         return None
-    variance = tango_variance(gained / size, lost / size, 1.0, -min(margin, 1.0))
-    needed = variance * (critical(confidence) / gap) ** 2
+    at_margin = math.sqrt(tango_variance(gained / size, lost / size, 1.0, -min(margin, 1.0)))
+    as_seen = math.sqrt((gained + lost) / size - ((gained - lost) / size) ** 2)
+    needed = ((critical(confidence) * at_margin + float(scipy.special.ndtri(POWER)) * as_seen) / gap) ** 2
     return math.floor(needed) + 1 if needed <= MOST_CASES else None

@@ -85,3 +85,13 @@ def test_assert_met(settings, verdict, passes):
     with pytest.raises(AssertionError, match=re.escape(repr(report).split("\n")[0])) as raised:
         report.assert_met()
     assert len(raised.traceback.filter(raised)) == 1
+
+
+def test_a_difference_from_the_baseline_is_called_one():
+    require = [{"metric": "recall", "max_drop": 0.02}, {"metric": "recall", "target": 0.5}]
+    report = screened(y_pred={"old": ANSWERS, "new": TRUTH}, report="release", require=require)
+    frame, flat = report.requirements.set_index("quantity"), report.as_flat_dict()
+    assert frame["value"].to_dict() == pytest.approx({"difference": 0.1, "metric": 1})
+    figures = [flat[f"new/difference/recall{suffix}"] for suffix in ("", "_low", "_high")]
+    assert figures == frame.loc["difference", ["value", "low", "high"]].tolist()
+    assert not any(key.startswith("old/difference") for key in flat)

@@ -103,3 +103,11 @@ def test_the_schemas_describe_the_public_keys():
     assert config_schema()["required"] == ["predictions", "priority"]
     assert all("description" in key for key in config_schema()["properties"].values())
     assert "ModelDetail" not in results_schema()["$defs"]
+
+
+@pytest.mark.parametrize(("false_alarms", "is_told"), [(100, True), (10, False)])
+def test_a_red_box_that_exits_with_0_says_what_would_fail_it(tmp_path, false_alarms, is_told):
+    write_table(tmp_path / "p.csv", outcomes(100, false_alarms, 0, 100 - false_alarms))
+    (tmp_path / "r.yaml").write_text("{predictions: p.csv, priority: screening, require: {recall: 0.9}}")
+    done = command("run", "r.yaml", "--format", "summary", cwd=tmp_path)
+    assert (done.returncode, "review: {fail: true}" in done.stdout) == (0, is_told)

@@ -145,4 +145,4 @@ def test_a_weak_group_is_set_against_the_overall_target(tmp_path, target, outcom
 
 def test_few_cases_at_a_stated_prevalence_are_not_called_flagged(tmp_path):
     text = text_of(evaluate(tmp_path, outcomes(96, 13, 14, 13), prevalence=0.05))
-    assert "precision rests on a group of only 26 cases" in text
+    assert "precision rests on 26 negative cases" in text

@@ -4,7 +4,7 @@ import pytest
 
 from reportgen.judge.statements.choice import Ahead, OnlyOneLeft
 from reportgen.judge.statements.headline import Critical, PlainResult
-from reportgen.judge.statements.steps import ActOn, Hold, Improve, NoGate, WeighTheLoss
+from reportgen.judge.statements.steps import ActOn, Hold, KeepBaseline, NoGate, WeighTheLoss
 from reportgen.judge.statements.verdict import ByModel, CountOfModels, HeldBack, MayShip, Met, Passes, Unmet
 from tests.support.studies import evaluate, headline_of, outcomes, text_of, two_models
 
@@ -119,7 +119,7 @@ def test_a_setback_holds_only_the_candidate_that_has_it(tmp_path):
 def test_a_setback_that_fails_a_gate_is_told_once(tmp_path):
     gate = [{"metric": "recall", "max_drop": 0.05, "in_each": "site"}]
     box = headline_of(evaluate(tmp_path, worse_at_one_site(), LABELS, report="release", require=gate))
-    assert (type(box.result), box.setbacks, type(box.steps[0])) == (HeldBack, None, Improve)
+    assert (type(box.result), box.setbacks, type(box.steps[0])) == (HeldBack, None, KeepBaseline)
 
 
 @pytest.mark.parametrize(

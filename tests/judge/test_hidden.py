@@ -207,12 +207,12 @@ def test_a_stretch_that_recovered_and_a_late_birth_are_no_declines(run, name, we
     assert described(only(run(predicted=answers(weak), **{name: DATES})))[0][:2] == (name, "date")
 
 
-@pytest.mark.parametrize(("old_rate", "baseline_is"), [(0.5, "weak"), (0.04, "better")])
-def test_a_release_compares_the_baseline_and_keeps_the_value_private(run, old_rate, baseline_is):
+@pytest.mark.parametrize(("old_rate", "reading"), [(0.9, "improved"), (0.5, "shared"), (0.04, "worse")])
+def test_a_release_compares_the_baseline_and_keeps_the_value_private(run, old_rate, reading):
     columns = {"old": answers(KIOSK, old_rate, seed=7), "new": answers(KIOSK), "device": DEVICE}
     release = {"report": "release", "baseline": "old"}
     results = run(release, **columns)
-    assert only(results).baseline_is == baseline_is
+    assert only(results).weak_spots(results, "new")[0].reading == reading
     assert "kiosk" in Document(results).summary
     assert "kiosk" not in body_of(results) + results.to_json().decode()
     assert "kiosk" in body_of(run(release | {"review": {"columns": ["device"]}}, **columns))

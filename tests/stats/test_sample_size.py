@@ -52,7 +52,9 @@ def test_no_size_suffices_without_headroom():
 
 
 @pytest.mark.parametrize(("gained", "lost", "margin"), [(5, 6, 0.02), (9, 2, 0), (0, 1, 0.05)])
-def test_the_scaled_table_just_clears_the_margin(gained, lost, margin):
+def test_a_paired_test_of_the_planned_size_passes_about_four_times_in_five(gained, lost, margin):
     needed = paired_cases_needed(gained, lost, 100, margin, 0.95)
-    before, at = (tango(gained * n / 100, lost * n / 100, n, critical(0.95))[0] for n in (needed - 1, needed))
-    assert before <= -margin < at
+    shares = np.array([gained, lost, 100 - gained - lost]) / 100
+    tables = np.random.default_rng(0).multinomial(needed, shares, 600).tolist()
+    passed = [tango(up, down, needed, critical(0.95))[0] > -margin for up, down, _ in tables]
+    assert np.mean(passed) == pytest.approx(0.8, abs=0.08)  # with few changes, power is a sawtooth

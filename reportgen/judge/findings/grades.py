@@ -8,7 +8,10 @@ from reportgen.config import Config
 from reportgen.judge.findings.reach import guarded_classes, requirements_of, warnings_on_candidates
 from reportgen.judge.findings.rule import Rule
 from reportgen.judge.findings.skill import NoBetterThanConstant
+from reportgen.judge.findings.weak_spots import WeakSpot, baseline_of
 from reportgen.results.assumptions import answers_are_incidental
+from reportgen.results.document import Results
+from reportgen.results.estimate import Estimate
 from reportgen.results.grading import HighGrades
 from reportgen.results.judgements import Finding
 from reportgen.results.measurements import Measurements
@@ -51,6 +54,23 @@ class HighGradesUndergraded(Rule, code="high-grades-undergraded", rank=87):
         own = (high for high in untold if _own_shift(model, high.labels[0]) < -limit)
         high = next(own, untold[-1] if untold and shown[-1] is untold[-1] else None)
         return cls(high=high, metric=config.ordering.metrics[0]) if high else None
+
+    def in_baseline(self, results: Results, model: str | None) -> HighGrades | None:
+        baseline = baseline_of(results, model)
+        grading = baseline.detail.grading if baseline else None
+        same = (high for high in grading.high_grades if high.labels == self.high.labels) if grading else ()
+        return next(iter(same), None)
+
+    def weak_spots(self, results: Results, model: str | None) -> list[WeakSpot | None]:
+        other = self.in_baseline(results, model)
+        return [
+            WeakSpot("mean_grade_error", _shortfall(self.high), _shortfall(other), 0.0) if other else None
+        ]
+
+
+def _shortfall(high: HighGrades) -> Estimate:
+    limits = high.shift.limits
+    return Estimate.of(-high.shift.point, limits and (-limits[1], -limits[0]), high.shift.method)
 
 
 def _falls_short(high: HighGrades, limit: float, confidence: float) -> bool:

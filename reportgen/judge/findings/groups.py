@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from reportgen.config import Config
 from reportgen.judge.findings.reach import against_target
 from reportgen.judge.findings.rule import ROUNDING, Raised, Rule, answers_given, true_classes
+from reportgen.judge.findings.weak_spots import WeakSpot, weak_spot
 from reportgen.metrics import metric_named
 from reportgen.results.assumptions import answers_are_incidental
 from reportgen.results.document import Results
@@ -72,14 +73,21 @@ class WeakSlice(Rule, code="weak-slice", rank=90):
         limits = [r for r in results.binding if (r.model, r.metric) == (model, self.metric) and r.limits]
         if self.metric not in results.deciding_metrics or any(r.slice == group for r in limits):
             return False  # a group with a requirement of its own is judged by that
-        slices = results.model_named(model).slices
-        part = next(part for part in slices if (part.column, part.value) == (self.column, self.value))
+        part = self._part(results, model)
         estimate = part.detail.at_prevalence.get(self.metric, part.metrics[self.metric])
         targets = [r.target for r in limits if r.is_overall and r.target is not None and estimate.limits]
         outcome = worst(self.against(target, estimate) for target in targets)
         rest = part.detail.contrasts[self.metric].rest
         loss = metric_named(self.metric).gain(part.metrics[self.metric].point, rest)
         return outcome == "not_met" or (outcome != "met" and loss >= GRAVE_GAP - ROUNDING)
+
+    def weak_spots(self, results: Results, model: str | None) -> list[WeakSpot | None]:
+        rest = self._part(results, model).detail.contrasts[self.metric].rest
+        return [weak_spot(results, model, self.column, self.value, self.metric, rest)]
+
+    def _part(self, results: Results, model: str | None) -> SliceResult:
+        slices = results.model_named(model).slices
+        return next(part for part in slices if (part.column, part.value) == (self.column, self.value))
 
     def against(self, target: float, estimate: Estimate) -> Outcome:
         assert estimate.limits
@@ -109,3 +117,6 @@ class WeakClass(Rule, code="weak-class", rank=100):
         support = results.model_named(model).detail.support
         known = set().union(*map(answers_given, results.models))
         return any(support[label] >= FEWEST_TO_MISS or label in known for label in self.never_predicted)
+
+    def weak_spots(self, results: Results, model: str | None) -> list[WeakSpot | None]:
+        return [weak_spot(results, model, None, label, "recall", 0.0) for label in self.never_predicted]

@@ -3,12 +3,14 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import Literal, Self
+from typing import Self
 
 from reportgen.config import CROSS, Config
 from reportgen.judge.findings.reach import against_target
 from reportgen.judge.findings.rule import Rule
+from reportgen.judge.findings.weak_spots import WeakSpot
 from reportgen.metrics import metric_named
+from reportgen.results.document import Results
 from reportgen.results.judgements import GRAVEST_FIRST, Finding, Outcome, Severity
 from reportgen.results.measurements import Measurements
 from reportgen.results.record import Record
@@ -47,15 +49,11 @@ class Weakness(Record):
         conditions = [condition.public() for condition in self.group.conditions]
         return self.model_copy(update={"group": self.group.model_copy(update={"conditions": conditions})})
 
-    @property
-    def baseline_is(self) -> Literal["better", "weak", "unsettled"]:
-        baseline, own = self.group.baseline, self.group.inside.limits
-        if not (baseline and baseline.limits and own):
-            return "unsettled"
-        if baseline.limits[0] > own[1]:
-            return "better"
-        is_weak = baseline.point <= own[1] and baseline.limits[1] < self.group.outside.point
-        return "weak" if is_weak else "unsettled"
+    def weak_spots(self, results: Results, model: str | None) -> list[WeakSpot | None]:
+        group = self.group
+        if group.baseline is None:
+            return [None]
+        return [WeakSpot(group.metric, group.inside, group.baseline, group.outside.point)]
 
     @property
     def config_line(self) -> str | None:

@@ -24,9 +24,11 @@ from reportgen.judge.findings.reach import (
 )
 from reportgen.judge.findings.rule import Rule, answers_given, true_classes
 from reportgen.judge.findings.skill import NoBetterThanConstant
+from reportgen.judge.findings.weak_spots import WeakSpot, weak_spot
 from reportgen.metrics import Better, CountMetric, Needs, Proportion, metric_named
 from reportgen.results.assumptions import answers_are_incidental
 from reportgen.results.comparisons import Comparison
+from reportgen.results.document import Results
 from reportgen.results.estimate import Estimate, Estimates
 from reportgen.results.judgements import Finding, JudgedRequirement
 from reportgen.results.measurements import Measurements
@@ -41,7 +43,7 @@ def _prevalence(model: ModelResult, label: str) -> float:
     return model.at_prevalence.prevalence if model.at_prevalence else model.detail.shares[label]
 
 
-def _is_judged_on_answers(model: ModelResult, config: Config) -> bool:
+def is_judged_on_answers(model: ModelResult, config: Config) -> bool:
     """Say whether its answers count, and are not already shown to be worthless."""
     if not model.detail.decided_by or answers_are_incidental(model, config.deciding_metrics):
         return False
@@ -71,7 +73,7 @@ class OneSidedPass(Rule, code="one-sided-pass", rank=81):
 
     @classmethod
     def of(cls, model: ModelResult, measured: Measurements, config: Config) -> Iterator[Self]:
-        if not _is_judged_on_answers(model, config):
+        if not is_judged_on_answers(model, config):
             return
         task = measured.task
         sides: dict[str | None, Estimates] = {label: own.metrics for label, own in model.classes.items()}
@@ -150,7 +152,7 @@ class GateMissesPriority(Rule, code="gate-misses-priority", rank=82):
         if fall := _fall(model, measured, config):
             return cls(metric=lead.name, fall=fall)
         limits = model.in_use[lead.name].limits
-        if limits is None or (lead.needs is Needs.DECISIONS and not _is_judged_on_answers(model, config)):
+        if limits is None or (lead.needs is Needs.DECISIONS and not is_judged_on_answers(model, config)):
             return None
         guess = (model.detail.constant_at_prevalence or model.detail.constant).get(lead.name)
         if isinstance(lead, Proportion):  # a constant guess is perfect on one, or has its own finding
@@ -199,9 +201,14 @@ class ClassMostlyMissed(Rule, code="class-mostly-missed", rank=88):
     def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
         find = cls._of_two if measured.task.has_positive_class else cls._of_several
         for model in candidates(measured, config):
-            is_plain = _is_judged_on_answers(model, config) and not NoBetterThanConstant.in_answers(model)
+            is_plain = is_judged_on_answers(model, config) and not NoBetterThanConstant.in_answers(model)
             if is_plain and (facts := find(model, measured, config)):
                 yield facts.finding("warning", model.name)
+
+    def weak_spots(self, results: Results, model: str | None) -> list[WeakSpot | None]:
+        is_negative = results.task == "binary" and self.labels[0] == results.detail.classes[0]
+        rate = "specificity" if is_negative else "recall"
+        return [weak_spot(results, model, None, label, rate, 0.5) for label in self.labels]
 
     @classmethod
     def _of_two(cls, model: ModelResult, measured: Measurements, config: Config) -> Self | None:

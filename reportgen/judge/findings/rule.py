@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import ClassVar, Self
 
 from reportgen.config import Config
+from reportgen.judge.findings.weak_spots import WeakSpot
 from reportgen.metrics import Averaged, Metric, Needs, metric_named
 from reportgen.results.document import Results
 from reportgen.results.judgements import Doubt, Finding, Severity
@@ -52,6 +53,15 @@ class Rule(Record):
     def bears_on(self, results: Results, model: str | None) -> bool:
         """Say whether this catch bears on what these results decide. Some do only for certain metrics."""
         return True
+
+    def weak_spots(self, results: Results, model: str | None) -> list[WeakSpot | None]:
+        """Set each weak group or class that it names against the baseline; None where that has no value."""
+        return []
+
+    def is_inherited(self, results: Results, model: str | None) -> bool:
+        """Say whether keeping the baseline would mend none of the weaknesses that it names."""
+        spots = self.weak_spots(results, model)
+        return bool(spots) and all(spot and spot.reading in ("improved", "shared") for spot in spots)
 
     def public(self) -> Self:
         """Return the facts that may be published. A rule with private ones blanks them here.

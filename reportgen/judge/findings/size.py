@@ -6,7 +6,7 @@ from pydantic import Field
 
 from reportgen.config import Config
 from reportgen.judge.findings.rule import Raised, Rule
-from reportgen.metrics import CountMetric, Form, Metric, Needs, metric_named
+from reportgen.metrics import CountMetric, Form, Metric, Needs, Proportion, metric_named
 from reportgen.results.document import Results
 from reportgen.results.estimate import Basis
 from reportgen.results.models import ModelResult
@@ -87,6 +87,23 @@ class FewCases(Rule, code="few-cases", rank=110):
         if sizes:
             smallest = min(classes, key=lambda own: own.units, default=None)
             yield "warning", cls(sizes=sizes, clusters=clusters or None, cause=smallest)
+
+    def is_mostly_missed(self, model: ModelResult) -> bool:
+        """Say whether the class is rarely predicted because its cases are shown to be missed."""
+        if self.cause is None or self.cause.side != "predicted":
+            return False
+        return (model.classes[self.cause.label].metrics["recall"].high or 1) < 0.5
+
+    def rests_like(self, model: ModelResult, name: str) -> str:
+        """Name the rate whose denominator is the few cases that limit a metric of two classes."""
+        metric, size = metric_named(name), self.sizes[name]
+        if model.classes or (isinstance(metric, Proportion) and not model.at_prevalence):
+            return name
+        negatives, positives = model.detail.support.values()
+        sizes = {"recall": positives, "specificity": negatives}
+        if (c := model.counts) and isinstance(metric, CountMetric):
+            sizes |= {"precision": c.tp + c.fp, "npv": c.tn + c.fn}
+        return next((rate for rate, own in sizes.items() if own == size), name)
 
     def bears_on(self, results: Results, model: str | None) -> bool:
         """An interval allows for few cases, so only a pass on the estimate alone is in doubt."""

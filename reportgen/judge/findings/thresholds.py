@@ -1,26 +1,34 @@
-"""Findings about what another threshold would do."""
+"""Findings about the trade between misses and false alarms, and what another threshold would do."""
 
 import math
 from collections.abc import Iterator
 
 from reportgen.config import Config
 from reportgen.judge.differences import excludes_zero, shows_difference
+from reportgen.judge.findings.passes import OneSidedPass, is_judged_on_answers
 from reportgen.judge.findings.reach import (
     FEW,
+    candidates,
     guards,
+    is_flattered,
     is_near_chance,
     is_notable,
     requirements_of,
     share_a_source,
 )
-from reportgen.judge.findings.rule import Rule
+from reportgen.judge.findings.rule import ROUNDING, Rule
 from reportgen.metrics import CountMetric, metric_named
+from reportgen.results.comparisons import Comparison
 from reportgen.results.judgements import Finding, JudgedRequirement
 from reportgen.results.measurements import Measurements
+from reportgen.results.models import ModelResult
 from reportgen.results.passes import MatchedThreshold, OperatingPoint, OtherThreshold
 
 MOST_REMAINING = 1 / 3  # of the gain
 WORTH_KEEPING = 0.5  # of a notable change; a real gain of this size is more than a moved threshold
+LARGE_LOSS = 0.1
+# What flagging more, or less, costs. Among rare positives, only precision shows many more false alarms.
+PARTNERS = {True: ("specificity", "precision"), False: ("recall",)}
 FEWEST_MENDED = 3  # to settle a doubt by fewer cases is to fit the threshold to their luck
 
 
@@ -51,6 +59,8 @@ def _is_only_moved(matched: MatchedThreshold, measured: Measurements, config: Co
     left, lead = matched.remaining, metric_named(matched.remaining.metric)
     if config.report != "release" and share_a_source(left.model, left.baseline, config):
         return False  # the thresholds are what the user set out to compare
+    if not is_judged_on_answers(next(m for m in measured.models if m.name == left.model), config):
+        return False  # a model without skill has no gain to explain
     pair = next(p for p in measured.pairs if {p.model, p.baseline} == {left.model, left.baseline})
     changes = {comparison.metric: comparison for comparison in pair.comparisons}
     gain, before = abs(changes[lead.name].gain), left.detail.baseline_value
@@ -59,6 +69,49 @@ def _is_only_moved(matched: MatchedThreshold, measured: Measurements, config: Co
     is_better = excludes_zero(left) and is_notable(lead, before, left.gain / WORTH_KEEPING)
     is_trade = is_notable(lead, before, gain) and excludes_zero(changes[matched.equal_in])
     return is_trade and left.gain <= MOST_REMAINING * gain and not is_better
+
+
+class UngatedLoss(Rule, code="ungated-loss", rank=85):
+    raised_when = (
+        "In a binary release, the lead metric counts one kind of mistake, and no gate limits the other. "
+        "Specificity, precision or recall is shown to fall through it, by 10 points or more."
+    )
+    advice = "Decide whether that price is acceptable, and add a gate on it."
+    is_catch = True
+
+    falls: list[Comparison]
+
+    @property
+    def largest(self) -> Comparison:
+        return min(self.falls, key=lambda fall: fall.gain)
+
+    @classmethod
+    def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
+        if config.report != "release" or not measured.task.has_positive_class:
+            return
+        moved = {finding.model for finding in ThresholdMoved.findings(measured, config)}
+        for model in candidates(measured, config):
+            falls = _ungated_falls(model, measured, config)
+            if falls and model.name not in moved and not any(OneSidedPass.of(model, measured, config)):
+                yield cls(falls=falls).finding("warning", model.name)
+
+
+def _ungated_falls(model: ModelResult, measured: Measurements, config: Config) -> list[Comparison]:
+    lead = metric_named(config.ordering.metrics[0])
+    if not (isinstance(lead, CountMetric) and is_judged_on_answers(model, config)):
+        return []
+    prevalence = config.prevalence or model.detail.shares[measured.task.classes[1]]
+    flags_all = is_flattered(lead, True, prevalence)
+    if flags_all == is_flattered(lead, False, prevalence):
+        return []
+    pairs = (p for p in measured.pairs if (p.model, p.baseline) == (model.name, config.baseline_name))
+    changes = {c.metric: c for pair in pairs for c in pair.comparisons}
+    partners = [changes[name] for name in PARTNERS[flags_all] if name in changes]
+    falls = [c for c in partners if c.gain < 0 and excludes_zero(c)]
+    if not (falls and falls[0] is partners[0] and min(c.gain for c in falls) <= ROUNDING - LARGE_LOSS):
+        return []
+    required = requirements_of(model, measured, config)
+    return [] if any(r.outcome == "not_met" or guards(r, flags_all, prevalence) for r in required) else falls
 
 
 class ThresholdWouldMeet(Rule, code="threshold-would-meet", rank=165):

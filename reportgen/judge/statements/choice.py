@@ -23,8 +23,12 @@ class Ahead(Pick):
     rival: str
     tied: list[str]  # the earlier metrics that did not separate them
     untested: list[str]
-    behind_on: list[str]
+    price: list[Comparison]  # those in which the rival is shown to be better
     possible_loss: float | None  # the largest that the interval of the first tied metric allows
+
+    @property
+    def behind_on(self) -> list[str]:
+        return [comparison.metric for comparison in self.price]
 
 
 @dataclass(frozen=True)
@@ -59,9 +63,9 @@ def pick(standing: Standing) -> Pick | None:
     earlier, tested = metrics[: metrics.index(deciding.metric)], versus.tested_among([winner, rival])
     tied = [metric for metric in earlier if metric in tested]
     untested = [metric for metric in earlier if metric not in tested]
-    behind_on = [metric for metric, c in compared.items() if c and versus.favoured(c) == rival]
+    price = [c for c in compared.values() if c and versus.favoured(c) == rival]
     loss = _possible_loss(winner, compared[tied[0]]) if tied else None
-    return Ahead(choice, verdict, deciding, rival, tied, untested, behind_on, loss)
+    return Ahead(choice, verdict, deciding, rival, tied, untested, price, loss)
 
 
 def _possible_loss(model: str, comparison: Comparison | None) -> float | None:

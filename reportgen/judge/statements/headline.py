@@ -15,7 +15,8 @@ from reportgen.judge.statements.unlisted import unlisted_answers
 from reportgen.judge.statements.verdict import HeldBack, Unmet, Verdict, verdict
 from reportgen.metrics import Needs, metric_named
 from reportgen.results.choices import Shift
-from reportgen.results.judgements import Finding, Tone
+from reportgen.results.comparisons import Comparison
+from reportgen.results.judgements import Finding, JudgedRequirement, Tone
 from reportgen.results.models import ModelResult
 
 
@@ -111,10 +112,16 @@ def _pick(standing: Standing) -> Pick | None:
     """Say nothing for a lone candidate that is held back or in doubt: it could only read as leave to ship."""
     picked = pick(standing)
     is_gated = standing.requirements and len(standing.candidates) == 1
-    if picked and is_gated and (standing.catches or standing.results.verdict != "met"):
+    if picked and is_gated and (standing.critical or standing.catches or standing.results.verdict != "met"):
         is_told = any(finding.code == "gate-misses-priority" for finding in standing.catches[:1])
+        is_told |= isinstance(picked, Ahead) and _fails_on(standing.requirements[0], picked.deciding)
         return picked if picked.choice.remaining == [standing.settings.baseline] and not is_told else None
     return picked
+
+
+def _fails_on(gate: JudgedRequirement, comparison: Comparison) -> bool:
+    is_overall_drop = gate.max_drop is not None and gate.label is None and gate.slice is None
+    return is_overall_drop and gate.outcome == "not_met" and gate.metric == comparison.metric
 
 
 def _catch(standing: Standing, result: Statement) -> Catch | None:

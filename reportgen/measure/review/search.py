@@ -30,7 +30,7 @@ def search(subjects: Sequence[Subject], reviews: Sequence[ReviewData]) -> Search
         seen = [(column, own.view) for own in models if own.view.n for column in columns[own.name]]
         bands = {column.name for column, view in seen if is_band(column, view)}
         derived |= bands | {column.name for column, view in seen if marks_an_outcome(column, view)}
-        baseline = next((own for own in models if own.name == yardstick and own.view.n), None)
+        baseline = next((own for own in models if own.name == settings.baseline and own.view.n), None)
         for own in (own for own in models if own.name != yardstick and own.view.n):
             uncut = [column for column in columns[own.name] if column.name not in bands]
             if within := explained_by(own.view, uncut, FOR_EXPLAINING / candidates):
@@ -39,7 +39,8 @@ def search(subjects: Sequence[Subject], reviews: Sequence[ReviewData]) -> Search
             if usable[1:] or any(not column.axis.is_declared for column in usable):
                 searched |= {column.name for column in usable}
                 alpha = FOR_WEAK_GROUPS / candidates
-                found.suspects[own.name] = weak_groups(own, usable, alpha, baseline, review.shares)
+                other = None if own is baseline else baseline
+                found.suspects[own.name] = weak_groups(own, usable, alpha, other, review.shares)
     return replace(found, searched=searched_in(reviews, searched, derived))
 
 

@@ -1,0 +1,74 @@
+"""A group or class in which a model is weak, set against the baseline on the same cases."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from reportgen.judge.differences import excludes_zero, shows_difference
+from reportgen.metrics import metric_named
+from reportgen.results.comparisons import Comparison
+from reportgen.results.document import Results
+from reportgen.results.estimate import Estimate
+from reportgen.results.models import ModelResult
+
+
+@dataclass(frozen=True)
+class WeakSpot:
+    metric: str
+    own: Estimate
+    baseline: Estimate
+    sound: float  # the value that the model falls short of: its own elsewhere, or the rule's bar
+    label: str | None = None
+    change: Comparison | None = None  # from the baseline, where it was measured
+    confidence: float = 0.95
+
+    @property
+    def reading(self) -> Literal["improved", "shared", "unsettled", "worse"]:
+        """Say whether the model brought the weakness. It is shared if the baseline has most of it too."""
+        gain, now, before = metric_named(self.metric).gain, self.own.point, self.baseline.point
+        own, other = self.own.limits, self.baseline.limits
+        if self.change:
+            is_shown = shows_difference(self.change, self.confidence)
+        else:
+            is_shown = bool(own and other and (own[0] > other[1] or other[0] > own[1]))
+        loss = gain(now, before)
+        if is_shown:
+            return "worse" if loss > 0 else "improved"
+        if loss <= 0:
+            return "shared"
+        if not (own and other) or (self.change and excludes_zero(self.change)):
+            return "unsettled"
+        is_near = own[0] <= before <= own[1] and loss <= gain(before, self.sound)
+        return "shared" if is_near and all(gain(limit, self.sound) > 0 for limit in other) else "unsettled"
+
+
+def baseline_of(results: Results, model: str | None) -> ModelResult | None:
+    name = results.detail.settings.baseline
+    return None if name == model else results.model_named(name)
+
+
+def weak_spot(
+    results: Results, model: str | None, column: str | None, value: str, metric: str, sound: float
+) -> WeakSpot | None:
+    """Look up a group of a column, or with no column a class, if the baseline has a value there."""
+    baseline = baseline_of(results, model)
+    own = _estimate(results.model_named(model), column, value, metric)
+    other = baseline and _estimate(baseline, column, value, metric)
+    if not (baseline and own and other):
+        return None
+    pairs = (pair for pair in results.detail.pairs if (pair.model, pair.baseline) == (model, baseline.name))
+    parts = (part for pair in pairs for part in pair.parts if (part.column, part.value) == (column, value))
+    change = next((c for part in parts for c in part.comparisons if c.metric == metric and c.is_tested), None)
+    label = None if column or not baseline.classes else value
+    return WeakSpot(metric, own, other, sound, label, change, results.detail.settings.confidence)
+
+
+def _estimate(model: ModelResult, column: str | None, value: str, metric: str) -> Estimate | None:
+    if column:
+        found = next(
+            (part.metrics for part in model.slices if (part.column, part.value) == (column, value)), {}
+        )
+    elif model.classes:
+        found = model.classes[value].metrics if value in model.classes else {}
+    else:  # of two classes, the metric is already about one
+        found = model.metrics
+    return found[metric] if metric in found and not found[metric].undefined else None
