@@ -20,10 +20,10 @@ def generator(stream: int = 0) -> np.random.Generator:
     return np.random.default_rng([SEED, stream])
 
 
-def draw_cells(cells: Floats, stream: int = 0) -> Floats:
-    """Draw an array of shape (cells, DRAWS), with half a case added to each cell."""
+def draw_cells(cells: Floats, stream: int = 0, draws: int = DRAWS) -> Floats:
+    """Draw an array of shape (cells, draws), with half a case added to each cell."""
     random = generator(stream)
-    return np.stack([random.standard_gamma(cell + 0.5, DRAWS) for cell in cells])
+    return np.stack([random.standard_gamma(cell + 0.5, draws) for cell in cells])
 
 
 def draw_margins(table: Floats, stream: int = 0, draws: int = DRAWS) -> tuple[Floats, Floats, Floats]:

@@ -20,6 +20,7 @@ from reportgen.stats.dirichlet import central, draw_cells
 from reportgen.stats.drawing import round_ceiling
 
 RISK_STEPS = 50
+BAND_DRAWS = 2_000  # at each step; more would not show in a figure
 ROUND_RISKS = (1e-4, 2e-4, 5e-4, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9)
 USUAL_ROWS = 5
 MARGIN = 1.25  # the curve runs this far past the highest risk of interest
@@ -80,7 +81,8 @@ def _point(view: View, risk: float) -> Point:
         return point(risk, estimate(_treating_from(view, risk), NET_BENEFIT))
     counts, costs = view.ranking.cells(risk), Costs(risk=risk)
     value = float(NET_BENEFIT(Counts(*counts), costs))
-    return risk, value, central(NET_BENEFIT(Counts(*draw_cells(counts)), costs), value, view.confidence)
+    drawn = NET_BENEFIT(Counts(*draw_cells(counts, draws=BAND_DRAWS)), costs)
+    return risk, value, central(drawn, value, view.confidence)
 
 
 def _row(view: View, risk: float) -> NetBenefit:
