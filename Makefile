@@ -12,7 +12,7 @@ endif
 # Without cached bytecode, each process that a test starts would compile the package again.
 PYTEST := $(WITH_PANGO) PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal
 
-.PHONY: report test quick snapshots lint bench check-exports check-mlflow reference pins
+.PHONY: report test quick thorough snapshots lint bench check-exports check-mlflow reference pins
 
 report: .venv/installed-runtime
 	@sh scripts/system_packages.sh pango
@@ -25,6 +25,10 @@ test: .venv/installed-dev
 # Leaves out the tests that start a browser, a server or another process.
 quick: .venv/installed-dev
 	$(PYTEST) -m "not slow"
+
+# The costliest tests on random studies try twice as many.
+thorough:
+	ALL_SEEDS=1 $(MAKE) test
 
 snapshots: .venv/installed-dev
 	UPDATE_SNAPSHOTS=1 $(BIN)/pytest -q tests/test_snapshots.py

@@ -14,9 +14,11 @@ from reportgen.render.document import Document
 from reportgen.render.formats import Source, write
 from reportgen.render.formats.blocks import Box
 from reportgen.render.formats.markdown import to_markdown
+from reportgen.render.formats.parse import parse_blocks
 from reportgen.results.document import Results
 from reportgen.results.stored import attached_copy
 from tests.support.random_studies import random_study
+from tests.support.seeds import seeds
 from tests.support.studies import codes, evaluate, headline_of, outcomes, text_of, two_models, visible_text
 
 LABELS = {"old": "predicted", "new": "predicted"}
@@ -192,7 +194,7 @@ def test_each_requirement_gives_the_figures_that_were_judged(tmp_path):
     assert change == [pytest.approx(0.1), recall["low"], recall["high"]]
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", seeds(40))
 def test_every_output_says_what_the_box_says(tmp_path, seed):
     settings = random_study(seed, tmp_path) | {"review": {"fail": seed % 2 == 0}}
     try:
@@ -212,10 +214,11 @@ def test_every_output_says_what_the_box_says(tmp_path, seed):
             heading,
             *paragraphs,
         ]
-    first_line = to_markdown([block for block in source.blocks if isinstance(block, Box)][:1], source).split(
-        "\n"
-    )[0]
-    assert first_line in card
+    # An appendix words its own box for a journal; its model card has the plain one.
+    blocks = parse_blocks(page) if settings.get("report") == "appendix" else source.blocks
+    assert (
+        to_markdown([block for block in blocks if isinstance(block, Box)][:1], source).split("\n")[0] in card
+    )
     assert (suite.get("failures") == "0") == results.passes
     assert (tone == "red") == (
         results.verdict == "not_met" or any(f.severity == "critical" for f in results.findings)

@@ -11,6 +11,7 @@ from reportgen import pipeline
 from reportgen.config import config_from
 from reportgen.render.comparison_view import ComparisonView
 from reportgen.render.view import ReportView
+from tests.support.seeds import seeds
 from tests.support.studies import body_of, evaluate, text_of, visible_text, write_table
 
 
@@ -223,7 +224,7 @@ def directions_in(text, report):
 NUMBER = r"([+−]?[\d.,]*\d)"
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", seeds(30))
 def test_each_difference_in_a_sentence_is_that_pairs_and_is_in_a_table(tmp_path, seed):
     results = pipeline.evaluate(config_from(random_comparison(seed, tmp_path)))[1]
     body, (report, versus) = body_of(results), views(results)

@@ -204,7 +204,8 @@ def test_the_slider_reaches_each_row_of_the_table_of_thresholds(open_report, riv
             for row in page.locator(f"#table-thresholds-{index} tbody tr").all_inner_texts()
         ]
         assert len(listed) > 5
-        assert [row for row in listed if row not in stops] == []
+        reached = [(float(threshold), *counts) for threshold, *counts in stops]
+        assert [row for row in listed if (float(row[0]), *row[1:]) not in reached] == []
         assert [float(stop[0]) for stop in stops] == sorted({float(stop[0]) for stop in stops})
 
 

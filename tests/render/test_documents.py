@@ -13,6 +13,7 @@ from reportgen.render import render
 from reportgen.render.document import Document
 from reportgen.results.document import Results
 from tests.support.random_studies import random_study
+from tests.support.seeds import seeds
 from tests.support.studies import ROOT, evaluate, outcomes, text_of, visible_text
 
 CONFIGS = sorted((ROOT / "configs").glob("*.yaml"))
@@ -22,7 +23,7 @@ DEBRIS = re.compile(
 )
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", seeds(60))
 def test_any_study_gives_clean_sentences_and_strict_json(seed, tmp_path):
     try:
         _, results = pipeline.evaluate(config_from(random_study(seed, tmp_path)))

@@ -11,6 +11,7 @@ from reportgen import pipeline
 from reportgen.config import config_from
 from reportgen.metrics import PRESETS
 from reportgen.render.document import Document
+from tests.support.seeds import seeds
 from tests.support.studies import body_of, visible_text
 from tests.test_cases import section_text
 
@@ -109,7 +110,7 @@ def is_among(printed, stored):
     return False
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", seeds(60))
 def test_the_sentences_agree_with_the_results(seed, tmp_path):
     results = evaluated(tmp_path, *design(seed))
     stored, page, report = json.loads(results.to_json()), body_of(results), Document(results).report
@@ -162,7 +163,7 @@ def newly_met(before, after):
     ]
 
 
-@pytest.mark.parametrize("seed", range(100, 125))
+@pytest.mark.parametrize("seed", seeds(25, first=100))
 def test_copying_each_clusters_rows_buys_no_pass(seed, tmp_path):
     table, outputs, settings = gated(seed)
     settings["columns"] |= {"cluster": "cluster"}
@@ -170,7 +171,7 @@ def test_copying_each_clusters_rows_buys_no_pass(seed, tmp_path):
     assert newly_met(before, evaluated(tmp_path, pd.concat([table] * 8), outputs, settings)) == []
 
 
-@pytest.mark.parametrize("seed", range(200, 230))
+@pytest.mark.parametrize("seed", seeds(30, first=200))
 def test_withholding_wrong_answers_buys_no_pass(seed, tmp_path):
     table, outputs, settings = gated(seed)
     for name, columns in outputs.items():
