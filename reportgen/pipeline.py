@@ -1,6 +1,6 @@
 """The four stages, in order. Rendering and nightly runs are imported when needed, which saves a wait."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +12,7 @@ from reportgen.folder import write_folder
 from reportgen.judge import judge
 from reportgen.measure import Settings, measure, subject_of
 from reportgen.read import read
-from reportgen.rendered import Rendered
+from reportgen.rendered import Rendered, Renderer
 from reportgen.results.document import Results
 
 if TYPE_CHECKING:
@@ -48,20 +48,20 @@ def evaluate_for(config: Config, formats: Iterable[str]) -> tuple[Results, "Answ
 
 
 def run(
-    config: Config, folder: Path, formats: Iterable[str], renderer: Callable[..., Rendered] | None = None
+    config: Config, folder: Path, formats: Iterable[str], renderer: Renderer | None = None
 ) -> tuple[Results, Rendered]:
     """Nothing is written until every file is ready. A `renderer` stands in for `render`."""
     formats = list(formats)
-    if config.report == "nightly":
-        from reportgen import nightly
-
-        with fixes_fitted_to(config):
-            return nightly.run(config, folder, formats, _inputs(config))
-    results, answers = evaluate_for(config, formats)
     if renderer is None:
         from reportgen.render import render
 
         renderer = render
+    if config.report == "nightly":
+        from reportgen import nightly
+
+        with fixes_fitted_to(config):
+            return nightly.run(config, folder, formats, _inputs(config), renderer)
+    results, answers = evaluate_for(config, formats)
     rendered = renderer(results, formats, answers, config.own_templates, config.file)
     write_folder(folder, rendered.files, protect=_inputs(config))
     return results, rendered
@@ -79,7 +79,7 @@ def save(
     from reportgen.render import render
 
     if results.detail.nightly:
-        rendered = nightly.rendered(results, list(formats), templates, folder)
+        rendered = nightly.rendered(results, list(formats), templates, folder, render)
     else:
         rendered = render(results, formats, answers, templates, folder)
     write_folder(folder, rendered.files)

@@ -1,5 +1,6 @@
 """What rendering gives. It stands apart, so that a process can hold it without loading the templates."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from reportgen.errors import MachineError
@@ -11,3 +12,6 @@ class Rendered:
     summary: str  # for the terminal
     warnings: list[str] = field(default_factory=list)
     failures: list[MachineError] = field(default_factory=list)  # formats that this machine cannot write
+
+
+Renderer = Callable[..., Rendered]  # `render`, or a function that calls it in another process

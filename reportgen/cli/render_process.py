@@ -2,7 +2,7 @@
 
 import multiprocessing
 import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from multiprocessing.connection import Connection
@@ -11,11 +11,11 @@ from typing import Any
 from reportgen import progress
 from reportgen.cli.process import own_process
 from reportgen.errors import MachineError
-from reportgen.rendered import Rendered
+from reportgen.rendered import Rendered, Renderer
 
 
 @contextmanager
-def render_process(formats: Sequence[str]) -> Iterator[Callable[..., Rendered]]:
+def render_process(formats: Sequence[str]) -> Iterator[Renderer]:
     """Give a function that does what `render` does. Call this before any thread starts, since it may fork."""
     ours, theirs = multiprocessing.Pipe()
     process = multiprocessing.Process(target=_serve, args=(theirs, ours, formats), daemon=True)

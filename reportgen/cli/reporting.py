@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Sequence
-from contextlib import nullcontext
 from pathlib import Path
 
 from reportgen.cli.reading import hint_lines, reading_lines
@@ -40,9 +39,7 @@ def run_config(
     folder = out or config.output.folder(path)
 
     wanted = chosen or config.output.formats
-    # A nightly run draws its other pages here, so it would load the libraries twice.
-    apart = nullcontext() if config.report == "nightly" else render_process(wanted)
-    with apart as render, showing_progress():
+    with render_process(wanted) as render, showing_progress():
         from reportgen import pipeline  # after the config, so that its errors come at once
 
         results, rendered = pipeline.run(config, folder, wanted, render)

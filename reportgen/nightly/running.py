@@ -17,10 +17,9 @@ from reportgen.nightly.notify import with_notices
 from reportgen.nightly.publish import publish
 from reportgen.nightly.side_by_side import watch
 from reportgen.nightly.trial import has_own_history, is_real_folder, trial_settings
-from reportgen.render import render
 from reportgen.render.nightly_pages import summary
 from reportgen.render.side_by_side import folder_of
-from reportgen.rendered import Rendered
+from reportgen.rendered import Rendered, Renderer
 from reportgen.results.document import Results
 
 TRIAL = "trial"  # its folder, within that of the real reports
@@ -39,13 +38,15 @@ class _Prepared:
     rendered: Rendered
 
 
-def rendered(results: Results, formats: list[str], templates: Path | None, origin: Path | None) -> Rendered:
+def rendered(
+    results: Results, formats: list[str], templates: Path | None, origin: Path | None, render: Renderer
+) -> Rendered:
     _refuse_formats(formats)
-    report = replace(render(results, formats, templates=templates, origin=origin), summary=summary(results))
+    report = replace(render(results, formats, None, templates, origin), summary=summary(results))
     # The first page links to each model's web page, and the one file for Prometheus holds them all.
     own_formats = [name for name in ("html", *formats) if name != "prometheus"]
     for part in results.parts if results.detail.side_by_side else ():
-        own = render(part, own_formats, templates=templates)
+        own = render(part, own_formats, None, templates)
         report.files |= {f"{folder_of(part)}/{name}": content for name, content in own.files.items()}
     return report
 
@@ -67,16 +68,18 @@ def evaluate(config: Config) -> tuple[list[Dataset], Results]:
     return intakes.datasets, watch(intakes, config)[0]
 
 
-def run(config: Config, folder: Path, formats: list[str], inputs: list[Path]) -> tuple[Results, Rendered]:
+def run(
+    config: Config, folder: Path, formats: list[str], inputs: list[Path], render: Renderer
+) -> tuple[Results, Rendered]:
     _refuse_formats(formats)
     if trial_settings(config):
-        return _run_trial(config, folder, formats, inputs)
+        return _run_trial(config, folder, formats, inputs, render)
     path = config.history_path
     # Opening a history creates it, and bad input must leave nothing behind.
-    ready = None if path.exists() else _prepare(config, Memory(), folder, formats)
+    ready = None if path.exists() else _prepare(config, Memory(), folder, formats, render)
     with open_history(path) as history:
         if ready is None or history.memory != Memory():
-            ready = _prepare(config, history.memory, folder, formats)
+            ready = _prepare(config, history.memory, folder, formats, render)
         history.save(ready.memory)
         report = ready.rendered
         report.files = publish(
@@ -91,7 +94,7 @@ def run(config: Config, folder: Path, formats: list[str], inputs: list[Path]) ->
 
 
 def _run_trial(
-    config: Config, folder: Path, formats: list[str], inputs: list[Path]
+    config: Config, folder: Path, formats: list[str], inputs: list[Path], render: Renderer
 ) -> tuple[Results, Rendered]:
     path, keys = config.history_path, ", ".join(trial_settings(config))
     titled = config.model_copy(
@@ -101,7 +104,7 @@ def _run_trial(
         }
     )
     memory = read_history(path)
-    ready, outcome = _prepare(titled, memory, folder, formats), "the history is left as it was"
+    ready, outcome = _prepare(titled, memory, folder, formats, render), "the history is left as it was"
     if has_own_history(config, memory):
         with open_history(path) as history:
             if history.memory == memory:  # no other run has written it meanwhile
@@ -119,11 +122,11 @@ def _run_trial(
     return ready.results, report
 
 
-def _prepare(config: Config, memory: Memory, folder: Path, formats: list[str]) -> _Prepared:
+def _prepare(config: Config, memory: Memory, folder: Path, formats: list[str], render: Renderer) -> _Prepared:
     refuse_lost_history(config, folder, memory)
     intakes = take_in_models(config, memory)
     results, states = watch(intakes, config)
-    report = rendered(results, formats, config.own_templates, config.file)
+    report = rendered(results, formats, config.own_templates, config.file, render)
     report.warnings += needless_declaration(config, memory)
     memory = intakes.memory({} if intakes.looks_back else states)
     if config.nightly.notify_env:
