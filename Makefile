@@ -39,7 +39,7 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Takes about 12 minutes and 6 GB of disk. `make bench BENCH=--help` shows how to run a part.
+# Takes about 15 minutes and 6 GB of disk. `make bench BENCH=--help` shows how to run a part.
 bench: .venv/installed-runtime
 	$(BIN)/python benchmarks/speed.py $(BENCH)
 
