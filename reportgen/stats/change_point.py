@@ -146,7 +146,9 @@ class Scan:
         size = self._window(start, stop)[1][0] * nights / (stop - start)
         errors, sizes = self._reference(np.array([0]), stop)
         rates = np.linspace(0, 1, 2001)
-        dispersion, worst = self._wobble(start, stop)
+        # A rise that has begun this week must not count as wobble.
+        seen = np.clip(stop - WEEK, self.series.baseline, stop)
+        dispersion, worst = self._wobble(start, stop, seen)
         _, is_shown = self._test(rates * size, size, errors[0], sizes[0], dispersion[0], worst[0])
         return float(rates[is_shown.argmax()]) if is_shown.any() else None
 
@@ -172,14 +174,15 @@ class Scan:
     def _reference(self, start: Ints, stop: Ints) -> tuple[Floats, Floats]:
         return _between(self._usable_errors, start, stop), _between(self._usable_sizes, start, stop)
 
-    def _wobble(self, start: Ints, stop: Ints) -> tuple[Floats, Floats]:
+    def _wobble(self, start: Ints, stop: Ints, seen: Ints | None = None) -> tuple[Floats, Floats]:
         """Give the dispersion of the nights before the window, and the share of hits on the worst of them.
 
-        The same wobble counts for more in larger nights.
+        The same wobble counts for more in larger nights. `seen` replaces the number of nights before it.
         """
+        seen = start if seen is None else seen
         size = divide(_between(self._squares, start, stop), _between(self._sizes, start, stop))
-        dispersion: Floats = 1 + self._excess[:, start] * np.fmax(divide(size, self._usual_size[:, start]), 1)
-        return dispersion, self._worst[:, start]
+        dispersion: Floats = 1 + self._excess[:, seen] * np.fmax(divide(size, self._usual_size[:, seen]), 1)
+        return dispersion, self._worst[:, seen]
 
     def _test(self, *counts: Numbers) -> tuple[Floats, Bools]:
         """Give the standard errors of each rise that exceeds the margin, and whether the rule is met."""

@@ -63,3 +63,11 @@ def test_a_release_is_blamed_only_for_a_rise_that_came_with_it(good_nights, is_b
     series = Series(errors, np.full(errors.shape, 200.0), versions, baseline=14)
     (rise,) = Scan(series, RULE, np.ones(len(versions), bool)).rises
     assert (rise.shown_by.against == "predecessor") == is_blamed
+
+
+def test_the_rate_that_would_be_a_rise_allows_for_the_wobble_of_the_nights_so_far():
+    past, size = [1000] * 14 + [900, 1100] * 10, 10_000
+    errors = np.array([past], float)
+    series = Series(errors, np.full(errors.shape, float(size)), np.zeros(len(past), int), baseline=14)
+    least = Scan(series, RULE, np.ones(len(past), bool)).least_seen(28)
+    assert [len(rises(past + [(least + step) * size] * 28, size)) for step in (-0.002, 0.003)] == [0, 1]
