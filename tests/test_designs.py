@@ -438,3 +438,18 @@ def test_cases_left_out_of_one_repeat_are_not_hidden_by_another(tmp_path, report
     assert (results.models[0].n, results.headline.finding) == (120 - is_lost.sum(), "selective-exclusion")
     assert results.repeated.leaves_out_most
     assert "to the mean" not in text_of(results)
+
+
+def test_a_comparison_has_the_median_p_value_of_its_repeats(tmp_path):
+    table = repeats(0.15).drop(columns="Resample")
+    table["other"] = table.score**2
+    models = {"old": {"columns": {"score": "score"}}, "new": {"columns": {"score": "other"}}}
+
+    def p_value(rows, **settings):
+        rows.to_csv(file := tmp_path / "both.csv", index=False)
+        predictions = {name: own | {"file": str(file)} for name, own in models.items()}
+        config = config_from({"predictions": predictions, "priority": ["brier"]} | settings)
+        return pipeline.evaluate(config)[1].comparisons[0].p_value
+
+    each = [p_value(rows) for _, rows in table.groupby("round")]
+    assert p_value(table, columns={"repeat": "round"}) == pytest.approx(np.median(each), rel=1e-6, abs=0)

@@ -6,7 +6,7 @@ so the averaged interval claims nothing for repeating, and identical repeats giv
 
 from collections.abc import Callable, Sequence
 from dataclasses import fields, is_dataclass, replace
-from statistics import mean, median_high
+from statistics import mean, median
 from typing import Any
 
 import numpy as np
@@ -174,7 +174,7 @@ def _mean(values: Sequence[float | None]) -> float | None:
 
 def _median(values: Sequence[float | None]) -> float | None:
     known = [value for value in values if value is not None]
-    return median_high(known) if len(known) == len(values) else None
+    return median(known) if len(known) == len(values) else None
 
 
 def mean_estimate(same: Sequence[Estimate]) -> Estimate:

@@ -146,3 +146,9 @@ def test_a_weak_group_is_set_against_the_overall_target(tmp_path, target, outcom
 def test_few_cases_at_a_stated_prevalence_are_not_called_flagged(tmp_path):
     text = text_of(evaluate(tmp_path, outcomes(96, 13, 14, 13), prevalence=0.05))
     assert "precision rests on 26 negative cases" in text
+
+
+@pytest.mark.parametrize(("priority", "severity"), [("risk", "warning"), ("screening", "critical")])
+def test_a_poor_threshold_condemns_a_model_only_if_its_decisions_are_judged(tmp_path, priority, severity):
+    results = evaluate(tmp_path, with_scores(lambda score: score / 2), priority=priority, threshold=0.9)
+    assert [f.severity for f in results.findings if f.code == "no-better-than-constant"] == [severity]

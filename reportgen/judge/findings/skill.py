@@ -66,7 +66,11 @@ class NoBetterThanConstant(Rule, code="no-better-than-constant", rank=20):
     def check(cls, model: ModelResult, config: Config) -> Raised:
         if model.detail.decided_by and not answers_are_incidental(model, config.deciding_metrics):
             if facts := cls.in_answers(model):
-                yield "critical", facts
+                # A poor threshold does not condemn scores that are judged for themselves.
+                is_aside = facts.scores_rank and all(
+                    metric_named(name).needs is not Needs.DECISIONS for name in config.deciding_metrics
+                )
+                yield ("warning" if is_aside else "critical"), facts
             return
         low, high = _span(model.metrics["roc_auc"])
         if low <= 0.5 <= high:  # wholly below, the scores are inverted
