@@ -1,16 +1,19 @@
 #!/bin/sh
-# Proves that a built wheel gives a working `reportgen demo` away from the checkout. Run it after `make test`.
+# Proves that a built wheel gives a working `reportgen demo` away from the checkout.
 set -eu
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
+python=${PYTHON:-python3}
+"$python" -m venv "$scratch/tools"
+"$scratch/tools/bin/python" -m pip install --quiet --disable-pip-version-check --constraint requirements-dev.txt build
 # `build` makes the wheel from the sdist, so this checks both.
-.venv/bin/python -m build --outdir "$scratch/dist" . >"$scratch/build.log" 2>&1 || {
+"$scratch/tools/bin/python" -m build --outdir "$scratch/dist" . >"$scratch/build.log" 2>&1 || {
     cat "$scratch/build.log" >&2
     exit 1
 }
-.venv/bin/python -m venv "$scratch/venv"
+"$python" -m venv "$scratch/venv"
 # The pins are only constraints here, so a library that the wheel fails to declare is missed.
 "$scratch/venv/bin/python" -m pip install --quiet --disable-pip-version-check --no-compile \
     --constraint requirements.txt "$scratch"/dist/*.whl

@@ -4,5 +4,5 @@ import os
 
 
 def seeds(count, first=0):
-    """`make thorough` tries them all. Other runs try the first half, which keeps CI within its time."""
-    return range(first, first + (count if os.environ.get("ALL_SEEDS") else count // 2))
+    """`make thorough` tries them all. Other runs try the first third, which keeps CI within its time."""
+    return range(first, first + (count if os.environ.get("ALL_SEEDS") else count // 3))
