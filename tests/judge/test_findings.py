@@ -150,5 +150,7 @@ def test_few_cases_at_a_stated_prevalence_are_not_called_flagged(tmp_path):
 
 @pytest.mark.parametrize(("priority", "severity"), [("risk", "warning"), ("screening", "critical")])
 def test_a_poor_threshold_condemns_a_model_only_if_its_decisions_are_judged(tmp_path, priority, severity):
-    results = evaluate(tmp_path, with_scores(lambda score: score / 2), priority=priority, threshold=0.9)
+    table = with_scores(lambda score: score / 2)
+    table["score"][[table["truth"].argmin(), table["truth"].argmax()]] = 0.95
+    results = evaluate(tmp_path, table, priority=priority, threshold=0.9)
     assert [f.severity for f in results.findings if f.code == "no-better-than-constant"] == [severity]

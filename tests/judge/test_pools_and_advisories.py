@@ -43,7 +43,7 @@ def test_a_pool_can_fail(tmp_path):
 
 def test_the_box_names_a_pooled_group_that_fails_on_its_own(tmp_path):
     table = groups(a=(1950, 9, 50, 1991), b=(980, 5, 20, 995), c=(0, 0, 6, 4))
-    (aside,) = headline_of(judged(tmp_path, table, POOLED)).asides
+    (aside,) = (own for own in headline_of(judged(tmp_path, table, POOLED)).asides if own.kind() == "pooled")
     assert [group.value for group in aside.short] == ["c"]
 
 

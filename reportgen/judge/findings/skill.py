@@ -67,9 +67,8 @@ class NoBetterThanConstant(Rule, code="no-better-than-constant", rank=20):
         if model.detail.decided_by and not answers_are_incidental(model, config.deciding_metrics):
             if facts := cls.in_answers(model):
                 # A poor threshold does not condemn scores that are judged for themselves.
-                is_aside = facts.scores_rank and all(
-                    metric_named(name).needs is not Needs.DECISIONS for name in config.deciding_metrics
-                )
+                needs = {metric_named(name).needs for name in config.deciding_metrics}
+                is_aside = facts.scores_rank and facts.how == "not_shown" and Needs.DECISIONS not in needs
                 yield ("warning" if is_aside else "critical"), facts
             return
         low, high = _span(model.metrics["roc_auc"])
