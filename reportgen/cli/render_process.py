@@ -9,22 +9,25 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from reportgen import progress
+from reportgen.cli.cores import on_every_core
 from reportgen.cli.process import own_process
 from reportgen.errors import MachineError
 from reportgen.rendered import Rendered, Renderer
+from reportgen.results.document import Results
 
 
 @contextmanager
 def render_process(formats: Sequence[str]) -> Iterator[Renderer]:
     """Give a function that does what `render` does. Call this before any thread starts, since it may fork."""
     ours, theirs = multiprocessing.Pipe()
-    process = multiprocessing.Process(target=_serve, args=(theirs, ours, formats), daemon=True)
+    process = multiprocessing.Process(target=_serve, args=(theirs, ours, formats))
     process.start()
     theirs.close()
 
-    def render(*arguments: Any) -> Rendered:
+    def render(results: Results, *arguments: Any) -> Rendered:
         try:
-            ours.send(arguments)
+            ours.send((results, *arguments))
+            stored = results.to_json()  # this process has built the schema already, and would only wait
             while isinstance(reply := ours.recv(), str):
                 progress.doing(reply)
         except (EOFError, ConnectionError) as error:
@@ -33,6 +36,7 @@ def render_process(formats: Sequence[str]) -> Iterator[Renderer]:
         if isinstance(reply, Exception):
             raise reply
         rendered: Rendered = reply
+        rendered.files = {"results.json": stored} | rendered.files
         return rendered
 
     try:
@@ -58,7 +62,7 @@ def _outcome(arguments: Sequence[Any]) -> Rendered | Exception:
     try:
         from reportgen.render import render
 
-        return render(*arguments)
+        return render(*arguments, map_all=on_every_core, with_json=False)
     except Exception as error:
         error.add_note(traceback.format_exc())  # a traceback is lost on the way
         return error

@@ -7,7 +7,7 @@ from pathlib import Path
 from reportgen.errors import MachineError
 from reportgen.render.document import Document
 from reportgen.render.formats import Answers, Source, write
-from reportgen.rendered import Rendered
+from reportgen.rendered import MapAll, Rendered
 from reportgen.results.document import Results
 
 __all__ = ["Answers", "load_libraries", "render"]
@@ -17,7 +17,6 @@ def load_libraries(formats: Iterable[str]) -> None:
     """Do the slow part of rendering that needs no results."""
     import_module("reportgen.render.figures")
     import_module("matplotlib.backends.backend_svg")
-    Results.model_rebuild()
     if "pdf" in formats:
         import_module("reportgen.render.pdf").load_weasyprint()
 
@@ -28,11 +27,17 @@ def render(
     answers: Answers | None = None,
     templates: Path | None = None,
     origin: Path | None = None,
+    *,
+    map_all: MapAll = map,
+    with_json: bool = True,
 ) -> Rendered:
-    """Only the `cases` format needs `answers`, and only `prometheus` needs `origin`."""
-    document = Document(results, templates)
+    """Only the `cases` format needs `answers`, and only `prometheus` needs `origin`.
+
+    The figures are drawn through `map_all`.
+    """
+    document = Document(results, templates, map_all)
     source = Source(document, answers, origin)
-    rendered = Rendered({"results.json": document.results.to_json()}, document.summary)
+    rendered = Rendered({"results.json": document.results.to_json()} if with_json else {}, document.summary)
     for name in dict.fromkeys(formats):
         try:
             rendered.files |= write(name, source)

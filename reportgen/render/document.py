@@ -18,6 +18,7 @@ from reportgen.render.explorer import Explorer
 from reportgen.render.numbering import Numbering
 from reportgen.render.terms import with_capitals
 from reportgen.render.view import ReportView
+from reportgen.rendered import MapAll
 from reportgen.resources import shipped
 from reportgen.results.assumptions import without_unasked_answers
 from reportgen.results.document import Results
@@ -29,7 +30,7 @@ FONT_WEIGHTS = {400: "Regular", 600: "Semibold"}
 
 
 class Document:
-    def __init__(self, results: Results, templates: Path | None = None) -> None:
+    def __init__(self, results: Results, templates: Path | None = None, map_all: MapAll = map) -> None:
         """`templates` is the user's own folder."""
         progress.doing("Writing the report")
         from reportgen.render import side_by_side  # it needs the formats, which need this module
@@ -46,7 +47,7 @@ class Document:
         settings = results.detail.settings
         prefix = settings.style.get("number_prefix", "S" if settings.report == "appendix" else "")
         self.numbering = Numbering(str(prefix))
-        self.gallery = Gallery(_user_texts(results))
+        self.gallery = Gallery(_user_texts(results), map_all)
         self._explorer = Explorer(self.report)
         speaking = partial(
             environment_for,
@@ -91,7 +92,8 @@ class Document:
 
         font_type = "woff2" if on_screen else "ttf"  # the smaller file; the one that is quicker to load
         explores = on_screen and 'id="explorer"' in self.body
-        body = for_screen(self.body) if on_screen else self.body
+        body = Markup(self.gallery.embedded(self.body))
+        body = for_screen(body) if on_screen else body
         place = found.end() if (found := PROVENANCE.search(body)) else len(body)
         return self.environment.get_template("page.html").render(
             body=body[:place] + closing + body[place:],

@@ -47,7 +47,7 @@ class Explorer:
             if metric_named(name).priced_by != "risk" or all(model.detail.risk for model in self.models)
         ]
 
-    @property
+    @cached_property
     def data(self) -> str:
         return json.dumps([self._described(model) for model in self.models], separators=(",", ":"))
 

@@ -26,7 +26,10 @@ class Partition:
 def ranks(codes: Ints) -> Ints:
     """Renumber the codes from 0 without gaps, in the same order."""
     if codes.max() < 8 * len(codes):
-        return np.asarray((np.cumsum(np.bincount(codes) > 0) - 1)[codes])
+        rank = np.bincount(codes)
+        present = np.flatnonzero(rank > 0)
+        rank[present] = np.arange(len(present))
+        return rank[codes]
     return np.unique(codes, return_inverse=True)[1]
 
 

@@ -202,7 +202,6 @@ def test_every_output_says_what_the_box_says(tmp_path, seed):
     except ReportgenError:
         return
     document = Document(Results.model_validate_json(results.to_json()))
-    document.environment.globals["image"] = {}.get
     source, box, tone = Source(document), document.report.headline, results.headline.tone
     page = document.environment.from_string("{{ report.headline | words }}").render()
     heading, *paragraphs = map(visible_text, page.replace("</h2>", "</p>").split("</p>")[:-1])

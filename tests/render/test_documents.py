@@ -31,7 +31,7 @@ def test_any_study_gives_clean_sentences_and_strict_json(seed, tmp_path):
         problems = refusal.problems
     else:
         problems = ()
-        text = visible_text(Document(results).body) if seed % 6 == 0 else text_of(results)
+        text = visible_text(Document(results).page()) if seed % 6 == 0 else text_of(results)
         assert DEBRIS.findall(CONFIG_LINE.sub(r"\1", text)) == []
         json.loads(results.to_json(), parse_constant=pytest.fail)
         assert Results.model_validate_json(results.to_json()) == results

@@ -100,9 +100,9 @@ STUDIES = {
 @pytest.mark.parametrize("study", STUDIES)
 def test_no_label_overprints_a_figure(study, tmp_path):
     table, models, settings = STUDIES[study]
-    document, drawings = Document(evaluate(tmp_path, table, models, **settings)), {}
-    document.environment.globals["image"] = drawings.setdefault
+    document = Document(evaluate(tmp_path, table, models, **settings))
     assert document.body
+    drawings = document.gallery.drawings
     assert drawings
     with document.gallery._our_settings():
         found = {key: overprints(drawing._draw()) for key, drawing in drawings.items()}

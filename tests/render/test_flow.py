@@ -82,9 +82,8 @@ def test_no_text_overflows_its_box(by_test):
     lines = ["W" * 90, "A reason of many words " * 9, "mmm " * 20]
     tree = [(lines[:2], [(lines[:1], [])] * 2)] * 2
     gallery = Gallery([])
-    gallery.image("flow", gallery.plot("flow", [(lines, lines), (lines[:1], [])], tree, by_test))
-    figure = gallery.figures["flow"]
     with gallery._our_settings():
+        figure = gallery.plot("flow", [(lines, lines), (lines[:1], [])], tree, by_test)._draw()
         renderer = FigureCanvasAgg(figure).get_renderer()
         boxes = [patch.get_window_extent(renderer) for patch in figure.axes[0].patches]
         texts = [text.get_window_extent(renderer) for text in figure.axes[0].texts if text.get_text()]

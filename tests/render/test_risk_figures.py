@@ -49,9 +49,8 @@ def test_no_label_overprints_another_or_leaves_the_figure(models, kind):
         "by_group": (models, True, "site", ["A", "B"], TITLES, "not estimable"),
     }
     gallery = Gallery([])
-    gallery.image(kind, gallery.plot(kind, *arguments[kind]))
-    figure, drawn = gallery.figures[kind], []
     with gallery._our_settings(), pytest.MonkeyPatch.context() as patch:
+        figure, drawn = gallery.plot(kind, *arguments[kind])._draw(), []
         patch.setattr(Text, "draw", lambda text, _: drawn.append(text))
         FigureCanvasAgg(figure).draw()
         boxes = [text.get_window_extent() for text in drawn if text.get_visible() and text.get_text()]

@@ -59,10 +59,8 @@ def visible_text(page):
 
 
 def body_of(results):
-    """The report's HTML. Figures are slow to draw, and are left out."""
-    document = Document(results)
-    document.environment.globals["image"] = {}.get  # a method that the sandbox lets templates call
-    return str(document.body)
+    """The report's HTML, without its figures."""
+    return str(Document(results).body)
 
 
 def text_of(results):

@@ -15,6 +15,7 @@ from reportgen.metrics.decisions import ACCURACY
 from reportgen.results.comparisons import DiscordantPairs
 from reportgen.results.passes import CommonClasses, Relabelling
 from reportgen.stats.arrays import Bools, Floats, Ints, dot, totals
+from reportgen.stats.binning import ranks
 from reportgen.stats.paired import mcnemar_exact_p
 
 SEARCH_LEVEL = 0.01  # shared among the classes
@@ -35,8 +36,10 @@ class Confusions:
     def of(cls, view: View) -> Self:
         assert view.predicted is not None
         size = len(view.classes)
-        codes, cell = np.unique(view.truth * size + view.predicted, return_inverse=True)
-        truth, answer = np.divmod(codes, size)
+        cell = ranks(view.truth * size + view.predicted)
+        example = np.empty(cell.max() + 1, dtype=np.int64)
+        example[cell] = np.arange(len(cell))
+        truth, answer = view.truth[example], view.predicted[example]
         share = totals(cell, view.design.mass) / view.class_mass[truth]
         return cls(truth, answer, totals(cell, view.design.count), share)
 

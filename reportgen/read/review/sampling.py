@@ -83,7 +83,7 @@ def _draw_units(rows: Rows, cases: Cases, everyone: str, share: str) -> str | No
     if not rows.id:
         return None
     # Rows without an id come along, so that finding one takes no pass of its own.
-    unit = ", ".join(_fields(rows))
+    unit = ", ".join(_fields(rows)) if rows.repeating else rows.id
     drawn = rows.db.store(
         f"{everyone} WHERE CASE WHEN {rows.id} ISNULL THEN true ELSE {_is_drawn(unit, share)} END"
     )

@@ -5,6 +5,7 @@ Each model's scores are counted as they would be alone, and a grid over both cou
 
 import math
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -92,6 +93,10 @@ def _cells(db: Database, rows: str, edges: Mapping[str, Floats]) -> dict[str, In
     for start in range(0, total, binning.BATCH_ROWS):
         progress.doing(f"Pairing the models' scores: {start / total:.0%}")
         batch = db.arrays(f"FROM {rows} WHERE rowid >= {start} AND rowid < {start + binning.BATCH_ROWS}")
-        batch |= {score: own.searchsorted(batch[score], "right") for score, own in edges.items()}
+        with ThreadPoolExecutor() as cores:
+            bins = {
+                score: cores.submit(own.searchsorted, batch[score], "right") for score, own in edges.items()
+            }
+        batch |= {score: found.result() for score, found in bins.items()}
         cells = summed({name: np.concatenate([cells[name], batch[name]]) for name in batch})
     return cells

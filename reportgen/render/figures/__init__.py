@@ -1,7 +1,8 @@
-"""The figures of one report, each drawn once however often it is shown or saved."""
+"""The figures of one report, each drawn once, when a format first needs it."""
 
 import io
 import logging
+import re
 import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator
@@ -17,6 +18,7 @@ from reportgen.render.figures import bands, curves, flow, forest, grades, outcom
 from reportgen.render.figures.cohorts import by_cohort
 from reportgen.render.figures.embedding import data_uri
 from reportgen.render.figures.fonts import fonts_for, registered
+from reportgen.rendered import MapAll
 
 KINDS: dict[str, Callable[..., Figure]] = {
     "icon_array": outcomes.icon_array,
@@ -45,6 +47,7 @@ METADATA: dict[str, dict[str, None]] = {
     "png": {"Software": None},
 }
 PRINT_DPI = 300
+ADDRESS = re.compile(r'(?<=<img src=")figure:(\d+)')
 _SETTINGS_LOCK = threading.RLock()  # matplotlib's settings are global
 
 
@@ -56,31 +59,43 @@ class Drawing:
 
 
 class Gallery:
-    def __init__(self, user_texts: Iterable[str]) -> None:
-        self.fonts = fonts_for(user_texts)
-        self.figures: dict[str, Figure] = {}
-        self._images: dict[str, str] = {}
+    def __init__(self, user_texts: Iterable[str], map_all: MapAll = map) -> None:
+        self.fonts, self._map_all = fonts_for(user_texts), map_all
+        self.drawings: dict[str, Drawing] = {}
+        self._figures: dict[str, Figure] = {}
+        self._uris: dict[str, str] = {}
 
     @staticmethod
     def plot(kind: str, *args: Any, **words: Any) -> Drawing:
         return Drawing(partial(KINDS[kind], *args, **words))
 
     def image(self, key: str, drawing: Drawing) -> str:
-        """The figure as a data URI."""
-        if key not in self._images:
-            with self._our_settings():
-                self.figures[key] = drawing._draw()
-                svg = self._saved(key, "svg")
-            self._images[key] = data_uri(svg.decode())
-        return self._images[key]
+        """Take a drawing in, and give an address that stands for it until `embedded` is called."""
+        self.drawings.setdefault(key, drawing)
+        return f"figure:{list(self.drawings).index(key)}"
+
+    def embedded(self, html: str) -> str:
+        """Put each figure, as a data URI, in the place of its address."""
+        keys = list(self.drawings)
+        new = list(
+            dict.fromkeys(keys[int(n)] for n in ADDRESS.findall(html) if keys[int(n)] not in self._uris)
+        )
+        with self._our_settings():
+            self._uris.update(zip(new, self._map_all(self._uri, new), strict=True))
+        return ADDRESS.sub(lambda found: self._uris[keys[int(found[1])]], html)
 
     def saved(self, key: str, kind: str) -> bytes:
         with self._our_settings():
             return self._saved(key, kind)
 
+    def _uri(self, key: str) -> str:
+        return data_uri(self._saved(key, "svg").decode())
+
     def _saved(self, key: str, kind: str) -> bytes:
+        if key not in self._figures:
+            self._figures[key] = self.drawings[key]._draw()
         file = io.BytesIO()
-        self.figures[key].savefig(file, format=kind, dpi=PRINT_DPI, metadata=METADATA[kind])
+        self._figures[key].savefig(file, format=kind, dpi=PRINT_DPI, metadata=METADATA[kind])
         return file.getvalue()
 
     @contextmanager

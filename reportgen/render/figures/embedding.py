@@ -7,11 +7,12 @@ from urllib.parse import quote
 from markupsafe import Markup
 
 UNSAFE = re.compile(r"[^A-Za-z0-9_.~ '=:;/(),*{}-]")
+SPARE_DECIMALS = re.compile(r"(?<=\.\d\d)\d+(?![\de])")
 
 
 def data_uri(svg: str) -> Markup:
     svg = re.sub(r"<!--.*?-->", "", svg[svg.index("<svg") :], flags=re.DOTALL)
-    svg = re.sub(r"\s+", " ", svg).replace("> <", "><")
+    svg = " ".join(svg.split()).replace("> <", "><")
     svg = re.sub(r' d="([^"]*)"', lambda path: f' d="{_short_path(path[1])}"', svg)
     svg = re.sub(r' [xy]="[^"]*"|translate\([^)]*\)', lambda place: _hundredths(place[0]), svg)
     svg = _short_ids(re.sub(r'<g id="[^"]*"', "<g", svg))
@@ -27,11 +28,13 @@ def _encoded(letter: str) -> str:
 
 def _hundredths(text: str) -> str:
     """A hundredth of a point is finer than any printer."""
-    return re.sub(r"(\.\d\d)\d+(?![\de])", r"\1", text)
+    return SPARE_DECIMALS.sub("", text)
 
 
 def _short_path(path: str) -> str:
-    return re.sub(r" ?([MLQCz]) ?", r"\1", _hundredths(path)).strip()
+    for command in "MLQCz":
+        path = path.replace(f" {command}", command).replace(f"{command} ", command)
+    return _hundredths(path).strip()
 
 
 def _short_ids(svg: str) -> str:

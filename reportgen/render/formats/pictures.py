@@ -1,6 +1,5 @@
 """Figures as files that stand alone. On the page, a key and a panel's title are text beside the image."""
 
-from copy import deepcopy
 from functools import partial
 from typing import Any
 
@@ -25,12 +24,12 @@ def standalone(panel: Panel, gallery: Gallery) -> str:
     if not panel.key and not panel.title:
         return panel.image
     key = f"{panel.image} standalone"
-    gallery.image(key, Drawing(partial(_labelled, gallery.figures[panel.image], panel)))
+    gallery.image(key, Drawing(partial(_labelled, gallery.drawings[panel.image], panel)))
     return key
 
 
-def _labelled(picture: Figure, panel: Panel) -> Figure:
-    figure = deepcopy(picture)
+def _labelled(picture: Drawing, panel: Panel) -> Figure:
+    figure = picture._draw()
     width, height = figure.get_size_inches()
     below: float = LINE_HEIGHT * len(panel.key) + 2 * MARGIN
     total = below + height + MARGIN + (LINE_HEIGHT if panel.title else 0)

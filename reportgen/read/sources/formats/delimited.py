@@ -36,6 +36,7 @@ if TYPE_CHECKING:
 # In order of preference: a comma is the likeliest to be there by accident.
 DELIMITERS = {"\t": "tab", ";": ";", "|": "|", ",": ",", " ": "space"}
 CONFIRMING_ROWS = 4  # below the header
+CHUNK = 2**18  # bytes
 
 
 @dataclass(frozen=True)
@@ -120,13 +121,14 @@ def _starts_regularly(source: Source, delimiter: str, layout: Layout, head: list
     above = [row for row in head if row.number <= layout.skip]
     # DuckDB and Python differ on spaces before a quote, and on what counts as one skipped line.
     odd_top = len(above) != layout.skip or any(not row.cells for row in above)
-    top = islice(_lines(source), max(head[-1].number, HEAD_ROWS)) if _has_quotes(source) else ()
+    may_quote = source.path.stat().st_size > CHUNK or _has_quotes(source)
+    top = islice(_lines(source), max(head[-1].number, HEAD_ROWS)) if may_quote else ()
     return not (delimiter == " " or layout.width == 1 or odd_top or ' "' in "".join(top))
 
 
 def _has_quotes(source: Source) -> bool:
     with source.path.open("rb") as file:
-        return any(b'"' in chunk for chunk in iter(partial(file.read, 2**18), b""))
+        return any(b'"' in chunk for chunk in iter(partial(file.read, CHUNK), b""))
 
 
 def _with_ending(part: Part, source: Source) -> Part:
