@@ -14,8 +14,8 @@ from reportgen.api.shapes import NESTED, by_position, flat
 from reportgen.config import Config, InputPath
 from reportgen.config.schema import ONLY_MODEL
 from reportgen.errors import ReportgenError, did_you_mean
+from reportgen.results.provenance import ARRAYS
 
-ARRAYS = "Python arrays"  # what the report calls the table
 ROLES = {"y_true": "truth", "y_pred": "predicted", "y_score": "score"}
 OWN_NAMES = {
     "pos_label": "positive",

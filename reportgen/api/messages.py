@@ -7,9 +7,9 @@ from typing import Any
 
 import yaml
 
-from reportgen.api.arrays import ARRAYS
 from reportgen.config import Config
 from reportgen.errors import Location, Problem, ReportgenError
+from reportgen.results.provenance import ARRAYS
 
 SETTING = re.compile(r"`([a-z_]+): ([^`]+)`|^  ([a-z_]+): (.+)", re.MULTILINE)
 # In order. Arrays have no columns to name, so advice of that kind is put otherwise or left out.

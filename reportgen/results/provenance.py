@@ -8,6 +8,8 @@ from reportgen.results.record import Record
 INDETERMINATE = "an indeterminate true label"  # the reason for one kind of exclusion
 CohortRole = Literal["development", "tuning", "validation"]
 
+ARRAYS = "Python arrays"  # the name of the table that arrays are gathered into
+
 
 class SourceFile(Record):
     name: str

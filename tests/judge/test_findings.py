@@ -38,7 +38,8 @@ RAISED = [
         {},
         "cannot show that the model beats guessing",
     ),
-    ("scores-inverted", "critical", with_scores(lambda s: 1 - s), {}, "set direction: lower"),
+    ("scores-inverted", "critical", with_scores(lambda s: 1 - s), {}, "as scores: {0: score}"),
+    ("scores-inverted", "critical", with_scores(lambda s: 9 - 9 * s), {}, "set direction: lower"),
     (
         "scores-inverted",
         "warning",

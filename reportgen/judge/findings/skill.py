@@ -5,6 +5,7 @@ from itertools import combinations
 from typing import Literal, Self
 
 from reportgen.config import Config
+from reportgen.config.fixes import as_yaml
 from reportgen.judge.findings.rule import (
     ROUNDING,
     Raised,
@@ -18,9 +19,10 @@ from reportgen.metrics import Needs, metric_named
 from reportgen.results.assumptions import answers_are_incidental
 from reportgen.results.document import Results
 from reportgen.results.estimate import Estimate
-from reportgen.results.judgements import Finding
+from reportgen.results.judgements import Finding, Severity
 from reportgen.results.measurements import Measurements
 from reportgen.results.models import ModelResult
+from reportgen.results.provenance import ARRAYS
 from reportgen.tasks import Task, task_named
 
 AMPLE_CASES = 100
@@ -33,13 +35,39 @@ def _span(estimate: Estimate) -> tuple[float, float]:
 
 class ScoresInverted(Rule, code="scores-inverted", rank=10):
     raised_when = "ROC AUC is below 0.5. Scores are never turned round silently."
-    advice = "Check `positive` and the score column; if low scores mean positive, set `direction: lower`."
+    advice = (
+        "Check `positive`. Give the other class's probability under `columns.scores`; "
+        "for any other score on which low means positive, set `direction: lower`."
+    )
     is_catch = skews_comparison = True
 
+    # For a lone score that may be the other class's probability, "columns" and "arrays" say so.
+    remedy: Literal["direction", "matching", "columns", "arrays"] = "direction"
+    scores: str | None = None  # the value for `columns.scores`, as YAML
+
     @classmethod
-    def check(cls, model: ModelResult, config: Config) -> Raised:
-        if model.metrics["roc_auc"].point < 0.5 - ROUNDING:
-            yield ("critical" if cls.is_shown(model) else "warning"), cls()
+    def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
+        for model in measured.models:
+            if model.metrics["roc_auc"].point < 0.5 - ROUNDING:
+                severity: Severity = "critical" if cls.is_shown(model) else "warning"
+                yield cls._of(model, measured, config).finding(severity, model.name)
+
+    @classmethod
+    def _of(cls, model: ModelResult, measured: Measurements, config: Config) -> Self:
+        """`direction: lower` would rank a probability rightly, but lose its threshold and calibration."""
+        provenance, task = measured.provenance, measured.task
+        if not task.has_positive_class or model.detail.scores != "probabilities":
+            return cls()
+        named = config.models[model.name].columns
+        columns = [named.score] if named.score else list((named.scores or {}).values())
+        is_matched = len(columns) > 1 or any(each.setting == "columns.scores" for each in provenance.guesses)
+        if is_matched or any(each.kind == "side" for each in provenance.merges):
+            return cls(remedy="matching")
+        if any(file.name == ARRAYS for file in provenance.files):
+            return cls(remedy="arrays")
+        used = set(columns) or {name for file in provenance.columns for name in file.used.get("score", ())}
+        column = used.pop() if len(used) == 1 else "COLUMN"
+        return cls(remedy="columns", scores=as_yaml({task.classes[0]: column}))
 
     def bears_on(self, results: Results, model: str | None) -> bool:
         return deciding_needs(results) != {Needs.DECISIONS}
