@@ -7,6 +7,7 @@ from typing import Any, get_args
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from reportgen.config.by_model import settings_by_model
 from reportgen.config.conflicts import conflicts
 from reportgen.config.design import with_files_as_cohorts
 from reportgen.config.fixes import fitted
@@ -116,7 +117,11 @@ def _validated(
         config = Config.model_validate(values)
     except ValidationError as error:
         details = error.errors()
-        problems += _explained(details, tree, name)
+        misplaced = settings_by_model(values, [detail["loc"] for detail in details])
+        for path, (what, fix) in misplaced.items():
+            problems.append(Problem(what, locate(tree, path, key=True) or Location(name), fix))
+        others = [each for each in details if all(each["loc"][: len(path)] != path for path in misplaced)]
+        problems += _explained(others, tree, name)
         broken = {str(detail["loc"][0]) for detail in details}
         misspelt = [str(detail["loc"][0]) for detail in details[:MOST_PROBLEMS]]
         broken |= {near for key in misspelt for near in Config.model_fields if _resembles(key, near)}
