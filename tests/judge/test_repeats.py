@@ -132,3 +132,11 @@ def test_a_weak_group_is_not_taken_for_subjects(tmp_path, weak):
     x, truth = random.integers(0, 70, 1500), random.integers(0, 2, 1500)
     wrong = random.random(1500) < np.where(x > 55 if weak == "trend" else x == 30, 0.7, 0.05)
     assert not found(evaluate(tmp_path, {"truth": truth, "predicted": truth ^ wrong, "x": x}))
+
+
+def test_a_column_that_copies_the_class_names_no_subjects(tmp_path):
+    truth = np.repeat(["a", "b", "c", "d"], 50)
+    table = {"truth": truth, "predicted": np.r_[["b"], truth[1:]], "recording": np.char.add("r_", truth)}
+    assert not found(evaluate(tmp_path, table, priority="balanced"))
+    several = table | {"recording": np.repeat(np.arange(20), 10)}
+    assert found(evaluate(tmp_path, several, priority="balanced"))

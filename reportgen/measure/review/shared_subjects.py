@@ -96,7 +96,7 @@ def _could_be_subjects(covariate: Covariate, review: ReviewData) -> bool:
     known, values = covariate.exact >= 0, covariate.exact.max() + 1
     cases = review.cases.count[known].sum()
     fewest = FEWEST_NAMED_SUBJECTS if covariate.names_subjects else FEWEST_SUBJECTS
-    if covariate.is_quantity or not fewest <= values < cases:
+    if covariate.is_quantity or not fewest <= values < cases or _follows_from_class(covariate, review):
         return False
     if covariate.names_subjects:
         return True
@@ -104,6 +104,15 @@ def _could_be_subjects(covariate: Covariate, review: ReviewData) -> bool:
         return False
     # A few large groups that each hold both classes are more like sites, whose faults the search can name.
     return covariate.kind == "many" or cases <= SMALL_GROUP * values or _shares_labels(covariate, review)
+
+
+def _follows_from_class(covariate: Covariate, review: ReviewData) -> bool:
+    """With one value in each class, a column only restates the truth."""
+    known = covariate.exact >= 0
+    truth, values = review.cases.truth[known], covariate.exact[known]
+    of_class = np.zeros(truth.max() + 1, dtype=values.dtype)
+    of_class[truth] = values
+    return bool((of_class[truth] == values).all())
 
 
 def _rarest_class(review: ReviewData) -> Bools:
