@@ -73,7 +73,8 @@ def _is_rival(binding: Binding, found: list[Binding]) -> bool:
         return {words(name) - _owner(own) for name in _names(own)}
 
     is_new = _owner(binding) not in map(_owner, found)
-    return is_new and any(patterns(binding) & patterns(other) for other in found)
+    has_one_truth = len({own.table.sources.get(own.truth or 0, own.truth) for own in [binding, *found]}) == 1
+    return is_new and has_one_truth and any(patterns(binding) & patterns(other) for other in found)
 
 
 def _name(binding: Binding) -> str:

@@ -22,6 +22,7 @@ SPLITS: dict[Split, str] = {
 AROUND = "(in|ex)ternal|public|private|(data)?set|data|split|sample|cohort|fold|[0-9]"
 MADE_ON = re.compile("train|deriv|develop", re.IGNORECASE)  # a "fit" cohort may stand beside a frail one
 SPLIT_NAMES = words("split splits subset partition set dataset usage")
+SAS_PARTITIONS: dict[str, Split] = {"0": "validation", "1": "training", "2": "test"}  # in _PartInd_
 FLAG_WORDS = words("is in set split used for flag mask row data was")
 
 
@@ -74,6 +75,8 @@ def split_of(cell: str) -> Split | None:
 def _split_of_flag(name: str, cell: str) -> Split | None:
     """`is_train` and `holdout` are flags; `training` may be a course, and `test` a laboratory's."""
     key, rest = key_of(cleaned(cell)), words(name) - FLAG_WORDS
+    if folded(name) == "partind":
+        return SAS_PARTITIONS.get(key)
     is_flag = (rest < words(name) and len(rest) == 1) or folded(name) in ("train", "holdout", "heldout")
     if not is_flag or not (pair := conventional_pair([key])):
         return None

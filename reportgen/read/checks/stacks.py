@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from reportgen.config.schema import MAX_MODELS
-from reportgen.read.column_names import words
+from reportgen.read.column_names import folded, words
 from reportgen.read.columns.binding import UNUSED, Binding, Sample
 from reportgen.read.columns.ids import id_text, names_repeats, repeat_columns
 from reportgen.read.notes import Ambiguous, Readings, config_line, some
@@ -16,6 +16,8 @@ MODEL_NAMES = words(
     "model models classifier clf estimator algorithm algo learner method system variant checkpoint ckpt "
     "architecture arch wflow workflow pipeline predictor experiment run config llm engine prompt variable"
 )
+CV_REPEAT = re.compile(r"(cv|random)?(repeat|repetition|seed)s?(id|idx|index|no|number)?")
+HOLDER_NAMES = words("plate tray rack cassette chip batch")  # which may all be filled to one layout
 VERSION_NAMES = words("version modelversion ver revision rev release build checkpoint ckpt")
 ALGORITHMS = re.compile(
     r"logistic(?!s)|logreg|random.?forest|xgb|lightgbm|lgbm|catboost|boosting|naive.?bayes|decision.?tree|lasso"
@@ -35,6 +37,7 @@ def refuse_stacked_models(binding: Binding, column: int, sample: Sample) -> None
     if len(table.values(column)) < 2 or not (evidence := _evidence(binding, column, sample)):
         return
     name, values = table.reference(column), list(map(cleaned, table.values(column)))
+    are_repeats = CV_REPEAT.fullmatch(folded(table.names[column]))
     readings: Readings = {}
     if sample.resume:
         readings["they are versions of one model"] = {"columns.version": name}
@@ -56,13 +59,14 @@ def refuse_stacked_models(binding: Binding, column: int, sample: Sample) -> None
             }
         }
     if not (sample.resume or sample.is_tuning or binding.config.task == "multilabel"):
-        if names_repeats(table, column):
+        if are_repeats or names_repeats(table, column):
             readings["they are the repeats of a cross-validation"] = {
                 "columns": repeat_columns(table, column)
             }
         elif evidence in (ONLY_NAMES, ONLY_SIZES):
             readings["they are cohorts of different cases"] = {"columns.cohort": name}
-    what = f"{table.title(column)} seems to stack several models, {some(values)}: {evidence}"
+    stacked = "repeats" if are_repeats else "models"
+    what = f"{table.title(column)} seems to stack several {stacked}, {some(values)}: {evidence}"
     raise Ambiguous(what, table.at(None, column), readings)
 
 
@@ -96,9 +100,12 @@ def _evidence(binding: Binding, column: int, sample: Sample) -> str | None:
     sizes = table.values(column).values()
     if min(sizes) < max(sizes) * (FEWEST_KEPT if signs == 2 else 1) or "cluster" in sample.extras:
         return None
+    if words(table.names[column]) & HOLDER_NAMES and not (is_named_so or names_algorithms):
+        return None
     if "fold" not in sample.extras and min(sizes) > FEWEST_CHANGES and _follow_one_order(binding, column):
         return "the true labels come in the same order for each"
-    if signs == 2 and _have_the_same_classes(table, column, binding.truth):
+    may_repeat = not has_ids and CV_REPEAT.fullmatch(folded(table.names[column]))
+    if (signs == 2 or may_repeat) and _have_the_same_classes(table, column, binding.truth):
         return ONLY_SIZES
     return None
 

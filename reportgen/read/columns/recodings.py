@@ -8,7 +8,8 @@ from reportgen.read.limits import MAX_CLASSES
 from reportgen.read.notes import some
 from reportgen.read.tables.spelling import as_number, cleaned, conventional_pair, is_missing, key_of, keys_in
 
-FORM = re.compile(r"(?i:[\W_](?:names?|text|str|id|idx|index|code|num))$|(?<=[a-z])(?:Name|Id|Index|Code)$")
+FORMS = "names?|text|str|string|id|idx|index|code|coded|enc|encoded|num|number|numeric|int|bin|binary"
+FORM = re.compile(rf"(?:[\W_]|(?<=[a-z])(?=[A-Z]))(?i:{FORMS})$")
 FITS = {"truth": truth_fit, "predicted": predicted_fit}
 
 

@@ -1,7 +1,7 @@
 """Finding the column of true labels."""
 
 from reportgen.errors import ReportgenError
-from reportgen.read.column_names import Fit, id_fit, truth_fit, words
+from reportgen.read.column_names import TRUTH, Fit, id_fit, owner, truth_fit, words
 from reportgen.read.columns.binding import Binding, Sample
 from reportgen.read.columns.candidates import (
     BY_NAME,
@@ -47,6 +47,10 @@ def _truth(binding: Binding) -> int | None:
         scores = [binding.score] if binding.score is not None else score_candidates(binding)
         if len(scores) == 1:
             columns = _without_answers(binding, columns, scores[0])
+    is_alone = len(binding.config.models) == 1  # several models must share one truth
+    if is_alone and binding.predicted is not None and (about := owner(table.names[binding.predicted])):
+        # predicted_stage goes with true_stage, and not with true_site.
+        columns = [c for c in columns if owner(table.names[c]) - TRUTH == about] or columns
     return only_reading(binding, "truth", without_recodings(binding, columns), BY_NAME)
 
 

@@ -1,5 +1,6 @@
 """Keeping only some of a file's rows: those that `where` asks for, or one model's."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from reportgen.cases import MISSING_GROUP
@@ -16,6 +17,8 @@ from reportgen.read.tables.database import literal
 from reportgen.read.tables.spelling import cleaned, group_key, is_missing
 from reportgen.read.tables.table import Table, no_such_column
 
+DATE = re.compile(r"\d{4}-\d\d-\d\d")
+
 
 def has_value(table: Table, column: int, values: Sequence[str]) -> str:
     """Give SQL for the rows whose cell is one of these values, however it is spelt."""
@@ -29,10 +32,19 @@ def has_value(table: Table, column: int, values: Sequence[str]) -> str:
     return f"coalesce({table.text(column)} IN ({listed}), {wants_missing})"
 
 
+def _meets(table: Table, column: int, values: Sequence[str]) -> str:
+    """Give SQL for a condition of `where`, in which a date also stands for any time on that day."""
+    exact, days = has_value(table, column, values), "|".join(filter(DATE.fullmatch, values))
+    if not days:
+        return exact
+    on_the_day = f"regexp_matches({table.text(column)}, {literal(f'^ *({days})[ T][0-9]+:')})"
+    return f"({exact} OR coalesce({on_the_day}, false))"
+
+
 def narrowed(table: Table, where: Where) -> Table:
     """Keep the rows that meet every condition whose column the table has."""
     columns = ((table.find(name), values) for name, values in where.items())
-    conditions = [has_value(table, column, values) for column, values in columns if column is not None]
+    conditions = [_meets(table, column, values) for column, values in columns if column is not None]
     return table.subset(" AND ".join(conditions), table.name) if conditions else table
 
 
@@ -43,7 +55,7 @@ def check_where(where: Where, tables: Sequence[Table], at: Location, check_value
         if not holders:
             raise no_such_column(name, tables, at)
         for value in values if check_values else ():
-            if not any(table.count(has_value(table, column, [value])) for table, column in holders):
+            if not any(table.count(_meets(table, column, [value])) for table, column in holders):
                 table, column = holders[0]
                 found = list(table.values(column))
                 listed = f"its values are {some(found, most=12)}" if found else "it is empty; fill it in"

@@ -28,6 +28,8 @@ def in_turn(values, rows=200):
         ("is_train", "True", "False"),
         ("in_test_set", "0", "1"),
         ("holdout", "no", "yes"),
+        ("_PartInd_", "1", "0"),
+        ("_PartInd_", "1", "2"),
     ],
 )
 def test_training_rows_are_refused_and_each_fix_works(reading, refusal, name, training, test):
@@ -300,3 +302,21 @@ def test_files_with_one_layout_pass(reading, change, settings):
 def test_a_column_of_stacked_models_is_detected_once(reading):
     dataset = reading(as_csv(stacked("arm", ["A", "B"], with_id=True)), "columns: {model: arm}")
     assert [guess.setting for guess in dataset.provenance.guesses].count("columns.truth") == 1
+
+
+def test_plates_may_share_a_layout(reading):
+    plates = study(400).assign(truth=np.tile(study(100).truth, 4), plate_no=np.repeat([1, 2, 3, 4], 100))
+    assert cases(reading(as_csv(plates))) == [400]
+
+
+@pytest.mark.parametrize("name", ["repeat", "cv_seed"])
+def test_repeats_without_ids_are_not_pooled(reading, refusal, name):
+    text = as_csv(stacked(name, ["0", "1"]).sample(frac=1, random_state=0))
+    assert f"columns: {{repeat: {name}}}" in refusal(text)
+    assert cases(reading(text, f"columns: {{repeat: {name}}}")) == [200]
+
+
+def test_a_feature_named_like_a_repeat_passes(reading):
+    balanced = stacked("seed_lot", ["A", "B"]).sample(frac=1, random_state=0)
+    assert cases(reading(as_csv(balanced))) == [400]
+    assert cases(reading(as_csv(study(400).assign(repeat=in_turn([0, 0, 1], 400))))) == [400]

@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from reportgen.config import config_from
+from reportgen.read.side_by_side import models_side_by_side
 from tests.support.tables import advice, as_csv, three_classes
 
 NAMES = ["ash", "elm", "oak"]
@@ -162,3 +164,22 @@ def test_predictions_that_count_from_zero_can_be_renumbered(reading, refusal):
     text = beside(y_true=TRUE + 1, y_pred=ANSWER)
     dataset = reading(text, advice(refusal(text))[0])
     assert pairs(dataset) == [(str(int(a) + 1), str(int(b) + 1)) for a, b in CODED]
+
+
+@pytest.mark.parametrize("codes", ["label_numeric", "label_encoded", "LabelBinary"])
+def test_codes_are_found_under_their_usual_names(reading, codes):
+    text = f"Label,{codes},prediction\n" + "sick,1,1\nsick,1,0\nwell,0,0\n" * 3
+    (cases,) = reading(text).samples
+    assert cases.count[cases.truth == 1].sum() == 6
+
+
+TWO_TASKS = "true_side,predicted_side,true_sick,predicted_sick\n" + "L,L,1,1\nR,L,1,0\nR,R,0,0\n" * 3
+
+
+def test_the_truth_goes_with_the_prediction_of_the_same_thing(reading):
+    assert reading(TWO_TASKS, "columns: {predicted: predicted_sick}").task.classes == ("0", "1")
+
+
+def test_two_tasks_are_not_taken_for_two_models(tmp_path):
+    (tmp_path / "p.csv").write_text(TWO_TASKS.replace("L", "0").replace("R", "1"))
+    assert not models_side_by_side(config_from({"predictions": str(tmp_path / "p.csv"), "priority": "f1"}))

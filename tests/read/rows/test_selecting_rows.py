@@ -133,3 +133,11 @@ def test_the_terminal_accounts_for_every_column_and_the_report_for_every_row(tmp
         assert "`where` keeps 100 of the 300 rows of p.csv" in said
     text = visible_text((tmp_path / "reports" / "c" / "report.html").read_text(encoding="utf-8"))
     assert "only where split is “test” (200 other rows left out)" in text
+
+
+@pytest.mark.parametrize("time", [" 00:00:00", "T00:00:00.000Z", " 14:30"])
+def test_a_date_keeps_every_time_on_that_day(reading, time):
+    days = [f"2025-03-01{time}", "2025-03-01 09:00:00", "2025-03-01", f"2025-03-02{time}", ""]
+    text = "truth,predicted,day\n" + "".join(f"{y},{y},{day}\n" for day in days for y in (0, 1))
+    assert reading(text, "where: {day: 2025-03-01}").samples[0].count.sum() == 6
+    assert reading(text, "where: {day: 2025-03-02}").samples[0].count.sum() == 2
