@@ -24,6 +24,7 @@ def shows_difference(comparison: Comparison, confidence: float) -> bool:
 class Differences:
     def __init__(self, results: Results) -> None:
         self._detail, self._priority = results.detail, results.priority.metrics
+        self._model_named = results.model_named
 
     def on(self, pair: Pair, metric: str) -> Comparison | None:
         return next((c for c in pair.comparisons if c.metric == metric and c.difference is not None), None)
@@ -52,6 +53,14 @@ class Differences:
         if better is Better.NEARER and comparison.detail.distance_p is None:
             return "differs"  # a difference in value says nothing of which is nearer the ideal
         return "better" if comparison.gain > 0 else "worse"
+
+    def leaves_out_cases(self, comparison: Comparison) -> bool:
+        """Say whether it rests on the cases that both models answered, and those are not all."""
+        names = [comparison.model, comparison.baseline]
+        gaps = (self._model_named(name).detail.abstentions for name in names)
+        abstains = any(any(own.by_class.values()) for own in gaps if own)
+        is_paired = self.among(names)[0].paired
+        return abstains and is_paired and not metric_named(comparison.metric).counts_unanswered
 
     def favoured(self, comparison: Comparison) -> str | None:
         """Name the model that is shown to be the better of the two."""

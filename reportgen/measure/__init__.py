@@ -63,7 +63,8 @@ def _measured(
     config: Config, dataset: Dataset, settled: Sequence[Subject] = ()
 ) -> tuple[Measurements, list[Subject]]:
     """A threshold that a rule chose for the `settled` models is kept."""
-    dataset = replace(dataset, samples=tuple(with_every_group(merged(cases)) for cases in dataset.samples))
+    samples = tuple(with_every_group(merged(cases), config) for cases in dataset.samples)
+    dataset = replace(dataset, samples=samples)
     settings = replace(Settings.of(config), pools=pools(dataset.samples, config.require))
     kept = {own.name: on_other_cases(own, dataset.cases_of(own.name)) for own in settled if own.tuning}
     subjects = [kept.get(name) or subject_of(name, dataset, settings) for name in settings.models]

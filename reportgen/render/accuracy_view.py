@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from reportgen.judge.model_facts import Confusion
-from reportgen.judge.statements import contrasts
+from reportgen.judge.statements import contrasts, methods
 from reportgen.metrics import Needs, metric_named
 from reportgen.render.model_view import ModelView
 from reportgen.render.numbers import as_given, count, fixed, roughly
@@ -59,6 +59,7 @@ class OperatingPoint:
 class AccuracyView:
     spread = staticmethod(contrasts.spread)
     directions = staticmethod(contrasts.directions)
+    by_cut_off = staticmethod(methods.by_cut_off)
     calibration_metrics = OF_CALIBRATION
 
     def __init__(self, report: ReportView) -> None:

@@ -12,7 +12,7 @@ from reportgen.judge.findings import facts_of
 from reportgen.judge.statements import Statement
 from reportgen.judge.statements.other_priorities import other_pick
 from reportgen.judge.statements.remedy import reading_fails, remedy
-from reportgen.judge.statements.subgroups import also_weak
+from reportgen.judge.statements.subgroups import also_weak, is_exploratory
 from reportgen.judge.statements.unstated import unstated
 from reportgen.metrics import metric_named
 from reportgen.render import numbers, terms, wording
@@ -90,7 +90,7 @@ def environment_for(report: ReportView, own: Path | None, **names: Any) -> Envir
         **report.wording.nouns(),
         "model_word": report.wording.model.one,
         "models_word": report.wording.model.many,
-        "reworded": report.wording.reworded,
+        "reworded": partial(report.wording.reworded, task=report.task),
         "report": report,
         "task": report.task,
         "accuracy": AccuracyView(report),
@@ -108,6 +108,7 @@ def environment_for(report: ReportView, own: Path | None, **names: Any) -> Envir
         "limits_of": lambda requirement: requirement.limits,
         "remedy": partial(remedy, report.results),
         "also_weak": partial(also_weak, confidence=report.settings.confidence),
+        "is_exploratory": partial(is_exploratory, report.results),
         "unstated": partial(unstated, report.results),
         "reading_fails": reading_fails,
         "level": numbers.percent_as_given(report.settings.confidence),

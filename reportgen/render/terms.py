@@ -10,6 +10,7 @@ from reportgen.render.wording import capitalised, upper_first
 IN_ANY_TASK = {
     "ROC AUC": "AUC",
     "cost": "expected cost",
+    "mean grade error": "mean absolute grade error",
     "quadratic kappa": "quadratic weighted kappa",
     "linear kappa": "linear weighted kappa",
 }
@@ -26,6 +27,7 @@ IN_A_REASON = {
     "the model flags nothing": "no result was test positive",
     "the model flags everything": "no result was test negative",
     "the model answers none of these cases": "no result was available",
+    "is answered by": "had a result from",
     "does not converge": "did not converge",
     "does not occur": "did not occur",
     "false alarm": "false positive",
@@ -42,7 +44,7 @@ PAST = {
     "say": "said",
 }
 PAST |= {"belongs": "belonged", "predicts": "predicted", "separate": "separated", "needs": "needed"}
-PAST |= {"applies": "applied", "differs": "differed", "hold": "held"}
+PAST |= {"applies": "applied", "differs": "differed", "hold": "held", "lacks": "lacked"}
 MEANINGS = {
     "AUC": "area under the receiver operating characteristic curve",
     "CI": "confidence interval",
@@ -117,7 +119,9 @@ def with_capitals(html: str, names: Iterable[str]) -> str:
 
 def article(word: str) -> str:
     """Give "the " for a measure such as the Brier score, and nothing for one such as sensitivity."""
-    return "the " if word.endswith((" score", " slope", " intercept", " ratio", " index", "AUC")) else ""
+    return (
+        "the " if word.endswith((" score", " slope", " intercept", " ratio", " index", "AUC", "MCC")) else ""
+    )
 
 
 def band(label: str) -> str | None:

@@ -11,6 +11,7 @@ from pluralizer import Pluralizer
 
 from reportgen.config import CROSS
 from reportgen.render.numbers import count
+from reportgen.tasks import Task
 
 T = TypeVar("T")
 
@@ -22,6 +23,11 @@ SIDES = {"1": "positive", "true": "positive", "yes": "positive", "positive": "po
     "no": "negative",
     "negative": "negative",
 }
+# The word before a noun tells it from a model or a label that the user has named "base model" or "case".
+IN_A_REASON = re.compile(
+    r"\b(the|both|no|every|this|these|a|one|single|different|positive|negative|of|from|to|\d+) "
+    r"(cases?|class(?:es)?|models?)\b"
+)
 HEAD_NOUN = re.compile(r"(.*?\w)((?: (?:with|without|of|in|on|at|from|who|that)\b.*)?)", re.DOTALL)
 # Nouns of the field that the library gets wrong.
 IRREGULAR = {"virus": "viruses", "specimen": "specimens", "species": "species", "metastasis": "metastases"}
@@ -115,9 +121,11 @@ class Wording:
         """Put one of the catalogue's texts in these words."""
         return re.sub(r"\bmodel\b", "{model}", text).format_map(self.nouns() | {"model": self.model.one})
 
-    def reworded(self, reason: str) -> str:
-        """Reword a stored reason, which always speaks of "the model"."""
-        return reason.replace("the model ", f"the {self.model.one} ")
+    def reworded(self, reason: str, task: Task) -> str:
+        """Put a stored reason, which always speaks of cases, classes and models, in these words."""
+        nouns = {"case": self.case.one, "cases": self.case.many, "class": task.noun, "classes": task.nouns}
+        nouns |= {"model": self.model.one, "models": self.model.many}
+        return IN_A_REASON.sub(lambda found: f"{found[1]} {nouns[found[2]]}", reason)
 
     def count(self, n: float, text: str) -> str:
         """`count(1, "flagged {cases}")` is "1 flagged patient"."""

@@ -6,6 +6,7 @@ from reportgen.results.estimate import Estimates
 from reportgen.results.record import Record
 
 HeterogeneityTest = Literal["fisher", "monte-carlo", "chi-square", "wald"]
+OTHER_CLASSES = "the subgroup or the rest lacks a class"  # why two averages have no difference
 
 
 class Heterogeneity(Record):

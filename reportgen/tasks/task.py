@@ -46,6 +46,10 @@ class Task(ABC):
         """Put one of the catalogue's texts in this task's word for a class."""
         return re.sub(r"\bclass(es)?\b", lambda found: self.nouns if found[1] else self.noun, text)
 
+    def spoken(self, label: str) -> str:
+        """Write a class that is a bare number as "grade 2", which cannot be taken for a count."""
+        return f"{self.noun} {label}" if label in self.classes and label.isdigit() else label
+
     def equivalent(self, metric: Metric) -> Metric:
         """Return the record that does a metric's arithmetic in this task. It has the same name."""
         return metric

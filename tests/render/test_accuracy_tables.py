@@ -110,7 +110,7 @@ def test_differences_are_grouped_by_what_they_show(tmp_path):
 def test_a_range_leaves_out_what_is_undefined_and_says_so():
     low, high, none = Estimate(value=0.2), Estimate(value=0.9), Estimate.missing("it has no cases")
     found = spread("recall", {"a": high, "b": none, "c": low})
-    assert (found.lowest, found.highest, found.is_partial) == (("c", low), ("a", high), True)
+    assert (found.lowest, found.highest, found.is_partial) == ((["c"], low), (["a"], high), True)
     assert spread("recall", {"a": low, "b": low}).highest is None
     assert spread("recall", {"a": low, "b": none}) is None
 

@@ -20,8 +20,8 @@ Direction = Literal["higher", "lower", "nearer", "further", "unclear", "untested
 @dataclass(frozen=True)
 class Spread(Statement):
     metric: str
-    lowest: tuple[str, Estimate]  # with the name of its model or class
-    highest: tuple[str, Estimate] | None  # None if all are equal
+    lowest: tuple[list[str], Estimate]  # with every model or class that has that value
+    highest: tuple[list[str], Estimate] | None  # None if all are equal
     is_partial: bool  # some have no value
 
 
@@ -29,8 +29,10 @@ def spread(metric: str, estimates: Mapping[str, Estimate]) -> Spread | None:
     known = sorted((pair for pair in estimates.items() if not pair[1].undefined), key=lambda p: p[1].point)
     if len(known) < 2:
         return None
-    highest = known[-1] if known[-1][1].point > known[0][1].point else None
-    return Spread(metric, known[0], highest, len(known) < len(estimates))
+    lowest, highest = (
+        ([name for name, own in known if own.point == end.point], end) for _, end in (known[0], known[-1])
+    )
+    return Spread(metric, lowest, None if lowest[0] == highest[0] else highest, len(known) < len(estimates))
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from reportgen.judge.statements import Statement
 from reportgen.results.document import Results
-from reportgen.results.subgroups import Heterogeneity
+from reportgen.results.subgroups import OTHER_CLASSES, Heterogeneity
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,12 @@ class AcrossGroups(Statement):
     @property
     def tested(self) -> list[Heterogeneity]:
         return [*self.shown, *self.nominal, *self.not_shown]
+
+    @property
+    def has_uneven_classes(self) -> bool:
+        """Say whether some group's average is over other classes than the overall one."""
+        tests = (*self.tested, *self.untested, *self.of_two)
+        return any(gap.undefined == OTHER_CLASSES for own in tests for gap in own.differences.values())
 
     def test(self, column: str, metric: str) -> Heterogeneity | None:
         tests = (*self.tested, *self.untested, *self.of_two)

@@ -7,7 +7,7 @@ from typing import Literal
 
 from reportgen.judge.model_facts import ModelFacts
 from reportgen.judge.statements import Statement
-from reportgen.metrics import Form, ScoreMetric, metric_named, unaveraged
+from reportgen.metrics import Form, Needs, ScoreMetric, metric_named, unaveraged
 from reportgen.results.analyses import Calibration
 from reportgen.results.estimate import Estimate
 from reportgen.results.folds import FoldedArea
@@ -18,6 +18,14 @@ class Use:
     metric: str
     scope: Literal["overall", "prevalence", "subgroups", "classes", "cutoffs"]
     model: str | None = None  # set only where the models differ
+
+
+def by_cut_off(metrics: Iterable[str]) -> dict[bool, list[str]]:
+    """Part metrics by whether they depend on a cut-off. The first metric's kind comes first."""
+    kinds: dict[bool, list[str]] = {}
+    for name in metrics:
+        kinds.setdefault(metric_named(name).needs is Needs.DECISIONS, []).append(name)
+    return kinds
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from reportgen.judge.findings.groups import WeakSlice, weak_metrics
 from reportgen.judge.findings.size import FEW_CASES
 from reportgen.judge.model_facts import AboutModel, ModelFacts
 from reportgen.metrics import metric_named
+from reportgen.results.document import Results
 from reportgen.results.estimate import Estimate
 from reportgen.results.judgements import Finding
 from reportgen.results.models import Contrast, SliceResult, SubgroupTest
@@ -112,6 +113,13 @@ def also_weak(model: ModelFacts, told: Iterable[Finding], confidence: float) -> 
         or (metric_named(name).bounds[1] == 1 and _loss(name, part) >= LARGE_GAP)
     ]
     return AlsoWeak(model, sorted(found, key=lambda pair: -_loss(*pair))) if found else None
+
+
+def is_exploratory(results: Results, finding: Finding) -> bool:
+    """Say whether it tells of a weak group in a variable on which no target was set."""
+    facts = facts_of(finding)
+    targeted = {r.slice.column if r.slice else r.in_each for r in results.requirements}
+    return isinstance(facts, WeakSlice) and facts.column not in targeted
 
 
 @dataclass(frozen=True)

@@ -19,15 +19,13 @@ from reportgen.measure.view import View
 from reportgen.metrics import Metric, Needs, ScoreMetric, Undefined, metric_named
 from reportgen.metrics.decisions import ACCURACY
 from reportgen.results.estimate import Estimate
-from reportgen.results.subgroups import Heterogeneity
+from reportgen.results.subgroups import OTHER_CLASSES, Heterogeneity
 from reportgen.stats.arrays import Bools, Floats, Ints, divide, dot
 from reportgen.stats.groups import rows_by_label
 from reportgen.stats.heterogeneity import equal_proportions_p, equal_values_p, mover
 from reportgen.stats.multiplicity import holm
 from reportgen.stats.normal import critical, has_spread
 from reportgen.stats.proportions import newcombe
-
-NOT_ESTIMABLE = Estimate.missing("one side has no value or no interval, or the sides hold different classes")
 
 
 @dataclass(frozen=True)
@@ -217,10 +215,10 @@ def difference(split: Split, label: str) -> Estimate:
     other_rows = np.delete(np.arange(len(whole.truth)), split.rows[label])
     rest = whole.group(other_rows)
     own, others = estimate(group, metric), estimate(rest, metric)
+    if any(side.n and not split.is_comparable(side) for side in (group, rest)):
+        return Estimate.missing(OTHER_CLASSES)
     if own.value is None or others.value is None or own.limits is None or others.limits is None:
-        return NOT_ESTIMABLE
-    if not split.is_comparable(group) or not split.is_comparable(rest):
-        return NOT_ESTIMABLE
+        return Estimate.missing("the subgroup or the rest has no value or no interval")
     value = own.value - others.value
     if (counts := _counts(group, metric)) and (other_counts := _counts(rest, metric)):
         return Estimate.of(value, newcombe(*counts, *other_counts, critical(whole.confidence)), "newcombe")

@@ -6,8 +6,10 @@ from typing import Self
 import numpy as np
 
 from reportgen.cases import MISSING_GROUP, UNLABELLED, Cases, Grouping
+from reportgen.config import CROSS, Config
 from reportgen.measure.subject import Subject
 from reportgen.measure.view import View
+from reportgen.metrics.coverage import COVERAGE
 from reportgen.stats.arrays import Bools, Ints, Numbers
 from reportgen.stats.design import Design
 from reportgen.stats.groups import rows_by_code
@@ -79,7 +81,7 @@ def roster_of(subject: Subject) -> Roster:
 
 
 def group_codes(subject: Subject, column: str) -> Ints:
-    """Return the group of each row in the subject's roster. Only an unlabelled row can have NO_GROUP."""
+    """Return the group of each row in the subject's roster. A row that is left out can have NO_GROUP."""
     return _codes([part.slices[column] for part in _parts(subject.cases)])
 
 
@@ -89,8 +91,11 @@ def rows_by_group(subject: Subject, column: str) -> dict[str, Ints]:
     return dict(zip(labels, rows, strict=True))
 
 
-def with_every_group(cases: Cases) -> Cases:
-    """Keep a group that no model answered at all, so that a requirement on each group cannot pass it by."""
+def with_every_group(cases: Cases, config: Config) -> Cases:
+    """Keep a group that no model answered at all, so that no reader or requirement can pass it by.
+
+    Cases that lack both an answer and a value form no group, unless a requirement or coverage counts them.
+    """
     lost = cases.left_out
     if lost is None:
         return cases
@@ -98,6 +103,8 @@ def with_every_group(cases: Cases) -> Cases:
     for column, own in cases.slices.items():
         theirs = lost.slices[column]
         labelled = [theirs.labels[code] for code in np.unique(theirs.codes[lost.truth != UNLABELLED])]
+        if COVERAGE.name not in config.named_metrics and all(r.in_each != column for r in config.require):
+            labelled = [label for label in labelled if MISSING_GROUP not in label.split(CROSS)]
         labels = tuple(sorted(dict.fromkeys([*own.labels, *labelled]), key=MISSING_GROUP.__eq__))
         slices[column] = Grouping(labels, _codes([Grouping(labels, own.codes[:0]), own]))
     return replace(cases, slices=slices)
