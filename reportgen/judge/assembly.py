@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from reportgen.config import Config
 from reportgen.config.study import by_model
 from reportgen.judge.choice import shifts
+from reportgen.judge.findings import facts_of
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements.headline import headline
 from reportgen.judge.statements.night import night_status
@@ -58,7 +59,8 @@ def assemble(
             nightly=nightly,
         ),
     )
-    return with_headline(results)
+    told = [finding for finding in findings if not facts_of(finding).is_redundant(results, finding)]
+    return with_headline(results.model_copy(update={"findings": told}))
 
 
 def with_headline(results: Results) -> Results:

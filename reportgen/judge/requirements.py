@@ -1,7 +1,7 @@
 """Each requirement, for each model and group that it covers: met, not met or inconclusive."""
 
 import math
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 
 from reportgen.config import Config, Requirement
@@ -13,7 +13,7 @@ from reportgen.results.comparisons import Comparison
 from reportgen.results.estimate import Estimate
 from reportgen.results.exclusions import Reading, Scope
 from reportgen.results.groups import Grouped
-from reportgen.results.judgements import Doubt, JudgedRequirement, Outcome, RequirementDetail
+from reportgen.results.judgements import Doubt, JudgedRequirement, Outcome, RequirementDetail, Shortfall
 from reportgen.results.measurements import Measurements
 from reportgen.results.models import ModelResult
 from reportgen.stats.normal import Limits, critical
@@ -56,6 +56,7 @@ def judgements(measured: Measurements, config: Config) -> Iterator[Judgement]:
     for index, requirement in enumerate(config.require):
         labels = classes_covered(index, measured, config)
         own = config.model_copy(update={"judge": requirement.judge or config.judge})
+        shortfalls = _shortfalls(index, labels, measured, own)
         for model in measured.models:
             is_yardstick = requirement.max_drop is not None or config.report == "release"
             if is_yardstick and len(measured.models) > 1 and model.name == config.baseline_name:
@@ -64,7 +65,9 @@ def judgements(measured: Measurements, config: Config) -> Iterator[Judgement]:
             for subject in subjects(requirement, labels, model, grouped, config.confidence):
                 key = model.name, (index, subject.part)
                 others = [(each, _on_reading(each, requirement, own)) for each in _readings(measured, key)]
-                yield Judgement(_judge(requirement, model, subject, grouped, measured, own), key, others)
+                yield Judgement(
+                    _judge(requirement, model, subject, grouped, shortfalls, measured, own), key, others
+                )
 
 
 def _readings(measured: Measurements, key: tuple[str, Scope]) -> list[Reading]:
@@ -85,6 +88,7 @@ def _judge(
     model: ModelResult,
     subject: Subject,
     grouped: Grouped,
+    shortfalls: Mapping[str | None, Shortfall],
     measured: Measurements,
     config: Config,
 ) -> JudgedRequirement:
@@ -133,8 +137,25 @@ def _judge(
             judge=requirement.judge,
             gap=subject.gap,
             pool=subject.pool,
+            baseline=shortfalls.get(subject.part) if outcome == "not_met" else None,
         ),
     )
+
+
+def _shortfalls(
+    index: int, labels: list[str], measured: Measurements, config: Config
+) -> dict[str | None, Shortfall]:
+    """Judge a release's baseline by a gate, and give the groups or classes in which it does not meet it."""
+    requirement, found = config.require[index], {}
+    if config.report != "release" or not measured.models[1:] or requirement.max_drop is not None:
+        return {}
+    baseline = next(model for model in measured.models if model.name == config.baseline_name)
+    grouped = measured.grouped.get((baseline.name, index), Grouped())
+    for subject in subjects(requirement, labels, baseline, grouped, config.confidence):
+        outcome = _judge_estimate(subject.estimate, allowed_values(requirement), config)[0]
+        if outcome != "met" and subject.estimate.value is not None:
+            found[subject.part] = Shortfall(estimate=subject.estimate, outcome=outcome)
+    return found
 
 
 def _cases_behind(subject: Subject, metric: Metric) -> int:

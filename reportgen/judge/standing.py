@@ -84,6 +84,18 @@ class Standing:
         return [finding for finding in self.findings if not finding.accepted]
 
     @cached_property
+    def brief_findings(self) -> list[Finding]:
+        """List those for a short account, where a baseline's own flaws would crowd out a candidate's."""
+        return [
+            f
+            for f in self.results.findings
+            if f.model in (None, *self.candidates)
+            or f.severity == "critical"
+            or f.accepted
+            or f in self.catches
+        ]
+
+    @cached_property
     def critical(self) -> Finding | None:
         """Find the finding that takes the headline. A baseline's can, since every comparison rests on it."""
         critical = [finding for finding in self.open_findings if finding.severity == "critical"]
@@ -123,6 +135,12 @@ class Standing:
     def is_inherited(self, finding: Finding) -> bool:
         """Say whether it is a weakness that holding the release would not mend."""
         return self.is_release and facts_of(finding).is_inherited(self.results, finding.model)
+
+    @property
+    def catch_is_aside(self) -> bool:
+        """Say whether the gravest catch is the baseline's too, while something else holds the release."""
+        is_held = self.setbacks or (self.decisive and self.decisive.outcome != "met")
+        return bool(is_held and self.catches and not self.critical and self.is_inherited(self.catches[0]))
 
     @property
     def catch_explains_verdict(self) -> bool:

@@ -133,9 +133,17 @@ class Results(Record):
         return next(model for model in self.models if model.name == name)
 
     @property
+    def box_fails(self) -> bool:
+        """Say whether the box alone fails the run. A red one does in a release that meets its gates."""
+        settings, tone = self.detail.settings, self.headline and self.headline.tone
+        if settings.review.fail:
+            return tone in ("amber", "red")
+        return tone == "red" and settings.report == "release" and self.verdict == "met"
+
+    @property
     def passes(self) -> bool:
         """A release must be shown to meet its gates; other reports only must not be shown to miss them."""
-        if self.detail.settings.review.fail and self.headline and self.headline.tone in ("amber", "red"):
+        if self.box_fails:
             return False
         if self.detail.settings.report == "release":
             return self.verdict in (None, "met")

@@ -33,9 +33,21 @@ class CasesNeeded(Record):
     more_cases: int
     outcome: Outcome
 
+    @property
+    def growth(self) -> float:
+        """How many times as large the test must be."""
+        return self.size / (self.size - self.more)
+
+
+class Shortfall(Record):
+    """How a release's baseline would fare on a gate that it does not meet."""
+
+    estimate: Estimate
+    outcome: Outcome
+
 
 class RequirementDetail(Record):
-    omit_when_empty = ("gap", "pool")
+    omit_when_empty = ("gap", "pool", "baseline")
 
     estimate: Estimate  # for min_ratio and max_gap, of that ratio or gap
     comparison: Comparison | None = None  # for max_drop
@@ -46,6 +58,7 @@ class RequirementDetail(Record):
     reading: Reading | None = None  # the one that is not met, when the doubt is "selective" or "repeated"
     gap: GroupGap | None = None
     pool: Pool | None = None
+    baseline: Shortfall | None = None  # in a release, if this is not met and the baseline does not meet it
 
 
 class Group(Record):

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal, Self
 
 from reportgen.results.estimate import Estimate, Estimates
+from reportgen.results.judgements import Group
 from reportgen.results.record import Record
 
 
@@ -30,6 +31,8 @@ class RiskShift(Record):
 
 
 class WeakGroup(Record):
+    omit_when_empty = ("slice",)
+
     conditions: list[Condition]
     metric: str
     label: str | None  # with several classes, the one that the metric is about
@@ -38,6 +41,7 @@ class WeakGroup(Record):
     n: int  # the group's cases, of every class
     baseline: Estimate | None  # on the same cases
     shift: RiskShift | None
+    slice: Group | None = None  # the group under `slices` that is much the same cases
 
 
 class WithinGroups(Record):
@@ -52,7 +56,7 @@ class WithinGroups(Record):
 
 class Searched(Record):
     columns: list[str]
-    sliced: list[str] = []  # searched only in pairs
+    sliced: list[str] = []  # those under `slices`, which are searched too
     derived: list[str] = []  # not searched, since they follow from a model's output
     many_valued: list[str] = []
     unread: list[str] = []

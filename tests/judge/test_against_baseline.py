@@ -5,7 +5,8 @@ import pytest
 from reportgen.judge.findings import facts_of
 from reportgen.judge.findings.size import FewCases
 from reportgen.judge.findings.thresholds import UngatedLoss
-from reportgen.judge.statements.steps import ActOn, Hold, KeepBaseline, ShipThoughWeak, WeighTheLoss
+from reportgen.judge.statements.steps import ActOn, Hold, KeepBaseline, Settle, ShipThoughWeak, WeighTheLoss
+from reportgen.render.document import Document
 from tests.support.datasets import from_cells
 from tests.support.reviewed import found, from_rows, reviewed
 from tests.support.studies import codes, evaluate, headline_of, text_of, two_models
@@ -115,8 +116,73 @@ def test_a_constant_model_has_no_gain_to_explain_and_is_never_ahead(tmp_path):
 def test_a_failed_gate_keeps_the_baseline(gate, positives, before):
     box = headline_of(traded(positives, (10, 0, 0, 190), require=[gate]))
     (step,) = box.steps
-    assert (type(step), step.baseline_misses and step.baseline_misses.value) == (KeepBaseline, before)
+    own = step.requirement.detail.baseline
+    assert (type(step), own and own.estimate.value) == (KeepBaseline, before)
     assert gate is not NO_DROP or box.pick is None  # the gate has given that difference
+
+
+@pytest.mark.parametrize(
+    ("gate", "weak", "before"),
+    [
+        ({"max_gap": 0.05}, (55, 5, 0, 40), (0.375, "not_met")),
+        ({"min_ratio": 0.9}, (55, 5, 0, 40), (0.6 / 0.975, "not_met")),
+        ({"target": 0.8}, (55, 5, 0, 40), (0.6, "not_met")),
+        ({"target": 0.8}, (55, 23, 0, 22), (0.78, "inconclusive")),
+        ({"max_gap": 0.1}, (55, 43, 0, 2), None),
+    ],
+)
+def test_keeping_the_baseline_says_how_it_fares_on_the_failed_gate(tmp_path, gate, weak, before):
+    require = [{"metric": "recall", "in_each": "site"} | gate]
+    results = evaluate(tmp_path, at_sites(a=STRONG, b=weak), LABELS, report="release", require=require)
+    step = next(step for step in headline_of(results).steps if not isinstance(step, ActOn))
+    own = step.requirement.detail.baseline
+    assert isinstance(step, KeepBaseline)
+    assert (own and (pytest.approx(own.estimate.value), own.outcome)) == before
+    assert ("this gate" in Document(results).summary) == bool(before)
+
+
+@pytest.mark.parametrize(("margin", "verdict"), [(0.1, "met"), (0.02, "inconclusive")])
+def test_a_loss_leads_a_weakness_that_the_baseline_has_too(tmp_path, margin, verdict):
+    table = at_sites(a=STRONG, b=(40, 0, 0, 60), c=(270, 30, 0, 0))
+    require = [NO_DROP | {"max_drop": margin}]
+    results = evaluate(tmp_path, table, LABELS, slices=["site"], report="release", require=require)
+    box = headline_of(results)
+    assert (results.verdict, box.leading, [s.value for s in box.verdict.setbacks]) == (verdict, None, ["c"])
+    assert box.steps[-2:] == [WeighTheLoss(["new"]), ActOn(box.catch.finding)]
+    lines = Document(results).summary.split("\n")
+    assert not [line for line in lines if "]: old:" in line]
+    assert [line for line in lines if "[weak-slice]: new:" in line]
+
+
+@pytest.mark.parametrize(
+    ("specificity", "sized_for", "left_open"),
+    [
+        (0.86, "recall", []),
+        (0.89, "specificity", []),
+        (0.92, "specificity", []),
+        (0.9, "recall", ["specificity"]),
+    ],
+    ids=["easier", "harder", "failing", "at the limit"],
+)
+def test_the_advised_size_settles_every_open_gate_or_says_which_it_leaves(specificity, sized_for, left_open):
+    results = traded((180, 0, 0, 20), (20, 0, 0, 180), require={"recall": 0.87, "specificity": specificity})
+    (step,) = [step for step in headline_of(results).steps if isinstance(step, Settle)]
+    assert [r.outcome for r in results.requirements] == ["inconclusive"] * 2
+    assert (step.requirement.metric, [r.metric for r in step.left_open]) == (sized_for, left_open)
+    assert len(step.among) == (0 if left_open else 2)
+
+
+@pytest.mark.parametrize(
+    ("settings", "passes"),
+    [
+        ({}, False),
+        ({"report": "standard"}, True),
+        ({"require": []}, True),
+        ({"review": {"accept": {"no-better-than-constant": "It is a dry run."}}}, True),
+    ],
+)
+def test_a_red_box_stops_a_release_that_meets_its_gates(settings, passes):
+    assert traded((180, 0, 20, 0), (20, 0, 180, 0), **settings).passes is passes
 
 
 @pytest.mark.parametrize(("hits", "misses", "is_missed"), [(15, 88, True), (15, 20, False)])

@@ -113,6 +113,33 @@ def test_declaring_a_weak_pair_keeps_the_box_amber(run, required, other):
     assert not searched(declared)
 
 
+@pytest.mark.parametrize(
+    ("predicted", "settings"),
+    [
+        (answers(KIOSK, 0.5, of=0), {}),
+        (answers(KIOSK, 0.5, of=0), {"require": {"recall": 0.9}}),
+        (answers(KIOSK, 0.3), {"priority": ["specificity"], "require": {"recall": 0.85}}),
+    ],
+    ids=["a later metric", "beside a requirement", "a metric that is only required"],
+)
+def test_declaring_a_group_never_makes_it_count_for_less(run, predicted, settings):
+    columns = {"predicted": predicted, "device": DEVICE}
+    facts = only(run(settings, **columns))
+    declared = run(settings | yaml.safe_load(facts.config_line), **columns)
+    still = only(declared)
+    assert (declared.headline.tone, still.group.inside) == ("amber", facts.group.inside)
+    assert (still.group.slice.value, still.config_line) == ("kiosk", None)
+
+
+def test_a_weak_group_that_another_masks_is_kept_once_declared(run):
+    region = np.where(AGE < 40, "south", "north")
+    predicted = answers(DEVICE == "phone", 0.4, 0.0) & answers((DEVICE == "laptop") & (AGE < 40), 0.35, 0.0)
+    columns = {"predicted": predicted, "device": DEVICE, "region": region}
+    masked = [("device", "laptop", None, None), ("region", "south", None, None)]
+    for slices in ([], ["device", "region"], [["device", "region"]]):
+        assert masked in [described(whole_facts_of(f)) for f in searched(run({"slices": slices}, **columns))]
+
+
 def test_a_column_that_is_only_in_a_combination_is_still_searched(run):
     found = run(
         {"slices": [["device", "site"]]}, predicted=answers(KIOSK, 0.25), device=DEVICE, site=ROWS % 31

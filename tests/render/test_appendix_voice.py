@@ -166,10 +166,12 @@ def test_methods_state_what_the_study_says_and_no_more(appendices):
     assert "prespecified" not in silent
 
 
-def test_every_finding_that_can_reach_the_box_is_worded_as_a_limitation():
+def test_every_finding_that_can_reach_an_appendixs_box_is_worded_as_a_limitation():
     for code, rule in RULES.items():
         source = (ROOT / "templates" / "findings" / f"{code}.html").read_text("utf-8")
-        if rule.is_catch and not rule.is_searched:
+        if rule.is_for_releases:
+            assert "macro limitation(" not in source, code
+        elif rule.is_catch and not rule.is_searched:
             assert "macro limitation(" in source, code
         assert ("macro limitation(" in source) == ("macro extent(" in source), code
 

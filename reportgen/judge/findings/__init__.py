@@ -25,7 +25,8 @@ RULES = {rule.code: rule for rule in sorted(Rule.__subclasses__(), key=lambda ru
 
 def findings(measured: Measurements, config: Config) -> list[Finding]:
     tests = LABEL_RULES if measured.task.has_label_sets else {rule: rule.findings for rule in RULES.values()}
-    found = (finding for rule in RULES.values() if rule in tests for finding in tests[rule](measured, config))
+    rules = (rule for rule in RULES.values() if config.report == "release" or not rule.is_for_releases)
+    found = (finding for rule in rules if rule in tests for finding in tests[rule](measured, config))
     marked = (_marked(finding, config) for finding in found)
     return sorted(marked, key=lambda finding: GRAVEST_FIRST.index(finding.severity))
 

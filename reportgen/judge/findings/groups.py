@@ -93,6 +93,16 @@ class WeakSlice(Rule, code="weak-slice", rank=90):
         assert estimate.limits
         return against_target(self.metric, target, estimate.limits)
 
+    def others_short(self, model: ModelResult, target: float) -> list[SliceResult]:
+        """List the other groups that miss the overall target, or are not shown to reach it, as this one."""
+        outcomes = {
+            (part.column, part.value): self.against(target, part.metrics[self.metric])
+            for part in model.slices
+            if part.metrics[self.metric].limits
+        }
+        own = outcomes.pop((self.column, self.value))
+        return [part for part in model.slices if outcomes.get((part.column, part.value)) == own != "met"]
+
 
 class WeakClass(Rule, code="weak-class", rank=100):
     raised_when = "A class is never predicted, or occurs only in predictions."

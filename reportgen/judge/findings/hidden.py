@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Self
 
-from reportgen.config import CROSS, Config
+from reportgen.config import Config
+from reportgen.judge.findings.groups import WeakSlice
 from reportgen.judge.findings.reach import against_target
 from reportgen.judge.findings.rule import Rule
 from reportgen.judge.findings.weak_spots import WeakSpot
@@ -58,9 +59,8 @@ class Weakness(Record):
     @property
     def config_line(self) -> str | None:
         """The setting that declares the group, if `slices` can cut its columns."""
-        # A combination that is already declared can take no third column.
-        own = [c for c in self.group.conditions if not (c.is_declared and CROSS in c.column)]
-        if not own or any(condition.kind in ("date", "withheld") for condition in own):
+        own = self.group.conditions
+        if self.group.slice or any(condition.kind in ("date", "withheld") for condition in own):
             return None
         if own[1:]:
             return f"slices: [[{', '.join(map(_slicing, own))}]]"
@@ -79,7 +79,7 @@ class DecliningOverTime(Weakness, Rule, code="declining-over-time", rank=65):
 
 
 class HiddenWeakGroup(Weakness, Rule, code="hidden-weak-group", rank=66):
-    raised_when = "A search of the other columns finds a group that is shown to be materially worse."
+    raised_when = "A search of the columns finds a group that is shown to be materially worse."
     advice = "Confirm it on new cases, and list its column under `slices`."
     is_catch = True
     is_searched = True
@@ -87,6 +87,22 @@ class HiddenWeakGroup(Weakness, Rule, code="hidden-weak-group", rank=66):
     @classmethod
     def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
         return _raised(cls, measured, config, is_latest=False)
+
+    def is_redundant(self, results: Results, finding: Finding) -> bool:
+        """A group under `slices` is left to its own requirement, or to a `weak-slice` that weighs as much."""
+        group, model = self.group, finding.model
+        if group.slice is None:
+            return False
+        own = (r for r in results.binding if (r.model, r.slice) == (model, group.slice) and r.limits)
+        if any(r.outcome != "met" or (r.metric, group.label) == (group.metric, None) for r in own):
+            return True
+        is_new = not self.is_inherited(results, model)
+        is_moot = finding.severity == "note" or WeakSlice.code in results.detail.settings.review.accept
+        return any(
+            is_moot or (weak.bears_on(results, model) and not (is_new and weak.is_inherited(results, model)))
+            for weak in WeakSlice.raised_in(results.findings, model)
+            if (weak.column, weak.value) == (group.slice.column, group.slice.value)
+        )
 
 
 def _raised(

@@ -30,6 +30,7 @@ class Rule(Record):
     doubt: ClassVar[Doubt | None] = None  # that of the requirements which it leaves inconclusive
     is_way_forward: ClassVar[bool] = False  # a red or amber box gives it as the next step
     is_searched: ClassVar[bool] = False  # it is an unplanned analysis, which an appendix leaves out
+    is_for_releases: ClassVar[bool] = False  # no other kind of report raises it
 
     def __init_subclass__(cls, code: str, rank: int) -> None:
         super().__init_subclass__()
@@ -62,6 +63,10 @@ class Rule(Record):
         """Say whether keeping the baseline would mend none of the weaknesses that it names."""
         spots = self.weak_spots(results, model)
         return bool(spots) and all(spot and spot.reading in ("improved", "shared") for spot in spots)
+
+    def is_redundant(self, results: Results, finding: Finding) -> bool:
+        """Say whether another finding or a requirement tells the same, and counts for no less."""
+        return False
 
     def public(self) -> Self:
         """Return the facts that may be published. A rule with private ones blanks them here.

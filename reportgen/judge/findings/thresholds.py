@@ -78,6 +78,7 @@ class UngatedLoss(Rule, code="ungated-loss", rank=85):
     )
     advice = "Decide whether that price is acceptable, and add a gate on it."
     is_catch = True
+    is_for_releases = True
 
     falls: list[Comparison]
 
@@ -87,7 +88,7 @@ class UngatedLoss(Rule, code="ungated-loss", rank=85):
 
     @classmethod
     def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
-        if config.report != "release" or not measured.task.has_positive_class:
+        if not measured.task.has_positive_class:
             return
         moved = {finding.model for finding in ThresholdMoved.findings(measured, config)}
         for model in candidates(measured, config):

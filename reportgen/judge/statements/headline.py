@@ -130,7 +130,7 @@ def _catch(standing: Standing, result: Statement) -> Catch | None:
     if not standing.catches:
         return None
     first, *others = standing.catches
-    if standing.decisive and standing.decisive.outcome == "not_met":
+    if standing.catch_is_aside or (standing.decisive and standing.decisive.outcome == "not_met"):
         return Catch(first, None, others)
     is_doubt = isinstance(result, Unmet | HeldBack)
     is_blank = isinstance(result, PlainResult) and first.code == "no-threshold"

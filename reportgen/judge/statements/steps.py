@@ -1,13 +1,12 @@
 """What the box tells its reader to do next."""
 
+import math
 from dataclasses import dataclass
 
-from reportgen.config.allowed import rules_out
 from reportgen.judge.findings import RULES
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements import Statement
 from reportgen.judge.statements.gates import pool_tiny_groups
-from reportgen.results.estimate import Estimate
 from reportgen.results.judgements import Finding, JudgedRequirement
 
 
@@ -25,7 +24,12 @@ class WayForward(Statement):
 
 @dataclass(frozen=True)
 class Settle(Statement):
-    requirement: JudgedRequirement  # it is inconclusive
+    """The step for an inconclusive requirement: of several, the one that a larger test must be sized for."""
+
+    requirement: JudgedRequirement
+    among: tuple[JudgedRequirement, ...] = ()  # those with a size that it was chosen from, if several
+    cases: int | None = None  # in the whole test, if it is one of those and is about a group
+    left_open: tuple[JudgedRequirement, ...] = ()  # those that the step may not settle
 
 
 @dataclass(frozen=True)
@@ -33,11 +37,8 @@ class Improve(Statement):
     requirement: JudgedRequirement  # it is not met
 
 
-@dataclass(frozen=True)
 class KeepBaseline(Improve):
-    """A release fails a gate."""
-
-    baseline_misses: Estimate | None  # the baseline's figure, if that is shown to miss the same target
+    """A release fails a gate. The requirement says whether the baseline does too."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ class ShipThoughWeak(Statement):
 
 @dataclass(frozen=True)
 class WeighTheLoss(Statement):
-    """Models that pass their gates have setbacks, and must wait until a person accepts those."""
+    """Models that may pass their gates have setbacks, and must wait until a person accepts those."""
 
     models: list[str]
     instead: str | None = None  # the model in focus, if it has none
@@ -72,9 +73,9 @@ class NoGate(Statement):
 
 
 def next_steps(standing: Standing) -> list[Statement]:
-    """List the steps in order. A finding comes first, since it may change every figure."""
+    """List the steps in order. A finding that is no aside comes first, since it may change every figure."""
     stated = standing.mix_up or standing.critical or next(iter(standing.catches), None)
-    steps: list[Statement] = [ActOn(stated)] if stated else []
+    steps: list[Statement] = [ActOn(stated)] if stated and not standing.catch_is_aside else []
     if stated and standing.is_release and standing.decisive and standing.decisive.outcome == "met":
         if not standing.is_inherited(stated):
             steps.insert(0, Hold())
@@ -82,6 +83,8 @@ def next_steps(standing: Standing) -> list[Statement]:
             steps.insert(0, ShipThoughWeak(standing.decisive.model))
     if not (standing.critical or standing.mix_up):
         steps += _for_the_verdict(standing)
+    if stated and standing.catch_is_aside:
+        steps.append(ActOn(stated))
     if standing.tone in ("red", "amber"):
         ways = (f for f in standing.open_findings if RULES[f.code].is_way_forward)
         if way := next((way for way in ways if way.model in (None, standing.focus_name)), None):
@@ -94,22 +97,37 @@ def _for_the_verdict(standing: Standing) -> list[Statement]:
     if decisive is None:
         return [NoGate()] if standing.is_release and standing.several else []
     if decisive.outcome == "not_met":
-        return [_keep_baseline(standing, decisive) or Improve(decisive)]
+        return [(Improve if standing.settings.baseline in standing.candidates else KeepBaseline)(decisive)]
     if decisive.outcome == "inconclusive":
         if standing.catch_explains_verdict:
             return []
-        return [Settle(decisive), *filter(None, [pool_tiny_groups(decisive, standing)])]
+        settle = _settle(standing, decisive)
+        pool = pool_tiny_groups(settle.requirement, standing) or pool_tiny_groups(decisive, standing)
+        return [settle, *filter(None, [pool, _loss_besides(standing, decisive.model)])]
     if not all(map(standing.is_inherited, standing.catches)):
         return []  # nothing may tell the reader to go ahead
     return _after_a_pass(standing, decisive)
 
 
-def _keep_baseline(standing: Standing, failed: JudgedRequirement) -> KeepBaseline | None:
-    if standing.settings.baseline in standing.candidates:
-        return None
-    own = standing.results.model_named(standing.settings.baseline).in_use.get(failed.metric)
-    misses = failed.is_overall and own and own.limits and rules_out(failed, *own.limits)
-    return KeepBaseline(failed, own if misses else None)
+def _settle(standing: Standing, decisive: JudgedRequirement) -> Settle:
+    """Size the test to settle the verdict: by the first requirement to fail, or else the last to be met."""
+    unsettled = [r for r in standing.requirements if (r.model, r.outcome) == (decisive.model, "inconclusive")]
+    if decisive.detail.needed is None:
+        return Settle(decisive, left_open=tuple(r for r in unsettled if r is not decisive))
+    sized = [(r, r.detail.needed) for r in unsettled if r.detail.needed]
+    if failing := [(r, needed) for r, needed in sized if needed.outcome == "not_met"]:
+        chosen, needed = min(failing, key=lambda pair: pair[1].growth)
+    else:
+        chosen, needed = max(sized, key=lambda pair: pair[1].growth)
+    left_open = () if failing else tuple(r for r in unsettled if r.detail.needed is None)
+    among = tuple(r for r, _ in sized) if sized[1:] else ()
+    cases = math.ceil(needed.growth * standing.results.model_named(chosen.model).n)
+    return Settle(chosen, among, cases if chosen.slice and among and not failing else None, left_open)
+
+
+def _loss_besides(standing: Standing, model: str) -> WeighTheLoss | None:
+    """Tell of a setback that would still hold the release once its gates were met."""
+    return WeighTheLoss([model]) if any(s.comparison.model == model for s in standing.setbacks) else None
 
 
 def _after_a_pass(standing: Standing, decisive: JudgedRequirement) -> list[Statement]:

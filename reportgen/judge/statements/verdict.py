@@ -48,8 +48,11 @@ class Passes(Verdict):
     setbacks: list[Shift]  # those that the heading states
 
 
+@dataclass(frozen=True)
 class HeldBack(Verdict):
     """A gate is not met, or is inconclusive."""
+
+    setbacks: list[Shift]  # those that the heading states
 
 
 def verdict(standing: Standing) -> Verdict | None:
@@ -65,9 +68,12 @@ def verdict(standing: Standing) -> Verdict | None:
         form_if_met = MetWithCatch if standing.catches and not standing.critical else Met
         return form_if_met(requirements) if is_met else Unmet(requirements)
     if not is_met:
-        return HeldBack(requirements)
+        is_told = standing.critical or (standing.catches and not standing.catch_is_aside)
+        is_open = standing.results.verdict == "inconclusive"
+        return HeldBack(requirements, standing.setbacks if is_open and not is_told else [])
     if standing.critical:
         return Passes(requirements, standing.critical.model == standing.focus_name, [])
     if standing.catches or standing.setbacks:
-        return Passes(requirements, False, [] if standing.catches else standing.setbacks)
+        is_led_by_loss = standing.catch_is_aside or not standing.catches
+        return Passes(requirements, False, standing.setbacks if is_led_by_loss else [])
     return MayShip(requirements)

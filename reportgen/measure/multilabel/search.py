@@ -9,9 +9,9 @@ from reportgen import progress
 from reportgen.cases import ReviewData
 from reportgen.measure.estimators.estimates import estimate, estimates
 from reportgen.measure.multilabel.stand_ins import by_difficulty
-from reportgen.measure.review.columns import Column
+from reportgen.measure.review.columns import Column, slice_like
 from reportgen.measure.review.derived import marks_an_outcome
-from reportgen.measure.review.search import FOR_WEAK_GROUPS, columns_of, searched_in
+from reportgen.measure.review.search import FOR_WEAK_GROUPS, columns_of, searchable, searched_in
 from reportgen.measure.review.targets import counts_mistakes_of, targets_by_class
 from reportgen.measure.review.weak_groups import (
     FoundGroup,
@@ -36,18 +36,18 @@ def label_search(subjects: Sequence[Subject], reviews: Sequence[ReviewData]) -> 
     deciding = [metric for metric in map(metric_named, names) if metric.needs is Needs.DECISIONS]
     alpha = FOR_WEAK_GROUPS / (len(subjects) - (yardstick is not None))
     found, searched, derived = Search(), set[str](), set[str]()
-    for review in (review for review in reviews if deciding and review.covariates):
+    for review in (review for review in reviews if deciding and (review.covariates or review.cases.slices)):
         progress.doing("Searching the other columns")
         models = [on_other_cases(own, review.cases) for own in subjects if own.name in review.cases.models]
         models = [own for own in models if own.view.predicted is not None]
         columns = columns_of(models[0], review) if models else []
         recast = by_difficulty(review, models)[1]
         derived |= {c.name for c in columns for own in recast if marks_an_outcome(c, own.view)}
-        usable = [column for column in columns if column.name not in derived]
+        usable = searchable(columns, derived)
         baseline = next((own.view for own in models if own.name == yardstick), None)
         for own in (own for own in models if own.name != yardstick and usable):
             searched |= {column.name for column in usable}
-            found.suspects[own.name] = _suspects(own.view, usable, deciding, alpha, baseline)
+            found.suspects[own.name] = _suspects(own.view, usable, columns, deciding, alpha, baseline)
     return replace(found, searched=searched_in(reviews, searched, derived))
 
 
@@ -63,17 +63,29 @@ def _true_labels(view: View) -> tuple[View, Ints]:
 
 
 def _suspects(
-    view: View, columns: Sequence[Column], deciding: list[Metric], alpha: float, baseline: View | None
+    view: View,
+    columns: Sequence[Column],
+    every_column: Sequence[Column],
+    deciding: list[Metric],
+    alpha: float,
+    baseline: View | None,
 ) -> list[Suspect]:
     pairs, cases = _true_labels(view)
     spread = [replace(own, axis=replace(own.axis, codes=own.axis.codes[cases])) for own in columns]
     lowered = tuple(m for m in deciding if counts_mistakes_of(1, unaveraged(m)))
     found = keyed_groups(pairs, spread, targets_by_class(pairs, lowered), alpha)
-    return [suspect for one, key in found for suspect in _suspect(one, view, columns, baseline, key)]
+    return [
+        suspect for one, key in found for suspect in _suspect(one, view, columns, every_column, baseline, key)
+    ]
 
 
 def _suspect(
-    found: FoundGroup, view: View, columns: Sequence[Column], baseline: View | None, key: int
+    found: FoundGroup,
+    view: View,
+    columns: Sequence[Column],
+    every_column: Sequence[Column],
+    baseline: View | None,
+    key: int,
 ) -> list[Suspect]:
     label, inside = found.target.among, members(found.group, [column.axis for column in columns])
     metric = metric_named("micro_recall" if label is None else "recall")
@@ -91,6 +103,7 @@ def _suspect(
         n=group.n,
         baseline=baseline and estimate(about(baseline).group(inside), metric),
         shift=None,
+        slice=slice_like(inside, every_column, view.design.count),
     )
     of_label = [m for m in found.target.deciding if view.task.form_of(m) is Form.MACRO]
     deciding = estimates(group, found.target.deciding) | estimates(about(group), of_label)

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Self
@@ -9,10 +10,13 @@ from typing import Self
 import numpy as np
 
 from reportgen.cases import MISSING_GROUP, NO_VALUE, Covariate, Grouping
+from reportgen.config import CROSS
+from reportgen.results.judgements import Group
 from reportgen.results.search import Condition
-from reportgen.stats.arrays import Bools, Ints
+from reportgen.stats.arrays import Bools, Floats, Ints, totals
 from reportgen.stats.search.scan import Axis, Span
 
+SAME_GROUP = 0.8  # of the cases in either group, the share that must be in both
 BIRTH_NAME = re.compile(r"birth|born|(?<![a-z])dob(?![a-z])", re.IGNORECASE)
 PLACE_NAME = re.compile(
     r"site|hospital|cent(er|re)|clinic|ward|unit|scanner|device|batch|plate|source|cohort|region|code|id$",
@@ -29,12 +33,13 @@ class Column:
 
     source: Covariate
     axis: Axis
+    is_declared: bool = False  # under `slices`
 
     @classmethod
     def of(cls, source: Covariate, answered: Bools, is_declared: bool = False) -> Self:
         size = max(len(source.labels), len(source.lowest))
         codes = np.where(source.codes == NO_VALUE, size, source.codes).astype(np.uint16)[answered]
-        return cls(source, Axis(codes, size, source.kind != "category", bool(source.labels), is_declared))
+        return cls(source, Axis(codes, size, source.kind != "category", bool(source.labels)), is_declared)
 
     @classmethod
     def declared(cls, name: str, grouping: Grouping, answered: Bools) -> Self:
@@ -44,6 +49,10 @@ class Column:
     @property
     def name(self) -> str:
         return self.source.name
+
+    @property
+    def is_combination(self) -> bool:
+        return self.is_declared and CROSS in self.name
 
     @property
     def codes(self) -> Ints:
@@ -65,7 +74,7 @@ class Column:
     def condition(self, span: Span) -> Condition:
         source, (_, start, stop) = self.source, span
         known = Condition(
-            column=self.name, kind="missing", is_declared=self.axis.is_declared, is_public=source.is_listed
+            column=self.name, kind="missing", is_declared=self.is_declared, is_public=source.is_listed
         )
         if start == self.axis.size:
             return known
@@ -82,6 +91,18 @@ class Column:
         if self.source.kind == "number":
             return np.format_float_positional(_roundest(under, over), trim="-")
         return date.fromordinal(int(over)).isoformat()
+
+
+def slice_like(inside: Bools, columns: Sequence[Column], counts: Floats | Ints) -> Group | None:
+    """Find the group under `slices` that is most nearly these cases, if one is much the same."""
+    best, most = None, SAME_GROUP
+    for column in (column for column in columns if column.is_declared):
+        labels = (*column.source.labels, MISSING_GROUP)
+        sizes, both = (totals(column.codes, own, len(labels)) for own in (counts, counts * inside))
+        shares = both / (sizes + both.sum() - both)
+        if shares.max() > most:
+            best, most = Group(column=column.name, value=labels[shares.argmax()]), shares.max()
+    return best
 
 
 def _roundest(under: float, over: float) -> float:

@@ -1,10 +1,11 @@
-"""Whether the totals hide a failure in the columns that the config does not name."""
+"""Whether the totals hide a failure in some group of the cases."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 from reportgen import progress
 from reportgen.cases import ReviewData
+from reportgen.config import CROSS
 from reportgen.measure.review.columns import Column
 from reportgen.measure.review.confounding import explained_by
 from reportgen.measure.review.derived import is_band, marks_an_outcome
@@ -35,12 +36,13 @@ def search(subjects: Sequence[Subject], reviews: Sequence[ReviewData]) -> Search
             uncut = [column for column in columns[own.name] if column.name not in bands]
             if within := explained_by(own.view, uncut, FOR_EXPLAINING / candidates):
                 found.explained[own.name] = within
-            usable = [column for column in uncut if column.name not in derived]
-            if usable[1:] or any(not column.axis.is_declared for column in usable):
+            if usable := searchable(uncut, derived):
                 searched |= {column.name for column in usable}
                 alpha = FOR_WEAK_GROUPS / candidates
                 other = None if own is baseline else baseline
-                found.suspects[own.name] = weak_groups(own, usable, alpha, other, review.shares)
+                found.suspects[own.name] = weak_groups(
+                    own, usable, columns[own.name], alpha, other, review.shares
+                )
     return replace(found, searched=searched_in(reviews, searched, derived))
 
 
@@ -54,7 +56,14 @@ def columns_of(subject: Subject, review: ReviewData) -> list[Column]:
     slices = review.cases.slices
     declared = [Column.declared(name, grouping, subject.answered) for name, grouping in slices.items()]
     covariates = [own for own in review.covariates if own.kind != "many" and own.name not in slices]
-    return declared + [Column.of(own, subject.answered) for own in covariates]
+    combined = {part for column in declared if column.is_combination for part in column.name.split(CROSS)}
+    named = (replace(own, is_listed=True) if own.name in combined else own for own in covariates)
+    return declared + [Column.of(own, subject.answered) for own in named]
+
+
+def searchable(columns: Sequence[Column], derived: set[str]) -> list[Column]:
+    """Take columns alike whether or not `slices` lists them, so that listing one never hides a weak group."""
+    return [column for column in columns if column.name not in derived and not column.is_combination]
 
 
 def searched_in(reviews: Sequence[ReviewData], searched: set[str], derived: set[str]) -> Searched | None:

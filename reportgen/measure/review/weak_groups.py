@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.measure.review.columns import Column
+from reportgen.measure.review.columns import Column, slice_like
 from reportgen.measure.review.targets import PLAIN_GAP, Target, as_in_file, targets
 from reportgen.measure.subject import Subject
 from reportgen.measure.view import View
@@ -35,6 +35,7 @@ class FoundGroup:
 def weak_groups(
     subject: Subject,
     columns: Sequence[Column],
+    every_column: Sequence[Column],
     alpha: float,
     baseline: Subject | None,
     drawn: Sequence[float],
@@ -43,6 +44,7 @@ def weak_groups(
     view, suspects = subject.view, []
     for found, key in keyed_groups(view, columns, targets(subject), alpha):
         group = _described(found, subject, columns, baseline, drawn)
+        group = group.model_copy(update={"slice": slice_like(found.inside, every_column, view.design.count)})
         deciding = found.target.deciding_in(as_in_file(view, drawn).group(found.inside))
         if drawn:
             deciding |= {name: NO_LIST for name in deciding if list_length(metric_named(name))}
@@ -95,7 +97,7 @@ def _peeled(view: View, columns: Sequence[Column], target: Target, alpha: float)
         # What is left beside a weak end of a number is only more of the same slope.
         ordered = [span for span in group if axes[span.axis].is_ordered and span.start < axes[span.axis].size]
         ends = {(axis, start + stop > axes[axis].size) for axis, start, stop in ordered}
-        if not ends & slopes and (group[1:] or not axes[group[0].axis].is_declared):
+        if not ends & slopes:
             yield FoundGroup(target, group, inside, test.confirm(group, axes))
         slopes |= ends
         kept = kept & ~inside

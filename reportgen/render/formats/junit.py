@@ -37,10 +37,10 @@ def write(source: Source) -> Files:
         else:
             ElementTree.SubElement(case, "system-out").text = body
     box = source.words("junit", "box")
-    if report.settings.review.fail:
+    if report.settings.review.fail or report.results.box_fails:
         names.add(name := source.words("junit", "review"))
         case = ElementTree.SubElement(suite, "testcase", classname="review", name=name, time="0")
-        if report.tone in ("amber", "red"):
+        if report.results.box_fails:
             message = source.words("junit", "box_title")
             ElementTree.SubElement(case, "failure", message=message, type=report.tone).text = box
             tally["failure"] += 1

@@ -16,7 +16,6 @@ ENDS = (0.025, 0.05, 0.1, 0.25, 0.5)
 ENDS_IN_PAIRS = (0.1, 0.25, 0.5)
 SHARE_OF_PAIRS = 0.4  # of the chance of a false finding
 MOST_PAIRS_CONFIRMED = 5
-DECLARED_LEVEL = 0.05
 # A group with a further condition, or with a second bound, must fit better by this much log-likelihood.
 PRICE_OF_A_CONDITION = 3.0
 PRICE_OF_A_BOUND = 5.0
@@ -30,7 +29,6 @@ class Axis:
     size: int
     is_ordered: bool = False
     is_named: bool = True  # each code is a value, and so a candidate of its own
-    is_declared: bool = False  # its own groups are tested elsewhere, so here they only explain others away
 
 
 class Span(NamedTuple):
@@ -89,13 +87,9 @@ def leads(axes: Sequence[Axis], test: Test, alpha: float) -> list[Lead]:
     By Bonferroni's rule, `alpha` is shared equally among the tables, and within each among its candidates.
     """
     scan = _Scan(axes, test)
-    searched = sum(not axis.is_declared for axis in axes)
     pairs = list(combinations(range(len(axes)), 2))
     for_pairs = alpha * SHARE_OF_PAIRS if pairs else 0.0
-    singles = [
-        scan.best((index,), DECLARED_LEVEL if axis.is_declared else (alpha - for_pairs) / searched)
-        for index, axis in enumerate(axes)
-    ]
+    singles = [scan.best((index,), (alpha - for_pairs) / len(axes)) for index in range(len(axes))]
     paired = sorted(filter(None, (scan.best(pair, for_pairs / len(pairs)) for pair in pairs)))
     return sorted([*filter(None, singles), *paired[:MOST_PAIRS_CONFIRMED]])
 
