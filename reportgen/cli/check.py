@@ -18,6 +18,10 @@ def check_config(path: Path, settings: Sequence[str]) -> None:
     # Some faults, such as an unreachable target, show only once the numbers are made.
     with showing_progress():
         config = load_config(path, settings)
+        if config.report == "nightly":
+            from reportgen.nightly import check_history
+
+            check_history(config, config.output.folder(path))
         datasets, results = pipeline.evaluate(config)
     lines = [line for dataset in datasets for line in _description(dataset)] or ["The logs hold nothing new."]
     for part in results.parts:

@@ -1,6 +1,6 @@
 """One model's tallies, and the status that they give a night."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import date, timedelta
 
 from reportgen.config import Config
@@ -40,9 +40,17 @@ MOST_PRIORITY_LINES, MOST_ALERT_LINES = 4, 2
 
 class Monitor:
     def __init__(
-        self, history: Iterable[Tally], night: date, config: Config, raised: Sequence[Raised]
+        self,
+        history: Iterable[Tally],
+        night: date,
+        config: Config,
+        raised: Sequence[Raised],
+        fed: Collection[date] = (),
     ) -> None:
-        """Replay the rules over the history. `raised` holds the alerts that earlier runs reported."""
+        """Replay the rules over the history. `raised` holds the alerts that earlier runs reported.
+
+        `fed` holds the nights on which any model had rows.
+        """
         self.night, self.config = night, config
         self.timeline = timeline = timeline_of(history, night, config.nightly)
         # Nights from before a change of task are measured as what they were, and left off the trend.
@@ -56,7 +64,7 @@ class Monitor:
         self.alerting = [*found.metrics, *found.outputs, *self.group_alerts]
         were_alerts = [own for own in raised if config.nightly.alert_on_groups or not own.slice]
         self.withdrawn = withdrawn(were_alerts, self.alerting, night)
-        self.missed, self.rested = nights_without_rows(timeline)
+        self.missed, self.rested = nights_without_rows(timeline, fed)
         self.shifts = list(shifts(timeline))
         self.shift = prevalence_shift(timeline, night)
 

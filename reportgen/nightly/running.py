@@ -62,6 +62,11 @@ def _refuse_formats(formats: Iterable[str]) -> None:
         raise ReportgenError.of(problems)
 
 
+def check_history(config: Config, folder: Path) -> None:
+    """Refuse a lost history, as a run into this folder would."""
+    refuse_lost_history(config, folder, read_history(config.history_path))
+
+
 def evaluate(config: Config) -> tuple[list[Dataset], Results]:
     """Find what a run would find, without writing or sending anything."""
     intakes = take_in_models(config, read_history(config.history_path))

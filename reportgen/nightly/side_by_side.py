@@ -32,10 +32,11 @@ def watch(intakes: Intakes, config: Config) -> tuple[Results, dict[str, State]]:
         if name not in running and (not config.awaits_models or (day and (night - day).days <= MENTIONED_FOR))
     ]
     is_alone = len(running) + len(absent) == 1
+    fed = {tally.date for tally in chain(*nights.values())}
     parts, states = [], {}
     for name in running:
         state = intakes.models[name].state
-        results, states[name] = _by_version(nights[name], night, intakes.configs[name], state, is_alone)
+        results, states[name] = _by_version(nights[name], night, intakes.configs[name], state, is_alone, fed)
         parts += results
     return parts[0] if len(parts) + len(absent) == 1 else together(parts, absent, config.title), states
 
@@ -63,15 +64,18 @@ def _is_blank(tally: Tally) -> bool:
 
 
 def _by_version(
-    nights: list[Tally], night: date, config: Config, state: State, is_alone: bool
+    nights: list[Tally], night: date, config: Config, state: State, is_alone: bool, fed: set[date]
 ) -> tuple[list[Results], State]:
-    series, results, raised = series_by_version(nights, night), [], {}
+    series, raised = series_by_version(nights, night), {}
+    results: list[Results] = []
     for version, own in series.items():
         is_named = not is_alone or len(series) > 1
         named = _named(config, version, len(series) > 1) if is_named else config
         # A version that is new takes over the alerts of the busiest, whose nights it continues.
-        monitor = Monitor(own, night, named, state.raised_by_version.get(version or "", state.raised))
-        results.append(_with_model(monitor.results()))
+        monitor = Monitor(own, night, named, state.raised_by_version.get(version or "", state.raised), fed)
+        # Of two that are equally grave, the one that has just arrived leads, since the other may have left.
+        has_arrived = any((c.what, c.date) == ("version", night) for c in monitor.timeline.changes)
+        results.insert(0 if has_arrived else len(results), _with_model(monitor.results()))
         raised[version or ""] = monitor.raised()
     update = {"raised": next(iter(raised.values())), "raised_by_version": raised if len(raised) > 1 else {}}
     return results, state.model_copy(update=update)

@@ -65,6 +65,14 @@ class Episode(Record):
     ended: Date | None  # the first night without the alert
 
 
+class Onset(Record):
+    """When a fall began, if it came at once: the likeliest night, and a 95% range."""
+
+    likeliest: Date
+    earliest: Date
+    latest: Date
+
+
 class OfCheck(Record):
     """A record of one check: a metric or one class's recall, of all cases or of a group."""
 
@@ -101,6 +109,7 @@ class GroupDrop(Record):
     shown: bool  # beyond chance, allowing for the number of groups
     first: Date | None = None  # of the nights in `now`, if the group fell at a time of its own
     earlier: Reading | None = None  # as in a Watch
+    onset: Onset | None = None
 
     @property
     def change(self) -> float:
@@ -148,11 +157,13 @@ class Watch(ByGroup):
     episodes: list[Episode] = []
     evidence: Reading | None = None  # for an open alert; never from both sides of a change
     earlier: Reading | None = None  # the part of the fall before a change of model, version or threshold
+    onset: Onset | None = None  # of an open alert's fall
     further: FurtherFall | None = None
     firing: bool = False  # the evidence alone would raise it; otherwise it has only not recovered
     too_few_to_end: bool = False  # in results of the first release
     doubt: Reading | None = None  # with no alert: a fall in only one of the plain and weighted readings
-    reference: Reading | None = None  # what the evidence or doubt is compared with, if not the baseline
+    suspected: Reading | None = None  # with no alert: a sharp fall that the usual variation leaves unproven
+    reference: Reading | None = None  # what any of those is compared with, if not the baseline
     reference_version: str | None = None  # if that is one version's nights
     week: Reading | None = None
 

@@ -27,6 +27,7 @@ COLLAPSED, SHOWN_UNDER = (
 )  # the shares of the usual hits that a collapse has, and is shown to be under
 FURTHER_NIGHTS = 14  # for which a further rise is news
 BY_CHANCE = 0.01  # on one night, for what is told of but raises no alert
+ONSET_DEVIANCE = 7.35  # bounds a 95% confidence set for a change point (Siegmund, 1988)
 
 Against = Literal["baseline", "earlier", "own_past", "predecessor"]
 
@@ -58,8 +59,9 @@ class Comparison(NamedTuple):
 
 
 class Rise(NamedTuple):
-    shown_by: Comparison
+    shown_by: Comparison  # from the night on which the rise most likely began
     ended: int | None  # the night that showed recovery
+    onset: tuple[int, int]  # the earliest and the latest night on which it may have begun
 
 
 def critical_value(yearly_budget: float) -> float:
@@ -98,8 +100,18 @@ def collapse_start(hits: Floats, sizes: Floats, tests: int) -> int | None:
 class Scan:
     """The rises of a series. Nights that are not `usable`, or lie in a rise, are never a reference."""
 
-    def __init__(self, series: Series, rule: Rule, usable: Bools, reported: Collection[int] = ()) -> None:
-        """A rise that was `reported` to begin on a night needs far less evidence to stand."""
+    def __init__(
+        self,
+        series: Series,
+        rule: Rule,
+        usable: Bools,
+        reported: Collection[int] = (),
+        whole_ended: Collection[int] = (),
+    ) -> None:
+        """A rise that was `reported` to begin on a night needs far less evidence to stand.
+
+        One in a part needs less to end after a night in `whole_ended`, on which the whole recovered.
+        """
         self.series, self.rule, self.nights = series, rule, len(series.versions)
         self._errors, self._sizes, self._squares = map(
             _running, (series.errors, series.sizes, series.sizes**2)
@@ -108,8 +120,9 @@ class Scan:
         self._restart = series.baseline
         self._refer_to(usable)
         while shown_by := self._next_rise(reported):
-            ended = self._recovery(shown_by)
-            self.rises.append(Rise(shown_by, ended))
+            shown_by, onset = self._from_onset(shown_by)
+            ended = self._recovery(shown_by, whole_ended)
+            self.rises.append(Rise(shown_by, ended, onset))
             self._restart = self.nights if ended is None else ended + 1
             nights = np.arange(self.nights)
             self._refer_to(self._usable & ((nights < shown_by.first) | (nights >= self._restart)))
@@ -120,6 +133,17 @@ class Scan:
             return None
         z, is_shown = self._tests(np.array([self.nights - 1]))
         return self._strongest(self.nights - 1, np.where(is_shown, z, 0).max(1)[:, 0])
+
+    def suspected(self, earliest: int) -> Comparison | None:
+        """Find the latest few nights that would be a rise but for the wobble, and are rare even with it."""
+        start = np.arange(max(self._restart, earliest, self.nights - WEEK + 1), self.nights)
+        stop = np.array([self.nights])
+        counts = *self._window(start, stop), *self._reference(np.array([0]), start)
+        z = self._test(*counts, *self._wobble(start, stop))[0].min(0) * self._test(*counts, 1, 1)[1].all(0)
+        if not (z > _told_above(1)).any():
+            return None
+        first = int(start[z.argmax()])
+        return Comparison(first, self.nights - 1, np.flatnonzero(self._usable[:first]), "earlier")
 
     def shows(self, first: int, reference: Ints) -> bool:
         """Say whether the nights from `first` on are, by themselves, beyond chance in every reading."""
@@ -261,10 +285,22 @@ class Scan:
                 return standing
         return self._strongest(int(lasts[first]), agreed[:, first]) if first < len(lasts) else None
 
-    def _recovery(self, shown_by: Comparison) -> int | None:
+    def _from_onset(self, shown_by: Comparison) -> tuple[Comparison, tuple[int, int]]:
+        """Start the window at the step that fits best, and give the range of those that fit nearly so."""
+        reference, stop = shown_by.reference, np.array([shown_by.last + 1])
+        start = np.arange(max(self._restart, reference[0] + 1), stop[0])
+        z = signed_root(*self._window(start, stop), *self._reference(reference[:1], start)).min(0)
+        deviance, first = z * abs(z), int(start[z.argmax()])
+        dispersion = self._wobble(np.array([first]), stop)[0].max()
+        likely = start[deviance >= deviance.max() - ONSET_DEVIANCE * dispersion]
+        dated = shown_by._replace(first=first, reference=reference[reference < first])
+        return dated, (int(likely[0]), int(likely[-1]))
+
+    def _recovery(self, shown_by: Comparison, whole_ended: Collection[int]) -> int | None:
         """Find the first night with a window that is back within the margin, and large enough to show it.
 
-        Its upper limit must rule out half of the rise, and any rise that a usual week could show.
+        Its upper limit must rule out half of the rise, and any rise that a usual week could show. Once the
+        whole has recovered, the first is enough, at the usual confidence.
         """
         errors, sizes = (own[:, shown_by.reference].sum(1)[:, None, None] for own in self._counts)
         usual, first = divide(errors, sizes), np.array([[shown_by.first]])
@@ -276,10 +312,13 @@ class Scan:
         dispersion = 1 + self._excess[:, first]
         week = sizes / len(shown_by.reference) * WEEK / dispersion
         tolerance = np.fmax(margin, np.fmin(rise / 2, _upper(usual, week, WEEK_RESOLVES) - usual))
+        is_eased = stop > min((own for own in whole_ended if own >= shown_by.last), default=self.nights)
+        tolerance = np.where(is_eased, np.fmax(margin, rise / 2), tolerance)
         errors, sizes = self._window(start, stop)
         rate = divide(errors, sizes)
+        upper = _upper(rate, sizes / dispersion, np.where(is_eased, STILL_SHOWN, RECOVERED))
         is_near = rate - usual <= np.maximum(margin, tolerance / 3)
-        is_back = is_near & (_upper(rate, sizes / dispersion, RECOVERED) - usual <= tolerance)
+        is_back = is_near & (upper - usual <= tolerance)
         nights = np.flatnonzero((is_back | np.isnan(usual)).all(0).any(1))
         return shown_by.last + 1 + int(nights[0]) if len(nights) else None
 
@@ -316,7 +355,7 @@ def _neighbours(series: Series, usable: Bools) -> tuple[Floats, Floats]:
     return _running(by_night[0]), _running(by_night[1])
 
 
-def _upper(rate: Floats, size: Floats, z: float) -> Floats:
+def _upper(rate: Floats, size: Floats, z: Numbers) -> Floats:
     """Give Wilson's upper limit."""
     spread = z * np.sqrt(np.maximum(size * rate * (1 - rate), 0) + z * z / 4)
     upper: Floats = (size * rate + z * z / 2 + spread) / (size + z * z)

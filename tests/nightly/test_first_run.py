@@ -11,6 +11,7 @@ import pytest
 from filelock import lock_descriptor
 
 from reportgen import waiting
+from reportgen.cli.check import check_config
 from reportgen.cli.reporting import run_config
 from reportgen.errors import MachineError, ReportgenError
 from reportgen.nightly.history import read_history
@@ -41,6 +42,15 @@ def test_a_lost_history_stops_the_run_and_nothing_is_written(site, loss):
         with pytest.raises(ReportgenError, match=f"holds the report for {day(2)}"):
             site.run(night, *settings)
     assert site.files() == before
+
+
+def test_check_notices_a_lost_history(site, capsys):
+    site.configure(output={"dir": "out"})
+    check_config(site.config, [f"nightly.date={day(3)}"])
+    assert "is ready to run" in capsys.readouterr().out
+    site.history.unlink()
+    with pytest.raises(ReportgenError, match=f"holds the report for {day(2)}"):
+        check_config(site.config, [f"nightly.date={day(3)}"])
 
 
 def test_a_declared_first_run_starts_afresh_but_never_drops_a_history(site, capsys):

@@ -177,7 +177,7 @@ def test_without_a_time_column_the_input_is_the_night(tmp_path):
     assert sizes(site.run(1)) == [200, 20]
     assert lead(site.run(2)) == StaleInput(same_as=day(1))
     site.write("tonight")
-    assert alerts(site.run(3), None) == [3]
+    assert alerts(site.run(4), None) == [4]
 
 
 def test_an_earlier_night_leaves_the_latest_at_the_top(tmp_path):

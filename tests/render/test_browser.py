@@ -238,7 +238,9 @@ def test_a_night_of_several_models_and_the_index_read_on_a_phone(open_report, tm
         "log", *map(rows, range(4)), rows(4, 10, 40), *(rows(night, site=UNBROKEN) for night in range(5))
     )
     site.run(4, formats=["html"])
-    on_a_phone(open_report, (site.out / "report.html").read_text(encoding="utf-8"))
+    page = on_a_phone(open_report, (site.out / "report.html").read_text(encoding="utf-8"))
+    trend = page.locator("#figure-trend img").bounding_box()
+    assert trend["x"] < 0 < trend["x"] + trend["width"] <= page.viewport_size["width"]  # the newest nights
     index = on_a_phone(open_report, (site.out / "index.html").read_text(encoding="utf-8"))
     assert index.locator(".scrolls").evaluate("table => table.scrollWidth <= table.clientWidth")
 

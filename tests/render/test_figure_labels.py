@@ -10,7 +10,10 @@ import pytest
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
+from reportgen.config import config_from
+from reportgen.nightly.monitor import Monitor
 from reportgen.render.document import Document
+from tests.support.logs import counted, day
 from tests.support.studies import evaluate
 
 LONG = "High-sensitivity Cardiac Troponin, WHO Method"
@@ -100,10 +103,34 @@ STUDIES = {
 @pytest.mark.parametrize("study", STUDIES)
 def test_no_label_overprints_a_figure(study, tmp_path):
     table, models, settings = STUDIES[study]
-    document = Document(evaluate(tmp_path, table, models, **settings))
+    assert faults_by_figure(evaluate(tmp_path, table, models, **settings)) == {}
+
+
+@pytest.mark.parametrize(("nights", "bad"), [(16, range(15, 16)), (130, range(15, 19))], ids=["new", "old"])
+def test_no_label_overprints_the_trend(nights, bad):
+    """It has an alert, a night without rows, a change in prevalence, a release and pending labels."""
+    history = [
+        counted(
+            night,
+            *((10, 90) if night in bad else (90, 10)),
+            *((200, 1800) if night > nights - 8 else (20, 180)),
+            waiting=(1, 1),
+            version="b" if night > nights - 4 else "a",
+        )
+        for night in range(nights)
+        if night != 5
+    ]
+    config = config_from({"report": "nightly", "predictions": "logs", "priority": "screening"})
+    results = Monitor(history, day(nights - 1), config, []).results()
+    assert results.detail.nightly.episodes
+    assert faults_by_figure(results) == {}
+
+
+def faults_by_figure(results):
+    document = Document(results)
     assert document.body
     drawings = document.gallery.drawings
     assert drawings
     with document.gallery._our_settings():
         found = {key: overprints(drawing._draw()) for key, drawing in drawings.items()}
-    assert {key: faults for key, faults in found.items() if faults} == {}
+    return {key: faults for key, faults in found.items() if faults}

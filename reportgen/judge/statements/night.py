@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 
 from reportgen.judge.statements import Statement
 from reportgen.judge.statements import night_notes as notes
@@ -40,6 +40,10 @@ class Resting(Statement):
     """The logs hold nothing for the night, as is usual on its weekday."""
 
 
+class FirstWeekend(Statement):
+    """The logs hold nothing for the night, and it is too soon to know whether the feed rests at weekends."""
+
+
 @dataclass(frozen=True)
 class TooFewLabels(Statement):
     held: Held
@@ -59,7 +63,7 @@ class AlertOpen(Statement):
     place: SingledOut | NoGroupSingledOut | None  # of the first one's drop
     times_the_mistakes: float | None = None  # given where a small fall in the rate multiplies them
     worse_lead: str | None = None  # the lead metric, if it has no check of its own and has fallen too
-    after: Change | None = None  # what was changed in the week up to the alert's first night
+    after: Change | None = None  # what was changed when the fall may have begun, or on the night before
     further: FurtherFall | None = None
 
 
@@ -115,15 +119,15 @@ class RareClassesCannotAlert(CannotAlert):
 TONES: dict[Tone, set[type[Statement]]] = {
     "red": {NoRows, Collapsed, AlertOpen, notes.GroupsAlert, notes.CriticalFinding, notes.RequirementFailed},
     "amber": {TooFewLabels, NoLabels, NotAssessed, LooksLow, WorseThisWeek, CannotAlert, FewerLabels}
-    | {notes.Withdrawn, notes.GroupsFell, notes.StaleInput, OutputsShifted, InDoubt},
+    | {notes.Withdrawn, notes.GroupsFell, notes.StaleInput, OutputsShifted, InDoubt, FirstWeekend},
     "plain": {BaselineFilling, Resting},
 }
 # The first of these that a night has leads its heading.
 LEADS = (
     *(NoRows, Collapsed, AlertOpen, notes.GroupsAlert),
-    *(notes.CriticalFinding, notes.RequirementFailed, notes.GroupsFell, notes.StaleInput, OutputsShifted),
-    *(TooFewLabels, NoLabels, InDoubt, Resting, BaselineFilling, NotAssessed),
-    *(LooksLow, notes.Withdrawn, WorseThisWeek, notes.PrevalenceShifted, WeekCompared),
+    *(notes.CriticalFinding, notes.RequirementFailed, notes.GroupsFell, notes.StaleInput, LooksLow),
+    *(OutputsShifted, TooFewLabels, NoLabels, InDoubt, FirstWeekend, Resting, BaselineFilling, NotAssessed),
+    *(notes.Withdrawn, WorseThisWeek, notes.PrevalenceShifted, WeekCompared),
 )
 
 
@@ -179,7 +183,8 @@ def _news(results: Results, nightly: Monitoring) -> Iterator[Statement]:
     last_checked = max(filter(None, (watch.assessed for watch in nightly.watches)), default=None)
     clear = [] if nightly.open else [NoAlertOpen(last_checked)]
     if not nightly.rows:
-        yield from (Resting(), *clear)
+        is_new = bool(nightly.volumes) and (nightly.night - nightly.volumes[0].date).days < 7
+        yield from (FirstWeekend() if is_new else Resting(), *clear)
     elif held := nightly.held_tonight:
         yield from (TooFewLabels(held, held.usual == 1, stalled_labels(nightly)), *clear)
     elif nightly.fallen:
@@ -203,7 +208,8 @@ def _alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
     times = None
     if now and before and now.hits is not None and before.value - SMALL_FALL < now.value < before.value < 1:
         times = (1 - now.value) / (1 - before.value)
-    recent = [change for change in nightly.changes if 0 <= (began - change.date).days < 7]
+    earliest, latest = (first.onset.earliest, first.onset.latest) if first.onset else (began, began)
+    recent = [change for change in nightly.changes if earliest - timedelta(1) <= change.date <= latest]
     recent = [change for change in recent if not (older[0] and change.date == older[0].change.date)]
     has_own_check = any(watch.metric == lead for watch in nightly.watches)
     further = next(filter(None, (watch.further for watch in nightly.fallen)), None)
@@ -232,7 +238,7 @@ def _week(nightly: Monitoring, lead_metric: str) -> Iterator[Statement]:
     worse = [] if low or nightly.group_falls or unevenly_labelled(nightly) else nightly.worse_this_week
     yield WeekCompared(worse[0] if worse else lead.metric, lead.alerted_after(nightly.windows[7].first))
     if low:
-        yield LooksLow(low, has_figures=low[0].key != (lead.metric, None))
+        yield LooksLow(low, has_figures=bool(low[0].suspected) or low[0].key != (lead.metric, None))
     elif worse:
         yield WorseThisWeek(worse[0])
     elif is_quiet and lead.label is None and lead.trigger is not None:

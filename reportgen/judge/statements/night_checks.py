@@ -95,7 +95,9 @@ def _state(watch: Watch, nightly: Monitoring) -> State:
 
 
 def looks_low(watch: Watch, nightly: Monitoring) -> bool:
-    """Say whether a week with no alert is lower by more than the margin, at the usual confidence."""
+    """Say whether a sharp fall is suspected, or a week with no alert is shown to be beyond the margin."""
+    if watch.suspected:
+        return True
     week = nightly.windows.get(7)
     if not (week and watch.baseline and watch.needs_labels) or watch.alerted_after(week.first):
         return False

@@ -40,6 +40,7 @@ class RequirementFailed(Statement):
 class GroupsFell(Statement):
     falls: list[GroupFall]
     inherited: list[Inherited | None]  # by fall, of its furthest group
+    outlasts: date | None = None  # the end of an alert on all groups together, which the first was part of
 
 
 class GroupsAlert(GroupsFell):
@@ -91,7 +92,8 @@ def night_notes(results: Results, nightly: Monitoring) -> Iterator[Statement]:
         yield advisories
     if nightly.group_falls:
         older = [inherited(nightly, own, own.fallen[0].earlier, own.last) for own in nightly.group_falls]
-        yield (GroupsAlert if nightly.alerts_on_groups else GroupsFell)(nightly.group_falls, older)
+        kind = GroupsAlert if nightly.alerts_on_groups else GroupsFell
+        yield kind(nightly.group_falls, older, _outlasted(nightly.group_falls[0], nightly))
     if nightly.same_input_as:
         yield StaleInput(nightly.same_input_as)
     for latest in setup_changes(nightly)[:1]:
@@ -109,6 +111,12 @@ def night_notes(results: Results, nightly: Monitoring) -> Iterator[Statement]:
     if gaps and nightly.rows and 7 in nightly.windows:
         yield NightsWithoutRows(gaps)
     yield from (kept for kept in counts_kept(nightly) if kept.night.date == nightly.night)
+
+
+def _outlasted(fall: GroupFall, nightly: Monitoring) -> date | None:
+    whole = next(watch for watch in nightly.watches if watch.key == fall.key)
+    onset = fall.fallen[0].onset
+    return whole.ended if whole.ended and onset and onset.latest < whole.ended else None
 
 
 def setup_changes(nightly: Monitoring) -> list[SetupChanged]:

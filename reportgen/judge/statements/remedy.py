@@ -54,6 +54,10 @@ class FixedList(Statement):
     share: float  # of the cases tested
 
 
+class OneNight(Statement):
+    """A night cannot be made larger, so no size is advised."""
+
+
 class NearTheLimit(Statement):
     """The estimate is too near the limit for any test to settle it."""
 
@@ -83,6 +87,8 @@ def _thinly_sampled(requirement: JudgedRequirement, model: ModelResult) -> Thinl
 
 def remedy(results: Results, requirement: JudgedRequirement) -> Statement | None:
     detail, estimate = requirement.detail, requirement.detail.estimate
+    if results.detail.nightly and (detail.needed or detail.doubt == "straddles"):
+        return OneNight()
     if detail.needed:
         thin = _thinly_sampled(requirement, results.model_named(requirement.model))
         if thin and detail.needed.outcome == "met":

@@ -12,7 +12,7 @@ from reportgen.config.nightly import Nightly
 from reportgen.nightly.rules.checks import Check, group_checks, metric_checks, output_checks
 from reportgen.nightly.rules.group_falls import by_group, group_falls
 from reportgen.nightly.rules.timeline import Timeline
-from reportgen.results.nights import Alert, Episode, FurtherFall, GroupFall, Raised, Reading, Watch
+from reportgen.results.nights import Alert, Episode, FurtherFall, GroupFall, Onset, Raised, Reading, Watch
 from reportgen.results.tallies import Tally
 from reportgen.stats.change_point import BEGAN_WELL, WEEK, WINDOWS, Comparison, Rise, Scan
 
@@ -40,8 +40,9 @@ def replay(
         if others := set().union(*faults[:place], *faults[place + 1 :]):
             scanned[place] = _Scanned(own.check, timeline, raised, others)
     faulty = set().union(*(own.faulty_nights() for own in scanned))
+    endings = {own.check.of.key: own.endings() for own in scanned}
     every_group = [
-        _Scanned(check, timeline, raised, faulty)
+        _Scanned(check, timeline, raised, faulty, endings[check.of.key[:2]])
         for check in group_checks(timeline, settings.margin, slicings)
         # A group that has left the data could never be seen to recover.
         if check.tallies and (timeline.night - check.tallies[-1].date).days < WINDOWS[-1]
@@ -96,14 +97,20 @@ class _Scanned:
     """A check's scan, in dates and readings."""
 
     def __init__(
-        self, check: Check, timeline: Timeline, raised: Sequence[Raised], shunned: set[date] | None = None
+        self,
+        check: Check,
+        timeline: Timeline,
+        raised: Sequence[Raised],
+        shunned: set[date] | None = None,
+        whole_ended: Sequence[date] = (),
     ) -> None:
         self.check, self.timeline = check, timeline
         self.days = days = [tally.date for tally in check.tallies]
         began = (own.began for own in raised if own.key == check.of.key and own.began <= timeline.night)
         self._reported = {bisect_right(days, day) - 1: day for day in sorted(began, reverse=True)}
         usable = check.is_fair & np.array([day not in (shunned or ()) for day in days], bool)
-        self.scan = Scan(check.series, check.rule, usable, self._reported)
+        ended = [bisect_left(days, day) for day in whole_ended]
+        self.scan = Scan(check.series, check.rule, usable, self._reported, ended)
         # The first night of the latest model, version or threshold that has any.
         versions = check.series.versions
         self._own_first = int(np.searchsorted(versions, versions[-1])) if days else 0
@@ -111,6 +118,9 @@ class _Scanned:
     def faulty_nights(self) -> set[date]:
         rises = self.scan.rises
         return {day for rise in rises for day in self.days[rise.shown_by.first : rise.ended]}
+
+    def endings(self) -> list[date]:
+        return [self.days[rise.ended] for rise in self.scan.rises if rise.ended]
 
     def reference(self) -> list[Tally]:
         return [self.check.tallies[night] for night in self.scan.rises[-1].shown_by.reference]
@@ -131,11 +141,24 @@ class _Scanned:
         if watch.is_open:
             shown_by = scan.rises[-1].shown_by
             further = self._further(shown_by, groups) if check.of.needs_labels else None
-            return self._with_evidence(watch, shown_by).model_copy(update={"further": further})
+            update = {"further": further, "onset": self._onset(scan.rises[-1])}
+            return self._with_evidence(watch, shown_by).model_copy(update=update)
         if doubted := scan.disagreement():
             doubt = check.reading(range(doubted.first, len(days)))
             return watch.model_copy(update={"doubt": doubt, **self._compared_with(doubted)})
+        if check.of.needs_labels and (sharp := scan.suspected(self._own_first)):
+            suspected = check.reading(range(sharp.first, len(days)))
+            return watch.model_copy(update={"suspected": suspected, **self._compared_with(sharp)})
         return watch
+
+    def _onset(self, rise: Rise) -> Onset:
+        """A fall may have begun on any night since the last one that added to the check."""
+        days, (earliest, latest) = self.days, rise.onset
+        return Onset(
+            likeliest=days[rise.shown_by.first],
+            earliest=days[earliest - 1] + timedelta(1),
+            latest=days[latest],
+        )
 
     def _week(self) -> list[Tally]:
         timeline = self.timeline

@@ -75,6 +75,7 @@ def _drop(watch: Watch) -> GroupDrop:
         shown=True,
         first=now.first,
         earlier=watch.earlier,
+        onset=watch.onset,
     )
 
 

@@ -16,8 +16,9 @@ from reportgen.metrics import metric_named
 from reportgen.render.figures import style
 from reportgen.results.nights import Monitoring, Series
 
-LEFT, RIGHT, BOTTOM, TITLE, LEGEND = 0.5, 0.2, 0.22, 0.22, 0.18  # inches
+LEFT, RIGHT, BOTTOM, TITLE, LEGEND = 0.5, 0.2, 0.24, 0.22, 0.18  # inches
 LINES_HEIGHT, LOWEST, TALLEST, VOLUME_HEIGHT = 3.55, 0.4, 0.8, 0.3
+TICK_ROOM = 0.145  # inches between two labels of an axis
 FEWEST_DAYS, MOST_TICKS, KEYS_IN_A_ROW = 14, 9, 4
 LETTER = 0.0105  # of a panel's width, at most on average
 NARROWEST = 0.1  # so that a steady share does not fill its panel with noise
@@ -116,6 +117,9 @@ def _line(axes: Axes, series: Series, shown: Span, breaks: Sequence[int]) -> Non
     room = max(0.12 * (most - least), (narrowest - (most - least)) / 2)
     axes.set_ylim(max(least - room, bounds[0]), min(most + room, bounds[1]))
     axes.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
+    (bottom, top), ticks = axes.get_ylim(), axes.get_yticks()
+    if (ticks[1] - ticks[0]) / (top - bottom) * axes.bbox.height < TICK_ROOM * axes.figure.dpi:
+        axes.set_yticks(ticks[(bottom <= ticks) & (ticks <= top)][::2])
     style.label_ticks(axes.yaxis, percent)
 
 
@@ -143,7 +147,9 @@ def _tint(axes: Axes, spans: Sequence[Span], shown: Span, look: Mapping[str, str
         if middle < title:
             word, half = f"← {word}", half + LETTER
         place = min(max(middle, title + half), 1 - half)
-        axes.text(place, 1.05, word, transform=axes.transAxes, ha="center", color=look["ink"], weight=600)
+        axes.text(
+            place, 1, word, transform=axes.transAxes, ha="center", va="bottom", color=look["ink"], weight=600
+        )
 
 
 def _runs(days: Iterable[int]) -> list[Span]:
