@@ -129,6 +129,5 @@ class ModelFacts:
         return sorted(self.result.classes, key=standing)
 
 
-@dataclass(frozen=True)
 class AboutModel(Statement):
     model: ModelFacts

@@ -11,6 +11,7 @@ from jinja2 import Environment, UndefinedError, nodes
 
 import reportgen.judge
 import reportgen.results
+from reportgen.judge.statements import Statement
 from reportgen.judge.statements.methods import IntervalsUsed, Use
 from reportgen.render.document import Document
 from reportgen.results.record import Record
@@ -31,7 +32,9 @@ def numeric_fields():
     for package in (reportgen.results, reportgen.judge):
         for found in pkgutil.walk_packages(package.__path__, package.__name__ + "."):
             for kind in vars(importlib.import_module(found.name)).values():
-                if isinstance(kind, type) and (issubclass(kind, Record) or dataclasses.is_dataclass(kind)):
+                if isinstance(kind, type) and (
+                    issubclass(kind, Record | Statement) or dataclasses.is_dataclass(kind)
+                ):
                     hints = typing.get_type_hints(kind)
                     names |= {name for name in hints if hints[name] in (int, float, int | None, float | None)}
                     dates |= {name for name in hints if hints[name] is date}

@@ -4,14 +4,15 @@ Statements follow from the results alone and are not stored, so a results.json o
 `TooExtreme` in calibration.py is worded by the macro `too_extreme` in templates/statements/calibration.html.
 """
 
-from dataclasses import dataclass
+from typing import dataclass_transform
 
+from msgspec import Struct
 from pydantic.alias_generators import to_snake
 
 
-@dataclass(frozen=True)
-class Statement:
-    """A conclusion, with the facts that its sentences need."""
+@dataclass_transform(frozen_default=True)
+class Statement(Struct, frozen=True):
+    """A conclusion, with the facts that its sentences need. As dataclasses, they slowed every start."""
 
     @classmethod
     def topic(cls) -> str:

@@ -1,6 +1,5 @@
 """When accuracy is a fair lead, and why it is not this report's."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 from reportgen.judge.model_facts import AboutModel, ModelFacts
@@ -14,7 +13,6 @@ EVEN_HANDED = ("f1", "mcc", "kappa", "balanced_accuracy", "youden")
 Flaw = Literal["order", "distance", "confidence", "even_classes", "uneven_classes", "no_floor", "prices"]
 
 
-@dataclass(frozen=True)
 class ClassBalance(Statement):
     is_even: bool
     smallest: float
@@ -27,7 +25,6 @@ def class_balance(model: ModelFacts) -> ClassBalance:
     return ClassBalance(len(shares) > 1 and largest <= EVEN_WITHIN * smallest, smallest, largest)
 
 
-@dataclass(frozen=True)
 class WhyNotAccuracy(AboutModel):
     flaw: Flaw
 

@@ -1,6 +1,5 @@
 """Which average over the classes fits the priority, where each case has one class."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 from reportgen.judge.model_facts import AboutModel, ModelFacts
@@ -14,7 +13,6 @@ Weaker = Literal["rare", "common"] | None
 Leading = Literal["macro", "micro", "weighted"] | None
 
 
-@dataclass(frozen=True)
 class ClassAverages(AboutModel):
     metric: str  # that is averaged
     leading: Leading  # None where the lead is not one of these averages

@@ -1,6 +1,5 @@
 """Whether a model's scores can be read as probabilities."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 from reportgen.judge.findings.scores import (
@@ -39,7 +38,6 @@ class MayMatter(Statement):
     bounds = WELL_CALIBRATED
 
 
-@dataclass(frozen=True)
 class Fault(Statement):
     """A check whose interval excludes 1, by however little."""
 
@@ -88,7 +86,6 @@ def _short_of_ideal(model: ModelFacts) -> Statement:
     return MayMatter() if may_matter else Unsettled()
 
 
-@dataclass(frozen=True)
 class OffInUse(Statement):
     too: Literal["high", "low"]
     prevalence: float
@@ -109,7 +106,6 @@ def _is_near_ideal(check: Estimate) -> bool:
     return check.limits is not None and low <= check.limits[0] and check.limits[1] <= high
 
 
-@dataclass(frozen=True)
 class ClassesOff(Statement):
     labels: tuple[str, ...]
 

@@ -1,7 +1,5 @@
 """Which model the priority picks, and on what evidence."""
 
-from dataclasses import dataclass
-
 from reportgen.judge.differences import Differences, excludes_zero
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements import Statement
@@ -11,12 +9,10 @@ from reportgen.results.comparisons import Comparison
 from reportgen.results.judgements import Outcome
 
 
-@dataclass(frozen=True)
 class Pick(Statement):
     choice: Choice
 
 
-@dataclass(frozen=True)
 class Ahead(Pick):
     verdict: Outcome | None  # the winner's
     deciding: Comparison  # with its nearest rival
@@ -31,14 +27,12 @@ class Ahead(Pick):
         return [comparison.metric for comparison in self.price]
 
 
-@dataclass(frozen=True)
 class OnlyOneLeft(Pick):
     """The requirements, or defeats among the others, leave one model with no rival."""
 
     verdict: Outcome | None
 
 
-@dataclass(frozen=True)
 class Tie(Pick):
     victor: str | None  # over the beaten model, if there is just one
     tested: list[str]

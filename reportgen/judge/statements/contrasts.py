@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from typing import Literal
 
 from reportgen.judge.differences import Differences, excludes_zero
@@ -17,7 +16,6 @@ BORDERLINE = (0.5, 2)  # times the level of the test, so 0.025 to 0.10 at 5%
 Direction = Literal["higher", "lower", "nearer", "further", "unclear", "untested"]
 
 
-@dataclass(frozen=True)
 class Spread(Statement):
     metric: str
     lowest: tuple[list[str], Estimate]  # with every model or class that has that value
@@ -35,7 +33,6 @@ def spread(metric: str, estimates: Mapping[str, Estimate]) -> Spread | None:
     return Spread(metric, lowest, None if lowest[0] == highest[0] else highest, len(known) < len(estimates))
 
 
-@dataclass(frozen=True)
 class Directions(Statement):
     """Differences from the baseline, grouped by what they show of the other model."""
 
@@ -64,7 +61,6 @@ def _direction(differences: Differences, comparison: Comparison) -> Direction:
     return "higher" if (comparison.difference or 0) > 0 else "lower"
 
 
-@dataclass(frozen=True)
 class Fragile(Statement):
     """The difference that the box gives is of borderline significance, or rests on few discordant pairs."""
 

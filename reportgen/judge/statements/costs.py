@@ -1,12 +1,9 @@
 """Whether the price of a miss would change the choice between two models."""
 
-from dataclasses import dataclass
-
 from reportgen.judge.statements import Statement
 from reportgen.metrics import Counts
 
 
-@dataclass(frozen=True)
 class BreakEven(Statement):
     """One model misses less and the other raises fewer false alarms, so a price decides between them."""
 
@@ -15,7 +12,6 @@ class BreakEven(Statement):
     ratio: float  # the price of a miss, in false alarms, at which they cost the same
 
 
-@dataclass(frozen=True)
 class CheaperAtAnyPrice(Statement):
     cheaper: str
     dearer: str

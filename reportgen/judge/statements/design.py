@@ -18,7 +18,6 @@ class CohortValue:
     estimate: Estimate
 
 
-@dataclass(frozen=True)
 class JudgedCohorts(Statement):
     judged: list[str]
     set_aside: list[str]  # the model was made or tuned on them
@@ -30,7 +29,6 @@ class JudgedCohorts(Statement):
     held_together: bool  # some requirement, being on classes or groups, was judged only on their pool
 
 
-@dataclass(frozen=True)
 class ByCluster(Statement):
     flow: Flow
     rows: Aggregation
@@ -40,7 +38,6 @@ class ByCluster(Statement):
     not_risks: bool  # scores that could be probabilities are not taken as such once they are combined
 
 
-@dataclass(frozen=True)
 class MeanOverRepeats(Statement):
     repeats: int
     shown: str

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from reportgen.config.allowed import rules_out
 from reportgen.judge.findings.size import FEW_CASES
@@ -14,18 +13,15 @@ from reportgen.results.groups import GroupValue, gap_between
 from reportgen.results.judgements import JudgedRequirement
 
 
-@dataclass(frozen=True)
 class AdvisoriesUnmet(Statement):
     requirements: list[JudgedRequirement]  # the failures first
 
 
-@dataclass(frozen=True)
 class Pooled(Statement):
     requirement: JudgedRequirement
     short: list[GroupValue]  # the pooled groups that are shown to miss its limit on their own
 
 
-@dataclass(frozen=True)
 class GapMeaning(Statement):
     """A gap does not say why the groups differ, nor does a small one show that they are treated alike."""
 
@@ -33,7 +29,6 @@ class GapMeaning(Statement):
     prevalences: tuple[float, float] | None  # in the lowest and the highest group, if the metric follows them
 
 
-@dataclass(frozen=True)
 class PoolTinyGroups(Statement):
     """Only tiny groups keep a requirement from being met."""
 

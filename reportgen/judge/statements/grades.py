@@ -1,7 +1,6 @@
 """How far and which way a grader errs, and what the grades of an ordinal test say."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import permutations
 from typing import Literal
 
@@ -12,7 +11,6 @@ from reportgen.metrics import metric_named
 from reportgen.results.grading import Stratum
 
 
-@dataclass(frozen=True)
 class HowFar(AboutModel):
     right: int
     one_off: int
@@ -30,7 +28,6 @@ def how_far(model: ModelFacts) -> HowFar | None:
     return HowFar(model, counts[0], one_off, further, share)
 
 
-@dataclass(frozen=True)
 class Lean(AboutModel):
     too_low: int
     too_high: int
@@ -47,7 +44,6 @@ def lean(model: ModelFacts, label: str | None = None) -> Lean | None:
     )
 
 
-@dataclass(frozen=True)
 class RightButFar(Statement):
     """Of the model in focus and another, one has the higher accuracy and yet the poorer lead metric."""
 
@@ -73,7 +69,6 @@ def right_but_far(focus: ModelFacts, models: Sequence[ModelFacts]) -> RightButFa
     return max(pairs, key=lambda s: value(s.exact, "accuracy") - value(s.near, "accuracy"), default=None)
 
 
-@dataclass(frozen=True)
 class TellingGrades(AboutModel):
     raising: list[Stratum]  # their likelihood ratio is shown to be above 1
     lowering: list[Stratum]

@@ -1,6 +1,5 @@
 """The box that opens a report: the result, its catch and the next step."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 from reportgen.judge.model_facts import ModelFacts
@@ -20,12 +19,10 @@ from reportgen.results.judgements import Finding, JudgedRequirement, Tone
 from reportgen.results.models import ModelResult
 
 
-@dataclass(frozen=True)
 class Critical(Statement):
     finding: Finding
 
 
-@dataclass(frozen=True)
 class PlainResult(Statement):
     """With one model and no requirement, there is only the lead metric to give."""
 
@@ -34,7 +31,6 @@ class PlainResult(Statement):
     is_near_no_skill: bool = False  # the interval holds it
 
 
-@dataclass(frozen=True)
 class Catch(Statement):
     """The gravest of the warnings that bear on the decision."""
 
@@ -43,7 +39,6 @@ class Catch(Statement):
     others: list[Finding]  # the box only names these
 
 
-@dataclass(frozen=True)
 class Setbacks(Statement):
     """A release is shown to be worse than its baseline in some groups or classes."""
 
@@ -51,7 +46,6 @@ class Setbacks(Statement):
     follow_a_gate: bool  # the verdict has already told of another
 
 
-@dataclass(frozen=True)
 class Headline(Statement):
     tone: Tone
     result: Statement  # gives the heading: a critical finding, else the verdict, the pick or a plain result

@@ -1,13 +1,10 @@
 """What the tests for heterogeneity over subgroups showed, and what they could not cover."""
 
-from dataclasses import dataclass
-
 from reportgen.judge.statements import Statement
 from reportgen.results.document import Results
 from reportgen.results.subgroups import OTHER_CLASSES, Heterogeneity
 
 
-@dataclass(frozen=True)
 class AcrossGroups(Statement):
     """Each test of one model, or of one pair, is in exactly one of these lists."""
 

@@ -1,13 +1,10 @@
 """What the averages over a multilabel task's labels conclude."""
 
-from dataclasses import dataclass
-
 from reportgen.judge.model_facts import AboutModel, ModelFacts
 from reportgen.judge.statements.averages import Leading, Weaker, weaker_classes
 from reportgen.metrics import Averaged, Form, metric_named
 
 
-@dataclass(frozen=True)
 class WhichAverage(AboutModel):
     metric: str
     leading: Leading  # None where the lead is no average
@@ -33,7 +30,6 @@ def which_average(model: ModelFacts) -> WhichAverage | None:
     return WhichAverage(model, base.name, leading, others, weaker_classes(base.gain(macro, weighted)))
 
 
-@dataclass(frozen=True)
 class WholeSets(AboutModel):
     """What the two kinds of accuracy say, beside what giving no labels would score."""
 

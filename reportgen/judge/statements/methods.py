@@ -28,7 +28,6 @@ def by_cut_off(metrics: Iterable[str]) -> dict[bool, list[str]]:
     return kinds
 
 
-@dataclass(frozen=True)
 class IntervalsUsed(Statement):
     by_method: dict[str, list[Use]]
 
@@ -56,7 +55,6 @@ def intervals_used(shown: Sequence[tuple[Use, Estimate]]) -> IntervalsUsed | Non
     return IntervalsUsed({method: list(uses) for method, uses in used.items()}) if used else None
 
 
-@dataclass(frozen=True)
 class AllowedForSkew(Statement):
     metrics: list[str]
 
@@ -74,7 +72,6 @@ def allowed_for_skew(models: Sequence[ModelFacts], shown: Container[str]) -> All
     return AllowedForSkew(sorted(skewed, key=skewed.__getitem__)) if skewed else None
 
 
-@dataclass(frozen=True)
 class NoInterval(Statement):
     because: str
     uses: list[Use]
@@ -94,7 +91,6 @@ def missing_intervals(shown: Mapping[str, Mapping[Use, Estimate]]) -> list[NoInt
     return [NoInterval(reason, uses) for reason, uses in by_reason.items()]
 
 
-@dataclass(frozen=True)
 class CalibrationFits(Statement):
     fits: Sequence[Calibration]
     most_clipped: int
@@ -106,7 +102,6 @@ def calibration_fits(models: Iterable[ModelFacts]) -> CalibrationFits | None:
     return CalibrationFits(fits, max(fit.clipped for fit in fits)) if fits else None
 
 
-@dataclass(frozen=True)
 class OverFolds(Statement):
     metric: str
     averaged_over: Literal["all", "some", "none"]  # with none, the folds' scores were pooled

@@ -1,7 +1,6 @@
 """Which mistakes a model makes, and how it trades one kind for the other."""
 
 import math
-from dataclasses import dataclass
 from typing import Literal
 
 from reportgen.judge.model_facts import AboutModel, Confusion, ModelFacts
@@ -15,7 +14,6 @@ MOST_CONFUSIONS = 3
 ROUNDS_TO_ONE = 0.95
 
 
-@dataclass(frozen=True)
 class Exchange(Statement):
     alarms: float
     finds: int
@@ -30,7 +28,6 @@ def exchange(rates: Counts | None, like: Exchange | None = None) -> Exchange | N
     return Exchange(ratio * finds, finds)
 
 
-@dataclass(frozen=True)
 class NoneSeen(Statement):
     mistake: Mistake
     most: float
@@ -51,7 +48,6 @@ def unseen_mistakes(model: ModelFacts, among: int) -> list[NoneSeen]:
     ]
 
 
-@dataclass(frozen=True)
 class Change(Statement):
     mistake: Mistake
     direction: Literal["more", "fewer"]
@@ -68,7 +64,6 @@ def threshold_changes(model: ModelFacts, cells: Cells) -> list[Change]:
     return [Change(mistake, "more" if gap > 0 else "fewer", abs(gap)) for mistake, gap in gaps.items() if gap]
 
 
-@dataclass(frozen=True)
 class CommonestConfusions(Statement):
     confusions: list[Confusion]
     is_tied: bool  # the last is no commoner than one that is left out
@@ -79,7 +74,6 @@ def commonest_confusions(model: ModelFacts) -> CommonestConfusions | None:
     return CommonestConfusions(named, bool(rest) and rest[0].n == named[-1].n) if named else None
 
 
-@dataclass(frozen=True)
 class WeakestClass(AboutModel):
     metric: str
     label: str

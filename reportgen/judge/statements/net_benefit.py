@@ -1,13 +1,10 @@
 """Where a model's net benefit is shown to beat treating everyone and treating nobody."""
 
-from dataclasses import dataclass
-
 from reportgen.judge.model_facts import ModelFacts
 from reportgen.judge.statements import Statement
 from reportgen.results.analyses import NetBenefit
 
 
-@dataclass(frozen=True)
 class BenefitAtRisks(Statement):
     better: list[float]  # than both alternatives
     unsettled: list[float]

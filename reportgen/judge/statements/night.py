@@ -44,19 +44,16 @@ class FirstWeekend(Statement):
     """The logs hold nothing for the night, and it is too soon to know whether the feed rests at weekends."""
 
 
-@dataclass(frozen=True)
 class TooFewLabels(Statement):
     held: Held
     usually_all: bool
     stall: LabelsStalled | None
 
 
-@dataclass(frozen=True)
 class NoLabels(Statement):
     stall: LabelsStalled | None
 
 
-@dataclass(frozen=True)
 class AlertOpen(Statement):
     watches: list[Watch]
     inherited: list[Inherited | None]  # by watch
@@ -67,22 +64,18 @@ class AlertOpen(Statement):
     further: FurtherFall | None = None
 
 
-@dataclass(frozen=True)
 class NoAlertOpen(Statement):
     as_of: date | None  # None if no night has been checked
 
 
-@dataclass(frozen=True)
 class BaselineFilling(Statement):
     is_complete: bool
 
 
-@dataclass(frozen=True)
 class NotAssessed(Statement):
     watches: list[Watch]
 
 
-@dataclass(frozen=True)
 class WeekCompared(Statement):
     """The checks ran and raised no alert. The metric is the one to show beside its baseline."""
 
@@ -90,23 +83,19 @@ class WeekCompared(Statement):
     holds_alert: bool = False  # some nights of the week had one, which has ended
 
 
-@dataclass(frozen=True)
 class WorseThisWeek(Statement):
     metric: str
 
 
-@dataclass(frozen=True)
 class SmallFallsUnseen(Statement):
     trigger: float
 
 
-@dataclass(frozen=True)
 class LooksLow(Statement):
     watches: list[Watch]
     has_figures: bool  # False where the week's comparison has just given them
 
 
-@dataclass(frozen=True)
 class CannotAlert(Statement):
     watches: list[Watch]
 
@@ -118,8 +107,10 @@ class RareClassesCannotAlert(CannotAlert):
 # A night has the first tone for which it has a statement, and is otherwise green.
 TONES: dict[Tone, set[type[Statement]]] = {
     "red": {NoRows, Collapsed, AlertOpen, notes.GroupsAlert, notes.CriticalFinding, notes.RequirementFailed},
-    "amber": {TooFewLabels, NoLabels, NotAssessed, LooksLow, WorseThisWeek, CannotAlert, FewerLabels}
-    | {notes.Withdrawn, notes.GroupsFell, notes.StaleInput, OutputsShifted, InDoubt, FirstWeekend},
+    "amber": {
+        *(TooFewLabels, NoLabels, NotAssessed, LooksLow, WorseThisWeek, CannotAlert, FewerLabels),
+        *(notes.Withdrawn, notes.GroupsFell, notes.StaleInput, OutputsShifted, InDoubt, FirstWeekend),
+    },
     "plain": {BaselineFilling, Resting},
 }
 # The first of these that a night has leads its heading.

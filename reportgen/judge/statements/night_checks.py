@@ -1,7 +1,6 @@
 """What is concluded about each nightly check, and about the groups in which it has fallen."""
 
 import math
-from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
@@ -26,13 +25,11 @@ State = Literal[
 ]
 
 
-@dataclass(frozen=True)
 class CheckState(Statement):
     watch: Watch
     state: State
 
 
-@dataclass(frozen=True)
 class SingledOut(Statement):
     """One group is shown to have fallen more than the rest of its column, and than each other that fell."""
 
@@ -41,12 +38,10 @@ class SingledOut(Statement):
     rest: GroupDrop
 
 
-@dataclass(frozen=True)
 class NoGroupSingledOut(Statement):
     all_fell: bool
 
 
-@dataclass(frozen=True)
 class Inherited(Statement):
     """A fall began before the latest change, which is therefore not its cause."""
 

@@ -1,7 +1,6 @@
 """What labels that are late or missing mean for a night's status."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import date, timedelta
 
 from reportgen.judge.statements import Statement
@@ -11,7 +10,6 @@ STALLED_AFTER_NIGHTS = 7
 READS_DIFFERENTLY = 0.02
 
 
-@dataclass(frozen=True)
 class LabelsStalled(Statement):
     some_arrived: bool  # on a night since the latest that was assessed
 
@@ -20,7 +18,6 @@ class LabelsPending(Statement):
     """The night is assessed, though some of its labels are still to come."""
 
 
-@dataclass(frozen=True)
 class NightsLeftOut(Statement):
     nights: list[date]
 
@@ -29,14 +26,12 @@ class FewerLabels(Statement):
     """The week is assessed on a far smaller share of its cases than the baseline."""
 
 
-@dataclass(frozen=True)
 class InDoubt(Statement):
     """Only one of the plain and the weighted readings shows that these checks have fallen."""
 
     watches: list[Watch]
 
 
-@dataclass(frozen=True)
 class UnevenLabels(Statement):
     """The week's figure for this check would differ if it were weighted within each answer."""
 

@@ -1,7 +1,6 @@
 """What the reader must know beside a night's state, before acting on it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
@@ -16,27 +15,22 @@ from reportgen.results.nights import GroupFall, Kept, Monitoring, Raised, Watch
 from reportgen.results.tallies import Change
 
 
-@dataclass(frozen=True)
 class Withdrawn(Statement):
     alerts: list[Raised]
 
 
-@dataclass(frozen=True)
 class AlertEnded(Statement):
     watch: Watch
 
 
-@dataclass(frozen=True)
 class CriticalFinding(Statement):
     finding: Finding
 
 
-@dataclass(frozen=True)
 class RequirementFailed(Statement):
     requirement: JudgedRequirement
 
 
-@dataclass(frozen=True)
 class GroupsFell(Statement):
     falls: list[GroupFall]
     inherited: list[Inherited | None]  # by fall, of its furthest group
@@ -47,29 +41,24 @@ class GroupsAlert(GroupsFell):
     """The config lets a group that has fallen raise an alert."""
 
 
-@dataclass(frozen=True)
 class StaleInput(Statement):
     same_as: date
 
 
-@dataclass(frozen=True)
 class SetupChanged(Statement):
     change: Change
     baseline: Literal["older", "around", "restarted", "newer"]
 
 
-@dataclass(frozen=True)
 class PrevalenceShifted(Statement):
     finding: Finding
     beside_alert: bool
 
 
-@dataclass(frozen=True)
 class NightsWithoutRows(Statement):
     nights: list[date]
 
 
-@dataclass(frozen=True)
 class CountsKept(Statement):
     """The logs no longer hold all that the history counted for a night."""
 

@@ -1,19 +1,16 @@
 """What a notification says of the alerts that have begun, and of those that are no longer open."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import date
 
 from reportgen.judge.statements import Statement
 from reportgen.results.nights import AlertKey, Monitoring
 
 
-@dataclass(frozen=True)
 class AlertsBegan(Statement):
     keys: Sequence[AlertKey]
 
 
-@dataclass(frozen=True)
 class AlertsOver(Statement):
     keys: Sequence[AlertKey]
     withdrawn: bool
@@ -24,18 +21,15 @@ class RowsAgain(Statement):
     """The alert for a night without rows is over."""
 
 
-@dataclass(frozen=True)
 class AlertEnded(Statement):
     key: AlertKey
     ended: date
 
 
-@dataclass(frozen=True)
 class AlertWithdrawn(Statement):
     key: AlertKey
 
 
-@dataclass(frozen=True)
 class NoLongerFollowed(Statement):
     """The model that an alert was announced for has left the report, or has split into several."""
 

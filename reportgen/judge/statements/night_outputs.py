@@ -1,7 +1,6 @@
 """What the model's outputs show before any label has come."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import timedelta
 
 from reportgen.judge.statements import Statement
@@ -14,7 +13,6 @@ MOST_GROUPS = 2
 USUAL_AFTER = timedelta(28)  # by when a lasting shift is no longer one
 
 
-@dataclass(frozen=True)
 class Collapsed(Statement):
     """One answer has taken over from the others, or many cases get none. That is an alert."""
 
@@ -22,7 +20,6 @@ class Collapsed(Statement):
     inherited: list[Inherited | None]  # by watch
 
 
-@dataclass(frozen=True)
 class OutputsShifted(Statement):
     """The answers, the scores or the volume have moved, which does not show that the model is worse."""
 

@@ -1,6 +1,5 @@
 """What another priority would conclude about one model, or pick among several."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 from reportgen.judge.differences import Differences
@@ -11,7 +10,6 @@ from reportgen.metrics import Priority, metric_named
 from reportgen.results.document import Results
 
 
-@dataclass(frozen=True)
 class Misses(AboutModel):
     exchange: Statement | None
 
@@ -28,7 +26,6 @@ class FindsNone(Statement):
     """It flags nothing, so F1 has no precision in it."""
 
 
-@dataclass(frozen=True)
 class AgainstNoSkill(Statement):
     priority: Priority
     baseline: float
@@ -43,7 +40,6 @@ class NeedsRecalibrating(Statement):
     """The probabilities are shown to be off."""
 
 
-@dataclass(frozen=True)
 class PaysBetween(AboutModel):
     """It beats flagging all and flagging none, unless one mistake costs more than so many of the other."""
 
@@ -89,14 +85,12 @@ class NeedsPrices(Statement):
     """The config gives no costs, so no model can be the cheapest."""
 
 
-@dataclass(frozen=True)
 class Picks(Statement):
     models: list[str]  # several, if they are not separated
     on: str | None  # the metric that decided
     by_requirements: bool
 
 
-@dataclass(frozen=True)
 class NoWinner(Statement):
     too_few: bool  # a class is too small for a test of the lead metric
 

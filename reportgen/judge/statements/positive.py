@@ -1,12 +1,9 @@
 """Which class was taken as positive, where a wrong guess would flatter the model."""
 
-from dataclasses import dataclass
-
 from reportgen.judge.statements import Statement
 from reportgen.results.document import Results
 
 
-@dataclass(frozen=True)
 class PositiveAssumed(Statement):
     """Nobody named the positive class, and the one assumed is the larger."""
 

@@ -1,7 +1,6 @@
 """What the argument for the report's priority concludes about a model."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from typing import ClassVar, Literal
 
@@ -16,7 +15,6 @@ RARER_BY = 10
 COMMON = 0.05  # from this prevalence on, a much lower one is a likely place of use
 
 
-@dataclass(frozen=True)
 class MissesAndAlarms(AboutModel):
     exchange: Statement | None
     rarer: float  # a much lower prevalence
@@ -32,7 +30,6 @@ def _screening(model: ModelFacts) -> Statement | None:
     return MissesAndAlarms(model, here, rarer, if_rarer)
 
 
-@dataclass(frozen=True)
 class WrongFlags(AboutModel):
     rarer: float
     precision_if_rarer: float | None
@@ -54,7 +51,6 @@ def _precision_at(model: ModelFacts, prevalence: float) -> float | None:
     return float(rates.tp / (rates.tp + false_alarms)) if false_alarms else None
 
 
-@dataclass(frozen=True)
 class LowerPart(AboutModel):
     lower: str
     higher: str
@@ -75,14 +71,12 @@ class MistakesOfCustomLead(AboutModel):
     """The misses and wrong flags behind a lead metric that the user listed."""
 
 
-@dataclass(frozen=True)
 class AtOwnThreshold(AboutModel):
     """The cases behind a lead metric that sets its own threshold."""
 
     point: Point
 
 
-@dataclass(frozen=True)
 class TopOfTheList(AtOwnThreshold):
     most_found: float | None  # the recall of a perfect ranking, where the list cannot hold every positive
 
@@ -107,7 +101,6 @@ def _custom(model: ModelFacts) -> Statement | None:
     return MistakesOfCustomLead(model) if model.counts and lead.needs is Needs.DECISIONS else None
 
 
-@dataclass(frozen=True)
 class AgainstNoSkill(AboutModel):
     baseline: float
     standing: Literal["better", "looks_better", "no_better"]

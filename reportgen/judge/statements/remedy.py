@@ -1,7 +1,6 @@
 """What would settle a requirement that is inconclusive for want of cases."""
 
 import math
-from dataclasses import dataclass
 
 from reportgen.config.allowed import rules_out
 from reportgen.judge.statements import Statement
@@ -13,7 +12,6 @@ from reportgen.results.models import ModelResult
 THINLY_SAMPLED = 2
 
 
-@dataclass(frozen=True)
 class LargerTest(Statement):
     requirement: JudgedRequirement
     clusters: tuple[int, int] | None  # those that it rests on, and those that it needs
@@ -25,7 +23,6 @@ class LargerTest(Statement):
         return needed is not None and needed.cases != needed.size
 
 
-@dataclass(frozen=True)
 class ThinlySampled(Statement):
     """Misses lie among the cleared cases, of which a few with heavy weights stand for all."""
 
@@ -41,12 +38,10 @@ class SizeUnknown(Statement):
     """An infinite value or limit gives no size to plan from."""
 
 
-@dataclass(frozen=True)
 class GapUnsettled(Statement):
     is_within: bool  # the estimate of the gap or the ratio is within the limit
 
 
-@dataclass(frozen=True)
 class FixedList(Statement):
     """A list of a fixed length holds no more cases in a larger test."""
 

@@ -1,7 +1,6 @@
 """What the box tells its reader to do next."""
 
 import math
-from dataclasses import dataclass
 
 from reportgen.judge.findings import RULES
 from reportgen.judge.standing import Standing
@@ -10,19 +9,16 @@ from reportgen.judge.statements.gates import pool_tiny_groups
 from reportgen.results.judgements import Finding, JudgedRequirement
 
 
-@dataclass(frozen=True)
 class ActOn(Statement):
     """The finding that the box states has its own step."""
 
     finding: Finding
 
 
-@dataclass(frozen=True)
 class WayForward(Statement):
     finding: Finding
 
 
-@dataclass(frozen=True)
 class Settle(Statement):
     """The step for an inconclusive requirement: of several, the one that a larger test must be sized for."""
 
@@ -32,7 +28,6 @@ class Settle(Statement):
     left_open: tuple[JudgedRequirement, ...] = ()  # those that the step may not settle
 
 
-@dataclass(frozen=True)
 class Improve(Statement):
     requirement: JudgedRequirement  # it is not met
 
@@ -41,7 +36,6 @@ class KeepBaseline(Improve):
     """A release fails a gate. The requirement says whether the baseline does too."""
 
 
-@dataclass(frozen=True)
 class GoOnWith(Statement):
     """One model meets every requirement, and others hold the verdict back."""
 
@@ -53,14 +47,12 @@ class Hold(Statement):
     """A release passes its gates, but must wait for the finding that the box states."""
 
 
-@dataclass(frozen=True)
 class ShipThoughWeak(Statement):
     """A release passes its gates, and the baseline is no better where the box says that it is weak."""
 
     model: str
 
 
-@dataclass(frozen=True)
 class WeighTheLoss(Statement):
     """Models that may pass their gates have setbacks, and must wait until a person accepts those."""
 

@@ -50,14 +50,12 @@ class NoneTested(AboutModel):
     """No group had enough cases for a test."""
 
 
-@dataclass(frozen=True)
 class NoneWeak(AboutModel):
     metrics: list[str]
     untested: list[Untested]
     holds_for_every_model: bool
 
 
-@dataclass(frozen=True)
 class SomeWeak(AboutModel):
     weak: list[Finding]
     untested: list[Untested]
@@ -88,7 +86,6 @@ def prevalence_gaps(model: ModelFacts, confidence: float) -> list[tuple[str, Sli
     ]
 
 
-@dataclass(frozen=True)
 class AlsoWeak(AboutModel):
     """The weak groups that an appendix's box gives besides its main limitation, largest gap first."""
 
@@ -122,7 +119,6 @@ def is_exploratory(results: Results, finding: Finding) -> bool:
     return isinstance(facts, WeakSlice) and facts.column not in targeted
 
 
-@dataclass(frozen=True)
 class GroupsTested(AboutModel):
     metrics: list[str]
     tests: set[SubgroupTest]

@@ -1,12 +1,9 @@
 """How many answers were no class."""
 
-from dataclasses import dataclass
-
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements import Statement
 
 
-@dataclass(frozen=True)
 class UnlistedAnswers(Statement):
     counts: dict[str, int]  # by model, with the one in focus first
 

@@ -1,12 +1,9 @@
 """What a journal's reviewer will ask for, and only the authors can state."""
 
-from dataclasses import dataclass
-
 from reportgen.judge.statements import Statement
 from reportgen.results.document import Results
 
 
-@dataclass(frozen=True)
 class Unstated(Statement):
     keys: list[str]  # of the config
 

@@ -1,7 +1,5 @@
 """The verdict on the requirements, in each of its forms."""
 
-from dataclasses import dataclass
-
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements import Statement
 from reportgen.results.choices import Shift
@@ -10,12 +8,10 @@ from reportgen.results.judgements import WORST_FIRST, JudgedRequirement, Outcome
 MOST_MODELS_NAMED = 3
 
 
-@dataclass(frozen=True)
 class Verdict(Statement):
     requirements: list[JudgedRequirement]  # the one that decides the verdict is first
 
 
-@dataclass(frozen=True)
 class ByModel(Verdict):
     models: dict[Outcome, list[str]]  # the best outcome first
 
@@ -40,7 +36,6 @@ class MayShip(Verdict):
     """A release passes every gate, and nothing stands against it."""
 
 
-@dataclass(frozen=True)
 class Passes(Verdict):
     """A release passes every gate, but the reader must weigh something before it ships."""
 
@@ -48,7 +43,6 @@ class Passes(Verdict):
     setbacks: list[Shift]  # those that the heading states
 
 
-@dataclass(frozen=True)
 class HeldBack(Verdict):
     """A gate is not met, or is inconclusive."""
 
