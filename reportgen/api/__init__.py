@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import pandas as pd
 
 from reportgen import pipeline
-from reportgen.api.arrays import arrays_as_table
+from reportgen.api.arrays import BY_NAME, arrays_as_table
 from reportgen.api.frames import with_frames_saved
 from reportgen.api.messages import in_python_terms
 from reportgen.api.report import Report, announce
@@ -43,7 +43,7 @@ def run(
 
 def evaluate(
     predictions: pd.DataFrame | str | PathLike[str] | Mapping[str, Any] | None = None,
-    *,
+    *unnamed: NoReturn,
     y_true: Any = None,
     y_pred: Any = None,
     y_score: Any = None,
@@ -55,6 +55,8 @@ def evaluate(
     Give a table as `predictions`, or arrays as scikit-learn takes them, which are paired by position.
     `settings` are config keys. Wherever a config names a file, a DataFrame may stand instead.
     """
+    if unnamed:
+        raise ReportgenError("`evaluate` takes arrays only by name", fix=f"name them, {BY_NAME}")
     with scratch_folder() as scratch:
         if predictions is None:
             with in_python_terms():

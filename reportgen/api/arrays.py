@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reportgen.api.class_order import ClassOrder, conventional_positive, distinct, in_order, key
-from reportgen.api.frames import save_frame
+from reportgen.api.class_order import AS_MODELS, ClassOrder, conventional_positive, distinct, in_order, key
+from reportgen.api.frames import save_frame, with_thresholds_as_read
+from reportgen.api.indexes import check_positions
 from reportgen.api.shapes import NESTED, by_position, flat
 from reportgen.config import Config, InputPath
 from reportgen.config.schema import ONLY_MODEL
@@ -24,6 +25,12 @@ OWN_NAMES = {
     "y_proba": "y_score",
     "y_prob": "y_score",
 }
+ELSEWHERE = {
+    "groups": "to report each group, pass `slices={'site': groups}`; "
+    "for cases that belong together, as in GroupKFold, pass `columns={'cluster': groups}`",
+    "average": "name the average with the metric, as in `priority='weighted_f1'`; `f1` is the macro one",
+}
+ROUNDING = 0.1  # by which rounded probabilities may miss a sum of 1
 BY_NAME = "as in `evaluate(y_true=y, y_pred=model.predict(X), priority='balanced')`"
 
 
@@ -33,33 +40,44 @@ def arrays_as_table(
     """Save the arrays in `scratch`, and give the settings that read them back."""
     _check_arguments(y_true, y_pred, y_score, settings)
     table = _Table(by_position(y_true, "y_true"), settings)
+    given = _by_model(y_pred, y_score)
     models = {
         model: {
             role: (name, table.sized(by_position(value, name), name)) for role, (name, value) in own.items()
         }
-        for model, own in _by_model(y_pred, y_score).items()
+        for model, own in given.items()
     }
+    for name, value in (array for own in given.values() for array in own.values()):
+        check_positions(y_true, value, name)
     table.find_classes([own["y_pred"][1] for own in models.values() if "y_pred" in own])
+    if isinstance(y_score, Mapping) and [key(x) for x in in_order(y_score)] == list(
+        map(key, table.order.seen)
+    ):
+        fix = "for a score for each class, pass `pd.DataFrame(y_score)`; if they are models, rename them"
+        raise ReportgenError("a dict holds several models, but the keys of y_score are the classes", fix=fix)
     shared = table.add_truth([frame for own in models.values() for _, frame in own.values()])
     outputs = {model: table.add_outputs(own) for model, own in models.items()}
     for role, value in (settings.get("columns") or {}).items():
         name = "sample_weight" if role == "weight" else role
         shared[role] = value if isinstance(value, str) else table.add(name, value)
     if sample_weight is not None:
-        shared["weight"] = table.add("sample_weight", sample_weight)
+        weights = flat(sample_weight, "sample_weight")
+        is_mask = weights.dtype.kind == "b"
+        shared["weight"] = table.add("sample_weight", weights.astype(float) if is_mask else weights)
     slices = table.add_slices(settings.get("slices"))
     # Whatever a slice is called, it must not be taken for a model's output.
     shared["ignore"] = table.sliced
 
     file = InputPath(scratch / "arrays", ARRAYS)
-    save_frame(pd.DataFrame(table.columns), file)
+    save_frame(saved := pd.DataFrame(table.columns), file)
+    settings = with_thresholds_as_read(settings, [saved]) | table.grades()
     predictions = {model: {"file": file, "columns": columns} for model, columns in outputs.items()}
     return settings | {"predictions": predictions, "columns": shared, "slices": slices}
 
 
 def _check_arguments(y_true: Any, y_pred: Any, y_score: Any, settings: dict[str, Any]) -> None:
     for name in (name for name in settings if name not in Config.model_fields):
-        near = did_you_mean(name, [*ROLES, "sample_weight"], "")
+        near = ELSEWHERE.get(name) or did_you_mean(name, [*ROLES, "sample_weight"], "")
         if fix := f"here it is called `{OWN_NAMES[name]}`" if name in OWN_NAMES else near:
             raise ReportgenError(f"there is no argument `{name}`", fix=fix)
     if y_true is None or (y_pred is None and y_score is None):
@@ -85,7 +103,7 @@ def _by_model(y_pred: Any, y_score: Any) -> dict[str, dict[str, tuple[str, Any]]
                 f"{role} names no model", fix=f"give a dict, as in `{role}={{'old': …, 'new': …}}`"
             )
         for model, value in by_name.items():
-            models.setdefault(str(model), {})[role] = f"{role}[{model!r}]", value
+            models.setdefault(str(model), {})[role] = f"{role}[{np.asarray(model).tolist()!r}]", value
     return models
 
 
@@ -123,6 +141,15 @@ class _Table:
         listed, renamed = ([], classes) if isinstance(classes, Mapping) else (_listed(classes), {})
         categories = kind.categories.tolist() if isinstance(kind, pd.CategoricalDtype) else []
         self.order = ClassOrder(seen, listed, renamed, categories)
+
+    def grades(self) -> dict[str, Any]:
+        """An ordered categorical gives the order of the grades."""
+        is_ordinal = str(self.settings.get("task")).strip().casefold() == "ordinal"
+        is_ordered = is_ordinal and getattr(self.truth.dtypes.iloc[0], "ordered", False)
+        if not is_ordered or self.settings.get("classes") is not None:
+            return {}
+        no_class = set(map(key, _listed(self.settings.get("abstain"))))
+        return {"classes": [str(grade) for grade in self.order.categories if key(grade) not in no_class]}
 
     def add_truth(self, outputs: list[pd.DataFrame]) -> dict[str, Any]:
         if self._is_matrix(self.truth):
@@ -189,23 +216,36 @@ class _Table:
 
     def _add_one_score(self, frame: pd.DataFrame, name: str) -> dict[str, Any]:
         if self.is_multilabel or isinstance(frame.iat[0, 0], NESTED):
-            raise ReportgenError(
-                f"{name} needs a row for each case, with a score for every class", fix="pass a 2-D array"
-            )
+            fix = "pass a 2-D array; if it is a list of batches, join them with `np.concatenate`"
+            raise ReportgenError(f"{name} needs a row for each case, with a score for every class", fix=fix)
         kind = frame.dtypes.iloc[0].kind
         self.add(name, frame.astype(float) if kind == "b" else frame)
         # Told whose score it is, the reader does not weigh whether it is the confidence in y_pred.
         positives = _listed(self.settings.get("positive")) or conventional_positive(self.order.seen)
+        own = [x for x in self.order.seen if isinstance(x, str) and x == frame.columns[0]]
+        if own and len(self.order.seen) == 2 and not self.settings.get("direction"):
+            positives = own  # a column such as `probabilities["ham"]` says whose it is
         is_class = len(positives) == 1 and key(positives[0]) in map(key, self.order.seen)
         return {"scores": {positives[0]: name}} if is_class and kind in "biuf" else {"score": name}
 
     def _add_scores(self, frame: pd.DataFrame, name: str) -> dict[Any, str]:
         labels = self.order.of(frame, name)
         if not self.is_multilabel:
+            if not self.order.named(frame) and _are_separate_probabilities(frame):
+                what = f"the columns of {name} are not named after classes, and do not sum to 1"
+                raise ReportgenError(what, fix=f"{AS_MODELS}\nif each is for a class, give it that name")
             self.order.check(frame, name, labels, self.columns["y_true"])
         return {
             label: self.add(f"{name}[:, {place}]", frame.iloc[:, place]) for place, label in enumerate(labels)
         }
+
+
+def _are_separate_probabilities(frame: pd.DataFrame) -> bool:
+    """Tell whether named columns may each be a model's, as `lr` and `rf` are."""
+    if not all(isinstance(name, str) and column.dtype.kind == "f" for name, column in frame.items()):
+        return False
+    scores = frame.dropna().to_numpy(float)
+    return bool(((scores >= 0) & (scores <= 1)).all() and (abs(scores.sum(axis=1) - 1) > ROUNDING).any())
 
 
 def _hot_places(frame: pd.DataFrame, name: str) -> "pd.Series[Any]":
@@ -217,7 +257,8 @@ def _hot_places(frame: pd.DataFrame, name: str) -> "pd.Series[Any]":
     counts = ones.sum(axis=1)[is_whole]
     if len(odd := counts[counts != 1]):
         what = f"{name} is not one-hot: the row at position {odd.index[0]} marks {odd.iloc[0]} classes"
-        raise ReportgenError(what, fix="if a case can have any number of labels, pass `task='multilabel'`")
+        fix = "if a case can have any number of labels, pass `task='multilabel'`"
+        raise ReportgenError(what, fix=fix + f"\n{AS_MODELS}" * (name == "y_pred"))
     return pd.Series(ones.to_numpy().argmax(axis=1)).where(is_whole)
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 from os.path import commonprefix
 from typing import Any
 
@@ -10,9 +11,10 @@ import numpy as np
 import pandas as pd
 
 from reportgen.errors import ReportgenError
-from reportgen.read.tables.spelling import TRUTH_VALUES, cleaned, conventional_pair, key_of
+from reportgen.read.tables.spelling import TRUTH_VALUES, cleaned, conventional_pair, key_of, natural_order
 
 SHOWN = 8
+AS_MODELS = "if each column is a model, pass them as a dict, as in `dict(frame)`"
 NAME_THE_COLUMNS = "pass `pd.DataFrame(scores, columns=model.classes_)`"
 
 
@@ -62,14 +64,22 @@ class ClassOrder:
         known |= {key(label): label for label in (*self.renamed, *self.listed, *self.seen)}
         if not known:
             return names
-        # Names such as p_cat and p_dog count too, but "1" and "2" must not be found in "11" and "12".
-        prefix = commonprefix(names).rstrip("0123456789")  # noqa: RUF071 (these are not paths)
-        for start in range(len(prefix) + 1):
-            endings = [name[start:] for name in names]
-            found = set(map(key, endings)) & set(known)
-            if found and (start == 0 or len(found) > 1):
-                return [known.get(key(ending), ending) for ending in endings]
+        # A one-hot y_true may call its columns y_cat and y_dog.
+        for stems in _trimmed(list(map(str, self.listed))):
+            known = dict(zip(map(key, stems), self.listed, strict=True)) | known
+        for same in (key, lambda name: key(name).casefold()):
+            classes = {same(name): label for name, label in known.items()}
+            for parts in _trimmed(names):
+                found = set(map(same, parts)) & set(classes)
+                if len(found) > (parts != names):
+                    labels = [classes.get(same(part), part) for part in parts]
+                    return None if self._are_positions(parts) else labels
         return None
+
+    def _are_positions(self, names: list[str]) -> bool:
+        """Columns 0, 1 and 2 are merely numbered if the labels are 1, 2 and 3."""
+        from_0, from_1 = ([str(start + n) for n in range(len(names))] for start in (0, 1))
+        return names == from_0 and list(map(key, self.seen)) == from_1
 
     def _by_position(self, width: int, name: str) -> list[Any]:
         present = in_order([*self.listed, *self.renamed, *self.seen])
@@ -82,14 +92,15 @@ class ClassOrder:
             return numbers
         what = f"{name} has {width} columns, but the classes that are known are {_shown(present)}"
         fix = "give one column for each class, and list them in that order, as in `classes=model.classes_`"
+        fix += f"\n{AS_MODELS}" * (name != "y_true" and "[" not in name)
         raise ReportgenError(what, fix=fix)
 
     def check(self, scores: pd.DataFrame, name: str, labels: Sequence[Any], truth: "pd.Series[Any]") -> None:
         """Refuse unnamed columns that fit the truth far better in another order that could be meant."""
-        own = list(map(key, labels))
+        own, by_number = list(map(key, labels)), sorted(labels, key=lambda x: natural_order(key(x)))
         others = [
             other
-            for other in (in_order(labels), list(self.renamed), self.categories)
+            for other in (in_order(labels), by_number, list(self.renamed), self.categories)
             if list(map(key, other)) != own and sorted(map(key, other)) == sorted(own)
         ]
         if not others or self.named(scores):
@@ -104,6 +115,17 @@ class ClassOrder:
         if mistakes(labels) - mistakes(best) > 2 * math.sqrt(mistakes(labels) + mistakes(best)):
             what = f"{name} fits y_true far better in the order {_shown(best)} than in {_shown(labels)}"
             raise ReportgenError(what, fix=f"to say which class each column is for, {NAME_THE_COLUMNS}")
+
+
+def _trimmed(names: list[str]) -> list[list[str]]:
+    """Give the names, then with ever more of their shared start and end cut off, as from p_cat or P(cat)."""
+    # "1" and "2" must not be found in "11" and "12".
+    start, end = (
+        len(commonprefix([name[::step] for name in names]).rstrip("0123456789"))  # noqa: RUF071 (not paths)
+        for step in (1, -1)
+    )
+    cuts = sorted(product(range(start + 1), range(end + 1)), key=sum)
+    return [[name[left : len(name) - right] for name in names] for left, right in cuts]
 
 
 def _shown(labels: Sequence[Any]) -> str:

@@ -39,12 +39,29 @@ def with_frames_saved(settings: dict[str, Any], scratch: Path) -> dict[str, Any]
             return value.tolist()
         return [replaced(part, name) for part in value] if isinstance(value, list | tuple | range) else value
 
-    with_files = {key: replaced(value, key) for key, value in settings.items()}
+    as_read = with_thresholds_as_read(settings, list(tested.values()))
+    with_files = {key: replaced(value, key) for key, value in as_read.items()}
     if by_index and "match" not in settings:
         models = [(saved[id(frame)].written, frame) for frame in _frames_in([settings.get("predictions")])]
         truths = ((saved[id(frame)].written, frame) for frame in _frames_in([settings.get("truth")]))
         check_indexes(models, next(truths, None))
     return with_files
+
+
+def with_thresholds_as_read(settings: dict[str, Any], frames: list[pd.DataFrame]) -> dict[str, Any]:
+    """A float32 is read as its shortest decimal, so a threshold that equals such a score must be too."""
+    columns = [column for frame in frames for _, column in frame.items() if column.dtype.type is np.float32]
+
+    def as_read(value: Any, keys: tuple[Any, ...]) -> Any:
+        if isinstance(value, Mapping):
+            return {key: as_read(part, (*keys, key)) for key, part in value.items()}
+        if not isinstance(value, float | np.floating):
+            return value
+        is_threshold = keys[-1] == "threshold" or keys[-2:-1] in (("cutoffs",), ("by_class",))
+        is_score = is_threshold and any((column == np.float32(value)).any() for column in columns)
+        return float(str(np.float32(value))) if is_score else value
+
+    return dict(as_read(settings, ()))
 
 
 def _frames_in(values: Any) -> Iterator[pd.DataFrame]:

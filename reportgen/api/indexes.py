@@ -45,6 +45,29 @@ def check_indexes(models: Sequence[NamedFrame], truth: NamedFrame | None) -> Non
         raise ReportgenError(what, Location(name), _fix(frame.index, reference.index))
 
 
+def check_positions(y_true: Any, output: Any, name: str) -> None:
+    """Arrays are paired by position, which is wrong if one Series was sorted and the other was not."""
+    if not all(isinstance(each, pd.Series | pd.DataFrame) for each in (y_true, output)):
+        return
+    if output.index.equals(y_true.index) or not (output.index.is_unique and y_true.index.is_unique):
+        return
+    places = output.index.to_flat_index().get_indexer(y_true.index.to_flat_index())
+    if (places < 0).any():
+        return
+    pairs = list(product(_binned(pd.DataFrame(output)), _binned(pd.DataFrame(y_true))))
+    by_index, by_position = (
+        max((g for g, p in tests if p < BY_CHANCE / len(pairs)), default=0)
+        for tests in (
+            [_association(own[places], theirs) for own, theirs in pairs],
+            [_association(own, theirs) for own, theirs in pairs],
+        )
+    )
+    if by_index > FAR_BETTER * by_position:
+        what = f"{name} has the index of y_true in another order, and fits it far better by that index"
+        fix = f"arrays are paired by position, so pass `{name}.loc[y_true.index]`"
+        raise ReportgenError(what, fix=f"{fix}\nif the order is right as it is, pass `{name}.to_numpy()`")
+
+
 def _keeps_labels(own: "pd.Index[Any]", reference: "pd.Index[Any]", is_truth: bool) -> bool:
     """Say whether the indexes differ as they do when rows are sorted or left out and keep their labels."""
     own_is_fresh, reference_is_fresh = _is_fresh(own), _is_fresh(reference)

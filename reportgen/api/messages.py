@@ -20,6 +20,7 @@ REWORDINGS = {
     r"name the score[^`]*`columns: [^`]*`.*": "pass y_score",
     r"if it is the probability of (.+), add `columns.*": r"if it is for \1, pass a column for each class",
     r"check the names of the score columns.*": "check which class each column of y_score is for",
+    r"give each label its column, and check each pair.*": "name each column of y_score after its class",
     r"cut it into bands, as in .*": "cut it into bands with `pandas.cut`",
     r"add one of these to the config": "pass one of these",
     r"add to the config": "pass",

@@ -13,9 +13,10 @@ NESTED = (list, tuple, np.ndarray)
 
 
 def by_position(value: Any, name: str) -> pd.DataFrame:
-    """A flat array gives one column. Columns that came without names have a RangeIndex."""
+    """A flat array gives one column. Columns that came without names are numbered."""
     if isinstance(value, pd.Series | pd.Index | pd.api.extensions.ExtensionArray) and value.dtype != object:
-        value = pd.DataFrame({0: value})
+        own_name = getattr(value, "name", None)
+        value = pd.DataFrame({own_name if isinstance(own_name, str) else 0: value})
     frame = value if isinstance(value, pd.DataFrame) else _from_array(value, name)
     if frame.empty:
         raise ReportgenError(f"{name} is empty", fix="check the step that made it")

@@ -10,6 +10,7 @@ import reportgen
 
 N = 90
 NAMES = np.array(["Dog", "cat", "fox"])  # in the order that NumPy sorts them
+NUMERALS = np.array(["2", "10", "33"])
 
 
 def simulated(classes, seed=0):
@@ -87,6 +88,10 @@ def test_values_are_scikit_learn_s_in_any_container(seed):
         {"y_true": NAMES[K], "y_score": Q[:, ::-1], "classes": NAMES[::-1]},
         {"y_true": NAMES[K], "y_score": pd.DataFrame(Q, columns=NAMES).iloc[:, ::-1]},
         {"y_true": NAMES[K], "y_score": pd.DataFrame(Q, columns=NAMES).add_prefix("p_").iloc[:, ::-1]},
+        *(
+            {"y_true": NAMES[K], "y_score": pd.DataFrame(Q, columns=list(map(spelt, NAMES))).iloc[:, ::-1]}
+            for spelt in ("{}_prob".format, "P({})".format, str.upper)
+        ),
         {"y_true": K, "y_score": Q, "classes": {2: "fox", 0: "Dog", 1: "cat"}},
         {
             "y_true": K,
@@ -163,6 +168,45 @@ def test_models_slices_clusters_and_gaps():
     assert {file["name"] for file in results["detail"]["provenance"]["files"]} == {"Python arrays"}
 
 
+@pytest.mark.parametrize(
+    ("truth", "scores"),
+    [
+        (pd.get_dummies(NAMES[K], prefix="y"), pd.DataFrame(Q, columns=NAMES).add_prefix("p_").iloc[:, ::-1]),
+        (K + 1, pd.DataFrame(Q).add_prefix("p")),
+    ],
+)
+def test_names_need_not_be_the_labels_own(truth, scores):
+    assert flat(y_true=truth, y_score=scores)["log_loss"] == pytest.approx(sk.log_loss(K, Q))
+
+
+def test_a_lone_score_that_is_named_after_a_class_is_that_class_s():
+    got = flat(y_true=NAMES[Y], y_score=pd.DataFrame(P, columns=NAMES[:2])["Dog"], positive="cat")
+    assert got["roc_auc"] == pytest.approx(sk.roc_auc_score(Y, P[:, 1]))
+
+
+def test_a_float32_score_that_is_the_threshold_is_flagged():
+    scores = P[:, 1].astype(np.float32)
+    threshold = next(x for x in scores[Y == 1] if float(str(x)) < float(x))
+    wanted = pytest.approx(sk.recall_score(Y, scores >= threshold))
+    assert flat(y_true=Y, y_score=scores, threshold=threshold)["recall"] == wanted
+    assert flat(y_true=Y, y_score=scores.astype(float), threshold=threshold)["recall"] == wanted
+    frame = pd.DataFrame({"truth": Y, "score": scores})
+    assert flat(predictions=frame, threshold=float(threshold))["recall"] == wanted
+
+
+def test_an_ordered_categorical_orders_the_grades_and_a_mask_weighs():
+    answers, mask = Q.argmax(axis=1), Y == 1
+    truth, graded = (pd.Categorical.from_codes(x, ["low", "mid", "high"], ordered=True) for x in (K, answers))
+    got = flat(y_true=truth, y_pred=graded, sample_weight=mask, task="ordinal", priority="grading")
+    wanted = sk.cohen_kappa_score(K, answers, weights="quadratic", sample_weight=mask)
+    assert got["quadratic_kappa"] == pytest.approx(wanted)
+
+
+def test_arrays_without_names_are_refused_with_their_names():
+    with pytest.raises(reportgen.ReportgenError, match="y_true=y, y_pred="):
+        reportgen.evaluate(Y, Y)
+
+
 def test_a_slice_is_not_taken_for_a_score():
     assert "roc_auc" not in flat(y_true=Y, y_pred=TAGS[:, 0], slices={"score": K / 4})
 
@@ -192,6 +236,14 @@ def test_a_slice_is_not_taken_for_a_score():
             "far better in the order ['Dog', 'cat', 'fox']",
         ),
         ({"y_true": K, "y_pred": Q.argmax(axis=1), "y_score": Q[:, [1, 2, 0]]}, "each column of y_score"),
+        ({"y_true": NUMERALS[K], "y_score": Q}, "far better in the order ['2', '10', '33']"),
+        ({"y_true": K, "y_score": pd.DataFrame(Q, columns=[0, 1, 7])}, "name each column of y_score"),
+        ({"y_score": pd.DataFrame({"lr": P[:, 1], "rf": P[:, 1] ** 2})}, "dict(frame)"),
+        ({"y_pred": pd.DataFrame({"lr": Y, "rf": Y})}, "dict(frame)"),
+        ({"y_score": dict(enumerate(P.T))}, "the keys of y_score are the classes"),
+        ({"y_true": pd.Series(Y), "y_score": pd.Series(P[:, 1]).sort_values()}, "y_score.loc[y_true.index]"),
+        ({"y_pred": Y, "groups": K}, "columns={'cluster': groups}"),
+        ({"y_pred": Y, "average": "weighted"}, "weighted_f1"),
         ({"y_true": TAGS, "y_pred": TAGS}, "task='multilabel'"),
         ({"y_true": 2 * TAGS, "y_pred": TAGS, "task": "multilabel"}, "label 0 of y_true, position"),
     ],
