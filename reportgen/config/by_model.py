@@ -5,25 +5,37 @@ from typing import Any
 
 from reportgen.config.fixes import as_yaml
 from reportgen.config.schema import Model
+from reportgen.config.threshold import ThresholdRule
+from reportgen.errors import did_you_mean
 
 Path = tuple[str | int, ...]
+TAKE_NO_NAMES = {"direction", "threshold", "score", "predicted", *ThresholdRule.model_fields} - {"by_class"}
 
 
 def settings_by_model(values: Mapping[Any, Any], refused: Sequence[Path]) -> dict[Path, tuple[str, str]]:
     """Among the refused settings, find those whose keys are models. Give each one's fault and fix."""
-    models = values.get("predictions")
-    if not isinstance(models, dict) or "file" in models:
-        return {}
+    given = values.get("predictions")
+    is_listed = isinstance(given, dict) and "file" not in given
+    is_stacked = isinstance(columns := values.get("columns"), dict) and "model" in columns and given
     found: dict[Path, tuple[str, str]] = {}
     for path in (path for path in refused if path[0] in Model.model_fields.keys() - {"file"}):
         node: Any = values
         for depth, key in enumerate(path, 1):
             if not isinstance(node := node.get(key), dict):
                 break
-            if node and node.keys() <= models.keys():
-                found[path[:depth]] = _explained(path[:depth], node, values)
+            models = given if is_listed else {}
+            # Stacked models are not known until the file is read.
+            if is_stacked and not is_listed and key in TAKE_NO_NAMES and _are_names(node):
+                models = dict.fromkeys(node, given)
+            if node and models and node.keys() <= models.keys():
+                found[path[:depth]] = _explained(path[:depth], node, {**values, "predictions": models})
                 break
     return found
+
+
+def _are_names(node: Mapping[Any, Any]) -> bool:
+    """Tell whether the keys are several, and none is a threshold rule's, even misspelt."""
+    return len(node) > 1 and not any(did_you_mean(str(key), ThresholdRule.model_fields, "") for key in node)
 
 
 def _explained(path: Path, by_model: Mapping[Any, Any], values: Mapping[Any, Any]) -> tuple[str, str]:

@@ -35,6 +35,16 @@ def test_the_fix_gives_each_model_its_value(load_file, line, value_of, expected)
     assert config.models["new"].columns.id == "key"
 
 
+def test_stacked_models_are_listed_with_their_values(load_file):
+    stacked = "priority: screening\ncolumns: {model: arm}\n"
+    with pytest.raises(ReportgenError) as caught:
+        load_file(stacked + "predictions: a.csv\nthreshold: {old: 0.4, new: 0.5}")
+    config = load_file(stacked + re.search("`(predictions: .*)`", caught.value.problems[0].fix)[1])
+    assert {name: model.threshold for name, model in config.models.items()} == {"old": 0.4, "new": 0.5}
+    with pytest.raises(ReportgenError, match="there is no key 'recal'"):
+        load_file(stacked + "predictions: a.csv\nthreshold: {recal: 0.9, on: b.csv}")
+
+
 def test_a_misspelt_key_is_no_model(load_file):
     with pytest.raises(ReportgenError, match="there is no key 'recal'"):
         load_file(MODELS + "threshold: {recal: 0.9}")
