@@ -5,6 +5,7 @@ from collections import Counter
 from reportgen.cases import Resume
 from reportgen.config import Config, DataPath, with_models
 from reportgen.errors import ReportgenError
+from reportgen.read.checks.margins import refuse_margins
 from reportgen.read.checks.several_labels import refuse_label_columns
 from reportgen.read.checks.tuning import refuse_shared_scores
 from reportgen.read.checks.unused_columns import check_what_a_row_is
@@ -85,6 +86,7 @@ def find_samples(config: Config, loader: Loader, notes: Notes, resume: Resume | 
     for sample in samples:
         sample.spare_truth = len(with_truth) > 1 or bool(resume and all_truth)
         _bind_columns(sample, config, shared)
+        refuse_margins(sample)
         find_ids(sample)
         refuse_ids_in_use(sample, config)
         if not sample.is_tuning:
