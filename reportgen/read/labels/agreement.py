@@ -25,6 +25,7 @@ from reportgen.read.tables.table import Column
 
 MEASUREMENTS = "these are measurements, not classes: few values occur twice"
 CODE = re.compile(r"(label|class|category|cat|c)?[ _]?-?\d+|true|false", re.IGNORECASE)
+MOST_LOOKALIKES = 20  # classes that one error settles
 
 
 def check_labels(labels: Labels, config: Config) -> None:
@@ -98,15 +99,24 @@ def _check_lookalikes(labels: Labels, config: Config) -> None:
         uses = labels.uses()
         rare = [name for name in names if name not in positives and uses[name] <= 2]
         pairs += [(p, x) for p in sorted(positives) for x in rare if uses[p] > uses[x] and _is_typo(x, p)]
+    alike: dict[str, list[str]] = {}
     for one, other in pairs:
         if one != other and not (labels.is_listed(one) and labels.is_listed(other)):
-            one, other = sorted([one, other], key=lambda name: -labels.uses()[name])
-            fix = f"if they are one class, add `classes: {as_yaml({other: one})}`"
-            fix += f"\nif they are two, add `classes: {as_yaml([one, other])}`"
-            what = f"{shown(other)} looks like another spelling of {shown(one)}"
-            raise ReportgenError(
-                what, labels.where(other, labels.cells), fix + _if_only_predicted([one, other], labels)
-            )
+            alike.setdefault(one, [one]).append(other)
+    if not alike:
+        return
+    uses, true = labels.uses(), labels.classes_in(labels.truths)
+    groups = [sorted(dict.fromkeys(own), key=lambda x: (x not in true, -uses[x])) for own in alike.values()]
+    groups = groups[:MOST_LOOKALIKES]
+    joined = {other: one for one, *others in groups for other in others}
+    apart = list(dict.fromkeys(name for group in groups for name in group))
+    one, other, *_ = groups[0]
+    what = f"{shown(other)} looks like another spelling of {shown(one)}"
+    if len(joined) > 1:
+        what += f", and so on for {some([name for name in joined if name != other])}"
+    fix = f"if they are one class, add `classes: {as_yaml(joined)}`"
+    fix += f"\nif they are two, add `classes: {as_yaml(apart)}`"
+    raise ReportgenError(what, labels.where(other, labels.cells), fix + _if_only_predicted(apart, labels))
 
 
 def _is_typo(word: str, of: str) -> bool:

@@ -64,3 +64,8 @@ def test_inputs_named_like_scores_raise_no_question(reading, refusal):
     (cases,) = reading(f"truth,pred,credit_score,risk_ratio,age\n{rows}").samples
     assert cases.models["model"].scores is None
     assert "could each be" in refusal(f"truth,pred,credit_score,risk_ratio,fraud_score\n{rows}")
+
+
+def test_one_line_joins_every_lookalike_under_the_truth_s_spelling(refusal):
+    error = refusal("truth,predicted\ncat,cat.\ndog,cat.\ndog,dog.\nfox,fox.\n")
+    assert "`classes: {cat.: cat, dog.: dog, fox.: fox}`" in error
