@@ -1,5 +1,6 @@
 """The last stage in a second process, which loads matplotlib and WeasyPrint while this one reads the data."""
 
+import gc
 import multiprocessing
 import traceback
 from collections.abc import Iterator, Sequence
@@ -52,6 +53,7 @@ def _serve(requests: Connection, other_end: Connection, formats: Sequence[str]) 
     with suppress(EOFError, ConnectionError, KeyboardInterrupt), own_process():
         with suppress(Exception):  # rendering meets the same fault, and reports it
             import_module("reportgen.render").load_libraries(formats)
+        gc.freeze()  # a search of the libraries' objects would come amid the figures, in every forked copy
         while True:
             arguments = requests.recv()
             with progress.heard_by(requests.send):

@@ -17,6 +17,7 @@ def load_libraries(formats: Iterable[str]) -> None:
     """Do the slow part of rendering that needs no results."""
     import_module("reportgen.render.figures")
     import_module("matplotlib.backends.backend_svg")
+    import_module("reportgen.render.screen")
     if "pdf" in formats:
         import_module("reportgen.render.pdf").load_weasyprint()
 
