@@ -70,7 +70,7 @@ class Table:
     doubles: frozenset[int]
     decimal: str | None  # as configured
     _values: dict[int, dict[str, int]] = field(default_factory=dict)
-    _has_padding: dict[int, bool] = field(default_factory=dict)
+    has_padding: dict[int, bool] = field(default_factory=dict)
     numbers: dict[int, Any] = field(default_factory=dict)  # each column that has been read as numbers
     sources: dict[int, int] = field(default_factory=dict)  # of each derived column
     joined: Joined | None = None
@@ -163,9 +163,9 @@ class Table:
         text = self.text(column)
         # Trimming is slow, and few cells need it.
         padded = " OR ".join(f"{end}({text}, '{space}')" for space in SPACES for end in ("prefix", "suffix"))
-        if column not in self._has_padding:
-            self._has_padding[column] = self.has(padded)
-        if not self._has_padding[column]:
+        if column not in self.has_padding:
+            self.has_padding[column] = self.has(padded)
+        if not self.has_padding[column]:
             return text
         return f"CASE WHEN {padded} THEN nullif(trim({text}, '{SPACES}'), '') ELSE {text} END"
 

@@ -52,6 +52,13 @@ def test_ids_that_only_share_a_number_are_distinct(reading, last):
     assert reading(f"id,truth,score\n{rows}{last},0,0.5\n").count.sum() == 2_001
 
 
+@pytest.mark.parametrize("padded", [" 7", "7 ", "\t7", "7\t", "7\u00a0", "\u00a07"])
+def test_a_padded_number_among_the_ids_pairs_with_a_plain_one(reading, tmp_path, padded):
+    (tmp_path / "t.csv").write_text("id,truth\n" + "".join(f"{case},{case % 2}\n" for case in range(2_000)))
+    rows = "".join(f"{case},0.5\n" for case in range(2_000) if case != 7)
+    assert reading(f"id,score\n{rows}{padded},0.5\n", truth=str(tmp_path / "t.csv")).count.sum() == 2_000
+
+
 def test_a_query_that_needs_more_memory_gets_it(reading, monkeypatch):
     monkeypatch.setattr(database, "FIRST_MEGABYTES", 1)
     monkeypatch.setattr(database, "MEGABYTES_PER_THREAD", 0)
