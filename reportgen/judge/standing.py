@@ -6,6 +6,7 @@ from typing import Literal
 
 from reportgen.judge.findings import RULES, facts_of
 from reportgen.judge.findings.groups import WeakSlice
+from reportgen.judge.findings.hidden import HiddenWeakGroup
 from reportgen.metrics import metric_named
 from reportgen.results.document import Results
 from reportgen.results.judgements import WORST_FIRST, Finding, JudgedRequirement, Tone, binding, verdicts
@@ -116,21 +117,29 @@ class Standing:
         """List one warning of each kind that bears on the decision, with the gravest first.
 
         A mix-up leads, then one that withheld the verdict, then those about the model in focus.
-        A weakness that a release has from its baseline comes last.
+        A weakness that a release has from its baseline comes last. A group that a search found weak on a
+        lesser metric follows a named group that is weak on a deciding one.
         """
+        caught = list(filter(self._is_catch, self.open_findings))
+        has_weak_slice = any(finding.code == WeakSlice.code for finding in caught)
         bearing = sorted(
-            filter(self._is_catch, self.open_findings),
+            caught,
             key=lambda f: (
                 not RULES[f.code].voids_figures,
                 not self._explains_verdict(f),
                 self.is_inherited(f),
                 f.model not in (None, self.focus_name),
+                has_weak_slice and self._is_lesser_group(f),
             ),
         )
         first: dict[str, Finding] = {}
         for finding in bearing:
             first.setdefault(finding.code, finding)
         return list(first.values())
+
+    def _is_lesser_group(self, finding: Finding) -> bool:
+        facts = facts_of(finding)
+        return isinstance(facts, HiddenWeakGroup) and facts.group.metric not in self.results.deciding_metrics
 
     def is_inherited(self, finding: Finding) -> bool:
         """Say whether it is a weakness that holding the release would not mend."""

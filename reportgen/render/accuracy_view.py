@@ -8,6 +8,7 @@ from functools import cached_property
 from reportgen.judge.model_facts import Confusion
 from reportgen.judge.statements import contrasts, methods
 from reportgen.metrics import Needs, metric_named
+from reportgen.render.comparison_view import ComparisonView
 from reportgen.render.model_view import ModelView
 from reportgen.render.numbers import as_given, count, fixed, roughly
 from reportgen.render.view import ReportView
@@ -87,6 +88,22 @@ class AccuracyView:
             names = [name for model in report.models for name in model.stated_metrics]
         return self._defined(names)
 
+    @cached_property
+    def secondary_metrics(self) -> list[str]:
+        """List the priority's later metrics, and any other on which the models are compared."""
+        report = self._report
+        corrections = ComparisonView(report).corrections if report.shows("comparison") else []
+        compared = (name for own in corrections if own.family == "secondary" for name in own.metrics)
+        return list(dict.fromkeys([*report.priority.metrics[1:], *compared]))
+
+    @cached_property
+    def repeated_metrics(self) -> set[str]:
+        """Name whichever of balanced accuracy and macro recall would only repeat the other."""
+        task, twins = self._report.task, {"balanced_accuracy", "recall"}
+        if task.has_positive_class or task.has_label_sets:
+            return set()
+        return twins - set(self.metrics) if twins & set(self.metrics) else {"balanced_accuracy"}
+
     @property
     def projected_metrics(self) -> list[str]:
         """List those that are also given at the stated prevalence."""
@@ -101,7 +118,7 @@ class AccuracyView:
 
     @cached_property
     def other_metrics(self) -> list[str]:
-        report, given = self._report, {*self.metrics, *ONLY_IF_NAMED}
+        report, given = self._report, {*self.metrics, *self.repeated_metrics, *ONLY_IF_NAMED}
         if report.shows("calibration") and any(model.shows_calibration for model in report.models):
             given |= {*OF_CALIBRATION, "observed_expected"}
         return self._defined(metric.name for metric in report.measured_metrics if metric.name not in given)

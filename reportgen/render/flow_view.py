@@ -86,28 +86,25 @@ def study_flows(results: Results, models: Sequence[ModelView]) -> list[StudyFlow
 
 def _flow(flow: Flow, models: Sequence[ModelView], results: Results) -> StudyFlow:
     provenance, arms = results.detail.provenance, list(map(_arm, models))
-    lost: Counter[str] = Counter()
-    for exclusion in flow.excluded:
-        lost[_reason(exclusion.reason, provenance)] += exclusion.cases
-    n = flow.used
+    n, lost = _analysed(flow, models, provenance)
     if len(arms) == 1:
-        lost.update({each.reason: each.n for each in arms[0].exits})
-        arms, n = [Arm(arms[0].model, [], arms[0].branches)], models[0].n
+        arms = [Arm(arms[0].model, [], arms[0].branches)]
     own = [each for each in provenance.selections if not each.models or set(each.models) & set(flow.models)]
     unselected = max((each.left if each.cases is None else each.cases for each in own), default=0)
     # Some of a cluster's rows, or a whole repeat, can go while every case stays.
     tells_rows = flow.rows or (results.repeated and not unselected)
     unselected_rows = max((each.left for each in own if tells_rows), default=0)
-    set_aside = [
-        Exit("cohort", own.read, cohort.name)
-        for cohort in results.cohorts
-        for own in cohort.detail.flows
-        if cohort.role != "validation" and own.models == flow.models
-    ]
+    set_aside = []
+    for cohort in (cohort for cohort in results.cohorts if cohort.role != "validation"):
+        there = [ModelView(model, 0, results) for model in cohort.models if model.name in flow.models]
+        for part in (part for part in cohort.detail.flows if part.models == flow.models):
+            size, lost_there = _analysed(part, there, provenance)
+            set_aside.append(Exit("cohort", size, cohort.name))
+            lost.update(lost_there)
     stages = [Stage("included", n)]
     steps: dict[Literal["assessed", "enrolled", "divided", "selected"], list[Exit]] = {
-        "selected": [Exit(reason, cases) for reason, cases in lost.items()],
         "divided": set_aside,
+        "selected": [Exit(reason, cases) for reason, cases in lost.items()],
         "enrolled": [Exit("unselected", unselected)],
         "assessed": [
             Exit("own", cases, why) for why, cases in results.detail.settings.study.excluded.items()
@@ -119,6 +116,17 @@ def _flow(flow: Flow, models: Sequence[ModelView], results: Results) -> StudyFlo
             is_other_unit = kind == "assessed" and any(m.repeated_cases for m in models)
             stages.insert(0, Stage(kind, None if is_other_unit else n, exits))
     return StudyFlow(stages, arms, unselected_rows)
+
+
+def _analysed(flow: Flow, models: Sequence[ModelView], provenance: Provenance) -> tuple[int, Counter[str]]:
+    """Count the cases kept, and the others by reason. A lone test also loses those without a result."""
+    lost: Counter[str] = Counter()
+    for exclusion in flow.excluded:
+        lost[_reason(exclusion.reason, provenance)] += exclusion.cases
+    if len(models) != 1:
+        return flow.used, lost
+    lost.update({each.reason: each.n for each in _arm(models[0]).exits})
+    return models[0].n, lost
 
 
 def _reason(stored: str, provenance: Provenance) -> str:

@@ -29,6 +29,7 @@ class MethodsUsed:
         measured = {metric.name for metric in report.measured_metrics}
         if report.is_appendix:
             measured -= set(ONLY_IF_NAMED) - set(report.focus.named_metrics)
+            measured -= AccuracyView(report).repeated_metrics
         if report.shows("all_metrics"):
             return measured
         shown = (

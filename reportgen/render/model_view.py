@@ -270,6 +270,11 @@ class ModelView(ModelFacts):
     def abstained(self) -> int:
         return sum(self.detail.abstentions.by_class.values()) if self.detail.abstentions else 0
 
+    def in_subgroup(self, column: str, value: str, metric: str) -> Estimate | None:
+        """Give a subgroup's estimate, at the stated prevalence if there is one."""
+        part = next((own for own in self.result.slices if (own.column, own.value) == (column, value)), None)
+        return part.detail.at_prevalence.get(metric, part.metrics.get(metric)) if part else None
+
     @property
     def absent(self) -> int:
         """Count the abstentions that are missing results. The others are indeterminate."""

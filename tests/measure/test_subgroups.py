@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import statsmodels.api as sm
 from scipy.special import expit
 from sklearn import metrics as sk
 
@@ -93,3 +94,16 @@ def test_opposite_sides_of_the_ideal_differ_only_in_distance(slopes, differs):
         cases_of(truth, scored(expit(x)), slices={"site": site}), priority=["calibration_slope"]
     )
     assert (model.slices[0].detail.contrasts["calibration_slope"].holm_p < 0.05) == differs
+
+
+def test_groups_that_share_clusters_are_tested_as_pairs():
+    random = np.random.default_rng(1)
+    child, visit = np.arange(1200) // 2, np.arange(1200) % 2
+    truth, noise = child % 2, random.normal(size=600)[child] + 0.3 * random.normal(size=1200)
+    flagged = noise + truth * (1.2 - 0.15 * visit) > 0.8
+    cases = cases_of(truth, labelled(flagged), cluster=child, slices={"visit": visit})
+    rows = truth == 1
+    fit = sm.OLS(flagged[rows] * 1.0, sm.add_constant(visit[rows]))
+    expected = fit.fit(cov_type="cluster", cov_kwds={"groups": child[rows]}, use_t=True).pvalues[1]
+    assert expected < 0.05
+    assert one_model(cases).slices[1].detail.contrasts["recall"].p == pytest.approx(expected, rel=0.15)

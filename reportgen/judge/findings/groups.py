@@ -105,12 +105,15 @@ class WeakSlice(Rule, code="weak-slice", rank=90):
 
 
 class WeakClass(Rule, code="weak-class", rank=100):
-    raised_when = "A class is never predicted, or occurs only in predictions."
+    raised_when = (
+        "A class is never predicted or occurs only in predictions, or a label is given to every case."
+    )
     advice = "Check its spelling, and whether the model was trained on it."
     is_catch = True
 
     never_predicted: list[str]
     only_predicted: list[str]
+    always_predicted: tuple[str, ...] = ()  # in a multilabel task
 
     @classmethod
     def check(cls, model: ModelResult, config: Config) -> Raised:
@@ -126,7 +129,8 @@ class WeakClass(Rule, code="weak-class", rank=100):
         """A class that is never predicted counts unless it is tiny and no other model predicts it either."""
         support = results.model_named(model).detail.support
         known = set().union(*map(answers_given, results.models))
-        return any(support[label] >= FEWEST_TO_MISS or label in known for label in self.never_predicted)
+        is_lost = any(support[label] >= FEWEST_TO_MISS or label in known for label in self.never_predicted)
+        return is_lost or bool(self.always_predicted)
 
     def weak_spots(self, results: Results, model: str | None) -> list[WeakSpot | None]:
         return [weak_spot(results, model, None, label, "recall", 0.0) for label in self.never_predicted]

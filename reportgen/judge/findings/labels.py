@@ -72,15 +72,23 @@ def _suspiciously_perfect(measured: Measurements, config: Config) -> Iterator[Fi
             yield skill.SuspiciouslyPerfect().finding("warning", model.name)
 
 
+def _always_given(model: ModelResult) -> list[str]:
+    cells = {label: own.counts for label, own in model.classes.items() if own.counts}
+    return [label for label, own in cells.items() if not own.tn + own.fn and own.fp >= groups.FEWEST_TO_MISS]
+
+
 def _weak_class(measured: Measurements, config: Config) -> Iterator[Finding]:
     for model in measured.models:
         given, true = answers_given(model), set(true_classes(model))
-        if _is_judged_on_answers(model, config) and given and given != true:
+        always = tuple(label for label in _always_given(model) if label in true)
+        if always:  # a one-sided pass tells of them already
+            told = {facts.label for facts in passes.OneSidedPass.of(model, measured, config)}
+            always = () if _one_sided(model, measured, config) else tuple(x for x in always if x not in told)
+        if _is_judged_on_answers(model, config) and given and (given != true or always):
             never, unreal = ([x for x in model.classes if x in own] for own in (true - given, given - true))
             never.sort(key=lambda label: -model.detail.support[label])
-            yield groups.WeakClass(never_predicted=never, only_predicted=unreal).finding(
-                "warning", model.name
-            )
+            facts = groups.WeakClass(never_predicted=never, only_predicted=unreal, always_predicted=always)
+            yield facts.finding("warning", model.name)
 
 
 def _one_sided(model: ModelResult, measured: Measurements, config: Config) -> passes.OneSidedPass | None:

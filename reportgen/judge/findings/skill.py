@@ -6,6 +6,7 @@ from typing import Literal, Self
 
 from reportgen.config import Config
 from reportgen.config.fixes import as_yaml
+from reportgen.judge.findings.reach import same_measure
 from reportgen.judge.findings.rule import (
     ROUNDING,
     Raised,
@@ -156,6 +157,15 @@ class AccuracyMisleads(Rule, code="accuracy-misleads", rank=130):
     def bears_on(self, results: Results, model: str | None) -> bool:
         task = task_named(results.task, results.detail.classes)
         return any(is_accuracy(metric_named(name), task) for name in results.deciding_metrics)
+
+    @staticmethod
+    def key_to_add(metric: str, results: Results) -> Literal["priority", "require"] | None:
+        """Name the setting that should have a metric, unless it has it already."""
+        if results.priority.metrics[0] == "accuracy":
+            return "priority"
+        task, wanted = task_named(results.task, results.detail.classes), metric_named(metric)
+        bars = (metric_named(r.metric) for r in results.requirements if not r.is_gap)
+        return None if any(same_measure(bar, wanted, task) for bar in bars) else "require"
 
     @staticmethod
     def is_beaten(guess: float, accuracy: Estimate) -> bool:

@@ -31,6 +31,7 @@ class OnlyOneLeft(Pick):
     """The requirements, or defeats among the others, leave one model with no rival."""
 
     verdict: Outcome | None
+    on_lead: Comparison | None  # with the baseline, or with the only other model
 
 
 class Tie(Pick):
@@ -51,7 +52,9 @@ def pick(standing: Standing) -> Pick | None:
     winner, metrics = choice.remaining[0], standing.priority.metrics
     verdict, deciding = standing.verdicts.get(winner), versus.deciding(choice)
     if deciding is None:
-        return OnlyOneLeft(choice, verdict)
+        pairs = versus.among([winner, standing.settings.baseline]) or standing.results.detail.pairs
+        lead = versus.on(pairs[0], standing.lead) if len(pairs) == 1 else None
+        return OnlyOneLeft(choice, verdict, lead if lead and lead.is_tested else None)
     rival = deciding.baseline if winner == deciding.model else deciding.model
     compared = {metric: versus.between(winner, rival, metric) for metric in metrics}
     earlier, tested = metrics[: metrics.index(deciding.metric)], versus.tested_among([winner, rival])

@@ -5,13 +5,13 @@ from typing import Literal
 from reportgen.judge.model_facts import ModelFacts
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements import Statement
-from reportgen.judge.statements.choice import Ahead, Pick, Tie, pick
+from reportgen.judge.statements.choice import Ahead, OnlyOneLeft, Pick, Tie, pick
 from reportgen.judge.statements.design import design
 from reportgen.judge.statements.gates import asides, gap_meaning
 from reportgen.judge.statements.positive import positive_assumed
 from reportgen.judge.statements.steps import WayForward, next_steps
 from reportgen.judge.statements.unlisted import unlisted_answers
-from reportgen.judge.statements.verdict import HeldBack, Unmet, Verdict, verdict
+from reportgen.judge.statements.verdict import ByModel, HeldBack, Unmet, Verdict, verdict
 from reportgen.metrics import Needs, metric_named
 from reportgen.results.choices import Shift
 from reportgen.results.comparisons import Comparison
@@ -35,7 +35,8 @@ class Catch(Statement):
     """The gravest of the warnings that bear on the decision."""
 
     finding: Finding
-    link: Literal["but", "and", "because"] | None  # what joins it to the heading, if it stands there
+    # What joins it to the heading, if it stands there. The last two open a sentence of its own.
+    link: Literal["but", "and", "because", "however", "also"] | None
     others: list[Finding]  # the box only names these
 
 
@@ -69,6 +70,12 @@ class Headline(Statement):
         if isinstance(self.result, Critical):
             return self.result.finding
         return self.catch.finding if self.catch and self.catch.link else None
+
+    @property
+    def verdict_implies_pick(self) -> bool:
+        """Say whether the verdict on each model already shows that only one is left."""
+        is_by_targets = isinstance(self.pick, OnlyOneLeft) and not self.pick.choice.beaten
+        return is_by_targets and type(self.verdict) is ByModel
 
     @property
     def pick_gives_evidence(self) -> bool:
@@ -126,6 +133,11 @@ def _catch(standing: Standing, result: Statement) -> Catch | None:
     first, *others = standing.catches
     if standing.catch_is_aside or (standing.decisive and standing.decisive.outcome == "not_met"):
         return Catch(first, None, others)
+    if isinstance(result, ByModel):
+        is_met = "met" in result.models and first.model in (None, *result.models["met"])
+        if len(result.models) > 1:  # a clause would attach to the models that are named last
+            return Catch(first, "however" if is_met else "also", others)
+        return Catch(first, "but" if is_met else "and", others)
     is_doubt = isinstance(result, Unmet | HeldBack)
     is_blank = isinstance(result, PlainResult) and first.code == "no-threshold"
     if is_blank or (is_doubt and standing.catch_explains_verdict):

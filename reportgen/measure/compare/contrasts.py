@@ -13,7 +13,7 @@ from reportgen.measure.view import View, remembered
 from reportgen.metrics import Better, CountMetric, Form, Metric, Needs, PointMetric, Proportion, Undefined
 from reportgen.results.estimate import Estimate
 from reportgen.results.models import Contrast, SliceResult, SubgroupTest
-from reportgen.stats.arrays import Bools
+from reportgen.stats.arrays import Bools, Floats
 from reportgen.stats.multiplicity import holm
 from reportgen.stats.normal import has_spread, two_sided_p
 from reportgen.stats.proportions import fisher_p
@@ -98,6 +98,17 @@ def _pooled_variance(whole: View, metric: Metric) -> tuple[float, int]:
     return whole.design.variance(statistic.influence), statistic.size
 
 
+def _apart(whole: View, influence: Floats, inside: Bools) -> float:
+    """Return the variance without the covariance of a group and the rest, which shared clusters bring."""
+    return sum(whole.design.variance(influence * side) for side in (inside, ~inside))
+
+
+def _pairing_effect(whole: View, influence: Floats, inside: Bools) -> float:
+    """Return the factor by which clusters with cases on both sides change the variance of the difference."""
+    apart = _apart(whole, influence, inside)
+    return whole.design.variance(influence) / apart if apart else 1.0
+
+
 def wald_gap(
     whole: View, group: View, rest: View, inside: Bools, metric: Metric
 ) -> tuple[float, float | None]:
@@ -123,6 +134,9 @@ def wald_gap(
     for rows, part, signed in ((inside, group, own.influence), (~inside, rest, sign * others.influence)):
         # Each part scales its weights to a mean of 1, so its influences are scaled back.
         influence[rows] = signed * part.design.mass / whole.design.mass[rows]
+    if whole.design.cluster is not None:
+        pooled = _apart(whole, whole_influence(whole, metric).influence, inside)
+        pooled *= _pairing_effect(whole, influence, inside)
     alike = pooled * size * (1 / own.size + 1 / others.size)
     difference, se = own.value - others.value, math.sqrt(max(whole.design.variance(influence), alike))
     if not has_spread(difference, se):

@@ -75,12 +75,22 @@ def matched_threshold(model: Subject, rival: Subject) -> MatchedThreshold | None
 
 
 def _matching_cut(view: View, goal: OperatingPoint, by_specificity: bool, overshoot: bool) -> float | None:
-    """Find the last cut that keeps the goal's rate, or the first that gives it up.
+    """Of the cuts that keep the goal's rate, find the best in the other rate, which no cut dominates.
 
-    Tied scores allow no exact match, and the choice then favours the model whose gain is in question.
+    Tied scores allow no exact match. To favour the model whose gain is in question, `overshoot` lets the
+    rate fall to its nearest value under the goal.
     """
-    cuts = short_cuts(view) if by_specificity else short_cuts(view)[::-1]
-    rate, wanted = (SPECIFICITY, goal.specificity) if by_specificity else (RECALL, goal.recall)
-    falling = rate(Counts(*view.ranking.cells(cuts)))
-    found = cuts[falling <= wanted + ROUNDING][:1] if overshoot else cuts[falling >= wanted - ROUNDING][-1:]
-    return float(found[0]) if len(found) else None
+    scores = view.ranking.scores
+    counts = Counts(*view.ranking.cells(scores[:-1]))  # the lowest score would flag every case
+    held, other = (SPECIFICITY, RECALL) if by_specificity else (RECALL, SPECIFICITY)
+    rate, merit = np.asarray(held(counts)), np.asarray(other(counts))
+    floor = goal.specificity if by_specificity else goal.recall
+    if overshoot:
+        under = rate[rate <= floor + ROUNDING]
+        floor = under.max() if len(under) else np.inf
+    kept = np.flatnonzero(rate >= floor - ROUNDING)
+    if not len(kept):
+        return None
+    best = kept[merit[kept] >= merit[kept].max() - ROUNDING]
+    level = best[rate[best].argmax()]
+    return shortest_between(float(scores[level + 1]), float(scores[level]))

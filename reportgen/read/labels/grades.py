@@ -9,7 +9,7 @@ from itertools import pairwise
 from reportgen.config import Config
 from reportgen.errors import ReportgenError
 from reportgen.read.notes import Notes, Undecided, config_line, shown, some
-from reportgen.read.tables.spelling import as_number, key_of, natural_order
+from reportgen.read.tables.spelling import as_number, key_of, natural_order, range_order
 
 MOST_GRADES = 101
 LONGEST_END_STEP = 3  # a value further than this from all the others may be a code, as 9 and 99 often are
@@ -35,7 +35,7 @@ def usual_order(names: Sequence[str]) -> list[str] | None:
     for scale in SCALES:
         if set(words.values()) <= set(scale):
             return sorted(names, key=lambda name: scale.index(words[name]))
-    return sorted(names, key=natural_order) if all(any(map(str.isdigit, name)) for name in names) else None
+    return sorted(names, key=range_order) if all(any(map(str.isdigit, name)) for name in names) else None
 
 
 def unordered(names: Sequence[str], config: Config) -> ReportgenError:

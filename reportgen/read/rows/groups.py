@@ -23,7 +23,7 @@ from reportgen.read.limits import (
 from reportgen.read.notes import RIGHT_COLUMN, Notes, shown, some
 from reportgen.read.tables.database import literal, lookup
 from reportgen.read.tables.numbers import checked_numbers, numbers_in
-from reportgen.read.tables.spelling import MISSING, cleaned, group_key, is_missing, natural_order
+from reportgen.read.tables.spelling import MISSING, cleaned, group_key, is_missing, range_order
 from reportgen.read.tables.table import Column
 from reportgen.stats.arrays import Ints
 
@@ -136,7 +136,7 @@ def version_groups(place: Column, at: Location) -> Groups:
         what = f"{table.title(column)} names more than {MAX_VERSIONS:,} versions, which is the limit"
         raise ReportgenError(what, at, RIGHT_COLUMN)
     cells = {cell: cleaned(cell)[:MAX_LABEL_LENGTH] for cell in table.values(column)}
-    names = sorted({name for name in cells.values() if not is_missing(name)}, key=natural_order)
+    names = sorted({name for name in cells.values() if not is_missing(name)}, key=range_order)
     codes = {name: code for code, name in enumerate(names)}
     coded = {cell: codes[name] for cell, name in cells.items() if name in codes}
     return Groups(tuple(names), lookup(table.text(column), coded))
@@ -157,7 +157,7 @@ def groups_by_value(place: Column, notes: Notes, setting: str) -> Groups:
     if merged := next((sorted(seen) for seen in spellings.values() if len(seen) > 1), None):
         value = f"{table.reference(column)} with {some(merged)} as one group"
         notes.guess(setting, value, "they differ only in how they are written")
-    codes = {key: code for code, key in enumerate(sorted(names, key=lambda key: natural_order(names[key])))}
+    codes = {key: code for code, key in enumerate(sorted(names, key=lambda key: range_order(names[key])))}
     sql = lookup(table.text(column), {cell: codes[key] for cell, key in keys.items()})
     return Groups(tuple(names[key] for key in codes), sql)
 

@@ -12,6 +12,12 @@ MISSING = frozenset(
     ["", ".", "?", "na", "n/a", "<na>", "nan", "null", "\\n", "(missing)", *SPREADSHEET_ERRORS]
 )
 PLACEHOLDERS = frozenset(["none", "-", "--", "–", "—"])  # missing among numbers, but can be real labels
+RANGE = re.compile(  # as far as its first number
+    r"(?:(?P<below><=?|≤|under|below|less than|up to|[(\[]-inf,)"
+    r"|(?P<above>>=?|≥|over|above|more than)|[(\[])?"
+    r"\s*[$£€]?(?P<number>-?\d+(?:,\d{3}(?!\d))*(?:\.\d+)?)(?!\.?\d)",
+    re.IGNORECASE,
+)
 CONVENTIONAL = (  # (negative, positive), as keys
     ("0", "1"),
     ("-1", "1"),
@@ -111,3 +117,17 @@ def natural_order(label: str) -> tuple[object, ...]:
     if (number := as_number(label)) is not None:
         return 0, number, label
     return 1, re.sub(r"\d+", lambda digits: digits[0].zfill(20), label.casefold()), label
+
+
+def range_order(label: str) -> tuple[object, ...]:
+    """Sort as `natural_order` does, but put ranges such as "<=20", "20-50" and ">50" by their numbers."""
+    if (number := as_number(label)) is not None:
+        return 0, number, 0, label
+    if not (found := RANGE.match(label)):
+        return natural_order(label)
+    is_below = found["below"] or re.search(
+        r"\b(or|and) (less|under|below|fewer|younger)", label, re.IGNORECASE
+    )
+    # In "(100,200]" the comma parts the two ends.
+    number = float(found["number"].split(",")[0] if label[0] in "([" else found["number"].replace(",", ""))
+    return 0, number, -1 if is_below else 2 if found["above"] else 1, natural_order(label)

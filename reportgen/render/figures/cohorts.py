@@ -33,7 +33,7 @@ def by_cohort(cohorts: Sequence[InCohort], roc: Sequence[str], calibration: Sequ
             axes.set(xlabel=x, ylabel="" if place else y)
             if not row:
                 name = cohort.name.replace("_", " ")
-                axes.set_title(style.shortened(name[:1].upper() + name[1:], 20))
+                axes.set_title(style.fitted(name[:1].upper() + name[1:], side + GAP / 2, 9))
     return figure
 
 
