@@ -11,7 +11,8 @@ from reportgen.stats.normal import critical, has_spread
 from reportgen.stats.sample_size import normal_cases_needed, paired_cases_needed, proportion_cases_needed
 
 FEWEST_FOR_RANKING_GATE = 30
-BEYOND_ANY_STUDY = 10**9
+MOST_GROWTH = 100  # a test that must grow by more is no advice...
+ALWAYS_FEASIBLE = 10_000  # ...unless it is tiny now
 
 
 def for_estimate(
@@ -82,7 +83,7 @@ def for_difference(
 def _scaled(
     size: int | None, present: int, clusters: int | None, n: int, outcome: Outcome
 ) -> CasesNeeded | None:
-    if size is None or present == 0 or size > max(BEYOND_ANY_STUDY, 100 * present):
+    if size is None or present == 0 or size > max(ALWAYS_FEASIBLE, MOST_GROWTH * present):
         return None
     size = max(size, present + 1)
     if clusters:  # only whole new clusters help

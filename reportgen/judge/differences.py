@@ -1,5 +1,6 @@
 """What the difference between two models shows."""
 
+import math
 from typing import Literal
 
 from reportgen.metrics import Better, metric_named
@@ -19,6 +20,13 @@ def shows_difference(comparison: Comparison, confidence: float) -> bool:
     """Say whether the interval leaves out zero and the test survives correction."""
     p = comparison.detail.holm_p
     return comparison.is_tested and excludes_zero(comparison) and p is not None and p < 1 - confidence
+
+
+def worst_loss(comparison: Comparison) -> float:
+    """Give the largest loss that the interval leaves open, on a metric that has a better direction."""
+    if not comparison.is_tested or comparison.low is None or comparison.high is None:
+        return math.inf
+    return -comparison.low if metric_named(comparison.metric).better is Better.HIGHER else comparison.high
 
 
 class Differences:

@@ -7,7 +7,9 @@ from typing import Literal
 from reportgen.judge.findings import RULES, facts_of
 from reportgen.judge.findings.groups import WeakSlice
 from reportgen.judge.findings.hidden import HiddenWeakGroup
+from reportgen.judge.losses import Place, place_of, unaccepted_losses
 from reportgen.metrics import metric_named
+from reportgen.results.choices import Shift
 from reportgen.results.document import Results
 from reportgen.results.judgements import WORST_FIRST, Finding, JudgedRequirement, Tone, binding, verdicts
 
@@ -19,9 +21,17 @@ class Standing:
         self.several, self.is_release = len(results.models) > 1, self.settings.report == "release"
         self.verdicts = verdicts(results.requirements)
         self.choice = next(iter(results.detail.choices), None)
-        self.setbacks = [shift for shift in results.detail.shifts if shift.shown and self.is_release]
+        self.losses = unaccepted_losses(results) if self.is_release else []
         yardstick = self.settings.baseline if self.several and self.is_release else None
         self.candidates = [model.name for model in results.models if model.name != yardstick]
+
+    @cached_property
+    def setbacks(self) -> list[Shift]:
+        """List the losses that hold a release, once for each group or class, with the largest first."""
+        first: dict[Place, Shift] = {}
+        for loss in self.losses:
+            first.setdefault(place_of(loss), loss)
+        return sorted(first.values(), key=lambda loss: loss.comparison.gain)
 
     @cached_property
     def focus_name(self) -> str:
@@ -117,7 +127,8 @@ class Standing:
         """List one warning of each kind that bears on the decision, with the gravest first.
 
         A mix-up leads, then one that withheld the verdict, then those about the model in focus.
-        A weakness that a release has from its baseline comes last. A group that a search found weak on a
+        A release's weakness with no shown loss comes after the rest, and last if the baseline has it too;
+        of several, the one most in doubt is first. A group that a search found weak on a
         lesser metric follows a named group that is weak on a deciding one.
         """
         caught = list(filter(self._is_catch, self.open_findings))
@@ -127,9 +138,11 @@ class Standing:
             key=lambda f: (
                 not RULES[f.code].voids_figures,
                 not self._explains_verdict(f),
+                self._shows_no_loss(f),
                 self.is_inherited(f),
                 f.model not in (None, self.focus_name),
                 has_weak_slice and self._is_lesser_group(f),
+                -self.open_loss(f),
             ),
         )
         first: dict[str, Finding] = {}
@@ -145,11 +158,24 @@ class Standing:
         """Say whether it is a weakness that holding the release would not mend."""
         return self.is_release and facts_of(finding).is_inherited(self.results, finding.model)
 
+    def open_loss(self, finding: Finding) -> float:
+        """Give the largest sizeable loss that a release's weakness leaves open, or 0."""
+        spots = facts_of(finding).weak_spots(self.results, finding.model) if self.is_release else []
+        return max((spot.open_loss for spot in spots if spot), default=0.0)
+
+    def _shows_no_loss(self, finding: Finding) -> bool:
+        spots = facts_of(finding).weak_spots(self.results, finding.model) if self.is_release else []
+        return bool(spots) and all(spot and spot.reading != "worse" for spot in spots)
+
     @property
     def catch_is_aside(self) -> bool:
-        """Say whether the gravest catch is the baseline's too, while something else holds the release."""
-        is_held = self.setbacks or (self.decisive and self.decisive.outcome != "met")
-        return bool(is_held and self.catches and not self.critical and self.is_inherited(self.catches[0]))
+        """Say whether the gravest catch is a weakness that weighs less than what else holds the release."""
+        if self.critical or not self.catches:
+            return False
+        outcome = self.decisive and self.decisive.outcome
+        if self.setbacks or outcome == "not_met":
+            return self._shows_no_loss(self.catches[0])
+        return outcome == "inconclusive" and self.is_inherited(self.catches[0])
 
     @property
     def catch_explains_verdict(self) -> bool:
@@ -175,10 +201,9 @@ class Standing:
         if finding.severity != "warning" or not RULES[finding.code].is_catch:
             return False
         facts = facts_of(finding)
-        if isinstance(facts, WeakSlice):  # the box tells of a setback in that group already
-            told = [(shift.comparison.model, shift.column, shift.value) for shift in self.setbacks]
-            if (finding.model, facts.column, facts.value) in told:
-                return False
+        told = map(place_of, self.setbacks)
+        if isinstance(facts, WeakSlice) and (finding.model, facts.column, facts.value) in told:
+            return False  # the box tells of a setback in that group already
         counts = finding.model in (None, *self._in_the_running)
         counts |= facts.skews_comparison and finding.model in self._rivals
         return self._explains_verdict(finding) or (counts and facts.bears_on(self.results, finding.model))

@@ -2,6 +2,7 @@
 
 import pytest
 
+from reportgen.judge.accepting import Gate
 from reportgen.judge.findings import facts_of
 from reportgen.judge.findings.size import FewCases
 from reportgen.judge.findings.thresholds import UngatedLoss
@@ -35,7 +36,10 @@ def test_a_weak_group_that_the_baseline_has_too_holds_no_release(tmp_path, slice
     results = evaluate(tmp_path, at_sites(a=STRONG, b=weak), LABELS, slices=slices, **RELEASE)
     box = headline_of(results)
     assert [spot.reading for spot in facts_of(box.leading).weak_spots(results, "new")] == [reading]
-    assert (box.tone, box.steps) == ("amber", [ShipThoughWeak("new"), ActOn(box.leading)])
+    assert (box.tone, box.steps) == (
+        "amber",
+        [ShipThoughWeak("new", reading == "shared"), ActOn(box.leading)],
+    )
     assert f"{before} on those cases" in text_of(results)
 
 
@@ -43,8 +47,7 @@ def test_a_weak_group_that_the_baseline_has_too_holds_no_release(tmp_path, slice
 def test_a_new_weakness_holds_a_release_beside_an_old_one(tmp_path, slices):
     table = at_sites(a=STRONG, b=(10, 0, 30, 60), c=(55, 42, 0, 3))
     steps = headline_of(evaluate(tmp_path, table, LABELS, slices=slices, **RELEASE)).steps
-    assert ShipThoughWeak("new") not in steps
-    assert (WeighTheLoss(["new"]) if slices else Hold()) in steps
+    assert [type(step) for step in steps] == [WeighTheLoss if slices else Hold, ActOn]
 
 
 @pytest.mark.parametrize(
@@ -52,8 +55,8 @@ def test_a_new_weakness_holds_a_release_beside_an_old_one(tmp_path, slices):
     [
         (15, 0, "class-mostly-missed", ShipThoughWeak("new")),
         (0, 0, "weak-class", ShipThoughWeak("new")),
-        (15, 40, "class-mostly-missed", Hold()),
-        (0, 3, "weak-class", Hold()),
+        (15, 40, "class-mostly-missed", Hold("class-mostly-missed")),
+        (0, 3, "weak-class", Hold("weak-class")),
     ],
 )
 def test_a_weak_class_holds_a_release_only_if_it_is_new(both, only_old, code, step):
@@ -92,7 +95,7 @@ def test_a_large_loss_that_no_gate_limits_is_a_catch(cells, settings, falls):
     results = traded(*cells, **settings)
     facts, box = found(results, UngatedLoss), headline_of(results)
     assert (facts and [fall.metric for fall in facts.falls]) == falls
-    assert (box.tone, box.steps[:1]) == (("amber", [Hold()]) if falls else (box.tone, []))
+    assert (box.tone, box.steps[:1]) == (("amber", [Hold("ungated-loss")]) if falls else (box.tone, []))
     assert falls or [loss.metric for loss in box.pick.price] == ["specificity", "precision"]
 
 
@@ -148,7 +151,7 @@ def test_a_loss_leads_a_weakness_that_the_baseline_has_too(tmp_path, margin, ver
     results = evaluate(tmp_path, table, LABELS, slices=["site"], report="release", require=require)
     box = headline_of(results)
     assert (results.verdict, box.leading, [s.value for s in box.verdict.setbacks]) == (verdict, None, ["c"])
-    assert box.steps[-2:] == [WeighTheLoss(["new"]), ActOn(box.catch.finding)]
+    assert box.steps[-2:] == [WeighTheLoss(["new"], [Gate("recall", 0.15, "site")]), ActOn(box.catch.finding)]
     lines = Document(results).summary.split("\n")
     assert not [line for line in lines if "]: old:" in line]
     assert [line for line in lines if "[weak-slice]: new:" in line]

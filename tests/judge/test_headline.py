@@ -2,6 +2,7 @@
 
 import pytest
 
+from reportgen.judge.accepting import Gate
 from reportgen.judge.statements.choice import Ahead, OnlyOneLeft
 from reportgen.judge.statements.headline import Critical, PlainResult
 from reportgen.judge.statements.steps import ActOn, Hold, KeepBaseline, NoGate, WeighTheLoss
@@ -10,6 +11,7 @@ from tests.support.studies import evaluate, headline_of, outcomes, text_of, two_
 
 LABELS = {"old": "predicted", "new": "predicted"}
 GATE = {"report": "release", "require": {"recall": 0.7}}
+AT_SITES = [Gate("recall", 0.6, "site"), Gate("precision", 0.1, "site")]
 
 
 def models_finding(*found):
@@ -98,14 +100,14 @@ def test_a_class_that_a_release_loses_reaches_the_headline(tmp_path):
     results = evaluate(tmp_path, table, LABELS, priority="balanced", report="release", require=gate)
     box, text = headline_of(results), text_of(results)
     assert (box.tone, box.leading.code) == ("amber", "weak-class")
-    assert box.steps == [Hold(), ActOn(box.leading)]
+    assert box.steps == [Hold("weak-class"), ActOn(box.leading)]
     assert "new passes its gate, but “lynx” is never predicted" in text
     assert "Macro precision is left out, because for new" in text
 
 
 def test_a_release_that_passes_with_a_setback_is_left_to_a_person(tmp_path):
     box = headline_of(evaluate(tmp_path, worse_at_one_site(), LABELS, slices=["site"], **GATE))
-    assert (box.tone, type(box.result), box.steps) == ("amber", Passes, [WeighTheLoss(["new"])])
+    assert (box.tone, type(box.result), box.steps) == ("amber", Passes, [WeighTheLoss(["new"], AT_SITES)])
     assert [shift.value for shift in box.setbacks.shifts] == ["b"]
 
 
@@ -113,7 +115,7 @@ def test_a_setback_holds_only_the_candidate_that_has_it(tmp_path):
     table = worse_at_one_site()
     table["sound"] = [truth if place % 97 else 1 - truth for place, truth in enumerate(table["truth"])]
     box = headline_of(evaluate(tmp_path, table, LABELS | {"sound": "predicted"}, slices=["site"], **GATE))
-    assert box.steps == [WeighTheLoss(["new"], instead="sound")]
+    assert box.steps == [WeighTheLoss(["new"], AT_SITES, instead="sound")]
 
 
 def test_a_setback_that_fails_a_gate_is_told_once(tmp_path):

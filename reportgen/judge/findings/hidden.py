@@ -10,6 +10,7 @@ from reportgen.judge.findings.groups import WeakSlice
 from reportgen.judge.findings.reach import against_target
 from reportgen.judge.findings.rule import Rule
 from reportgen.judge.findings.weak_spots import WeakSpot
+from reportgen.judge.losses import accepts_loss
 from reportgen.metrics import metric_named
 from reportgen.results.document import Results
 from reportgen.results.judgements import GRAVEST_FIRST, Finding, Outcome, Severity
@@ -18,7 +19,7 @@ from reportgen.results.record import Record
 from reportgen.results.search import Condition, Suspect, WeakGroup, WithinGroups
 
 MOST_FINDINGS = 3  # of weak groups, for one model
-PLAIN_NAME = re.compile(r"(?!null$)[^\W\d][\w.-]*")
+PLAIN_NAME = re.compile(r"(?!(?i:null|true|false|yes|no|on|off)$)[^\W\d][\w.-]*")
 
 
 class ExplainedByGroup(Rule, code="explained-by-group", rank=64):
@@ -34,7 +35,7 @@ class ExplainedByGroup(Rule, code="explained-by-group", rank=64):
     def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
         for model, found in measured.search.explained.items():
             is_new = not found.is_time and all(own.column != found.column for own in config.slicings)
-            line = f"slices: [{_as_yaml(found.column)}]" if is_new else None
+            line = f"slices: [{as_yaml(found.column)}]" if is_new else None
             yield cls(found=found, config_line=line).finding("warning", model)
 
 
@@ -54,7 +55,10 @@ class Weakness(Record):
         group = self.group
         if group.baseline is None:
             return [None]
-        return [WeakSpot(group.metric, group.inside, group.baseline, group.outside.point)]
+        place = (model, group.slice.column, group.slice.value) if model and group.slice else None
+        is_accepted = place is not None and group.label is None and accepts_loss(results, place, group.metric)
+        sound = group.outside.point
+        return [WeakSpot(group.metric, group.inside, group.baseline, sound, is_accepted=is_accepted)]
 
     @property
     def config_line(self) -> str | None:
@@ -172,9 +176,9 @@ def _reaches(suspect: Suspect, name: str, config: Config) -> bool:
 
 
 def _slicing(condition: Condition) -> str:
-    name, cuts = _as_yaml(condition.column), ", ".join(filter(None, (condition.at_least, condition.below)))
+    name, cuts = as_yaml(condition.column), ", ".join(filter(None, (condition.at_least, condition.below)))
     return f"{{{name}: [{cuts}]}}" if cuts else name
 
 
-def _as_yaml(name: str) -> str:
+def as_yaml(name: str) -> str:
     return name if PLAIN_NAME.fullmatch(name) else json.dumps(name, ensure_ascii=False)

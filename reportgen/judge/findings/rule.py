@@ -60,9 +60,9 @@ class Rule(Record):
         return []
 
     def is_inherited(self, results: Results, model: str | None) -> bool:
-        """Say whether keeping the baseline would mend none of the weaknesses that it names."""
+        """Say whether keeping the baseline would mend none of its weaknesses, but for what a gate accepts."""
         spots = self.weak_spots(results, model)
-        return bool(spots) and all(spot and spot.reading in ("improved", "shared") for spot in spots)
+        return bool(spots) and all(spot and spot.reading not in ("unsettled", "worse") for spot in spots)
 
     def is_redundant(self, results: Results, finding: Finding) -> bool:
         """Say whether another finding or a requirement tells the same, and counts for no less."""

@@ -1,14 +1,18 @@
 """A group or class in which a model is weak, set against the baseline on the same cases."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
-from reportgen.judge.differences import excludes_zero, shows_difference
-from reportgen.metrics import metric_named
+from reportgen.judge.differences import excludes_zero, shows_difference, worst_loss
+from reportgen.judge.losses import accepts_loss, changes_in
+from reportgen.metrics import Better, metric_named
 from reportgen.results.comparisons import Comparison
 from reportgen.results.document import Results
 from reportgen.results.estimate import Estimate
 from reportgen.results.models import ModelResult
+
+SIZEABLE_LOSS = 0.05
 
 
 @dataclass(frozen=True)
@@ -20,9 +24,10 @@ class WeakSpot:
     label: str | None = None
     change: Comparison | None = None  # from the baseline, where it was measured
     confidence: float = 0.95
+    is_accepted: bool = False  # a gate allows a loss there
 
     @property
-    def reading(self) -> Literal["improved", "shared", "unsettled", "worse"]:
+    def reading(self) -> Literal["improved", "shared", "accepted", "unsettled", "worse"]:
         """Say whether the model brought the weakness. It is shared if the baseline has most of it too."""
         gain, now, before = metric_named(self.metric).gain, self.own.point, self.baseline.point
         own, other = self.own.limits, self.baseline.limits
@@ -31,6 +36,8 @@ class WeakSpot:
         else:
             is_shown = bool(own and other and (own[0] > other[1] or other[0] > own[1]))
         loss = gain(now, before)
+        if loss > 0 and self.is_accepted:
+            return "accepted"
         if is_shown:
             return "worse" if loss > 0 else "improved"
         if loss <= 0:
@@ -39,6 +46,21 @@ class WeakSpot:
             return "unsettled"
         is_near = own[0] <= before <= own[1] and loss <= gain(before, self.sound)
         return "shared" if is_near and all(gain(limit, self.sound) > 0 for limit in other) else "unsettled"
+
+    @property
+    def open_loss(self) -> float:
+        """Give the largest loss not ruled out, if it is sizeable and the estimate is worse; else 0."""
+        metric, own, other = metric_named(self.metric), self.own.limits, self.baseline.limits
+        loss = metric.gain(self.own.point, self.baseline.point)
+        is_open = loss > 0 and self.reading in ("shared", "unsettled") and metric.better is not Better.NEARER
+        if not (is_open and own and other):
+            return 0.0
+        if self.change:
+            largest = worst_loss(self.change)
+        else:  # Newcombe's limit for independent samples, which errs wide for models that agree
+            up = metric.better is Better.HIGHER
+            largest = loss + math.hypot(own[not up] - self.own.point, other[up] - self.baseline.point)
+        return largest if SIZEABLE_LOSS <= largest < math.inf else 0.0
 
 
 def baseline_of(results: Results, model: str | None) -> ModelResult | None:
@@ -55,11 +77,10 @@ def weak_spot(
     other = baseline and _estimate(baseline, column, value, metric)
     if not (baseline and own and other):
         return None
-    pairs = (pair for pair in results.detail.pairs if (pair.model, pair.baseline) == (model, baseline.name))
-    parts = (part for pair in pairs for part in pair.parts if (part.column, part.value) == (column, value))
-    change = next((c for part in parts for c in part.comparisons if c.metric == metric and c.is_tested), None)
+    place = results.model_named(model).name, column, value
+    change, is_accepted = changes_in(results, place).get(metric), accepts_loss(results, place, metric)
     label = None if column or not baseline.classes else value
-    return WeakSpot(metric, own, other, sound, label, change, results.detail.settings.confidence)
+    return WeakSpot(metric, own, other, sound, label, change, results.detail.settings.confidence, is_accepted)
 
 
 def _estimate(model: ModelResult, column: str | None, value: str, metric: str) -> Estimate | None:

@@ -91,7 +91,7 @@ def pool_tiny_groups(r: JudgedRequirement, standing: Standing) -> PoolTinyGroups
             return None
     if not tiny:
         return None
-    min_cases = _round_above(max(group.n for group in tiny))
+    min_cases = round_above(max(group.n for group in tiny))
     large = [group for group in groups if group.n >= min_cases]
     if len(large) < 2 or 2 * sum(g.n for g in large) < sum(g.n for g in groups):
         return None
@@ -102,6 +102,6 @@ def pool_tiny_groups(r: JudgedRequirement, standing: Standing) -> PoolTinyGroups
     return PoolTinyGroups(len(tiny), min_cases)
 
 
-def _round_above(n: int) -> int:
+def round_above(n: int) -> int:
     step = 10 ** int(math.log10(max(n, FEW_CASES)))
     return max(FEW_CASES, (n // step + 1) * int(step))

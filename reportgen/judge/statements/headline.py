@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from reportgen.judge.differences import shows_difference
+from reportgen.judge.losses import changes_in, place_of
 from reportgen.judge.model_facts import ModelFacts
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements import Statement
@@ -45,6 +47,7 @@ class Setbacks(Statement):
 
     shifts: list[Shift]
     follow_a_gate: bool  # the verdict has already told of another
+    gains: list[Comparison | None]  # for each, the lead metric's change there, if it is shown to improve
 
 
 class Headline(Statement):
@@ -148,7 +151,10 @@ def _catch(standing: Standing, result: Statement) -> Catch | None:
 def _setbacks(standing: Standing) -> Setbacks | None:
     told = [r.detail.comparison for r in standing.requirements[:1] if r.outcome != "met"]
     untold = [shift for shift in standing.setbacks if shift.comparison not in told]
-    return Setbacks(untold, untold != standing.setbacks) if untold else None
+    leads = (changes_in(standing.results, place_of(shift)).get(standing.lead) for shift in untold)
+    confidence = standing.settings.confidence
+    gains = [c if c and c.gain > 0 and shows_difference(c, confidence) else None for c in leads]
+    return Setbacks(untold, untold != standing.setbacks, gains) if untold else None
 
 
 def partner(standing: Standing, model: ModelResult) -> str | None:

@@ -2,6 +2,7 @@
 
 import math
 
+from reportgen.judge.accepting import Gate, accepting_gates
 from reportgen.judge.findings import RULES
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements import Statement
@@ -46,17 +47,22 @@ class GoOnWith(Statement):
 class Hold(Statement):
     """A release passes its gates, but must wait for the finding that the box states."""
 
+    code: str | None  # under `review.accept`, unless the finding is too grave for that to be advised
+    besides_loss: bool = False  # a step before it holds the release already
+
 
 class ShipThoughWeak(Statement):
-    """A release passes its gates, and the baseline is no better where the box says that it is weak."""
+    """A release passes its gates, and keeping the baseline is not shown to mend the weakness."""
 
     model: str
+    is_in_doubt: bool = False  # a sizeable loss there is not ruled out
 
 
 class WeighTheLoss(Statement):
-    """Models that may pass their gates have setbacks, and must wait until a person accepts those."""
+    """Models that may pass their gates have setbacks, and must wait until those are mended or accepted."""
 
     models: list[str]
+    gates: list[Gate]  # that would accept them all; empty if none could
     instead: str | None = None  # the model in focus, if it has none
 
 
@@ -68,13 +74,17 @@ def next_steps(standing: Standing) -> list[Statement]:
     """List the steps in order. A finding that is no aside comes first, since it may change every figure."""
     stated = standing.mix_up or standing.critical or next(iter(standing.catches), None)
     steps: list[Statement] = [ActOn(stated)] if stated and not standing.catch_is_aside else []
-    if stated and standing.is_release and standing.decisive and standing.decisive.outcome == "met":
-        if not standing.is_inherited(stated):
-            steps.insert(0, Hold())
-        elif not _after_a_pass(standing, standing.decisive):
-            steps.insert(0, ShipThoughWeak(standing.decisive.model))
     if not (standing.critical or standing.mix_up):
         steps += _for_the_verdict(standing)
+    if stated and standing.is_release and standing.decisive and standing.decisive.outcome == "met":
+        if not standing.is_inherited(stated):
+            code = None if standing.critical or standing.mix_up else stated.code
+            steps.insert(
+                len(steps) if standing.catch_is_aside else 0,
+                Hold(code, standing.catch_is_aside and bool(steps)),
+            )
+        elif not _after_a_pass(standing, standing.decisive):
+            steps.insert(0, ShipThoughWeak(standing.decisive.model, standing.open_loss(stated) > 0))
     if stated and standing.catch_is_aside:
         steps.append(ActOn(stated))
     if standing.tone in ("red", "amber"):
@@ -97,7 +107,8 @@ def _for_the_verdict(standing: Standing) -> list[Statement]:
         pool = pool_tiny_groups(settle.requirement, standing) or pool_tiny_groups(decisive, standing)
         return [settle, *filter(None, [pool, _loss_besides(standing, decisive.model)])]
     if not all(map(standing.is_inherited, standing.catches)):
-        return []  # nothing may tell the reader to go ahead
+        loss = _loss_besides(standing, decisive.model) if standing.catch_is_aside else None
+        return [loss] if loss else []  # nothing may tell the reader to go ahead
     return _after_a_pass(standing, decisive)
 
 
@@ -119,7 +130,12 @@ def _settle(standing: Standing, decisive: JudgedRequirement) -> Settle:
 
 def _loss_besides(standing: Standing, model: str) -> WeighTheLoss | None:
     """Tell of a setback that would still hold the release once its gates were met."""
-    return WeighTheLoss([model]) if any(s.comparison.model == model for s in standing.setbacks) else None
+    return _weigh(standing, [model]) if any(s.comparison.model == model for s in standing.setbacks) else None
+
+
+def _weigh(standing: Standing, models: list[str], instead: str | None = None) -> WeighTheLoss:
+    losses = [loss for loss in standing.losses if loss.comparison.model in models]
+    return WeighTheLoss(models, accepting_gates(standing.results, losses), instead)
 
 
 def _after_a_pass(standing: Standing, decisive: JudgedRequirement) -> list[Statement]:
@@ -127,7 +143,7 @@ def _after_a_pass(standing: Standing, decisive: JudgedRequirement) -> list[State
     set_back = dict.fromkeys(shift.comparison.model for shift in standing.setbacks)
     held = [name for name in set_back if name not in failing]
     if decisive.model in held:
-        return [WeighTheLoss(held)]
+        return [_weigh(standing, held)]
     if failing:
         return [GoOnWith(decisive.model, failing)]
-    return [WeighTheLoss(held, decisive.model)] if held else []
+    return [_weigh(standing, held, decisive.model)] if held else []
