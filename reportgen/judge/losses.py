@@ -5,14 +5,14 @@ from reportgen.results.choices import Shift
 from reportgen.results.comparisons import Comparison, PartComparison
 from reportgen.results.document import Results
 
-Place = tuple[str, str | None, str]  # a model, then a column and its value, or None and a class
+Place = tuple[str | None, str | None, str]  # a model, then a column and its value, or None and a class
 
 
 def place_of(loss: Shift) -> Place:
     return loss.comparison.model, loss.column, loss.value
 
 
-def parts_of(results: Results, model: str) -> list[PartComparison]:
+def parts_of(results: Results, model: str | None) -> list[PartComparison]:
     key = model, results.detail.settings.baseline
     return [
         part for pair in results.detail.pairs if (pair.model, pair.baseline) == key for part in pair.parts

@@ -128,8 +128,8 @@ class Standing:
 
         A mix-up leads, then one that withheld the verdict, then those about the model in focus.
         A release's weakness with no shown loss comes after the rest, and last if the baseline has it too;
-        of several, the one most in doubt is first. A group that a search found weak on a
-        lesser metric follows a named group that is weak on a deciding one.
+        of several, the one most in doubt is first. A group that a search found weak on a lesser metric
+        follows a named group that is weak on a deciding one.
         """
         caught = list(filter(self._is_catch, self.open_findings))
         has_weak_slice = any(finding.code == WeakSlice.code for finding in caught)

@@ -77,7 +77,7 @@ def weak_spot(
     other = baseline and _estimate(baseline, column, value, metric)
     if not (baseline and own and other):
         return None
-    place = results.model_named(model).name, column, value
+    place = model, column, value
     change, is_accepted = changes_in(results, place).get(metric), accepts_loss(results, place, metric)
     label = None if column or not baseline.classes else value
     return WeakSpot(metric, own, other, sound, label, change, results.detail.settings.confidence, is_accepted)
