@@ -7,6 +7,7 @@ from typing import Literal
 from reportgen.judge.findings import RULES, facts_of
 from reportgen.judge.findings.groups import WeakSlice
 from reportgen.judge.findings.hidden import HiddenWeakGroup
+from reportgen.judge.findings.weak_spots import WeakSpot
 from reportgen.judge.losses import Place, place_of, unaccepted_losses
 from reportgen.metrics import metric_named
 from reportgen.results.choices import Shift
@@ -143,6 +144,7 @@ class Standing:
                 f.model not in (None, self.focus_name),
                 has_weak_slice and self._is_lesser_group(f),
                 -self.open_loss(f),
+                any(spot and spot.reading == "improved" for spot in self._weak_spots(f)),
             ),
         )
         first: dict[str, Finding] = {}
@@ -160,11 +162,13 @@ class Standing:
 
     def open_loss(self, finding: Finding) -> float:
         """Give the largest sizeable loss that a release's weakness leaves open, or 0."""
-        spots = facts_of(finding).weak_spots(self.results, finding.model) if self.is_release else []
-        return max((spot.open_loss for spot in spots if spot), default=0.0)
+        return max((spot.open_loss for spot in self._weak_spots(finding) if spot), default=0.0)
+
+    def _weak_spots(self, finding: Finding) -> list[WeakSpot | None]:
+        return facts_of(finding).weak_spots(self.results, finding.model) if self.is_release else []
 
     def _shows_no_loss(self, finding: Finding) -> bool:
-        spots = facts_of(finding).weak_spots(self.results, finding.model) if self.is_release else []
+        spots = self._weak_spots(finding)
         return bool(spots) and all(spot and spot.reading != "worse" for spot in spots)
 
     @property

@@ -75,9 +75,10 @@ def test_a_loss_in_classes_is_accepted_and_the_largest_leads(also, scope):
 
 
 def test_an_accepted_loss_leaves_a_weak_group_that_holds_nothing(tmp_path):
-    sites = {"a": SAME, "b": (200, 100, 0, 100)}
+    sites = {"a": (1520, 0, 0, 80), "b": (40, 0, 60, 100), "c": (200, 100, 0, 100)}
     box = headline_of(release(tmp_path, sites, pasted(release(tmp_path, sites))))
     assert (box.tone, box.steps) == ("amber", [ShipThoughWeak("new"), ActOn(box.leading)])
+    assert facts_of(box.leading).value == "c"  # and not the group that improved
 
 
 def test_a_shown_loss_leads_a_weakness_without_one_and_each_says_how_it_is_accepted(tmp_path):
