@@ -8,6 +8,7 @@ from reportgen.judge.findings.nights import PrecisionShift, PrevalenceShift
 from reportgen.judge.night import judge_night
 from reportgen.judge.requirements import judged_requirements
 from reportgen.judge.side_by_side import together
+from reportgen.judge.statements.night_checks import SingledOut, place_of_drop
 from reportgen.judge.statements.night_labels import stalled_labels
 from reportgen.results.document import Results
 from reportgen.results.measurements import Measurements
@@ -15,8 +16,10 @@ from reportgen.results.measurements import Measurements
 __all__ = [
     "PrecisionShift",
     "PrevalenceShift",
+    "SingledOut",
     "judge",
     "judge_night",
+    "place_of_drop",
     "stalled_labels",
     "together",
     "with_headline",

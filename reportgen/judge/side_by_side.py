@@ -13,12 +13,14 @@ def _gravity(part: Results) -> tuple[bool, int]:
     return part.passes, GRAVEST_FIRST.index(part.headline.tone)
 
 
-def together(parts: Sequence[Results], absent: Sequence[Absent], title: str | None) -> Results:
+def together(
+    parts: Sequence[Results], absent: Sequence[Absent], title: str | None, *, are_versions: bool = False
+) -> Results:
     """List every model's entries in the public keys. The headline and the details are the gravest's."""
     ordered = sorted(parts, key=_gravity)
     detail = {
         "settings": ordered[0].detail.settings.model_copy(update={"title": title}),
-        "side_by_side": SideBySide(parts=ordered, absent=list(absent)),
+        "side_by_side": SideBySide(parts=ordered, absent=list(absent), are_versions=are_versions),
     }
     lists = ("models", "requirements", "findings", "nights", "alerts")
     return ordered[0].model_copy(

@@ -35,7 +35,7 @@ from reportgen.tasks import BinaryTask, MulticlassTask, Task
 TREND_NIGHTS = 120
 PERIODS = (1, 7, 28)  # in nights
 FAR_FEWER_LABELS = 0.5  # of the baseline's share
-MOST_PRIORITY_LINES, MOST_ALERT_LINES = 4, 2
+MOST_LINES, MOST_ALERT_LINES = 4, 2  # more would push the trend off the first page
 
 
 class Monitor:
@@ -183,11 +183,13 @@ class Monitor:
         ]
 
     def _lines(self) -> list[Line]:
-        """Choose the priority's metrics for the trend, then checks that alerted, the latest first."""
-        lines: list[Line] = [(metric, None) for metric in self.config.ordering.metrics[:MOST_PRIORITY_LINES]]
-        alerted = [watch for watch in self.found.metrics if watch.episodes and watch.key not in lines]
+        """Choose the trend's lines, where the priority's last metrics give way to checks that alerted."""
+        alerted = [watch for watch in self.found.metrics if watch.episodes]
         alerted.sort(key=lambda watch: watch.ended or date.max, reverse=True)
-        return lines + [(watch.metric, watch.label) for watch in alerted[:MOST_ALERT_LINES]]
+        checks: list[Line] = [(watch.metric, watch.label) for watch in alerted]
+        priority: list[Line] = [(metric, None) for metric in self.config.ordering.metrics]
+        kept = list(dict.fromkeys([priority[0], *checks, *priority]))[:MOST_LINES]
+        return [line for line in dict.fromkeys([*priority, *checks]) if line in kept]
 
     def _most_moved(self, baseline: Period | None, week: Period | None) -> str:
         if not (baseline and baseline.n):

@@ -1,13 +1,15 @@
 """The report folder: each night under its date, the latest at the top, and an index of them all."""
 
 import json
+import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
 
-from reportgen.errors import ReportgenError
+from reportgen.config import Config
+from reportgen.errors import Location, ReportgenError
 from reportgen.folder import RESULTS, write_folder
 from reportgen.render.nightly_pages import Entry, Pages, entry_of
 from reportgen.results.document import Results
@@ -25,12 +27,12 @@ def publish(
     files: Mapping[str, bytes],
     inputs: list[Path],
     looks_back: bool,
-    config_name: str,
+    config: Config,
 ) -> dict[str, bytes]:
     """The dated copy is finished first, so that at every moment one of the two is whole."""
     assert results.detail.nightly
     night, pages = results.detail.nightly.night, Pages(results)
-    entry = entry_of(results)._replace(config=config_name)
+    entry = entry_of(results)._replace(config=config.name, owner=_owner(folder, config))
     write_folder(folder / str(night), {**files, STATUS: _stored(entry)}, protect=inputs)
     addresses = _addresses(folder)
     entries = {day: _entry_in(folder / str(day)) for day in addresses}
@@ -50,6 +52,25 @@ def publish(
             status = {STATUS: _stored(entries[day]._replace(links=[before, after]))}
             _link(folder / str(day), pages.links("../", before, after), status)
     return top | {f"{night}/{name}": content for name, content in files.items()}
+
+
+def refuse_others_folder(folder: Path, config: Config) -> None:
+    """Refuse a folder whose latest night is another config's, while that and its history still exist."""
+    latest = max(_addresses(folder), default=None)
+    theirs, ours = _entry_in(folder / str(latest)).owner if latest else (), _owner(folder, config)
+    others = [(folder / a).resolve() for a, b in zip(theirs, ours, strict=False) if a != b]
+    if len(others) == 2 and all(path.is_file() for path in others):
+        what = f"this folder holds the nightly reports of {others[0]}, which this run would overwrite"
+        fix = "give this config a folder of its own, with `output: {dir: reports}` or --out"
+        raise ReportgenError(what, Location(str(folder)), fix)
+
+
+def _owner(folder: Path, config: Config) -> list[str]:
+    """The paths are relative, so that they hold when everything moves together."""
+    paths = (config.file, config.history_path) if config.file else ()
+    with suppress(ValueError):  # on another drive
+        return [Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix() for path in paths]
+    return []
 
 
 def last_reported(folder: Path, config_name: str) -> date | None:

@@ -14,7 +14,7 @@ from reportgen.nightly.history import open_history, read_history
 from reportgen.nightly.history.memory import Memory
 from reportgen.nightly.logs.models import take_in_models
 from reportgen.nightly.notify import with_notices
-from reportgen.nightly.publish import publish
+from reportgen.nightly.publish import publish, refuse_others_folder
 from reportgen.nightly.side_by_side import watch
 from reportgen.nightly.trial import has_own_history, is_real_folder, trial_settings
 from reportgen.render.nightly_pages import summary
@@ -63,7 +63,8 @@ def _refuse_formats(formats: Iterable[str]) -> None:
 
 
 def check_history(config: Config, folder: Path) -> None:
-    """Refuse a lost history, as a run into this folder would."""
+    """Refuse another's folder or a lost history, as a run into this folder would."""
+    refuse_others_folder(folder, config)
     refuse_lost_history(config, folder, read_history(config.history_path))
 
 
@@ -87,9 +88,7 @@ def run(
             ready = _prepare(config, history.memory, folder, formats, render)
         history.save(ready.memory)
         report = ready.rendered
-        report.files = publish(
-            folder, ready.results, report.files, [*inputs, path], ready.looks_back, config.name
-        )
+        report.files = publish(folder, ready.results, report.files, [*inputs, path], ready.looks_back, config)
         if variable := config.nightly.notify_env:
             state = ready.memory.state
             outbox, warnings = send(state, variable)
@@ -128,6 +127,7 @@ def _run_trial(
 
 
 def _prepare(config: Config, memory: Memory, folder: Path, formats: list[str], render: Renderer) -> _Prepared:
+    refuse_others_folder(folder, config)
     refuse_lost_history(config, folder, memory)
     intakes = take_in_models(config, memory)
     results, states = watch(intakes, config)

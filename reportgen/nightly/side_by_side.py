@@ -11,6 +11,7 @@ from reportgen.nightly.history.memory import Memory, State
 from reportgen.nightly.logs.models import Intakes
 from reportgen.nightly.monitor import Monitor
 from reportgen.nightly.versions import series_by_version
+from reportgen.read.tables.spelling import cleaned
 from reportgen.results.document import Absent, Results
 from reportgen.results.tallies import Tally
 
@@ -38,7 +39,9 @@ def watch(intakes: Intakes, config: Config) -> tuple[Results, dict[str, State]]:
         state = intakes.models[name].state
         results, states[name] = _by_version(nights[name], night, intakes.configs[name], state, is_alone, fed)
         parts += results
-    return parts[0] if len(parts) + len(absent) == 1 else together(parts, absent, config.title), states
+    if len(parts) + len(absent) == 1:
+        return parts[0], states
+    return together(parts, absent, config.title, are_versions=is_alone), states
 
 
 def _since_it_began(memory: Memory, intakes: Intakes) -> list[Tally]:
@@ -72,7 +75,9 @@ def _by_version(
         is_named = not is_alone or len(series) > 1
         named = _named(config, version, len(series) > 1) if is_named else config
         # A version that is new takes over the alerts of the busiest, whose nights it continues.
-        monitor = Monitor(own, night, named, state.raised_by_version.get(version or "", state.raised), fed)
+        known = state.raised_by_version  # in which an older history holds the version 2.0 as "2"
+        earlier = known.get(version or "", known.get(cleaned(version or ""), state.raised))
+        monitor = Monitor(own, night, named, earlier, fed)
         # Of two that are equally grave, the one that has just arrived leads, since the other may have left.
         has_arrived = any((c.what, c.date) == ("version", night) for c in monitor.timeline.changes)
         results.insert(0 if has_arrived else len(results), _with_model(monitor.results()))

@@ -123,6 +123,7 @@ class _Counter:
         tally = Tally(
             date=day,
             setup=self._setup.model_copy(update={"version": None if version == MISSING_GROUP else version}),
+            version_as_typed=True,
             binary=task.has_positive_class,
             classes=list(task.classes),
             pending=totals.pending,

@@ -32,7 +32,9 @@ class NightView:
         noted = [
             own for own in (*self.status.notes, *self.status.news) if isinstance(own, Withdrawn | GroupsFell)
         ]
-        places = [place for place in map(place_of_drop, self.nightly.fallen) if isinstance(place, SingledOut)]
+        places = [
+            place for place in map(place_of_drop, self.nightly.still_fallen) if isinstance(place, SingledOut)
+        ]
         return [*noted, *places[:1]]
 
     @property

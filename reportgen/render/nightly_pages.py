@@ -28,6 +28,7 @@ class Entry(NamedTuple):
     metric: str = ""
     figures: Sequence[str] = ("", "", "")  # the metric on the night, over the week and in the baseline
     config: str = ""  # its file name
+    owner: Sequence[str] = ()  # the paths of its config and its history, from the top folder
     links: Sequence[str] = ()  # the addresses of the nights before and after, as its page has them
 
 

@@ -19,7 +19,7 @@ class Line(NamedTuple):
 
 class SideBySideView:
     def __init__(self, side_by_side: SideBySide) -> None:
-        self.absent = side_by_side.absent
+        self.absent, self.are_versions = side_by_side.absent, side_by_side.are_versions
         self.lines = [
             Line(part.models[0].name, part.detail.nightly.rows, folder_of(part), entry_of(part))
             for part in side_by_side.parts

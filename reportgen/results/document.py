@@ -68,6 +68,7 @@ class Absent(Record):
 class SideBySide(Record):
     parts: list["Results"] = Field(min_length=1)  # of each model or version, the gravest first
     absent: list[Absent] = []
+    are_versions: bool = False  # of one model
 
 
 class Detail(Record):

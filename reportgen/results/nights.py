@@ -110,6 +110,7 @@ class GroupDrop(Record):
     first: Date | None = None  # of the nights in `now`, if the group fell at a time of its own
     earlier: Reading | None = None  # as in a Watch
     onset: Onset | None = None
+    back: Reading | None = None
 
     @property
     def change(self) -> float:
@@ -121,8 +122,9 @@ class ByGroup(OfCheck):
 
     @property
     def fallen(self) -> list[GroupDrop]:
-        """The groups that are shown to have fallen, the furthest first."""
-        return sorted((group for group in self.groups if group.shown), key=lambda group: group.change)
+        """The groups that are shown to have fallen, the furthest first, and last any that are back."""
+        shown = (group for group in self.groups if group.shown)
+        return sorted(shown, key=lambda group: (group.back is not None, group.change))
 
 
 class GroupFall(ByGroup):
@@ -158,6 +160,11 @@ class Watch(ByGroup):
     evidence: Reading | None = None  # for an open alert; never from both sides of a change
     earlier: Reading | None = None  # the part of the fall before a change of model, version or threshold
     onset: Onset | None = None  # of an open alert's fall
+    level_from: Date | None = None  # the first night of its present level
+    prior: Reading | None = None  # the fall's nights before that level, where `earlier` does not give them
+    back: Reading | None = (
+        None  # the latest nights, if near the usual level; the evidence is then of those before
+    )
     further: FurtherFall | None = None
     firing: bool = False  # the evidence alone would raise it; otherwise it has only not recovered
     too_few_to_end: bool = False  # in results of the first release
@@ -305,6 +312,10 @@ class Monitoring(Record):
     def fallen(self) -> list[Watch]:
         """The open alerts that rest on the labels of all groups together."""
         return [watch for watch in self.watches if watch.is_open]
+
+    @property
+    def still_fallen(self) -> list[Watch]:
+        return [watch for watch in self.fallen if not watch.back]
 
     @property
     def all_watches(self) -> list[Watch]:

@@ -70,6 +70,7 @@ class Tally(Record):
     outputs: Outputs | None = None  # None if a version 1 history counted the night, and its logs are gone
     # Each version's own tally, if several scored the night. A Monitor is given these, never their sum.
     versions: list["Tally"] = []
+    version_as_typed: bool = False  # an older history holds the version 2.0 as "2"
     beside: int = 0  # the rows of other versions, or of other models in the same stacked logs
 
     decided_by: Literal["threshold", "labels", "largest_score"] | None = None

@@ -26,6 +26,7 @@ COLLAPSED, SHOWN_UNDER = (
     0.5,
 )  # the shares of the usual hits that a collapse has, and is shown to be under
 FURTHER_NIGHTS = 14  # for which a further rise is news
+STILL_MISSING = 0.25  # the share of a rise that may remain when the rate is said to be back
 BY_CHANCE = 0.01  # on one night, for what is told of but raises no alert
 ONSET_DEVIANCE = 7.35  # bounds a 95% confidence set for a change point (Siegmund, 1988)
 
@@ -156,13 +157,56 @@ class Scan:
         z, _ = self._test(*self._window(start, stop), errors, sizes, *self._wobble(start, stop))
         return float(z.min())
 
+    def level_start(self, first: int) -> int:
+        """Find the first night of the present level: that of the latest step, up or down, since `first`."""
+        start, stop = np.arange(first + 1, self.nights), np.array([self.nights])
+        now, before = self._window(start, stop), self._window(np.array([first]), start)
+        z = signed_root(*now, *before) / np.sqrt(self._wobble(start, stop)[0])
+        usual = divide(*self._reference(np.array([0]), np.array([first])))
+        z = np.where(abs(divide(*now) - divide(*before)) > self.rule.margin(usual), z, 0)
+        agreed = np.maximum(z.min(0), -z.max(0))
+        if len(start) and agreed.max() > _told_above(len(start)):
+            return self.level_start(int(start[agreed.argmax()]))
+        return first
+
+    def is_back(self, rise: Comparison, since: int) -> bool:
+        """Say whether the nights from `since` on undo most of a rise, and may be within the margin."""
+        if not rise.last < since < self.nights:
+            return False
+        start, stop = np.array([since]), np.array([self.nights])
+        usual = divide(*(own[:, rise.reference].sum(1, keepdims=True) for own in self._counts))
+        errors, size = self._window(start, stop)
+        rate, risen = divide(errors, size), divide(*self._window(np.array([rise.first]), start))
+        lower = 1 - _upper(1 - rate, size / self._wobble(start, stop)[0], _told_above(1))
+        is_near = (rate - usual <= STILL_MISSING * (risen - usual)) & (
+            lower - usual <= self.rule.margin(usual)
+        )
+        return bool(is_near.all())
+
     def further_rise(self, first: int, earliest: int, tests: int) -> int | None:
-        """Find the night from which the rate is higher again than it had been since `first`."""
-        start = np.arange(max(first + 1, earliest, self.nights - FURTHER_NIGHTS), self.nights)
-        stop = np.array([self.nights])
+        """Find the night of a lasting step up from the rate that had held since `first`."""
+        earliest = max(first + 1, earliest, self.nights - FURTHER_NIGHTS, self.level_start(first))
+        start, stop = np.arange(earliest, self.nights), np.array([self.nights])
+        if not len(start):
+            return None
         before = self._window(np.array([first]), start)
         z = self._test(*self._window(start, stop), *before, *self._wobble(start, stop))[0].min(0)
-        return int(start[z.argmax()]) if (z > _told_above(tests)).any() else None
+        night = int(start[z.argmax()])
+        return night if z.max() > _told_above(tests) and self._is_step(first, night) else None
+
+    def _is_step(self, first: int, night: int) -> bool:
+        """Say whether a step on this night fits the weeks around it clearly better than a drift does."""
+        nights = np.arange(max(first, night - WEEK), min(night + WEEK, self.nights))
+        errors, sizes = (own[0, nights] for own in self._counts)
+        rate = errors.sum() / sizes.sum()
+
+        def explained(x: Numbers) -> float:
+            centred = x - np.average(x, weights=sizes)
+            return float(np.sum(centred * errors) ** 2 / np.sum(centred**2 * sizes))
+
+        dispersion = self._wobble(nights[:1], nights[-1:] + 1)[0][0, 0]
+        gain = explained(1.0 * (nights >= night)) - explained(1.0 * nights)
+        return bool(gain > ONSET_DEVIANCE * dispersion * rate * (1 - rate))
 
     def least_seen(self, nights: int) -> float | None:
         """Give the lowest rate that would be a rise if it held for this many more nights like the last."""

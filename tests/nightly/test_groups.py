@@ -25,7 +25,7 @@ def falls(*found):
 
 def test_a_fallen_group_is_named_until_it_recovers():
     assert falls(*[41] * 28) == [(41 * 28, 50 * 28)]
-    assert falls(*[5] * 7, 45) == [(5 * 6 + 45, 350)]
+    assert falls(*[5] * 7, 45) == [(5 * 7, 350)]  # the fall's own nights, since the last is back
     assert falls(5, *[None] * 30) == [(5, 50)]
     assert falls(*[5] * 14, *[45] * 7) == falls(*[45] * 28) == []
 
@@ -61,9 +61,9 @@ def test_a_fallen_group_is_named_everywhere_and_raises_no_alert(tmp_path, settin
 @pytest.mark.parametrize(
     ("found", "place"),
     [
-        ((600, 58, 62), NoGroupSingledOut(all_fell=True)),
-        ((750, 83, 83), NoGroupSingledOut(all_fell=False)),
-        ((500, 50, 90), NoGroupSingledOut(all_fell=False)),
+        ((600, 58, 62), NoGroupSingledOut(3, 3)),
+        ((750, 83, 83), NoGroupSingledOut(1, 3)),
+        ((500, 50, 90), NoGroupSingledOut(2, 3)),
         ((700, 20, 70), ("B", (20, 100), True)),
         ((600, 90, 90), ("A", (600, 1000), False)),
     ],

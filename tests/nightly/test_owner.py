@@ -65,6 +65,7 @@ def test_a_config_can_be_renamed_and_moved_with_its_history(site, tmp_path):
     site.config = site.config.rename(site.folder / "renamed.yaml")
     assert sizes(site.run(5)) == [200] * 6
     site.config = shutil.copytree(site.folder, tmp_path / "moved") / "renamed.yaml"
+    site.out = site.config.parent / "out"
     site.configure(threshold=0.6)
     assert sizes(site.run(5)) == [200] * 6
 

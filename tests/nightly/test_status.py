@@ -87,7 +87,7 @@ def test_an_alert_says_what_a_small_fall_comes_to(tmp_path, false_alarms, times,
     logs = [*(rows(n, fp=10, tn=9_990) for n in range(4)), rows(4, fp=false_alarms, tn=10_000 - false_alarms)]
     alert = lead(evaluated(tmp_path, logs, 4, priority="confirmation"))
     assert alert.times_the_mistakes == (times and pytest.approx(times))
-    assert (alert.worse_lead, alert.after) == (worse_lead, None)
+    assert (alert.lead, alert.after) == (worse_lead, None)
 
 
 def test_an_alert_names_the_version_that_it_began_with_and_not_the_latest(tmp_path):
@@ -96,4 +96,4 @@ def test_an_alert_names_the_version_that_it_began_with_and_not_the_latest(tmp_pa
     site.write("log", *(rows(n, site="v1") for n in range(4)), *later)
     alert = lead(pipeline.evaluate(site.load(15))[1])
     assert (alert.after.date, alert.after.before, alert.after.after) == (day(4), "v1", "v2")
-    assert alert.worse_lead is None
+    assert alert.lead is None

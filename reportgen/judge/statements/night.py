@@ -7,12 +7,15 @@ from datetime import date, timedelta
 from reportgen.judge.statements import Statement
 from reportgen.judge.statements import night_notes as notes
 from reportgen.judge.statements.night_checks import (
+    GroupsRecovering,
     Inherited,
     NoGroupSingledOut,
+    Recovering,
     SingledOut,
     inherited_by,
     looks_low,
     place_of_drop,
+    recovering,
 )
 from reportgen.judge.statements.night_labels import (
     FewerLabels,
@@ -58,8 +61,10 @@ class AlertOpen(Statement):
     watches: list[Watch]
     inherited: list[Inherited | None]  # by watch
     place: SingledOut | NoGroupSingledOut | None  # of the first one's drop
+    level_from: date  # where a baseline would start that accepts the present level
     times_the_mistakes: float | None = None  # given where a small fall in the rate multiplies them
-    worse_lead: str | None = None  # the lead metric, if it has no check of its own and has fallen too
+    risen: str | None = None  # the other of recall and specificity, if the fall is a trade for it
+    lead: str | None = None  # the lead metric, if it has no check of its own, and has moved or is traded
     after: Change | None = None  # what was changed when the fall may have begun, or on the night before
     further: FurtherFall | None = None
 
@@ -106,19 +111,28 @@ class RareClassesCannotAlert(CannotAlert):
 
 # A night has the first tone for which it has a statement, and is otherwise green.
 TONES: dict[Tone, set[type[Statement]]] = {
-    "red": {NoRows, Collapsed, AlertOpen, notes.GroupsAlert, notes.CriticalFinding, notes.RequirementFailed},
+    "red": {
+        NoRows,
+        Collapsed,
+        AlertOpen,
+        notes.GroupsAlert,
+        Recovering,
+        notes.CriticalFinding,
+        notes.RequirementFailed,
+    },
     "amber": {
         *(TooFewLabels, NoLabels, NotAssessed, LooksLow, WorseThisWeek, CannotAlert, FewerLabels),
         *(notes.Withdrawn, notes.GroupsFell, notes.StaleInput, OutputsShifted, InDoubt, FirstWeekend),
+        GroupsRecovering,
     },
     "plain": {BaselineFilling, Resting},
 }
 # The first of these that a night has leads its heading.
 LEADS = (
-    *(NoRows, Collapsed, AlertOpen, notes.GroupsAlert),
+    *(NoRows, Collapsed, AlertOpen, notes.GroupsAlert, Recovering),
     *(notes.CriticalFinding, notes.RequirementFailed, notes.GroupsFell, notes.StaleInput, LooksLow),
     *(OutputsShifted, TooFewLabels, NoLabels, InDoubt, FirstWeekend, Resting, BaselineFilling, NotAssessed),
-    *(notes.Withdrawn, WorseThisWeek, notes.PrevalenceShifted, WeekCompared),
+    *(notes.Withdrawn, GroupsRecovering, WorseThisWeek, notes.PrevalenceShifted, WeekCompared),
 )
 
 
@@ -143,13 +157,14 @@ def night_status(results: Results) -> NightStatus:
     nightly = results.detail.nightly
     assert nightly
     news = list(_news(results, nightly))
-    noted = [*output_news(results, nightly), *notes.night_notes(results, nightly), *positive_assumed(results)]
+    noted = [*recovering(nightly), *output_news(results, nightly), *notes.night_notes(results, nightly)]
+    noted += positive_assumed(results)
     told = [change for statement in (*news, *noted) for change in _changes_told(statement)]
     noted = [own for own in noted if not (isinstance(own, notes.SetupChanged) and own.change in told)]
     said = {type(statement): statement for statement in (*news, *noted)}
     tone: Tone = next((tone for tone, kinds in TONES.items() if kinds & said.keys()), "green")
     lead = next(said[kind] for kind in LEADS if kind in said)
-    if isinstance(lead, notes.GroupsFell):
+    if isinstance(lead, notes.GroupsFell | Recovering):
         noted.remove(lead)
         news.insert(0, lead)
     elif isinstance(lead, Collapsed | OutputsShifted):
@@ -169,7 +184,7 @@ def _news(results: Results, nightly: Monitoring) -> Iterator[Statement]:
     if nightly.lacks_rows:
         yield NoRows()
         return
-    if nightly.fallen:
+    if nightly.still_fallen:
         yield _alert_open(nightly, results.priority.metrics[0])
     last_checked = max(filter(None, (watch.assessed for watch in nightly.watches)), default=None)
     clear = [] if nightly.open else [NoAlertOpen(last_checked)]
@@ -193,7 +208,7 @@ def _news(results: Results, nightly: Monitoring) -> Iterator[Statement]:
 
 def _alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
     # A fall that came with the latest version leads one that it inherited.
-    watches = sorted(nightly.fallen, key=lambda watch: inherited_by(watch, nightly) is not None)
+    watches = sorted(nightly.still_fallen, key=lambda watch: inherited_by(watch, nightly) is not None)
     first, older = watches[0], [inherited_by(watch, nightly) for watch in watches]
     began, now, before = first.episodes[-1].began, first.evidence, first.reference or first.baseline
     times = None
@@ -203,23 +218,37 @@ def _alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
     recent = [change for change in nightly.changes if earliest - timedelta(1) <= change.date <= latest]
     recent = [change for change in recent if not (older[0] and change.date == older[0].change.date)]
     has_own_check = any(watch.metric == lead for watch in nightly.watches)
-    further = next(filter(None, (watch.further for watch in nightly.fallen)), None)
+    further = next(filter(None, (watch.further for watch in watches)), None)
+    risen = _traded_for(first, nightly, lead) if len(watches) == 1 else None
+    shows_lead = not has_own_check and (risen or any(_has_moved(nightly, lead, way) for way in (1, -1)))
+    levels = [watch.level_from or watch.episodes[-1].began for watch in nightly.fallen]
     return AlertOpen(
         watches,
         older,
         None if further and further.slice else place_of_drop(first),
+        max(levels + [own.change.date for own in older[:1] if own]),
         times if times and times >= 2 else None,
-        lead if not has_own_check and _is_worse(nightly, lead) else None,
+        risen,
+        lead if shows_lead else None,
         recent[-1] if recent else None,
         further,
     )
 
 
-def _is_worse(nightly: Monitoring, metric: str) -> bool:
-    """Say whether the week's interval is wholly worse than the baseline's."""
+def _traded_for(watch: Watch, nightly: Monitoring, lead: str) -> str | None:
+    """A broken model also gains on one side, so a fall is no trade if it has cost the lead metric."""
+    other = {"recall": "specificity", "specificity": "recall"}.get(watch.metric)
+    is_spared = watch.metric != lead and not _has_moved(nightly, lead, -1)
+    return other if other and watch.label is None and is_spared and _has_moved(nightly, other, 1) else None
+
+
+def _has_moved(nightly: Monitoring, metric: str, way: int) -> bool:
+    """Say whether the week's interval is wholly better (1) or worse (-1) than the baseline's."""
     periods = nightly.baseline, nightly.windows.get(7)
     before, now = (own.metrics[metric].limits if own and metric in own.metrics else None for own in periods)
-    return bool(before and now and all(metric_named(metric).gain(a, b) < 0 for a in before for b in now))
+    return bool(
+        before and now and all(way * metric_named(metric).gain(a, b) > 0 for a in before for b in now)
+    )
 
 
 def _week(nightly: Monitoring, lead_metric: str) -> Iterator[Statement]:

@@ -1,12 +1,14 @@
 """What is concluded about each nightly check, and about the groups in which it has fallen."""
 
 import math
+from collections.abc import Iterator
 from datetime import date
 from typing import Literal
 
 from reportgen.judge.statements import Statement
 from reportgen.judge.statements.night_labels import unevenly_labelled
-from reportgen.results.nights import GroupDrop, Monitoring, OfCheck, Reading, Watch
+from reportgen.results.judgements import Group
+from reportgen.results.nights import ByGroup, GroupDrop, Monitoring, OfCheck, Reading, Watch
 from reportgen.results.tallies import Change
 from reportgen.stats.normal import critical
 
@@ -33,13 +35,18 @@ class CheckState(Statement):
 class SingledOut(Statement):
     """One group is shown to have fallen more than the rest of its column, and than each other that fell."""
 
-    watch: Watch
+    watch: ByGroup
     group: GroupDrop
     rest: GroupDrop
 
 
 class NoGroupSingledOut(Statement):
-    all_fell: bool
+    fallen: int
+    groups: int
+
+    @property
+    def all_fell(self) -> bool:
+        return self.fallen == self.groups
 
 
 class Inherited(Statement):
@@ -48,6 +55,51 @@ class Inherited(Statement):
     check: OfCheck
     change: Change
     earlier: Reading | None  # None if the figures given are themselves from before the change
+
+
+class Back(Statement):
+    """A check that fell is near its usual level again, on too few cases to confirm it."""
+
+    check: OfCheck
+    now: Reading
+    usual: float
+    fell_to: float
+    fell: tuple[date, date]  # the first and last of those nights
+
+
+class Recovering(Statement):
+    """Alerts that are still open, though their latest nights are back."""
+
+    checks: list[Back]
+
+
+class GroupsRecovering(Recovering):
+    """The same of groups that raise no alert."""
+
+
+def recovering(nightly: Monitoring) -> Iterator[Recovering]:
+    whole = [
+        Back(watch, watch.back, usual.value, low.value, (low.first, low.last))
+        for watch in nightly.open
+        if watch.back
+        and (low := watch.evidence)
+        and not watch.slice
+        and (usual := watch.reference or watch.baseline)
+    ]
+    groups = [
+        Back(
+            OfCheck(metric=fall.metric, label=fall.label, slice=Group(column=own.column, value=own.value)),
+            own.back,
+            own.before[0] / own.before[1],
+            own.now[0] / own.now[1],
+            (own.first or fall.first, fall.last),
+        )
+        for fall in nightly.group_falls
+        for own in fall.fallen[:1]
+        if own.back
+    ]
+    if whole or groups:
+        yield Recovering(whole or groups) if whole or nightly.alerts_on_groups else GroupsRecovering(groups)
 
 
 def inherited(nightly: Monitoring, check: OfCheck, earlier: Reading | None, last: date) -> Inherited | None:
@@ -102,7 +154,7 @@ def looks_low(watch: Watch, nightly: Monitoring) -> bool:
     return upper is not None and upper < watch.baseline.value - nightly.margin
 
 
-def place_of_drop(watch: Watch) -> SingledOut | NoGroupSingledOut | None:
+def place_of_drop(watch: ByGroup) -> SingledOut | NoGroupSingledOut | None:
     if len(watch.groups) < 2:
         return None
     fallen, z = watch.fallen, critical(1 - 2 * SINGLED_OUT_BY_CHANCE / len(watch.groups))
@@ -112,7 +164,7 @@ def place_of_drop(watch: Watch) -> SingledOut | NoGroupSingledOut | None:
             rest = _rest_of_column(group, watch.groups)
             if rest and _fell_more(group, rest, z):
                 return SingledOut(watch, group, rest)
-    return NoGroupSingledOut(all_fell=len(fallen) == len(watch.groups))
+    return NoGroupSingledOut(len(fallen), len(watch.groups))
 
 
 def _fell_more(group: GroupDrop, other: GroupDrop, z: float) -> bool:

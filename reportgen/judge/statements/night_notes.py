@@ -79,10 +79,10 @@ def night_notes(results: Results, nightly: Monitoring) -> Iterator[Statement]:
     advisories = advisories_unmet(standing)
     if advisories and advisories.requirements[0].outcome == "not_met":
         yield advisories
-    if nightly.group_falls:
-        older = [inherited(nightly, own, own.fallen[0].earlier, own.last) for own in nightly.group_falls]
+    if falls := [fall for fall in nightly.group_falls if not fall.fallen[0].back]:
+        older = [inherited(nightly, own, own.fallen[0].earlier, own.last) for own in falls]
         kind = GroupsAlert if nightly.alerts_on_groups else GroupsFell
-        yield kind(nightly.group_falls, older, _outlasted(nightly.group_falls[0], nightly))
+        yield kind(falls, older, _outlasted(falls[0], nightly))
     if nightly.same_input_as:
         yield StaleInput(nightly.same_input_as)
     for latest in setup_changes(nightly)[:1]:

@@ -30,8 +30,8 @@ class OutputsShifted(Statement):
 def output_news(results: Results, nightly: Monitoring) -> Iterator[Statement]:
     """Leave out a shift that an alert already tells of, or that the night's labels explain."""
     collapsed = [watch for watch in nightly.output_watches if watch.is_open]
-    if collapsed:
-        yield Collapsed(collapsed, [inherited_by(watch, nightly) for watch in collapsed])
+    if still := [watch for watch in collapsed if not watch.back]:
+        yield Collapsed(still, [inherited_by(watch, nightly) for watch in still])
     told = {watch.metric for watch in collapsed}
     named = {(group.column, group.value) for fall in nightly.group_falls for group in fall.fallen}
     named |= {(own.column, own.value) for w in nightly.fallen if w.further and (own := w.further.slice)}
@@ -42,7 +42,7 @@ def output_news(results: Results, nightly: Monitoring) -> Iterator[Statement]:
         [] if FLAG_RATE in told else sorted(in_groups, key=lambda own: own.now - own.usual)[:MOST_GROUPS]
     )
     has_new_mix = any(finding.code == "prevalence-shift" for finding in results.findings)
-    if nightly.fallen or FLAG_RATE in told or (has_new_mix and nightly.is_measured):
+    if nightly.still_fallen or FLAG_RATE in told or (has_new_mix and nightly.is_measured):
         told |= {FLAG_RATE, "scores"}
     if shifts := in_groups + [own for own in nightly.shifts if not own.slice and own.what not in told]:
         change = nightly.change_since(nightly.night - USUAL_AFTER)

@@ -7,6 +7,7 @@ import numpy as np
 
 from reportgen.cases import Checksums
 from reportgen.nightly.logs.inventory import Survivors
+from reportgen.read.tables.spelling import cleaned
 from reportgen.results.provenance import SourceFile
 from reportgen.results.tallies import Tally
 
@@ -35,6 +36,8 @@ def successor(
     if has_cases and (_has_labels(old, new, checksums, files) or _mends_join(old, new, files)):
         return new
     now = {part.setup.version: part for part in new.versions or [new]}
+    if not old.version_as_typed:
+        now = {version and cleaned(version): part for version, part in now.items()}
     versions = [_kept(part, now.get(part.setup.version), not has_cases) for part in old.versions]
     return _kept(old, new, not has_cases).model_copy(update={"versions": versions})
 

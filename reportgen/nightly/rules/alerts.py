@@ -9,10 +9,21 @@ from itertools import groupby
 import numpy as np
 
 from reportgen.config.nightly import Nightly
+from reportgen.judge import SingledOut, place_of_drop
 from reportgen.nightly.rules.checks import Check, group_checks, metric_checks, output_checks
 from reportgen.nightly.rules.group_falls import by_group, group_falls
 from reportgen.nightly.rules.timeline import Timeline
-from reportgen.results.nights import Alert, Episode, FurtherFall, GroupFall, Onset, Raised, Reading, Watch
+from reportgen.results.nights import (
+    Alert,
+    ByGroup,
+    Episode,
+    FurtherFall,
+    GroupFall,
+    Onset,
+    Raised,
+    Reading,
+    Watch,
+)
 from reportgen.results.tallies import Tally
 from reportgen.stats.change_point import BEGAN_WELL, WEEK, WINDOWS, Comparison, Rise, Scan
 
@@ -48,7 +59,10 @@ def replay(
         if check.tallies and (timeline.night - check.tallies[-1].date).days < WINDOWS[-1]
     ]
     groups = [own for own in every_group if own.scan.rises]
-    watches, group_watches = [own.watch(every_group) for own in scanned], [own.watch() for own in groups]
+    # One repair mends several checks, and those with fewer cases cannot date it themselves.
+    repaired = max(filter(None, (own.repaired() for own in scanned)), default=None)
+    watches = [own.watch(repaired, every_group) for own in scanned]
+    group_watches = [own.watch(repaired) for own in groups]
     fallen = [(w, own.reference()) for w, own in zip(group_watches, groups, strict=True) if w.is_open]
     return Replay(
         metrics=watches[: len(metrics)],
@@ -125,7 +139,15 @@ class _Scanned:
     def reference(self) -> list[Tally]:
         return [self.check.tallies[night] for night in self.scan.rises[-1].shown_by.reference]
 
-    def watch(self, groups: Sequence["_Scanned"] = ()) -> Watch:
+    def repaired(self) -> date | None:
+        """Find the night from which the latest fall has been undone, whether or not its alert has ended."""
+        if not self.scan.rises:
+            return None
+        shown_by = self.scan.rises[-1].shown_by
+        level = self.scan.level_start(shown_by.first)
+        return self.days[level] if self.scan.is_back(shown_by, level) else None
+
+    def watch(self, repaired: date | None, groups: Sequence["_Scanned"] = ()) -> Watch:
         check, scan, days = self.check, self.scan, self.days
         baseline = np.flatnonzero(check.is_fair[: check.series.baseline])
         week = [bisect_left(days, tally.date) for tally in self._week() if tally.date in days]
@@ -139,10 +161,7 @@ class _Scanned:
             week=check.reading(week) if week else None,
         )
         if watch.is_open:
-            shown_by = scan.rises[-1].shown_by
-            further = self._further(shown_by, groups) if check.of.needs_labels else None
-            update = {"further": further, "onset": self._onset(scan.rises[-1])}
-            return self._with_evidence(watch, shown_by).model_copy(update=update)
+            return self._in_alert(watch, scan.rises[-1], repaired, groups)
         if doubted := scan.disagreement():
             doubt = check.reading(range(doubted.first, len(days)))
             return watch.model_copy(update={"doubt": doubt, **self._compared_with(doubted)})
@@ -151,14 +170,43 @@ class _Scanned:
             return watch.model_copy(update={"suspected": suspected, **self._compared_with(sharp)})
         return watch
 
+    def _in_alert(
+        self, watch: Watch, rise: Rise, repaired: date | None, groups: Sequence["_Scanned"]
+    ) -> Watch:
+        check, scan, days, shown_by = self.check, self.scan, self.days, rise.shown_by
+        onset, level = self._onset(rise), scan.level_start(shown_by.first)
+        update = {"onset": onset, **self._compared_with(shown_by)}
+        for since in (level, max(level, bisect_left(days, repaired or date.min))):
+            if scan.is_back(shown_by, since):
+                update |= {"back": check.reading(range(since, len(days))), "level_from": days[since]}
+                return watch.model_copy(update=update | self._evidence(shown_by.first, since))
+        # The last week is shown if that is enough, as it is the most current, and never with another version.
+        whole = max(level, self._own_first)
+        week = max(whole, len(days) - WEEK)
+        first = week if scan.shows(week, shown_by.reference) else whole
+        has_stepped = level > max(shown_by.first, self._own_first)
+        update |= {
+            "level_from": max(days[level], onset.likeliest),
+            "prior": check.reading(range(max(shown_by.first, self._own_first), level))
+            if has_stepped
+            else None,
+            "earlier": self._earlier(shown_by),
+            "firing": scan.shows(first, shown_by.reference),
+            "further": self._further(rise, groups) if check.of.needs_labels else None,
+        }
+        return watch.model_copy(update=update | self._evidence(first, len(days)))
+
     def _onset(self, rise: Rise) -> Onset:
-        """A fall may have begun on any night since the last one that added to the check."""
-        days, (earliest, latest) = self.days, rise.onset
-        return Onset(
-            likeliest=days[rise.shown_by.first],
-            earliest=days[earliest - 1] + timedelta(1),
-            latest=days[latest],
-        )
+        """A fall may have begun on any night since the last one that added to the check.
+
+        A change within that range dates it, unless the nights before the change had already fallen.
+        """
+        days, (earliest, latest), versions = self.days, rise.onset, self.check.series.versions
+        first = rise.shown_by.first
+        changed = int(np.searchsorted(versions, versions[first - 1], "right"))
+        if first < changed <= latest and not self._had_fallen(rise.shown_by, changed):
+            first = changed
+        return Onset(likeliest=days[first], earliest=days[earliest - 1] + timedelta(1), latest=days[latest])
 
     def _week(self) -> list[Tally]:
         timeline = self.timeline
@@ -171,13 +219,21 @@ class _Scanned:
         began = next(reported, self.days[nights[0]])
         return Episode(began=began, ended=None if rise.ended is None else self.days[rise.ended])
 
-    def _further(self, shown_by: Comparison, groups: Sequence["_Scanned"]) -> FurtherFall | None:
-        """Find the furthest new fall since the alert began, in the whole or in a group."""
+    def _further(self, rise: Rise, groups: Sequence["_Scanned"]) -> FurtherFall | None:
+        """Find a new fall during the alert: in a group that fell more than the rest, or in the whole."""
         parts = [self, *(own for own in groups if own.check.of.key[:2] == self.check.of.key)]
-        found = (
-            own.fall_after(self.days[shown_by.first], self.days[shown_by.last], len(parts)) for own in parts
+        # The fall's first night is no measure of its depth, since a fault seldom starts at midnight.
+        since, began = self.days[rise.onset[1]] + timedelta(1), self.days[rise.shown_by.last]
+        whole, *in_groups = (own.fall_after(since, began, len(parts)) for own in parts)
+        return next((fall for fall in in_groups if fall and self._stands_out(fall)), whole)
+
+    def _stands_out(self, fall: FurtherFall) -> bool:
+        before, now = (
+            [tally for tally in self.check.tallies if own.first <= tally.date <= own.last]
+            for own in (fall.before, fall.now)
         )
-        return min(filter(None, found), key=lambda fall: fall.now.value - fall.before.value, default=None)
+        place = place_of_drop(ByGroup(metric=fall.metric, groups=by_group(fall, before, now)))
+        return isinstance(place, SingledOut) and (place.group.column, place.group.value) == fall.key[2:]
 
     def fall_after(self, since: date, began: date, tests: int) -> FurtherFall | None:
         first, earliest = bisect_left(self.days, since), max(bisect_right(self.days, began), self._own_first)
@@ -186,33 +242,24 @@ class _Scanned:
         before, now = (self.check.reading(range(*own)) for own in ((first, night), (night, len(self.days))))
         return FurtherFall(**dict(self.check.of), now=now, before=before)
 
-    def _earlier(self, shown_by: Comparison) -> Reading | None:
-        """Read the fall's nights before the latest change, unless the window only overlaps them."""
-        first, stop = shown_by.first, self._own_first
-        if first < stop and (
+    def _had_fallen(self, shown_by: Comparison, stop: int) -> bool:
+        """Say whether the nights before `stop` had fallen, and do not merely lie in the window."""
+        first = shown_by.first
+        return first < stop and (
             shown_by.last < stop or self.scan.excess(first, stop, shown_by.reference) > BEGAN_WELL
-        ):
-            return self.check.reading(range(first, stop))
-        return None
+        )
 
-    def _with_evidence(self, watch: Watch, shown_by: Comparison) -> Watch:
-        """Show the last week if that is enough, as it is the most current, and otherwise the whole fall.
+    def _earlier(self, shown_by: Comparison) -> Reading | None:
+        """Read the fall's nights before the latest change."""
+        stop = self._own_first
+        return self.check.reading(range(shown_by.first, stop)) if self._had_fallen(shown_by, stop) else None
 
-        A version is never shown with another's nights.
-        """
-        check, stop = self.check, len(self.days)
-        whole = max(shown_by.first, self._own_first)
-        week = max(whole, stop - WEEK)
-        first = week if self.scan.shows(week, shown_by.reference) else whole
+    def _evidence(self, first: int, stop: int) -> dict[str, object]:
+        check = self.check
         evidence = check.reading(range(first, stop))
         has_groups = check.of.needs_labels and not check.of.slice and evidence.hits is not None
-        update = {
-            "evidence": evidence,
-            "earlier": self._earlier(shown_by),
-            "firing": self.scan.shows(first, shown_by.reference),
-            "groups": by_group(watch, self.reference(), check.tallies[first:]) if has_groups else [],
-        }
-        return watch.model_copy(update=update | self._compared_with(shown_by))
+        groups = by_group(check.of, self.reference(), check.tallies[first:stop]) if has_groups else []
+        return {"evidence": evidence, "groups": groups}
 
     def _compared_with(self, comparison: Comparison) -> dict[str, object]:
         check = self.check

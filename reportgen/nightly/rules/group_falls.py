@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from datetime import timedelta
 
 from reportgen.nightly.rules.timeline import Timeline
 from reportgen.results.nights import GroupDrop, GroupFall, OfCheck, Watch
@@ -35,19 +36,27 @@ def group_falls(
 ) -> Iterator[GroupFall]:
     """Gather the groups that have yet to recover, each with its reference, by check.
 
-    A check is left out if its own alert already marks them all.
+    A check is left out if its own alert already marks them all, or has moved to another level.
+    Once the whole is back, only the groups that are shown to be still low remain.
     """
     for watch in watches:
         own = [(_drop(group), nights) for group, nights in fallen if group.key[:2] == watch.key]
         # The alert's own table shows how the groups stand since a change.
         own = [(drop, nights) for drop, nights in own if not (watch.earlier and drop.earlier)]
+        if watch.back:
+            since = [tally for tally in timeline.tallies if tally.date >= watch.back.first]
+            own = [
+                (drop, nights) for drop, nights in own if _is_still_low(drop, by_group(watch, nights, since))
+            ]
         drops = {(drop.column, drop.value): drop for drop, _ in own}
-        if drops.keys() <= {(group.column, group.value) for group in watch.fallen}:
+        marked = set() if watch.back else {(group.column, group.value) for group in watch.fallen}
+        if watch.prior or drops.keys() <= marked:
             continue
-        furthest, reference = min(own, key=lambda pair: pair[0].change)
+        furthest, reference = min(own, key=lambda pair: (pair[0].back is not None, pair[0].change))
         assert furthest.first
-        assert watch.assessed
-        nights = [tally for tally in timeline.tallies if furthest.first <= tally.date <= watch.assessed]
+        last = furthest.back.first - timedelta(1) if furthest.back else watch.assessed
+        assert last
+        nights = [tally for tally in timeline.tallies if furthest.first <= tally.date <= last]
         before = _totals(watch, reference)
         groups = {
             key: GroupDrop(column=key[0], value=key[1], before=before.get(key, NONE), now=now, shown=False)
@@ -57,9 +66,13 @@ def group_falls(
             metric=watch.metric,
             label=watch.label,
             first=furthest.first,
-            last=watch.assessed,
+            last=last,
             groups=list((groups | drops).values()),
         )
+
+
+def _is_still_low(drop: GroupDrop, latest: Sequence[GroupDrop]) -> bool:
+    return any(own.shown and (own.column, own.value) == (drop.column, drop.value) for own in latest)
 
 
 def _drop(watch: Watch) -> GroupDrop:
@@ -76,6 +89,7 @@ def _drop(watch: Watch) -> GroupDrop:
         first=now.first,
         earlier=watch.earlier,
         onset=watch.onset,
+        back=watch.back,
     )
 
 

@@ -23,7 +23,7 @@ from reportgen.read.limits import (
 from reportgen.read.notes import RIGHT_COLUMN, Notes, shown, some
 from reportgen.read.tables.database import literal, lookup
 from reportgen.read.tables.numbers import checked_numbers, numbers_in
-from reportgen.read.tables.spelling import MISSING, cleaned, group_key, is_missing, range_order
+from reportgen.read.tables.spelling import MISSING, cleaned, group_key, is_missing, range_order, unwrapped
 from reportgen.read.tables.table import Column
 from reportgen.stats.arrays import Ints
 
@@ -130,12 +130,12 @@ def part_groups(place: Column, key: str, at: Location, notes: Notes) -> Groups:
 
 
 def version_groups(place: Column, at: Location) -> Groups:
-    """Versions are taken as they are written, since 1.10 is not 1.1."""
+    """Versions are taken as they are written, since 1.10 is not 1.1, and 2.0 is not 2."""
     table, column = place
     if len(table.values(column)) > MAX_VERSIONS:
         what = f"{table.title(column)} names more than {MAX_VERSIONS:,} versions, which is the limit"
         raise ReportgenError(what, at, RIGHT_COLUMN)
-    cells = {cell: cleaned(cell)[:MAX_LABEL_LENGTH] for cell in table.values(column)}
+    cells = {cell: unwrapped(cell)[:MAX_LABEL_LENGTH] for cell in table.values(column)}
     names = sorted({name for name in cells.values() if not is_missing(name)}, key=range_order)
     codes = {name: code for code, name in enumerate(names)}
     coded = {cell: codes[name] for cell, name in cells.items() if name in codes}

@@ -44,12 +44,18 @@ SLIGHT = re.compile(r"[\u0300-\u036f\ufe00-\ufe0f\u115f\u1160\u2800]|\\[tnr]$|_x
 INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u00ad")) | {0xA0: " ", 0x202F: " "}
 
 
-def cleaned(text: str) -> str:
-    """A label without what printing added to it: `tensor(1)`, ` 1.0` and `1e+00` all give `1`."""
+def unwrapped(text: str) -> str:
+    """A name without what printing added around it: `b'2.0'` and ` 2.0` both give `2.0`."""
     label = unicodedata.normalize("NFC", TERMINAL_COLOUR.sub("", text)).translate(INVISIBLE).strip()
     for _ in range(2):
         if len(label) < 1000 and (wrapped := WRAPPED.fullmatch(label)):
             label = next(group for group in wrapped.groups() if group is not None).strip("'")
+    return label
+
+
+def cleaned(text: str) -> str:
+    """A label without what printing added to it: `tensor(1)`, ` 1.0` and `1e+00` all give `1`."""
+    label = unwrapped(text)
     if WHOLE_NUMBER.fullmatch(digits := label.replace("−", "-")):
         number = Decimal(digits.replace(",", "."))
         thousands = re.fullmatch(r"[1-9]\d*,000", digits)

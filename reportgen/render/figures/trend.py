@@ -36,7 +36,8 @@ def trend(
     nightly: Monitoring, titles: Sequence[str], words: Mapping[str, str], months: Sequence[str]
 ) -> Figure:
     """`titles` has one for each line, then the volume's."""
-    height = min(max(LINES_HEIGHT / len(nightly.trend) - TITLE, LOWEST), TALLEST)
+    # An alert's box is long, and the figure must still fit under it on the first page.
+    height = LOWEST if nightly.open else min(max(LINES_HEIGHT / len(nightly.trend) - TITLE, LOWEST), TALLEST)
     keys = _keys(nightly, words)
     columns = len(keys) if len(keys) <= KEYS_IN_A_ROW else KEYS_IN_A_ROW - 1
     legend = LEGEND * math.ceil(len(keys) / columns)
