@@ -1,5 +1,7 @@
 """Rows that are not independent cases. The data is simulated."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -132,6 +134,26 @@ def test_a_weak_group_is_not_taken_for_subjects(tmp_path, weak):
     x, truth = random.integers(0, 70, 1500), random.integers(0, 2, 1500)
     wrong = random.random(1500) < np.where(x > 55 if weak == "trend" else x == 30, 0.7, 0.05)
     assert not found(evaluate(tmp_path, {"truth": truth, "predicted": truth ^ wrong, "x": x}))
+
+
+@pytest.mark.parametrize(("step", "is_taken"), [(25, False), (27, True)])
+def test_round_amounts_name_no_subjects(tmp_path, step, is_taken):
+    table = simulated.patients(seeded(), 80, 15, 2, "origin").table
+    assert bool(found(evaluate(tmp_path, table | {"origin": step * table["origin"]}))) == is_taken
+
+
+@pytest.mark.parametrize("report", ["standard", "appendix"])
+def test_of_several_models_the_figure_names_its_own(tmp_path, report):
+    table = {
+        "truth": SCANS["truth"],
+        "mrn": SCANS["mrn"],
+        "first": SCANS["predicted"],
+        "second": SCANS["truth"],
+    }
+    models = dict.fromkeys(("first", "second"), "predicted")
+    results = evaluate(tmp_path, table, models, report=report)
+    assert facts_of(found(results)[0]).about == "first"
+    assert re.search(r"related, \w+ (for first is|was [^;]*? for first)", text_of(results))
 
 
 def test_a_column_that_copies_the_class_names_no_subjects(tmp_path):

@@ -186,7 +186,9 @@ def _from_numbers(name: str, numbers: Floats, cells: Cells, config: Config) -> C
         if len(levels) <= 2:
             return Covariate(name, "category", codes, labels)
         return Covariate(name, "number", codes, labels, each, each, is_quantity=names.names_a_quantity(name))
-    may_name = is_whole and not names.names_a_quantity(name)
+    # Amounts are mostly round, where a fifth of ids end in 0 or 5.
+    is_round = np.mean(levels[codes[codes >= 0]] % 5 == 0) > 0.5
+    may_name = is_whole and not is_round and not names.names_a_quantity(name)
     return replace(
         _binned(name, "number", levels, codes), is_quantity=not may_name, has_fractions=not is_whole
     )
