@@ -57,6 +57,12 @@ class ModelFacts:
         return answers_are_incidental(self.result, self._results.deciding_metrics)
 
     @property
+    def short_threshold(self) -> float:
+        """Give the threshold in the fewest digits that are known to flag the same cases."""
+        assert self.threshold
+        return next((row.threshold for row in self.detail.thresholds if row.reported), self.threshold.value)
+
+    @property
     def is_capped(self) -> bool:
         """Say whether only so many cases can be flagged."""
         return self.threshold is not None and self.threshold.capacity is not None

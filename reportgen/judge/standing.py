@@ -152,6 +152,18 @@ class Standing:
             first.setdefault(finding.code, finding)
         return list(first.values())
 
+    def alike(self, finding: Finding) -> list[Finding]:
+        """List a finding and those with the same facts about other candidates, in the order of the models."""
+        return [
+            f
+            for f in self.open_findings
+            if (f.code, f.severity, f.detail) == (finding.code, finding.severity, finding.detail)
+            if f.model in (finding.model, *self.candidates)
+        ]
+
+    def weighs(self, finding: Finding) -> bool:
+        return finding.severity == "critical" or self._is_catch(finding)
+
     def _is_lesser_group(self, finding: Finding) -> bool:
         facts = facts_of(finding)
         return isinstance(facts, HiddenWeakGroup) and facts.group.metric not in self.results.deciding_metrics

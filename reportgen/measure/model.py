@@ -109,7 +109,7 @@ def _scores(subject: Subject) -> dict[str, Any]:
         return {}
     return {
         "curve": tradeoff.curve(view.ranking, sign, threshold),
-        "thresholds": tradeoff.threshold_table(view.ranking, sign, threshold, subject.binned),
+        "thresholds": tradeoff.threshold_table(view.ranking, sign, subject.short_threshold),
         "histogram": tradeoff.histogram(view.ranking, sign, view.probabilities),
         "split_histogram": tradeoff.split_histogram(view.ranking, sign, view.probabilities, threshold),
         "points": points(view, sign),

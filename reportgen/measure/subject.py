@@ -13,6 +13,7 @@ from reportgen.errors import Location, ReportgenError
 from reportgen.measure.multilabel.subject import label_view
 from reportgen.measure.settings import Settings
 from reportgen.measure.thresholds.capacity import within_capacity
+from reportgen.measure.thresholds.tradeoff import shortened
 from reportgen.measure.thresholds.tuning import tuned
 from reportgen.measure.view import View
 from reportgen.metrics import Costs
@@ -34,6 +35,7 @@ class Subject:
     sign: int  # -1 when lower scores mean positive
     decided_by: Literal["threshold", "labels", "largest_score"] | None = None
     threshold: Threshold | None = None
+    short_threshold: float | None = None  # it flags the same cases, in the tuning data too
     tuning: Tuning | None = None
     label_thresholds: Sequence[Threshold] = ()  # in a multilabel task
     binned: bool = False  # cases may lie between one score and the next
@@ -180,12 +182,16 @@ def _by_rule(subject: Subject, rule: ThresholdRule, dataset: Dataset, at: Locati
     if rule.flag is not None:
         cut, capacity = within_capacity(rule.flag, on, test, at)
         source: Literal["capacity", "tuning_data"] = "capacity" if on is test else "tuning_data"
-        return _at_threshold(
-            subject, Threshold(value=subject.sign * cut + 0.0, source=source, capacity=capacity)
+        threshold, tuning = Threshold(value=subject.sign * cut + 0.0, source=source, capacity=capacity), None
+    else:
+        cut, tuning = tuned(rule, on, test, at)
+        threshold = Threshold(
+            value=subject.sign * cut + 0.0, source="test_data" if on is test else "tuning_data"
         )
-    cut, tuning = tuned(rule, on, test, at)
-    threshold = Threshold(value=subject.sign * cut + 0.0, source="test_data" if on is test else "tuning_data")
-    return replace(_at_threshold(subject, threshold), tuning=tuning)
+    short = cut if subject.binned else shortened(cut, (view.ranking for view in (on, test) if view.n))
+    return replace(
+        _at_threshold(subject, threshold), tuning=tuning, short_threshold=subject.sign * short + 0.0
+    )
 
 
 def _at_threshold(subject: Subject, threshold: Threshold) -> Subject:
@@ -196,4 +202,6 @@ def _at_threshold(subject: Subject, threshold: Threshold) -> Subject:
     predicted = (view.scores >= subject.sign * threshold.value).astype(np.int64)
     apparent, capped = threshold.source == "test_data", threshold.capacity is not None
     view = view.changed(predicted=predicted, costs=costs, apparent=apparent, capped=capped)
-    return replace(subject, view=view, decided_by="threshold", threshold=threshold)
+    return replace(
+        subject, view=view, decided_by="threshold", threshold=threshold, short_threshold=threshold.value
+    )

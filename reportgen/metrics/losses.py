@@ -1,13 +1,17 @@
 """Proper scoring rules: the mean loss of the predicted probabilities."""
 
 import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import TypeGuard
 
 import numpy as np
 import scipy
 
 from reportgen.metrics.intervals import Interval, Uncertainty, wald_interval
-from reportgen.metrics.kinds import Better, Form, Needs, ScoreMetric
-from reportgen.stats.arrays import Floats, dot
+from reportgen.metrics.kinds import Better, Form, Metric, Needs, ScoreMetric, Undefined
+from reportgen.stats.arrays import Floats, dot, totals
 from reportgen.stats.normal import clipped
 from reportgen.stats.scored import Scored, Statistic
 
@@ -29,6 +33,28 @@ def log_loss(cases: Scored) -> Statistic:
         if cases.scores.ndim == 1:
             return cases.mean(0.0 - np.where(cases.truth, np.log(cases.scores), np.log1p(-cases.scores)))
         return cases.mean(0.0 - np.log(_given_to_truth(cases)))
+
+
+def over_no_skill(loss: Callable[[Scored], Statistic], cases: Scored) -> Statistic:
+    """Divide a loss by that of giving every case the classes' shares."""
+    shares = totals(cases.truth, cases.mass) / float(cases.mass.sum())
+    if np.count_nonzero(shares) < 2:
+        raise Undefined("every case belongs to one class")
+    # The shares minimise the loss, so their own error has no influence on it.
+    constant = (
+        shares[1] if cases.scores.ndim == 1 else np.pad(shares, (0, cases.scores.shape[1] - len(shares)))
+    )
+    own, reference = loss(cases), loss(replace(cases, scores=np.broadcast_to(constant, cases.scores.shape)))
+    ratio = own.value / reference.value
+    return Statistic(ratio, (own.influence - ratio * reference.influence) / reference.value)
+
+
+def is_loss(metric: Metric) -> TypeGuard[ScoreMetric]:
+    return isinstance(metric, ScoreMetric) and metric.needs is Needs.PROBABILITIES and metric.mean_of_cases
+
+
+def relative_loss(metric: ScoreMetric) -> ScoreMetric:
+    return replace(metric, name=f"relative_{metric.name}", statistic=partial(over_no_skill, metric.statistic))
 
 
 def _log_normal(found: Uncertainty) -> Interval | None:

@@ -7,8 +7,8 @@ import scipy
 
 from reportgen.metrics.intervals import Interval, Uncertainty, wald_interval
 from reportgen.metrics.kinds import Better, Form, Needs, ScoreMetric, Undefined
-from reportgen.metrics.losses import brier
-from reportgen.stats.arrays import dot, totals
+from reportgen.metrics.losses import brier, over_no_skill
+from reportgen.stats.arrays import dot
 from reportgen.stats.calibration import KNOT_QUANTILES, smoothed
 from reportgen.stats.normal import clipped, has_spread, log_wald
 from reportgen.stats.scored import Scored, Statistic
@@ -62,15 +62,8 @@ OBSERVED_EXPECTED = ScoreMetric(
 
 
 def scaled_brier(cases: Scored) -> Statistic:
-    total = float(cases.mass.sum())
-    shares = totals(cases.truth, cases.mass) / total
-    if np.count_nonzero(shares) < 2:
-        raise Undefined("every case belongs to one class")
-    # The loss of predicting the shares. One score stands for two classes, and has half of their summed loss.
-    plain = ((1 - shares) ** 2 + dot(shares, shares) - shares**2) / (2 if cases.scores.ndim == 1 else 1)
-    loss, reference = brier(cases), cases.mean(plain[cases.truth])
-    ratio = loss.value / reference.value
-    return Statistic(1 - ratio, (ratio * reference.influence - loss.influence) / reference.value)
+    ratio = over_no_skill(brier, cases)
+    return Statistic(1 - ratio.value, -ratio.influence)
 
 
 def _skill_interval(found: Uncertainty) -> Interval | None:

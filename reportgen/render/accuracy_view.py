@@ -10,7 +10,7 @@ from reportgen.judge.statements import contrasts, methods
 from reportgen.metrics import Needs, metric_named
 from reportgen.render.comparison_view import ComparisonView
 from reportgen.render.model_view import ModelView
-from reportgen.render.numbers import as_given, count, fixed, roughly
+from reportgen.render.numbers import count, exactly
 from reportgen.render.view import ReportView
 from reportgen.results.comparisons import Comparison
 from reportgen.results.estimate import Estimate
@@ -137,14 +137,13 @@ class AccuracyView:
         width = math.ceil(len(places) / math.ceil(len(places) / MOST_COLUMNS))
         return [places[start : start + width] for start in places[::width]]
 
-    def cut_off(self, model: ModelView, value: float, is_derived: bool = False, text: str = "") -> str:
+    def cut_off(self, model: ModelView, value: float, text: str = "") -> str:
         """Write the scores that are test positive, such as "≥0.5 µg/L". `text` spells the value."""
         sign = "≥" if model.detail.direction == "higher" else "≤"
         if grades := [stratum for stratum in model.detail.strata if stratum.score == value]:
             return sign + self._report.grade_name(grades[0])
         unit = self._report.settings.study.unit.get(model.name, "")
-        number = _derived(value) if is_derived else text or as_given(value)
-        return f"{sign}{number}{' ' * (unit != '%')}{unit}".rstrip()
+        return f"{sign}{text or exactly(value)}{' ' * (unit != '%')}{unit}".rstrip()
 
     def cut_off_at(self, point: OperatingPoint) -> str | None:
         return (
@@ -155,7 +154,7 @@ class AccuracyView:
 
     def own_cut_off(self, model: ModelView) -> str | None:
         own = model.threshold
-        return self.cut_off(model, own.value, own.source not in ("config", "default")) if own else None
+        return self.cut_off(model, own.value, exactly(model.short_threshold)) if own else None
 
     @cached_property
     def class_metrics(self) -> list[str]:
@@ -211,10 +210,3 @@ class AccuracyView:
     @staticmethod
     def commonest_confusions(model: ModelView) -> list[Confusion]:
         return model.confusions[:MOST_CONFUSIONS]
-
-
-def _derived(value: float) -> str:
-    """Keep a fourth digit if it makes the number exact, and those that show a probability short of 1."""
-    if float(f"{value:.4g}") == value:
-        return as_given(value)
-    return fixed(value, 3, [1]) if 0.999 < value < 1 else roughly(value, 3)

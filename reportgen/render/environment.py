@@ -60,6 +60,7 @@ def _compiled_once() -> Environment:
         "percent_as_given": numbers.percent_as_given,
         "risk_percent": numbers.risk_percent,
         "as_given": numbers.as_given,
+        "exactly": numbers.exactly,
         "roughly": numbers.roughly,
         "fixed": numbers.fixed,
         "agree": wording.agree,

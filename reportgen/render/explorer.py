@@ -54,7 +54,7 @@ class Explorer:
     def _described(self, model: ModelView) -> dict[str, Any]:
         curve, cells = model.detail.stops, model.detail.cells
         assert curve
-        reported = cells and [model.threshold and model.threshold.value, cells.tp, cells.fp]
+        reported = cells and [model.threshold and model.short_threshold, cells.tp, cells.fp]
         named: list[list[Any]] = [reported] if reported else []
         named += [
             [row.threshold, row.cells.tp, row.cells.fp]

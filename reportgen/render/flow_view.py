@@ -8,13 +8,13 @@ from typing import Literal
 
 from reportgen.render.model_view import ModelView
 from reportgen.results.document import Results
-from reportgen.results.provenance import INDETERMINATE, Flow, Provenance
+from reportgen.results.provenance import INDETERMINATE, NO_TRUTH, Flow, Provenance
 
 SIZEABLE = 0.05  # of those assessed
 # The stored reasons for leaving a case out, by what a paper calls them.
 REASONS = {
     "indeterminate_reference": re.escape(INDETERMINATE),
-    "no_reference": "no true label",
+    "no_reference": NO_TRUTH,
     "conflicting_reference": "different true labels in .*",
     "no_result": "no (prediction|score|row in)( .*)?",
     "no_identifier": "no (id|cluster)",

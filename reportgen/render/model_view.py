@@ -30,7 +30,7 @@ from reportgen.results.document import Results
 from reportgen.results.estimate import Estimate
 from reportgen.results.judgements import JudgedRequirement, Outcome, binding, worst
 from reportgen.results.models import ModelResult, SliceResult
-from reportgen.results.provenance import INDETERMINATE, Flow
+from reportgen.results.provenance import INDETERMINATE, NO_TRUTH, Flow
 
 TALL_BAR = 30
 RARE = 0.05
@@ -63,6 +63,7 @@ class ModelView(ModelFacts):
     calibration_in_use = property(calibration.calibration_in_use)
     subgroup_verdict = property(subgroups.subgroup_verdict)
     rests_on_few = staticmethod(subgroups.rests_on_few)
+    is_tested_by_distance = staticmethod(subgroups.is_tested_by_distance)
     how_far = property(grades.how_far)
     lean = grades.lean
     telling_grades = property(grades.telling_grades)
@@ -265,6 +266,10 @@ class ModelView(ModelFacts):
     @property
     def has_indeterminate_truth(self) -> bool:
         return any(exclusion.reason == INDETERMINATE for exclusion in self.flow.excluded)
+
+    @property
+    def has_missing_truth(self) -> bool:
+        return any(exclusion.reason == NO_TRUTH for exclusion in self.flow.excluded)
 
     @property
     def abstained(self) -> int:

@@ -64,8 +64,8 @@ def in_column(x: float, column: Sequence[float]) -> str:
     """Add zeros until a number has the decimals, or else the digits, of the longest in its column."""
     texts = [as_given(each).lstrip("−").replace(",", "") for each in column]
     decimals = max((len(text.partition(".")[2]) for text in texts), default=0)
-    if x not in column or any("e" in text for text in texts):
-        return as_given(x)
+    if x not in column or any("e" in text for text in texts) or exactly(x) != as_given(x):
+        return exactly(x)
     if decimals > decimals_for(max(map(abs, column)), 3):
         decimals = min(decimals, decimals_for(x, max(len(t.replace(".", "").strip("0")) for t in texts)))
     return fixed(x, decimals)
@@ -74,6 +74,11 @@ def in_column(x: float, column: Sequence[float]) -> str:
 def as_given(x: float) -> str:
     """Write a number from the config with the digits that it was given."""
     return f"{x:z,.12g}".replace("-", "−")
+
+
+def exactly(x: float) -> str:
+    """Write a threshold, which any rounding could carry across a score."""
+    return as_given(x) if float(f"{x:.12g}") == x else f"{x:,}".replace("-", "−")
 
 
 def percent_as_given(x: float) -> str:

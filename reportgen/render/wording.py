@@ -185,11 +185,11 @@ def lower_first(text: str) -> str:
     return text[0].lower() + text[1:] if re.match(r"[A-Z][a-z]+\b(?! [A-Z][a-z])", text) else text
 
 
-def series(items: Sequence[str], last: str = "and", most: int | None = None) -> Markup:
+def series(items: Sequence[str], last: str = "and", most: int | None = None, rest: str = "{} more") -> Markup:
     """Join as "a, b and c"; past `most` items, as "a, b and 5 more"."""
     items = [item.strip() if isinstance(item, Markup) else item for item in items]
     if most is not None and len(items) > most + 1:
-        items = [*items[:most], f"{len(items) - most:,} more"]
+        items = [*items[:most], rest.format(f"{len(items) - most:,}")]
     if len(items) < 2:
         return Markup("").join(items)
     return Markup(", ").join(items[:-1]) + f" {last} " + items[-1]

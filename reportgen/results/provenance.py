@@ -6,6 +6,7 @@ from reportgen.results.participants import Participants
 from reportgen.results.record import Record
 
 INDETERMINATE = "an indeterminate true label"  # the reason for one kind of exclusion
+NO_TRUTH = "no true label"
 CohortRole = Literal["development", "tuning", "validation"]
 
 ARRAYS = "Python arrays"  # the name of the table that arrays are gathered into

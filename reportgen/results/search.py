@@ -31,7 +31,7 @@ class RiskShift(Record):
 
 
 class WeakGroup(Record):
-    omit_when_empty = ("slice",)
+    omit_when_empty = ("slice", "others")
 
     conditions: list[Condition]
     metric: str
@@ -40,6 +40,7 @@ class WeakGroup(Record):
     outside: Estimate
     n: int  # the group's cases, of every class
     baseline: Estimate | None  # on the same cases
+    others: Estimates = {}  # on the same cases, by model, of those that are not the baseline
     shift: RiskShift | None
     slice: Group | None = None  # the group under `slices` that is much the same cases
 

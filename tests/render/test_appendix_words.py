@@ -25,7 +25,7 @@ def test_a_comparison_that_cannot_be_tested_names_no_winner_and_has_no_p_value(t
     }
     results = evaluate(tmp_path, assays, predictions=models, columns={"truth": "PCR"}, report="appendix")
     box = text_of(results).split("The primary measure was")[0]
-    assert "Kit and tuned could not be compared in sensitivity" in box
+    assert "The difference in sensitivity between kit and tuned was not tested" in box
     assert "It was not tested, because a cut-off was derived in the same cases" in box
     assert not re.search("P[=<]", box)
 

@@ -159,6 +159,11 @@ class AccuracyMisleads(Rule, code="accuracy-misleads", rank=130):
         return any(is_accuracy(metric_named(name), task) for name in results.deciding_metrics)
 
     @staticmethod
+    def needs_advice(results: Results) -> bool:
+        """Where only the scores are judged, accuracy has misled nobody."""
+        return Needs.DECISIONS in deciding_needs(results)
+
+    @staticmethod
     def key_to_add(metric: str, results: Results) -> Literal["priority", "require"] | None:
         """Name the setting that should have a metric, unless it has it already."""
         if results.priority.metrics[0] == "accuracy":

@@ -19,6 +19,10 @@ class AcrossGroups(Statement):
         return [*self.shown, *self.nominal, *self.not_shown]
 
     @property
+    def metrics(self) -> set[str]:
+        return {own.metric for own in (*self.tested, *self.untested, *self.of_two)}
+
+    @property
     def has_uneven_classes(self) -> bool:
         """Say whether some group's average is over other classes than the overall one."""
         tests = (*self.tested, *self.untested, *self.of_two)

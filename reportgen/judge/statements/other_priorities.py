@@ -8,6 +8,7 @@ from reportgen.judge.statements import Statement
 from reportgen.judge.statements.mistakes import exchange, weakest_class
 from reportgen.metrics import Priority, metric_named
 from reportgen.results.document import Results
+from reportgen.results.families import corrected_overall
 
 
 class Misses(AboutModel):
@@ -93,6 +94,7 @@ class Picks(Statement):
 
 class NoWinner(Statement):
     too_few: bool  # a class is too small for a test of the lead metric
+    corrected_for: int | None = None  # the number of tests, where the lead metric alone would be significant
 
 
 def other_pick(results: Results, priority: Priority) -> Statement:
@@ -103,5 +105,15 @@ def other_pick(results: Results, priority: Priority) -> Statement:
     if choice.beaten or choice.ruled_out:
         deciding = Differences(results).deciding(choice)
         return Picks(choice.remaining, deciding.metric if deciding else None, bool(choice.ruled_out))
-    pairs = (pair for pair in results.detail.pairs if pair.baseline == settings.baseline)
-    return NoWinner(any(c.metric == lead and c.detail.too_few for pair in pairs for c in pair.comparisons))
+    planned = [
+        c for pair in results.detail.pairs if pair.baseline == settings.baseline for c in pair.comparisons
+    ]
+    named = [*priority.metrics, *(requirement.metric for requirement in results.requirements)]
+    corrected = corrected_overall(planned, named, settings.baseline, settings.report, settings.confidence)
+    leads, alpha = [c for c in corrected.values() if c.metric == lead], 1 - settings.confidence
+    lost = (
+        c.detail.tests
+        for c in leads
+        if c.detail.holm_p and (c.p_to_correct(settings.confidence) or 0) < alpha <= c.detail.holm_p
+    )
+    return NoWinner(any(c.detail.too_few for c in leads), next(lost, None))

@@ -7,7 +7,8 @@ from reportgen.judge.findings import facts_of
 from reportgen.judge.findings.groups import WeakSlice, weak_metrics
 from reportgen.judge.findings.size import FEW_CASES
 from reportgen.judge.model_facts import AboutModel, ModelFacts
-from reportgen.metrics import metric_named
+from reportgen.metrics import Better, metric_named
+from reportgen.metrics.losses import is_loss
 from reportgen.results.document import Results
 from reportgen.results.estimate import Estimate
 from reportgen.results.judgements import Finding
@@ -124,6 +125,7 @@ class GroupsTested(AboutModel):
     tests: set[SubgroupTest]
     common_classes_only: bool
     reweighted: list[str]  # the metrics whose gaps must also hold at one prevalence
+    scaled: list[str]  # the losses whose gaps must also hold relative to no skill
 
 
 def subgroup_method(focus: ModelFacts, models: Iterable[ModelFacts]) -> AboutModel:
@@ -134,13 +136,23 @@ def subgroup_method(focus: ModelFacts, models: Iterable[ModelFacts]) -> AboutMod
     contrasts = [contrast for _, own in ran for contrast in own]
     if not ran:
         return NoneTested(focus)
+    losses = [name for name in metrics if is_loss(metric_named(name)) and not focus.task.has_label_sets]
     return GroupsTested(
         focus,
         metrics,
         {contrast.test for contrast in contrasts if contrast.test},
         any(contrast.common_classes_only for contrast in contrasts),
-        [name for name in metrics if metric_named(name).follows_prevalence],
+        [name for name in metrics if metric_named(name).follows_prevalence and name not in losses],
+        losses,
     )
+
+
+def is_tested_by_distance(metric: str, part: SliceResult) -> bool:
+    """Say whether a group and the rest lie on opposite sides of an ideal value."""
+    contrast, own = _test_of(part, metric), metric_named(metric)
+    if contrast is None or own.better is not Better.NEARER:
+        return False
+    return (part.metrics[metric].point - own.ideal) * (contrast.rest - own.ideal) < 0
 
 
 def rests_on_few(estimate: Estimate) -> bool:

@@ -11,6 +11,7 @@ from reportgen.measure.estimators.estimates import influence_function, noise_bia
 from reportgen.measure.estimators.influence import InfluenceFunction, obstacle
 from reportgen.measure.view import View, remembered
 from reportgen.metrics import Better, CountMetric, Form, Metric, Needs, PointMetric, Proportion, Undefined
+from reportgen.metrics.losses import is_loss, relative_loss
 from reportgen.results.estimate import Estimate
 from reportgen.results.models import Contrast, SliceResult, SubgroupTest
 from reportgen.stats.arrays import Bools, Floats
@@ -25,7 +26,7 @@ FEWEST_FOR_WALD = 10
 class Gap:
     rest: Estimate
     p: float | None
-    p_at_one_prior: float | None = None  # with both at the overall class shares; 1 if the gap turns round
+    p_at_one_prior: float | None = None  # once the class shares are allowed for; 1 if the gap turns round
     test: SubgroupTest = "wald"
     common_classes_only: bool = False
 
@@ -60,7 +61,11 @@ def gap(whole: View, group: View, rest: View, inside: Bools, metric: Metric) -> 
         return Gap(others, p, test=test)
     if not same_classes:
         return Gap(others, p, 1.0, test)
-    whole, group, rest = (_at_prior(view, tuple(whole.shares)) for view in (whole, group, rest))
+    if is_loss(metric):
+        # Reweighting the classes would make honest probabilities wrong, and so keep or even make a gap.
+        metric = relative_loss(metric)
+    else:
+        whole, group, rest = (_at_prior(view, tuple(whole.shares)) for view in (whole, group, rest))
     difference, p_at_one_prior = wald_gap(whole, group, rest, inside, metric)
     same_way = difference * (own.point - others.value) > 0
     return Gap(others, p, p_at_one_prior if same_way and p_at_one_prior is not None else 1.0, test)

@@ -70,9 +70,20 @@ def heterogeneity(subjects: list[Subject]) -> list[Heterogeneity]:
     cells = [(column, metric_named(name)) for column in baseline.cases.slices for name in settings.priority]
     families = [[_of_model(own, *cell) for cell in cells] for own in subjects]
     families += [
-        [_of_pair(own, baseline, *cell) for cell in cells] for own in subjects if own is not baseline
+        [
+            _of_pair(own, baseline, column, metric)
+            for column, metric in cells
+            if _is_fair(metric, own, baseline)
+        ]
+        for own in subjects
+        if own is not baseline
     ]
     return [test for family in families for test in _corrected(family)]
+
+
+def _is_fair(metric: Metric, *pair: Subject) -> bool:
+    """A difference at a threshold that was chosen on these cases is tested neither overall nor by group."""
+    return not any((own := estimate(subject.view, metric).detail) and own.apparent for subject in pair)
 
 
 def _corrected(family: list[Heterogeneity]) -> list[Heterogeneity]:

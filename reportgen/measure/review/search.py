@@ -9,7 +9,7 @@ from reportgen.config import CROSS
 from reportgen.measure.review.columns import Column
 from reportgen.measure.review.confounding import explained_by
 from reportgen.measure.review.derived import is_band, marks_an_outcome
-from reportgen.measure.review.weak_groups import weak_groups
+from reportgen.measure.review.weak_groups import Candidate, weak_groups
 from reportgen.measure.subject import Subject, on_other_cases
 from reportgen.results.search import Search, Searched
 
@@ -32,17 +32,15 @@ def search(subjects: Sequence[Subject], reviews: Sequence[ReviewData]) -> Search
         bands = {column.name for column, view in seen if is_band(column, view)}
         derived |= bands | {column.name for column, view in seen if marks_an_outcome(column, view)}
         baseline = next((own for own in models if own.name == settings.baseline and own.view.n), None)
+        to_search = []
         for own in (own for own in models if own.name != yardstick and own.view.n):
             uncut = [column for column in columns[own.name] if column.name not in bands]
             if within := explained_by(own.view, uncut, FOR_EXPLAINING / candidates):
                 found.explained[own.name] = within
             if usable := searchable(uncut, derived):
                 searched |= {column.name for column in usable}
-                alpha = FOR_WEAK_GROUPS / candidates
-                other = None if own is baseline else baseline
-                found.suspects[own.name] = weak_groups(
-                    own, usable, columns[own.name], alpha, other, review.shares
-                )
+                to_search.append(Candidate(own, usable, columns[own.name]))
+        found.suspects.update(weak_groups(to_search, FOR_WEAK_GROUPS / candidates, baseline, review.shares))
     return replace(found, searched=searched_in(reviews, searched, derived))
 
 

@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reportgen.measure.review.columns import Column, slice_like
 from reportgen.measure.review.targets import PLAIN_GAP, Target, as_in_file, targets
@@ -32,24 +34,67 @@ class FoundGroup:
     log_p: float
 
 
+@dataclass(frozen=True)
+class Candidate:
+    subject: Subject
+    columns: Sequence[Column]  # those to search
+    every_column: Sequence[Column]
+
+
 def weak_groups(
-    subject: Subject,
-    columns: Sequence[Column],
-    every_column: Sequence[Column],
-    alpha: float,
-    baseline: Subject | None,
-    drawn: Sequence[float],
-) -> list[Suspect]:
-    """Search one model's cases. If they are a sample, `drawn` has the share of each class that is in it."""
-    view, suspects = subject.view, []
-    for found, key in keyed_groups(view, columns, targets(subject), alpha):
-        group = _described(found, subject, columns, baseline, drawn)
-        group = group.model_copy(update={"slice": slice_like(found.inside, every_column, view.design.count)})
-        deciding = found.target.deciding_in(as_in_file(view, drawn).group(found.inside))
-        if drawn:
-            deciding |= {name: NO_LIST for name in deciding if list_length(metric_named(name))}
-        suspects += if_worse(group, deciding, is_latest_stretch(found.group, columns), key)
+    models: Sequence[Candidate], alpha: float, baseline: Subject | None, drawn: Sequence[float]
+) -> dict[str, list[Suspect]]:
+    """Search each model's cases, and test what is found in the other models too.
+
+    If the cases are a sample, `drawn` has the share of each class that is in it.
+    """
+    searches = [
+        (own, keyed_groups(own.subject.view, own.columns, targets(own.subject), alpha)) for own in models
+    ]
+    suspects: dict[str, list[Suspect]] = {}
+    for model, keyed in searches:
+        subject, view = model.subject, model.subject.view
+        known = [(found, key, model) for found, key in keyed]
+        for finder, lead in (
+            (own, one) for own, all_found in searches if own is not model for one, _ in all_found
+        ):
+            inside = _rows_of(subject, finder.subject, lead.inside)
+            is_known = any(_lies_in(inside & lead.target.rows(view), one.inside, view) for one, _, _ in known)
+            if not is_known and (log_p := _retested(lead, finder, subject)) < math.log(alpha):
+                known.append((replace(lead, inside=inside, log_p=log_p), len(known), finder))
+        others = [own.subject for own in models if own is not model and own.subject is not baseline]
+        suspects[subject.name] = []
+        for found, key, finder in known:
+            group = _described(
+                found, subject, finder.columns, None if subject is baseline else baseline, drawn
+            )
+            update = {
+                "slice": slice_like(found.inside, model.every_column, view.design.count),
+                "others": {own.name: one for own in others if (one := _of_other(found, subject, own, drawn))},
+            }
+            deciding = found.target.deciding_in(as_in_file(view, drawn).group(found.inside))
+            if drawn:
+                deciding |= {name: NO_LIST for name in deciding if list_length(metric_named(name))}
+            is_latest = is_latest_stretch(found.group, finder.columns)
+            suspects[subject.name] += if_worse(group.model_copy(update=update), deciding, is_latest, key)
     return suspects
+
+
+def _rows_of(subject: Subject, source: Subject, values: NDArray[Any]) -> NDArray[Any]:
+    """Move values from one model's answered rows to another's, with zero where the first has none."""
+    whole = np.zeros(len(source.answered), dtype=values.dtype)
+    whole[source.answered] = values
+    return whole[subject.answered]
+
+
+def _retested(found: FoundGroup, finder: Candidate, subject: Subject) -> float:
+    """Return the log p-value of one model's weak group in another model, on the cases that both answer."""
+    is_sought = found.target in targets(subject)
+    test = found.target.test(subject.view, finder.subject.answered[subject.answered]) if is_sought else None
+    axes = [
+        replace(own.axis, codes=_rows_of(subject, finder.subject, own.axis.codes)) for own in finder.columns
+    ]
+    return test.confirm(found.group, axes) if test else 0.0
 
 
 def keyed_groups(
@@ -147,17 +192,13 @@ def _described(
         inside=target.estimate(view, inside, drawn),
         outside=target.estimate(view, ~inside, drawn),
         n=int(dot(view.design.count, inside)),
-        baseline=_of_baseline(found, subject, baseline, drawn) if baseline else None,
+        baseline=_of_other(found, subject, baseline, drawn) if baseline else None,
         shift=_shift(as_in_file(view, drawn), target, inside),
     )
 
 
-def _of_baseline(
-    found: FoundGroup, subject: Subject, baseline: Subject, drawn: Sequence[float]
-) -> Estimate | None:
-    rows = np.zeros(len(subject.answered), dtype=np.bool_)
-    rows[subject.answered] = found.inside
-    own = found.target.estimate(baseline.view, rows[baseline.answered], drawn)
+def _of_other(found: FoundGroup, subject: Subject, other: Subject, drawn: Sequence[float]) -> Estimate | None:
+    own = found.target.estimate(other.view, _rows_of(other, subject, found.inside), drawn)
     return None if own.undefined else own
 
 

@@ -1,6 +1,7 @@
 """What other thresholds would do: the curve, a table to choose from, and the scores of each class."""
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterable, Iterator
 from itertools import repeat
 
 import numpy as np
@@ -84,9 +85,17 @@ def _binned(ranking: Ranking, sign: int, edges: Floats, logarithmic: bool = Fals
     return Histogram(edges=drawn, positives=positives, negatives=negatives, logarithmic=logarithmic)
 
 
-def threshold_table(
-    ranking: Ranking, sign: int, threshold: Threshold | None, binned: bool = False
-) -> list[ThresholdRow]:
+def shortened(cut: float, rankings: Iterable[Ranking]) -> float:
+    """Find the shortest number within a thousandth of a threshold that flags the same cases in each."""
+    above, at_most = cut - abs(cut) / 1000, min(cut + abs(cut) / 1000, sys.float_info.max)
+    for ranking in rankings:
+        reach = int(ranking.reached(cut))
+        above = max(above, _score_below(ranking, reach))
+        at_most = min(at_most, float(ranking.scores[reach - 1])) if reach else at_most
+    return shortest_between(above, at_most)
+
+
+def threshold_table(ranking: Ranking, sign: int, threshold: float | None) -> list[ThresholdRow]:
     """List some thresholds, from the one that flags most to the strictest."""
     if not (ranking.tp[-1] and ranking.fp[-1]):
         return []
@@ -97,11 +106,9 @@ def threshold_table(
     ]
     by_reach = {int(ranking.reached(cut)): cut for cut in _round_cuts(ranking, wanted, is_scale)}
     reported = None
-    if threshold:
-        cut = sign * threshold.value
+    if threshold is not None:
+        cut = sign * threshold
         reported = int(ranking.reached(cut))
-        if threshold.source in ("tuning_data", "test_data") and not binned:
-            cut = shortest_between(max(_score_below(ranking, reported), cut - abs(cut) / 1000), cut)
         if not is_scale:
             by_reach = {
                 reach: other for reach, other in by_reach.items() if not _is_near(ranking, other, cut)
