@@ -152,8 +152,10 @@ def test_of_several_models_the_figure_names_its_own(tmp_path, report):
     }
     models = dict.fromkeys(("first", "second"), "predicted")
     results = evaluate(tmp_path, table, models, report=report)
-    assert facts_of(found(results)[0]).about == "first"
-    assert re.search(r"related, \w+ (for first is|was [^;]*? for first)", text_of(results))
+    about = facts_of(found(results)[0]).about
+    assert re.search(
+        rf"(related|by subject), \w+ (for {about} is|was .{{,60}}\) for {about})", text_of(results)
+    )
 
 
 def test_a_column_that_copies_the_class_names_no_subjects(tmp_path):

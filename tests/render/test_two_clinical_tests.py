@@ -108,6 +108,17 @@ def test_a_loss_makes_a_group_weak_for_its_errors_and_not_for_its_prevalence(tmp
     assert not AccuracyMisleads.needs_advice(results)
 
 
+@pytest.mark.parametrize("metric", ["observed_expected", "calibration_intercept"])
+@pytest.mark.parametrize("is_calibrated", [True, False])
+def test_a_prevalence_that_the_model_misses_makes_a_group_weak(tmp_path, metric, is_calibrated):
+    rng, older = np.random.default_rng(3), np.arange(4000) % 2
+    logit = rng.normal(size=4000) - 2
+    truth = (rng.random(4000) < expit(logit + 0.7 * older)).astype(int)
+    table = {"truth": truth, "score": expit(logit + 0.7 * older * is_calibrated), "older": older}
+    part = evaluate(tmp_path, table, priority=[metric], slices=["older"]).models[0].slices[1]
+    assert weak_metrics(part, [metric], 0.95) == ([] if is_calibrated else [metric])
+
+
 def test_a_relative_loss_has_the_influence_of_its_derivative():
     rng, truth = np.random.default_rng(4), np.arange(30) % 3
     scores, mass = rng.dirichlet([2, 2, 2], 30), rng.uniform(0.5, 2, 30)
