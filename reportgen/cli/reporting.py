@@ -14,7 +14,7 @@ from reportgen.results.document import Results
 from reportgen.results.stored import load_results
 
 PASSED, FAILED = 0, 1
-RED_BUT_PASSES = "note: the box is red, but the exit code is 0; `review: {fail: true}` makes this fail"
+STILL_PASSES = "note: the box {}, but the exit code is 0; `review: {{fail: true}}` makes this fail"
 
 
 def run_config(
@@ -55,14 +55,24 @@ def render_results(path: Path, out: Path | None, formats: Sequence[str], templat
     return _announce(results, pipeline.save(results, folder, chosen or DEFAULT_FORMATS, templates), folder)
 
 
+def _objection(results: Results) -> str | None:
+    from reportgen.judge.standing import Standing
+    from reportgen.judge.statements.steps import holds_release
+
+    if results.headline and results.headline.tone == "red":
+        return "is red"
+    is_held = any(holds_release(Standing(part)) for part in results.parts or [results])
+    return "holds the release" if is_held else None
+
+
 def _announce(results: Results, rendered: Rendered, folder: Path, hints: Sequence[str] = ()) -> int:
     heading, *lines = rendered.summary.split("\n")
     print(heading, *(f"  {line}" for line in lines), sep="\n")
     is_scheduled = results.detail.nightly and not sys.stdout.isatty()  # no one needs this every night
     for line in () if is_scheduled else reading_lines(results.detail.provenance):
         print(line)
-    if results.passes and results.headline and results.headline.tone == "red" and not results.detail.nightly:
-        print(RED_BUT_PASSES)
+    if results.passes and not results.detail.nightly and (objection := _objection(results)):
+        print(STILL_PASSES.format(objection))
     print(*hints, "Wrote:", sep="\n")
     for name in dict.fromkeys(file.split("/")[0] for file in rendered.files):
         print(f"  {folder / name}")

@@ -377,6 +377,13 @@ class Config(Section):
         return tuple(dict.fromkeys([*self.ordering.metrics, *required]))
 
     @cached_property
+    def watched_metrics(self) -> tuple[str, ...]:
+        """Those on which a loss is looked for in each group. A requirement on classes adds none."""
+        by_class = all(own.column != "class" for own in self.slicings)
+        whole = (r for r in self.require if r.label is None and not (by_class and r.in_each == "class"))
+        return tuple(dict.fromkeys([*self.ordering.metrics, *(metric_named(r.metric).name for r in whole)]))
+
+    @cached_property
     def metric_words(self) -> dict[str, str]:
         """The metrics that this config calls by another name."""
         spellings = [r.metric for r in self.require] + (

@@ -11,7 +11,7 @@ from reportgen.stats.normal import critical, has_spread
 from reportgen.stats.sample_size import normal_cases_needed, paired_cases_needed, proportion_cases_needed
 
 FEWEST_FOR_RANKING_GATE = 30
-MOST_GROWTH = 100  # a test that must grow by more is no advice...
+MOST_GROWTH = 20  # a test that must grow by more is no advice...
 ALWAYS_FEASIBLE = 10_000  # ...unless it is tiny now
 
 

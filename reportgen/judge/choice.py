@@ -110,7 +110,7 @@ def shifts(pairs: list[Pair], config: Config) -> list[Shift]:
                     comparison=comparison,
                     shown=shows_difference(comparison, config.confidence),
                 )
-                for comparison in part.watched(config.named_metrics)
+                for comparison in part.watched(config.watched_metrics)
                 if comparison.gain < 0
             ]
             if falls:

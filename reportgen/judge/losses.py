@@ -2,7 +2,7 @@
 
 from reportgen.judge.differences import shows_difference
 from reportgen.results.choices import Shift
-from reportgen.results.comparisons import Comparison, PartComparison
+from reportgen.results.comparisons import Comparison, Pair, PartComparison
 from reportgen.results.document import Results
 
 Place = tuple[str | None, str | None, str]  # a model, then a column and its value, or None and a class
@@ -12,11 +12,13 @@ def place_of(loss: Shift) -> Place:
     return loss.comparison.model, loss.column, loss.value
 
 
-def parts_of(results: Results, model: str | None) -> list[PartComparison]:
+def pair_of(results: Results, model: str | None) -> Pair | None:
     key = model, results.detail.settings.baseline
-    return [
-        part for pair in results.detail.pairs if (pair.model, pair.baseline) == key for part in pair.parts
-    ]
+    return next((pair for pair in results.detail.pairs if (pair.model, pair.baseline) == key), None)
+
+
+def parts_of(results: Results, model: str | None) -> list[PartComparison]:
+    return pair.parts if (pair := pair_of(results, model)) else []
 
 
 def changes_in(results: Results, place: Place) -> dict[str, Comparison]:
@@ -27,7 +29,7 @@ def changes_in(results: Results, place: Place) -> dict[str, Comparison]:
 
 def shown_losses(results: Results) -> list[Shift]:
     """List them on every metric that is watched, in the priority's order."""
-    named = list(dict.fromkeys([*results.priority.metrics, *(r.metric for r in results.requirements)]))
+    named = results.watched_metrics
     rank = {metric: rank for rank, metric in enumerate(named)}
     losses = [
         Shift(column=part.column, value=part.value, comparison=c, shown=True)
@@ -52,9 +54,10 @@ def unaccepted_losses(results: Results) -> list[Shift]:
     return [own for own in shown_losses(results) if (place_of(own), own.comparison.metric) not in allowed]
 
 
-def accepts_loss(results: Results, place: Place, metric: str) -> bool:
-    """Say whether a gate allows a drop there: on this metric, or on another that is shown to fall."""
+def accepted_on(results: Results, place: Place, metric: str) -> str | None:
+    """Name the metric on which a gate allows a drop there: this one, or another that is shown to fall."""
     allowed = {name for own, name in allowed_drops(results) if own == place}
-    if not allowed or metric in allowed:
-        return bool(allowed)
-    return any(place_of(own) == place and own.comparison.metric in allowed for own in shown_losses(results))
+    fallen = (
+        [own.comparison.metric for own in shown_losses(results) if place_of(own) == place] if allowed else []
+    )
+    return next((name for name in (metric, *fallen) if name in allowed), None)

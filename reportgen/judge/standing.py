@@ -190,7 +190,8 @@ class Standing:
             return False
         outcome = self.decisive and self.decisive.outcome
         if self.setbacks or outcome == "not_met":
-            return self._shows_no_loss(self.catches[0])
+            spots = self._weak_spots(self.catches[0])
+            return bool(spots) and all(spot and not spot.is_much_worse for spot in spots)
         return outcome == "inconclusive" and self.is_inherited(self.catches[0])
 
     @property
@@ -217,8 +218,11 @@ class Standing:
         if finding.severity != "warning" or not RULES[finding.code].is_catch:
             return False
         facts = facts_of(finding)
-        told = map(place_of, self.setbacks)
-        if isinstance(facts, WeakSlice) and (finding.model, facts.column, facts.value) in told:
+        found = (
+            facts.group.slice if isinstance(facts, HiddenWeakGroup) and facts.group.label is None else None
+        )
+        group = facts if isinstance(facts, WeakSlice) else found
+        if group and (finding.model, group.column, group.value) in map(place_of, self.setbacks):
             return False  # the box tells of a setback in that group already
         counts = finding.model in (None, *self._in_the_running)
         counts |= facts.skews_comparison and finding.model in self._rivals

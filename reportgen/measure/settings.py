@@ -29,6 +29,7 @@ class Settings:
     probabilities: bool  # scores from 0 to 1 are taken as probabilities
     priority: tuple[str, ...]
     named: tuple[str, ...]  # the priority's metrics, then the required ones
+    watched: tuple[str, ...]  # those of them on which a loss is looked for in each group
     requirements: tuple[Requirement, ...]
     slicings: tuple[str, ...]
     models: Mapping[str, ModelSettings]
@@ -48,6 +49,7 @@ class Settings:
             probabilities=bool(config.probabilities),
             priority=config.ordering.metrics,
             named=config.named_metrics,
+            watched=config.watched_metrics,
             requirements=config.require,
             slicings=tuple(slicing.column for slicing in config.slicings),
             models={name: _model(name, config) for name in config.models},

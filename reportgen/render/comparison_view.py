@@ -78,7 +78,8 @@ class ComparisonView(Differences):
 
     @cached_property
     def _in_parts(self) -> list[tuple[PartComparison, Comparison]]:
-        return [(part, c) for pair in self.pairs for part in pair.parts for c in part.watched(self._named)]
+        watched = self._report.results.watched_metrics
+        return [(part, c) for pair in self.pairs for part in pair.parts for c in part.watched(watched)]
 
     @cached_property
     def compared_in_parts(self) -> list[str]:

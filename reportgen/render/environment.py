@@ -62,6 +62,7 @@ def _compiled_once() -> Environment:
         "as_given": numbers.as_given,
         "exactly": numbers.exactly,
         "roughly": numbers.roughly,
+        "rounded_up": numbers.rounded_up,
         "fixed": numbers.fixed,
         "agree": wording.agree,
         "counted": wording.counted,

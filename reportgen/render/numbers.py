@@ -53,6 +53,12 @@ def roughly(x: float, digits: int = 2) -> str:
     return text.rstrip("0").rstrip(".") if "." in text else text
 
 
+def rounded_up(n: int) -> int:
+    """Round a size up to two significant digits."""
+    step: int = 10 ** max(len(str(n)) - 2, 0)
+    return -(-n // step) * step
+
+
 def risk_percent(x: float) -> str:
     """Write a probability as a percentage, with two significant digits of a small one."""
     if 0 < x < 1e-6 or 0.9999 < x < 1:

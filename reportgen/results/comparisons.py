@@ -111,7 +111,7 @@ class PartComparison(Record):
     comparisons: list[Comparison]
 
     def watched(self, named: Collection[str]) -> list[Comparison]:
-        """Return those in which a fall is looked for, given the metrics that the config names."""
+        """Return those in which a fall is looked for, given the metrics that groups are watched on."""
         if self.column is None:
             return [c for c in self.comparisons if metric_named(c.metric).multiclass is Form.MACRO]
         return [c for c in self.comparisons if c.metric in named]
@@ -120,9 +120,13 @@ class PartComparison(Record):
 class Pair(Record):
     """Everything about one model against another."""
 
+    omit_when_empty = ("high_grades", "only_threshold")
+
     model: str
     baseline: str
     paired: bool
     comparisons: list[Comparison]  # at the stated prevalence, if there is one
     moves: dict[str, DiscordantPairs] = {}  # by true class; empty when unpaired or without decisions
     parts: list[PartComparison] = []  # only against the config's baseline
+    high_grades: dict[str, Comparison] = {}  # likewise: the mean shortfall, from each high grade upwards
+    only_threshold: bool = False  # the scores are the same, and the thresholds give other answers

@@ -127,6 +127,12 @@ class Results(Record):
         return [self.priority.metrics[0], *(requirement.metric for requirement in self.binding)]
 
     @property
+    def watched_metrics(self) -> list[str]:
+        """Those on which a loss is looked for in each group. A requirement on classes adds none."""
+        required = (r.metric for r in self.requirements if r.label is None)
+        return list(dict.fromkeys([*self.priority.metrics, *required]))
+
+    @property
     def binding(self) -> list[JudgedRequirement]:
         return binding(self.requirements)
 

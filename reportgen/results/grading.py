@@ -11,6 +11,10 @@ class HighGrades(Record):
     under: Estimate  # the share that is given a lower grade than its own
     shift: Estimate  # the mean of the predicted grade minus the true one
 
+    @property
+    def is_too_high(self) -> bool:
+        return self.shift.point > 0
+
 
 class Grading(Record):
     offsets: dict[int, float]  # the share of cases, under any weights, by predicted grade minus true grade

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal, Self
 
+from reportgen.results.comparisons import Comparison
 from reportgen.results.estimate import Estimate, Estimates
 from reportgen.results.judgements import Group
 from reportgen.results.record import Record
@@ -31,7 +32,7 @@ class RiskShift(Record):
 
 
 class WeakGroup(Record):
-    omit_when_empty = ("slice", "others")
+    omit_when_empty = ("slice", "others", "change")
 
     conditions: list[Condition]
     metric: str
@@ -40,6 +41,7 @@ class WeakGroup(Record):
     outside: Estimate
     n: int  # the group's cases, of every class
     baseline: Estimate | None  # on the same cases
+    change: Comparison | None = None  # from the baseline, paired
     others: Estimates = {}  # on the same cases, by model, of those that are not the baseline
     shift: RiskShift | None
     slice: Group | None = None  # the group under `slices` that is much the same cases

@@ -47,7 +47,7 @@ def test_a_weak_group_that_the_baseline_has_too_holds_no_release(tmp_path, slice
 def test_a_new_weakness_holds_a_release_beside_an_old_one(tmp_path, slices):
     table = at_sites(a=STRONG, b=(10, 0, 30, 60), c=(55, 42, 0, 3))
     steps = headline_of(evaluate(tmp_path, table, LABELS, slices=slices, **RELEASE)).steps
-    assert [type(step) for step in steps] == [WeighTheLoss if slices else Hold, ActOn]
+    assert [type(step) for step in steps] == ([WeighTheLoss] if slices else [Hold, ActOn])
 
 
 @pytest.mark.parametrize(
@@ -151,7 +151,8 @@ def test_a_loss_leads_a_weakness_that_the_baseline_has_too(tmp_path, margin, ver
     results = evaluate(tmp_path, table, LABELS, slices=["site"], report="release", require=require)
     box = headline_of(results)
     assert (results.verdict, box.leading, [s.value for s in box.verdict.setbacks]) == (verdict, None, ["c"])
-    assert box.steps[-2:] == [WeighTheLoss(["new"], [Gate("recall", 0.15, "site")]), ActOn(box.catch.finding)]
+    assert box.steps[-1] == WeighTheLoss(["new"], [Gate("recall", 0.15, "site")])
+    assert box.catch.finding not in box.findings  # so the page gives its step
     lines = Document(results).summary.split("\n")
     assert not [line for line in lines if "]: old:" in line]
     assert [line for line in lines if "[weak-slice]: new:" in line]

@@ -1,14 +1,21 @@
 """A release's losses in groups and classes: which leads the box, and how one is accepted."""
 
+import numpy as np
 import pytest
 import yaml
+from scipy import stats
 
-from reportgen.judge.accepting import Gate
+from reportgen import pipeline
+from reportgen.cli.reporting import render_results
+from reportgen.config import config_from
+from reportgen.judge.accepting import Gate, accepting_gates
 from reportgen.judge.findings import facts_of
+from reportgen.judge.standing import Standing
 from reportgen.judge.statements.remedy import LargerTest, NearTheLimit, remedy
-from reportgen.judge.statements.steps import ActOn, Hold, ShipThoughWeak, WeighTheLoss
+from reportgen.judge.statements.steps import ActOn, Hold, ShipThoughWeak, WeighTheLoss, holds_release
+from reportgen.render.numbers import rounded_up
 from tests.support.reviewed import from_rows, reviewed
-from tests.support.studies import evaluate, headline_of, outcomes, text_of, two_models
+from tests.support.studies import evaluate, headline_of, outcomes, text_of, two_models, write_table
 
 LABELS = {"old": "predicted", "new": "predicted"}
 OVERALL = {"metric": "recall", "max_drop": 0.2}
@@ -115,7 +122,87 @@ def test_release_notes_leave_out_the_baselines_own_warnings(tmp_path):
     assert "than elsewhere" not in text_of(results)
 
 
-@pytest.mark.parametrize(("target", "form"), [(0.89, LargerTest), (0.899, NearTheLimit)])
-def test_no_test_is_advised_beyond_a_hundred_times_the_size(tmp_path, target, form):
+@pytest.mark.parametrize(("target", "form"), [(0.89, LargerTest), (0.896, NearTheLimit)])
+def test_no_test_is_advised_beyond_twenty_times_the_size(tmp_path, target, form):
     results = evaluate(tmp_path, outcomes(900, 50, 100, 950), require={"recall": target})
     assert type(remedy(results, results.requirements[0])) is form
+
+
+def test_advised_sizes_are_rounded_up_to_two_digits():
+    assert list(map(rounded_up, (7, 99, 100, 189, 15_121, 995))) == [7, 99, 100, 190, 16_000, 1000]
+
+
+def spots(results, code):
+    finding = next(own for own in results.findings if (own.code, own.model) == (code, "new"))
+    return facts_of(finding).weak_spots(results, "new")
+
+
+@pytest.mark.parametrize(("lost", "reading"), [(0, "shared"), (1, "shared"), (12, "worse")])
+def test_a_searched_group_is_compared_with_the_baseline_case_by_case(tmp_path, lost, reading):
+    sites = {"a": (1520, 0, 0, 80), "b": (150 - lost, lost, 0, 150)}
+    (spot,) = spots(release(tmp_path, sites, slices=[], review={"columns": ["site"]}), "hidden-weak-group")
+    declared = release(tmp_path, sites).detail.pairs[0].parts[1].comparisons[0]
+    assert (spot.change.difference, spot.change.low) == (declared.difference, declared.low)
+    assert (spot.reading, spot.open_loss, spot.is_much_worse) == (reading, 0, False)
+
+
+def test_a_gate_on_another_metric_is_named_as_such(tmp_path):
+    sites = {"a": (1520, 0, 0, 80), "b": (100, 4, 2, 94, 10, 0, 40, 350)}
+    results = release(tmp_path, sites, pasted(release(tmp_path, sites)))
+    (spot,) = spots(results, "weak-slice")
+    assert (spot.metric, spot.reading, spot.accepted_on) == ("recall", "accepted", "specificity")
+
+
+def test_high_grades_are_paired_and_an_offered_gate_brings_no_new_loss(tmp_path):
+    rows = {(0, 0, 0): 900, (1, 1, 1): 900, (2, 2, 2): 300, (2, 1, 1): 300, (3, 1, 1): 200, (3, 3, 3): 70}
+    rows |= {(3, 3, 2): 30}
+    cases = np.repeat(list(rows), list(rows.values()), axis=0)
+    table = dict(zip(("truth", "old", "new"), cases.T, strict=True))
+    table["site"] = np.where(np.arange(len(cases)) % 2, "a", "b")
+    overall = {"metric": "quadratic_kappa", "max_drop": 0.1}
+    settings = {"report": "release", "task": "ordinal", "priority": ["quadratic_kappa"], "slices": ["site"]}
+    before = evaluate(tmp_path, table, LABELS, require=[overall], **settings)
+    (spot,) = spots(before, "high-grades-undergraded")
+    high = cases[cases[:, 0] >= 3]
+    paired = stats.ttest_rel(high[:, 1], high[:, 2]).confidence_interval()
+    change = before.detail.pairs[0].high_grades["3"]
+    assert (change.low, change.high) == pytest.approx(tuple(paired), abs=0.003)
+    assert (spot.reading, spot.open_loss) == ("worse", 0)
+    gates = [yaml.safe_load(gate.line) for gate in accepting_gates(before, Standing(before).losses)]
+    assert {"metric": "recall", "class": "3", "max_drop": 0.15} in gates
+    after = evaluate(tmp_path, table, LABELS, require=[overall, *gates], **settings)
+    assert Standing(after).setbacks == []
+
+
+def moved(folder, threshold):
+    rng = np.random.default_rng(0)
+    risk = rng.beta(0.5, 0.5, 3000)
+    file = write_table(folder / "scores.csv", {"truth": 1 * (rng.random(3000) < risk), "score": risk})
+    models = {"old": {"file": file, "threshold": 0.5}, "new": {"file": file, "threshold": threshold}}
+    require = [{"metric": "roc_auc", "max_drop": 0.01}]
+    config = {"report": "release", "predictions": models, "priority": "ranking", "require": require}
+    return pipeline.evaluate(config_from(config))[1]
+
+
+@pytest.mark.parametrize(("threshold", "fallen"), [(0.9, "recall"), (0.1, "specificity")])
+def test_a_moved_threshold_passes_a_gate_on_the_scores_and_is_held(tmp_path, capsys, threshold, fallen):
+    results = moved(tmp_path, threshold)
+    box, (gate,) = headline_of(results), results.requirements
+    assert (gate.outcome, gate.low, gate.high) == ("met", 0, 0)
+    assert (box.only_threshold.thresholds, facts_of(box.leading).largest.metric) == ([0.5, threshold], fallen)
+    assert box.steps[0] == Hold("ungated-loss")
+    (tmp_path / "results.json").write_bytes(results.to_json())
+    assert render_results(tmp_path / "results.json", None, ["summary"], None) == 0
+    assert "the box holds the release, but the exit code is 0" in capsys.readouterr().out
+
+
+def test_a_small_move_of_the_threshold_is_told_and_may_ship(tmp_path):
+    results = moved(tmp_path, 0.51)
+    box = headline_of(results)
+    assert [change.metric for change in box.only_threshold.changes] == ["recall", "specificity"]
+    assert (box.tone, box.pick, holds_release(Standing(results))) == ("green", None, False)
+
+
+def test_a_copy_at_the_same_threshold_does_not_pass(tmp_path):
+    results = moved(tmp_path, 0.5)
+    assert (results.verdict, headline_of(results).only_threshold) == ("inconclusive", None)

@@ -29,7 +29,7 @@ def test_showing_90_when_the_truth_is_95_needs_255_positives(tmp_path):
     results = evaluate(tmp_path, outcomes(19, 6, 1, 74), require={"recall": "90%"})
     needed = results.requirements[0].detail.needed
     assert (needed.size, needed.more, needed.cases, needed.outcome) == (255, 235, 1275, "met")
-    assert "about 255 positive cases (235 more" in text_of(results)
+    assert "about 260 positive cases (against 20 here" in text_of(results)
 
 
 def test_more_cases_are_not_promised_to_rescue_an_estimate_below_the_target(tmp_path):

@@ -36,7 +36,7 @@ def test_the_clusters_needed_do_not_depend_on_their_size(tmp_path):
         results = evaluate(tmp_path, table, require={"recall": 0.9}, **CLUSTERS)
         needed.append(results.requirements[0].detail.needed.size / times)
     assert needed[0] == needed[1] == pytest.approx(255, rel=0.15)
-    assert f"about {needed[0]:.0f} clusters" in text_of(results)
+    assert "about 260 clusters" in text_of(results)
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from reportgen.judge.findings.reach import guarded_classes, requirements_of, war
 from reportgen.judge.findings.rule import Rule
 from reportgen.judge.findings.skill import NoBetterThanConstant
 from reportgen.judge.findings.weak_spots import WeakSpot, baseline_of
+from reportgen.judge.losses import pair_of
 from reportgen.results.assumptions import answers_are_incidental
 from reportgen.results.document import Results
 from reportgen.results.estimate import Estimate
@@ -63,9 +64,12 @@ class HighGradesUndergraded(Rule, code="high-grades-undergraded", rank=87):
 
     def weak_spots(self, results: Results, model: str | None) -> list[WeakSpot | None]:
         other = self.in_baseline(results, model)
-        return [
-            WeakSpot("mean_grade_error", _shortfall(self.high), _shortfall(other), 0.0) if other else None
-        ]
+        if other is None:
+            return [None]
+        pair, own = pair_of(results, model), _shortfall(self.high)
+        change = pair.high_grades.get(self.high.labels[0]) if pair else None
+        confidence = results.detail.settings.confidence
+        return [WeakSpot("mean_grade_error", own, _shortfall(other), 0.0, None, change, confidence)]
 
 
 def _shortfall(high: HighGrades) -> Estimate:

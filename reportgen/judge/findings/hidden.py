@@ -10,7 +10,7 @@ from reportgen.judge.findings.groups import WeakSlice
 from reportgen.judge.findings.reach import against_target
 from reportgen.judge.findings.rule import Rule
 from reportgen.judge.findings.weak_spots import WeakSpot
-from reportgen.judge.losses import accepts_loss
+from reportgen.judge.losses import accepted_on
 from reportgen.metrics import metric_named
 from reportgen.results.document import Results
 from reportgen.results.judgements import GRAVEST_FIRST, Finding, Outcome, Severity
@@ -56,9 +56,12 @@ class Weakness(Record):
         if group.baseline is None:
             return [None]
         place = (model, group.slice.column, group.slice.value) if model and group.slice else None
-        is_accepted = place is not None and group.label is None and accepts_loss(results, place, group.metric)
-        sound = group.outside.point
-        return [WeakSpot(group.metric, group.inside, group.baseline, sound, is_accepted=is_accepted)]
+        accepted = accepted_on(results, place, group.metric) if place and group.label is None else None
+        sound, confidence = group.outside.point, results.detail.settings.confidence
+        change = group.change if group.change and group.change.is_tested else None
+        return [
+            WeakSpot(group.metric, group.inside, group.baseline, sound, None, change, confidence, accepted)
+        ]
 
     @property
     def config_line(self) -> str | None:

@@ -17,7 +17,7 @@ from reportgen.judge.findings.reach import (
     share_a_source,
 )
 from reportgen.judge.findings.rule import ROUNDING, Rule
-from reportgen.metrics import CountMetric, metric_named
+from reportgen.metrics import CountMetric, Needs, metric_named
 from reportgen.results.comparisons import Comparison
 from reportgen.results.judgements import Finding, JudgedRequirement
 from reportgen.results.measurements import Measurements
@@ -73,8 +73,8 @@ def _is_only_moved(matched: MatchedThreshold, measured: Measurements, config: Co
 
 class UngatedLoss(Rule, code="ungated-loss", rank=85):
     raised_when = (
-        "In a binary release, the lead metric counts one kind of mistake, and no gate limits the other. "
-        "Specificity, precision or recall is shown to fall through it, by 10 points or more."
+        "In a binary release, specificity, precision or recall is shown to fall by 10 points or more, with "
+        "no gate to limit it. The lead metric sees only the other kind of mistake, or unchanged scores."
     )
     advice = "Decide whether that price is acceptable, and add a gate on it."
     is_catch = True
@@ -99,14 +99,17 @@ class UngatedLoss(Rule, code="ungated-loss", rank=85):
 
 def _ungated_falls(model: ModelResult, measured: Measurements, config: Config) -> list[Comparison]:
     lead = metric_named(config.ordering.metrics[0])
-    if not (isinstance(lead, CountMetric) and is_judged_on_answers(model, config)):
-        return []
-    prevalence = config.prevalence or model.detail.shares[measured.task.classes[1]]
-    flags_all = is_flattered(lead, True, prevalence)
-    if flags_all == is_flattered(lead, False, prevalence):
-        return []
-    pairs = (p for p in measured.pairs if (p.model, p.baseline) == (model.name, config.baseline_name))
+    pairs = [p for p in measured.pairs if (p.model, p.baseline) == (model.name, config.baseline_name)]
     changes = {c.metric: c for pair in pairs for c in pair.comparisons}
+    prevalence = config.prevalence or model.detail.shares[measured.task.classes[1]]
+    if lead.needs is not Needs.DECISIONS and any(pair.only_threshold for pair in pairs):
+        flags_all = changes["specificity"].gain < 0
+    elif isinstance(lead, CountMetric) and is_judged_on_answers(model, config):
+        flags_all = is_flattered(lead, True, prevalence)
+        if flags_all == is_flattered(lead, False, prevalence):
+            return []
+    else:
+        return []
     partners = [changes[name] for name in PARTNERS[flags_all] if name in changes]
     falls = [c for c in partners if c.gain < 0 and excludes_zero(c)]
     if not (falls and falls[0] is partners[0] and min(c.gain for c in falls) <= ROUNDING - LARGE_LOSS):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from reportgen.judge.differences import excludes_zero, shows_difference, worst_loss
-from reportgen.judge.losses import accepts_loss, changes_in
+from reportgen.judge.losses import accepted_on, changes_in, pair_of
 from reportgen.metrics import Better, metric_named
 from reportgen.results.comparisons import Comparison
 from reportgen.results.document import Results
@@ -24,7 +24,7 @@ class WeakSpot:
     label: str | None = None
     change: Comparison | None = None  # from the baseline, where it was measured
     confidence: float = 0.95
-    is_accepted: bool = False  # a gate allows a loss there
+    accepted_on: str | None = None  # the metric on which a gate allows a loss there
 
     @property
     def reading(self) -> Literal["improved", "shared", "accepted", "unsettled", "worse"]:
@@ -36,7 +36,7 @@ class WeakSpot:
         else:
             is_shown = bool(own and other and (own[0] > other[1] or other[0] > own[1]))
         loss = gain(now, before)
-        if loss > 0 and self.is_accepted:
+        if loss > 0 and self.accepted_on:
             return "accepted"
         if is_shown:
             return "worse" if loss > 0 else "improved"
@@ -48,18 +48,17 @@ class WeakSpot:
         return "shared" if is_near and all(gain(limit, self.sound) > 0 for limit in other) else "unsettled"
 
     @property
+    def is_much_worse(self) -> bool:
+        loss = metric_named(self.metric).gain(self.own.point, self.baseline.point)
+        return self.reading == "worse" and loss >= SIZEABLE_LOSS
+
+    @property
     def open_loss(self) -> float:
         """Give the largest loss not ruled out, if it is sizeable and the estimate is worse; else 0."""
-        metric, own, other = metric_named(self.metric), self.own.limits, self.baseline.limits
+        metric = metric_named(self.metric)
         loss = metric.gain(self.own.point, self.baseline.point)
         is_open = loss > 0 and self.reading in ("shared", "unsettled") and metric.better is not Better.NEARER
-        if not (is_open and own and other):
-            return 0.0
-        if self.change:
-            largest = worst_loss(self.change)
-        else:  # Newcombe's limit for independent samples, which errs wide for models that agree
-            up = metric.better is Better.HIGHER
-            largest = loss + math.hypot(own[not up] - self.own.point, other[up] - self.baseline.point)
+        largest = worst_loss(self.change) if is_open and self.change else 0.0
         return largest if SIZEABLE_LOSS <= largest < math.inf else 0.0
 
 
@@ -78,9 +77,11 @@ def weak_spot(
     if not (baseline and own and other):
         return None
     place = model, column, value
-    change, is_accepted = changes_in(results, place).get(metric), accepts_loss(results, place, metric)
+    change, accepted = changes_in(results, place).get(metric), accepted_on(results, place, metric)
+    if not (column or baseline.classes) and (pair := pair_of(results, model)):
+        change = next((c for c in pair.comparisons if c.metric == metric and c.is_tested), None)
     label = None if column or not baseline.classes else value
-    return WeakSpot(metric, own, other, sound, label, change, results.detail.settings.confidence, is_accepted)
+    return WeakSpot(metric, own, other, sound, label, change, results.detail.settings.confidence, accepted)
 
 
 def _estimate(model: ModelResult, column: str | None, value: str, metric: str) -> Estimate | None:

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from reportgen.judge.differences import shows_difference
-from reportgen.judge.losses import changes_in, place_of
+from reportgen.judge.losses import changes_in, pair_of, place_of
 from reportgen.judge.model_facts import ModelFacts
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements import Statement
@@ -11,7 +11,7 @@ from reportgen.judge.statements.choice import Ahead, OnlyOneLeft, Pick, Tie, pic
 from reportgen.judge.statements.design import design
 from reportgen.judge.statements.gates import asides, gap_meaning
 from reportgen.judge.statements.positive import positive_assumed
-from reportgen.judge.statements.steps import WayForward, next_steps
+from reportgen.judge.statements.steps import ActOn, WayForward, next_steps
 from reportgen.judge.statements.unlisted import unlisted_answers
 from reportgen.judge.statements.verdict import ByModel, HeldBack, Unmet, Verdict, verdict
 from reportgen.metrics import Needs, metric_named
@@ -50,10 +50,18 @@ class Setbacks(Statement):
     gains: list[Comparison | None]  # for each, the lead metric's change there, if it is shown to improve
 
 
+class OnlyThreshold(Statement):
+    """A release has the baseline's scores, so no metric of the scores can see the change."""
+
+    thresholds: list[float]  # the baseline's, then the model's; empty if each label has its own
+    changes: list[Comparison]  # in the two kinds of mistake, unless the catch gives them
+
+
 class Headline(Statement):
     tone: Tone
     result: Statement  # gives the heading: a critical finding, else the verdict, the pick or a plain result
     verdict: Verdict | None
+    only_threshold: OnlyThreshold | None
     catch: Catch | None
     pick: Pick | None
     setbacks: Setbacks | None
@@ -63,9 +71,9 @@ class Headline(Statement):
 
     @property
     def findings(self) -> list[Finding]:
-        """List the findings that it gives in full."""
-        parts = (self.result, self.catch, *self.steps)
-        return [part.finding for part in parts if isinstance(part, Critical | Catch | WayForward)]
+        """List the findings that it gives in full, with their steps."""
+        parts = (self.result, *self.steps)
+        return [part.finding for part in parts if isinstance(part, Critical | ActOn | WayForward)]
 
     @property
     def leading(self) -> Finding | None:
@@ -91,13 +99,16 @@ class Headline(Statement):
 
 def headline(standing: Standing) -> Headline:
     critical = Critical(standing.critical) if standing.critical else None
-    judged, picked = verdict(standing), _pick(standing)
+    judged, picked, moved = verdict(standing), _pick(standing), _only_threshold(standing)
+    if moved and judged and isinstance(picked, Tie):
+        picked = None
     result = critical or judged or picked or _plain_result(standing)
     catch = _catch(standing, result)
     return Headline(
         standing.tone,
         result,
         judged,
+        moved,
         catch,
         picked,
         _setbacks(standing),
@@ -112,20 +123,31 @@ def headline(standing: Standing) -> Headline:
     )
 
 
+def _only_threshold(standing: Standing) -> OnlyThreshold | None:
+    pair = pair_of(standing.results, standing.focus_name)
+    if not (pair and pair.only_threshold and standing.is_release and len(standing.candidates) == 1):
+        return None
+    cuts = [standing.results.model_named(name).threshold for name in (pair.baseline, pair.model)]
+    rates = ("recall", "specificity" if standing.results.models[0].counts else "precision")
+    changes = [c for c in pair.comparisons if c.metric in rates and c.difference is not None]
+    is_told = not standing.critical and any(own.code == "ungated-loss" for own in standing.catches[:1])
+    return OnlyThreshold([cut.value for cut in cuts if cut] if all(cuts) else [], [] if is_told else changes)
+
+
 def _pick(standing: Standing) -> Pick | None:
     """Say nothing for a lone candidate that is held back or in doubt: it could only read as leave to ship."""
     picked = pick(standing)
     is_gated = standing.requirements and len(standing.candidates) == 1
     if picked and is_gated and (standing.critical or standing.catches or standing.results.verdict != "met"):
         is_told = any(finding.code == "gate-misses-priority" for finding in standing.catches[:1])
-        is_told |= isinstance(picked, Ahead) and _fails_on(standing.requirements[0], picked.deciding)
+        is_told |= isinstance(picked, Ahead) and _is_held_on(standing.requirements[0], picked.deciding)
         return picked if picked.choice.remaining == [standing.settings.baseline] and not is_told else None
     return picked
 
 
-def _fails_on(gate: JudgedRequirement, comparison: Comparison) -> bool:
+def _is_held_on(gate: JudgedRequirement, comparison: Comparison) -> bool:
     is_overall_drop = gate.max_drop is not None and gate.label is None and gate.slice is None
-    return is_overall_drop and gate.outcome == "not_met" and gate.metric == comparison.metric
+    return is_overall_drop and gate.outcome != "met" and gate.metric == comparison.metric
 
 
 def _catch(standing: Standing, result: Statement) -> Catch | None:

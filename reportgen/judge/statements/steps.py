@@ -71,7 +71,7 @@ class NoGate(Statement):
 
 
 def next_steps(standing: Standing) -> list[Statement]:
-    """List the steps in order. A finding that is no aside comes first, since it may change every figure."""
+    """List the steps in order. A finding comes first, since it may change every figure; an aside has none."""
     stated = standing.mix_up or standing.critical or next(iter(standing.catches), None)
     steps: list[Statement] = [ActOn(stated)] if stated and not standing.catch_is_aside else []
     if not (standing.critical or standing.mix_up):
@@ -85,13 +85,15 @@ def next_steps(standing: Standing) -> list[Statement]:
             )
         elif not _after_a_pass(standing, standing.decisive):
             steps.insert(0, ShipThoughWeak(standing.decisive.model, standing.open_loss(stated) > 0))
-    if stated and standing.catch_is_aside:
-        steps.append(ActOn(stated))
     if standing.tone in ("red", "amber"):
         ways = (f for f in standing.open_findings if RULES[f.code].is_way_forward)
         if way := next((way for way in ways if way.model in (None, standing.focus_name)), None):
             return [*(step for step in steps if not isinstance(step, Improve)), WayForward(way)]
     return steps
+
+
+def holds_release(standing: Standing) -> bool:
+    return standing.is_release and any(isinstance(step, Hold | WeighTheLoss) for step in next_steps(standing))
 
 
 def _for_the_verdict(standing: Standing) -> list[Statement]:

@@ -22,11 +22,16 @@ from reportgen.stats.normal import wald
 NARROWEST_TOP = 0.2  # of the scale; on a long one, the last grade alone is bound to be missed
 
 
+def high_starts(view: View) -> range:
+    grades = len(view.classes)
+    return range(math.ceil(grades / 2), grades + 1 - math.ceil(NARROWEST_TOP * grades - 1e-9))
+
+
 def grading(view: View) -> Grading | None:
     if view.predicted is None or not view.n:
         return None
     table, grades = table_of(view), len(view.classes)
-    starts = range(math.ceil(grades / 2), grades + 1 - math.ceil(NARROWEST_TOP * grades - 1e-9))
+    starts = high_starts(view)
     tops = {start: view.subset(view.truth >= start) for start in starts if view.support[start:].any()}
     return Grading(
         offsets={off: float(np.trace(table, off) / table.sum()) for off in range(1 - grades, grades)},

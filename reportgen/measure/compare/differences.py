@@ -53,6 +53,7 @@ class ModelPair:
     model: View
     baseline: View
     paired: bool
+    only_threshold: bool = False  # they are one model at two thresholds
 
     def compare(self, metric: Metric) -> Comparison:
         metric = self.model.task.equivalent(metric)
@@ -69,7 +70,10 @@ class ModelPair:
         assert new.detail
         assert old.detail
         difference, size = new.point - old.point, min(new.detail.size, old.detail.size)
-        if model.prices_each_case(metric):
+        is_same = self.only_threshold and metric.needs is not Needs.DECISIONS and not difference
+        if is_same:  # the same scores would differ by nothing on any other cases too
+            found = Inference((0.0, 0.0), 1.0)
+        elif model.prices_each_case(metric):
             found = self._by_own_prices(model, baseline, metric)
         elif not isinstance(metric, CountMetric) or not (model.design.simple and baseline.design.simple):
             found = self._by_influence(model, baseline, metric)
@@ -84,7 +88,9 @@ class ModelPair:
         general = {
             "size": size,
             "units": units if clustered else None,
-            "too_few": metric.needs is Needs.SCORES and min(size, units) < FEWEST_TO_COMPARE_RANKINGS,
+            "too_few": metric.needs is Needs.SCORES
+            and min(size, units) < FEWEST_TO_COMPARE_RANKINGS
+            and not is_same,
             "apparent": new.detail.apparent or old.detail.apparent,
             "baseline_value": old.point,
         }

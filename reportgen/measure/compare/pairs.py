@@ -8,6 +8,7 @@ import numpy as np
 
 from reportgen import progress
 from reportgen.measure.compare.differences import ModelPair
+from reportgen.measure.compare.high_grades import high_grade_changes
 from reportgen.measure.compare.nearness import with_distance_test
 from reportgen.measure.missing.coverage import with_coverage_compared
 from reportgen.measure.multilabel.view import label_metrics
@@ -47,7 +48,7 @@ def pairs(subjects: list[Subject], settings: Settings) -> list[Pair]:
 
 def _corrected_parts(found: list[PartComparison], settings: Settings) -> list[PartComparison]:
     """Correct one pair's slices and classes as one family of tests."""
-    watched = [comparison for part in found for comparison in part.watched(settings.named)]
+    watched = [comparison for part in found for comparison in part.watched(settings.watched)]
     by_identity = dict(zip(map(id, watched), corrected(watched, "parts", settings.confidence), strict=True))
     return [
         part.model_copy(update={"comparisons": [by_identity.get(id(one), one) for one in part.comparisons]})
@@ -77,6 +78,8 @@ def _pair(model: Subject, baseline: Subject, settings: Settings) -> Pair:
         paired=pair.paired,
         comparisons=with_coverage_compared(_compare(pair, metrics), model, baseline),
         moves=discordant_pairs(pair),
+        high_grades=high_grade_changes(pair) if against_baseline else {},
+        only_threshold=pair.only_threshold,
         parts=[
             PartComparison(
                 column=column,
@@ -92,7 +95,20 @@ def _pair(model: Subject, baseline: Subject, settings: Settings) -> Pair:
 
 def model_pair(model: Subject, baseline: Subject) -> ModelPair:
     own, other = map(_within, (model, baseline), kept(model, baseline))
-    return ModelPair(model.name, baseline.name, own, other, model.cases is baseline.cases)
+    paired = model.cases is baseline.cases
+    return ModelPair(
+        model.name, baseline.name, own, other, paired, paired and _only_threshold(model, baseline)
+    )
+
+
+def _only_threshold(model: Subject, baseline: Subject) -> bool:
+    own, other = model.view, baseline.view
+    return (
+        model.decided_by == baseline.decided_by == "threshold"
+        and np.array_equal(model.answered, baseline.answered)
+        and np.array_equal(np.asarray(own.scores), np.asarray(other.scores))
+        and not np.array_equal(np.asarray(own.predicted), np.asarray(other.predicted))
+    )
 
 
 def kept(model: Subject, baseline: Subject) -> tuple[Bools, ...]:

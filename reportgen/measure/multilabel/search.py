@@ -7,6 +7,8 @@ import numpy as np
 
 from reportgen import progress
 from reportgen.cases import ReviewData
+from reportgen.measure.compare.differences import ModelPair
+from reportgen.measure.compare.pairs import model_pair
 from reportgen.measure.estimators.estimates import estimate, estimates
 from reportgen.measure.multilabel.stand_ins import by_difficulty
 from reportgen.measure.review.columns import Column, slice_like
@@ -15,9 +17,11 @@ from reportgen.measure.review.search import FOR_WEAK_GROUPS, columns_of, searcha
 from reportgen.measure.review.targets import counts_mistakes_of, targets_by_class
 from reportgen.measure.review.weak_groups import (
     FoundGroup,
+    change_in,
     if_worse,
     is_latest_stretch,
     keyed_groups,
+    with_changes_corrected,
 )
 from reportgen.measure.subject import Subject, on_other_cases
 from reportgen.measure.view import View
@@ -44,10 +48,11 @@ def label_search(subjects: Sequence[Subject], reviews: Sequence[ReviewData]) -> 
         recast = by_difficulty(review, models)[1]
         derived |= {c.name for c in columns for own in recast if marks_an_outcome(c, own.view)}
         usable = searchable(columns, derived)
-        baseline = next((own.view for own in models if own.name == yardstick), None)
+        baseline = next((own for own in models if own.name == yardstick), None)
         for own in (own for own in models if own.name != yardstick and usable):
             searched |= {column.name for column in usable}
-            found.suspects[own.name] = _suspects(own.view, usable, columns, deciding, alpha, baseline)
+            pair = model_pair(own, baseline) if baseline else None
+            found.suspects[own.name] = _suspects(own.view, usable, columns, deciding, alpha, pair)
     return replace(found, searched=searched_in(reviews, searched, derived))
 
 
@@ -68,15 +73,14 @@ def _suspects(
     every_column: Sequence[Column],
     deciding: list[Metric],
     alpha: float,
-    baseline: View | None,
+    pair: ModelPair | None,
 ) -> list[Suspect]:
     pairs, cases = _true_labels(view)
     spread = [replace(own, axis=replace(own.axis, codes=own.axis.codes[cases])) for own in columns]
     lowered = tuple(m for m in deciding if counts_mistakes_of(1, unaveraged(m)))
     found = keyed_groups(pairs, spread, targets_by_class(pairs, lowered), alpha)
-    return [
-        suspect for one, key in found for suspect in _suspect(one, view, columns, every_column, baseline, key)
-    ]
+    suspects = [own for one, key in found for own in _suspect(one, view, columns, every_column, pair, key)]
+    return with_changes_corrected(suspects, view.confidence)
 
 
 def _suspect(
@@ -84,7 +88,7 @@ def _suspect(
     view: View,
     columns: Sequence[Column],
     every_column: Sequence[Column],
-    baseline: View | None,
+    pair: ModelPair | None,
     key: int,
 ) -> list[Suspect]:
     label, inside = found.target.among, members(found.group, [column.axis for column in columns])
@@ -101,7 +105,8 @@ def _suspect(
         inside=estimate(about(group), metric),
         outside=estimate(about(view).group(~inside), metric),
         n=group.n,
-        baseline=baseline and estimate(about(baseline).group(inside), metric),
+        baseline=pair and estimate(about(pair.baseline).group(inside), metric),
+        change=pair and change_in(pair, inside, label, metric),
         shift=None,
         slice=slice_like(inside, every_column, view.design.count),
     )

@@ -8,12 +8,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from reportgen.measure.compare.differences import ModelPair
+from reportgen.measure.compare.pairs import model_pair
 from reportgen.measure.review.columns import Column, slice_like
 from reportgen.measure.review.targets import PLAIN_GAP, Target, as_in_file, targets
 from reportgen.measure.subject import Subject
 from reportgen.measure.view import View
-from reportgen.metrics import list_length, metric_named
+from reportgen.metrics import Metric, list_length, metric_named
+from reportgen.results.comparisons import Comparison
 from reportgen.results.estimate import Estimate, Estimates
+from reportgen.results.families import corrected
 from reportgen.results.search import RiskShift, Suspect, WeakGroup
 from reportgen.stats.arrays import Bools, dot, totals
 from reportgen.stats.search.scan import Axis, Group, confirmed, leads, members
@@ -77,6 +81,7 @@ def weak_groups(
                 deciding |= {name: NO_LIST for name in deciding if list_length(metric_named(name))}
             is_latest = is_latest_stretch(found.group, finder.columns)
             suspects[subject.name] += if_worse(group.model_copy(update=update), deciding, is_latest, key)
+        suspects[subject.name] = with_changes_corrected(suspects[subject.name], view.confidence)
     return suspects
 
 
@@ -193,6 +198,7 @@ def _described(
         outside=target.estimate(view, ~inside, drawn),
         n=int(dot(view.design.count, inside)),
         baseline=_of_other(found, subject, baseline, drawn) if baseline else None,
+        change=_change(found, subject, baseline, drawn) if baseline else None,
         shift=_shift(as_in_file(view, drawn), target, inside),
     )
 
@@ -200,6 +206,31 @@ def _described(
 def _of_other(found: FoundGroup, subject: Subject, other: Subject, drawn: Sequence[float]) -> Estimate | None:
     own = found.target.estimate(other.view, _rows_of(other, subject, found.inside), drawn)
     return None if own.undefined else own
+
+
+def _change(found: FoundGroup, subject: Subject, baseline: Subject, drawn: Sequence[float]) -> Comparison:
+    pair, target = model_pair(subject, baseline), found.target
+    if target.metric.is_share_of_cases:
+        pair = replace(pair, model=as_in_file(pair.model, drawn), baseline=as_in_file(pair.baseline, drawn))
+    inside = found.inside[baseline.answered[subject.answered]]
+    return change_in(
+        pair, inside, None if pair.model.task.has_positive_class else target.among, target.metric
+    )
+
+
+def change_in(pair: ModelPair, inside: Bools, label: int | None, metric: Metric) -> Comparison:
+    """Compare a model with the baseline in a group that was found, on one class or on all."""
+    own, other = (view if label is None else view.against_rest(label) for view in (pair.model, pair.baseline))
+    return replace(pair, model=own.group(inside), baseline=other.group(inside)).compare_as_given(metric)
+
+
+def with_changes_corrected(suspects: list[Suspect], confidence: float) -> list[Suspect]:
+    """Correct the differences in one model's weak groups as one family of tests."""
+    changes = iter(corrected([own.group.change for own in suspects if own.group.change], "parts", confidence))
+    return [
+        replace(own, group=own.group.model_copy(update={"change": own.group.change and next(changes)}))
+        for own in suspects
+    ]
 
 
 def _shift(view: View, target: Target, inside: Bools) -> RiskShift | None:
