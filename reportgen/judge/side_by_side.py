@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 
+from reportgen.judge.statements.night import night_status
 from reportgen.results.document import Absent, Results, SideBySide
 from reportgen.results.judgements import worst
 
 GRAVEST_FIRST = ("red", "amber", "plain", "green")
 
 
-def _gravity(part: Results) -> tuple[bool, int]:
+def _gravity(part: Results) -> tuple[bool, int, bool]:
     assert part.headline
-    return part.passes, GRAVEST_FIRST.index(part.headline.tone)
+    return part.passes, GRAVEST_FIRST.index(part.headline.tone), night_status(part).awaits_recovery
 
 
 def together(

@@ -143,6 +143,7 @@ class Monitor:
             shifted=[
                 t.date for t in drawn if (s := prevalence_shift(timeline, t.date)) and s.label == share_of
             ],
+            stretch=self._stretch(week),
             group_falls=self.found.group_falls,
             held=[held for day, held in timeline.held.items() if (night - day).days < 7],
             has_fewer_labels=bool(
@@ -160,6 +161,16 @@ class Monitor:
             shifts=self.shifts,
             rested=[day for day in self.rested if (night - day).days < TREND_NIGHTS],
         )
+
+    def _stretch(self, week: Period | None) -> Period | None:
+        """Measure the nights on one side of an alert's edge, since a week may lie on both."""
+        watches = self.found.metrics
+        fell = [watch.evidence.first for watch in watches if watch.evidence and not watch.back]
+        ended = [watch.ended for watch in watches if week and watch.ended and watch.ended > week.first]
+        if not (first := max(fell or ended, default=None)):
+            return None
+        nights = self.timeline.window((self.night - first).days + 1, self.night)
+        return self.pool.period(nights) if nights else None
 
     def _outputs(self, days: list[date]) -> list[Series]:
         """Draw a figure that needs no labels only if it has alerted lately, or has shifted."""

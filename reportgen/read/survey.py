@@ -1,21 +1,23 @@
 """A first look at files, before a config says what they hold."""
 
 import re
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Collection, Generator
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import datetime
 
 from reportgen.config import Config
 from reportgen.read.column_names import Fit, folded, predicted_fit, score_fit, truth_fit
 from reportgen.read.notes import Notes
-from reportgen.read.review.names import names_a_time
+from reportgen.read.review.names import hints_at_an_output, names_a_time, names_an_id, names_an_outcome
 from reportgen.read.sources.load import Loader
 from reportgen.read.tables.database import open_database
 from reportgen.read.tables.numbers import numbers_in, numbers_in_each
+from reportgen.read.tables.spelling import keys_in
 from reportgen.read.tables.table import Table
 from reportgen.read.tables.times import EPOCH_RANGE, EPOCH_UNITS, NO_TIME, TIME, times_of
 
+MOST_GROUPS = 12
 WITH_OFFSET = r"^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d)[\d:.,]* ?([+-]\d\d:?\d\d)$"
 
 
@@ -55,6 +57,18 @@ def log_columns(config: Config) -> list[LogColumns]:
     ]
 
 
+def group_columns(config: Config, used: Collection[str]) -> list[str]:
+    """Name the first model's other columns that could hold subgroups, with words before numbers."""
+    unsuited = (names_an_id, names_a_time, names_an_outcome, hints_at_an_output)
+    with closing(_tables(config)) as tables:
+        table = next(tables)
+        free = [c for c in table.columns if table.reference(c) not in used]
+        named = [c for c in free if not any(test(table.names[c]) for test in unsuited)]
+        few = table.with_few_values(named, MOST_GROUPS)[:MOST_GROUPS]
+        found = [c for c in few if 1 < len(keys_in(table, c)) <= table.rows / 2]
+        return [table.reference(c) for c in sorted(found, key=lambda c: numbers_in(table, c).is_numeric)]
+
+
 def night_spans(config: Config) -> list[tuple[int, int]]:
     """Find the first and last night in each model's logs, as ordinals."""
     spans = []
@@ -82,7 +96,7 @@ def offset_times(config: Config) -> list[datetime]:
     return found
 
 
-def _tables(config: Config) -> Iterator[Table]:
+def _tables(config: Config) -> Generator[Table, None, None]:
     with open_database() as db:
         loader = Loader(config, db, Notes())
         for model in config.models.values():

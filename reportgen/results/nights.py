@@ -166,13 +166,14 @@ class Watch(ByGroup):
         None  # the latest nights, if near the usual level; the evidence is then of those before
     )
     further: FurtherFall | None = None
+    is_falling: bool = False  # the latest nights of an open alert's fall drift down
     firing: bool = False  # the evidence alone would raise it; otherwise it has only not recovered
     too_few_to_end: bool = False  # in results of the first release
     doubt: Reading | None = None  # with no alert: a fall in only one of the plain and weighted readings
-    suspected: Reading | None = None  # with no alert: a sharp fall that the usual variation leaves unproven
+    suspected: Reading | None = None  # with no alert: a sharp fall that is not yet proven
     reference: Reading | None = None  # what any of those is compared with, if not the baseline
     reference_version: str | None = None  # if that is one version's nights
-    week: Reading | None = None
+    week: Reading | None = None  # without the nights of an alert that has ended
 
     @property
     def is_open(self) -> bool:
@@ -283,6 +284,7 @@ class Monitoring(Record):
     trend: list[Series]
     volumes: list[Volume]
     shifted: list[Date]  # the trend's nights on which prevalence had moved
+    stretch: Period | None = None  # the nights of the open falls, or those since an alert ended this week
     group_falls: list[GroupFall] = []
     held: list[Held] = []  # of the last 7 nights
     has_fewer_labels: bool = False  # the week is assessed, on a far smaller share than the baseline

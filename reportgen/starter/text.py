@@ -13,10 +13,12 @@ from reportgen.config.fixes import as_yaml
 from reportgen.metrics import PRESETS
 from reportgen.read.checks.looks_ordinal import LOOK_LIKE_GRADES, confusion_matrices, ordinal_settings
 from reportgen.read.notes import counted
+from reportgen.read.survey import group_columns
 from reportgen.results.provenance import INDETERMINATE
 from reportgen.starter.draft import Draft
 from reportgen.starter.goals import undecided_models
 
+MOST_SLICES = 4
 COMMENTS = {
     "truth": "the file of true labels",
     "baseline": "the model that the others are compared with",
@@ -99,7 +101,8 @@ def _options(draft: Draft, dataset: Dataset) -> Iterator[str]:
             "NUMBER  # the model's cut-off" if draft.kind == "nightly" else "{recall: 95%}  # or a number"
         )
         yield f"# threshold: {example}; these scores need one to flag any case"
-    yield "# slices: [COLUMN]  # subgroups to look at"
+    groups = group_columns(draft.config(), _used_columns(dataset))[:MOST_SLICES]
+    yield f"# slices: {as_yaml(groups or ['COLUMN'])}  # subgroups to look at"
     if settings := ordinal_settings(confusion_matrices(dataset), draft.config()):
         yield f"# {LOOK_LIKE_GRADES.capitalize()}. To count how far off they are:"
         yield from (f"# {line}" for line in settings)
@@ -126,6 +129,10 @@ def _threshold_note(settings: Any, draft: Draft) -> str:
     )
 
 
+def _used_columns(dataset: Dataset) -> set[str]:
+    return {name for file in dataset.provenance.columns for names in file.used.values() for name in names}
+
+
 def _detected_columns(dataset: Dataset) -> dict[str, str]:
     """Those on which every file agrees."""
     guesses = dataset.provenance.guesses
@@ -133,5 +140,5 @@ def _detected_columns(dataset: Dataset) -> dict[str, str]:
         key: {g.value for g in guesses if g.setting == f"columns.{key}"}
         for key in ("truth", "predicted", "score")
     }
-    used = {name for file in dataset.provenance.columns for names in file.used.values() for name in names}
+    used = _used_columns(dataset)
     return {key: min(names) for key, names in by_key.items() if len(names) == 1 and names <= used}

@@ -28,6 +28,7 @@ COLLAPSED, SHOWN_UNDER = (
 FURTHER_NIGHTS = 14  # for which a further rise is news
 STILL_MISSING = 0.25  # the share of a rise that may remain when the rate is said to be back
 BY_CHANCE = 0.01  # on one night, for what is told of but raises no alert
+NEARLY = 1.0  # standard errors short of the critical value, from which a rise is suspected
 ONSET_DEVIANCE = 7.35  # bounds a 95% confidence set for a change point (Siegmund, 1988)
 
 Against = Literal["baseline", "earlier", "own_past", "predecessor"]
@@ -136,11 +137,12 @@ class Scan:
         return self._strongest(self.nights - 1, np.where(is_shown, z, 0).max(1)[:, 0])
 
     def suspected(self, earliest: int) -> Comparison | None:
-        """Find the latest few nights that would be a rise but for the wobble, and are rare even with it."""
+        """Find the latest few nights that are nearly a rise, or are rare and would be one but for wobble."""
         start = np.arange(max(self._restart, earliest, self.nights - WEEK + 1), self.nights)
         stop = np.array([self.nights])
         counts = *self._window(start, stop), *self._reference(np.array([0]), start)
-        z = self._test(*counts, *self._wobble(start, stop))[0].min(0) * self._test(*counts, 1, 1)[1].all(0)
+        z = self._test(*counts, *self._wobble(start, stop))[0].min(0)
+        z *= (z > self.rule.critical - NEARLY) | self._test(*counts, 1, 1)[1].all(0)
         if not (z > _told_above(1)).any():
             return None
         first = int(start[z.argmax()])
@@ -183,6 +185,21 @@ class Scan:
         )
         return bool(is_near.all())
 
+    def is_high_at_last(self, rise: Comparison) -> bool:
+        """Say whether the latest night is by itself clearly above the rate before a rise."""
+        return self.excess(self.nights - 1, self.nights, rise.reference) > _told_above(1)
+
+    def is_rising(self, first: int) -> bool:
+        """Say whether the rate has drifted up over the latest nights since `first`, and not by one step."""
+        nights = np.arange(max(first, self.nights - FURTHER_NIGHTS), self.nights)
+        if len(nights) < 3:
+            return False
+        drift = self._slope(nights, nights)
+        step = max(self._slope(nights, nights >= night) for night in nights[1:])
+        # A fault seldom starts at midnight, so the drift must also show without the first night.
+        is_shown = drift > _told_above(1) and self._slope(nights[1:], nights[1:]) > STILL_SHOWN
+        return is_shown and step**2 - drift**2 <= ONSET_DEVIANCE
+
     def further_rise(self, first: int, earliest: int, tests: int) -> int | None:
         """Find the night of a lasting step up from the rate that had held since `first`."""
         earliest = max(first + 1, earliest, self.nights - FURTHER_NIGHTS, self.level_start(first))
@@ -197,16 +214,15 @@ class Scan:
     def _is_step(self, first: int, night: int) -> bool:
         """Say whether a step on this night fits the weeks around it clearly better than a drift does."""
         nights = np.arange(max(first, night - WEEK), min(night + WEEK, self.nights))
+        return self._slope(nights, nights >= night) ** 2 - self._slope(nights, nights) ** 2 > ONSET_DEVIANCE
+
+    def _slope(self, nights: Ints, x: Ints | Bools) -> float:
+        """Give the standard errors by which the rate rises with `x`, by Cochran and Armitage's test."""
         errors, sizes = (own[0, nights] for own in self._counts)
-        rate = errors.sum() / sizes.sum()
-
-        def explained(x: Numbers) -> float:
-            centred = x - np.average(x, weights=sizes)
-            return float(np.sum(centred * errors) ** 2 / np.sum(centred**2 * sizes))
-
+        rate, centred = errors.sum() / sizes.sum(), x - np.average(x, weights=sizes)
         dispersion = self._wobble(nights[:1], nights[-1:] + 1)[0][0, 0]
-        gain = explained(1.0 * (nights >= night)) - explained(1.0 * nights)
-        return bool(gain > ONSET_DEVIANCE * dispersion * rate * (1 - rate))
+        variance = dispersion * rate * (1 - rate) * np.sum(centred**2 * sizes)
+        return float(np.sum(centred * errors) / np.sqrt(variance)) if variance > 0 else 0.0
 
     def least_seen(self, nights: int) -> float | None:
         """Give the lowest rate that would be a rise if it held for this many more nights like the last."""

@@ -76,8 +76,13 @@ def test_a_partial_repair_or_a_relapse_is_no_recovery(latest, level_from):
 
 
 def test_a_group_that_the_repair_missed_is_still_named():
-    results = judged(at_sites([(560, 56)] * 20 + [(200, 20)] * 5 + [(550, 15)], (1000, 100)))
+    results = judged(at_sites([(560, 56)] * 20 + [(200, 20)] * 5 + [(570, 15)], (1000, 100)))
     assert [group.value for group in said(results, GroupsFell).falls[0].fallen] == ["B"]
+
+
+def test_a_repair_that_leaves_the_whole_clearly_low_is_no_recovery():
+    alert = lead(judged(at_sites([(560, 56)] * 20 + [(200, 20)] * 5 + [(550, 15)], (1000, 100))))
+    assert (type(alert), alert.place.group.value, alert.watches[0].prior.value) == (AlertOpen, "B", 0.2)
 
 
 @pytest.mark.parametrize(("alerts", "kind"), [(False, GroupsRecovering), (True, Recovering)])

@@ -29,10 +29,11 @@ from reportgen.judge.statements.positive import positive_assumed
 from reportgen.metrics import metric_named
 from reportgen.results.document import Results
 from reportgen.results.judgements import Finding, Tone
-from reportgen.results.nights import FurtherFall, Monitoring, Watch
+from reportgen.results.nights import FurtherFall, Monitoring, Period, Watch
 from reportgen.results.tallies import Change, Held
 
 SMALL_FALL = 0.1
+SETTLED_AFTER = 7  # nights at one level, before it is offered as a baseline
 
 
 class NoRows(Statement):
@@ -67,6 +68,7 @@ class AlertOpen(Statement):
     lead: str | None = None  # the lead metric, if it has no check of its own, and has moved or is traded
     after: Change | None = None  # what was changed when the fall may have begun, or on the night before
     further: FurtherFall | None = None
+    has_settled: bool = False  # only then is a new baseline offered
 
 
 class NoAlertOpen(Statement):
@@ -85,7 +87,7 @@ class WeekCompared(Statement):
     """The checks ran and raised no alert. The metric is the one to show beside its baseline."""
 
     metric: str
-    holds_alert: bool = False  # some nights of the week had one, which has ended
+    since_alert: Period | None = None  # given in place of a week that holds nights of an alert
 
 
 class WorseThisWeek(Statement):
@@ -149,6 +151,17 @@ class NightStatus:
         return lead.finding if isinstance(lead, notes.CriticalFinding | notes.PrevalenceShifted) else None
 
     @property
+    def awaits_recovery(self) -> bool:
+        """Say whether the box is red only because a recovery is not yet confirmed."""
+        return {type(own) for own in (*self.news, *self.notes)} & TONES["red"] == {Recovering}
+
+    @property
+    def can_wait(self) -> bool:
+        """Say whether nothing but an unconfirmed recovery colours the box."""
+        grave = TONES["red"] | TONES["amber"]
+        return all(isinstance(own, Recovering) for own in (*self.news, *self.notes) if type(own) in grave)
+
+    @property
     def groups_lead(self) -> bool:
         return isinstance(self.lead, notes.GroupsFell)
 
@@ -164,6 +177,8 @@ def night_status(results: Results) -> NightStatus:
     said = {type(statement): statement for statement in (*news, *noted)}
     tone: Tone = next((tone for tone, kinds in TONES.items() if kinds & said.keys()), "green")
     lead = next(said[kind] for kind in LEADS if kind in said)
+    if isinstance(lead, Recovering):
+        lead = said.get(LooksLow, lead)
     if isinstance(lead, notes.GroupsFell | Recovering):
         noted.remove(lead)
         news.insert(0, lead)
@@ -194,7 +209,8 @@ def _news(results: Results, nightly: Monitoring) -> Iterator[Statement]:
     elif held := nightly.held_tonight:
         yield from (TooFewLabels(held, held.usual == 1, stalled_labels(nightly)), *clear)
     elif nightly.fallen:
-        return
+        if not nightly.still_fallen and (low := [own for own in nightly.watches if looks_low(own, nightly)]):
+            yield LooksLow(low, has_figures=True)
     elif not results.models[0].n:
         yield from (NoLabels(stalled_labels(nightly)), *clear)
     elif nightly.is_filling:
@@ -208,7 +224,7 @@ def _news(results: Results, nightly: Monitoring) -> Iterator[Statement]:
 
 def _alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
     # A fall that came with the latest version leads one that it inherited.
-    watches = sorted(nightly.still_fallen, key=lambda watch: inherited_by(watch, nightly) is not None)
+    watches = sorted(nightly.still_fallen, key=lambda own: (bool(inherited_by(own, nightly)), not own.firing))
     first, older = watches[0], [inherited_by(watch, nightly) for watch in watches]
     began, now, before = first.episodes[-1].began, first.evidence, first.reference or first.baseline
     times = None
@@ -222,29 +238,37 @@ def _alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
     risen = _traded_for(first, nightly, lead) if len(watches) == 1 else None
     shows_lead = not has_own_check and (risen or any(_has_moved(nightly, lead, way) for way in (1, -1)))
     levels = [watch.level_from or watch.episodes[-1].began for watch in nightly.fallen]
+    level_from = max(levels + [own.change.date for own in older[:1] if own])
+    has_held = now is not None and (now.last - level_from).days + 1 >= SETTLED_AFTER
     return AlertOpen(
         watches,
         older,
         None if further and further.slice else place_of_drop(first),
-        max(levels + [own.change.date for own in older[:1] if own]),
+        level_from,
         times if times and times >= 2 else None,
         risen,
         lead if shows_lead else None,
         recent[-1] if recent else None,
         further,
+        has_held and not further and not any(watch.is_falling for watch in watches),
     )
 
 
 def _traded_for(watch: Watch, nightly: Monitoring, lead: str) -> str | None:
     """A broken model also gains on one side, so a fall is no trade if it has cost the lead metric."""
     other = {"recall": "specificity", "specificity": "recall"}.get(watch.metric)
-    is_spared = watch.metric != lead and not _has_moved(nightly, lead, -1)
-    return other if other and watch.label is None and is_spared and _has_moved(nightly, other, 1) else None
+    if not (other and watch.label is None and watch.metric != lead and _has_moved(nightly, other, 1)):
+        return None
+    before, now = (own.metrics[lead].value if own else None for own in (nightly.baseline, nightly.stretch))
+    if before is None or now is None or _has_moved(nightly, lead, -1):
+        return None
+    # A fall's first nights may be too few to show the cost.
+    return other if metric_named(lead).gain(before, now) >= -nightly.margin else None
 
 
 def _has_moved(nightly: Monitoring, metric: str, way: int) -> bool:
-    """Say whether the week's interval is wholly better (1) or worse (-1) than the baseline's."""
-    periods = nightly.baseline, nightly.windows.get(7)
+    """Say whether the fall's interval is wholly better (1) or worse (-1) than the baseline's."""
+    periods = nightly.baseline, nightly.stretch
     before, now = (own.metrics[metric].limits if own and metric in own.metrics else None for own in periods)
     return bool(
         before and now and all(way * metric_named(metric).gain(a, b) > 0 for a in before for b in now)
@@ -256,9 +280,12 @@ def _week(nightly: Monitoring, lead_metric: str) -> Iterator[Statement]:
     low = [watch for watch in nightly.watches if looks_low(watch, nightly)]
     is_quiet = not (low or nightly.group_falls or nightly.open or nightly.shifts)
     worse = [] if low or nightly.group_falls or unevenly_labelled(nightly) else nightly.worse_this_week
-    yield WeekCompared(worse[0] if worse else lead.metric, lead.alerted_after(nightly.windows[7].first))
+    yield WeekCompared(worse[0] if worse else lead.metric, nightly.stretch)
     if low:
-        yield LooksLow(low, has_figures=bool(low[0].suspected) or low[0].key != (lead.metric, None))
+        week = nightly.windows[7]
+        is_same_span = (low[0].suspected or week).first == (nightly.stretch or week).first
+        is_given = is_same_span and low[0].key == (lead.metric, None)
+        yield LooksLow(low, has_figures=not is_given)
     elif worse:
         yield WorseThisWeek(worse[0])
     elif is_quiet and lead.label is None and lead.trigger is not None:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from datetime import date
+from datetime import date, timedelta
 from typing import Literal
 
 from reportgen.judge.statements import Statement
@@ -30,6 +30,7 @@ State = Literal[
 class CheckState(Statement):
     watch: Watch
     state: State
+    since: Reading | None = None  # given in place of a week that holds nights of a fall that is over
 
 
 class SingledOut(Statement):
@@ -118,7 +119,14 @@ def check_states(nightly: Monitoring) -> list[CheckState]:
     # Each common answer of a multiclass task has a check, which is of interest only once it has alerted.
     outputs = [watch for watch in nightly.output_watches if watch.label is None or watch.episodes]
     watches = sorted([*nightly.watches, *outputs], key=lambda watch: not watch.is_open)
-    return [CheckState(watch, _state(watch, nightly)) for watch in watches]
+    return [CheckState(watch, _state(watch, nightly), _since_fall(watch, nightly)) for watch in watches]
+
+
+def _since_fall(watch: Watch, nightly: Monitoring) -> Reading | None:
+    week_from = nightly.night - timedelta(6)
+    if watch.back:
+        return watch.back if watch.back.first > week_from else None
+    return watch.week if watch.ended and watch.ended > week_from else None
 
 
 def _state(watch: Watch, nightly: Monitoring) -> State:

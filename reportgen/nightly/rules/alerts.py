@@ -150,7 +150,8 @@ class _Scanned:
     def watch(self, repaired: date | None, groups: Sequence["_Scanned"] = ()) -> Watch:
         check, scan, days = self.check, self.scan, self.days
         baseline = np.flatnonzero(check.is_fair[: check.series.baseline])
-        week = [bisect_left(days, tally.date) for tally in self._week() if tally.date in days]
+        ended = max(self.endings(), default=date.min)
+        week = [bisect_left(days, t.date) for t in self._week() if t.date in days and t.date >= ended]
         least_seen = scan.least_seen(TRIGGER_NIGHTS) if len(baseline) and check.of.needs_labels else None
         watch = Watch(
             **dict(check.of),
@@ -176,20 +177,23 @@ class _Scanned:
         check, scan, days, shown_by = self.check, self.scan, self.days, rise.shown_by
         onset, level = self._onset(rise), scan.level_start(shown_by.first)
         update = {"onset": onset, **self._compared_with(shown_by)}
-        for since in (level, max(level, bisect_left(days, repaired or date.min))):
-            if scan.is_back(shown_by, since):
+        prior = max(shown_by.first, self._own_first)
+        is_falling = scan.is_rising(prior)
+        starts = level, max(level, bisect_left(days, repaired or date.min))
+        if since := next((own for own in starts if scan.is_back(shown_by, own)), None):
+            if not scan.is_high_at_last(shown_by):
                 update |= {"back": check.reading(range(since, len(days))), "level_from": days[since]}
                 return watch.model_copy(update=update | self._evidence(shown_by.first, since))
+            level, is_falling = len(days) - 1, False
+            prior = max(since, prior) if since < level else prior
         # The last week is shown if that is enough, as it is the most current, and never with another version.
         whole = max(level, self._own_first)
         week = max(whole, len(days) - WEEK)
         first = week if scan.shows(week, shown_by.reference) else whole
-        has_stepped = level > max(shown_by.first, self._own_first)
         update |= {
             "level_from": max(days[level], onset.likeliest),
-            "prior": check.reading(range(max(shown_by.first, self._own_first), level))
-            if has_stepped
-            else None,
+            "prior": check.reading(range(prior, level)) if prior < level else None,
+            "is_falling": is_falling,
             "earlier": self._earlier(shown_by),
             "firing": scan.shows(first, shown_by.reference),
             "further": self._further(rise, groups) if check.of.needs_labels else None,

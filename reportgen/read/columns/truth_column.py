@@ -95,6 +95,7 @@ def _unnamed_truth(binding: Binding) -> int:
         )
         elsewhere = f"if the true labels are on another sheet, add `{line}`\n{elsewhere}"
     if columns or sheets:
+        columns.sort(key=lambda column: _unlike_truth(binding, column))  # only the first few are offered
         doubt = binding.undecided(
             "truth", columns, what, "\n".join(filter(None, [table.listing(), elsewhere]))
         )
@@ -102,6 +103,19 @@ def _unnamed_truth(binding: Binding) -> int:
         raise doubt
     fix = f"name it, as in `columns: {{truth: NAME}}`; {table.listing()}\n{elsewhere}"
     raise ReportgenError(what, table.at(), fix.strip())
+
+
+def _unlike_truth(binding: Binding, column: int) -> tuple[bool, int, bool, int]:
+    """Rank by the labels that are predicted, then by name, then a pair such as 0 and 1, then by fewest."""
+    table, keys = binding.table, keys_in(binding.table, column)
+    is_predicted = binding.predicted is not None and keys == keys_in(table, binding.predicted)
+    is_pair = len(keys) == 2 and conventional_pair(keys) is not None
+    return (
+        not is_predicted,
+        -truth_fit(table.names[column]),
+        not is_pair,
+        len(keys) if len(keys) > 1 else table.rows,
+    )
 
 
 def _follows_from(table: Table, label: int, score: int) -> bool:
