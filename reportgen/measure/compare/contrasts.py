@@ -57,8 +57,6 @@ def gap(whole: View, group: View, rest: View, inside: Bools, metric: Metric) -> 
         p = None  # averages over different classes are different quantities
     is_average = metric.averages_by_size or whole.task.form_of(metric) is Form.MACRO
     can_reweight = metric.needs is Needs.DECISIONS or not is_average
-    # A prevalence that the probabilities miss is the very fault that calibration measures, and no excuse.
-    can_reweight &= metric.needs is not Needs.PROBABILITIES or is_loss(metric)
     if p is None or p >= 1 - whole.confidence or not metric.follows_prevalence or not can_reweight:
         return Gap(others, p, test=test)
     if not same_classes:
