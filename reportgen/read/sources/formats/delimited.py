@@ -198,7 +198,8 @@ def _detected(source: Source) -> str:
             return width > 1 and share > (0.5 if named else 0.9), named, 0.5 * named
         return width > 1 or bool(headers), bool(headers), share
 
-    merits = {delimiter: merit(delimiter) for delimiter in DELIMITERS}
+    letters = set("".join(lines).replace("\t", "\t "))  # tabs serve as spaces too
+    merits = {delimiter: merit(delimiter) for delimiter in DELIMITERS if delimiter in letters | {","}}
     best = max(merits, key=lambda delimiter: merits[delimiter])
     if not merits[best][0]:
         return ","
