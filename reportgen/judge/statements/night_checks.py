@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from datetime import date, timedelta
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from reportgen.judge.statements import Statement
 from reportgen.judge.statements.night_labels import unevenly_labelled
@@ -58,7 +58,7 @@ class Inherited(Statement):
     earlier: Reading | None  # None if the figures given are themselves from before the change
 
 
-class Back(Statement):
+class Back(NamedTuple):
     """A check that fell is near its usual level again, on too few cases to confirm it."""
 
     check: OfCheck
