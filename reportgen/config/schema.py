@@ -137,7 +137,9 @@ class Config(Section):
     ] = Field({}, description="Renames and orders the labels; a list only orders them.")
     direction: Direction = Field("higher", description="`lower` flags scores at or below the threshold.")
     probabilities: Probabilities = Field(
-        True, description="Whether scores from 0 to 1 are risks; `softmax` for a logit for each class."
+        True,
+        description="Whether scores from 0 to 1 are risks; `softmax` for a logit for each class. "
+        "Write `true` to have calibration judged even where nothing else shows that they are risks.",
     )
     missing: Annotated[Literal["refuse", "drop"], AnyCase] = Field(
         "refuse", description="`drop` leaves incomplete rows out and reports how many."
