@@ -29,7 +29,7 @@ from reportgen.judge.statements.positive import positive_assumed
 from reportgen.metrics import metric_named
 from reportgen.results.document import Results
 from reportgen.results.judgements import Finding, Tone
-from reportgen.results.nights import FurtherFall, Monitoring, Period, Watch
+from reportgen.results.nights import FurtherFall, Monitoring, Period, Reading, Watch
 from reportgen.results.tallies import Change, Held
 
 SMALL_FALL = 0.1
@@ -81,6 +81,7 @@ class BaselineFilling(Statement):
 
 class NotAssessed(Statement):
     watches: list[Watch]
+    own_baseline: Reading | None = None  # of the first, if the night went into it; or else it lacks its cases
 
 
 class WeekCompared(Statement):
@@ -88,6 +89,7 @@ class WeekCompared(Statement):
 
     metric: str
     since_alert: Period | None = None  # given in place of a week that holds nights of an alert
+    own_baseline: Reading | None = None  # the check's, where the common one lacks its cases
 
 
 class WorseThisWeek(Statement):
@@ -217,7 +219,8 @@ def _news(results: Results, nightly: Monitoring) -> Iterator[Statement]:
         yield BaselineFilling(bool(nightly.baseline and nightly.baseline.nights == nightly.baseline_nights))
     # A night may well lack some of many classes, and is assessed on the others.
     elif unassessed and (unassessed[0].label is None or unassessed == nightly.watches):
-        yield NotAssessed(unassessed)
+        own = unassessed[0].baseline
+        yield NotAssessed(unassessed, own if own and own.last == nightly.night else None)
     else:
         yield from _week(nightly, results.priority.metrics[0])
 
@@ -280,7 +283,9 @@ def _week(nightly: Monitoring, lead_metric: str) -> Iterator[Statement]:
     low = [watch for watch in nightly.watches if looks_low(watch, nightly)]
     is_quiet = not (low or nightly.group_falls or nightly.open or nightly.shifts)
     worse = [] if low or nightly.group_falls or unevenly_labelled(nightly) else nightly.worse_this_week
-    yield WeekCompared(worse[0] if worse else lead.metric, nightly.stretch)
+    metric = worse[0] if worse else lead.metric
+    is_late = lead.key == (metric, None) and nightly.baseline and nightly.baseline.metrics[metric].undefined
+    yield WeekCompared(metric, nightly.stretch, lead.baseline if is_late else None)
     if low:
         week = nightly.windows[7]
         is_same_span = (low[0].suspected or week).first == (nightly.stretch or week).first
