@@ -19,7 +19,7 @@ from tests.support.studies import ROOT, evaluate, outcomes, text_of, visible_tex
 CONFIGS = sorted((ROOT / "configs").glob("*.yaml"))
 CONFIG_LINE = re.compile(r"\{(\w+: [^{}]+)\}")  # its braces are YAML's, not an unfilled placeholder's
 DEBRIS = re.compile(
-    r"\bNone\b(?! excluded| is shown)|(?i:\bnan\b)|\binf\b|[{}]|&\w+;| [,.;:] |\.\.|,,|\(\)|\( | \)"
+    r"\bNone\b(?! excluded| is shown)|(?i:\bnan\b)|\binf\b|[{}]|&\w+;| [,.;:] |\.\.|,,|\(\)|\( | \)|[a-z]\(P"
 )
 
 
