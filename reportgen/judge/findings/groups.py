@@ -52,6 +52,12 @@ def weak_metrics(part: SliceResult, metrics: Iterable[str], confidence: float) -
     ]
 
 
+def lags_overall(model: ModelResult, part: SliceResult, metric: str) -> bool:
+    """Say whether a group is notably worse than the overall figure, as one with most cases may not be."""
+    loss = metric_named(metric).gain(part.metrics[metric].point, model.metrics[metric].point)
+    return bool(loss >= NOTABLE_GAP - ROUNDING)
+
+
 class WeakSlice(Rule, code="weak-slice", rank=90):
     raised_when = "A subgroup is 2 points or more worse on a priority metric, after Holm's correction."
     advice = "Look into that group, and do not quote the overall figure for it."
@@ -88,6 +94,9 @@ class WeakSlice(Rule, code="weak-slice", rank=90):
     def _part(self, results: Results, model: str | None) -> SliceResult:
         slices = results.model_named(model).slices
         return next(part for part in slices if (part.column, part.value) == (self.column, self.value))
+
+    def is_overstated(self, results: Results, model: str) -> bool:
+        return lags_overall(results.model_named(model), self._part(results, model), self.metric)
 
     def against(self, target: float, estimate: Estimate) -> Outcome:
         assert estimate.limits

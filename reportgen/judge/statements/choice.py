@@ -5,12 +5,22 @@ from reportgen.judge.standing import Standing
 from reportgen.judge.statements import Statement
 from reportgen.metrics import Better, metric_named
 from reportgen.results.choices import Choice
-from reportgen.results.comparisons import Comparison
-from reportgen.results.judgements import Outcome
+from reportgen.results.comparisons import Comparison, Pair
+from reportgen.results.judgements import JudgedRequirement, Outcome
+
+
+class NearMiss(Statement):
+    """A model that the priority would prefer is kept out only by an inconclusive requirement."""
+
+    model: str
+    rival: str  # the leader of those in the running
+    level: list[Comparison]  # on the required metrics, where neither is shown to be better
+    gains: list[Comparison]
 
 
 class Pick(Statement):
     choice: Choice
+    near_misses: list[NearMiss]
 
 
 class Ahead(Pick):
@@ -47,14 +57,17 @@ def pick(standing: Standing) -> Pick | None:
     choice, versus = standing.choice, Differences(standing.results)
     if choice is None:
         return None
+    doubted = [name for name, outcome in choice.ruled_out.items() if outcome == "inconclusive"]
+    leader = min(choice.remaining, key=lambda name: name != standing.focus_name)
+    near = [found for name in doubted if (found := _near_miss(name, leader, standing, versus))]
     if len(choice.remaining) > 1:
-        return _tie(choice, standing, versus)
+        return _tie(choice, near, standing, versus)
     winner, metrics = choice.remaining[0], standing.priority.metrics
     verdict, deciding = standing.verdicts.get(winner), versus.deciding(choice)
     if deciding is None:
         pairs = versus.among([winner, standing.settings.baseline]) or standing.results.detail.pairs
         lead = versus.on(pairs[0], standing.lead) if len(pairs) == 1 else None
-        return OnlyOneLeft(choice, verdict, lead if lead and lead.is_tested else None)
+        return OnlyOneLeft(choice, near, verdict, lead if lead and lead.is_tested else None)
     rival = deciding.baseline if winner == deciding.model else deciding.model
     compared = {metric: versus.between(winner, rival, metric) for metric in metrics}
     earlier, tested = metrics[: metrics.index(deciding.metric)], versus.tested_among([winner, rival])
@@ -62,7 +75,28 @@ def pick(standing: Standing) -> Pick | None:
     untested = [metric for metric in earlier if metric not in tested]
     price = [c for c in compared.values() if c and versus.favoured(c) == rival]
     loss = _possible_loss(winner, compared[tied[0]]) if tied else None
-    return Ahead(choice, verdict, deciding, rival, tied, untested, price, loss)
+    return Ahead(choice, near, verdict, deciding, rival, tied, untested, price, loss)
+
+
+def _near_miss(model: str, rival: str, standing: Standing, versus: Differences) -> NearMiss | None:
+    (pair,) = versus.among([model, rival])
+    in_doubt = [r for r in standing.requirements if r.model == model and r.outcome != "met"]
+    ranked = [c for name in standing.priority.metrics if (c := versus.on(pair, name)) and versus.favoured(c)]
+    required = [c for requirement in in_doubt for c in _bearing_on(requirement, pair)]
+    if not ranked or rival in map(versus.favoured, [ranked[0], *required]):
+        return None
+    level = [c for c in pair.comparisons if c in required and versus.reading(c) == "unclear"]
+    return NearMiss(model, rival, level, [c for c in ranked if versus.favoured(c) == model])
+
+
+def _bearing_on(requirement: JudgedRequirement, pair: Pair) -> list[Comparison]:
+    """Find the pair's difference in the required metric, within the group or class that it is required of."""
+    group = requirement.slice
+    place = (group.column, group.value) if group else (requirement.in_each, requirement.label)
+    within = [c for part in pair.parts if (part.column, part.value) == place for c in part.comparisons]
+    return [
+        c for c in (pair.comparisons if place == (None, None) else within) if c.metric == requirement.metric
+    ]
 
 
 def _possible_loss(model: str, comparison: Comparison | None) -> float | None:
@@ -74,7 +108,7 @@ def _possible_loss(model: str, comparison: Comparison | None) -> float | None:
     return loss if loss > 0 else None
 
 
-def _tie(choice: Choice, standing: Standing, versus: Differences) -> Tie:
+def _tie(choice: Choice, near: list[NearMiss], standing: Standing, versus: Differences) -> Tie:
     metrics, tested = standing.priority.metrics, versus.tested_among(choice.remaining)
     victor = versus.favoured(*choice.beaten.values()) if len(choice.beaten) == 1 else None
     first, second = sorted(choice.remaining, key=lambda name: name != standing.focus_name)[:2]
@@ -88,4 +122,4 @@ def _tie(choice: Choice, standing: Standing, versus: Differences) -> Tie:
     ]
     secondary.sort(key=lambda comparison: comparison.baseline != standing.settings.baseline)
     untested = [metric for metric in metrics if metric not in tested]
-    return Tie(choice, victor, tested, untested, lead, is_doubted, secondary)
+    return Tie(choice, near, victor, tested, untested, lead, is_doubted, secondary)

@@ -6,7 +6,7 @@ from typing import Literal
 
 from reportgen.judge.differences import Differences, excludes_zero
 from reportgen.judge.statements import Statement
-from reportgen.judge.statements.choice import Ahead, Pick, Tie
+from reportgen.judge.statements.choice import Ahead, OnlyOneLeft, Pick, Tie
 from reportgen.results.comparisons import Comparison
 from reportgen.results.estimate import Estimate
 from reportgen.stats.paired import mcnemar_exact_p, mcnemar_p
@@ -71,7 +71,8 @@ class Fragile(Statement):
 
 
 def fragile(pick: Pick | None, confidence: float) -> Fragile | None:
-    found = pick.deciding if isinstance(pick, Ahead) else pick.on_lead if isinstance(pick, Tie) else None
+    on_lead = pick.on_lead if isinstance(pick, Tie | OnlyOneLeft) else None
+    found = pick.deciding if isinstance(pick, Ahead) else on_lead
     if found is None or found.detail.holm_p is None:
         return None
     table = found.detail.table

@@ -1,8 +1,17 @@
 """What the tests for heterogeneity over subgroups showed, and what they could not cover."""
 
 from reportgen.judge.statements import Statement
+from reportgen.results.comparisons import Comparison
 from reportgen.results.document import Results
 from reportgen.results.subgroups import OTHER_CLASSES, Heterogeneity
+
+
+class Interaction(Statement):
+    """The two tested groups between which a difference of models varies most."""
+
+    column: str
+    lowest: tuple[str, Comparison]
+    highest: tuple[str, Comparison]
 
 
 class AcrossGroups(Statement):
@@ -13,6 +22,7 @@ class AcrossGroups(Statement):
     not_shown: list[Heterogeneity]
     untested: list[Heterogeneity]
     of_two: list[Heterogeneity]  # their groups' contrast is the test
+    interactions: list[Interaction]  # for a pair, which way each shown test points
 
     @property
     def tested(self) -> list[Heterogeneity]:
@@ -34,7 +44,7 @@ class AcrossGroups(Statement):
 
 
 def across_groups(results: Results, model: str, baseline: str | None) -> AcrossGroups:
-    alpha, found = 1 - results.detail.settings.confidence, AcrossGroups([], [], [], [], [])
+    alpha, found = 1 - results.detail.settings.confidence, AcrossGroups([], [], [], [], [], [])
     measured = {name for name, own in results.model_named(model).metrics.items() if not own.undefined}
     for test in results.detail.heterogeneity:
         if (test.model, test.baseline) != (model, baseline) or test.metric not in measured:
@@ -45,6 +55,21 @@ def across_groups(results: Results, model: str, baseline: str | None) -> AcrossG
             found.untested.append(test)
         elif test.holm_p < alpha:
             found.shown.append(test)
+            found.interactions.extend(_interaction(results, test))
         else:
             (found.nominal if test.p < alpha else found.not_shown).append(test)
     return found
+
+
+def _interaction(results: Results, test: Heterogeneity) -> list[Interaction]:
+    groups = [
+        (part.value, c)
+        for pair in results.detail.pairs
+        if (pair.model, pair.baseline) == (test.model, test.baseline)
+        for part in pair.parts
+        if part.column == test.column and part.value not in test.left_out
+        for c in part.comparisons
+        if c.metric == test.metric and c.difference is not None
+    ]
+    groups.sort(key=lambda group: group[1].difference or 0)
+    return [Interaction(test.column, groups[0], groups[-1])] if len(groups) > 1 else []

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from reportgen.judge.findings import facts_of
-from reportgen.judge.findings.groups import WeakSlice, weak_metrics
+from reportgen.judge.findings.groups import WeakSlice, lags_overall, weak_metrics
 from reportgen.judge.findings.size import FEW_CASES
 from reportgen.judge.model_facts import AboutModel, ModelFacts
 from reportgen.metrics import Better, metric_named
@@ -107,6 +107,7 @@ def also_weak(model: ModelFacts, told: Iterable[Finding], confidence: float) -> 
         if (part.column, part.value) in groups
         for name in weak_metrics(part, model.priority.metrics, confidence)
         if WeakSlice(column=part.column, value=part.value, metric=name) not in given
+        if lags_overall(model.result, part, name)
         if any(own.column == part.column and own.metric != name for own in given)
         or (metric_named(name).bounds[1] == 1 and _loss(name, part) >= LARGE_GAP)
     ]
