@@ -7,7 +7,7 @@ from typing import Literal
 
 from reportgen.judge.differences import Differences
 from reportgen.judge.statements import Statement
-from reportgen.judge.statements.contrasts import Fragile, fragile
+from reportgen.judge.statements.contrasts import Fragile, borderline, fragile
 from reportgen.judge.statements.costs import cost_comparison
 from reportgen.metrics import Needs, metric_named
 from reportgen.render.model_view import ModelView
@@ -156,6 +156,9 @@ class ComparisonView(Differences):
     @property
     def fragile(self) -> Fragile | None:
         return fragile(self._report.headline.pick, self._report.settings.confidence)
+
+    def is_borderline(self, comparison: Comparison) -> bool:
+        return borderline(comparison, self._report.settings.confidence)
 
     def raw_p(self, comparison: Comparison) -> float | None:
         return comparison.p_to_correct(self._report.settings.confidence)

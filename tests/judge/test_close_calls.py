@@ -48,6 +48,8 @@ def test_a_borderline_win_is_called_so_in_every_box(tmp_path, report, found, is_
     results = evaluate(tmp_path, two_models((380, 5, found, 16), FEWER_ALARMS), MODELS, report=report)
     box = Document(results).environment.get_template("parts/headline.html").module.box()
     assert ("borderline" in visible_text(box)) == is_borderline
+    versus = ComparisonView(ReportView(results))
+    assert versus.is_borderline(versus.between("new", "old", "recall")) == is_borderline
 
 
 @pytest.mark.parametrize(("others", "is_overstated"), [(50, False), (1000, True)])

@@ -70,6 +70,11 @@ class Fragile(Statement):
     exact_p: float | None  # McNemar's, if it and the asymptotic one lie on different sides of the level
 
 
+def borderline(comparison: Comparison, confidence: float) -> bool:
+    p = comparison.detail.holm_p
+    return p is not None and BORDERLINE[0] <= p / (1 - confidence) < BORDERLINE[1]
+
+
 def fragile(pick: Pick | None, confidence: float) -> Fragile | None:
     on_lead = pick.on_lead if isinstance(pick, Tie | OnlyOneLeft) else None
     found = pick.deciding if isinstance(pick, Ahead) else on_lead
@@ -77,7 +82,7 @@ def fragile(pick: Pick | None, confidence: float) -> Fragile | None:
         return None
     table = found.detail.table
     discordant = table.only_model + table.only_baseline if table else None
-    is_borderline = BORDERLINE[0] <= found.detail.holm_p / (1 - confidence) < BORDERLINE[1]
+    is_borderline = borderline(found, confidence)
     is_few = discordant is not None and discordant < FEW_DISCORDANT
     exact_p = _dissenting_exact_p(found, 1 - confidence)
     return Fragile(found, is_borderline, discordant, exact_p) if is_borderline or is_few or exact_p else None
