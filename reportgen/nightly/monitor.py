@@ -46,13 +46,14 @@ class Monitor:
         config: Config,
         raised: Sequence[Raised],
         fed: Collection[date] = (),
+        undivided: Sequence[Tally] = (),
     ) -> None:
         """Replay the rules over the history. `raised` holds the alerts that earlier runs reported.
 
-        `fed` holds the nights on which any model had rows.
+        `fed` holds the nights on which any model had rows, and `undivided` those with all versions' rows.
         """
         self.night, self.config = night, config
-        self.timeline = timeline = timeline_of(history, night, config.nightly)
+        self.timeline = timeline = timeline_of(history, night, config.nightly, undivided)
         # Nights from before a change of task are measured as what they were, and left off the trend.
         self.task_began = max((c.date for c in timeline.changes if c.what == "positive"), default=date.min)
         self.comparable = [tally for tally in timeline.tallies if tally.date >= self.task_began]
@@ -65,7 +66,7 @@ class Monitor:
         were_alerts = [own for own in raised if config.nightly.alert_on_groups or not own.slice]
         self.withdrawn = withdrawn(were_alerts, self.alerting, night)
         self.missed, self.rested = nights_without_rows(timeline, fed)
-        self.shifts = list(shifts(timeline))
+        self.shifts = shifts(timeline)
         self.shift = prevalence_shift(timeline, night)
 
     def results(self) -> Results:
@@ -128,6 +129,7 @@ class Monitor:
             margin=settings.margin,
             budget=BUDGET,
             baseline_nights=settings.baseline_nights,
+            baseline_from=settings.baseline_from,
             rows=self.tonight.rows,
             pending=self.tonight.pending,
             latest_rows=timeline.tallies[-1].date if timeline.tallies else None,

@@ -77,7 +77,7 @@ def _by_version(
         # A version that is new takes over the alerts of the busiest, whose nights it continues.
         known = state.raised_by_version  # in which an older history holds the version 2.0 as "2"
         earlier = known.get(version or "", known.get(cleaned(version or ""), state.raised))
-        monitor = Monitor(own, night, named, earlier, fed)
+        monitor = Monitor(own, night, named, earlier, fed, nights)
         # Of two that are equally grave, the one that has just arrived leads, since the other may have left.
         has_arrived = any((c.what, c.date) == ("version", night) for c in monitor.timeline.changes)
         results.insert(0 if has_arrived else len(results), _with_model(monitor.results()))

@@ -52,12 +52,15 @@ class Alert(Record):
 class Reading(Record):
     """One check's value over some nights."""
 
+    omit_when_empty = ("skips_faults",)
+
     first: Date
     last: Date
     value: float
     hits: int | None  # None for ROC AUC
     size: int
     weighted: float | None = None  # within each answer, where uneven labels make that differ
+    skips_faults: bool = False  # nights between the first and the last are left out, as part of a fall
 
 
 class Episode(Record):
@@ -265,6 +268,8 @@ class Kept(Record):
 
 
 class Monitoring(Record):
+    omit_when_empty = ("baseline_from",)
+
     night: Date
     timezone: str
     has_times: bool
@@ -297,6 +302,7 @@ class Monitoring(Record):
     alerts_on_groups: bool = False
     shifts: list[Shift] = []
     rested: list[Date] = []  # the trend's nights on which the feed had no rows, as is usual on that weekday
+    baseline_from: Date | None = None  # as configured
 
     @property
     def held_tonight(self) -> Held | None:

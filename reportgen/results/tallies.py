@@ -117,6 +117,10 @@ class Tally(Record):
         return sum(each.cases for each in self.excluded if each.reason in ("no prediction", "no score"))
 
     @property
+    def scored_by(self) -> set[str | None]:
+        return {part.setup.version for part in self.versions or [self]}
+
+    @property
     def task(self) -> Task:
         return task_named("binary" if self.binary else "multiclass", self.classes)
 
@@ -129,10 +133,13 @@ class Tally(Record):
 
 
 class Change(Record):
+    omit_when_empty = ("arrived",)
+
     date: Date
     what: Literal["model", "version", "threshold", "positive"]
     before: str | None  # None: no threshold, or no positive class
     after: str | None
+    arrived: Date | None = None  # a version's first night, if it scored beside a busier one before `date`
 
 
 class Held(Record):

@@ -69,6 +69,7 @@ class AlertOpen(Statement):
     after: Change | None = None  # what was changed when the fall may have begun, or on the night before
     further: FurtherFall | None = None
     has_settled: bool = False  # only then is a new baseline offered
+    needs_retuning: bool = False  # the trade has left the ranking no worse, so a threshold can undo it
 
 
 class NoAlertOpen(Statement):
@@ -238,7 +239,12 @@ def _alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
     recent = [change for change in recent if not (older[0] and change.date == older[0].change.date)]
     has_own_check = any(watch.metric == lead for watch in nightly.watches)
     further = next(filter(None, (watch.further for watch in watches)), None)
-    risen = _traded_for(first, nightly, lead) if len(watches) == 1 else None
+    place = None if further and further.slice else place_of_drop(first)
+    other = _risen_opposite(first, nightly) if len(watches) == 1 else None
+    # A threshold mends neither one group's fault, nor a version that was sound before.
+    has_other_cause = further or isinstance(place, SingledOut) or (older[0] and older[0].is_return)
+    needs_retuning = bool(other) and not has_other_cause and _ranks_no_worse(nightly)
+    risen = other if other and (needs_retuning or _spares_lead(first, nightly, lead)) else None
     shows_lead = not has_own_check and (risen or any(_has_moved(nightly, lead, way) for way in (1, -1)))
     levels = [watch.level_from or watch.episodes[-1].began for watch in nightly.fallen]
     level_from = max(levels + [own.change.date for own in older[:1] if own])
@@ -246,7 +252,7 @@ def _alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
     return AlertOpen(
         watches,
         older,
-        None if further and further.slice else place_of_drop(first),
+        place,
         level_from,
         times if times and times >= 2 else None,
         risen,
@@ -254,19 +260,30 @@ def _alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
         recent[-1] if recent else None,
         further,
         has_held and not further and not any(watch.is_falling for watch in watches),
+        needs_retuning,
     )
 
 
-def _traded_for(watch: Watch, nightly: Monitoring, lead: str) -> str | None:
-    """A broken model also gains on one side, so a fall is no trade if it has cost the lead metric."""
+def _risen_opposite(watch: Watch, nightly: Monitoring) -> str | None:
     other = {"recall": "specificity", "specificity": "recall"}.get(watch.metric)
-    if not (other and watch.label is None and watch.metric != lead and _has_moved(nightly, other, 1)):
-        return None
+    return other if other and watch.label is None and _has_moved(nightly, other, 1) else None
+
+
+def _ranks_no_worse(nightly: Monitoring) -> bool:
+    """Say whether ROC AUC is at least the baseline's, or is shown to be within the margin of it."""
+    before, now = (own.metrics.get("roc_auc") if own else None for own in (nightly.baseline, nightly.stretch))
+    if not (before and now and before.limits and now.limits) or _has_moved(nightly, "roc_auc", -1):
+        return False
+    return now.point >= before.point or now.limits[0] > before.point - nightly.margin
+
+
+def _spares_lead(watch: Watch, nightly: Monitoring, lead: str) -> bool:
+    """A broken model also gains on one side, so a fall is no trade if it has cost the lead metric."""
     before, now = (own.metrics[lead].value if own else None for own in (nightly.baseline, nightly.stretch))
-    if before is None or now is None or _has_moved(nightly, lead, -1):
-        return None
+    if watch.metric == lead or before is None or now is None or _has_moved(nightly, lead, -1):
+        return False
     # A fall's first nights may be too few to show the cost.
-    return other if metric_named(lead).gain(before, now) >= -nightly.margin else None
+    return bool(metric_named(lead).gain(before, now) >= -nightly.margin)
 
 
 def _has_moved(nightly: Monitoring, metric: str, way: int) -> bool:

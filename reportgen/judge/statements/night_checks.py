@@ -56,6 +56,7 @@ class Inherited(Statement):
     check: OfCheck
     change: Change
     earlier: Reading | None  # None if the figures given are themselves from before the change
+    is_return: bool  # to a version that has scored before
 
 
 class Back(NamedTuple):
@@ -105,9 +106,14 @@ def recovering(nightly: Monitoring) -> Iterator[Recovering]:
 
 def inherited(nightly: Monitoring, check: OfCheck, earlier: Reading | None, last: date) -> Inherited | None:
     """`last` is the latest night of the figures that are given."""
-    if change := nightly.change_since(last):
-        return Inherited(check, change, None)
-    return Inherited(check, nightly.changes[-1], earlier) if earlier else None
+    is_later = nightly.change_since(last) is not None
+    if not (is_later or earlier):
+        return None
+    change = nightly.changes[-1]
+    is_return = any(
+        own.what == change.what == "version" and own.before == change.after for own in nightly.changes
+    )
+    return Inherited(check, change, None if is_later else earlier, is_return)
 
 
 def inherited_by(watch: Watch, nightly: Monitoring) -> Inherited | None:

@@ -88,8 +88,12 @@ def night_notes(results: Results, nightly: Monitoring) -> Iterator[Statement]:
     for latest in setup_changes(nightly)[:1]:
         # Versions that come from the logs are routine, and are news only for a week.
         is_news = latest.change.what != "version" or (nightly.night - latest.change.date).days < 7
+        # A new model or version never restarts the baseline, though `baseline_from` may name its first night.
+        is_cause = (
+            latest.change.what in ("threshold", "positive") and latest.change.date != nightly.baseline_from
+        )
         if (latest.baseline == "older" and is_news) or (
-            latest.baseline == "restarted" and nightly.is_filling
+            latest.baseline == "restarted" and is_cause and nightly.is_filling
         ):
             yield latest
     shift = next((finding for finding in results.findings if finding.code == "prevalence-shift"), None)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
+from itertools import pairwise
 
 import numpy as np
 
@@ -24,6 +25,7 @@ OTHER_ANSWERS_LOST, ANSWERS_LOST = 0.8, 0.25  # what makes a collapse, as shares
 RECOVERED_FROM_COLLAPSE = 0.6  # of those
 FEWEST_ERRORS = 3  # a group with fewer cannot be shown to fall, which spares most scans of many classes
 READS_DIFFERENTLY = 0.005
+FLAG_RATE_MOVE = 0.25  # of the usual share, or of the rest if that is less
 
 
 @dataclass(frozen=True)
@@ -37,11 +39,14 @@ class Check:
 
     def reading(self, nights: Sequence[int] | Ints) -> Reading:
         first, last = self.tallies[nights[0]].date, self.tallies[nights[-1]].date
+        skips = bool(self.is_fair[nights[0] : nights[-1] + 1].sum() > self.is_fair[nights].sum())
         if self.of.needs_labels and _pools_by_rank_sums(self.of.metric):
             ranks = [own for night in nights if (own := self.tallies[night].ranks)]
             size = sum(own.positives for own in ranks)
             area = min(sum(own.placements for own in ranks) / size, 1.0)
-            return Reading(first=first, last=last, value=area, hits=None, size=round(size))
+            return Reading(
+                first=first, last=last, value=area, hits=None, size=round(size), skips_faults=skips
+            )
         errors, sizes = (own[:, nights].sum(1) for own in (self.series.errors, self.series.sizes))
         hits = errors if self.counts_errors else sizes - errors
         plain, weighted = divide(hits, sizes)[[0, -1]].tolist()
@@ -52,6 +57,7 @@ class Check:
             hits=round(hits[0]),
             size=round(sizes[0]),
             weighted=weighted if abs(weighted - plain) > READS_DIFFERENTLY else None,
+            skips_faults=skips,
         )
 
 
@@ -104,6 +110,7 @@ def output_checks(timeline: Timeline) -> list[Check]:
     def check(of: OfCheck, lost: float, is_rise: bool) -> Check:
         hits, sizes = output_counts(timeline, of.metric, of.label).T
         nights = np.flatnonzero(timeline.is_since_start & (sizes > 0))
+        nights = nights[~_is_odd_part(timeline, of, nights)]
         errors, baseline = hits if is_rise else sizes - hits, min(timeline.baseline_nights, len(nights))
         series = Series(errors[None, nights], sizes[None, nights], timeline.versions[nights], baseline)
         rule = Rule(critical, lambda usual: lost * (1 - usual), 0, RECOVERED_FROM_COLLAPSE)
@@ -113,6 +120,28 @@ def output_checks(timeline: Timeline) -> list[Check]:
     # Where the negative answer of a binary task takes over, the flag rate falls.
     shares = [check(OfCheck(metric=FLAG_RATE, label=labels[c]), OTHER_ANSWERS_LOST, c > 0) for c in leaders]
     return [*shares, check(OfCheck(metric=ANSWER_RATE), ANSWERS_LOST, is_rise=False)]
+
+
+def has_moved(now: Floats, usual: Floats) -> Bools:
+    moved: Bools = abs(now - usual) > FLAG_RATE_MOVE * np.minimum(usual, 1 - usual)
+    return moved
+
+
+def _is_odd_part(timeline: Timeline, of: OfCheck, nights: Ints) -> Bools:
+    """Mark the nights of a release on which the version's hours are unusual, and the whole night is not.
+
+    Later nights that versions share count as they are, or a small canary could never be seen to be dead.
+    """
+    if not (timeline.whole and len(nights)):
+        return np.zeros(len(nights), bool)
+    versions = [tally.scored_by for tally in timeline.whole.tallies]
+    is_release = np.array([False, *(bool(new - old) for old, new in pairwise(versions))])
+    part, whole = (output_counts(own, of.metric, of.label)[nights] for own in (timeline, timeline.whole))
+    usual = divide(*whole[: timeline.baseline_nights].sum(0, keepdims=True).T)
+    is_odd: Bools = (
+        is_release[nights] & has_moved(divide(*part.T), usual) & ~has_moved(divide(*whole.T), usual)
+    )
+    return is_odd
 
 
 def _pools_by_rank_sums(name: str) -> bool:

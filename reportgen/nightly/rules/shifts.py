@@ -5,22 +5,34 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from reportgen.nightly.rules.checks import output_counts
+from reportgen.nightly.rules.checks import has_moved, output_counts
 from reportgen.nightly.rules.timeline import Timeline
 from reportgen.results.judgements import Group
 from reportgen.results.nights import ANSWER_RATE, FLAG_RATE, Shift
 from reportgen.results.tallies import Tally
-from reportgen.stats.arrays import Bools, Floats
+from reportgen.stats.arrays import Floats
 from reportgen.stats.change_point import collapse_start
 from reportgen.stats.score_bins import bin_limits
 from reportgen.stats.weekdays import NIGHTS, Departure, count_departure, share_departure
 
 VOLUME_RATIO = 1.5
-FLAG_RATE_MOVE = 0.25  # of the usual share, or of the rest if that is less
 ANSWERS_LOST, SCORES_MOVE = 0.02, 0.1
 
 
-def shifts(timeline: Timeline) -> Iterator[Shift]:
+def shifts(timeline: Timeline) -> list[Shift]:
+    """A version may have scored only some hours of a night, so whole nights must show its shift too."""
+    found = list(_shifts(timeline))
+    if not (found and timeline.whole):
+        return found
+    in_whole = {_kind(shift) for shift in _shifts(timeline.whole)}
+    return [shift for shift in found if _kind(shift) in in_whole]
+
+
+def _kind(shift: Shift) -> tuple[object, ...]:
+    return shift.what, shift.label, shift.slice, shift.has_risen
+
+
+def _shifts(timeline: Timeline) -> Iterator[Shift]:
     """Compare the night, and its week, with the same weekdays before. A change that lasts becomes usual."""
     night, answers = timeline.night, timeline.answers
     if not timeline.tonight:
@@ -53,7 +65,7 @@ def shifts(timeline: Timeline) -> Iterator[Shift]:
     yield from _groups_not_flagged(tallies)
 
     given = answers.certain[at]
-    if found := share_departure(ago, given[:, 1:], given.sum(1), _has_moved):
+    if found := share_departure(ago, given[:, 1:], given.sum(1), has_moved):
         yield shift(FLAG_RATE, found, label=answers.classes.labels[found.column + 1])
 
     bins, counts = _cumulative_scores(tallies)
@@ -77,11 +89,6 @@ def _groups_not_flagged(tallies: Sequence[Tally]) -> Iterator[Shift]:
             yield Shift(
                 what="flag_rate", first=tallies[nights[first]].date, now=now, usual=usual, slice=where
             )
-
-
-def _has_moved(now: Floats, usual: Floats) -> Bools:
-    moved: Bools = abs(now - usual) > FLAG_RATE_MOVE * np.minimum(usual, 1 - usual)
-    return moved
 
 
 def _cumulative_scores(tallies: Sequence[Tally]) -> tuple[list[int], Floats]:

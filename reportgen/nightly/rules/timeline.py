@@ -1,10 +1,10 @@
 """Which nights make up the baseline, and where the model, its threshold or its task changed."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 import numpy as np
 
@@ -30,6 +30,7 @@ class Timeline:
     answers: Answers  # of all the tallies
     start: date  # no earlier night is compared with
     baseline_nights: int
+    whole: "Timeline | None"  # the same nights with every version's rows, if versions shared any
 
     @property
     def since_start(self) -> list[Tally]:
@@ -65,11 +66,17 @@ class Timeline:
         return [t for t in (self.watched if among is None else among) if first <= t.date <= until]
 
 
-def timeline_of(history: Iterable[Tally], night: date, settings: Nightly) -> Timeline:
-    """A new model or threshold is held to the old baseline, since it may well be what got worse."""
+def timeline_of(
+    history: Iterable[Tally], night: date, settings: Nightly, undivided: Sequence[Tally] = ()
+) -> Timeline:
+    """A new model or threshold is held to the old baseline, since it may well be what got worse.
+
+    If the history is one version's series, `undivided` holds the nights that it was taken from.
+    """
+    whole = timeline_of(undivided, night, settings) if any(t.versions for t in undivided) else None
     tallies = sorted((t for t in history if t.date <= night and t.rows), key=lambda tally: tally.date)
     start = settings.baseline_from if settings.baseline_from and settings.baseline_from <= night else date.min
-    changes = sorted(_changes(tallies), key=lambda change: change.date)
+    changes = sorted(_changes(tallies, whole.tallies if whole else []), key=lambda change: change.date)
     start = max([start, *(change.date for change in changes if change.what == "positive")])
     answers, nights = Answers.of(tallies), settings.baseline_nights
     held = {own.date: own for own in held_nights(tallies, answers, start, nights)}
@@ -84,7 +91,18 @@ def timeline_of(history: Iterable[Tally], night: date, settings: Nightly) -> Tim
     watched_from = baseline[-1].date + timedelta(1) if len(baseline) == nights else None
     watched = [tally for tally in assessed if watched_from and tally.date >= watched_from]
     return Timeline(
-        night, tallies, assessed, baseline, watched_from, watched, changes, held, answers, start, nights
+        night,
+        tallies,
+        assessed,
+        baseline,
+        watched_from,
+        watched,
+        changes,
+        held,
+        answers,
+        start,
+        nights,
+        whole,
     )
 
 
@@ -97,25 +115,39 @@ def _is_retuned(old: Setup, new: Setup) -> bool:
     return is_same_model and old != new
 
 
-def _changes(tallies: list[Tally]) -> Iterator[Change]:
+def _changes(tallies: list[Tally], undivided: list[Tally]) -> Iterator[Change]:
+    applied = {tally.setup.configured: tally.threshold.value for tally in tallies if tally.threshold}
     for earlier, later in pairwise(tallies):
         old, new = earlier.setup, later.setup
         if (old.model, old.output) != (new.model, new.output):
             before, after = (old.model, new.model) if old.model != new.model else (old.output, new.output)
             yield Change(date=later.date, what="model", before=before or None, after=after or None)
         if (old.threshold, old.direction) != (new.threshold, new.direction):
-            before_cut, after_cut = (_cut(setup, old.direction != new.direction) for setup in (old, new))
+            before_cut, after_cut = (
+                _cut(setup, applied.get(setup.configured), old.direction != new.direction)
+                for setup in (old, new)
+            )
             yield Change(date=later.date, what="threshold", before=before_cut, after=after_cut)
     for earlier, later in pairwise(tally for tally in tallies if tally.setup.version):
         if (before_version := earlier.setup.version) != (after_version := later.setup.version):
-            yield Change(date=later.date, what="version", before=before_version, after=after_version)
+            arrived = _arrived(later, before_version, undivided)
+            yield Change(
+                date=later.date, what="version", before=before_version, after=after_version, arrived=arrived
+            )
     for earlier, later in pairwise(tally for tally in tallies if tally.cells):
         if earlier.positive != later.positive:
             yield Change(date=later.date, what="positive", before=earlier.positive, after=later.positive)
 
 
-def _cut(setup: Setup, with_direction: bool) -> str | None:
-    if setup.threshold is None:
-        return None
+def _arrived(tally: Tally, before: str | None, undivided: list[Tally]) -> date | None:
+    """Find the first of the nights just before this one on which its version was the less busy newcomer."""
+    earlier = (own for own in reversed(undivided) if own.date < tally.date)
+    run = list(takewhile(lambda own: tally.setup.version in own.scored_by, earlier))
+    return run[-1].date if run and all(before in own.scored_by for own in run) else None
+
+
+def _cut(setup: Setup, applied: float | None, with_direction: bool) -> str | None:
     side = ("≥ " if setup.direction == "higher" else "≤ ") if with_direction else ""
+    if setup.threshold is None:
+        return None if applied is None else f"{side}{applied:.12g} (the default)"
     return f"{side}{setup.threshold:.12g}"
