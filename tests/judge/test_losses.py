@@ -13,6 +13,7 @@ from reportgen.judge.findings import facts_of
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements.remedy import LargerTest, NearTheLimit, remedy
 from reportgen.judge.statements.steps import ActOn, Hold, ShipThoughWeak, WeighTheLoss, holds_release
+from reportgen.render.document import Document
 from reportgen.render.numbers import rounded_up
 from tests.support.reviewed import from_rows, reviewed
 from tests.support.studies import evaluate, headline_of, outcomes, text_of, two_models, write_table
@@ -144,6 +145,31 @@ def test_a_searched_group_is_compared_with_the_baseline_case_by_case(tmp_path, l
     declared = release(tmp_path, sites).detail.pairs[0].parts[1].comparisons[0]
     assert (spot.change.difference, spot.change.low) == (declared.difference, declared.low)
     assert (spot.reading, spot.open_loss, spot.is_much_worse) == (reading, 0, False)
+
+
+@pytest.mark.parametrize(("lost", "tone"), [(60, "amber"), (20, "green")])
+def test_a_large_loss_in_a_searched_group_of_low_risk_holds_the_release(tmp_path, lost, tone):
+    sites = {"a": (1520, 0, 0, 80), "b": (120 - lost, lost, 0, 80, 5, 0, 0, 1995)}
+    results = release(tmp_path, sites, slices=[], review={})
+    assert results.headline.tone == tone
+    if tone == "amber":
+        assert [spot.reading for spot in spots(results, "hidden-weak-group")] == ["worse"]
+    # The pages of release notes withhold the group's name, and send the reader to the terminal.
+    assert "where site is “b”" in Document(results).summary
+
+
+@pytest.mark.parametrize(("lost", "gained", "is_held"), [(60, 0, True), (30, 30, False)])
+def test_a_new_loss_is_found_beside_graver_weaknesses_that_the_baseline_shares(
+    tmp_path, lost, gained, is_held
+):
+    shared = dict.fromkeys("wxyz", (60, 0, 0, 140, 5, 0, 0, 195))
+    sites = {
+        "a": (1900, 0, 0, 100, 50, 0, 0, 1950),
+        "b": (190 - lost - gained, lost, gained, 10, 5, 0, 0, 195),
+    }
+    results = release(tmp_path, sites | shared, slices=[], review={"columns": ["site"]})
+    first = facts_of(Standing(results).catches[0]).group
+    assert (first.conditions[0].value == "b") == holds_release(Standing(results)) == is_held
 
 
 def test_a_gate_on_another_metric_is_named_as_such(tmp_path):

@@ -17,7 +17,9 @@ from tests.support.seeds import seeds
 from tests.support.studies import ROOT, evaluate, outcomes, text_of, visible_text
 
 CONFIGS = sorted((ROOT / "configs").glob("*.yaml"))
-CONFIG_LINE = re.compile(r"\{(\w+: [^{}]+)\}")  # its braces are YAML's, not an unfilled placeholder's
+CONFIG_LINE = re.compile(
+    r"\{(\w+: )(?:([^{}]+)|\{([\w-]+: [^{}]+)\})\}"
+)  # its braces are YAML's, not an unfilled placeholder's
 DEBRIS = re.compile(
     r"\bNone\b(?! excluded| is shown)|(?i:\bnan\b)|\binf\b|[{}]|&\w+;| [,.;:] |\.\.|,,|\(\)|\( | \)|[a-z]\(P"
 )
@@ -32,7 +34,7 @@ def test_any_study_gives_clean_sentences_and_strict_json(seed, tmp_path):
     else:
         problems = ()
         text = visible_text(Document(results).page()) if seed % 6 == 0 else text_of(results)
-        assert DEBRIS.findall(CONFIG_LINE.sub(r"\1", text)) == []
+        assert DEBRIS.findall(CONFIG_LINE.sub(r"\1\2\3", text)) == []
         json.loads(results.to_json(), parse_constant=pytest.fail)
         assert Results.model_validate_json(results.to_json()) == results
     assert all(problem.fix for problem in problems)

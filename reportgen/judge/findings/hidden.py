@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from typing import Self
 
 from reportgen.config import Config
+from reportgen.judge.differences import shows_difference
 from reportgen.judge.findings.groups import WeakSlice
 from reportgen.judge.findings.reach import against_target
 from reportgen.judge.findings.rule import Rule
-from reportgen.judge.findings.weak_spots import WeakSpot
+from reportgen.judge.findings.weak_spots import SIZEABLE_LOSS, WeakSpot
 from reportgen.judge.losses import accepted_on
 from reportgen.metrics import metric_named
 from reportgen.results.document import Results
@@ -19,6 +20,7 @@ from reportgen.results.record import Record
 from reportgen.results.search import Condition, Suspect, WeakGroup, WithinGroups
 
 MOST_FINDINGS = 3  # of weak groups, for one model
+LOSS_AT_ANOTHER_RISK = 0.2  # a model that tells risks apart better rightly gives up a little there
 PLAIN_NAME = re.compile(r"(?!(?i:null|true|false|yes|no|on|off)$)[^\W\d][\w.-]*")
 
 
@@ -136,12 +138,24 @@ def _reported(model: str, measured: Measurements, config: Config) -> list[tuple[
         and not (explained and any(own.column == explained.column for own in suspect.group.conditions))
     ]
     first: dict[int, tuple[Severity, Suspect]] = {}
-    for severity, suspect in sorted(graded, key=lambda pair: GRAVEST_FIRST.index(pair[0])):
+    graded.sort(key=lambda pair: (GRAVEST_FIRST.index(pair[0]), -_loss(pair[1], config)))
+    for severity, suspect in graded:
         first.setdefault(suspect.cases_key, (severity, suspect))
     return list(first.values())[:MOST_FINDINGS]
 
 
+def _loss(suspect: Suspect, config: Config) -> float:
+    """Give a release's loss against its baseline, if that is shown and material; else 0."""
+    change = suspect.group.change
+    if not (config.report == "release" and suspect.deciding and change and change.is_tested):
+        return 0.0
+    least = LOSS_AT_ANOTHER_RISK if suspect.group.shift else SIZEABLE_LOSS
+    return -change.gain if -change.gain >= least and shows_difference(change, config.confidence) else 0.0
+
+
 def _severity(suspect: Suspect, config: Config) -> Severity | None:
+    if _loss(suspect, config):
+        return "warning"
     standings = {name: _standing(suspect, name, config) for name in suspect.deciding}
     if standings and set(standings.values()) == {"met"}:
         return "note" if suspect.is_latest and not suspect.is_slight else None

@@ -40,7 +40,7 @@ class Target:
     def rows(self, view: View) -> Bools:
         return np.asarray(view.truth >= 0 if self.among is None else view.truth == self.among)
 
-    def _is_right(self, view: View) -> Bools:
+    def is_right(self, view: View) -> Bools:
         assert view.predicted is not None
         credit = self.metric.credit if isinstance(self.metric, Proportion) else None
         return (credit or np.equal)(view.truth, view.predicted)
@@ -54,7 +54,7 @@ class Target:
         if self.metric is ROC_AUC:
             levels = coarse_levels(view)[rows]
             return RankTest(rows, truth == 1, levels, design, PLAIN_GAP) if np.ptp(truth) else None
-        wrong = ~self._is_right(view)[rows]
+        wrong = ~self.is_right(view)[rows]
         gap = DECIDING_GAP if self.deciding else LESSER_GAP
         return ErrorTest(rows, truth, wrong, design, gap) if wrong.any() and not wrong.all() else None
 
@@ -63,7 +63,7 @@ class Target:
         among = rows & self.rows(view)
         if self.metric is ROC_AUC or view.predicted is None or not among.any():
             return estimate(view.group(among), self.metric)
-        return share(view, self._is_right(view), among)
+        return share(view, self.is_right(view), among)
 
     def deciding_in(self, group: View) -> Estimates:
         if self.among is None or group.task.has_positive_class:

@@ -14,7 +14,7 @@ from reportgen.measure.review.columns import Column, slice_like
 from reportgen.measure.review.targets import PLAIN_GAP, Target, as_in_file, targets
 from reportgen.measure.subject import Subject
 from reportgen.measure.view import View
-from reportgen.metrics import Metric, list_length, metric_named
+from reportgen.metrics import Metric, Needs, list_length, metric_named
 from reportgen.results.comparisons import Comparison
 from reportgen.results.estimate import Estimate, Estimates
 from reportgen.results.families import corrected
@@ -28,6 +28,7 @@ SAME_CASES = 0.5  # the share of a group that must lie in another
 LEAST_SHIFT = math.log(1.25)  # in the odds of being positive
 SHIFT_Z = 2.0
 FOR_A_SECOND_CONDITION = 0.0005  # a p-value; it is small because the best of many conditions is tried
+FOR_A_LOSS = 0.0001  # likewise, for the paired difference in a group that was found by its lost cases
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,10 @@ def weak_groups(
             is_known = any(_lies_in(inside & lead.target.rows(view), one.inside, view) for one, _, _ in known)
             if not is_known and (log_p := _retested(lead, finder, subject)) < math.log(alpha):
                 known.append((replace(lead, inside=inside, log_p=log_p), len(known), finder))
+        if baseline and view.settings.report == "release":
+            for found in _losses(model, baseline, alpha, drawn):
+                if not any(_repeats(found, one, view) for one, _, _ in known):
+                    known.append((found, len(known), model))
         others = [own.subject for own in models if own is not model and own.subject is not baseline]
         suspects[subject.name] = []
         for found, key, finder in known:
@@ -83,6 +88,25 @@ def weak_groups(
             suspects[subject.name] += if_worse(group.model_copy(update=update), deciding, is_latest, key)
         suspects[subject.name] = with_changes_corrected(suspects[subject.name], view.confidence)
     return suspects
+
+
+def _losses(
+    model: Candidate, baseline: Subject, alpha: float, drawn: Sequence[float]
+) -> Iterator[FoundGroup]:
+    """Search the cases that the baseline gets right, where shared weaknesses cannot hide a new one."""
+    subject = model.subject
+    for target in (own for own in targets(subject) if own.deciding and own.metric.needs is Needs.DECISIONS):
+        if baseline is not subject and baseline.view.predicted is not None:
+            had = _rows_of(subject, baseline, target.is_right(baseline.view))
+            for found in _peeled(subject.view, model.columns, target, alpha * target.weight, had):
+                change = _change(found, subject, baseline, drawn)
+                if change.p_value is not None and change.p_value <= FOR_A_LOSS and change.gain <= -PLAIN_GAP:
+                    yield found
+
+
+def _repeats(found: FoundGroup, known: FoundGroup, view: View) -> bool:
+    is_within = _lies_in(found.inside, known.inside, view) and _lies_in(known.inside, found.inside, view)
+    return is_within and found.target == known.target
 
 
 def _rows_of(subject: Subject, source: Subject, values: NDArray[Any]) -> NDArray[Any]:
@@ -123,9 +147,12 @@ def if_worse(group: WeakGroup, deciding: Estimates, is_latest: bool, key: int) -
     return [Suspect(group, deciding, gap < PLAIN_GAP - 1e-9, is_latest, key)] if gap > 0 else []
 
 
-def _peeled(view: View, columns: Sequence[Column], target: Target, alpha: float) -> Iterator[FoundGroup]:
+def _peeled(
+    view: View, columns: Sequence[Column], target: Target, alpha: float, among: Bools | None = None
+) -> Iterator[FoundGroup]:
     """Take the weakest group and search the other cases again, so that no cases are reported twice."""
-    axes, kept = [column.axis for column in columns], np.ones(len(view.truth), dtype=np.bool_)
+    axes = [column.axis for column in columns]
+    kept = np.ones(len(view.truth), dtype=np.bool_) if among is None else among
     slopes: set[tuple[int, bool]] = set()
     for _ in range(MOST_GROUPS):
         if (test := target.test(view, kept)) is None:
