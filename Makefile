@@ -26,7 +26,7 @@ test: .venv/installed-dev
 quick: .venv/installed-dev
 	$(PYTEST) -m "not slow"
 
-# The costliest tests on random studies try three times as many.
+# The costliest tests on random studies try four times as many.
 thorough:
 	ALL_SEEDS=1 $(MAKE) test
 
@@ -66,13 +66,14 @@ $(BIN)/pip:
 
 .venv/installed-runtime: requirements.txt pyproject.toml | $(BIN)/pip
 	@echo "Installing the pinned libraries into .venv; the first time takes about a minute."
-	$(PIP) --no-deps --requirement requirements.txt
+	$(PIP) --no-deps $(COMPILE) --requirement requirements.txt
 	$(PIP) --no-deps --editable .
 	@touch $@
 
-# The tests import few of these modules, and compiling them all would take most of the time.
+# The tests import few of the libraries' modules, and compiling them all would take most of the time.
+.venv/installed-dev: COMPILE := --no-compile
 .venv/installed-dev: requirements-dev.txt .venv/installed-runtime
-	$(PIP) --no-deps --no-compile --requirement requirements-dev.txt
+	$(PIP) --no-deps $(COMPILE) --requirement requirements-dev.txt
 	@touch $@
 
 .venv-mlflow/installed: pyproject.toml | $(BIN)/pip

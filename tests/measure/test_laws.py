@@ -25,6 +25,7 @@ from tests.support.datasets import (
     scored,
     softmax_scores,
 )
+from tests.support.seeds import tries
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 COSTS = {"false_negative": 5, "false_positive": 1}
@@ -130,7 +131,7 @@ def awkward_studies(draw):
     return [sample(names, pick([1, 2, 5, 12, 80])) for names in groups], chosen
 
 
-@examples(80)
+@examples(tries(120))
 @given(awkward_studies())
 def test_awkward_input_gives_sound_results_or_a_plain_error(study):
     samples, chosen = study

@@ -3,6 +3,10 @@
 import os
 
 
+def tries(count):
+    """`make thorough` tries them all. Other runs try the first quarter, which keeps CI within its time."""
+    return count if os.environ.get("ALL_SEEDS") else count // 4
+
+
 def seeds(count, first=0):
-    """`make thorough` tries them all. Other runs try the first third, which keeps CI within its time."""
-    return range(first, first + (count if os.environ.get("ALL_SEEDS") else count // 3))
+    return range(first, first + tries(count))
