@@ -94,13 +94,18 @@ def test_a_group_found_in_one_model_is_measured_and_tested_in_the_other(tmp_path
     assert not HiddenWeakGroup.raised_in(evaluate(tmp_path, table, BOTH, priority="ranking").findings, "new")
 
 
+def by_age(shift, is_calibrated):
+    """The older half has higher log odds, which only a calibrated score allows for."""
+    rng, older = np.random.default_rng(3), np.arange(4000) % 2
+    logit = rng.normal(size=4000) - 2
+    truth = (rng.random(4000) < expit(logit + shift * older)).astype(int)
+    return {"truth": truth, "score": expit(logit + shift * older * is_calibrated), "older": older}
+
+
 @pytest.mark.parametrize("loss", ["brier", "log_loss"])
 @pytest.mark.parametrize("is_calibrated", [True, False])
 def test_a_loss_makes_a_group_weak_for_its_errors_and_not_for_its_prevalence(tmp_path, loss, is_calibrated):
-    rng, older = np.random.default_rng(3), np.arange(4000) % 2
-    logit = rng.normal(size=4000) - 2
-    truth = (rng.random(4000) < expit(logit + 2 * older)).astype(int)
-    table = {"truth": truth, "score": expit(logit + 2 * older * is_calibrated), "older": older}
+    table = by_age(2, is_calibrated)
     results = evaluate(tmp_path, table, priority=[loss], slices=["older"])
     part = results.models[0].slices[1]
     assert part.detail.contrasts[loss].holm_p < 0.001
@@ -111,10 +116,7 @@ def test_a_loss_makes_a_group_weak_for_its_errors_and_not_for_its_prevalence(tmp
 @pytest.mark.parametrize("metric", ["observed_expected", "calibration_intercept"])
 @pytest.mark.parametrize("is_calibrated", [True, False])
 def test_a_prevalence_that_the_model_misses_makes_a_group_weak(tmp_path, metric, is_calibrated):
-    rng, older = np.random.default_rng(3), np.arange(4000) % 2
-    logit = rng.normal(size=4000) - 2
-    truth = (rng.random(4000) < expit(logit + 0.7 * older)).astype(int)
-    table = {"truth": truth, "score": expit(logit + 0.7 * older * is_calibrated), "older": older}
+    table = by_age(0.7, is_calibrated)
     part = evaluate(tmp_path, table, priority=[metric], slices=["older"]).models[0].slices[1]
     assert weak_metrics(part, [metric], 0.95) == ([] if is_calibrated else [metric])
 
