@@ -12,10 +12,13 @@ from reportgen.read.notes import Ambiguous, Readings, config_line, some
 from reportgen.read.tables.spelling import cleaned
 from reportgen.read.tables.table import Table
 
-MODEL_NAMES = words(
-    "model models classifier clf estimator algorithm algo learner method system variant checkpoint ckpt "
-    "architecture arch wflow workflow pipeline predictor experiment run config llm engine prompt variable"
+MODEL_WORDS = words("model models classifier clf estimator algorithm algo learner checkpoint ckpt wflow llm")
+# These name subgroups just as well: a surgical method, an organ system, a genetic variant.
+MODEL_NAMES = MODEL_WORDS | words(
+    "method system variant architecture arch workflow pipeline predictor experiment run config engine "
+    "prompt variable"
 )
+FILLERS = words("id name number ml")
 CV_REPEAT = re.compile(r"(cv|random)?(repeat|repetition|seed)s?(id|idx|index|no|number)?")
 HOLDER_NAMES = words("plate tray rack cassette chip batch")  # which may all be filled to one layout
 VERSION_NAMES = words("version modelversion ver revision rev release build checkpoint ckpt")
@@ -75,7 +78,7 @@ def suggest_version(binding: Binding, unused: Sequence[int]) -> None:
     table = binding.table
     for column in unused:
         parts = words(table.names[column])
-        if parts & VERSION_NAMES and parts <= VERSION_NAMES | MODEL_NAMES | {"id", "name", "number", "ml"}:
+        if parts & VERSION_NAMES and parts <= VERSION_NAMES | MODEL_NAMES | FILLERS:
             name = table.reference(column)
             line = config_line("columns.version", name)
             reason = f"only its name suggests it; to judge each version on its own rows, add `{line}`"
@@ -85,7 +88,8 @@ def suggest_version(binding: Binding, unused: Sequence[int]) -> None:
 def _evidence(binding: Binding, column: int, sample: Sample) -> str | None:
     table, has_ids = binding.table, binding.table in sample.ids
     is_few = len(table.values(column)) <= MAX_MODELS  # among more values, only the labels' order is a sign
-    is_named_so = is_few and bool(words(table.names[column]) & MODEL_NAMES)
+    parts = words(table.names[column])
+    is_named_so = is_few and bool(parts & MODEL_NAMES)
     names_algorithms = (
         is_few and sum(bool(ALGORITHMS.search(cell.casefold())) for cell in table.values(column)) > 1
     )
@@ -100,13 +104,17 @@ def _evidence(binding: Binding, column: int, sample: Sample) -> str | None:
     sizes = table.values(column).values()
     if min(sizes) < max(sizes) * (FEWEST_KEPT if signs == 2 else 1) or "cluster" in sample.extras:
         return None
-    if words(table.names[column]) & HOLDER_NAMES and not (is_named_so or names_algorithms):
+    if parts & HOLDER_NAMES and not (is_named_so or names_algorithms):
         return None
     if "fold" not in sample.extras and min(sizes) > FEWEST_CHANGES and _follow_one_order(binding, column):
         return "the true labels come in the same order for each"
     may_repeat = not has_ids and CV_REPEAT.fullmatch(folded(table.names[column]))
-    if (signs == 2 or may_repeat) and _have_the_same_classes(table, column, binding.truth):
+    if not (signs == 2 or may_repeat) or not _have_the_same_classes(table, column, binding.truth):
+        return None
+    if names_algorithms or may_repeat or (parts & MODEL_WORDS and parts <= MODEL_NAMES | FILLERS):
         return ONLY_SIZES
+    reason = "equal class counts may only mean a balanced design; if its values are models, set columns.model"
+    binding.guess("columns.model", table.reference(column) + UNUSED, reason)
     return None
 
 

@@ -99,8 +99,9 @@ def stacked(name, values, with_id=False, sort=False):
         stacked("classifier", ["svm", "knn"])[:-7],
         stacked("checkpoint", ["1000", "2000"], with_id=True, sort=True),
         stacked("arm", ["A", "B"]).assign(id=range(400)),
+        stacked("method", ["A", "B"]),
     ],
-    ids=["same truth", "same classes", "algorithms", "uneven", "same ids", "numbered rows"],
+    ids=["same truth", "same classes", "algorithms", "uneven", "same ids", "numbered rows", "method"],
 )
 def test_stacked_models_are_refused_and_the_fixes_work(reading, refusal, frame):
     message = refusal(as_csv(frame))
@@ -109,6 +110,15 @@ def test_stacked_models_are_refused_and_the_fixes_work(reading, refusal, frame):
     assert cases(reading(as_csv(frame), pooled)) == [len(frame)]
     assert len(reading(as_csv(frame), compared).models) == 2
     assert cases(reading(as_csv(frame), one))[0] in (193, 200)
+
+
+@pytest.mark.parametrize("name", ["method", "organ_system", "scanner_model"])
+def test_a_balanced_subgroup_with_a_name_that_models_share_is_only_noted(reading, name):
+    dataset = reading(as_csv(stacked(name, ["open", "closed"]).sample(frac=1, random_state=0)))
+    assert cases(dataset) == [400]
+    assert ("columns.model", f"{name} (not used)") in {
+        (g.setting, g.value) for g in dataset.provenance.guesses
+    }
 
 
 def test_naming_the_id_as_a_cluster_does_not_pool_models(refusal):
