@@ -11,9 +11,11 @@ from reportgen.results.document import Results
 from reportgen.results.estimate import Estimate
 from reportgen.results.judgements import Finding
 from reportgen.results.models import ModelResult, SliceResult
+from reportgen.stats.normal import critical
 from reportgen.tasks import task_named
 
 NOT_FOR_TASK = Estimate.missing("it applies to two classes only")
+NOTABLE_WIDENING = 0.1
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,19 @@ class ModelFacts:
     def named_metrics(self) -> list[str]:
         """List the priority's metrics, and then the required ones."""
         return [*self.priority.metrics, *(requirement.metric for requirement in self._results.requirements)]
+
+    @property
+    def widened_for_clusters(self) -> list[str]:
+        """List the named metrics whose intervals owe more to unsampled clusters than to the variance."""
+
+        def is_widened(name: str) -> bool:
+            limits, basis = self.shown(name).limits, self.shown(name).detail
+            if not (limits and basis and basis.se and basis.units) or metric_named(name).bounds[1] != 1:
+                return False
+            plain = 2 * critical(self.confidence, basis.units - 1) * basis.se
+            return limits[1] - limits[0] > plain + max(plain, NOTABLE_WIDENING)
+
+        return list(filter(is_widened, dict.fromkeys(self.named_metrics))) if self.detail.clusters else []
 
     @cached_property
     def answers_are_incidental(self) -> bool:

@@ -45,6 +45,11 @@ def test_subgroups_read_as_english(tmp_path):
         ("scanner", "Siemens"): "in the Siemens scanner subgroup",
         ("sex", "female"): "in the female subgroup",
         ("sex", "Male"): "in the male subgroup",
+        ("sex", "M"): "in the male subgroup",
+        ("gender", "1"): "in women with gender recorded as 1",
+        ("scanner", "GE"): "in the GE scanner subgroup",
+        ("stage", "IIIA"): "in the stage IIIA subgroup",
+        ("site", "B2"): "in the site B2 subgroup",
         ("arm", "Placebo"): "in the placebo arm",
         ("smoking", "no"): "in women with smoking recorded as no",
         ("site × age", "C × under 30"): "in women with site C and age <30 years",
@@ -189,3 +194,19 @@ def test_the_positives_keep_their_noun_after_a_count_of_clusters(tmp_path, colum
     table = outcomes(tp=8, fn=4, fp=2, tn=36) | {"patient": np.arange(50) // 2}
     wording = {"case": "visit", "positive": "visit with ascites"}
     assert expected in text_of(evaluate(tmp_path, table, report="appendix", columns=columns, wording=wording))
+
+
+@pytest.mark.parametrize(("large", "widened"), [(300, ["recall"]), (0, [])])
+def test_an_interval_that_a_few_large_clusters_widen_is_explained(tmp_path, large, widened):
+    table = outcomes(tp=320, fn=80, tn=100)
+    table["site"] = [n % 3 if n < large else 3 + n // 2 for n in np.random.default_rng(0).permutation(500)]
+    results = evaluate(tmp_path, table, report="appendix", priority=["recall"], columns={"cluster": "site"})
+    assert ReportView(results).focus.widened_for_clusters == widened
+    assert ("more than twice as wide" in text_of(results)) == bool(widened)
+
+
+def test_many_weak_subgroups_are_one_limitation(tmp_path):
+    table = outcomes(tp=300, fn=100, tn=50)
+    table |= {name: ["x"] * 280 + ["y"] * 120 + ["x", "y"] * 25 for name in ("a", "b", "c")}
+    text = text_of(evaluate(tmp_path, table, report="appendix", priority=["recall"], slices=["a", "b", "c"]))
+    assert text.count("In that subgroup") == text.count("Subgroups with worse performance") == 1

@@ -12,6 +12,10 @@ from reportgen.results.analyses import Calibration
 from reportgen.results.estimate import Estimate
 from reportgen.results.folds import FoldedArea
 
+# The interval methods that a name describes, with no condition or widening to add.
+UNQUALIFIED = {"clopper-pearson", "wilson", "jeffreys", "log-ratio", "logit", "log-normal", "poisson"}
+UNQUALIFIED |= {"logit-delong", "delong", "wald", "influence", "robust", "prevalence-logit"}
+
 
 @dataclass(frozen=True)
 class Use:
@@ -30,6 +34,11 @@ def by_cut_off(metrics: Iterable[str]) -> dict[bool, list[str]]:
 
 class IntervalsUsed(Statement):
     by_method: dict[str, list[Use]]
+
+    def unqualified(self, has_empty_cell: bool) -> list[str]:
+        """List the methods that can share a sentence. An empty cell adds a correction to the log method."""
+        plain = UNQUALIFIED - {"log-ratio"} if has_empty_cell else UNQUALIFIED
+        return [name for name in self.by_method if name in plain]
 
 
 def under_one_auc_rule(shown: Sequence[tuple[Use, Estimate]]) -> Sequence[tuple[Use, Estimate]]:
