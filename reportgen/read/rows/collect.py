@@ -79,7 +79,8 @@ def rows_from(
         and (task.has_positive_class or not staging.scores)
         and "time" not in staging.shared
     )
-    everything = (db.view if is_cheap else db.store)(f"SELECT *, {gap_index(gaps)} AS gap FROM ({source})")
+    keep = db.view if is_cheap else db.store if len(sample.tables) == 1 else db.store_in_any_order
+    everything = keep(f"SELECT *, {gap_index(gaps)} AS gap FROM ({source})")
     readings = everything if config.aggregate else ""
     if readings:
         account(readings, gaps, sample, staging, config)  # to refuse faulty rows as without `aggregate`

@@ -91,6 +91,14 @@ class Database:
         """The name of a new table that holds the query's rows, in order."""
         return self._create("TABLE", query)
 
+    def store_in_any_order(self, query: str) -> str:
+        """Do what `store` does. To keep the order of an outer join, DuckDB would use one thread."""
+        self._connection.execute("SET preserve_insertion_order = false")
+        try:
+            return self.store(query)
+        finally:
+            self._connection.execute("RESET preserve_insertion_order")
+
     def view(self, query: str) -> str:
         return self._create("VIEW", query)
 
