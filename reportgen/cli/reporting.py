@@ -2,7 +2,9 @@
 
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
+from threading import Thread
 
 from reportgen.cli.reading import hint_lines, reading_lines
 from reportgen.cli.render_process import render_process
@@ -42,6 +44,8 @@ def run_config(
     with render_process(wanted) as render, showing_progress():
         from reportgen import pipeline  # after the config, so that its errors come at once
 
+        # Only measuring needs it, so it loads while the database reads.
+        Thread(target=import_module, args=["scipy.special"]).start()
         results, rendered = pipeline.run(config, folder, wanted, render)
     return _announce(results, rendered, folder, hint_lines(results, config))
 

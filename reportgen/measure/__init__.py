@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-import scipy.special  # noqa: F401 (at the start, its loading overlaps that of the renderer)
-
 from reportgen.cases import Dataset
 from reportgen.config import Config
 from reportgen.errors import ReportgenError

@@ -125,7 +125,7 @@ def copied_rows(cases: Cases, others: Sequence[Covariate], has_counts: bool) -> 
 
 def _are_crowded(scores: list[Floats], copies: Ints) -> bool:
     """Tell quickly whether scores lie one step of rounding apart more often than rows repeat."""
-    gaps = np.diff(np.sort(scores[0])) if scores else np.zeros(0)
+    gaps = np.diff(np.sort(scores[0], kind="stable")) if scores else np.zeros(0)
     gaps = gaps[gaps > 0]
     return bool(np.count_nonzero(gaps < 1.5 * gaps.min(initial=1)) > np.count_nonzero(copies > 1))
 

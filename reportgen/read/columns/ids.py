@@ -139,17 +139,11 @@ def is_unique(table: Table, columns: Sequence[int]) -> bool:
 
 def _are_distinct_integers(table: Table, column: int) -> bool:
     """Ids that each set a different bit are distinct, and need no hash table. False proves nothing."""
-    text = table.text(column)
-    number = f"TRY_CAST({text} AS BIGINT)"
+    number = f"TRY_CAST({table.text(column)} AS BIGINT)"
     mask = min(2 ** (4 * table.rows).bit_length(), MOST_BITS) - 1
     if table.rows > mask or table.db.value(f"SELECT {number} FROM {table.relation} LIMIT 1") is None:
         return False
-    bits = f"bit_count(bitstring_agg({number} & {mask}, 0, {mask}))"
-    # Only a space or a tab can pad an integer, so this scan spares `trimmed` a longer one.
-    distinct, is_padded = table.select(f"{bits}, bool_or(suffix({text}, ' ') OR suffix({text}, chr(9)))")
-    if distinct == table.rows:
-        table.has_padding[column] = is_padded or table.has(f"{text} < '!'")
-    return bool(distinct == table.rows)
+    return bool(table.select(f"bit_count(bitstring_agg({number} & {mask}, 0, {mask}))")[0] == table.rows)
 
 
 def check_repeats(sample: Sample) -> list[Table]:

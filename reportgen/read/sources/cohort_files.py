@@ -38,7 +38,8 @@ def _stacked(tables: Mapping[str, Table], column: str) -> Table:
         cells = [*(own.get(key, "NULL::VARCHAR") for key in names), literal(cohort)]
         named = ", ".join(f"{cell} AS c{index}" for index, cell in enumerate(cells))
         selects.append(f"SELECT place + {len(parts) << PART_SHIFT} AS place, {named} FROM {table.relation}")
-        parts += [replace(part, header=[*names.values(), column], restore_text=None) for part in table.parts]
+        header = [*names.values(), column]
+        parts += [replace(part, header=header, restore_text=None, unpadded=()) for part in table.parts]
     first, rows = next(iter(tables.values())), sum(table.rows for table in tables.values())
     name = series([table.name for table in tables.values()], "and")
     relation = first.db.store(f"{' UNION ALL '.join(selects)} ORDER BY place")

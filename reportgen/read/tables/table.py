@@ -36,6 +36,7 @@ class Part:
     relation: str
     row_number: Callable[[int], int]  # from a place to the row that the user sees
     doubles: frozenset[int] = frozenset()  # columns held as DOUBLE instead of text
+    unpadded: Sequence[int] = ()  # columns that are known to have no space around any cell
     cut_short: bool = False  # a text file whose last line has no end
     # Where a text file's doubles have lost their spelling, this puts it back in the same relation.
     restore_text: Callable[[], object] | None = None
@@ -70,7 +71,6 @@ class Table:
     doubles: frozenset[int]
     decimal: str | None  # as configured
     _values: dict[int, dict[str, int]] = field(default_factory=dict)
-    has_padding: dict[int, bool] = field(default_factory=dict)
     numbers: dict[int, Any] = field(default_factory=dict)  # each column that has been read as numbers
     sources: dict[int, int] = field(default_factory=dict)  # of each derived column
     joined: Joined | None = None
@@ -82,6 +82,7 @@ class Table:
         self.columns = range(len(self.names))
         if self.joined:
             self.names += tuple(self.joined.source.names[c] for c in self.joined.columns.values())
+        self._has_padding = dict.fromkeys(self.parts[0].unpadded if len(self.parts) == 1 else (), False)
         self.file = self.name  # a subset may have a name of its own
         self.is_tally, self.unique_id = self.parts[0].is_tally, self.parts[0].unique_id
         self.last_place = "last_place" if self.is_tally else "place"
@@ -163,9 +164,9 @@ class Table:
         text = self.text(column)
         # Trimming is slow, and few cells need it.
         padded = " OR ".join(f"{end}({text}, '{space}')" for space in SPACES for end in ("prefix", "suffix"))
-        if column not in self.has_padding:
-            self.has_padding[column] = self.has(padded)
-        if not self.has_padding[column]:
+        if column not in self._has_padding:
+            self._has_padding[column] = self.has(padded)
+        if not self._has_padding[column]:
             return text
         return f"CASE WHEN {padded} THEN nullif(trim({text}, '{SPACES}'), '') ELSE {text} END"
 

@@ -28,7 +28,7 @@ from reportgen.read.sources.formats.rows import head_of, numbered_lazily, scan_c
 from reportgen.read.sources.formats.scores import with_scores_parsed
 from reportgen.read.sources.source import Source
 from reportgen.read.tables.database import literal
-from reportgen.read.tables.table import Part
+from reportgen.read.tables.table import SPACES, Part
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -49,17 +49,18 @@ class Dialect:
     def __call__(self, sources: Sequence[Source]) -> list[Part] | None:
         first, layout = sources[0], self.layout
         names = [f"c{column}" for column in range(layout.width)]
-        scan = scan_csv(paths_of(sources), names, self.delimiter, layout.skip)
 
         def stored(doubles: frozenset[int]) -> Part:
-            cells = (f"c{c}::{'DOUBLE' if c in doubles else 'VARCHAR'}" for c in range(layout.width))
-            relation = store_scan(cells, scan, sources)
+            scan = scan_csv(paths_of(sources), names, self.delimiter, layout.skip, doubles)
+            relation = store_scan(names, scan, sources)
             return tidy_part(relation, layout, first, self._row_numbers(first), doubles)
 
         try:
             whole = with_scores_parsed(stored, layout, first)
         except duckdb.InvalidInputException:
             return None
+        if len(sources) == 1 and not _holds_any(first, set(f'"{SPACES}') - {self.delimiter}):
+            return [_with_ending(replace(whole, unpadded=range(layout.width)), first)]
         parts = split(whole, sources, self._row_numbers)
         for file in _may_swallow_rows(whole, self.delimiter, first) if len(parts) > 1 else [0]:
             _refuse_swallowed_rows(parts[file], self.delimiter, sources[file])
@@ -121,14 +122,16 @@ def _starts_regularly(source: Source, delimiter: str, layout: Layout, head: list
     above = [row for row in head if row.number <= layout.skip]
     # DuckDB and Python differ on spaces before a quote, and on what counts as one skipped line.
     odd_top = len(above) != layout.skip or any(not row.cells for row in above)
-    may_quote = source.path.stat().st_size > CHUNK or _has_quotes(source)
+    may_quote = source.path.stat().st_size > CHUNK or _holds_any(source, '"')
     top = islice(_lines(source), max(head[-1].number, HEAD_ROWS)) if may_quote else ()
     return not (delimiter == " " or layout.width == 1 or odd_top or ' "' in "".join(top))
 
 
-def _has_quotes(source: Source) -> bool:
+def _holds_any(source: Source, letters: Iterable[str]) -> bool:
+    """Look only for each letter's last byte, which is quick, and errs towards True."""
+    ends = [letter.encode()[-1] for letter in letters]
     with source.path.open("rb") as file:
-        return any(b'"' in chunk for chunk in iter(partial(file.read, CHUNK), b""))
+        return any(end in chunk for chunk in iter(partial(file.read, CHUNK), b"") for end in ends)
 
 
 def _with_ending(part: Part, source: Source) -> Part:
@@ -221,7 +224,7 @@ def _may_swallow_rows(whole: Part, delimiter: str, source: Source) -> list[int]:
 
 def _refuse_swallowed_rows(part: Part, delimiter: str, source: Source) -> None:
     """Two stray quotes make one value of all the rows between them, and the file still parses."""
-    if part.width < 2 or not _has_quotes(source):
+    if part.width < 2 or not _holds_any(source, '"'):
         return
     for column in sorted(set(range(part.width)) - part.doubles):
         query = f"SELECT place, c{column} FROM {part.relation} WHERE contains(c{column}, chr(10)) LIMIT 1000"

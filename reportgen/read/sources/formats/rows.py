@@ -2,7 +2,7 @@
 
 import csv
 from array import array
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain, islice
 
@@ -17,9 +17,13 @@ from reportgen.read.tables.database import literal, path_literal
 from reportgen.read.tables.table import Part
 
 
-def scan_csv(paths: str, names: Sequence[str], delimiter: str = ",", skip: int = 0) -> str:
+def scan_csv(
+    paths: str, names: Sequence[str], delimiter: str = ",", skip: int = 0, doubles: Container[int] = ()
+) -> str:
     """A strict scan with everything spelt out: DuckDB's own detection misreads silently."""
-    columns = ", ".join(f"{name}: 'VARCHAR'" for name in names)
+    columns = ", ".join(
+        f"{name}: '{'DOUBLE' if c in doubles else 'VARCHAR'}'" for c, name in enumerate(names)
+    )
     return (
         f"read_csv({paths}, columns = {{{columns}}}, skip = {skip}, "
         f"delim = {literal(delimiter)}, quote = '\"', escape = '\"', comment = '', header = false, "
