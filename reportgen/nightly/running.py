@@ -133,6 +133,10 @@ def _prepare(config: Config, memory: Memory, folder: Path, formats: list[str], r
     results, states = watch(intakes, config)
     report = rendered(results, formats, config.own_templates, config.file, render)
     report.warnings += needless_declaration(config, memory)
+    report.warnings += [
+        f"{name} is left out, as it seems to be still being written; its rows count once it is whole"
+        for name in intakes.unread
+    ]
     memory = intakes.memory({} if intakes.looks_back else states)
     if config.nightly.notify_env:
         memory = replace(memory, state=with_notices(memory.state, results, intakes.looks_back))

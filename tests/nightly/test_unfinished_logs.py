@@ -2,6 +2,8 @@
 
 import gzip
 import json
+import os
+import time
 
 import duckdb
 import pytest
@@ -87,12 +89,30 @@ def test_a_torn_line_that_may_be_the_nights_stops_the_run(tmp_path, text):
     assert site.files() == {}
 
 
-@pytest.mark.parametrize(("name", "named_later"), [("part-7", 0), (day(1), 0), (day(2), 1)])
+@pytest.mark.parametrize(("name", "named_later"), [(day(1), 0), (day(2), 1)])
 def test_a_damaged_file_that_may_be_the_nights_stops_the_run(tmp_path, name, named_later):
     site = daily(tmp_path, named_later=named_later)
     (site.logs / f"{name}.parquet").write_bytes(as_parquet(tmp_path, HEADER + rows(1, tag="b"))[:-20])
     with pytest.raises(ReportgenError, match=rf"{name}\.parquet"):
         site.run(1)
+
+
+@pytest.mark.parametrize("kind", ["parquet", "csv.gz"])
+def test_an_undated_file_waits_only_while_it_is_written_after_the_night(tmp_path, kind):
+    site, text = daily(tmp_path), HEADER + rows(1, tag="b") + rows(2)
+    whole = as_parquet(tmp_path, text) if kind == "parquet" else gzip.compress(text.encode())
+    log = site.logs / f"part-7.{kind}"
+    log.write_bytes(whole[:-20])
+    for date in (1, "latest"):
+        assert sizes(site.run(date)) == [200, 200]
+        assert [log.name in warning for warning in site.rendered.warnings] == [True]
+    with pytest.raises(ReportgenError, match=log.name):
+        site.run(site.load(1).nightly.today())
+    os.utime(log, (time.time() - 25 * 3600,) * 2)
+    with pytest.raises(ReportgenError, match=log.name):
+        site.run(1)
+    log.write_bytes(whole)
+    assert (sizes(site.run(2)), site.rendered.warnings) == ([200, 400, 200], [])
 
 
 def test_a_time_whose_offset_is_torn_off_may_be_the_nights(tmp_path):

@@ -26,6 +26,7 @@ class Intake:
     night: date
     looks_back: bool  # a later night has been reported already
     dataset: Dataset | None  # what was read on this run
+    unread: set[str]  # logs still being written, of which no night is known
 
 
 def take_in(feed: Feed, memory: Memory) -> Intake:
@@ -114,7 +115,7 @@ def _take_in(feed: Feed, memory: Memory, reads_all: bool) -> Intake:
         for name, seen in reader.files.items()
     }
     files = {name: seen.model_copy(update=learnt[identity(name, seen)]) for name, seen in files.items()}
-    return Intake(Memory(nights, files, state), night, looks_back, reader.dataset)
+    return Intake(Memory(nights, files, state), night, looks_back, reader.dataset, reader.unread)
 
 
 def _stale_nights(

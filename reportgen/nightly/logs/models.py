@@ -30,6 +30,7 @@ class Intakes:
     night: date
     looks_back: bool  # a later night has been reported already
     datasets: list[Dataset]  # what was read on this run
+    unread: list[str]  # logs still being written, of which no night is known
 
     def memory(self, states: Mapping[str, State]) -> Memory:
         """Put the history together again, with new states for some models."""
@@ -76,6 +77,7 @@ def take_in_models(config: Config, memory: Memory) -> Intakes:
         night,
         any(intake.looks_back for intake in intakes.values()),
         [intake.dataset for intake in intakes.values() if intake.dataset],
+        sorted({name for intake in intakes.values() for name in intake.unread}),
     )
 
 

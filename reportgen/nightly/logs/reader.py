@@ -11,7 +11,7 @@ from reportgen.config import Config
 from reportgen.errors import ReportgenError
 from reportgen.nightly.history.memory import SeenFile, State
 from reportgen.nightly.logs.inventory import rotated_copies
-from reportgen.nightly.logs.unfinished import Ending, ending_of, is_later
+from reportgen.nightly.logs.unfinished import Ending, ending_of, is_later, is_still_written
 from reportgen.read import LogFiles, NoData, models_in_logs, read
 
 T = TypeVar("T")
@@ -44,6 +44,7 @@ class Reader:
         self.found = Found(state.label_times)
         self.names: set[str] = set()
         self.dataset: Dataset | None = None
+        self.unread: set[str] = set()  # logs still being written, of which no night is known
 
     def read(self, names: set[str], night: date = date.min) -> None:
         """Read some logs. `night` is that of every row, when there is no time column."""
@@ -57,7 +58,13 @@ class Reader:
             for name, end in endings.items()
             if self.files[name].is_unfinished and not is_later(name, end, self.files, reported)
         }
-        if doubtful:
+        self.unread |= {
+            name
+            for name in doubtful
+            if not endings[name].whole
+            and is_still_written(name, self.files[name], settings.timezone, reported)
+        }
+        if doubtful := doubtful - self.unread:
             self._read(names, {name: end for name, end in endings.items() if name not in doubtful}, night)
 
     def read_nights(self, nights: set[date]) -> None:
@@ -99,9 +106,7 @@ class Reader:
         if not self._config.has_times:
             return {}
         zone, night = self._config.nightly.timezone, self._config.nightly.night() or date.min
-        found = {
-            name: ending_of(name, self._logs[name], self.files[name].size, zone, night) for name in names
-        }
+        found = {name: ending_of(name, self._logs[name], self.files[name], zone, night) for name in names}
         return {name: end for name, end in found.items() if end and end.may_be_after(night)}
 
     @staticmethod

@@ -1,4 +1,4 @@
-"""Logs that are still being written. Their end waits only if it is shown to belong to a later night."""
+"""Logs that are still being written. Their end waits only if something places it in a later night."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -12,6 +12,7 @@ from reportgen.nightly.history.memory import SeenFile
 from reportgen.nightly.logs.inventory import CHUNK, GZIP, UNREADABLE, unpacked
 
 PARQUET, LONGEST_LINE, NAMES_COMPARED = b"PAR1", 2**20, 7
+ABANDONED_AFTER = timedelta(1)  # without a write
 DATE_IN_NAME = re.compile(r"(?<!\d)(20\d\d)(?:[-_/]|/month=)?(\d\d)(?:[-_/]|/day=)?(\d\d)")
 TIME = re.compile(rb"\d{4}-\d\d-\d\d(?:[T ]\d\d(?::\d\d(?::\d\d(?:\.\d+)?)?)?(?:Z|[+-]\d\d:?\d\d)?)?")
 
@@ -27,15 +28,16 @@ class Ending:
         return self.nights[1] > night
 
 
-def ending_of(name: str, path: Path, size: int, zone: str, night: date) -> Ending | None:
+def ending_of(name: str, path: Path, seen: SeenFile, zone: str, night: date) -> Ending | None:
     """Find how much of a log is whole, or None if it can only be read as it is."""
+    size = seen.size
     with suppress(OSError), path.open("rb") as file:
         start = file.read(len(PARQUET))
         offset = file.seek(max(size - LONGEST_LINE, 0))
         end = file.read(size - offset)
         if start.startswith(GZIP):
-            is_cut = (_date_in(name) or night) > night and not _unpacks(path)
-            return Ending(0, is_torn=True) if is_cut else None
+            may_wait = (_date_in(name) or night) > night or is_still_written(name, seen, zone, night)
+            return Ending(0, is_torn=True) if may_wait and not _unpacks(path) else None
         if PARQUET.startswith(start):
             return None if size > len(PARQUET) and end.endswith(PARQUET) else Ending(0, is_torn=True)
         if b"\0" not in end and (b"\n" in end or not offset):
@@ -55,6 +57,14 @@ def is_later(name: str, ending: Ending, files: Mapping[str, SeenFile], night: da
     """Tell whether the torn end is shown to come after the night: by its time, its log's rows or its name."""
     earliest = [ending.nights[0], *files[name].nights, _earliest_by_name(name, files)]
     return ending.may_be_after(night) and max(earliest) > night
+
+
+def is_still_written(name: str, seen: SeenFile, zone: str, night: date) -> bool:
+    """Tell whether a log with no date in its name was written to lately, and after the night ended."""
+    if _date_in(name) or isinstance(seen.modified, str):  # an object in S3 appears whole or not at all
+        return False
+    written = datetime.fromtimestamp(seen.modified / 1e9, ZoneInfo(zone))
+    return written.date() > night and abs(datetime.now(UTC) - written) < ABANDONED_AFTER
 
 
 def _earliest_by_name(name: str, files: Mapping[str, SeenFile]) -> date:
