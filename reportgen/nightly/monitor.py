@@ -66,8 +66,9 @@ class Monitor:
         were_alerts = [own for own in raised if config.nightly.alert_on_groups or not own.slice]
         self.withdrawn = withdrawn(were_alerts, self.alerting, night)
         self.missed, self.rested = nights_without_rows(timeline, fed)
-        self.shifts = shifts(timeline)
-        self.shift = prevalence_shift(timeline, night)
+        self.prevalence = prevalence_shift(timeline, night)
+        self.has_other_mix = prevalence_shift(timeline, night, part_days=True) is not None
+        self.shifts = shifts(timeline, self.has_other_mix)
 
     def results(self) -> Results:
         return judge_night(
@@ -76,7 +77,7 @@ class Monitor:
             self._monitoring(),
             nights=self._nights(),
             alerts=alerts(self.alerting, self.missed, self.night),
-            shift=self.shift,
+            shift=self.prevalence,
             knows_classes=any(tally.cells for tally in self.comparable),
         )
 
@@ -116,8 +117,8 @@ class Monitor:
         baseline = pool.period(timeline.baseline) if timeline.baseline else None
         spans = {n: timeline.window(n, night, timeline.assessed if n == 1 else None) for n in PERIODS}
         windows = {nights: pool.period(span) for nights, span in spans.items() if span}
-        week, has_shifted = windows.get(7), self.shift is not None
-        share_of = self.shift.label if self.shift else self._most_moved(baseline, week)
+        week = windows.get(7)
+        share_of = self.prevalence.label if self.prevalence else self._most_moved(baseline, week)
         # A week that holds nights of an alert is low for a reason that has been told.
         watches = self.found.metrics
         fresh = week if week and not any(watch.alerted_after(week.first) for watch in watches) else None
@@ -148,14 +149,12 @@ class Monitor:
             stretch=self._stretch(week),
             group_falls=self.found.group_falls,
             held=[held for day, held in timeline.held.items() if (night - day).days < 7],
-            has_fewer_labels=bool(
-                week and baseline and week.labelled_share < FAR_FEWER_LABELS * baseline.labelled_share
-            ),
+            has_fewer_labels=bool(week and baseline and self._has_fewer_labels(week, baseline)),
             withdrawn=self.withdrawn,
-            worse_this_week=worse_by_margin(baseline, fresh, settings.margin, has_shifted)
+            worse_this_week=worse_by_margin(baseline, fresh, settings.margin, self.has_other_mix)
             if baseline and fresh
             else [],
-            has_worse_figure=bool(baseline and has_worse_figure(baseline, watched, has_shifted)),
+            has_worse_figure=bool(baseline and has_worse_figure(baseline, watched, self.has_other_mix)),
             critical=self.found.critical,
             output_watches=self.found.outputs,
             group_watches=self.group_alerts,
@@ -163,6 +162,11 @@ class Monitor:
             shifts=self.shifts,
             rested=[day for day in self.rested if (night - day).days < TREND_NIGHTS],
         )
+
+    def _has_fewer_labels(self, week: Period, baseline: Period) -> bool:
+        """A week that starts afresh on this night shows nothing, since its labels may only be late."""
+        starts = self.timeline.watched_from, *(change.date for change in self.timeline.changes)
+        return self.night not in starts and week.labelled_share < FAR_FEWER_LABELS * baseline.labelled_share
 
     def _stretch(self, week: Period | None) -> Period | None:
         """Measure the nights on one side of an alert's edge, since a week may lie on both."""
@@ -178,7 +182,10 @@ class Monitor:
         """Draw a figure that needs no labels only if it has alerted lately, or has shifted."""
         alerted = [own for own in self.found.outputs if days and own.alerted_after(days[0])]
         lines = [(watch.metric, watch.label) for watch in alerted]
-        lines += [(own.what, own.label) for own in self.shifts if own.what in (FLAG_RATE, ANSWER_RATE)]
+        # Beside a fall the box leaves out the flag rate, and the first page has no room for it.
+        has_fallen = any(watch.is_open and not watch.back for watch in self.found.metrics)
+        told = [ANSWER_RATE] if has_fallen else [ANSWER_RATE, FLAG_RATE]
+        lines += [(own.what, own.label) for own in self.shifts if own.what in told]
         confidence = self.pool.settings.confidence
         drawn = list(dict.fromkeys(lines))[:MOST_ALERT_LINES]
         return [output_line(self.timeline, days, *line, confidence) for line in drawn]

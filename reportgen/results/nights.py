@@ -245,6 +245,8 @@ class Volume(Record):
 class Shift(Record):
     """A change that needs no labels to see, against the same weekdays of earlier weeks."""
 
+    omit_when_empty = ("version_share",)
+
     what: Literal["volume", "flag_rate", "answer_rate", "scores"]
     first: Date
     now: float
@@ -252,6 +254,7 @@ class Shift(Record):
     label: str | None = None  # multiclass: the answer whose share moved
     below: float | None = None  # scores: the figures are the share of cases under this one
     slice: Group | None = None  # a group whose flag rate has collapsed, against all earlier weekdays
+    version_share: float | None = None  # of the night's cases, if the whole night does not show the shift
 
     @property
     def has_risen(self) -> bool:

@@ -5,8 +5,9 @@ import pytest
 from reportgen import pipeline
 from reportgen.config import config_from
 from reportgen.judge.statements.night import AlertOpen
-from reportgen.judge.statements.night_notes import SetupChanged
-from reportgen.judge.statements.night_outputs import Collapsed
+from reportgen.judge.statements.night_labels import FewerLabels
+from reportgen.judge.statements.night_notes import PrevalenceShifted, SetupChanged
+from reportgen.judge.statements.night_outputs import Collapsed, OutputsShifted
 from reportgen.nightly.monitor import Monitor
 from reportgen.nightly.versions import series_by_version
 from reportgen.render.nightly_pages import summary
@@ -18,7 +19,8 @@ OLD = [counted(night, *USUAL, version="v1") for night in range(28)]
 
 
 def shared(night, **counts):
-    parts = [counted(night, *own, version=version) for version, own in counts.items()]
+    total = sum(map(sum, counts.values()))
+    parts = [counted(night, *own, version=name, beside=total - sum(own)) for name, own in counts.items()]
     return counted(night, *map(sum, zip(*counts.values(), strict=True)), versions=parts)
 
 
@@ -61,6 +63,44 @@ def test_some_hours_of_a_usual_night_are_no_shift_and_no_collapse(version):
 def test_a_shift_that_the_whole_night_shows_is_kept():
     results = judged([*OLD, shared(28, v1=(9, 1, 2, 18), v2=(36, 4, 8, 222))], "v2")
     assert [shift.what for shift in results.detail.nightly.shifts] == ["flag_rate"]
+
+
+def tenfold(counts):
+    return tuple(10 * n for n in counts)
+
+
+@pytest.mark.parametrize("nights", [1, 3])
+@pytest.mark.parametrize(("canary", "shares"), [(USUAL, []), ((100, 0, 65, 135), [1 / 11])])
+def test_a_canary_has_its_own_shifts(nights, canary, shares):
+    history = [*OLD, *(shared(28 + n, v1=tenfold(USUAL), v2=canary) for n in range(nights))]
+    shifts = judged(history, "v2").detail.nightly.shifts
+    assert [shift.version_share for shift in shifts if shift.what == "flag_rate"] == shares
+
+
+def test_a_canary_that_stops_early_in_the_day_has_no_shift():
+    history = [
+        *OLD,
+        shared(28, v1=tenfold(USUAL), v2=USUAL),
+        shared(29, v1=tenfold(USUAL), v2=(30, 0, 40, 20)),
+    ]
+    assert "flag_rate" not in [shift.what for shift in judged(history, "v2").detail.nightly.shifts]
+
+
+@pytest.mark.parametrize(("cleared", "has_shifted"), [(180, False), (250, True)], ids=["part", "whole"])
+def test_only_a_whole_day_shows_a_change_in_prevalence(cleared, has_shifted):
+    results = judged([*OLD, counted(28, 18, 2, 20, cleared, version="v1")], "v1")
+    assert bool(said(results, PrevalenceShifted)) == has_shifted
+
+
+def test_the_prevalence_of_some_hours_does_not_excuse_the_whole_nights_shift():
+    results = judged([*OLD, shared(28, v1=(40, 4, 6, 50), v2=(125, 10, 8, 57))], "v2")
+    assert [shift.what for shift in said(results, OutputsShifted).shifts] == ["flag_rate"]
+
+
+@pytest.mark.parametrize("nights", [1, 2])
+def test_labels_are_not_said_to_be_fewer_from_one_night(nights):
+    late = [counted(28 + n, 36, 4, 8, 72, waiting=(114, 66), version="v2") for n in range(nights)]
+    assert bool(said(judged([*OLD, *late], "v2"), FewerLabels)) == (nights == 2)
 
 
 @pytest.mark.parametrize(("old", "nights"), [(USUAL, 1), ((900, 100, 200, 1800), 2)], ids=["noon", "canary"])

@@ -6,6 +6,7 @@ from datetime import date
 from typing import Any
 
 from reportgen.judge import PrecisionShift, PrevalenceShift
+from reportgen.nightly.rules.part_days import rests_on_part_of_a_day
 from reportgen.nightly.rules.timeline import Timeline
 from reportgen.results.tallies import ABSTAINED, Tally
 from reportgen.stats.proportions import clopper_pearson
@@ -15,15 +16,18 @@ DOUBT = 0.01  # two intervals this wide overlap on all but a few stable nights i
 ROUNDING = 1e-12
 
 
-def prevalence_shift(timeline: Timeline, night: date) -> PrevalenceShift | None:
-    """Find the class whose share has moved most, over the last 7 nights or else on this one."""
+def prevalence_shift(timeline: Timeline, night: date, *, part_days: bool = False) -> PrevalenceShift | None:
+    """Find the class whose share has moved most, over the last 7 nights or else on this one.
+
+    Part of a day cannot show that prevalence has changed, so it counts only with `part_days`.
+    """
     if not (latest := timeline.latest_watched(night)):
         return None
     before = _support(timeline.baseline)
     for nights in (7, 1):
         window = timeline.window(nights, latest)
         now = _support(window)
-        if not now or not before:
+        if not now or not before or (not part_days and rests_on_part_of_a_day(window, timeline.baseline)):
             continue
         positive = timeline.baseline[0].positive
         labels = [positive] if positive is not None else [label for label in before | now if label]

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 import numpy as np
 
 from reportgen.nightly.rules.checks import has_moved, output_counts
+from reportgen.nightly.rules.part_days import MOST_OF_A_DAY, is_handover
 from reportgen.nightly.rules.timeline import Timeline
 from reportgen.results.judgements import Group
 from reportgen.results.nights import ANSWER_RATE, FLAG_RATE, Shift
@@ -19,13 +20,17 @@ VOLUME_RATIO = 1.5
 ANSWERS_LOST, SCORES_MOVE = 0.02, 0.1
 
 
-def shifts(timeline: Timeline) -> list[Shift]:
-    """A version may have scored only some hours of a night, so whole nights must show its shift too."""
+def shifts(timeline: Timeline, has_other_mix: bool = False) -> list[Shift]:
+    """Find a version's shifts. If its cases are likely to be unusual, the whole night must show them too."""
     found = list(_shifts(timeline))
     if not (found and timeline.whole):
         return found
     in_whole = {_kind(shift) for shift in _shifts(timeline.whole)}
-    return [shift for shift in found if _kind(shift) in in_whole]
+    if has_other_mix or is_handover(timeline, timeline.whole):
+        return [shift for shift in found if _kind(shift) in in_whole]
+    share = timeline.tallies[-1].rows / timeline.whole.tallies[-1].rows
+    caveat = {"version_share": share} if share < MOST_OF_A_DAY else {}
+    return [shift if _kind(shift) in in_whole else shift.model_copy(update=caveat) for shift in found]
 
 
 def _kind(shift: Shift) -> tuple[object, ...]:

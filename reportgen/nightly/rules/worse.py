@@ -7,26 +7,26 @@ from reportgen.results.estimate import Estimate
 from reportgen.results.nights import Period
 
 
-def worse_by_margin(baseline: Period, week: Period, margin: float, has_shifted: bool) -> list[str]:
+def worse_by_margin(baseline: Period, week: Period, margin: float, has_other_mix: bool) -> list[str]:
     """Name the metrics that are worse by more than the margin, with intervals that do not overlap."""
     worse = [
         metric
-        for metric, before, now in _comparable(baseline, week, has_shifted)
+        for metric, before, now in _comparable(baseline, week, has_other_mix)
         if all(_is_worse(metric, limit, now) for limit in before.limits or ())
         and metric.gain(before.point, now.point) < -margin
     ]
     return [metric.name for metric in sorted(worse, key=lambda metric: metric.follows_prevalence)]
 
 
-def has_worse_figure(baseline: Period, windows: Iterable[Period], has_shifted: bool) -> bool:
-    figures = (figure for window in windows for figure in _comparable(baseline, window, has_shifted))
+def has_worse_figure(baseline: Period, windows: Iterable[Period], has_other_mix: bool) -> bool:
+    figures = (figure for window in windows for figure in _comparable(baseline, window, has_other_mix))
     return any(_is_worse(metric, before.point, now) for metric, before, now in figures)
 
 
-def _comparable(old: Period, new: Period, has_shifted: bool) -> Iterator[tuple[Metric, Estimate, Estimate]]:
+def _comparable(old: Period, new: Period, has_other_mix: bool) -> Iterator[tuple[Metric, Estimate, Estimate]]:
     for name, now in new.metrics.items():
         metric, before = metric_named(name), old.metrics[name]
-        if now.limits and before.limits and not (has_shifted and metric.follows_prevalence):
+        if now.limits and before.limits and not (has_other_mix and metric.follows_prevalence):
             yield metric, before, now
 
 
