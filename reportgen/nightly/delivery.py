@@ -36,24 +36,24 @@ def send(state: State, variable: str) -> tuple[list[Notice], list[str]]:
                 warnings.append(f"address {place} in {variable} is not a valid Apprise address{waiting}")
             if not outbox:
                 continue
-            wanted.add(mark := _mark(address, state.salt))
-            if service is not None and not _send_all(service, mark, outbox):
+            wanted.add(address_hash := _hash_of(address, state.salt))
+            if service is not None and not _send_all(service, address_hash, outbox):
                 warnings.append(f"the notification to address {place} in {variable} failed; {RETRY}")
     return [notice for notice in outbox if not wanted.issubset(notice.sent_to)], warnings
 
 
-def _mark(address: str, salt: str) -> str:
+def _hash_of(address: str, salt: str) -> str:
     """Hash slowly, since an address may hold a password that could be guessed."""
     return hashlib.scrypt(os.fsencode(address), salt=salt.encode(), n=2**14, r=8, p=1, dklen=16).hex()
 
 
-def _send_all(service: Any, mark: str, outbox: list[Notice]) -> bool:
+def _send_all(service: Any, address_hash: str, outbox: list[Notice]) -> bool:
     """Mark each message as it goes. Stop at a failure, so that an end never precedes its beginning."""
     for index, notice in enumerate(outbox):
-        if mark not in notice.sent_to:
+        if address_hash not in notice.sent_to:
             if not _delivered(service, notice):
                 return False
-            outbox[index] = notice.model_copy(update={"sent_to": [*notice.sent_to, mark]})
+            outbox[index] = notice.model_copy(update={"sent_to": [*notice.sent_to, address_hash]})
     return True
 
 

@@ -118,7 +118,7 @@ class Monitor:
         spans = {n: timeline.window(n, night, timeline.assessed if n == 1 else None) for n in PERIODS}
         windows = {nights: pool.period(span) for nights, span in spans.items() if span}
         week = windows.get(7)
-        share_of = self.prevalence.label if self.prevalence else self._most_moved(baseline, week)
+        drawn_class = self.prevalence.label if self.prevalence else self._most_moved(baseline, week)
         # A week that holds nights of an alert is low for a reason that has been told.
         watches = self.found.metrics
         fresh = week if week and not any(watch.alerted_after(week.first) for watch in watches) else None
@@ -141,10 +141,10 @@ class Monitor:
             watches=watches,
             changes=timeline.changes,
             kept=self._kept(),
-            trend=[*trend(pool, timeline, days, [*self._lines(), (None, share_of)]), *self._outputs(days)],
+            trend=[*trend(pool, timeline, days, [*self._lines(), (None, drawn_class)]), *self._outputs(days)],
             volumes=[Volume(date=t.date, labelled=t.labelled, pending=t.pending) for t in drawn],
             shifted=[
-                t.date for t in drawn if (s := prevalence_shift(timeline, t.date)) and s.label == share_of
+                t.date for t in drawn if (s := prevalence_shift(timeline, t.date)) and s.label == drawn_class
             ],
             stretch=self._stretch(week),
             group_falls=self.found.group_falls,

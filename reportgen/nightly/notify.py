@@ -32,12 +32,12 @@ def with_notices(state: State, results: Results, looks_back: bool) -> State:
         for key in now:
             began_on = _began(key, nightly)
             # A model's name changes as others come and go beside it, and its alert goes on.
-            heirless = [own for own in departed if own.key == key and began_on != nightly.night]
+            carried_over = [own for own in departed if own.key == key and began_on != nightly.night]
             if key in before:
                 incidents.append(before[key])
-            elif heirless:
-                departed.remove(heirless[0])
-                incidents.append(heirless[0].model_copy(update={"model": model}))
+            elif carried_over:
+                departed.remove(carried_over[0])
+                incidents.append(carried_over[0].model_copy(update={"model": model}))
             else:
                 began.append(_incident(state.salt, model, key, began_on))
         incidents += began

@@ -1,4 +1,4 @@
-"""The steps of a nightly run, in an order that a kill at any moment cannot harm."""
+"""The steps of a nightly run, ordered so that it is safe to kill at any moment."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -15,7 +15,7 @@ from reportgen.nightly.history.memory import Memory
 from reportgen.nightly.logs.models import take_in_models
 from reportgen.nightly.notify import with_notices
 from reportgen.nightly.publish import publish, refuse_others_folder
-from reportgen.nightly.side_by_side import watch
+from reportgen.nightly.side_by_side import judge_models
 from reportgen.nightly.trial import has_own_history, is_real_folder, trial_settings
 from reportgen.render.nightly_pages import summary
 from reportgen.render.side_by_side import folder_of
@@ -71,7 +71,7 @@ def check_history(config: Config, folder: Path) -> None:
 def evaluate(config: Config) -> tuple[list[Dataset], Results]:
     """Find what a run would find, without writing or sending anything."""
     intakes = take_in_models(config, read_history(config.history_path))
-    return intakes.datasets, watch(intakes, config)[0]
+    return intakes.datasets, judge_models(intakes, config)[0]
 
 
 def run(
@@ -130,7 +130,7 @@ def _prepare(config: Config, memory: Memory, folder: Path, formats: list[str], r
     refuse_others_folder(folder, config)
     refuse_lost_history(config, folder, memory)
     intakes = take_in_models(config, memory)
-    results, states = watch(intakes, config)
+    results, states = judge_models(intakes, config)
     report = rendered(results, formats, config.own_templates, config.file, render)
     report.warnings += needless_declaration(config, memory)
     report.warnings += [

@@ -18,10 +18,10 @@ from reportgen.results.tallies import Tally
 MENTIONED_FOR = 7  # nights after a model has left stacked logs
 
 
-def watch(intakes: Intakes, config: Config) -> tuple[Results, dict[str, State]]:
+def judge_models(intakes: Intakes, config: Config) -> tuple[Results, dict[str, State]]:
     """Give the night's results, and each running model's state with the alerts that they report."""
     night = intakes.night
-    nights = {name: _since_it_began(own, intakes) for name, own in intakes.models.items()}
+    nights = {name: _nights_since_start(own, intakes) for name, own in intakes.models.items()}
     nights = _with_rows_beside(nights) if config.awaits_models else nights
     last = {name: max((t.date for t in own if t.date <= night), default=None) for name, own in nights.items()}
     # A model that the config lists must have rows from its first night on. Stacked ones come and go.
@@ -44,7 +44,7 @@ def watch(intakes: Intakes, config: Config) -> tuple[Results, dict[str, State]]:
     return together(parts, absent, config.title, are_versions=is_alone), states
 
 
-def _since_it_began(memory: Memory, intakes: Intakes) -> list[Tally]:
+def _nights_since_start(memory: Memory, intakes: Intakes) -> list[Tally]:
     """In logs that models share, a newcomer's column is empty until it starts."""
     nights = [tally for _, tally in sorted(memory.nights.items()) if tally.rows]
     return list(dropwhile(_is_blank, nights)) if len(intakes.models) > 1 else nights
@@ -55,11 +55,14 @@ def _with_rows_beside(nights: dict[str, list[Tally]]) -> dict[str, list[Tally]]:
     for tally in chain(*nights.values()):
         totals[tally.date] += tally.rows
 
-    def told(tally: Tally) -> Tally:
-        update = {"beside": totals[tally.date] - tally.rows, "versions": list(map(told, tally.versions))}
+    def with_beside(tally: Tally) -> Tally:
+        update = {
+            "beside": totals[tally.date] - tally.rows,
+            "versions": list(map(with_beside, tally.versions)),
+        }
         return tally.model_copy(update=update)
 
-    return {name: list(map(told, own)) for name, own in nights.items()}
+    return {name: list(map(with_beside, own)) for name, own in nights.items()}
 
 
 def _is_blank(tally: Tally) -> bool:

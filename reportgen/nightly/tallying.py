@@ -55,11 +55,11 @@ def tallies(dataset: Dataset, setups: Mapping[date, Setup], config: Config) -> I
     """Count the nights in `setups`, each at its own threshold."""
     assert dataset.logs
     for setup in dict.fromkeys(setups.values()):
-        counter = _Counter(dataset, dataset.logs, setup, config)
-        yield from (counter.night(day) for day in setups if setups[day] == setup)
+        maker = _TallyMaker(dataset, dataset.logs, setup, config)
+        yield from (maker.night(day) for day in setups if setups[day] == setup)
 
 
-class _Decided:
+class _AnsweredCases:
     """Cases with the model's answer to each, found by night and version."""
 
     def __init__(self, subject: Subject, days: list[date]) -> None:
@@ -85,7 +85,7 @@ class _Decided:
                     yield column, value, rows[inside]
 
 
-class _Counter:
+class _TallyMaker:
     """Makes tallies under one setup."""
 
     def __init__(self, dataset: Dataset, logs: Logs, setup: Setup, config: Config) -> None:
@@ -100,10 +100,10 @@ class _Counter:
         ]
         model = replace(settings.models[name], threshold=setup.threshold, direction=setup.direction)
         settings, days = replace(settings, models={name: model}), sorted(logs.nights)
-        self._labelled = _Decided(subject_of(name, dataset, settings), days)
+        self._labelled = _AnsweredCases(subject_of(name, dataset, settings), days)
         # Answers do not depend on the truth, which some of these cases lack.
         cases = replace(logs.all_cases, truth=np.zeros_like(logs.all_cases.truth))
-        self._all = _Decided(subject_of(name, replace(dataset, samples=(cases,)), settings), days)
+        self._all = _AnsweredCases(subject_of(name, replace(dataset, samples=(cases,)), settings), days)
         self._predictions = logs.all_cases.models[name]
         self._files = {file.name: file for file in dataset.provenance.files}
 

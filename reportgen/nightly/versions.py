@@ -17,7 +17,7 @@ def series_by_version(history: Iterable[Tally], night: date) -> dict[str | None,
         sorted(tally.versions or [tally], key=lambda part: -part.rows)
         for tally in sorted(history, key=lambda tally: tally.date)
     ]
-    nights = _respelt(nights)
+    nights = _with_typed_versions(nights)
     tonight = [part.setup.version for parts in nights for part in parts if part.date == night]
     if not tonight:
         return {None: [parts[0] for parts in nights]}
@@ -27,12 +27,12 @@ def series_by_version(history: Iterable[Tally], night: date) -> dict[str | None,
     }
 
 
-def _respelt(nights: list[list[Tally]]) -> list[list[Tally]]:
+def _with_typed_versions(nights: list[list[Tally]]) -> list[list[Tally]]:
     """Give an older history's versions their typed names, so that 2 to 2.0 is no release."""
     parts = (part for own in reversed(nights) for part in own if part.version_as_typed)
     typed = {cleaned(name): name for part in parts if (name := part.setup.version)}
 
-    def respelt(part: Tally) -> Tally:
+    def as_typed(part: Tally) -> Tally:
         name = None if part.version_as_typed else typed.get(part.setup.version or "")
         return (
             part.model_copy(update={"setup": part.setup.model_copy(update={"version": name})})
@@ -40,4 +40,4 @@ def _respelt(nights: list[list[Tally]]) -> list[list[Tally]]:
             else part
         )
 
-    return [list(map(respelt, own)) for own in nights]
+    return [list(map(as_typed, own)) for own in nights]

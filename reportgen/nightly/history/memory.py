@@ -8,7 +8,7 @@ from pydantic import Field
 from reportgen.cases import LabelTimes
 from reportgen.results.nights import AlertKey, Raised
 from reportgen.results.record import Record
-from reportgen.results.tallies import Tally
+from reportgen.results.tallies import Setup, Tally
 
 
 class SeenFile(Record):
@@ -77,3 +77,7 @@ class Memory:
     files: dict[str, SeenFile] = field(default_factory=dict)
     state: State = field(default_factory=State)
     models: dict[str, "Memory"] = field(default_factory=dict)  # that run side by side, or once did
+
+    @property
+    def latest_setup(self) -> Setup:
+        return self.nights[max(self.nights)].setup.configured

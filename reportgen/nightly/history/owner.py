@@ -61,6 +61,5 @@ def _is_owner(config: Config, file: Path, memory: Memory, now: State) -> bool:
 
 def _counts_alike(config: Config, memory: Memory, now: State) -> bool:
     before = memory.state
-    latest = [memory.nights[max(memory.nights)].setup.configured] if memory.nights else []
     is_same = all(getattr(before, key) == getattr(now, key) for key in ("predictions", "reading", "positive"))
-    return is_same and all(setup == setup_of(config) for setup in latest)
+    return is_same and (not memory.nights or memory.latest_setup == setup_of(config))

@@ -8,7 +8,7 @@ from reportgen.config import Config
 from reportgen.errors import ReportgenError
 from reportgen.nightly.history.memory import Memory
 from reportgen.nightly.tallying import setup_of
-from reportgen.results.tallies import Setup, Tally
+from reportgen.results.tallies import Tally
 
 
 def digest_of(text: str) -> str:
@@ -32,8 +32,8 @@ def by_model(memory: Memory, configs: Mapping[str, Config], config: Config) -> d
         if len(configs) == 1 and not config.awaits_models:
             return stored | dict.fromkeys(configs, only)
         if only.nights:
-            heir = _heir(only, configs, config)
-            stored[heir] = _renamed(only, configs[heir])
+            original = _original_model(only, configs, config)
+            stored[original] = _renamed(only, configs[original])
     for name, own in configs.items():
         former = [old for old in stored if old not in configs and _is_same_model(stored[old], own)]
         if name not in stored and len(former) == 1:
@@ -41,9 +41,9 @@ def by_model(memory: Memory, configs: Mapping[str, Config], config: Config) -> d
     return stored
 
 
-def _heir(memory: Memory, configs: Mapping[str, Config], config: Config) -> str:
+def _original_model(memory: Memory, configs: Mapping[str, Config], config: Config) -> str:
     """Find the model that a history followed before others joined it."""
-    named = [name for name, own in configs.items() if setup_of(own).model == _latest(memory).model]
+    named = [name for name, own in configs.items() if setup_of(own).model == memory.latest_setup.model]
     alike = [name for name, own in configs.items() if _is_same_model(memory, own)]
     for names in (list(configs), named, alike, [config.baseline] if config.baseline else []):
         if len(names) == 1:
@@ -58,16 +58,12 @@ def _is_same_model(memory: Memory, config: Config) -> bool:
     (model,), setup = config.models.values(), setup_of(config)
     if model.columns.model or not memory.nights or not reads_same_logs(memory, config):
         return False
-    return _latest(memory).model_copy(update={"model": setup.model}) == setup
-
-
-def _latest(memory: Memory) -> Setup:
-    return memory.nights[max(memory.nights)].setup.configured
+    return memory.latest_setup.model_copy(update={"model": setup.model}) == setup
 
 
 def _renamed(memory: Memory, config: Config) -> Memory:
     """A name that only tells a model from those beside it is no change of model."""
-    old, new = _latest(memory).model, setup_of(config).model
+    old, new = memory.latest_setup.model, setup_of(config).model
 
     def renamed(tally: Tally) -> Tally:
         setup = tally.setup.model_copy(update={"model": new}) if tally.setup.model == old else tally.setup

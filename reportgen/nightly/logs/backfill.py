@@ -20,14 +20,14 @@ def with_outputs(nights: Mapping[date, Tally], reader: Reader, config: Config) -
     lacking = [
         day
         for day, tally in sorted(nights.items())
-        if tally.outputs is None and tally.setup.output == output and reader.holding({day})
+        if tally.outputs is None and tally.setup.output == output and reader.files_with({day})
     ]
     while lacking:
         batch = set(lacking[:NIGHTS_AT_ONCE])
         # These logs were counted once, so a fault that they show now must not stop tonight's report.
         with suppress(ReportgenError, NeedsAllLogs):
             reader.read_nights(batch)
-            batch |= {day for day in lacking if reader.holding({day}) <= reader.names}
+            batch |= {day for day in lacking if reader.files_with({day}) <= reader.names}
             setups = {day: nights[day].setup for day in sorted(batch & reader.nights_read())}
             for new in tallies(reader.dataset, setups, config) if reader.dataset else ():
                 old = nights[new.date]

@@ -14,7 +14,7 @@ from reportgen.nightly.history.succession import digest_of, logs_digest
 from reportgen.nightly.logs.backfill import with_outputs
 from reportgen.nightly.logs.inventory import Survivors, identity, only_grew, survey, without_copies
 from reportgen.nightly.logs.reader import Feed, Reader, latest_of
-from reportgen.nightly.logs.recount import sample_of, successor
+from reportgen.nightly.logs.recount import count_to_keep, sample_of
 from reportgen.nightly.tallying import interval_settings, setup_of, tallies
 from reportgen.nightly.trial import trial_settings
 from reportgen.read import log_files, truth_files
@@ -102,7 +102,7 @@ def _take_in(feed: Feed, memory: Memory, reads_all: bool) -> Intake:
         new = tally.model_copy(update={"checksums": samples, "paired_by_time": reader.found.pairs_by_time})
         is_other_task = old and old.cells and new.cells and old.positive != new.positive
         if not is_other_task or new.date in open_nights:
-            nights[new.date] = successor(old, new, checksums, survivors, is_recount) if old else new
+            nights[new.date] = count_to_keep(old, new, checksums, survivors, is_recount) if old else new
 
     update = {"truth": truth, "reported": state.reported if looks_back else night} | reader.learnt()
     if looks_back:

@@ -34,7 +34,7 @@ def latest_of(nights: Iterable[date], today: date) -> date:
 
 
 class Reader:
-    """Holds the latest reading."""
+    """Reads some logs at a time, and keeps the latest dataset and the nights in each file."""
 
     def __init__(
         self, feed: Feed, state: State, logs: LogFiles, truth: LogFiles, files: Mapping[str, SeenFile]
@@ -49,7 +49,7 @@ class Reader:
     def read(self, names: set[str], night: date = date.min) -> None:
         """Read some logs. `night` is that of every row, when there is no time column."""
         endings = self._endings(names)
-        self._preferring(lambda ends: self._read(names, ends, night), endings)
+        self._without_torn_ends(lambda ends: self._read(names, ends, night), endings)
         settings = self._config.nightly
         days = (day for seen in self.files.values() for day in seen.nights)
         reported = settings.night() or latest_of(days, settings.today())
@@ -69,11 +69,11 @@ class Reader:
 
     def read_nights(self, nights: set[date]) -> None:
         """A night is counted afresh from every file that holds a part of it."""
-        if not (names := self.holding(nights)) <= self.names:
+        if not (names := self.files_with(nights)) <= self.names:
             self._state = self._state.model_copy(update=self.learnt())
             self.read(names)
 
-    def holding(self, nights: set[date]) -> set[str]:
+    def files_with(self, nights: set[date]) -> set[str]:
         return {name for name, seen in self.files.items() if nights.intersection(seen.nights)}
 
     def models(self, names: set[str]) -> list[str]:
@@ -86,7 +86,7 @@ class Reader:
             except NoData:
                 return []
 
-        return self._preferring(listed, self._endings(names))
+        return self._without_torn_ends(listed, self._endings(names))
 
     def nights_read(self) -> set[date]:
         return set(self.dataset.logs.nights) if self.dataset and self.dataset.logs else set()
@@ -110,7 +110,7 @@ class Reader:
         return {name: end for name, end in found.items() if end and end.may_be_after(night)}
 
     @staticmethod
-    def _preferring(reading: Callable[[Mapping[str, Ending]], T], endings: Mapping[str, Ending]) -> T:
+    def _without_torn_ends(reading: Callable[[Mapping[str, Ending]], T], endings: Mapping[str, Ending]) -> T:
         """Read without the torn ends; or with them, if that fails, as it does for one JSON document."""
         try:
             return reading(endings)

@@ -26,7 +26,7 @@ def sample_of(checksums: Checksums) -> dict[int, int]:
     return dict(zip(values[chosen].tolist(), counts[chosen].tolist(), strict=True))
 
 
-def successor(
+def count_to_keep(
     old: Tally, new: Tally, checksums: Mapping[str, Checksums], files: Survivors, is_reread: bool
 ) -> Tally:
     """Choose the count to keep. If `is_reread`, new settings may get fewer cases from the same files."""
@@ -38,11 +38,11 @@ def successor(
     now = {part.setup.version: part for part in new.versions or [new]}
     if not old.version_as_typed:
         now = {version and cleaned(version): part for version, part in now.items()}
-    versions = [_kept(part, now.get(part.setup.version), not has_cases) for part in old.versions]
-    return _kept(old, new, not has_cases).model_copy(update={"versions": versions})
+    versions = [_with_loss_noted(part, now.get(part.setup.version), not has_cases) for part in old.versions]
+    return _with_loss_noted(old, new, not has_cases).model_copy(update={"versions": versions})
 
 
-def _kept(old: Tally, new: Tally | None, has_lost_cases: bool) -> Tally:
+def _with_loss_noted(old: Tally, new: Tally | None, has_lost_cases: bool) -> Tally:
     in_logs = (new.rows, new.labelled) if new else (0, 0)
     return old.model_copy(update={"now_in_logs": in_logs, "has_lost_cases": has_lost_cases})
 

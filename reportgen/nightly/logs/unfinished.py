@@ -46,7 +46,7 @@ def ending_of(name: str, path: Path, seen: SeenFile, zone: str, night: date) -> 
                 return Ending(size - len(line))
             # A line that is torn before its time follows on from the one before it.
             times = TIME.findall(line) or TIME.findall(before.rpartition(b"\n")[2])
-            nights = list(_meanings(times[0].decode(), ZoneInfo(zone))) if len(times) == 1 else []
+            nights = list(_possible_nights(times[0].decode(), ZoneInfo(zone))) if len(times) == 1 else []
             return Ending(
                 size - len(line), True, (min(nights, default=date.min), max(nights, default=date.max))
             )
@@ -83,7 +83,7 @@ def _date_in(name: str) -> date | None:
     return None
 
 
-def _meanings(text: str, zone: ZoneInfo) -> Iterator[date]:
+def _possible_nights(text: str, zone: ZoneInfo) -> Iterator[date]:
     with suppress(ValueError, OverflowError):
         time = datetime.fromisoformat(text)
         if time.tzinfo is None:  # its offset may have been cut off

@@ -44,16 +44,16 @@ def replay(
 ) -> Replay:
     """Scan every check. `raised` holds the falls that earlier runs reported."""
     metrics = metric_checks(timeline, settings.margin)
-    scanned = [_Scanned(check, timeline, raised) for check in (*metrics, *output_checks(timeline))]
+    scanned = [_CheckScan(check, timeline, raised) for check in (*metrics, *output_checks(timeline))]
     # A model that flags everything has perfect recall, which must not become the recall to live up to.
     faults = [own.faulty_nights() for own in scanned]
     for place, own in enumerate(scanned):
         if others := set().union(*faults[:place], *faults[place + 1 :]):
-            scanned[place] = _Scanned(own.check, timeline, raised, others)
+            scanned[place] = _CheckScan(own.check, timeline, raised, others)
     faulty = set().union(*(own.faulty_nights() for own in scanned))
     endings = {own.check.of.key: own.endings() for own in scanned}
     every_group = [
-        _Scanned(check, timeline, raised, faulty, endings[check.of.key[:2]])
+        _CheckScan(check, timeline, raised, faulty, endings[check.of.key[:2]])
         for check in group_checks(timeline, settings.margin, slicings)
         # A group that has left the data could never be seen to recover.
         if check.tallies and (timeline.night - check.tallies[-1].date).days < WINDOWS[-1]
@@ -107,7 +107,7 @@ def _merged(watches: list[Watch]) -> Watch:
     return latest.model_copy(update={"episodes": sorted(episodes, key=lambda own: own.ended is None)})
 
 
-class _Scanned:
+class _CheckScan:
     """A check's scan, in dates and readings."""
 
     def __init__(
@@ -115,14 +115,14 @@ class _Scanned:
         check: Check,
         timeline: Timeline,
         raised: Sequence[Raised],
-        shunned: set[date] | None = None,
+        left_out: set[date] | None = None,
         whole_ended: Sequence[date] = (),
     ) -> None:
         self.check, self.timeline = check, timeline
         self.days = days = [tally.date for tally in check.tallies]
         began = (own.began for own in raised if own.key == check.of.key and own.began <= timeline.night)
         self._reported = {bisect_right(days, day) - 1: day for day in sorted(began, reverse=True)}
-        usable = check.is_fair & np.array([day not in (shunned or ()) for day in days], bool)
+        usable = check.is_fair & np.array([day not in (left_out or ()) for day in days], bool)
         ended = [bisect_left(days, day) for day in whole_ended]
         self.scan = Scan(check.series, check.rule, usable, self._reported, ended)
         # The first night of the latest model, version or threshold that has any.
@@ -147,7 +147,7 @@ class _Scanned:
         level = self.scan.level_start(shown_by.first)
         return self.days[level] if self.scan.is_back(shown_by, level) else None
 
-    def watch(self, repaired: date | None, groups: Sequence["_Scanned"] = ()) -> Watch:
+    def watch(self, repaired: date | None, groups: Sequence["_CheckScan"] = ()) -> Watch:
         check, scan, days = self.check, self.scan, self.days
         baseline = np.flatnonzero(check.is_fair[: check.series.baseline])
         ended = max(self.endings(), default=date.min)
@@ -172,7 +172,7 @@ class _Scanned:
         return watch
 
     def _in_alert(
-        self, watch: Watch, rise: Rise, repaired: date | None, groups: Sequence["_Scanned"]
+        self, watch: Watch, rise: Rise, repaired: date | None, groups: Sequence["_CheckScan"]
     ) -> Watch:
         check, scan, days, shown_by = self.check, self.scan, self.days, rise.shown_by
         onset, level = self._onset(rise), scan.level_start(shown_by.first)
@@ -223,7 +223,7 @@ class _Scanned:
         began = next(reported, self.days[nights[0]])
         return Episode(began=began, ended=None if rise.ended is None else self.days[rise.ended])
 
-    def _further(self, rise: Rise, groups: Sequence["_Scanned"]) -> FurtherFall | None:
+    def _further(self, rise: Rise, groups: Sequence["_CheckScan"]) -> FurtherFall | None:
         """Find a new fall during the alert: in a group that fell more than the rest, or in the whole."""
         parts = [self, *(own for own in groups if own.check.of.key[:2] == self.check.of.key)]
         # The fall's first night is no measure of its depth, since a fault seldom starts at midnight.

@@ -64,14 +64,14 @@ class Check:
 def metric_checks(timeline: Timeline, margin: float) -> list[Check]:
     """Precision is not among them, since prevalence alone moves it."""
     columns = _class_columns(timeline)
-    labelled = [tally for tally in timeline.since_start if tally.cells]
+    labelled = timeline.labelled_since_start
     has_scores = any(tally.binary and tally.scores for tally in labelled)
     watched = labelled[0].task.watched if has_scores else ()
     ranked = [name for name in watched if _pools_by_rank_sums(name)]
     budget = FOR_CLASSES if any(of.is_of_class for of in columns.values()) else FOR_METRICS
-    rule = _falls(margin, budget / max(len(columns) + len(ranked), 1))
-    checks = [_of_class(of, timeline.answers, column, timeline, rule) for column, of in columns.items()]
-    return checks + [_of_ranks(OfCheck(metric=name), timeline, rule) for name in ranked]
+    rule = _fall_rule(margin, budget / max(len(columns) + len(ranked), 1))
+    checks = [_class_check(of, timeline.answers, column, timeline, rule) for column, of in columns.items()]
+    return checks + [_rank_check(OfCheck(metric=name), timeline, rule) for name in ranked]
 
 
 def group_checks(timeline: Timeline, margin: float, slicings: Sequence[str]) -> Iterator[Check]:
@@ -81,14 +81,14 @@ def group_checks(timeline: Timeline, margin: float, slicings: Sequence[str]) -> 
         for group in tally.groups:
             if group.column in slicings:
                 by_group[group.column, group.value][night] = group.cells
-    rule = _falls(margin, FOR_GROUPS / max(len(by_group) * len(columns), 1))
+    rule = _fall_rule(margin, FOR_GROUPS / max(len(by_group) * len(columns), 1))
     for (name, value), cells in by_group.items():
         given = [t.outputs.groups.get(name, {}).get(value) if t.outputs else None for t in tallies]
         answers, where = timeline.answers.of_group(cells, given), Group(column=name, value=value)
         errors = answers.readings[0][0].sum(0)
         for column, of in columns.items():
             if errors[column] >= FEWEST_ERRORS:
-                yield _of_class(of.model_copy(update={"slice": where}), answers, column, timeline, rule)
+                yield _class_check(of.model_copy(update={"slice": where}), answers, column, timeline, rule)
 
 
 def output_counts(timeline: Timeline, metric: str, label: str | None) -> Floats:
@@ -110,7 +110,7 @@ def output_checks(timeline: Timeline) -> list[Check]:
     def check(of: OfCheck, lost: float, is_rise: bool) -> Check:
         hits, sizes = output_counts(timeline, of.metric, of.label).T
         nights = np.flatnonzero(timeline.is_since_start & (sizes > 0))
-        nights = nights[~_is_odd_part(timeline, of, nights)]
+        nights = nights[~_has_unusual_hours(timeline, of, nights)]
         errors, baseline = hits if is_rise else sizes - hits, min(timeline.baseline_nights, len(nights))
         series = Series(errors[None, nights], sizes[None, nights], timeline.versions[nights], baseline)
         rule = Rule(critical, lambda usual: lost * (1 - usual), 0, RECOVERED_FROM_COLLAPSE)
@@ -127,7 +127,7 @@ def has_moved(now: Floats, usual: Floats) -> Bools:
     return moved
 
 
-def _is_odd_part(timeline: Timeline, of: OfCheck, nights: Ints) -> Bools:
+def _has_unusual_hours(timeline: Timeline, of: OfCheck, nights: Ints) -> Bools:
     """Mark the nights of a release on which the version's hours are unusual, and the whole night is not.
 
     Later nights that versions share count as they are, or a small canary could never be seen to be dead.
@@ -138,10 +138,10 @@ def _is_odd_part(timeline: Timeline, of: OfCheck, nights: Ints) -> Bools:
     is_release = np.array([False, *(bool(new - old) for old, new in pairwise(versions))])
     part, whole = (output_counts(own, of.metric, of.label)[nights] for own in (timeline, timeline.whole))
     usual = divide(*whole[: timeline.baseline_nights].sum(0, keepdims=True).T)
-    is_odd: Bools = (
+    is_unusual: Bools = (
         is_release[nights] & has_moved(divide(*part.T), usual) & ~has_moved(divide(*whole.T), usual)
     )
-    return is_odd
+    return is_unusual
 
 
 def _pools_by_rank_sums(name: str) -> bool:
@@ -149,16 +149,15 @@ def _pools_by_rank_sums(name: str) -> bool:
     return isinstance(metric, ScoreMetric) and metric.pools_by_rank_sums
 
 
-def _falls(margin: float, budget: float) -> Rule:
+def _fall_rule(margin: float, budget: float) -> Rule:
     """Cap the margin at the usual rate of mistakes, so that mistakes that multiply count however rare."""
-
     return Rule(
         critical_value(budget), lambda usual: np.minimum(margin, usual), BEYOND_MARGIN, sees_collapse=True
     )
 
 
 def _class_columns(timeline: Timeline) -> dict[int, OfCheck]:
-    labelled = [tally for tally in timeline.since_start if tally.cells]
+    labelled = timeline.labelled_since_start
     if not any(tally.decided_by for tally in labelled):
         return {}
     if labelled[0].binary:
@@ -168,14 +167,14 @@ def _class_columns(timeline: Timeline) -> dict[int, OfCheck]:
     return {c: OfCheck(metric="recall", label=labels[c]) for c in np.flatnonzero(occurs).tolist()}
 
 
-def _of_class(of: OfCheck, answers: Answers, column: int, timeline: Timeline, rule: Rule) -> Check:
+def _class_check(of: OfCheck, answers: Answers, column: int, timeline: Timeline, rule: Rule) -> Check:
     errors, sizes = (own[:, :, column] for own in answers.readings)
     adds = (sizes[0] > 0) & (timeline.is_fair | (sizes[1] > 0))
     readings = slice(1 if np.array_equal(sizes[0], sizes[1]) else 2)
-    return _of_labels(of, errors[readings], sizes[readings], adds, timeline, rule)
+    return _labelled_check(of, errors[readings], sizes[readings], adds, timeline, rule)
 
 
-def _of_ranks(of: OfCheck, timeline: Timeline, rule: Rule) -> Check:
+def _rank_check(of: OfCheck, timeline: Timeline, rule: Rule) -> Check:
     """Take an area as a share of the harmonic mean of the two sides, which overstates its variance.
 
     Ranks cannot be weighted afterwards, so a night adds nothing until its labels stand for it.
@@ -184,10 +183,10 @@ def _of_ranks(of: OfCheck, timeline: Timeline, rule: Rule) -> Check:
     positives, negatives, placements = sums.T
     sizes = divide(2 * positives * negatives, positives + negatives)
     errors = sizes * np.maximum(1 - divide(placements, positives), 0)
-    return _of_labels(of, errors[None], sizes[None], (sizes > 0) & timeline.is_fair, timeline, rule)
+    return _labelled_check(of, errors[None], sizes[None], (sizes > 0) & timeline.is_fair, timeline, rule)
 
 
-def _of_labels(
+def _labelled_check(
     of: OfCheck, errors: Floats, sizes: Floats, adds: Bools, timeline: Timeline, rule: Rule
 ) -> Check:
     nights = np.flatnonzero(adds & timeline.is_since_start)

@@ -11,7 +11,7 @@ from reportgen.stats.multiplicity import holm
 from reportgen.stats.proportions import fisher_p
 
 Counts = tuple[int, int]  # hits and size
-NONE: Counts = (0, 0)
+NO_CASES: Counts = (0, 0)
 MARKED_BY_CHANCE = 0.05
 
 
@@ -26,7 +26,9 @@ def by_group(check: OfCheck, reference: Sequence[Tally], nights: Sequence[Tally]
         if p < MARKED_BY_CHANCE and now[key][0] / now[key][1] < before[key][0] / before[key][1]
     }
     return [
-        GroupDrop(column=key[0], value=key[1], before=before.get(key, NONE), now=counts, shown=key in fell)
+        GroupDrop(
+            column=key[0], value=key[1], before=before.get(key, NO_CASES), now=counts, shown=key in fell
+        )
         for key, counts in now.items()
     ]
 
@@ -59,7 +61,9 @@ def group_falls(
         nights = [tally for tally in timeline.tallies if furthest.first <= tally.date <= last]
         before = _totals(watch, reference)
         groups = {
-            key: GroupDrop(column=key[0], value=key[1], before=before.get(key, NONE), now=now, shown=False)
+            key: GroupDrop(
+                column=key[0], value=key[1], before=before.get(key, NO_CASES), now=now, shown=False
+            )
             for key, now in _totals(watch, nights).items()
         }
         yield GroupFall(
@@ -94,7 +98,7 @@ def _drop(watch: Watch) -> GroupDrop:
 
 
 def _totals(check: OfCheck, tallies: Sequence[Tally]) -> dict[tuple[str, str], Counts]:
-    found: dict[tuple[str, str], Counts] = defaultdict(lambda: NONE)
+    found: dict[tuple[str, str], Counts] = defaultdict(lambda: NO_CASES)
     for tally in tallies:
         side = int(check.metric == "recall") if check.label is None else tally.class_index(check.label)
         for group in tally.groups:

@@ -18,7 +18,7 @@ BY_CHANCE = 3  # standard errors
 
 
 def held_nights(tallies: Sequence[Tally], answers: Answers, start: date, nights: int) -> Iterator[Held]:
-    """A lean that the first `nights` from `start` share is the team's design, and holds nothing back."""
+    """Find the unevenly labelled nights. A pattern that the first `nights` share is taken to be by design."""
     labelled, given = answers.labelled, answers.given
     leans = _leans(labelled, given)
     is_one_sided = leans & ((labelled > 0).sum(1) == 1)
@@ -39,6 +39,7 @@ def held_nights(tallies: Sequence[Tally], answers: Answers, start: date, nights:
 
 
 def _leans(labelled: Floats, expected: Floats) -> Bools:
+    """Mark the nights on which some answer has more or fewer of the labels than expected."""
     size = labelled.sum(1, keepdims=True)
     mix = divide(expected, expected.sum(1, keepdims=True))
     allowed = ALIKE_WITHIN * size * mix + BY_CHANCE * np.sqrt(size * mix * (1 - mix))

@@ -21,11 +21,12 @@ def prevalence_shift(timeline: Timeline, night: date, *, part_days: bool = False
 
     Part of a day cannot show that prevalence has changed, so it counts only with `part_days`.
     """
-    if not (latest := timeline.latest_watched(night)):
+    # The latest watched night's finding stands for a week, or until another night is assessed.
+    if not (week := timeline.window(7, night)):
         return None
     before = _support(timeline.baseline)
     for nights in (7, 1):
-        window = timeline.window(nights, latest)
+        window = timeline.window(nights, week[-1].date)
         now = _support(window)
         if not now or not before or (not part_days and rests_on_part_of_a_day(window, timeline.baseline)):
             continue

@@ -33,8 +33,8 @@ class Timeline:
     whole: "Timeline | None"  # the same nights with every version's rows, if versions shared any
 
     @property
-    def since_start(self) -> list[Tally]:
-        return [tally for tally in self.tallies if tally.date >= self.start]
+    def labelled_since_start(self) -> list[Tally]:
+        return [tally for tally in self.tallies if tally.cells and tally.date >= self.start]
 
     @cached_property
     def is_since_start(self) -> Bools:
@@ -53,11 +53,6 @@ class Timeline:
     @property
     def tonight(self) -> Tally | None:
         return self.tallies[-1] if self.tallies and self.tallies[-1].date == self.night else None
-
-    def latest_watched(self, until: date) -> date | None:
-        """Find the latest watched night within a week. Its findings stand until another is assessed."""
-        week = self.window(7, until)
-        return week[-1].date if week else None
 
     def window(self, nights: int, until: date, among: list[Tally] | None = None) -> list[Tally]:
         """Select the latest nights, by default among the watched ones, and never across a change."""
