@@ -35,6 +35,7 @@ class Requirement(Section):
         alias="in_each",
         description="In every group of this column, or of `[two, columns]`; or `class`, for every class.",
     )
+    group: Text | None = Field(None, description="With `in_each` and `max_drop`: in this group alone.")
     label: Text | None = Field(None, alias="class", description="For this class alone.")
     judge: Judge | None = Field(None, description="This requirement's own `judge`.")
     min_cases: int | None = Field(
@@ -95,6 +96,9 @@ class Requirement(Section):
         low, high = metric.bounds
         if self.group_key and not self.in_each:
             raise Invalid(f"`{self.group_key}` needs groups", "add `in_each: COLUMN`")
+        if self.group is not None and (self.max_drop is None or self.min_cases):
+            fix = "remove `group`; to judge some of the cases alone, select them with `where`"
+            raise Invalid("`group` is for a `max_drop` gate without `min_cases`", fix)
         if self.min_ratio is not None and low < 0:
             raise Invalid(f"{metric.word} can be negative, so its ratios mean nothing", "use `max_gap`")
         if self.min_ratio is not None and not 0 < self.min_ratio < 1:
@@ -108,7 +112,11 @@ class Requirement(Section):
     @property
     def group_key(self) -> str | None:
         """Name a key that is set, and that only the groups of a column can have."""
-        return next((k for k in ("min_ratio", "max_gap", "min_cases") if getattr(self, k) is not None), None)
+        keys = ("min_ratio", "max_gap", "min_cases", "group")
+        return next((key for key in keys if getattr(self, key) is not None), None)
+
+    def covers(self, group: str) -> bool:
+        return self.group in (None, group)
 
 
 def listed_requirements(value: Any) -> Any:

@@ -7,7 +7,13 @@ from dataclasses import dataclass
 from reportgen.config import Config, Requirement
 from reportgen.config.allowed import allowed_values
 from reportgen.judge.cases_needed import for_difference, for_estimate
-from reportgen.judge.scope import Subject, classes_covered, refuse_slicing_by_truth, subjects
+from reportgen.judge.scope import (
+    Subject,
+    classes_covered,
+    refuse_slicing_by_truth,
+    refuse_unknown_group,
+    subjects,
+)
 from reportgen.metrics import Metric, list_length, metric_named
 from reportgen.results.comparisons import Comparison
 from reportgen.results.estimate import Estimate
@@ -54,6 +60,7 @@ def binding_judgements(measured: Measurements, config: Config) -> list[Judgement
 def judgements(measured: Measurements, config: Config) -> Iterator[Judgement]:
     refuse_slicing_by_truth(measured, config)
     for index, requirement in enumerate(config.require):
+        refuse_unknown_group(index, measured, config)
         labels = classes_covered(index, measured, config)
         own = config.model_copy(update={"judge": requirement.judge or config.judge})
         shortfalls = _shortfalls(index, labels, measured, own)
@@ -135,6 +142,7 @@ def _judge(
             needed=needed,
             narrowly=narrowly,
             judge=requirement.judge,
+            names_group=requirement.group is not None,
             gap=subject.gap,
             pool=subject.pool,
             baseline=shortfalls.get(subject.part) if outcome == "not_met" else None,

@@ -65,6 +65,16 @@ def classes_covered(index: int, measured: Measurements, config: Config) -> list[
     return matches
 
 
+def refuse_unknown_group(index: int, measured: Measurements, config: Config) -> None:
+    own = config.require[index]
+    for model in measured.models if own.group is not None else ():
+        values = [part.value for part in model.slices if part.column == own.in_each]
+        if own.group not in values:
+            fix = f"remove the gate, or use one of {', '.join(map(repr, values[:12]))}"
+            what, at = f"{own.in_each!r} has no group {own.group!r}", config.at("require", index, "group")
+            raise ReportgenError(what, at, did_you_mean(own.group or "", values, fix))
+
+
 def group_values(model: ModelResult, column: str | None, metric: str) -> list[GroupValue]:
     return [
         GroupValue(
@@ -92,7 +102,7 @@ def subjects(
         )
         yield Subject(estimate, model.n, gap=gap, pool=pool)
         return
-    for own in groups:
+    for own in (own for own in groups if requirement.covers(own.value)):
         group = Group(column=column, value=own.value)
         yield Subject(own.estimate, own.n, group=group, pool=pool if own is grouped.pooled else None)
     if not labels and not groups:

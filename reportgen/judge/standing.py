@@ -172,6 +172,11 @@ class Standing:
         """Say whether it is a weakness that holding the release would not mend."""
         return self.is_release and facts_of(finding).is_inherited(self.results, finding.model)
 
+    def is_old(self, finding: Finding) -> bool:
+        """Say whether the baseline has the weakness too, and no sizeable loss there is left open."""
+        readings = {spot and spot.reading for spot in self._weak_spots(finding)}
+        return bool(readings) and readings <= {"shared", "improved"} and not self.open_loss(finding)
+
     def open_loss(self, finding: Finding) -> float:
         """Give the largest sizeable loss that a release's weakness leaves open, or 0."""
         return max((spot.open_loss for spot in self._weak_spots(finding) if spot), default=0.0)

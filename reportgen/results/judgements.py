@@ -47,10 +47,11 @@ class Shortfall(Record):
 
 
 class RequirementDetail(Record):
-    omit_when_empty = ("gap", "pool", "baseline")
+    omit_when_empty = ("gap", "pool", "baseline", "names_group")
 
     estimate: Estimate  # for min_ratio and max_gap, of that ratio or gap
     comparison: Comparison | None = None  # for max_drop
+    names_group: bool = False  # it says nothing of the column's other groups
     doubt: Doubt | None = None  # why it is inconclusive
     needed: CasesNeeded | None = None
     narrowly: bool = False  # met, but not with one more mistake

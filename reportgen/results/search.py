@@ -8,6 +8,15 @@ from reportgen.results.estimate import Estimate, Estimates
 from reportgen.results.judgements import Group
 from reportgen.results.record import Record
 
+NEARLY_ALL = 0.9
+NOTABLE_GAP = 0.02
+
+
+def is_nearly_all(part: Estimate, whole: Estimate) -> bool:
+    """Say whether a group's figure is in effect the overall one, so that only the few others stand out."""
+    is_most = part.detail and whole.detail and part.detail.size >= NEARLY_ALL * whole.detail.size
+    return bool(is_most) and abs(part.point - whole.point) < NOTABLE_GAP
+
 
 class Condition(Record):
     """What one column holds in a group: a value, no value, or a range."""
@@ -72,7 +81,7 @@ class Suspect:
 
     group: WeakGroup
     deciding: Estimates  # in the group: the lead and required metrics that these mistakes lower
-    is_slight: bool  # several times the usual rate of mistakes, but only by a few points
+    is_slight: bool  # several times the usual rate of mistakes, but only by a few points; or it only fell
     is_latest: bool  # it is the last stretch of a time column
     cases_key: int  # equal for suspects that are much the same cases
 

@@ -11,7 +11,7 @@ from tests.support.studies import evaluate, headline_of, outcomes, text_of, two_
 
 LABELS = {"old": "predicted", "new": "predicted"}
 GATE = {"report": "release", "require": {"recall": 0.7}}
-AT_SITES = [Gate("recall", 0.6, "site"), Gate("precision", 0.1, "site")]
+AT_SITES = [Gate("recall", 0.6, "site", "b"), Gate("precision", 0.1, "site", "b")]
 
 
 def models_finding(*found):

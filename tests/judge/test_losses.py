@@ -1,5 +1,7 @@
 """A release's losses in groups and classes: which leads the box, and how one is accepted."""
 
+import shlex
+
 import numpy as np
 import pytest
 import yaml
@@ -7,7 +9,8 @@ from scipy import stats
 
 from reportgen import pipeline
 from reportgen.cli.reporting import render_results
-from reportgen.config import config_from
+from reportgen.config import config_from, load_config
+from reportgen.errors import ReportgenError
 from reportgen.judge.accepting import Gate, accepting_gates
 from reportgen.judge.findings import facts_of
 from reportgen.judge.standing import Standing
@@ -16,7 +19,7 @@ from reportgen.judge.statements.steps import ActOn, Hold, ShipThoughWeak, WeighT
 from reportgen.render.document import Document
 from reportgen.render.numbers import rounded_up
 from tests.support.reviewed import from_rows, reviewed
-from tests.support.studies import evaluate, headline_of, outcomes, text_of, two_models, write_table
+from tests.support.studies import codes, evaluate, headline_of, outcomes, text_of, two_models, write_table
 
 LABELS = {"old": "predicted", "new": "predicted"}
 OVERALL = {"metric": "recall", "max_drop": 0.2}
@@ -34,27 +37,98 @@ def release(folder, sites, require=(), **settings):
 
 
 def pasted(results):
-    return [yaml.safe_load(gate.line) for gate in headline_of(results).steps[0].gates]
+    return [yaml.load(gate.line, yaml.BaseLoader) for gate in headline_of(results).steps[0].gates]
 
 
 @pytest.mark.parametrize(
-    ("sites", "settings", "keys"),
+    ("sites", "settings", "groups"),
     [
-        ({"b": LOST}, {}, [set()]),
-        ({"b": LOST, "tiny": (8, 0, 0, 0)}, {}, [{"judge"}]),
-        ({"b": LOST, "no positives": (0, 0, 0, 0, 0, 0, 0, 12)}, {}, [{"judge", "min_cases"}]),
-        ({"a": (*SAME, 26, 0, 0, 374), "b": (*LOST, 10, 0, 16, 374)}, {}, [set()] * 3),
-        ({"b": LOST}, {"slices": [["site", "arm, no"]]}, [set()]),
+        ({"b": LOST, "tiny": (8, 0, 0, 0), "no positives": (0, 0, 0, 0, 0, 0, 0, 12)}, {}, ["b"]),
+        ({"no": LOST, "null": SAME, "": LOST, "07": LOST}, {}, ["(missing)", "07", "no"]),
+        ({"a": (*SAME, 26, 0, 0, 374), "b": (*LOST, 10, 0, 16, 374)}, {}, ["b"] * 3),
+        ({"b": LOST}, {"slices": [["site", "arm, no"]]}, ["b × x"]),
     ],
-    ids=["plain", "tiny group", "unmeasured group", "several metrics", "two columns"],
+    ids=["beside tiny groups", "odd names", "several metrics", "two columns"],
 )
-def test_pasting_the_advised_gates_accepts_the_loss(tmp_path, sites, settings, keys):
+def test_pasting_the_advised_gates_accepts_the_loss(tmp_path, sites, settings, groups):
     sites = {"a": SAME} | sites
     gates = pasted(release(tmp_path, sites, **settings))
-    assert [set(gate) - {"metric", "in_each", "max_drop"} for gate in gates] == keys
+    assert sorted(gate["group"] for gate in gates) == groups
     after = release(tmp_path, sites, gates, **settings)
     assert (after.headline.tone, headline_of(after).steps) == ("green", [])
     assert any(shift.shown for shift in after.detail.shifts)
+
+
+def test_an_advised_gate_hides_no_later_loss_in_another_group(tmp_path):
+    gates = pasted(release(tmp_path, {"a": SAME, "b": LOST}))
+    later = release(tmp_path, {"a": LOST, "b": LOST}, gates)
+    assert [loss.value for loss in Standing(later).setbacks] == ["a"]
+
+
+def test_a_threshold_for_one_model_is_advised_as_a_setting_that_works(tmp_path):
+    risk = np.random.default_rng(0).beta(0.5, 0.5, (2, 3000))
+    truth = 1 * (np.random.default_rng(1).random(3000) < risk[0])
+    for name, score in (("old", risk.mean(0)), ("new", risk[0])):
+        write_table(tmp_path / f"{name}.csv", {"id": range(3000), "truth": truth, "score": score})
+    (path := tmp_path / "report.yaml").write_text(
+        "{report: release, predictions: {old: old.csv, new one: new.csv}, priority: screening,"
+        " threshold: 0.5, require: {recall: 85%, specificity: 60%}}"
+    )
+    way = headline_of(pipeline.evaluate(load_config(path))[1]).steps[-1]
+    settings = shlex.split(facts_of(way.finding).setting)
+    assert pipeline.evaluate(load_config(path, settings))[1].verdict == "met"
+
+
+def test_many_gates_are_listed_outside_the_box(tmp_path):
+    results = release(tmp_path, dict.fromkeys("abcd", LOST))
+    gates = headline_of(results).steps[0].gates
+    assert [gate.line in text_of(results) for gate in gates] == [True] * 4
+    assert gates[0].line not in Document(results).summary
+
+
+@pytest.mark.parametrize(
+    "gate",
+    [
+        {"group": "c"},
+        {"in_each": None},
+        {"in_each": "class"},
+        {"min_cases": 9},
+        {"max_drop": None, "target": 0.5},
+    ],
+)
+def test_a_gate_on_one_group_must_name_one_and_limit_its_drop(tmp_path, gate):
+    gate = {"metric": "recall", "in_each": "site", "group": "b", "max_drop": 0.1} | gate
+    with pytest.raises(ReportgenError, match="group"):
+        release(tmp_path, {"a": SAME, "b": LOST}, [gate])
+
+
+def test_a_gate_on_one_group_does_not_cover_a_loss_in_all(tmp_path):
+    sites = {"a": (*SAME, 10, 0, 200, 190), "b": SAME}
+    gate = {"metric": "specificity", "in_each": "site", "group": "b", "max_drop": 0.1}
+    assert "ungated-loss" in codes(release(tmp_path, sites, [gate]))
+
+
+@pytest.mark.parametrize("metric", ["recall", "roc_auc"])
+@pytest.mark.parametrize(("now", "tone"), [(2.0, "amber"), (4.5, "green")])
+def test_a_group_that_falls_to_the_level_of_the_rest_holds_the_release(tmp_path, metric, now, tone):
+    rng = np.random.default_rng(0)
+    truth, site = rng.integers(0, 2, 4000), rng.choice(list("abcdefgh"), 4000)
+    table = {"truth": truth, "site": site}
+    for name, own in (("old", 4.5), ("new", now)):
+        table[name] = np.where(site == "c", own, 2.0) * (truth - 0.5) + rng.normal(size=4000)
+    settings = {"report": "release", "threshold": 0, "priority": [metric]}
+    require = [{"metric": metric, "max_drop": 0.06}]
+    results = evaluate(tmp_path, table, {"old": "score", "new": "score"}, require=require, **settings)
+    assert holds_release(Standing(results)) == (tone == "amber")
+    if tone == "amber":
+        assert facts_of(headline_of(results).leading).has_fallen(results, "new")
+
+
+@pytest.mark.parametrize("slices", [["site"], []])
+def test_nearly_all_the_cases_are_no_weak_group(tmp_path, slices):
+    sites = {"a": (8000, 0, 0, 2000), "b": (200, 0, 0, 0)}
+    results = release(tmp_path, sites, slices=slices, review={})
+    assert not {"weak-slice", "hidden-weak-group"} & set(codes(results))
 
 
 @pytest.mark.parametrize(
@@ -66,11 +140,11 @@ def test_other_gates_accept_nothing(tmp_path, gate):
     gate = {"metric": "recall", "in_each": "site", "max_drop": 0.1} | gate
     box = headline_of(release(tmp_path, {"a": SAME, "b": LOST}, [gate]))
     assert box.tone == "amber"
-    assert WeighTheLoss(["new"], [Gate("recall", 0.07, "site")]) in box.steps
+    assert WeighTheLoss(["new"], [Gate("recall", 0.07, "site", "b")]) in box.steps
 
 
-@pytest.mark.parametrize(("also", "scope"), [(0, {"class": "no"}), (20, {"in_each": "class"})])
-def test_a_loss_in_classes_is_accepted_and_the_largest_leads(also, scope):
+@pytest.mark.parametrize(("also", "labels"), [(0, ["no"]), (20, ["no", "ash"])])
+def test_a_loss_in_classes_is_accepted_and_the_largest_leads(also, labels):
     rows = {(0, 0, 0): 1960, (0, 0, 2): also, (0, 2, 2): 40, (1, 1, 1): 290, (1, 1, 2): 14, (1, 2, 2): 2}
     rows |= {(2, 2, 2): 1900, (2, 0, 2): 60, (2, 1, 2): 40, (2, 0, 0): 60}
     cases = from_rows({row: n for row, n in rows.items() if n}, ("old", "new"))
@@ -78,7 +152,7 @@ def test_a_loss_in_classes_is_accepted_and_the_largest_leads(also, scope):
     overall = {"metric": "accuracy", "target": 0.9}
     before = reviewed(cases, require=[overall], **settings)
     assert headline_of(before).verdict.setbacks[0].value == "no"
-    assert pasted(before) == [{"metric": "recall", "max_drop": 0.08} | scope]
+    assert [gate["class"] for gate in pasted(before)] == labels
     assert reviewed(cases, require=[overall, *pasted(before)], **settings).headline.tone == "green"
 
 
@@ -194,8 +268,8 @@ def test_high_grades_are_paired_and_an_offered_gate_brings_no_new_loss(tmp_path)
     change = before.detail.pairs[0].high_grades["3"]
     assert (change.low, change.high) == pytest.approx(tuple(paired), abs=0.003)
     assert (spot.reading, spot.open_loss) == ("worse", 0)
-    gates = [yaml.safe_load(gate.line) for gate in accepting_gates(before, Standing(before).losses)]
-    assert {"metric": "recall", "class": "3", "max_drop": 0.15} in gates
+    gates = [yaml.load(gate.line, yaml.BaseLoader) for gate in accepting_gates(Standing(before).losses)]
+    assert {"metric": "recall", "class": "3", "max_drop": "0.15"} in gates
     after = evaluate(tmp_path, table, LABELS, require=[overall, *gates], **settings)
     assert Standing(after).setbacks == []
 

@@ -6,6 +6,7 @@ from typing import Literal, Self
 from reportgen.config import Config
 from reportgen.judge.findings.rule import ROUNDING, Rule
 from reportgen.judge.requirements import binding_judgements
+from reportgen.results.document import Results
 from reportgen.results.exclusions import Imbalance, LeftOut
 from reportgen.results.judgements import Finding
 from reportgen.results.measurements import Measurements
@@ -46,6 +47,22 @@ class SelectiveExclusion(Rule, code="selective-exclusion", rank=30):
             ):
                 if facts.decided or (facts.imbalance and facts.imbalance.gap >= NOTABLE_GAP - ROUNDING):
                     yield facts.finding("warning", name)
+
+    def lacking(self, results: Results, model: str) -> list[str]:
+        """Name the kinds of result that are lacking. Empty cells that were dropped count as missing."""
+        if not results.detail.settings.abstain:
+            return ["missing"]
+        flow = next(flow for flow in results.detail.provenance.flows if model in flow.models)
+        if any(own.cases for own in flow.excluded) or (self.imbalance and self.imbalance.of_rows):
+            return ["missing", "indeterminate"]
+        abstentions = results.model_named(model).detail.abstentions
+        if not (abstentions and abstentions.absent):
+            return ["indeterminate"]
+        return (
+            ["missing", "indeterminate"]
+            if sum(abstentions.by_class.values()) > abstentions.absent
+            else ["missing"]
+        )
 
 
 class RowsDropped(Rule, code="rows-dropped", rank=150):

@@ -13,8 +13,8 @@ from reportgen.results.estimate import Estimate
 from reportgen.results.judgements import Finding, Group, Outcome, worst
 from reportgen.results.measurements import Measurements
 from reportgen.results.models import ModelResult, SliceResult
+from reportgen.results.search import NOTABLE_GAP, is_nearly_all
 
-NOTABLE_GAP = 0.02
 GRAVE_GAP = 0.05
 FEWEST_TO_MISS = 3  # a good model may well miss every case of a smaller class
 
@@ -70,7 +70,8 @@ class WeakSlice(Rule, code="weak-slice", rank=90):
     @classmethod
     def check(cls, model: ModelResult, config: Config) -> Raised:
         for part in model.slices:
-            for name in weak_metrics(part, config.ordering.metrics, config.confidence)[:1]:
+            weak = weak_metrics(part, config.ordering.metrics, config.confidence)
+            for name in [own for own in weak if not is_nearly_all(part.metrics[own], model.metrics[own])][:1]:
                 yield "warning", cls(column=part.column, value=part.value, metric=name)
 
     def bears_on(self, results: Results, model: str | None) -> bool:

@@ -1,11 +1,10 @@
 """Findings about what the totals hide: a weak group, a decline, or a score that only tells groups apart."""
 
-import json
-import re
 from collections.abc import Iterator
 from typing import Self
 
 from reportgen.config import Config
+from reportgen.config.fixes import as_yaml
 from reportgen.judge.differences import shows_difference
 from reportgen.judge.findings.groups import WeakSlice
 from reportgen.judge.findings.reach import against_target
@@ -21,7 +20,6 @@ from reportgen.results.search import Condition, Suspect, WeakGroup, WithinGroups
 
 MOST_FINDINGS = 3  # of weak groups, for one model
 LOSS_AT_ANOTHER_RISK = 0.2  # a model that tells risks apart better rightly gives up a little there
-PLAIN_NAME = re.compile(r"(?!(?i:null|true|false|yes|no|on|off)$)[^\W\d][\w.-]*")
 
 
 class ExplainedByGroup(Rule, code="explained-by-group", rank=64):
@@ -65,6 +63,11 @@ class Weakness(Record):
             WeakSpot(group.metric, group.inside, group.baseline, sound, None, change, confidence, accepted)
         ]
 
+    def has_fallen(self, results: Results, model: str | None) -> bool:
+        """Say whether the news is a release's loss there, and not how the group stands against the rest."""
+        (spot,) = self.weak_spots(results, model)
+        return results.detail.settings.report == "release" and spot is not None and spot.is_much_worse
+
     @property
     def config_line(self) -> str | None:
         """The setting that declares the group, if `slices` can cut its columns."""
@@ -88,7 +91,7 @@ class DecliningOverTime(Weakness, Rule, code="declining-over-time", rank=65):
 
 
 class HiddenWeakGroup(Weakness, Rule, code="hidden-weak-group", rank=66):
-    raised_when = "A search of the columns finds a group that is shown to be materially worse."
+    raised_when = "A search finds a group that is shown to be well behind the rest, or a release's baseline."
     advice = "Confirm it on new cases, and list its column under `slices`."
     is_catch = True
     is_searched = True
@@ -154,12 +157,18 @@ def _loss(suspect: Suspect, config: Config) -> float:
 
 
 def _severity(suspect: Suspect, config: Config) -> Severity | None:
+    group = suspect.group
     if _loss(suspect, config):
-        return "warning"
+        # A listed group is compared with the baseline anyway, and there a gate can accept its loss.
+        is_compared = group.slice and group.label is None and group.metric in config.named_metrics
+        if not (is_compared and suspect.is_slight):
+            return "warning"
+    if group.inside.point >= group.outside.point:
+        return None
     standings = {name: _standing(suspect, name, config) for name in suspect.deciding}
     if standings and set(standings.values()) == {"met"}:
         return "note" if suspect.is_latest and not suspect.is_slight else None
-    if suspect.group.shift:  # the model may be right to treat the group differently
+    if group.shift:  # the model may be right to treat the group differently
         rates = [own for name, own in standings.items() if not metric_named(name).follows_prevalence]
         if "not_met" in rates:
             return "warning"
@@ -195,7 +204,3 @@ def _reaches(suspect: Suspect, name: str, config: Config) -> bool:
 def _slicing(condition: Condition) -> str:
     name, cuts = as_yaml(condition.column), ", ".join(filter(None, (condition.at_least, condition.below)))
     return f"{{{name}: [{cuts}]}}" if cuts else name
-
-
-def as_yaml(name: str) -> str:
-    return name if PLAIN_NAME.fullmatch(name) else json.dumps(name, ensure_ascii=False)

@@ -62,7 +62,7 @@ def is_flattered(metric: CountMetric, flags_all: bool, prevalence: float) -> boo
 def guards(requirement: JudgedRequirement, flags_all: bool, prevalence: float) -> bool:
     """Say whether a requirement rules out flagging nearly everything, or nearly nothing."""
     metric, comparison = unaveraged(metric_named(requirement.metric)), requirement.detail.comparison
-    if not isinstance(metric, CountMetric) or requirement.is_gap:
+    if not isinstance(metric, CountMetric) or requirement.is_gap or requirement.detail.names_group:
         return False
     value = without_skill(metric, float(flags_all), prevalence)
     if math.isnan(value):

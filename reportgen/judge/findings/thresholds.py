@@ -1,6 +1,7 @@
 """Findings about the trade between misses and false alarms, and what another threshold would do."""
 
 import math
+import shlex
 from collections.abc import Iterator
 
 from reportgen.config import Config
@@ -123,7 +124,10 @@ class ThresholdWouldMeet(Rule, code="threshold-would-meet", rank=165):
     advice = "Weigh its price, confirm it on other cases, and set `threshold`."
     is_way_forward = True
 
+    omit_when_empty = ("setting",)
+
     threshold: OtherThreshold
+    setting: str | None = None  # for `--set`, if that can give it to this model alone
 
     @classmethod
     def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
@@ -140,7 +144,18 @@ class ThresholdWouldMeet(Rule, code="threshold-would-meet", rank=165):
             is_nudge = _mended(other) < FEWEST_MENDED and all(r.outcome == "inconclusive" for r in unmet)
             prevalence = config.prevalence or model.detail.shares[measured.task.classes[1]]
             if not is_nudge and not _is_one_sided(other.then, required, prevalence):
-                yield cls(threshold=other).finding("note", model.name)
+                setting = _own_setting(model.name, other.value, config)
+                yield cls(threshold=other, setting=setting).finding("note", model.name)
+
+
+def _own_setting(model: str, threshold: float, config: Config) -> str | None:
+    listed = config.written.get("predictions")
+    is_reached = isinstance(listed, dict) and model in listed and not {".", "="} & set(model)
+    return (
+        shlex.quote(f"predictions.{model}.threshold={threshold}")
+        if is_reached and len(config.models) > 1
+        else None
+    )
 
 
 def _mended(other: OtherThreshold) -> float:

@@ -40,6 +40,7 @@ class Catch(Statement):
     # What joins it to the heading, if it stands there. The last two open a sentence of its own.
     link: Literal["but", "and", "because", "however", "also"] | None
     others: list[Finding]  # the box only names these
+    is_old: bool = False  # the baseline has it too and something else holds the release, so it is only named
 
 
 class Setbacks(Statement):
@@ -138,7 +139,7 @@ def _pick(standing: Standing) -> Pick | None:
     """Say nothing for a lone candidate that is held back or in doubt: it could only read as leave to ship."""
     picked = pick(standing)
     is_gated = standing.requirements and len(standing.candidates) == 1
-    if picked and is_gated and (standing.critical or standing.catches or standing.results.verdict != "met"):
+    if picked and is_gated and standing.tone != "green":
         is_told = any(finding.code == "gate-misses-priority" for finding in standing.catches[:1])
         is_told |= isinstance(picked, Ahead) and _is_held_on(standing.requirements[0], picked.deciding)
         return picked if picked.choice.remaining == [standing.settings.baseline] and not is_told else None
@@ -157,7 +158,7 @@ def _catch(standing: Standing, result: Statement) -> Catch | None:
         return None
     first, *others = standing.catches
     if standing.catch_is_aside or (standing.decisive and standing.decisive.outcome == "not_met"):
-        return Catch(first, None, others)
+        return Catch(first, None, others, standing.catch_is_aside and standing.is_old(first))
     if isinstance(result, ByModel):
         is_met = "met" in result.models and first.model in (None, *result.models["met"])
         if len(result.models) > 1:  # a clause would attach to the models that are named last

@@ -88,8 +88,14 @@ def next_steps(standing: Standing) -> list[Statement]:
     if standing.tone in ("red", "amber"):
         ways = (f for f in standing.open_findings if RULES[f.code].is_way_forward)
         if way := next((way for way in ways if way.model in (None, standing.focus_name)), None):
-            return [*(step for step in steps if not isinstance(step, Improve)), WayForward(way)]
+            return [*(step for step in steps if not _is_dead_end(step)), WayForward(way)]
     return steps
+
+
+def _is_dead_end(step: Statement) -> bool:
+    """Say whether a step only tells that the model fails as it is, or would in a larger test."""
+    needed = step.requirement.detail.needed if isinstance(step, Settle) else None
+    return isinstance(step, Improve) or (needed is not None and needed.outcome == "not_met")
 
 
 def holds_release(standing: Standing) -> bool:
@@ -137,7 +143,7 @@ def _loss_besides(standing: Standing, model: str) -> WeighTheLoss | None:
 
 def _weigh(standing: Standing, models: list[str], instead: str | None = None) -> WeighTheLoss:
     losses = [loss for loss in standing.losses if loss.comparison.model in models]
-    return WeighTheLoss(models, accepting_gates(standing.results, losses), instead)
+    return WeighTheLoss(models, accepting_gates(losses), instead)
 
 
 def _after_a_pass(standing: Standing, decisive: JudgedRequirement) -> list[Statement]:

@@ -130,7 +130,7 @@ def _scopes(
         groups = [
             with_pool(rows_by_group(own, column), view.settings.pools.get(requirement)) for own in subjects
         ]
-        for value in (value for value in groups[0] if value in groups[-1]):
+        for value in (value for value in groups[0] if value in groups[-1] and requirement.covers(value)):
             yield value, None, [side.within(rows[value]) for side, rows in zip(sides, groups, strict=True)]
     elif column is None and requirement.label is None:
         yield None, None, sides

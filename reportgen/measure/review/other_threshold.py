@@ -121,8 +121,8 @@ def _checks(bar: Bar, subject: Subject, baseline: Subject) -> Iterator[Check]:
     if bar.requirement.max_drop is not None:
         whole = model_pair(subject, baseline)
         pool = subject.view.settings.pools.get(bar.requirement)
-        pairs = [own for _, own in group_pairs(whole, subject, baseline, column, pool)] if column else [whole]
-        yield from (Check(bar, pair.model, pair) for pair in pairs)
+        pairs = group_pairs(whole, subject, baseline, column, pool) if column else [("", whole)]
+        yield from (Check(bar, pair.model, pair) for value, pair in pairs if bar.requirement.covers(value))
     elif column is None:
         yield Check(bar, subject.view)
     else:

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reportgen.measure.estimators.estimates import estimate, estimates_in_use
 from reportgen.measure.estimators.proportions import share
@@ -18,6 +20,7 @@ from reportgen.results.estimate import Estimate, Estimates
 from reportgen.stats.arrays import Bools
 from reportgen.stats.design import Design
 from reportgen.stats.search.errors import FEWEST_CASES, ErrorTest, Gap
+from reportgen.stats.search.losses import LossTest
 from reportgen.stats.search.ranks import RankTest
 from reportgen.stats.search.scan import Test
 
@@ -57,6 +60,23 @@ class Target:
         wrong = ~self.is_right(view)[rows]
         gap = DECIDING_GAP if self.deciding else LESSER_GAP
         return ErrorTest(rows, truth, wrong, design, gap) if wrong.any() and not wrong.all() else None
+
+    def loss_test(self, view: View, before: NDArray[Any], kept: Bools) -> Test | None:
+        """Set up the test against a baseline, given its `outputs` on the same rows."""
+        rows = np.flatnonzero(kept & self.rows(view))
+        design, truth = view.design.subset(rows), view.truth[rows]
+        new, old = self.outputs(view)[rows], before[rows]
+        if design.n < 2 * FEWEST_CASES or np.array_equal(new, old):
+            return None
+        if self.metric is not ROC_AUC:
+            return LossTest(rows, truth, 1.0 * old - new, [truth >= 0], design, PLAIN_GAP / 2)
+        if not np.ptp(truth):
+            return None
+        new, old = (RankTest(rows, truth == 1, own, design, PLAIN_GAP).losses for own in (new, old))
+        return LossTest(rows, truth, new - old, [truth == 1, truth == 0], design, PLAIN_GAP / 2)
+
+    def outputs(self, view: View) -> NDArray[Any]:
+        return coarse_levels(view) if self.metric is ROC_AUC else self.is_right(view)
 
     def estimate(self, view: View, rows: Bools, drawn: Sequence[float]) -> Estimate:
         view = as_in_file(view, drawn) if self.metric.is_share_of_cases else view

@@ -1,8 +1,9 @@
 """The groups in which one model does worse than elsewhere, each described once."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,12 +16,13 @@ from reportgen.measure.review.targets import PLAIN_GAP, Target, as_in_file, targ
 from reportgen.measure.subject import Subject
 from reportgen.measure.view import View
 from reportgen.metrics import Metric, Needs, list_length, metric_named
+from reportgen.metrics.decisions import RECALL, SPECIFICITY
 from reportgen.results.comparisons import Comparison
 from reportgen.results.estimate import Estimate, Estimates
 from reportgen.results.families import corrected
-from reportgen.results.search import RiskShift, Suspect, WeakGroup
+from reportgen.results.search import RiskShift, Suspect, WeakGroup, is_nearly_all
 from reportgen.stats.arrays import Bools, dot, totals
-from reportgen.stats.search.scan import Axis, Group, confirmed, leads, members
+from reportgen.stats.search.scan import Axis, Group, Test, confirmed, leads, members
 
 NO_LIST = Estimate.missing("a sample of the cases does not show the top of the list")
 MOST_GROUPS = 3  # for each kind of mistake
@@ -29,6 +31,8 @@ LEAST_SHIFT = math.log(1.25)  # in the odds of being positive
 SHIFT_Z = 2.0
 FOR_A_SECOND_CONDITION = 0.0005  # a p-value; it is small because the best of many conditions is tried
 FOR_A_LOSS = 0.0001  # likewise, for the paired difference in a group that was found by its lost cases
+
+TestOn = Callable[[Bools], Test | None]  # sets up a test on some of the rows
 
 
 @dataclass(frozen=True)
@@ -77,6 +81,9 @@ def weak_groups(
             group = _described(
                 found, subject, finder.columns, None if subject is baseline else baseline, drawn
             )
+            overall = found.target.estimate(view, np.ones_like(found.inside), drawn)
+            if is_nearly_all(group.inside, overall) and not _is_loss(group.change):
+                continue
             update = {
                 "slice": slice_like(found.inside, model.every_column, view.design.count),
                 "others": {own.name: one for own in others if (one := _of_other(found, subject, own, drawn))},
@@ -93,15 +100,24 @@ def weak_groups(
 def _losses(
     model: Candidate, baseline: Subject, alpha: float, drawn: Sequence[float]
 ) -> Iterator[FoundGroup]:
-    """Search the cases that the baseline gets right, where shared weaknesses cannot hide a new one."""
-    subject = model.subject
-    for target in (own for own in targets(subject) if own.deciding and own.metric.needs is Needs.DECISIONS):
-        if baseline is not subject and baseline.view.predicted is not None:
-            had = _rows_of(subject, baseline, target.is_right(baseline.view))
-            for found in _peeled(subject.view, model.columns, target, alpha * target.weight, had):
-                change = _change(found, subject, baseline, drawn)
-                if change.p_value is not None and change.p_value <= FOR_A_LOSS and change.gain <= -PLAIN_GAP:
-                    yield found
+    """Search the paired differences, which show a loss whether or not the group ends up behind the rest."""
+    subject, view = model.subject, model.subject.view
+    for target in (own for own in targets(subject) if own.deciding and baseline is not subject):
+        if (
+            baseline.view.predicted if target.metric.needs is Needs.DECISIONS else baseline.view.scores
+        ) is None:
+            continue
+        test_on = partial(target.loss_test, view, _rows_of(subject, baseline, target.outputs(baseline.view)))
+        shared = baseline.answered[subject.answered]
+        for found in _peeled(view, model.columns, target, alpha * target.weight, test_on, shared):
+            if _is_loss(_change(found, subject, baseline, drawn)):
+                yield found
+
+
+def _is_loss(change: Comparison | None) -> bool:
+    if change is None or change.p_value is None:
+        return False
+    return change.p_value <= FOR_A_LOSS and change.gain <= -PLAIN_GAP
 
 
 def _repeats(found: FoundGroup, known: FoundGroup, view: View) -> bool:
@@ -131,7 +147,12 @@ def keyed_groups(
 ) -> list[tuple[FoundGroup, int]]:
     """Find the weak groups, the surest first. Those that are mostly the same cases get the same key."""
     whole = sum(target.weight for target in sought)
-    found = [one for aim in sought for one in _peeled(view, columns, aim, alpha * aim.weight / whole)]
+    every = np.ones(len(view.truth), dtype=np.bool_)
+    found = [
+        one
+        for aim in sought
+        for one in _peeled(view, columns, aim, alpha * aim.weight / whole, partial(aim.test, view), every)
+    ]
     found.sort(key=lambda one: (not one.target.deciding, one.log_p))
     keyed: list[tuple[FoundGroup, int]] = []
     for one in found:
@@ -142,26 +163,26 @@ def keyed_groups(
 
 
 def if_worse(group: WeakGroup, deciding: Estimates, is_latest: bool, key: int) -> list[Suspect]:
-    """Leave out a group whose plain rate is no worse, as an easy mix of classes can make it."""
+    """Leave out a group that has not fallen and is no worse, as an easy mix of classes can make it."""
     gap = group.outside.point - group.inside.point
-    return [Suspect(group, deciding, gap < PLAIN_GAP - 1e-9, is_latest, key)] if gap > 0 else []
+    is_kept = gap > 0 or _is_loss(group.change)
+    return [Suspect(group, deciding, gap < PLAIN_GAP - 1e-9, is_latest, key)] if is_kept else []
 
 
 def _peeled(
-    view: View, columns: Sequence[Column], target: Target, alpha: float, among: Bools | None = None
+    view: View, columns: Sequence[Column], target: Target, alpha: float, test_on: TestOn, kept: Bools
 ) -> Iterator[FoundGroup]:
     """Take the weakest group and search the other cases again, so that no cases are reported twice."""
     axes = [column.axis for column in columns]
-    kept = np.ones(len(view.truth), dtype=np.bool_) if among is None else among
     slopes: set[tuple[int, bool]] = set()
     for _ in range(MOST_GROUPS):
-        if (test := target.test(view, kept)) is None:
+        if (test := test_on(kept)) is None:
             return
         found = leads(axes, test, alpha)
         if (best := next(confirmed(found, axes, test), None)) is None:
             return
         parents = confirmed((lead for lead in found if _is_parent(lead.sharp, best)), axes, test)
-        group = next((one for one in parents if _suffices(one, best, axes, view, target, kept)), best)
+        group = next((one for one in parents if _suffices(one, best, axes, view, test_on, kept)), best)
         # A decline is told as one, even where another column, such as a version, marks the same cases.
         declines = [
             lead
@@ -185,13 +206,13 @@ def _is_parent(single: Group, pair: Group) -> bool:
 
 
 def _suffices(
-    single: Group, pair: Group, axes: Sequence[Axis], view: View, target: Target, kept: Bools
+    single: Group, pair: Group, axes: Sequence[Axis], view: View, test_on: TestOn, kept: Bools
 ) -> bool:
     """Say whether a pair lies in one column's group, and is not shown to be worse than the rest of that."""
     inside = members(single, axes)
     if not _lies_in(members(pair, axes), inside, view):
         return False
-    test = target.test(view, kept & inside)
+    test = test_on(kept & inside)
     return test is None or test.confirm(pair, axes) > math.log(FOR_A_SECOND_CONDITION)
 
 
@@ -217,6 +238,12 @@ def _described(
     drawn: Sequence[float],
 ) -> WeakGroup:
     view, target, inside = subject.view, found.target, found.inside
+    change = _change(found, subject, baseline, drawn) if baseline else None
+    shift = _shift(as_in_file(view, drawn), target, inside)
+    if shift and baseline and _is_loss(change):
+        other = replace(target, metric=SPECIFICITY if target.among else RECALL)
+        if _is_loss(_change(replace(found, target=other), subject, baseline, drawn)):
+            shift = None  # no threshold loses in both classes
     return WeakGroup(
         conditions=[columns[span.axis].condition(span) for span in found.group],
         metric=target.metric.name,
@@ -225,8 +252,8 @@ def _described(
         outside=target.estimate(view, ~inside, drawn),
         n=int(dot(view.design.count, inside)),
         baseline=_of_other(found, subject, baseline, drawn) if baseline else None,
-        change=_change(found, subject, baseline, drawn) if baseline else None,
-        shift=_shift(as_in_file(view, drawn), target, inside),
+        change=change,
+        shift=shift,
     )
 
 

@@ -60,7 +60,7 @@ class RankTest:
     gap: float
 
     @cached_property
-    def _losses(self) -> Floats:
+    def losses(self) -> Floats:
         """How much more of the other class each row is misranked against than is usual."""
         mass = self.design.mass
         sizes = totals(self.positive.astype(np.int64), mass, 2)
@@ -70,7 +70,7 @@ class RankTest:
     def _variances(self) -> list[float]:
         mass = self.design.mass
         return [
-            dot(mass * side, self._losses**2) / dot(mass, side) for side in (self.positive, ~self.positive)
+            dot(mass * side, self.losses**2) / dot(mass, side) for side in (self.positive, ~self.positive)
         ]
 
     @cached_property
@@ -78,7 +78,7 @@ class RankTest:
         design, sides = self.design, (self.positive, ~self.positive)
         is_plain = design.weight is None and design.n == len(self.rows)
         tallies = [Tally(self.rows[side], None if is_plain else design.count[side]) for side in sides]
-        tallies += [Tally(self.rows[side], (design.mass * self._losses)[side]) for side in sides]
+        tallies += [Tally(self.rows[side], (design.mass * self.losses)[side]) for side in sides]
         return tallies + [
             Tally(self.rows[side], design.mass[side]) for side in sides if design.weight is not None
         ]
