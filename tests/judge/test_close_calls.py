@@ -52,11 +52,11 @@ def test_a_borderline_win_is_called_so_in_every_box(tmp_path, report, found, is_
     assert versus.is_borderline(versus.between("new", "old", "recall")) == is_borderline
 
 
-@pytest.mark.parametrize(("others", "is_overstated"), [(250, False), (1000, True)])
-def test_the_overall_figure_does_not_overstate_a_group_that_makes_it(tmp_path, others, is_overstated):
+@pytest.mark.parametrize(("fp", "tn", "is_overstated"), [(83, 167, False), (0, 1000, True)])
+def test_the_overall_figure_does_not_overstate_a_group_that_makes_it(tmp_path, fp, tn, is_overstated):
     table = joined(
         a=outcomes(tp=90, fn=10, fp=1000, tn=1000),
-        b=outcomes(tp=9, fn=1, fp=others // 3, tn=others - others // 3),
+        b=outcomes(tp=9, fn=1, fp=fp, tn=tn),
     )
     results = evaluate(tmp_path, table, report="appendix", slices=["site"])
     (weak,) = (finding for finding in results.findings if finding.code == "weak-slice")

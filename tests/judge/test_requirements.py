@@ -35,7 +35,7 @@ def test_showing_90_when_the_truth_is_95_needs_255_positives(tmp_path):
 def test_more_cases_are_not_promised_to_rescue_an_estimate_below_the_target(tmp_path):
     results = evaluate(tmp_path, outcomes(17, 6, 3, 74), require={"recall": "90%"})
     assert results.requirements[0].detail.needed.outcome == "not_met"
-    assert "would probably show that it is not met" in text_of(results)
+    assert "would probably show that the requirement is not met" in text_of(results)
 
 
 def test_no_size_settles_an_estimate_on_the_target(tmp_path):

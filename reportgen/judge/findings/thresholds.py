@@ -149,7 +149,7 @@ class ThresholdWouldMeet(Rule, code="threshold-would-meet", rank=165):
 
 
 def _own_setting(model: str, threshold: float, config: Config) -> str | None:
-    listed = config.written.get("predictions")
+    listed = next((own for key, own in config.written.items() if key == "predictions"), None)
     is_reached = isinstance(listed, dict) and model in listed and not {".", "="} & set(model)
     return (
         shlex.quote(f"predictions.{model}.threshold={threshold}")
