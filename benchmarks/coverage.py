@@ -36,6 +36,8 @@ MULTILABEL += " micro_roc_auc weighted_f1 weighted_roc_auc hamming_loss exact_ma
 ORDINAL = "quadratic_kappa linear_kappa within_one mean_grade_error"
 PARTIAL_AUC = "partial_auc"
 POINTS = ["precision@top=10%", "recall@top=10%", "recall@specificity=0.95", "specificity@recall=0.95"]
+SITE_ROWS = ["recall", "roc_auc", "average_precision", "brier"]
+SITE_ROWS += ["calibration_slope", "calibration_intercept", "observed_expected"]
 MODELS = ("old", "new")
 
 
@@ -84,6 +86,38 @@ class Binary:
             price=np.where(truth, random.lognormal(3, self.amounts, rows), 1)[kept] if self.amounts else None,
             cluster=cluster if self.per_cluster > 1 else None,
             fold=_groups(np.arange(rows) % self.folds) if self.folds else None,
+        )
+
+
+@dataclass(frozen=True)
+class Sites:
+    """Clusters of given sizes, each with its own prevalence and its own quality of each model's scores."""
+
+    sizes: tuple[int, ...]
+    spread: float  # the σ of a site's log odds; the log of its scores' slope has half that
+    classes = ("no", "yes")
+    paired = True
+    population = 500_000
+
+    @property
+    def size(self) -> int:
+        return sum(self.sizes)
+
+    def config(self) -> Config:
+        return _config(threshold=0.2, costs={"false_negative": 5, "false_positive": 1})
+
+    def draw(self, random: np.random.Generator, size: int) -> Cases:
+        is_sample = size == self.size  # the truth is that of all possible sites, so it takes a case from each
+        site = np.repeat(np.arange(len(self.sizes)), self.sizes) if is_sample else np.arange(size)
+        shift, slope, blur = self.spread * random.normal(size=(3, site[-1] + 1))[:, site]
+        x, noise = random.normal(size=(2, size))
+        truth = random.random(size) < expit(-1.2 + shift + 1.8 * np.exp(slope / 2) * x)
+        scores = {"old": x + 0.5 * np.exp(blur / 2) * noise, "new": x}
+        return Cases(
+            truth=truth.astype(np.int64),
+            count=np.ones(size, dtype=np.int64),
+            models={name: Predictions(scores=expit(-1.2 + 1.8 * own)) for name, own in scores.items()},
+            cluster=site if is_sample else None,
         )
 
 
@@ -190,7 +224,7 @@ class Ordinal:
         )
 
 
-Setting = Binary | Multiclass | Ordinal | Multilabel
+Setting = Binary | Sites | Multiclass | Ordinal | Multilabel
 GRADES = {
     "3 grades, 50": Ordinal(50, 3, 0.6),
     "5 grades, 100": Ordinal(100, 5, 0.5),
@@ -220,6 +254,15 @@ DESIGNS = {
     "150 clusters": Binary(600, 0.4, per_cluster=4),
     "5 folds": Binary(300, 0.3, folds=5),
     "At 5%": Binary(1200, 0.25, stated_prevalence=0.05),
+}
+THREE_LARGE = (700,) * 3 + (15,) * 60
+SITES = {
+    "3 large, σ 0": Sites(THREE_LARGE, 0),
+    "3 large, σ 0.5": Sites(THREE_LARGE, 0.5),
+    "1 large": Sites((1500,) + (25,) * 60, 0.5),
+    "10 large": Sites((210,) * 10 + (3,) * 300, 0.5),
+    "Log-normal": Sites(tuple(round(30 * np.exp(z)) for z in ndtri((np.arange(60) + 0.5) / 60)), 0.5),
+    "Even": Sites((50,) * 60, 0.5),
 }
 AMOUNTS = {
     "30 / 300, σ 1": Binary(330, 1 / 11, amounts=1),
@@ -253,9 +296,8 @@ def _groups(codes: np.ndarray) -> Grouping:
 
 
 def _subject(name: str, cases: Cases, setting: Setting, config: Config) -> Subject:
-    task = {Binary: BinaryTask, Multiclass: MulticlassTask, Ordinal: OrdinalTask, Multilabel: MultilabelTask}[
-        type(setting)
-    ](setting.classes)
+    tasks = {Multiclass: MulticlassTask, Ordinal: OrdinalTask, Multilabel: MultilabelTask}
+    task = tasks.get(type(setting), BinaryTask)(setting.classes)
     return subject_of(name, Dataset(task, (cases,), Provenance()), Settings.of(config))
 
 
@@ -349,6 +391,8 @@ def main() -> None:
     tables = {
         "binary": (one_model, PLAIN, 1),
         "designs": (one_model, DESIGNS, 1),
+        "sites": (one_model, SITES, 0.5),
+        "sites-differences": (two_models, SITES, 0.5),
         "amounts": (one_model, AMOUNTS, 1),
         "amounts-differences": (two_models, AMOUNTS, 1),
         "folds": (one_model, FOLDS, 1),
@@ -388,7 +432,7 @@ def main() -> None:
             measure, chosen, effort = tables[title]
             samples = int(options.samples * effort)
             rows = options.row or (["roc_auc", "average_precision", PARTIAL_AUC] if title == "folds" else [])
-            rows = ["cost"] if chosen is AMOUNTS else rows
+            rows = ["cost"] if chosen is AMOUNTS else rows or (SITE_ROWS if chosen is SITES else [])
             columns = {
                 name: coverage(measure, setting, samples, rows)
                 for name, setting in chosen.items()

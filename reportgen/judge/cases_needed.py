@@ -25,6 +25,7 @@ def for_estimate(
     if math.isclose(value, limit, abs_tol=1e-12):
         return None
     assumed, target = (value, limit) if value > limit else (1 - value, 1 - limit)
+    is_widened = basis.units or estimate.method in ("robust+unseen", "gamma")
     if estimate.method in ("clopper-pearson", "wilson"):
         size = proportion_cases_needed(assumed, target, config.confidence, estimate.method)
     elif estimate.method in ("robust-wilson", "kish-wilson") and estimate.limits:
@@ -42,7 +43,7 @@ def for_estimate(
         # A perfect result stays perfect, and its limit nears it as Wilson's does: the odds fall as 1/n.
         gap = abs(value - limit)
         size = math.ceil(basis.size * reach * (1 - gap) / (gap * (1 - reach)))
-    elif basis.se and has_spread(value, basis.se) and estimate.method not in ("robust+unseen", "gamma"):
+    elif basis.se and has_spread(value, basis.se) and not is_widened:
         size = normal_cases_needed(basis.size, basis.se, abs(value - limit), config.confidence)
     elif estimate.limits:
         reach = abs(estimate.limits[limit > value] - value)

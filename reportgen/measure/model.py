@@ -50,6 +50,7 @@ def model_result(subject: Subject) -> ModelResult:
         constant_at_prevalence=constant_at_prevalence,
         weighted=view.design.weight is not None,
         clusters=None if view.design.cluster is None else view.design.units,
+        effective_clusters=view.design.effective_clusters,
         abstentions=abstentions(subject),
         folds=folds(subject),
         cross_validation=cross_validation(subject),

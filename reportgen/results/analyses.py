@@ -173,6 +173,7 @@ class ModelDetail(Record):
         "strata",
         "amounts",
         "mean_counts",
+        "effective_clusters",
     )
 
     decided_by: Literal["threshold", "labels", "largest_score"] | None  # None: it makes no decisions
@@ -185,6 +186,7 @@ class ModelDetail(Record):
     constant_at_prevalence: dict[str, NoSkillBaseline] = {}
     weighted: bool = False
     clusters: int | None = None
+    effective_clusters: int | None = None  # Kish's number, which is smaller if their sizes differ
     amounts: Amounts | None = None
     abstentions: Abstentions | None = None
     folds: list[Fold] = []  # empty when there are too many to show

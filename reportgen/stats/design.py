@@ -73,8 +73,27 @@ class Design:
         squares = mass if self.weight is None else totals(codes, self.mass * self.weight, size)
         return np.asarray(squares / np.where(mass > 0, mass, 1))
 
-    def freedom(self, units: int) -> float:
-        return math.inf if self.simple else units - 1
+    def freedom(self, units: int, influence: Floats | None = None) -> float:
+        """Return the degrees of freedom. Given influences, uneven clusters count for fewer than they are."""
+        if self.cluster is None or influence is None:
+            return math.inf if self.simple else units - 1
+        return min(units - 1, max(self._clusters_in_variance(influence) - 1, 1))
+
+    def _clusters_in_variance(self, influence: Floats) -> float:
+        """Return Satterthwaite's number of equal clusters that would give as steady a variance.
+
+        A cluster's part in the variance grows as its size if its cases are independent, and as the square of
+        its size if they move together. The influences' correlation within clusters says how far they do.
+        """
+        assert self.cluster is not None
+        squares, pulls = self.mass**2 / self.count, self.mass * influence
+        apart, together = totals(self.cluster, squares), totals(self.cluster, self.mass) ** 2
+        sums, independent = totals(self.cluster, pulls), dot(squares * influence, influence)
+        most = float(together.sum() / apart.sum()) - 1
+        excess = dot(sums, sums) / independent - 1 if independent > 0 else 0.0
+        correlation = min(max(excess / most, 0), 1) if most > 0 else 0.0
+        parts = apart + correlation * (together - apart)
+        return round(float(parts.sum()) ** 2 / dot(parts, parts), 9)  # exact for equal clusters
 
     def variance(self, influence: Floats) -> float:
         if self.simple:
@@ -98,6 +117,12 @@ class Design:
             return float(mass.sum()) ** 2 / dot(mass, mass / self.count[rows])
         sums = totals(self.cluster[rows], mass)
         return float(sums.sum()) ** 2 / dot(sums, sums)
+
+    @property
+    def effective_clusters(self) -> int | None:
+        if self.cluster is None or not self.n:
+            return None
+        return round(self.effective_units(np.ones(len(self.count), dtype=np.bool_)))
 
     def covariance(self, influences: list[Floats]) -> Floats:
         def between(one: Floats, other: Floats) -> float:

@@ -105,6 +105,22 @@ def test_few_clusters_are_too_few_to_compare_rankings():
     assert (detail.size, detail.units, detail.too_few) == (100, 20, True)
 
 
+@pytest.mark.parametrize(
+    ("sizes", "shift", "least", "most"),
+    [([20] * 60, 1, 59, 59), ([280] * 3 + [6] * 60, 1, 2, 2.5), ([50] + [2] * 500, 0, 100, 245)],
+    ids=["even", "three large that differ", "one large and alike"],
+)
+def test_uneven_clusters_leave_fewer_degrees_of_freedom(sizes, shift, least, most):
+    cluster, random = np.repeat(np.arange(len(sizes)), sizes), np.random.default_rng(0)
+    odds = random.normal(size=len(cluster))
+    truth = (random.logistic(size=len(cluster)) < odds + shift * (cluster % 3 - 1)).astype(int)
+    design, risks = Design.of(np.ones(len(cluster)), None, cluster), 1 / (1 + np.exp(-odds))
+    view = View(SETTINGS, task_of("ab"), truth, design, scores=risks, probabilities=True)
+    found = estimate(view, metric_named("calibration_intercept"))
+    t = (found.high - found.value) / found.detail.se
+    assert critical(0.95, most) - 1e-9 <= t <= critical(0.95, least) + 1e-9
+
+
 def test_a_false_alarm_could_be_heavy_if_something_else_decided_the_sampling():
     view = view_of([1, 0, 0, 0], [1, 1, 0, 0], [90, 30, 10, 25], [1, 1, 1, 10])
     assert estimate(view, metric_named("precision")).low < wilson(0.75, 120, 1.96)[0] - 0.05

@@ -14,6 +14,7 @@ from reportgen.results.record import Record
 
 FEW_CASES = 30
 FEW_CLUSTERS = 50
+FEW_EFFECTIVE_CLUSTERS = 25  # lower, since ordinary differences in size halve the number and do no harm
 
 
 class ClassSize(Record):
@@ -113,10 +114,16 @@ class FewCases(Rule, code="few-cases", rank=110):
 
 
 class FewClusters(Rule, code="few-clusters", rank=120):
-    raised_when = "There are fewer than 50 clusters."
+    raised_when = (
+        "There are fewer than 50 clusters, or their sizes are so uneven that they count as under 25."
+    )
     advice = "Treat the intervals as too narrow, or test more clusters."
+
+    effective: int | None = None  # set if there are enough, but their sizes are very uneven
 
     @classmethod
     def check(cls, model: ModelResult, config: Config) -> Raised:
         if model.detail.clusters is not None and model.detail.clusters < FEW_CLUSTERS:
             yield "warning", cls()
+        elif (effective := model.detail.effective_clusters) and effective < FEW_EFFECTIVE_CLUSTERS:
+            yield "warning", cls(effective=effective)

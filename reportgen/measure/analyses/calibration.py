@@ -66,19 +66,21 @@ def _spline(view: View) -> list[Point] | None:
     if units <= len(fit.coefficients):  # too few clusters to estimate a covariance of this size
         return [(risk, float(y), None) for risk, y in zip(risks, scipy.special.expit(centre), strict=True)]
     # Where one outcome is never seen the sandwich shrinks to nothing, so the fit's own variance is its floor.
-    covariances = [fit.covariance] if view.design.simple else [fit.covariance, _sandwich(view, fit, knots)]
+    covariances, z = [fit.covariance], critical_for(view, units)
+    if not view.design.simple:
+        pulls = _pulls(view, fit, knots)
+        covariances.append(fit.covariance @ view.design.covariance(pulls) @ fit.covariance)
+        z = critical_for(view, units, pulls[0])
     se = np.sqrt(np.einsum("jn,cjk,kn->cn", columns, np.array(covariances), columns).max(0, initial=0))
-    y, lows, highs = (
-        scipy.special.expit(centre + side * critical_for(view, units) * se).tolist() for side in (0, -1, 1)
-    )
+    y, lows, highs = (scipy.special.expit(centre + side * z * se).tolist() for side in (0, -1, 1))
     return list(zip(risks, y, zip(lows, highs, strict=True), strict=True))
 
 
-def _sandwich(view: View, fit: Fit, knots: Floats) -> Floats:
+def _pulls(view: View, fit: Fit, knots: Floats) -> list[Floats]:
+    """Return each row's pull on each coefficient, the intercept first."""
     columns = spline_columns(view.scored.outcomes.x, knots)
     fitted = scipy.special.expit(np.einsum("k,kn->n", fit.coefficients, columns))
-    pulls = [view.ranking.by_row(column * (1 - fitted), -column * fitted) for column in columns]
-    return fit.covariance @ view.design.covariance(pulls) @ fit.covariance
+    return [view.ranking.by_row(column * (1 - fitted), -column * fitted) for column in columns]
 
 
 def _groups(view: View) -> list[RiskGroup]:

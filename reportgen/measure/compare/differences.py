@@ -10,7 +10,7 @@ import numpy as np
 from reportgen.measure import reasons
 from reportgen.measure.estimators import confusion_matrix, own_prices, scores, two_by_two, unseen
 from reportgen.measure.estimators.estimates import estimate, influence_function, noise_bias
-from reportgen.measure.estimators.influence import obstacle
+from reportgen.measure.estimators.influence import InfluenceFunction, obstacle
 from reportgen.measure.multilabel.counts import is_pooled
 from reportgen.measure.view import View
 from reportgen.metrics import (
@@ -103,6 +103,17 @@ class ModelPair:
         if self.paired:
             return math.sqrt(self.model.design.variance(new + old))
         return math.sqrt(self.model.design.variance(new) + self.baseline.design.variance(old))
+
+    def freedom(
+        self, metric: Metric, new: InfluenceFunction, old: InfluenceFunction, sign: int = -1
+    ) -> float:
+        """Return the degrees of freedom of a difference, or with a sign of 1, of a sum."""
+        model, baseline = self.model.design, self.baseline.design
+        if metric.needs is Needs.DECISIONS:  # its unseen units allow for uneven clusters
+            return min(model.freedom(new.units), baseline.freedom(old.units))
+        if self.paired:
+            return model.freedom(min(new.units, old.units), new.influence + sign * old.influence)
+        return min(model.freedom(new.units, new.influence), baseline.freedom(old.units, old.influence))
 
     def incomparable(self, model: View, baseline: View, metric: Metric) -> str | None:
         if self.paired and not model.n:
@@ -225,7 +236,7 @@ class ModelPair:
         below, above = (math.hypot(se, critical(model.confidence) * step) for step in steps)
         if not has_spread(difference, max(below, above)):
             return Inference(detail={"undefined": reasons.NO_SPREAD})
-        freedom = min(model.design.freedom(new.units), baseline.design.freedom(old.units))
+        freedom = self.freedom(metric, new, old)
         method, test = (
             "influence+unseen" if any(steps) and metric.needs is Needs.SCORES else "influence",
             "wald",

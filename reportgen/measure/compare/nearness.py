@@ -17,7 +17,7 @@ def with_distance_test(comparison: Comparison, pair: ModelPair, metric: Metric) 
         return comparison
     model, baseline = pair.model.in_use(metric), pair.baseline.in_use(metric)
     new, old = influence_function(model, metric), influence_function(baseline, metric)
-    freedom = min(model.design.freedom(new.units), baseline.design.freedom(old.units))
+    freedom = pair.freedom(metric, new, old, sign=1)
     excess, se = new.value + old.value - 2 * metric.ideal, pair.se_of_sum(new.influence, old.influence)
     mirrored_p = two_sided_p(excess / se, freedom) if se > 0 else 1.0
     detail = comparison.detail.model_copy(update={"distance_p": max(comparison.p_value, mirrored_p)})

@@ -48,8 +48,8 @@ def obstacle(view: View, statistic: InfluenceFunction) -> str | None:
     return statistic.no_interval or (reasons.lone_unit(view) if statistic.units < 2 else None)
 
 
-def critical_for(view: View, units: int) -> float:
-    return critical(view.confidence, view.design.freedom(units))
+def critical_for(view: View, units: int, influence: Floats | None = None) -> float:
+    return critical(view.confidence, view.design.freedom(units, influence))
 
 
 def allowing_for(bias: float, limits: Limits, bounds: Limits) -> Limits:

@@ -151,7 +151,11 @@ def with_limits(
         model_se=statistic.model_se,
         preferred=view.settings.intervals.get(metric.name),
     )
-    return with_interval(view, statistic, interval_of(found), metric.bounds)
+    interval, z = interval_of(found), critical_for(view, statistic.units, statistic.influence)
+    # Only the sandwich is stretched, since a metric's least width is at Kish's size already.
+    if interval and z > found.z and (wider := interval_of(replace(found, se=found.se * z / found.z))):
+        interval = wider._replace(se=interval.se)
+    return with_interval(view, statistic, interval, metric.bounds)
 
 
 def _with_one_more_bad_unit(

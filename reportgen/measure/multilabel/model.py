@@ -40,6 +40,7 @@ def label_model_result(subject: Subject) -> ModelResult:
         constant={m.name: own for m in view.reported_metrics if (own := _no_skill(view, m))},
         weighted=view.design.weight is not None,
         clusters=view.design.clusters(view.design.units),
+        effective_clusters=view.design.effective_clusters,
         partial_averages=partial_averages(view, values),
         label_sets=LabelSets(
             without_labels=int(dot(view.design.count, ~view.truth.any(1))),
