@@ -145,6 +145,8 @@ class Standing:
                 has_weak_slice and self._is_lesser_group(f),
                 -self.open_loss(f),
                 any(spot and spot.reading == "improved" for spot in self._weak_spots(f)),
+                RULES[f.code].rank,
+                facts_of(f).place_in_kind(self.results, f.model),
             ),
         )
         first: dict[str, Finding] = {}

@@ -3,7 +3,7 @@ import pytest
 
 from reportgen.judge.findings import facts_of
 from reportgen.judge.findings.groups import WeakSlice
-from tests.support.studies import codes, evaluate, outcomes, text_of, two_models, write_table
+from tests.support.studies import codes, evaluate, headline_of, outcomes, text_of, two_models, write_table
 
 
 def calibrated(n, seed=0, prevalence_logit=0.0):
@@ -100,6 +100,25 @@ def test_a_finding_is_raised_and_explained(tmp_path, code, severity, table, sett
     assert codes(results)[code] == severity
     assert words in text_of(results)
     assert [facts_of(f).finding(f.severity, f.model) for f in results.findings] == results.findings
+
+
+@pytest.mark.parametrize(
+    ("sizes", "effective"), [([140] * 3 + [3] * 60, 6), (list(range(1, 16)) * 4, None)], ids=["three", "mild"]
+)
+def test_clusters_are_few_if_some_hold_most_cases(tmp_path, sizes, effective):
+    table = calibrated(sum(sizes)) | {"site": np.repeat(np.arange(len(sizes)), sizes)}
+    results = evaluate(tmp_path, table, columns={"cluster": "site"})
+    found = [f.detail for f in results.findings if f.code == "few-clusters"]
+    assert found == ([{"effective": effective}] if effective else [])
+
+
+def test_the_box_names_the_weakest_group(tmp_path):
+    sites = [outcomes(990, 0, 10, 100), outcomes(70, 0, 30, 100), outcomes(40, 0, 60, 100)]
+    table = {key: [value for site in sites for value in site[key]] for key in sites[0]}
+    table["site"] = ["a"] * 1100 + ["b"] * 200 + ["c"] * 200
+    results = evaluate(tmp_path, table, slices=["site"], report="appendix")
+    assert [f.detail["value"] for f in results.findings if f.code == "weak-slice"] == ["b", "c"]
+    assert headline_of(results).catch.finding.detail["value"] == "c"
 
 
 def test_equal_accuracy_with_different_misses_is_noted(tmp_path):

@@ -88,6 +88,12 @@ class WeakSlice(Rule, code="weak-slice", rank=90):
         loss = metric_named(self.metric).gain(part.metrics[self.metric].point, rest)
         return outcome == "not_met" or (outcome != "met" and loss >= GRAVE_GAP - ROUNDING)
 
+    def place_in_kind(self, results: Results, model: str | None) -> tuple[float, ...]:
+        """The first priority leads, and then the group that is furthest behind the overall figure."""
+        own, overall = self._part(results, model).metrics, results.model_named(model).metrics
+        loss = metric_named(self.metric).gain(own[self.metric].point, overall[self.metric].point)
+        return results.priority.metrics.index(self.metric), -loss
+
     def weak_spots(self, results: Results, model: str | None) -> list[WeakSpot | None]:
         rest = self._part(results, model).detail.contrasts[self.metric].rest
         return [weak_spot(results, model, self.column, self.value, self.metric, rest)]

@@ -55,6 +55,10 @@ class Rule(Record):
         """Say whether this catch bears on what these results decide. Some do only for certain metrics."""
         return True
 
+    def place_in_kind(self, results: Results, model: str | None) -> tuple[float, ...]:
+        """Return a key that sorts the gravest of this rule's catches first."""
+        return ()
+
     def weak_spots(self, results: Results, model: str | None) -> list[WeakSpot | None]:
         """Set each weak group or class that it names against the baseline; None where that has no value."""
         return []
