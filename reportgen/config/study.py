@@ -40,6 +40,9 @@ def _count(value: Any) -> int:
 def _reasons(value: Any) -> Any:
     if not isinstance(value, dict):
         raise Invalid("`excluded` takes a reason and a number for each", "write {No consent: 37}")
+    if any(isinstance(own, dict) for own in value.values()):
+        fix = "to count by cohort, name it in the reason: {Lost from the validation cohort: 37}"
+        raise Invalid("`excluded` takes one number for each reason, and nothing nested", fix)
     return value
 
 

@@ -54,7 +54,9 @@ def is_loss(metric: Metric) -> TypeGuard[ScoreMetric]:
 
 
 def relative_loss(metric: ScoreMetric) -> ScoreMetric:
-    return replace(metric, name=f"relative_{metric.name}", statistic=partial(over_no_skill, metric.statistic))
+    """A ratio to the loss of the classes' shares is no mean of cases: the rarest class limits it."""
+    name, ratio = f"relative_{metric.name}", partial(over_no_skill, metric.statistic)
+    return replace(metric, name=name, statistic=ratio, mean_of_cases=False, needs_both_classes=False)
 
 
 def _log_normal(found: Uncertainty) -> Interval | None:

@@ -66,9 +66,13 @@ class StudyFlow:
 
     @property
     def sizeable_exclusion(self) -> Stage | None:
-        """Return the stage of the exclusions made before the file, if they are a limitation."""
-        first = self.stages[0]
-        return first if first.kind == "assessed" and first.n and first.left >= SIZEABLE * first.n else None
+        """Return the stage of the exclusions made before the file, if they are a limitation.
+
+        They may all be from the cohorts that are judged, so those set aside must not dilute them.
+        """
+        first, apart = self.stages[0], sum(each.n for each in self.set_aside)
+        is_sizeable = first.kind == "assessed" and first.n and first.left >= SIZEABLE * (first.n - apart)
+        return first if is_sizeable else None
 
     @property
     def set_aside(self) -> list[Exit]:

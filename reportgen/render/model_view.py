@@ -3,7 +3,6 @@
 import re
 from functools import cached_property
 
-from reportgen.judge.findings.groups import weak_metrics
 from reportgen.judge.findings.scores import worst_calibrated_first
 from reportgen.judge.model_facts import ModelFacts
 from reportgen.judge.statements import (
@@ -81,6 +80,10 @@ class ModelView(ModelFacts):
         """Return the requirements on this metric's overall value."""
         return [r for r in self.requirements if r.metric == metric and r.is_overall]
 
+    @property
+    def off_on_average(self) -> list[calibration.OffOnAverage]:
+        return calibration.off_on_average([self], self._results)
+
     @cached_property
     def across_groups(self) -> AcrossGroups:
         return across_groups(self._results, self.name, None)
@@ -92,14 +95,7 @@ class ModelView(ModelFacts):
 
     @property
     def shortfalls(self) -> list[tuple[str, SliceResult]]:
-        """List every metric and group that is weak, by metric. A finding names only a group's first."""
-        confidence = self._results.detail.settings.confidence
-        return [
-            (name, part)
-            for name in self.priority.metrics
-            for part in self.result.slices
-            if weak_metrics(part, [name], confidence)
-        ]
+        return subgroups.shortfalls(self, self._results.detail.settings.confidence)
 
     @property
     def heading(self) -> str:

@@ -49,6 +49,7 @@ def test_a_threshold_from_elsewhere_may_be_prespecified(load, written):
         ("study: {characteristics: [age, age]}", "twice"),
         ("study: {characteristics: {age: [50, 65]}}", "takes columns"),
         ("study: {excluded: 37}", "a reason"),
+        ("study: {excluded: {validation: {Lost: 37}}}", "nothing nested"),
         ("study: {excluded: {Lost: -1}}", "number of cases"),
         ("study: {risks: [5]}", "between 0 and 1"),
         ("report: nightly\nstudy: {unit: mg}", "nightly"),

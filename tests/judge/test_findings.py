@@ -177,3 +177,12 @@ def test_a_poor_threshold_condemns_a_model_only_if_its_decisions_are_judged(tmp_
     table["score"][[table["truth"].argmin(), table["truth"].argmax()]] = 0.95
     results = evaluate(tmp_path, table, priority=priority, threshold=0.9)
     assert [f.severity for f in results.findings if f.code == "no-better-than-constant"] == [severity]
+
+
+def test_the_box_names_a_group_that_misses_a_target_before_one_in_doubt(tmp_path):
+    sites = [outcomes(990, 100, 10, 900), outcomes(85, 10, 15, 90), outcomes(99, 60, 1, 40)]
+    table = {key: [value for site in sites for value in site[key]] for key in sites[0]}
+    table["site"] = ["a"] * 2000 + ["b"] * 200 + ["c"] * 200
+    results = evaluate(tmp_path, table, slices=["site"], require={"recall": 0.85, "specificity": 0.7})
+    assert [f.detail["value"] for f in results.findings if f.code == "weak-slice"] == ["b", "c"]
+    assert headline_of(results).catch.finding.detail["value"] == "c"

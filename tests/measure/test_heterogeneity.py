@@ -115,3 +115,24 @@ def test_over_repeats_a_difference_is_that_of_the_means(tmp_path):
     for group in results.models[0].slices:
         gap = group.metrics["recall"].value - group.detail.contrasts["recall"].rest
         assert tests["new", None, "recall"].differences[group.value].value == pytest.approx(gap)
+
+
+def test_a_mean_of_cases_has_its_pooled_variance_scaled_by_all_the_cases(tmp_path):
+    random, site = np.random.default_rng(5), np.repeat(list("ABC"), [100, 200, 200])
+    risk = random.beta(2, np.where(site == "A", 11, 3)).round(4)
+    truth = (random.random(500) < risk) * 1
+    table = {"truth": truth, "new": risk, "site": site}
+    results, tests = analysed(tmp_path, table, {"new": "score"}, priority=["brier"])
+    loss, fewest = (truth - risk) ** 2, truth[:100].sum()
+    groups = [loss[site == label] for label in "ABC"]
+    means, sizes = np.array([own.mean() for own in groups]), np.array([100, 200, 200])
+    statistic = min(
+        sm.stats.combine_effects(means, variances / sizes).q
+        for variances in (loss.var(ddof=1), np.array([own.var(ddof=1) for own in groups]))
+    )
+    expected = scipy.stats.f.sf(statistic / 2, 2, fewest - 1)
+    assert tests["new", None, "brier"].p == pytest.approx(expected, rel=0.05)
+    separate = np.hypot(scipy.stats.sem(loss[:100]), scipy.stats.sem(loss[100:]))
+    se = max(separate, loss.std(ddof=1) * np.sqrt(1 / 100 + 1 / 400))
+    expected = 2 * scipy.stats.t.sf(abs(means[0] - loss[100:].mean()) / se, fewest - 1)
+    assert results.models[0].slices[0].detail.contrasts["brier"].p == pytest.approx(expected, rel=0.05)

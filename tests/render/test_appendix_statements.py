@@ -13,7 +13,7 @@ from reportgen.render.figures.bands import calibration_ends
 from reportgen.render.numbers import Scale, as_given, fixed, in_column, percent, risk_percent, roughly
 from reportgen.render.terms import journal_reason, with_capitals
 from reportgen.render.view import ReportView
-from tests.support.studies import evaluate, outcomes, text_of, two_models, visible_text
+from tests.support.studies import evaluate, headline_of, outcomes, text_of, two_models, visible_text
 
 
 @pytest.mark.parametrize("report", ["standard", "appendix"])
@@ -210,3 +210,21 @@ def test_many_weak_subgroups_are_one_limitation(tmp_path):
     table |= {name: ["x"] * 280 + ["y"] * 120 + ["x", "y"] * 25 for name in ("a", "b", "c")}
     text = text_of(evaluate(tmp_path, table, report="appendix", priority=["recall"], slices=["a", "b", "c"]))
     assert text.count("In that subgroup") == text.count("Subgroups with worse performance") == 1
+
+
+@pytest.mark.parametrize(
+    ("events", "priority", "is_told"), [(58, "risk", True), (50, "risk", False), (58, "ranking", False)]
+)
+def test_the_box_tells_of_judged_risks_that_are_a_little_off(tmp_path, events, priority, is_told):
+    counts = [10 * (events - 20), 10 * (120 - events), 10 * (events + 20), 10 * (80 - events)]
+    table = {"truth": [1, 0, 1, 0, 1], "score": [0.3, 0.3, 0.7, 0.7, 0.5], "n": [*counts, 1]}
+    results = evaluate(tmp_path, table, priority=priority, columns={"count": "n"}, probabilities=True)
+    assert ("off_on_average" in [own.kind() for own in headline_of(results).asides]) == is_told
+
+
+def test_a_development_cohort_does_not_dilute_an_earlier_exclusion(tmp_path):
+    table = {name: [*own] * 10 for name, own in outcomes(8, 4, 2, 36).items()}
+    table["cohort"] = ["validation"] * 50 + ["development"] * 450
+    settings = {"columns": {"cohort": "cohort"}, "study": {"excluded": {"Censored": 12}}}
+    (flow,) = ReportView(evaluate(tmp_path, table, report="appendix", **settings)).study_flows
+    assert flow.sizeable_exclusion

@@ -56,7 +56,8 @@ def test_a_limitation_names_its_model_once(tmp_path):
     new = classes([250, 50, 0], [50, 250, 0], [0, 0, 200])
     table = {"truth": old["truth"], "old": old["predicted"], "new": new["predicted"]}
     text = text_of(evaluate(tmp_path, table, {"old": "predicted", "new": "predicted"}, **OVERALL))
-    assert text.count("For new, accuracy was lower than for old in the classes that both predicted") == 2
+    assert text.lower().count("new was less accurate in the shared classes") == 3
+    assert "new, new" not in text
 
 
 def test_a_label_given_to_every_case_is_explained_beside_one_never_given():

@@ -10,7 +10,7 @@ from reportgen.metrics import metric_named
 from reportgen.results.assumptions import answers_are_incidental
 from reportgen.results.document import Results
 from reportgen.results.estimate import Estimate
-from reportgen.results.judgements import Finding, Group, Outcome, worst
+from reportgen.results.judgements import Finding, Group, JudgedRequirement, Outcome, worst
 from reportgen.results.measurements import Measurements
 from reportgen.results.models import ModelResult, SliceResult
 from reportgen.results.search import NOTABLE_GAP, is_nearly_all
@@ -77,22 +77,29 @@ class WeakSlice(Rule, code="weak-slice", rank=90):
     def bears_on(self, results: Results, model: str | None) -> bool:
         """A group counts if it misses the overall target, or is far behind and is not shown to reach one."""
         group = Group(column=self.column, value=self.value)
-        limits = [r for r in results.binding if (r.model, r.metric) == (model, self.metric) and r.limits]
+        limits = self._limits(results, model)
         if self.metric not in results.deciding_metrics or any(r.slice == group for r in limits):
             return False  # a group with a requirement of its own is judged by that
-        part = self._part(results, model)
-        estimate = part.detail.at_prevalence.get(self.metric, part.metrics[self.metric])
-        targets = [r.target for r in limits if r.is_overall and r.target is not None and estimate.limits]
-        outcome = worst(self.against(target, estimate) for target in targets)
+        part, outcome = self._part(results, model), self._outcome(results, model)
         rest = part.detail.contrasts[self.metric].rest
         loss = metric_named(self.metric).gain(part.metrics[self.metric].point, rest)
         return outcome == "not_met" or (outcome != "met" and loss >= GRAVE_GAP - ROUNDING)
 
+    def _limits(self, results: Results, model: str | None) -> list[JudgedRequirement]:
+        return [r for r in results.binding if (r.model, r.metric) == (model, self.metric) and r.limits]
+
+    def _outcome(self, results: Results, model: str | None) -> Outcome | None:
+        """Judge the group against the overall targets, if there are any."""
+        part = self._part(results, model)
+        estimate = part.detail.at_prevalence.get(self.metric, part.metrics[self.metric])
+        targets = [r.target for r in self._limits(results, model) if r.is_overall and r.target is not None]
+        return worst(self.against(target, estimate) for target in targets if estimate.limits)
+
     def place_in_kind(self, results: Results, model: str | None) -> tuple[float, ...]:
-        """The first priority leads, and then the group that is furthest behind the overall figure."""
+        """A missed target leads, then the first priority, then the group furthest behind overall."""
         own, overall = self._part(results, model).metrics, results.model_named(model).metrics
         loss = metric_named(self.metric).gain(own[self.metric].point, overall[self.metric].point)
-        return results.priority.metrics.index(self.metric), -loss
+        return self._outcome(results, model) != "not_met", results.priority.metrics.index(self.metric), -loss
 
     def weak_spots(self, results: Results, model: str | None) -> list[WeakSpot | None]:
         rest = self._part(results, model).detail.contrasts[self.metric].rest
@@ -109,15 +116,16 @@ class WeakSlice(Rule, code="weak-slice", rank=90):
         assert estimate.limits
         return against_target(self.metric, target, estimate.limits)
 
-    def others_short(self, model: ModelResult, target: float) -> list[SliceResult]:
-        """List the other groups that miss the overall target, or are not shown to reach it, as this one."""
+    def others_short(self, model: ModelResult, target: float) -> tuple[Outcome, list[SliceResult]]:
+        """Give the worst outcome of any group against the overall target, and the others that have it."""
         outcomes = {
             (part.column, part.value): self.against(target, part.metrics[self.metric])
             for part in model.slices
             if part.metrics[self.metric].limits
         }
-        own = outcomes.pop((self.column, self.value))
-        return [part for part in model.slices if outcomes.get((part.column, part.value)) == own != "met"]
+        gravest = worst(outcomes.values()) or "met"
+        del outcomes[self.column, self.value]
+        return gravest, [p for p in model.slices if outcomes.get((p.column, p.value)) == gravest != "met"]
 
 
 class WeakClass(Rule, code="weak-class", rank=100):

@@ -1,7 +1,9 @@
 """Whether a model's scores can be read as probabilities."""
 
+from collections.abc import Iterable
 from typing import Literal
 
+from reportgen.judge.findings.rule import deciding_needs
 from reportgen.judge.findings.scores import (
     CALIBRATION_CHECKS,
     WELL_CALIBRATED,
@@ -13,6 +15,8 @@ from reportgen.judge.findings.scores import (
 )
 from reportgen.judge.model_facts import ModelFacts
 from reportgen.judge.statements import Statement
+from reportgen.metrics import Needs
+from reportgen.results.document import Results
 from reportgen.results.estimate import Estimate
 
 
@@ -30,6 +34,8 @@ class NotMeantAsProbabilities(Statement):
 
 class Unsettled(Statement):
     """The data shows neither good nor poor calibration."""
+
+    after_fault: bool = False  # a small one is shown
 
 
 class MayMatter(Statement):
@@ -82,8 +88,23 @@ def _faults(ratio: Estimate, slope: Estimate, label: str | None, stretch: float)
 
 
 def _short_of_ideal(model: ModelFacts) -> Statement:
-    may_matter = not all(_is_near_ideal(fault.estimate) for fault in calibration_faults(model))
-    return MayMatter() if may_matter else Unsettled()
+    faults = calibration_faults(model)
+    return Unsettled(bool(faults)) if all(_is_near_ideal(own.estimate) for own in faults) else MayMatter()
+
+
+class OffOnAverage(Statement):
+    """Probabilities that are being judged are shown to be too high or too low, by however little."""
+
+    by_model: dict[str, LevelOff]  # all on one side, and of one class
+
+
+def off_on_average(models: Iterable[ModelFacts], results: Results) -> list[OffOnAverage]:
+    found: dict[tuple[Side, str | None], dict[str, LevelOff]] = {}
+    for model in models if Needs.PROBABILITIES in deciding_needs(results) else ():
+        faults = (own for own in calibration_faults(model) if isinstance(own, LevelOff))
+        if model.gives_risks and (worst := next(faults, None)):
+            found.setdefault((worst.side, worst.label), {})[model.name] = worst
+    return list(map(OffOnAverage, found.values()))
 
 
 class OffInUse(Statement):

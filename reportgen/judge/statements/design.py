@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements import Statement
+from reportgen.metrics import Needs, metric_named
 from reportgen.results.design import CohortResult
 from reportgen.results.estimate import Estimate
 from reportgen.results.models import ModelResult
@@ -60,6 +61,9 @@ def judged_cohorts(standing: Standing) -> JudgedCohorts | None:
 
     judged = [cohort for cohort in cohorts if cohort.role == "validation"]
     others = [cohort for cohort in cohorts if cohort.role != "validation"]
+    # Where the threshold was set, a metric of the answers shows only what it was set to.
+    is_of_answers = metric_named(standing.lead).needs is Needs.DECISIONS
+    untuned = [cohort for cohort in others if not (is_of_answers and cohort.detail.sets_threshold)]
     ordered = sorted(values(judged), key=lambda own: own.estimate.point)
     narrow = [r for r in standing.requirements if r.slice or r.in_each or r.label is not None]
     in_each = [column == (r.slice.column if r.slice else r.in_each) for r in narrow if len(judged) > 1]
@@ -70,7 +74,7 @@ def judged_cohorts(standing: Standing) -> JudgedCohorts | None:
         cross_validated=[]
         if is_folded(standing.results.models)
         else [c.name for c in cohorts if is_folded(c.models)],
-        in_development=next(iter(values(others)), None),
+        in_development=next(iter(values(untuned)), None),
         extremes=(ordered[0], ordered[-1]) if len(ordered) > 1 else None,
         held_in_each=any(in_each),
         held_together=not all(in_each),

@@ -7,6 +7,7 @@ from reportgen.judge.losses import changes_in, pair_of, place_of
 from reportgen.judge.model_facts import ModelFacts
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements import Statement
+from reportgen.judge.statements.calibration import OffOnAverage, off_on_average
 from reportgen.judge.statements.choice import Ahead, OnlyOneLeft, Pick, Tie, pick
 from reportgen.judge.statements.design import design
 from reportgen.judge.statements.gates import asides, gap_meaning
@@ -116,12 +117,22 @@ def headline(standing: Standing) -> Headline:
         next_steps(standing),
         gap_meaning(standing),
         [
+            *_off_on_average(standing),
             *positive_assumed(standing.results),
             *design(standing),
             *unlisted_answers(standing),
             *asides(standing),
         ],
     )
+
+
+def _off_on_average(standing: Standing) -> list[OffOnAverage]:
+    """Tell what no catch has told, unless the figures mean nothing yet."""
+    caught = (own for first in standing.catches for own in standing.alike(first))
+    told = {own.model for own in caught if own.code == "miscalibrated" and own.detail.get("level")}
+    names = [standing.focus_name] if standing.candidates[3:] else standing.candidates
+    models = (ModelFacts(standing.results.model_named(n), standing.results) for n in names if n not in told)
+    return [] if standing.critical or standing.mix_up else off_on_average(models, standing.results)
 
 
 def _only_threshold(standing: Standing) -> OnlyThreshold | None:

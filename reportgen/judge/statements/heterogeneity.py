@@ -29,6 +29,12 @@ class AcrossGroups(Statement):
         return [*self.shown, *self.nominal, *self.not_shown]
 
     @property
+    def covered(self) -> list[str]:
+        """List the columns with a test that showed nothing, and none that is left to a contrast of two."""
+        apart = {own.column for own in self.of_two}
+        return list(dict.fromkeys(own.column for own in self.not_shown if own.column not in apart))
+
+    @property
     def metrics(self) -> set[str]:
         return {own.metric for own in (*self.tested, *self.untested, *self.of_two)}
 

@@ -73,7 +73,7 @@ class NoGate(Statement):
 def next_steps(standing: Standing) -> list[Statement]:
     """List the steps in order. A finding comes first, since it may change every figure; an aside has none."""
     stated = standing.mix_up or standing.critical or next(iter(standing.catches), None)
-    steps: list[Statement] = [ActOn(stated)] if stated and not standing.catch_is_aside else []
+    steps: list[Statement] = [ActOn(stated)] if stated and not _is_beside_the_point(standing, stated) else []
     if not (standing.critical or standing.mix_up):
         steps += _for_the_verdict(standing)
     if stated and standing.is_release and standing.decisive and standing.decisive.outcome == "met":
@@ -90,6 +90,14 @@ def next_steps(standing: Standing) -> list[Statement]:
         if way := next((way for way in ways if way.model in (None, standing.focus_name)), None):
             return [*(step for step in steps if not _is_dead_end(step)), WayForward(way)]
     return steps
+
+
+def _is_beside_the_point(standing: Standing, finding: Finding) -> bool:
+    """Say whether a catch is an aside, or is about another model than the one that fails."""
+    failed = standing.decisive.model if standing.decisive and standing.decisive.outcome == "not_met" else None
+    if failed is None or standing.critical or standing.mix_up or finding.model is None:
+        return standing.catch_is_aside
+    return standing.catch_is_aside or all(own.model != failed for own in standing.alike(finding))
 
 
 def _is_dead_end(step: Statement) -> bool:

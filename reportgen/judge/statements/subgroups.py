@@ -76,15 +76,27 @@ def _loss(metric: str, part: SliceResult) -> float:
     return float(metric_named(metric).gain(part.metrics[metric].point, part.detail.contrasts[metric].rest))
 
 
+def _largest_first(model: ModelFacts, gaps: list[tuple[str, SliceResult]]) -> list[tuple[str, SliceResult]]:
+    """Sort within each metric, since a sentence names only the first few."""
+    return sorted(gaps, key=lambda gap: (model.priority.metrics.index(gap[0]), -_loss(*gap)))
+
+
+def shortfalls(model: ModelFacts, confidence: float) -> list[tuple[str, SliceResult]]:
+    """List every metric and group that is weak. A finding names only a group's first."""
+    metrics, groups = model.priority.metrics, model.result.slices
+    return _largest_first(model, [(name, g) for g in groups for name in weak_metrics(g, metrics, confidence)])
+
+
 def prevalence_gaps(model: ModelFacts, confidence: float) -> list[tuple[str, SliceResult]]:
     """List each metric and group that is significantly worse, but not once the classes are mixed alike."""
-    return [
+    gaps = [
         (name, part)
         for name in model.priority.metrics
         for part in model.result.slices
         if (contrast := part.detail.contrasts.get(name)) and contrast.follows_prevalence
         if contrast.holm_p is not None and contrast.holm_p < 1 - confidence and _loss(name, part) > 0
     ]
+    return _largest_first(model, gaps)
 
 
 class AlsoWeak(AboutModel):

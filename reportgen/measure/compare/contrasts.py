@@ -10,7 +10,17 @@ from reportgen.measure.estimators.averages import averaged_classes
 from reportgen.measure.estimators.estimates import influence_function, noise_bias, point_estimate
 from reportgen.measure.estimators.influence import InfluenceFunction, obstacle
 from reportgen.measure.view import View, remembered
-from reportgen.metrics import Better, CountMetric, Form, Metric, Needs, PointMetric, Proportion, Undefined
+from reportgen.metrics import (
+    Better,
+    CountMetric,
+    Form,
+    Metric,
+    Needs,
+    PointMetric,
+    Proportion,
+    ScoreMetric,
+    Undefined,
+)
 from reportgen.metrics.losses import is_loss, relative_loss
 from reportgen.results.estimate import Estimate
 from reportgen.results.models import Contrast, SliceResult, SubgroupTest
@@ -97,10 +107,16 @@ def whole_influence(whole: View, metric: Metric) -> InfluenceFunction:
     return influence_function(whole.changed(whole=whole) if is_listed else whole, metric)
 
 
+def scaling_size(view: View, metric: Metric, statistic: InfluenceFunction) -> int:
+    """Count the cases with whose number the variance falls. For a mean over all cases, that is all."""
+    is_mean = metric.priced_by or (isinstance(metric, ScoreMetric) and metric.mean_of_cases)
+    return view.n if is_mean and view.prior is None else statistic.size
+
+
 @remembered
 def _pooled_variance(whole: View, metric: Metric) -> tuple[float, int]:
     statistic = whole_influence(whole, metric)
-    return whole.design.variance(statistic.influence), statistic.size
+    return whole.design.variance(statistic.influence), scaling_size(whole, metric, statistic)
 
 
 def _apart(whole: View, influence: Floats, inside: Bools) -> float:
@@ -142,7 +158,7 @@ def wald_gap(
     if whole.design.cluster is not None:
         pooled = _apart(whole, whole_influence(whole, metric).influence, inside)
         pooled *= _pairing_effect(whole, influence, inside)
-    alike = pooled * size * (1 / own.size + 1 / others.size)
+    alike = pooled * size * (1 / scaling_size(group, metric, own) + 1 / scaling_size(rest, metric, others))
     difference, se = own.value - others.value, math.sqrt(max(whole.design.variance(influence), alike))
     if not has_spread(difference, se):
         return difference, None

@@ -10,7 +10,7 @@ import scipy
 from reportgen import progress
 from reportgen.cases import MISSING_GROUP
 from reportgen.measure.analyses.slices import answering, merged_outcomes
-from reportgen.measure.compare.contrasts import FEWEST_FOR_WALD, limiting_units, whole_influence
+from reportgen.measure.compare.contrasts import FEWEST_FOR_WALD, limiting_units, scaling_size, whole_influence
 from reportgen.measure.compare.pairs import kept, model_pair
 from reportgen.measure.estimators.estimates import estimate, influence_function
 from reportgen.measure.estimators.influence import obstacle
@@ -184,7 +184,9 @@ def _covariances(sample: list[Split], labels: list[str]) -> tuple[Floats, Floats
         overall[0].influence != 0 if overall[0].influence.any() else np.ones(len(first.whole.truth), bool)
     )
     unit_variance = first.whole.design.variance(_net([each.influence for each in overall]))
-    unit_variance *= overall[0].size / _weighting_effect(first.whole, counted)
+    unit_variance *= scaling_size(first.whole, first.metric, overall[0]) / _weighting_effect(
+        first.whole, counted
+    )
     parts, own, alike = [], [], []
     for label in labels:
         group, rows = first.groups[label], first.rows[label]
@@ -192,7 +194,8 @@ def _covariances(sample: list[Split], labels: list[str]) -> tuple[Floats, Floats
         influence = _net([each.influence for each in found])
         parts.append((rows, group.design.mass * influence))
         own.append(group.design.variance(influence))
-        alike.append(unit_variance * _weighting_effect(group, counted[rows]) / found[0].size)
+        size = scaling_size(group, first.metric, found[0])
+        alike.append(unit_variance * _weighting_effect(group, counted[rows]) / size)
     correlation = _correlation(first.whole, parts)
     return correlation * np.sqrt(np.outer(own, own)), correlation * np.sqrt(np.outer(alike, alike))
 
