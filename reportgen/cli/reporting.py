@@ -61,12 +61,10 @@ def render_results(path: Path, out: Path | None, formats: Sequence[str], templat
 
 def _objection(results: Results) -> str | None:
     from reportgen.judge.standing import Standing
-    from reportgen.judge.statements.steps import holds_release
+    from reportgen.judge.statements.steps import unheeded
 
-    if results.headline and results.headline.tone == "red":
-        return "is red"
-    is_held = any(holds_release(Standing(part)) for part in results.parts or [results])
-    return "holds the release" if is_held else None
+    objection = None if results.detail.nightly else unheeded(Standing(results))
+    return objection and {"red": "is red", "hold": "holds the release"}[objection]
 
 
 def _announce(results: Results, rendered: Rendered, folder: Path, hints: Sequence[str] = ()) -> int:
@@ -75,7 +73,7 @@ def _announce(results: Results, rendered: Rendered, folder: Path, hints: Sequenc
     is_scheduled = results.detail.nightly and not sys.stdout.isatty()  # no one needs this every night
     for line in () if is_scheduled else reading_lines(results.detail.provenance):
         print(line)
-    if results.passes and not results.detail.nightly and (objection := _objection(results)):
+    if objection := _objection(results):
         print(STILL_PASSES.format(objection))
     print(*hints, "Wrote:", sep="\n")
     for name in dict.fromkeys(file.split("/")[0] for file in rendered.files):

@@ -51,7 +51,8 @@ class Requirement(Section):
     @property
     def is_bar(self) -> bool:
         """Whether the verdict rests on it, and it says how good the model must be."""
-        return not (self.advisory or self.is_gap or metric_named(self.metric).better is Better.NEITHER)
+        is_aside = self.advisory or self.is_gap or self.group is not None
+        return not (is_aside or metric_named(self.metric).better is Better.NEITHER)
 
     @property
     def in_each(self) -> str | None:

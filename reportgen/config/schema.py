@@ -357,7 +357,7 @@ class Config(Section):
         """The lead metric, then those that the verdict rests on."""
         return [
             self.ordering.metrics[0],
-            *(metric_named(r.metric).name for r in self.require if not r.advisory),
+            *(metric_named(r.metric).name for r in self.require if not r.advisory and r.group is None),
         ]
 
     def says_probabilities(self, model: str) -> bool:
@@ -380,10 +380,17 @@ class Config(Section):
 
     @cached_property
     def watched_metrics(self) -> tuple[str, ...]:
-        """Those on which a loss is looked for in each group. A requirement on classes adds none."""
+        """Those on which a loss is looked for in each group. A gate on classes or one group adds none."""
         by_class = all(own.column != "class" for own in self.slicings)
         whole = (r for r in self.require if r.label is None and not (by_class and r.in_each == "class"))
-        return tuple(dict.fromkeys([*self.ordering.metrics, *(metric_named(r.metric).name for r in whole)]))
+        required = (metric_named(r.metric).name for r in whole if r.group is None)
+        return tuple(dict.fromkeys([*self.ordering.metrics, *required]))
+
+    @cached_property
+    def only_gated(self) -> tuple[str, ...]:
+        """The slicings that only name a gate's `group`. To accept one loss must not start a hunt for more."""
+        listed = {own.column for own in self.slices} | {r.in_each for r in self.require if r.group is None}
+        return tuple(own.column for own in self.slicings if own.column not in listed)
 
     @cached_property
     def metric_words(self) -> dict[str, str]:

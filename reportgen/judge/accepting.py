@@ -2,12 +2,16 @@
 
 import math
 from dataclasses import dataclass
+from itertools import zip_longest
 
+from reportgen.cases import MISSING_GROUP
 from reportgen.config.fixes import as_yaml
 from reportgen.config.slicing import CROSS
 from reportgen.judge.differences import worst_loss
 from reportgen.metrics import Better, metric_named
 from reportgen.results.choices import Shift
+from reportgen.results.comparisons import Comparison
+from reportgen.results.search import Condition
 
 
 @dataclass(frozen=True)
@@ -18,14 +22,16 @@ class Gate:
     max_drop: float
     column: str | None  # None for a class
     value: str
+    cuts: tuple[tuple[str, ...], ...] = ()  # for each of the columns, if `slices` does not give them
 
     @property
     def line(self) -> str:
         """Write it as an entry of `require`."""
         place: dict[str, object] = {"class": self.value}
         if self.column is not None:
-            columns = self.column.split(CROSS)
-            place = {"in_each": columns if columns[1:] else self.column, "group": self.value}
+            named = zip_longest(self.column.split(CROSS), self.cuts)
+            columns = [{name: list(cuts)} if cuts else name for name, cuts in named]
+            place = {"in_each": columns if columns[1:] else columns[0], "group": self.value}
         margin = f"{self.max_drop:.12f}".rstrip("0").rstrip(".")
         return as_yaml({"metric": self.metric, **place, "max_drop": margin})
 
@@ -41,12 +47,33 @@ def accepting_gates(losses: list[Shift]) -> list[Gate]:
     gates = [
         Gate(metric, margin, column, value)
         for (metric, column, value), loss in largest.items()
-        if (margin := _margin(metric, loss))
+        if (margin := margin_for(metric, loss))
     ]
     return gates if len(gates) == len(largest) else []
 
 
-def _margin(metric: str, largest: float) -> float | None:
+def gate_for(conditions: list[Condition], change: Comparison) -> Gate | None:
+    """Give the gate for a loss in a group that a search found, unless the group is withheld."""
+    margin = margin_for(change.metric, worst_loss(change))
+    if not margin or any(own.kind == "withheld" for own in conditions):
+        return None
+    column, value = CROSS.join(own.column for own in conditions), CROSS.join(map(_group_name, conditions))
+    return Gate(change.metric, margin, column, value, tuple(map(_cuts, conditions)))
+
+
+def _cuts(own: Condition) -> tuple[str, ...]:
+    """Any cut will do to set apart the cases without a number."""
+    return () if own.holds == "values" else tuple(filter(None, (own.at_least, own.below))) or ("0",)
+
+
+def _group_name(own: Condition) -> str:
+    """Name it as `slices` would."""
+    if own.at_least:
+        return f"{own.at_least} to under {own.below}" if own.below else f"{own.at_least} and over"
+    return f"under {own.below}" if own.below else own.value or MISSING_GROUP
+
+
+def margin_for(metric: str, largest: float) -> float | None:
     """Round the largest loss up to a round figure, such as 0.015 or 0.06, if a gate can take that."""
     if not math.isfinite(largest):
         return None

@@ -60,7 +60,14 @@ def assemble(
         ),
     )
     told = [finding for finding in findings if not facts_of(finding).is_redundant(results, finding)]
+    told = [_held_if_new(finding, results) for finding in told]
     return with_headline(results.model_copy(update={"findings": told}))
+
+
+def _held_if_new(finding: Finding, results: Results) -> Finding:
+    """A reason that was written for one weak group must not let through a later loss in another."""
+    is_held = finding.severity == "warning" and facts_of(finding).needs_gate(results, finding.model)
+    return finding.model_copy(update={"accepted": None}) if finding.accepted and is_held else finding
 
 
 def with_headline(results: Results) -> Results:

@@ -125,7 +125,20 @@ class Standing:
 
     @cached_property
     def catches(self) -> list[Finding]:
-        """List one warning of each kind that bears on the decision, with the gravest first.
+        """List the gravest catch of each kind."""
+        first: dict[str, Finding] = {}
+        for finding in self.every_catch:
+            first.setdefault(finding.code, finding)
+        return list(first.values())
+
+    @cached_property
+    def found_losses(self) -> list[Finding]:
+        """List the losses that a search found, and that each hold a release until a gate accepts them."""
+        return [own for own in self.every_catch if facts_of(own).needs_gate(self.results, own.model)]
+
+    @cached_property
+    def every_catch(self) -> list[Finding]:
+        """List the warnings that bear on the decision, with the gravest first.
 
         A mix-up leads, then one that withheld the verdict, then those about the model in focus.
         A release's weakness with no shown loss comes after the rest, and last if the baseline has it too;
@@ -134,7 +147,7 @@ class Standing:
         """
         caught = list(filter(self._is_catch, self.open_findings))
         has_weak_slice = any(finding.code == WeakSlice.code for finding in caught)
-        bearing = sorted(
+        return sorted(
             caught,
             key=lambda f: (
                 not RULES[f.code].voids_figures,
@@ -149,10 +162,6 @@ class Standing:
                 facts_of(f).place_in_kind(self.results, f.model),
             ),
         )
-        first: dict[str, Finding] = {}
-        for finding in bearing:
-            first.setdefault(finding.code, finding)
-        return list(first.values())
 
     def alike(self, finding: Finding) -> list[Finding]:
         """List a finding and those with the same facts about other candidates, in the order of the models."""
@@ -168,7 +177,10 @@ class Standing:
 
     def _is_lesser_group(self, finding: Finding) -> bool:
         facts = facts_of(finding)
-        return isinstance(facts, HiddenWeakGroup) and facts.group.metric not in self.results.deciding_metrics
+        is_lesser = (
+            isinstance(facts, HiddenWeakGroup) and facts.group.metric not in self.results.deciding_metrics
+        )
+        return is_lesser and not facts.is_loss(self.results, finding.model)
 
     def is_inherited(self, finding: Finding) -> bool:
         """Say whether it is a weakness that holding the release would not mend."""
@@ -230,7 +242,9 @@ class Standing:
         )
         group = facts if isinstance(facts, WeakSlice) else found
         if group and (finding.model, group.column, group.value) in map(place_of, self.setbacks):
-            return False  # the box tells of a setback in that group already
+            metric = facts.group.metric if isinstance(facts, HiddenWeakGroup) else None
+            if metric in self.results.watched_metrics or not facts.needs_gate(self.results, finding.model):
+                return False  # the box tells of a setback in that group already
         counts = finding.model in (None, *self._in_the_running)
         counts |= facts.skews_comparison and finding.model in self._rivals
         return self._explains_verdict(finding) or (counts and facts.bears_on(self.results, finding.model))

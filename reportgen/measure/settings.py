@@ -30,6 +30,7 @@ class Settings:
     priority: tuple[str, ...]
     named: tuple[str, ...]  # the priority's metrics, then the required ones
     watched: tuple[str, ...]  # those of them on which a loss is looked for in each group
+    only_gated: tuple[str, ...]  # the slicings that only name a gate's group
     requirements: tuple[Requirement, ...]
     slicings: tuple[str, ...]
     models: Mapping[str, ModelSettings]
@@ -50,6 +51,7 @@ class Settings:
             priority=config.ordering.metrics,
             named=config.named_metrics,
             watched=config.watched_metrics,
+            only_gated=config.only_gated,
             requirements=config.require,
             slicings=tuple(slicing.column for slicing in config.slicings),
             models={name: _model(name, config) for name in config.models},

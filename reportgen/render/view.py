@@ -9,6 +9,7 @@ from reportgen.config.omit import OMITTED_BY_DEFAULT
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements.grades import right_but_far
 from reportgen.judge.statements.headline import headline, partner
+from reportgen.judge.statements.steps import unheeded
 from reportgen.metrics import PRESETS, Averaged, Form, Metric, Needs, Priority, metric_named
 from reportgen.render.flow_view import StudyFlow, study_flows
 from reportgen.render.gauge import Gauge
@@ -106,6 +107,10 @@ class ReportView(Standing):
 
     def participant_tables(self, own: Participants) -> list[ParticipantTable]:
         return list(participant_tables(own, self.wording, self.own_wording))
+
+    @property
+    def unheeded(self) -> str | None:
+        return unheeded(self)
 
     @cached_property
     def study_flows(self) -> list[StudyFlow]:

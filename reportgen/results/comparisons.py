@@ -106,15 +106,19 @@ class DiscordantPairs(Record):
 class PartComparison(Record):
     """The differences within one slice or one class."""
 
+    omit_when_empty = ("gated", "only_gated")
+
     column: str | None  # None for a class
     value: str
     comparisons: list[Comparison]
+    gated: list[str] = []  # the metrics of the gates that name this group
+    only_gated: bool = False  # nothing but such gates names the column
 
     def watched(self, named: Collection[str]) -> list[Comparison]:
         """Return those in which a fall is looked for, given the metrics that groups are watched on."""
         if self.column is None:
             return [c for c in self.comparisons if metric_named(c.metric).multiclass is Form.MACRO]
-        return [c for c in self.comparisons if c.metric in named]
+        return [c for c in self.comparisons if c.metric in (*self.gated, *(() if self.only_gated else named))]
 
 
 class Pair(Record):

@@ -124,12 +124,12 @@ class Results(Record):
     @property
     def deciding_metrics(self) -> list[str]:
         """The lead metric, then those that the verdict rests on."""
-        return [self.priority.metrics[0], *(requirement.metric for requirement in self.binding)]
+        return [self.priority.metrics[0], *(r.metric for r in self.binding if not r.detail.names_group)]
 
     @property
     def watched_metrics(self) -> list[str]:
-        """Those on which a loss is looked for in each group. A requirement on classes adds none."""
-        required = (r.metric for r in self.requirements if r.label is None)
+        """Those on which a loss is looked for in each group. A gate on classes or one group adds none."""
+        required = (r.metric for r in self.requirements if r.label is None and not r.detail.names_group)
         return list(dict.fromkeys([*self.priority.metrics, *required]))
 
     @property

@@ -21,6 +21,8 @@ def is_nearly_all(part: Estimate, whole: Estimate) -> bool:
 class Condition(Record):
     """What one column holds in a group: a value, no value, or a range."""
 
+    omit_when_empty = ("holds",)
+
     column: str
     kind: Literal["value", "missing", "number", "date", "withheld"]
     value: str | None = None
@@ -28,9 +30,10 @@ class Condition(Record):
     below: str | None = None
     is_declared: bool = False  # under `slices`
     is_public: bool = False
+    holds: Literal["values", "numbers"] | None = None  # if `slices` can take the column: whole, or with cuts
 
     def public(self) -> Self:
-        return self if self.is_public else type(self)(column=self.column, kind="withheld")
+        return self if self.is_public else type(self)(column=self.column, kind="withheld", holds=self.holds)
 
 
 class RiskShift(Record):
@@ -40,8 +43,16 @@ class RiskShift(Record):
     outside: float
 
 
+class OtherSide(Record):
+    """The rate that is shown to rise in a group where the other one falls."""
+
+    metric: str
+    before: float
+    now: float
+
+
 class WeakGroup(Record):
-    omit_when_empty = ("slice", "others", "change")
+    omit_when_empty = ("slice", "others", "change", "other_side", "ranked")
 
     conditions: list[Condition]
     metric: str
@@ -54,6 +65,8 @@ class WeakGroup(Record):
     others: Estimates = {}  # on the same cases, by model, of those that are not the baseline
     shift: RiskShift | None
     slice: Group | None = None  # the group under `slices` that is much the same cases
+    other_side: OtherSide | None = None
+    ranked: Literal["positives", "negatives"] | None = None  # only these, against all of the other class
 
 
 class WithinGroups(Record):
@@ -84,6 +97,7 @@ class Suspect:
     is_slight: bool  # several times the usual rate of mistakes, but only by a few points; or it only fell
     is_latest: bool  # it is the last stretch of a time column
     cases_key: int  # equal for suspects that are much the same cases
+    is_misplaced: bool = False  # a release has moved its scores away from its risk
 
 
 @dataclass(frozen=True)

@@ -101,7 +101,7 @@ def test_a_class_that_a_release_loses_reaches_the_headline(tmp_path):
     box, text = headline_of(results), text_of(results)
     assert (box.tone, box.leading.code) == ("amber", "weak-class")
     assert box.steps == [Hold("weak-class"), ActOn(box.leading)]
-    assert "new passes its gate, but “lynx” is never predicted" in text
+    assert "Hold new: it passes its gate, but “lynx” is never predicted" in text
     assert "Macro precision is left out, because for new" in text
 
 

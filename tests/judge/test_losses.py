@@ -6,18 +6,21 @@ import numpy as np
 import pytest
 import yaml
 from scipy import stats
+from scipy.special import expit
 
 from reportgen import pipeline
 from reportgen.cli.reporting import render_results
 from reportgen.config import config_from, load_config
 from reportgen.errors import ReportgenError
 from reportgen.judge.accepting import Gate, accepting_gates
-from reportgen.judge.findings import facts_of
+from reportgen.judge.findings import facts_of, whole_facts_of
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements.remedy import LargerTest, NearTheLimit, remedy
 from reportgen.judge.statements.steps import ActOn, Hold, ShipThoughWeak, WeighTheLoss, holds_release
 from reportgen.render.document import Document
 from reportgen.render.numbers import rounded_up
+from reportgen.stats.design import Design
+from reportgen.stats.search.losses import LossTest
 from tests.support.reviewed import from_rows, reviewed
 from tests.support.studies import codes, evaluate, headline_of, outcomes, text_of, two_models, write_table
 
@@ -122,6 +125,72 @@ def test_a_group_that_falls_to_the_level_of_the_rest_holds_the_release(tmp_path,
     assert holds_release(Standing(results)) == (tone == "amber")
     if tone == "amber":
         assert facts_of(headline_of(results).leading).has_fallen(results, "new")
+
+
+def scored(folder, change, require=(), **settings):
+    """The new model has learnt that site "a" is of high risk. `change` then moves its scores."""
+    rng = np.random.default_rng(1)
+    site, age, signal = rng.choice(list("abcde"), 2500), rng.uniform(20, 80, 2500), rng.normal(-1, 1.5, 2500)
+    risk = signal + 1.5 * (site == "a") - 0.3
+    table = {"truth": 1 * (rng.random(2500) < expit(risk)), "site": site, "age": age.round(1)}
+    table |= {"old": expit(signal), "new": expit(risk + change(site, age))}
+    settings = {"report": "release", "priority": "ranking", "threshold": 0.3} | settings
+    require = [{"metric": "roc_auc", "max_drop": 0.1}, *require]
+    return evaluate(folder, table, {"old": "score", "new": "score"}, require=require, **settings)
+
+
+def sunk(site, age):
+    return -2.0 * (site == "c")
+
+
+BLANKET = {"accept": {"hidden-weak-group": "An old reason."}}
+
+
+@pytest.mark.parametrize("threshold", [0.3, None])
+@pytest.mark.parametrize("move", [0, -0.7])
+def test_a_fair_trade_or_a_move_for_everybody_is_no_broken_group(tmp_path, move, threshold):
+    assert not holds_release(Standing(scored(tmp_path, lambda site, age: move, threshold=threshold)))
+
+
+@pytest.mark.parametrize(
+    ("change", "slices", "metric"),
+    [(sunk, ["site"], "recall"), (lambda site, age: 2.5 * (age > 68), [], "specificity")],
+)
+def test_a_shifted_group_holds_a_ranking_until_its_own_gate_accepts_it(tmp_path, change, slices, metric):
+    results = scored(tmp_path, change, slices=slices, review=BLANKET)
+    box = headline_of(results)
+    group = facts_of(box.leading).group
+    assert (box.decision, group.metric, group.other_side.now > group.other_side.before) == (
+        "hold",
+        metric,
+        True,
+    )
+    lines = [whole_facts_of(own).gate(results, "new").line for own in box.steps[0].found]
+    assert all(line in Document(results).summary for line in lines)
+    assert (lines[0] in text_of(results)) == bool(slices)  # the pages keep an age private
+    gates = [yaml.load(line, yaml.BaseLoader) for line in lines]
+    assert scored(tmp_path, change, gates, slices=slices).headline.tone == "green"
+
+
+def test_a_gate_on_a_found_group_hides_no_later_loss(tmp_path):
+    gate = {"metric": "recall", "in_each": "site", "group": "b", "max_drop": 0.5}
+    assert headline_of(scored(tmp_path, sunk, [gate])).decision == "hold"
+
+
+def test_without_a_threshold_one_class_is_ranked_and_the_box_tells_of_an_accepted_loss(tmp_path):
+    box = headline_of(scored(tmp_path, sunk, threshold=None))
+    assert (box.steps[0], facts_of(box.leading).group.ranked) == (Hold("hidden-weak-group"), "positives")
+    box = headline_of(scored(tmp_path, sunk, threshold=None, review=BLANKET))
+    assert (box.tone, len(box.accepted_losses)) == ("green", 1)
+
+
+def test_an_empty_cell_with_a_rounding_error_is_no_candidate():
+    truth = np.arange(100) % 2
+    test = LossTest(
+        np.arange(100), truth, 1.0 * truth, [truth == 1, truth == 0], Design.of(np.ones(100)), 0.1
+    )
+    sums = np.array([[0, 0, 0, 0, 1e-17, -1e-17, 0, 0]]).T
+    assert np.isnan(test.screen(sums, np.array([50, 50, 50, 50, 0, 0, 9, 9]))).all()
 
 
 @pytest.mark.parametrize("slices", [["site"], []])
@@ -294,6 +363,9 @@ def test_a_moved_threshold_passes_a_gate_on_the_scores_and_is_held(tmp_path, cap
     (tmp_path / "results.json").write_bytes(results.to_json())
     assert render_results(tmp_path / "results.json", None, ["summary"], None) == 0
     assert "the box holds the release, but the exit code is 0" in capsys.readouterr().out
+    summary = (tmp_path / "summary.md").read_text()
+    assert "· Hold new: it passes" in summary
+    assert "the box holds the release, but the exit code is 0" in summary
 
 
 def test_a_small_move_of_the_threshold_is_told_and_may_ship(tmp_path):

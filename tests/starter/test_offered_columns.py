@@ -7,10 +7,10 @@ from reportgen.starter import starter_config
 from reportgen.starter.unfinished import Unfinished
 
 
-def config_for(tmp_path, header, row):
+def config_for(tmp_path, header, row, positive=None):
     file = tmp_path / "cases.csv"
     file.write_text("\n".join([header, *map(row, range(60))]))
-    return starter_config([file], tmp_path / "report.yaml", priority="screening", positive=None, ask=None)
+    return starter_config([file], tmp_path / "report.yaml", priority="screening", positive=positive, ask=None)
 
 
 def test_columns_of_few_values_are_named_as_subgroups(tmp_path):
@@ -20,6 +20,15 @@ def test_columns_of_few_values_are_named_as_subgroups(tmp_path):
         lambda n: f"{n},{n % 3},{20 + n},{'NSEW'[n % 4]},one,{n // 20},{n % 2},{(n + 1) / 62}",
     )
     assert "# slices: [region, stage]" in text
+
+
+def test_the_only_column_with_the_positive_label_is_the_truth_unless_an_input_could_hold_it(tmp_path):
+    def row(n):
+        return f"{('no', 'yes')[n % 2]},{'bad' if n % 3 else 'good'},{(n + 1) / 62}"
+
+    assert "Open question" not in config_for(tmp_path, "records,status,p_bad", row, "bad")
+    with pytest.raises(Unfinished):
+        config_for(tmp_path, "records,status,score", row, "yes")
 
 
 def test_a_column_of_0_and_1_is_offered_first_as_the_truth(tmp_path):

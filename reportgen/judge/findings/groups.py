@@ -69,7 +69,7 @@ class WeakSlice(Rule, code="weak-slice", rank=90):
 
     @classmethod
     def check(cls, model: ModelResult, config: Config) -> Raised:
-        for part in model.slices:
+        for part in (part for part in model.slices if part.column not in config.only_gated):
             weak = weak_metrics(part, config.ordering.metrics, config.confidence)
             for name in [own for own in weak if not is_nearly_all(part.metrics[own], model.metrics[own])][:1]:
                 yield "warning", cls(column=part.column, value=part.value, metric=name)

@@ -5,12 +5,13 @@ from typing import Self
 
 from reportgen.config import Config
 from reportgen.config.fixes import as_yaml
-from reportgen.judge.differences import shows_difference
+from reportgen.judge.accepting import Gate, gate_for, margin_for
+from reportgen.judge.differences import shows_difference, worst_loss
 from reportgen.judge.findings.groups import WeakSlice
 from reportgen.judge.findings.reach import against_target
 from reportgen.judge.findings.rule import Rule
 from reportgen.judge.findings.weak_spots import SIZEABLE_LOSS, WeakSpot
-from reportgen.judge.losses import accepted_on
+from reportgen.judge.losses import accepted_on, changes_in
 from reportgen.metrics import metric_named
 from reportgen.results.document import Results
 from reportgen.results.judgements import GRAVEST_FIRST, Finding, Outcome, Severity
@@ -57,6 +58,10 @@ class Weakness(Record):
             return [None]
         place = (model, group.slice.column, group.slice.value) if model and group.slice else None
         accepted = accepted_on(results, place, group.metric) if place and group.label is None else None
+        if place and accepted and accepted != group.metric:
+            listed = changes_in(results, place).get(group.metric)
+            # Where only the search watches this metric, a gate on another must not hide its fall.
+            accepted = accepted if listed and listed.detail.holm_p is not None else None
         sound, confidence = group.outside.point, results.detail.settings.confidence
         change = group.change if group.change and group.change.is_tested else None
         return [
@@ -72,7 +77,7 @@ class Weakness(Record):
     def config_line(self) -> str | None:
         """The setting that declares the group, if `slices` can cut its columns."""
         own = self.group.conditions
-        if self.group.slice or any(condition.kind in ("date", "withheld") for condition in own):
+        if self.group.slice or any(c.kind in ("date", "withheld") and c.holds != "values" for c in own):
             return None
         if own[1:]:
             return f"slices: [[{', '.join(map(_slicing, own))}]]"
@@ -100,6 +105,25 @@ class HiddenWeakGroup(Weakness, Rule, code="hidden-weak-group", rank=66):
     def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
         return _raised(cls, measured, config, is_latest=False)
 
+    def needs_gate(self, results: Results, model: str | None) -> bool:
+        group = self.group
+        if results.detail.settings.report != "release" or not (group.change and self.is_loss(results, model)):
+            return False
+        can_be_named = group.slice or all(own.holds for own in group.conditions)
+        has_margin = margin_for(group.metric, worst_loss(group.change))
+        return bool(can_be_named and has_margin) and group.label is None and group.ranked is None
+
+    def gate(self, results: Results, model: str) -> Gate | None:
+        """Give the gate that it needs, unless these facts withhold the group."""
+        group, listed = self.group, self.group.slice
+        assert group.change
+        if listed is None:
+            return gate_for(group.conditions, group.change)
+        change = changes_in(results, (model, listed.column, listed.value)).get(group.metric, group.change)
+        return gate_for(
+            [Condition(column=listed.column, kind="value", value=listed.value, holds="values")], change
+        )
+
     def is_redundant(self, results: Results, finding: Finding) -> bool:
         """A group under `slices` is left to its own requirement, or to a `weak-slice` that weighs as much."""
         group, model = self.group, finding.model
@@ -109,7 +133,8 @@ class HiddenWeakGroup(Weakness, Rule, code="hidden-weak-group", rank=66):
         if any(r.outcome != "met" or (r.metric, group.label) == (group.metric, None) for r in own):
             return True
         is_new = not self.is_inherited(results, model)
-        is_moot = finding.severity == "note" or WeakSlice.code in results.detail.settings.review.accept
+        is_accepted = WeakSlice.code in results.detail.settings.review.accept
+        is_moot = finding.severity == "note" or (is_accepted and not self.is_loss(results, model))
         return any(
             is_moot or (weak.bears_on(results, model) and not (is_new and weak.is_inherited(results, model)))
             for weak in WeakSlice.raised_in(results.findings, model)
@@ -144,30 +169,47 @@ def _reported(model: str, measured: Measurements, config: Config) -> list[tuple[
     graded.sort(key=lambda pair: (GRAVEST_FIRST.index(pair[0]), -_loss(pair[1], config)))
     for severity, suspect in graded:
         first.setdefault(suspect.cases_key, (severity, suspect))
-    return list(first.values())[:MOST_FINDINGS]
+    # Every loss is kept, so that accepting those that are told brings no other to light.
+    told = list(first.values())[:MOST_FINDINGS]
+    return [pair for pair in graded if _loss(pair[1], config) or any(pair[1] is own for _, own in told)]
 
 
 def _loss(suspect: Suspect, config: Config) -> float:
     """Give a release's loss against its baseline, if that is shown and material; else 0."""
-    change = suspect.group.change
-    if not (config.report == "release" and suspect.deciding and change and change.is_tested):
+    change, counts = suspect.group.change, suspect.deciding or suspect.is_misplaced
+    if not (config.report == "release" and counts and change and change.is_tested):
+        return 0.0
+    if _is_gated(suspect.group, config):
         return 0.0
     least = LOSS_AT_ANOTHER_RISK if suspect.group.shift else SIZEABLE_LOSS
     return -change.gain if -change.gain >= least and shows_difference(change, config.confidence) else 0.0
+
+
+def _is_gated(group: WeakGroup, config: Config) -> bool:
+    """Say whether a gate names this group and metric, and so judges its loss."""
+    if group.slice is None or group.label is not None:
+        return False
+    own = group.slice.column, group.slice.value, group.metric
+    return own in (
+        (r.in_each, r.group, metric_named(r.metric).name) for r in config.require if not r.advisory
+    )
 
 
 def _severity(suspect: Suspect, config: Config) -> Severity | None:
     group = suspect.group
     if _loss(suspect, config):
         # A listed group is compared with the baseline anyway, and there a gate can accept its loss.
-        is_compared = group.slice and group.label is None and group.metric in config.named_metrics
+        is_listed = group.slice and group.slice.column not in config.only_gated
+        is_compared = is_listed and group.label is None and group.metric in config.watched_metrics
         if not (is_compared and suspect.is_slight):
             return "warning"
-    if group.inside.point >= group.outside.point:
+    if suspect.is_misplaced or group.inside.point >= group.outside.point:
         return None
     standings = {name: _standing(suspect, name, config) for name in suspect.deciding}
     if standings and set(standings.values()) == {"met"}:
         return "note" if suspect.is_latest and not suspect.is_slight else None
+    if _is_gated(group, config) and "not_met" not in standings.values():
+        return None
     if group.shift:  # the model may be right to treat the group differently
         rates = [own for name, own in standings.items() if not metric_named(name).follows_prevalence]
         if "not_met" in rates:

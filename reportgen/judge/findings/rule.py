@@ -68,6 +68,14 @@ class Rule(Record):
         spots = self.weak_spots(results, model)
         return bool(spots) and all(spot and spot.reading not in ("unsettled", "worse") for spot in spots)
 
+    def is_loss(self, results: Results, model: str | None) -> bool:
+        """Say whether it shows a release to be worse than its baseline, by a loss that no gate accepts."""
+        return any(spot and spot.reading == "worse" for spot in self.weak_spots(results, model))
+
+    def needs_gate(self, results: Results, model: str | None) -> bool:
+        """Say whether it is such a loss, and a gate of its own, not `review.accept`, is how to accept it."""
+        return False
+
     def is_redundant(self, results: Results, finding: Finding) -> bool:
         """Say whether another finding or a requirement tells the same, and counts for no less."""
         return False

@@ -20,6 +20,7 @@ from reportgen.judge.findings.reach import (
 from reportgen.judge.findings.rule import ROUNDING, Rule
 from reportgen.metrics import CountMetric, Needs, metric_named
 from reportgen.results.comparisons import Comparison
+from reportgen.results.document import Results
 from reportgen.results.judgements import Finding, JudgedRequirement
 from reportgen.results.measurements import Measurements
 from reportgen.results.models import ModelResult
@@ -86,6 +87,9 @@ class UngatedLoss(Rule, code="ungated-loss", rank=85):
     @property
     def largest(self) -> Comparison:
         return min(self.falls, key=lambda fall: fall.gain)
+
+    def is_loss(self, results: Results, model: str | None) -> bool:
+        return True
 
     @classmethod
     def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from reportgen.judge.differences import shows_difference
+from reportgen.judge.findings import facts_of
 from reportgen.judge.losses import changes_in, pair_of, place_of
 from reportgen.judge.model_facts import ModelFacts
 from reportgen.judge.standing import Standing
@@ -12,7 +13,7 @@ from reportgen.judge.statements.choice import Ahead, OnlyOneLeft, Pick, Tie, pic
 from reportgen.judge.statements.design import design
 from reportgen.judge.statements.gates import asides, gap_meaning
 from reportgen.judge.statements.positive import positive_assumed
-from reportgen.judge.statements.steps import ActOn, WayForward, next_steps
+from reportgen.judge.statements.steps import ActOn, Hold, ShipThoughWeak, WayForward, WeighTheLoss, next_steps
 from reportgen.judge.statements.unlisted import unlisted_answers
 from reportgen.judge.statements.verdict import ByModel, HeldBack, Unmet, Verdict, verdict
 from reportgen.metrics import Needs, metric_named
@@ -50,6 +51,13 @@ class Setbacks(Statement):
     shifts: list[Shift]
     follow_a_gate: bool  # the verdict has already told of another
     gains: list[Comparison | None]  # for each, the lead metric's change there, if it is shown to improve
+    besides: list[list[Comparison]]  # for each, the other metrics that are shown to fall there
+
+
+class AcceptedLosses(Statement):
+    """`review.accept` lets through losses against the baseline, which may be newer than its reason."""
+
+    findings: list[Finding]
 
 
 class OnlyThreshold(Statement):
@@ -76,6 +84,20 @@ class Headline(Statement):
         """List the findings that it gives in full, with their steps."""
         parts = (self.result, *self.steps)
         return [part.finding for part in parts if isinstance(part, Critical | ActOn | WayForward)]
+
+    @property
+    def decision(self) -> Literal["hold", "ship", "risk"] | None:
+        """Give what to do with a release that passes its gates with a catch, for the heading to open with."""
+        if isinstance(self.result, Critical | HeldBack):
+            return None
+        if any(isinstance(s, Hold) or (isinstance(s, WeighTheLoss) and not s.instead) for s in self.steps):
+            return "hold"
+        weak = next((step for step in self.steps if isinstance(step, ShipThoughWeak)), None)
+        return None if weak is None else "risk" if weak.is_in_doubt else "ship"
+
+    @property
+    def accepted_losses(self) -> list[Finding]:
+        return [own for aside in self.asides if isinstance(aside, AcceptedLosses) for own in aside.findings]
 
     @property
     def leading(self) -> Finding | None:
@@ -118,6 +140,7 @@ def headline(standing: Standing) -> Headline:
         gap_meaning(standing),
         [
             *_off_on_average(standing),
+            *_accepted_losses(standing),
             *positive_assumed(standing.results),
             *design(standing),
             *unlisted_answers(standing),
@@ -133,6 +156,19 @@ def _off_on_average(standing: Standing) -> list[OffOnAverage]:
     names = [standing.focus_name] if standing.candidates[3:] else standing.candidates
     models = (ModelFacts(standing.results.model_named(n), standing.results) for n in names if n not in told)
     return [] if standing.critical or standing.mix_up else off_on_average(models, standing.results)
+
+
+def _accepted_losses(standing: Standing) -> list[Statement]:
+    hidden = [
+        own
+        for own in standing.findings
+        if standing.is_release
+        and own.accepted
+        and own.severity != "note"
+        and own.model in standing.candidates
+        if facts_of(own).is_loss(standing.results, own.model) and own.code != "weak-slice"  # it has a setback
+    ]
+    return [AcceptedLosses(hidden)] if hidden else []
 
 
 def _only_threshold(standing: Standing) -> OnlyThreshold | None:
@@ -188,7 +224,11 @@ def _setbacks(standing: Standing) -> Setbacks | None:
     leads = (changes_in(standing.results, place_of(shift)).get(standing.lead) for shift in untold)
     confidence = standing.settings.confidence
     gains = [c if c and c.gain > 0 and shows_difference(c, confidence) else None for c in leads]
-    return Setbacks(untold, untold != standing.setbacks, gains) if untold else None
+    besides = [
+        [own.comparison for own in standing.losses if place_of(own) == place_of(shift) and own != shift]
+        for shift in untold
+    ]
+    return Setbacks(untold, untold != standing.setbacks, gains, besides) if untold else None
 
 
 def partner(standing: Standing, model: ModelResult) -> str | None:

@@ -1,6 +1,7 @@
 """What the box tells its reader to do next."""
 
 import math
+from typing import Literal
 
 from reportgen.judge.accepting import Gate, accepting_gates
 from reportgen.judge.findings import RULES
@@ -49,6 +50,7 @@ class Hold(Statement):
 
     code: str | None  # under `review.accept`, unless the finding is too grave for that to be advised
     besides_loss: bool = False  # a step before it holds the release already
+    others: tuple[str, ...] = ()  # the codes of the other findings that would still hold it
 
 
 class ShipThoughWeak(Statement):
@@ -64,6 +66,7 @@ class WeighTheLoss(Statement):
     models: list[str]
     gates: list[Gate]  # that would accept them all; empty if none could
     instead: str | None = None  # the model in focus, if it has none
+    found: tuple[Finding, ...] = ()  # losses that a search found; each has a gate, which may be private
 
 
 class NoGate(Statement):
@@ -76,18 +79,24 @@ def next_steps(standing: Standing) -> list[Statement]:
     steps: list[Statement] = [ActOn(stated)] if stated and not _is_beside_the_point(standing, stated) else []
     if not (standing.critical or standing.mix_up):
         steps += _for_the_verdict(standing)
+    if stated in standing.found_losses:  # a larger test or another threshold would not mend it
+        steps.sort(key=lambda step: not isinstance(step, WeighTheLoss))
     if stated and standing.is_release and standing.decisive and standing.decisive.outcome == "met":
-        if not standing.is_inherited(stated):
-            code = None if standing.critical or standing.mix_up else stated.code
-            steps.insert(
-                len(steps) if standing.catch_is_aside else 0,
-                Hold(code, standing.catch_is_aside and bool(steps)),
-            )
-        elif not _after_a_pass(standing, standing.decisive):
+        holding = (own for own in standing.every_catch if own not in standing.found_losses)
+        codes = list(dict.fromkeys(own.code for own in holding if not standing.is_inherited(own)))
+        if standing.critical or standing.mix_up:
+            steps.insert(0, Hold(None))
+        elif codes:
+            is_second = bool(steps) and (standing.catch_is_aside or stated in standing.found_losses)
+            steps.insert(len(steps) if is_second else 0, Hold(codes[0], is_second, tuple(codes[1:])))
+        elif standing.is_inherited(stated) and not _after_a_pass(standing, standing.decisive):
             steps.insert(0, ShipThoughWeak(standing.decisive.model, standing.open_loss(stated) > 0))
     if standing.tone in ("red", "amber"):
         ways = (f for f in standing.open_findings if RULES[f.code].is_way_forward)
         if way := next((way for way in ways if way.model in (None, standing.focus_name)), None):
+            is_lost = stated in standing.found_losses and standing.focus_name in _set_back(standing)
+            if is_lost and not any(isinstance(step, WeighTheLoss) for step in steps):
+                steps.insert(0, _weigh(standing, [standing.focus_name]))
             return [*(step for step in steps if not _is_dead_end(step)), WayForward(way)]
     return steps
 
@@ -110,6 +119,13 @@ def holds_release(standing: Standing) -> bool:
     return standing.is_release and any(isinstance(step, Hold | WeighTheLoss) for step in next_steps(standing))
 
 
+def unheeded(standing: Standing) -> Literal["red", "hold"] | None:
+    """Give the box's objection, if the run exits with 0 all the same."""
+    if not standing.results.passes or standing.results.detail.nightly:
+        return None
+    return "red" if standing.tone == "red" else "hold" if holds_release(standing) else None
+
+
 def _for_the_verdict(standing: Standing) -> list[Statement]:
     decisive = standing.decisive
     if decisive is None:
@@ -123,8 +139,8 @@ def _for_the_verdict(standing: Standing) -> list[Statement]:
         pool = pool_tiny_groups(settle.requirement, standing) or pool_tiny_groups(decisive, standing)
         return [settle, *filter(None, [pool, _loss_besides(standing, decisive.model)])]
     if not all(map(standing.is_inherited, standing.catches)):
-        loss = _loss_besides(standing, decisive.model) if standing.catch_is_aside else None
-        return [loss] if loss else []  # nothing may tell the reader to go ahead
+        held = [name for name in _set_back(standing) if standing.verdicts.get(name) == "met"]
+        return [_weigh(standing, held)] if held else []  # nothing may tell the reader to go ahead
     return _after_a_pass(standing, decisive)
 
 
@@ -146,18 +162,23 @@ def _settle(standing: Standing, decisive: JudgedRequirement) -> Settle:
 
 def _loss_besides(standing: Standing, model: str) -> WeighTheLoss | None:
     """Tell of a setback that would still hold the release once its gates were met."""
-    return _weigh(standing, [model]) if any(s.comparison.model == model for s in standing.setbacks) else None
+    return _weigh(standing, [model]) if model in _set_back(standing) else None
+
+
+def _set_back(standing: Standing) -> list[str]:
+    listed = (shift.comparison.model for shift in standing.setbacks)
+    return list(dict.fromkeys([*listed, *(own.model for own in standing.found_losses if own.model)]))
 
 
 def _weigh(standing: Standing, models: list[str], instead: str | None = None) -> WeighTheLoss:
     losses = [loss for loss in standing.losses if loss.comparison.model in models]
-    return WeighTheLoss(models, accepting_gates(losses), instead)
+    gates, found = accepting_gates(losses), tuple(own for own in standing.found_losses if own.model in models)
+    return WeighTheLoss(models, gates, instead, found if gates or not losses else ())
 
 
 def _after_a_pass(standing: Standing, decisive: JudgedRequirement) -> list[Statement]:
     failing = [name for name, outcome in standing.verdicts.items() if outcome != "met"]
-    set_back = dict.fromkeys(shift.comparison.model for shift in standing.setbacks)
-    held = [name for name in set_back if name not in failing]
+    held = [name for name in _set_back(standing) if name not in failing]
     if decisive.model in held:
         return [_weigh(standing, held)]
     if failing:

@@ -16,7 +16,7 @@ from reportgen.measure.pools import with_pool
 from reportgen.measure.settings import Settings
 from reportgen.measure.subject import Subject
 from reportgen.measure.view import View
-from reportgen.metrics import PRESETS, Metric
+from reportgen.metrics import PRESETS, Metric, metric_named
 from reportgen.results.comparisons import Comparison, DiscordantPairs, Pair, PartComparison
 from reportgen.results.families import corrected, corrected_overall, key_of
 from reportgen.results.groups import Pool
@@ -87,6 +87,12 @@ def _pair(model: Subject, baseline: Subject, settings: Settings) -> Pair:
                 comparisons=with_coverage_compared(
                     _compare(part, part_metrics if column else class_metrics), model, baseline, column, value
                 ),
+                gated=[
+                    metric_named(r.metric).name
+                    for r in settings.requirements
+                    if (r.in_each, r.group) == (column, value)
+                ],
+                only_gated=column in settings.only_gated,
             )
             for column, value, part in (parts(pair, model, baseline) if against_baseline else ())
         ],

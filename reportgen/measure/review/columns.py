@@ -34,6 +34,7 @@ class Column:
     source: Covariate
     axis: Axis
     is_declared: bool = False  # under `slices`
+    is_for_a_gate: bool = False  # it only names a gate's group; the column itself is searched as it was
 
     @classmethod
     def of(cls, source: Covariate, answered: Bools, is_declared: bool = False) -> Self:
@@ -73,8 +74,13 @@ class Column:
 
     def condition(self, span: Span) -> Condition:
         source, (_, start, stop) = self.source, span
+        is_whole = source.labels and (stop == start + 1 or start == self.axis.size)
         known = Condition(
-            column=self.name, kind="missing", is_declared=self.is_declared, is_public=source.is_listed
+            column=self.name,
+            kind="missing",
+            is_declared=self.is_declared,
+            is_public=source.is_listed,
+            holds=None if source.kind == "date" else "values" if is_whole else "numbers",
         )
         if start == self.axis.size:
             return known

@@ -28,13 +28,15 @@ def search(subjects: Sequence[Subject], reviews: Sequence[ReviewData]) -> Search
         progress.doing("Searching the other columns")
         models = [_on_review(own, review) for own in subjects if own.name in review.cases.models]
         columns = {own.name: columns_of(own, review) for own in models}
-        seen = [(column, own.view) for own in models if own.view.n for column in columns[own.name]]
+        seen = [
+            (c, own.view) for own in models if own.view.n for c in columns[own.name] if not c.is_for_a_gate
+        ]
         bands = {column.name for column, view in seen if is_band(column, view)}
         derived |= bands | {column.name for column, view in seen if marks_an_outcome(column, view)}
         baseline = next((own for own in models if own.name == settings.baseline and own.view.n), None)
         to_search = []
         for own in (own for own in models if own.name != yardstick and own.view.n):
-            uncut = [column for column in columns[own.name] if column.name not in bands]
+            uncut = [c for c in columns[own.name] if c.name not in bands and not c.is_for_a_gate]
             if within := explained_by(own.view, uncut, FOR_EXPLAINING / candidates):
                 found.explained[own.name] = within
             if usable := searchable(uncut, derived):
@@ -51,17 +53,21 @@ def _on_review(subject: Subject, review: ReviewData) -> Subject:
 
 
 def columns_of(subject: Subject, review: ReviewData) -> list[Column]:
-    slices = review.cases.slices
-    declared = [Column.declared(name, grouping, subject.answered) for name, grouping in slices.items()]
-    covariates = [own for own in review.covariates if own.kind != "many" and own.name not in slices]
-    combined = {part for column in declared if column.is_combination for part in column.name.split(CROSS)}
+    slices, only_gated = review.cases.slices, subject.view.settings.only_gated
+    declared = [
+        replace(Column.declared(name, grouping, subject.answered), is_for_a_gate=name in only_gated)
+        for name, grouping in slices.items()
+    ]
+    listed = set(slices) - set(only_gated)
+    covariates = [own for own in review.covariates if own.kind != "many" and own.name not in listed]
+    combined = {part for column in declared for part in column.name.split(CROSS)}
     named = (replace(own, is_listed=True) if own.name in combined else own for own in covariates)
     return declared + [Column.of(own, subject.answered) for own in named]
 
 
 def searchable(columns: Sequence[Column], derived: set[str]) -> list[Column]:
     """Take columns alike whether or not `slices` lists them, so that listing one never hides a weak group."""
-    return [column for column in columns if column.name not in derived and not column.is_combination]
+    return [c for c in columns if c.name not in derived and not (c.is_combination or c.is_for_a_gate)]
 
 
 def searched_in(reviews: Sequence[ReviewData], searched: set[str], derived: set[str]) -> Searched | None:
@@ -71,7 +77,7 @@ def searched_in(reviews: Sequence[ReviewData], searched: set[str], derived: set[
         return None
     return Searched(
         columns=[name for name in kinds if name in searched],
-        sliced=[name for name in reviews[0].cases.slices if name in searched],
+        sliced=[name for name in reviews[0].cases.slices if name in searched - set(kinds)],
         derived=[name for name in kinds if name in derived - searched],
         many_valued=[name for name, kind in kinds.items() if kind == "many"],
         unread=unread,

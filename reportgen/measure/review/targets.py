@@ -40,6 +40,14 @@ class Target:
     deciding: tuple[Metric, ...]  # the lead and required metrics that these mistakes lower
     weight: float = 1.0  # its share of the chance of a false finding, relative to the others'
 
+    @property
+    def ranks_one_class(self) -> bool:
+        """Whether a group's cases of one class are ranked against all the cases of the other."""
+        return self.metric is ROC_AUC and self.among is not None
+
+    def with_rivals(self, view: View, rows: Bools) -> Bools:
+        return rows | ~self.rows(view) if self.ranks_one_class else rows
+
     def rows(self, view: View) -> Bools:
         return np.asarray(view.truth >= 0 if self.among is None else view.truth == self.among)
 
@@ -82,7 +90,7 @@ class Target:
         view = as_in_file(view, drawn) if self.metric.is_share_of_cases else view
         among = rows & self.rows(view)
         if self.metric is ROC_AUC or view.predicted is None or not among.any():
-            return estimate(view.group(among), self.metric)
+            return estimate(view.group(self.with_rivals(view, among)), self.metric)
         return share(view, self.is_right(view), among)
 
     def deciding_in(self, group: View) -> Estimates:
@@ -114,8 +122,7 @@ def targets(subject: Subject) -> list[Target]:
     found = []
     if view.scores is not None and (of_scores or view.predicted is None):
         found.append(Target(ROC_AUC, None, of_scores or (ROC_AUC,)))
-    is_unchosen = subject.threshold is not None and subject.threshold.source == "default" and not of_answers
-    if view.predicted is None or is_unchosen:
+    if not (_has_chosen_answers(subject) or (of_answers and view.predicted is not None)):
         return found
     for side, rate in ((1, RECALL), (0, SPECIFICITY)):
         lowered = tuple(metric for metric in of_answers if counts_mistakes_of(side, metric))
@@ -124,6 +131,23 @@ def targets(subject: Subject) -> list[Target]:
     if ACCURACY in of_answers:
         found.append(Target(ACCURACY, None, tuple(of_answers)))
     return found
+
+
+def _has_chosen_answers(subject: Subject) -> bool:
+    is_default = subject.threshold is not None and subject.threshold.source == "default"
+    return subject.view.predicted is not None and not is_default
+
+
+def unguarded_targets(subject: Subject, baseline: Subject) -> list[Target]:
+    """Give a target for each of two classes whose mistakes no lead or required metric counts."""
+    views = subject.view, baseline.view
+    if not subject.view.task.has_positive_class or any(view.scores is None for view in views):
+        return []
+    guarded = {own.among for own in targets(subject) if own.deciding} - {None}
+    has_answers = all(view.predicted is not None for view in views)
+    are_in_use = has_answers and (guarded or all(map(_has_chosen_answers, (subject, baseline))))
+    rates = ((1, RECALL), (0, SPECIFICITY))
+    return [Target(rate if are_in_use else ROC_AUC, side, ()) for side, rate in rates if side not in guarded]
 
 
 def counts_mistakes_of(side: int, metric: Metric) -> bool:

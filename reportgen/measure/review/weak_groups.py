@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from reportgen.measure.compare.differences import ModelPair
 from reportgen.measure.compare.pairs import model_pair
 from reportgen.measure.review.columns import Column, slice_like
-from reportgen.measure.review.targets import PLAIN_GAP, Target, as_in_file, targets
+from reportgen.measure.review.misplaced import Misplacement, excess
+from reportgen.measure.review.targets import PLAIN_GAP, Target, as_in_file, targets, unguarded_targets
 from reportgen.measure.subject import Subject
 from reportgen.measure.view import View
 from reportgen.metrics import Metric, Needs, list_length, metric_named
@@ -20,7 +21,7 @@ from reportgen.metrics.decisions import RECALL, SPECIFICITY
 from reportgen.results.comparisons import Comparison
 from reportgen.results.estimate import Estimate, Estimates
 from reportgen.results.families import corrected
-from reportgen.results.search import RiskShift, Suspect, WeakGroup, is_nearly_all
+from reportgen.results.search import OtherSide, RiskShift, Suspect, WeakGroup, is_nearly_all
 from reportgen.stats.arrays import Bools, dot, totals
 from reportgen.stats.search.scan import Axis, Group, Test, confirmed, leads, members
 
@@ -41,6 +42,7 @@ class FoundGroup:
     group: Group
     inside: Bools
     log_p: float
+    is_misplaced: bool = False  # its scores have moved away from its risk
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,9 @@ def weak_groups(
             for found in _losses(model, baseline, alpha, drawn):
                 if not any(_repeats(found, one, view) for one, _, _ in known):
                     known.append((found, len(known), model))
+            for found in _misplaced(model, baseline, alpha, drawn):
+                known = [own for own in known if not _repeats(found, own[0], view)]
+                known.append((found, max((key + 1 for _, key, _ in known), default=0), model))
         others = [own.subject for own in models if own is not model and own.subject is not baseline]
         suspects[subject.name] = []
         for found, key, finder in known:
@@ -84,15 +89,17 @@ def weak_groups(
             overall = found.target.estimate(view, np.ones_like(found.inside), drawn)
             if is_nearly_all(group.inside, overall) and not _is_loss(group.change):
                 continue
+            listed = () if found.target.ranks_one_class else model.every_column
             update = {
-                "slice": slice_like(found.inside, model.every_column, view.design.count),
+                "slice": slice_like(found.inside, listed, view.design.count),
                 "others": {own.name: one for own in others if (one := _of_other(found, subject, own, drawn))},
             }
             deciding = found.target.deciding_in(as_in_file(view, drawn).group(found.inside))
             if drawn:
                 deciding |= {name: NO_LIST for name in deciding if list_length(metric_named(name))}
             is_latest = is_latest_stretch(found.group, finder.columns)
-            suspects[subject.name] += if_worse(group.model_copy(update=update), deciding, is_latest, key)
+            kept = if_worse(group.model_copy(update=update), deciding, is_latest, key)
+            suspects[subject.name] += [replace(own, is_misplaced=found.is_misplaced) for own in kept]
         suspects[subject.name] = with_changes_corrected(suspects[subject.name], view.confidence)
     return suspects
 
@@ -114,6 +121,20 @@ def _losses(
                 yield found
 
 
+def _misplaced(
+    model: Candidate, baseline: Subject, alpha: float, drawn: Sequence[float]
+) -> Iterator[FoundGroup]:
+    """Find losses that no deciding metric counts. Most are fair trades, so only a broken group's is kept."""
+    subject, view = model.subject, model.subject.view
+    shared = baseline.answered[subject.answered]
+    for target in unguarded_targets(subject, baseline) if baseline is not subject else ():
+        new, old = (excess(own, target.among or 0) for own in (subject, baseline))
+        moved = Misplacement(view, new, _rows_of(subject, baseline, old))
+        for found in _peeled(view, model.columns, target, alpha, moved.test, shared):
+            if moved.is_new(found.inside & shared) and _is_loss(_change(found, subject, baseline, drawn)):
+                yield replace(found, is_misplaced=True)
+
+
 def _is_loss(change: Comparison | None) -> bool:
     if change is None or change.p_value is None:
         return False
@@ -122,7 +143,10 @@ def _is_loss(change: Comparison | None) -> bool:
 
 def _repeats(found: FoundGroup, known: FoundGroup, view: View) -> bool:
     is_within = _lies_in(found.inside, known.inside, view) and _lies_in(known.inside, found.inside, view)
-    return is_within and found.target == known.target
+    return is_within and (found.target.metric, found.target.among) == (
+        known.target.metric,
+        known.target.among,
+    )
 
 
 def _rows_of(subject: Subject, source: Subject, values: NDArray[Any]) -> NDArray[Any]:
@@ -239,11 +263,16 @@ def _described(
 ) -> WeakGroup:
     view, target, inside = subject.view, found.target, found.inside
     change = _change(found, subject, baseline, drawn) if baseline else None
-    shift = _shift(as_in_file(view, drawn), target, inside)
-    if shift and baseline and _is_loss(change):
+    shift = None if found.is_misplaced else _shift(as_in_file(view, drawn), target, inside)
+    other_side = None
+    is_rate = view.task.has_positive_class and target.metric in (RECALL, SPECIFICITY)
+    if baseline and change and change.gain < 0 and is_rate:
         other = replace(target, metric=SPECIFICITY if target.among else RECALL)
-        if _is_loss(_change(replace(found, target=other), subject, baseline, drawn)):
+        trade = _change(replace(found, target=other), subject, baseline, drawn)
+        if _is_loss(change) and _is_loss(trade):
             shift = None  # no threshold loses in both classes
+        if trade.is_tested and (trade.low or 0) > 0 and (before := trade.detail.baseline_value) is not None:
+            other_side = OtherSide(metric=trade.metric, before=before, now=before + trade.gain)
     return WeakGroup(
         conditions=[columns[span.axis].condition(span) for span in found.group],
         metric=target.metric.name,
@@ -254,6 +283,8 @@ def _described(
         baseline=_of_other(found, subject, baseline, drawn) if baseline else None,
         change=change,
         shift=shift,
+        other_side=other_side,
+        ranked=("positives" if target.among else "negatives") if target.ranks_one_class else None,
     )
 
 
@@ -266,7 +297,7 @@ def _change(found: FoundGroup, subject: Subject, baseline: Subject, drawn: Seque
     pair, target = model_pair(subject, baseline), found.target
     if target.metric.is_share_of_cases:
         pair = replace(pair, model=as_in_file(pair.model, drawn), baseline=as_in_file(pair.baseline, drawn))
-    inside = found.inside[baseline.answered[subject.answered]]
+    inside = target.with_rivals(subject.view, found.inside)[baseline.answered[subject.answered]]
     return change_in(
         pair, inside, None if pair.model.task.has_positive_class else target.among, target.metric
     )

@@ -63,7 +63,8 @@ def detect_class_columns(binding: Binding, true_labels: set[str]) -> None:
             "predicted", namesakes[0], "the score columns are named after it"
         )
     names = [table.reference(column) for column in sorted(binding.scores.values())]
-    binding.guess("columns.scores", first_few(names), "each is named after a class and holds numbers")
+    why = f"{'each' if names[1:] else 'it'} is named after a class and holds numbers"
+    binding.guess("columns.scores", first_few(names), why)
 
 
 def _matcher(labels: set[str]) -> Callable[[str], str | None]:

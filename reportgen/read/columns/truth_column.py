@@ -16,7 +16,7 @@ from reportgen.read.columns.recodings import without_recodings
 from reportgen.read.notes import config_line
 from reportgen.read.tables.database import lookup
 from reportgen.read.tables.numbers import numbers_in
-from reportgen.read.tables.spelling import conventional_pair, key_of, keys_in, labels_in
+from reportgen.read.tables.spelling import cleaned, conventional_pair, key_of, keys_in, labels_in
 from reportgen.read.tables.table import Table
 
 
@@ -84,6 +84,10 @@ def _unnamed_truth(binding: Binding) -> int:
         alike = [c for c in columns if len(keys_in(table, c) & answers) >= max(2, len(answers) / 2)]
         if len(alike) == 1 and not conventional_pair(answers) and not numbers_in(table, alike[0]).is_numeric:
             return binding.detected("truth", alike[0], "no other column holds the labels that are predicted")
+    named = {key_of(cleaned(label)) for label in binding.config.positive}
+    holders = [c for c in columns if named and named <= keys_in(table, c)]
+    if len(holders) == 1 and _can_only_be_truth(binding, holders[0]):
+        return binding.detected("truth", holders[0], "no other column holds the positive label")
     what = f"nothing says which column of {table.name} holds the true label"
     elsewhere = "if the true labels are in another file, add `truth: FILE`" if binding.model else ""
     part = table.parts[0]
@@ -95,7 +99,8 @@ def _unnamed_truth(binding: Binding) -> int:
         )
         elsewhere = f"if the true labels are on another sheet, add `{line}`\n{elsewhere}"
     if columns or sheets:
-        columns.sort(key=lambda column: _unlike_truth(binding, column))  # only the first few are offered
+        # Only the first few are offered.
+        columns.sort(key=lambda column: (column not in holders, _unlike_truth(binding, column)))
         doubt = binding.undecided(
             "truth", columns, what, "\n".join(filter(None, [table.listing(), elsewhere]))
         )
@@ -103,6 +108,17 @@ def _unnamed_truth(binding: Binding) -> int:
         raise doubt
     fix = f"name it, as in `columns: {{truth: NAME}}`; {table.listing()}\n{elsewhere}"
     raise ReportgenError(what, table.at(), fix.strip())
+
+
+def _can_only_be_truth(binding: Binding, column: int) -> bool:
+    """Rule out an input, which may well be yes/no or a number, and the model's own answers."""
+    table = binding.table
+    if numbers_in(table, column).is_numeric or conventional_pair(keys_in(table, column)):
+        return False
+    if binding.model is None or binding.predicted is not None:
+        return True
+    scores = [binding.score] if binding.score is not None else score_candidates(binding)
+    return bool(scores) and not any(_follows_from(table, column, score) for score in scores)
 
 
 def _unlike_truth(binding: Binding, column: int) -> tuple[bool, int, bool, int]:

@@ -42,7 +42,7 @@ def _taken(table: Table, sample: Sample, config: Config) -> set[int]:
     roles = {
         column for column, role in roles_in(table, sample).items() if role not in ("where", "slice", "price")
     }
-    alone = [slicing.column for slicing in config.slicings if not slicing.crossed]
+    alone = [own.column for own in config.slicings if not own.crossed and own.column not in config.only_gated]
     sliced = {table.find(name) for name in alone}
     bindings = sample.bindings_of(table)
     others = (column for binding in bindings for column in (*binding.ignored, *binding.outputs))

@@ -17,7 +17,7 @@ from reportgen.render.formats.source import Files, Source
 
 MOST_CHARACTERS = 3_000
 # These are never left out. If they overrun, each kind is cut to its room, which spares the last line's.
-VITAL = {"verdict": 650, "catch": 1_100, "step": 600, "count": 300}
+VITAL = {"verdict": 650, "catch": 1_100, "step": 600, "exit": 150, "count": 150}
 # The other kinds, most important first. A few of each major kind are taken before more of any.
 MAJOR = ("detail", "model", "unmet", "warning", "provenance", "title", "result")
 MINOR = ("scope", "change", "advisory", "met")

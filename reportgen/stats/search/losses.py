@@ -67,4 +67,19 @@ class LossTest:
             # Where few answers change, the pooled spread alone would make a handful of them look sure.
             pooled = all_squares / all_mass
             variance = np.maximum(squares / mass, pooled) / cases + pooled / (all_cases - cases)
-        return gap.sum(0), variance.sum(0), np.minimum(cases, all_cases - cases).min(0)
+        fewest = np.minimum(cases, all_cases - cases).min(0)
+        # Rounding leaves an empty cell a sum of either sign, and so an infinite gap.
+        gap, variance = (np.where(fewest > 0, own, np.nan).sum(0) for own in (gap, variance))
+        return gap, variance, fewest
+
+
+def beyond_score(outcome: Bools | Ints, levels: Ints, mass: Floats) -> Floats:
+    """Return each row's outcome, less the mean at its score. Only the order of the scores is used.
+
+    The fit may not fall as the score rises, so a group that has sunk below all the others still stands out.
+    """
+    sizes = totals(levels, mass)
+    held, fitted = sizes > 0, np.zeros(len(sizes))
+    means = totals(levels, mass * outcome)[held] / sizes[held]
+    fitted[held] = scipy.optimize.isotonic_regression(means, weights=sizes[held]).x
+    return np.asarray(outcome - fitted[levels])
