@@ -8,7 +8,7 @@ from reportgen.judge import judge_night
 from reportgen.nightly.periods import Pool, counts_only
 from reportgen.nightly.rules.alerts import alerts, days_between, replay, withdrawn
 from reportgen.nightly.rules.checks import BUDGET
-from reportgen.nightly.rules.prevalence import prevalence_shift
+from reportgen.nightly.rules.prevalence import mix_has_moved, prevalence_shift
 from reportgen.nightly.rules.rest import nights_without_rows
 from reportgen.nightly.rules.shifts import shifts
 from reportgen.nightly.rules.timeline import timeline_of
@@ -67,7 +67,7 @@ class Monitor:
         self.withdrawn = withdrawn(were_alerts, self.alerting, night)
         self.missed, self.rested = nights_without_rows(timeline, fed)
         self.prevalence = prevalence_shift(timeline, night)
-        self.has_other_mix = prevalence_shift(timeline, night, part_days=True) is not None
+        self.has_other_mix = mix_has_moved(timeline, part_days=True)
         self.shifts = shifts(timeline, self.has_other_mix)
 
     def results(self) -> Results:
@@ -161,7 +161,14 @@ class Monitor:
             alerts_on_groups=settings.alert_on_groups,
             shifts=self.shifts,
             rested=[day for day in self.rested if (night - day).days < TREND_NIGHTS],
+            shared=self._shared(),
+            mix_has_moved=any(mix_has_moved(own) for own in (timeline, timeline.whole) if own),
         )
+
+    def _shared(self) -> dict[date, str | None]:
+        whole = self.timeline.whole
+        days = {tally.date for tally in whole.tallies if len(tally.versions) > 1} if whole else set()
+        return {tally.date: tally.setup.version for tally in self.timeline.tallies if tally.date in days}
 
     def _has_fewer_labels(self, week: Period, baseline: Period) -> bool:
         """A week that starts afresh on this night shows nothing, since its labels may only be late."""

@@ -52,7 +52,7 @@ class Alert(Record):
 class Reading(Record):
     """One check's value over some nights."""
 
-    omit_when_empty = ("skips_faults",)
+    omit_when_empty = ("skips_faults", "held")
 
     first: Date
     last: Date
@@ -61,6 +61,7 @@ class Reading(Record):
     size: int
     weighted: float | None = None  # within each answer, where uneven labels make that differ
     skips_faults: bool = False  # nights between the first and the last are left out, as part of a fall
+    held: list[Date] = []  # its nights with too few labels, which a Period leaves out
 
 
 class Episode(Record):
@@ -133,8 +134,11 @@ class ByGroup(OfCheck):
 class GroupFall(ByGroup):
     """A check with no alert, in which some group has fallen."""
 
+    omit_when_empty = ("held",)
+
     first: Date
     last: Date
+    held: list[Date] = []  # as in a Reading
 
 
 class FurtherFall(OfCheck):
@@ -170,6 +174,7 @@ class Watch(ByGroup):
     )
     further: FurtherFall | None = None
     is_falling: bool = False  # the latest nights of an open alert's fall drift down
+    is_easing: bool = False  # its latest nights are nearer the usual level than its present one
     firing: bool = False  # the evidence alone would raise it; otherwise it has only not recovered
     too_few_to_end: bool = False  # in results of the first release
     doubt: Reading | None = None  # with no alert: a fall in only one of the plain and weighted readings
@@ -194,6 +199,13 @@ class Watch(ByGroup):
     @property
     def can_alert(self) -> bool:
         return self.trigger is not None if self.floor is None else self.floor > 0
+
+    @property
+    def readings(self) -> list[Reading]:
+        """Those that the box may give, and whose nights it then names."""
+        further = (self.further.now, self.further.before) if self.further else ()
+        own = self.evidence, self.earlier, self.prior, self.back, self.doubt, self.suspected, self.reference
+        return [reading for reading in (*own, *further) if reading]
 
     def alerted_after(self, day: Date) -> bool:
         return self.is_open or (self.ended or day) > day
@@ -271,7 +283,7 @@ class Kept(Record):
 
 
 class Monitoring(Record):
-    omit_when_empty = ("baseline_from",)
+    omit_when_empty = ("baseline_from", "shared", "mix_has_moved")
 
     night: Date
     timezone: str
@@ -306,6 +318,8 @@ class Monitoring(Record):
     shifts: list[Shift] = []
     rested: list[Date] = []  # the trend's nights on which the feed had no rows, as is usual on that weekday
     baseline_from: Date | None = None  # as configured
+    shared: dict[Date, str | None] = {}  # the nights that versions shared, with the one whose rows count
+    mix_has_moved: bool = False  # prevalence differs from the baseline's, if only by as much as nights do
 
     @property
     def held_tonight(self) -> Held | None:
@@ -331,6 +345,12 @@ class Monitoring(Record):
     @property
     def all_watches(self) -> list[Watch]:
         return [*self.watches, *self.output_watches, *self.group_watches]
+
+    @property
+    def spans(self) -> list[Reading | GroupFall]:
+        """The nights behind the checks' figures."""
+        backs = (group.back for fall in self.group_falls for group in fall.groups if group.back)
+        return [*(own for watch in self.all_watches for own in watch.readings), *self.group_falls, *backs]
 
     def change_since(self, day: Date) -> Change | None:
         """Find the latest change of model, version or threshold, if it came after this day."""

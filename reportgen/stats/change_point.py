@@ -200,6 +200,15 @@ class Scan:
         is_shown = drift > _told_above(1) and self._slope(nights[1:], nights[1:]) > STILL_SHOWN
         return is_shown and step**2 - drift**2 <= ONSET_DEVIANCE
 
+    def is_easing(self, rise: Comparison, first: int) -> bool:
+        """Say whether some run of the latest nights is nearer the usual rate than the rate since `first`.
+
+        It asks for no proof, since it serves to hold back advice that would be hard to undo.
+        """
+        usual = divide(*(own[0, rise.reference].sum(keepdims=True) for own in self._counts))
+        rates = divide(*self._window(np.arange(first, self.nights), np.array([self.nights])))[0]
+        return bool((rates[:-1] < (usual + rates[0]) / 2).any())
+
     def further_rise(self, first: int, earliest: int, tests: int) -> int | None:
         """Find the night of a lasting step up from the rate that had held since `first`."""
         earliest = max(first + 1, earliest, self.nights - FURTHER_NIGHTS, self.level_start(first))

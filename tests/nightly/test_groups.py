@@ -52,7 +52,7 @@ def test_a_fallen_group_is_named_everywhere_and_raises_no_alert(tmp_path, settin
     assert (results.alerts, results.passes) == ([], not settings)
     index, page = (site.out / "index.html").read_text(), text_of(results)
     for text in (site.rendered.summary, page, visible_text(index)):
-        assert "ecall has fallen where site is “B”" in text
+        assert "ecall has fallen where site is “B”" in text.replace("fallen to 5.0%", "fallen")
     assert "1 of 20 (5.0%), against 72 of 80 (90.0%) before" in site.rendered.summary
     assert "site: B 72 of 80 (90.0%) 1 of 20 (5.0%) −85.0" in page
     assert f'class="verdict {"not_met" if settings else "inconclusive"}"' in index

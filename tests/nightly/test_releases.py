@@ -93,7 +93,7 @@ def test_only_a_whole_day_shows_a_change_in_prevalence(cleared, has_shifted):
 
 
 def test_the_prevalence_of_some_hours_does_not_excuse_the_whole_nights_shift():
-    results = judged([*OLD, shared(28, v1=(40, 4, 6, 50), v2=(125, 10, 8, 57))], "v2")
+    results = judged([*OLD, shared(28, v1=(24, 0, 13, 63), v2=(99, 1, 19, 81))], "v2")
     assert [shift.what for shift in said(results, OutputsShifted).shifts] == ["flag_rate"]
 
 

@@ -18,7 +18,8 @@ class PrecisionShift(Record):
 
 class PrevalenceShift(Rule, code="prevalence-shift", rank=190):
     raised_when = (
-        "Nightly: the share of positives has moved from the baseline's by a quarter or more, beyond chance."
+        "Nightly: the share of positives has moved from the baseline's by a quarter or more, "
+        "beyond the spread of its nights."
     )
     advice = "Expect precision to move with it, and find out why the cases have changed."
 

@@ -74,6 +74,7 @@ class AlertOpen(Statement):
 
 class NoAlertOpen(Statement):
     as_of: date | None  # None if no night has been checked
+    is_tonight: bool = False  # the checks have used the labels that it has so far
 
 
 class BaselineFilling(Statement):
@@ -205,7 +206,7 @@ def _news(results: Results, nightly: Monitoring) -> Iterator[Statement]:
     if nightly.still_fallen:
         yield _alert_open(nightly, results.priority.metrics[0])
     last_checked = max(filter(None, (watch.assessed for watch in nightly.watches)), default=None)
-    clear = [] if nightly.open else [NoAlertOpen(last_checked)]
+    clear = [] if nightly.open else [NoAlertOpen(last_checked, last_checked == nightly.night)]
     if not nightly.rows:
         is_new = bool(nightly.volumes) and (nightly.night - nightly.volumes[0].date).days < 7
         yield from (FirstWeekend() if is_new else Resting(), *clear)
@@ -249,6 +250,9 @@ def _alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
     levels = [watch.level_from or watch.episodes[-1].began for watch in nightly.fallen]
     level_from = max(levels + [own.change.date for own in older[:1] if own])
     has_held = now is not None and (now.last - level_from).days + 1 >= SETTLED_AFTER
+    is_moving = further or any(watch.is_falling or watch.is_easing for watch in watches)
+    # A baseline holds for every version and group, so one's fault must not set it.
+    is_partial = nightly.night in nightly.shared or isinstance(place, SingledOut)
     return AlertOpen(
         watches,
         older,
@@ -259,7 +263,7 @@ def _alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
         lead if shows_lead else None,
         recent[-1] if recent else None,
         further,
-        has_held and not further and not any(watch.is_falling for watch in watches),
+        has_held and not is_moving and not is_partial,
         needs_retuning,
     )
 

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from reportgen.judge.statements import Statement
 from reportgen.judge.statements.night_labels import unevenly_labelled
 from reportgen.results.judgements import Group
-from reportgen.results.nights import ByGroup, GroupDrop, Monitoring, OfCheck, Reading, Watch
+from reportgen.results.nights import ByGroup, GroupDrop, GroupFall, Monitoring, OfCheck, Reading, Watch
 from reportgen.results.tallies import Change
 from reportgen.stats.normal import critical
 
@@ -66,7 +66,7 @@ class Back(NamedTuple):
     now: Reading
     usual: float
     fell_to: float
-    fell: tuple[date, date]  # the first and last of those nights
+    fell: Reading | GroupFall  # those nights
 
 
 class Recovering(Statement):
@@ -81,7 +81,7 @@ class GroupsRecovering(Recovering):
 
 def recovering(nightly: Monitoring) -> Iterator[Recovering]:
     whole = [
-        Back(watch, watch.back, usual.value, low.value, (low.first, low.last))
+        Back(watch, watch.back, usual.value, low.value, low)
         for watch in nightly.open
         if watch.back
         and (low := watch.evidence)
@@ -94,7 +94,7 @@ def recovering(nightly: Monitoring) -> Iterator[Recovering]:
             own.back,
             own.before[0] / own.before[1],
             own.now[0] / own.now[1],
-            (own.first or fall.first, fall.last),
+            fall,
         )
         for fall in nightly.group_falls
         for own in fall.fallen[:1]

@@ -20,6 +20,7 @@ class LabelsPending(Statement):
 
 class NightsLeftOut(Statement):
     nights: list[date]
+    has_exceptions: bool = False  # a check's figure may count some of them, and then says so
 
 
 class FewerLabels(Statement):
@@ -64,6 +65,6 @@ def label_notes(nightly: Monitoring, has_labels: bool) -> Iterator[Statement]:
         yield LabelsPending()
     waiting = [held.date for held in nightly.held if held.date != nightly.night]
     if waiting and not stalled_labels(nightly):
-        yield NightsLeftOut(waiting)
+        yield NightsLeftOut(waiting, any(day in own.held for own in nightly.spans for day in waiting))
     if nightly.has_fewer_labels:
         yield FewerLabels()

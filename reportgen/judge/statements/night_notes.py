@@ -59,6 +59,13 @@ class NightsWithoutRows(Statement):
     nights: list[date]
 
 
+class OneVersionCounted(Statement):
+    """Versions shared these nights, which lie within those that the box names."""
+
+    nights: list[date]
+    version: str | None  # the one that counts, if it is the same on all
+
+
 class CountsKept(Statement):
     """The logs no longer hold all that the history counted for a night."""
 
@@ -100,10 +107,22 @@ def night_notes(results: Results, nightly: Monitoring) -> Iterator[Statement]:
     if shift and nightly.rows:
         yield PrevalenceShifted(shift, beside_alert=bool(nightly.fallen) and not nightly.held_tonight)
     yield from label_notes(nightly, has_labels=results.models[0].n > 0)
+    yield from _one_version_counted(nightly)
     gaps = [own.date for own in results.alerts if not own.metric and (nightly.night - own.date).days < 7]
     if gaps and nightly.rows and 7 in nightly.windows:
         yield NightsWithoutRows(gaps)
     yield from (kept for kept in counts_kept(nightly) if kept.night.date == nightly.night)
+
+
+def _one_version_counted(nightly: Monitoring) -> Iterator[OneVersionCounted]:
+    spans = [(own.first, own.last) for own in nightly.spans]
+    spans += [(own.first, own.last) for own in (nightly.windows.get(7), nightly.stretch) if own]
+    spans += [(own.first, nightly.night) for own in nightly.shifts]
+    named = {day: own for day, own in nightly.shared.items() if any(a <= day <= b for a, b in spans)}
+    versions = set(named.values())
+    # While versions run side by side, each report is headed by its own.
+    if named and not (nightly.night in nightly.shared and versions == {nightly.shared[nightly.night]}):
+        yield OneVersionCounted(list(named), versions.pop() if len(versions) == 1 else None)
 
 
 def _outlasted(fall: GroupFall, nightly: Monitoring) -> date | None:

@@ -41,7 +41,7 @@ def output_news(results: Results, nightly: Monitoring) -> Iterator[Statement]:
     in_groups = (
         [] if FLAG_RATE in told else sorted(in_groups, key=lambda own: own.now - own.usual)[:MOST_GROUPS]
     )
-    has_new_mix = any(finding.code == "prevalence-shift" for finding in results.findings)
+    has_new_mix = nightly.mix_has_moved or any(own.code == "prevalence-shift" for own in results.findings)
     if nightly.still_fallen or FLAG_RATE in told or (has_new_mix and nightly.is_measured):
         told |= {FLAG_RATE, "scores"}
     if shifts := in_groups + [own for own in nightly.shifts if not own.slice and own.what not in told]:

@@ -11,7 +11,7 @@ import numpy as np
 from reportgen.config.nightly import Nightly
 from reportgen.judge import SingledOut, place_of_drop
 from reportgen.nightly.rules.checks import Check, group_checks, metric_checks, output_checks
-from reportgen.nightly.rules.group_falls import by_group, group_falls
+from reportgen.nightly.rules.group_falls import by_group, group_falls, with_groups_back
 from reportgen.nightly.rules.timeline import Timeline
 from reportgen.results.nights import (
     Alert,
@@ -63,6 +63,7 @@ def replay(
     repaired = max(filter(None, (own.repaired() for own in scanned)), default=None)
     watches = [own.watch(repaired, every_group) for own in scanned]
     group_watches = [own.watch(repaired) for own in groups]
+    watches = [with_groups_back(watch, group_watches) for watch in watches]
     fallen = [(w, own.reference()) for w, own in zip(group_watches, groups, strict=True) if w.is_open]
     return Replay(
         metrics=watches[: len(metrics)],
@@ -176,29 +177,32 @@ class _CheckScan:
     ) -> Watch:
         check, scan, days, shown_by = self.check, self.scan, self.days, rise.shown_by
         onset, level = self._onset(rise), scan.level_start(shown_by.first)
-        update = {"onset": onset, **self._compared_with(shown_by)}
+        update = {"onset": self._dated_by_group(onset, groups), **self._compared_with(shown_by)}
         prior = max(shown_by.first, self._own_first)
         is_falling = scan.is_rising(prior)
         starts = level, max(level, bisect_left(days, repaired or date.min))
         if since := next((own for own in starts if scan.is_back(shown_by, own)), None):
             if not scan.is_high_at_last(shown_by):
                 update |= {"back": check.reading(range(since, len(days))), "level_from": days[since]}
-                return watch.model_copy(update=update | self._evidence(shown_by.first, since))
+                return watch.model_copy(update=update | self._evidence(*self._first_stretch(onset, since)))
             level, is_falling = len(days) - 1, False
             prior = max(since, prior) if since < level else prior
-        # The last week is shown if that is enough, as it is the most current, and never with another version.
-        whole = max(level, self._own_first)
-        week = max(whole, len(days) - WEEK)
-        first = week if scan.shows(week, shown_by.reference) else whole
+        first = max(level, self._own_first)
         update |= {
             "level_from": max(days[level], onset.likeliest),
             "prior": check.reading(range(prior, level)) if prior < level else None,
             "is_falling": is_falling,
+            "is_easing": scan.is_easing(shown_by, first),
             "earlier": self._earlier(shown_by),
             "firing": scan.shows(first, shown_by.reference),
             "further": self._further(rise, groups) if check.of.needs_labels else None,
         }
         return watch.model_copy(update=update | self._evidence(first, len(days)))
+
+    def _first_stretch(self, onset: Onset, stop: int) -> tuple[int, int]:
+        """Find a fall's nights up to `stop` or the next change, so that its depth is one version's."""
+        versions, first = self.check.series.versions, min(self.days.index(onset.likeliest), stop - 1)
+        return first, min(stop, int(np.searchsorted(versions, versions[first], "right")))
 
     def _onset(self, rise: Rise) -> Onset:
         """A fall may have begun on any night since the last one that added to the check.
@@ -211,6 +215,13 @@ class _CheckScan:
         if first < changed <= latest and not self._had_fallen(rise.shown_by, changed):
             first = changed
         return Onset(likeliest=days[first], earliest=days[earliest - 1] + timedelta(1), latest=days[latest])
+
+    def _dated_by_group(self, onset: Onset, groups: Sequence["_CheckScan"]) -> Onset:
+        """Take the dates of the only group that fell, if they narrow the range: the others only blur it."""
+        parts = (own for own in groups if own.check.of.key[:2] == self.check.of.key and own.scan.rises)
+        found = [own._onset(own.scan.rises[-1]) for own in parts if own.scan.rises[-1].ended is None]
+        is_within = len(found) == 1 and onset.earliest <= found[0].earliest <= found[0].latest <= onset.latest
+        return found[0] if is_within else onset
 
     def _week(self) -> list[Tally]:
         timeline = self.timeline

@@ -58,6 +58,7 @@ class Check:
             size=round(sizes[0]),
             weighted=weighted if abs(weighted - plain) > READS_DIFFERENTLY else None,
             skips_faults=skips,
+            held=[self.tallies[night].date for night in nights if not self.is_fair[night]],
         )
 
 

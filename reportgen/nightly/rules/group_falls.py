@@ -2,15 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from datetime import timedelta
+from datetime import date, timedelta
 
 from reportgen.nightly.rules.timeline import Timeline
 from reportgen.results.nights import GroupDrop, GroupFall, OfCheck, Watch
 from reportgen.results.tallies import Tally
 from reportgen.stats.multiplicity import holm
 from reportgen.stats.proportions import fisher_p
+from reportgen.stats.spread import Counts, spread_p
 
-Counts = tuple[int, int]  # hits and size
 NO_CASES: Counts = (0, 0)
 MARKED_BY_CHANCE = 0.05
 
@@ -19,7 +19,13 @@ def by_group(check: OfCheck, reference: Sequence[Tally], nights: Sequence[Tally]
     """During an alert, compare each group with its own earlier nights, with Holm's correction."""
     before, now = _totals(check, reference), _totals(check, nights)
     tested = [key for key in now if key in before]
-    corrected = holm([fisher_p(*now[key], *before[key]) for key in tested])
+    runs = [[_totals(check, [tally]) for tally in run] for run in (reference, nights)]
+
+    def p_value(key: tuple[str, str]) -> float:
+        old, new = ([night.get(key, NO_CASES) for night in run] for run in runs)
+        return max(fisher_p(*now[key], *before[key]), spread_p(old, new))
+
+    corrected = holm([p_value(key) for key in tested])
     fell = {
         key
         for key, p in zip(tested, corrected, strict=True)
@@ -33,12 +39,26 @@ def by_group(check: OfCheck, reference: Sequence[Tally], nights: Sequence[Tally]
     ]
 
 
+def with_groups_back(watch: Watch, group_watches: Sequence[Watch]) -> Watch:
+    """Do not mark a group as fallen on nights for which its own check says that it is back."""
+    first = watch.evidence.first if watch.evidence else date.min
+    back = {own.key: own.back for own in group_watches if own.back and own.back.first <= first}
+    groups = [
+        group.model_copy(update={"shown": False, "back": since})
+        if (since := back.get((*watch.key, group.column, group.value)))
+        else group
+        for group in watch.groups
+    ]
+    return watch.model_copy(update={"groups": groups})
+
+
 def group_falls(
     timeline: Timeline, watches: Sequence[Watch], fallen: Sequence[tuple[Watch, list[Tally]]]
 ) -> Iterator[GroupFall]:
     """Gather the groups that have yet to recover, each with its reference, by check.
 
-    A check is left out if its own alert already marks them all, or has moved to another level.
+    A check is left out if its own alert already marks them all, or has moved to another level,
+    except to tell of a group that is back.
     Once the whole is back, only the groups that are shown to be still low remain.
     """
     for watch in watches:
@@ -50,9 +70,11 @@ def group_falls(
             own = [
                 (drop, nights) for drop, nights in own if _is_still_low(drop, by_group(watch, nights, since))
             ]
+        elif watch.prior:
+            own = [(drop, nights) for drop, nights in own if drop.back]
         drops = {(drop.column, drop.value): drop for drop, _ in own}
         marked = set() if watch.back else {(group.column, group.value) for group in watch.fallen}
-        if watch.prior or drops.keys() <= marked:
+        if all(key in marked and not drop.back for key, drop in drops.items()):
             continue
         furthest, reference = min(own, key=lambda pair: (pair[0].back is not None, pair[0].change))
         assert furthest.first
@@ -71,6 +93,7 @@ def group_falls(
             label=watch.label,
             first=furthest.first,
             last=last,
+            held=[tally.date for tally in nights if tally.cells and tally.date in timeline.held],
             groups=list((groups | drops).values()),
         )
 

@@ -1,7 +1,7 @@
 """A change in how common a class is: explained, and never an alert."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import Any
 
@@ -10,20 +10,53 @@ from reportgen.nightly.rules.part_days import rests_on_part_of_a_day
 from reportgen.nightly.rules.timeline import Timeline
 from reportgen.results.tallies import ABSTAINED, Tally
 from reportgen.stats.proportions import clopper_pearson
+from reportgen.stats.spread import spread_p
 
 NOTABLE_MOVE = 0.25  # of the baseline's share
 DOUBT = 0.01  # two intervals this wide overlap on all but a few stable nights in a thousand
+LASTING = 28  # nights
 ROUNDING = 1e-12
 
 
-def prevalence_shift(timeline: Timeline, night: date, *, part_days: bool = False) -> PrevalenceShift | None:
-    """Find the class whose share has moved most, over the last 7 nights or else on this one.
+def prevalence_shift(timeline: Timeline, night: date) -> PrevalenceShift | None:
+    """Find a move that is worth telling."""
+    return next((own for own in _moves(timeline, night) if _is_unusual(own, timeline)), None)
+
+
+def mix_has_moved(timeline: Timeline, *, part_days: bool = False) -> bool:
+    """Say whether the mix differs from the baseline's. Even a usual swing moves precision and the scores."""
+    return any(_moves(timeline, timeline.night, part_days=part_days))
+
+
+def _is_unusual(move: PrevalenceShift, timeline: Timeline) -> bool:
+    """Say whether the latest night is part of a move, which exceeds the spread of the baseline's nights.
+
+    Where nights vary much, a week's move may show only once it has lasted for longer.
+    """
+
+    def counts(tallies: Sequence[Tally]) -> list[tuple[int, int]]:
+        return [(own[move.label], own.total()) for tally in tallies if (own := _support([tally]))]
+
+    def is_same_way(nights: list[tuple[int, int]]) -> bool:
+        hits, size = map(sum, zip(*nights, strict=True))
+        return bool((hits / size < move.before[0] / move.before[1]) == move.is_rarer)
+
+    days = (move.last - move.first).days + 1
+    own, month = (counts(timeline.window(n, move.last)) for n in (days, LASTING if days > 1 else 1))
+    before = counts(timeline.baseline)
+    return is_same_way(own[-1:]) and any(
+        is_same_way(run) and spread_p(before, run) < DOUBT for run in (own, month)
+    )
+
+
+def _moves(timeline: Timeline, night: date, *, part_days: bool = False) -> Iterator[PrevalenceShift]:
+    """Find the classes whose share has moved, over the last 7 nights and then on this one, furthest first.
 
     Part of a day cannot show that prevalence has changed, so it counts only with `part_days`.
     """
     # The latest watched night's finding stands for a week, or until another night is assessed.
     if not (week := timeline.window(7, night)):
-        return None
+        return
     before = _support(timeline.baseline)
     for nights in (7, 1):
         window = timeline.window(nights, week[-1].date)
@@ -33,9 +66,9 @@ def prevalence_shift(timeline: Timeline, night: date, *, part_days: bool = False
         positive = timeline.baseline[0].positive
         labels = [positive] if positive is not None else [label for label in before | now if label]
         moved = [label for label in labels if _has_moved(before, now, label, 1 - DOUBT / len(labels))]
-        if moved:
-            label = max(moved, key=lambda own: abs(now[own] / now.total() - before[own] / before.total()))
-            return PrevalenceShift(
+        moved.sort(key=lambda own: -abs(now[own] / now.total() - before[own] / before.total()))
+        for label in moved:
+            yield PrevalenceShift(
                 label=label,
                 first=window[0].date,
                 last=window[-1].date,
@@ -44,7 +77,6 @@ def prevalence_shift(timeline: Timeline, night: date, *, part_days: bool = False
                 pending=sum(tally.pending for tally in window),
                 precision=_precision(timeline.baseline, window) if positive else None,
             )
-    return None
 
 
 def _support(tallies: Sequence[Tally]) -> Counter[Any]:
