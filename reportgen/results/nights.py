@@ -106,6 +106,8 @@ class Raised(OfCheck):
 
 
 class GroupDrop(Record):
+    omit_when_empty = ("up_from",)
+
     column: str
     value: str
     before: tuple[int, int]  # hits and size, in the baseline
@@ -115,6 +117,7 @@ class GroupDrop(Record):
     earlier: Reading | None = None  # as in a Watch
     onset: Onset | None = None
     back: Reading | None = None
+    up_from: tuple[int, int] | None = None  # before the latest change, if it fell most and is mostly mended
 
     @property
     def change(self) -> float:

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from reportgen.judge.statements.night import NoAlertOpen
-from reportgen.judge.statements.night_checks import GroupsRecovering
 from reportgen.judge.statements.night_labels import NightsLeftOut
 from reportgen.judge.statements.night_notes import OneVersionCounted
 from reportgen.judge.statements.night_outputs import OutputsShifted
@@ -65,9 +64,12 @@ def test_no_baseline_is_offered_for_a_level_that_is_easing_or_a_version_that_is_
 
 
 def test_a_mended_group_is_told_while_the_alert_goes_on():
-    results = sites.judged(sites.nights([*[(80, 80)] * 20, *[(0, 80)] * 5, *[(74, 55)] * 8], released=25))
-    assert said(results, GroupsRecovering).checks[0].check.slice.value == "A"
-    assert [group.value for group in lead(results).watches[0].fallen] == ["B"]
+    def mended_to(hits):
+        return sites.judged(sites.nights([*[(80, 80)] * 20, *[(0, 80)] * 5, *[(hits, 55)] * 2], released=25))
+
+    assert "“A”, which has since gone from 0% to 65.0%" in summary(mended_to(65))
+    assert not lead(mended_to(10)).mended
+    assert lead(mended_to(77)).mended.value == "A"
 
 
 def test_a_group_is_not_marked_for_a_dip_that_is_usual_for_it():

@@ -28,8 +28,8 @@ from reportgen.judge.statements.night_outputs import Collapsed, OutputsShifted, 
 from reportgen.judge.statements.positive import positive_assumed
 from reportgen.metrics import metric_named
 from reportgen.results.document import Results
-from reportgen.results.judgements import Finding, Tone
-from reportgen.results.nights import FurtherFall, Monitoring, Period, Reading, Watch
+from reportgen.results.judgements import Finding, Group, Tone
+from reportgen.results.nights import FurtherFall, GroupDrop, Monitoring, Period, Reading, Watch
 from reportgen.results.tallies import Change, Held
 
 SMALL_FALL = 0.1
@@ -70,6 +70,7 @@ class AlertOpen(Statement):
     further: FurtherFall | None = None
     has_settled: bool = False  # only then is a new baseline offered
     needs_retuning: bool = False  # the trade has left the ranking no worse, so a threshold can undo it
+    mended: GroupDrop | None = None  # the group that fell most before the latest change
 
 
 class NoAlertOpen(Statement):
@@ -253,6 +254,8 @@ def _alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
     is_moving = further or any(watch.is_falling or watch.is_easing for watch in watches)
     # A baseline holds for every version and group, so one's fault must not set it.
     is_partial = nightly.night in nightly.shared or isinstance(place, SingledOut)
+    told = [back.check.slice for own in recovering(nightly) for back in own.checks]
+    mended = (g for g in first.groups if g.up_from and Group(column=g.column, value=g.value) not in told)
     return AlertOpen(
         watches,
         older,
@@ -265,6 +268,7 @@ def _alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
         further,
         has_held and not is_moving and not is_partial,
         needs_retuning,
+        next(mended, None),
     )
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from reportgen.config.nightly import Nightly
 from reportgen.judge import SingledOut, place_of_drop
 from reportgen.nightly.rules.checks import Check, group_checks, metric_checks, output_checks
-from reportgen.nightly.rules.group_falls import by_group, group_falls, with_groups_back
+from reportgen.nightly.rules.group_falls import by_group, group_falls, with_groups_back, with_mended
 from reportgen.nightly.rules.timeline import Timeline
 from reportgen.results.nights import (
     Alert,
@@ -187,17 +187,17 @@ class _CheckScan:
                 return watch.model_copy(update=update | self._evidence(*self._first_stretch(onset, since)))
             level, is_falling = len(days) - 1, False
             prior = max(since, prior) if since < level else prior
-        first = max(level, self._own_first)
+        first, earlier = max(level, self._own_first), self._earlier(shown_by)
         update |= {
             "level_from": max(days[level], onset.likeliest),
             "prior": check.reading(range(prior, level)) if prior < level else None,
             "is_falling": is_falling,
             "is_easing": scan.is_easing(shown_by, first),
-            "earlier": self._earlier(shown_by),
+            "earlier": earlier,
             "firing": scan.shows(first, shown_by.reference),
             "further": self._further(rise, groups) if check.of.needs_labels else None,
         }
-        return watch.model_copy(update=update | self._evidence(first, len(days)))
+        return watch.model_copy(update=update | self._evidence(first, len(days), earlier))
 
     def _first_stretch(self, onset: Onset, stop: int) -> tuple[int, int]:
         """Find a fall's nights up to `stop` or the next change, so that its depth is one version's."""
@@ -269,11 +269,14 @@ class _CheckScan:
         stop = self._own_first
         return self.check.reading(range(shown_by.first, stop)) if self._had_fallen(shown_by, stop) else None
 
-    def _evidence(self, first: int, stop: int) -> dict[str, object]:
+    def _evidence(self, first: int, stop: int, earlier: Reading | None = None) -> dict[str, object]:
         check = self.check
         evidence = check.reading(range(first, stop))
         has_groups = check.of.needs_labels and not check.of.slice and evidence.hits is not None
         groups = by_group(check.of, self.reference(), check.tallies[first:stop]) if has_groups else []
+        if groups and earlier:
+            nights = [tally for tally in check.tallies if earlier.first <= tally.date <= earlier.last]
+            groups = with_mended(check.of, groups, by_group(check.of, self.reference(), nights))
         return {"evidence": evidence, "groups": groups}
 
     def _compared_with(self, comparison: Comparison) -> dict[str, object]:

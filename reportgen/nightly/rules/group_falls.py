@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 
+from reportgen.judge import SingledOut, place_of_drop
 from reportgen.nightly.rules.timeline import Timeline
-from reportgen.results.nights import GroupDrop, GroupFall, OfCheck, Watch
+from reportgen.results.nights import ByGroup, GroupDrop, GroupFall, OfCheck, Watch
 from reportgen.results.tallies import Tally
 from reportgen.stats.multiplicity import holm
 from reportgen.stats.proportions import fisher_p
@@ -36,6 +37,22 @@ def by_group(check: OfCheck, reference: Sequence[Tally], nights: Sequence[Tally]
             column=key[0], value=key[1], before=before.get(key, NO_CASES), now=counts, shown=key in fell
         )
         for key, counts in now.items()
+    ]
+
+
+def with_mended(check: OfCheck, groups: list[GroupDrop], earlier: list[GroupDrop]) -> list[GroupDrop]:
+    """Mark the group that fell most before a change, if over half of its fall is undone, beyond chance."""
+    place = place_of_drop(ByGroup(metric=check.metric, groups=earlier))
+    if not isinstance(place, SingledOut):
+        return groups
+    worst = place.group
+    return [
+        own.model_copy(update={"up_from": worst.now})
+        if (own.column, own.value) == (worst.column, worst.value)
+        and own.change > worst.change / 2
+        and fisher_p(*own.now, *worst.now) < MARKED_BY_CHANCE
+        else own
+        for own in groups
     ]
 
 
