@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from reportgen.judge.findings.reach import group_against
 from reportgen.judge.statements import Statement
 from reportgen.metrics import Counts, metric_named
 from reportgen.results.analyses import NoSkillBaseline
@@ -48,6 +49,11 @@ class ModelFacts:
         return next(
             (part for part in self.result.slices if (part.column, part.value) == (column, value)), None
         )
+
+    def misses_target(self, metric: str, part: SliceResult) -> bool:
+        """Say whether a group is shown to fall short of what is required overall."""
+        own = (r for r in self._results.binding if (r.model, r.metric) == (self.name, metric))
+        return group_against(metric, part, (r.target for r in own if r.is_overall)) == "not_met"
 
     @property
     def named_metrics(self) -> list[str]:

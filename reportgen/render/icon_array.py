@@ -21,12 +21,8 @@ class IconArray:
 
     @classmethod
     def of(cls, rates: Counts, size: int) -> "IconArray":
-        """Each class is rounded first, so that models tested on the same cases show the same classes."""
-        positives = _nearest(size * rates.positives)
-        found = _nearest((positives + size * (rates.tp - rates.fn)) / 2)  # found and missed share the error
-        fewer = _nearest(size * min(rates.fp, rates.tn))  # the larger part of the negatives takes theirs
-        false_alarms = fewer if rates.fp <= rates.tn else size - positives - fewer
-        return cls(size, found, positives - found, false_alarms, size - positives - false_alarms)
+        parts = [_nearest(size * rate) for rate in (rates.tp, rates.fn, rates.fp, rates.tn)]
+        return cls(size, *_summing_to(parts, size))
 
     @property
     def cases_per_dot(self) -> int:

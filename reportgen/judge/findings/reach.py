@@ -1,7 +1,7 @@
 """What a metric or a requirement can see, and what gets past it."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
@@ -17,9 +17,9 @@ from reportgen.metrics import (
     metric_named,
     unaveraged,
 )
-from reportgen.results.judgements import Finding, JudgedRequirement, Outcome
+from reportgen.results.judgements import Finding, JudgedRequirement, Outcome, worst
 from reportgen.results.measurements import Measurements
-from reportgen.results.models import ModelResult
+from reportgen.results.models import ModelResult, SliceResult
 from reportgen.stats.normal import Limits
 from reportgen.tasks import Task
 
@@ -91,6 +91,12 @@ def against_target(metric: str, target: float, limits: Limits) -> Outcome:
     """Say whether all of an interval is as good as the target, none of it is, or only some."""
     gains = [metric_named(metric).gain(target, limit) for limit in limits]
     return "met" if min(gains) >= 0 else "not_met" if max(gains) < 0 else "inconclusive"
+
+
+def group_against(metric: str, part: SliceResult, targets: Iterable[float | None]) -> Outcome | None:
+    """Judge a group against the overall targets, if there are any."""
+    limits = part.detail.at_prevalence.get(metric, part.metrics[metric]).limits
+    return worst(against_target(metric, own, limits) for own in targets if own is not None and limits)
 
 
 def same_measure(one: Metric, other: Metric, task: Task) -> bool:

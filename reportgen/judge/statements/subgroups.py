@@ -100,30 +100,37 @@ def prevalence_gaps(model: ModelFacts, confidence: float) -> list[tuple[str, Sli
 
 
 class AlsoWeak(AboutModel):
-    """The weak groups that an appendix's box gives besides its main limitation, largest gap first."""
+    """The weak groups that an appendix's box gives besides its main limitation.
+
+    Those that miss a target are first, and then the largest gaps.
+    """
 
     shortfalls: list[tuple[str, SliceResult]]
+    slighter: list[str]  # the metric of each other weak group, which is only counted
 
 
 def also_weak(model: ModelFacts, told: Iterable[Finding], confidence: float) -> AlsoWeak | None:
-    """A gap counts if it is large, or is on another metric in a variable that the box has told of."""
+    """A gap is named if it misses a target, is large, or is on another metric in a variable that was told."""
 
     def weak(findings: Iterable[Finding]) -> list[WeakSlice]:
         own = (facts_of(one) for one in findings if one.model == model.name and not one.accepted)
         return [facts for facts in own if isinstance(facts, WeakSlice)]
 
+    def is_named(name: str, part: SliceResult) -> bool:
+        is_converse = any(own.column == part.column and own.metric != name for own in given)
+        is_large = metric_named(name).bounds[1] == 1 and _loss(name, part) >= LARGE_GAP
+        is_notable = lags_overall(model.result, part, name) and (is_converse or is_large)
+        return (part.column, part.value) in groups and (is_notable or model.misses_target(name, part))
+
     given, groups = weak(told), {(own.column, own.value) for own in weak(model.findings)}
-    found = [
+    untold = [
         (name, part)
-        for part in model.result.slices
-        if (part.column, part.value) in groups
-        for name in weak_metrics(part, model.priority.metrics, confidence)
+        for name, part in shortfalls(model, confidence)
         if WeakSlice(column=part.column, value=part.value, metric=name) not in given
-        if lags_overall(model.result, part, name)
-        if any(own.column == part.column and own.metric != name for own in given)
-        or (metric_named(name).bounds[1] == 1 and _loss(name, part) >= LARGE_GAP)
     ]
-    return AlsoWeak(model, sorted(found, key=lambda pair: -_loss(*pair))) if found else None
+    named = [gap for gap in untold if is_named(*gap)]
+    named.sort(key=lambda gap: (not model.misses_target(*gap), -_loss(*gap)))
+    return AlsoWeak(model, named, [gap[0] for gap in untold if not is_named(*gap)]) if named else None
 
 
 def is_exploratory(results: Results, finding: Finding) -> bool:

@@ -92,5 +92,7 @@ def _refuse_varying(source: str, staging: Staging) -> None:
             total, title = found[0][1], own.table.title(own.sources[0])
             what = f"{title} varies within {counted(total, 'cluster')}: {some((r[0] for r in found), total)}"
             fix = "`aggregate` makes one case of each, so give all of its rows one value"
+            if name in staging.sliced:
+                fix += f"\nor take {title} out of `slices`, and out of any `in_each`"
             fix += "\nor remove `aggregate`, to measure the rows, with intervals that allow for the clusters"
             raise ReportgenError(what, own.table.at(None, own.sources[0]), fix)
