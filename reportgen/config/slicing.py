@@ -26,6 +26,13 @@ class Slicing(Section):
         """The one or two columns that are read."""
         return self.crossed or (self,)
 
+    @property
+    def written(self) -> object:
+        """Give it as an entry of `slices`."""
+        if self.crossed:
+            return [part.written for part in self.crossed]
+        return {self.column: [f"{cut:.15g}" for cut in self.cuts]} if self.cuts else self.column
+
     @model_validator(mode="after")
     def _cuts_rise(self) -> Self:
         if any(a >= b for a, b in pairwise(self.cuts)):

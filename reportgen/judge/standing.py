@@ -90,6 +90,14 @@ class Standing:
         is_planned = self.settings.report == "appendix"
         return [f for f in self.results.findings if not (is_planned and RULES[f.code].is_searched)]
 
+    def is_told_twice(self, finding: Finding) -> bool:
+        """Say whether it is a `weak-slice` that is no catch, and a search's finding tells the same."""
+        found = (
+            own for own in self.findings if (own.code, own.model) == (HiddenWeakGroup.code, finding.model)
+        )
+        is_spare = finding.code == WeakSlice.code and finding not in self.catches
+        return is_spare and any(facts_of(own).weak_group() == facts_of(finding).weak_group() for own in found)
+
     @cached_property
     def open_findings(self) -> list[Finding]:
         """List the findings that count, since the config has not accepted them."""
@@ -101,6 +109,7 @@ class Standing:
         return [
             f
             for f in self.results.findings
+            if not self.is_told_twice(f)
             if f.model in (None, *self.candidates)
             or f.severity == "critical"
             or f.accepted
@@ -125,11 +134,19 @@ class Standing:
 
     @cached_property
     def catches(self) -> list[Finding]:
-        """List the gravest catch of each kind."""
-        first: dict[str, Finding] = {}
+        """List the gravest catch of each kind and, in a standard report, every group that misses a target.
+
+        The boxes of the other reports have a paragraph of their own for further groups.
+        """
+        told: list[Finding] = []
         for finding in self.every_catch:
-            first.setdefault(finding.code, finding)
-        return list(first.values())
+            group = facts_of(finding).weak_group()
+            if self.settings.report == "standard" and self._misses_target(finding):
+                is_told = any(facts_of(own).weak_group() == group for own in told)
+            else:
+                is_told = any(own.code == finding.code for own in told)
+            told += [] if is_told else [finding]
+        return told
 
     @cached_property
     def found_losses(self) -> list[Finding]:
@@ -141,12 +158,14 @@ class Standing:
         """List the warnings that bear on the decision, with the gravest first.
 
         A mix-up leads, then one that withheld the verdict, then those about the model in focus.
+        If a group is shown to miss a target, the groups that are not come after the other warnings.
         A release's weakness with no shown loss comes after the rest, and last if the baseline has it too;
         of several, the one most in doubt is first. A group that a search found weak on a lesser metric
         follows a named group that is weak on a deciding one.
         """
         caught = list(filter(self._is_catch, self.open_findings))
         has_weak_slice = any(finding.code == WeakSlice.code for finding in caught)
+        has_miss = not self.is_release and any(map(self._misses_target, caught))
         return sorted(
             caught,
             key=lambda f: (
@@ -154,6 +173,7 @@ class Standing:
                 not self._explains_verdict(f),
                 self._shows_no_loss(f),
                 self.is_inherited(f),
+                has_miss and facts_of(f).weak_group() is not None and not self._misses_target(f),
                 f.model not in (None, self.focus_name),
                 has_weak_slice and self._is_lesser_group(f),
                 -self.open_loss(f),
@@ -171,6 +191,23 @@ class Standing:
             if (f.code, f.severity, f.detail) == (finding.code, finding.severity, finding.detail)
             if f.model in (finding.model, *self.candidates)
         ]
+
+    def as_weak(self, finding: Finding) -> list[str]:
+        """Name the candidates without this finding whose value in its group is in its interval, or worse."""
+        found = facts_of(finding).in_group(self.results, finding.model)
+        if not (found and finding.model in found[1]):
+            return []
+        gain, values, named = metric_named(found[0]).gain, found[1], {f.model for f in self.alike(finding)}
+        own = values[finding.model]
+        return [
+            name
+            for name in self.candidates
+            if name not in named and name in values and not values[name].undefined
+            if any(gain(limit, values[name].point) <= 0 for limit in (own.point, *(own.limits or ())))
+        ]
+
+    def _misses_target(self, finding: Finding) -> bool:
+        return facts_of(finding).misses_target(self.results, finding.model)
 
     def weighs(self, finding: Finding) -> bool:
         return finding.severity == "critical" or self._is_catch(finding)

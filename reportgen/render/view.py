@@ -154,15 +154,24 @@ class ReportView(Standing):
     def listed_findings(self) -> list[Finding]:
         """List the findings that neither the headline nor the paragraph on accuracy has covered."""
         told = self.headline.findings
-        return [f for f in self.findings if f not in told and f.code != "accuracy-misleads"]
+        untold = (f for f in self.findings if f not in told and not self.is_told_twice(f))
+        return [f for f in untold if f.code != "accuracy-misleads"]
 
     @cached_property
     def measured_metrics(self) -> list[Metric]:
         """List the metrics that some model has the inputs for, with the priority's first."""
         names = dict.fromkeys([*self.priority.metrics, *self.models[0].metrics])
         return [
-            metric_named(name) for name in names if any(_has_inputs(model, name) for model in self.models)
+            metric_named(name)
+            for name in names
+            if any(_has_inputs(model, name) for model in self.models)
+            if name in self.focus.named_metrics or not self.is_priced_apart(name)
         ]
+
+    def is_priced_apart(self, metric: str) -> bool:
+        """Say whether each model's own threshold sets its risk, so that the values cannot be compared."""
+        risks = {model.detail.risk for model in self.models} - {None}
+        return metric_named(metric).priced_by == "risk" and len(risks) > 1
 
     @property
     def other_averages(self) -> set[str]:
@@ -183,6 +192,8 @@ class ReportView(Standing):
         return dict(by_reason)
 
     def guess(self, metric: str) -> NoSkillBaseline | None:
+        if self.is_priced_apart(metric):
+            return None
         return next((m.detail.constant[metric] for m in self.models if metric in m.detail.constant), None)
 
     def weakest_classes(self, metric: str) -> list[str]:

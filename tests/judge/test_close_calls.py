@@ -7,7 +7,7 @@ from reportgen.judge.statements.subgroups import also_weak
 from reportgen.render.comparison_view import ComparisonView
 from reportgen.render.document import Document
 from reportgen.render.view import ReportView
-from tests.support.studies import evaluate, outcomes, two_models, visible_text
+from tests.support.studies import evaluate, outcomes, two_models, visible_text, write_table
 
 MODELS = {"old": "predicted", "new": "predicted"}
 FEWER_ALARMS = (100, 100, 10, 290)
@@ -72,3 +72,53 @@ def test_an_interaction_has_a_direction(tmp_path):
     found = ReportView(results).by_name["new"].interaction.interactions[0]
     ends = [(value, comparison.difference) for value, comparison in (found.lowest, found.highest)]
     assert ends == [("b", pytest.approx(-0.2)), ("a", pytest.approx(0.3))]
+
+
+def test_every_group_that_misses_a_target_is_a_catch(tmp_path):
+    table = joined(
+        a=outcomes(tp=980, fn=20, fp=100, tn=900),
+        b=outcomes(tp=30, fn=20, fp=5, tn=45),
+        c=outcomes(tp=25, fn=25, fp=5, tn=45),
+        d=outcomes(tp=98, fn=2, fp=180, tn=20),  # weak only where there is no target
+    )
+    report = ReportView(evaluate(tmp_path, table, slices=["site"], require={"recall": 0.8}))
+    groups = [facts_of(own).weak_group() for own in report.catches]
+    assert groups == [("site", "c", "recall"), ("site", "b", "recall"), ("site", "d", "specificity")]
+    told = [facts_of(own).weak_group() for own in report.listed_findings]
+    assert told.count(("site", "d", "specificity")) == 1
+
+
+def test_a_weak_group_is_told_on_the_metric_whose_target_it_misses(tmp_path):
+    table = joined(a=outcomes(tp=3000, fp=100, tn=1900), b=outcomes(tp=480, fn=20, fp=40, tn=60))
+    results = evaluate(tmp_path, table, report="appendix", slices=["site"], require={"specificity": 0.8})
+    assert [facts_of(own).weak_group() for own in ReportView(results).catches] == [
+        ("site", "b", "specificity")
+    ]
+
+
+def test_the_box_counts_the_weak_groups_that_it_does_not_name(tmp_path):
+    table = joined(
+        a=outcomes(tp=90, fn=10, fp=100, tn=3900),
+        b=outcomes(tp=9, fn=1, fp=50, tn=50),
+        c=outcomes(tp=9, fn=1, fp=60, tn=440),
+    )
+    report = ReportView(evaluate(tmp_path, table, report="appendix", slices=["site"]))
+    told = also_weak(report.focus, [], 0.95)
+    assert "specificity" in told.slighter
+    assert len(told.shortfalls) + len(told.slighter) == len(report.focus.shortfalls)
+
+
+def test_a_heading_about_one_model_gives_a_rival_that_is_as_weak(tmp_path):
+    table = joined(a=two_models((360, 0, 30, 10), FEWER_ALARMS), b=two_models((32, 0, 0, 8), (10, 10, 1, 29)))
+    results = evaluate(tmp_path, table, MODELS, slices=["site"])
+    (weak,) = ReportView(results).catches
+    assert (weak.model, ReportView(results).as_weak(weak)) == ("new", ["old"])
+
+
+def test_net_benefits_at_different_risks_are_not_set_side_by_side(tmp_path):
+    scores = {"old": [0.1, 0.3, 0.5, 0.7] * 10, "new": [0.2, 0.35, 0.6, 0.8] * 10}
+    file = write_table(tmp_path / "p.csv", {"truth": [0, 1, 0, 1, 0, 0, 1, 1] * 5, **scores})
+    models = {n: {"file": file, "columns": {"score": n}, "threshold": own[1]} for n, own in scores.items()}
+    report = ReportView(evaluate(tmp_path, {"unused": []}, predictions=models))
+    assert "net_benefit" not in [metric.name for metric in report.measured_metrics]
+    assert report.guess("net_benefit") is None

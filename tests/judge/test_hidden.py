@@ -99,7 +99,7 @@ def test_two_slices_are_still_searched_as_a_pair(run):
     predicted = answers((DEVICE == "laptop") & (region == "south"))
     facts = only(run({"slices": ["device", "region"]}, predicted=predicted, device=DEVICE, region=region))
     assert [c.value for c in facts.group.conditions] == ["laptop", "south"]
-    assert facts.config_line == "slices: [[device, region]]"
+    assert facts.config_line == "slices: [device, region, [device, region]]"
 
 
 @pytest.mark.parametrize("required", [{}, {"require": {"recall": 0.8}}])
@@ -279,3 +279,9 @@ def test_weights_and_abstentions_leave_the_counted_cases_right(run):
     assert (inside.value, inside.detail.size) == (pytest.approx(recall), among.sum())
     assert "<u>" not in body_of(results)
     assert "<i>" not in body_of(results)
+
+
+def test_the_config_line_keeps_the_slices_and_their_bands(run):
+    columns = {"predicted": answers(KIOSK), "device": DEVICE, "age": AGE}
+    facts = only(run({"slices": [{"age": [40, 62.5]}]}, **columns))
+    assert facts.config_line == "slices: [{age: [40, 62.5]}, device]"

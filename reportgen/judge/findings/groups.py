@@ -1,15 +1,15 @@
 """Findings about subgroups, classes and folds."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 
 from reportgen.config import Config
-from reportgen.judge.findings.reach import against_target
+from reportgen.judge.findings.reach import against_target, group_against
 from reportgen.judge.findings.rule import ROUNDING, Raised, Rule, answers_given, true_classes
 from reportgen.judge.findings.weak_spots import WeakSpot, weak_spot
 from reportgen.metrics import metric_named
 from reportgen.results.assumptions import answers_are_incidental
 from reportgen.results.document import Results
-from reportgen.results.estimate import Estimate
+from reportgen.results.estimate import Estimate, Estimates
 from reportgen.results.judgements import Finding, Group, JudgedRequirement, Outcome, worst
 from reportgen.results.measurements import Measurements
 from reportgen.results.models import ModelResult, SliceResult
@@ -58,6 +58,11 @@ def lags_overall(model: ModelResult, part: SliceResult, metric: str) -> bool:
     return bool(loss >= NOTABLE_GAP - ROUNDING)
 
 
+def _misses(metric: str, part: SliceResult, config: Config) -> bool:
+    own = (r.target for r in config.bars if metric_named(r.metric).name == metric and r.label is None)
+    return group_against(metric, part, own) == "not_met"
+
+
 class WeakSlice(Rule, code="weak-slice", rank=90):
     raised_when = "A subgroup is 2 points or more worse on a priority metric, after Holm's correction."
     advice = "Look into that group, and do not quote the overall figure for it."
@@ -71,7 +76,8 @@ class WeakSlice(Rule, code="weak-slice", rank=90):
     def check(cls, model: ModelResult, config: Config) -> Raised:
         for part in (part for part in model.slices if part.column not in config.only_gated):
             weak = weak_metrics(part, config.ordering.metrics, config.confidence)
-            for name in [own for own in weak if not is_nearly_all(part.metrics[own], model.metrics[own])][:1]:
+            weak = [own for own in weak if not is_nearly_all(part.metrics[own], model.metrics[own])]
+            for name in ([own for own in weak if _misses(own, part, config)] or weak)[:1]:
                 yield "warning", cls(column=part.column, value=part.value, metric=name)
 
     def bears_on(self, results: Results, model: str | None) -> bool:
@@ -89,11 +95,22 @@ class WeakSlice(Rule, code="weak-slice", rank=90):
         return [r for r in results.binding if (r.model, r.metric) == (model, self.metric) and r.limits]
 
     def _outcome(self, results: Results, model: str | None) -> Outcome | None:
-        """Judge the group against the overall targets, if there are any."""
-        part = self._part(results, model)
-        estimate = part.detail.at_prevalence.get(self.metric, part.metrics[self.metric])
-        targets = [r.target for r in self._limits(results, model) if r.is_overall and r.target is not None]
-        return worst(self.against(target, estimate) for target in targets if estimate.limits)
+        targets = (r.target for r in self._limits(results, model) if r.is_overall)
+        return group_against(self.metric, self._part(results, model), targets)
+
+    def weak_group(self) -> Hashable:
+        return self.column, self.value, self.metric
+
+    def misses_target(self, results: Results, model: str | None) -> bool:
+        return self._outcome(results, model) == "not_met"
+
+    def in_group(self, results: Results, model: str | None) -> tuple[str, Estimates]:
+        return self.metric, {
+            own.name: part.metrics[self.metric]
+            for own in results.models
+            for part in own.slices
+            if (part.column, part.value) == (self.column, self.value)
+        }
 
     def place_in_kind(self, results: Results, model: str | None) -> tuple[float, ...]:
         """A missed target leads, then the first priority, then the group furthest behind overall."""

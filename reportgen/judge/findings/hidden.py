@@ -1,6 +1,6 @@
 """Findings about what the totals hide: a weak group, a decline, or a score that only tells groups apart."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import Self
 
 from reportgen.config import Config
@@ -14,6 +14,7 @@ from reportgen.judge.findings.weak_spots import SIZEABLE_LOSS, WeakSpot
 from reportgen.judge.losses import accepted_on, changes_in
 from reportgen.metrics import metric_named
 from reportgen.results.document import Results
+from reportgen.results.estimate import Estimates
 from reportgen.results.judgements import GRAVEST_FIRST, Finding, Outcome, Severity
 from reportgen.results.measurements import Measurements
 from reportgen.results.record import Record
@@ -36,17 +37,20 @@ class ExplainedByGroup(Rule, code="explained-by-group", rank=64):
     def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
         for model, found in measured.search.explained.items():
             is_new = not found.is_time and all(own.column != found.column for own in config.slicings)
-            line = f"slices: [{as_yaml(found.column)}]" if is_new else None
+            line = _slices_line([*_listed(config), as_yaml(found.column)]) if is_new else None
             yield cls(found=found, config_line=line).finding("warning", model)
 
 
 class Weakness(Record):
     """The facts that a weak group and a decline share."""
 
+    omit_when_empty = ("listed",)
+
     group: WeakGroup
     required: float | None  # of all cases together, on the group's metric
     standing: Outcome | None  # of the group's own interval against that
     is_sample: bool
+    listed: tuple[str, ...] = ()  # the entries of `slices`, which a new line must keep
 
     def public(self) -> Self:
         conditions = [condition.public() for condition in self.group.conditions]
@@ -80,8 +84,8 @@ class Weakness(Record):
         if self.group.slice or any(c.kind in ("date", "withheld") and c.holds != "values" for c in own):
             return None
         if own[1:]:
-            return f"slices: [[{', '.join(map(_slicing, own))}]]"
-        return None if own[0].is_declared else f"slices: [{_slicing(own[0])}]"
+            return _slices_line([*self.listed, f"[{', '.join(map(_slicing, own))}]"])
+        return None if own[0].is_declared else _slices_line([*self.listed, _slicing(own[0])])
 
 
 class DecliningOverTime(Weakness, Rule, code="declining-over-time", rank=65):
@@ -104,6 +108,20 @@ class HiddenWeakGroup(Weakness, Rule, code="hidden-weak-group", rank=66):
     @classmethod
     def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
         return _raised(cls, measured, config, is_latest=False)
+
+    def weak_group(self) -> Hashable:
+        group = self.group
+        if group.slice and group.label is None:
+            return group.slice.column, group.slice.value, group.metric
+        return tuple(group.conditions), group.label, group.metric
+
+    def misses_target(self, results: Results, model: str | None) -> bool:
+        return self.standing == "not_met"
+
+    def in_group(self, results: Results, model: str | None) -> tuple[str, Estimates]:
+        group, baseline = self.group, results.detail.settings.baseline
+        known = ((baseline, group.baseline), *group.others.items(), (model, group.inside))
+        return group.metric, {name: value for name, value in known if name and value}
 
     def needs_gate(self, results: Results, model: str | None) -> bool:
         group = self.group
@@ -135,6 +153,7 @@ class HiddenWeakGroup(Weakness, Rule, code="hidden-weak-group", rank=66):
         is_new = not self.is_inherited(results, model)
         is_accepted = WeakSlice.code in results.detail.settings.review.accept
         is_moot = finding.severity == "note" or (is_accepted and not self.is_loss(results, model))
+        is_moot |= results.detail.settings.report == "appendix"  # whose pages leave out what a search finds
         return any(
             is_moot or (weak.bears_on(results, model) and not (is_new and weak.is_inherited(results, model)))
             for weak in WeakSlice.raised_in(results.findings, model)
@@ -151,7 +170,9 @@ def _raised(
             group, is_deciding = suspect.group, suspect.group.metric in suspect.deciding
             target = _strictest(group.metric, group, config) if is_deciding else None
             standing = _standing(suspect, group.metric, config) if is_deciding else None
-            facts = rule(group=group, required=target, standing=standing, is_sample=is_sample)
+            facts = rule(
+                group=group, required=target, standing=standing, is_sample=is_sample, listed=_listed(config)
+            )
             if suspect.is_latest == is_latest:
                 yield facts.finding(severity, model)
 
@@ -241,6 +262,14 @@ def _reaches(suspect: Suspect, name: str, config: Config) -> bool:
     """Say whether the group's estimate, whatever its interval, reaches a target."""
     target = _strictest(name, suspect.group, config)
     return target is not None and metric_named(name).gain(target, suspect.deciding[name].point) >= 0
+
+
+def _listed(config: Config) -> tuple[str, ...]:
+    return tuple(as_yaml(own.written) for own in config.slices)
+
+
+def _slices_line(entries: list[str]) -> str:
+    return f"slices: [{', '.join(entries)}]"
 
 
 def _slicing(condition: Condition) -> str:

@@ -1,12 +1,13 @@
 """The base of every rule, and what several families of rules ask of a model's results."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import ClassVar, Self
 
 from reportgen.config import Config
 from reportgen.judge.findings.weak_spots import WeakSpot
 from reportgen.metrics import Averaged, Metric, Needs, metric_named
 from reportgen.results.document import Results
+from reportgen.results.estimate import Estimates
 from reportgen.results.judgements import Doubt, Finding, Severity
 from reportgen.results.measurements import Measurements
 from reportgen.results.models import ModelResult
@@ -58,6 +59,18 @@ class Rule(Record):
     def place_in_kind(self, results: Results, model: str | None) -> tuple[float, ...]:
         """Return a key that sorts the gravest of this rule's catches first."""
         return ()
+
+    def weak_group(self) -> Hashable:
+        """Return a key for the group and metric that it calls weak, the same for every model; or None."""
+        return None
+
+    def misses_target(self, results: Results, model: str | None) -> bool:
+        """Say whether that group is shown to fall short of what is required overall."""
+        return False
+
+    def in_group(self, results: Results, model: str | None) -> tuple[str, Estimates] | None:
+        """Give that metric, and its value in that group for each model that has one."""
+        return None
 
     def weak_spots(self, results: Results, model: str | None) -> list[WeakSpot | None]:
         """Set each weak group or class that it names against the baseline; None where that has no value."""
