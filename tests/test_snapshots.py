@@ -13,7 +13,7 @@ import pytest
 from reportgen import pipeline
 from reportgen.config import load_config
 from tests.support.logs import Site, day, flagged_only, rows, unlabelled
-from tests.support.studies import ROOT
+from tests.support.studies import ROOT, RUN_TOGETHER
 
 SNAPSHOTS = ROOT / "tests" / "snapshots"
 STEADY = [rows(night) for night in range(4)]
@@ -79,6 +79,7 @@ def check(name, files):
     stored = rounded(json.loads(files["results.json"]))
     stored["detail"]["version"] = "VERSION"
     markdown = files["report.md"].decode().replace(f"reportgen {version('reportgen')}", "reportgen VERSION")
+    assert RUN_TOGETHER.findall(markdown) == []
     json_file, markdown_file = SNAPSHOTS / f"{name}.json", SNAPSHOTS / f"{name}.md"
     if os.environ.get("UPDATE_SNAPSHOTS"):
         json_file.write_text(readable(stored), encoding="utf-8")

@@ -66,7 +66,7 @@ class Differences:
         """Say whether it rests on the cases that both models answered, and those are not all."""
         names = [comparison.model, comparison.baseline]
         gaps = (self._model_named(name).detail.abstentions for name in names)
-        abstains = any(any(own.by_class.values()) for own in gaps if own)
+        abstains = any(own.in_sample for own in gaps if own)
         is_paired = self.among(names)[0].paired
         return abstains and is_paired and not metric_named(comparison.metric).counts_unanswered
 
@@ -78,3 +78,10 @@ class Differences:
         """Return the winner's comparison with its nearest rival, if the requirements left it a rival."""
         won = (c for c in reversed(choice.beaten.values()) if choice.remaining[0] in (c.model, c.baseline))
         return next(won, None) if len(choice.remaining) == 1 else None
+
+
+def lack_each_others_cases(results: Results, *names: str | None) -> bool:
+    """Say whether models of one sample answered different cases, so that their own figures do not compare."""
+    is_one_sample = any(set(names) <= set(flow.models) for flow in results.detail.provenance.flows)
+    gaps = (results.model_named(name).detail.abstentions for name in names)
+    return is_one_sample and any(own.in_sample for own in gaps if own)

@@ -128,6 +128,7 @@ def _analysed(flow: Flow, models: Sequence[ModelView], provenance: Provenance) -
     for exclusion in flow.excluded:
         lost[_reason(exclusion.reason, provenance)] += exclusion.cases
     if len(models) != 1:
+        lost["no_result_at_all"] = lost.pop("no_result", 0)
         return flow.used, lost
     lost.update({each.reason: each.n for each in _arm(models[0]).exits})
     return models[0].n, lost
@@ -145,7 +146,10 @@ def _reason(stored: str, provenance: Provenance) -> str:
 
 
 def _arm(model: ModelView) -> Arm:
-    exits = [Exit("no_result", model.absent), Exit("indeterminate_result", model.indeterminate)]
+    exits = [
+        Exit("no_result", model.absent - model.unscored),
+        Exit("indeterminate_result", model.indeterminate),
+    ]
     return Arm(
         model, [each for each in exits if each.n], list(_branches(model)) if model.decides and model.n else []
     )

@@ -269,6 +269,14 @@ class ModelView(ModelFacts):
 
     @property
     def abstained(self) -> int:
+        return self.unanswered - self.unscored
+
+    @property
+    def unscored(self) -> int:
+        return self.detail.abstentions.unscored if self.detail.abstentions else 0
+
+    @property
+    def unanswered(self) -> int:
         return sum(self.detail.abstentions.by_class.values()) if self.detail.abstentions else 0
 
     def in_subgroup(self, column: str, value: str, metric: str) -> Estimate | None:
@@ -283,4 +291,4 @@ class ModelView(ModelFacts):
 
     @property
     def indeterminate(self) -> int:
-        return self.abstained - self.absent
+        return self.unanswered - self.absent

@@ -9,10 +9,18 @@ from reportgen.results.record import Record
 
 
 class Abstentions(Record):
+    omit_when_empty = ("unscored",)
+
     by_class: dict[str, int]  # unanswered cases, by their true class
     share: Estimates  # by class
     as_errors: Estimates  # recall, specificity and accuracy, with each abstention counted as a mistake
-    absent: int = 0  # those among them with no row or an empty cell, which another model did score
+    absent: int = 0  # those among them with no row or an empty cell
+    unscored: int = 0  # the absent ones that no model scored, which the flow of cases has already excluded
+
+    @property
+    def in_sample(self) -> int:
+        """Count those that the flow of cases kept. They narrow a comparison with another model."""
+        return sum(self.by_class.values()) - self.unscored
 
     @property
     def commonest_class(self) -> str:

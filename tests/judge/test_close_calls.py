@@ -7,7 +7,7 @@ from reportgen.judge.statements.subgroups import also_weak
 from reportgen.render.comparison_view import ComparisonView
 from reportgen.render.document import Document
 from reportgen.render.view import ReportView
-from tests.support.studies import evaluate, outcomes, two_models, visible_text, write_table
+from tests.support.studies import evaluate, outcomes, text_of, two_models, visible_text, write_table
 
 MODELS = {"old": "predicted", "new": "predicted"}
 FEWER_ALARMS = (100, 100, 10, 290)
@@ -104,7 +104,7 @@ def test_the_box_counts_the_weak_groups_that_it_does_not_name(tmp_path):
     )
     report = ReportView(evaluate(tmp_path, table, report="appendix", slices=["site"]))
     told = also_weak(report.focus, [], 0.95)
-    assert "specificity" in told.slighter
+    assert "specificity" in dict(told.slighter)
     assert len(told.shortfalls) + len(told.slighter) == len(report.focus.shortfalls)
 
 
@@ -113,6 +113,7 @@ def test_a_heading_about_one_model_gives_a_rival_that_is_as_weak(tmp_path):
     results = evaluate(tmp_path, table, MODELS, slices=["site"])
     (weak,) = ReportView(results).catches
     assert (weak.model, ReportView(results).as_weak(weak)) == ("new", ["old"])
+    assert "(80.0%, against 97.5% in the other cases; for old, 80.0% in that group)" in text_of(results)
 
 
 def test_net_benefits_at_different_risks_are_not_set_side_by_side(tmp_path):

@@ -14,6 +14,9 @@ from reportgen.judge.statements.headline import headline
 from reportgen.render.document import Document
 
 ROOT = Path(__file__).parents[2]
+RUN_TOGETHER = re.compile(
+    r"[a-z]{2}[+−≥≤]?\d[\d,]*(?:\.\d|%)|\d%[a-z]|\b(?:against|and|for|from|in|of|than|to|versus|was|is)\d"
+)
 
 
 def write_table(path, columns):
@@ -55,7 +58,9 @@ def evaluate(folder, table, models=None, **settings):
 def visible_text(page):
     page = re.sub(r"<(script|style|aside)\b.*?</\1>", " ", str(page), flags=re.DOTALL)
     page = re.sub(r"</?(b|span|a|code)\b[^>]*>", "", page)
-    return " ".join(html.unescape(re.sub(r"<[^>]+>", " ", page)).split())
+    text = " ".join(html.unescape(re.sub(r"<[^>]+>", " ", page)).split())
+    assert RUN_TOGETHER.findall(text) == []  # here, so that every test which reads a report checks it
+    return text
 
 
 def body_of(results):

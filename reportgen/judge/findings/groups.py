@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterable, Iterator
 
 from reportgen.config import Config
+from reportgen.judge.differences import lack_each_others_cases
 from reportgen.judge.findings.reach import against_target, group_against
 from reportgen.judge.findings.rule import ROUNDING, Raised, Rule, answers_given, true_classes
 from reportgen.judge.findings.weak_spots import WeakSpot, weak_spot
@@ -108,6 +109,7 @@ class WeakSlice(Rule, code="weak-slice", rank=90):
         return self.metric, {
             own.name: part.metrics[self.metric]
             for own in results.models
+            if own.name == model or not lack_each_others_cases(results, model, own.name)
             for part in own.slices
             if (part.column, part.value) == (self.column, self.value)
         }

@@ -23,6 +23,7 @@ class JudgedCohorts(Statement):
     judged: list[str]
     set_aside: list[str]  # the model was made or tuned on them
     sets_threshold: list[str]
+    tuned: list[str]  # the models whose threshold was set there
     cross_validated: list[str]  # where the results as a whole are not
     in_development: CohortValue | None
     extremes: tuple[CohortValue, CohortValue] | None  # the lowest and the highest, of several that are judged
@@ -71,6 +72,9 @@ def judged_cohorts(standing: Standing) -> JudgedCohorts | None:
         judged=[cohort.name for cohort in judged],
         set_aside=[cohort.name for cohort in others],
         sets_threshold=[cohort.name for cohort in cohorts if cohort.detail.sets_threshold],
+        tuned=[
+            m.name for m in standing.results.models if m.threshold and m.threshold.source == "tuning_data"
+        ],
         cross_validated=[]
         if is_folded(standing.results.models)
         else [c.name for c in cohorts if is_folded(c.models)],

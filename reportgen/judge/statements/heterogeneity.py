@@ -12,6 +12,7 @@ class Interaction(Statement):
     column: str
     lowest: tuple[str, Comparison]
     highest: tuple[str, Comparison]
+    leaves_out_groups: bool
 
 
 class AcrossGroups(Statement):
@@ -78,4 +79,4 @@ def _interaction(results: Results, test: Heterogeneity) -> list[Interaction]:
         if c.metric == test.metric and c.difference is not None
     ]
     groups.sort(key=lambda group: group[1].difference or 0)
-    return [Interaction(test.column, groups[0], groups[-1])] if len(groups) > 1 else []
+    return [Interaction(test.column, groups[0], groups[-1], bool(test.left_out))] if len(groups) > 1 else []

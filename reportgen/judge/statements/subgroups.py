@@ -106,7 +106,7 @@ class AlsoWeak(AboutModel):
     """
 
     shortfalls: list[tuple[str, SliceResult]]
-    slighter: list[str]  # the metric of each other weak group, which is only counted
+    slighter: list[tuple[str, SliceResult]]  # the other weak groups, which get no figures
 
 
 def also_weak(model: ModelFacts, told: Iterable[Finding], confidence: float) -> AlsoWeak | None:
@@ -130,7 +130,7 @@ def also_weak(model: ModelFacts, told: Iterable[Finding], confidence: float) -> 
     ]
     named = [gap for gap in untold if is_named(*gap)]
     named.sort(key=lambda gap: (not model.misses_target(*gap), -_loss(*gap)))
-    return AlsoWeak(model, named, [gap[0] for gap in untold if not is_named(*gap)]) if named else None
+    return AlsoWeak(model, named, [gap for gap in untold if not is_named(*gap)]) if named else None
 
 
 def is_exploratory(results: Results, finding: Finding) -> bool:

@@ -7,40 +7,44 @@ import numpy as np
 from reportgen.measure import reasons
 from reportgen.measure.estimators.estimates import estimate
 from reportgen.measure.estimators.proportions import share
+from reportgen.measure.missing.roster import roster_of
 from reportgen.measure.subject import Subject
 from reportgen.measure.view import View
 from reportgen.metrics.decisions import ACCURACY, RECALL, SPECIFICITY
 from reportgen.results.estimate import Estimate, Estimates
 from reportgen.results.exclusions import Abstentions
-from reportgen.stats.design import Design
+from reportgen.stats.arrays import Bools
 
 NO_ANSWER = "no answer"
 
 
 def abstentions(subject: Subject) -> Abstentions | None:
-    cases, view, unanswered = subject.cases, subject.view, ~subject.answered
+    """Count them in the roster, as the requirements do, so that those which no model scored are included."""
+    if subject.answered.all() and not subject.cases.left_out:
+        return None
+    view, roster = subject.view, roster_of(subject)
+    labelled, unanswered = roster.view.subset(roster.labelled), ~roster.answered[roster.labelled]
     if not unanswered.any():
         return None
-    design = Design.of(cases.count, cases.weight, cases.cluster)
-    everyone = View(view.settings, view.task, cases.truth, design, apparent=view.apparent)
+    everyone = View(view.settings, view.task, labelled.truth, labelled.design, apparent=view.apparent)
     by_class, shares = {}, {}
     for index, label in enumerate(view.classes):
-        rows = cases.truth == index
-        by_class[label] = int(cases.count[rows & unanswered].sum())
+        rows = everyone.truth == index
+        by_class[label] = int(everyone.design.count[rows & unanswered].sum())
         if rows.any():
             shares[label] = share(everyone, unanswered, rows)
         else:
             shares[label] = Estimate.missing("no case belongs to this class")
-    absent = cases.models[subject.name].absent
     return Abstentions(
         by_class=by_class,
         share=shares,
-        as_errors=_as_errors(subject, everyone),
-        absent=0 if absent is None else int(cases.count[absent].sum()),
+        as_errors=_as_errors(subject, everyone, ~unanswered),
+        absent=roster.cases(roster.labelled & roster.absent),
+        unscored=roster.cases(roster.labelled) - int(subject.cases.count.sum()),
     )
 
 
-def _as_errors(subject: Subject, everyone: View) -> Estimates:
+def _as_errors(subject: Subject, everyone: View, answered: Bools) -> Estimates:
     metrics = (RECALL, SPECIFICITY, ACCURACY) if everyone.task.has_positive_class else (RECALL, ACCURACY)
     if subject.view.predicted is None:
         reason = reasons.NO_THRESHOLD if subject.view.n else reasons.NO_CASES
@@ -49,6 +53,6 @@ def _as_errors(subject: Subject, everyone: View) -> Estimates:
     if not task.has_positive_class:  # no one class is to blame, so there is no specificity to charge it to
         predicted = np.full_like(everyone.truth, len(task.classes))
         task = replace(task, classes=(*task.classes, NO_ANSWER))
-    predicted[subject.answered] = subject.view.predicted
+    predicted[answered] = subject.view.predicted
     mistaken = everyone.changed(predicted=predicted, task=task)
     return {metric.name: estimate(mistaken, metric) for metric in metrics}
