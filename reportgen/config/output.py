@@ -14,10 +14,12 @@ Format = Literal[
     "html", "pdf", "md", "summary", "docx", "figures", "tables", "junit", "model-card", "prometheus", "cases"
 ]
 DEFAULT_FORMATS: tuple[Format, ...] = ("html", "pdf")
+PLAIN_NAMES = {"markdown": "md", "word": "docx", "latex": "tables"}
 
 
 def _formats(value: Any) -> Any:
-    return [lower_case(part) for part in (value.split(",") if isinstance(value, str) else listed(value))]
+    names = map(lower_case, value.split(",") if isinstance(value, str) else listed(value))
+    return [PLAIN_NAMES.get(str(name), name) for name in names]
 
 
 def checked_formats(given: Iterable[str], option: str) -> list[str]:

@@ -9,16 +9,22 @@ from reportgen.results.judgements import worst
 GRAVEST_FIRST = ("red", "amber", "plain", "green")
 
 
-def _gravity(part: Results) -> tuple[bool, int, bool]:
+def _gravity(part: Results, most_rows: int) -> tuple[bool, int, bool]:
+    """A recovery gives way to a fall, unless it is that of a version that has just taken over."""
+    nightly = part.detail.nightly
     assert part.headline
-    return part.passes, GRAVEST_FIRST.index(part.headline.tone), night_status(part).awaits_recovery
+    assert nightly
+    has_arrived = any((own.what, own.date) == ("version", nightly.night) for own in nightly.changes)
+    gives_way = night_status(part).awaits_recovery and not (has_arrived and nightly.rows == most_rows)
+    return part.passes, GRAVEST_FIRST.index(part.headline.tone), gives_way
 
 
 def together(
     parts: Sequence[Results], absent: Sequence[Absent], title: str | None, *, are_versions: bool = False
 ) -> Results:
     """List every model's entries in the public keys. The headline and the details are the gravest's."""
-    ordered = sorted(parts, key=_gravity)
+    most_rows = max(part.detail.nightly.rows for part in parts if part.detail.nightly)
+    ordered = sorted(parts, key=lambda part: _gravity(part, most_rows))
     detail = {
         "settings": ordered[0].detail.settings.model_copy(update={"title": title}),
         "side_by_side": SideBySide(parts=ordered, absent=list(absent), are_versions=are_versions),

@@ -90,6 +90,7 @@ class Monitor:
                 slice=w.slice,
                 began=e.began,
                 open_on=None if e.ended else self.night,
+                ended=e.ended,
             )
             for w in (*self.found.metrics, *self.found.outputs, *self.found.groups)
             for e in w.episodes
@@ -162,6 +163,7 @@ class Monitor:
             shifts=self.shifts,
             rested=[day for day in self.rested if (night - day).days < TREND_NIGHTS],
             shared=self._shared(),
+            joined_by=self._joined_by(),
             mix_has_moved=any(mix_has_moved(own) for own in (timeline, timeline.whole) if own),
         )
 
@@ -169,6 +171,14 @@ class Monitor:
         whole = self.timeline.whole
         days = {tally.date for tally in whole.tallies if len(tally.versions) > 1} if whole else set()
         return {tally.date: tally.setup.version for tally in self.timeline.tallies if tally.date in days}
+
+    def _joined_by(self) -> str | None:
+        """Name another version that has begun to score on this night."""
+        whole = self.timeline.whole
+        if not (whole and whole.tonight and len(whole.tallies) > 1):
+            return None
+        new = whole.tonight.scored_by - whole.tallies[-2].scored_by - {self.tonight.setup.version}
+        return min(filter(None, new), default=None)
 
     def _has_fewer_labels(self, week: Period, baseline: Period) -> bool:
         """A week that starts afresh on this night shows nothing, since its labels may only be late."""

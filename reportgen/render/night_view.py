@@ -39,7 +39,10 @@ class NightView:
 
     @property
     def by_group(self) -> list[ByGroup]:
-        return [*(watch for watch in self.nightly.open if watch.groups), *self.nightly.group_falls]
+        """List one table for each check: its alert's, or once that is back, that of the groups still low."""
+        falls = {fall.key: fall for fall in self.nightly.group_falls}
+        alerts = [own for own in self.nightly.open if own.groups and not (own.back and own.key in falls)]
+        return [*alerts, *(fall for key, fall in falls.items() if all(own.key != key for own in alerts))]
 
     @property
     def columns(self) -> list[tuple[str, Period | None, bool]]:

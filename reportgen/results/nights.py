@@ -1,6 +1,7 @@
 """What a nightly report adds to results.json."""
 
 from datetime import date as Date
+from datetime import timedelta
 from typing import Literal
 
 from pydantic import Field
@@ -57,16 +58,19 @@ class Reading(Record):
     first: Date
     last: Date
     value: float
-    hits: int | None  # None for ROC AUC
+    hits: int | None  # None for ROC AUC, and for a weighted value
     size: int
     weighted: float | None = None  # within each answer, where uneven labels make that differ
     skips_faults: bool = False  # nights between the first and the last are left out, as part of a fall
-    held: list[Date] = []  # its nights with too few labels, which a Period leaves out
+    held: list[Date] = []  # its nights with too few labels; if there are any, the value is weighted
 
 
 class Episode(Record):
+    omit_when_empty = ("recovered",)
+
     began: Date
     ended: Date | None  # the first night without the alert
+    recovered: Date | None = None  # an earlier night on which it would have ended, with the labels of now
 
 
 class Onset(Record):
@@ -100,13 +104,20 @@ class OfCheck(Record):
 class Raised(OfCheck):
     """An alert that a run has reported. The history keeps these, so a change here is one of its format."""
 
+    omit_when_empty = ("ended",)
+
     began: Date
     open_on: Date | None = None  # the night last reported, if it had not ended by then
     withdrawn: Date | None = None
+    ended: Date | None = None
+
+    @property
+    def last_open(self) -> Date:
+        return self.ended - timedelta(1) if self.ended else self.open_on or self.began
 
 
 class GroupDrop(Record):
-    omit_when_empty = ("up_from",)
+    omit_when_empty = ("up_from", "last", "weighted", "is_lower")
 
     column: str
     value: str
@@ -114,14 +125,21 @@ class GroupDrop(Record):
     now: tuple[int, int]
     shown: bool  # beyond chance, allowing for the number of groups
     first: Date | None = None  # of the nights in `now`, if the group fell at a time of its own
+    last: Date | None = None
+    weighted: float | None = None  # replaces the counts in `now`, if some of its nights have too few labels
+    is_lower: bool = False  # on these nights, beyond chance, though the group has no open fall
     earlier: Reading | None = None  # as in a Watch
     onset: Onset | None = None
     back: Reading | None = None
     up_from: tuple[int, int] | None = None  # before the latest change, if it fell most and is mostly mended
 
     @property
+    def rate(self) -> float:
+        return self.now[0] / self.now[1] if self.weighted is None else self.weighted
+
+    @property
     def change(self) -> float:
-        return self.now[0] / self.now[1] - self.before[0] / self.before[1]
+        return self.rate - self.before[0] / self.before[1]
 
 
 class ByGroup(OfCheck):
@@ -161,6 +179,8 @@ class Ceiling(Record):
 class Watch(ByGroup):
     """One check. Its groups are those of the evidence."""
 
+    omit_when_empty = ("is_usual_swing",)
+
     baseline: Reading | None  # None when the baseline holds no case that it could rest on
     floor: float | None = None  # in results of the first release, as is the ceiling
     trigger: float | None = None  # the best that 28 nights at the usual volume can score and alert
@@ -185,6 +205,7 @@ class Watch(ByGroup):
     reference: Reading | None = None  # what any of those is compared with, if not the baseline
     reference_version: str | None = None  # if that is one version's nights
     week: Reading | None = None  # without the nights of an alert that has ended
+    is_usual_swing: bool = False  # that week differs from the baseline only as much as its nights vary
 
     @property
     def is_open(self) -> bool:
@@ -286,7 +307,7 @@ class Kept(Record):
 
 
 class Monitoring(Record):
-    omit_when_empty = ("baseline_from", "shared", "mix_has_moved")
+    omit_when_empty = ("baseline_from", "shared", "mix_has_moved", "joined_by")
 
     night: Date
     timezone: str
@@ -323,6 +344,7 @@ class Monitoring(Record):
     baseline_from: Date | None = None  # as configured
     shared: dict[Date, str | None] = {}  # the nights that versions shared, with the one whose rows count
     mix_has_moved: bool = False  # prevalence differs from the baseline's, if only by as much as nights do
+    joined_by: str | None = None  # another version, which began to score on this night
 
     @property
     def held_tonight(self) -> Held | None:

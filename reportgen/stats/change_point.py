@@ -5,6 +5,7 @@ overdispersion. A series may have several readings of the same nights, and then 
 """
 
 from collections.abc import Callable, Collection
+from copy import copy
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -114,10 +115,8 @@ class Scan:
 
         One in a part needs less to end after a night in `whole_ended`, on which the whole recovered.
         """
-        self.series, self.rule, self.nights = series, rule, len(series.versions)
-        self._errors, self._sizes, self._squares = map(
-            _running, (series.errors, series.sizes, series.sizes**2)
-        )
+        self.rule = rule
+        self._take(series)
         self.rises: list[Rise] = []
         self._restart = series.baseline
         self._refer_to(usable)
@@ -128,6 +127,20 @@ class Scan:
             self._restart = self.nights if ended is None else ended + 1
             nights = np.arange(self.nights)
             self._refer_to(self._usable & ((nights < shown_by.first) | (nights >= self._restart)))
+
+    def among(self, kept: Bools) -> "Scan":
+        """Keep only some nights, which include the usable ones, and the latest rise if it has any of them."""
+        place, series, scan = np.insert(kept.cumsum(), 0, 0), self.series, copy(self)
+        errors, sizes = (own[:, kept] for own in self._counts)
+        scan._take(Series(errors, sizes, series.versions[kept], int(place[series.baseline])))
+        scan._refer_to(self._usable[kept])
+        scan._restart, scan.rises = int(place[self._restart]), []
+        for (first, last, reference, against), ended, onset in self.rises[-1:]:
+            start, stop, earliest, latest = place[[first, last + 1, *onset]].tolist()
+            if start < scan.nights:
+                shown_by = Comparison(start, max(start, stop - 1), place[reference], against)
+                scan.rises = [Rise(shown_by, ended and int(place[ended]), (earliest, latest))]
+        return scan
 
     def disagreement(self) -> Comparison | None:
         """Find a window up to the latest night in which some readings show a rise, and others do not."""
@@ -248,6 +261,12 @@ class Scan:
     @property
     def _counts(self) -> tuple[Floats, Floats]:
         return self.series.errors, self.series.sizes
+
+    def _take(self, series: Series) -> None:
+        self.series, self.nights = series, len(series.versions)
+        self._errors, self._sizes, self._squares = map(
+            _running, (series.errors, series.sizes, series.sizes**2)
+        )
 
     def _refer_to(self, usable: Bools) -> None:
         self._usable = usable

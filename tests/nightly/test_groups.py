@@ -39,7 +39,7 @@ def test_a_group_may_alert(tmp_path):
     assert (alert.date, alert.key, results.passes) == (day(4), ("recall", None, "site", "B"), False)
     assert (type(lead(results)), results.headline.tone) == (GroupsAlert, "red")
     ended = site.run(13).alerts[-1].date - day(0)
-    assert said(site.run(ended.days + 1), AlertEnded).watch.key == alert.key
+    assert said(site.run(ended.days + 1), AlertEnded).watches[0].key == alert.key
     assert "The alert on recall where site is “B” has ended" in site.rendered.summary
 
 

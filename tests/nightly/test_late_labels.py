@@ -63,7 +63,7 @@ def test_the_order_of_labels_hides_no_large_fall(first, shares):
 
 def test_a_fall_that_only_the_weighted_reading_shows_is_in_doubt():
     watch = replayed(after_two_weeks(FLAGGED_FIRST, counts=(750, 250, 200, 1800))).metrics[0]
-    assert (watch.is_open, watch.doubt.value, watch.doubt.weighted) == (False, 0.9375, pytest.approx(0.75))
+    assert (watch.is_open, watch.doubt.hits, watch.doubt.value) == (False, None, pytest.approx(0.75))
 
 
 def test_labels_that_flatter_end_no_alert():

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from reportgen.judge.statements.night import NoAlertOpen
+from reportgen.judge.statements.night_checks import GroupsRecovering
 from reportgen.judge.statements.night_labels import NightsLeftOut
 from reportgen.judge.statements.night_notes import OneVersionCounted
 from reportgen.judge.statements.night_outputs import OutputsShifted
@@ -36,19 +37,21 @@ def test_each_figure_is_recomputed_from_the_nights_that_it_names(seed):
     watch, note = results.detail.nightly.watches[0], said(results, OneVersionCounted)
     assert watch.episodes
     for reading in watch.readings:
-        nights = [own for own in history if reading.first <= own.date <= reading.last]
+        nights = [own for own in history if reading.first <= own.date <= reading.last and not own.pending]
         parts = [p for own in nights for p in own.versions or [own] if p is own or p.setup.version == "v2"]
         cells = [cell for part in parts for cell in part.cells if cell[0]]
         assert (reading.hits, reading.size) == (sum(a * n for _, a, n in cells), sum(n for *_, n in cells))
         assert len({part.setup.version for part in parts}) == 1
-        assert reading.held == [own.date for own in nights if own.pending]
+        assert not reading.held
         assert not any(own.versions for own in nights) or note == OneVersionCounted([day(release)], "v2")
 
 
-def test_a_figure_that_counts_a_partly_labelled_night_says_so():
-    results = judged([*OLD, *with_hits(28, [50]), partly_labelled(29, 50), *with_hits(30, [50])], "v1")
+def test_a_fall_that_only_partly_labelled_nights_show_is_weighted():
+    results = judged([*OLD, partly_labelled(28, 10), partly_labelled(29, 10)], "v1")
+    evidence = lead(results).watches[0].evidence
+    assert (evidence.hits, evidence.value) == (None, pytest.approx(10 / (10 + 30 * 240 / 90)))
     assert said(results, NightsLeftOut).has_exceptions
-    assert f"Since {day(28)} (counting the labels so far of {day(29)})" in summary(results)
+    assert "(weighted for the labels still to come)" in summary(results)
     assert said(judged([*OLD, partly_labelled(28, 90)], "v1"), NoAlertOpen).is_tonight
 
 
@@ -69,7 +72,7 @@ def test_a_mended_group_is_told_while_the_alert_goes_on():
 
     assert "“A”, which has since gone from 0% to 65.0%" in summary(mended_to(65))
     assert not lead(mended_to(10)).mended
-    assert lead(mended_to(77)).mended.value == "A"
+    assert said(mended_to(77), GroupsRecovering).checks[0].check.slice.value == "A"
 
 
 def test_a_group_is_not_marked_for_a_dip_that_is_usual_for_it():

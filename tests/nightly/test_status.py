@@ -14,7 +14,7 @@ STATUSES = {
     "looks-low": ("amber", night.LooksLow, ["looks_low", "clear", "clear"]),
     "alert": ("red", night.AlertOpen, ["alert", "clear", "looks_low"]),
     "side-by-side": ("red", night.AlertOpen, ["alert", "clear", "looks_low"]),
-    "alert-ended": ("green", night.WeekCompared, ["ended", "clear", "clear"]),
+    "alert-ended": ("green", night_notes.AlertEnded, ["ended", "clear", "clear"]),
     "no-rows": ("red", night.NoRows, ["not_assessed"] * 3),
     "no-labels": ("amber", night.NoLabels, ["not_assessed"] * 3),
     "few-labels": ("amber", night.TooFewLabels, ["not_assessed"] * 3),

@@ -1,6 +1,6 @@
 """The status of a night: its state, the statement that leads the heading, and the tone of the box."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
@@ -100,6 +100,7 @@ class WorseThisWeek(Statement):
 
 
 class SmallFallsUnseen(Statement):
+    metric: str
     trigger: float
 
 
@@ -139,7 +140,14 @@ LEADS = (
     *(NoRows, Collapsed, AlertOpen, notes.GroupsAlert, Recovering),
     *(notes.CriticalFinding, notes.RequirementFailed, notes.GroupsFell, notes.StaleInput, LooksLow),
     *(OutputsShifted, TooFewLabels, NoLabels, InDoubt, FirstWeekend, Resting, BaselineFilling, NotAssessed),
-    *(notes.Withdrawn, GroupsRecovering, WorseThisWeek, notes.PrevalenceShifted, WeekCompared),
+    *(
+        notes.Withdrawn,
+        WorseThisWeek,
+        notes.AlertEnded,
+        GroupsRecovering,
+        notes.PrevalenceShifted,
+        WeekCompared,
+    ),
 )
 
 
@@ -184,7 +192,7 @@ def night_status(results: Results) -> NightStatus:
     lead = next(said[kind] for kind in LEADS if kind in said)
     if isinstance(lead, Recovering):
         lead = said.get(LooksLow, lead)
-    if isinstance(lead, notes.GroupsFell | Recovering):
+    if isinstance(lead, notes.GroupsFell | Recovering | notes.AlertEnded):
         noted.remove(lead)
         news.insert(0, lead)
     elif isinstance(lead, Collapsed | OutputsShifted):
@@ -225,7 +233,7 @@ def _news(results: Results, nightly: Monitoring) -> Iterator[Statement]:
         own = unassessed[0].baseline
         yield NotAssessed(unassessed, own if own and own.last == nightly.night else None)
     else:
-        yield from _week(nightly, results.priority.metrics[0])
+        yield from _week(nightly, results.priority.metrics)
 
 
 def _alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
@@ -303,22 +311,29 @@ def _has_moved(nightly: Monitoring, metric: str, way: int) -> bool:
     )
 
 
-def _week(nightly: Monitoring, lead_metric: str) -> Iterator[Statement]:
-    lead = next((watch for watch in nightly.watches if watch.metric == lead_metric), nightly.watches[0])
+def _week(nightly: Monitoring, priority: Sequence[str]) -> Iterator[Statement]:
+    lead = next((w for name in priority for w in nightly.watches if w.metric == name), nightly.watches[0])
     low = [watch for watch in nightly.watches if looks_low(watch, nightly)]
     is_quiet = not (low or nightly.group_falls or nightly.open or nightly.shifts)
     worse = [] if low or nightly.group_falls or unevenly_labelled(nightly) else nightly.worse_this_week
-    metric = worse[0] if worse else lead.metric
+    swings = {watch.metric for watch in nightly.watches if watch.is_usual_swing and watch.label is None}
+    worse = [name for name in worse if name not in swings]
+    periods = nightly.baseline, nightly.stretch or nightly.windows.get(7)
+    is_known = all(own and not own.metrics[priority[0]].undefined for own in periods)
+    # Another mix of cases moves a metric such as precision, so a check then speaks for the model.
+    is_comparable = not (nightly.mix_has_moved and metric_named(priority[0]).follows_prevalence)
+    fallen = [fall.metric for fall in nightly.group_falls if fall.label is None]
+    metric = [*worse, *fallen, priority[0] if is_known and is_comparable else lead.metric][0]
     is_late = lead.key == (metric, None) and nightly.baseline and nightly.baseline.metrics[metric].undefined
     yield WeekCompared(metric, nightly.stretch, lead.baseline if is_late else None)
     if low:
         week = nightly.windows[7]
         is_same_span = (low[0].suspected or week).first == (nightly.stretch or week).first
-        is_given = is_same_span and low[0].key == (lead.metric, None)
+        is_given = is_same_span and low[0].key == (metric, None)
         yield LooksLow(low, has_figures=not is_given)
     elif worse:
         yield WorseThisWeek(worse[0])
     elif is_quiet and lead.label is None and lead.trigger is not None:
-        yield SmallFallsUnseen(lead.trigger)
+        yield SmallFallsUnseen(lead.metric, lead.trigger)
     if blind := [watch for watch in nightly.watches if not watch.can_alert]:
         yield CannotAlert(blind) if lead.label is None else RareClassesCannotAlert(blind)

@@ -93,7 +93,7 @@ def recovering(nightly: Monitoring) -> Iterator[Recovering]:
             OfCheck(metric=fall.metric, label=fall.label, slice=Group(column=own.column, value=own.value)),
             own.back,
             own.before[0] / own.before[1],
-            own.now[0] / own.now[1],
+            own.rate,
             fall,
         )
         for fall in nightly.group_falls
@@ -162,7 +162,7 @@ def looks_low(watch: Watch, nightly: Monitoring) -> bool:
     week = nightly.windows.get(7)
     if not (week and watch.baseline and watch.needs_labels) or watch.alerted_after(week.first):
         return False
-    if watch in unevenly_labelled(nightly):
+    if watch.is_usual_swing or watch in unevenly_labelled(nightly):
         return False
     upper = week.estimate(watch).high
     return upper is not None and upper < watch.baseline.value - nightly.margin

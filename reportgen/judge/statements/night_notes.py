@@ -20,7 +20,8 @@ class Withdrawn(Statement):
 
 
 class AlertEnded(Statement):
-    watch: Watch
+    watches: list[Watch]
+    recovered: date | None  # an earlier night, if late labels show that they were all back by then
 
 
 class CriticalFinding(Statement):
@@ -77,7 +78,9 @@ class CountsKept(Statement):
 def night_notes(results: Results, nightly: Monitoring) -> Iterator[Statement]:
     if nightly.withdrawn:
         yield Withdrawn(sorted(nightly.withdrawn, key=lambda alert: alert.began))
-    yield from (AlertEnded(watch) for watch, episode in nightly.episodes if episode.ended == nightly.night)
+    if ended := [watch for watch in nightly.all_watches if watch.ended == nightly.night]:
+        recovered = max(watch.episodes[-1].recovered or nightly.night for watch in ended)
+        yield AlertEnded(ended, recovered if recovered < nightly.night else None)
     standing = Standing(results)
     if standing.critical:
         yield CriticalFinding(standing.critical)

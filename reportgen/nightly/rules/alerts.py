@@ -2,9 +2,11 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
-from itertools import groupby
+from functools import cached_property
+from itertools import compress, groupby
 
 import numpy as np
 
@@ -25,9 +27,12 @@ from reportgen.results.nights import (
     Watch,
 )
 from reportgen.results.tallies import Tally
+from reportgen.stats.arrays import Bools
 from reportgen.stats.change_point import BEGAN_WELL, WEEK, WINDOWS, Comparison, Rise, Scan
+from reportgen.stats.spread import spread_p
 
 TRIGGER_NIGHTS = 28
+USUAL_SWING = 0.05  # the p-value above which a week differs from the baseline only as its nights do
 
 
 @dataclass(frozen=True)
@@ -60,7 +65,7 @@ def replay(
     ]
     groups = [own for own in every_group if own.scan.rises]
     # One repair mends several checks, and those with fewer cases cannot date it themselves.
-    repaired = max(filter(None, (own.repaired() for own in scanned)), default=None)
+    repaired = max(filter(None, (own.told.repaired() for own in scanned)), default=None)
     watches = [own.watch(repaired, every_group) for own in scanned]
     group_watches = [own.watch(repaired) for own in groups]
     watches = [with_groups_back(watch, group_watches) for watch in watches]
@@ -121,14 +126,50 @@ class _CheckScan:
     ) -> None:
         self.check, self.timeline = check, timeline
         self.days = days = [tally.date for tally in check.tallies]
-        began = (own.began for own in raised if own.key == check.of.key and own.began <= timeline.night)
+        self._raised = [own for own in raised if own.key == check.of.key and own.began <= timeline.night]
+        began = (own.began for own in self._raised)
         self._reported = {bisect_right(days, day) - 1: day for day in sorted(began, reverse=True)}
         usable = check.is_fair & np.array([day not in (left_out or ()) for day in days], bool)
         ended = [bisect_left(days, day) for day in whole_ended]
         self.scan = Scan(check.series, check.rule, usable, self._reported, ended)
-        # The first night of the latest model, version or threshold that has any.
-        versions = check.series.versions
-        self._own_first = int(np.searchsorted(versions, versions[-1])) if days else 0
+
+    @property
+    def _own_first(self) -> int:
+        """The first night of the latest model, version or threshold that has any."""
+        versions = self.check.series.versions
+        return int(np.searchsorted(versions, versions[-1])) if self.days else 0
+
+    @cached_property
+    def told(self) -> "_CheckScan":
+        """The nights that describe a fall: none that is held back, unless the fall shows only with them."""
+        kept = self.check.is_fair.copy()
+        if kept.all():
+            return self
+        fair = self._among(kept)
+        if not self.scan.rises or fair._shows_fall():
+            return fair
+        shown_by = self.scan.rises[-1].shown_by
+        kept[shown_by.first : shown_by.last + 1] = True
+        return self._among(kept)
+
+    def _among(self, kept: Bools) -> "_CheckScan":
+        part, check = copy(self), self.check
+        part.scan, part.days = self.scan.among(kept), list(compress(self.days, kept))
+        tallies = list(compress(check.tallies, kept))
+        part.check = replace(check, tallies=tallies, series=part.scan.series, is_fair=check.is_fair[kept])
+        return part
+
+    def _shows_fall(self) -> bool:
+        return any(
+            self.scan.excess(own.first, stop, own.reference) > BEGAN_WELL
+            for own, *_ in self.scan.rises
+            for stop in (own.last + 1, self.scan.nights)
+        )
+
+    def _fair_nights(self, span: Reading) -> list[Tally]:
+        return [
+            t for t in compress(self.check.tallies, self.check.is_fair) if span.first <= t.date <= span.last
+        ]
 
     def faulty_nights(self) -> set[date]:
         rises = self.scan.rises
@@ -159,11 +200,16 @@ class _CheckScan:
             baseline=check.reading(baseline) if len(baseline) else None,
             trigger=None if least_seen is None else 1 - least_seen,
             assessed=days[-1] if len(days) > check.series.baseline else None,
-            episodes=[self._episode(rise) for rise in scan.rises],
+            episodes=self._episodes(),
             week=check.reading(week) if week else None,
         )
         if watch.is_open:
-            return self._in_alert(watch, scan.rises[-1], repaired, groups)
+            rise = scan.rises[-1]
+            onset = self._onset(rise)
+            dated = {"onset": self._dated_by_group(onset, groups), **self._compared_with(rise.shown_by)}
+            return self.told._in_alert(watch.model_copy(update=dated), onset, repaired, groups)
+        if week and len(baseline) and spread_p(check.counts(baseline), check.counts(week)) > USUAL_SWING:
+            watch = watch.model_copy(update={"is_usual_swing": True})
         if doubted := scan.disagreement():
             doubt = check.reading(range(doubted.first, len(days)))
             return watch.model_copy(update={"doubt": doubt, **self._compared_with(doubted)})
@@ -173,11 +219,11 @@ class _CheckScan:
         return watch
 
     def _in_alert(
-        self, watch: Watch, rise: Rise, repaired: date | None, groups: Sequence["_CheckScan"]
+        self, watch: Watch, onset: Onset, repaired: date | None, groups: Sequence["_CheckScan"]
     ) -> Watch:
-        check, scan, days, shown_by = self.check, self.scan, self.days, rise.shown_by
-        onset, level = self._onset(rise), scan.level_start(shown_by.first)
-        update = {"onset": self._dated_by_group(onset, groups), **self._compared_with(shown_by)}
+        check, scan, days, shown_by = self.check, self.scan, self.days, self.scan.rises[-1].shown_by
+        level = scan.level_start(shown_by.first)
+        update: dict[str, object] = {}
         prior = max(shown_by.first, self._own_first)
         is_falling = scan.is_rising(prior)
         starts = level, max(level, bisect_left(days, repaired or date.min))
@@ -195,13 +241,13 @@ class _CheckScan:
             "is_easing": scan.is_easing(shown_by, first),
             "earlier": earlier,
             "firing": scan.shows(first, shown_by.reference),
-            "further": self._further(rise, groups) if check.of.needs_labels else None,
+            "further": self._further(onset, days[shown_by.last], groups) if check.of.needs_labels else None,
         }
         return watch.model_copy(update=update | self._evidence(first, len(days), earlier))
 
     def _first_stretch(self, onset: Onset, stop: int) -> tuple[int, int]:
         """Find a fall's nights up to `stop` or the next change, so that its depth is one version's."""
-        versions, first = self.check.series.versions, min(self.days.index(onset.likeliest), stop - 1)
+        versions, first = self.check.series.versions, min(bisect_left(self.days, onset.likeliest), stop - 1)
         return first, min(stop, int(np.searchsorted(versions, versions[first], "right")))
 
     def _onset(self, rise: Rise) -> Onset:
@@ -227,26 +273,39 @@ class _CheckScan:
         timeline = self.timeline
         return timeline.window(WEEK, timeline.night, None if self.check.of.needs_labels else timeline.tallies)
 
-    def _episode(self, rise: Rise) -> Episode:
-        """An alert keeps the start that was reported, though later labels would have raised it sooner."""
-        nights = range(rise.shown_by.last, rise.ended or len(self.days))
-        reported = (self._reported[night] for night in nights if night in self._reported)
-        began = next(reported, self.days[nights[0]])
-        return Episode(began=began, ended=None if rise.ended is None else self.days[rise.ended])
+    def _episodes(self) -> list[Episode]:
+        """An alert keeps the dates that runs gave it, though later labels or a roll-back would move them."""
+        days, night, rises = self.days, self.timeline.night, self.scan.rises
+        starts = [*(days[rise.shown_by.last] for rise in rises), night]
+        episodes, earliest = [], self.timeline.start
+        for rise, start, next_start in zip(rises, starts, starts[1:], strict=False):
+            shown = None if rise.ended is None else days[rise.ended]
+            same = [
+                own
+                for own in self._raised
+                if earliest <= own.began < (shown or date.max) and start <= own.last_open
+            ]
+            began, ended = min((own.began for own in same), default=start), shown
+            latest = max(same, key=lambda own: own.last_open, default=None)
+            if shown and latest and latest.ended and latest.ended <= night:
+                ended = min(latest.ended, next_start)
+            elif shown and latest and latest.open_on and latest.open_on <= night:
+                ended = max(shown, min(latest.open_on + timedelta(1), next_start))
+            recovered = shown if shown and ended and shown < ended else None
+            episodes.append(Episode(began=began, ended=ended, recovered=recovered))
+            earliest = ended or earliest
+        return episodes
 
-    def _further(self, rise: Rise, groups: Sequence["_CheckScan"]) -> FurtherFall | None:
+    def _further(self, onset: Onset, began: date, groups: Sequence["_CheckScan"]) -> FurtherFall | None:
         """Find a new fall during the alert: in a group that fell more than the rest, or in the whole."""
-        parts = [self, *(own for own in groups if own.check.of.key[:2] == self.check.of.key)]
+        parts = [self, *(own.told for own in groups if own.check.of.key[:2] == self.check.of.key)]
         # The fall's first night is no measure of its depth, since a fault seldom starts at midnight.
-        since, began = self.days[rise.onset[1]] + timedelta(1), self.days[rise.shown_by.last]
+        since = onset.latest + timedelta(1)
         whole, *in_groups = (own.fall_after(since, began, len(parts)) for own in parts)
         return next((fall for fall in in_groups if fall and self._stands_out(fall)), whole)
 
     def _stands_out(self, fall: FurtherFall) -> bool:
-        before, now = (
-            [tally for tally in self.check.tallies if own.first <= tally.date <= own.last]
-            for own in (fall.before, fall.now)
-        )
+        before, now = map(self._fair_nights, (fall.before, fall.now))
         place = place_of_drop(ByGroup(metric=fall.metric, groups=by_group(fall, before, now)))
         return isinstance(place, SingledOut) and (place.group.column, place.group.value) == fall.key[2:]
 
@@ -274,8 +333,7 @@ class _CheckScan:
         evidence = check.reading(range(first, stop))
         has_groups = check.of.needs_labels and not check.of.slice and evidence.hits is not None
         groups = by_group(check.of, self.reference(), check.tallies[first:stop]) if has_groups else []
-        if groups and earlier:
-            nights = [tally for tally in check.tallies if earlier.first <= tally.date <= earlier.last]
+        if groups and earlier and (nights := self._fair_nights(earlier)):
             groups = with_mended(check.of, groups, by_group(check.of, self.reference(), nights))
         return {"evidence": evidence, "groups": groups}
 

@@ -16,6 +16,7 @@ from reportgen.results.nights import ANSWER_RATE, FLAG_RATE, OfCheck, Reading
 from reportgen.results.tallies import Cell, Tally
 from reportgen.stats.arrays import Bools, Floats, Ints, divide
 from reportgen.stats.change_point import Rule, Series, critical_value
+from reportgen.stats.spread import Counts
 
 BUDGET = 0.05  # the share of stable years that may have a false alert
 FOR_METRICS, FOR_GROUPS, FOR_OUTPUTS = 0.6 * BUDGET, 0.25 * BUDGET, 0.15 * BUDGET
@@ -50,16 +51,21 @@ class Check:
         errors, sizes = (own[:, nights].sum(1) for own in (self.series.errors, self.series.sizes))
         hits = errors if self.counts_errors else sizes - errors
         plain, weighted = divide(hits, sizes)[[0, -1]].tolist()
+        held = [self.tallies[night].date for night in nights if not self.is_fair[night]]
         return Reading(
             first=first,
             last=last,
-            value=plain,
-            hits=round(hits[0]),
+            value=weighted if held else plain,
+            hits=None if held else round(hits[0]),
             size=round(sizes[0]),
-            weighted=weighted if abs(weighted - plain) > READS_DIFFERENTLY else None,
+            weighted=weighted if abs(weighted - plain) > READS_DIFFERENTLY and not held else None,
             skips_faults=skips,
-            held=[self.tallies[night].date for night in nights if not self.is_fair[night]],
+            held=held,
         )
+
+    def counts(self, nights: Sequence[int] | Ints) -> list[Counts]:
+        """List each night's mistakes and cases."""
+        return [(round(self.series.errors[0, n]), round(self.series.sizes[0, n])) for n in nights]
 
 
 def metric_checks(timeline: Timeline, margin: float) -> list[Check]:

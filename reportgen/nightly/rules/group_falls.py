@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from datetime import date, timedelta
+from datetime import date
 
 from reportgen.judge import SingledOut, place_of_drop
 from reportgen.nightly.rules.timeline import Timeline
@@ -74,8 +74,7 @@ def group_falls(
 ) -> Iterator[GroupFall]:
     """Gather the groups that have yet to recover, each with its reference, by check.
 
-    A check is left out if its own alert already marks them all, or has moved to another level,
-    except to tell of a group that is back.
+    A group is left out if the check's own alert marks it, or has moved to another level and it is not back.
     Once the whole is back, only the groups that are shown to be still low remain.
     """
     for watch in watches:
@@ -83,35 +82,32 @@ def group_falls(
         # The alert's own table shows how the groups stand since a change.
         own = [(drop, nights) for drop, nights in own if not (watch.earlier and drop.earlier)]
         if watch.back:
-            since = [tally for tally in timeline.tallies if tally.date >= watch.back.first]
+            since = [tally for tally in timeline.assessed if tally.date >= watch.back.first]
             own = [
                 (drop, nights) for drop, nights in own if _is_still_low(drop, by_group(watch, nights, since))
             ]
         elif watch.prior:
             own = [(drop, nights) for drop, nights in own if drop.back]
-        drops = {(drop.column, drop.value): drop for drop, _ in own}
         marked = set() if watch.back else {(group.column, group.value) for group in watch.fallen}
-        if all(key in marked and not drop.back for key, drop in drops.items()):
+        own = [(drop, nights) for drop, nights in own if (drop.column, drop.value) not in marked]
+        if not own:
             continue
         furthest, reference = min(own, key=lambda pair: (pair[0].back is not None, pair[0].change))
-        assert furthest.first
-        last = furthest.back.first - timedelta(1) if furthest.back else watch.assessed
+        first, last = furthest.first, furthest.last
+        assert first
         assert last
-        nights = [tally for tally in timeline.tallies if furthest.first <= tally.date <= last]
-        before = _totals(watch, reference)
-        groups = {
-            key: GroupDrop(
-                column=key[0], value=key[1], before=before.get(key, NO_CASES), now=now, shown=False
-            )
-            for key, now in _totals(watch, nights).items()
-        }
+        others = [
+            group.model_copy(update={"shown": False, "is_lower": group.shown})
+            for group in by_group(watch, reference, [t for t in timeline.assessed if first <= t.date <= last])
+        ]
+        groups = {(group.column, group.value): group for group in (*others, *(drop for drop, _ in own))}
         yield GroupFall(
             metric=watch.metric,
             label=watch.label,
-            first=furthest.first,
+            first=first,
             last=last,
-            held=[tally.date for tally in nights if tally.cells and tally.date in timeline.held],
-            groups=list((groups | drops).values()),
+            held=[day for day in timeline.held if first <= day <= last and furthest.weighted is not None],
+            groups=list(groups.values()),
         )
 
 
@@ -128,9 +124,11 @@ def _drop(watch: Watch) -> GroupDrop:
         column=group.column,
         value=group.value,
         before=(before.hits or 0, before.size),
-        now=(now.hits or 0, now.size),
+        now=(round(now.value * now.size), now.size),
+        weighted=now.value if now.held else None,
         shown=True,
         first=now.first,
+        last=now.last,
         earlier=watch.earlier,
         onset=watch.onset,
         back=watch.back,
