@@ -205,7 +205,7 @@ class Watch(ByGroup):
     reference: Reading | None = None  # what any of those is compared with, if not the baseline
     reference_version: str | None = None  # if that is one version's nights
     week: Reading | None = None  # without the nights of an alert that has ended
-    is_usual_swing: bool = False  # that week differs from the baseline only as much as its nights vary
+    is_usual_swing: bool = False  # that week is below the baseline, but only by as much as its nights vary
 
     @property
     def is_open(self) -> bool:

@@ -112,7 +112,10 @@ def test_the_headline_is_true_of_the_average_under_it(tmp_path, hits, kind, is_d
     assert (results.passes, lead(results)) == (True, kind("f1" if kind is WeekCompared else "recall"))
     assert results.detail.nightly.has_worse_figure == is_doubted
     assert ("not shown to be worse" in site.rendered.summary) != is_doubted
-    assert f" is {hits / 1000:.1%} (95% CI" in site.rendered.summary
+    figure = (
+        f"macro F1 is {hits / 1000:.3f}" if kind is WeekCompared else f"macro recall is {hits / 1000:.1%}"
+    )
+    assert figure in site.rendered.summary
     assert f'class="verdict {tone}"' in (site.out / "index.html").read_text()
 
 

@@ -208,7 +208,8 @@ class _CheckScan:
             onset = self._onset(rise)
             dated = {"onset": self._dated_by_group(onset, groups), **self._compared_with(rise.shown_by)}
             return self.told._in_alert(watch.model_copy(update=dated), onset, repaired, groups)
-        if week and len(baseline) and spread_p(check.counts(baseline), check.counts(week)) > USUAL_SWING:
+        is_lower = watch.week and watch.baseline and watch.week.value < watch.baseline.value
+        if is_lower and spread_p(check.counts(baseline), check.counts(week)) > USUAL_SWING:
             watch = watch.model_copy(update={"is_usual_swing": True})
         if doubted := scan.disagreement():
             doubt = check.reading(range(doubted.first, len(days)))
