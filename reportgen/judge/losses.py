@@ -1,9 +1,13 @@
 """Where a model is shown to be worse than its baseline, and which of those losses a gate accepts."""
 
+from collections.abc import Iterable, Iterator
+
 from reportgen.judge.differences import shows_difference
+from reportgen.metrics import Proportion, metric_named, unaveraged, weighs_both_mistakes
 from reportgen.results.choices import Shift
 from reportgen.results.comparisons import Comparison, Pair, PartComparison
 from reportgen.results.document import Results
+from reportgen.results.judgements import JudgedRequirement
 
 Place = tuple[str | None, str | None, str]  # a model, then a column and its value, or None and a class
 
@@ -44,14 +48,47 @@ def shown_losses(results: Results) -> list[Shift]:
 def allowed_drops(results: Results) -> set[tuple[Place, str]]:
     """Give the place and metric of each binding `max_drop` gate on a group or class that is met."""
     met = [r for r in results.binding if r.max_drop is not None and r.outcome == "met"]
-    return {((r.model, r.slice.column, r.slice.value), r.metric) for r in met if r.slice} | {
-        ((r.model, None, r.label), r.metric) for r in met if r.label is not None
-    }
+    return {(place, r.metric) for r in met if (place := _place_gated(r))}
+
+
+def traded_for(
+    results: Results, place: Place | None, metric: str, changes: Iterable[Comparison]
+) -> Comparison | None:
+    """Find the gain that a fall in one rate pays for, given the other changes in that group or class.
+
+    The rate must not decide anything itself, and each deciding metric that weighs it must improve there.
+    """
+    gates = [r for r in results.binding if not r.detail.names_group]
+    general = [results.priority.metrics[0], *(r.metric for r in gates if r.label is None)]
+    deciding = [unaveraged(metric_named(name)) for name in general]
+    gated = [r.metric for r in results.binding if place and _place_gated(r) == place]
+    rate = metric_named(metric)
+    if not isinstance(rate, Proportion) or rate.is_share_of_cases or rate in deciding or metric in gated:
+        return None
+    wholes = {own.name for own in deciding if weighs_both_mistakes(own)}
+    gains = [c for c in changes if c.metric in wholes and c.is_tested]
+    return gains[0] if gains and all(c.gain > 0 for c in gains) else None
+
+
+def _place_gated(r: JudgedRequirement) -> Place | None:
+    if r.slice:
+        return r.model, r.slice.column, r.slice.value
+    return None if r.label is None else (r.model, None, r.label)
+
+
+def _open_losses(results: Results) -> Iterator[tuple[Shift, Comparison | None]]:
+    allowed = allowed_drops(results)
+    for loss in shown_losses(results):
+        if (key := (place_of(loss), loss.comparison.metric)) not in allowed:
+            yield loss, traded_for(results, *key, changes_in(results, place_of(loss)).values())
 
 
 def unaccepted_losses(results: Results) -> list[Shift]:
-    allowed = allowed_drops(results)
-    return [own for own in shown_losses(results) if (place_of(own), own.comparison.metric) not in allowed]
+    return [loss for loss, gain in _open_losses(results) if gain is None]
+
+
+def trades(results: Results) -> list[tuple[Shift, Comparison]]:
+    return [(loss, gain) for loss, gain in _open_losses(results) if gain]
 
 
 def accepted_on(results: Results, place: Place, metric: str) -> str | None:

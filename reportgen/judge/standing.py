@@ -88,7 +88,19 @@ class Standing:
     def findings(self) -> list[Finding]:
         """List the findings that the pages give. An appendix holds only the analyses that were planned."""
         is_planned = self.settings.report == "appendix"
-        return [f for f in self.results.findings if not (is_planned and RULES[f.code].is_searched)]
+        found = (f for f in self.results.findings if not self._is_symptom(f))
+        return [f for f in found if not (is_planned and RULES[f.code].is_searched)]
+
+    def _is_symptom(self, finding: Finding) -> bool:
+        if finding.model in self.mixed_up:
+            return facts_of(finding).follows_from_mix_up()
+        inverted = (f.model for f in self.results.findings if f.code == "scores-inverted" and _is_critical(f))
+        return RULES[finding.code].is_searched and finding.model in inverted
+
+    @cached_property
+    def mixed_up(self) -> set[str | None]:
+        """Name the models whose figures mean nothing until their classes are put right."""
+        return {f.model for f in self.results.findings if RULES[f.code].voids_figures and not f.accepted}
 
     def is_told_twice(self, finding: Finding) -> bool:
         """Say whether it is a `weak-slice` that is no catch, and a search's finding tells the same."""
@@ -109,7 +121,7 @@ class Standing:
         return [
             f
             for f in self.results.findings
-            if not self.is_told_twice(f)
+            if not (self.is_told_twice(f) or self._is_symptom(f))
             if f.model in (None, *self.candidates)
             or f.severity == "critical"
             or f.accepted
@@ -119,12 +131,18 @@ class Standing:
     @cached_property
     def critical(self) -> Finding | None:
         """Find the finding that takes the headline. A baseline's can, since every comparison rests on it."""
-        critical = [finding for finding in self.open_findings if finding.severity == "critical"]
+        # A mix-up stands in for the critical findings that it explains.
+        explained = {f.model for f in self.results.findings if _is_critical(f) and self._is_symptom(f)}
+        critical = [
+            f
+            for f in self.open_findings
+            if _is_critical(f) or (RULES[f.code].voids_figures and f.model in explained)
+        ]
         return min(critical, key=lambda finding: finding.model not in (None, *self.candidates), default=None)
 
     @property
     def baseline_is_unsound(self) -> bool:
-        unsound = (finding.model for finding in self.open_findings if finding.severity == "critical")
+        unsound = (finding.model for finding in self.results.findings if _is_critical(finding))
         return self.settings.baseline not in self.candidates and self.settings.baseline in unsound
 
     @property
@@ -301,6 +319,10 @@ class Standing:
         is_gated = self.is_release and self.requirements
         compared = [*self.choice.remaining, *self.choice.beaten] if self.choice and not is_gated else []
         return compared + [self.settings.baseline for r in self.requirements if r.max_drop is not None]
+
+
+def _is_critical(finding: Finding) -> bool:
+    return finding.severity == "critical" and not finding.accepted
 
 
 def series_of(r: JudgedRequirement) -> tuple[object, ...]:

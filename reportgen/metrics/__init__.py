@@ -18,6 +18,7 @@ from reportgen.metrics.kinds import (
     ScoreShare,
     Undefined,
     list_length,
+    weighs_both_mistakes,
 )
 from reportgen.metrics.priorities import CUSTOM, PRESETS, Priority
 
@@ -46,5 +47,6 @@ __all__ = [
     "list_length",
     "metric_named",
     "unaveraged",
+    "weighs_both_mistakes",
     "word_for",
 ]

@@ -243,3 +243,9 @@ class Family:
     between: tuple[float, float]  # the argument lies strictly between these
     build: Callable[[float], Metric | None]  # None for an argument that it does not take
     takes: str | None = None  # says what the argument is, where `between` does not
+
+
+def weighs_both_mistakes(metric: Metric) -> bool:
+    """Say whether a metric sets misses against false alarms, as F1, MCC and a cost do."""
+    is_count = isinstance(metric, CountMetric) and not isinstance(metric, Proportion | LikelihoodRatio)
+    return is_count and metric.better in (Better.HIGHER, Better.LOWER)

@@ -45,6 +45,22 @@ class MatchedThreshold(Record):
     remaining: Comparison  # on the lead metric, the model minus its rival
 
 
+class LevelledBaseline(Record):
+    """A `max_drop` gate that is not met once the baseline's threshold is moved to flag as many cases."""
+
+    value: float  # that threshold
+    gain: float  # the baseline's, from the move
+    remaining: Comparison  # the model minus the moved baseline
+    max_drop: float
+
+    @property
+    def is_ahead(self) -> bool:
+        """Whether the baseline then leads by more than the gate allows, or by more than chance."""
+        left = self.remaining
+        is_shown = left.low is not None and left.high is not None and not left.low <= 0 <= left.high
+        return -left.gain > self.max_drop or (left.gain < 0 and is_shown)
+
+
 class CommonClasses(Record):
     """A model against its baseline, on the classes that do not set them apart."""
 
@@ -95,6 +111,8 @@ class OutputReview:
     other_thresholds: dict[str, OtherThreshold] = field(default_factory=dict)
     common_classes: dict[str, CommonClasses] = field(default_factory=dict)
     relabellings: dict[str, Relabelling] = field(default_factory=dict)
+    misplaced_columns: list[str] = field(default_factory=list)  # below chance, and not for being reversed
+    unequal_passes: dict[str, LevelledBaseline] = field(default_factory=dict)
     self_fits: dict[str, SelfFit] = field(default_factory=dict)
     matched_thresholds: list[MatchedThreshold] = field(default_factory=list)
     agreements: list[Agreement] = field(default_factory=list)

@@ -130,5 +130,5 @@ def test_a_setback_that_fails_a_gate_is_told_once(tmp_path):
 def test_exchanged_codes_are_to_be_corrected_before_the_model_is_improved(tmp_path, truth, answers):
     table = {"truth": list(truth) * 100, "predicted": list(answers) * 95 + list(truth) * 5}
     box = headline_of(evaluate(tmp_path, table, priority="overall", require={"accuracy": 0.9}))
-    assert (box.tone, box.catch.finding.code) == ("red", "classes-exchanged")
-    assert box.steps == [ActOn(box.catch.finding)]
+    told = box.leading or box.catch.finding
+    assert (box.tone, told.code, box.steps) == ("red", "classes-exchanged", [ActOn(told)])

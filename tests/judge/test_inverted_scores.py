@@ -7,6 +7,7 @@ from sklearn.metrics import brier_score_loss, recall_score
 
 import reportgen
 from reportgen.judge.findings import facts_of
+from reportgen.judge.standing import Standing
 from tests.support.studies import evaluate, text_of
 
 RNG = np.random.default_rng(0)
@@ -44,3 +45,24 @@ def test_arrays_are_told_to_pass_every_column():
     results = reportgen.evaluate(y_true=TRUTH, y_score=1 - RISK, priority="screening")._results
     assert inverted(results).remedy == "arrays"
     assert "direction" not in text_of(results)
+
+
+def three_classes(columns, sign=1):
+    random = np.random.default_rng(0)
+    truth = random.integers(3, size=300)
+    odds = np.exp(sign * (3 * np.eye(3)[truth] + random.normal(size=(300, 3))))
+    scores = odds / odds.sum(1, keepdims=True)
+    return {"truth": np.array(list("abc"))[truth]} | {f"p_{k}": scores[:, i] for i, k in enumerate(columns)}
+
+
+def test_several_classes_run_the_wrong_way_only_if_reversing_mends_them(tmp_path):
+    assert (
+        evaluate(tmp_path, three_classes("abc", -1), priority="overall").headline.finding == "scores-inverted"
+    )
+    assert not inverted(evaluate(tmp_path, three_classes("bca"), priority="overall")).is_reversed
+
+
+def test_a_mix_up_leads_alone(tmp_path):
+    results = evaluate(tmp_path, three_classes("bca"), priority="overall")
+    assert (results.headline.tone, results.headline.finding) == ("red", "classes-exchanged")
+    assert not {"scores-inverted", "no-better-than-constant"} & {f.code for f in Standing(results).findings}

@@ -15,6 +15,7 @@ from reportgen.errors import ReportgenError
 from reportgen.judge.accepting import Gate, accepting_gates
 from reportgen.judge.findings import facts_of, whole_facts_of
 from reportgen.judge.standing import Standing
+from reportgen.judge.statements.headline import Trades
 from reportgen.judge.statements.remedy import LargerTest, NearTheLimit, remedy
 from reportgen.judge.statements.steps import ActOn, Hold, ShipThoughWeak, WeighTheLoss, holds_release
 from reportgen.render.document import Document
@@ -209,7 +210,10 @@ def test_other_gates_accept_nothing(tmp_path, gate):
     gate = {"metric": "recall", "in_each": "site", "max_drop": 0.1} | gate
     box = headline_of(release(tmp_path, {"a": SAME, "b": LOST}, [gate]))
     assert box.tone == "amber"
-    assert WeighTheLoss(["new"], [Gate("recall", 0.07, "site", "b")]) in box.steps
+    assert (
+        WeighTheLoss(["new"], [Gate("recall", 0.07, "site", "b")], is_enough=gate["max_drop"] != 0.04)
+        in box.steps
+    )
 
 
 @pytest.mark.parametrize(("also", "labels"), [(0, ["no"]), (20, ["no", "ash"])])
@@ -378,3 +382,26 @@ def test_a_small_move_of_the_threshold_is_told_and_may_ship(tmp_path):
 def test_a_copy_at_the_same_threshold_does_not_pass(tmp_path):
     results = moved(tmp_path, 0.5)
     assert (results.verdict, headline_of(results).only_threshold) == ("inconclusive", None)
+
+
+@pytest.mark.parametrize(("gated", "is_held"), [("f1", False), ("recall", True)])
+def test_a_fall_in_recall_that_raises_f1_is_a_trade_unless_recall_is_gated(tmp_path, gated, is_held):
+    tables = {"a": two_models(SAME, CLEAR), "b": two_models(LOST, (10, 60, 0, 330))}
+    table = {key: [*tables["a"][key], *tables["b"][key]] for key in tables["a"]} | {
+        "site": ["a"] * 800 + ["b"] * 800
+    }
+    settings = {"report": "release", "priority": "balanced", "slices": ["site"]}
+    results = evaluate(tmp_path, table, LABELS, require=[{"metric": gated, "max_drop": 0.2}], **settings)
+    assert holds_release(Standing(results)) == is_held
+    assert any(isinstance(aside, Trades) for aside in headline_of(results).asides) != is_held
+
+
+@pytest.mark.parametrize(("lost", "is_held"), [(6, False), (16, True)])
+def test_a_searched_loss_must_survive_the_search(tmp_path, lost, is_held):
+    tables = [two_models((48, 0, 0, 2), (1, 0, 0, 49))] * 11 + [
+        two_models((30 - lost, lost, 0, 20), (1, 0, 0, 49))
+    ]
+    table = {key: [cell for own in tables for cell in own[key]] for key in tables[0]}
+    table["site"] = np.repeat(list("abcdefghijkl"), 100)
+    results = evaluate(tmp_path, table, LABELS, report="release", require=[OVERALL])
+    assert (results.headline.tone, holds_release(Standing(results))) == ("amber", is_held)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from reportgen.judge.findings.thresholds import ThresholdMoved, ThresholdWouldMeet
+from reportgen.judge.findings.thresholds import ThresholdMoved, ThresholdWouldMeet, UnequalThresholds
 from tests.support.datasets import binormal, cases_of, labelled, scored
 from tests.support.reviewed import found, reviewed
 from tests.support.studies import codes, evaluate
@@ -168,3 +168,25 @@ def test_no_offer_rests_on_copied_rows(tmp_path):
     raised = codes(evaluate(tmp_path, table, require={"recall": 0.9}))
     assert "repeated-rows" in raised
     assert "threshold-would-meet" not in raised
+
+
+def f1_release(new, threshold):
+    """Both models would gain from a threshold under the baseline's."""
+    cases = cases_of(TRUTH, {"old": scored(RISK), "new": scored(new)})
+    own = {"old": {"threshold": 0.85}, "new": {"threshold": threshold}}
+    gates = [{"metric": "f1", "max_drop": 0.04}]
+    return reviewed(cases, own=own, report="release", priority="balanced", require=gates)
+
+
+def test_a_worse_model_is_not_carried_by_a_threshold_of_its_own():
+    worse = leaning(RISK, np.exp(np.random.default_rng(0).normal(-0.3, 1.2, 1500)))
+    before, after = f1_release(worse, 0.85), f1_release(worse, 0.75)
+    assert (before.verdict != "met", found(before, ThresholdWouldMeet)) == (True, None)
+    assert (after.verdict, after.headline.tone) == ("met", "amber")
+    assert found(after, UnequalThresholds).levelled.value < 0.85
+
+
+def test_scores_on_another_scale_are_given_their_own_threshold():
+    rescaled = leaning(RISK, 1 / 4)
+    offered = found(f1_release(rescaled, 0.85), ThresholdWouldMeet).threshold.value
+    assert f1_release(rescaled, offered).headline.tone == "green"

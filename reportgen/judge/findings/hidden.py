@@ -1,6 +1,7 @@
 """Findings about what the totals hide: a weak group, a decline, or a score that only tells groups apart."""
 
 from collections.abc import Hashable, Iterator
+from dataclasses import replace
 from typing import Self
 
 from reportgen.config import Config
@@ -11,7 +12,7 @@ from reportgen.judge.findings.groups import WeakSlice
 from reportgen.judge.findings.reach import against_target
 from reportgen.judge.findings.rule import Rule
 from reportgen.judge.findings.weak_spots import SIZEABLE_LOSS, WeakSpot
-from reportgen.judge.losses import accepted_on, changes_in
+from reportgen.judge.losses import accepted_on, changes_in, traded_for
 from reportgen.metrics import metric_named
 from reportgen.results.document import Results
 from reportgen.results.estimate import Estimates
@@ -68,9 +69,11 @@ class Weakness(Record):
             accepted = accepted if listed and listed.detail.holm_p is not None else None
         sound, confidence = group.outside.point, results.detail.settings.confidence
         change = group.change if group.change and group.change.is_tested else None
-        return [
-            WeakSpot(group.metric, group.inside, group.baseline, sound, None, change, confidence, accepted)
-        ]
+        spot = WeakSpot(group.metric, group.inside, group.baseline, sound, None, change, confidence, accepted)
+        where = place if group.label is None else (model, None, group.label)
+        gain = traded_for(results, where, group.metric, group.balances)
+        is_optional = isinstance(self, HiddenWeakGroup) and self.standing != "not_met"
+        return [replace(spot, traded_for=gain, needs_proof=is_optional and change is not None)]
 
     def has_fallen(self, results: Results, model: str | None) -> bool:
         """Say whether the news is a release's loss there, and not how the group stands against the rest."""

@@ -49,10 +49,13 @@ class ClassesExchanged(Rule, code="classes-exchanged", rank=54):
     def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
         for model in measured.models:
             relabelling = measured.outputs.relabellings.get(model.name)
-            by_scores = ScoresInverted.is_shown(model) or answers_are_incidental(
+            is_reversed = (
+                ScoresInverted.is_shown(model) and model.name not in measured.outputs.misplaced_columns
+            )
+            is_moot = measured.task.has_positive_class and answers_are_incidental(
                 model, config.deciding_metrics
             )
-            if relabelling and not (measured.task.has_positive_class and by_scores):
+            if relabelling and not (is_reversed or is_moot):
                 yield cls(relabelling=relabelling).finding("warning", model.name)
 
 

@@ -56,6 +56,10 @@ class Rule(Record):
         """Say whether this catch bears on what these results decide. Some do only for certain metrics."""
         return True
 
+    def follows_from_mix_up(self) -> bool:
+        """Say whether mixed-up classes would account for it, and so leave it nothing to add."""
+        return self.is_searched
+
     def place_in_kind(self, results: Results, model: str | None) -> tuple[float, ...]:
         """Return a key that sorts the gravest of this rule's catches first."""
         return ()
@@ -79,7 +83,7 @@ class Rule(Record):
     def is_inherited(self, results: Results, model: str | None) -> bool:
         """Say whether keeping the baseline would mend none of its weaknesses, but for what a gate accepts."""
         spots = self.weak_spots(results, model)
-        return bool(spots) and all(spot and spot.reading not in ("unsettled", "worse") for spot in spots)
+        return bool(spots) and all(spot and not spot.holds_release for spot in spots)
 
     def is_loss(self, results: Results, model: str | None) -> bool:
         """Say whether it shows a release to be worse than its baseline, by a loss that no gate accepts."""

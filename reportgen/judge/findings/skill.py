@@ -45,6 +45,7 @@ class ScoresInverted(Rule, code="scores-inverted", rank=10):
     # For a lone score that may be the other class's probability, "columns" and "arrays" say so.
     remedy: Literal["direction", "matching", "columns", "arrays"] = "direction"
     scores: str | None = None  # the value for `columns.scores`, as YAML
+    is_reversed: bool = True  # with several classes, the columns may be in another order instead
 
     @classmethod
     def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
@@ -57,6 +58,8 @@ class ScoresInverted(Rule, code="scores-inverted", rank=10):
     def _of(cls, model: ModelResult, measured: Measurements, config: Config) -> Self:
         """`direction: lower` would rank a probability rightly, but lose its threshold and calibration."""
         provenance, task = measured.provenance, measured.task
+        if model.name in measured.outputs.misplaced_columns:
+            return cls(is_reversed=False)
         if not task.has_positive_class or model.detail.scores != "probabilities":
             return cls()
         named = config.models[model.name].columns
@@ -69,6 +72,9 @@ class ScoresInverted(Rule, code="scores-inverted", rank=10):
         used = set(columns) or {name for file in provenance.columns for name in file.used.get("score", ())}
         column = used.pop() if len(used) == 1 else "COLUMN"
         return cls(remedy="columns", scores=as_yaml({task.classes[0]: column}))
+
+    def follows_from_mix_up(self) -> bool:
+        return not self.is_reversed
 
     def bears_on(self, results: Results, model: str | None) -> bool:
         return deciding_needs(results) != {Needs.DECISIONS}
@@ -103,6 +109,9 @@ class NoBetterThanConstant(Rule, code="no-better-than-constant", rank=20):
         low, high = _span(model.metrics["roc_auc"])
         if low <= 0.5 <= high:  # wholly below, the scores are inverted
             yield "critical", cls(how="not_shown", scores_rank=False, by_scores=True)
+
+    def follows_from_mix_up(self) -> bool:
+        return self.how != "one_answer" and not self.by_scores
 
     @classmethod
     def in_answers(cls, model: ModelResult) -> Self | None:

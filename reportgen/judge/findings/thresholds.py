@@ -24,7 +24,7 @@ from reportgen.results.document import Results
 from reportgen.results.judgements import Finding, JudgedRequirement
 from reportgen.results.measurements import Measurements
 from reportgen.results.models import ModelResult
-from reportgen.results.passes import MatchedThreshold, OperatingPoint, OtherThreshold
+from reportgen.results.passes import LevelledBaseline, MatchedThreshold, OperatingPoint, OtherThreshold
 
 MOST_REMAINING = 1 / 3  # of the gain
 WORTH_KEEPING = 0.5  # of a notable change; a real gain of this size is more than a moved threshold
@@ -71,6 +71,27 @@ def _is_only_moved(matched: MatchedThreshold, measured: Measurements, config: Co
     is_better = excludes_zero(left) and is_notable(lead, before, left.gain / WORTH_KEEPING)
     is_trade = is_notable(lead, before, gain) and excludes_zero(changes[matched.equal_in])
     return is_trade and left.gain <= MOST_REMAINING * gain and not is_better
+
+
+class UnequalThresholds(Rule, code="unequal-thresholds", rank=87):
+    raised_when = (
+        "A model meets a `max_drop` gate at a threshold of its own. A baseline that flags as many cases is "
+        "ahead of it, by more than the gate allows or than chance explains."
+    )
+    advice = "Give the baseline the new `threshold`, and compare them again."
+    is_catch = True
+
+    levelled: LevelledBaseline
+
+    @classmethod
+    def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
+        moved = {finding.model for finding in ThresholdMoved.findings(measured, config)}
+        for model in candidates(measured, config):
+            levelled = measured.outputs.unequal_passes.get(model.name)
+            if levelled is None or model.name in moved:
+                continue
+            if all(r.outcome != "not_met" for r in requirements_of(model, measured, config)):
+                yield cls(levelled=levelled).finding("warning", model.name)
 
 
 class UngatedLoss(Rule, code="ungated-loss", rank=85):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from reportgen.judge.differences import excludes_zero, shows_difference, worst_loss
-from reportgen.judge.losses import accepted_on, changes_in, pair_of
+from reportgen.judge.losses import accepted_on, changes_in, pair_of, traded_for
 from reportgen.metrics import Better, metric_named
 from reportgen.results.comparisons import Comparison
 from reportgen.results.document import Results
@@ -25,9 +25,15 @@ class WeakSpot:
     change: Comparison | None = None  # from the baseline, where it was measured
     confidence: float = 0.95
     accepted_on: str | None = None  # the metric on which a gate allows a loss there
+    traded_for: Comparison | None = None  # the gain there in a deciding metric, which weighs this one
+    needs_proof: bool = False  # a search picked it for its mistakes, which makes a loss likely by chance
 
     @property
-    def reading(self) -> Literal["improved", "shared", "accepted", "unsettled", "worse"]:
+    def holds_release(self) -> bool:
+        return self.reading == "worse" or (self.reading == "unsettled" and not self.needs_proof)
+
+    @property
+    def reading(self) -> Literal["improved", "shared", "accepted", "traded", "unsettled", "worse"]:
         """Say whether the model brought the weakness. It is shared if the baseline has most of it too."""
         gain, now, before = metric_named(self.metric).gain, self.own.point, self.baseline.point
         own, other = self.own.limits, self.baseline.limits
@@ -38,6 +44,8 @@ class WeakSpot:
         loss = gain(now, before)
         if loss > 0 and self.accepted_on:
             return "accepted"
+        if loss > 0 and self.traded_for:
+            return "traded"
         if is_shown:
             return "worse" if loss > 0 else "improved"
         if loss <= 0:
@@ -81,7 +89,9 @@ def weak_spot(
     if not (column or baseline.classes) and (pair := pair_of(results, model)):
         change = next((c for c in pair.comparisons if c.metric == metric and c.is_tested), None)
     label = None if column or not baseline.classes else value
-    return WeakSpot(metric, own, other, sound, label, change, results.detail.settings.confidence, accepted)
+    gain = traded_for(results, place, metric, changes_in(results, place).values())
+    confidence = results.detail.settings.confidence
+    return WeakSpot(metric, own, other, sound, label, change, confidence, accepted, gain)
 
 
 def _estimate(model: ModelResult, column: str | None, value: str, metric: str) -> Estimate | None:

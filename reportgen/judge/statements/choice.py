@@ -31,6 +31,8 @@ class Ahead(Pick):
     untested: list[str]
     price: list[Comparison]  # those in which the rival is shown to be better
     possible_loss: float | None  # the largest that the interval of the first tied metric allows
+    at_risk: str  # the model with that loss: the winner, unless it is a release's baseline
+    doubted: list[Comparison]  # of the tied, those whose interval leaves out zero
 
     @property
     def behind_on(self) -> list[str]:
@@ -57,9 +59,9 @@ def pick(standing: Standing) -> Pick | None:
     choice, versus = standing.choice, Differences(standing.results)
     if choice is None:
         return None
-    doubted = [name for name, outcome in choice.ruled_out.items() if outcome == "inconclusive"]
+    unsure = [name for name, outcome in choice.ruled_out.items() if outcome == "inconclusive"]
     leader = min(choice.remaining, key=lambda name: name != standing.focus_name)
-    near = [found for name in doubted if (found := _near_miss(name, leader, standing, versus))]
+    near = [found for name in unsure if (found := _near_miss(name, leader, standing, versus))]
     if len(choice.remaining) > 1:
         return _tie(choice, near, standing, versus)
     winner, metrics = choice.remaining[0], standing.priority.metrics
@@ -74,8 +76,14 @@ def pick(standing: Standing) -> Pick | None:
     tied = [metric for metric in earlier if metric in tested]
     untested = [metric for metric in earlier if metric not in tested]
     price = [c for c in compared.values() if c and versus.favoured(c) == rival]
-    loss = _possible_loss(winner, compared[tied[0]]) if tied else None
-    return Ahead(choice, near, verdict, deciding, rival, tied, untested, price, loss)
+    at_risk = winner if winner in standing.candidates else rival
+    loss = _possible_loss(at_risk, compared[tied[0]]) if tied else None
+    doubted = [c for name in tied if (c := compared[name]) and _is_lost_to_correction(c, versus)]
+    return Ahead(choice, near, verdict, deciding, rival, tied, untested, price, loss, at_risk, doubted)
+
+
+def _is_lost_to_correction(c: Comparison, versus: Differences) -> bool:
+    return excludes_zero(c) and versus.reading(c) == "unclear" and c.detail.distance_p is None
 
 
 def _near_miss(model: str, rival: str, standing: Standing, versus: Differences) -> NearMiss | None:

@@ -4,7 +4,7 @@ from typing import Literal
 
 from reportgen.judge.differences import shows_difference
 from reportgen.judge.findings import facts_of
-from reportgen.judge.losses import changes_in, pair_of, place_of
+from reportgen.judge.losses import changes_in, pair_of, place_of, trades
 from reportgen.judge.model_facts import ModelFacts
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements import Statement
@@ -52,6 +52,12 @@ class Setbacks(Statement):
     follow_a_gate: bool  # the verdict has already told of another
     gains: list[Comparison | None]  # for each, the lead metric's change there, if it is shown to improve
     besides: list[list[Comparison]]  # for each, the other metrics that are shown to fall there
+
+
+class Trades(Statement):
+    """In some groups or classes, a release gives up one kind of mistake for a gain in what decides."""
+
+    trades: list[tuple[Shift, Comparison]]  # each loss, with that gain
 
 
 class AcceptedLosses(Statement):
@@ -124,7 +130,8 @@ class Headline(Statement):
 def headline(standing: Standing) -> Headline:
     critical = Critical(standing.critical) if standing.critical else None
     judged, picked, moved = verdict(standing), _pick(standing), _only_threshold(standing)
-    if moved and judged and isinstance(picked, Tie):
+    is_void = standing.mix_up and len(standing.candidates) == 1
+    if judged and (is_void or (moved and isinstance(picked, Tie))):
         picked = None
     result = critical or judged or picked or _plain_result(standing)
     catch = _catch(standing, result)
@@ -140,6 +147,7 @@ def headline(standing: Standing) -> Headline:
         gap_meaning(standing),
         [
             *_off_on_average(standing),
+            *_trades(standing),
             *_accepted_losses(standing),
             *positive_assumed(standing.results),
             *design(standing),
@@ -156,6 +164,12 @@ def _off_on_average(standing: Standing) -> list[OffOnAverage]:
     names = [standing.focus_name] if standing.candidates[3:] else standing.candidates
     models = (ModelFacts(standing.results.model_named(n), standing.results) for n in names if n not in told)
     return [] if standing.critical or standing.mix_up else off_on_average(models, standing.results)
+
+
+def _trades(standing: Standing) -> list[Statement]:
+    is_moot = not standing.is_release or standing.tone == "red" or standing.mixed_up
+    found = [] if is_moot else trades(standing.results)
+    return [Trades(sorted(found, key=lambda trade: trade[0].comparison.gain))] if found else []
 
 
 def _accepted_losses(standing: Standing) -> list[Statement]:
@@ -200,7 +214,8 @@ def _is_held_on(gate: JudgedRequirement, comparison: Comparison) -> bool:
 
 def _catch(standing: Standing, result: Statement) -> Catch | None:
     if standing.critical:
-        return Catch(standing.mix_up, None, []) if standing.mix_up else None
+        mix_up = standing.mix_up
+        return Catch(mix_up, None, []) if mix_up and mix_up not in standing.alike(standing.critical) else None
     if not standing.catches:
         return None
     first, *others = standing.catches
@@ -221,6 +236,8 @@ def _catch(standing: Standing, result: Statement) -> Catch | None:
 def _setbacks(standing: Standing) -> Setbacks | None:
     told = [r.detail.comparison for r in standing.requirements[:1] if r.outcome != "met"]
     untold = [shift for shift in standing.setbacks if shift.comparison not in told]
+    if standing.mixed_up & {standing.settings.baseline, *(shift.comparison.model for shift in untold)}:
+        return None
     leads = (changes_in(standing.results, place_of(shift)).get(standing.lead) for shift in untold)
     confidence = standing.settings.confidence
     gains = [c if c and c.gain > 0 and shows_difference(c, confidence) else None for c in leads]

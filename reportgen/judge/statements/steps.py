@@ -3,6 +3,8 @@
 import math
 from typing import Literal
 
+from msgspec.structs import replace
+
 from reportgen.judge.accepting import Gate, accepting_gates
 from reportgen.judge.findings import RULES
 from reportgen.judge.standing import Standing
@@ -67,6 +69,8 @@ class WeighTheLoss(Statement):
     gates: list[Gate]  # that would accept them all; empty if none could
     instead: str | None = None  # the model in focus, if it has none
     found: tuple[Finding, ...] = ()  # losses that a search found; each has a gate, which may be private
+    besides_catch: bool = False  # a step before it holds the release already
+    is_enough: bool = True  # their gates are met, so nothing else in the verdict stands in the way
 
 
 class NoGate(Statement):
@@ -88,6 +92,8 @@ def next_steps(standing: Standing) -> list[Statement]:
             steps.insert(0, Hold(None))
         elif codes:
             is_second = bool(steps) and (standing.catch_is_aside or stated in standing.found_losses)
+            if not is_second:
+                steps = [replace(s, besides_catch=True) if isinstance(s, WeighTheLoss) else s for s in steps]
             steps.insert(len(steps) if is_second else 0, Hold(codes[0], is_second, tuple(codes[1:])))
         elif standing.is_inherited(stated) and not _after_a_pass(standing, standing.decisive):
             steps.insert(0, ShipThoughWeak(standing.decisive.model, standing.open_loss(stated) > 0))
@@ -173,7 +179,8 @@ def _set_back(standing: Standing) -> list[str]:
 def _weigh(standing: Standing, models: list[str], instead: str | None = None) -> WeighTheLoss:
     losses = [loss for loss in standing.losses if loss.comparison.model in models]
     gates, found = accepting_gates(losses), tuple(own for own in standing.found_losses if own.model in models)
-    return WeighTheLoss(models, gates, instead, found if gates or not losses else ())
+    is_enough = all(standing.verdicts.get(name, "met") == "met" for name in models)
+    return WeighTheLoss(models, gates, instead, found if gates or not losses else (), is_enough=is_enough)
 
 
 def _after_a_pass(standing: Standing, decisive: JudgedRequirement) -> list[Statement]:

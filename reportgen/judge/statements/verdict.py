@@ -1,5 +1,6 @@
 """The verdict on the requirements, in each of its forms."""
 
+from reportgen.judge.differences import Differences
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements import Statement
 from reportgen.results.choices import Shift
@@ -47,6 +48,7 @@ class HeldBack(Verdict):
     """A gate is not met, or is inconclusive."""
 
     setbacks: list[Shift]  # those that the heading states
+    is_worse: bool = False  # a drop is shown, and only whether it passes the gate's margin is open
 
 
 def verdict(standing: Standing) -> Verdict | None:
@@ -64,7 +66,10 @@ def verdict(standing: Standing) -> Verdict | None:
     if not is_met:
         is_told = standing.critical or (standing.catches and not standing.catch_is_aside)
         is_open = standing.results.verdict == "inconclusive"
-        return HeldBack(requirements, standing.setbacks if is_open and not is_told else [])
+        first = requirements[0]
+        drop = first.detail.comparison if is_open and first.detail.doubt == "straddles" else None
+        is_worse = drop is not None and Differences(standing.results).reading(drop) == "worse"
+        return HeldBack(requirements, standing.setbacks if is_open and not is_told else [], is_worse)
     if standing.critical:
         return Passes(requirements, standing.critical.model == standing.focus_name, [])
     if standing.catches or standing.setbacks:

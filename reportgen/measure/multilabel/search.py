@@ -18,6 +18,7 @@ from reportgen.measure.review.targets import counts_mistakes_of, targets_by_clas
 from reportgen.measure.review.weak_groups import (
     FoundGroup,
     change_in,
+    groups_tried,
     if_worse,
     is_latest_stretch,
     keyed_groups,
@@ -78,9 +79,10 @@ def _suspects(
     pairs, cases = _true_labels(view)
     spread = [replace(own, axis=replace(own.axis, codes=own.axis.codes[cases])) for own in columns]
     lowered = tuple(m for m in deciding if counts_mistakes_of(1, unaveraged(m)))
-    found = keyed_groups(pairs, spread, targets_by_class(pairs, lowered), alpha)
+    sought = targets_by_class(pairs, lowered)
+    found = keyed_groups(pairs, spread, sought, alpha)
     suspects = [own for one, key in found for own in _suspect(one, view, columns, every_column, pair, key)]
-    return with_changes_corrected(suspects, view.confidence)
+    return with_changes_corrected(suspects, view.confidence, len(sought) * groups_tried(columns))
 
 
 def _suspect(

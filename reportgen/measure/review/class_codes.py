@@ -12,6 +12,7 @@ from reportgen.measure.estimators.estimates import estimate
 from reportgen.measure.subject import Subject
 from reportgen.measure.view import View
 from reportgen.metrics.decisions import ACCURACY
+from reportgen.metrics.roc_auc import ROC_AUC
 from reportgen.results.comparisons import DiscordantPairs
 from reportgen.results.passes import CommonClasses, Relabelling
 from reportgen.stats.arrays import Bools, Floats, Ints, dot, totals
@@ -42,6 +43,23 @@ class Confusions:
         truth, answer = view.truth[example], view.predicted[example]
         share = totals(cell, view.design.mass) / view.class_mass[truth]
         return cls(truth, answer, totals(cell, view.design.count), share)
+
+
+def has_misplaced_columns(view: View) -> bool:
+    """Say whether scores below chance would gain more from another order of columns than from reversal."""
+    if view.task.has_positive_class or view.scores is None or not estimate(view, ROC_AUC).point < 0.5:
+        return False
+    from scipy.optimize import linear_sum_assignment  # slow to load, and seldom needed
+
+    mass, present = view.design.mass, np.flatnonzero(view.support)
+    own, areas = view.class_mass[present], []
+    for column in view.scores.T:
+        level = np.unique(column, return_inverse=True)[1]
+        tied = totals(level, mass)
+        rank_sums = totals(view.truth, mass * (tied.cumsum() - tied / 2)[level], len(view.classes))[present]
+        areas.append((rank_sums / own - own / 2) / (own.sum() - own))
+    area = np.array(areas)  # of each column, for each class
+    return bool(area[linear_sum_assignment(area, maximize=True)].mean() > 1 - area[present].diagonal().mean())
 
 
 def relabelling(view: View) -> Relabelling | None:

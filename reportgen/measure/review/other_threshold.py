@@ -20,11 +20,12 @@ from reportgen.metrics import CountMetric, metric_named
 from reportgen.results.comparisons import Comparison
 from reportgen.results.estimate import Estimate
 from reportgen.results.models import Threshold
-from reportgen.results.passes import OtherThreshold
+from reportgen.results.passes import LevelledBaseline, OtherThreshold
 from reportgen.stats.arrays import Bools, Floats, Numbers, dot
 
 # Each try measures the cases again, so a large file gets few of them.
 ROWS_TRIED, FEWEST_TRIES, MOST_TRIES = 5_000_000, 12, 200
+MOST_SHARED = 0.5  # of a model's gain from a new threshold; if its baseline gains that too, it is no repair
 
 
 @dataclass(frozen=True)
@@ -99,9 +100,61 @@ def other_threshold(subject: Subject, baseline: Subject, config: Config) -> Othe
         gaps = (bar for bar in bars.values() if bar.requirement.is_gap)
         meets_gaps = all(bar.is_met_by(Groups(moved, bar.requirement).gap()) for bar in gaps)
         if meets_gaps and _holds_on_every_reading(bars, moved, baseline):
+            if _is_unfair(subject, moved, baseline, bars):
+                return None
             now = None if view.predicted is None else operating_point(view)
             return OtherThreshold(value=threshold.value, then=operating_point(moved.view), now=now)
     return None
+
+
+def unequal_pass(subject: Subject, baseline: Subject, config: Config) -> LevelledBaseline | None:
+    """Find a `max_drop` gate that a worse model meets only since the two have different thresholds."""
+    own, other = subject.threshold, baseline.threshold
+    if not (subject.view.task.has_positive_class and own and other) or own.value == other.value:
+        return None
+    return next(
+        (own for own in _levelled(subject, baseline, _bars(subject, baseline, config)) if own.is_ahead), None
+    )
+
+
+def _is_unfair(subject: Subject, moved: Subject, baseline: Subject, bars: dict[int, Bar]) -> bool:
+    """Say whether a new threshold passes only because the baseline is denied the same move."""
+    for levelled in _levelled(moved, baseline, bars):
+        metric = metric_named(levelled.remaining.metric)
+        before, after = (estimate(own.view.in_use(metric), metric).point for own in (subject, moved))
+        if levelled.is_ahead or levelled.gain >= MOST_SHARED * metric.gain(before, after):
+            return True
+    return False
+
+
+def _levelled(subject: Subject, baseline: Subject, bars: dict[int, Bar]) -> Iterator[LevelledBaseline]:
+    """Judge the gates that are met again, against a baseline that flags as large a share of the cases."""
+    drops = [(bar, drop) for bar in bars.values() if (drop := bar.requirement.max_drop) is not None]
+    if not drops or baseline.view.scores is None or baseline.view.predicted is None:
+        return
+    pair = model_pair(subject, baseline)
+    if (cut := _levelling_cut(pair)) is None:
+        return
+    levelled = replace(pair, baseline=flagging_from(pair.baseline, cut))
+    for bar, drop in drops:
+        now, then = pair.compare(bar.metric), levelled.compare(bar.metric)
+        is_owed = bar.is_met_by(now) and not bar.is_met_by(then) and then.gain < now.gain
+        if is_owed and bar.requirement.group is None:
+            value = baseline.sign * cut + 0.0
+            yield LevelledBaseline(value=value, gain=now.gain - then.gain, remaining=then, max_drop=drop)
+
+
+def _levelling_cut(pair: ModelPair) -> float | None:
+    """Move towards the model's share of flags, and never past it, as tied scores could make one do."""
+    views = pair.model, pair.baseline
+    if not all(view.support.all() for view in views):
+        return None
+    goal, start = (dot(view.mass, view.predicted == 1) / view.mass.sum() for view in views)
+    cuts = short_cuts(pair.baseline)
+    tp, fp, fn, tn = pair.baseline.ranking.cells(cuts)
+    shares = (tp + fp) / (tp + fp + fn + tn)
+    between = np.flatnonzero((shares - start) * (goal - shares) >= -ROUNDING)
+    return float(cuts[between[np.abs(shares[between] - goal).argmin()]]) if len(between) else None
 
 
 def _bars(subject: Subject, baseline: Subject, config: Config) -> dict[int, Bar]:

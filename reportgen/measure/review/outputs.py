@@ -6,9 +6,9 @@ from typing import TypeVar
 
 from reportgen.config import Config
 from reportgen.measure.review.agreement import agreement
-from reportgen.measure.review.class_codes import common_classes, relabelling
+from reportgen.measure.review.class_codes import common_classes, has_misplaced_columns, relabelling
 from reportgen.measure.review.operating_points import matched_threshold
-from reportgen.measure.review.other_threshold import other_threshold
+from reportgen.measure.review.other_threshold import other_threshold, unequal_pass
 from reportgen.measure.review.self_fit import self_fit
 from reportgen.measure.subject import Subject
 from reportgen.results.passes import OutputReview
@@ -32,6 +32,8 @@ def review_outputs(subjects: list[Subject], config: Config) -> OutputReview:
         ),
         common_classes=_by_model(others, lambda own: common_classes(own, baseline)),
         relabellings=_by_model(subjects, lambda own: relabelling(own.view)),
+        misplaced_columns=[own.name for own in subjects if has_misplaced_columns(own.view)],
+        unequal_passes=_by_model(others, lambda own: unequal_pass(own, baseline, config)),
         self_fits=_by_model(subjects, lambda own: self_fit(own.view)),
         matched_thresholds=[found for pair in rivals if (found := matched_threshold(*pair))],
         agreements=agreements,

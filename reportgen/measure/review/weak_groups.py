@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -16,14 +17,14 @@ from reportgen.measure.review.misplaced import Misplacement, excess
 from reportgen.measure.review.targets import PLAIN_GAP, Target, as_in_file, targets, unguarded_targets
 from reportgen.measure.subject import Subject
 from reportgen.measure.view import View
-from reportgen.metrics import Metric, Needs, list_length, metric_named
+from reportgen.metrics import Form, Metric, Needs, list_length, metric_named, unaveraged, weighs_both_mistakes
 from reportgen.metrics.decisions import RECALL, SPECIFICITY
 from reportgen.results.comparisons import Comparison
 from reportgen.results.estimate import Estimate, Estimates
 from reportgen.results.families import corrected
 from reportgen.results.search import OtherSide, RiskShift, Suspect, WeakGroup, is_nearly_all
 from reportgen.stats.arrays import Bools, dot, totals
-from reportgen.stats.search.scan import Axis, Group, Test, confirmed, leads, members
+from reportgen.stats.search.scan import ENDS, Axis, Group, Test, confirmed, leads, members
 
 NO_LIST = Estimate.missing("a sample of the cases does not show the top of the list")
 MOST_GROUPS = 3  # for each kind of mistake
@@ -100,7 +101,8 @@ def weak_groups(
             is_latest = is_latest_stretch(found.group, finder.columns)
             kept = if_worse(group.model_copy(update=update), deciding, is_latest, key)
             suspects[subject.name] += [replace(own, is_misplaced=found.is_misplaced) for own in kept]
-        suspects[subject.name] = with_changes_corrected(suspects[subject.name], view.confidence)
+        tried = len(targets(subject)) * groups_tried(model.columns)
+        suspects[subject.name] = with_changes_corrected(suspects[subject.name], view.confidence, tried)
     return suspects
 
 
@@ -282,10 +284,26 @@ def _described(
         n=int(dot(view.design.count, inside)),
         baseline=_of_other(found, subject, baseline, drawn) if baseline else None,
         change=change,
+        balances=_balances(found, subject, baseline, drawn)
+        if baseline and change and change.gain < 0
+        else [],
         shift=shift,
         other_side=other_side,
         ranked=("positives" if target.among else "negatives") if target.ranks_one_class else None,
     )
+
+
+def _balances(
+    found: FoundGroup, subject: Subject, baseline: Subject, drawn: Sequence[float]
+) -> list[Comparison]:
+    """Compare a group that is weak in one rate on the deciding metrics that weigh it against the other."""
+    task, target = subject.view.task, found.target
+    return [
+        _change(replace(found, target=replace(target, metric=own)), subject, baseline, drawn)
+        for own in map(unaveraged, target.deciding)
+        if target.metric in (RECALL, SPECIFICITY) and weighs_both_mistakes(own)
+        if task.has_positive_class or task.form_of(own) is Form.MACRO
+    ]
 
 
 def _of_other(found: FoundGroup, subject: Subject, other: Subject, drawn: Sequence[float]) -> Estimate | None:
@@ -295,7 +313,7 @@ def _of_other(found: FoundGroup, subject: Subject, other: Subject, drawn: Sequen
 
 def _change(found: FoundGroup, subject: Subject, baseline: Subject, drawn: Sequence[float]) -> Comparison:
     pair, target = model_pair(subject, baseline), found.target
-    if target.metric.is_share_of_cases:
+    if target.metric.is_share_of_cases or weighs_both_mistakes(target.metric):
         pair = replace(pair, model=as_in_file(pair.model, drawn), baseline=as_in_file(pair.baseline, drawn))
     inside = target.with_rivals(subject.view, found.inside)[baseline.answered[subject.answered]]
     return change_in(
@@ -309,9 +327,28 @@ def change_in(pair: ModelPair, inside: Bools, label: int | None, metric: Metric)
     return replace(pair, model=own.group(inside), baseline=other.group(inside)).compare_as_given(metric)
 
 
-def with_changes_corrected(suspects: list[Suspect], confidence: float) -> list[Suspect]:
-    """Correct the differences in one model's weak groups as one family of tests."""
-    changes = iter(corrected([own.group.change for own in suspects if own.group.change], "parts", confidence))
+def groups_tried(columns: Sequence[Column]) -> int:
+    """Count, roughly, the groups of one column or two that a search chooses among."""
+    sizes = [own.axis.size if own.axis.is_named else 2 * len(ENDS) for own in columns]
+    return sum(sizes) + sum(one * other for one, other in combinations(sizes, 2))
+
+
+def _as_best_of(change: Comparison, tried: int, confidence: float) -> Comparison:
+    """Apply Bonferroni's correction to a loss. The groups overlap, so `FOR_A_LOSS` is always enough."""
+    tests, p = min(tried, round((1 - confidence) / FOR_A_LOSS)), change.p_to_correct(confidence)
+    if p is None or change.gain >= 0 or tests <= (change.detail.tests or 0):
+        return change
+    detail = change.detail.model_copy(update={"holm_p": min(p * tests, 1.0), "tests": tests})
+    return change.model_copy(update={"detail": detail})
+
+
+def with_changes_corrected(suspects: list[Suspect], confidence: float, tried: int) -> list[Suspect]:
+    """Correct the differences in one model's weak groups as one family, and the losses for the search.
+
+    A group that is picked for the model's mistakes tends to show a loss against an equal baseline.
+    """
+    family = corrected([own.group.change for own in suspects if own.group.change], "parts", confidence)
+    changes = (_as_best_of(change, tried, confidence) for change in family)
     return [
         replace(own, group=own.group.model_copy(update={"change": own.group.change and next(changes)}))
         for own in suspects
