@@ -121,6 +121,11 @@ class ComparisonView(Differences):
     def pair_of(self, model: ModelView) -> Pair | None:
         return next((pair for pair in self.pairs if pair.model == model.name), None)
 
+    @staticmethod
+    def room_for(name: str) -> float:
+        """Give a heading the width, in ems, of its longest word. Only a very long word is then broken."""
+        return round(0.62 * min(max([7, *map(len, name.split())]), 12), 1)
+
     def ends(self, comparison: Comparison) -> tuple[float, float] | None:
         """Return the baseline's value and the model's, on the cases that were compared."""
         before, change = comparison.detail.baseline_value, comparison.difference

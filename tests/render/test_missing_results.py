@@ -24,3 +24,13 @@ def test_the_worst_case_counts_the_cases_that_no_model_scored(report, models, tm
     assert sum(gaps.by_class.values()) == reading.unanswered == 5
     assert gaps.as_errors["recall"].limits == reading.estimate.limits
     assert "for 5 of 205 cases" in text_of(results)
+
+
+def test_a_weak_group_is_set_against_the_baseline_on_the_cases_that_both_answered(tmp_path):
+    sound, weak = two_models((190, 0, 5, 5), (5, 5, 5, 85)), two_models((10, 10, 0, 20), (5, 5, 5, 85))
+    table = {
+        name: sound[name] + weak[name] + [cell] * 10 for name, cell in zip(sound, (1, 1, ""), strict=True)
+    }
+    table["site"] = ["a"] * 300 + ["b"] * 150
+    text = text_of(evaluate(tmp_path, table, MODELS, missing="drop", slices=["site"]))
+    assert "the baseline, old, has recall of 50.0% there against 25.0% for new" in text  # not its own 60.0%

@@ -7,7 +7,7 @@ from typing import Self
 from reportgen.config import Config
 from reportgen.config.fixes import as_yaml
 from reportgen.judge.accepting import Gate, gate_for, margin_for
-from reportgen.judge.differences import shows_difference, worst_loss
+from reportgen.judge.differences import lack_each_others_cases, shows_difference, worst_loss
 from reportgen.judge.findings.groups import WeakSlice
 from reportgen.judge.findings.reach import against_target
 from reportgen.judge.findings.rule import Rule
@@ -73,7 +73,9 @@ class Weakness(Record):
         where = place if group.label is None else (model, None, group.label)
         gain = traded_for(results, where, group.metric, group.balances)
         is_optional = isinstance(self, HiddenWeakGroup) and self.standing != "not_met"
-        return [replace(spot, traded_for=gain, needs_proof=is_optional and change is not None)]
+        spot = replace(spot, traded_for=gain, needs_proof=is_optional and change is not None)
+        lacks_cases = lack_each_others_cases(results, model, results.detail.settings.baseline)
+        return [replace(spot, lacks_cases=lacks_cases)]
 
     def has_fallen(self, results: Results, model: str | None) -> bool:
         """Say whether the news is a release's loss there, and not how the group stands against the rest."""
@@ -124,7 +126,11 @@ class HiddenWeakGroup(Weakness, Rule, code="hidden-weak-group", rank=66):
     def in_group(self, results: Results, model: str | None) -> tuple[str, Estimates]:
         group, baseline = self.group, results.detail.settings.baseline
         known = ((baseline, group.baseline), *group.others.items(), (model, group.inside))
-        return group.metric, {name: value for name, value in known if name and value}
+        return group.metric, {
+            name: value
+            for name, value in known
+            if name and value and (name == model or not lack_each_others_cases(results, model, name))
+        }
 
     def needs_gate(self, results: Results, model: str | None) -> bool:
         group = self.group

@@ -1,10 +1,10 @@
 """A group or class in which a model is weak, set against the baseline on the same cases."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from reportgen.judge.differences import excludes_zero, shows_difference, worst_loss
+from reportgen.judge.differences import excludes_zero, lack_each_others_cases, shows_difference, worst_loss
 from reportgen.judge.losses import accepted_on, changes_in, pair_of, traded_for
 from reportgen.metrics import Better, metric_named
 from reportgen.results.comparisons import Comparison
@@ -27,6 +27,19 @@ class WeakSpot:
     accepted_on: str | None = None  # the metric on which a gate allows a loss there
     traded_for: Comparison | None = None  # the gain there in a deciding metric, which weighs this one
     needs_proof: bool = False  # a search picked it for its mistakes, which makes a loss likely by chance
+    lacks_cases: bool = False  # one of the two has no answer for some case that the other has
+
+    @property
+    def points(self) -> tuple[float, float]:
+        """Give the model's value and the baseline's, on the cases that they share where that is known."""
+        change = self.change if self.lacks_cases else None
+        if change and change.difference is not None and (before := change.detail.baseline_value) is not None:
+            return round(before + change.difference, 14), before
+        return self.own.point, self.baseline.point
+
+    @property
+    def is_comparable(self) -> bool:
+        return not self.lacks_cases or self.change is not None
 
     @property
     def holds_release(self) -> bool:
@@ -35,7 +48,7 @@ class WeakSpot:
     @property
     def reading(self) -> Literal["improved", "shared", "accepted", "traded", "unsettled", "worse"]:
         """Say whether the model brought the weakness. It is shared if the baseline has most of it too."""
-        gain, now, before = metric_named(self.metric).gain, self.own.point, self.baseline.point
+        gain, (now, before) = metric_named(self.metric).gain, self.points
         own, other = self.own.limits, self.baseline.limits
         if self.change:
             is_shown = shows_difference(self.change, self.confidence)
@@ -57,14 +70,14 @@ class WeakSpot:
 
     @property
     def is_much_worse(self) -> bool:
-        loss = metric_named(self.metric).gain(self.own.point, self.baseline.point)
+        loss = metric_named(self.metric).gain(*self.points)
         return self.reading == "worse" and loss >= SIZEABLE_LOSS
 
     @property
     def open_loss(self) -> float:
         """Give the largest loss not ruled out, if it is sizeable and the estimate is worse; else 0."""
         metric = metric_named(self.metric)
-        loss = metric.gain(self.own.point, self.baseline.point)
+        loss = metric.gain(*self.points)
         is_open = loss > 0 and self.reading in ("shared", "unsettled") and metric.better is not Better.NEARER
         largest = worst_loss(self.change) if is_open and self.change else 0.0
         return largest if SIZEABLE_LOSS <= largest < math.inf else 0.0
@@ -91,7 +104,9 @@ def weak_spot(
     label = None if column or not baseline.classes else value
     gain = traded_for(results, place, metric, changes_in(results, place).values())
     confidence = results.detail.settings.confidence
-    return WeakSpot(metric, own, other, sound, label, change, confidence, accepted, gain)
+    spot = WeakSpot(metric, own, other, sound, label, change, confidence, accepted, gain)
+    is_on_all = metric_named(metric).counts_unanswered
+    return replace(spot, lacks_cases=not is_on_all and lack_each_others_cases(results, model, baseline.name))
 
 
 def _estimate(model: ModelResult, column: str | None, value: str, metric: str) -> Estimate | None:
