@@ -20,13 +20,16 @@ from reportgen.results.measurements import Measurements
 from reportgen.results.nights import (
     ANSWER_RATE,
     FLAG_RATE,
+    Episode,
     Kept,
     Monitoring,
     Night,
+    OfCheck,
     Period,
     Raised,
     Series,
     Volume,
+    Watch,
 )
 from reportgen.results.provenance import Flow, Provenance
 from reportgen.results.tallies import Tally
@@ -47,12 +50,15 @@ class Monitor:
         raised: Sequence[Raised],
         fed: Collection[date] = (),
         undivided: Sequence[Tally] = (),
+        reported: date | None = None,
     ) -> None:
         """Replay the rules over the history. `raised` holds the alerts that earlier runs reported.
 
         `fed` holds the nights on which any model had rows, and `undivided` those with all versions' rows.
+        `reported` is the latest night that an earlier run reported on.
         """
         self.night, self.config = night, config
+        self._raised, self._reported = raised, reported or date.min
         self.timeline = timeline = timeline_of(history, night, config.nightly, undivided)
         # Nights from before a change of task are measured as what they were, and left off the trend.
         self.task_began = max((c.date for c in timeline.changes if c.what == "positive"), default=date.min)
@@ -91,10 +97,16 @@ class Monitor:
                 began=e.began,
                 open_on=None if e.ended else self.night,
                 ended=e.ended,
+                is_backdated=self._is_backdated(w, e),
             )
             for w in (*self.found.metrics, *self.found.outputs, *self.found.groups)
             for e in w.episodes
         ]
+
+    def _is_backdated(self, watch: Watch, episode: Episode) -> bool:
+        known = (own for own in self._raised if (own.key, own.began) == (watch.key, episode.began))
+        was_missed = watch.needs_labels and self.night > episode.began <= self._reported
+        return next((own.is_backdated for own in known), was_missed)
 
     def _measured(self) -> Measurements:
         model = self.pool.model(self.tonight)
@@ -164,6 +176,11 @@ class Monitor:
             rested=[day for day in self.rested if (night - day).days < TREND_NIGHTS],
             shared=self._shared(),
             joined_by=self._joined_by(),
+            backdated=[
+                OfCheck(metric=own.metric, label=own.label)
+                for own in watches
+                if own.is_open and self._is_backdated(own, own.episodes[-1])
+            ],
             mix_has_moved=any(mix_has_moved(own) for own in (timeline, timeline.whole) if own),
         )
 

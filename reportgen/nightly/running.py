@@ -70,8 +70,9 @@ def check_history(config: Config, folder: Path) -> None:
 
 def evaluate(config: Config) -> tuple[list[Dataset], Results]:
     """Find what a run would find, without writing or sending anything."""
-    intakes = take_in_models(config, read_history(config.history_path))
-    return intakes.datasets, judge_models(intakes, config)[0]
+    memory = read_history(config.history_path)
+    intakes = take_in_models(config, memory)
+    return intakes.datasets, judge_models(intakes, config, memory.reported)[0]
 
 
 def run(
@@ -130,7 +131,7 @@ def _prepare(config: Config, memory: Memory, folder: Path, formats: list[str], r
     refuse_others_folder(folder, config)
     refuse_lost_history(config, folder, memory)
     intakes = take_in_models(config, memory)
-    results, states = judge_models(intakes, config)
+    results, states = judge_models(intakes, config, memory.reported)
     report = rendered(results, formats, config.own_templates, config.file, render)
     report.warnings += needless_declaration(config, memory)
     report.warnings += [

@@ -18,8 +18,11 @@ from reportgen.results.tallies import Tally
 MENTIONED_FOR = 7  # nights after a model has left stacked logs
 
 
-def judge_models(intakes: Intakes, config: Config) -> tuple[Results, dict[str, State]]:
-    """Give the night's results, and each running model's state with the alerts that they report."""
+def judge_models(intakes: Intakes, config: Config, reported: date | None) -> tuple[Results, dict[str, State]]:
+    """Give the night's results, and each running model's state with the alerts that they report.
+
+    `reported` is the latest night that an earlier run reported on.
+    """
     night = intakes.night
     nights = {name: _nights_since_start(own, intakes) for name, own in intakes.models.items()}
     nights = _with_rows_beside(nights) if config.awaits_models else nights
@@ -37,7 +40,9 @@ def judge_models(intakes: Intakes, config: Config) -> tuple[Results, dict[str, S
     parts, states = [], {}
     for name in running:
         state = intakes.models[name].state
-        results, states[name] = _by_version(nights[name], night, intakes.configs[name], state, is_alone, fed)
+        results, states[name] = _by_version(
+            nights[name], night, intakes.configs[name], state, is_alone, fed, reported
+        )
         parts += results
     if len(parts) + len(absent) == 1:
         return parts[0], states
@@ -70,7 +75,13 @@ def _is_blank(tally: Tally) -> bool:
 
 
 def _by_version(
-    nights: list[Tally], night: date, config: Config, state: State, is_alone: bool, fed: set[date]
+    nights: list[Tally],
+    night: date,
+    config: Config,
+    state: State,
+    is_alone: bool,
+    fed: set[date],
+    reported: date | None,
 ) -> tuple[list[Results], State]:
     series, raised = series_by_version(nights, night), {}
     results: list[Results] = []
@@ -80,7 +91,7 @@ def _by_version(
         # A version that is new takes over the alerts of the busiest, whose nights it continues.
         known = state.raised_by_version  # in which an older history holds the version 2.0 as "2"
         earlier = known.get(version or "", known.get(cleaned(version or ""), state.raised))
-        monitor = Monitor(own, night, named, earlier, fed, nights)
+        monitor = Monitor(own, night, named, earlier, fed, nights, reported)
         # Of two that are equally grave, the one that has just arrived leads, since the other may have left.
         has_arrived = any((c.what, c.date) == ("version", night) for c in monitor.timeline.changes)
         results.insert(0 if has_arrived else len(results), _with_model(monitor.results()))

@@ -66,11 +66,12 @@ class Reading(Record):
 
 
 class Episode(Record):
-    omit_when_empty = ("recovered",)
+    omit_when_empty = ("recovered", "resumes")
 
     began: Date
     ended: Date | None  # the first night without the alert
     recovered: Date | None = None  # an earlier night on which it would have ended, with the labels of now
+    resumes: bool = False  # the one before it was reported to end, which later labels do not bear out
 
 
 class Onset(Record):
@@ -104,12 +105,13 @@ class OfCheck(Record):
 class Raised(OfCheck):
     """An alert that a run has reported. The history keeps these, so a change here is one of its format."""
 
-    omit_when_empty = ("ended",)
+    omit_when_empty = ("ended", "is_backdated")
 
     began: Date
     open_on: Date | None = None  # the night last reported, if it had not ended by then
     withdrawn: Date | None = None
     ended: Date | None = None
+    is_backdated: bool = False  # a run had reported on its first night, or a later one, without it
 
     @property
     def last_open(self) -> Date:
@@ -307,7 +309,7 @@ class Kept(Record):
 
 
 class Monitoring(Record):
-    omit_when_empty = ("baseline_from", "shared", "mix_has_moved", "joined_by")
+    omit_when_empty = ("baseline_from", "shared", "mix_has_moved", "joined_by", "backdated")
 
     night: Date
     timezone: str
@@ -345,6 +347,7 @@ class Monitoring(Record):
     shared: dict[Date, str | None] = {}  # the nights that versions shared, with the one whose rows count
     mix_has_moved: bool = False  # prevalence differs from the baseline's, if only by as much as nights do
     joined_by: str | None = None  # another version, which began to score on this night
+    backdated: list[OfCheck] = []  # those whose open alert is, as in a Raised
 
     @property
     def held_tonight(self) -> Held | None:

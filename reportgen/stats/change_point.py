@@ -22,6 +22,7 @@ LOOKS = (
 # The estimated overdispersion is widened, since wobble is skewed, and the more when few nights show it.
 WIDENED, WIDENED_BY_PAIR = 1.5, 30
 STILL_SHOWN, BEGAN_WELL, RECOVERED, WEEK_RESOLVES = 1.645, 3.0, 3.0, 3.5  # in standard errors
+LENIENCE = 1.5  # the standard errors that a reported recovery may lose to later counts
 COLLAPSED, SHOWN_UNDER = (
     0.2,
     0.5,
@@ -110,8 +111,9 @@ class Scan:
         usable: Bools,
         reported: Collection[int] = (),
         whole_ended: Collection[int] = (),
+        reported_ends: Collection[int] = (),
     ) -> None:
-        """A rise that was `reported` to begin on a night needs far less evidence to stand.
+        """A rise that was `reported` to begin on a night needs far less evidence to stand, as does an end.
 
         One in a part needs less to end after a night in `whole_ended`, on which the whole recovered.
         """
@@ -122,7 +124,7 @@ class Scan:
         self._refer_to(usable)
         while shown_by := self._next_rise(reported):
             shown_by, onset = self._from_onset(shown_by)
-            ended = self._recovery(shown_by, whole_ended)
+            ended = self._recovery(shown_by, whole_ended, reported_ends)
             self.rises.append(Rise(shown_by, ended, onset))
             self._restart = self.nights if ended is None else ended + 1
             nights = np.arange(self.nights)
@@ -384,11 +386,14 @@ class Scan:
         dated = shown_by._replace(first=first, reference=reference[reference < first])
         return dated, (int(likely[0]), int(likely[-1]))
 
-    def _recovery(self, shown_by: Comparison, whole_ended: Collection[int]) -> int | None:
+    def _recovery(
+        self, shown_by: Comparison, whole_ended: Collection[int], reported: Collection[int]
+    ) -> int | None:
         """Find the first night with a window that is back within the margin, and large enough to show it.
 
         Its upper limit must rule out half of the rise, and any rise that a usual week could show. Once the
-        whole has recovered, the first is enough, at the usual confidence.
+        whole has recovered, the first is enough, at the usual confidence. On a night that was `reported`
+        as the end, the first is enough, and with less confidence than it then had.
         """
         errors, sizes = (own[:, shown_by.reference].sum(1)[:, None, None] for own in self._counts)
         usual, first = divide(errors, sizes), np.array([[shown_by.first]])
@@ -401,11 +406,13 @@ class Scan:
         week = sizes / len(shown_by.reference) * WEEK / dispersion
         tolerance = np.fmax(margin, np.fmin(rise / 2, _upper(usual, week, WEEK_RESOLVES) - usual))
         is_eased = stop > min((own for own in whole_ended if own >= shown_by.last), default=self.nights)
-        tolerance = np.where(is_eased, np.fmax(margin, rise / 2), tolerance)
+        is_reported = np.isin(stop - 1, list(reported))
+        tolerance = np.where(is_eased | is_reported, np.fmax(margin, rise / 2), tolerance)
         errors, sizes = self._window(start, stop)
         rate = divide(errors, sizes)
-        upper = _upper(rate, sizes / dispersion, np.where(is_eased, STILL_SHOWN, RECOVERED))
-        is_near = rate - usual <= np.maximum(margin, tolerance / 3)
+        z = np.where(is_eased, STILL_SHOWN, RECOVERED) - LENIENCE * is_reported
+        upper = _upper(rate, sizes / dispersion, z)
+        is_near = is_reported | (rate - usual <= np.maximum(margin, tolerance / 3))
         is_back = is_near & (upper - usual <= tolerance)
         nights = np.flatnonzero((is_back | np.isnan(usual)).all(0).any(1))
         return shown_by.last + 1 + int(nights[0]) if len(nights) else None

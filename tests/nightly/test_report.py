@@ -19,7 +19,7 @@ from tests.support.logs import Site, alerts, day, flagged_only, lead, rows
 from tests.support.studies import ROOT, evaluate, outcomes, text_of, visible_text
 
 STATES = {
-    "No alert: the model is not shown": ([rows(4)], {}),
+    "No alert is open": ([rows(4)], {}),
     "Alert: there are no rows for 2026-01-05 The latest night with data is 2026-01-04": ([], {}),
     "Not assessed: recall and ROC AUC cannot be checked on this night The night has no positive cases": (
         [rows(4, 0, 0)],
@@ -111,7 +111,7 @@ def test_the_headline_is_true_of_the_average_under_it(tmp_path, hits, kind, is_d
     results = site.run(2)
     assert (results.passes, lead(results)) == (True, kind("f1" if kind is WeekCompared else "recall"))
     assert results.detail.nightly.has_worse_figure == is_doubted
-    assert ("not shown to be worse" in site.rendered.summary) != is_doubted
+    assert site.rendered.summary.startswith("No alert is open") == (kind is WeekCompared)
     figure = (
         f"macro F1 is {hits / 1000:.3f}" if kind is WeekCompared else f"macro recall is {hits / 1000:.1%}"
     )

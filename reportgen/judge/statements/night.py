@@ -33,7 +33,7 @@ from reportgen.results.nights import FurtherFall, GroupDrop, Monitoring, Period,
 from reportgen.results.tallies import Change, Held
 
 SMALL_FALL = 0.1
-SETTLED_AFTER = 7  # nights at one level, before it is offered as a baseline
+SETTLED_AFTER = 7  # nights of an alert at one level, before it is offered as a baseline
 
 
 class NoRows(Statement):
@@ -71,6 +71,8 @@ class AlertOpen(Statement):
     has_settled: bool = False  # only then is a new baseline offered
     needs_retuning: bool = False  # the trade has left the ranking no worse, so a threshold can undo it
     mended: GroupDrop | None = None  # the group that fell most before the latest change
+    is_backdated: bool = False
+    looks_mended: bool = False  # since the latest change, on too few cases to call it back
 
 
 class NoAlertOpen(Statement):
@@ -258,7 +260,8 @@ def _alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
     shows_lead = not has_own_check and (risen or any(_has_moved(nightly, lead, way) for way in (1, -1)))
     levels = [watch.level_from or watch.episodes[-1].began for watch in nightly.fallen]
     level_from = max(levels + [own.change.date for own in older[:1] if own])
-    has_held = now is not None and (now.last - level_from).days + 1 >= SETTLED_AFTER
+    # Before the alert, a slow drift is too faint to tell from a level.
+    has_held = now is not None and (now.last - max(level_from, began)).days + 1 >= SETTLED_AFTER
     is_moving = further or any(watch.is_falling or watch.is_easing for watch in watches)
     # A baseline holds for every version and group, so one's fault must not set it.
     is_partial = nightly.night in nightly.shared or isinstance(place, SingledOut)
@@ -277,7 +280,17 @@ def _alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
         has_held and not is_moving and not is_partial,
         needs_retuning,
         next(mended, None),
+        any(own.key == first.key for own in nightly.backdated),
+        not further and all(_looks_mended(watch, nightly.margin) for watch in watches),
     )
+
+
+def _looks_mended(watch: Watch, margin: float) -> bool:
+    now, usual = watch.evidence, watch.reference or watch.baseline
+    if not (watch.earlier and now and usual) or watch.is_falling:
+        return False
+    least = usual.value - min(margin, 1 - usual.value)
+    return all(own >= least for own in (now.value, now.weighted) if own is not None)
 
 
 def _risen_opposite(watch: Watch, nightly: Monitoring) -> str | None:

@@ -129,7 +129,8 @@ def check_states(nightly: Monitoring) -> list[CheckState]:
 
 
 def _since_fall(watch: Watch, nightly: Monitoring) -> Reading | None:
-    week_from = nightly.night - timedelta(6)
+    week = nightly.windows.get(7)
+    week_from = week.first if week else nightly.night - timedelta(6)
     if watch.back:
         return watch.back if watch.back.first > week_from else None
     return watch.week if watch.ended and watch.ended > week_from else None

@@ -79,5 +79,9 @@ class Memory:
     models: dict[str, "Memory"] = field(default_factory=dict)  # that run side by side, or once did
 
     @property
+    def reported(self) -> date | None:
+        return max(filter(None, (own.state.reported for own in (self, *self.models.values()))), default=None)
+
+    @property
     def latest_setup(self) -> Setup:
         return self.nights[max(self.nights)].setup.configured

@@ -131,7 +131,9 @@ class _CheckScan:
         self._reported = {bisect_right(days, day) - 1: day for day in sorted(began, reverse=True)}
         usable = check.is_fair & np.array([day not in (left_out or ()) for day in days], bool)
         ended = [bisect_left(days, day) for day in whole_ended]
-        self.scan = Scan(check.series, check.rule, usable, self._reported, ended)
+        ends = (own.ended for own in self._raised if own.ended and own.ended <= timeline.night)
+        reported_ends = [bisect_right(days, day) - 1 for day in ends]
+        self.scan = Scan(check.series, check.rule, usable, self._reported, ended, reported_ends)
 
     @property
     def _own_first(self) -> int:
@@ -192,7 +194,8 @@ class _CheckScan:
     def watch(self, repaired: date | None, groups: Sequence["_CheckScan"] = ()) -> Watch:
         check, scan, days = self.check, self.scan, self.days
         baseline = np.flatnonzero(check.is_fair[: check.series.baseline])
-        ended = max(self.endings(), default=date.min)
+        episodes = self._episodes()
+        ended = max(filter(None, (own.ended for own in episodes)), default=date.min)
         week = [bisect_left(days, t.date) for t in self._week() if t.date in days and t.date >= ended]
         least_seen = scan.least_seen(TRIGGER_NIGHTS) if len(baseline) and check.of.needs_labels else None
         watch = Watch(
@@ -200,7 +203,7 @@ class _CheckScan:
             baseline=check.reading(baseline) if len(baseline) else None,
             trigger=None if least_seen is None else 1 - least_seen,
             assessed=days[-1] if len(days) > check.series.baseline else None,
-            episodes=self._episodes(),
+            episodes=episodes,
             week=check.reading(week) if week else None,
         )
         if watch.is_open:
@@ -286,14 +289,22 @@ class _CheckScan:
                 for own in self._raised
                 if earliest <= own.began < (shown or date.max) and start <= own.last_open
             ]
-            began, ended = min((own.began for own in same), default=start), shown
             latest = max(same, key=lambda own: own.last_open, default=None)
+            # An end that the labels no longer bear out stays on record, and a new alert follows it.
+            undone = [
+                Episode(began=own.began, ended=own.ended)
+                for own in same
+                if own.ended and own.ended < night and not (shown and own is latest)
+            ]
+            episodes += undone
+            same = [own for own in same if not undone or own.began > undone[-1].began]
+            began, ended = min((own.began for own in same), default=night if undone else start), shown
             if shown and latest and latest.ended and latest.ended <= night:
                 ended = min(latest.ended, next_start)
             elif shown and latest and latest.open_on and latest.open_on <= night:
                 ended = max(shown, min(latest.open_on + timedelta(1), next_start))
             recovered = shown if shown and ended and shown < ended else None
-            episodes.append(Episode(began=began, ended=ended, recovered=recovered))
+            episodes.append(Episode(began=began, ended=ended, recovered=recovered, resumes=bool(undone)))
             earliest = ended or earliest
         return episodes
 
