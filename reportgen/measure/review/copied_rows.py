@@ -1,8 +1,9 @@
 """Finding rows that are copies of others.
 
-Equal rows prove nothing by themselves: a tree has few scores, and columns depend on each other. So the
-repeats must exceed what the columns' variety explains, and must also do one of two things that independent
-cases cannot: come in one multiplicity, or always agree on the truth where similar rows do not.
+Equal rows prove nothing by themselves: a model on coarse features gives different cases one score, and
+columns depend on each other. So the repeats must exceed what the columns' variety explains, and must also do
+one of two things that independent cases cannot: come in one multiplicity, or always agree on the truth where
+similar rows do not. Agreeing more often is not enough, since cases that tie are more alike than neighbours.
 """
 
 import math
@@ -32,6 +33,8 @@ MOST_COPIES = 1_000
 PEAK = 2  # between square roots of counts, which is four standard errors
 FALSE_ALARMS = 0.001
 MOST_TELLING_COPIES = 8
+MOST_MIXED = 0.04  # of the disagreements that different cases would show; rounding causes a few among copies
+LONG_TAIL = 10  # times the usual number of copies
 WINDOW = 11  # rows that count as similar
 
 
@@ -95,7 +98,8 @@ class Table:
 def copied_rows(cases: Cases, others: Sequence[Covariate], has_counts: bool) -> Copies | None:
     """Find the rows that are copies. With no `others`, equal rows must be merged already."""
     table = Table(cases, others, has_counts)
-    is_measured = bool(table.scores) or any(own.has_fractions for own in others)
+    has_measurement = any(own.has_fractions for own in others)
+    is_measured = bool(table.scores) or has_measurement
     if not others and (not is_measured or has_counts or cases.count.max() == 1):
         return None
     kind = combined([cases.truth, *table.answers, *table.inputs]) if others else np.arange(len(cases.truth))
@@ -113,10 +117,15 @@ def copied_rows(cases: Cases, others: Sequence[Covariate], has_counts: bool) -> 
         return None
     if not (totals(truth, repeated * (copies - 1)) > LEAST_SHARE * totals(truth, copies)).any():
         return None
-    if not _have_one_multiplicity(copies, unlikely) and not _agree_on_truth(table, example, copies, unlikely):
+    # A model's commonest leaves hold very many cases. Only a measurement that they share makes them copies.
+    are_leaves = copies.max() > LONG_TAIL * np.median(copies[repeated]) and not has_measurement
+    are_all_copies = not are_leaves and _agree_on_truth(table, example, copies, unlikely)
+    most = math.inf if are_all_copies else _multiplicity(copies, unlikely)  # rows of one case
+    if most is None:
         return None
     # Where different cases could be equal, they are taken to be copied as often as the rest.
-    kept = np.where(unlikely, 1, np.maximum(np.rint(copies / copies[unlikely].mean()), 1)).astype(np.int64)
+    each = np.where(unlikely, most, min(most, copies[unlikely].mean()))
+    kept = np.maximum(np.rint(copies / each), 1).astype(np.int64)
     count = np.zeros_like(cases.count)
     count[example] = kept * (cases.count[example] if has_counts else 1)
     facts = CopiedRows(rows=int(copies.sum()), distinct=int(kept.sum()), is_whole=bool(others))
@@ -169,14 +178,17 @@ def _rounding(scores: Floats) -> Floats:
     return np.asarray(steps[np.frexp(scores)[1] + LEAST_POWER])
 
 
-def _have_one_multiplicity(copies: Ints, unlikely: Bools) -> bool:
-    """However cases are drawn, if it is independently, k! times the rows that occur k times is log-convex."""
+def _multiplicity(copies: Ints, unlikely: Bools) -> int | None:
+    """Find the least number of copies that stands out.
+
+    However cases are drawn, if it is independently, k! times the rows that occur k times is log-convex.
+    """
     copies = np.minimum(copies, MOST_COPIES)
     rows, unexplained = (totals(copies, own, MOST_COPIES + 1) for own in (None, unlikely))
     k = np.arange(2, MOST_COPIES - 1)
     most = np.sqrt((k + 1) / k * (rows[k - 1] + 2) * (rows[k + 1] + 2))
     is_peak = (np.sqrt(rows[k]) - np.sqrt(most) > PEAK) & (rows[k] > 3 * most)
-    return bool((is_peak & (unexplained[k] > most)).any())
+    return min(k[is_peak & (unexplained[k] > most)].tolist(), default=None)
 
 
 def _agree_on_truth(table: Table, example: Ints, copies: Ints, unlikely: Bools) -> bool:
@@ -191,14 +203,15 @@ def _agree_on_truth(table: Table, example: Ints, copies: Ints, unlikely: Bools) 
         size, is_mixed = totals(group, copies), totals(group, None) > 1
         own = np.empty(len(size), dtype=np.int64)
         own[group] = truth
-        counted = (totals(group, ~unlikely) == 0) & (size > 1)
+        counted = totals(group, ~unlikely) == 0
         # Where a share p of cases has another truth, a row differs from both its neighbours with chance
         # p(1 - p). A sharp boundary between the classes adds nothing to that.
         stands_out = np.pad((own[1:-1] != own[:-2]) & (own[1:-1] != own[2:]), 1).astype(np.float64)
         nearby = np.convolve(stands_out, np.full(WINDOW, 1 / WINDOW))[WINDOW // 2 :][: len(size)]
-        expected = (nearby * np.minimum(size, MOST_TELLING_COPIES))[counted].sum()
-        mixed = np.count_nonzero(counted & is_mixed)
-        if mixed > expected / EXCESS or scipy.special.pdtr(mixed, expected) > FALSE_ALARMS:
+        expected = nearby * np.minimum(size, MOST_TELLING_COPIES) * (size > 1)
+        if np.count_nonzero(is_mixed) > MOST_MIXED * expected.sum():
+            return False
+        if scipy.special.pdtr(np.count_nonzero(counted & is_mixed), expected[counted].sum()) > FALSE_ALARMS:
             return False
     return True
 
