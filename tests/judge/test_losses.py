@@ -255,6 +255,28 @@ def test_the_weak_group_most_in_doubt_leads_and_its_open_loss_is_given(tmp_path)
     assert "the weakness is not new" not in text_of(results).split("Next step")[0]
 
 
+def test_under_review_fail_the_box_holds_what_the_exit_code_fails(tmp_path):
+    sites, review = {"a": (1560, 0, 20, 20), "b": (40, 0, 60, 100)}, {"columns": "none", "fail": True}
+    results = release(tmp_path, sites, review=review)
+    box = headline_of(results)
+    assert (results.passes, box.decision, box.fails_review.codes) == (False, "hold", ["weak-slice"])
+    accepted = release(tmp_path, sites, review=review | {"accept": {box.steps[0].code: "Known."}})
+    assert accepted.passes
+    assert headline_of(accepted).fails_review is None
+
+
+def test_a_loss_in_places_is_told_with_the_overall_gain(tmp_path):
+    sites = {"a": (200, 0, 150, 50), "b": LOST}
+    results = release(tmp_path, sites, [{"metric": "specificity", "target": 0.975}])
+    assert headline_of(results).setbacks.overall_gain.metric == "recall"
+
+
+def test_a_size_of_test_says_whose_flagged_cases_it_counts(tmp_path):
+    gate = {"metric": "precision", "max_drop": 0.05}
+    results = release(tmp_path, {"a": (60, 0, 20, 20, 15, 0, 7, 400)}, [gate])
+    assert "against 75 for old here" in text_of(results)
+
+
 @pytest.mark.parametrize(("found", "is_trade"), [(100, True), (0, False)])
 def test_a_loss_is_told_with_the_gain_on_the_lead_metric_there(tmp_path, found, is_trade):
     sites = {"a": (280, 0, found, 120 - found, 10, 0, 40, 350), "b": (380, 0, 0, 20)}

@@ -116,6 +116,25 @@ def test_a_join_that_adds_a_column_shows_in_the_scores(tmp_path):
     assert not facts_of(found(evaluate(tmp_path, table))[0]).copied.is_whole
 
 
+def leaves():
+    """Cases in one leaf nearly always share their class, and neighbouring leaves often do not."""
+    random = seeded()
+    leaf = np.repeat(np.arange(900), random.geometric(0.6, 900))
+    score = random.random(900).round(6)
+    truth = (random.random(900) < score)[leaf] ^ (random.random(len(leaf)) < 0.02)
+    return {"truth": truth.astype(int), "score": score[leaf]}
+
+
+def test_ties_are_not_copies(tmp_path):
+    assert not found(evaluate(tmp_path, leaves()))
+
+
+def test_copies_are_counted_apart_from_ties(tmp_path):
+    results = evaluate(tmp_path, {name: np.tile(column, 2) for name, column in leaves().items()})
+    assert facts_of(found(results)[0]).copied.distinct == len(leaves()["truth"])
+    assert "taken to be independent" not in text_of(results)
+
+
 def test_counts_are_not_copies(tmp_path):
     table = simulated.cases(seeded(), 200) | {"n": [3] * 200}
     assert not found(evaluate(tmp_path, table, columns={"count": "n"}))

@@ -74,6 +74,11 @@ class WeakSpot:
         return self.reading == "worse" and loss >= SIZEABLE_LOSS
 
     @property
+    def is_lost_to_correction(self) -> bool:
+        """Say whether an open loss has an interval that leaves out zero, so "not ruled out" is too weak."""
+        return bool(self.open_loss and self.change and excludes_zero(self.change))
+
+    @property
     def open_loss(self) -> float:
         """Give the largest loss not ruled out, if it is sizeable and the estimate is worse; else 0."""
         metric = metric_named(self.metric)

@@ -31,6 +31,7 @@ class Ahead(Pick):
     untested: list[str]
     price: list[Comparison]  # those in which the rival is shown to be better
     possible_loss: float | None  # the largest that the interval of the first tied metric allows
+    possible_gain: float | None  # that interval's other end
     at_risk: str  # the model with that loss: the winner, unless it is a release's baseline
     doubted: list[Comparison]  # of the tied, those whose interval leaves out zero
 
@@ -78,8 +79,9 @@ def pick(standing: Standing) -> Pick | None:
     price = [c for c in compared.values() if c and versus.favoured(c) == rival]
     at_risk = winner if winner in standing.candidates else rival
     loss = _possible_loss(at_risk, compared[tied[0]]) if tied else None
+    gain = _possible_loss(rival if at_risk == winner else winner, compared[tied[0]]) if tied else None
     doubted = [c for name in tied if (c := compared[name]) and _is_lost_to_correction(c, versus)]
-    return Ahead(choice, near, verdict, deciding, rival, tied, untested, price, loss, at_risk, doubted)
+    return Ahead(choice, near, verdict, deciding, rival, tied, untested, price, loss, gain, at_risk, doubted)
 
 
 def _is_lost_to_correction(c: Comparison, versus: Differences) -> bool:

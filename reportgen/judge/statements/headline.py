@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from reportgen.judge.differences import shows_difference
+from reportgen.judge.differences import Differences, shows_difference
 from reportgen.judge.findings import facts_of
 from reportgen.judge.losses import changes_in, pair_of, place_of, trades
 from reportgen.judge.model_facts import ModelFacts
@@ -13,7 +13,16 @@ from reportgen.judge.statements.choice import Ahead, OnlyOneLeft, Pick, Tie, pic
 from reportgen.judge.statements.design import design
 from reportgen.judge.statements.gates import asides, gap_meaning
 from reportgen.judge.statements.positive import positive_assumed
-from reportgen.judge.statements.steps import ActOn, Hold, ShipThoughWeak, WayForward, WeighTheLoss, next_steps
+from reportgen.judge.statements.steps import (
+    ActOn,
+    FailsReview,
+    Hold,
+    ShipThoughWeak,
+    WayForward,
+    WeighTheLoss,
+    fails_review,
+    next_steps,
+)
 from reportgen.judge.statements.unlisted import unlisted_answers
 from reportgen.judge.statements.verdict import ByModel, HeldBack, Unmet, Verdict, verdict
 from reportgen.metrics import Needs, metric_named
@@ -52,6 +61,7 @@ class Setbacks(Statement):
     follow_a_gate: bool  # the verdict has already told of another
     gains: list[Comparison | None]  # for each, the lead metric's change there, if it is shown to improve
     besides: list[list[Comparison]]  # for each, the other metrics that are shown to fall there
+    overall_gain: Comparison | None  # the first in the priority that is shown, unless the verdict gives it
 
 
 class Trades(Statement):
@@ -84,6 +94,7 @@ class Headline(Statement):
     steps: list[Statement]
     gap_meaning: Statement | None
     asides: list[Statement]
+    fails_review: FailsReview | None
 
     @property
     def findings(self) -> list[Finding]:
@@ -154,6 +165,7 @@ def headline(standing: Standing) -> Headline:
             *unlisted_answers(standing),
             *asides(standing),
         ],
+        fails_review(standing),
     )
 
 
@@ -245,7 +257,20 @@ def _setbacks(standing: Standing) -> Setbacks | None:
         [own.comparison for own in standing.losses if place_of(own) == place_of(shift) and own != shift]
         for shift in untold
     ]
-    return Setbacks(untold, untold != standing.setbacks, gains, besides) if untold else None
+    if not untold:
+        return None
+    return Setbacks(untold, untold != standing.setbacks, gains, besides, _overall_gain(standing))
+
+
+def _overall_gain(standing: Standing) -> Comparison | None:
+    """Find what a lone candidate's losses buy."""
+    pair, versus = pair_of(standing.results, standing.focus_name), Differences(standing.results)
+    if pair is None or len(standing.candidates) > 1:
+        return None
+    changes = (versus.on(pair, metric) for metric in standing.priority.metrics)
+    gain = next((c for c in changes if c and versus.favoured(c) == pair.model), None)
+    told = [r.metric for r in standing.requirements[:1] if r.detail.comparison and not (r.slice or r.label)]
+    return None if gain and gain.metric in told else gain
 
 
 def partner(standing: Standing, model: ModelResult) -> str | None:

@@ -15,6 +15,7 @@ THINLY_SAMPLED = 2
 class LargerTest(Statement):
     requirement: JudgedRequirement
     clusters: tuple[int, int] | None  # those that it rests on, and those that it needs
+    counted_for: str | None = None  # the baseline, where it has fewer of the cases that limit a comparison
 
     @property
     def needs_other_cases(self) -> bool:
@@ -80,6 +81,14 @@ def _thinly_sampled(requirement: JudgedRequirement, model: ModelResult) -> Thinl
     return ThinlySampled(plain.tn + plain.fn, ratio) if ratio >= THINLY_SAMPLED else None
 
 
+def _counted_for(results: Results, requirement: JudgedRequirement) -> str | None:
+    c, own = requirement.detail.comparison, requirement.detail.estimate.detail
+    if not (c and own and c.detail.size < own.size):
+        return None
+    # Where some cases are unanswered, the count is of those that both answered.
+    return c.baseline if results.model_named(c.baseline).n == results.model_named(c.model).n else None
+
+
 def remedy(results: Results, requirement: JudgedRequirement) -> Statement | None:
     detail, estimate = requirement.detail, requirement.detail.estimate
     if results.detail.nightly and (detail.needed or detail.doubt == "straddles"):
@@ -89,9 +98,11 @@ def remedy(results: Results, requirement: JudgedRequirement) -> Statement | None
         if thin and detail.needed.outcome == "met":
             return thin
         now = detail.comparison.detail if detail.comparison else estimate.detail
+        whose = _counted_for(results, requirement)
         if now and now.units:
-            return LargerTest(requirement, (now.units, math.ceil(detail.needed.size * now.units / now.size)))
-        return LargerTest(requirement, None)
+            clusters = now.units, math.ceil(detail.needed.size * now.units / now.size)
+            return LargerTest(requirement, clusters, whose)
+        return LargerTest(requirement, None, whose)
     if detail.doubt != "straddles":
         return None
     if requirement.is_gap:

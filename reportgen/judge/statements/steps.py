@@ -77,6 +77,14 @@ class NoGate(Statement):
     """Release notes without a gate have no verdict."""
 
 
+class FailsReview(Statement):
+    """The run would exit with 0, but for `review.fail`."""
+
+    codes: list[str]  # of the findings that colour the box
+    has_loss: bool
+    is_inconclusive: bool
+
+
 def next_steps(standing: Standing) -> list[Statement]:
     """List the steps in order. A finding comes first, since it may change every figure; an aside has none."""
     stated = standing.mix_up or standing.critical or next(iter(standing.catches), None)
@@ -86,8 +94,11 @@ def next_steps(standing: Standing) -> list[Statement]:
     if stated in standing.found_losses:  # a larger test or another threshold would not mend it
         steps.sort(key=lambda step: not isinstance(step, WeighTheLoss))
     if stated and standing.is_release and standing.decisive and standing.decisive.outcome == "met":
+        is_strict = standing.settings.review.fail  # even a weakness that the baseline shares fails the run
         holding = (own for own in standing.every_catch if own not in standing.found_losses)
-        codes = list(dict.fromkeys(own.code for own in holding if not standing.is_inherited(own)))
+        codes = list(
+            dict.fromkeys(own.code for own in holding if is_strict or not standing.is_inherited(own))
+        )
         if standing.critical or standing.mix_up:
             steps.insert(0, Hold(None))
         elif codes:
@@ -130,6 +141,15 @@ def unheeded(standing: Standing) -> Literal["red", "hold"] | None:
     if not standing.results.passes or standing.results.detail.nightly:
         return None
     return "red" if standing.tone == "red" else "hold" if holds_release(standing) else None
+
+
+def fails_review(standing: Standing) -> FailsReview | None:
+    outcome = standing.results.verdict
+    fails_anyway = outcome == "not_met" or (standing.is_release and outcome == "inconclusive")
+    if fails_anyway or not standing.settings.review.fail or standing.tone not in ("amber", "red"):
+        return None
+    codes = dict.fromkeys(own.code for own in (standing.critical, *standing.every_catch) if own)
+    return FailsReview(list(codes), bool(standing.setbacks), outcome == "inconclusive")
 
 
 def _for_the_verdict(standing: Standing) -> list[Statement]:
