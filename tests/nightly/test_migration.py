@@ -63,6 +63,15 @@ def test_a_history_of_version_2_opens_whole(tmp_path):
     assert {(alert.model, alert.date) for alert in results.alerts} == {("live v2", day(4))}
 
 
+def test_a_history_of_version_3_keeps_the_dates_that_its_runs_reported(tmp_path):
+    site = Site(tmp_path)
+    restored(site, "history-3.sql")
+    (raised,) = read_history(site.history).state.raised
+    assert (raised.began, raised.ended, raised.is_backdated) == (day(4), day(7), True)
+    results = site.run(8)
+    assert (sizes(results), results.passes) == ([200] * 9, True)
+
+
 def as_version_1(site):
     with closing(sqlite3.connect(site.history)) as db:
         db.executescript(
