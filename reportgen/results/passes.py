@@ -43,6 +43,11 @@ class MatchedThreshold(Record):
     own: OperatingPoint
     rival: OperatingPoint
     remaining: Comparison  # on the lead metric, the model minus its rival
+    interpolated: float | None = None  # the gain at an equal rate, where tied scores jump over it
+
+    @property
+    def gain_left(self) -> float:
+        return self.remaining.gain if self.interpolated is None else self.interpolated
 
 
 class LevelledBaseline(Record):

@@ -68,6 +68,16 @@ def test_a_real_gain_is_not_put_down_to_the_threshold():
     assert moved(labelled(RISK >= 0.5), labelled(RISK >= 0.2)) is None
 
 
+def test_tied_scores_are_interpolated_to_an_equal_rate():
+    steps = np.select([RISK >= 0.5, RISK >= 0.1], [0.6, 0.3], 0.01)
+    matched = moved(scored(steps), scored(leaning(RISK, 7)))
+    roc = [[(steps[side == TRUTH] >= cut).mean() for cut in (0.6, 0.3)] for side in (0, 1)]
+    at_equal = np.interp(1 - matched.own.specificity, *roc)
+    assert matched.interpolated == pytest.approx(matched.own.recall - at_equal)
+    assert 0.01 < matched.value <= 0.3
+    assert moved(scored(steps), scored(leaning(RISK, np.where(TRUTH, 12, 3)))) is None
+
+
 def test_two_thresholds_of_one_column_are_compared_on_purpose():
     own = {"old": {"file": "a.csv"}, "new": {"file": "a.csv", "threshold": 0.2}}
     assert moved(scored(RISK), scored(RISK), own=own, report="standard") is None

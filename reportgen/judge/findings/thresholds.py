@@ -46,7 +46,7 @@ class ThresholdMoved(Rule, code="threshold-moved", rank=86):
 
     @property
     def leaves_a_gain(self) -> bool:
-        return self.matched.remaining.gain > 0
+        return self.matched.gain_left > 0
 
     @classmethod
     def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
@@ -68,9 +68,24 @@ def _is_only_moved(matched: MatchedThreshold, measured: Measurements, config: Co
     gain, before = abs(changes[lead.name].gain), left.detail.baseline_value
     if before is None or not shows_difference(changes[lead.name], config.confidence):
         return False
-    is_better = excludes_zero(left) and is_notable(lead, before, left.gain / WORTH_KEEPING)
+    is_worth_it = is_notable(lead, before, matched.gain_left / WORTH_KEEPING)
+    is_better = is_worth_it and _is_shown(matched, changes.get("roc_auc"))
     is_trade = is_notable(lead, before, gain) and excludes_zero(changes[matched.equal_in])
-    return is_trade and left.gain <= MOST_REMAINING * gain and not is_better
+    return is_trade and matched.gain_left <= MOST_REMAINING * gain and not is_better
+
+
+def _is_shown(matched: MatchedThreshold, in_auc: Comparison | None) -> bool:
+    """Say whether the gain that is left is more than chance.
+
+    Its interval is too narrow, since it takes a threshold that was fitted to these cases as given. So it
+    counts as it stands only where ROC AUC agrees, and otherwise at twice its width.
+    """
+    left = matched.remaining
+    if left.low is None or left.high is None:
+        return False
+    lowest = min(float(metric_named(left.metric).gain(0.0, limit)) for limit in (left.low, left.high))
+    agrees = in_auc and excludes_zero(in_auc) and (in_auc.gain > 0) == (in_auc.model == left.model)
+    return matched.gain_left > (left.gain - lowest) * (1 if agrees else 2)
 
 
 class UnequalThresholds(Rule, code="unequal-thresholds", rank=87):

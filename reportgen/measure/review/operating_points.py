@@ -16,6 +16,7 @@ from reportgen.stats.arrays import Floats
 from reportgen.stats.drawing import shortest_between, thinned
 
 CUTS = 600
+CLOSE = 0.01  # rates that differ by less count as equal
 ROUNDING = 1e-12
 
 
@@ -59,26 +60,44 @@ def matched_threshold(model: Subject, rival: Subject) -> MatchedThreshold | None
     if not is_trade or pair.compare(lead).gain <= 0:
         return None
     flags_more, moved = own.recall > other.recall, model if side == "model" else rival
-    cut = _matching_cut(views[side], other if moved is model else own, flags_more, overshoot=moved is model)
-    if cut is None:
+    goal, start = (other, own) if moved is model else (own, other)
+
+    def off(point: OperatingPoint) -> float:
+        return point.specificity - goal.specificity if flags_more else point.recall - goal.recall
+
+    def match(overshoot: bool) -> tuple[MatchedThreshold, float] | None:
+        """Give the match on one side of the goal, and by how much its rate misses the goal's."""
+        if (cut := _matching_cut(views[side], goal, flags_more, overshoot)) is None:
+            return None
+        view = flagging_from(views[side], cut)
+        then = replace(pair, model=view) if moved is model else replace(pair, baseline=view)
+        matched = MatchedThreshold(
+            moved=moved.name,
+            value=moved.sign * cut + 0.0,
+            equal_in="specificity" if flags_more else "recall",
+            own=operating_point(then.model),
+            rival=operating_point(then.baseline),
+            remaining=then.compare(lead),
+        )
+        return matched, abs(off(matched.own if moved is model else matched.rival))
+
+    # This side favours the model whose gain is in question.
+    if (first := match(moved is model)) is None:
         return None
-    view = flagging_from(views[side], cut)
-    pair = replace(pair, model=view) if moved is model else replace(pair, baseline=view)
-    return MatchedThreshold(
-        moved=moved.name,
-        value=moved.sign * cut + 0.0,
-        equal_in="specificity" if flags_more else "recall",
-        own=operating_point(pair.model),
-        rival=operating_point(pair.baseline),
-        remaining=pair.compare(lead),
-    )
+    if first[1] <= CLOSE or (second := match(moved is not model)) is None:
+        return first[0]
+    # Tied scores jump over the goal. A cut that stops well short would leave the trade in the gain.
+    weight = first[1] / (first[1] + second[1])
+    between = (1 - weight) * first[0].remaining.gain + weight * second[0].remaining.gain
+    is_unmoved = first[1] >= abs(off(start)) - ROUNDING
+    nearest = second if is_unmoved or second[1] < first[1] else first
+    return nearest[0].model_copy(update={"interpolated": between})
 
 
 def _matching_cut(view: View, goal: OperatingPoint, by_specificity: bool, overshoot: bool) -> float | None:
     """Of the cuts that keep the goal's rate, find the best in the other rate, which no cut dominates.
 
-    Tied scores allow no exact match. To favour the model whose gain is in question, `overshoot` lets the
-    rate fall to its nearest value under the goal.
+    Tied scores allow no exact match, and `overshoot` lets the rate fall to its nearest value under the goal.
     """
     scores = view.ranking.scores
     counts = Counts(*view.ranking.cells(scores[:-1]))  # the lowest score would flag every case
