@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from reportgen.config import Config
+from reportgen.config.fixes import as_yaml
+from reportgen.config.requirement import listed_requirements
 from reportgen.results.document import Results
 from reportgen.results.provenance import Provenance
 
@@ -28,7 +30,28 @@ def hint_lines(results: Results, config: Config) -> list[str]:
     from reportgen.read.checks.looks_ordinal import ordinal_hint  # `render` need not import the readers
 
     hint = ordinal_hint([model.matrix for model in results.models if model.matrix], config)
-    return [f"hint: {hint}"] if hint else []
+    return [f"hint: {own}" for own in (hint, _sparing_the_baseline(results, config)) if own]
+
+
+def _sparing_the_baseline(results: Results, config: Config) -> str | None:
+    """Offer `require` for the other models, where only the baseline fails a requirement meant for all."""
+    baseline = results.detail.settings.baseline
+    others = [model.name for model in results.models if model.name != baseline]
+    failing = {own.model for own in results.binding if own.outcome == "not_met"}
+    is_meant = any(own.model == baseline for own in config.require)
+    if results.detail.nightly or not others or failing != {baseline} or is_meant:
+        return None
+    written = next(own for key, own in config.written.items() if key == "require")
+    entries = [
+        entry | {"model": name}
+        for entry, own in zip(listed_requirements(written), config.require, strict=True)
+        for name in others
+        if own.is_for(name)
+    ]
+    return (
+        f"the run exits with 1 because `require` also applies to the baseline, {baseline}; "
+        f"to exempt the baseline, write\n  require: {as_yaml(entries)}"
+    )
 
 
 def listed(items: Sequence[str]) -> str:

@@ -58,6 +58,8 @@ def conflicts(config: Config) -> Iterator[tuple[set[str], Problem]]:
             at = config.at("require", index, "max_drop")
             yield {"predictions"}, Problem("`max_drop` needs a baseline to compare with", at, fix)
 
+    yield from (({"predictions", "baseline", "report"}, problem) for problem in _model_conflicts(config))
+
     for name in config.named_metrics if config.prevalence is not None else ():
         if length := list_length(metric_named(name)):
             what = f"at a stated prevalence, the top {length:,} depends on how many cases there will be"
@@ -87,6 +89,30 @@ def conflicts(config: Config) -> Iterator[tuple[set[str], Problem]]:
         what = "only a nightly report follows versions"
         fix = "to compare them, name the column as `columns.model`; to measure each, list it under `slices`"
         yield {"report"}, Problem(what, config.at("columns", "version"), fix)
+
+
+def _model_conflicts(config: Config) -> Iterator[Problem]:
+    """A requirement that names a model must be judged, and must let no other ship unjudged."""
+    names, is_release = list(config.predictions), config.report == "release"
+    others = [name for name in names if name != config.baseline_name]
+    ungated = [name for name in others if not any(own.is_for(name) for own in config.bars)]
+    for index, own in enumerate(config.require):
+        if own.model is None:
+            continue
+        at = config.at("require", index, "model")
+        if config.report == "nightly":
+            yield Problem("a nightly report holds every model to each requirement", at, "remove `model`")
+        elif config.awaits_models:
+            continue
+        elif own.model not in names:
+            fix = did_you_mean(own.model, names, f"choose one of {', '.join(names)}")
+            yield Problem(f"there is no model {own.model!r}", at, fix)
+        elif others and own.model not in others and (is_release or own.max_drop is not None):
+            what = f"{own.model!r} is the baseline, which a gate does not judge"
+            yield Problem(what, at, f"choose one of {', '.join(others)}")
+        elif is_release and own.is_bar and ungated:
+            what = f"{ungated[0]!r} has no gate, so it could be chosen without passing one"
+            yield Problem(what, at, "remove `model`, or give each candidate a gate")
 
 
 def _unlisted_conflicts(config: Config) -> Iterator[Problem]:

@@ -37,6 +37,7 @@ class Requirement(Section):
     )
     group: Text | None = Field(None, description="With `in_each` and `max_drop`: in this group alone.")
     label: Text | None = Field(None, alias="class", description="For this class alone.")
+    model: Text | None = Field(None, description="For this model alone.")
     judge: Judge | None = Field(None, description="This requirement's own `judge`.")
     min_cases: int | None = Field(
         None, ge=1, description="With `in_each`: groups with fewer cases are pooled, and judged together."
@@ -118,6 +119,9 @@ class Requirement(Section):
 
     def covers(self, group: str) -> bool:
         return self.group in (None, group)
+
+    def is_for(self, model: str) -> bool:
+        return self.model in (None, model)
 
 
 def listed_requirements(value: Any) -> Any:

@@ -347,6 +347,10 @@ class Config(Section):
     def bars(self) -> list[Requirement]:
         return [requirement for requirement in self.require if requirement.is_bar]
 
+    def as_required_of(self, model: str) -> "Config":
+        """Give a copy without the other models' requirements. Those that are left change their places."""
+        return self.model_copy(update={"require": tuple(own for own in self.require if own.is_for(model))})
+
     @property
     def ordered_metrics(self) -> list[str]:
         """The named metrics that need the classes to be grades."""

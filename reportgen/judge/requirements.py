@@ -64,7 +64,7 @@ def judgements(measured: Measurements, config: Config) -> Iterator[Judgement]:
         labels = classes_covered(index, measured, config)
         own = config.model_copy(update={"judge": requirement.judge or config.judge})
         shortfalls = _shortfalls(index, labels, measured, own)
-        for model in measured.models:
+        for model in (model for model in measured.models if requirement.is_for(model.name)):
             is_yardstick = requirement.max_drop is not None or config.report == "release"
             if is_yardstick and len(measured.models) > 1 and model.name == config.baseline_name:
                 continue

@@ -146,11 +146,6 @@ class ReportView(Standing):
         return not all(requirement.is_overall for requirement in self.every_requirement)
 
     @property
-    def only_baseline_fails(self) -> bool:
-        unmet = {r.model for r in self.results.binding if r.outcome != "met"}
-        return self.several and self.results.verdict == "not_met" and unmet == {self.baseline.name}
-
-    @property
     def lead_misleads(self) -> bool:
         finding = self.focus.finding("accuracy-misleads")
         return self.lead == "accuracy" and finding in self.open_findings

@@ -69,13 +69,14 @@ def test_a_real_gain_is_not_put_down_to_the_threshold():
 
 
 def test_tied_scores_are_interpolated_to_an_equal_rate():
-    steps = np.select([RISK >= 0.5, RISK >= 0.1], [0.6, 0.3], 0.01)
-    matched = moved(scored(steps), scored(leaning(RISK, 7)))
-    roc = [[(steps[side == TRUTH] >= cut).mean() for cut in (0.6, 0.3)] for side in (0, 1)]
+    cuts = [0.5, 0.25, 0.1, 0.03]
+    steps = np.select([cut <= RISK for cut in cuts], cuts, 0.01)
+    matched = moved(scored(steps), scored(leaning(RISK, 6)))
+    roc = [[(steps[side == TRUTH] >= cut).mean() for cut in cuts] for side in (0, 1)]
     at_equal = np.interp(1 - matched.own.specificity, *roc)
     assert matched.interpolated == pytest.approx(matched.own.recall - at_equal)
-    assert 0.01 < matched.value <= 0.3
-    assert moved(scored(steps), scored(leaning(RISK, np.where(TRUTH, 12, 3)))) is None
+    assert 0.03 < matched.value <= 0.1
+    assert moved(scored(steps), scored(leaning(RISK, np.where(TRUTH, 12, 2)))) is None
 
 
 def test_two_thresholds_of_one_column_are_compared_on_purpose():

@@ -63,6 +63,7 @@ def test_the_intervals_of_net_benefit_are_near_those_of_a_mean(tmp_path):
 
 def test_without_stated_risks_the_rows_surround_the_prevalence():
     assert usual_risks(0.1) == [0.02, 0.05, 0.1, 0.2, 0.3]
+    assert usual_risks(0.488) == [0.3, 0.4, 0.5, 0.6, 0.7]
     assert usual_risks(0.005) == [0.001, 0.002, 0.005, 0.01, 0.02]
 
 

@@ -41,11 +41,14 @@ def test_a_matched_threshold_is_the_best_that_keeps_the_rate():
             goal = rates(truth, rule, weight)[matched.equal_in]
             held = matched.equal_in
             every = [rates(truth, score >= each, weight) for each in np.unique(score)[1:]]
-            if matched.remaining.model == "scores":
-                goal = max(each[held] for each in every if each[held] <= goal)
             other = "recall" if held == "specificity" else "specificity"
-            best = max((each for each in every if each[held] >= goal), key=lambda e: (e[other], e[held]))
-            assert rates(truth, score >= sign * matched.value, weight) == best
+            under = max((each[held] for each in every if each[held] <= goal), default=goal)
+            floors = [under, goal] if matched.remaining.model == "scores" else [goal, under]
+            if matched.interpolated is None:  # else ties jump the goal, and either side may be given
+                floors.pop()
+            sides = [[each for each in every if each[held] >= floor] for floor in floors]
+            best = [max(side, key=lambda e: (e[other], e[held])) for side in sides]
+            assert rates(truth, score >= sign * matched.value, weight) in best
             kinds.add((held, matched.remaining.model, sign, seed % 2))
     assert len(kinds) == 16
 

@@ -7,6 +7,9 @@ import zipfile
 import openpyxl
 import pytest
 
+from reportgen.errors import ReportgenError
+from tests.support.studies import evaluate
+
 GOOD = "id,truth,score\na,1,0.9\nb,0,0.2\nc,1,0.4\n"
 THREE = "truth,pred\na,a\nb,c\nc,b\n"
 TWO_FILES = "predictions: {old: p.csv, new: q.csv}"
@@ -210,3 +213,13 @@ def test_unpacked_sizes_are_limited(refusal, monkeypatch):
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings.xml", " " * 2000)
     assert "unpacks to over" in refusal(buffer.getvalue())
+
+
+def test_a_case_that_lacks_two_scores_is_counted_under_each(tmp_path):
+    table = {"truth": [0, 1, 0, 1], "a": ["", 0.9, 0.1, 0.8], "b": ["", "", 0.2, 0.7]}
+    with pytest.raises(ReportgenError) as raised:
+        evaluate(tmp_path, table, {"a": "score", "b": "score"})
+    assert [problem.what for problem in raised.value.problems] == [
+        "1 case has no score from a",
+        "2 cases have no score from b",
+    ]

@@ -17,6 +17,7 @@ from reportgen.results.models import ModelResult, SliceResult
 from reportgen.results.search import NOTABLE_GAP, is_nearly_all
 
 GRAVE_GAP = 0.05
+COLLAPSE = 0.5  # of a rate; the test then all but fails in that group
 FEWEST_TO_MISS = 3  # a good model may well miss every case of a smaller class
 
 
@@ -85,12 +86,19 @@ class WeakSlice(Rule, code="weak-slice", rank=90):
         """A group counts if it misses the overall target, or is far behind and is not shown to reach one."""
         group = Group(column=self.column, value=self.value)
         limits = self._limits(results, model)
-        if self.metric not in results.deciding_metrics or any(r.slice == group for r in limits):
+        counts = self.metric in results.deciding_metrics or self._has_collapsed(results, model)
+        if not counts or any(r.slice == group for r in limits):
             return False  # a group with a requirement of its own is judged by that
         part, outcome = self._part(results, model), self._outcome(results, model)
         rest = part.detail.contrasts[self.metric].rest
         loss = metric_named(self.metric).gain(part.metrics[self.metric].point, rest)
         return outcome == "not_met" or (outcome != "met" and loss >= GRAVE_GAP - ROUNDING)
+
+    def _has_collapsed(self, results: Results, model: str | None) -> bool:
+        """A paper's secondary measure counts too, if a group loses most of it."""
+        part, metric = self._part(results, model), metric_named(self.metric)
+        loss = metric.gain(part.metrics[self.metric].point, part.detail.contrasts[self.metric].rest)
+        return results.detail.settings.report == "appendix" and metric.percent and bool(loss >= COLLAPSE)
 
     def _limits(self, results: Results, model: str | None) -> list[JudgedRequirement]:
         return [r for r in results.binding if (r.model, r.metric) == (model, self.metric) and r.limits]
@@ -115,10 +123,11 @@ class WeakSlice(Rule, code="weak-slice", rank=90):
         }
 
     def place_in_kind(self, results: Results, model: str | None) -> tuple[float, ...]:
-        """A missed target leads, then the first priority, then the group furthest behind overall."""
+        """A missed target leads, then a collapse, the first priority, and the group furthest behind."""
         own, overall = self._part(results, model).metrics, results.model_named(model).metrics
         loss = metric_named(self.metric).gain(own[self.metric].point, overall[self.metric].point)
-        return self._outcome(results, model) != "not_met", results.priority.metrics.index(self.metric), -loss
+        is_slighter = self._outcome(results, model) != "not_met", not self._has_collapsed(results, model)
+        return *is_slighter, results.priority.metrics.index(self.metric), -loss
 
     def weak_spots(self, results: Results, model: str | None) -> list[WeakSpot | None]:
         rest = self._part(results, model).detail.contrasts[self.metric].rest

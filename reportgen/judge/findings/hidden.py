@@ -188,7 +188,7 @@ def _raised(
 
 def _reported(model: str, measured: Measurements, config: Config) -> list[tuple[Severity, Suspect]]:
     """Keep the gravest description of each set of cases, unless a column's own finding accounts for it."""
-    explained = measured.search.explained.get(model)
+    explained, config = measured.search.explained.get(model), config.as_required_of(model)
     graded = [
         (severity, suspect)
         for suspect in measured.search.suspects[model]

@@ -87,9 +87,9 @@ class ClassesChanged(Rule, code="classes-changed", rank=80):
 
     @classmethod
     def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
-        if any(r.max_drop is not None and r.in_each == "class" for r in config.bars):
-            return
         for model, common in measured.outputs.common_classes.items():
+            if any(r.max_drop is not None and r.in_each == "class" and r.is_for(model) for r in config.bars):
+                continue
             change = common.accuracy
             before = change.detail.baseline_value or 0.0
             if excludes_zero(change) and is_notable(metric_named(change.metric), before, -change.gain):

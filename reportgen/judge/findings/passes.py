@@ -146,7 +146,8 @@ class GateMissesPriority(Rule, code="gate-misses-priority", rank=82):
     @classmethod
     def of(cls, model: ModelResult, measured: Measurements, config: Config) -> Self | None:
         lead, task = metric_named(config.ordering.metrics[0]), measured.task
-        gates = (metric_named(r.metric) for r in config.bars if r.label is None and r.group is None)
+        bars = config.as_required_of(model.name).bars
+        gates = (metric_named(r.metric) for r in bars if r.label is None and r.group is None)
         if not config.require or any(same_measure(gate, lead, task) for gate in gates):
             return None
         if fall := _fall(model, measured, config):

@@ -45,7 +45,8 @@ class Rule(Record):
     @classmethod
     def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
         for model in measured.models:
-            yield from (facts.finding(severity, model.name) for severity, facts in cls.check(model, config))
+            raised = cls.check(model, config.as_required_of(model.name))
+            yield from (facts.finding(severity, model.name) for severity, facts in raised)
 
     def finding(self, severity: Severity, model: str | None = None) -> Finding:
         public, whole = (facts.model_dump(mode="json", exclude_unset=True) for facts in (self.public(), self))

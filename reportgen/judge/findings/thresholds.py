@@ -69,22 +69,24 @@ def _is_only_moved(matched: MatchedThreshold, measured: Measurements, config: Co
     if before is None or not shows_difference(changes[lead.name], config.confidence):
         return False
     is_worth_it = is_notable(lead, before, matched.gain_left / WORTH_KEEPING)
-    is_better = is_worth_it and _is_shown(matched, changes.get("roc_auc"))
+    is_better = is_worth_it and _is_shown(matched, changes.get("roc_auc"), config.confidence)
     is_trade = is_notable(lead, before, gain) and excludes_zero(changes[matched.equal_in])
     return is_trade and matched.gain_left <= MOST_REMAINING * gain and not is_better
 
 
-def _is_shown(matched: MatchedThreshold, in_auc: Comparison | None) -> bool:
+def _is_shown(matched: MatchedThreshold, in_auc: Comparison | None, confidence: float) -> bool:
     """Say whether the gain that is left is more than chance.
 
     Its interval is too narrow, since it takes a threshold that was fitted to these cases as given. So it
-    counts as it stands only where ROC AUC agrees, and otherwise at twice its width.
+    counts as it stands only where ROC AUC agrees on more than borderline evidence, and
+    otherwise at twice its width.
     """
     left = matched.remaining
     if left.low is None or left.high is None:
         return False
     lowest = min(float(metric_named(left.metric).gain(0.0, limit)) for limit in (left.low, left.high))
-    agrees = in_auc and excludes_zero(in_auc) and (in_auc.gain > 0) == (in_auc.model == left.model)
+    p_value = in_auc.p_value if in_auc and (in_auc.gain > 0) == (in_auc.model == left.model) else None
+    agrees = p_value is not None and p_value < (1 - confidence) / 2
     return matched.gain_left > (left.gain - lowest) * (1 if agrees else 2)
 
 

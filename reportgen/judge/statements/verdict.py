@@ -58,7 +58,7 @@ def verdict(standing: Standing) -> Verdict | None:
     if len(standing.candidates) > 1:
         outcomes = reversed(WORST_FIRST)
         models = {o: [m for m in standing.candidates if standing.verdicts.get(m) == o] for o in outcomes}
-        form = CountOfModels if len(standing.candidates) > MOST_MODELS_NAMED else ByModel
+        form = CountOfModels if len(standing.verdicts) > MOST_MODELS_NAMED else ByModel
         return form(requirements, {outcome: names for outcome, names in models.items() if names})
     if not standing.is_release:
         form_if_met = MetWithCatch if standing.catches and not standing.critical else Met

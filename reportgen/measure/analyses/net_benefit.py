@@ -21,7 +21,7 @@ from reportgen.stats.drawing import round_ceiling
 
 RISK_STEPS = 50
 BAND_DRAWS = 2_000  # at each step; more would not show in a figure
-ROUND_RISKS = (1e-4, 2e-4, 5e-4, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9)
+ROUND_RISKS = (1e-4, 2e-4, 5e-4, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, *(n / 10 for n in range(1, 10)))
 USUAL_ROWS = 5
 MARGIN = 1.25  # the curve runs this far past the highest risk of interest
 

@@ -163,6 +163,7 @@ def _bars(subject: Subject, baseline: Subject, config: Config) -> dict[int, Bar]
         index: Bar(requirement, metric, (requirement.judge or config.judge) == "estimate")
         for index, requirement in enumerate(config.require)
         if isinstance(metric := metric_named(requirement.metric), CountMetric)
+        if requirement.is_for(subject.name)
         if not requirement.advisory and (requirement.max_drop is None or subject is not baseline)
     }
 

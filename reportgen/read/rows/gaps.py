@@ -31,6 +31,9 @@ class Gap:
     lacks: Literal["truth", "output"] | None = None  # set where the rest of the row can still be trusted
 
 
+Fault = tuple[Gap, str, int]  # with SQL that selects its rows, and their number
+
+
 def gaps_of(sample: Sample, staging: Staging, config: Config) -> list[Gap]:
     """A row is counted under the first that applies."""
     gaps = [Gap(f"{staging.value('count')} = 0", "a count of 0", None)] if "count" in staging.shared else []
@@ -150,8 +153,11 @@ def account(rows: str, gaps: list[Gap], sample: Sample, staging: Staging, config
         (i, lines) for i, lines, _ in found if gaps[i].fix and (config.missing == "refuse" or not can_drop)
     ]
     if refused:
+        faults = [(gaps[i], f"gap = {i}", lines) for i, lines in refused]
+        if can_drop:
+            faults = _in_full(faults, rows, gaps, sample, staging)
         can_drop = can_drop and config.task != "multilabel"
-        problems = (_problem(rows, i, gaps[i], lines, staging, can_drop) for i, lines in refused)
+        problems = (_problem(rows, where, gap, lines, staging, can_drop) for gap, where, lines in faults)
         raise (Incomplete if can_drop else ReportgenError).of(problems)
     at = sample.tables[0].at()
     if not can_drop:
@@ -168,13 +174,22 @@ def account(rows: str, gaps: list[Gap], sample: Sample, staging: Staging, config
     )
 
 
-def _problem(rows: str, index: int, gap: Gap, total: int, staging: Staging, can_drop: bool) -> Problem:
+def _in_full(
+    faults: list[Fault], rows: str, gaps: list[Gap], sample: Sample, staging: Staging
+) -> list[Fault]:
+    """Count a row under each of its faulty cells, so that mending one column brings no more to light."""
+    in_cells = {index: gap for index, gap in enumerate(gaps) if gap.field and gap.reason != "no id"}
+    wheres = [f"gap IN {list(in_cells)} AND {gap.condition}" for gap in in_cells.values()]
+    totals = [staging.db.value(f"SELECT {sample.tables[0].counted()} FROM {rows} WHERE {w}") for w in wheres]
+    others = [fault for fault in faults if fault[0] not in in_cells.values()]
+    return others + [fault for fault in zip(in_cells.values(), wheres, totals, strict=True) if fault[2]]
+
+
+def _problem(rows: str, where: str, gap: Gap, total: int, staging: Staging, can_drop: bool) -> Problem:
     tables = list(dict.fromkeys([*([gap.field.table] if gap.field else []), *staging.selects]))
     places = ", ".join(map(staging.place, tables))
     case = staging.value("id", "NULL")
-    found = staging.db.rows(
-        f"SELECT {case}, {places} FROM {rows} WHERE gap = {index} ORDER BY {places} LIMIT 6"
-    )
+    found = staging.db.rows(f"SELECT {case}, {places} FROM {rows} WHERE {where} ORDER BY {places} LIMIT 6")
     table, place = next(pair for pair in zip(tables, found[0][1:], strict=True) if pair[1] is not None)
     ids = [row[0] for row in found if row[0] is not None]
     what = f"{counted(total, 'case')} {'has' if total == 1 else 'have'} {gap.reason}"
