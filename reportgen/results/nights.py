@@ -119,7 +119,7 @@ class Raised(OfCheck):
 
 
 class GroupDrop(Record):
-    omit_when_empty = ("up_from", "last", "weighted", "is_lower")
+    omit_when_empty = ("up_from", "last", "weighted", "is_lower", "better")
 
     column: str
     value: str
@@ -133,6 +133,7 @@ class GroupDrop(Record):
     earlier: Reading | None = None  # as in a Watch
     onset: Onset | None = None
     back: Reading | None = None
+    better: Reading | None = None
     up_from: tuple[int, int] | None = None  # before the latest change, if it fell most and is mostly mended
 
     @property
@@ -181,7 +182,7 @@ class Ceiling(Record):
 class Watch(ByGroup):
     """One check. Its groups are those of the evidence."""
 
-    omit_when_empty = ("is_usual_swing",)
+    omit_when_empty = ("is_usual_swing", "better")
 
     baseline: Reading | None  # None when the baseline holds no case that it could rest on
     floor: float | None = None  # in results of the first release, as is the ceiling
@@ -197,6 +198,7 @@ class Watch(ByGroup):
     back: Reading | None = (
         None  # the latest nights, if near the usual level; the evidence is then of those before
     )
+    better: Reading | None = None  # the last night of the evidence, if clearly above the others
     further: FurtherFall | None = None
     is_falling: bool = False  # the latest nights of an open alert's fall drift down
     is_easing: bool = False  # its latest nights are nearer the usual level than its present one

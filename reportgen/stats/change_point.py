@@ -204,6 +204,11 @@ class Scan:
         """Say whether the latest night is by itself clearly above the rate before a rise."""
         return self.excess(self.nights - 1, self.nights, rise.reference) > _told_above(1)
 
+    def is_low_at_last(self, first: int) -> bool:
+        """Say whether the latest night is by itself clearly below the other nights since `first`."""
+        last = self.nights - 1
+        return first < last and self.excess(first, last, np.array([last])) > _told_above(1)
+
     def is_rising(self, first: int) -> bool:
         """Say whether the rate has drifted up over the latest nights since `first`, and not by one step."""
         nights = np.arange(max(first, self.nights - FURTHER_NIGHTS), self.nights)

@@ -91,3 +91,10 @@ def test_a_version_leads_on_the_night_that_it_arrives(tmp_path):
 def test_no_larger_night_is_advised(tmp_path):
     results = Site(tmp_path, require={"recall": 0.899}).steady(1).run(0)
     assert isinstance(remedy(results, results.requirements[0]), OneNight)
+
+
+@pytest.mark.parametrize(("last", "better"), [(50, 1.0), (12, None)])
+def test_an_alert_tells_of_a_mended_night_in_the_group_that_fell(last, better):
+    hits = [(900, 45)] * 20 + [(840, 10)] * 6 + [(800, last)]
+    alert = lead(judged([in_groups(night, *own) for night, own in enumerate(hits)]))
+    assert (alert.better_group.better.value if alert.is_better else None) == better

@@ -31,7 +31,7 @@ STATES = {
         {"nightly": {"baseline_nights": 9}, "priority": "ranking"},
     ),
     "Alert: specificity has fallen": ([rows(4, 50, 0, 100, 50)], {"priority": "risk"}),
-    "No alert, but recall is below the required 99.9%": ([rows(4)], {"require": {"recall": 0.999}}),
+    "Requirement missed: recall is below the required 99.9%": ([rows(4)], {"require": {"recall": 0.999}}),
     "Recall looks low this week": ([rows(4, 35, 15)], {"priority": "confirmation"}),
     "ROC AUC is 0.990": ([rows(4)], {"probabilities": False, "priority": ["ppv", "npv"]}),
     "1 of 201 cases (0.5%) is left out": ([rows(4), f"x,{day(4)},A,1,\n"], {"missing": "drop"}),

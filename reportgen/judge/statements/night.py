@@ -73,6 +73,8 @@ class AlertOpen(Statement):
     mended: GroupDrop | None = None  # the group that fell most before the latest change
     is_backdated: bool = False
     looks_mended: bool = False  # since the latest change, on too few cases to call it back
+    is_better: bool = False  # the first one's latest figure is well above the fall's
+    better_group: GroupDrop | None = None  # the group singled out, if that is true of it
 
 
 class NoAlertOpen(Statement):
@@ -176,10 +178,6 @@ class NightStatus:
         grave = TONES["red"] | TONES["amber"]
         return all(isinstance(own, Recovering) for own in (*self.news, *self.notes) if type(own) in grave)
 
-    @property
-    def groups_lead(self) -> bool:
-        return isinstance(self.lead, notes.GroupsFell)
-
 
 def night_status(results: Results) -> NightStatus:
     nightly = results.detail.nightly
@@ -200,6 +198,10 @@ def night_status(results: Results) -> NightStatus:
     elif isinstance(lead, Collapsed | OutputsShifted):
         noted.remove(lead)
         news, noted = [lead], news + noted
+    elif isinstance(lead, notes.CriticalFinding | notes.RequirementFailed):
+        # A fallen group is the likeliest cause.
+        first = [lead, *(own for own in noted if isinstance(own, notes.GroupsFell))]
+        news, noted = [*first], news + [own for own in noted if own not in first]
     return NightStatus(tone, lead, news, noted)
 
 
@@ -262,7 +264,8 @@ def _alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
     level_from = max(levels + [own.change.date for own in older[:1] if own])
     # Before the alert, a slow drift is too faint to tell from a level.
     has_held = now is not None and (now.last - max(level_from, began)).days + 1 >= SETTLED_AFTER
-    is_moving = further or any(watch.is_falling or watch.is_easing for watch in watches)
+    is_moving = further or any(watch.is_falling or watch.is_easing or watch.better for watch in watches)
+    better_group = place.group if isinstance(place, SingledOut) and place.group.better else None
     # A baseline holds for every version and group, so one's fault must not set it.
     is_partial = nightly.night in nightly.shared or isinstance(place, SingledOut)
     told = [back.check.slice for own in recovering(nightly) for back in own.checks]
@@ -282,6 +285,8 @@ def _alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
         next(mended, None),
         any(own.key == first.key for own in nightly.backdated),
         not further and all(_looks_mended(watch, nightly.margin) for watch in watches),
+        bool(first.better or better_group),
+        better_group,
     )
 
 
@@ -335,14 +340,16 @@ def _week(nightly: Monitoring, priority: Sequence[str]) -> Iterator[Statement]:
     is_known = all(own and not own.metrics[priority[0]].undefined for own in periods)
     # Another mix of cases moves a metric such as precision, so a check then speaks for the model.
     is_comparable = not (nightly.mix_has_moved and metric_named(priority[0]).follows_prevalence)
-    fallen = [fall.metric for fall in nightly.group_falls if fall.label is None]
-    metric = [*worse, *fallen, priority[0] if is_known and is_comparable else lead.metric][0]
+    ended = [own.metric for own in nightly.watches if own.ended == nightly.night and own.label is None]
+    metric = [*worse, *ended, priority[0] if is_known and is_comparable else lead.metric][0]
     is_late = lead.key == (metric, None) and nightly.baseline and nightly.baseline.metrics[metric].undefined
-    yield WeekCompared(metric, nightly.stretch, lead.baseline if is_late else None)
+    # Beside a group's fall, the week of all groups would dilute it with sound nights.
+    if not nightly.group_falls:
+        yield WeekCompared(metric, nightly.stretch, lead.baseline if is_late else None)
     if low:
         week = nightly.windows[7]
         is_same_span = (low[0].suspected or week).first == (nightly.stretch or week).first
-        is_given = is_same_span and low[0].key == (metric, None)
+        is_given = is_same_span and low[0].key == (metric, None) and not nightly.group_falls
         yield LooksLow(low, has_figures=not is_given)
     elif worse:
         yield WorseThisWeek(worse[0])

@@ -13,7 +13,13 @@ import numpy as np
 from reportgen.config.nightly import Nightly
 from reportgen.judge import SingledOut, place_of_drop
 from reportgen.nightly.rules.checks import Check, group_checks, metric_checks, output_checks
-from reportgen.nightly.rules.group_falls import by_group, group_falls, with_groups_back, with_mended
+from reportgen.nightly.rules.group_falls import (
+    by_group,
+    group_falls,
+    with_groups_back,
+    with_last_night,
+    with_mended,
+)
 from reportgen.nightly.rules.timeline import Timeline
 from reportgen.results.nights import (
     Alert,
@@ -238,7 +244,9 @@ class _CheckScan:
             level, is_falling = len(days) - 1, False
             prior = max(since, prior) if since < level else prior
         first, earlier = max(level, self._own_first), self._earlier(shown_by)
+        is_better = check.is_fair[-1] and not is_falling and scan.is_low_at_last(first)
         update |= {
+            "better": check.reading([len(days) - 1]) if is_better else None,
             "level_from": max(days[level], onset.likeliest),
             "prior": check.reading(range(prior, level)) if prior < level else None,
             "is_falling": is_falling,
@@ -347,6 +355,8 @@ class _CheckScan:
         groups = by_group(check.of, self.reference(), check.tallies[first:stop]) if has_groups else []
         if groups and earlier and (nights := self._fair_nights(earlier)):
             groups = with_mended(check.of, groups, by_group(check.of, self.reference(), nights))
+        if groups and stop == len(self.days) and check.is_fair[-1]:
+            groups = with_last_night(check.of, groups, check.tallies[-1])
         return {"evidence": evidence, "groups": groups}
 
     def _compared_with(self, comparison: Comparison) -> dict[str, object]:

@@ -6,7 +6,7 @@ from datetime import date
 
 from reportgen.judge import SingledOut, place_of_drop
 from reportgen.nightly.rules.timeline import Timeline
-from reportgen.results.nights import ByGroup, GroupDrop, GroupFall, OfCheck, Watch
+from reportgen.results.nights import ByGroup, GroupDrop, GroupFall, OfCheck, Reading, Watch
 from reportgen.results.tallies import Tally
 from reportgen.stats.multiplicity import holm
 from reportgen.stats.proportions import fisher_p
@@ -14,6 +14,7 @@ from reportgen.stats.spread import Counts, spread_p
 
 NO_CASES: Counts = (0, 0)
 MARKED_BY_CHANCE = 0.05
+BETTER_BY_CHANCE = 0.01  # low, since each night of an alert is another look
 
 
 def by_group(check: OfCheck, reference: Sequence[Tally], nights: Sequence[Tally]) -> list[GroupDrop]:
@@ -54,6 +55,22 @@ def with_mended(check: OfCheck, groups: list[GroupDrop], earlier: list[GroupDrop
         else own
         for own in groups
     ]
+
+
+def with_last_night(check: OfCheck, groups: list[GroupDrop], last: Tally) -> list[GroupDrop]:
+    """Mark the groups whose last night is clearly above their other nights in the fall."""
+    counts = _totals(check, [last])
+
+    def marked(group: GroupDrop) -> GroupDrop:
+        hits, size = counts.get((group.column, group.value), NO_CASES)
+        others = group.now[0] - hits, group.now[1] - size
+        if not (group.shown and hits * others[1] > others[0] * size):
+            return group
+        better = Reading(first=last.date, last=last.date, value=hits / size, hits=hits, size=size)
+        is_clear = fisher_p(hits, size, *others) < BETTER_BY_CHANCE
+        return group.model_copy(update={"better": better}) if is_clear else group
+
+    return [marked(group) for group in groups]
 
 
 def with_groups_back(watch: Watch, group_watches: Sequence[Watch]) -> Watch:
@@ -132,6 +149,7 @@ def _drop(watch: Watch) -> GroupDrop:
         earlier=watch.earlier,
         onset=watch.onset,
         back=watch.back,
+        better=watch.better,
     )
 
 
