@@ -299,5 +299,12 @@ def no_such_column(reference: str, tables: Sequence[Table], at: Location) -> Rep
     if sheet := next((sheet for search in searches if search for sheet in search(reference)), None):
         long_form = f"{{file: …, {config_line('read.sheet', sheet)}}}"
         fix = f"the sheet {shown(sheet)} has it; give a file its own sheet with `{long_form}`"
+    for table in (own for own in tables if own.rows and not any(own.names)):
+        cells = ", ".join(f"c{column}::VARCHAR" for column in table.columns)
+        place, *first = table.db.row(f"SELECT place, {cells} FROM {table.relation} ORDER BY place LIMIT 1")
+        if _unspaced(reference) in (_unspaced(cell) for cell in first if cell):
+            row = table.row_of(place)[1]
+            line = config_line("read.header_row", row)
+            fix = f"row {row} of {table.name} has it, but was taken for a case; add `{line}`"
     files = " or ".join(table.name for table in tables[:3])
     return ReportgenError(f"there is no column {shown(reference)} in {files}", at, fix)

@@ -10,6 +10,7 @@ from reportgen.config import Config
 from reportgen.read.column_names import folded, is_known
 from reportgen.read.notes import counted
 from reportgen.read.sources.source import Source
+from reportgen.read.tables.spelling import MISSING, PLACEHOLDERS
 
 HEAD_ROWS = 500
 NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?%?")
@@ -141,11 +142,38 @@ def _has_values(row: Row, below: Sequence[Row]) -> bool:
     return recurs or any(NUMBER.fullmatch(cell) for cell in cells)
 
 
+def _names_a_class(row: Row, below: Sequence[Row], source: Source) -> bool:
+    """Tell a header with one name that is also a value, as where the column "spam" holds "spam"."""
+    data = [other for other in below if len(other.cells) == len(row.cells) and not other.is_comment]
+    columns = [{other.cells[c].strip() for other in data} for c in range(len(row.cells))]
+    cells = [cell.strip() for cell in row.cells]
+    recurring = [cell for cell, column in zip(cells, columns, strict=True) if cell and cell in column]
+    if len(recurring) != 1 or any(map(NUMBER.fullmatch, cells)):
+        return False
+    config = source.config
+    may_hold_truth = config.truth is None or source.options.under[:1] == ("truth",)
+    if may_hold_truth and any(model.columns.truth == recurring[0] for model in config.models.values()):
+        return True
+    # Numbers, dates and most ids have digits, which their column's name lacks.
+    digits = [{bool(re.search(r"\d", cell)) for cell in own if not _is_missing(cell)} for own in columns]
+    return any(
+        own == {True} and not _is_missing(cell) and not re.search(r"\d", cell)
+        for cell, own in zip(cells, digits, strict=True)
+    )
+
+
+def _is_missing(cell: str) -> bool:
+    return cell.lower() in MISSING or cell.lower() in PLACEHOLDERS
+
+
 def _is_data(row: Row, below: Sequence[Row], source: Source) -> bool:
     if known_names(row, configured_names(source.config), below):
         return False
     cells = [cell.strip() for cell in row.cells]
     counting = [str(number) for number in range(len(cells))]
+    if _names_a_class(row, below, source):
+        source.guess("read.header_row", str(row.number), "it holds names, though one of them is also a value")
+        return False
     if cells not in (counting, ["", *counting[:-1]]):
         return _has_values(row, below)
     # pandas names unnamed columns 0, 1, 2, which could as well be a case.
