@@ -17,13 +17,29 @@ from reportgen.read.tables.spelling import keys_in
 from reportgen.read.tables.table import Table
 from reportgen.read.tables.times import EPOCH_RANGE, EPOCH_UNITS, NO_TIME, TIME, times_of
 
-MOST_GROUPS = 12
+MOST_GROUPS, MOST_CLASSES = 12, 100
 WITH_OFFSET = r"^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d)[\d:.,]* ?([+-]\d\d:?\d\d)$"
 
 
 def truth_likeness(config: Config) -> dict[str, int]:
     """Rate how much each model's file looks like one of true labels alone; 0 means not at all."""
-    return {name: _likeness(table) for name, table in zip(config.models, _tables(config), strict=True)}
+    looks = [(_likeness(own), _has_outputs(own), _may_hold_labels(own)) for own in _tables(config)]
+    ratings = [rating for rating, _, _ in looks]
+    # Whatever its columns are called, the only file with labels is the truth's, if it has no predictions.
+    if not any(ratings) and sum(has_labels for _, _, has_labels in looks) == 1:
+        ratings = [int(has_labels and not has_outputs) for _, has_outputs, has_labels in looks]
+    return dict(zip(config.models, ratings, strict=True))
+
+
+def _has_outputs(table: Table) -> bool:
+    if any(predicted_fit(name) or score_fit(name) for name in table.names):
+        return True
+    return any(own.is_continuous and own.is_probability for own in numbers_in_each(table, table.columns))
+
+
+def _may_hold_labels(table: Table) -> bool:
+    free = [c for c in table.columns if not (predicted_fit(table.names[c]) or score_fit(table.names[c]))]
+    return any(1 < len(table.values(c)) < table.rows for c in table.with_few_values(free, MOST_CLASSES))
 
 
 def _likeness(table: Table) -> int:

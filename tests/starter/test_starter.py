@@ -75,6 +75,13 @@ def test_it_tells_the_truth_file_from_the_models(started):
     assert (list(config.models), config.truth.written) == (["a", "c"], "../b.csv")
 
 
+def test_the_only_file_with_labels_is_the_truth_whatever_its_features(started):
+    scores = "id,prob\nw,0.8\nx,0.9\ny,0.2\nz,0.3\n"
+    people = "id,works,salary\nw,away,10.5\nx,away,20.5\ny,here,31.5\nz,here,12.5\n"
+    config = started({"a.csv": scores, "b.csv": scores, "c.csv": people}, positive="away")
+    assert (list(config.models), config.truth.written) == (["a", "b"], "../c.csv")
+
+
 def test_files_with_their_own_truth_are_all_models(started):
     files = {"a.csv": "id,truth,label\nx,1,1\ny,0,1\n", "b.csv": "id,truth,label\nx,1,0\ny,0,0\n"}
     assert list(started(files).models) == ["a", "b"]
