@@ -87,6 +87,11 @@ class ComparisonView(Differences):
         return list(dict.fromkeys(c.metric for _, c in self._in_parts if c.difference is not None))
 
     @cached_property
+    def only_gated(self) -> list[str]:
+        """List the columns in which nothing is compared but what a gate names."""
+        return list(dict.fromkeys(own.column for own, _ in self._in_parts if own.column and own.only_gated))
+
+    @cached_property
     def tested_in_parts(self) -> list[Comparison]:
         return [comparison for _, comparison in self._in_parts if comparison.is_tested]
 

@@ -17,7 +17,14 @@ from reportgen.judge.findings import facts_of, whole_facts_of
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements.headline import Trades
 from reportgen.judge.statements.remedy import LargerTest, NearTheLimit, remedy
-from reportgen.judge.statements.steps import ActOn, Hold, ShipThoughWeak, WeighTheLoss, holds_release
+from reportgen.judge.statements.steps import (
+    ActOn,
+    Hold,
+    ShipThoughWeak,
+    WayForward,
+    WeighTheLoss,
+    holds_release,
+)
 from reportgen.render.document import Document
 from reportgen.render.numbers import rounded_up
 from reportgen.stats.design import Design
@@ -185,6 +192,25 @@ def test_without_a_threshold_one_class_is_ranked_and_the_box_tells_of_an_accepte
     assert (box.tone, len(box.accepted_losses)) == ("green", 1)
 
 
+@pytest.mark.parametrize(("positives", "is_held"), [(28, True), (8, False)])
+def test_a_small_listed_group_that_sinks_is_held_unless_its_risk_is_that_low(tmp_path, positives, is_held):
+    rng = np.random.default_rng(0)
+    truth = np.r_[np.arange(240) < positives, np.arange(2000) < 220]
+    site, old = np.repeat(["a", "b"], [240, 2000]), rng.normal(0.7 * truth - 2)
+    table = {"truth": 1 * truth, "site": site, "old": expit(old), "new": expit(old - 0.9 * (site == "a"))}
+    settings = {"report": "release", "priority": "ranking", "slices": ["site"]}
+    gates = [{"metric": "roc_auc", "max_drop": 0.1}]
+    results = evaluate(tmp_path, table, {"old": "score", "new": "score"}, require=gates, **settings)
+    assert holds_release(Standing(results)) == is_held
+
+
+def test_accepting_gates_wait_for_the_run_at_an_offered_threshold(tmp_path):
+    gates = [{"metric": "specificity", "max_drop": 0.08}, {"metric": "recall", "max_drop": 0.1}]
+    box = headline_of(scored(tmp_path, lambda site, age: 0.4, gates, slices=["site"]))
+    assert isinstance(box.steps[0], WayForward)
+    assert (box.steps[1].awaits_threshold, box.steps[1].gates) == (True, [])
+
+
 def test_an_empty_cell_with_a_rounding_error_is_no_candidate():
     truth = np.arange(100) % 2
     test = LossTest(
@@ -252,7 +278,6 @@ def test_the_weak_group_most_in_doubt_leads_and_its_open_loss_is_given(tmp_path)
     (spot,) = facts_of(box.leading).weak_spots(results, "new")
     assert (facts_of(box.leading).value, spot.reading, spot.open_loss) == ("c", "shared", -spot.change.low)
     assert box.steps[0] == ShipThoughWeak("new", is_in_doubt=True)
-    assert "the weakness is not new" not in text_of(results).split("Next step")[0]
 
 
 def test_under_review_fail_the_box_holds_what_the_exit_code_fails(tmp_path):

@@ -51,7 +51,7 @@ class Catch(Statement):
     # What joins it to the heading, if it stands there. The last two open a sentence of its own.
     link: Literal["but", "and", "because", "however", "also"] | None
     others: list[Finding]  # the box only names these
-    is_old: bool = False  # the baseline has it too and something else holds the release, so it is only named
+    is_old: bool = False  # the baseline does no better and something else holds the release
 
 
 class Setbacks(Statement):

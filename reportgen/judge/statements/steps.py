@@ -71,6 +71,7 @@ class WeighTheLoss(Statement):
     found: tuple[Finding, ...] = ()  # losses that a search found; each has a gate, which may be private
     besides_catch: bool = False  # a step before it holds the release already
     is_enough: bool = True  # their gates are met, so nothing else in the verdict stands in the way
+    awaits_threshold: bool = False  # another threshold is offered, which would change the losses and gates
 
 
 class NoGate(Statement):
@@ -114,6 +115,10 @@ def next_steps(standing: Standing) -> list[Statement]:
             is_lost = stated in standing.found_losses and standing.focus_name in _set_back(standing)
             if is_lost and not any(isinstance(step, WeighTheLoss) for step in steps):
                 steps.insert(0, _weigh(standing, [standing.focus_name]))
+            if losses := [step for step in steps if isinstance(step, WeighTheLoss)]:
+                rest = (step for step in steps if not isinstance(step, WeighTheLoss | Settle | Improve))
+                later = replace(losses[0], gates=[], found=(), awaits_threshold=True)
+                return [WayForward(way), later, *rest]
             return [*(step for step in steps if not _is_dead_end(step)), WayForward(way)]
     return steps
 

@@ -35,6 +35,8 @@ from reportgen.stats.ranking import FEW_MISRANKED
 
 FEW_CHANGES = 25
 FEWEST_TO_COMPARE_RANKINGS = 30
+# With fewer, the interval can be too narrow, but not by enough to explain such a p-value.
+OVERWHELMING, FEWEST_TO_OVERWHELM = 0.0001, 10
 
 
 @dataclass(frozen=True)
@@ -85,12 +87,12 @@ class ModelPair:
             found = self._by_influence(model, baseline, metric)
         units = min(_units(model, metric), _units(baseline, metric))
         clustered = model.design.cluster is not None or baseline.design.cluster is not None
+        is_plain = self.paired and found.p_value is not None and found.p_value <= OVERWHELMING
+        fewest = FEWEST_TO_OVERWHELM if is_plain else FEWEST_TO_COMPARE_RANKINGS
         general = {
             "size": size,
             "units": units if clustered else None,
-            "too_few": metric.needs is Needs.SCORES
-            and min(size, units) < FEWEST_TO_COMPARE_RANKINGS
-            and not is_same,
+            "too_few": metric.needs is Needs.SCORES and min(size, units) < fewest and not is_same,
             "apparent": new.detail.apparent or old.detail.apparent,
             "baseline_value": old.point,
         }

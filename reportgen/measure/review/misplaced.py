@@ -4,7 +4,9 @@ A better model also gives up recall in groups of low risk, and so does a higher 
 a group with more positives than the other cases have at the same scores.
 """
 
-from dataclasses import dataclass
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,9 +16,10 @@ from reportgen.measure.view import View
 from reportgen.stats.arrays import Bools, Floats, dot
 from reportgen.stats.search.errors import FEWEST_CASES, ROUNDING
 from reportgen.stats.search.losses import LossTest, beyond_score
-from reportgen.stats.search.scan import Test
+from reportgen.stats.search.scan import Axis, Group, Test
 
 MOST_INHERITED = 0.5  # of a group's excess, the share that the baseline may have too
+FOR_GROWTH = 0.0001  # a p-value, for the paired difference in excess
 
 
 def excess(subject: Subject, side: int) -> Floats:
@@ -41,6 +44,20 @@ class Misplacement:
         if design.n < 2 * FEWEST_CASES or not self.new[rows].any():
             return None
         return LossTest(rows, alike, self.new[rows], [alike == 0], design, ROUNDING)
+
+    def among(
+        self, groups: Sequence[Group], axes: Sequence[Axis], kept: Bools, alpha: float
+    ) -> list[tuple[Group, float]]:
+        """Test groups that were named beforehand, and give the log p-value of those that fail.
+
+        Only a group whose excess has grown can have broken, so `alpha` is shared among those alone.
+        """
+        test, growth = self.test(kept), replace(self, new=self.new - self.old).test(kept)
+        if test is None or growth is None:
+            return []
+        grown = [own for own in groups if growth.confirm(own, axes) <= math.log(FOR_GROWTH)]
+        tested = ((own, test.confirm(own, axes)) for own in grown)
+        return [(own, log_p) for own, log_p in tested if log_p <= math.log(alpha / len(grown))]
 
     def is_new(self, inside: Bools) -> bool:
         mass = self.view.design.mass * inside

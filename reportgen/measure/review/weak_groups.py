@@ -24,7 +24,7 @@ from reportgen.results.estimate import Estimate, Estimates
 from reportgen.results.families import corrected
 from reportgen.results.search import OtherSide, RiskShift, Suspect, WeakGroup, is_nearly_all
 from reportgen.stats.arrays import Bools, dot, totals
-from reportgen.stats.search.scan import ENDS, Axis, Group, Test, confirmed, leads, members
+from reportgen.stats.search.scan import ENDS, Axis, Group, Span, Test, confirmed, leads, members
 
 NO_LIST = Estimate.missing("a sample of the cases does not show the top of the list")
 MOST_GROUPS = 3  # for each kind of mistake
@@ -129,11 +129,18 @@ def _misplaced(
     """Find losses that no deciding metric counts. Most are fair trades, so only a broken group's is kept."""
     subject, view = model.subject, model.subject.view
     shared = baseline.answered[subject.answered]
+    axes = [column.axis for column in model.columns]
+    declared = (index for index, column in enumerate(model.columns) if column.is_declared)
+    listed: list[Group] = [(Span(i, code, code + 1),) for i in declared for code in range(axes[i].size + 1)]
     for target in unguarded_targets(subject, baseline) if baseline is not subject else ():
         new, old = (excess(own, target.among or 0) for own in (subject, baseline))
         moved = Misplacement(view, new, _rows_of(subject, baseline, old))
-        for found in _peeled(view, model.columns, target, alpha, moved.test, shared):
-            if moved.is_new(found.inside & shared) and _is_loss(_change(found, subject, baseline, drawn)):
+        searched = _peeled(view, model.columns, target, alpha, moved.test, shared)
+        suspects = [found for found in searched if moved.is_new(found.inside & shared)]
+        for group, log_p in moved.among(listed, axes, shared, alpha / 2) if listed else ():
+            suspects.append(FoundGroup(target, group, members(group, axes), log_p))
+        for found in suspects:
+            if _is_loss(_change(found, subject, baseline, drawn)):
                 yield replace(found, is_misplaced=True)
 
 
