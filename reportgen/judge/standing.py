@@ -154,13 +154,14 @@ class Standing:
     def catches(self) -> list[Finding]:
         """List the gravest catch of each kind and, in a standard report, every group that misses a target.
 
-        The boxes of the other reports have a paragraph of their own for further groups.
+        An appendix adds every group that has collapsed. Other groups have a paragraph of their own.
         """
         told: list[Finding] = []
         for finding in self.every_catch:
-            group = facts_of(finding).weak_group()
-            if self.settings.report == "standard" and self._misses_target(finding):
-                is_told = any(facts_of(own).weak_group() == group for own in told)
+            facts = facts_of(finding)
+            has_collapsed = isinstance(facts, WeakSlice) and facts.has_collapsed(self.results, finding.model)
+            if has_collapsed or (self.settings.report == "standard" and self._misses_target(finding)):
+                is_told = any(facts_of(own).weak_group() == facts.weak_group() for own in told)
             else:
                 is_told = any(own.code == finding.code for own in told)
             told += [] if is_told else [finding]

@@ -75,10 +75,9 @@ class Settings:
         """The metrics that are measured in each slice and each fold."""
         return self.with_named(["recall", "specificity", "precision", "accuracy", "roc_auc"])
 
-    @property
-    def accepts_unanswered(self) -> bool:
-        """Whether a requirement says how many cases may go unanswered."""
-        return any(metric_named(each.metric).counts_unanswered for each in self.bars)
+    def accepts_unanswered(self, model: str) -> bool:
+        """Say whether a requirement says how many cases this model may leave unanswered."""
+        return any(metric_named(each.metric).counts_unanswered and each.is_for(model) for each in self.bars)
 
     @property
     def bars(self) -> list[Requirement]:

@@ -62,7 +62,7 @@ STUDIES = {
         [
             "(90 cases with 180 observations)",
             "The highest score among the observations was used.",
-            "Of 125 cases assessed for eligibility, 25 (20.0%) were excluded before the analysis.",
+            "Of 125 cases assessed for eligibility, 25 (20.0%) did not enter the data set (no consent).",
             "The cut-off was not prespecified, so",
         ],
     ),

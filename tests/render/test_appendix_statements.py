@@ -228,3 +228,29 @@ def test_a_development_cohort_does_not_dilute_an_earlier_exclusion(tmp_path):
     settings = {"columns": {"cohort": "cohort"}, "study": {"excluded": {"Censored": 12}}}
     (flow,) = ReportView(evaluate(tmp_path, table, report="appendix", **settings)).study_flows
     assert flow.sizeable_exclusion
+
+
+def test_a_collapse_on_a_secondary_measure_is_a_main_limitation_too(tmp_path):
+    report = in_groups(tmp_path, a=(190, 10, 40, 760), b=(20, 80, 20, 380), c=(88, 12, 200, 0))
+    groups = [(own.detail["value"], own.detail["metric"]) for own in report.catches]
+    assert groups == [("b", "recall"), ("c", "specificity")]
+
+
+def with_missing_results(folder, **settings):
+    truth, models = [1] * 20 + [1, 0] * 40, {"old": "predicted", "new": "predicted"}
+    table = {"truth": truth, "old": [""] * 12 + truth[12:], "new": [""] * 20 + truth[20:]}
+    return evaluate(folder, table, models, report="appendix", missing="drop", **settings)
+
+
+def test_missing_results_are_in_the_box_and_blame_no_other_model(tmp_path):
+    results = with_missing_results(tmp_path, require={"coverage": 0.5})
+    (flow,) = results.detail.provenance.flows
+    assert [(own.reason, own.cases) for own in flow.excluded] == [("no prediction from any model", 12)]
+    assert "20 of 100 cases (20.0%) for new" in text_of(results).partition("Table S1")[0]
+
+
+def test_a_target_on_coverage_excuses_only_its_own_model(tmp_path):
+    require = [{"metric": "recall", "target": 0.8}, {"metric": "coverage", "target": 0.5, "model": "old"}]
+    results = with_missing_results(tmp_path, require=require)
+    on_recall = {r.model: r.outcome for r in results.requirements if r.metric == "recall"}
+    assert on_recall == {"old": "met", "new": "inconclusive"}

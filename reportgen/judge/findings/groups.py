@@ -65,6 +65,13 @@ def _misses(metric: str, part: SliceResult, config: Config) -> bool:
     return group_against(metric, part, own) == "not_met"
 
 
+def _has_collapsed(metric: str, part: SliceResult, report: str) -> bool:
+    """A paper's secondary measure counts too, if a group loses most of it."""
+    own = metric_named(metric)
+    loss = own.gain(part.metrics[metric].point, part.detail.contrasts[metric].rest)
+    return report == "appendix" and own.percent and bool(loss >= COLLAPSE - ROUNDING)
+
+
 class WeakSlice(Rule, code="weak-slice", rank=90):
     raised_when = "A subgroup is 2 points or more worse on a priority metric, after Holm's correction."
     advice = "Look into that group, and do not quote the overall figure for it."
@@ -79,14 +86,17 @@ class WeakSlice(Rule, code="weak-slice", rank=90):
         for part in (part for part in model.slices if part.column not in config.only_gated):
             weak = weak_metrics(part, config.ordering.metrics, config.confidence)
             weak = [own for own in weak if not is_nearly_all(part.metrics[own], model.metrics[own])]
-            for name in ([own for own in weak if _misses(own, part, config)] or weak)[:1]:
+            missed = [own for own in weak if _misses(own, part, config)]
+            for name in (missed or [own for own in weak if _has_collapsed(own, part, config.report)] or weak)[
+                :1
+            ]:
                 yield "warning", cls(column=part.column, value=part.value, metric=name)
 
     def bears_on(self, results: Results, model: str | None) -> bool:
         """A group counts if it misses the overall target, or is far behind and is not shown to reach one."""
         group = Group(column=self.column, value=self.value)
         limits = self._limits(results, model)
-        counts = self.metric in results.deciding_metrics or self._has_collapsed(results, model)
+        counts = self.metric in results.deciding_metrics or self.has_collapsed(results, model)
         if not counts or any(r.slice == group for r in limits):
             return False  # a group with a requirement of its own is judged by that
         part, outcome = self._part(results, model), self._outcome(results, model)
@@ -94,11 +104,8 @@ class WeakSlice(Rule, code="weak-slice", rank=90):
         loss = metric_named(self.metric).gain(part.metrics[self.metric].point, rest)
         return outcome == "not_met" or (outcome != "met" and loss >= GRAVE_GAP - ROUNDING)
 
-    def _has_collapsed(self, results: Results, model: str | None) -> bool:
-        """A paper's secondary measure counts too, if a group loses most of it."""
-        part, metric = self._part(results, model), metric_named(self.metric)
-        loss = metric.gain(part.metrics[self.metric].point, part.detail.contrasts[self.metric].rest)
-        return results.detail.settings.report == "appendix" and metric.percent and bool(loss >= COLLAPSE)
+    def has_collapsed(self, results: Results, model: str | None) -> bool:
+        return _has_collapsed(self.metric, self._part(results, model), results.detail.settings.report)
 
     def _limits(self, results: Results, model: str | None) -> list[JudgedRequirement]:
         return [r for r in results.binding if (r.model, r.metric) == (model, self.metric) and r.limits]
@@ -126,7 +133,7 @@ class WeakSlice(Rule, code="weak-slice", rank=90):
         """A missed target leads, then a collapse, the first priority, and the group furthest behind."""
         own, overall = self._part(results, model).metrics, results.model_named(model).metrics
         loss = metric_named(self.metric).gain(own[self.metric].point, overall[self.metric].point)
-        is_slighter = self._outcome(results, model) != "not_met", not self._has_collapsed(results, model)
+        is_slighter = self._outcome(results, model) != "not_met", not self.has_collapsed(results, model)
         return *is_slighter, results.priority.metrics.index(self.metric), -loss
 
     def weak_spots(self, results: Results, model: str | None) -> list[WeakSpot | None]:

@@ -175,10 +175,11 @@ def _raised(
 ) -> Iterator[Finding]:
     is_sample = bool(measured.search.searched and measured.search.searched.is_sample)
     for model in measured.search.suspects:
-        for severity, suspect in _reported(model, measured, config):
+        own = config.as_required_of(model)
+        for severity, suspect in _reported(model, measured, own):
             group, is_deciding = suspect.group, suspect.group.metric in suspect.deciding
-            target = _strictest(group.metric, group, config) if is_deciding else None
-            standing = _standing(suspect, group.metric, config) if is_deciding else None
+            target = _strictest(group.metric, group, own) if is_deciding else None
+            standing = _standing(suspect, group.metric, own) if is_deciding else None
             facts = rule(
                 group=group, required=target, standing=standing, is_sample=is_sample, listed=_listed(config)
             )
@@ -188,7 +189,7 @@ def _raised(
 
 def _reported(model: str, measured: Measurements, config: Config) -> list[tuple[Severity, Suspect]]:
     """Keep the gravest description of each set of cases, unless a column's own finding accounts for it."""
-    explained, config = measured.search.explained.get(model), config.as_required_of(model)
+    explained = measured.search.explained.get(model)
     graded = [
         (severity, suspect)
         for suspect in measured.search.suspects[model]

@@ -176,7 +176,7 @@ class GateMissesPriority(Rule, code="gate-misses-priority", rank=82):
 
 def _fall(model: ModelResult, measured: Measurements, config: Config) -> Comparison | None:
     """Find a fall in the lead metric, where the baseline is a yardstick and not just the first model."""
-    if config.report != "release" and all(r.max_drop is None for r in config.bars):
+    if config.report != "release" and all(r.max_drop is None for r in config.as_required_of(model.name).bars):
         return None
     lead = metric_named(config.ordering.metrics[0])
     pairs = (p for p in measured.pairs if (p.model, p.baseline) == (model.name, config.baseline_name))

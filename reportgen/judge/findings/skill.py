@@ -147,7 +147,7 @@ class AccuracyMisleads(Rule, code="accuracy-misleads", rank=130):
     @classmethod
     def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
         for model in measured.models:
-            for severity, facts in cls._of(model, measured.task, config):
+            for severity, facts in cls._of(model, measured.task, config.as_required_of(model.name)):
                 yield facts.finding(severity, model.name)
 
     @classmethod

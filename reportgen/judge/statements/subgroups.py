@@ -1,5 +1,6 @@
 """What the tests of subgroups covered, and what they showed."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -8,6 +9,7 @@ from reportgen.judge.findings.groups import WeakSlice, lags_overall, weak_metric
 from reportgen.judge.findings.size import FEW_CASES
 from reportgen.judge.model_facts import AboutModel, ModelFacts
 from reportgen.metrics import Better, metric_named
+from reportgen.metrics.kinds import ranks_within_group
 from reportgen.metrics.losses import is_loss
 from reportgen.results.document import Results
 from reportgen.results.estimate import Estimate
@@ -146,6 +148,7 @@ class GroupsTested(AboutModel):
     common_classes_only: bool
     reweighted: list[str]  # the metrics whose gaps must also hold at one prevalence
     scaled: list[str]  # the losses whose gaps must also hold relative to no skill
+    stratified: list[str]  # the metrics whose gaps must also hold against the other groups' mean
 
 
 def subgroup_method(focus: ModelFacts, models: Iterable[ModelFacts]) -> AboutModel:
@@ -157,6 +160,7 @@ def subgroup_method(focus: ModelFacts, models: Iterable[ModelFacts]) -> AboutMod
     if not ran:
         return NoneTested(focus)
     losses = [name for name in metrics if is_loss(metric_named(name)) and not focus.task.has_label_sets]
+    has_many = any(n > 2 for n in Counter(part.column for part in focus.result.slices).values())
     return GroupsTested(
         focus,
         metrics,
@@ -164,6 +168,7 @@ def subgroup_method(focus: ModelFacts, models: Iterable[ModelFacts]) -> AboutMod
         any(contrast.common_classes_only for contrast in contrasts),
         [name for name in metrics if metric_named(name).follows_prevalence and name not in losses],
         losses,
+        [name for name in metrics if has_many and ranks_within_group(metric_named(name))],
     )
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from reportgen import progress
 from reportgen.cases import MISSING_GROUP
 from reportgen.measure.compare.contrasts import Gap, gap, with_contrasts
+from reportgen.measure.compare.strata import Strata
 from reportgen.measure.estimators.estimates import estimates, estimates_in_use
 from reportgen.measure.missing.coverage import right_when_answered, without_hits
 from reportgen.measure.missing.roster import group_codes, roster_of
@@ -34,6 +35,7 @@ def slices(subject: Subject, knows_unanswered: bool = True) -> list[SliceResult]
         progress.doing(f"Measuring {subject.name} by {column}")
         codes = grouping.codes[subject.answered]
         outcomes, outcome_codes = merged_outcomes(view, codes)
+        of_outcomes, of_rows = Strata(outcome_codes), Strata(codes)
         has_coverage = knows_unanswered and COVERAGE.name in settings.priority
         answers = merged_outcomes(*answering(subject, column)) if has_coverage else None
         for code, rows in enumerate(rows_by_code(codes, len(grouping.labels))):
@@ -45,8 +47,10 @@ def slices(subject: Subject, knows_unanswered: bool = True) -> list[SliceResult]
             )
             own = estimates(group, metrics)
             results.append(SliceResult(column=column, value=label, n=group.n, metrics=own, detail=detail))
-            found = _gaps(outcomes, outcome_codes, code, of_decisions) | _gaps(view, codes, code, of_scores)
-            if answers and (one := _gaps(*answers, code, [ACCURACY]).get(ACCURACY.name)):
+            found = _gaps(outcomes, of_outcomes, code, of_decisions) | _gaps(view, of_rows, code, of_scores)
+            if answers and (
+                one := _gaps(answers[0], Strata(answers[1]), code, [ACCURACY]).get(ACCURACY.name)
+            ):
                 found[COVERAGE.name] = replace(one, rest=without_hits(one.rest))
             gaps.append({metric.name: found[metric.name] for metric in priorities if metric.name in found})
     return with_contrasts(results, gaps, 1 - view.confidence)
@@ -79,9 +83,11 @@ def _sums_by(keys: Ints, amounts: Floats) -> tuple[Ints, Floats]:
     return np.flatnonzero(sums), sums[sums > 0]
 
 
-def _gaps(whole: View, codes: Ints, code: int, metrics: list[Metric]) -> dict[str, Gap]:
+def _gaps(whole: View, strata: Strata, code: int, metrics: list[Metric]) -> dict[str, Gap]:
     if not metrics:
         return {}
-    inside = codes == code
+    inside = strata.codes == code
     group, rest = whole.group(inside), whole.group(~inside)
-    return {metric.name: one for metric in metrics if (one := gap(whole, group, rest, inside, metric))}
+    return {
+        metric.name: one for metric in metrics if (one := gap(whole, group, rest, inside, metric, strata))
+    }

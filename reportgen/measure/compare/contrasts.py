@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from reportgen.measure.compare.strata import Strata
 from reportgen.measure.estimators.averages import averaged_classes
 from reportgen.measure.estimators.estimates import influence_function, noise_bias, point_estimate
 from reportgen.measure.estimators.influence import InfluenceFunction, obstacle
@@ -21,6 +22,7 @@ from reportgen.metrics import (
     ScoreMetric,
     Undefined,
 )
+from reportgen.metrics.kinds import ranks_within_group
 from reportgen.metrics.losses import is_loss, relative_loss
 from reportgen.results.estimate import Estimate
 from reportgen.results.models import Contrast, SliceResult, SubgroupTest
@@ -45,7 +47,7 @@ class Gap:
         return self.p_at_one_prior is not None
 
 
-def gap(whole: View, group: View, rest: View, inside: Bools, metric: Metric) -> Gap | None:
+def gap(whole: View, group: View, rest: View, inside: Bools, metric: Metric, strata: Strata) -> Gap | None:
     metric = whole.task.equivalent(metric)
     own, others = point_estimate(group, metric), point_estimate(rest, metric)
     if own.detail is None or others.detail is None or others.value is None:
@@ -55,14 +57,14 @@ def gap(whole: View, group: View, rest: View, inside: Bools, metric: Metric) -> 
         return Gap(others, None)  # a test on the classes in common would not see those false alarms
     common = np.minimum(group.units_by_class, rest.units_by_class) >= FEWEST_FOR_WALD
     if has_classes and not metric.pools_classes and common.sum() > 1 and whole.support[~common].any():
-        return _among(common[whole.truth], whole, inside, metric, own, others)
+        return _among(common[whole.truth], whole, inside, metric, strata, own, others)
     same_classes = bool(((group.support > 0) == (rest.support > 0)).all())
     test: SubgroupTest = "wald"
     if whole.design.simple and own.detail.hits is not None and others.detail.hits is not None:
         p: float | None = fisher_p(own.detail.hits, own.detail.size, others.detail.hits, others.detail.size)
         test = "fisher"
     elif whole.task.has_positive_class or same_classes or metric.pools_classes:
-        p = wald_gap(whole, group, rest, inside, metric)[1]
+        p = wald_gap(whole, group, rest, inside, metric, strata)[1]
     else:
         p = None  # averages over different classes are different quantities
     is_average = metric.averages_by_size or whole.task.form_of(metric) is Form.MACRO
@@ -76,7 +78,7 @@ def gap(whole: View, group: View, rest: View, inside: Bools, metric: Metric) -> 
         metric = relative_loss(metric)
     else:
         whole, group, rest = (_at_prior(view, tuple(whole.shares)) for view in (whole, group, rest))
-    difference, p_at_one_prior = wald_gap(whole, group, rest, inside, metric)
+    difference, p_at_one_prior = wald_gap(whole, group, rest, inside, metric, strata)
     same_way = difference * (own.point - others.value) > 0
     return Gap(others, p, p_at_one_prior if same_way and p_at_one_prior is not None else 1.0, test)
 
@@ -85,11 +87,13 @@ def _names_an_absent_class(view: View, metric: Metric) -> bool:
     return bool((averaged_classes(view, metric) & (view.support == 0)).any())
 
 
-def _among(rows: Bools, whole: View, inside: Bools, metric: Metric, own: Estimate, others: Estimate) -> Gap:
+def _among(
+    rows: Bools, whole: View, inside: Bools, metric: Metric, strata: Strata, own: Estimate, others: Estimate
+) -> Gap:
     """Test on the classes that both sides have enough of, so that a rare one does not rule a test out."""
     whole, inside = replace(whole.subset(rows), whole_support=None), inside[rows]
     group = whole.group(inside)
-    found = gap(whole, group, whole.group(~inside), inside, metric)
+    found = gap(whole, group, whole.group(~inside), inside, metric, Strata(strata.codes[rows]))
     if found is None or found.p is None:
         return Gap(others, None)
     same_way = (point_estimate(group, metric).point - found.rest.point) * (own.point - others.point) > 0
@@ -131,21 +135,45 @@ def _pairing_effect(whole: View, influence: Floats, inside: Bools) -> float:
 
 
 def wald_gap(
-    whole: View, group: View, rest: View, inside: Bools, metric: Metric
+    whole: View, group: View, rest: View, inside: Bools, metric: Metric, strata: Strata
 ) -> tuple[float, float | None]:
     """Return the difference and its p-value.
 
-    A small group's own variance is often far too low, which Holm's small levels would turn into false
-    alarms. So the variance is at least what a group of that size would have if all groups were alike.
+    Pooling the other groups changes a metric of the ranking, so its gap must also hold against their mean.
     """
     try:
         own, others = influence_function(group, metric), influence_function(rest, metric)
-        pooled, size = _pooled_variance(whole, metric)
+        _pooled_variance(whole, metric)
     except Undefined:
         return 0.0, None
     units = min(limiting_units(group, metric, own), limiting_units(rest, metric, others))
     if obstacle(group, own) or obstacle(rest, others) or units < FEWEST_FOR_WALD:
         return 0.0, None
+    difference, p = _wald(whole, group, rest, inside, metric, own, others, units)
+    if p is None or p >= 1 - whole.confidence or not (ranks_within_group(metric) and strata.divides(~inside)):
+        return difference, p
+    if (mean := strata.mean(whole, rest, ~inside, metric)) is None:
+        return difference, None
+    others = replace(others, value=mean[0], influence=mean[1])
+    within, p_within = _wald(whole, group, rest, inside, metric, own, others, units)
+    return difference, max(p, p_within) if p_within is not None and within * difference > 0 else 1.0
+
+
+def _wald(
+    whole: View,
+    group: View,
+    rest: View,
+    inside: Bools,
+    metric: Metric,
+    own: InfluenceFunction,
+    others: InfluenceFunction,
+    units: int,
+) -> tuple[float, float | None]:
+    """Test with at least the variance that a group of that size would have if all groups were alike.
+
+    A small group's own is often far too low, which Holm's small levels would turn into false alarms.
+    """
+    pooled, size = _pooled_variance(whole, metric)
     # On opposite sides of an ideal value, one is worse only if it is further away, so the rest is mirrored.
     opposite = (
         metric.better is Better.NEARER and (own.value - metric.ideal) * (others.value - metric.ideal) < 0

@@ -90,7 +90,7 @@ def _pair(model: Subject, baseline: Subject, settings: Settings) -> Pair:
                 gated=[
                     metric_named(r.metric).name
                     for r in settings.requirements
-                    if (r.in_each, r.group) == (column, value)
+                    if (r.in_each, r.group) == (column, value) and r.is_for(model.name)
                 ],
                 only_gated=column in settings.only_gated,
             )

@@ -58,7 +58,7 @@ def left_out(subjects: list[Subject]) -> dict[str, LeftOut]:
         found[subject.name] = LeftOut(
             unanswered=dict(zip(view.classes, map(int, by_class), strict=True)),
             answers_missing=None
-            if settings.accepts_unanswered
+            if settings.accepts_unanswered(subject.name)
             else _imbalance(answers_missing, subject, roster),
             labels_missing=labels[subject.name],
             readings=dict(_all_readings(subject, baseline, sides)),
@@ -146,7 +146,7 @@ def _readings(
     sides = [side for group in together for side in _verification_weighted(group, metric)]
     model, baseline = sides[0], sides[1] if len(sides) > 1 else None
     own = model.roster
-    counted = own.labelled & (own.answered if own.view.settings.accepts_unanswered else True)
+    counted = own.labelled & (own.answered if own.view.settings.accepts_unanswered(model.name) else True)
     old, baseline_absent = None, 0
     if baseline:
         # Its abstentions are its real behaviour, but it might be right on a case that it never scored.

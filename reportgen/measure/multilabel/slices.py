@@ -8,6 +8,7 @@ import numpy as np
 from reportgen import progress
 from reportgen.cases import MISSING_GROUP
 from reportgen.measure.compare.contrasts import FEWEST_FOR_WALD, Gap, wald_gap, with_contrasts
+from reportgen.measure.compare.strata import Strata
 from reportgen.measure.estimators.estimates import estimate, estimates
 from reportgen.measure.multilabel.view import LabelView
 from reportgen.measure.subject import Subject
@@ -31,11 +32,11 @@ def slices(subject: Subject) -> list[SliceResult]:
             group, detail = view.group(inside), SliceDetail(missing=label == MISSING_GROUP)
             own = estimates(group, metrics)
             results.append(SliceResult(column=column, value=label, n=group.n, metrics=own, detail=detail))
-            gaps.append(_gaps(view, group, inside))
+            gaps.append(_gaps(view, group, inside, Strata(grouping.codes)))
     return with_contrasts(results, gaps, 1 - view.confidence)
 
 
-def _gaps(whole: LabelView, group: View, inside: Bools) -> dict[str, Gap]:
+def _gaps(whole: LabelView, group: View, inside: Bools, strata: Strata) -> dict[str, Gap]:
     """Test on the labels that both sides have enough of, so that a rare one does not rule a test out."""
     rest = whole.group(~inside)
     sizes = [size for own in (group, rest) for size in (own.units_by_class, own.n - own.support)]
@@ -52,18 +53,20 @@ def _gaps(whole: LabelView, group: View, inside: Bools) -> dict[str, Gap]:
             continue
         of_sets, way = metric.is_share_of_cases, own.value - others.value
         views = (whole, group, rest) if of_sets else narrowed
-        p = _p_value(views, inside, metric, way) if of_sets or common.any() else None
+        p = _p_value(views, inside, strata, metric, way) if of_sets or common.any() else None
         can_reweight = metric.follows_prevalence and metric.needs is Needs.DECISIONS and not of_sets
         is_shown = p is not None and p < 1 - whole.confidence
-        again = _p_value(at_one_prior, inside, metric, way) if can_reweight and is_shown else None
+        again = _p_value(at_one_prior, inside, strata, metric, way) if can_reweight and is_shown else None
         gaps[metric.name] = Gap(
             others, p, again, common_classes_only=is_narrowed and not of_sets and p is not None
         )
     return gaps
 
 
-def _p_value(views: Sequence[View], inside: Bools, metric: Metric, way: float) -> float | None:
+def _p_value(
+    views: Sequence[View], inside: Bools, strata: Strata, metric: Metric, way: float
+) -> float | None:
     """Test a gap. The p-value is 1 if it runs against the one that is shown."""
     whole, group, rest = views
-    difference, p = wald_gap(whole, group, rest, inside, metric)
+    difference, p = wald_gap(whole, group, rest, inside, metric, strata)
     return p if p is None or difference * way > 0 else 1.0

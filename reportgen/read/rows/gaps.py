@@ -63,7 +63,9 @@ def gaps_of(sample: Sample, staging: Staging, config: Config) -> list[Gap]:
     if sample.resume:
         unlabelled = f"{staging.value('truth')} IS NULL"
         gaps.append(Gap(unlabelled, "no true label yet", None, is_pending=True, lacks="truth"))
-    return _keeping_own_cases(gaps, sample, staging) if shares_unequally(sample, config) else gaps
+    return (
+        list(_keeping_own_cases(gaps, sample, staging, config)) if shares_unequally(sample, config) else gaps
+    )
 
 
 def with_folds_by_cohort(gaps: list[Gap], rows: str, staging: Staging) -> list[Gap]:
@@ -91,14 +93,15 @@ def is_absent(model: str, staging: Staging) -> str:
     return f"({' OR '.join(f'{own.name} IS NULL' for own in fields)})"
 
 
-def _keeping_own_cases(gaps: list[Gap], sample: Sample, staging: Staging) -> list[Gap]:
-    """One model's gap must not take a case away from the others."""
+def _keeping_own_cases(gaps: list[Gap], sample: Sample, staging: Staging, config: Config) -> Iterator[Gap]:
+    """One model's gap must not take a case away from the others, nor be blamed where they all have one."""
     unscored = " AND ".join(is_absent(model, staging) for model in sample.models)
-    unusable = f"({unscored}) OR {_any_of(gap for gap in gaps if gap.lacks != 'output')}"
-    return [
-        replace(gap, condition=f"({unusable}) AND {gap.condition}") if gap.lacks == "output" else gap
-        for gap in gaps
-    ]
+    unusable = _any_of(gap for gap in gaps if gap.lacks != "output")
+    of_all = f"no prediction from any {config.wording.model or 'model'}"
+    for gap in gaps:
+        if gap.lacks == "output":
+            yield replace(gap, condition=f"({unscored}) AND {gap.condition}", reason=of_all)
+        yield replace(gap, condition=f"{unusable} AND {gap.condition}") if gap.lacks == "output" else gap
 
 
 def only_lacks_label_or_output(gaps: list[Gap]) -> str:
