@@ -96,3 +96,14 @@ def test_a_ratio_that_is_shown_to_be_off_is_stated_on_either_side_of_the_limit(
     faults = calibration.calibration_faults(model)
     assert [fault.side for fault in faults if isinstance(fault, calibration.LevelOff)] == sides
     assert calibration.calibration_verdict(model) == verdict()
+
+
+def test_net_benefit_has_no_impossible_limit(tmp_path):
+    table = cohort(60) | {"w": np.where(np.arange(60) % 20, 1, 200)}
+    settings = RISKS | {"study": {"risks": ["0.1%", "5%"]}, "columns": {"weight": "w"}, "prevalence": "1%"}
+    curve = evaluate(tmp_path, table, **settings).models[0].detail.decision_curve
+    for rows, positives, negatives in ((curve.rows, 1, 1), (curve.at_prevalence, 0.01, 0.99)):
+        for row in rows:
+            harm, found = negatives * row.risk / (1 - row.risk) + 1e-12, positives + 1e-12
+            assert -harm <= row.model.low <= row.model.high <= found
+            assert -found <= row.difference.low <= row.difference.high <= harm

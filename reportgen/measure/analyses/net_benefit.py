@@ -10,6 +10,7 @@ from reportgen.measure.analyses.bands import Point, band, point
 from reportgen.measure.compare.differences import ModelPair
 from reportgen.measure.estimators.estimates import estimate
 from reportgen.measure.estimators.proportions import share
+from reportgen.measure.estimators.two_by_two import attainable
 from reportgen.measure.view import View
 from reportgen.metrics import Costs, Counts
 from reportgen.metrics.decisions import NET_BENEFIT
@@ -18,6 +19,7 @@ from reportgen.results.estimate import Estimate
 from reportgen.results.models import ModelResult
 from reportgen.stats.dirichlet import central, draw_cells
 from reportgen.stats.drawing import round_ceiling
+from reportgen.stats.normal import clipped, spanning
 
 RISK_STEPS = 50
 BAND_DRAWS = 2_000  # at each step; more would not show in a figure
@@ -98,10 +100,14 @@ def _row(view: View, risk: float) -> NetBenefit:
     else:  # a stated prevalence is taken as known
         treat_all = Estimate.of(_of_treating_all(float(view.prior[1]), risk), None, None)
     gain = ModelPair("model", "everyone", model, everyone, paired=True).compare_as_given(NET_BENEFIT)
-    limits = None if gain.low is None or gain.high is None else (gain.low, gain.high)
+    # At best the model spares every negative, and at worst it misses every positive.
+    least, most = attainable(model, NET_BENEFIT)
+    difference, limits = gain.difference or 0.0, None
+    if gain.low is not None and gain.high is not None:
+        limits = spanning(clipped((gain.low, gain.high), (-most, -least)), (difference, difference))
     return NetBenefit(
         risk=risk,
         model=own,
         treat_all=treat_all,
-        difference=Estimate.of(gain.difference or 0.0, limits, gain.detail.method),
+        difference=Estimate.of(difference, limits, gain.detail.method),
     )

@@ -96,9 +96,9 @@ class ModelPair:
             "apparent": new.detail.apparent or old.detail.apparent,
             "baseline_value": old.point,
         }
-        return self._comparison(
-            metric, difference, Inference(found.limits, found.p_value, found.detail | general)
-        )
+        low, high = two_by_two.attainable(model, metric)
+        limits = found.limits and clipped(found.limits, (low - high, high - low))
+        return self._comparison(metric, difference, Inference(limits, found.p_value, found.detail | general))
 
     def se_of_sum(self, new: Floats, old: Floats) -> float:
         """Return the standard error of a sum, from the model's influences and the baseline's."""
@@ -142,8 +142,7 @@ class ModelPair:
     def _comparison(self, metric: Metric, difference: float | None, found: Inference) -> Comparison:
         low = high = None
         if found.limits and difference is not None:
-            width = metric.bounds[1] - metric.bounds[0]
-            low, high = spanning(clipped(found.limits, (-width, width)), (difference, difference))
+            low, high = spanning(found.limits, (difference, difference))
         return Comparison(
             model=self.model_name,
             baseline=self.baseline_name,

@@ -16,14 +16,22 @@ from reportgen.measure.estimators.influence import (
 )
 from reportgen.measure.estimators.proportions import counted_share, share
 from reportgen.measure.view import View, remembered
-from reportgen.metrics import CountMetric, Counts, LikelihoodRatio, PredictiveValue, Proportion, Undefined
+from reportgen.metrics import (
+    CountMetric,
+    Counts,
+    LikelihoodRatio,
+    Metric,
+    PredictiveValue,
+    Proportion,
+    Undefined,
+)
 from reportgen.metrics.kinds import Margin
 from reportgen.results.estimate import Basis, Estimate
 from reportgen.results.models import OutcomeCounts
 from reportgen.stats.arrays import Bools, Floats, Ints, Numbers, totals
 from reportgen.stats.dirichlet import central, draw_cells
 from reportgen.stats.gradient import gradient
-from reportgen.stats.normal import Limits, critical
+from reportgen.stats.normal import Limits, clipped, critical
 from reportgen.stats.ratios import log_ratio_se, posterior, ratio_limits
 
 EACH_CELL = Counts(*np.eye(4))  # a formula applied to this says which cells it counts
@@ -136,11 +144,24 @@ def shifted(view: View, metric: CountMetric, z: float) -> Limits:
     return min(values), max(values)
 
 
+def attainable(view: View, metric: Metric) -> Limits:
+    """Return the metric's bounds, which for net benefit depend on the risk and on any stated prevalence."""
+    if metric.priced_by != "risk":
+        return metric.bounds
+    negatives, positives = (1.0, 1.0) if view.prior is None else map(float, view.prior)
+    return -negatives * view.costs.risk / (1 - view.costs.risk), positives
+
+
 def _by_design(view: View, metric: CountMetric) -> Estimate:
     statistic = influence_function(view, metric)
     reach = shifted(view, metric, critical_for(view, statistic.units)) if statistic.units > 1 else None
     is_ratio = isinstance(metric, LikelihoodRatio)
-    return from_influence(view, statistic, metric.bounds, view.apparent, reach, is_ratio)
+    found = from_influence(view, statistic, metric.bounds, view.apparent, reach, is_ratio)
+    if found.limits and found.method and found.detail:
+        return bounded(
+            found.point, clipped(found.limits, attainable(view, metric)), found.method, found.detail
+        )
+    return found
 
 
 def influence_function(view: View, metric: CountMetric) -> InfluenceFunction:
