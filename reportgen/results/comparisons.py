@@ -55,6 +55,10 @@ class Comparison(Record):
         return self.low is not None and not self.detail.too_few and not self.detail.apparent
 
     @property
+    def has_sound_interval(self) -> bool:
+        return self.low is not None and not self.detail.too_few
+
+    @property
     def gain(self) -> float:
         """How much better the model's estimate is than the baseline's; 0 where that is unknown."""
         metric, before = metric_named(self.metric), self.detail.baseline_value
