@@ -2,7 +2,7 @@ import pytest
 
 from reportgen import ReportgenError
 from reportgen.judge.standing import Standing
-from reportgen.judge.statements.remedy import NearTheLimit, PerfectTarget, remedy
+from reportgen.judge.statements.remedy import NearTheLimit, PerfectTarget, SizeUnknown, remedy
 from tests.support.studies import evaluate, headline_of, outcomes, text_of, two_models
 
 LABELS = {"old": "predicted", "new": "predicted"}
@@ -187,3 +187,9 @@ def test_a_single_gate_is_listed_before_a_series_of_them(tmp_path):
     ]
     results = evaluate(tmp_path, {"truth": labels, "predicted": labels}, report="release", require=gates)
     assert [r.target for r in Standing(results).requirements] == [0.6, 0.5, 0.5, 0.5, 0.5]
+
+
+def test_a_result_far_from_the_limit_is_not_called_near_it(tmp_path):
+    table = outcomes(tp=525, fn=75, tn=100) | {"w": [1] * 690 + [200] * 10}
+    results = evaluate(tmp_path, table, require={"recall": "80%"}, columns={"weight": "w"})
+    assert remedy(results, results.requirements[0]) == SizeUnknown()

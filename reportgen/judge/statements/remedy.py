@@ -10,6 +10,7 @@ from reportgen.results.judgements import JudgedRequirement
 from reportgen.results.models import ModelResult
 
 THINLY_SAMPLED = 2
+NEAR = 0.02
 
 
 class LargerTest(Statement):
@@ -36,7 +37,7 @@ class PerfectTarget(Statement):
 
 
 class SizeUnknown(Statement):
-    """An infinite value or limit gives no size to plan from."""
+    """An infinite value or limit, or an interval that is mostly allowance, gives no size to plan from."""
 
 
 class GapUnsettled(Statement):
@@ -89,6 +90,17 @@ def _counted_for(results: Results, requirement: JudgedRequirement) -> str | None
     return c.baseline if results.model_named(c.baseline).n == results.model_named(c.model).n else None
 
 
+def _is_near(requirement: JudgedRequirement) -> bool:
+    """Say whether the limit is within a standard error and, on a bounded scale, within two points."""
+    metric, detail = metric_named(requirement.metric), requirement.detail
+    if c := detail.comparison:
+        gap, se = abs(c.gain + (requirement.max_drop or 0)), c.detail.se
+    else:
+        gap = min((abs(detail.estimate.point - limit) for limit in requirement.limits), default=math.inf)
+        se = detail.estimate.detail.se if detail.estimate.detail else None
+    return gap <= min(se or 0, NEAR if metric.bounds[1] == 1 else math.inf) + 1e-12
+
+
 def remedy(results: Results, requirement: JudgedRequirement) -> Statement | None:
     detail, estimate = requirement.detail, requirement.detail.estimate
     if results.detail.nightly and (detail.needed or detail.doubt == "straddles"):
@@ -111,7 +123,4 @@ def remedy(results: Results, requirement: JudgedRequirement) -> Statement | None
         return PerfectTarget()
     if length := list_length(metric_named(requirement.metric)):
         return FixedList(length, length / results.model_named(requirement.model).n)
-    is_unbounded = estimate.infinite or (
-        estimate.high is None and not (estimate.detail and estimate.detail.se)
-    )
-    return SizeUnknown() if is_unbounded and not detail.comparison else NearTheLimit()
+    return NearTheLimit() if _is_near(requirement) else SizeUnknown()
