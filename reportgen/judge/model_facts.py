@@ -61,17 +61,19 @@ class ModelFacts:
         return [*self.priority.metrics, *(requirement.metric for requirement in self._results.requirements)]
 
     @property
-    def widened_for_clusters(self) -> list[str]:
-        """List the named metrics whose intervals owe more to unsampled clusters than to the variance."""
+    def widened_for_design(self) -> list[str]:
+        """List the named metrics whose intervals owe more to unsampled errors than to the variance."""
 
         def is_widened(name: str) -> bool:
             limits, basis = self.shown(name).limits, self.shown(name).detail
-            if not (limits and basis and basis.se and basis.units) or metric_named(name).bounds[1] != 1:
+            if not (limits and basis and basis.se) or metric_named(name).bounds[1] != 1:
                 return False
-            plain = 2 * critical(self.confidence, basis.units - 1) * basis.se
+            if not (basis.units or self.shown(name).method in ("robust-wilson", "robust+unseen")):
+                return False
+            plain = 2 * critical(self.confidence, (basis.units or basis.size) - 1) * basis.se
             return limits[1] - limits[0] > plain + max(plain, NOTABLE_WIDENING)
 
-        return list(filter(is_widened, dict.fromkeys(self.named_metrics))) if self.detail.clusters else []
+        return list(filter(is_widened, dict.fromkeys(self.named_metrics)))
 
     @cached_property
     def answers_are_incidental(self) -> bool:

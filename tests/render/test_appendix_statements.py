@@ -201,7 +201,7 @@ def test_an_interval_that_a_few_large_clusters_widen_is_explained(tmp_path, larg
     table = outcomes(tp=320, fn=80, tn=100)
     table["site"] = [n % 3 if n < large else 3 + n // 2 for n in np.random.default_rng(0).permutation(500)]
     results = evaluate(tmp_path, table, report="appendix", priority=["recall"], columns={"cluster": "site"})
-    assert ReportView(results).focus.widened_for_clusters == widened
+    assert ReportView(results).focus.widened_for_design == widened
     assert ("more than twice as wide" in text_of(results)) == bool(widened)
 
 
@@ -254,3 +254,10 @@ def test_a_target_on_coverage_excuses_only_its_own_model(tmp_path):
     results = with_missing_results(tmp_path, require=require)
     on_recall = {r.model: r.outcome for r in results.requirements if r.metric == "recall"}
     assert on_recall == {"old": "met", "new": "inconclusive"}
+
+
+@pytest.mark.parametrize("heavy", [200, 2])
+def test_an_interval_that_weights_widen_is_explained(tmp_path, heavy):
+    table = outcomes(tp=525, fn=75, tn=100) | {"w": [1] * 690 + [heavy] * 10}
+    results = evaluate(tmp_path, table, report="appendix", priority=["recall"], columns={"weight": "w"})
+    assert ("with large sampling weights" in text_of(results)) == (heavy == 200)
