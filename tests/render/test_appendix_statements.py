@@ -1,5 +1,7 @@
 """What an appendix says of subgroups, absent results and its own limits."""
 
+import re
+
 import numpy as np
 import pytest
 from scipy.stats import binomtest, fisher_exact
@@ -261,3 +263,13 @@ def test_an_interval_that_weights_widen_is_explained(tmp_path, heavy):
     table = outcomes(tp=525, fn=75, tn=100) | {"w": [1] * 690 + [heavy] * 10}
     results = evaluate(tmp_path, table, report="appendix", priority=["recall"], columns={"weight": "w"})
     assert ("with large sampling weights" in text_of(results)) == (heavy == 200)
+
+
+def test_a_difference_in_ranking_on_few_cases_has_no_interval(tmp_path):
+    random, truth = np.random.default_rng(0), (np.arange(60) < 4) * 1
+    table = {"truth": truth, "a": random.random(60), "b": random.random(60), "sex": ["f", "m"] * 30}
+    models = {"a": "score", "b": "score"}
+    results = evaluate(tmp_path, table, models, report="appendix", priority=["auc"], slices=["sex"])
+    text = text_of(results)
+    assert "has no CI where a class had too few" in text
+    assert not re.search(r"[+−]0\.\d+ \([^)]* to ", text.split("Differences between b and a by subgroup")[-1])
