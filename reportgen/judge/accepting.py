@@ -43,7 +43,7 @@ def accepting_gates(losses: list[Shift]) -> list[Gate]:
         if metric_named(loss.comparison.metric).better is Better.NEARER:
             return []
         key = loss.comparison.metric, loss.column, loss.value
-        largest[key] = max(largest.get(key, 0.0), worst_loss(loss.comparison))
+        largest[key] = max(largest.get(key, 0.0), loss_to_allow(loss.comparison))
     gates = [
         Gate(metric, margin, column, value)
         for (metric, column, value), loss in largest.items()
@@ -54,7 +54,7 @@ def accepting_gates(losses: list[Shift]) -> list[Gate]:
 
 def gate_for(conditions: list[Condition], change: Comparison) -> Gate | None:
     """Give the gate for a loss in a group that a search found, unless the group is withheld."""
-    margin = margin_for(change.metric, worst_loss(change))
+    margin = margin_for(change.metric, loss_to_allow(change))
     if not margin or any(own.kind == "withheld" for own in conditions):
         return None
     column, value = CROSS.join(own.column for own in conditions), CROSS.join(map(_group_name, conditions))
@@ -71,6 +71,11 @@ def _group_name(own: Condition) -> str:
     if own.at_least:
         return f"{own.at_least} to under {own.below}" if own.below else f"{own.at_least} and over"
     return f"under {own.below}" if own.below else own.value or MISSING_GROUP
+
+
+def loss_to_allow(change: Comparison) -> float:
+    """Give the largest loss that a gate's own interval would leave open."""
+    return max(worst_loss(change), -(change.detail.low_if_gated or 0.0))
 
 
 def margin_for(metric: str, largest: float) -> float | None:

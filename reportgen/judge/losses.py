@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from reportgen.judge.differences import shows_difference
 from reportgen.metrics import Proportion, metric_named, unaveraged, weighs_both_mistakes
+from reportgen.metrics.decisions import F1
 from reportgen.results.choices import Shift
 from reportgen.results.comparisons import Comparison, Pair, PartComparison
 from reportgen.results.document import Results
@@ -28,7 +29,7 @@ def parts_of(results: Results, model: str | None) -> list[PartComparison]:
 def changes_in(results: Results, place: Place) -> dict[str, Comparison]:
     """Give the tested differences from the baseline in one group or class, by metric."""
     parts = (part for part in parts_of(results, place[0]) if (part.column, part.value) == place[1:])
-    return {c.metric: c for part in parts for c in part.comparisons if c.is_tested}
+    return {c.metric: c for part in parts for c in (*part.balances, *part.comparisons) if c.is_tested}
 
 
 def shown_losses(results: Results) -> list[Shift]:
@@ -56,7 +57,8 @@ def traded_for(
 ) -> Comparison | None:
     """Find the gain that a fall in one rate pays for, given the other changes in that group or class.
 
-    The rate must not decide anything itself, and each deciding metric that weighs it must improve there.
+    The rate must not decide anything itself, and each deciding metric that weighs it must improve there;
+    where none does, F1 must.
     """
     gates = [r for r in results.binding if not r.detail.names_group]
     general = [results.priority.metrics[0], *(r.metric for r in gates if r.label is None)]
@@ -65,7 +67,7 @@ def traded_for(
     rate = metric_named(metric)
     if not isinstance(rate, Proportion) or rate.is_share_of_cases or rate in deciding or metric in gated:
         return None
-    wholes = {own.name for own in deciding if weighs_both_mistakes(own)}
+    wholes = {own.name for own in deciding if weighs_both_mistakes(own)} or {F1.name}
     gains = [c for c in changes if c.metric in wholes and c.is_tested]
     return gains[0] if gains and all(c.gain > 0 for c in gains) else None
 

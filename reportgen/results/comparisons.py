@@ -23,6 +23,8 @@ class PairedTable(Record):
 
 
 class ComparisonDetail(Record):
+    omit_when_empty = ("low_if_gated",)
+
     method: str | None = None  # of the interval
     test: str | None = None
     size: int = 0  # the cases that limit it, as for an estimate
@@ -38,6 +40,7 @@ class ComparisonDetail(Record):
     too_few: bool = False  # a ranking metric on so few cases that its interval cannot be trusted
     apparent: bool = False
     baseline_value: float | None = None  # on the cases that are compared, which abstentions can narrow
+    low_if_gated: float | None = None  # in a release, where a gate would widen the interval
 
 
 class Comparison(Record):
@@ -110,13 +113,14 @@ class DiscordantPairs(Record):
 class PartComparison(Record):
     """The differences within one slice or one class."""
 
-    omit_when_empty = ("gated", "only_gated")
+    omit_when_empty = ("gated", "only_gated", "balances")
 
     column: str | None  # None for a class
     value: str
     comparisons: list[Comparison]
     gated: list[str] = []  # the metrics of the gates that name this group
     only_gated: bool = False  # nothing but such gates names the column
+    balances: list[Comparison] = []  # F1, where a rate falls in a release and the config does not name it
 
     def watched(self, named: Collection[str]) -> list[Comparison]:
         """Return those in which a fall is looked for, given the metrics that groups are watched on."""

@@ -62,7 +62,7 @@ class WeakGroup(Record):
     n: int  # the group's cases, of every class
     baseline: Estimate | None  # on the same cases
     change: Comparison | None = None  # from the baseline, paired
-    balances: list[Comparison] = []  # likewise, after a fall: the deciding metrics that weigh both mistakes
+    balances: list[Comparison] = []  # likewise, after a fall: the metrics that would make it a trade
     others: Estimates = {}  # on the same cases, by model, of those that are not the baseline
     shift: RiskShift | None
     slice: Group | None = None  # the group under `slices` that is much the same cases

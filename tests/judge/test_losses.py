@@ -20,6 +20,7 @@ from reportgen.judge.statements.remedy import LargerTest, NearTheLimit, remedy
 from reportgen.judge.statements.steps import (
     ActOn,
     Hold,
+    KeepForNow,
     ShipThoughWeak,
     WayForward,
     WeighTheLoss,
@@ -249,6 +250,8 @@ def test_a_loss_in_classes_is_accepted_and_the_largest_leads(also, labels):
     cases = from_rows({row: n for row, n in rows.items() if n}, ("old", "new"))
     settings = {"classes": ("ash", "no", "oak"), "priority": "overall", "report": "release"}
     overall = {"metric": "accuracy", "target": 0.9}
+    assert not holds_release(Standing(reviewed(cases, require=[overall], **settings)))  # F1 rises in each
+    overall["metric"] = "recall"
     before = reviewed(cases, require=[overall], **settings)
     assert headline_of(before).verdict.setbacks[0].value == "no"
     assert [gate["class"] for gate in pasted(before)] == labels
@@ -264,12 +267,15 @@ def test_an_accepted_loss_leaves_a_weak_group_that_holds_nothing(tmp_path):
 
 def test_a_shown_loss_leads_a_weakness_without_one_and_each_says_how_it_is_accepted(tmp_path):
     sites = {"a": SAME, "b": LOST, "c": (25, 12, 5, 8)}
-    results = release(tmp_path, sites)
+    assert Hold not in map(type, headline_of(release(tmp_path, sites)).steps)  # c misses no target
+    target = {"metric": "recall", "target": 0.88}
+    results = release(tmp_path, sites, [target])
     box = headline_of(results)
     assert (box.leading, [shift.value for shift in box.verdict.setbacks]) == (None, ["b"])
-    assert (type(box.steps[0]), box.steps[1]) == (WeighTheLoss, Hold("weak-slice", besides_loss=True))
+    assert list(map(type, box.steps[:2])) == [WeighTheLoss, Hold]
+    assert facts_of(box.steps[1].besides_loss).value == "c"
     advised = yaml.safe_load(text_of(results).split("accepted with ")[1].split(". ")[0])
-    assert release(tmp_path, sites, pasted(results), **advised).headline.tone == "green"
+    assert release(tmp_path, sites, [target, *pasted(results)], **advised).headline.tone == "green"
 
 
 def test_the_weak_group_most_in_doubt_leads_and_its_open_loss_is_given(tmp_path):
@@ -305,7 +311,9 @@ def test_a_size_of_test_says_whose_flagged_cases_it_counts(tmp_path):
 @pytest.mark.parametrize(("found", "is_trade"), [(100, True), (0, False)])
 def test_a_loss_is_told_with_the_gain_on_the_lead_metric_there(tmp_path, found, is_trade):
     sites = {"a": (280, 0, found, 120 - found, 10, 0, 40, 350), "b": (380, 0, 0, 20)}
-    (gain,) = headline_of(release(tmp_path, sites)).setbacks.gains
+    assert holds_release(Standing(release(tmp_path, sites))) != is_trade  # by F1, which no gate names
+    gate = {"metric": "specificity", "max_drop": 0.2}
+    (gain,) = headline_of(release(tmp_path, sites, [gate])).setbacks.gains
     assert (gain and (gain.metric, gain.difference)) == (
         ("recall", pytest.approx(0.25)) if is_trade else None
     )
@@ -452,3 +460,26 @@ def test_a_searched_loss_must_survive_the_search(tmp_path, lost, is_held):
     table["site"] = np.repeat(list("abcdefghijkl"), 100)
     results = evaluate(tmp_path, table, LABELS, report="release", require=[OVERALL])
     assert (results.headline.tone, holds_release(Standing(results))) == ("amber", is_held)
+
+
+def test_a_loss_that_the_exact_test_does_not_show_holds_nothing(tmp_path):
+    sites = {"a": (620, 0, 0, 180), "b": (3, 4, 0, 9)}
+    results = release(tmp_path, sites, [{"metric": "recall", "target": 0.65}])
+    assert headline_of(results).steps[0] == ShipThoughWeak("new", is_in_doubt=True)
+
+
+def test_an_open_gate_says_to_keep_a_baseline_that_is_ahead(tmp_path):
+    results = release(tmp_path, {"a": (300, 80, 0, 20)})
+    assert (results.verdict, headline_of(results).steps[0]) == ("inconclusive", KeepForNow())
+
+
+def test_an_advised_gate_allows_for_the_wider_interval_that_it_gets(tmp_path):
+    random, truth = np.random.default_rng(0), np.tile([0, 0, 0, 1], 200)
+    site, old = np.repeat(["a", "b"], [660, 140]), random.normal(2.5 * truth)
+    new = old - 0.8 * truth * (site == "b")
+    table = {"truth": truth, "site": site, "old": expit(old), "new": expit(new)}
+    settings = {"report": "release", "priority": "ranking", "slices": ["site"], "review": {"columns": "none"}}
+    models, overall = {"old": "score", "new": "score"}, {"metric": "roc_auc", "max_drop": 0.1}
+    gates = pasted(evaluate(tmp_path, table, models, require=[overall], **settings))
+    assert gates
+    assert evaluate(tmp_path, table, models, require=[overall, *gates], **settings).verdict == "met"

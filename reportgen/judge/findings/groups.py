@@ -1,6 +1,7 @@
 """Findings about subgroups, classes and folds."""
 
 from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import replace
 
 from reportgen.config import Config
 from reportgen.judge.differences import lack_each_others_cases
@@ -138,7 +139,9 @@ class WeakSlice(Rule, code="weak-slice", rank=90):
 
     def weak_spots(self, results: Results, model: str | None) -> list[WeakSpot | None]:
         rest = self._part(results, model).detail.contrasts[self.metric].rest
-        return [weak_spot(results, model, self.column, self.value, self.metric, rest)]
+        spot = weak_spot(results, model, self.column, self.value, self.metric, rest)
+        may_reach = not self.misses_target(results, model)
+        return [spot and replace(spot, needs_proof=may_reach and spot.change is not None)]
 
     def _part(self, results: Results, model: str | None) -> SliceResult:
         slices = results.model_named(model).slices

@@ -6,8 +6,8 @@ from typing import Self
 
 from reportgen.config import Config
 from reportgen.config.fixes import as_yaml
-from reportgen.judge.accepting import Gate, gate_for, margin_for
-from reportgen.judge.differences import lack_each_others_cases, shows_difference, worst_loss
+from reportgen.judge.accepting import Gate, gate_for, loss_to_allow, margin_for
+from reportgen.judge.differences import lack_each_others_cases, shows_difference
 from reportgen.judge.findings.groups import WeakSlice
 from reportgen.judge.findings.reach import against_target
 from reportgen.judge.findings.rule import Rule
@@ -137,7 +137,7 @@ class HiddenWeakGroup(Weakness, Rule, code="hidden-weak-group", rank=66):
         if results.detail.settings.report != "release" or not (group.change and self.is_loss(results, model)):
             return False
         can_be_named = group.slice or all(own.holds for own in group.conditions)
-        has_margin = margin_for(group.metric, worst_loss(group.change))
+        has_margin = margin_for(group.metric, loss_to_allow(group.change))
         return bool(can_be_named and has_margin) and group.label is None and group.ranked is None
 
     def gate(self, results: Results, model: str) -> Gate | None:

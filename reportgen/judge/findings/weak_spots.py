@@ -26,7 +26,7 @@ class WeakSpot:
     confidence: float = 0.95
     accepted_on: str | None = None  # the metric on which a gate allows a loss there
     traded_for: Comparison | None = None  # the gain there in a deciding metric, which weighs this one
-    needs_proof: bool = False  # a search picked it for its mistakes, which makes a loss likely by chance
+    needs_proof: bool = False  # it is a group that is not shown to miss a target, so only a shown loss holds
     lacks_cases: bool = False  # one of the two has no answer for some case that the other has
 
     @property
@@ -63,7 +63,7 @@ class WeakSpot:
             return "worse" if loss > 0 else "improved"
         if loss <= 0:
             return "shared"
-        if not (own and other) or (self.change and excludes_zero(self.change)):
+        if not (own and other) or self._differs_before_correction:
             return "unsettled"
         is_near = own[0] <= before <= own[1] and loss <= gain(before, self.sound)
         return "shared" if is_near and all(gain(limit, self.sound) > 0 for limit in other) else "unsettled"
@@ -76,7 +76,14 @@ class WeakSpot:
     @property
     def is_lost_to_correction(self) -> bool:
         """Say whether an open loss has an interval that leaves out zero, so "not ruled out" is too weak."""
-        return bool(self.open_loss and self.change and excludes_zero(self.change))
+        return bool(self.open_loss) and self._differs_before_correction
+
+    @property
+    def _differs_before_correction(self) -> bool:
+        """With a few changed cases, the interval can leave out zero where the exact test shows nothing."""
+        if not (self.change and excludes_zero(self.change)):
+            return False
+        return (self.change.detail.exact_p or 0.0) < 1 - self.confidence
 
     @property
     def open_loss(self) -> float:

@@ -40,6 +40,10 @@ class KeepBaseline(Improve):
     """A release fails a gate. The requirement says whether the baseline does too."""
 
 
+class KeepForNow(Statement):
+    """A release's gates are open, and the baseline comes out ahead on the priority."""
+
+
 class GoOnWith(Statement):
     """One model meets every requirement, and others hold the verdict back."""
 
@@ -51,7 +55,7 @@ class Hold(Statement):
     """A release passes its gates, but must wait for the finding that the box states."""
 
     code: str | None  # under `review.accept`, unless the finding is too grave for that to be advised
-    besides_loss: bool = False  # a step before it holds the release already
+    besides_loss: Finding | None = None  # the one to name, where a step before it holds the release already
     others: tuple[str, ...] = ()  # the codes of the other findings that would still hold it
 
 
@@ -96,17 +100,17 @@ def next_steps(standing: Standing) -> list[Statement]:
         steps.sort(key=lambda step: not isinstance(step, WeighTheLoss))
     if stated and standing.is_release and standing.decisive and standing.decisive.outcome == "met":
         is_strict = standing.settings.review.fail  # even a weakness that the baseline shares fails the run
-        holding = (own for own in standing.every_catch if own not in standing.found_losses)
-        codes = list(
-            dict.fromkeys(own.code for own in holding if is_strict or not standing.is_inherited(own))
-        )
+        others = (own for own in standing.every_catch if own not in standing.found_losses)
+        holding = [own for own in others if is_strict or not standing.is_inherited(own)]
+        codes = list(dict.fromkeys(own.code for own in holding))
         if standing.critical or standing.mix_up:
             steps.insert(0, Hold(None))
         elif codes:
             is_second = bool(steps) and (standing.catch_is_aside or stated in standing.found_losses)
             if not is_second:
                 steps = [replace(s, besides_catch=True) if isinstance(s, WeighTheLoss) else s for s in steps]
-            steps.insert(len(steps) if is_second else 0, Hold(codes[0], is_second, tuple(codes[1:])))
+            hold = Hold(codes[0], holding[0] if is_second else None, tuple(codes[1:]))
+            steps.insert(len(steps) if is_second else 0, hold)
         elif standing.is_inherited(stated) and not _after_a_pass(standing, standing.decisive):
             steps.insert(0, ShipThoughWeak(standing.decisive.model, standing.open_loss(stated) > 0))
     if standing.tone in ("red", "amber"):
@@ -120,7 +124,16 @@ def next_steps(standing: Standing) -> list[Statement]:
                 later = replace(losses[0], gates=[], found=(), awaits_threshold=True)
                 return [WayForward(way), later, *rest]
             return [*(step for step in steps if not _is_dead_end(step)), WayForward(way)]
+    if _baseline_leads(standing):
+        steps.insert(0, KeepForNow())
     return steps
+
+
+def _baseline_leads(standing: Standing) -> bool:
+    decisive, choice = standing.decisive, standing.choice
+    if not (standing.is_release and choice and decisive) or standing.critical or standing.mix_up:
+        return False
+    return decisive.outcome == "inconclusive" and choice.remaining == [standing.settings.baseline]
 
 
 def _is_beside_the_point(standing: Standing, finding: Finding) -> bool:

@@ -89,6 +89,13 @@ class ModelPair:
         clustered = model.design.cluster is not None or baseline.design.cluster is not None
         is_plain = self.paired and found.p_value is not None and found.p_value <= OVERWHELMING
         fewest = FEWEST_TO_OVERWHELM if is_plain else FEWEST_TO_COMPARE_RANKINGS
+        if_gated: dict[str, float] = {}
+        if not is_same and _misranks_few(model, baseline, metric):
+            widened = self._by_influence(model, baseline, metric, is_widened=True)
+            if _is_gated(model, metric):
+                found = widened
+            elif widened.limits and model.settings.report == "release":
+                if_gated = {"low_if_gated": widened.limits[0]}
         general = {
             "size": size,
             "units": units if clustered else None,
@@ -98,7 +105,9 @@ class ModelPair:
         }
         low, high = two_by_two.attainable(model, metric)
         limits = found.limits and clipped(found.limits, (low - high, high - low))
-        return self._comparison(metric, difference, Inference(limits, found.p_value, found.detail | general))
+        return self._comparison(
+            metric, difference, Inference(limits, found.p_value, found.detail | if_gated | general)
+        )
 
     def se_of_sum(self, new: Floats, old: Floats) -> float:
         """Return the standard error of a sum, from the model's influences and the baseline's."""
@@ -218,7 +227,9 @@ class ModelPair:
         limits, se = own_prices.difference(model, baseline, self.paired)
         return Inference(limits, None, {"method": "gamma-mover", "se": se})
 
-    def _by_influence(self, model: View, baseline: View, metric: Metric) -> Inference:
+    def _by_influence(
+        self, model: View, baseline: View, metric: Metric, is_widened: bool = False
+    ) -> Inference:
         new, old = influence_function(model, metric), influence_function(baseline, metric)
         if because := obstacle(model, new) or obstacle(baseline, old):
             return Inference(detail={"undefined": because})
@@ -228,7 +239,7 @@ class ModelPair:
         if isinstance(metric, ScoreMetric) and metric.noise_bias:
             se = max(se, new_bias / metric.noise_bias, old_bias / metric.noise_bias)
         steps = self._unseen_steps(model, baseline, metric, max(new.one_answer, old.one_answer), se)
-        base, is_widened = unaveraged(metric), _is_gated_near_perfect(model, baseline, metric)
+        base = unaveraged(metric)
         if isinstance(base, ScoreMetric) and base.denominator:
             steps = (max(*steps, *(scores.one_unit(view, base) for view in (model, baseline))),) * 2
         elif is_widened:
@@ -295,14 +306,17 @@ class ModelPair:
         return float(-steps.min()), float(steps.max())
 
 
-def _is_gated_near_perfect(model: View, baseline: View, metric: Metric) -> bool:
-    """Say whether a gate rests on so few misranked cases that their variance would let it pass too often.
+def _is_gated(view: View, metric: Metric) -> bool:
+    drops = (r for r in view.settings.requirements if r.max_drop is not None)
+    return metric in (metric_named(r.metric) for r in drops if r.in_each or view.whole_support is None)
 
-    The interval then allows for one more positive that falls half-way down the ranking.
+
+def _misranks_few(model: View, baseline: View, metric: Metric) -> bool:
+    """Say whether so few cases are misranked that their variance would let a gate pass too often.
+
+    A gate's interval then allows for one more positive that falls half-way down the ranking.
     """
-    drops = (r for r in model.settings.requirements if r.max_drop is not None)
-    gates = (metric_named(r.metric) for r in drops if r.in_each or model.whole_support is None)
-    if not (metric.needs is Needs.SCORES and model.task.has_positive_class and metric in gates):
+    if not (metric.needs is Needs.SCORES and model.task.has_positive_class):
         return False
     misranked = (view.smallest_class * (1 - estimate(view, metric).point) for view in (model, baseline))
     return min(misranked) < FEW_MISRANKED

@@ -16,7 +16,8 @@ from reportgen.measure.pools import with_pool
 from reportgen.measure.settings import Settings
 from reportgen.measure.subject import Subject
 from reportgen.measure.view import View
-from reportgen.metrics import PRESETS, Metric, metric_named
+from reportgen.metrics import PRESETS, Metric, Proportion, metric_named
+from reportgen.metrics.decisions import F1
 from reportgen.results.comparisons import Comparison, DiscordantPairs, Pair, PartComparison
 from reportgen.results.families import corrected, corrected_overall, key_of
 from reportgen.results.groups import Pool
@@ -84,9 +85,8 @@ def _pair(model: Subject, baseline: Subject, settings: Settings) -> Pair:
             PartComparison(
                 column=column,
                 value=value,
-                comparisons=with_coverage_compared(
-                    _compare(part, part_metrics if column else class_metrics), model, baseline, column, value
-                ),
+                comparisons=with_coverage_compared(changes, model, baseline, column, value),
+                balances=_balances(part, changes) if settings.report == "release" else [],
                 gated=[
                     metric_named(r.metric).name
                     for r in settings.requirements
@@ -95,8 +95,15 @@ def _pair(model: Subject, baseline: Subject, settings: Settings) -> Pair:
                 only_gated=column in settings.only_gated,
             )
             for column, value, part in (parts(pair, model, baseline) if against_baseline else ())
+            for changes in [_compare(part, part_metrics if column else class_metrics)]
         ],
     )
+
+
+def _balances(part: ModelPair, changes: list[Comparison]) -> list[Comparison]:
+    """Compare on F1, which tells whether a fall in one rate is a trade."""
+    has_fall = any(isinstance(metric_named(c.metric), Proportion) and (c.high or 0) < 0 for c in changes)
+    return [part.compare(F1)] if has_fall and all(c.metric != F1.name for c in changes) else []
 
 
 def model_pair(model: Subject, baseline: Subject) -> ModelPair:

@@ -18,7 +18,7 @@ from reportgen.measure.review.targets import PLAIN_GAP, Target, as_in_file, targ
 from reportgen.measure.subject import Subject
 from reportgen.measure.view import View
 from reportgen.metrics import Form, Metric, Needs, list_length, metric_named, unaveraged, weighs_both_mistakes
-from reportgen.metrics.decisions import RECALL, SPECIFICITY
+from reportgen.metrics.decisions import F1, RECALL, SPECIFICITY
 from reportgen.results.comparisons import Comparison
 from reportgen.results.estimate import Estimate, Estimates
 from reportgen.results.families import corrected
@@ -303,12 +303,13 @@ def _described(
 def _balances(
     found: FoundGroup, subject: Subject, baseline: Subject, drawn: Sequence[float]
 ) -> list[Comparison]:
-    """Compare a group that is weak in one rate on the deciding metrics that weigh it against the other."""
+    """Compare a group that is weak in one rate on the deciding metrics that weigh both, or else on F1."""
     task, target = subject.view.task, found.target
+    wholes = [own for own in map(unaveraged, target.deciding) if weighs_both_mistakes(own)]
     return [
         _change(replace(found, target=replace(target, metric=own)), subject, baseline, drawn)
-        for own in map(unaveraged, target.deciding)
-        if target.metric in (RECALL, SPECIFICITY) and weighs_both_mistakes(own)
+        for own in wholes or ([F1] if subject.view.settings.report == "release" else [])
+        if target.metric in (RECALL, SPECIFICITY)
         if task.has_positive_class or task.form_of(own) is Form.MACRO
     ]
 
