@@ -40,7 +40,7 @@ class ComparisonDetail(Record):
     too_few: bool = False  # a ranking metric on so few cases that its interval cannot be trusted
     apparent: bool = False
     baseline_value: float | None = None  # on the cases that are compared, which abstentions can narrow
-    low_if_gated: float | None = None  # in a release, where a gate would widen the interval
+    low_if_gated: float | None = None  # where a gate would widen a release's interval; -1 if too few to judge
 
 
 class Comparison(Record):

@@ -480,6 +480,8 @@ def test_an_advised_gate_allows_for_the_wider_interval_that_it_gets(tmp_path):
     table = {"truth": truth, "site": site, "old": expit(old), "new": expit(new)}
     settings = {"report": "release", "priority": "ranking", "slices": ["site"], "review": {"columns": "none"}}
     models, overall = {"old": "score", "new": "score"}, {"metric": "roc_auc", "max_drop": 0.1}
-    gates = pasted(evaluate(tmp_path, table, models, require=[overall], **settings))
+    steps = headline_of(evaluate(tmp_path, table, models, require=[overall], **settings)).steps
+    lines = [gate.line for step in steps if isinstance(step, WeighTheLoss) for gate in step.gates]
+    gates = [yaml.load(line, yaml.BaseLoader) for line in lines]
     assert gates
     assert evaluate(tmp_path, table, models, require=[overall, *gates], **settings).verdict == "met"

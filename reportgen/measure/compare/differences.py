@@ -87,15 +87,15 @@ class ModelPair:
             found = self._by_influence(model, baseline, metric)
         units = min(_units(model, metric), _units(baseline, metric))
         clustered = model.design.cluster is not None or baseline.design.cluster is not None
-        is_plain = self.paired and found.p_value is not None and found.p_value <= OVERWHELMING
-        fewest = FEWEST_TO_OVERWHELM if is_plain else FEWEST_TO_COMPARE_RANKINGS
         if_gated: dict[str, float] = {}
         if not is_same and _misranks_few(model, baseline, metric):
             widened = self._by_influence(model, baseline, metric, is_widened=True)
             if _is_gated(model, metric):
                 found = widened
             elif widened.limits and model.settings.report == "release":
-                if_gated = {"low_if_gated": widened.limits[0]}
+                can_judge = min(size, units) >= self._fewest_to_rank(widened)
+                if_gated = {"low_if_gated": widened.limits[0] if can_judge else -1.0}
+        fewest = self._fewest_to_rank(found)
         general = {
             "size": size,
             "units": units if clustered else None,
@@ -108,6 +108,10 @@ class ModelPair:
         return self._comparison(
             metric, difference, Inference(limits, found.p_value, found.detail | if_gated | general)
         )
+
+    def _fewest_to_rank(self, found: Inference) -> int:
+        is_plain = self.paired and found.p_value is not None and found.p_value <= OVERWHELMING
+        return FEWEST_TO_OVERWHELM if is_plain else FEWEST_TO_COMPARE_RANKINGS
 
     def se_of_sum(self, new: Floats, old: Floats) -> float:
         """Return the standard error of a sum, from the model's influences and the baseline's."""
