@@ -27,6 +27,7 @@ from reportgen.results.participants import Participants
 from reportgen.tasks import task_named
 
 MOST_MODELS_IN_FULL = 3
+MOST_WEAK_GROUPS_IN_PROSE = 2
 
 
 class ReportView(Standing):
@@ -130,6 +131,24 @@ class ReportView(Standing):
         if len(self.models) <= MOST_MODELS_IN_FULL:
             return self.models
         return [model for model in self.models if model in (self.baseline, self.focus)]
+
+    @property
+    def with_unanswered(self) -> list[ModelView]:
+        return [model for model in self.models if model.unanswered]
+
+    @property
+    def with_many_unanswered(self) -> list[ModelView]:
+        warned = {f.model for f in self.findings if (f.code, f.severity) == ("rows-dropped", "warning")}
+        return [model for model in self.with_unanswered if model.name in warned]
+
+    @property
+    def has_related_rows(self) -> bool:
+        return any(f.code in ("repeated-rows", "repeated-subjects") for f in self.results.findings)
+
+    @property
+    def tabled_weak_groups(self) -> list[Finding]:
+        weak = [finding for finding in self.findings if finding.code == "weak-slice"]
+        return weak if len(weak) > MOST_WEAK_GROUPS_IN_PROSE else []
 
     @cached_property
     def icon_count(self) -> int:
