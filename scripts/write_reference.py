@@ -56,8 +56,8 @@ def metrics() -> str:
 
 
 def findings() -> str:
-    rows = ([f"`{name}`", rule.raised_when, rule.advice] for name, rule in RULES.items())
-    return table("Code, Raised when, What to do", rows)
+    rows = ([f"`{name}`", rule.raised_when] for name, rule in RULES.items())
+    return table("Code, Raised when", rows)
 
 
 def parts(annotation: Any) -> Iterator[Any]:
