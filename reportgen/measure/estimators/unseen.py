@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from reportgen.measure.view import View, remembered
-from reportgen.stats.arrays import Floats, Ints, divide, dot, totals
+from reportgen.stats.arrays import Bools, Floats, Ints, divide, dot, totals
 from reportgen.stats.design import Design
 from reportgen.stats.normal import LARGEST_EXPONENT, Limits
 
@@ -41,12 +41,27 @@ def _lightest(weight: Floats, codes: Ints, size: int) -> Floats:
     return found
 
 
+def _mean_ratio(view: View, codes: Ints, shared: Bools, own: int) -> float:
+    """Compare a class's mean weight with the other's, over the answers that they share.
+
+    Weights are capped at the class's heaviest. That it has none heavier may be chance, and is no evidence.
+    """
+    design = view.design
+    assert design.weight is not None
+    capped = design.count * np.minimum(design.weight, design.weight[view.truth == own].max())
+    count, mass = (
+        totals(codes, x, 2 * len(shared)).reshape(2, -1)[:, shared] for x in (design.count, capped)
+    )
+    logs, evidence = np.log(mass / count), count.prod(0) / count.sum(0)
+    return math.exp(dot(evidence, logs[own] - logs[1 - own]) / evidence.sum())
+
+
 def by_answer(view: View, answers: Ints, kinds: int) -> Floats:
     """Return the mass of one more unit, by binary truth and kind of answer; 0 if no case has that answer.
 
     Cases are often sampled by their answer before their truth is known, so a miss could weigh as much as the
-    true negatives do. Where the lightest cases show that the classes were sampled at different rates, as in a
-    case-control study, the weight taken from the other class is scaled by that ratio.
+    true negatives do. Where the classes were sampled at different rates, the weight taken from the other
+    class is scaled by that ratio. The lightest cases show it in a case-control study, the means in a survey.
     """
     design, codes = view.design, view.truth * kinds + answers
     weights = design.typical_weights(codes, 2 * kinds).reshape(2, kinds)
@@ -55,7 +70,8 @@ def by_answer(view: View, answers: Ints, kinds: int) -> Floats:
         ratio = np.maximum(class_weights(view) / class_weights(view)[::-1], 1)
         if (shared := weights.all(0)).any():
             lightest = _lightest(design.weight, codes, 2 * kinds).reshape(2, kinds)[:, shared].min(1)
-            ratio = np.minimum(ratio, lightest / lightest[::-1])
+            means = np.array([_mean_ratio(view, codes, shared, own) for own in (0, 1)])
+            ratio = np.min([ratio, lightest / lightest[::-1], means], axis=0)
     return np.asarray(np.maximum(weights, weights[::-1] * ratio[:, None]) * _cases_per_unit(view)[:, None])
 
 
@@ -100,6 +116,7 @@ def by_class(view: View) -> Floats:
         lightest = _lightest(design.weight, view.truth, len(weights))
         spread = dot(design.mass, design.weight / lightest[view.truth]) / design.n
         overall = dot(design.mass, design.weight) / design.n
+        # Scaling this by mean weights, as `by_answer` does, left macro recall and ROC AUC covering 89%.
         weights = np.maximum(weights, np.minimum(lightest * spread, overall))
     return np.asarray(np.where(view.support > 0, weights * _cases_per_unit(view), 0.0))
 
