@@ -34,7 +34,16 @@ def for_estimate(
         z = critical(config.confidence, (basis.units or basis.size) - 1)
         size = proportion_cases_needed(assumed, target, config.confidence, "wilson")
         if size and 0 < edge < 1 and edge != value:
-            size = math.ceil(size * basis.size * (edge - value) ** 2 / (z * z * edge * (1 - edge)))
+            cases = size * basis.size * (edge - value) ** 2 / (z * z * edge * (1 - edge))
+            if basis.se and estimate.method == "robust-wilson":
+                # That overstates it where the allowance for unsampled errors, which shrinks faster, is large.
+                sampling = size * basis.size * basis.se**2 / (value * (1 - value))
+                allowance = math.sqrt(max((edge - value) ** 2 - (z * basis.se) ** 2, 0))
+                growth = (
+                    allowance / (assumed - allowance) * target / (assumed - target)
+                )  # its odds fall as 1/n
+                cases = min(cases, sampling + basis.size * growth)
+            size = math.ceil(cases)
     elif (
         estimate.limits
         and value in estimate.limits

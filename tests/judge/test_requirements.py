@@ -190,6 +190,6 @@ def test_a_single_gate_is_listed_before_a_series_of_them(tmp_path):
 
 
 def test_a_result_far_from_the_limit_is_not_called_near_it(tmp_path):
-    table = outcomes(tp=525, fn=75, tn=100) | {"w": [1] * 690 + [200] * 10}
+    table = outcomes(tp=525, fn=75, tn=100) | {"w": [1] * 690 + [500] * 10}
     results = evaluate(tmp_path, table, require={"recall": "80%"}, columns={"weight": "w"})
     assert remedy(results, results.requirements[0]) == SizeUnknown()
