@@ -22,7 +22,7 @@ from reportgen.render.wording import Noun, Wording
 from reportgen.results.analyses import NoSkillBaseline
 from reportgen.results.document import Results
 from reportgen.results.grading import Stratum
-from reportgen.results.judgements import Finding
+from reportgen.results.judgements import Finding, JudgedRequirement
 from reportgen.results.participants import Participants
 from reportgen.tasks import task_named
 
@@ -149,6 +149,19 @@ class ReportView(Standing):
     def tabled_weak_groups(self) -> list[Finding]:
         weak = [finding for finding in self.findings if finding.code == "weak-slice"]
         return weak if len(weak) > MOST_WEAK_GROUPS_IN_PROSE else []
+
+    @property
+    def tabled_weak_groups_have_targets(self) -> bool:
+        metrics = {finding.detail["metric"] for finding in self.tabled_weak_groups}
+        return any(
+            r.is_overall and r.target is not None and r.metric in metrics for r in self.every_requirement
+        )
+
+    @property
+    def unmet_narrow_requirements(self) -> list[JudgedRequirement]:
+        """List those of the featured models that stand against the verdict, and are not overall targets."""
+        names = {model.name for model in self.featured}
+        return [r for r in self.requirements if not r.is_overall and r.outcome != "met" and r.model in names]
 
     @cached_property
     def icon_count(self) -> int:

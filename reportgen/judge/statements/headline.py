@@ -52,6 +52,7 @@ class Catch(Statement):
     link: Literal["but", "and", "because", "however", "also"] | None
     others: list[Finding]  # the box only names these
     is_old: bool = False  # the baseline does no better and something else holds the release
+    is_of_same_metric: bool = False  # a weak group, on the metric that a plain result has just given
 
 
 class Setbacks(Statement):
@@ -242,7 +243,9 @@ def _catch(standing: Standing, result: Statement) -> Catch | None:
     is_blank = isinstance(result, PlainResult) and first.code == "no-threshold"
     if is_blank or (is_doubt and standing.catch_explains_verdict):
         return Catch(first, "because", others)
-    return Catch(first, "and" if is_doubt or isinstance(result, Tie) else "but", others)
+    is_of_lead = first.code == "weak-slice" and first.detail["metric"] == standing.lead
+    link: Literal["and", "but"] = "and" if is_doubt or isinstance(result, Tie) else "but"
+    return Catch(first, link, others, is_of_same_metric=is_of_lead and isinstance(result, PlainResult))
 
 
 def _setbacks(standing: Standing) -> Setbacks | None:
