@@ -90,6 +90,32 @@ class Binary:
 
 
 @dataclass(frozen=True)
+class Survey:
+    """Cases are sampled by a severity that the truth and both scores follow, so positives weigh little."""
+
+    size: int
+    spread: float  # the σ of the log weights
+    strata: bool = False  # the severest fifth of the sample weigh 1, and the rest exp(2σ)
+    classes = ("no", "yes")
+    paired = True
+    population = 2_000_000
+
+    def config(self) -> Config:
+        return _config(threshold=0.03, costs={"false_negative": 5, "false_positive": 1})
+
+    def draw(self, random: np.random.Generator, size: int) -> Cases:
+        severity, other, noise = random.normal(size=(3, size))
+        risk = -5 + 1.5 * severity + 1.5 * other
+        scores = {"old": risk - 1 + noise, "new": risk - 0.5 * severity}
+        return Cases(
+            truth=(random.random(size) < expit(risk)).astype(np.int64),
+            count=np.ones(size, dtype=np.int64),
+            models={name: Predictions(scores=expit(own)) for name, own in scores.items()},
+            weight=np.exp(self.spread * (2 * (severity < 0.84) if self.strata else -severity)),
+        )
+
+
+@dataclass(frozen=True)
 class Sites:
     """Clusters of given sizes, each with its own prevalence and its own quality of each model's scores."""
 
@@ -224,7 +250,7 @@ class Ordinal:
         )
 
 
-Setting = Binary | Sites | Multiclass | Ordinal | Multilabel
+Setting = Binary | Survey | Sites | Multiclass | Ordinal | Multilabel
 GRADES = {
     "3 grades, 50": Ordinal(50, 3, 0.6),
     "5 grades, 100": Ordinal(100, 5, 0.5),
@@ -254,6 +280,12 @@ DESIGNS = {
     "150 clusters": Binary(600, 0.4, per_cluster=4),
     "5 folds": Binary(300, 0.3, folds=5),
     "At 5%": Binary(1200, 0.25, stated_prevalence=0.05),
+}
+SURVEYS = {
+    "2,500, σ 0.75": Survey(2500, 0.75),
+    "2,500, σ 1.5": Survey(2500, 1.5),
+    "10,000, σ 1.5": Survey(10_000, 1.5),
+    "2,500, strata": Survey(2500, 1.5, strata=True),
 }
 THREE_LARGE = (700,) * 3 + (15,) * 60
 SITES = {
@@ -391,6 +423,8 @@ def main() -> None:
     tables = {
         "binary": (one_model, PLAIN, 1),
         "designs": (one_model, DESIGNS, 1),
+        "surveys": (one_model, SURVEYS, 0.5),
+        "surveys-differences": (two_models, SURVEYS, 0.5),
         "sites": (one_model, SITES, 0.5),
         "sites-differences": (two_models, SITES, 0.5),
         "amounts": (one_model, AMOUNTS, 1),

@@ -61,6 +61,12 @@ class ModelFacts:
         return [*self.priority.metrics, *(requirement.metric for requirement in self._results.requirements)]
 
     @property
+    def set_against_means(self) -> list[str]:
+        """List the metrics on which a subgroup is set against the other groups' mean, and not their pool."""
+        contrasts = (pair for part in self.result.slices for pair in part.detail.contrasts.items())
+        return list(dict.fromkeys(name for name, contrast in contrasts if contrast.rest_is_mean))
+
+    @property
     def widened_for_design(self) -> list[str]:
         """List the named metrics whose intervals owe more to unsampled errors than to the variance."""
 

@@ -75,9 +75,12 @@ class BetweenCutoffs(Record):
 class Contrast(Record):
     """A group against all other cases, on one metric."""
 
+    omit_when_empty = ("rest_is_mean",)
+
     rest: float
     rest_hits: int | None = None
     rest_size: int
+    rest_is_mean: bool = False  # of the other groups' own values, as for a metric of the ranking
     holm_p: float | None  # corrected over every group and metric; None when there is no valid test
     follows_prevalence: bool = False  # a real gap that no longer shows once both are at one prevalence
     p: float | None = None  # before the correction

@@ -136,3 +136,17 @@ def test_a_mean_of_cases_has_its_pooled_variance_scaled_by_all_the_cases(tmp_pat
     se = max(separate, loss.std(ddof=1) * np.sqrt(1 / 100 + 1 / 400))
     expected = 2 * scipy.stats.t.sf(abs(means[0] - loss[100:].mean()) / se, fewest - 1)
     assert results.models[0].slices[0].detail.contrasts["brier"].p == pytest.approx(expected, rel=0.05)
+
+
+def test_a_ranking_is_shown_against_the_mean_that_it_is_tested_against(tmp_path):
+    random, site = np.random.default_rng(0), np.repeat([0, 1, 2], 200)
+    truth = (random.random(600) < np.array([0.5, 0.2, 0.8])[site]).astype(int)
+    score = truth * np.array([0, 2, 2])[site] + 3 * site + random.normal(size=600)
+    table = {"y_true": truth.tolist(), "score": score.tolist(), "site": ["abc"[own] for own in site]}
+    results = evaluate(tmp_path, table, priority=["roc_auc"], slices=["site"], report="appendix")
+    first, *others = results.models[0].slices
+    areas, contrast = [own.metrics["roc_auc"] for own in others], first.detail.contrasts["roc_auc"]
+    mean = np.average([own.value for own in areas], weights=[own.detail.size for own in areas])
+    assert (contrast.rest, contrast.rest_is_mean) == (pytest.approx(mean), True)
+    shown = results.detail.heterogeneity[0].differences["a"]
+    assert shown.value == pytest.approx(first.metrics["roc_auc"].value - mean)

@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from reportgen.config import config_from
+from reportgen.judge.cases_needed import for_estimate
 from reportgen.measure.compare.differences import ModelPair
 from reportgen.measure.estimators.estimates import estimate
 from reportgen.measure.view import View
@@ -143,3 +145,37 @@ def test_a_large_likelihood_ratio_keeps_a_lower_limit_above_one(tmp_path):
     table["patient"] = [row // 2 for row in range(500)]
     clustered = evaluate(tmp_path, table, columns={"cluster": "patient"}).models[0].metrics["lr_positive"]
     assert plain.low / 4 < clustered.low < plain.low
+
+
+def test_a_miss_is_light_if_positives_weigh_less_throughout_a_survey():
+    weight = np.tile([1, 10, 100, 1, 10, 100, 1000], 2)
+    truth, predicted = np.tile([1, 1, 1, 0, 0, 0, 0], 2), np.repeat([1, 0], 7)
+    count = [270, 180, 18, 100, 300, 500, 100, 30, 20, 2, 300, 900, 1500, 300]
+    recall = estimate(view_of(truth, predicted, count, weight), RECALL)
+    assert recall.low > 0.8  # misses as heavy as the true negatives would put it under 0.6
+
+
+def test_lacking_heavy_positives_does_not_show_that_there_are_none():
+    view = view_of([1, 1, 0, 0], [1, 0, 0, 0], [525, 75, 90, 10], [1, 1, 1, 200])
+    assert estimate(view, RECALL).low < 0.4
+
+
+def test_a_size_is_advised_at_which_the_allowance_has_shrunk_enough():
+    def recall(growth):
+        count = np.round(np.array([525, 75, 90, 60]) * growth)
+        return estimate(view_of([1, 1, 0, 0], [1, 0, 0, 0], count, [1, 1, 1, 40]), RECALL)
+
+    config = config_from({"predictions": "-", "priority": "screening"})
+    growth = for_estimate(recall(1), (0.8, np.inf), 750, config).cases / 750
+    assert recall(growth * 0.8).low < 0.8 < recall(growth).low
+
+
+@pytest.mark.parametrize(("heavy", "is_shown"), [(1, True), (30, False)])
+def test_a_subgroup_differs_only_if_its_interval_agrees(tmp_path, heavy, is_shown):
+    sides = outcomes(tp=70, fn=30, fp=20, tn=80), outcomes(tp=95, fn=5, fp=20, tn=80)
+    table = {name: [*sides[0][name], *sides[1][name]] for name in sides[0]}
+    table |= {"site": ["a"] * 200 + ["b"] * 200, "w": ([1] * 160 + [heavy] * 40) * 2}
+    results = evaluate(tmp_path, table, columns={"weight": "w"}, slices=["site"], report="appendix")
+    test = next(own for own in results.detail.heterogeneity if own.metric == "recall")
+    assert (test.differences["a"].high < 0) == (test.p < 0.05) == is_shown
+    assert (results.models[0].slices[0].detail.contrasts["recall"].p < 0.05) == is_shown

@@ -89,5 +89,7 @@ def _gaps(whole: View, strata: Strata, code: int, metrics: list[Metric]) -> dict
     inside = strata.codes == code
     group, rest = whole.group(inside), whole.group(~inside)
     return {
-        metric.name: one for metric in metrics if (one := gap(whole, group, rest, inside, metric, strata))
+        metric.name: one.as_shown(whole, rest, inside, metric, strata)
+        for metric in metrics
+        if (one := gap(whole, group, rest, inside, metric, strata))
     }

@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.measure.compare.strata import Strata
 from reportgen.measure.estimators.averages import averaged_classes
-from reportgen.measure.estimators.estimates import influence_function, noise_bias, point_estimate
+from reportgen.measure.estimators.estimates import estimate, influence_function, noise_bias, point_estimate
 from reportgen.measure.estimators.influence import InfluenceFunction, obstacle
 from reportgen.measure.view import View, remembered
 from reportgen.metrics import (
@@ -22,13 +22,13 @@ from reportgen.metrics import (
     ScoreMetric,
     Undefined,
 )
-from reportgen.metrics.kinds import ranks_within_group
 from reportgen.metrics.losses import is_loss, relative_loss
 from reportgen.results.estimate import Estimate
 from reportgen.results.models import Contrast, SliceResult, SubgroupTest
 from reportgen.stats.arrays import Bools, Floats
+from reportgen.stats.heterogeneity import mover
 from reportgen.stats.multiplicity import holm
-from reportgen.stats.normal import has_spread, two_sided_p
+from reportgen.stats.normal import critical, has_spread, two_sided_p
 from reportgen.stats.proportions import fisher_p
 
 FEWEST_FOR_WALD = 10
@@ -41,6 +41,12 @@ class Gap:
     p_at_one_prior: float | None = None  # once the class shares are allowed for; 1 if the gap turns round
     test: SubgroupTest = "wald"
     common_classes_only: bool = False
+    rest_is_mean: bool = False
+
+    def as_shown(self, whole: View, rest: View, inside: Bools, metric: Metric, strata: Strata) -> "Gap":
+        """Put the other groups' mean in the place of the pooled rest, where that is what was tested."""
+        shown = strata.rest(whole, rest, ~inside, whole.task.equivalent(metric), self.rest)
+        return replace(self, rest=shown, rest_is_mean=shown is not self.rest)
 
     @property
     def reweighted(self) -> bool:
@@ -134,6 +140,29 @@ def _pairing_effect(whole: View, influence: Floats, inside: Bools) -> float:
     return whole.design.variance(influence) / apart if apart else 1.0
 
 
+def _on_whole(whole: View, inside: Bools, *sides: tuple[View, Floats]) -> Floats:
+    """Join the influences of a group and the rest, each of which has scaled its weights to a mean of 1."""
+    influence = np.empty(len(inside))
+    for rows, (part, own) in zip((inside, ~inside), sides, strict=True):
+        influence[rows] = own * part.design.mass / whole.design.mass[rows]
+    return influence
+
+
+def _correlation(whole: View, influence: Floats, inside: Bools) -> float:
+    (own, both), (_, other) = whole.design.covariance([influence * inside, influence * ~inside])
+    return float(both / math.sqrt(own * other)) if own * other > 0 else 0.0
+
+
+def _p_of_intervals(whole: View, own: Estimate, others: Estimate, correlation: float, units: int) -> float:
+    """Return the p-value that two intervals imply. Unlike variances, they allow for unsampled heavy cases."""
+    if own.limits is None or others.limits is None:
+        return 0.0
+    difference = own.point - others.point
+    limits = mover(own.point, own.limits, others.point, others.limits, correlation)
+    reach = abs(limits[difference < 0] - difference) / critical(whole.confidence, units - 1)
+    return two_sided_p(abs(difference) / reach, units - 1) if reach else 0.0
+
+
 def wald_gap(
     whole: View, group: View, rest: View, inside: Bools, metric: Metric, strata: Strata
 ) -> tuple[float, float | None]:
@@ -150,7 +179,11 @@ def wald_gap(
     if obstacle(group, own) or obstacle(rest, others) or units < FEWEST_FOR_WALD:
         return 0.0, None
     difference, p = _wald(whole, group, rest, inside, metric, own, others, units)
-    if p is None or p >= 1 - whole.confidence or not (ranks_within_group(metric) and strata.divides(~inside)):
+    if p is not None and whole.design.weight is not None:
+        sides = estimate(group, metric), strata.rest(whole, rest, ~inside, metric, estimate(rest, metric))
+        pulls = _on_whole(whole, inside, (group, own.influence), (rest, others.influence))
+        p = max(p, _p_of_intervals(whole, *sides, _correlation(whole, pulls, inside), units))
+    if p is None or p >= 1 - whole.confidence or not strata.averages(~inside, metric):
         return difference, p
     if (mean := strata.mean(whole, rest, ~inside, metric)) is None:
         return difference, None
@@ -179,10 +212,7 @@ def _wald(
         metric.better is Better.NEARER and (own.value - metric.ideal) * (others.value - metric.ideal) < 0
     )
     against, sign = (2 * metric.ideal - others.value, 1) if opposite else (others.value, -1)
-    influence = np.empty(len(inside))
-    for rows, part, signed in ((inside, group, own.influence), (~inside, rest, sign * others.influence)):
-        # Each part scales its weights to a mean of 1, so its influences are scaled back.
-        influence[rows] = signed * part.design.mass / whole.design.mass[rows]
+    influence = _on_whole(whole, inside, (group, own.influence), (rest, sign * others.influence))
     if whole.design.cluster is not None:
         pooled = _apart(whole, whole_influence(whole, metric).influence, inside)
         pooled *= _pairing_effect(whole, influence, inside)
@@ -216,6 +246,7 @@ def with_contrasts(groups: list[SliceResult], gaps: list[dict[str, Gap]], alpha:
             rest=one.rest.point,
             rest_hits=one.rest.detail.hits,
             rest_size=one.rest.detail.size,
+            rest_is_mean=one.rest_is_mean,
             p=None if place is None else raw[place],
             test=None if place is None else one.test,
             common_classes_only=one.common_classes_only,

@@ -12,6 +12,7 @@ from reportgen.cases import MISSING_GROUP
 from reportgen.measure.analyses.slices import answering, merged_outcomes
 from reportgen.measure.compare.contrasts import FEWEST_FOR_WALD, limiting_units, scaling_size, whole_influence
 from reportgen.measure.compare.pairs import kept, model_pair
+from reportgen.measure.compare.strata import Strata
 from reportgen.measure.estimators.estimates import estimate, influence_function
 from reportgen.measure.estimators.influence import obstacle
 from reportgen.measure.subject import Subject
@@ -36,12 +37,13 @@ class Split:
     metric: Metric
     rows: dict[str, Ints]
     groups: dict[str, View]
+    strata: Strata
 
     @classmethod
     def of(cls, view: View, metric: Metric, codes: Ints, labels: Sequence[str]) -> "Split":
         rows = rows_by_label(labels, codes)
         groups = {label: view.group(own) for label, own in rows.items()}
-        return cls(view, view.task.equivalent(metric), rows, groups)
+        return cls(view, view.task.equivalent(metric), rows, groups, Strata(codes))
 
     def is_comparable(self, group: View) -> bool:
         """Averages over different classes are different quantities."""
@@ -168,8 +170,20 @@ def by_wald(samples: list[list[Split]]) -> dict[str, Any]:
     own, alike = np.sum([_covariances(sample, labels) for sample in samples], axis=0)
     if not has_spread(float(values.mean()), float(np.sqrt(alike.max()))):
         return {}
-    p = equal_values_p(_net(values), [own, alike], min(units[label] for label in labels), all_units)
+    fewest, tried = min(units[label] for label in labels), [own, alike]
+    if len(splits) == 1 and splits[0].whole.design.weight is not None:
+        tried.append(_as_intervals_imply(splits[0], labels, own, fewest))
+    p = equal_values_p(_net(values), tried, fewest, all_units)
     return {"p": p, "test": "wald", "left_out": [label for label in units if label not in labels]}
+
+
+def _as_intervals_imply(split: Split, labels: list[str], seen: Floats, units: int) -> Floats:
+    """Raise each variance to what the group's limit towards the others implies, with its unsampled errors."""
+    found = [estimate(split.groups[label], split.metric) for label in labels]
+    centre = float(np.mean([own.point for own in found]))
+    reach = np.array([own.limits[own.point < centre] - own.point if own.limits else 0.0 for own in found])
+    variances = np.nan_to_num(reach / critical(split.whole.confidence, units - 1), posinf=0.0) ** 2
+    return np.asarray(seen + np.diag(np.maximum(variances - np.diag(seen), 0)))
 
 
 def _net(parts: Sequence[Floats] | Floats) -> Floats:
@@ -226,9 +240,12 @@ def _correlation(whole: View, parts: list[tuple[Ints, Floats]]) -> Floats:
 def difference(split: Split, label: str) -> Estimate:
     """Estimate a group's value minus that of all other cases."""
     whole, metric, group = split.whole, split.metric, split.groups[label]
-    other_rows = np.delete(np.arange(len(whole.truth)), split.rows[label])
+    outside = np.ones(len(whole.truth), dtype=np.bool_)
+    outside[split.rows[label]] = False
+    other_rows = np.flatnonzero(outside)
     rest = whole.group(other_rows)
-    own, others = estimate(group, metric), estimate(rest, metric)
+    own = estimate(group, metric)
+    others = split.strata.rest(whole, rest, outside, metric, estimate(rest, metric))
     if any(side.n and not split.is_comparable(side) for side in (group, rest)):
         return Estimate.missing(OTHER_CLASSES)
     if own.value is None or others.value is None or own.limits is None or others.limits is None:

@@ -1,5 +1,6 @@
 """A metric of the ranking taken within each group of a column, and averaged."""
 
+import math
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -7,8 +8,11 @@ import numpy as np
 from reportgen.measure.estimators.estimates import influence_function
 from reportgen.measure.view import View
 from reportgen.metrics import Metric, Undefined
+from reportgen.metrics.kinds import ranks_within_group
+from reportgen.results.estimate import Estimate
 from reportgen.stats.arrays import Bools, Floats, Ints, dot
 from reportgen.stats.groups import rows_by_code
+from reportgen.stats.normal import clipped, critical, spanning, wald
 
 
 @dataclass(frozen=True)
@@ -18,8 +22,21 @@ class Strata:
     codes: Ints  # for each row of the whole
     memo: dict[tuple[str, bool], tuple[Floats, Floats, Floats]] = field(default_factory=dict, init=False)
 
-    def divides(self, rows: Bools) -> bool:
-        return bool(np.ptp(self.codes[rows]))
+    def averages(self, rows: Bools, metric: Metric) -> bool:
+        return ranks_within_group(metric) and bool(rows.any() and np.ptp(self.codes[rows]))
+
+    def rest(self, whole: View, rest: View, rows: Bools, metric: Metric, pooled: Estimate) -> Estimate:
+        """Give what a group is set against: the `pooled` estimate, or for a ranking the groups' mean."""
+        if pooled.value is None or not self.averages(rows, metric):
+            return pooled
+        if (found := self.mean(whole, rest, rows, metric)) is None:
+            return pooled
+        (value, influence), limits = found, None
+        if pooled.limits:  # its width is the least, since small groups' own variances can be far too low
+            moved = pooled.limits[0] + value - pooled.value, pooled.limits[1] + value - pooled.value
+            own = wald(value, math.sqrt(rest.design.variance(influence)), critical(whole.confidence))
+            limits = clipped(spanning(moved, own), metric.bounds)
+        return Estimate.of(value, limits, pooled.method, pooled.detail)
 
     def mean(self, whole: View, rest: View, rows: Bools, metric: Metric) -> tuple[float, Floats] | None:
         """Give the mean of the groups in `rest`, each weighted by its limiting cases, and the influences."""

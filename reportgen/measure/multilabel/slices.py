@@ -59,7 +59,7 @@ def _gaps(whole: LabelView, group: View, inside: Bools, strata: Strata) -> dict[
         again = _p_value(at_one_prior, inside, strata, metric, way) if can_reweight and is_shown else None
         gaps[metric.name] = Gap(
             others, p, again, common_classes_only=is_narrowed and not of_sets and p is not None
-        )
+        ).as_shown(whole, rest, inside, metric, strata)
     return gaps
 
 
