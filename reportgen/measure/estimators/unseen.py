@@ -68,7 +68,7 @@ def by_answer(view: View, answers: Ints, kinds: int) -> Floats:
     ratio = np.ones(2)
     if design.weight is not None and view.support.all():
         ratio = np.maximum(class_weights(view) / class_weights(view)[::-1], 1)
-        if (shared := weights.all(0)).any():
+        if (shared := np.asarray(weights.all(0))).any():
             lightest = _lightest(design.weight, codes, 2 * kinds).reshape(2, kinds)[:, shared].min(1)
             means = np.array([_mean_ratio(view, codes, shared, own) for own in (0, 1)])
             ratio = np.min([ratio, lightest / lightest[::-1], means], axis=0)
