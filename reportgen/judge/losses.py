@@ -9,6 +9,7 @@ from reportgen.results.choices import Shift
 from reportgen.results.comparisons import Comparison, Pair, PartComparison
 from reportgen.results.document import Results
 from reportgen.results.judgements import JudgedRequirement
+from reportgen.results.search import is_within_margin
 
 Place = tuple[str | None, str | None, str]  # a model, then a column and its value, or None and a class
 
@@ -52,6 +53,24 @@ def allowed_drops(results: Results) -> set[tuple[Place, str]]:
     return {(place, r.metric) for r in met if (place := _place_gated(r))}
 
 
+def gated_losses(results: Results) -> list[Shift]:
+    """List the shown losses that a gate accepts, by name or by its margin, with the largest first."""
+    allowed = allowed_drops(results)
+    losses = (
+        own
+        for own in shown_losses(results)
+        if (place_of(own), own.comparison.metric) in allowed or is_tolerated(results, own.comparison)
+    )
+    return sorted(losses, key=lambda loss: loss.comparison.gain)
+
+
+def is_tolerated(results: Results, change: Comparison) -> bool:
+    """Say whether it shows a loss, but a smaller one than the gates allow over all cases."""
+    gates = (r for r in results.binding if (r.model, r.metric) == (change.model, change.metric))
+    margins = (r.max_drop for r in gates if r.max_drop is not None and not (_place_gated(r) or r.pooled))
+    return shows_difference(change, results.detail.settings.confidence) and is_within_margin(change, margins)
+
+
 def traded_for(
     results: Results, place: Place | None, metric: str, changes: Iterable[Comparison]
 ) -> Comparison | None:
@@ -81,7 +100,8 @@ def _place_gated(r: JudgedRequirement) -> Place | None:
 def _open_losses(results: Results) -> Iterator[tuple[Shift, Comparison | None]]:
     allowed = allowed_drops(results)
     for loss in shown_losses(results):
-        if (key := (place_of(loss), loss.comparison.metric)) not in allowed:
+        key = place_of(loss), loss.comparison.metric
+        if key not in allowed and not is_tolerated(results, loss.comparison):
             yield loss, traded_for(results, *key, changes_in(results, place_of(loss)).values())
 
 

@@ -33,6 +33,7 @@ class ModelFacts:
         self.threshold, self.counts, self.metrics = result.threshold, result.counts, result.metrics
         self.priority, self.findings = results.priority, results.findings
         self.confidence = results.detail.settings.confidence
+        self.every_group = [part for own in results.models for part in own.slices]  # of every model
         self.task = task_named(results.task, results.detail.classes)
 
     def shown(self, metric: str) -> Estimate:

@@ -27,7 +27,7 @@ from reportgen.measure.reasons import NO_SCORES
 from reportgen.measure.repeated import over_repeats
 from reportgen.measure.review.outputs import review_outputs
 from reportgen.measure.review.repeats import repeats
-from reportgen.measure.review.search import search
+from reportgen.measure.review.search import plain_search, search
 from reportgen.measure.settings import Settings
 from reportgen.measure.subject import Subject, on_other_cases, subject_of
 from reportgen.results.measurements import Measurements
@@ -74,7 +74,7 @@ def _measured(
 def _measurements(
     subjects: list[Subject], dataset: Dataset, settings: Settings, config: Config
 ) -> Measurements:
-    repeated, reviews = repeats(subjects, dataset.reviews)
+    repeated, reviews = repeats(subjects, dataset.reviews, config.review.accept)
     has_label_sets = dataset.task.has_label_sets
     models = [
         label_model_result(own) if has_label_sets else with_coverage(model_result(own), own)
@@ -104,6 +104,7 @@ def _measurements(
         grouped=grouped(subjects),
         heterogeneity=heterogeneity(subjects),
         search=search(subjects, reviews),
+        plain_search=plain_search(subjects, dataset.reviews, reviews, repeated),
         cohorts=cohort_results(subjects, dataset),
         repeats=repeated,
     )

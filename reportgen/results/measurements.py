@@ -25,6 +25,7 @@ class Measurements:
     grouped: dict[tuple[str, int], Grouped] = field(default_factory=dict)  # by model and requirement
     heterogeneity: list[Heterogeneity] = field(default_factory=list)
     search: Search = field(default_factory=Search)
+    plain_search: Search | None = None  # without the clusters that the review only suspects
     repeats: list[Repeats] = field(default_factory=list)  # of each sample that has any
     cohorts: list[CohortResult] = field(default_factory=list)
     repeated: RepeatedValidation | None = None

@@ -1,6 +1,7 @@
 """A release's losses in groups and classes: which leads the box, and how one is accepted."""
 
 import shlex
+from functools import partial
 
 import numpy as np
 import pytest
@@ -15,7 +16,7 @@ from reportgen.errors import ReportgenError
 from reportgen.judge.accepting import Gate, accepting_gates
 from reportgen.judge.findings import facts_of, whole_facts_of
 from reportgen.judge.standing import Standing
-from reportgen.judge.statements.headline import Trades
+from reportgen.judge.statements.headline import GatedLosses, Trades
 from reportgen.judge.statements.remedy import LargerTest, NearTheLimit, remedy
 from reportgen.judge.statements.steps import (
     ActOn,
@@ -35,17 +36,21 @@ from tests.support.studies import codes, evaluate, headline_of, outcomes, text_o
 
 LABELS = {"old": "predicted", "new": "predicted"}
 OVERALL = {"metric": "recall", "max_drop": 0.2}
+FLOOR = {"metric": "recall", "target": 0.2}  # a `max_drop` would accept any smaller loss in a group
 SAME, LOST, CLEAR = (380, 0, 0, 20), (380, 16, 0, 4), (10, 0, 0, 390)
 
 
-def release(folder, sites, require=(), **settings):
+def release(folder, sites, require=(), overall=OVERALL, **settings):
     """Each site has its positives, and perhaps its negatives, flagged by (both, old, new, neither)."""
     tables = {site: two_models(cells[:4], cells[4:] or CLEAR) for site, cells in sites.items()}
     table = {key: [cell for own in tables.values() for cell in own[key]] for key in tables["a"]}
     table["site"] = [site for site, own in tables.items() for _ in own["truth"]]
     table["arm, no"] = ["x"] * len(table["site"])
     settings = {"report": "release", "slices": ["site"], "review": {"columns": "none"}} | settings
-    return evaluate(folder, table, LABELS, require=[OVERALL, *require], **settings)
+    return evaluate(folder, table, LABELS, require=[overall, *require], **settings)
+
+
+without_margin = partial(release, overall=FLOOR)
 
 
 def pasted(results):
@@ -64,16 +69,16 @@ def pasted(results):
 )
 def test_pasting_the_advised_gates_accepts_the_loss(tmp_path, sites, settings, groups):
     sites = {"a": SAME} | sites
-    gates = pasted(release(tmp_path, sites, **settings))
+    gates = pasted(without_margin(tmp_path, sites, **settings))
     assert sorted(gate["group"] for gate in gates) == groups
-    after = release(tmp_path, sites, gates, **settings)
+    after = without_margin(tmp_path, sites, gates, **settings)
     assert (after.headline.tone, headline_of(after).steps) == ("green", [])
     assert any(shift.shown for shift in after.detail.shifts)
 
 
 def test_an_advised_gate_hides_no_later_loss_in_another_group(tmp_path):
-    gates = pasted(release(tmp_path, {"a": SAME, "b": LOST}))
-    later = release(tmp_path, {"a": LOST, "b": LOST}, gates)
+    gates = pasted(without_margin(tmp_path, {"a": SAME, "b": LOST}))
+    later = without_margin(tmp_path, {"a": LOST, "b": LOST}, gates)
     assert [loss.value for loss in Standing(later).setbacks] == ["a"]
 
 
@@ -92,7 +97,7 @@ def test_a_threshold_for_one_model_is_advised_as_a_setting_that_works(tmp_path):
 
 
 def test_many_gates_are_listed_outside_the_box(tmp_path):
-    results = release(tmp_path, dict.fromkeys("abcd", LOST))
+    results = without_margin(tmp_path, dict.fromkeys("abcd", LOST))
     gates = headline_of(results).steps[0].gates
     assert [gate.line in text_of(results) for gate in gates] == [True] * 4
     assert gates[0].line not in Document(results).summary
@@ -129,7 +134,7 @@ def test_a_group_that_falls_to_the_level_of_the_rest_holds_the_release(tmp_path,
     for name, own in (("old", 4.5), ("new", now)):
         table[name] = np.where(site == "c", own, 2.0) * (truth - 0.5) + rng.normal(size=4000)
     settings = {"report": "release", "threshold": 0, "priority": [metric]}
-    require = [{"metric": metric, "max_drop": 0.06}]
+    require = [{"metric": metric, "max_drop": 0.04}]
     results = evaluate(tmp_path, table, {"old": "score", "new": "score"}, require=require, **settings)
     assert holds_release(Standing(results)) == (tone == "amber")
     if tone == "amber":
@@ -144,7 +149,7 @@ def scored(folder, change, require=(), **settings):
     table = {"truth": 1 * (rng.random(2500) < expit(risk)), "site": site, "age": age.round(1)}
     table |= {"old": expit(signal), "new": expit(risk + change(site, age))}
     settings = {"report": "release", "priority": "ranking", "threshold": 0.3} | settings
-    require = [{"metric": "roc_auc", "max_drop": 0.1}, *require]
+    require = [{"metric": "roc_auc", "max_drop": 0.055}, *require]
     return evaluate(folder, table, {"old": "score", "new": "score"}, require=require, **settings)
 
 
@@ -235,7 +240,7 @@ def test_nearly_all_the_cases_are_no_weak_group(tmp_path, slices):
 )
 def test_other_gates_accept_nothing(tmp_path, gate):
     gate = {"metric": "recall", "in_each": "site", "max_drop": 0.1} | gate
-    box = headline_of(release(tmp_path, {"a": SAME, "b": LOST}, [gate]))
+    box = headline_of(without_margin(tmp_path, {"a": SAME, "b": LOST}, [gate]))
     assert box.tone == "amber"
     assert (
         WeighTheLoss(["new"], [Gate("recall", 0.07, "site", "b")], is_enough=gate["max_drop"] != 0.04)
@@ -267,15 +272,15 @@ def test_an_accepted_loss_leaves_a_weak_group_that_holds_nothing(tmp_path):
 
 def test_a_shown_loss_leads_a_weakness_without_one_and_each_says_how_it_is_accepted(tmp_path):
     sites = {"a": SAME, "b": LOST, "c": (25, 12, 5, 8)}
-    assert Hold not in map(type, headline_of(release(tmp_path, sites)).steps)  # c misses no target
+    assert Hold not in map(type, headline_of(without_margin(tmp_path, sites)).steps)  # c misses no target
     target = {"metric": "recall", "target": 0.88}
-    results = release(tmp_path, sites, [target])
+    results = without_margin(tmp_path, sites, [target])
     box = headline_of(results)
     assert (box.leading, [shift.value for shift in box.verdict.setbacks]) == (None, ["b"])
     assert list(map(type, box.steps[:2])) == [WeighTheLoss, Hold]
     assert facts_of(box.steps[1].besides_loss).value == "c"
     advised = yaml.safe_load(text_of(results).split("accepted with ")[1].split(". ")[0])
-    assert release(tmp_path, sites, [target, *pasted(results)], **advised).headline.tone == "green"
+    assert without_margin(tmp_path, sites, [target, *pasted(results)], **advised).headline.tone == "green"
 
 
 def test_the_weak_group_most_in_doubt_leads_and_its_open_loss_is_given(tmp_path):
@@ -298,7 +303,7 @@ def test_under_review_fail_the_box_holds_what_the_exit_code_fails(tmp_path):
 
 def test_a_loss_in_places_is_told_with_the_overall_gain(tmp_path):
     sites = {"a": (200, 0, 150, 50), "b": LOST}
-    results = release(tmp_path, sites, [{"metric": "specificity", "target": 0.975}])
+    results = without_margin(tmp_path, sites, [{"metric": "specificity", "target": 0.975}])
     assert headline_of(results).setbacks.overall_gain.metric == "recall"
 
 
@@ -312,7 +317,7 @@ def test_a_size_of_test_says_whose_flagged_cases_it_counts(tmp_path):
 def test_a_loss_is_told_with_the_gain_on_the_lead_metric_there(tmp_path, found, is_trade):
     sites = {"a": (280, 0, found, 120 - found, 10, 0, 40, 350), "b": (380, 0, 0, 20)}
     assert holds_release(Standing(release(tmp_path, sites))) != is_trade  # by F1, which no gate names
-    gate = {"metric": "specificity", "max_drop": 0.2}
+    gate = {"metric": "specificity", "max_drop": 0.08}
     (gain,) = headline_of(release(tmp_path, sites, [gate])).setbacks.gains
     assert (gain and (gain.metric, gain.difference)) == (
         ("recall", pytest.approx(0.25)) if is_trade else None
@@ -343,7 +348,12 @@ def spots(results, code):
 @pytest.mark.parametrize(("lost", "reading"), [(0, "shared"), (1, "shared"), (12, "worse")])
 def test_a_searched_group_is_compared_with_the_baseline_case_by_case(tmp_path, lost, reading):
     sites = {"a": (1520, 0, 0, 80), "b": (150 - lost, lost, 0, 150)}
-    (spot,) = spots(release(tmp_path, sites, slices=[], review={"columns": ["site"]}), "hidden-weak-group")
+    (spot,) = spots(
+        release(
+            tmp_path, sites, overall=OVERALL | {"max_drop": 0.03}, slices=[], review={"columns": ["site"]}
+        ),
+        "hidden-weak-group",
+    )
     declared = release(tmp_path, sites).detail.pairs[0].parts[1].comparisons[0]
     assert (spot.change.difference, spot.change.low) == (declared.difference, declared.low)
     assert (spot.reading, spot.open_loss, spot.is_much_worse) == (reading, 0, False)
@@ -446,7 +456,7 @@ def test_a_fall_in_recall_that_raises_f1_is_a_trade_unless_recall_is_gated(tmp_p
         "site": ["a"] * 800 + ["b"] * 800
     }
     settings = {"report": "release", "priority": "balanced", "slices": ["site"]}
-    results = evaluate(tmp_path, table, LABELS, require=[{"metric": gated, "max_drop": 0.2}], **settings)
+    results = evaluate(tmp_path, table, LABELS, require=[{"metric": gated, "max_drop": 0.035}], **settings)
     assert holds_release(Standing(results)) == is_held
     assert any(isinstance(aside, Trades) for aside in headline_of(results).asides) != is_held
 
@@ -485,3 +495,68 @@ def test_an_advised_gate_allows_for_the_wider_interval_that_it_gets(tmp_path):
     gates = [yaml.load(line, yaml.BaseLoader) for line in lines]
     assert gates
     assert evaluate(tmp_path, table, models, require=[overall, *gates], **settings).verdict == "met"
+
+
+@pytest.mark.parametrize(("margin", "tone"), [(0.035, "amber"), (0.05, "green")])
+def test_a_loss_within_the_overall_margin_is_told_and_holds_nothing(tmp_path, margin, tone):
+    results = release(tmp_path, {"a": SAME, "b": LOST}, [{"metric": "recall", "max_drop": margin}])
+    box = headline_of(results)
+    assert (box.tone, GatedLosses in map(type, box.asides)) == (tone, tone == "green")
+    assert ("with 1 accepted loss against old" in text_of(results)) == (tone == "green")
+
+
+def searched(folder, lost, gates=(), **settings):
+    """Twelve sites have two shifts each. `lost` gives the share of positives that only old finds."""
+    row = np.arange(2400)
+    site, shift, truth, place = row // 200, row // 100 % 2, row % 2, row % 100 / 100
+    old = np.where(place < 0.9, truth, 1 - truth)
+    table = {
+        "truth": truth,
+        "site": np.array(list("abcdefghijkl"))[site],
+        "shift": np.array(["x", "y"])[shift],
+    }
+    table |= {"old": old, "new": old * ((place >= lost(site, shift)) | (truth == 0))}
+    return evaluate(folder, table, LABELS, report="release", require=[FLOOR, *gates], **settings)
+
+
+def found_groups(results):
+    groups = (whole_facts_of(own).group for own in Standing(results).found_losses)
+    return sorted("".join(own.value for own in group.conditions) for group in groups)
+
+
+def test_every_searched_loss_needs_its_own_gate(tmp_path):
+    def lost(site, _):
+        return np.where(site < 4, 0.8 - 0.1 * site, 0)
+
+    gates = [{"metric": "recall", "in_each": "site", "group": own, "max_drop": 0.95} for own in "abc"]
+    assert found_groups(searched(tmp_path, lost, gates)) == ["d"]
+
+
+def test_a_gate_on_a_group_does_not_accept_a_far_larger_loss_in_a_part_of_it(tmp_path):
+    def lost(site, shift):
+        return shift * np.where(site == 2, 0.7, 0.2)
+
+    gate = {"metric": "recall", "in_each": "shift", "group": "y", "max_drop": 0.4}
+    assert ["".join(sorted(own)) for own in found_groups(searched(tmp_path, lost, [gate]))] == ["cy"]
+
+
+def test_a_weak_group_that_only_a_gate_names_is_not_denied(tmp_path):
+    gate = {"metric": "recall", "in_each": "site", "group": "b", "max_drop": 0.1}
+    results = release(tmp_path, {"a": SAME, "b": (200, 0, 0, 200)}, [gate], slices=[])
+    assert "is shown to be weak" not in text_of(results)
+
+
+@pytest.mark.parametrize("lost", [0, 60])
+def test_a_threshold_is_not_blamed_for_a_loss(tmp_path, lost):
+    sites = {"a": (380, 0, 0, 20, 20, 0, 0, 180), "b": (100 - lost, lost, 0, 100, 10, 0, 0, 790)}
+    gate = {"metric": "recall", "target": 0.6}
+    results = without_margin(tmp_path, sites, [gate], slices=[], review={"columns": ["site"]})
+    (facts,) = (facts_of(own) for own in results.findings if own.code == "hidden-weak-group")
+    assert facts.group.shift
+    assert facts.may_be_threshold(results) == (not lost)
+
+
+@pytest.mark.parametrize("metric", ["specificity", "accuracy"])
+def test_the_terminal_warns_of_accuracy_only_if_it_is_used(tmp_path, metric):
+    results = release(tmp_path, {"a": (30, 0, 0, 10, 90, 0, 0, 310)}, [{"metric": metric, "target": 0.5}])
+    assert ("accuracy-misleads" in Document(results).summary) == (metric == "accuracy")

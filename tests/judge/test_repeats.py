@@ -183,3 +183,38 @@ def test_a_column_that_copies_the_class_names_no_subjects(tmp_path):
     assert not found(evaluate(tmp_path, table, priority="balanced"))
     several = table | {"recording": np.repeat(np.arange(20), 10)}
     assert found(evaluate(tmp_path, several, priority="balanced"))
+
+
+def numbered(sizes, name="family"):
+    """Cases that share a number are right or wrong together."""
+    rng, number = seeded(), np.repeat(np.arange(1, len(sizes) + 1), sizes)
+    truth = rng.integers(0, 2, len(number))
+    is_right = rng.random(len(number)) < np.where(number % 2, 0.95, 0.55)
+    return {"truth": truth, "predicted": np.where(is_right, truth, 1 - truth), name: number}
+
+
+TAILING = [180, 310, 240, 280, 120, 50, 15, 8, 3, 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("sizes", "name", "are_subjects"),
+    [
+        (TAILING, "family", False),
+        (TAILING, "family_id", True),
+        ([110] * 11, "patient", True),
+        ([120, 300, 15, 240, 50, 180, 8, 280, 90, 200, 12], "patient", True),
+    ],
+)
+def test_a_count_is_no_subject(tmp_path, sizes, name, are_subjects):
+    assert bool(found(evaluate(tmp_path, numbered(sizes, name)))) == are_subjects
+
+
+@pytest.mark.parametrize("accept", [{}, {"repeated-subjects": "They are independent."}])
+def test_suspected_subjects_never_hide_a_loss_behind_a_green_box(tmp_path, accept):
+    table = numbered([110] * 11, "patient")
+    table["old"], table["ward"] = table.pop("predicted"), np.where(table["patient"] == 1, "a", "b")
+    table["new"] = table["old"] * ((table["ward"] == "b") | (table["truth"] == 0))
+    settings = {"report": "release", "require": {"recall": 0.2}, "review": {"accept": accept}}
+    results = evaluate(tmp_path, table, {"old": "predicted", "new": "predicted"}, **settings)
+    leading = "hidden-weak-group" if accept else "repeated-subjects"
+    assert (results.verdict, results.headline.tone, results.headline.finding) == ("met", "amber", leading)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from reportgen.config import Config
+from reportgen.judge.findings.hidden import warned_of
 from reportgen.judge.findings.rule import ROUNDING, Rule
 from reportgen.judge.requirements import binding_judgements
 from reportgen.results.judgements import Finding, Severity
@@ -46,7 +47,7 @@ class Effect:
 class RepeatedSubjects(Rule, code="repeated-subjects", rank=26):
     raised_when = (
         "Cases that share a value of an unused column, or the beginning of an id, are related; and treating "
-        "them as clusters changes an outcome or widens the lead interval by half."
+        "them as clusters changes an outcome, hides a weak group or widens the lead interval by half."
     )
     advice = "Name the subject's column as `columns.cluster`."
     is_catch = skews_comparison = True
@@ -57,12 +58,21 @@ class RepeatedSubjects(Rule, code="repeated-subjects", rank=26):
     holds: bool  # every requirement is met on both readings
     about: str | None  # the model that `lead` is of
     lead: Recounted | None
+    hides_group: bool = False  # the search warns of a group only if the cases are independent
 
     @classmethod
     def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
+        plain = measured.plain_search
+        hidden = warned_of(plain, config) - warned_of(measured.search, config) if plain else set()
         for own in measured.repeats:
-            if isinstance(own.what, SharedSubjects) and (effect := Effect(own, measured, config)).matters:
-                yield cls(shared=own.what, **effect.facts).finding(effect.severity, effect.model)
+            if isinstance(own.what, SharedSubjects):
+                effect = Effect(own, measured, config)
+                facts = cls(shared=own.what, **effect.facts)
+                # A guess at the subjects must not be what turns a box green.
+                if any(model in own.models for model, _, _ in hidden):
+                    yield facts.model_copy(update={"hides_group": True}).finding("warning", effect.model)
+                elif effect.matters:
+                    yield facts.finding(effect.severity, effect.model)
 
 
 class RepeatedRows(Rule, code="repeated-rows", rank=25):

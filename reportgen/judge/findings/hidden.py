@@ -11,18 +11,17 @@ from reportgen.judge.differences import lack_each_others_cases, shows_difference
 from reportgen.judge.findings.groups import WeakSlice
 from reportgen.judge.findings.reach import against_target
 from reportgen.judge.findings.rule import Rule
-from reportgen.judge.findings.weak_spots import SIZEABLE_LOSS, WeakSpot
-from reportgen.judge.losses import accepted_on, changes_in, traded_for
+from reportgen.judge.findings.weak_spots import WeakSpot
+from reportgen.judge.losses import accepted_on, changes_in, is_tolerated, traded_for
 from reportgen.metrics import metric_named
 from reportgen.results.document import Results
 from reportgen.results.estimate import Estimates
 from reportgen.results.judgements import GRAVEST_FIRST, Finding, Outcome, Severity
 from reportgen.results.measurements import Measurements
 from reportgen.results.record import Record
-from reportgen.results.search import Condition, Suspect, WeakGroup, WithinGroups
+from reportgen.results.search import Condition, Search, Suspect, WeakGroup, WithinGroups, is_material
 
 MOST_FINDINGS = 3  # of weak groups, for one model
-LOSS_AT_ANOTHER_RISK = 0.2  # a model that tells risks apart better rightly gives up a little there
 
 
 class ExplainedByGroup(Rule, code="explained-by-group", rank=64):
@@ -69,6 +68,7 @@ class Weakness(Record):
             accepted = accepted if listed and listed.detail.holm_p is not None else None
         sound, confidence = group.outside.point, results.detail.settings.confidence
         change = group.change if group.change and group.change.is_tested else None
+        accepted = group.metric if change and is_tolerated(results, change) else accepted
         spot = WeakSpot(group.metric, group.inside, group.baseline, sound, None, change, confidence, accepted)
         where = place if group.label is None else (model, None, group.label)
         gain = traded_for(results, where, group.metric, group.balances)
@@ -81,6 +81,12 @@ class Weakness(Record):
         """Say whether the news is a release's loss there, and not how the group stands against the rest."""
         (spot,) = self.weak_spots(results, model)
         return results.detail.settings.report == "release" and spot is not None and spot.is_much_worse
+
+    def may_be_threshold(self, results: Results) -> bool:
+        """A group's risk can explain why it is behind the rest, but not why it is behind the baseline."""
+        change = self.group.change
+        is_lost = change and change.gain < 0 and shows_difference(change, results.detail.settings.confidence)
+        return self.group.shift is not None and not is_lost
 
     @property
     def config_line(self) -> str | None:
@@ -176,7 +182,7 @@ def _raised(
     is_sample = bool(measured.search.searched and measured.search.searched.is_sample)
     for model in measured.search.suspects:
         own = config.as_required_of(model)
-        for severity, suspect in _reported(model, measured, own):
+        for severity, suspect in _reported(model, measured.search, own):
             group, is_deciding = suspect.group, suspect.group.metric in suspect.deciding
             target = _strictest(group.metric, group, own) if is_deciding else None
             standing = _standing(suspect, group.metric, own) if is_deciding else None
@@ -187,12 +193,22 @@ def _raised(
                 yield facts.finding(severity, model)
 
 
-def _reported(model: str, measured: Measurements, config: Config) -> list[tuple[Severity, Suspect]]:
+def warned_of(search: Search, config: Config) -> set[tuple[str, str, bool]]:
+    """Give the model and metric of each warning that a search leads to, and whether it is of a loss."""
+    return {
+        (model, suspect.group.metric, _loss(suspect, config) > 0)
+        for model in search.suspects
+        for severity, suspect in _reported(model, search, config.as_required_of(model))
+        if severity == "warning"
+    }
+
+
+def _reported(model: str, search: Search, config: Config) -> list[tuple[Severity, Suspect]]:
     """Keep the gravest description of each set of cases, unless a column's own finding accounts for it."""
-    explained = measured.search.explained.get(model)
+    explained = search.explained.get(model)
     graded = [
         (severity, suspect)
-        for suspect in measured.search.suspects[model]
+        for suspect in search.suspects[model]
         if (severity := _severity(suspect, config))
         and not (explained and any(own.column == explained.column for own in suspect.group.conditions))
     ]
@@ -212,8 +228,8 @@ def _loss(suspect: Suspect, config: Config) -> float:
         return 0.0
     if _is_gated(suspect.group, config):
         return 0.0
-    least = LOSS_AT_ANOTHER_RISK if suspect.group.shift else SIZEABLE_LOSS
-    return -change.gain if -change.gain >= least and shows_difference(change, config.confidence) else 0.0
+    is_large = is_material(change, suspect.group.shift is not None, config.require)
+    return -change.gain if is_large and shows_difference(change, config.confidence) else 0.0
 
 
 def _is_gated(group: WeakGroup, config: Config) -> bool:

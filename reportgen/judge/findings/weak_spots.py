@@ -5,14 +5,13 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from reportgen.judge.differences import excludes_zero, lack_each_others_cases, shows_difference, worst_loss
-from reportgen.judge.losses import accepted_on, changes_in, pair_of, traded_for
+from reportgen.judge.losses import accepted_on, changes_in, is_tolerated, pair_of, traded_for
 from reportgen.metrics import Better, metric_named
 from reportgen.results.comparisons import Comparison
 from reportgen.results.document import Results
 from reportgen.results.estimate import Estimate
 from reportgen.results.models import ModelResult
-
-SIZEABLE_LOSS = 0.05
+from reportgen.results.search import SIZEABLE_LOSS
 
 
 @dataclass(frozen=True)
@@ -113,6 +112,7 @@ def weak_spot(
     change, accepted = changes_in(results, place).get(metric), accepted_on(results, place, metric)
     if not (column or baseline.classes) and (pair := pair_of(results, model)):
         change = next((c for c in pair.comparisons if c.metric == metric and c.is_tested), None)
+    accepted = metric if change and is_tolerated(results, change) else accepted
     label = None if column or not baseline.classes else value
     gain = traded_for(results, place, metric, changes_in(results, place).values())
     confidence = results.detail.settings.confidence

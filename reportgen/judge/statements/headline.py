@@ -4,7 +4,7 @@ from typing import Literal
 
 from reportgen.judge.differences import Differences, shows_difference
 from reportgen.judge.findings import facts_of
-from reportgen.judge.losses import changes_in, pair_of, place_of, trades
+from reportgen.judge.losses import changes_in, gated_losses, pair_of, place_of, trades
 from reportgen.judge.model_facts import ModelFacts
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements import Statement
@@ -75,6 +75,12 @@ class AcceptedLosses(Statement):
     """`review.accept` lets through losses against the baseline, which may be newer than its reason."""
 
     findings: list[Finding]
+
+
+class GatedLosses(Statement):
+    """A release passes its gates, and some of them accept a shown loss in a group or class."""
+
+    shifts: list[Shift]  # the largest first
 
 
 class OnlyThreshold(Statement):
@@ -160,6 +166,7 @@ def headline(standing: Standing) -> Headline:
         [
             *_off_on_average(standing),
             *_trades(standing),
+            *_gated_losses(standing),
             *_accepted_losses(standing),
             *positive_assumed(standing.results),
             *design(standing),
@@ -183,6 +190,13 @@ def _trades(standing: Standing) -> list[Statement]:
     is_moot = not standing.is_release or standing.tone == "red" or standing.mixed_up
     found = [] if is_moot else trades(standing.results)
     return [Trades(sorted(found, key=lambda trade: trade[0].comparison.gain))] if found else []
+
+
+def _gated_losses(standing: Standing) -> list[Statement]:
+    name = standing.focus_name
+    passes = standing.is_release and standing.verdicts.get(name) == "met" and not standing.critical
+    losses = [own for own in gated_losses(standing.results) if passes and own.comparison.model == name]
+    return [GatedLosses(losses)] if losses else []
 
 
 def _accepted_losses(standing: Standing) -> list[Statement]:

@@ -71,7 +71,9 @@ def subgroup_verdict(model: ModelFacts) -> AboutModel:
         return SomeWeak(model, own, without_tests(groups, metrics))
     if not (ran := with_tests(groups, metrics)):
         return NoneTested(model)
-    return NoneWeak(model, list(ran), without_tests(groups, metrics), not weak)
+    # A column that only names a gate's group raises no finding, but its groups are in the tables.
+    lags = any(weak_metrics(part, metrics, model.confidence) for part in model.every_group)
+    return NoneWeak(model, list(ran), without_tests(groups, metrics), not (weak or lags))
 
 
 def _loss(metric: str, part: SliceResult) -> float:

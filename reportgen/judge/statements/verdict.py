@@ -1,6 +1,7 @@
 """The verdict on the requirements, in each of its forms."""
 
 from reportgen.judge.differences import Differences
+from reportgen.judge.losses import gated_losses
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements import Statement
 from reportgen.results.choices import Shift
@@ -35,6 +36,8 @@ class Unmet(Verdict):
 
 class MayShip(Verdict):
     """A release passes every gate, and nothing stands against it."""
+
+    accepted: int = 0  # how many shown losses in a group or class the gates accept
 
 
 class Passes(Verdict):
@@ -75,4 +78,4 @@ def verdict(standing: Standing) -> Verdict | None:
     if standing.catches or standing.setbacks:
         is_led_by_loss = standing.catch_is_aside or not standing.catches
         return Passes(requirements, False, standing.setbacks if is_led_by_loss else [])
-    return MayShip(requirements)
+    return MayShip(requirements, len(gated_losses(standing.results)))

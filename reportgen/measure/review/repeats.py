@@ -1,6 +1,6 @@
 """Whether a sample's rows are independent cases; and if not, each requirement's figure allowing for that."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -34,6 +34,10 @@ class Recount:
     models: list[Subject]  # a row that is only a copy has a count of 0
     review: ReviewData  # for the search, which must neither count a case twice nor name a subject
 
+    @property
+    def code(self) -> str:
+        return "repeated-rows" if isinstance(self.what, CopiedRows) else "repeated-subjects"
+
     def reading(self, estimate: Estimate | None = None, comparison: Comparison | None = None) -> Reading:
         if isinstance(self.what, CopiedRows):
             return Reading(estimate=estimate, comparison=comparison, repeats="rows")
@@ -41,8 +45,13 @@ class Recount:
         return Reading(estimate=estimate, comparison=comparison, repeats="subjects", column=column)
 
 
-def repeats(subjects: list[Subject], reviews: Sequence[ReviewData]) -> tuple[list[Repeats], list[ReviewData]]:
-    """Find what repeats in each sample, and give the reviews again with that as their clusters."""
+def repeats(
+    subjects: list[Subject], reviews: Sequence[ReviewData], accepted: Container[str]
+) -> tuple[list[Repeats], list[ReviewData]]:
+    """Find what repeats in each sample, and give the reviews again with that as their clusters.
+
+    Where the config has accepted the finding, the cases are independent, and the review stays as it was.
+    """
     recounts = [_recount([own for own in subjects if own.name in r.cases.models], r) for r in reviews]
     reported = {own.name: own for own in subjects}
     recounted = reported | {own.name: own for recount in filter(None, recounts) for own in recount.models}
@@ -55,7 +64,10 @@ def repeats(subjects: list[Subject], reviews: Sequence[ReviewData]) -> tuple[lis
         )
         for recount in filter(None, recounts)
     ]
-    return found, [own.review if own else review for own, review in zip(recounts, reviews, strict=True)]
+    return found, [
+        own.review if own and own.code not in accepted else review
+        for own, review in zip(recounts, reviews, strict=True)
+    ]
 
 
 def _recount(subjects: list[Subject], review: ReviewData) -> Recount | None:

@@ -11,6 +11,7 @@ from reportgen.measure.review.confounding import explained_by
 from reportgen.measure.review.derived import is_band, marks_an_outcome
 from reportgen.measure.review.weak_groups import Candidate, weak_groups
 from reportgen.measure.subject import Subject, on_other_cases
+from reportgen.results.repeats import Repeats, SharedSubjects
 from reportgen.results.search import Search, Searched
 
 # Bounds on the chance of a false finding in one run, over all its models. The candidates overlap and their
@@ -44,6 +45,20 @@ def search(subjects: Sequence[Subject], reviews: Sequence[ReviewData]) -> Search
                 to_search.append(Candidate(own, usable, columns[own.name]))
         found.suspects.update(weak_groups(to_search, FOR_WEAK_GROUPS / candidates, baseline, review.shares))
     return replace(found, searched=searched_in(reviews, searched, derived))
+
+
+def plain_search(
+    subjects: Sequence[Subject],
+    given: Sequence[ReviewData],
+    clustered: Sequence[ReviewData],
+    repeats: Sequence[Repeats],
+) -> Search | None:
+    """Search again without the subjects that were only suspected, to see what allowing for them hides."""
+    is_suspected = any(isinstance(own.what, SharedSubjects) for own in repeats)
+    is_applied = any(one is not other for one, other in zip(given, clustered, strict=True))
+    if not (is_suspected and is_applied) or subjects[0].view.settings.report == "appendix":
+        return None
+    return search(subjects, [replace(b, cases=a.cases) for a, b in zip(given, clustered, strict=True)])
 
 
 def _on_review(subject: Subject, review: ReviewData) -> Subject:

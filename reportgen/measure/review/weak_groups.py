@@ -22,7 +22,7 @@ from reportgen.metrics.decisions import F1, RECALL, SPECIFICITY
 from reportgen.results.comparisons import Comparison
 from reportgen.results.estimate import Estimate, Estimates
 from reportgen.results.families import corrected
-from reportgen.results.search import OtherSide, RiskShift, Suspect, WeakGroup, is_nearly_all
+from reportgen.results.search import OtherSide, RiskShift, Suspect, WeakGroup, is_material, is_nearly_all
 from reportgen.stats.arrays import Bools, dot, totals
 from reportgen.stats.search.scan import ENDS, Axis, Group, Span, Test, confirmed, leads, members
 
@@ -32,6 +32,7 @@ SAME_CASES = 0.5  # the share of a group that must lie in another
 LEAST_SHIFT = math.log(1.25)  # in the odds of being positive
 SHIFT_Z = 2.0
 FOR_A_SECOND_CONDITION = 0.0005  # a p-value; it is small because the best of many conditions is tried
+MUCH_LARGER = 2  # times a group's loss, for a part of it to be told as well
 FOR_A_LOSS = 0.0001  # likewise, for the paired difference in a group that was found by its lost cases
 
 TestOn = Callable[[Bools], Test | None]  # sets up a test on some of the rows
@@ -75,9 +76,8 @@ def weak_groups(
             if not is_known and (log_p := _retested(lead, finder, subject)) < math.log(alpha):
                 known.append((replace(lead, inside=inside, log_p=log_p), len(known), finder))
         if baseline and view.settings.report == "release":
-            for found in _losses(model, baseline, alpha, drawn):
-                if not any(_repeats(found, one, view) for one, _, _ in known):
-                    known.append((found, len(known), model))
+            for found in _losses(model, baseline, alpha, drawn, [one for one, _, _ in known]):
+                known.append((found, len(known), model))
             for found in _misplaced(model, baseline, alpha, drawn):
                 known = [own for own in known if not _repeats(found, own[0], view)]
                 known.append((found, max((key + 1 for _, key, _ in known), default=0), model))
@@ -107,7 +107,7 @@ def weak_groups(
 
 
 def _losses(
-    model: Candidate, baseline: Subject, alpha: float, drawn: Sequence[float]
+    model: Candidate, baseline: Subject, alpha: float, drawn: Sequence[float], known: Sequence[FoundGroup]
 ) -> Iterator[FoundGroup]:
     """Search the paired differences, which show a loss whether or not the group ends up behind the rest."""
     subject, view = model.subject, model.subject.view
@@ -118,9 +118,74 @@ def _losses(
             continue
         test_on = partial(target.loss_test, view, _rows_of(subject, baseline, target.outputs(baseline.view)))
         shared = baseline.answered[subject.answered]
-        for found in _peeled(view, model.columns, target, alpha * target.weight, test_on, shared):
-            if _is_loss(_change(found, subject, baseline, drawn)):
+        level, told = alpha * target.weight, [own for own in known if own.target == target]
+        peeled = list(_peeled(view, model.columns, target, level, test_on, shared))
+        for found in peeled:
+            is_new = not any(_repeats(found, own, view) for own in told)
+            if is_new and _is_loss(_change(found, subject, baseline, drawn)):
+                told.append(found)
                 yield found
+        if peeled:
+            yield from _Uncovered(model, baseline, drawn, target, test_on, level).beside(told, shared)
+
+
+@dataclass(frozen=True)
+class _Uncovered:
+    """The losses that would be left if gates accepted those that are told."""
+
+    model: Candidate
+    baseline: Subject
+    drawn: Sequence[float]
+    target: Target
+    test_on: TestOn
+    alpha: float
+
+    def beside(self, told: Sequence[FoundGroup], shared: Bools) -> list[FoundGroup]:
+        """Search the other cases until no loss is left in them, and then each group for a far worse part.
+
+        Only a loss that holds the release sets its cases aside: a broad, slight one may overlap a grave one.
+        """
+        held = [own for own in told if self._loss(own)]
+        first, rest = len(held), shared & ~np.any([own.inside for own in held], axis=0)
+        while found := next((own for own in self._leads(rest) if self._is_left(own, rest)), None):
+            held.append(found)
+            rest = rest & ~found.inside
+        parts = [part for own in held if (part := self._worst_part(own, held, shared))]
+        return held[first:] + list({frozenset(own.group): own for own in parts}.values())
+
+    def _leads(self, rows: Bools) -> Iterator[FoundGroup]:
+        axes = [column.axis for column in self.model.columns]
+        if test := self.test_on(rows):
+            found = sorted(leads(axes, test, self.alpha), key=lambda lead: len(lead.sharp))
+            for group in confirmed(found, axes, test):
+                yield FoundGroup(self.target, group, members(group, axes), test.confirm(group, axes))
+
+    def _loss(self, found: FoundGroup) -> float:
+        """Give its loss if that holds the release, and else 0."""
+        subject, view = self.model.subject, self.model.subject.view
+        change = _change(found, subject, self.baseline, self.drawn)
+        shift = _shift(as_in_file(view, self.drawn), self.target, found.inside)
+        holds = _is_loss(change) and is_material(change, shift is not None, view.settings.requirements)
+        return -change.gain if holds else 0.0
+
+    def _is_left(self, found: FoundGroup, rest: Bools) -> bool:
+        return bool(self._loss(found) and self._loss(replace(found, inside=found.inside & rest)))
+
+    def _worst_part(self, whole: FoundGroup, held: Sequence[FoundGroup], shared: Bools) -> FoundGroup | None:
+        axes = [column.axis for column in self.model.columns]
+        # A group from another model's search is in that model's codes, and a pair takes no third column.
+        is_own = all(span.axis < len(axes) for span in whole.group)
+        if whole.group[1:] or not (is_own and np.array_equal(members(whole.group, axes), whole.inside)):
+            return None
+        for own in self._leads(whole.inside & shared):
+            if not own.group[1:] and own.group[0].axis != whole.group[0].axis:
+                part = replace(own, group=(*whole.group, *own.group), inside=whole.inside & own.inside)
+                view = self.model.subject.view
+                cases = part.inside & self.target.rows(view)
+                told = max(self._loss(one) for one in held if _lies_in(cases, one.inside, view))
+                if self._loss(part) >= MUCH_LARGER * told:
+                    return part
+        return None
 
 
 def _misplaced(

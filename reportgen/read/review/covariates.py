@@ -27,6 +27,8 @@ BINS = 100
 GLANCE = 200  # rows
 MOST_CATEGORIES = 60
 MOST_SPELLINGS = 5 * MOST_CATEGORIES
+SMOOTH = 0.7  # von Neumann's ratio, which is near 2 for values in no order
+TAIL = 10  # times as many rows have a count's commonest value as its highest
 FEW_NUMBERS = 30  # as many whole numbers may be codes for categories
 LONGEST_LABEL = 80  # longer cells are free text
 READABLE = 0.9  # of the distinct cells, for a column of numbers
@@ -176,7 +178,9 @@ def _from_numbers(name: str, numbers: Floats, cells: Cells, config: Config) -> C
         if days is not None:
             return _binned(name, "date", *codes_of(days))
     is_unique = len(levels) > NEARLY_ALL * np.count_nonzero(codes >= 0)
-    is_id = names.names_subjects(name) or (names.names_an_id(name) and len(levels) > FEW_NUMBERS)
+    is_count = is_whole and not names.says_id(name) and _is_shaped_like_a_count(levels, codes)
+    is_subject = names.names_subjects(name) and not is_count
+    is_id = is_subject or (names.names_an_id(name) and len(levels) > FEW_NUMBERS)
     if is_whole and is_unique and (is_id or levels[-1] - levels[0] < 2 * len(levels)):
         return None
     if is_whole and is_id:
@@ -185,13 +189,23 @@ def _from_numbers(name: str, numbers: Floats, cells: Cells, config: Config) -> C
         labels, each = tuple(f"{level:.0f}" for level in levels), tuple(levels.tolist())
         if len(levels) <= 2:
             return Covariate(name, "category", codes, labels)
-        return Covariate(name, "number", codes, labels, each, each, is_quantity=names.names_a_quantity(name))
+        is_quantity = is_count or names.names_a_quantity(name)
+        return Covariate(name, "number", codes, labels, each, each, is_quantity=is_quantity)
     # Amounts are mostly round, where a fifth of ids end in 0 or 5.
     is_round = np.mean(levels[codes[codes >= 0]] % 5 == 0) > 0.5
     may_name = is_whole and not is_round and not names.names_a_quantity(name)
     return replace(
         _binned(name, "number", levels, codes), is_quantity=not may_name, has_fractions=not is_whole
     )
+
+
+def _is_shaped_like_a_count(levels: Floats, codes: Ints) -> bool:
+    """A count's frequencies tail off smoothly. A subject's number says nothing of how many rows it has."""
+    if not 2 < len(levels) <= FEW_NUMBERS or levels[0] not in (0, 1):
+        return False
+    sizes = np.log(np.bincount(codes[codes >= 0]))
+    is_smooth = (np.diff(sizes) ** 2).sum() < SMOOTH * len(sizes) * sizes.var()
+    return bool(is_smooth and sizes.max() - sizes[-1] >= np.log(TAIL))
 
 
 def _binned(name: str, kind: Literal["number", "date"], levels: Floats, codes: Ints) -> Covariate:

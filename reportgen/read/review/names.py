@@ -39,6 +39,11 @@ def names_subjects(name: str) -> bool:
     return is_joined or bool(parts & SUBJECT and parts <= SUBJECT | OF_AN_ID)
 
 
+def says_id(name: str) -> bool:
+    """Tell "household_id" from "household", which may as well be its size."""
+    return id_fit(name) > Fit.NONE or folded(name).endswith("id") or not words(name).isdisjoint(OF_AN_ID)
+
+
 def names_an_id(name: str) -> bool:
     return names_subjects(name) or id_fit(name) > Fit.NONE
 
