@@ -1,6 +1,7 @@
 """The values that satisfy a requirement."""
 
 import math
+from collections.abc import Iterable
 
 from reportgen.config.requirement import Requirement
 from reportgen.metrics import Better, metric_named
@@ -27,3 +28,13 @@ def rules_out(requirement: JudgedRequirement, low: float, high: float) -> bool:
     """Say whether the whole of an interval misses the requirement."""
     floor, ceiling = allowed_values(requirement)
     return high < floor or low > ceiling
+
+
+def overall_margins(gates: Iterable[Requirement], model: str, metric: str) -> list[float]:
+    """List the drops in a metric that binding gates allow a model over all cases."""
+    return [
+        own.max_drop
+        for own in gates
+        if own.max_drop is not None and not (own.advisory or own.in_each) and own.label is None
+        if own.is_for(model) and metric_named(own.metric).name == metric
+    ]

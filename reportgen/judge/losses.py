@@ -68,7 +68,8 @@ def is_tolerated(results: Results, change: Comparison) -> bool:
     """Say whether it shows a loss, but a smaller one than the gates allow over all cases."""
     gates = (r for r in results.binding if (r.model, r.metric) == (change.model, change.metric))
     margins = (r.max_drop for r in gates if r.max_drop is not None and not (_place_gated(r) or r.pooled))
-    return shows_difference(change, results.detail.settings.confidence) and is_within_margin(change, margins)
+    is_shown = shows_difference(change, results.detail.settings.confidence)
+    return is_shown and is_within_margin(-change.gain, margins)
 
 
 def traded_for(

@@ -4,8 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, Self
 
-from reportgen.config import Requirement
-from reportgen.metrics import metric_named
 from reportgen.results.comparisons import Comparison
 from reportgen.results.estimate import Estimate, Estimates
 from reportgen.results.judgements import Group
@@ -17,21 +15,15 @@ SIZEABLE_LOSS = 0.05
 LOSS_AT_ANOTHER_RISK = 0.2  # a model that tells risks apart better rightly gives up a little there
 
 
-def is_within_margin(change: Comparison, margins: Iterable[float]) -> bool:
+def is_within_margin(loss: float, margins: Iterable[float]) -> bool:
     """Say whether a group's loss is smaller than every drop that the gates allow over all cases."""
-    return 0 < -change.gain < min(margins, default=0) - 1e-9
+    return 0 < loss < min(margins, default=0) - 1e-9
 
 
-def is_material(change: Comparison, has_other_risk: bool, gates: Iterable[Requirement]) -> bool:
+def is_material(loss: float, has_other_risk: bool, margins: Iterable[float]) -> bool:
     """Say whether a loss in a group that a search found is large enough to hold a release."""
-    margins = (
-        own.max_drop
-        for own in gates
-        if own.max_drop is not None and not (own.advisory or own.in_each) and own.label is None
-        if own.is_for(change.model) and metric_named(own.metric).name == change.metric
-    )
     least = LOSS_AT_ANOTHER_RISK if has_other_risk else SIZEABLE_LOSS
-    return -change.gain >= least and not is_within_margin(change, margins)
+    return loss >= least and not is_within_margin(loss, margins)
 
 
 def is_nearly_all(part: Estimate, whole: Estimate) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Self
 
 from reportgen.config import Config
+from reportgen.config.allowed import overall_margins
 from reportgen.config.fixes import as_yaml
 from reportgen.judge.accepting import Gate, gate_for, loss_to_allow, margin_for
 from reportgen.judge.differences import lack_each_others_cases, shows_difference
@@ -228,7 +229,8 @@ def _loss(suspect: Suspect, config: Config) -> float:
         return 0.0
     if _is_gated(suspect.group, config):
         return 0.0
-    is_large = is_material(change, suspect.group.shift is not None, config.require)
+    margins = overall_margins(config.require, change.model, change.metric)
+    is_large = is_material(-change.gain, suspect.group.shift is not None, margins)
     return -change.gain if is_large and shows_difference(change, config.confidence) else 0.0
 
 

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from reportgen.config.allowed import overall_margins
 from reportgen.measure.compare.differences import ModelPair
 from reportgen.measure.compare.pairs import model_pair
 from reportgen.measure.review.columns import Column, slice_like
@@ -160,16 +161,22 @@ class _Uncovered:
             for group in confirmed(found, axes, test):
                 yield FoundGroup(self.target, group, members(group, axes), test.confirm(group, axes))
 
-    def _loss(self, found: FoundGroup) -> float:
-        """Give its loss if that holds the release, and else 0."""
+    def _loss(self, found: FoundGroup, at_least: bool = False) -> float:
+        """Give its loss if that holds the release, and else 0.
+
+        The worst of many groups overstates its loss, so `at_least` takes the near end of its interval.
+        """
         subject, view = self.model.subject, self.model.subject.view
         change = _change(found, subject, self.baseline, self.drawn)
         shift = _shift(as_in_file(view, self.drawn), self.target, found.inside)
-        holds = _is_loss(change) and is_material(change, shift is not None, view.settings.requirements)
-        return -change.gain if holds else 0.0
+        loss = -(change.high or 0.0) if at_least else -change.gain
+        margins = overall_margins(view.settings.requirements, subject.name, change.metric)
+        return loss if _is_loss(change) and is_material(loss, shift is not None, margins) else 0.0
 
     def _is_left(self, found: FoundGroup, rest: Bools) -> bool:
-        return bool(self._loss(found) and self._loss(replace(found, inside=found.inside & rest)))
+        return bool(
+            self._loss(found, at_least=True) and self._loss(replace(found, inside=found.inside & rest))
+        )
 
     def _worst_part(self, whole: FoundGroup, held: Sequence[FoundGroup], shared: Bools) -> FoundGroup | None:
         axes = [column.axis for column in self.model.columns]
@@ -183,7 +190,7 @@ class _Uncovered:
                 view = self.model.subject.view
                 cases = part.inside & self.target.rows(view)
                 told = max(self._loss(one) for one in held if _lies_in(cases, one.inside, view))
-                if self._loss(part) >= MUCH_LARGER * told:
+                if self._loss(part, at_least=True) >= MUCH_LARGER * told:
                     return part
         return None
 
