@@ -187,6 +187,12 @@ def test_columns_that_follow_the_output_are_not_searched(run, settings):
     assert not searched(run(settings, score=SCORE, **echoes))
 
 
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_points_behind_a_risk_are_not_searched(run, sign):
+    points = np.digitize(SCORE, [0.2, 0.35, 0.5, 0.65, 0.8])
+    assert not searched(run(score=expit(points - 2.5), points=sign * points))
+
+
 def test_a_source_with_stuck_scores_is_a_weak_group(run):
     assert only(run(score=np.where(KIOSK, 0.0, SCORE), device=DEVICE)).group.inside.value == 0
 

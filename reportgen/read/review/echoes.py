@@ -75,8 +75,9 @@ class Echoes:
         if codes.min() == codes.max():
             return False
         most = RUNS_PER_BIN * len(np.unique(codes)) * len(np.unique(self._truth))
-        # The rows are in no order, so this is how often it would change by chance.
-        by_chance = np.count_nonzero(np.diff(codes[np.argsort(self._truth, kind="stable")]))
+        # How often it would change in shuffled rows. Their own order will not do, as equal rows lie together.
+        sizes = (np.bincount(codes[self._truth == own] - codes.min()) for own in np.unique(self._truth))
+        by_chance = sum(own.sum() - own @ own / own.sum() for own in sizes)
         for ordering in self._orderings:
             changes = (np.diff(codes[ordering.rows]) != 0) & ordering.same_class
             is_steady = (
@@ -93,7 +94,11 @@ class Echoes:
             return False
         is_copy = len(np.unique(self._truth * (codes.max() + 2) + codes)) == len(np.unique(self._truth))
         in_order = codes[np.argsort(output, kind="stable")]
-        return not is_copy and bool(np.count_nonzero(np.diff(in_order)) < len(np.unique(codes)))
+        steps, levels = np.diff(in_order), len(np.unique(codes))
+        # Points that each have their own risk, in order, are the score on another scale.
+        is_scale = covariate.kind == "number" and len(np.unique(output)) == levels
+        is_scale = is_scale and bool(steps.min() >= 0 or steps.max() <= 0)
+        return not (is_copy or is_scale) and bool(np.count_nonzero(steps) < levels)
 
     def _is_another_output(self, covariate: Covariate) -> bool:
         known = covariate.codes >= 0
