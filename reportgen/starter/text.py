@@ -12,7 +12,7 @@ from reportgen.config import Config
 from reportgen.config.fixes import as_yaml
 from reportgen.metrics import PRESETS
 from reportgen.read.checks.looks_ordinal import LOOK_LIKE_GRADES, confusion_matrices, ordinal_settings
-from reportgen.read.notes import counted
+from reportgen.read.notes import counted, some
 from reportgen.read.survey import group_columns
 from reportgen.results.provenance import INDETERMINATE
 from reportgen.starter.draft import Draft
@@ -49,10 +49,27 @@ HINTS = {
 
 
 def written(draft: Draft, dataset: Dataset, out: Path, defaulted: bool) -> str:
-    exclusions = (each for flow in dataset.provenance.flows for each in flow.excluded)
-    left_out = sum(each.cases for each in exclusions if each.reason != INDETERMINATE)
-    draft.comments["missing"] = f"leaves out {counted(left_out, 'incomplete case')}; the report says so"
+    draft.comments["missing"] = f"leaves out {_incomplete(dataset)}; the report says so"
     return "\n".join([settled(draft, out, defaulted), "", "# Optional:", *_options(draft, dataset)]) + "\n"
+
+
+def _incomplete(dataset: Dataset) -> str:
+    """Count what each model loses: its sample's exclusions, and the cases that only others scored."""
+    lost = {
+        model: sum(each.cases for each in flow.excluded if each.reason != INDETERMINATE)
+        for flow in dataset.provenance.flows
+        for model in flow.models
+    }
+    for cases in dataset.samples:
+        for model, own in cases.models.items():
+            lost[model] = lost.get(model, 0) + (
+                0 if own.absent is None else int(cases.count[own.absent].sum())
+            )
+    most = max(lost.values(), default=0)
+    worst = [model for model in lost if lost[model] == most]
+    whose = "" if len(worst) == len(lost) else f" for {some(worst)}"
+    fewer = ", and fewer for the rest" if set(lost.values()) - {0, most} else ""
+    return counted(most, "incomplete case") + whose + fewer
 
 
 def path_from(out: Path, file: Path) -> str:
