@@ -242,6 +242,11 @@ def ranks_within_group(metric: Metric) -> bool:
     return is_of_pairs and metric.needs is Needs.SCORES and not is_listed
 
 
+def is_biased_in_small_groups(metric: Metric) -> bool:
+    """Of the metrics of a ranking, only a sum of ranks has the same mean in a group of any size."""
+    return ranks_within_group(metric) and not (isinstance(metric, ScoreMetric) and metric.pools_by_rank_sums)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Family:
     """Metrics that differ in one argument."""

@@ -14,5 +14,7 @@ def test_pooling_the_ends_does_not_make_the_middle_weak(tmp_path, separation, ex
     table = {"truth": truth.astype(int), "score": score, "band": np.array(list("abc"))[band]}
     results = evaluate(tmp_path, table, priority=["roc_auc"], slices=["band"])
     middle = results.models[0].slices[1]
-    assert middle.detail.contrasts["roc_auc"].rest - middle.metrics["roc_auc"].value > 0.1
+    contrast = middle.detail.contrasts["roc_auc"]
+    assert contrast.rest_is_mean
+    assert (contrast.rest - middle.metrics["roc_auc"].value > 0.1) == (contrast.p < 0.5) == bool(expected)
     assert [own.detail["value"] for own in results.findings if own.code == "weak-slice"] == expected

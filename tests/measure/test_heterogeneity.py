@@ -150,3 +150,18 @@ def test_a_ranking_is_shown_against_the_mean_that_it_is_tested_against(tmp_path)
     assert (contrast.rest, contrast.rest_is_mean) == (pytest.approx(mean), True)
     shown = results.detail.heterogeneity[0].differences["a"]
     assert shown.value == pytest.approx(first.metrics["roc_auc"].value - mean)
+
+
+def test_a_group_level_with_the_others_mean_has_a_large_p_value(tmp_path):
+    """Three copies of one group, at different risks. Pooled, two of them rank far better."""
+    rng = np.random.default_rng(0)
+    scores = [rng.normal(shift, size=30) for shift in (0, 0.5)]
+    table = {"truth": [], "score": [], "site": []}
+    for site, (offset, copies) in {"a": (0, (4, 1)), "b": (3, (2, 2)), "c": (6, (1, 4))}.items():
+        for truth in (0, 1):
+            own = np.tile(scores[truth] + offset, copies[truth]).tolist()
+            table["score"] += own
+            table["truth"] += [truth] * len(own)
+            table["site"] += [site] * len(own)
+    results = evaluate(tmp_path, table, priority=["roc_auc"], slices=["site"])
+    assert [part.detail.contrasts["roc_auc"].p for part in results.models[0].slices] == pytest.approx([1] * 3)

@@ -22,6 +22,7 @@ from reportgen.metrics import (
     ScoreMetric,
     Undefined,
 )
+from reportgen.metrics.kinds import is_biased_in_small_groups
 from reportgen.metrics.losses import is_loss, relative_loss
 from reportgen.results.estimate import Estimate
 from reportgen.results.models import Contrast, SliceResult, SubgroupTest
@@ -66,11 +67,12 @@ def gap(whole: View, group: View, rest: View, inside: Bools, metric: Metric, str
         return _among(common[whole.truth], whole, inside, metric, strata, own, others)
     same_classes = bool(((group.support > 0) == (rest.support > 0)).all())
     test: SubgroupTest = "wald"
+    found = own.point - others.value
     if whole.design.simple and own.detail.hits is not None and others.detail.hits is not None:
         p: float | None = fisher_p(own.detail.hits, own.detail.size, others.detail.hits, others.detail.size)
         test = "fisher"
     elif whole.task.has_positive_class or same_classes or metric.pools_classes:
-        p = wald_gap(whole, group, rest, inside, metric, strata)[1]
+        found, p = wald_gap(whole, group, rest, inside, metric, strata)
     else:
         p = None  # averages over different classes are different quantities
     is_average = metric.averages_by_size or whole.task.form_of(metric) is Form.MACRO
@@ -85,7 +87,7 @@ def gap(whole: View, group: View, rest: View, inside: Bools, metric: Metric, str
     else:
         whole, group, rest = (_at_prior(view, tuple(whole.shares)) for view in (whole, group, rest))
     difference, p_at_one_prior = wald_gap(whole, group, rest, inside, metric, strata)
-    same_way = difference * (own.point - others.value) > 0
+    same_way = difference * found > 0
     return Gap(others, p, p_at_one_prior if same_way and p_at_one_prior is not None else 1.0, test)
 
 
@@ -97,12 +99,14 @@ def _among(
     rows: Bools, whole: View, inside: Bools, metric: Metric, strata: Strata, own: Estimate, others: Estimate
 ) -> Gap:
     """Test on the classes that both sides have enough of, so that a rare one does not rule a test out."""
+    shown = strata.rest(whole, whole.group(~inside), ~inside, metric, others)
     whole, inside = replace(whole.subset(rows), whole_support=None), inside[rows]
-    group = whole.group(inside)
-    found = gap(whole, group, whole.group(~inside), inside, metric, Strata(strata.codes[rows]))
+    group, rest, strata = whole.group(inside), whole.group(~inside), Strata(strata.codes[rows])
+    found = gap(whole, group, rest, inside, metric, strata)
     if found is None or found.p is None:
         return Gap(others, None)
-    same_way = (point_estimate(group, metric).point - found.rest.point) * (own.point - others.point) > 0
+    tested = strata.rest(whole, rest, ~inside, metric, found.rest)
+    same_way = (point_estimate(group, metric).point - tested.point) * (own.point - shown.point) > 0
     return replace(found if same_way else Gap(others, 1.0), rest=others, common_classes_only=True)
 
 
@@ -168,7 +172,8 @@ def wald_gap(
 ) -> tuple[float, float | None]:
     """Return the difference and its p-value.
 
-    Pooling the other groups changes a metric of the ranking, so its gap must also hold against their mean.
+    Pooling the other groups changes a metric of the ranking, so it is tested against their mean.
+    Where small groups bias that mean, the gap must hold against the pool too.
     """
     try:
         own, others = influence_function(group, metric), influence_function(rest, metric)
@@ -179,17 +184,19 @@ def wald_gap(
     if obstacle(group, own) or obstacle(rest, others) or units < FEWEST_FOR_WALD:
         return 0.0, None
     difference, p = _wald(whole, group, rest, inside, metric, own, others, units)
+    if strata.averages(~inside, metric):
+        if (mean := strata.mean(whole, rest, ~inside, metric)) is None:
+            return difference, None
+        pooled, p_pooled = difference, p
+        others = replace(others, value=mean[0], influence=mean[1])
+        difference, p = _wald(whole, group, rest, inside, metric, own, others, units)
+        if p is not None and is_biased_in_small_groups(metric):
+            p = max(p, p_pooled) if p_pooled is not None and pooled * difference > 0 else 1.0
     if p is not None and whole.design.weight is not None:
         sides = estimate(group, metric), strata.rest(whole, rest, ~inside, metric, estimate(rest, metric))
         pulls = _on_whole(whole, inside, (group, own.influence), (rest, others.influence))
         p = max(p, _p_of_intervals(whole, *sides, _correlation(whole, pulls, inside), units))
-    if p is None or p >= 1 - whole.confidence or not strata.averages(~inside, metric):
-        return difference, p
-    if (mean := strata.mean(whole, rest, ~inside, metric)) is None:
-        return difference, None
-    others = replace(others, value=mean[0], influence=mean[1])
-    within, p_within = _wald(whole, group, rest, inside, metric, own, others, units)
-    return difference, max(p, p_within) if p_within is not None and within * difference > 0 else 1.0
+    return difference, p
 
 
 def _wald(
