@@ -142,13 +142,6 @@ class ComparisonView(Differences):
         before, after = (model.shown(comparison.metric).point for model in models)
         return self.ends(comparison) or (before, after)
 
-    def winner_first(self, comparison: Comparison) -> Comparison:
-        """Turn the deciding pair's differences the way that an appendix's heading runs."""
-        deciding = self.choice and self.deciding(self.choice)
-        if deciding and (comparison.model, comparison.baseline) == (deciding.model, deciding.baseline):
-            return comparison.reversed() if self.favoured(deciding) == deciding.baseline else comparison
-        return comparison
-
     def paired_cases(self, comparison: Comparison) -> int | None:
         """Count the cases behind a paired difference: for a proportion, its denominator."""
         if table := comparison.detail.table:

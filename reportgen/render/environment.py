@@ -12,7 +12,7 @@ from reportgen.judge.findings import facts_of
 from reportgen.judge.statements import Statement
 from reportgen.judge.statements.other_priorities import other_pick
 from reportgen.judge.statements.remedy import reading_fails, remedy
-from reportgen.judge.statements.subgroups import also_weak, is_exploratory
+from reportgen.judge.statements.subgroups import further_limits, is_exploratory
 from reportgen.judge.statements.unstated import unstated
 from reportgen.metrics import metric_named
 from reportgen.render import numbers, terms, wording
@@ -109,7 +109,7 @@ def environment_for(report: ReportView, own: Path | None, **names: Any) -> Envir
         "methods_used": MethodsUsed(report),
         "limits_of": lambda requirement: requirement.limits,
         "remedy": partial(remedy, report.results),
-        "also_weak": partial(also_weak, confidence=report.settings.confidence),
+        "further_limits": partial(further_limits, report),
         "is_exploratory": partial(is_exploratory, report.results),
         "unstated": partial(unstated, report.results),
         "reading_fails": reading_fails,

@@ -46,6 +46,12 @@ class MatchedThreshold(Record):
     interpolated: float | None = None  # the gain at an equal rate, where tied scores jump over it
 
     @property
+    def keeps_rate(self) -> bool:
+        """Say whether the one that was moved has at least the other's value of `equal_in`."""
+        lead: float = getattr(self.own, self.equal_in) - getattr(self.rival, self.equal_in)
+        return (lead if self.moved == self.remaining.model else -lead) >= -1e-12
+
+    @property
     def gain_left(self) -> float:
         return self.remaining.gain if self.interpolated is None else self.interpolated
 

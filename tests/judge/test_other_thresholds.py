@@ -76,6 +76,7 @@ def test_tied_scores_are_interpolated_to_an_equal_rate():
     at_equal = np.interp(1 - matched.own.specificity, *roc)
     assert matched.interpolated == pytest.approx(matched.own.recall - at_equal)
     assert 0.03 < matched.value <= 0.1
+    assert matched.keeps_rate == (matched.rival.specificity >= matched.own.specificity)
     assert moved(scored(steps), scored(leaning(RISK, np.where(TRUTH, 12, 2)))) is None
 
 

@@ -57,7 +57,7 @@ def test_a_post_hoc_cut_off_has_its_unit_and_its_cases(tmp_path, unanswered):
     results = evaluate(tmp_path, table, predictions=models, report="appendix", missing="drop", study=study)
     compared = results.detail.pairs[0].comparisons[0]
     assert Differences(results).leaves_out_cases(compared) == bool(unanswered)
-    sentence = text_of(results).partition("moved post hoc to ")[2][:120]
+    sentence = text_of(results).partition("moved post hoc to ")[2].partition(" were ")[0]
     assert sentence.startswith("≥140 ng/mL")
     assert ("with both results" in sentence) == bool(unanswered)
 

@@ -1,15 +1,18 @@
 """What the tests of subgroups covered, and what they showed."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
 from reportgen.judge.findings import facts_of
 from reportgen.judge.findings.groups import WeakSlice, lags_overall, weak_metrics
 from reportgen.judge.findings.size import FEW_CASES
 from reportgen.judge.model_facts import AboutModel, ModelFacts
+from reportgen.judge.standing import Standing
+from reportgen.judge.statements import Statement
+from reportgen.judge.statements.headline import Catch
 from reportgen.metrics import Better, metric_named
-from reportgen.metrics.kinds import ranks_within_group
+from reportgen.metrics.kinds import is_biased_in_small_groups, ranks_within_group
 from reportgen.metrics.losses import is_loss
 from reportgen.results.document import Results
 from reportgen.results.estimate import Estimate
@@ -113,8 +116,13 @@ class AlsoWeak(AboutModel):
     slighter: list[tuple[str, SliceResult]]  # the other weak groups, which get no figures
 
 
-def also_weak(model: ModelFacts, told: Iterable[Finding], confidence: float) -> AlsoWeak | None:
-    """A gap is named if it misses a target, is large, or is on another metric in a variable that was told."""
+def also_weak(
+    model: ModelFacts, told: Iterable[Finding], confidence: float, wanted: Collection[Hashable] = ()
+) -> AlsoWeak | None:
+    """A gap is named if it misses a target, is large, or is on another metric in a variable that was told.
+
+    So is one that is `wanted`, by its column, value and metric.
+    """
 
     def weak(findings: Iterable[Finding]) -> list[WeakSlice]:
         own = (facts_of(one) for one in findings if one.model == model.name and not one.accepted)
@@ -124,7 +132,8 @@ def also_weak(model: ModelFacts, told: Iterable[Finding], confidence: float) -> 
         is_converse = any(own.column == part.column and own.metric != name for own in given)
         is_large = metric_named(name).bounds[1] == 1 and _loss(name, part) >= LARGE_GAP
         is_notable = lags_overall(model.result, part, name) and (is_converse or is_large)
-        return (part.column, part.value) in groups and (is_notable or model.misses_target(name, part))
+        is_due = (part.column, part.value, name) in wanted or model.misses_target(name, part)
+        return (part.column, part.value) in groups and (is_notable or is_due)
 
     given, groups = weak(told), {(own.column, own.value) for own in weak(model.findings)}
     untold = [
@@ -135,6 +144,38 @@ def also_weak(model: ModelFacts, told: Iterable[Finding], confidence: float) -> 
     named = [gap for gap in untold if is_named(*gap)]
     named.sort(key=lambda gap: (not model.misses_target(*gap), -_loss(*gap)))
     return AlsoWeak(model, named, [gap for gap in untold if not is_named(*gap)]) if named else None
+
+
+class FurtherLimits(Statement):
+    """What an appendix's box gives after its main limitation, each thing once."""
+
+    findings: list[Finding]
+    weak: list[AlsoWeak]  # the baseline's is last
+
+
+def further_limits(standing: Standing, catch: Catch | None, models: Sequence[ModelFacts]) -> FurtherLimits:
+    """Of several `models`, each has a paragraph of its own weak groups, and the baseline's is brief."""
+    confidence, findings = standing.settings.confidence, catch.others if catch else []
+    names = {model.name for model in models if standing.several}
+    moved = [own for own in findings if own.code == WeakSlice.code and own.model in names]
+    findings = [own for own in findings if own not in moved]
+    told = [own for first in ([catch.finding, *findings] if catch else []) for own in standing.alike(first)]
+    wanted = {facts_of(own).weak_group() for own in moved}
+    last = []
+    for model in models:
+        if _is_comparator(standing, model) and (found := also_weak(model, told, confidence, wanted)):
+            kept = max(sum(model.misses_target(*gap) for gap in found.shortfalls), 1)
+            last = [AlsoWeak(model, found.shortfalls[:kept], found.shortfalls[kept:] + found.slighter)]
+    # A gap that was given for the baseline alone would pass for an advantage of the others.
+    wanted |= {(part.column, part.value, name) for own in last for name, part in own.shortfalls}
+    studied = (
+        also_weak(own, told, confidence, wanted) for own in models if not _is_comparator(standing, own)
+    )
+    return FurtherLimits(findings, [*filter(None, studied), *last])
+
+
+def _is_comparator(standing: Standing, model: ModelFacts) -> bool:
+    return standing.several and model.name == standing.settings.baseline
 
 
 def is_exploratory(results: Results, finding: Finding) -> bool:
@@ -150,7 +191,8 @@ class GroupsTested(AboutModel):
     common_classes_only: bool
     reweighted: list[str]  # the metrics whose gaps must also hold at one prevalence
     scaled: list[str]  # the losses whose gaps must also hold relative to no skill
-    stratified: list[str]  # the metrics whose gaps must also hold against the other groups' mean
+    stratified: list[str]  # the metrics that are tested against the other groups' mean
+    also_pooled: list[str]  # those among them whose gaps must hold against the pool too
 
 
 def subgroup_method(focus: ModelFacts, models: Iterable[ModelFacts]) -> AboutModel:
@@ -171,6 +213,7 @@ def subgroup_method(focus: ModelFacts, models: Iterable[ModelFacts]) -> AboutMod
         [name for name in metrics if metric_named(name).follows_prevalence and name not in losses],
         losses,
         [name for name in metrics if has_many and ranks_within_group(metric_named(name))],
+        [name for name in metrics if has_many and is_biased_in_small_groups(metric_named(name))],
     )
 
 

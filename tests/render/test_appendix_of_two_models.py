@@ -1,0 +1,73 @@
+"""With several models, an appendix says whose each figure is, and subtracts the baseline."""
+
+import re
+
+import numpy as np
+import pytest
+
+from reportgen.render.document import Document
+from reportgen.starter import starter_config
+from tests.support.studies import evaluate, text_of, two_models, visible_text, write_table
+
+MODELS = {"old": "predicted", "new": "predicted"}
+SITES = {
+    "a": two_models((380, 5, 5, 10), (20, 10, 10, 760)),
+    "b": two_models((25, 3, 1, 21), (5, 3, 2, 90)),  # both miss positives
+    "c": two_models((95, 1, 1, 3), (80, 13, 2, 5)),  # both flag negatives
+    "d": two_models((95, 1, 1, 3), (31, 59, 1, 9)),  # old more so than new
+}
+
+
+def module(results, name):
+    return Document(results).environment.get_template(name).module
+
+
+@pytest.mark.parametrize("omit", [[], ["subgroups"]])
+def test_each_subgroup_figure_in_the_box_follows_its_models_name_once(tmp_path, omit):
+    tables = [table | {"site": [name] * len(table["truth"])} for name, table in SITES.items()]
+    table = {column: [cell for own in tables for cell in own[column]] for column in tables[0]}
+    settings = {"report": "appendix", "priority": ["recall", "specificity"], "slices": ["site"], "omit": omit}
+    results = evaluate(tmp_path, table, MODELS, **settings)
+    box = visible_text(module(results, "appendix/box.html").box())
+    told = []
+    for found in re.finditer(r"(\d+\.\d)%(?:,| \([^)]*\),)? (?:against|versus)", box):
+        name = re.findall(r"[Ff]or (old|new|each model),", box[: found.start()])[-1]
+        assert name in MODELS
+        own = (
+            part.metrics[m].point for part in results.model_named(name).slices for m in settings["priority"]
+        )
+        assert found[1] in [f"{100 * value:.1f}" for value in own]
+        told.append((name, found[1]))
+    assert len(set(told)) == len(told) >= 2
+    assert omit or ("new", "68.0") in told  # since the baseline's gap there is given
+
+
+def test_a_baseline_that_wins_is_still_subtracted(tmp_path):
+    results = evaluate(tmp_path, two_models((150, 30, 0, 20), (10, 5, 5, 180)), MODELS, report="appendix")
+    text = text_of(results)
+    assert "(new minus old) was −15.0" in text
+    assert "old minus new" not in text
+
+
+def test_models_with_different_cases(tmp_path):
+    rng = np.random.default_rng(0)
+    risk = rng.uniform(0.05, 0.9, 200).round(3)
+    table = {"truth": (rng.random(200) < risk).astype(int), "old": risk, "new": [""] * 14 + [*risk[14:] ** 2]}
+    settings = {"report": "appendix", "missing": "drop", "study": {"risks": [0.2]}}
+    results = evaluate(tmp_path, table, {"old": "score", "new": "score"}, **settings)
+    text = text_of(results)
+    assert "New (186 cases)" in text
+    assert "Treating all was evaluated in the cases analysed for each model" in text
+    near_zero = {"point": 0.007, "limits": True, "low": -0.00002, "high": 0.013}
+    assert visible_text(module(results, "parts/net-benefit.html").cell(near_zero)) == "0.007 (0.000 to 0.013)"
+
+
+def test_init_counts_the_cases_that_one_model_lacks(tmp_path):
+    table = {"truth": [0, 1] * 20, "old_risk": [0.2, 0.7] * 20, "new_risk": [""] * 4 + [0.3, 0.8] * 18}
+    write_table(file := tmp_path / "p.csv", table)
+
+    def ask(question, options):
+        return next((place for place, own in enumerate(options) if own.startswith("Leave")), 0)
+
+    text = starter_config([file], tmp_path / "r.yaml", priority="screening", positive=None, ask=ask)
+    assert "leaves out 4 incomplete cases for 'new_risk';" in text
