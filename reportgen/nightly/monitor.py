@@ -176,6 +176,7 @@ class Monitor:
             rested=[day for day in self.rested if (night - day).days < TREND_NIGHTS],
             shared=self._shared(),
             joined_by=self._joined_by(),
+            labels_lag=bool(self.config.truth or (week and week.pending)),
             backdated=[
                 OfCheck(metric=own.metric, label=own.label)
                 for own in watches
@@ -206,8 +207,8 @@ class Monitor:
         """Measure the nights on one side of an alert's edge, since a week may lie on both."""
         watches = self.found.metrics
         fell = [watch.evidence.first for watch in watches if watch.evidence and not watch.back]
-        ended = [watch.ended for watch in watches if week and watch.ended and watch.ended > week.first]
-        if not (first := max(fell or ended, default=None)):
+        ended = [own.episodes[-1] for own in watches if week and own.ended and own.ended > week.first]
+        if not (first := max(fell or filter(None, (own.sound_from for own in ended)), default=None)):
             return None
         nights = self.timeline.window((self.night - first).days + 1, self.night)
         return self.pool.period(nights) if nights else None

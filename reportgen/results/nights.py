@@ -73,6 +73,10 @@ class Episode(Record):
     recovered: Date | None = None  # an earlier night on which it would have ended, with the labels of now
     resumes: bool = False  # the one before it was reported to end, which later labels do not bear out
 
+    @property
+    def sound_from(self) -> Date | None:
+        return self.recovered or self.ended
+
 
 class Onset(Record):
     """When a fall began, if it came at once: the likeliest night, and a 95% range."""
@@ -134,7 +138,9 @@ class GroupDrop(Record):
     onset: Onset | None = None
     back: Reading | None = None
     better: Reading | None = None
-    up_from: tuple[int, int] | None = None  # before the latest change, if it fell most and is mostly mended
+    up_from: tuple[int, int] | None = (
+        None  # before a change or recovery, if it fell most and is mostly mended
+    )
 
     @property
     def rate(self) -> float:
@@ -180,7 +186,7 @@ class Ceiling(Record):
 
 
 class Watch(ByGroup):
-    """One check. Its groups are those of the evidence."""
+    """One check. Its groups are those of the evidence, or on the night an alert ends, one that is mended."""
 
     omit_when_empty = ("is_usual_swing", "better")
 
@@ -208,7 +214,7 @@ class Watch(ByGroup):
     suspected: Reading | None = None  # with no alert: a sharp fall that is not yet proven
     reference: Reading | None = None  # what any of those is compared with, if not the baseline
     reference_version: str | None = None  # if that is one version's nights
-    week: Reading | None = None  # without the nights of an alert that has ended
+    week: Reading | None = None  # from the latest recovery on; weighted only if labels are shown to be uneven
     is_usual_swing: bool = False  # that week is below the baseline, but only by as much as its nights vary
 
     @property
@@ -311,7 +317,7 @@ class Kept(Record):
 
 
 class Monitoring(Record):
-    omit_when_empty = ("baseline_from", "shared", "mix_has_moved", "joined_by", "backdated")
+    omit_when_empty = ("baseline_from", "shared", "mix_has_moved", "joined_by", "backdated", "labels_lag")
 
     night: Date
     timezone: str
@@ -350,6 +356,7 @@ class Monitoring(Record):
     mix_has_moved: bool = False  # prevalence differs from the baseline's, if only by as much as nights do
     joined_by: str | None = None  # another version, which began to score on this night
     backdated: list[OfCheck] = []  # those whose open alert is, as in a Raised
+    labels_lag: bool = False  # they come in files of their own, or the week's other nights await some too
 
     @property
     def held_tonight(self) -> Held | None:

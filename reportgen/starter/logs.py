@@ -17,7 +17,7 @@ from reportgen.config.fixes import as_yaml
 from reportgen.config.nightly import Nightly
 from reportgen.errors import ReportgenError
 from reportgen.read.column_names import words
-from reportgen.read.notes import counted, some
+from reportgen.read.notes import some
 from reportgen.read.survey import LogColumns, log_columns, night_spans, offset_times
 from reportgen.scratch import scratch_folder
 from reportgen.starter.doubts import answered
@@ -133,7 +133,10 @@ def read_logs(config: Config) -> Dataset:
 
 
 def set_night(draft: Draft, dataset: Dataset, out: Path) -> None:
-    """Report on the latest night whose labels have arrived, and keep a history apart from other configs'."""
+    """Choose the night, and keep a history apart from other configs'.
+
+    A live feed gets its latest night however late its labels are, since some checks need none.
+    """
     settings = draft.settings.setdefault("nightly", {})
     settings["history"] = f"{out.stem}-history.sqlite"
     config = draft.config()
@@ -141,17 +144,14 @@ def set_night(draft: Draft, dataset: Dataset, out: Path) -> None:
         return
     today = config.nightly.today()
     last = max((night for night in dataset.logs.nights if night <= today), default=max(dataset.logs.nights))
-    if not (complete := _last_complete(dataset, last)):
-        draft.hints.append("# No row has a label yet. If they come two days late, write `date: 3 days ago`.")
-        complete = last
-    lag = (last - complete).days
-    late = f"the last {counted(lag, 'night')} of the logs still lack{'s' * (lag == 1)} labels; " * (lag > 0)
+    complete = _last_complete(dataset, last)
+    late = "; labels that come late count when they arrive" * (complete != last)
     if (today - last).days <= LIVE_DAYS and min(dataset.logs.nights) < today:
-        settings["date"] = _days_ago((today - complete).days)
-        draft.comments["nightly"] = f"{late}`date` is the night to report on"
+        settings["date"] = _days_ago((today - last).days)
+        draft.comments["nightly"] = f"`date` is the night to report on{late}"
     else:
-        settings["date"] = str(complete) if lag else "latest"
-        draft.comments["nightly"] = f"{late}on a schedule, write `date: {_days_ago(lag + 1)}`"
+        settings["date"] = "latest" if complete in (None, last) else str(complete)
+        draft.comments["nightly"] = f"on a schedule, write `date: yesterday`{late}"
 
 
 def _last_complete(dataset: Dataset, last: date) -> date | None:

@@ -48,10 +48,10 @@ def test_a_night_that_is_run_again_may_take_back_its_own_end():
     assert recall(run([*FALL, 625], run([*FALL, 750]))) == [(20, None)]
 
 
-def test_the_figure_since_an_alert_starts_at_its_reported_end():
+def test_the_figure_since_an_alert_starts_at_the_recovery():
     later = run([*FALL, 740, 740, 720, 720], run([*FALL, 690, 690]))
     assert recall(later) == [(20, 27)]
-    assert check_states(later.results().detail.nightly)[0].since.first == day(27)
+    assert check_states(later.results().detail.nightly)[0].since.first == day(26)
 
 
 def test_a_start_that_only_late_labels_show_is_told_as_such():

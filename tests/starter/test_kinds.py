@@ -55,14 +55,14 @@ def test_every_kind_runs_even_on_scores_that_need_a_threshold(started, report, n
 
 @pytest.mark.parametrize(
     ("age", "lag", "expected"),
-    [(0, 0, "yesterday"), (1, 0, "yesterday"), (1, 2, "3 days ago"), (2, 0, "2 days ago"), (40, 0, "latest")],
+    [(0, 0, "yesterday"), (1, 0, "yesterday"), (1, 2, "yesterday"), (2, 0, "2 days ago"), (40, 0, "latest")],
 )
-def test_the_night_is_the_latest_that_has_its_labels(started, age, lag, expected):
+def test_the_night_is_the_latest_however_late_its_labels(started, age, lag, expected):
     config, results = started(
         {"logs/a.csv": log(datetime.now(UTC).date() - timedelta(age), lag=lag)}, ["logs"]
     )
     assert config.nightly.date == expected
-    assert (results.models[0].n, results.passes) == (60, True)
+    assert (results.models[0].n, results.passes) == (10 if lag else 60, True)
 
 
 def test_an_old_export_with_late_labels_gets_a_date(started):

@@ -58,6 +58,12 @@ class NoLabels(Statement):
     stall: LabelsStalled | None
 
 
+class LabelsAwaited(Statement):
+    """The night's own labels are not in yet, but every check has run on it or on a night of this week."""
+
+    checked_to: date
+
+
 class AlertOpen(Statement):
     watches: list[Watch]
     inherited: list[Inherited | None]  # by watch
@@ -75,6 +81,9 @@ class AlertOpen(Statement):
     looks_mended: bool = False  # since the latest change, on too few cases to call it back
     is_better: bool = False  # the first one's latest figure is well above the fall's
     better_group: GroupDrop | None = None  # the group singled out, if that is true of it
+    has_eased: bool = False  # the first one has stepped up from its earlier level in the fall
+    may_be_mended: bool = False  # there are signs of a repair, though no check is back
+    tells_date: bool = True  # of the alert; False where the box gives the same date for the fall
 
 
 class NoAlertOpen(Statement):
@@ -150,6 +159,7 @@ LEADS = (
         notes.AlertEnded,
         GroupsRecovering,
         notes.PrevalenceShifted,
+        LabelsAwaited,
         WeekCompared,
     ),
 )
@@ -212,7 +222,6 @@ def _changes_told(statement: Statement) -> list[Change | None]:
 
 
 def _news(results: Results, nightly: Monitoring) -> Iterator[Statement]:
-    unassessed = [watch for watch in nightly.watches if watch.assessed != nightly.night]
     if nightly.lacks_rows:
         yield NoRows()
         return
@@ -223,6 +232,9 @@ def _news(results: Results, nightly: Monitoring) -> Iterator[Statement]:
     if not nightly.rows:
         is_new = bool(nightly.volumes) and (nightly.night - nightly.volumes[0].date).days < 7
         yield from (FirstWeekend() if is_new else Resting(), *clear)
+    # A requirement is judged on the night's own labels, so without them the box cannot be green.
+    elif not results.requirements and (checked_to := _checked_to(nightly)):
+        yield from (*_week(nightly, results.priority.metrics), LabelsAwaited(checked_to))
     elif held := nightly.held_tonight:
         yield from (TooFewLabels(held, held.usual == 1, stalled_labels(nightly)), *clear)
     elif nightly.fallen:
@@ -232,17 +244,49 @@ def _news(results: Results, nightly: Monitoring) -> Iterator[Statement]:
         yield from (NoLabels(stalled_labels(nightly)), *clear)
     elif nightly.is_filling:
         yield BaselineFilling(bool(nightly.baseline and nightly.baseline.nights == nightly.baseline_nights))
-    # A night may well lack some of many classes, and is assessed on the others.
-    elif unassessed and (unassessed[0].label is None or unassessed == nightly.watches):
+    elif unassessed := _unassessed(nightly, nightly.night):
         own = unassessed[0].baseline
         yield NotAssessed(unassessed, own if own and own.last == nightly.night else None)
     else:
         yield from _week(nightly, results.priority.metrics)
 
 
+def _unassessed(nightly: Monitoring, since: date) -> list[Watch]:
+    """A night may well lack some of many classes, and is assessed on the others."""
+    found = [watch for watch in nightly.watches if (watch.assessed or date.min) < since]
+    return found if found and (found[0].label is None or found == nightly.watches) else []
+
+
+def _checked_to(nightly: Monitoring) -> date | None:
+    """Give the latest night with labels, if this one awaits its own and the week can speak for the model."""
+    week = nightly.windows.get(7)
+    is_late_as_usual = nightly.labels_lag and nightly.pending and not nightly.is_measured
+    if not (week and is_late_as_usual and nightly.watches) or nightly.open:
+        return None
+    holds_a_fall = any(watch.alerted_after(week.first) for watch in nightly.watches) and not nightly.stretch
+    outputs = [watch.assessed == nightly.night for watch in nightly.output_watches]
+    is_checked = bool(outputs) and all(outputs) and not _unassessed(nightly, week.first)
+    return week.last if is_checked and not holds_a_fall else None
+
+
+def _in_order(nightly: Monitoring) -> list[Watch]:
+    """A fall that came with the latest version leads one that it inherited, and a clear one a faint one.
+
+    Checks that fell together keep their order as they fade, so that one incident reads alike each night.
+    """
+    clear = [watch.onset for watch in nightly.still_fallen if watch.firing and watch.onset]
+
+    def is_faint(watch: Watch) -> bool:
+        own = watch.onset
+        gaps = (max(own.earliest, other.earliest) - min(own.latest, other.latest) for other in clear if own)
+        # A fault seldom starts at midnight, so one check may show it a night after another.
+        return not watch.firing and all(gap.days > 1 for gap in gaps)
+
+    return sorted(nightly.still_fallen, key=lambda own: (bool(inherited_by(own, nightly)), is_faint(own)))
+
+
 def _alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
-    # A fall that came with the latest version leads one that it inherited.
-    watches = sorted(nightly.still_fallen, key=lambda own: (bool(inherited_by(own, nightly)), not own.firing))
+    watches = _in_order(nightly)
     first, older = watches[0], [inherited_by(watch, nightly) for watch in watches]
     began, now, before = first.episodes[-1].began, first.evidence, first.reference or first.baseline
     times = None
@@ -253,7 +297,9 @@ def _alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
     recent = [change for change in recent if not (older[0] and change.date == older[0].change.date)]
     has_own_check = any(watch.metric == lead for watch in nightly.watches)
     further = next(filter(None, (watch.further for watch in watches)), None)
-    place = None if further and further.slice else place_of_drop(first)
+    has_eased = bool(now and first.prior and first.prior.value < now.value)
+    # What is left of a fall that has eased may lie in no group, though the fall did.
+    place = None if (further and further.slice) or (has_eased and not first.fallen) else place_of_drop(first)
     other = _risen_opposite(first, nightly) if len(watches) == 1 else None
     # A threshold mends neither one group's fault, nor a version that was sound before.
     has_other_cause = further or isinstance(place, SingledOut) or (older[0] and older[0].is_return)
@@ -270,6 +316,8 @@ def _alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
     is_partial = nightly.night in nightly.shared or isinstance(place, SingledOut)
     told = [back.check.slice for own in recovering(nightly) for back in own.checks]
     mended = (g for g in first.groups if g.up_from and Group(column=g.column, value=g.value) not in told)
+    is_better = bool(first.better or better_group)
+    is_fading = (has_eased and not first.firing) or any(told) or any(watch.better for watch in watches)
     return AlertOpen(
         watches,
         older,
@@ -285,8 +333,11 @@ def _alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
         next(mended, None),
         any(own.key == first.key for own in nightly.backdated),
         not further and all(_looks_mended(watch, nightly.margin) for watch in watches),
-        bool(first.better or better_group),
+        is_better,
         better_group,
+        has_eased,
+        is_better or (is_fading and not any(watch.is_falling for watch in watches)),
+        bool(older[0]) or not first.onset or first.onset.likeliest != began,
     )
 
 

@@ -30,7 +30,8 @@ State = Literal[
 class CheckState(Statement):
     watch: Watch
     state: State
-    since: Reading | None = None  # given in place of a week that holds nights of a fall that is over
+    since: Reading | None = None  # given in place of the week, with its nights
+    is_backdated: bool = False
 
 
 class SingledOut(Statement):
@@ -125,14 +126,22 @@ def check_states(nightly: Monitoring) -> list[CheckState]:
     # Each common answer of a multiclass task has a check, which is of interest only once it has alerted.
     outputs = [watch for watch in nightly.output_watches if watch.label is None or watch.episodes]
     watches = sorted([*nightly.watches, *outputs], key=lambda watch: not watch.is_open)
-    return [CheckState(watch, _state(watch, nightly), _since_fall(watch, nightly)) for watch in watches]
+    backdated = {own.key for own in nightly.backdated}
+    return [
+        CheckState(own, _state(own, nightly), _lately(own, nightly), own.key in backdated) for own in watches
+    ]
 
 
-def _since_fall(watch: Watch, nightly: Monitoring) -> Reading | None:
+def _lately(watch: Watch, nightly: Monitoring) -> Reading | None:
+    """Give the check's own nights, where the week would lie across the edge of a fall or start elsewhere."""
     week = nightly.windows.get(7)
     week_from = week.first if week else nightly.night - timedelta(6)
     if watch.back:
         return watch.back if watch.back.first > week_from else None
+    if watch.is_open:
+        return watch.evidence
+    if not watch.needs_labels:
+        return watch.week if watch.week and watch.week.first != week_from else None
     return watch.week if watch.ended and watch.ended > week_from else None
 
 
@@ -147,10 +156,10 @@ def _state(watch: Watch, nightly: Monitoring) -> State:
         return "in_doubt"
     if any(fall.key == watch.key for fall in nightly.group_falls) and not looks_low(watch, nightly):
         return "group_fell"
-    if watch.assessed != nightly.night:
-        return "not_assessed"
     if watch.ended == nightly.night:
         return "ended"
+    if watch.assessed != nightly.night and not looks_low(watch, nightly):
+        return "not_assessed"
     if any((shift.what, shift.label) == watch.key for shift in nightly.shifts if not shift.slice):
         return "shifted"
     return "looks_low" if looks_low(watch, nightly) else "clear"

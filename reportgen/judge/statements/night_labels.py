@@ -34,7 +34,7 @@ class InDoubt(Statement):
 
 
 class UnevenLabels(Statement):
-    """The week's figure for this check would differ if it were weighted within each answer."""
+    """Labels are shown to favour some answer, and weighting for that changes this check's latest figure."""
 
     watch: Watch
 

@@ -20,12 +20,14 @@ from reportgen.nightly.rules.group_falls import (
     with_last_night,
     with_mended,
 )
+from reportgen.nightly.rules.label_share import favours_an_answer
 from reportgen.nightly.rules.timeline import Timeline
 from reportgen.results.nights import (
     Alert,
     ByGroup,
     Episode,
     FurtherFall,
+    GroupDrop,
     GroupFall,
     Onset,
     Raised,
@@ -201,7 +203,7 @@ class _CheckScan:
         check, scan, days = self.check, self.scan, self.days
         baseline = np.flatnonzero(check.is_fair[: check.series.baseline])
         episodes = self._episodes()
-        ended = max(filter(None, (own.ended for own in episodes)), default=date.min)
+        ended = max(filter(None, (own.sound_from for own in episodes)), default=date.min)
         week = [bisect_left(days, t.date) for t in self._week() if t.date in days and t.date >= ended]
         least_seen = scan.least_seen(TRIGGER_NIGHTS) if len(baseline) and check.of.needs_labels else None
         watch = Watch(
@@ -210,8 +212,10 @@ class _CheckScan:
             trigger=None if least_seen is None else 1 - least_seen,
             assessed=days[-1] if len(days) > check.series.baseline else None,
             episodes=episodes,
-            week=check.reading(week) if week else None,
+            week=self._weeks_reading(week) if week else None,
         )
+        if watch.ended == self.timeline.night:
+            watch = watch.model_copy(update={"groups": self._mended()})
         if watch.is_open:
             rise = scan.rises[-1]
             onset = self._onset(rise)
@@ -227,6 +231,33 @@ class _CheckScan:
             suspected = check.reading(range(sharp.first, len(days)))
             return watch.model_copy(update={"suspected": suspected, **self._compared_with(sharp)})
         return watch
+
+    def _weeks_reading(self, nights: list[int]) -> Reading:
+        """Keep the weighted value only if more than chance makes it differ."""
+        reading, days = self.check.reading(nights), {self.days[night] for night in nights}
+        if reading.weighted is None:
+            return reading
+        is_in = np.array([tally.date in days for tally in self.timeline.tallies])
+        is_shown = favours_an_answer(self.timeline.answers, is_in)
+        return reading if is_shown else reading.model_copy(update={"weighted": None})
+
+    def _mended(self) -> list[GroupDrop]:
+        """Read the group that fell most in an alert that has ended, on the nights since the repair."""
+        of, rise = self.check.of, self.scan.rises[-1]
+        if not of.needs_labels or of.slice or rise.ended is None:
+            return []
+        first, level = rise.shown_by.first, self.scan.level_start(rise.shown_by.first)
+        since = level if first < level < rise.ended else rise.ended
+        spans = [self.check.reading(range(*own)) for own in ((first, since), (since, len(self.days)))]
+        if self.check.reading(rise.shown_by.reference).hits is None:
+            return []
+        fell, now = (by_group(of, self.reference(), self._fair_nights(span)) for span in spans)
+        dated = {"first": spans[1].first, "last": spans[1].last}
+        return [
+            own.model_copy(update=dated)
+            for own in with_mended(of, now, fell)
+            if own.up_from and not own.shown
+        ]
 
     def _in_alert(
         self, watch: Watch, onset: Onset, repaired: date | None, groups: Sequence["_CheckScan"]

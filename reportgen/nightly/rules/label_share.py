@@ -38,6 +38,16 @@ def held_nights(tallies: Sequence[Tally], answers: Answers, start: date, nights:
         )
 
 
+def favours_an_answer(answers: Answers, nights: Bools) -> bool:
+    """Say whether these nights label some answer more often than the rest, by Mantel and Haenszel's test."""
+    labelled, given = answers.labelled[nights], answers.given[nights]
+    size, cases = labelled.sum(1, keepdims=True), given.sum(1, keepdims=True)
+    mix = divide(given, cases)
+    variance = np.nansum(divide(size * (cases - size), cases - 1) * mix * (1 - mix), axis=0)
+    excess = np.nansum(labelled - size * mix, axis=0)
+    return bool((np.abs(excess) - 0.5 > BY_CHANCE * np.sqrt(variance)).any())
+
+
 def _leans(labelled: Floats, expected: Floats) -> Bools:
     """Mark the nights on which some answer has more or fewer of the labels than expected."""
     size = labelled.sum(1, keepdims=True)

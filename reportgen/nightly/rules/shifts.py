@@ -89,11 +89,20 @@ def _groups_not_flagged(tallies: Sequence[Tally]) -> Iterator[Shift]:
         counts = np.array([(own.get(1, 0), own.get(0, 0) + own.get(1, 0)) for own in given], float)
         nights = np.flatnonzero(counts[:, 1])
         if (first := collapse_start(counts[nights, 0], counts[nights, 1], len(keys))) is not None:
-            usual, now = (float(np.divide(*counts[own].sum(0))) for own in np.split(nights, [first]))
+            before, since = np.split(counts[nights], [first])
+            usual, now = _usual_share(*before.T), float(np.divide(*since.sum(0)))
             where = Group(column=column, value=value)
             yield Shift(
                 what="flag_rate", first=tallies[nights[first]].date, now=now, usual=usual, slice=where
             )
+
+
+def _usual_share(hits: Floats, sizes: Floats) -> float:
+    """Pool the nights before a collapse, but for the fall's first ones, which are below all the earlier."""
+    rates = hits / sizes
+    began = (n for n in range(len(rates) // 2, len(rates)) if rates[n:].max() < rates[:n].min())
+    stop = next(began, len(rates))
+    return float(hits[:stop].sum() / sizes[:stop].sum())
 
 
 def _cumulative_scores(tallies: Sequence[Tally]) -> tuple[list[int], Floats]:
