@@ -1,7 +1,7 @@
 """The gates that would accept a release's losses, and that its data would meet."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import zip_longest
 
 from reportgen.cases import MISSING_GROUP
@@ -23,6 +23,7 @@ class Gate:
     column: str | None  # None for a class
     value: str
     cuts: tuple[tuple[str, ...], ...] = ()  # for each of the columns, if `slices` does not give them
+    change: Comparison | None = field(default=None, compare=False)  # the loss, to be told beside it
 
     @property
     def line(self) -> str:
@@ -38,16 +39,16 @@ class Gate:
 
 def accepting_gates(losses: list[Shift]) -> list[Gate]:
     """Give the gates for all of these losses, or none if there is one that no gate could accept."""
-    largest: dict[tuple[str, str | None, str], float] = {}
+    largest: dict[tuple[str, str | None, str], Comparison] = {}
     for loss in sorted(losses, key=lambda loss: loss.comparison.gain):
         if metric_named(loss.comparison.metric).better is Better.NEARER:
             return []
         key = loss.comparison.metric, loss.column, loss.value
-        largest[key] = max(largest.get(key, 0.0), loss_to_allow(loss.comparison))
+        largest[key] = max(largest.get(key, loss.comparison), loss.comparison, key=loss_to_allow)
     gates = [
-        Gate(metric, margin, column, value)
-        for (metric, column, value), loss in largest.items()
-        if (margin := margin_for(metric, loss))
+        Gate(metric, margin, column, value, change=change)
+        for (metric, column, value), change in largest.items()
+        if (margin := margin_for(metric, loss_to_allow(change)))
     ]
     return gates if len(gates) == len(largest) else []
 
@@ -58,7 +59,7 @@ def gate_for(conditions: list[Condition], change: Comparison) -> Gate | None:
     if not margin or any(own.kind == "withheld" for own in conditions):
         return None
     column, value = CROSS.join(own.column for own in conditions), CROSS.join(map(_group_name, conditions))
-    return Gate(change.metric, margin, column, value, tuple(map(_cuts, conditions)))
+    return Gate(change.metric, margin, column, value, tuple(map(_cuts, conditions)), change)
 
 
 def _cuts(own: Condition) -> tuple[str, ...]:

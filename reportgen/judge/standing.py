@@ -266,7 +266,8 @@ class Standing:
         outcome = self.decisive and self.decisive.outcome
         if self.setbacks or outcome == "not_met":
             spots = self._weak_spots(self.catches[0])
-            return bool(spots) and all(spot and not spot.is_much_worse for spot in spots)
+            gravest = max((-own.comparison.gain for own in self.setbacks), default=0.0)
+            return bool(spots) and all(own and (not own.is_much_worse or own.loss < gravest) for own in spots)
         return outcome == "inconclusive" and self.is_inherited(self.catches[0])
 
     @property

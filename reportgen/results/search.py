@@ -26,6 +26,11 @@ def is_material(loss: float, has_other_risk: bool, margins: Iterable[float]) -> 
     return loss >= least and not is_within_margin(loss, margins)
 
 
+def is_overtaken(change: float, gap_before: float) -> bool:
+    """Say whether a group is no worse than with the baseline, where it was not behind the rest."""
+    return change >= 0 and gap_before < NOTABLE_GAP
+
+
 def is_nearly_all(part: Estimate, whole: Estimate) -> bool:
     """Say whether a group's figure is in effect the overall one, so that only the few others stand out."""
     is_most = part.detail and whole.detail and part.detail.size >= NEARLY_ALL * whole.detail.size
@@ -113,6 +118,7 @@ class Suspect:
     is_latest: bool  # it is the last stretch of a time column
     cases_key: int  # equal for suspects that are much the same cases
     is_misplaced: bool = False  # a release has moved its scores away from its risk
+    is_overtaken: bool = False  # it lags in a release only because the other cases have moved
 
 
 @dataclass(frozen=True)

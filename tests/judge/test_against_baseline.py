@@ -151,7 +151,7 @@ def test_a_loss_leads_a_weakness_that_the_baseline_has_too(tmp_path, margin, ver
     results = evaluate(tmp_path, table, LABELS, slices=["site"], report="release", require=require)
     box = headline_of(results)
     assert (results.verdict, box.leading, [s.value for s in box.verdict.setbacks]) == (verdict, None, ["c"])
-    assert box.steps[-1] == WeighTheLoss(
+    assert box.steps[verdict != "met"] == WeighTheLoss(
         ["new"], [Gate("recall", 0.15, "site", "c")], is_enough=verdict == "met"
     )
     assert box.catch.finding not in box.findings  # so the page gives its step

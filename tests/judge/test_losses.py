@@ -20,6 +20,7 @@ from reportgen.judge.statements.headline import GatedLosses, Trades
 from reportgen.judge.statements.remedy import LargerTest, NearTheLimit, remedy
 from reportgen.judge.statements.steps import (
     ActOn,
+    FindCause,
     Hold,
     KeepForNow,
     ShipThoughWeak,
@@ -211,8 +212,8 @@ def test_a_small_listed_group_that_sinks_is_held_unless_its_risk_is_that_low(tmp
 
 
 def test_accepting_gates_wait_for_the_run_at_an_offered_threshold(tmp_path):
-    gates = [{"metric": "specificity", "max_drop": 0.08}, {"metric": "recall", "max_drop": 0.1}]
-    box = headline_of(scored(tmp_path, lambda site, age: 0.4, gates, slices=["site"]))
+    gates = [{"metric": "specificity", "max_drop": 0.11}, {"metric": "recall", "max_drop": 0.1}]
+    box = headline_of(scored(tmp_path, lambda site, age: 0.7 - 1.3 * (site == "a"), gates, slices=["site"]))
     assert isinstance(box.steps[0], WayForward)
     assert (box.steps[1].awaits_threshold, box.steps[1].gates) == (True, [])
 
@@ -538,6 +539,48 @@ def test_a_gate_on_a_group_does_not_accept_a_far_larger_loss_in_a_part_of_it(tmp
 
     gate = {"metric": "recall", "in_each": "shift", "group": "y", "max_drop": 0.4}
     assert ["".join(sorted(own)) for own in found_groups(searched(tmp_path, lost, [gate]))] == ["cy"]
+
+
+@pytest.mark.parametrize(("elsewhere", "groups"), [(0, []), (10, ["long"])])
+def test_a_loss_that_shows_through_from_a_graver_one_is_told_only_if_it_remains(tmp_path, elsewhere, groups):
+    row = np.arange(2400)
+    truth, place, is_joint, is_long = row % 2, row % 100, row < 500, (row < 300) | (row >= 1700)
+    old = truth * (is_long | (place >= 30))
+    table = {"truth": truth, "old": old, "new": truth * ~is_joint * (~is_long | (place >= elsewhere))}
+    table |= {"kind": np.where(is_joint, "joint", "single"), "term": np.where(is_long, "long", "short")}
+    settings = {"report": "release", "priority": "screening", "slices": ["kind"]}
+    assert found_groups(evaluate(tmp_path, table, LABELS, require=[FLOOR], **settings)) == groups
+
+
+def test_the_gravest_loss_leads_though_it_is_in_a_listed_group(tmp_path):
+    def lost(site, shift):
+        return np.where(shift, 0.85, 0.4 * (site == 2))
+
+    gate = {"metric": "recall", "max_drop": 0.02}
+    results = searched(tmp_path, lost, [gate], slices=["shift"])
+    step = headline_of(results).steps[-1]
+    assert (Standing(results).catch_is_aside, type(step), step.shift.value) == (True, FindCause, "y")
+
+
+@pytest.mark.parametrize("slices", [["site"], []])
+@pytest.mark.parametrize(("before", "is_weak"), [((0, 160, 0, 240), False), ((0, 0, 0, 400), True)])
+def test_a_group_is_not_weak_because_the_rest_moved(tmp_path, slices, before, is_weak):
+    sites = {"a": (*SAME, 140, 0, 0, 260), "b": (*SAME, *before)}
+    results = release(tmp_path, sites, slices=slices, priority=["specificity", "recall"], review={})
+    found = [own for own in results.findings if own.model == "new" and "weak" in own.code]
+    assert bool(found) == is_weak
+
+
+def test_no_threshold_is_offered_that_would_leave_a_loss(tmp_path):
+    gates = [{"metric": "recall", "max_drop": 0.03}]
+    results = scored(tmp_path, sunk, gates, priority="screening")
+    assert "threshold-would-meet" in codes(results)
+    assert not any(isinstance(step, WayForward) for step in headline_of(results).steps)
+
+
+def test_an_offered_gate_comes_with_its_loss_and_a_denial_names_its_groups(tmp_path):
+    assert "(for the change from 99.0% to 95.0%)" in text_of(without_margin(tmp_path, {"a": SAME, "b": LOST}))
+    assert "No group by site has a poorer" in text_of(release(tmp_path, {"a": SAME, "b": SAME}))
 
 
 def test_a_weak_group_that_only_a_gate_names_is_not_denied(tmp_path):

@@ -15,7 +15,7 @@ from reportgen.results.estimate import Estimate, Estimates
 from reportgen.results.judgements import Finding, Group, JudgedRequirement, Outcome, worst
 from reportgen.results.measurements import Measurements
 from reportgen.results.models import ModelResult, SliceResult
-from reportgen.results.search import NOTABLE_GAP, is_nearly_all
+from reportgen.results.search import NOTABLE_GAP, is_nearly_all, is_overtaken
 
 GRAVE_GAP = 0.05
 COLLAPSE = 0.5  # of a rate; the test then all but fails in that group
@@ -73,6 +73,15 @@ def _has_collapsed(metric: str, part: SliceResult, report: str) -> bool:
     return report == "appendix" and own.percent and bool(loss >= COLLAPSE - ROUNDING)
 
 
+def _is_overtaken(metric: str, part: SliceResult, baseline: ModelResult | None) -> bool:
+    for old in baseline.slices if baseline else ():
+        if (old.column, old.value) == (part.column, part.value) and metric in old.detail.contrasts:
+            gain, before = metric_named(metric).gain, old.metrics[metric].point
+            gap = gain(before, old.detail.contrasts[metric].rest)
+            return old.n == part.n and is_overtaken(gain(before, part.metrics[metric].point), gap)
+    return False
+
+
 class WeakSlice(Rule, code="weak-slice", rank=90):
     raised_when = "A subgroup is 2 points or more worse on a priority metric, after Holm's correction."
     advice = "Look into that group, and do not quote the overall figure for it."
@@ -83,15 +92,24 @@ class WeakSlice(Rule, code="weak-slice", rank=90):
     metric: str
 
     @classmethod
-    def check(cls, model: ModelResult, config: Config) -> Raised:
+    def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
+        named = (own for own in measured.models if own.name == config.baseline_name)
+        baseline = next(named, None) if config.report == "release" else None
+        for model in measured.models:
+            for facts in cls._of(model, baseline, config.as_required_of(model.name)):
+                yield facts.finding("warning", model.name)
+
+    @classmethod
+    def _of(cls, model: ModelResult, baseline: ModelResult | None, config: Config) -> Iterator[Rule]:
         for part in (part for part in model.slices if part.column not in config.only_gated):
             weak = weak_metrics(part, config.ordering.metrics, config.confidence)
             weak = [own for own in weak if not is_nearly_all(part.metrics[own], model.metrics[own])]
             missed = [own for own in weak if _misses(own, part, config)]
+            weak = [own for own in weak if not _is_overtaken(own, part, baseline)]
             for name in (missed or [own for own in weak if _has_collapsed(own, part, config.report)] or weak)[
                 :1
             ]:
-                yield "warning", cls(column=part.column, value=part.value, metric=name)
+                yield cls(column=part.column, value=part.value, metric=name)
 
     def bears_on(self, results: Results, model: str | None) -> bool:
         """A group counts if it misses the overall target, or is far behind and is not shown to reach one."""

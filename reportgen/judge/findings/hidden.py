@@ -257,7 +257,8 @@ def _severity(suspect: Suspect, config: Config) -> Severity | None:
     standings = {name: _standing(suspect, name, config) for name in suspect.deciding}
     if standings and set(standings.values()) == {"met"}:
         return "note" if suspect.is_latest and not suspect.is_slight else None
-    if _is_gated(group, config) and "not_met" not in standings.values():
+    is_excused = _is_gated(group, config) or (suspect.is_overtaken and not suspect.is_latest)
+    if is_excused and "not_met" not in standings.values():
         return None
     if group.shift:  # the model may be right to treat the group differently
         rates = [own for name, own in standings.items() if not metric_named(name).follows_prevalence]

@@ -68,9 +68,12 @@ class WeakSpot:
         return "shared" if is_near and all(gain(limit, self.sound) > 0 for limit in other) else "unsettled"
 
     @property
+    def loss(self) -> float:
+        return float(metric_named(self.metric).gain(*self.points))
+
+    @property
     def is_much_worse(self) -> bool:
-        loss = metric_named(self.metric).gain(*self.points)
-        return self.reading == "worse" and loss >= SIZEABLE_LOSS
+        return self.reading == "worse" and self.loss >= SIZEABLE_LOSS
 
     @property
     def is_lost_to_correction(self) -> bool:

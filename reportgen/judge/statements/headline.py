@@ -53,6 +53,7 @@ class Catch(Statement):
     others: list[Finding]  # the box only names these
     is_old: bool = False  # the baseline does no better and something else holds the release
     is_of_same_metric: bool = False  # a weak group, on the metric that a plain result has just given
+    is_of_winner: bool = False  # the heading has just named its model, and no other
 
 
 class Setbacks(Statement):
@@ -259,7 +260,10 @@ def _catch(standing: Standing, result: Statement) -> Catch | None:
         return Catch(first, "because", others)
     is_of_lead = first.code == "weak-slice" and first.detail["metric"] == standing.lead
     link: Literal["and", "but"] = "and" if is_doubt or isinstance(result, Tie) else "but"
-    return Catch(first, link, others, is_of_same_metric=is_of_lead and isinstance(result, PlainResult))
+    is_of_winner = (
+        standing.is_release and isinstance(result, Ahead) and result.choice.remaining == [first.model]
+    )
+    return Catch(first, link, others, False, is_of_lead and isinstance(result, PlainResult), is_of_winner)
 
 
 def _setbacks(standing: Standing) -> Setbacks | None:

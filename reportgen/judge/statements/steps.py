@@ -6,17 +6,28 @@ from typing import Literal
 from msgspec.structs import replace
 
 from reportgen.judge.accepting import Gate, accepting_gates
-from reportgen.judge.findings import RULES
+from reportgen.judge.findings import RULES, facts_of
+from reportgen.judge.findings.thresholds import ThresholdWouldMeet
+from reportgen.judge.findings.weak_spots import weak_spot
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements import Statement
 from reportgen.judge.statements.gates import pool_tiny_groups
+from reportgen.metrics import Needs, metric_named
+from reportgen.results.choices import Shift
 from reportgen.results.judgements import Finding, JudgedRequirement
+from reportgen.results.search import SIZEABLE_LOSS
 
 
 class ActOn(Statement):
     """The finding that the box states has its own step."""
 
     finding: Finding
+
+
+class FindCause(Statement):
+    """The gravest loss is in a listed group or a class, and so has no finding to give its step."""
+
+    shift: Shift
 
 
 class WayForward(Statement):
@@ -57,6 +68,8 @@ class Hold(Statement):
     code: str | None  # under `review.accept`, unless the finding is too grave for that to be advised
     besides_loss: Finding | None = None  # the one to name, where a step before it holds the release already
     others: tuple[str, ...] = ()  # the codes of the other findings that would still hold it
+    is_by_setting: bool = False  # but for `review.fail`, it would hold nothing
+    is_shared: bool = False  # if so, the baseline does no better there
 
 
 class ShipThoughWeak(Statement):
@@ -96,8 +109,11 @@ def next_steps(standing: Standing) -> list[Statement]:
     steps: list[Statement] = [ActOn(stated)] if stated and not _is_beside_the_point(standing, stated) else []
     if not (standing.critical or standing.mix_up):
         steps += _for_the_verdict(standing)
-    if stated in standing.found_losses:  # a larger test or another threshold would not mend it
+    is_led_by_setback = standing.setbacks and (standing.catch_is_aside or not stated)
+    if is_led_by_setback or stated in standing.found_losses:  # a larger test would not mend it
         steps.sort(key=lambda step: not isinstance(step, WeighTheLoss))
+    if is_led_by_setback and any(isinstance(step, KeepBaseline) for step in steps):
+        steps.append(FindCause(standing.setbacks[0]))
     if stated and standing.is_release and standing.decisive and standing.decisive.outcome == "met":
         is_strict = standing.settings.review.fail  # even a weakness that the baseline shares fails the run
         others = (own for own in standing.every_catch if own not in standing.found_losses)
@@ -110,12 +126,15 @@ def next_steps(standing: Standing) -> list[Statement]:
             if not is_second:
                 steps = [replace(s, besides_catch=True) if isinstance(s, WeighTheLoss) else s for s in steps]
             hold = Hold(codes[0], holding[0] if is_second else None, tuple(codes[1:]))
+            if standing.is_inherited(holding[0]):
+                hold = replace(hold, is_by_setting=True, is_shared=standing.is_old(holding[0]))
             steps.insert(len(steps) if is_second else 0, hold)
         elif standing.is_inherited(stated) and not _after_a_pass(standing, standing.decisive):
             steps.insert(0, ShipThoughWeak(standing.decisive.model, standing.open_loss(stated) > 0))
     if standing.tone in ("red", "amber"):
         ways = (f for f in standing.open_findings if RULES[f.code].is_way_forward)
-        if way := next((way for way in ways if way.model in (None, standing.focus_name)), None):
+        way = next((way for way in ways if way.model in (None, standing.focus_name)), None)
+        if way and not _leaves_a_loss(standing, way):
             is_lost = stated in standing.found_losses and standing.focus_name in _set_back(standing)
             if is_lost and not any(isinstance(step, WeighTheLoss) for step in steps):
                 steps.insert(0, _weigh(standing, [standing.focus_name]))
@@ -127,6 +146,26 @@ def next_steps(standing: Standing) -> list[Statement]:
     if _baseline_leads(standing):
         steps.insert(0, KeepForNow())
     return steps
+
+
+def _leaves_a_loss(standing: Standing, way: Finding) -> bool:
+    """Say whether a sizeable loss would remain even if all that the threshold mends were in its group."""
+    facts, results, model = facts_of(way), standing.results, way.model
+    if not (isinstance(facts, ThresholdWouldMeet) and facts.threshold.now):
+        return False
+    now, then = facts.threshold.now.counts, facts.threshold.then.counts
+    mended = {"recall": now.fn - then.fn, "specificity": now.fp - then.fp}
+    found = (facts_of(own) for own in standing.found_losses if own.model == model)
+    listed = (own for own in standing.losses if own.comparison.model == model)
+    spots = [spot for own in found for spot in own.weak_spots(results, model)]
+    spots += [weak_spot(results, model, own.column, own.value, own.comparison.metric, 0.0) for own in listed]
+    for spot in filter(None, spots):
+        if metric_named(spot.metric).needs is not Needs.DECISIONS:
+            return True
+        size = spot.own.detail.size if spot.metric in mended and spot.own.detail else 0
+        if size and spot.loss - max(mended[spot.metric], 0) / size >= SIZEABLE_LOSS:
+            return True
+    return False
 
 
 def _baseline_leads(standing: Standing) -> bool:
@@ -147,7 +186,7 @@ def _is_beside_the_point(standing: Standing, finding: Finding) -> bool:
 def _is_dead_end(step: Statement) -> bool:
     """Say whether a step only tells that the model fails as it is, or would in a larger test."""
     needed = step.requirement.detail.needed if isinstance(step, Settle) else None
-    return isinstance(step, Improve) or (needed is not None and needed.outcome == "not_met")
+    return isinstance(step, Improve | FindCause) or (needed is not None and needed.outcome == "not_met")
 
 
 def holds_release(standing: Standing) -> bool:

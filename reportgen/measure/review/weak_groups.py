@@ -23,7 +23,16 @@ from reportgen.metrics.decisions import F1, RECALL, SPECIFICITY
 from reportgen.results.comparisons import Comparison
 from reportgen.results.estimate import Estimate, Estimates
 from reportgen.results.families import corrected
-from reportgen.results.search import OtherSide, RiskShift, Suspect, WeakGroup, is_material, is_nearly_all
+from reportgen.results.search import (
+    SIZEABLE_LOSS,
+    OtherSide,
+    RiskShift,
+    Suspect,
+    WeakGroup,
+    is_material,
+    is_nearly_all,
+    is_overtaken,
+)
 from reportgen.stats.arrays import Bools, dot, totals
 from reportgen.stats.search.scan import ENDS, Axis, Group, Span, Test, confirmed, leads, members
 
@@ -83,7 +92,7 @@ def weak_groups(
                 known = [own for own in known if not _repeats(found, own[0], view)]
                 known.append((found, max((key + 1 for _, key, _ in known), default=0), model))
         others = [own.subject for own in models if own is not model and own.subject is not baseline]
-        suspects[subject.name] = []
+        described = []
         for found, key, finder in known:
             group = _described(
                 found, subject, finder.columns, None if subject is baseline else baseline, drawn
@@ -101,10 +110,64 @@ def weak_groups(
                 deciding |= {name: NO_LIST for name in deciding if list_length(metric_named(name))}
             is_latest = is_latest_stretch(found.group, finder.columns)
             kept = if_worse(group.model_copy(update=update), deciding, is_latest, key)
-            suspects[subject.name] += [replace(own, is_misplaced=found.is_misplaced) for own in kept]
+            described += [(found, replace(own, is_misplaced=found.is_misplaced)) for own in kept]
+        if baseline and baseline is not subject and view.settings.report == "release":
+            described = _Release(subject, baseline, drawn).sifted(described)
         tried = len(targets(subject)) * groups_tried(model.columns)
-        suspects[subject.name] = with_changes_corrected(suspects[subject.name], view.confidence, tried)
+        suspects[subject.name] = with_changes_corrected([own for _, own in described], view.confidence, tried)
     return suspects
+
+
+@dataclass(frozen=True)
+class _Release:
+    """Tell a group's own trouble from what only shows through from other cases."""
+
+    subject: Subject
+    baseline: Subject
+    drawn: Sequence[float]
+
+    def sifted(self, groups: list[tuple[FoundGroup, Suspect]]) -> list[tuple[FoundGroup, Suspect]]:
+        held: list[FoundGroup] = []
+        echoes = set()
+        changes = [(own.group.change, place) for place, (_, own) in enumerate(groups) if own.group.change]
+        for gain, place in sorted((c.gain, place) for c, place in changes if c.gain < 0):
+            found, suspect = groups[place]
+            if self._is_echo(found, -gain, [own.inside for own in held if own.target == found.target]):
+                echoes.add(place)
+            elif self._holds(suspect):
+                held.append(found)
+        return [
+            (found, replace(own, is_overtaken=self._is_overtaken(found, own.group)))
+            for place, (found, own) in enumerate(groups)
+            if place not in echoes
+        ]
+
+    def _holds(self, suspect: Suspect) -> bool:
+        """Only a loss that is sure to be told may stand for another."""
+        group = suspect.group
+        assert group.change
+        may_be_trade = group.metric not in suspect.deciding and any(c.gain > 0 for c in group.balances)
+        counts = (bool(suspect.deciding) or suspect.is_misplaced) and not may_be_trade
+        margins = overall_margins(self.subject.view.settings.requirements, self.subject.name, group.metric)
+        is_large = is_material(-group.change.gain, group.shift is not None, margins)
+        return counts and is_large and _is_loss(group.change)
+
+    def _is_echo(self, found: FoundGroup, loss: float, graver: list[Bools]) -> bool:
+        """Say whether most of a loss goes with the graver groups, and none is shown without them."""
+        if not graver:
+            return False
+        rest = found.inside & ~np.any(graver, axis=0)
+        if not (rest & found.target.rows(self.subject.view)).any():
+            return True
+        left = _change(replace(found, inside=rest), self.subject, self.baseline, self.drawn)
+        is_shown = _is_loss(left) or ((left.high or 0.0) < 0 and -left.gain >= SIZEABLE_LOSS)
+        return -left.gain < loss / 2 and not is_shown
+
+    def _is_overtaken(self, found: FoundGroup, group: WeakGroup) -> bool:
+        rest = _of_other(replace(found, inside=~found.inside), self.subject, self.baseline, self.drawn)
+        if not (rest and group.baseline and group.change):
+            return False
+        return is_overtaken(group.change.gain, rest.point - group.baseline.point)
 
 
 def _losses(
