@@ -62,6 +62,11 @@ class ModelFacts:
         return [*self.priority.metrics, *(requirement.metric for requirement in self._results.requirements)]
 
     @property
+    def compares_recorded_values(self) -> bool:
+        """Say whether some subgroup's rest leaves out the cases with no value."""
+        return any(c.rest_is_recorded for part in self.result.slices for c in part.detail.contrasts.values())
+
+    @property
     def set_against_means(self) -> list[str]:
         """List the metrics on which a subgroup is set against the other groups' mean, and not their pool."""
         contrasts = (pair for part in self.result.slices for pair in part.detail.contrasts.items())

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from reportgen.metrics import Better, Form, metric_named
+from reportgen.results.estimate import Estimate
 from reportgen.results.record import Record
 from reportgen.stats.multiplicity import implied_p
 
@@ -129,10 +130,17 @@ class PartComparison(Record):
         return [c for c in self.comparisons if c.metric in (*self.gated, *(() if self.only_gated else named))]
 
 
+class BenefitChange(Record):
+    """The model's net benefit minus the baseline's, when both treat from the same risk."""
+
+    risk: float
+    difference: Estimate
+
+
 class Pair(Record):
     """Everything about one model against another."""
 
-    omit_when_empty = ("high_grades", "only_threshold")
+    omit_when_empty = ("high_grades", "only_threshold", "net_benefit")
 
     model: str
     baseline: str
@@ -142,3 +150,4 @@ class Pair(Record):
     parts: list[PartComparison] = []  # only against the config's baseline
     high_grades: dict[str, Comparison] = {}  # likewise: the mean shortfall, from each high grade upwards
     only_threshold: bool = False  # the scores are the same, and the thresholds give other answers
+    net_benefit: list[BenefitChange] = []  # in an appendix, against the baseline, at the observed prevalence

@@ -73,14 +73,15 @@ class BetweenCutoffs(Record):
 
 
 class Contrast(Record):
-    """A group against all other cases, on one metric."""
+    """A group against the other cases, on one metric."""
 
-    omit_when_empty = ("rest_is_mean",)
+    omit_when_empty = ("rest_is_mean", "rest_is_recorded")
 
     rest: float
     rest_hits: int | None = None
     rest_size: int
     rest_is_mean: bool = False  # of the other groups' own values, as for a metric of the ranking
+    rest_is_recorded: bool = False  # it leaves out the cases that have no value in the column
     holm_p: float | None  # corrected over every group and metric; None when there is no valid test
     follows_prevalence: bool = False  # a real gap that no longer shows once both are at one prevalence
     p: float | None = None  # before the correction

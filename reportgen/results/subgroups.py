@@ -19,4 +19,4 @@ class Heterogeneity(Record):
     is_of_two: bool = False  # the groups' own contrast is then the one test, so this joins no family
     test: HeterogeneityTest | None = None
     left_out: list[str] = []  # the groups with too few cases to enter the test
-    differences: Estimates = {}  # each group minus all other cases; only for one model
+    differences: Estimates = {}  # each group minus the rest in its contrast; only for one model

@@ -71,3 +71,50 @@ def test_init_counts_the_cases_that_one_model_lacks(tmp_path):
 
     text = starter_config([file], tmp_path / "r.yaml", priority="screening", positive=None, ask=ask)
     assert "leaves out 4 incomplete cases for 'new_risk';" in text
+
+
+def risks_of_two():
+    """Both flag the same cases at 0.2, but the new model ranks them better."""
+    rng = np.random.default_rng(0)
+    truth = rng.integers(2, size=300)
+    flagged = rng.random(300) < np.where(truth, 0.9, 0.6)
+    old, new = (0.25 + 0.7 * (lift * truth + (1 - lift) * rng.random(300)) for lift in (0.0, 0.3))
+    return {"truth": truth, "old": np.where(flagged, old, 0.1), "new": np.where(flagged, new, 0.1)}
+
+
+@pytest.mark.parametrize(
+    ("report", "words"),
+    [("appendix", "(AUC) than old. The difference"), ("standard", "new is better than old on ROC AUC")],
+)
+def test_a_tie_is_followed_by_a_shown_difference_in_auc(tmp_path, report, words):
+    models, settings = dict.fromkeys(MODELS, "score"), {"report": report} if report == "appendix" else {}
+    results = evaluate(tmp_path, risks_of_two(), models, priority=["recall"], threshold=0.2, **settings)
+    assert words in text_of(results).split("In secondary comparisons")[1][:150]
+
+
+def test_net_benefit_is_compared_in_pairs(tmp_path):
+    table, settings = risks_of_two(), {"report": "appendix", "study": {"risks": [0.5]}}
+    results = evaluate(tmp_path, table, dict.fromkeys(MODELS, "score"), threshold=0.2, **settings)
+    gains = ((table["new"] >= 0.5) * 1 - (table["old"] >= 0.5)) * (2 * table["truth"] - 1)
+    reach = 1.96 * gains.std() / np.sqrt(len(gains))
+    (row,) = results.detail.pairs[0].net_benefit
+    assert row.difference.value == pytest.approx(gains.mean())
+    assert row.difference.limits == pytest.approx((gains.mean() - reach, gains.mean() + reach), abs=0.006)
+
+
+def test_targets_prevalences_and_reasons_are_each_told_apart(tmp_path):
+    tables = {
+        "a": two_models((180, 5, 5, 10), (20, 10, 10, 160)),
+        "b": two_models((20, 0, 0, 0), (20, 0, 0, 0)),
+    }
+    table = {key: tables["a"][key] + tables["b"][key] for key in tables["a"]}
+    table["site"] = [name for name, own in tables.items() for _ in own["truth"]]
+    require = [{"metric": "recall", "target": 0.8}, {"metric": "recall", "max_drop": 0.1}]
+    settings = {"priority": ["recall", "npv"], "slices": ["site"], "prevalence": 0.1, "require": require}
+    results = evaluate(tmp_path, table, MODELS, report="appendix", **settings)
+    text = text_of(results)
+    assert "and the difference from old in sensitivity were met" in text
+    assert "For old, at the observed prevalence," in text
+    assert "because for" not in text
+    summary = visible_text(Document(results).environment.get_template("summary.html").render())
+    assert re.search(r"new: sensitivity \(at most 10\s.*worse\) ?: met", summary)

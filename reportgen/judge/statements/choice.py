@@ -4,6 +4,7 @@ from reportgen.judge.differences import Differences, excludes_zero
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements import Statement
 from reportgen.metrics import Better, metric_named
+from reportgen.metrics.roc_auc import ROC_AUC
 from reportgen.results.choices import Choice
 from reportgen.results.comparisons import Comparison, Pair
 from reportgen.results.judgements import JudgedRequirement, Outcome
@@ -124,9 +125,11 @@ def _tie(choice: Choice, near: list[NearMiss], standing: Standing, versus: Diffe
     first, second = sorted(choice.remaining, key=lambda name: name != standing.focus_name)[:2]
     lead = versus.between(first, second, standing.lead)
     is_doubted = lead is not None and excludes_zero(lead) and versus.reading(lead) == "unclear"
+    # Thresholds can hide a better ranking, as when both were tuned to the lead metric.
+    further = [*(metrics[1:] if choice.primary_only else ()), *{ROC_AUC.name}.difference(metrics)]
     secondary = [
         comparison
-        for metric in (metrics[1:] if choice.primary_only else ())
+        for metric in further
         for pair in versus.among(choice.remaining)
         if (comparison := versus.on(pair, metric)) and versus.favoured(comparison)
     ]

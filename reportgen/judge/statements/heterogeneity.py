@@ -16,15 +16,6 @@ class Interaction(Statement):
     leaves_out_groups: bool
 
 
-class Spread(Statement):
-    """The two tested groups between which one model's metric varies most."""
-
-    metric: str
-    lowest: SliceResult
-    highest: SliceResult
-    leaves_out_groups: bool
-
-
 class AcrossGroups(Statement):
     """Each test of one model, or of one pair, is in exactly one of these lists."""
 
@@ -34,7 +25,6 @@ class AcrossGroups(Statement):
     untested: list[Heterogeneity]
     of_two: list[Heterogeneity]  # their groups' contrast is the test
     interactions: list[Interaction]  # for a pair, which way each shown test points
-    spreads: list[Spread]  # the same for one model
 
     @property
     def tested(self) -> list[Heterogeneity]:
@@ -62,7 +52,7 @@ class AcrossGroups(Statement):
 
 
 def across_groups(results: Results, model: str, baseline: str | None) -> AcrossGroups:
-    alpha, found = 1 - results.detail.settings.confidence, AcrossGroups([], [], [], [], [], [], [])
+    alpha, found = 1 - results.detail.settings.confidence, AcrossGroups([], [], [], [], [], [])
     measured = {name for name, own in results.model_named(model).metrics.items() if not own.undefined}
     for test in results.detail.heterogeneity:
         if (test.model, test.baseline) != (model, baseline) or test.metric not in measured:
@@ -74,7 +64,6 @@ def across_groups(results: Results, model: str, baseline: str | None) -> AcrossG
         elif test.holm_p < alpha:
             found.shown.append(test)
             found.interactions.extend(_interaction(results, test))
-            found.spreads.extend(_spread(results, test))
         else:
             (found.nominal if test.p < alpha else found.not_shown).append(test)
     return found
@@ -83,13 +72,6 @@ def across_groups(results: Results, model: str, baseline: str | None) -> AcrossG
 def _tested_groups(results: Results, test: Heterogeneity) -> list[SliceResult]:
     groups = (part for part in results.model_named(test.model).slices if part.column == test.column)
     return [part for part in groups if not part.detail.missing and part.value not in test.left_out]
-
-
-def _spread(results: Results, test: Heterogeneity) -> list[Spread]:
-    groups = [part for part in _tested_groups(results, test) if not part.metrics[test.metric].undefined]
-    groups.sort(key=lambda part: part.metrics[test.metric].point)
-    is_told = test.baseline is None and len(groups) > 1
-    return [Spread(test.metric, groups[0], groups[-1], bool(test.left_out))] if is_told else []
 
 
 def _interaction(results: Results, test: Heterogeneity) -> list[Interaction]:

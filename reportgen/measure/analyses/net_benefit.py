@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from reportgen.measure.view import View
 from reportgen.metrics import Costs, Counts
 from reportgen.metrics.decisions import NET_BENEFIT
 from reportgen.results.analyses import DecisionCurve, NetBenefit
+from reportgen.results.comparisons import BenefitChange
 from reportgen.results.estimate import Estimate
 from reportgen.results.models import ModelResult
 from reportgen.stats.dirichlet import central, draw_cells
@@ -59,6 +61,23 @@ def decision_curve(view: View) -> DecisionCurve:
         rows=[_row(view, risk) for risk in tabled],
         at_prevalence=[_row(view.in_use(NET_BENEFIT), risk) for risk in projected],
     )
+
+
+def benefit_changes(pair: ModelPair) -> list[BenefitChange]:
+    """Compare two models at each tabled risk, on the same cases."""
+    view, found = pair.model, []
+    are_risks = view.task.has_positive_class and view.probabilities and pair.baseline.probabilities
+    if not (are_risks and pair.paired and view.support.all()) or pair.only_threshold:
+        return []
+    for risk in view.settings.risks or usual_risks(float(view.shares[1])):
+        own, other = (_treating_from(one, risk) for one in (view, pair.baseline))
+        gain = replace(pair, model=own, baseline=other).compare_as_given(NET_BENEFIT)
+        if gain.difference is not None:
+            limits = None if gain.low is None or gain.high is None else (gain.low, gain.high)
+            found.append(
+                BenefitChange(risk=risk, difference=Estimate.of(gain.difference, limits, gain.detail.method))
+            )
+    return found
 
 
 def usual_risks(prevalence: float) -> list[float]:

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen import progress
-from reportgen.cases import MISSING_GROUP
+from reportgen.cases import is_missing_group
 from reportgen.measure.compare.contrasts import Gap, gap, with_contrasts
-from reportgen.measure.compare.strata import Strata
+from reportgen.measure.compare.strata import Peers
 from reportgen.measure.estimators.estimates import estimates, estimates_in_use
 from reportgen.measure.missing.coverage import right_when_answered, without_hits
 from reportgen.measure.missing.roster import group_codes, roster_of
@@ -34,23 +34,21 @@ def slices(subject: Subject, knows_unanswered: bool = True) -> list[SliceResult]
     for column, grouping in subject.cases.slices.items():
         progress.doing(f"Measuring {subject.name} by {column}")
         codes = grouping.codes[subject.answered]
-        outcomes, outcome_codes = merged_outcomes(view, codes)
-        of_outcomes, of_rows = Strata(outcome_codes), Strata(codes)
+        labels = grouping.labels
+        outcomes, scored = Peers(*merged_outcomes(view, codes), labels), Peers(view, codes, labels)
         has_coverage = knows_unanswered and COVERAGE.name in settings.priority
-        answers = merged_outcomes(*answering(subject, column)) if has_coverage else None
-        for code, rows in enumerate(rows_by_code(codes, len(grouping.labels))):
-            group, label = view.group(rows), grouping.labels[code]
+        answers = Peers(*merged_outcomes(*answering(subject, column)), labels) if has_coverage else None
+        for code, rows in enumerate(rows_by_code(codes, len(labels))):
+            group, label = view.group(rows), labels[code]
             detail = SliceDetail(
                 positives=int(group.support[1]) if view.task.has_positive_class else None,
-                missing=label == MISSING_GROUP,
+                missing=is_missing_group(label),
                 at_prevalence={} if settings.prevalence is None else estimates_in_use(group, metrics),
             )
             own = estimates(group, metrics)
             results.append(SliceResult(column=column, value=label, n=group.n, metrics=own, detail=detail))
-            found = _gaps(outcomes, of_outcomes, code, of_decisions) | _gaps(view, of_rows, code, of_scores)
-            if answers and (
-                one := _gaps(answers[0], Strata(answers[1]), code, [ACCURACY]).get(ACCURACY.name)
-            ):
+            found = _gaps(outcomes, code, of_decisions) | _gaps(scored, code, of_scores)
+            if answers and (one := _gaps(answers, code, [ACCURACY]).get(ACCURACY.name)):
                 found[COVERAGE.name] = replace(one, rest=without_hits(one.rest))
             gaps.append({metric.name: found[metric.name] for metric in priorities if metric.name in found})
     return with_contrasts(results, gaps, 1 - view.confidence)
@@ -83,13 +81,14 @@ def _sums_by(keys: Ints, amounts: Floats) -> tuple[Ints, Floats]:
     return np.flatnonzero(sums), sums[sums > 0]
 
 
-def _gaps(whole: View, strata: Strata, code: int, metrics: list[Metric]) -> dict[str, Gap]:
+def _gaps(peers: Peers, code: int, metrics: list[Metric]) -> dict[str, Gap]:
     if not metrics:
         return {}
+    (whole, strata), recorded = peers.of(code), peers.are_recorded(code)
     inside = strata.codes == code
     group, rest = whole.group(inside), whole.group(~inside)
     return {
-        metric.name: one.as_shown(whole, rest, inside, metric, strata)
+        metric.name: replace(one.as_shown(whole, rest, inside, metric, strata), rest_is_recorded=recorded)
         for metric in metrics
         if (one := gap(whole, group, rest, inside, metric, strata))
     }

@@ -1,7 +1,7 @@
-"""A subgroup tested against all the other cases."""
+"""A subgroup tested against the other cases."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -43,6 +43,7 @@ class Gap:
     test: SubgroupTest = "wald"
     common_classes_only: bool = False
     rest_is_mean: bool = False
+    rest_is_recorded: bool = False
 
     def as_shown(self, whole: View, rest: View, inside: Bools, metric: Metric, strata: Strata) -> "Gap":
         """Put the other groups' mean in the place of the pooled rest, where that is what was tested."""
@@ -254,6 +255,7 @@ def with_contrasts(groups: list[SliceResult], gaps: list[dict[str, Gap]], alpha:
             rest_hits=one.rest.detail.hits,
             rest_size=one.rest.detail.size,
             rest_is_mean=one.rest_is_mean,
+            rest_is_recorded=one.rest_is_recorded,
             p=None if place is None else raw[place],
             test=None if place is None else one.test,
             common_classes_only=one.common_classes_only,
@@ -272,15 +274,19 @@ def with_contrasts(groups: list[SliceResult], gaps: list[dict[str, Gap]], alpha:
 
 def _comparisons(groups: list[SliceResult], gaps: list[dict[str, Gap]]) -> list[list[tuple[int, str]]]:
     """List the tests, by their groups and metric. Two groups that are each other's rest share one."""
-    filled = Counter(group.column for group in groups if group.n)
-    by_column: dict[tuple[str, str], list[int]] = defaultdict(list)
+    by_column: dict[tuple[str, str, bool], list[int]] = defaultdict(list)
     for index, group in enumerate(groups):
-        for name in gaps[index]:
-            by_column[group.column, name].append(index)
+        for name, one in gaps[index].items():
+            by_column[group.column, name, one.rest_is_recorded].append(index)
     comparisons = []
-    for (column, name), indices in by_column.items():
+    for (column, name, recorded), indices in by_column.items():
         tested = [(index, name) for index in indices if gaps[index][name].p is not None]
-        # A group that has no value of a plain proportion adds nothing to the rest.
-        is_of_two = filled[column] == 2 or (len(indices) == 2 and gaps[indices[0]][name].test == "fisher")
+        peers = [g for g in groups if g.column == column and not (recorded and g.detail.missing)]
+        if gaps[indices[0]][name].test == "fisher":
+            # A group that has no value of a plain proportion adds nothing to the rest.
+            peers = [group for group in peers if not group.metrics[name].undefined]
+        else:
+            peers = [group for group in peers if group.n]
+        is_of_two = len(peers) == 2
         comparisons += [tested] if is_of_two and tested else [[side] for side in tested]
     return comparisons

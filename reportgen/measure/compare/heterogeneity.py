@@ -8,11 +8,11 @@ import numpy as np
 import scipy
 
 from reportgen import progress
-from reportgen.cases import MISSING_GROUP
+from reportgen.cases import is_missing_group
 from reportgen.measure.analyses.slices import answering, merged_outcomes
 from reportgen.measure.compare.contrasts import FEWEST_FOR_WALD, limiting_units, scaling_size, whole_influence
 from reportgen.measure.compare.pairs import kept, model_pair
-from reportgen.measure.compare.strata import Strata
+from reportgen.measure.compare.strata import Peers
 from reportgen.measure.estimators.estimates import estimate, influence_function
 from reportgen.measure.estimators.influence import obstacle
 from reportgen.measure.subject import Subject
@@ -37,13 +37,14 @@ class Split:
     metric: Metric
     rows: dict[str, Ints]
     groups: dict[str, View]
-    strata: Strata
+    labels: Sequence[str]
+    peers: Peers
 
     @classmethod
     def of(cls, view: View, metric: Metric, codes: Ints, labels: Sequence[str]) -> "Split":
         rows = rows_by_label(labels, codes)
         groups = {label: view.group(own) for label, own in rows.items()}
-        return cls(view, view.task.equivalent(metric), rows, groups, Strata(codes))
+        return cls(view, view.task.equivalent(metric), rows, groups, labels, Peers(view, codes, labels))
 
     def is_comparable(self, group: View) -> bool:
         """Averages over different classes are different quantities."""
@@ -103,13 +104,15 @@ def _of_model(subject: Subject, column: str, metric: Metric) -> Heterogeneity:
         view, codes = merged_outcomes(view, codes)
     split = Split.of(view, ACCURACY if metric.counts_unanswered else metric, codes, grouping.labels)
     is_plain = _counts(split.whole, split.metric)
-    sides = [own for own in split.groups.values() if (_counts(own, split.metric) if is_plain else own.n)]
+    sides = [
+        label for label, own in split.groups.items() if (_counts(own, split.metric) if is_plain else own.n)
+    ]
     return Heterogeneity(
         model=subject.name,
         column=column,
         metric=metric.name,
         differences={label: difference(split, label) for label in split.groups},
-        is_of_two=len(sides) == 2,
+        is_of_two=2 in (len(sides), sum(not is_missing_group(label) for label in sides)),
         **across_groups(split),
     )
 
@@ -141,7 +144,9 @@ def across_groups(split: Split) -> dict[str, Any]:
     if not _counts(split.whole, split.metric):
         return by_wald([[split]])
     counts = {
-        label: _counts(own, split.metric) for label, own in split.groups.items() if label != MISSING_GROUP
+        label: _counts(own, split.metric)
+        for label, own in split.groups.items()
+        if not is_missing_group(label)
     }
     table = np.array([own for own in counts.values() if own])
     if len(table) < 2 or table[:, 0].sum() in (0, table[:, 1].sum()):
@@ -160,7 +165,7 @@ def by_wald(samples: list[list[Split]]) -> dict[str, Any]:
     units = {
         label: min(split.units(split.groups.get(label)) for split in splits)
         for label in dict.fromkeys(label for split in splits for label in split.groups)
-        if label != MISSING_GROUP
+        if not is_missing_group(label)
     }
     labels = [label for label, own in units.items() if own >= FEWEST_FOR_WALD]
     all_units = min(split.units(split.whole) for split in splits)
@@ -238,14 +243,14 @@ def _correlation(whole: View, parts: list[tuple[Ints, Floats]]) -> Floats:
 
 
 def difference(split: Split, label: str) -> Estimate:
-    """Estimate a group's value minus that of all other cases."""
-    whole, metric, group = split.whole, split.metric, split.groups[label]
-    outside = np.ones(len(whole.truth), dtype=np.bool_)
-    outside[split.rows[label]] = False
+    """Estimate a group's value minus that of the rest of its peers."""
+    metric, group, code = split.metric, split.groups[label], split.labels.index(label)
+    whole, strata = split.peers.of(code)
+    outside = strata.codes != code
     other_rows = np.flatnonzero(outside)
     rest = whole.group(other_rows)
     own = estimate(group, metric)
-    others = split.strata.rest(whole, rest, outside, metric, estimate(rest, metric))
+    others = strata.rest(whole, rest, outside, metric, estimate(rest, metric))
     if any(side.n and not split.is_comparable(side) for side in (group, rest)):
         return Estimate.missing(OTHER_CLASSES)
     if own.value is None or others.value is None or own.limits is None or others.limits is None:
@@ -255,7 +260,7 @@ def difference(split: Split, label: str) -> Estimate:
         return Estimate.of(value, newcombe(*counts, *other_counts, critical(whole.confidence)), "newcombe")
     correlation = 0.0
     if whole.design.cluster is not None and min(split.units(group), split.units(rest)) >= FEWEST_FOR_WALD:
-        sides = ((split.rows[label], group), (other_rows, rest))
+        sides = ((np.flatnonzero(~outside), group), (other_rows, rest))
         pulls = [
             (rows, side.design.mass * influence_function(side, metric).influence) for rows, side in sides
         ]

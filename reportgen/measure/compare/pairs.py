@@ -7,6 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from reportgen import progress
+from reportgen.measure.analyses.net_benefit import benefit_changes
 from reportgen.measure.compare.differences import ModelPair
 from reportgen.measure.compare.high_grades import high_grade_changes
 from reportgen.measure.compare.nearness import with_distance_test
@@ -81,6 +82,7 @@ def _pair(model: Subject, baseline: Subject, settings: Settings) -> Pair:
         moves=discordant_pairs(pair),
         high_grades=high_grade_changes(pair) if against_baseline else {},
         only_threshold=pair.only_threshold,
+        net_benefit=benefit_changes(pair) if against_baseline and settings.report == "appendix" else [],
         parts=[
             PartComparison(
                 column=column,

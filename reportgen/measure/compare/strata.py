@@ -1,10 +1,12 @@
 """A metric of the ranking taken within each group of a column, and averaged."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
+from reportgen.cases import is_missing_group
 from reportgen.measure.estimators.estimates import influence_function
 from reportgen.measure.view import View
 from reportgen.metrics import Metric, Undefined
@@ -61,3 +63,24 @@ class Strata:
                 continue
             values[code], sizes[code], pulls[rows] = own.value, own.size, own.influence * group.design.mass
         return values, sizes, pulls
+
+
+class Peers:
+    """The cases among which each of a column's groups is compared.
+
+    Cases with no value may belong to any group, so recorded values are compared without them.
+    """
+
+    def __init__(self, view: View, codes: Ints, labels: Sequence[str]) -> None:
+        self._all = self._recorded = view, Strata(codes)
+        self._is_missing = np.array([is_missing_group(label) for label in labels], dtype=np.bool_)
+        known = ~self._is_missing[codes]
+        if known.any() and not known.all() and np.ptp(codes[known]):
+            self._recorded = view.group(known), Strata(codes[known])
+
+    def of(self, code: int) -> tuple[View, Strata]:
+        return self._all if self._is_missing[code] else self._recorded
+
+    def are_recorded(self, code: int) -> bool:
+        """Say whether cases with no value are left out for this group."""
+        return self.of(code) is not self._all

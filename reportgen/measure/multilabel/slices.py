@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen import progress
-from reportgen.cases import MISSING_GROUP
+from reportgen.cases import is_missing_group
 from reportgen.measure.compare.contrasts import FEWEST_FOR_WALD, Gap, wald_gap, with_contrasts
-from reportgen.measure.compare.strata import Strata
+from reportgen.measure.compare.strata import Peers, Strata
 from reportgen.measure.estimators.estimates import estimate, estimates
 from reportgen.measure.multilabel.view import LabelView
 from reportgen.measure.subject import Subject
@@ -27,17 +27,21 @@ def slices(subject: Subject) -> list[SliceResult]:
     results, gaps = [], []
     for column, grouping in subject.cases.slices.items():
         progress.doing(f"Measuring {subject.name} by {column}")
+        peers = Peers(view, grouping.codes, grouping.labels)
         for code, label in enumerate(grouping.labels):
             inside = grouping.codes == code
-            group, detail = view.group(inside), SliceDetail(missing=label == MISSING_GROUP)
+            group, detail = view.group(inside), SliceDetail(missing=is_missing_group(label))
             own = estimates(group, metrics)
             results.append(SliceResult(column=column, value=label, n=group.n, metrics=own, detail=detail))
-            gaps.append(_gaps(view, group, inside, Strata(grouping.codes)))
+            gaps.append(_gaps(group, peers, code))
     return with_contrasts(results, gaps, 1 - view.confidence)
 
 
-def _gaps(whole: LabelView, group: View, inside: Bools, strata: Strata) -> dict[str, Gap]:
+def _gaps(group: View, peers: Peers, code: int) -> dict[str, Gap]:
     """Test on the labels that both sides have enough of, so that a rare one does not rule a test out."""
+    whole, strata = peers.of(code)
+    assert isinstance(whole, LabelView)
+    inside = strata.codes == code
     rest = whole.group(~inside)
     sizes = [size for own in (group, rest) for size in (own.units_by_class, own.n - own.support)]
     common = np.min(sizes, axis=0) >= FEWEST_FOR_WALD
@@ -58,7 +62,11 @@ def _gaps(whole: LabelView, group: View, inside: Bools, strata: Strata) -> dict[
         is_shown = p is not None and p < 1 - whole.confidence
         again = _p_value(at_one_prior, inside, strata, metric, way) if can_reweight and is_shown else None
         gaps[metric.name] = Gap(
-            others, p, again, common_classes_only=is_narrowed and not of_sets and p is not None
+            others,
+            p,
+            again,
+            common_classes_only=is_narrowed and not of_sets and p is not None,
+            rest_is_recorded=peers.are_recorded(code),
         ).as_shown(whole, rest, inside, metric, strata)
     return gaps
 
