@@ -6,7 +6,6 @@ from datetime import date
 from pathlib import Path
 from typing import Literal
 
-from reportgen.config.slicing import CROSS
 from reportgen.results.provenance import CohortRole, Exclusion, Provenance
 from reportgen.stats.arrays import Bools, Floats, Ints
 from reportgen.tasks import Task
@@ -18,11 +17,6 @@ NO_VALUE = -1  # a covariate's code where its cell is empty or cannot be read
 WORST_SUM_ERROR = 0.05  # rounding to two decimals can move a row's sum of probabilities by a few points
 MOST_TEST_GRADES = 20  # an ordinal test has no more distinct scores
 MISSING_GROUP = "(missing)"  # the last group of a slicing, for cases without a value
-
-
-def is_missing_group(label: str) -> bool:
-    """Say whether a group's cases lack a value in its column, or in either of two crossed ones."""
-    return MISSING_GROUP in label.split(CROSS)
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from tests.support import label_sets
 from tests.support.studies import evaluate, outcomes, text_of
 
 SETTINGS = {"report": "appendix", "slices": ["site"]}
@@ -56,3 +57,15 @@ def test_it_is_as_if_the_missing_were_not_in_the_file(tmp_path, design):
             own = contrasts(whole, metric)[site]
             assert own.rest == pytest.approx(expected.rest)
             assert own.p == pytest.approx(expected.p, abs=0.01)
+
+
+def test_labels_are_compared_in_the_same_way():
+    truth, output = label_sets.simulated(300)
+    site = np.resize(["a", "b", None], 300)
+    a, b, missing = (
+        label_sets.results(label_sets.frame(truth, output, site=site), slices="site").models[0].slices
+    )
+    for metric, own in a.detail.contrasts.items():
+        assert own.rest == pytest.approx(b.metrics[metric].value)
+        assert own.rest_is_recorded
+        assert not missing.detail.contrasts[metric].rest_is_recorded

@@ -5,9 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen import progress
-from reportgen.cases import is_missing_group
 from reportgen.measure.compare.contrasts import Gap, gap, with_contrasts
-from reportgen.measure.compare.strata import Peers
+from reportgen.measure.compare.strata import Peers, is_missing_group
 from reportgen.measure.estimators.estimates import estimates, estimates_in_use
 from reportgen.measure.missing.coverage import right_when_answered, without_hits
 from reportgen.measure.missing.roster import group_codes, roster_of

@@ -8,11 +8,10 @@ import numpy as np
 import scipy
 
 from reportgen import progress
-from reportgen.cases import is_missing_group
 from reportgen.measure.analyses.slices import answering, merged_outcomes
 from reportgen.measure.compare.contrasts import FEWEST_FOR_WALD, limiting_units, scaling_size, whole_influence
 from reportgen.measure.compare.pairs import kept, model_pair
-from reportgen.measure.compare.strata import Peers
+from reportgen.measure.compare.strata import Peers, is_missing_group
 from reportgen.measure.estimators.estimates import estimate, influence_function
 from reportgen.measure.estimators.influence import obstacle
 from reportgen.measure.subject import Subject

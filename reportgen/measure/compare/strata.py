@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from reportgen.cases import is_missing_group
+from reportgen.cases import MISSING_GROUP
+from reportgen.config.slicing import CROSS
 from reportgen.measure.estimators.estimates import influence_function
 from reportgen.measure.view import View
 from reportgen.metrics import Metric, Undefined
@@ -63,6 +64,11 @@ class Strata:
                 continue
             values[code], sizes[code], pulls[rows] = own.value, own.size, own.influence * group.design.mass
         return values, sizes, pulls
+
+
+def is_missing_group(label: str) -> bool:
+    """Say whether a group's cases lack a value in its column, or in either of two crossed ones."""
+    return MISSING_GROUP in label.split(CROSS)
 
 
 class Peers:

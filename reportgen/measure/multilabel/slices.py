@@ -6,9 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen import progress
-from reportgen.cases import is_missing_group
 from reportgen.measure.compare.contrasts import FEWEST_FOR_WALD, Gap, wald_gap, with_contrasts
-from reportgen.measure.compare.strata import Peers, Strata
+from reportgen.measure.compare.strata import Peers, Strata, is_missing_group
 from reportgen.measure.estimators.estimates import estimate, estimates
 from reportgen.measure.multilabel.view import LabelView
 from reportgen.measure.subject import Subject
