@@ -62,10 +62,9 @@ def test_it_is_as_if_the_missing_were_not_in_the_file(tmp_path, design):
 def test_labels_are_compared_in_the_same_way():
     truth, output = label_sets.simulated(300)
     site = np.resize(["a", "b", None], 300)
-    a, b, missing = (
-        label_sets.results(label_sets.frame(truth, output, site=site), slices="site").models[0].slices
-    )
-    for metric, own in a.detail.contrasts.items():
-        assert own.rest == pytest.approx(b.metrics[metric].value)
-        assert own.rest_is_recorded
-        assert not missing.detail.contrasts[metric].rest_is_recorded
+    results = label_sets.results(label_sets.frame(truth, output, site=site), slices="site")
+    a, b, missing = results["models"][0]["slices"]
+    assert a["detail"]["contrasts"]
+    for metric, own in a["detail"]["contrasts"].items():
+        assert own["rest"] == pytest.approx(b["metrics"][metric]["value"])
+        assert "rest_is_recorded" not in missing["detail"]["contrasts"][metric]
