@@ -22,6 +22,7 @@ from reportgen.results.nights import (
     FLAG_RATE,
     Episode,
     Kept,
+    LabelWait,
     Monitoring,
     Night,
     OfCheck,
@@ -51,13 +52,14 @@ class Monitor:
         fed: Collection[date] = (),
         undivided: Sequence[Tally] = (),
         reported: date | None = None,
+        wait: LabelWait | None = None,
     ) -> None:
         """Replay the rules over the history. `raised` holds the alerts that earlier runs reported.
 
         `fed` holds the nights on which any model had rows, and `undivided` those with all versions' rows.
         `reported` is the latest night that an earlier run reported on.
         """
-        self.night, self.config = night, config
+        self.night, self.config, self._wait = night, config, wait
         self._raised, self._reported = raised, reported or date.min
         self.timeline = timeline = timeline_of(history, night, config.nightly, undivided)
         # Nights from before a change of task are measured as what they were, and left off the trend.
@@ -129,7 +131,7 @@ class Monitor:
         days = days_between(drawn[0].date, night + timedelta(1)) if drawn else []
         baseline = pool.period(timeline.baseline) if timeline.baseline else None
         spans = {n: timeline.window(n, night, timeline.assessed if n == 1 else None) for n in PERIODS}
-        windows = {nights: pool.period(span) for nights, span in spans.items() if span}
+        windows = {nights: self._window(nights, span) for nights, span in spans.items() if span}
         week = windows.get(7)
         drawn_class = self.prevalence.label if self.prevalence else self._most_moved(baseline, week)
         # A week that holds nights of an alert is low for a reason that has been told.
@@ -176,7 +178,8 @@ class Monitor:
             rested=[day for day in self.rested if (night - day).days < TREND_NIGHTS],
             shared=self._shared(),
             joined_by=self._joined_by(),
-            labels_lag=bool(self.config.truth or (week and week.pending)),
+            labels_lag=self._labels_lag(week if timeline.watched else baseline),
+            label_wait=self._wait,
             backdated=[
                 OfCheck(metric=own.metric, label=own.label)
                 for own in watches
@@ -184,6 +187,17 @@ class Monitor:
             ],
             mix_has_moved=any(mix_has_moved(own) for own in (timeline, timeline.whole) if own),
         )
+
+    def _window(self, nights: int, assessed: list[Tally]) -> Period:
+        timeline, period = self.timeline, self.pool.period(assessed)
+        first = min(timeline.watched_from or period.first, period.first)
+        pending = sum(
+            t.pending for t in timeline.window(nights, self.night, timeline.tallies) if t.date >= first
+        )
+        return period.model_copy(update={"pending_elsewhere": pending - period.pending or None})
+
+    def _labels_lag(self, latest: Period | None) -> bool:
+        return self._wait.usual > 0 if self._wait else bool(self.config.truth or (latest and latest.pending))
 
     def _shared(self) -> dict[date, str | None]:
         whole = self.timeline.whole
@@ -278,4 +292,6 @@ def _provenance(tally: Tally, model: str) -> Provenance:
         for f in tally.files
     ]
     guesses = [g.model_copy(update={"file": None}) if "../" in (g.file or "") else g for g in tally.guesses]
+    if len(files) == 1:  # no guess then names its file, so those of the logs and the labels read alike
+        guesses = list({(g.setting, g.value, g.reason): g for g in guesses}.values())
     return Provenance(files=files, columns=tally.columns, guesses=guesses, merges=tally.merges, flows=[flow])

@@ -72,7 +72,8 @@ def evaluate(config: Config) -> tuple[list[Dataset], Results]:
     """Find what a run would find, without writing or sending anything."""
     memory = read_history(config.history_path)
     intakes = take_in_models(config, memory)
-    return intakes.datasets, judge_models(intakes, config, memory.reported)[0]
+    folder = config.output.folder(config.file) if config.file else None
+    return intakes.datasets, judge_models(intakes, config, memory.reported, folder)[0]
 
 
 def run(
@@ -131,7 +132,7 @@ def _prepare(config: Config, memory: Memory, folder: Path, formats: list[str], r
     refuse_others_folder(folder, config)
     refuse_lost_history(config, folder, memory)
     intakes = take_in_models(config, memory)
-    results, states = judge_models(intakes, config, memory.reported)
+    results, states = judge_models(intakes, config, memory.reported, folder)
     report = rendered(results, formats, config.own_templates, config.file, render)
     report.warnings += needless_declaration(config, memory)
     report.warnings += [

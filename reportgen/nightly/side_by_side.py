@@ -3,25 +3,30 @@
 from collections import Counter
 from datetime import date
 from itertools import chain, dropwhile
+from pathlib import Path
 
 from reportgen.config import Config, of_model
 from reportgen.config.schema import ONLY_MODEL
 from reportgen.judge import together
 from reportgen.nightly.history.memory import Memory, State
+from reportgen.nightly.label_wait import earlier_runs, label_wait, unlabelled_run
 from reportgen.nightly.logs.models import Intakes
 from reportgen.nightly.monitor import Monitor
 from reportgen.nightly.versions import series_by_version
 from reportgen.read.tables.spelling import cleaned
 from reportgen.results.document import Absent, Results
+from reportgen.results.nights import LabelWait
 from reportgen.results.tallies import Tally
 
 MENTIONED_FOR = 7  # nights after a model has left stacked logs
 
 
-def judge_models(intakes: Intakes, config: Config, reported: date | None) -> tuple[Results, dict[str, State]]:
+def judge_models(
+    intakes: Intakes, config: Config, reported: date | None, folder: Path | None
+) -> tuple[Results, dict[str, State]]:
     """Give the night's results, and each running model's state with the alerts that they report.
 
-    `reported` is the latest night that an earlier run reported on.
+    `reported` is the latest night that an earlier run reported on, and `folder` holds those reports.
     """
     night = intakes.night
     nights = {name: _nights_since_start(own, intakes) for name, own in intakes.models.items()}
@@ -37,11 +42,13 @@ def judge_models(intakes: Intakes, config: Config, reported: date | None) -> tup
     ]
     is_alone = len(running) + len(absent) == 1
     fed = {tally.date for tally in chain(*nights.values())}
+    run = unlabelled_run((t.date, t.labelled, t.pending) for t in chain(*nights.values()) if t.date <= night)
+    wait = label_wait(run, earlier_runs(folder, night))
     parts, states = [], {}
     for name in running:
         state = intakes.models[name].state
         results, states[name] = _by_version(
-            nights[name], night, intakes.configs[name], state, is_alone, fed, reported
+            nights[name], night, intakes.configs[name], state, is_alone, fed, reported, wait
         )
         parts += results
     if len(parts) + len(absent) == 1:
@@ -82,6 +89,7 @@ def _by_version(
     is_alone: bool,
     fed: set[date],
     reported: date | None,
+    wait: LabelWait | None,
 ) -> tuple[list[Results], State]:
     series, raised = series_by_version(nights, night), {}
     results: list[Results] = []
@@ -91,7 +99,7 @@ def _by_version(
         # A version that is new takes over the alerts of the busiest, whose nights it continues.
         known = state.raised_by_version  # in which an older history holds the version 2.0 as "2"
         earlier = known.get(version or "", known.get(cleaned(version or ""), state.raised))
-        monitor = Monitor(own, night, named, earlier, fed, nights, reported)
+        monitor = Monitor(own, night, named, earlier, fed, nights, reported, wait)
         # Of two that are equally grave, the one that has just arrived leads, since the other may have left.
         has_arrived = any((c.what, c.date) == ("version", night) for c in monitor.timeline.changes)
         results.insert(0 if has_arrived else len(results), _with_model(monitor.results()))

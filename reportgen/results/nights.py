@@ -246,6 +246,8 @@ class Watch(ByGroup):
 
 
 class Period(Record):
+    omit_when_empty = ("pending_elsewhere",)
+
     first: Date
     last: Date
     nights: int
@@ -254,6 +256,7 @@ class Period(Record):
     metrics: Estimates
     recalls: Estimates  # multiclass, by class
     shares: Estimates  # by class; binary: of the positive class alone
+    pending_elsewhere: int | None = None  # on the nights of its window that are left out for lack of labels
 
     @property
     def labelled_share(self) -> float:
@@ -316,8 +319,20 @@ class Kept(Record):
     has_lost_cases: bool = False  # even if others have taken their place
 
 
+class LabelWait(Record):
+    """The latest nights that have no label at all, against what earlier reports saw."""
+
+    first: Date
+    nights: int
+    usual: int  # the most nights that are usually without one
+    is_overdue: bool
+
+
 class Monitoring(Record):
-    omit_when_empty = ("baseline_from", "shared", "mix_has_moved", "joined_by", "backdated", "labels_lag")
+    omit_when_empty = (
+        *("baseline_from", "shared", "mix_has_moved", "joined_by", "backdated"),
+        *("labels_lag", "label_wait"),
+    )
 
     night: Date
     timezone: str
@@ -357,6 +372,7 @@ class Monitoring(Record):
     joined_by: str | None = None  # another version, which began to score on this night
     backdated: list[OfCheck] = []  # those whose open alert is, as in a Raised
     labels_lag: bool = False  # they come in files of their own, or the week's other nights await some too
+    label_wait: LabelWait | None = None  # None unless this night has no label, and the usual lag is known
 
     @property
     def held_tonight(self) -> Held | None:

@@ -186,7 +186,7 @@ class Scan:
             return self.level_start(int(start[agreed.argmax()]))
         return first
 
-    def is_back(self, rise: Comparison, since: int) -> bool:
+    def is_back(self, rise: Comparison, since: int, missing: float = STILL_MISSING) -> bool:
         """Say whether the nights from `since` on undo most of a rise, and may be within the margin."""
         if not rise.last < since < self.nights:
             return False
@@ -195,9 +195,7 @@ class Scan:
         errors, size = self._window(start, stop)
         rate, risen = divide(errors, size), divide(*self._window(np.array([rise.first]), start))
         lower = 1 - _upper(1 - rate, size / self._wobble(start, stop)[0], _told_above(1))
-        is_near = (rate - usual <= STILL_MISSING * (risen - usual)) & (
-            lower - usual <= self.rule.margin(usual)
-        )
+        is_near = (rate - usual <= missing * (risen - usual)) & (lower - usual <= self.rule.margin(usual))
         return bool(is_near.all())
 
     def is_high_at_last(self, rise: Comparison) -> bool:

@@ -3,8 +3,15 @@
 import pytest
 
 from reportgen.config import config_from
-from reportgen.judge.statements.night import LabelsAwaited, LooksLow, NoLabels, TooFewLabels, night_status
-from reportgen.judge.statements.night_checks import check_states
+from reportgen.judge.statements.night import (
+    BaselineFilling,
+    LabelsAwaited,
+    LooksLow,
+    NoLabels,
+    TooFewLabels,
+    night_status,
+)
+from reportgen.judge.statements.night_checks import Recovering, check_states
 from reportgen.judge.statements.night_labels import UnevenLabels
 from reportgen.judge.statements.night_notes import AlertEnded
 from reportgen.judge.statements.night_outputs import OutputsShifted
@@ -50,7 +57,7 @@ def at_sites(found, cleared=None):
         ([*USUAL, counted(20, 90, 0, 20, 0, waiting=(190, 0))], {"truth": None}, TooFewLabels, "amber"),
         ([*USUAL, waiting(20)], {"truth": None}, NoLabels, "amber"),
         ([*USUAL, waiting(20)], {"require": {"recall": 0.5}}, NoLabels, "amber"),
-        ([*USUAL[:14], waiting(14)], {}, NoLabels, "amber"),
+        ([*USUAL[:14], waiting(14)], {}, BaselineFilling, "plain"),
         ([*USUAL, *map(waiting, range(20, 27))], {}, NoLabels, "amber"),
         ([*USUAL, counted(20, 74, 26), waiting(21)], {}, LooksLow, "amber"),
     ],
@@ -101,3 +108,12 @@ def test_the_end_of_an_alert_shows_the_group_that_was_mended():
     status = night_status(judged([tally for tally in history if tally.date <= ended]))
     _, group = status.lead.mended
     assert (type(status.lead), group.value, group.rate, group.up_from) == (AlertEnded, "B", 0.82, (38, 900))
+    assert group.first == status.news[1].since_alert.first
+
+
+def test_a_check_that_is_mostly_mended_recovers_with_the_one_that_dates_the_repair():
+    def after(cleared):
+        return lead(judged(at_sites([*BROKEN, 82], [450] * 21 + [400] * 8 + [cleared])))
+
+    assert type(after(435)) is Recovering
+    assert type(after(400)) is not Recovering

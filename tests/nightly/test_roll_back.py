@@ -38,7 +38,7 @@ def test_an_alert_keeps_the_dates_that_the_runs_gave_it():
     raised = monitor([*BACK, *unlabelled], "v1", raised).raised()
     green = monitor([*BACK, *later[:-1]], "v1", raised)
     assert isinstance(lead(green.results()), AlertEnded)
-    assert lead(green.results()).recovered < day(44)
+    assert lead(green.results()).watches[0].episodes[-1].recovered < day(44)
     (kept,) = monitor([*BACK, *later], "v1", green.raised()).raised()
     assert (kept.began, kept.ended) == (day(28), day(44))
 

@@ -20,7 +20,9 @@ from reportgen.judge.statements.night_checks import (
 from reportgen.judge.statements.night_labels import (
     FewerLabels,
     InDoubt,
+    LabelsOverdue,
     LabelsStalled,
+    overdue_labels,
     stalled_labels,
     unevenly_labelled,
 )
@@ -144,14 +146,15 @@ TONES: dict[Tone, set[type[Statement]]] = {
     "amber": {
         *(TooFewLabels, NoLabels, NotAssessed, LooksLow, WorseThisWeek, CannotAlert, FewerLabels),
         *(notes.Withdrawn, notes.GroupsFell, notes.StaleInput, OutputsShifted, InDoubt, FirstWeekend),
-        GroupsRecovering,
+        *(GroupsRecovering, LabelsOverdue),
     },
     "plain": {BaselineFilling, Resting},
 }
 # The first of these that a night has leads its heading.
 LEADS = (
     *(NoRows, Collapsed, AlertOpen, notes.GroupsAlert, Recovering),
-    *(notes.CriticalFinding, notes.RequirementFailed, notes.GroupsFell, notes.StaleInput, LooksLow),
+    *(notes.CriticalFinding, notes.RequirementFailed, LabelsOverdue),
+    *(notes.GroupsFell, notes.StaleInput, LooksLow),
     *(OutputsShifted, TooFewLabels, NoLabels, InDoubt, FirstWeekend, Resting, BaselineFilling, NotAssessed),
     *(
         notes.Withdrawn,
@@ -195,6 +198,8 @@ def night_status(results: Results) -> NightStatus:
     news = list(_news(results, nightly))
     noted = [*recovering(nightly), *output_news(results, nightly), *notes.night_notes(results, nightly)]
     noted += positive_assumed(results)
+    overdue = overdue_labels(nightly)
+    noted += [overdue] if overdue else []
     told = [change for statement in (*news, *noted) for change in _changes_told(statement)]
     noted = [own for own in noted if not (isinstance(own, notes.SetupChanged) and own.change in told)]
     said = {type(statement): statement for statement in (*news, *noted)}
@@ -202,7 +207,7 @@ def night_status(results: Results) -> NightStatus:
     lead = next(said[kind] for kind in LEADS if kind in said)
     if isinstance(lead, Recovering):
         lead = said.get(LooksLow, lead)
-    if isinstance(lead, notes.GroupsFell | Recovering | notes.AlertEnded):
+    if isinstance(lead, notes.GroupsFell | Recovering | notes.AlertEnded | LabelsOverdue):
         noted.remove(lead)
         news.insert(0, lead)
     elif isinstance(lead, Collapsed | OutputsShifted):
@@ -212,6 +217,7 @@ def night_status(results: Results) -> NightStatus:
         # A fallen group is the likeliest cause.
         first = [lead, *(own for own in noted if isinstance(own, notes.GroupsFell))]
         news, noted = [*first], news + [own for own in noted if own not in first]
+    noted.sort(key=lambda own: own is not overdue)
     return NightStatus(tone, lead, news, noted)
 
 
@@ -232,9 +238,15 @@ def _news(results: Results, nightly: Monitoring) -> Iterator[Statement]:
     if not nightly.rows:
         is_new = bool(nightly.volumes) and (nightly.night - nightly.volumes[0].date).days < 7
         yield from (FirstWeekend() if is_new else Resting(), *clear)
+    elif overdue_labels(nightly):
+        # The week's figures are stale, so only a suspected fall is told.
+        low = [own for own in nightly.watches if looks_low(own, nightly) and not nightly.still_fallen]
+        yield from [LooksLow(low, has_figures=True)] if low else clear
     # A requirement is judged on the night's own labels, so without them the box cannot be green.
     elif not results.requirements and (checked_to := _checked_to(nightly)):
         yield from (*_week(nightly, results.priority.metrics), LabelsAwaited(checked_to))
+    elif not results.requirements and _awaits_first_check(nightly):
+        yield _filling(nightly)
     elif held := nightly.held_tonight:
         yield from (TooFewLabels(held, held.usual == 1, stalled_labels(nightly)), *clear)
     elif nightly.fallen:
@@ -243,12 +255,25 @@ def _news(results: Results, nightly: Monitoring) -> Iterator[Statement]:
     elif not results.models[0].n:
         yield from (NoLabels(stalled_labels(nightly)), *clear)
     elif nightly.is_filling:
-        yield BaselineFilling(bool(nightly.baseline and nightly.baseline.nights == nightly.baseline_nights))
+        yield _filling(nightly)
     elif unassessed := _unassessed(nightly, nightly.night):
         own = unassessed[0].baseline
         yield NotAssessed(unassessed, own if own and own.last == nightly.night else None)
     else:
         yield from _week(nightly, results.priority.metrics)
+
+
+def _filling(nightly: Monitoring) -> BaselineFilling:
+    return BaselineFilling(bool(nightly.baseline and nightly.baseline.nights == nightly.baseline_nights))
+
+
+def _is_late_as_usual(nightly: Monitoring) -> bool:
+    is_late = nightly.labels_lag and nightly.pending and not nightly.is_measured
+    return bool(is_late) and not (nightly.open or stalled_labels(nightly))
+
+
+def _awaits_first_check(nightly: Monitoring) -> bool:
+    return _is_late_as_usual(nightly) and not any(watch.assessed for watch in nightly.watches)
 
 
 def _unassessed(nightly: Monitoring, since: date) -> list[Watch]:
@@ -260,8 +285,7 @@ def _unassessed(nightly: Monitoring, since: date) -> list[Watch]:
 def _checked_to(nightly: Monitoring) -> date | None:
     """Give the latest night with labels, if this one awaits its own and the week can speak for the model."""
     week = nightly.windows.get(7)
-    is_late_as_usual = nightly.labels_lag and nightly.pending and not nightly.is_measured
-    if not (week and is_late_as_usual and nightly.watches) or nightly.open:
+    if not (week and _is_late_as_usual(nightly) and nightly.watches):
         return None
     holds_a_fall = any(watch.alerted_after(week.first) for watch in nightly.watches) and not nightly.stretch
     outputs = [watch.assessed == nightly.night for watch in nightly.output_watches]
@@ -317,7 +341,7 @@ def _alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
     told = [back.check.slice for own in recovering(nightly) for back in own.checks]
     mended = (g for g in first.groups if g.up_from and Group(column=g.column, value=g.value) not in told)
     is_better = bool(first.better or better_group)
-    is_fading = (has_eased and not first.firing) or any(told) or any(watch.better for watch in watches)
+    is_fading = (has_eased and not first.firing) or bool(told) or any(watch.better for watch in watches)
     return AlertOpen(
         watches,
         older,
@@ -404,7 +428,7 @@ def _week(nightly: Monitoring, priority: Sequence[str]) -> Iterator[Statement]:
         yield LooksLow(low, has_figures=not is_given)
     elif worse:
         yield WorseThisWeek(worse[0])
-    elif is_quiet and lead.label is None and lead.trigger is not None:
+    elif is_quiet and not ended and lead.label is None and lead.trigger is not None:
         yield SmallFallsUnseen(lead.metric, lead.trigger)
     if blind := [watch for watch in nightly.watches if not watch.can_alert]:
         yield CannotAlert(blind) if lead.label is None else RareClassesCannotAlert(blind)

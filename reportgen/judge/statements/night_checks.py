@@ -32,6 +32,7 @@ class CheckState(Statement):
     state: State
     since: Reading | None = None  # given in place of the week, with its nights
     is_backdated: bool = False
+    as_of: date | None = None  # the latest night checked, while this one awaits its labels
 
 
 class SingledOut(Statement):
@@ -128,8 +129,19 @@ def check_states(nightly: Monitoring) -> list[CheckState]:
     watches = sorted([*nightly.watches, *outputs], key=lambda watch: not watch.is_open)
     backdated = {own.key for own in nightly.backdated}
     return [
-        CheckState(own, _state(own, nightly), _lately(own, nightly), own.key in backdated) for own in watches
+        CheckState(
+            own, _state(own, nightly), _lately(own, nightly), own.key in backdated, _as_of(own, nightly)
+        )
+        for own in watches
     ]
+
+
+def _as_of(watch: Watch, nightly: Monitoring) -> date | None:
+    week = nightly.windows.get(7)
+    is_awaited = watch.needs_labels and nightly.labels_lag and nightly.pending and not nightly.is_measured
+    if not (is_awaited and week and watch.assessed) or watch.assessed < week.first:
+        return None
+    return min(watch.assessed, week.last)
 
 
 def _lately(watch: Watch, nightly: Monitoring) -> Reading | None:
@@ -158,7 +170,7 @@ def _state(watch: Watch, nightly: Monitoring) -> State:
         return "group_fell"
     if watch.ended == nightly.night:
         return "ended"
-    if watch.assessed != nightly.night and not looks_low(watch, nightly):
+    if watch.assessed != nightly.night and not (looks_low(watch, nightly) or _as_of(watch, nightly)):
         return "not_assessed"
     if any((shift.what, shift.label) == watch.key for shift in nightly.shifts if not shift.slice):
         return "shifted"

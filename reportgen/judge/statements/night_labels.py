@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 
 from reportgen.judge.statements import Statement
-from reportgen.results.nights import Monitoring, Watch
+from reportgen.results.nights import LabelWait, Monitoring, Watch
 
 STALLED_AFTER_NIGHTS = 7
 READS_DIFFERENTLY = 0.02
@@ -12,6 +12,10 @@ READS_DIFFERENTLY = 0.02
 
 class LabelsStalled(Statement):
     some_arrived: bool  # on a night since the latest that was assessed
+
+
+class LabelsOverdue(Statement):
+    wait: LabelWait
 
 
 class LabelsPending(Statement):
@@ -48,10 +52,16 @@ def unevenly_labelled(nightly: Monitoring) -> list[Watch]:
     ]
 
 
+def overdue_labels(nightly: Monitoring) -> LabelsOverdue | None:
+    wait = nightly.label_wait
+    return LabelsOverdue(wait) if wait and wait.is_overdue else None
+
+
 def stalled_labels(nightly: Monitoring) -> LabelsStalled | None:
     before_the_first = (nightly.volumes[0].date if nightly.volumes else nightly.night) - timedelta(1)
     since = nightly.latest_labels or before_the_first
-    if nightly.latest_rows is None or (nightly.latest_rows - since).days < STALLED_AFTER_NIGHTS:
+    usual = nightly.label_wait.usual if nightly.label_wait else 0
+    if not nightly.latest_rows or (nightly.latest_rows - since).days < max(STALLED_AFTER_NIGHTS, usual + 1):
         return None
     return LabelsStalled(any(volume.labelled and volume.date > since for volume in nightly.volumes))
 
@@ -61,7 +71,11 @@ def label_notes(nightly: Monitoring, has_labels: bool) -> Iterator[Statement]:
         yield InDoubt(doubted)
     elif not nightly.fallen:
         yield from map(UnevenLabels, unevenly_labelled(nightly)[:1])
-    if nightly.pending and (has_labels or nightly.fallen) and not nightly.held_tonight:
+    if (
+        nightly.pending
+        and (has_labels or nightly.fallen)
+        and not (nightly.held_tonight or overdue_labels(nightly))
+    ):
         yield LabelsPending()
     waiting = [held.date for held in nightly.held if held.date != nightly.night]
     if waiting and not stalled_labels(nightly):

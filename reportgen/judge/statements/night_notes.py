@@ -21,7 +21,6 @@ class Withdrawn(Statement):
 
 class AlertEnded(Statement):
     watches: list[Watch]
-    recovered: date | None  # an earlier night, if late labels show that they were all back by then
     mended: tuple[Watch, GroupDrop] | None = None  # the group that had fallen most, if it has come back
 
 
@@ -80,12 +79,11 @@ def night_notes(results: Results, nightly: Monitoring) -> Iterator[Statement]:
     if nightly.withdrawn:
         yield Withdrawn(sorted(nightly.withdrawn, key=lambda alert: alert.began))
     if ended := [watch for watch in nightly.all_watches if watch.ended == nightly.night]:
-        recovered = max(watch.episodes[-1].recovered or nightly.night for watch in ended)
         low = {(group.column, group.value) for fall in nightly.group_falls for group in fall.fallen}
         mended = (
             (own, g) for own in ended for g in own.groups if g.up_from and (g.column, g.value) not in low
         )
-        yield AlertEnded(ended, recovered if recovered < nightly.night else None, next(mended, None))
+        yield AlertEnded(ended, next(mended, None))
     standing = Standing(results)
     if standing.critical:
         yield CriticalFinding(standing.critical)

@@ -1,7 +1,7 @@
 """Bringing the history up to date with the logs, reading as little of them as is safe."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
@@ -17,7 +17,7 @@ from reportgen.nightly.logs.reader import Feed, Reader, latest_of
 from reportgen.nightly.logs.recount import count_to_keep, sample_of
 from reportgen.nightly.tallying import interval_settings, setup_of, tallies
 from reportgen.nightly.trial import trial_settings
-from reportgen.read import log_files, truth_files
+from reportgen.read import LogFiles, NoData, log_files, truth_files
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def _take_in(feed: Feed, memory: Memory, reads_all: bool) -> Intake:
     state, settings = state_for(config, memory), config.nightly
     paths = log_files(config, not memory.nights, feed.downloads)
     files = survey(paths, memory.files)
-    truth_paths = truth_files(config, feed.downloads)
+    feed, truth_paths = _with_truth(feed, memory)
     truth = survey(truth_paths, state.truth)
     reader = Reader(feed, state, paths, truth_paths, without_copies(files) if config.has_times else files)
     night = settings.night()
@@ -116,6 +116,24 @@ def _take_in(feed: Feed, memory: Memory, reads_all: bool) -> Intake:
     }
     files = {name: seen.model_copy(update=learnt[identity(name, seen)]) for name, seen in files.items()}
     return Intake(Memory(nights, files, state), night, looks_back, reader.dataset, reader.unread)
+
+
+def _with_truth(feed: Feed, memory: Memory) -> tuple[Feed, LogFiles]:
+    """Until the first labels come their folder is empty, and the logs are read with a blank truth."""
+    config = feed.config
+    try:
+        return feed, truth_files(config, feed.downloads)
+    except NoData:
+        if memory.state.truth or not (config.truth and config.truth.path.is_dir()):
+            raise
+    blank = {"truth": "pending label"}
+    predictions = {
+        name: own.model_copy(update={"columns": own.columns.model_copy(update=blank)})
+        for name, own in config.predictions.items()
+    }
+    alone = config.model_copy(update={"truth": None, "predictions": predictions})
+    vars(alone).pop("models", None)  # cached
+    return replace(feed, config=alone, fill={**feed.fill, blank["truth"]: None}), LogFiles({}, feed.downloads)
 
 
 def _stale_nights(

@@ -40,6 +40,7 @@ from reportgen.stats.change_point import BEGAN_WELL, WEEK, WINDOWS, Comparison, 
 from reportgen.stats.spread import spread_p
 
 TRIGGER_NIGHTS = 28
+MISSING_AFTER_REPAIR = 0.5  # the share of a fall that may remain, once some check has dated a repair
 USUAL_SWING = 0.05  # the p-value above which a week differs from the baseline only as its nights do
 
 
@@ -74,7 +75,9 @@ def replay(
     groups = [own for own in every_group if own.scan.rises]
     # One repair mends several checks, and those with fewer cases cannot date it themselves.
     repaired = max(filter(None, (own.told.repaired() for own in scanned)), default=None)
-    watches = [own.watch(repaired, every_group) for own in scanned]
+    # Checks that have recovered are all read on the same nights.
+    sound = max((own.sound_from for own in scanned[: len(metrics)]), default=date.min)
+    watches = [own.watch(repaired, every_group, sound) for own in scanned]
     group_watches = [own.watch(repaired) for own in groups]
     watches = [with_groups_back(watch, group_watches) for watch in watches]
     fallen = [(w, own.reference()) for w, own in zip(group_watches, groups, strict=True) if w.is_open]
@@ -199,11 +202,24 @@ class _CheckScan:
         level = self.scan.level_start(shown_by.first)
         return self.days[level] if self.scan.is_back(shown_by, level) else None
 
-    def watch(self, repaired: date | None, groups: Sequence["_CheckScan"] = ()) -> Watch:
+    @property
+    def sound_from(self) -> date:
+        return max(filter(None, (own.sound_from for own in self._episodes())), default=date.min)
+
+    def watch(
+        self, repaired: date | None, groups: Sequence["_CheckScan"] = (), sound: date = date.min
+    ) -> Watch:
         check, scan, days = self.check, self.scan, self.days
         baseline = np.flatnonzero(check.is_fair[: check.series.baseline])
         episodes = self._episodes()
-        ended = max(filter(None, (own.sound_from for own in episodes)), default=date.min)
+        ended, last_end = self.sound_from, episodes[-1].ended if episodes else None
+        if (
+            check.of.needs_labels
+            and last_end
+            and (self.timeline.night - last_end).days < WEEK
+            and sound <= days[-1]
+        ):
+            ended = max(ended, sound)
         week = [bisect_left(days, t.date) for t in self._week() if t.date in days and t.date >= ended]
         least_seen = scan.least_seen(TRIGGER_NIGHTS) if len(baseline) and check.of.needs_labels else None
         watch = Watch(
@@ -215,7 +231,7 @@ class _CheckScan:
             week=self._weeks_reading(week) if week else None,
         )
         if watch.ended == self.timeline.night:
-            watch = watch.model_copy(update={"groups": self._mended()})
+            watch = watch.model_copy(update={"groups": self._mended(ended)})
         if watch.is_open:
             rise = scan.rises[-1]
             onset = self._onset(rise)
@@ -241,14 +257,15 @@ class _CheckScan:
         is_shown = favours_an_answer(self.timeline.answers, is_in)
         return reading if is_shown else reading.model_copy(update={"weighted": None})
 
-    def _mended(self) -> list[GroupDrop]:
-        """Read the group that fell most in an alert that has ended, on the nights since the repair."""
+    def _mended(self, sound: date) -> list[GroupDrop]:
+        """Read the group that fell most in an alert that has ended, on the nights since the recovery."""
         of, rise = self.check.of, self.scan.rises[-1]
         if not of.needs_labels or of.slice or rise.ended is None:
             return []
         first, level = rise.shown_by.first, self.scan.level_start(rise.shown_by.first)
-        since = level if first < level < rise.ended else rise.ended
-        spans = [self.check.reading(range(*own)) for own in ((first, since), (since, len(self.days)))]
+        stop = level if first < level < rise.ended else rise.ended
+        since = min(bisect_left(self.days, sound), len(self.days) - 1)
+        spans = [self.check.reading(range(*own)) for own in ((first, stop), (since, len(self.days)))]
         if self.check.reading(rise.shown_by.reference).hits is None:
             return []
         fell, now = (by_group(of, self.reference(), self._fair_nights(span)) for span in spans)
@@ -267,8 +284,11 @@ class _CheckScan:
         update: dict[str, object] = {}
         prior = max(shown_by.first, self._own_first)
         is_falling = scan.is_rising(prior)
-        starts = level, max(level, bisect_left(days, repaired or date.min))
-        if since := next((own for own in starts if scan.is_back(shown_by, own)), None):
+        mended = bisect_left(days, repaired or date.min)
+        is_mended = mended > shown_by.last and scan.is_back(
+            shown_by, max(level, mended), MISSING_AFTER_REPAIR
+        )
+        if since := level if scan.is_back(shown_by, level) else is_mended and max(level, mended):
             if not scan.is_high_at_last(shown_by):
                 update |= {"back": check.reading(range(since, len(days))), "level_from": days[since]}
                 return watch.model_copy(update=update | self._evidence(*self._first_stretch(onset, since)))
