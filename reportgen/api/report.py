@@ -63,9 +63,8 @@ class Report:
         if results.verdict != "met" or is_red:
             raise AssertionError(repr(self))
         if not results.passes:
-            raise AssertionError(
-                f"{self!r}\nThe requirements are met, but `review.fail` lets no amber box pass."
-            )
+            box = "amber box" if results.detail.settings.review.fail is True else "held release"
+            raise AssertionError(f"{self!r}\nThe requirements are met, but `review.fail` lets no {box} pass.")
 
     def save(self, out: str | PathLike[str], formats: Iterable[str] | None = None) -> list[Path]:
         """Write results.json and these formats, by default the config's, and return the files."""

@@ -16,7 +16,7 @@ from reportgen.results.document import Results
 from reportgen.results.stored import load_results
 
 PASSED, FAILED = 0, 1
-STILL_PASSES = "note: the box {}, but the exit code is 0; `review: {{fail: true}}` makes this fail"
+STILL_PASSES = "note: the box {}, but the exit code is 0; `review: {{fail: {}}}` makes this fail"
 
 
 def run_config(
@@ -74,7 +74,9 @@ def _announce(results: Results, rendered: Rendered, folder: Path, hints: Sequenc
     for line in () if is_scheduled else reading_lines(results.detail.provenance):
         print(line)
     if objection := _objection(results):
-        print(STILL_PASSES.format(objection))
+        print(
+            STILL_PASSES.format(objection, "hold" if results.detail.settings.report == "release" else "true")
+        )
     print(*hints, "Wrote:", sep="\n")
     for name in dict.fromkeys(file.split("/")[0] for file in rendered.files):
         print(f"  {folder / name}")

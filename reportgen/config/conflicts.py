@@ -133,15 +133,12 @@ def _unlisted_conflicts(config: Config) -> Iterator[Problem]:
 
 
 def _group_conflicts(config: Config) -> Iterator[Problem]:
-    cuts = {slicing.column: [part.cuts for part in slicing.parts] for slicing in config.slicings}
+    sliced = {slicing.column for slicing in config.slicings}
     for index, requirement in enumerate(config.require):
         if (slicing := requirement.slicing) is None:
             continue
         at, metric = config.at("require", index, "in_each"), metric_named(requirement.metric)
-        pairs = zip(slicing.parts, cuts.get(slicing.column, ()), strict=False)
-        if recut := [part.column for part, used in pairs if part.cuts and part.cuts != used]:
-            yield Problem(f"{recut[0]!r} is cut in two ways", at, "give its cuts once, under `slices`")
-        if requirement.group_key and slicing.column not in cuts:
+        if requirement.group_key and slicing.column not in sliced:
             fix = "give every class a `target`; if you mean a column called class, list it under `slices`"
             yield Problem(
                 f"`{requirement.group_key}` is for the groups of a column, not for classes", at, fix

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from reportgen.config.sections import Section, left_empty
-from reportgen.config.values import Invalid, Switch, Text, listed, lower_case
+from reportgen.config.values import Fail, Invalid, Text, listed, lower_case
 from reportgen.errors import did_you_mean
 from reportgen.resources import shipped
 
@@ -52,4 +52,8 @@ class Review(Section):
     ] = Field(
         {}, description="Findings by code, each with your reason. They are printed, and change nothing."
     )
-    fail: Switch = Field(False, description="Exit with 1 whenever the box is amber or red.")
+    fail: Fail = Field(
+        False,
+        description="`true`: exit with 1 whenever the box is amber or red. "
+        "`hold`: unless a release's box says that it may ship; in other reports, when the box is red.",
+    )

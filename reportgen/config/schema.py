@@ -3,9 +3,9 @@
 import re
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, PlainValidator, PrivateAttr, field_validator
+from pydantic import BeforeValidator, Field, PlainValidator, PrivateAttr, field_validator, model_validator
 
 from reportgen.config.dask import Dask
 from reportgen.config.nightly import Nightly
@@ -27,7 +27,7 @@ from reportgen.config.sections import (
     Where,
     Wording,
 )
-from reportgen.config.slicing import SlicedColumn, Slicing, listed_slicings
+from reportgen.config.slicing import SlicedColumn, Slicing, by_name, listed_slicings, set_apart
 from reportgen.config.source import Scalar, Tree, locate
 from reportgen.config.study import Study
 from reportgen.config.style import Style
@@ -211,6 +211,18 @@ class Config(Section):
     _tree: dict[Scalar, Tree] = PrivateAttr(default_factory=dict)
     _overrides: dict[tuple[str, ...], str] = PrivateAttr(default_factory=dict)
 
+    @model_validator(mode="after")
+    def _with_own_cuts(self) -> Self:
+        """Each requirement's grouping is its own, so two may cut one column in different ways."""
+        usual = by_name([*self.slices, *(r.slicing for r in self.require if r.slicing)])
+        self.__dict__["require"] = tuple(
+            r.model_copy(update={"slicing": set_apart(r.slicing, usual[r.slicing.column], r.group)})
+            if r.slicing
+            else r
+            for r in self.require
+        )
+        return self
+
     @field_validator("confidence")
     @classmethod
     def _usable_level(cls, level: float) -> float:
@@ -319,16 +331,9 @@ class Config(Section):
 
     @cached_property
     def slicings(self) -> tuple[Slicing, ...]:
-        """`slices`, and those that only an `in_each` names. In a combination, a column keeps its cuts."""
-        named = {slicing.column: slicing for slicing in self.slices}
-        for slicing in (r.slicing for r in self.require if r.slicing and r.in_each != EACH_CLASS):
-            named.setdefault(slicing.column, slicing)
-        return tuple(
-            own.model_copy(
-                update={"crossed": tuple(p if p.cuts else named.get(p.column, p) for p in own.crossed)}
-            )
-            for own in named.values()
-        )
+        """`slices`, and those that only an `in_each` names."""
+        required = (r.slicing for r in self.require if r.slicing and r.in_each != EACH_CLASS)
+        return tuple(by_name([*self.slices, *required]).values())
 
     @property
     def price_columns(self) -> dict[str, str]:

@@ -1,6 +1,8 @@
 """The columns whose groups are measured apart."""
 
-from itertools import pairwise
+import re
+from collections.abc import Iterable
+from itertools import pairwise, zip_longest
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, model_validator
@@ -14,12 +16,15 @@ from reportgen.config.values import (
 )
 
 CROSS = " × "  # joins the names of two sliced columns, and their values
+RECUT = re.compile(r"(.*) \((?:cut at ([^()]*)|uncut)\)")  # names a column that is also cut in another way
+NUMBER = re.compile(r"-?[\d.]+")
 
 
 class Slicing(Section):
     column: Text  # for two columns, the name of their combinations
     cuts: Annotated[tuple[Number, ...], BeforeValidator(listed)] = ()
-    crossed: tuple["Slicing", ...] = ()
+    crossed: tuple["Slicing", ...] = ()  # the columns to read, if `column` is not the name of one
+    is_whole: bool = False  # it takes no cuts from elsewhere in the config
 
     @property
     def parts(self) -> tuple["Slicing", ...]:
@@ -38,6 +43,46 @@ class Slicing(Section):
         if any(a >= b for a, b in pairwise(self.cuts)):
             raise Invalid(f"the cuts for {self.column!r} must rise", "list them from low to high, each once")
         return self
+
+
+def by_name(slicings: Iterable[Slicing]) -> dict[str, Slicing]:
+    """Keep the first of each name. In a combination, a column keeps the cuts that it has alone."""
+    named: dict[str, Slicing] = {}
+    for own in slicings:
+        named.setdefault(own.column, own)
+    return {
+        name: own.model_copy(
+            update={
+                "crossed": tuple(p if p.cuts or p.is_whole else named.get(p.column, p) for p in own.crossed)
+            }
+        )
+        for name, own in named.items()
+    }
+
+
+def set_apart(own: Slicing, usual: Slicing, group: str | None) -> Slicing:
+    """Rename a requirement's slicing, if it needs other cuts than the `usual` one of its name.
+
+    A column without cuts takes the usual ones, unless the `group` is a single number of it.
+    """
+    values = (group or "").split(CROSS)
+    parts, names = [], []
+    for (part, shared), value in zip(zip_longest(own.parts, usual.parts), (*values, ""), strict=False):
+        if part is None or shared is None:  # a column whose own name holds a cross
+            return own
+        is_own = part.cuts != shared.cuts and bool(part.cuts or NUMBER.fullmatch(value))
+        cuts = f"cut at {', '.join(f'{cut:.15g}' for cut in part.cuts)}" if part.cuts else "uncut"
+        names.append(f"{part.column} ({cuts})" if is_own else part.column)
+        parts.append((part if is_own else shared).model_copy(update={"is_whole": True}))
+    if names == [part.column for part in own.parts]:
+        return own
+    return Slicing(column=CROSS.join(names), crossed=tuple(parts))
+
+
+def column_and_cuts(name: str) -> tuple[str, tuple[str, ...]]:
+    """Undo the renaming by `set_apart`, for one column."""
+    found = RECUT.fullmatch(name)
+    return (found[1], tuple(found[2].split(", ")) if found[2] else ()) if found else (name, ())
 
 
 def slicings_in(item: Any) -> list[dict[str, Any]]:

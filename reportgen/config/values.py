@@ -178,6 +178,13 @@ def parsed_by(parse: Callable[[Any], Any], accepts: Any) -> PlainValidator:
     return PlainValidator(parse, json_schema_input_type=accepts)
 
 
+def _fail(value: Any) -> bool | str:
+    try:
+        return "hold" if lower_case(value) == "hold" else _switch(value)
+    except Invalid:
+        raise Invalid(f"`fail` cannot be {value!r}", "write true, false or hold") from None
+
+
 def lower_case(value: Any) -> Any:
     return value.strip().casefold() if isinstance(value, str) else value
 
@@ -191,6 +198,7 @@ Amount = Annotated[float, parsed_by(_number_or_percent, float | str)]
 Share = Annotated[float, parsed_by(_share, float | str)]
 Capacity = Annotated[float, parsed_by(_capacity, float | str)]  # a number of cases, or under 1 a share
 Switch = Annotated[bool, parsed_by(_switch, bool)]
+Fail = Annotated[Literal[True, False, "hold"], parsed_by(_fail, bool | Literal["hold"])]
 Probabilities = Annotated[
     Literal[True, False, "softmax"], parsed_by(_probabilities, bool | Literal["softmax"])
 ]

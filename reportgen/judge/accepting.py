@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 from reportgen.cases import MISSING_GROUP
 from reportgen.config.fixes import as_yaml
-from reportgen.config.slicing import CROSS
+from reportgen.config.slicing import CROSS, column_and_cuts
 from reportgen.judge.differences import worst_loss
 from reportgen.metrics import Better, metric_named
 from reportgen.results.choices import Shift
@@ -30,7 +30,8 @@ class Gate:
         """Write it as an entry of `require`."""
         place: dict[str, object] = {"class": self.value}
         if self.column is not None:
-            named = zip_longest(self.column.split(CROSS), self.cuts)
+            parts = zip_longest(map(column_and_cuts, self.column.split(CROSS)), self.cuts)
+            named = ((name, cuts or own) for (name, own), cuts in parts)
             columns = [{name: list(cuts)} if cuts else name for name, cuts in named]
             place = {"in_each": columns if columns[1:] else columns[0], "group": self.value}
         margin = f"{self.max_drop:.12f}".rstrip("0").rstrip(".")

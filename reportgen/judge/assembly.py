@@ -9,6 +9,7 @@ from reportgen.judge.findings import facts_of
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements.headline import headline
 from reportgen.judge.statements.night import night_status
+from reportgen.judge.statements.steps import may_ship
 from reportgen.results.choices import Choice
 from reportgen.results.document import Detail, PriorityOrder, Results, ReviewSettings, Settings
 from reportgen.results.judgements import Finding, HeadlineSummary, JudgedRequirement, binding, worst
@@ -76,7 +77,9 @@ def with_headline(results: Results) -> Results:
         status = night_status(results)
         tone, finding = status.tone, status.finding
     else:
-        box = headline(Standing(results))
+        box = headline(standing := Standing(results))
+        detail = results.detail.model_copy(update={"may_ship": may_ship(standing)})
+        results = results.model_copy(update={"detail": detail})
         tone, finding = box.tone, box.leading
     summary = HeadlineSummary(tone=tone, finding=finding.code if finding else None)
     requirements = [requirement.with_figures() for requirement in results.requirements]

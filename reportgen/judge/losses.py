@@ -3,19 +3,28 @@
 from collections.abc import Iterable, Iterator
 
 from reportgen.judge.differences import shows_difference
-from reportgen.metrics import Proportion, metric_named, unaveraged, weighs_both_mistakes
+from reportgen.metrics import Needs, Proportion, metric_named, unaveraged, weighs_both_mistakes
 from reportgen.metrics.decisions import F1
 from reportgen.results.choices import Shift
 from reportgen.results.comparisons import Comparison, Pair, PartComparison
 from reportgen.results.document import Results
 from reportgen.results.judgements import JudgedRequirement
-from reportgen.results.search import is_within_margin
+from reportgen.results.search import SIZEABLE_LOSS, is_within_margin
 
 Place = tuple[str | None, str | None, str]  # a model, then a column and its value, or None and a class
 
 
 def place_of(loss: Shift) -> Place:
     return loss.comparison.model, loss.column, loss.value
+
+
+def gravity(loss: float, metric: str, lead: str) -> tuple[bool, float]:
+    """Give a key that sorts a sizeable loss on the lead metric first, and then the largest.
+
+    A metric of the scores goes by size alone: it falls in every group that holds part of a broken one.
+    """
+    leads = metric == lead and metric_named(lead).needs is Needs.DECISIONS and loss >= SIZEABLE_LOSS
+    return not leads, -loss
 
 
 def pair_of(results: Results, model: str | None) -> Pair | None:
@@ -54,12 +63,17 @@ def allowed_drops(results: Results) -> set[tuple[Place, str]]:
 
 
 def gated_losses(results: Results) -> list[Shift]:
-    """List the shown losses that a gate accepts, by name or by its margin, with the largest first."""
+    """List the shown losses that a gate on their group or class accepts, with the largest first."""
     allowed = allowed_drops(results)
+    losses = (own for own in shown_losses(results) if (place_of(own), own.comparison.metric) in allowed)
+    return sorted(losses, key=lambda loss: loss.comparison.gain)
+
+
+def tolerated_losses(results: Results) -> list[Shift]:
+    """List the other shown losses that are within a margin on all cases, with the largest first."""
+    gated = gated_losses(results)
     losses = (
-        own
-        for own in shown_losses(results)
-        if (place_of(own), own.comparison.metric) in allowed or is_tolerated(results, own.comparison)
+        own for own in shown_losses(results) if own not in gated and is_tolerated(results, own.comparison)
     )
     return sorted(losses, key=lambda loss: loss.comparison.gain)
 

@@ -8,7 +8,7 @@ from reportgen.judge.findings import RULES, facts_of
 from reportgen.judge.findings.groups import WeakSlice
 from reportgen.judge.findings.hidden import HiddenWeakGroup
 from reportgen.judge.findings.weak_spots import WeakSpot
-from reportgen.judge.losses import Place, place_of, unaccepted_losses
+from reportgen.judge.losses import Place, gravity, place_of, unaccepted_losses
 from reportgen.metrics import metric_named
 from reportgen.results.choices import Shift
 from reportgen.results.document import Results
@@ -28,11 +28,14 @@ class Standing:
 
     @cached_property
     def setbacks(self) -> list[Shift]:
-        """List the losses that hold a release, once for each group or class, with the largest first."""
+        """List the losses that hold a release, once for each group or class, with the gravest first."""
         first: dict[Place, Shift] = {}
         for loss in self.losses:
             first.setdefault(place_of(loss), loss)
-        return sorted(first.values(), key=lambda loss: loss.comparison.gain)
+        return sorted(first.values(), key=self._gravity)
+
+    def _gravity(self, loss: Shift) -> tuple[bool, float]:
+        return gravity(-loss.comparison.gain, loss.comparison.metric, self.lead)
 
     @cached_property
     def focus_name(self) -> str:
@@ -155,6 +158,7 @@ class Standing:
         """List the gravest catch of each kind and, in a standard report, every group that misses a target.
 
         An appendix adds every group that has collapsed. Other groups have a paragraph of their own.
+        A release adds the gravest found loss on each metric, and the next on the lead one.
         """
         told: list[Finding] = []
         for finding in self.every_catch:
@@ -162,10 +166,19 @@ class Standing:
             has_collapsed = isinstance(facts, WeakSlice) and facts.has_collapsed(self.results, finding.model)
             if has_collapsed or (self.settings.report == "standard" and self._misses_target(finding)):
                 is_told = any(facts_of(own).weak_group() == facts.weak_group() for own in told)
+            elif metric := self.lost_on(finding):
+                is_told = sum(self.lost_on(own) == metric for own in told) > (metric == self.lead)
             else:
                 is_told = any(own.code == finding.code for own in told)
             told += [] if is_told else [finding]
         return told
+
+    def lost_on(self, finding: Finding) -> str | None:
+        """Name the metric of a release's loss that a search found."""
+        facts = facts_of(finding)
+        if isinstance(facts, HiddenWeakGroup) and facts.has_fallen(self.results, finding.model):
+            return facts.group.metric
+        return None
 
     @cached_property
     def found_losses(self) -> list[Finding]:
@@ -266,8 +279,11 @@ class Standing:
         outcome = self.decisive and self.decisive.outcome
         if self.setbacks or outcome == "not_met":
             spots = self._weak_spots(self.catches[0])
-            gravest = max((-own.comparison.gain for own in self.setbacks), default=0.0)
-            return bool(spots) and all(own and (not own.is_much_worse or own.loss < gravest) for own in spots)
+            gravest = min(map(self._gravity, self.setbacks), default=(True, 0.0))
+            return bool(spots) and all(
+                own and (not own.is_much_worse or gravity(own.loss, own.metric, self.lead) > gravest)
+                for own in spots
+            )
         return outcome == "inconclusive" and self.is_inherited(self.catches[0])
 
     @property

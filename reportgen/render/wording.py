@@ -10,6 +10,7 @@ from markupsafe import Markup
 from pluralizer import Pluralizer
 
 from reportgen.config import CROSS
+from reportgen.config.slicing import column_and_cuts
 from reportgen.render.numbers import count
 from reportgen.tasks import Task
 
@@ -197,5 +198,5 @@ def series(items: Sequence[str], last: str = "and", most: int | None = None, res
 
 def conditions(column: str, value: str) -> list[tuple[str, str]]:
     """Give each column of a group with its value, of which a combination has two."""
-    names, values = column.split(CROSS), value.split(CROSS)
+    names, values = [column_and_cuts(name)[0] for name in column.split(CROSS)], value.split(CROSS)
     return list(zip(names, values, strict=True)) if len(names) == len(values) else [(column, value)]

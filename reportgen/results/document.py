@@ -26,7 +26,7 @@ class PriorityOrder(Record):
 class ReviewSettings(Record):
     columns: list[str] | None = None  # None for all
     accept: dict[str, str] = {}
-    fail: bool = False
+    fail: bool | Literal["hold"] = False
 
 
 class Settings(Record):
@@ -72,7 +72,7 @@ class SideBySide(Record):
 
 
 class Detail(Record):
-    omit_when_empty = ("heterogeneity", "nightly", "searched", "side_by_side")
+    omit_when_empty = ("heterogeneity", "nightly", "searched", "side_by_side", "may_ship")
 
     version: str  # of reportgen
     settings: Settings
@@ -85,6 +85,7 @@ class Detail(Record):
     searched: Searched | None = None
     nightly: Monitoring | None = None
     side_by_side: SideBySide | None = None
+    may_ship: bool = False  # it is a release, and its box says so
 
 
 class Results(Record):
@@ -143,6 +144,8 @@ class Results(Record):
     def box_fails(self) -> bool:
         """Say whether the box alone fails the run. A red one does in a release that meets its gates."""
         settings, tone = self.detail.settings, self.headline and self.headline.tone
+        if settings.review.fail == "hold":
+            return not self.detail.may_ship if settings.report == "release" else tone == "red"
         if settings.review.fail:
             return tone in ("amber", "red")
         return tone == "red" and settings.report == "release" and self.verdict == "met"

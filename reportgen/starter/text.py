@@ -40,7 +40,7 @@ HINTS = {
     ],
     "release": [
         "# release: {model: NAME, version: VERSION}  # what the notes call it",
-        "# review: {fail: true}  # exit with 1 on any amber or red box, and not only on a gate",
+        "# review: {fail: hold}  # for CI: exit with 1 unless the box says that it may ship",
     ],
     "nightly": [
         "# To be told of alerts, add `notify_env` to `nightly`: the variable with your Apprise addresses.",

@@ -16,7 +16,7 @@ from reportgen.errors import ReportgenError
 from reportgen.judge.accepting import Gate, accepting_gates
 from reportgen.judge.findings import facts_of, whole_facts_of
 from reportgen.judge.standing import Standing
-from reportgen.judge.statements.headline import GatedLosses, Trades
+from reportgen.judge.statements.headline import GatedLosses, Trades, WithinMargin
 from reportgen.judge.statements.remedy import LargerTest, NearTheLimit, remedy
 from reportgen.judge.statements.steps import (
     ActOn,
@@ -502,8 +502,8 @@ def test_an_advised_gate_allows_for_the_wider_interval_that_it_gets(tmp_path):
 def test_a_loss_within_the_overall_margin_is_told_and_holds_nothing(tmp_path, margin, tone):
     results = release(tmp_path, {"a": SAME, "b": LOST}, [{"metric": "recall", "max_drop": margin}])
     box = headline_of(results)
-    assert (box.tone, GatedLosses in map(type, box.asides)) == (tone, tone == "green")
-    assert ("with 1 accepted loss against old" in text_of(results)) == (tone == "green")
+    assert (box.tone, WithinMargin in map(type, box.asides)) == (tone, tone == "green")
+    assert "accepted loss" not in text_of(results)
 
 
 def searched(folder, lost, gates=(), **settings):
@@ -603,3 +603,108 @@ def test_a_threshold_is_not_blamed_for_a_loss(tmp_path, lost):
 def test_the_terminal_warns_of_accuracy_only_if_it_is_used(tmp_path, metric):
     results = release(tmp_path, {"a": (30, 0, 0, 10, 90, 0, 0, 310)}, [{"metric": metric, "target": 0.5}])
     assert ("accuracy-misleads" in Document(results).summary) == (metric == "accuracy")
+
+
+def by_age(folder, lost, require=(), **settings):
+    """Of 20 positives for each age and sex, all found before, `lost` gives how many are now missed."""
+    cells = [(age, sex, k) for age in range(20, 60) for sex in "fm" for k in range(30)]
+    table = {"age": [c[0] for c in cells], "sex": [c[1] for c in cells]}
+    table["truth"], table["old"] = ([1 * (k < most) for _, _, k in cells] for most in (20, 21))
+    table["new"] = [1 * (lost(age, sex) <= k < 20) for age, sex, k in cells]
+    return evaluate(folder, table, LABELS, report="release", require=[FLOOR, *require], **settings)
+
+
+def test_offered_gates_on_one_numeric_column_can_all_be_pasted(tmp_path):
+    def lost(age, sex):
+        return 12 * (age < 26) + 8 * (age >= 52)
+
+    review = {"columns": ["age"]}
+    before = by_age(tmp_path, lost, review=review)
+    found = (facts_of(own).gate(before, "new") for own in Standing(before).found_losses)
+    gates = [yaml.load(gate.line, yaml.BaseLoader) for gate in found]
+    assert [gate["group"] for gate in gates] == ["under 26", "52 and over"]
+    after = by_age(tmp_path, lost, gates, review=review)
+    assert after.detail.may_ship
+    assert [r.slice.column for r in after.requirements if r.slice] == ["age", "age (cut at 52)"]
+
+
+def test_each_gate_has_its_own_cuts():
+    groups = [
+        ({"age": [40]}, "under 40"),
+        ("age", "40 and over"),
+        ("age", "33"),
+        (["sex", {"age": [30]}], "f × under 30"),
+        (["sex", {"age": [30, 50]}], "f × 30 to under 50"),
+        (["site", "age"], "a × 33"),
+    ]
+    gates = [{"metric": "recall", "in_each": own, "group": group, "max_drop": 0.1} for own, group in groups]
+    config = config_from(
+        {"predictions": {"a": "a.csv", "b": "b.csv"}, "priority": "screening", "require": gates}
+    )
+    cuts = {own.column: own.parts[-1].cuts for own in config.slicings}
+    assert [cuts[r.in_each] for r in config.require] == [(40,), (40,), (), (30,), (30, 50), ()]
+    line = Gate("recall", 0.1, config.require[4].in_each, "f × under 30").line
+    assert "in_each: [sex, {age: [30, 50]}]" in line
+
+
+def test_a_much_graver_group_that_overlaps_a_told_one_is_found(tmp_path):
+    rng = np.random.default_rng(0)
+    sex, age, years = rng.choice(list("fm"), 6000), rng.integers(20, 70, 6000), rng.integers(8, 20, 6000)
+    truth, band = 1 * (rng.random(6000) < 0.7), (sex == "m") & (years == 13)
+    is_lost = rng.random(6000) < np.where(band, 0.6, 0.2 * (age < 45))
+    table = {"truth": truth, "old": truth, "new": truth * ~is_lost, "sex": sex, "age": age, "years": years}
+    results = evaluate(tmp_path, table, LABELS, report="release", require=[FLOOR])
+    assert {own.column for own in facts_of(headline_of(results).leading).group.conditions} == {"sex", "years"}
+
+
+@pytest.mark.parametrize("slices", [["site"], []])
+def test_a_loss_on_the_lead_metric_leads_and_each_metric_is_named(tmp_path, slices):
+    sound = (400, 0, 0, 0, 0, 0, 0, 400)
+    sites = dict.fromkeys("abc", sound) | {"d": (340, 60, 0, 0, 0, 0, 0, 400)}
+    sites |= {"e": (400, 0, 0, 0, 0, 0, 200, 200)}
+    floor = {"metric": "specificity", "target": 0.2}
+    box = headline_of(without_margin(tmp_path, sites, [floor], slices=slices, review={"columns": ["site"]}))
+    if slices:
+        told = [shift.comparison.metric for shift in box.setbacks.shifts]
+    else:
+        told = [facts_of(own).group.metric for own in (box.leading, *box.catch.others)]
+    assert told[:2] == ["recall", "specificity"]
+
+
+@pytest.mark.parametrize(
+    ("sites", "overall", "passes"),
+    [
+        ({"a": (620, 0, 2, 30), "b": (100, 0, 0, 100)}, OVERALL, True),  # a shared weakness
+        ({"a": SAME, "b": LOST}, FLOOR, False),
+        ({"a": SAME}, OVERALL | {"advisory": True}, False),
+    ],
+)
+def test_fail_hold_follows_the_box(tmp_path, sites, overall, passes):
+    results = release(tmp_path, sites, overall=overall, review={"fail": "hold"})
+    box = headline_of(results)
+    assert (results.passes, box.fails_review is None, box.decision == "ship") == (passes,) * 3
+    (tmp_path / "results.json").write_bytes(results.to_json())
+    assert render_results(tmp_path / "results.json", None, ["junit"], None) == (not passes)
+    assert ("<failure" in (tmp_path / "junit.xml").read_text()) != passes
+
+
+def test_a_loss_within_the_margin_is_neither_accepted_nor_a_win_for_the_baseline(tmp_path):
+    box = headline_of(release(tmp_path, {"a": SAME, "b": LOST}))
+    (aside,) = (own for own in box.asides if isinstance(own, GatedLosses | WithinMargin))
+    assert (box.verdict.accepted, box.pick) == (0, None)
+    assert (aside.overall.metric, aside.shifts[0].value) == ("recall", "b")
+
+
+def test_a_middle_range_of_a_risk_factor_is_not_weak_against_its_pooled_tails(tmp_path):
+    rng = np.random.default_rng(0)
+    years = rng.integers(0, 20, 6000)
+    risk = np.select([years < 1, years > 18], [2.5, -2.5], 0)
+    signal = rng.normal(size=6000) * (risk == 0)
+    table = {"truth": 1 * (rng.random(6000) < expit(risk + signal)), "years": years}
+    table["score"] = expit(2 * risk + signal + rng.normal(0, 0.1, 6000))
+    groups = (
+        facts_of(own).group
+        for own in evaluate(tmp_path, table, priority="ranking").findings
+        if own.code == "hidden-weak-group"
+    )
+    assert not any(own.at_least and own.below for group in groups for own in group.conditions)

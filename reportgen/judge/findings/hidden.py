@@ -1,5 +1,6 @@
 """Findings about what the totals hide: a weak group, a decline, or a score that only tells groups apart."""
 
+import re
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from typing import Self
@@ -13,7 +14,7 @@ from reportgen.judge.findings.groups import WeakSlice
 from reportgen.judge.findings.reach import against_target
 from reportgen.judge.findings.rule import Rule
 from reportgen.judge.findings.weak_spots import WeakSpot
-from reportgen.judge.losses import accepted_on, changes_in, is_tolerated, traded_for
+from reportgen.judge.losses import accepted_on, changes_in, gravity, is_tolerated, traded_for
 from reportgen.metrics import metric_named
 from reportgen.results.document import Results
 from reportgen.results.estimate import Estimates
@@ -69,14 +70,15 @@ class Weakness(Record):
             accepted = accepted if listed and listed.detail.holm_p is not None else None
         sound, confidence = group.outside.point, results.detail.settings.confidence
         change = group.change if group.change and group.change.is_tested else None
-        accepted = group.metric if change and is_tolerated(results, change) else accepted
+        is_within = bool(change and accepted != group.metric and is_tolerated(results, change))
+        accepted = group.metric if is_within else accepted
         spot = WeakSpot(group.metric, group.inside, group.baseline, sound, None, change, confidence, accepted)
         where = place if group.label is None else (model, None, group.label)
         gain = traded_for(results, where, group.metric, group.balances)
         is_optional = isinstance(self, HiddenWeakGroup) and self.standing != "not_met"
         spot = replace(spot, traded_for=gain, needs_proof=is_optional and change is not None)
         lacks_cases = lack_each_others_cases(results, model, results.detail.settings.baseline)
-        return [replace(spot, lacks_cases=lacks_cases)]
+        return [replace(spot, lacks_cases=lacks_cases, is_within_margin=is_within)]
 
     def has_fallen(self, results: Results, model: str | None) -> bool:
         """Say whether the news is a release's loss there, and not how the group stands against the rest."""
@@ -96,7 +98,9 @@ class Weakness(Record):
         if self.group.slice or any(c.kind in ("date", "withheld") and c.holds != "values" for c in own):
             return None
         if own[1:]:
-            return _slices_line([*self.listed, f"[{', '.join(map(_slicing, own))}]"])
+            entry = f"[{', '.join(map(_slicing, own))}]"
+            is_listed = _uncut(entry) in map(_uncut, self.listed)  # with other cuts, and `slices` takes one
+            return None if is_listed else _slices_line([*self.listed, entry])
         return None if own[0].is_declared else _slices_line([*self.listed, _slicing(own[0])])
 
 
@@ -214,7 +218,9 @@ def _reported(model: str, search: Search, config: Config) -> list[tuple[Severity
         and not (explained and any(own.column == explained.column for own in suspect.group.conditions))
     ]
     first: dict[int, tuple[Severity, Suspect]] = {}
-    graded.sort(key=lambda pair: (GRAVEST_FIRST.index(pair[0]), -_loss(pair[1], config)))
+    lead = config.ordering.metrics[0]
+    graded.sort(key=lambda pair: gravity(_loss(pair[1], config), pair[1].group.metric, lead))
+    graded.sort(key=lambda pair: GRAVEST_FIRST.index(pair[0]))
     for severity, suspect in graded:
         first.setdefault(suspect.cases_key, (severity, suspect))
     # Every loss is kept, so that accepting those that are told brings no other to light.
@@ -299,6 +305,10 @@ def _listed(config: Config) -> tuple[str, ...]:
 
 def _slices_line(entries: list[str]) -> str:
     return f"slices: [{', '.join(entries)}]"
+
+
+def _uncut(entry: str) -> str:
+    return re.sub(r"\{(.*?): \[.*?\]\}", r"\1", entry)
 
 
 def _slicing(condition: Condition) -> str:

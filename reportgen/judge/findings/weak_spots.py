@@ -11,7 +11,7 @@ from reportgen.results.comparisons import Comparison
 from reportgen.results.document import Results
 from reportgen.results.estimate import Estimate
 from reportgen.results.models import ModelResult
-from reportgen.results.search import SIZEABLE_LOSS
+from reportgen.results.search import NOTABLE_GAP, SIZEABLE_LOSS
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,7 @@ class WeakSpot:
     traded_for: Comparison | None = None  # the gain there in a deciding metric, which weighs this one
     needs_proof: bool = False  # it is a group that is not shown to miss a target, so only a shown loss holds
     lacks_cases: bool = False  # one of the two has no answer for some case that the other has
+    is_within_margin: bool = False  # what allows the loss is a gate on all cases
 
     @property
     def points(self) -> tuple[float, float]:
@@ -58,7 +59,7 @@ class WeakSpot:
             return "accepted"
         if loss > 0 and self.traded_for:
             return "traded"
-        if is_shown:
+        if is_shown and not -NOTABLE_GAP < loss <= 0:  # nearly equal models show the least difference
             return "worse" if loss > 0 else "improved"
         if loss <= 0:
             return "shared"
@@ -115,11 +116,14 @@ def weak_spot(
     change, accepted = changes_in(results, place).get(metric), accepted_on(results, place, metric)
     if not (column or baseline.classes) and (pair := pair_of(results, model)):
         change = next((c for c in pair.comparisons if c.metric == metric and c.is_tested), None)
-    accepted = metric if change and is_tolerated(results, change) else accepted
+    is_within = bool(change and accepted != metric and is_tolerated(results, change))
+    accepted = metric if is_within else accepted
     label = None if column or not baseline.classes else value
     gain = traded_for(results, place, metric, changes_in(results, place).values())
     confidence = results.detail.settings.confidence
-    spot = WeakSpot(metric, own, other, sound, label, change, confidence, accepted, gain)
+    spot = WeakSpot(
+        metric, own, other, sound, label, change, confidence, accepted, gain, is_within_margin=is_within
+    )
     is_on_all = metric_named(metric).counts_unanswered
     return replace(spot, lacks_cases=not is_on_all and lack_each_others_cases(results, model, baseline.name))
 

@@ -2,9 +2,11 @@
 
 from typing import Literal
 
+from msgspec.structs import replace
+
 from reportgen.judge.differences import Differences, shows_difference
 from reportgen.judge.findings import facts_of
-from reportgen.judge.losses import changes_in, gated_losses, pair_of, place_of, trades
+from reportgen.judge.losses import changes_in, gated_losses, pair_of, place_of, tolerated_losses, trades
 from reportgen.judge.model_facts import ModelFacts
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements import Statement
@@ -31,6 +33,8 @@ from reportgen.results.comparisons import Comparison
 from reportgen.results.judgements import Finding, JudgedRequirement, Tone
 from reportgen.results.models import ModelResult
 
+MOST_NAMED = 2  # of further warnings or losses, unless more metrics have a loss
+
 
 class Critical(Statement):
     finding: Finding
@@ -54,6 +58,7 @@ class Catch(Statement):
     is_old: bool = False  # the baseline does no better and something else holds the release
     is_of_same_metric: bool = False  # a weak group, on the metric that a plain result has just given
     is_of_winner: bool = False  # the heading has just named its model, and no other
+    named: int = MOST_NAMED  # how many of the others; the rest are counted
 
 
 class Setbacks(Statement):
@@ -64,6 +69,7 @@ class Setbacks(Statement):
     gains: list[Comparison | None]  # for each, the lead metric's change there, if it is shown to improve
     besides: list[list[Comparison]]  # for each, the other metrics that are shown to fall there
     overall_gain: Comparison | None  # the first in the priority that is shown, unless the verdict gives it
+    named: int = MOST_NAMED
 
 
 class Trades(Statement):
@@ -81,6 +87,13 @@ class AcceptedLosses(Statement):
 class GatedLosses(Statement):
     """A release passes its gates, and some of them accept a shown loss in a group or class."""
 
+    shifts: list[Shift]  # the largest first
+
+
+class WithinMargin(Statement):
+    """A release passes its gates, and has shown losses that are smaller than a `max_drop` on all cases."""
+
+    overall: Comparison | None
     shifts: list[Shift]  # the largest first
 
 
@@ -153,21 +166,24 @@ def headline(standing: Standing) -> Headline:
     if judged and (is_void or (moved and isinstance(picked, Tie))):
         picked = None
     result = critical or judged or picked or _plain_result(standing)
-    catch = _catch(standing, result)
+    if catch := _catch(standing, result):
+        losses = (place for place, own in enumerate(catch.others, 1) if standing.lost_on(own))
+        catch = replace(catch, named=max([MOST_NAMED, *losses]))
+    allowed = _allowed_overall(standing, picked)
     return Headline(
         standing.tone,
         result,
         judged,
         moved,
         catch,
-        picked,
+        None if allowed else picked,
         _setbacks(standing),
         next_steps(standing),
         gap_meaning(standing),
         [
             *_off_on_average(standing),
             *_trades(standing),
-            *_gated_losses(standing),
+            *_gated_losses(standing, allowed),
             *_accepted_losses(standing),
             *positive_assumed(standing.results),
             *design(standing),
@@ -193,11 +209,29 @@ def _trades(standing: Standing) -> list[Statement]:
     return [Trades(sorted(found, key=lambda trade: trade[0].comparison.gain))] if found else []
 
 
-def _gated_losses(standing: Standing) -> list[Statement]:
-    name = standing.focus_name
-    passes = standing.is_release and standing.verdicts.get(name) == "met" and not standing.critical
-    losses = [own for own in gated_losses(standing.results) if passes and own.comparison.model == name]
-    return [GatedLosses(losses)] if losses else []
+def _passes(standing: Standing) -> bool:
+    is_met = standing.verdicts.get(standing.focus_name) == "met"
+    return standing.is_release and is_met and not standing.critical
+
+
+def _allowed_overall(standing: Standing, picked: Pick | None) -> Comparison | None:
+    """Find the baseline's win, if a gate allows for it: to call that one ahead would read as advice."""
+    if not (isinstance(picked, Ahead) and _passes(standing) and len(standing.candidates) == 1):
+        return None
+    gated = (r.metric for r in standing.requirements if _is_overall_drop(r))
+    is_lost = picked.choice.remaining == [standing.settings.baseline]
+    return picked.deciding if is_lost and picked.deciding.metric in gated else None
+
+
+def _gated_losses(standing: Standing, overall: Comparison | None) -> list[Statement]:
+    if not _passes(standing):
+        return []
+    gated, within = (
+        [own for own in losses(standing.results) if own.comparison.model == standing.focus_name]
+        for losses in (gated_losses, tolerated_losses)
+    )
+    told: list[Statement] = [GatedLosses(gated)] if gated else []
+    return [*told, WithinMargin(overall, within)] if overall or within else told
 
 
 def _accepted_losses(standing: Standing) -> list[Statement]:
@@ -235,9 +269,12 @@ def _pick(standing: Standing) -> Pick | None:
     return picked
 
 
+def _is_overall_drop(gate: JudgedRequirement) -> bool:
+    return gate.max_drop is not None and gate.label is None and gate.slice is None and not gate.pooled
+
+
 def _is_held_on(gate: JudgedRequirement, comparison: Comparison) -> bool:
-    is_overall_drop = gate.max_drop is not None and gate.label is None and gate.slice is None
-    return is_overall_drop and gate.outcome != "met" and gate.metric == comparison.metric
+    return _is_overall_drop(gate) and gate.outcome != "met" and gate.metric == comparison.metric
 
 
 def _catch(standing: Standing, result: Statement) -> Catch | None:
@@ -271,6 +308,9 @@ def _setbacks(standing: Standing) -> Setbacks | None:
     untold = [shift for shift in standing.setbacks if shift.comparison not in told]
     if standing.mixed_up & {standing.settings.baseline, *(shift.comparison.model for shift in untold)}:
         return None
+    follow_a_gate = untold != standing.setbacks
+    gravest = list({shift.comparison.metric: shift for shift in reversed(untold)}.values())
+    untold.sort(key=lambda shift: shift not in gravest)
     leads = (changes_in(standing.results, place_of(shift)).get(standing.lead) for shift in untold)
     confidence = standing.settings.confidence
     gains = [c if c and c.gain > 0 and shows_difference(c, confidence) else None for c in leads]
@@ -280,7 +320,9 @@ def _setbacks(standing: Standing) -> Setbacks | None:
     ]
     if not untold:
         return None
-    return Setbacks(untold, untold != standing.setbacks, gains, besides, _overall_gain(standing))
+    return Setbacks(
+        untold, follow_a_gate, gains, besides, _overall_gain(standing), max(MOST_NAMED, len(gravest))
+    )
 
 
 def _overall_gain(standing: Standing) -> Comparison | None:

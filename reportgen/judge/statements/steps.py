@@ -101,6 +101,8 @@ class FailsReview(Statement):
     codes: list[str]  # of the findings that colour the box
     has_loss: bool
     is_inconclusive: bool
+    lacks_gate: bool = False
+    despite_accept: bool = False  # one of the codes is accepted, but its finding is a loss
 
 
 def next_steps(standing: Standing) -> list[Statement]:
@@ -115,7 +117,7 @@ def next_steps(standing: Standing) -> list[Statement]:
     if is_led_by_setback and any(isinstance(step, KeepBaseline) for step in steps):
         steps.append(FindCause(standing.setbacks[0]))
     if stated and standing.is_release and standing.decisive and standing.decisive.outcome == "met":
-        is_strict = standing.settings.review.fail  # even a weakness that the baseline shares fails the run
+        is_strict = standing.settings.review.fail is True  # even a shared weakness fails the run
         others = (own for own in standing.every_catch if own not in standing.found_losses)
         holding = [own for own in others if is_strict or not standing.is_inherited(own)]
         codes = list(dict.fromkeys(own.code for own in holding))
@@ -193,6 +195,11 @@ def holds_release(standing: Standing) -> bool:
     return standing.is_release and any(isinstance(step, Hold | WeighTheLoss) for step in next_steps(standing))
 
 
+def may_ship(standing: Standing) -> bool:
+    is_met = standing.is_release and standing.results.verdict == "met"
+    return is_met and standing.tone != "red" and not holds_release(standing)
+
+
 def unheeded(standing: Standing) -> Literal["red", "hold"] | None:
     """Give the box's objection, if the run exits with 0 all the same."""
     if not standing.results.passes or standing.results.detail.nightly:
@@ -203,10 +210,21 @@ def unheeded(standing: Standing) -> Literal["red", "hold"] | None:
 def fails_review(standing: Standing) -> FailsReview | None:
     outcome = standing.results.verdict
     fails_anyway = outcome == "not_met" or (standing.is_release and outcome == "inconclusive")
-    if fails_anyway or not standing.settings.review.fail or standing.tone not in ("amber", "red"):
+    review = standing.settings.review
+    if review.fail == "hold":
+        fails = not may_ship(standing) if standing.is_release else standing.tone == "red"
+        caught = [
+            own for own in standing.every_catch if standing.is_release and not standing.is_inherited(own)
+        ]
+    else:
+        fails, caught = review.fail and standing.tone in ("amber", "red"), standing.every_catch
+    if fails_anyway or not fails:
         return None
-    codes = dict.fromkeys(own.code for own in (standing.critical, *standing.every_catch) if own)
-    return FailsReview(list(codes), bool(standing.setbacks), outcome == "inconclusive")
+    codes = list(dict.fromkeys(own.code for own in (standing.critical, *caught) if own))
+    is_open = outcome == "inconclusive" and review.fail is True
+    lacks_gate = outcome is None and standing.is_release and review.fail == "hold"
+    accepted = any(own.code in review.accept for own in standing.found_losses)
+    return FailsReview(codes, bool(standing.setbacks), is_open, lacks_gate, accepted)
 
 
 def _for_the_verdict(standing: Standing) -> list[Statement]:

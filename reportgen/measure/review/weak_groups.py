@@ -42,7 +42,7 @@ SAME_CASES = 0.5  # the share of a group that must lie in another
 LEAST_SHIFT = math.log(1.25)  # in the odds of being positive
 SHIFT_Z = 2.0
 FOR_A_SECOND_CONDITION = 0.0005  # a p-value; it is small because the best of many conditions is tried
-MUCH_LARGER = 2  # times a group's loss, for a part of it to be told as well
+MUCH_LARGER = 2  # times a group's loss, for one that overlaps it to be told as well
 FOR_A_LOSS = 0.0001  # likewise, for the paired difference in a group that was found by its lost cases
 
 TestOn = Callable[[Bools], Test | None]  # sets up a test on some of the rows
@@ -205,7 +205,7 @@ class _Uncovered:
     alpha: float
 
     def beside(self, told: Sequence[FoundGroup], shared: Bools) -> list[FoundGroup]:
-        """Search the other cases until no loss is left in them, and then each group for a far worse part.
+        """Search the other cases until no loss is left in them, and then for far worse groups that overlap.
 
         Only a loss that holds the release sets its cases aside: a broad, slight one may overlap a grave one.
         """
@@ -214,6 +214,11 @@ class _Uncovered:
         while found := next((own for own in self._leads(rest) if self._is_left(own, rest)), None):
             held.append(found)
             rest = rest & ~found.inside
+        # The surest group of each round is often a broad one, and takes a graver one's cases with it.
+        overlapping = self._leads(shared) if held else ()
+        for own in sorted(overlapping, key=lambda own: -self._loss(own, at_least=True)):
+            if self._is_much_graver(own, held):
+                held.append(own)
         parts = [part for own in held if (part := self._worst_part(own, held, shared))]
         return held[first:] + list({frozenset(own.group): own for own in parts}.values())
 
@@ -250,12 +255,16 @@ class _Uncovered:
         for own in self._leads(whole.inside & shared):
             if not own.group[1:] and own.group[0].axis != whole.group[0].axis:
                 part = replace(own, group=(*whole.group, *own.group), inside=whole.inside & own.inside)
-                view = self.model.subject.view
-                cases = part.inside & self.target.rows(view)
-                told = max(self._loss(one) for one in held if _lies_in(cases, one.inside, view))
-                if self._loss(part, at_least=True) >= MUCH_LARGER * told:
+                if self._is_much_graver(part, held):
                     return part
         return None
+
+    def _is_much_graver(self, found: FoundGroup, held: Sequence[FoundGroup]) -> bool:
+        """Set it against the told groups that hold most of its cases, or else against all of them."""
+        view = self.model.subject.view
+        cases = found.inside & self.target.rows(view)
+        around = [own for own in held if _lies_in(cases, own.inside, view)] or held
+        return self._loss(found, at_least=True) >= MUCH_LARGER * max(map(self._loss, around))
 
 
 def _misplaced(

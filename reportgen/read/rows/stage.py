@@ -136,6 +136,8 @@ def stage_design(staging: Staging, sample: Sample, config: Config, notes: Notes)
 def _stage_slicing(
     staging: Staging, sample: Sample, slicing: Slicing, at: Location, notes: Notes
 ) -> tuple[Field, Groups]:
+    if len(slicing.crossed) == 1:
+        return _stage_slicing(staging, sample, slicing.crossed[0], at, notes)
     if slicing.crossed:
         (one, outer), (other, inner) = (
             _stage_slicing(staging, sample, p, at, notes) for p in slicing.crossed

@@ -97,7 +97,7 @@ class RankTest:
         """Compare the group with the others, both pooled and cut as finely as it is.
 
         Any one band of a real predictor has a lower AUC than the whole, so only the second comparison is fair
-        to such a column.
+        to such a column. A middle range is the narrowest, so it must also be behind each side of it.
         """
         design, inside = self.design, members(group, axes)[self.rows]
         cells = [side & part for side in (self.positive, ~self.positive) for part in (inside, ~inside)]
@@ -109,10 +109,13 @@ class RankTest:
             cut = self._strata(span, axes[span.axis])
             strata = strata * (cut.max() + 1) + cut
         own, rest = self._auc(0, inside), self._auc(strata, ~inside)
-        if math.isnan(rest.value) or rest.value - own.value >= self.gap:
+        if rest.value - own.value >= self.gap:
             pooled = self._auc(0, ~inside)
             rest = rest if rest.value <= pooled.value else pooled
-        if rest.value - own.value < self.gap:
+        if not rest.value - own.value >= self.gap:
+            return 0.0
+        sides = (side for span in group for side in self._sides(span, axes[span.axis]))
+        if any(self._auc(strata, side).value <= own.value for side in sides):
             return 0.0
         variance = design.variance(rest.influence * ~inside - own.influence * inside)
         # A group with one score, or in a perfectly wrong order, shows no spread of its own.
@@ -123,11 +126,20 @@ class RankTest:
     def _auc(self, strata: Numbers, among: Bools | bool = True) -> StratifiedAuc:
         return StratifiedAuc(self.levels, strata, self.positive, self.design.mass * among)
 
+    def _sides(self, span: Span, axis: Axis) -> list[Bools]:
+        """Give the rows below a middle range and those above it, where they are enough to measure."""
+        if not (axis.is_ordered and span.start > 0 and span.stop < axis.size):
+            return []
+        codes, count = axis.codes[self.rows], self.design.count
+        sides = codes < span.start, (codes >= span.stop) & (codes < axis.size)
+        classes = self.positive, ~self.positive
+        return [side for side in sides if all(dot(count, side & own) >= FEWEST_CASES for own in classes)]
+
     def _strata(self, span: Span, axis: Axis) -> Ints:
-        """Cut an axis into its values, or into bands of about the span's size."""
+        """Cut an axis into its values, or into bands of about the span's size that never reach across it."""
         codes = axis.codes[self.rows].astype(np.int64)
         if not axis.is_ordered or span.start == axis.size:
             return codes
         sizes = totals(codes, self.design.count, axis.size + 1)[:-1]
         parts = min(round(sizes.sum() / sizes[span.start : span.stop].sum()), MOST_BANDS)
-        return np.append(bands(sizes, parts), parts)[codes]
+        return np.asarray(np.append(bands(sizes, parts), parts)[codes] + (codes >= span.stop))

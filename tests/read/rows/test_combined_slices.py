@@ -58,10 +58,6 @@ def test_a_requirement_holds_in_each_combination(tmp_path, in_each, slices):
         ({"slices": [[]]}, "two different columns"),
         ({"slices": [["device", "regoin"]]}, "regoin"),
         ({"slices": [["age", "site"]]}, "the limit is 400"),
-        (
-            {"slices": [BANDED], "require": {"recall": {"target": 0.5, "in_each": ["device", {"age": 30}]}}},
-            "cut in two ways",
-        ),
     ],
 )
 def test_a_bad_combination_is_refused(tmp_path, settings, message):
