@@ -502,7 +502,8 @@ def test_an_advised_gate_allows_for_the_wider_interval_that_it_gets(tmp_path):
 def test_a_loss_within_the_overall_margin_is_told_and_holds_nothing(tmp_path, margin, tone):
     results = release(tmp_path, {"a": SAME, "b": LOST}, [{"metric": "recall", "max_drop": margin}])
     box = headline_of(results)
-    assert (box.tone, WithinMargin in map(type, box.asides)) == (tone, tone == "green")
+    is_told = any(isinstance(own, WithinMargin) and own.shifts for own in box.asides)
+    assert (box.tone, is_told) == (tone, tone == "green")
     assert "accepted loss" not in text_of(results)
 
 
