@@ -137,6 +137,11 @@ class ReportView(Standing):
         return [model for model in self.models if model.unanswered]
 
     @property
+    def worst_case_metrics(self) -> list[str]:
+        found = [own.as_errors for model in self.models if (own := model.detail.abstentions)]
+        return list(dict.fromkeys(name for own in found for name in own if not own[name].undefined))
+
+    @property
     def with_many_unanswered(self) -> list[ModelView]:
         warned = {f.model for f in self.findings if (f.code, f.severity) == ("rows-dropped", "warning")}
         return [model for model in self.with_unanswered if model.name in warned]

@@ -9,13 +9,14 @@ from reportgen.results.record import Record
 
 
 class Abstentions(Record):
-    omit_when_empty = ("unscored",)
+    omit_when_empty = ("unscored", "has_own_target")
 
     by_class: dict[str, int]  # unanswered cases, by their true class
     share: Estimates  # by class
-    as_errors: Estimates  # recall, specificity and accuracy, with each abstention counted as a mistake
+    as_errors: Estimates  # an appendix's targets, recall, specificity and accuracy, if each is a mistake
     absent: int = 0  # those among them with no row or an empty cell
     unscored: int = 0  # the absent ones that no model scored, which the flow of cases has already excluded
+    has_own_target: bool = False  # coverage is required, so they do not count against the other targets
 
     @property
     def in_sample(self) -> int:

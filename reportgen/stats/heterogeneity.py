@@ -1,7 +1,6 @@
 """Tests that several groups share one value."""
 
 import math
-from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
@@ -62,22 +61,27 @@ def _drawn_p(seen: float, sizes: Ints, total: int) -> float:
     return (1 + int((ways <= seen).sum())) / (1 + DRAWN_TABLES)
 
 
-def wald_statistic(values: Floats, covariance: Floats) -> float:
-    """Measure how far the values are from being equal. It is infinite if they differ without any variance."""
-    contrast = np.diff(np.eye(len(values)), axis=0)
-    variances, directions = np.linalg.eigh(contrast @ covariance @ contrast.T)
-    gaps = directions.T @ contrast @ values
-    varies = variances > 1e-12 * variances.max()
-    if (np.abs(gaps[~varies]) > 1e-9).any():
-        return math.inf
-    return float((gaps[varies] ** 2 / variances[varies]).sum())
+def equal_values_p(values: Floats, covariance: Floats, units: Ints, all_units: int) -> float:
+    """Split Wald's statistic into uncorrelated steps, each of one group against all larger ones.
 
-
-def equal_values_p(values: Floats, covariances: Sequence[Floats], fewest_units: int, units: int) -> float:
-    """Refer the least of the Wald statistics to F, with Hotelling's allowance for an estimated covariance."""
-    gaps = len(values) - 1
-    statistic = min(wald_statistic(values, each) for each in covariances) * (units - gaps) / (units - 1)
-    return float(scipy.special.fdtrc(gaps, min(fewest_units - 1, units - gaps), statistic / gaps))
+    Each step has its own Welch-Satterthwaite degrees of freedom, so a small group cannot blunt the comparison
+    of large ones. Hotelling's allowance covers a covariance that is estimated from few shared clusters.
+    """
+    gaps, spread = len(values) - 1, np.diag(covariance)
+    steps = np.diff(np.eye(len(values))[np.lexsort((spread, -units))], axis=0)
+    statistic = 0.0
+    for index, step in enumerate(steps):
+        gap, variance = step @ values, step @ covariance @ step
+        if variance <= 1e-12 * spread.max():
+            statistic += math.inf if abs(gap) > 1e-9 else 0.0
+            continue
+        later = steps[index + 1 :]
+        later -= np.outer(later @ covariance @ step / variance, step)
+        shares = step**2 * spread / (step**2 @ spread)
+        freedom = min(1 / (shares**2 / (units - 1)).sum(), all_units - gaps)
+        p = scipy.special.fdtrc(1, freedom, gap**2 / variance * (all_units - gaps) / (all_units - 1))
+        statistic += scipy.special.chdtri(1, p)
+    return float(scipy.special.chdtrc(gaps, statistic))
 
 
 def mover(value: float, limits: Limits, other: float, other_limits: Limits, correlation: float) -> Limits:

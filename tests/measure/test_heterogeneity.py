@@ -7,7 +7,7 @@ from statsmodels.stats.proportion import confint_proportions_2indep
 
 from reportgen.judge.statements.heterogeneity import across_groups
 from reportgen.stats import heterogeneity
-from reportgen.stats.heterogeneity import equal_proportions_p
+from reportgen.stats.heterogeneity import equal_proportions_p, equal_values_p
 from tests.support.studies import evaluate
 
 APPENDIX = {"report": "appendix", "slices": ["site"], "review": {"columns": "none"}}
@@ -43,6 +43,25 @@ def test_sparse_groups_get_the_exact_test(hits, sizes, monkeypatch):
     assert equal_proportions_p(*table) == (pytest.approx(p), "fisher")
     monkeypatch.setattr(heterogeneity, "MOST_TABLES", 1)
     assert equal_proportions_p(*table) == (pytest.approx(p, abs=0.002), "monte-carlo")
+
+
+def test_two_groups_get_welchs_test():
+    welch = scipy.stats.ttest_ind_from_stats(0, 1, 40, 1.5, 2, 12, equal_var=False).pvalue
+    found = equal_values_p(np.array([0, 1.5]), np.diag([1 / 40, 4 / 12]), np.array([40, 12]), 52)
+    assert found == pytest.approx(welch)
+
+
+def test_the_steps_of_large_groups_add_up_to_walds_statistic():
+    values, covariance = np.array([0, 1, 3.0]), np.array([[1, 0.3, 0], [0.3, 2, -0.4], [0, -0.4, 0.5]])
+    contrast = np.diff(np.eye(3), axis=0)
+    wald = contrast @ values @ np.linalg.solve(contrast @ covariance @ contrast.T, contrast @ values)
+    found = equal_values_p(values, covariance, np.array([2, 1, 3]) * 10**6, 6 * 10**6)
+    assert found == pytest.approx(scipy.stats.chi2.sf(wald, 2), rel=1e-3)
+
+
+def test_a_small_group_does_not_hide_a_gap_between_large_ones():
+    values, covariance = np.array([0.8, 0.3, 1.2]), np.diag([0.3, 0.03, 0.02])
+    assert equal_values_p(values, covariance, np.array([10, 57, 87]), 154) < 0.001
 
 
 def test_proportions_agree_with_scipy_and_statsmodels(tmp_path):
@@ -126,11 +145,11 @@ def test_a_mean_of_cases_has_its_pooled_variance_scaled_by_all_the_cases(tmp_pat
     loss, fewest = (truth - risk) ** 2, truth[:100].sum()
     groups = [loss[site == label] for label in "ABC"]
     means, sizes = np.array([own.mean() for own in groups]), np.array([100, 200, 200])
-    statistic = min(
-        sm.stats.combine_effects(means, variances / sizes).q
+    events = np.array([truth[site == label].sum() for label in "ABC"])
+    expected = max(
+        equal_values_p(means, np.diag(variances / sizes), events, events.sum())
         for variances in (loss.var(ddof=1), np.array([own.var(ddof=1) for own in groups]))
     )
-    expected = scipy.stats.f.sf(statistic / 2, 2, fewest - 1)
     assert tests["new", None, "brier"].p == pytest.approx(expected, rel=0.05)
     separate = np.hypot(scipy.stats.sem(loss[:100]), scipy.stats.sem(loss[100:]))
     se = max(separate, loss.std(ddof=1) * np.sqrt(1 / 100 + 1 / 400))

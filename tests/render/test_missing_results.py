@@ -1,6 +1,8 @@
 """A model's missing results have one count and one worst case, wherever they are given."""
 
+import numpy as np
 import pytest
+from sklearn.metrics import roc_auc_score
 
 from tests.support.studies import evaluate, text_of, two_models
 
@@ -24,6 +26,22 @@ def test_the_worst_case_counts_the_cases_that_no_model_scored(report, models, tm
     assert sum(gaps.by_class.values()) == reading.unanswered == 5
     assert gaps.as_errors["recall"].limits == reading.estimate.limits
     assert "for 5 of 205 cases" in text_of(results)
+
+
+@pytest.mark.parametrize("coverage", [{}, {"coverage": 0.5}])
+def test_an_appendix_gives_the_worst_case_of_every_measure_with_a_target(coverage, tmp_path):
+    truth = np.arange(120) % 2
+    scores = np.random.default_rng(1).normal(2.5 * truth).round(2)
+    table = {"truth": truth, "new": [""] * 12 + scores[12:].tolist()}
+    settings = {"report": "appendix", "missing": "drop", "threshold": 1, "priority": ["roc_auc"]}
+    results = evaluate(tmp_path, table, {"new": "score"}, require={"roc_auc": 0.8} | coverage, **settings)
+    worst, text = results.models[0].detail.abstentions.as_errors["roc_auc"], text_of(results)
+    scores[:12] = 99 - 198 * truth[:12]
+    assert worst.value == pytest.approx(roc_auc_score(truth, scores))
+    assert "AUC, worst case" in text
+    assert "For the AUC, an error was" in text
+    assert ("not used to judge the other targets" in text) == bool(coverage)
+    assert (f"without a test result, the AUC was {worst.value:.3f}" in text) != bool(coverage)
 
 
 def test_a_weak_group_is_set_against_the_baseline_on_the_cases_that_both_answered(tmp_path):

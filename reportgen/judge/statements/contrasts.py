@@ -13,7 +13,7 @@ from reportgen.stats.paired import mcnemar_exact_p, mcnemar_p
 
 FEW_DISCORDANT = 30
 BORDERLINE = (0.5, 2)  # times the level of the test, so 0.025 to 0.10 at 5%
-Direction = Literal["higher", "lower", "nearer", "further", "unclear", "untested"]
+Direction = Literal["higher", "lower", "nearer", "further", "neither_nearer", "unclear", "untested"]
 
 
 class Spread(Statement):
@@ -54,8 +54,10 @@ def directions(differences: Differences, comparisons: Iterable[Comparison]) -> D
 
 def _direction(differences: Differences, comparison: Comparison) -> Direction:
     reading = differences.reading(comparison)
-    if reading in ("unclear", "untested"):
-        return "unclear" if reading == "unclear" else "untested"
+    if reading == "untested":
+        return "untested"
+    if reading == "unclear":  # a test of distance from the ideal does not ask whether the values differ
+        return "unclear" if comparison.detail.distance_p is None else "neither_nearer"
     if comparison.detail.distance_p is not None:
         return "nearer" if reading == "better" else "further"
     return "higher" if (comparison.difference or 0) > 0 else "lower"

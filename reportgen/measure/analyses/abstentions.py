@@ -7,9 +7,11 @@ import numpy as np
 from reportgen.measure import reasons
 from reportgen.measure.estimators.estimates import estimate
 from reportgen.measure.estimators.proportions import share
-from reportgen.measure.missing.roster import roster_of
+from reportgen.measure.missing.imputation import imputed, wrong_answers
+from reportgen.measure.missing.roster import Roster, roster_of
 from reportgen.measure.subject import Subject
 from reportgen.measure.view import View
+from reportgen.metrics import Better, Metric, metric_named
 from reportgen.metrics.decisions import ACCURACY, RECALL, SPECIFICITY
 from reportgen.results.estimate import Estimate, Estimates
 from reportgen.results.exclusions import Abstentions
@@ -35,13 +37,37 @@ def abstentions(subject: Subject) -> Abstentions | None:
             shares[label] = share(everyone, unanswered, rows)
         else:
             shares[label] = Estimate.missing("no case belongs to this class")
+    usual = _as_errors(subject, everyone, ~unanswered)
+    targets = [metric for metric in _with_targets(view) if metric.name not in usual]
     return Abstentions(
         by_class=by_class,
         share=shares,
-        as_errors=_as_errors(subject, everyone, ~unanswered),
+        as_errors={metric.name: _worst_case(roster, metric) for metric in targets} | usual,
         absent=roster.cases(roster.labelled & roster.absent),
         unscored=roster.cases(roster.labelled) - int(subject.cases.count.sum()),
+        has_own_target=view.settings.accepts_unanswered(subject.name),
     )
+
+
+def _with_targets(view: View) -> list[Metric]:
+    """List them for an appendix, whose readers take its sensitivity analysis to cover every target."""
+    required = {metric_named(own.metric).name for own in view.settings.requirements}
+    metrics = view.reported_metrics if view.settings.report == "appendix" else ()
+    return [metric for metric in metrics if metric.name in required and not metric.counts_unanswered]
+
+
+def _worst_case(roster: Roster, metric: Metric) -> Estimate:
+    """Make the mistakes that a requirement is tried with, and keep the least favourable result."""
+    view, answered = roster.view, roster.answered
+    if not (answered & roster.labelled).any():
+        return Estimate.missing(reasons.NO_CASES)
+    found = [
+        estimate(imputed(view, answered, ~answered, answers, metric).subset(roster.labelled), metric)
+        for answers in wrong_answers(view, answered)
+    ]
+    if metric.better is Better.NEARER:
+        return max(found, key=lambda own: abs(own.point - metric.ideal))
+    return (min if metric.better is Better.HIGHER else max)(found, key=lambda own: own.point)
 
 
 def _as_errors(subject: Subject, everyone: View, answered: Bools) -> Estimates:

@@ -174,10 +174,10 @@ def by_wald(samples: list[list[Split]]) -> dict[str, Any]:
     own, alike = np.sum([_covariances(sample, labels) for sample in samples], axis=0)
     if not has_spread(float(values.mean()), float(np.sqrt(alike.max()))):
         return {}
-    fewest, tried = min(units[label] for label in labels), [own, alike]
+    sizes, tried = np.array([units[label] for label in labels]), [own, alike]
     if len(splits) == 1 and splits[0].whole.design.weight is not None:
-        tried.append(_as_intervals_imply(splits[0], labels, own, fewest))
-    p = equal_values_p(_net(values), tried, fewest, all_units)
+        tried.append(_as_intervals_imply(splits[0], labels, own, int(sizes.min())))
+    p = max(equal_values_p(_net(values), covariance, sizes, all_units) for covariance in tried)
     return {"p": p, "test": "wald", "left_out": [label for label in units if label not in labels]}
 
 
