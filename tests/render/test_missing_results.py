@@ -52,3 +52,13 @@ def test_a_weak_group_is_set_against_the_baseline_on_the_cases_that_both_answere
     table["site"] = ["a"] * 300 + ["b"] * 150
     text = text_of(evaluate(tmp_path, table, MODELS, missing="drop", slices=["site"]))
     assert "the baseline, old, has recall of 50.0% there against 25.0% for new" in text  # not its own 60.0%
+
+
+def test_an_appendix_names_the_cases_and_the_test_behind_its_asides(tmp_path):
+    random = np.random.default_rng(2)
+    risk = random.beta(1, 9, 300).round(3).clip(0.001)
+    table = {"truth": (random.random(300) < risk) * 1, "old": risk, "new": [""] * 9 + list(risk[9:] * 0.9)}
+    settings = {"report": "appendix", "missing": "drop", "priority": ["roc_auc", "calibration_slope"]}
+    text = text_of(evaluate(tmp_path, table, dict.fromkeys(MODELS, "score"), threshold=0.1, **settings))
+    assert "in the 300 cases analysed for old" in text
+    assert "calibration slope was not shown to be nearer to 1 for either model" in text
