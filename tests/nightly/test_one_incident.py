@@ -12,22 +12,24 @@ from reportgen.judge.statements.night import (
     night_status,
 )
 from reportgen.judge.statements.night_checks import Recovering, check_states
-from reportgen.judge.statements.night_labels import UnevenLabels
-from reportgen.judge.statements.night_notes import AlertEnded
+from reportgen.judge.statements.night_labels import LabelsOverdue, UnevenLabels
+from reportgen.judge.statements.night_notes import AlertEnded, GroupsFell
 from reportgen.judge.statements.night_outputs import OutputsShifted
 from reportgen.nightly.monitor import Monitor
 from reportgen.render.nightly_pages import summary
+from reportgen.results.nights import LabelWait
 from reportgen.results.tallies import GroupCells, Outputs
 from tests.support.logs import counted, day, lead, said
 
 USUAL = [counted(night) for night in range(20)]
 BROKEN = [82] * 20 + [30] + [1] * 8
+OVERDUE = LabelWait(first=day(20), nights=2, usual=1, is_overdue=True)
 
 
-def judged(history, **more):
+def judged(history, wait=None, **more):
     settings = {"report": "nightly", "predictions": "logs", "priority": "screening", "slices": ["site"]}
     return Monitor(
-        history, history[-1].date, config_from(settings | {"truth": "labels"} | more), []
+        history, history[-1].date, config_from(settings | {"truth": "labels"} | more), [], wait=wait
     ).results()
 
 
@@ -117,3 +119,32 @@ def test_a_check_that_is_mostly_mended_recovers_with_the_one_that_dates_the_repa
 
     assert type(after(435)) is Recovering
     assert type(after(400)) is not Recovering
+
+
+def test_a_group_that_gets_no_flags_leads_overdue_labels():
+    outputs = at_sites([0])[0].outputs
+    unlabelled = [waiting(night).model_copy(update={"outputs": outputs}) for night in (20, 21)]
+    status = night_status(judged([*at_sites(BROKEN[:20]), *unlabelled], OVERDUE))
+    assert (status.lead.shifts[0].slice.value, status.notes[0]) == ("B", LabelsOverdue(OVERDUE))
+
+
+def test_overdue_labels_lead_a_recovery_and_name_the_open_alert():
+    results = judged([*at_sites([*BROKEN, 82]), waiting(30), waiting(31)], OVERDUE)
+    assert (type(lead(results)), results.headline.tone) == (LabelsOverdue, "red")
+    assert "Labels are overdue, while an earlier alert is still open" in summary(results)
+
+
+def test_a_collapse_in_a_groups_flags_is_told_beside_its_fall():
+    history = at_sites([82] * 20 + [0])
+    whole = USUAL[0].model_dump(include={"cells"})
+    results = judged([tally.model_copy(update=whole) for tally in history])
+    assert type(lead(results)) is GroupsFell
+    assert said(results, OutputsShifted).shifts[0].slice.value == "B"
+
+
+def test_a_mended_group_does_not_look_fallen_once_its_own_check_has_ended():
+    history = at_sites([*BROKEN, *[82] * 3])
+    for nights in (30, 31, 32):
+        recall = judged(history[:nights]).detail.nightly.watches[0]
+        assert not recall.is_open or [own.back.first for own in recall.fallen] == [day(29)]
+    assert judged(history[:30]).detail.nightly.watches[0].is_open

@@ -12,7 +12,8 @@ from reportgen.judge.statements.night_labels import LabelsOverdue
 from reportgen.nightly.label_wait import earlier_runs, label_wait
 from reportgen.nightly.monitor import Monitor
 from reportgen.results.nights import LabelWait
-from tests.support.logs import Site, counted, day, lead, sizes
+from tests.support.logs import Site, counted, day, lead, rows, sizes
+from tests.support.studies import text_of
 
 USUAL = [counted(night) for night in range(20)]
 OVERDUE = LabelWait(first=day(20), nights=3, usual=1, is_overdue=True)
@@ -99,3 +100,9 @@ def test_the_folder_of_labels_may_be_empty_until_the_first_arrive(tmp_path):
     (labels / "first.csv").unlink()
     with pytest.raises(ReportgenError, match="holds no data files"):
         site.run(0)
+
+
+def test_cases_that_await_a_label_count_as_read(tmp_path):
+    site = Site(tmp_path).steady(1)
+    site.write("late", rows(1, 0, 0, 0, 0, pending=9))
+    assert "9 cases read, 9 awaiting a label, 0 used and 0 dropped" in text_of(site.run(1))

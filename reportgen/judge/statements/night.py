@@ -153,9 +153,9 @@ TONES: dict[Tone, set[type[Statement]]] = {
 # The first of these that a night has leads its heading.
 LEADS = (
     *(NoRows, Collapsed, AlertOpen, notes.GroupsAlert, Recovering),
-    *(notes.CriticalFinding, notes.RequirementFailed, LabelsOverdue),
-    *(notes.GroupsFell, notes.StaleInput, LooksLow),
-    *(OutputsShifted, TooFewLabels, NoLabels, InDoubt, FirstWeekend, Resting, BaselineFilling, NotAssessed),
+    *(notes.CriticalFinding, notes.RequirementFailed),
+    *(notes.GroupsFell, notes.StaleInput, LooksLow, OutputsShifted, LabelsOverdue),
+    *(TooFewLabels, NoLabels, InDoubt, FirstWeekend, Resting, BaselineFilling, NotAssessed),
     *(
         notes.Withdrawn,
         WorseThisWeek,
@@ -205,8 +205,9 @@ def night_status(results: Results) -> NightStatus:
     said = {type(statement): statement for statement in (*news, *noted)}
     tone: Tone = next((tone for tone, kinds in TONES.items() if kinds & said.keys()), "green")
     lead = next(said[kind] for kind in LEADS if kind in said)
+    # A recovery asks for nothing but waiting.
     if isinstance(lead, Recovering):
-        lead = said.get(LooksLow, lead)
+        lead = said.get(LooksLow, overdue or lead)
     if isinstance(lead, notes.GroupsFell | Recovering | notes.AlertEnded | LabelsOverdue):
         noted.remove(lead)
         news.insert(0, lead)

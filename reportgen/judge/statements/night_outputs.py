@@ -33,14 +33,8 @@ def output_news(results: Results, nightly: Monitoring) -> Iterator[Statement]:
     if still := [watch for watch in collapsed if not watch.back]:
         yield Collapsed(still, [inherited_by(watch, nightly) for watch in still])
     told = {watch.metric for watch in collapsed}
-    named = {(group.column, group.value) for fall in nightly.group_falls for group in fall.fallen}
-    named |= {(own.column, own.value) for w in nightly.fallen if w.further and (own := w.further.slice)}
-    in_groups = [
-        own for own in nightly.shifts if own.slice and (own.slice.column, own.slice.value) not in named
-    ]
-    in_groups = (
-        [] if FLAG_RATE in told else sorted(in_groups, key=lambda own: own.now - own.usual)[:MOST_GROUPS]
-    )
+    in_groups = sorted((own for own in nightly.shifts if own.slice), key=lambda own: own.now - own.usual)
+    in_groups = [] if any(watch.metric == FLAG_RATE for watch in still) else in_groups[:MOST_GROUPS]
     has_new_mix = nightly.mix_has_moved or any(own.code == "prevalence-shift" for own in results.findings)
     if nightly.still_fallen or FLAG_RATE in told or (has_new_mix and nightly.is_measured):
         told |= {FLAG_RATE, "scores"}

@@ -19,6 +19,7 @@ from reportgen.nightly.rules.group_falls import (
     with_groups_back,
     with_last_night,
     with_mended,
+    with_repair,
 )
 from reportgen.nightly.rules.label_share import favours_an_answer
 from reportgen.nightly.rules.timeline import Timeline
@@ -291,7 +292,8 @@ class _CheckScan:
         if since := level if scan.is_back(shown_by, level) else is_mended and max(level, mended):
             if not scan.is_high_at_last(shown_by):
                 update |= {"back": check.reading(range(since, len(days))), "level_from": days[since]}
-                return watch.model_copy(update=update | self._evidence(*self._first_stretch(onset, since)))
+                watch = watch.model_copy(update=update | self._evidence(*self._first_stretch(onset, since)))
+                return with_repair(watch, self.reference(), check.tallies[since:]) if watch.groups else watch
             level, is_falling = len(days) - 1, False
             prior = max(since, prior) if since < level else prior
         first, earlier = max(level, self._own_first), self._earlier(shown_by)

@@ -73,6 +73,21 @@ def with_last_night(check: OfCheck, groups: list[GroupDrop], last: Tally) -> lis
     return [marked(group) for group in groups]
 
 
+def with_repair(watch: Watch, reference: Sequence[Tally], nights: Sequence[Tally]) -> Watch:
+    """Once a check is back, say how each group that fell stands on the nights since."""
+    latest = {(own.column, own.value): own for own in by_group(watch, reference, nights)}
+
+    def marked(group: GroupDrop) -> GroupDrop:
+        now = latest.get((group.column, group.value))
+        if not now or now.shown or now.change <= group.change / 2:
+            return group.model_copy(update={"earlier": watch.evidence})
+        hits, size = now.now
+        back = Reading(first=nights[0].date, last=nights[-1].date, value=now.rate, hits=hits, size=size)
+        return group.model_copy(update={"back": back})
+
+    return watch.model_copy(update={"groups": [marked(own) if own.shown else own for own in watch.groups]})
+
+
 def with_groups_back(watch: Watch, group_watches: Sequence[Watch]) -> Watch:
     """Do not mark a group as fallen on nights for which its own check says that it is back."""
     first = watch.evidence.first if watch.evidence else date.min
