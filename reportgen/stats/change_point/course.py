@@ -1,0 +1,96 @@
+"""What a rate does once it has risen: it steps, drifts, eases or comes back."""
+
+import numpy as np
+
+from reportgen.stats.arrays import Bools, Ints, divide
+from reportgen.stats.change_point.evidence import (
+    ONSET_DEVIANCE,
+    STILL_SHOWN,
+    WEEK,
+    signed_root,
+    told_above,
+    wilson_upper,
+)
+from reportgen.stats.change_point.windows import Comparison, Windows
+
+FURTHER_NIGHTS = 14  # for which a further rise is news
+STILL_MISSING = 0.25  # the share of a rise that may remain when the rate is said to be back
+
+
+class Course(Windows):
+    def level_start(self, first: int) -> int:
+        """Find the first night of the present level: that of the latest step, up or down, since `first`."""
+        start, stop = np.arange(first + 1, self.nights), np.array([self.nights])
+        now, before = self._window(start, stop), self._window(np.array([first]), start)
+        z = signed_root(*now, *before) / np.sqrt(self._wobble(start, stop)[0])
+        usual = divide(*self._reference(np.array([0]), np.array([first])))
+        z = np.where(abs(divide(*now) - divide(*before)) > self.rule.margin(usual), z, 0)
+        agreed = np.maximum(z.min(0), -z.max(0))
+        if len(start) and agreed.max() > told_above(len(start)):
+            return self.level_start(int(start[agreed.argmax()]))
+        return first
+
+    def is_back(self, rise: Comparison, since: int, missing: float = STILL_MISSING) -> bool:
+        """Say whether the nights from `since` on undo most of a rise, and may be within the margin."""
+        if not rise.last < since < self.nights:
+            return False
+        start, stop = np.array([since]), np.array([self.nights])
+        usual = divide(*(own[:, rise.reference].sum(1, keepdims=True) for own in self._counts))
+        errors, size = self._window(start, stop)
+        rate, risen = divide(errors, size), divide(*self._window(np.array([rise.first]), start))
+        lower = 1 - wilson_upper(1 - rate, size / self._wobble(start, stop)[0], told_above(1))
+        is_near = (rate - usual <= missing * (risen - usual)) & (lower - usual <= self.rule.margin(usual))
+        return bool(is_near.all())
+
+    def is_high_at_last(self, rise: Comparison) -> bool:
+        """Say whether the latest night is by itself clearly above the rate before a rise."""
+        return self.excess(self.nights - 1, self.nights, rise.reference) > told_above(1)
+
+    def is_low_at_last(self, first: int) -> bool:
+        """Say whether the latest night is by itself clearly below the other nights since `first`."""
+        last = self.nights - 1
+        return first < last and self.excess(first, last, np.array([last])) > told_above(1)
+
+    def is_rising(self, first: int) -> bool:
+        """Say whether the rate has drifted up over the latest nights since `first`, and not by one step."""
+        nights = np.arange(max(first, self.nights - FURTHER_NIGHTS), self.nights)
+        if len(nights) < 3:
+            return False
+        drift = self._slope(nights, nights)
+        step = max(self._slope(nights, nights >= night) for night in nights[1:])
+        # A fault seldom starts at midnight, so the drift must also show without the first night.
+        is_shown = drift > told_above(1) and self._slope(nights[1:], nights[1:]) > STILL_SHOWN
+        return is_shown and step**2 - drift**2 <= ONSET_DEVIANCE
+
+    def is_easing(self, rise: Comparison, first: int) -> bool:
+        """Say whether some run of the latest nights is nearer the usual rate than the rate since `first`.
+
+        It asks for no proof, since it serves to hold back advice that would be hard to undo.
+        """
+        usual = divide(*(own[0, rise.reference].sum(keepdims=True) for own in self._counts))
+        rates = divide(*self._window(np.arange(first, self.nights), np.array([self.nights])))[0]
+        return bool((rates[:-1] < (usual + rates[0]) / 2).any())
+
+    def further_rise(self, first: int, earliest: int, tests: int) -> int | None:
+        """Find the night of a lasting step up from the rate that had held since `first`."""
+        earliest = max(first + 1, earliest, self.nights - FURTHER_NIGHTS, self.level_start(first))
+        start, stop = np.arange(earliest, self.nights), np.array([self.nights])
+        if not len(start):
+            return None
+        before = self._window(np.array([first]), start)
+        z = self._test(*self._window(start, stop), *before, *self._wobble(start, stop))[0].min(0)
+        night = int(start[z.argmax()])
+        return night if z.max() > told_above(tests) and self._is_step(first, night) else None
+
+    def _is_step(self, first: int, night: int) -> bool:
+        """Say whether a step on this night fits the weeks around it clearly better than a drift does."""
+        nights = np.arange(max(first, night - WEEK), min(night + WEEK, self.nights))
+        return self._slope(nights, nights >= night) ** 2 - self._slope(nights, nights) ** 2 > ONSET_DEVIANCE
+
+    def _slope(self, nights: Ints, x: Ints | Bools) -> float:
+        """Give the standard errors by which the rate rises with `x`, by Cochran and Armitage's test."""
+        errors, sizes = (own[0, nights] for own in self._counts)
+        rate, centred = errors.sum() / sizes.sum(), x - np.average(x, weights=sizes)
+        dispersion = self._wobble(nights[:1], nights[-1:] + 1)[0][0, 0]
+        variance = dispersion * rate * (1 - rate) * np.sum(centred**2 * sizes)
+        return float(np.sum(centred * errors) / np.sqrt(variance)) if variance > 0 else 0.0
