@@ -20,12 +20,11 @@ from reportgen.metrics import CountMetric, Counts, Form, Metric, PredictiveValue
 from reportgen.metrics.averaged import AveragedCounts, times_class_size
 from reportgen.results.estimate import Basis, Estimate
 from reportgen.stats.arrays import Floats, Numbers, divide, totals
-from reportgen.stats.dirichlet import DRAWS, central, draw_margins
+from reportgen.stats.dirichlet import DRAWS, FEW_CLASSES, central, draw_margins
 from reportgen.stats.gradient import gradient, reduced_gradient
 from reportgen.stats.normal import critical, has_spread
 
 MOST_DRAWN_CELLS = 2_000
-FEW_CLASSES = 10
 FEWEST_OUTSIDE = 100  # of the draws, beyond the two limits together
 MOST_LONE_CLASSES = 0.1  # as a share of the classes; one case shows nothing of its class's variance
 
