@@ -99,10 +99,8 @@ def _at_hand(
 
 
 def _is_expected(file: Input, source: Source) -> bool:
-    """Tell the database of a file's size, and whether there is anything to read or to refuse."""
-    size = source.path.stat().st_size
-    source.db.expect(size)
-    return bool(size) or not file.has_siblings
+    """Tell whether there is anything to read or to refuse."""
+    return bool(source.path.stat().st_size) or not file.has_siblings
 
 
 def _snapshot(log: Path, copy: Path, length: int | None) -> Path:

@@ -14,9 +14,7 @@ from reportgen.errors import MachineError
 from reportgen.scratch import scratch_folder
 
 MOST_THREADS = 8  # each has buffers of its own
-# Past its limit, DuckDB spills to the scratch folder. The first holds 10 million rows on 2 cores.
-FIRST_MEGABYTES, MEGABYTES_PER_THREAD = 370, 50
-LARGE_INPUT_BYTES, LARGE_INPUT_MEGABYTES = 300 * 10**6, 900
+FIRST_MEGABYTES = 900  # past it, DuckDB spills to the scratch folder; it holds 10 million rows
 MOST_MEGABYTES = 4_000  # for what cannot be spilled, such as a block of rows with thousands of columns
 FEW_LABELS = 4
 WAKE_SECONDS = 0.1  # Windows cannot interrupt a wait
@@ -64,15 +62,9 @@ class Database:
     def __init__(self, connection: duckdb.DuckDBPyConnection, scratch: Path, runner: Executor) -> None:
         self._runner = runner
         self._connection, self._scratch, self._serial = connection, scratch, count()
-        self._megabytes = self._input_bytes = 0
         threads = min(self.value("SELECT current_setting('threads')"), MOST_THREADS)
         connection.execute(f"SET threads = {threads}")
-        self._allow(FIRST_MEGABYTES + MEGABYTES_PER_THREAD * threads)
-
-    def expect(self, input_bytes: int) -> None:
-        self._input_bytes += input_bytes
-        if self._input_bytes > LARGE_INPUT_BYTES:
-            self._allow(LARGE_INPUT_MEGABYTES)
+        self._allow(FIRST_MEGABYTES)
 
     def rows(self, sql: str) -> list[tuple[Any, ...]]:
         return self._fetched(sql, lambda result: result.fetchall())
@@ -117,7 +109,7 @@ class Database:
             except duckdb.OutOfMemoryException:  # the statement has been rolled back
                 if self._megabytes >= MOST_MEGABYTES:
                     raise
-                self._allow(min(max(2 * self._megabytes, LARGE_INPUT_MEGABYTES), MOST_MEGABYTES))
+                self._allow(min(2 * self._megabytes, MOST_MEGABYTES))
 
     def _interruptibly(self, query: Callable[[], Fetched]) -> Fetched:
         """On the main thread, DuckDB hears Ctrl-C late or never, and turns it into an error of its own."""
@@ -132,9 +124,8 @@ class Database:
         return running.result()
 
     def _allow(self, megabytes: int) -> None:
-        if megabytes > self._megabytes:
-            self._megabytes = megabytes
-            self._connection.execute(f"SET memory_limit = '{megabytes}MB'")
+        self._megabytes = megabytes
+        self._connection.execute(f"SET memory_limit = '{megabytes}MB'")
 
 
 @contextmanager

@@ -61,6 +61,5 @@ def test_a_padded_number_among_the_ids_pairs_with_a_plain_one(reading, tmp_path,
 
 def test_a_query_that_needs_more_memory_gets_it(reading, monkeypatch):
     monkeypatch.setattr(database, "FIRST_MEGABYTES", 1)
-    monkeypatch.setattr(database, "MEGABYTES_PER_THREAD", 0)
     cases = reading("truth,score\n" + "1,0.9\n0,0.1\n" * 5_000)
     assert np.array_equal(cases.count, [5_000, 5_000])
