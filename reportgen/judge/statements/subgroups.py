@@ -146,7 +146,8 @@ def also_weak(
     return AlsoWeak(model, named, [gap for gap in untold if not is_named(*gap)]) if named else None
 
 
-class FurtherLimits(Statement):
+@dataclass(frozen=True)
+class FurtherLimits:
     """What an appendix's box gives after its main limitation, each thing once."""
 
     findings: list[Finding]
