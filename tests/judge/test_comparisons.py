@@ -96,7 +96,8 @@ def test_a_secondary_comparison_names_no_winner_in_an_appendix(tmp_path, report,
     table = {"truth": np.repeat([1, 0], 400), "old": answers(300, 90), "new": answers(301, 20)}
     results = evaluate(tmp_path, table, {"old": "predicted", "new": "predicted"}, report=report)
     assert results.detail.choices[0].remaining == remaining
-    assert ("new had higher specificity than old" in text_of(results)) == (report == "appendix")
+    said = "In secondary comparisons, new had higher specificity and"
+    assert (said in text_of(results)) == (report == "appendix")
 
 
 @pytest.mark.parametrize("report", ["standard", "appendix"])
@@ -240,7 +241,11 @@ def test_each_difference_in_a_sentence_is_that_pairs_and_is_in_a_table(tmp_path,
         assert number == pytest.approx(factor * comparison.difference, abs=0.051, rel=0.01)
 
     box = visible_text(re.search(r'<div class="verdict.*?</div>', body, re.DOTALL)[0])
-    named = re.findall(rf"(m\d) minus (m\d)(?: is|\)[^.]*? was) {NUMBER}", box)
+    difference = rf"(m\d) minus (m\d)(?: is|\)[^.]*? was) {NUMBER}"
+    primary, _, secondary = box.partition("In secondary comparisons")
+    for name, model, other, size in re.findall(rf"difference in ([^(]+) \({difference}", secondary):
+        assert (model, other, name.lower(), size) in rows
+    named = re.findall(difference, primary)
     deciding = versus.deciding(versus.choice)
     word = report.word(deciding.metric if deciding else report.lead).lower()
     assert {(model, other, word, size) for model, other, size in named} <= rows
