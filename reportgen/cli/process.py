@@ -18,6 +18,8 @@ STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
 def own_process() -> Iterator[None]:
     # No sum uses BLAS, and its idle threads spin on the cores that DuckDB needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Or pydantic searches every installed package for plugins, which would be shown each result.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)  # or Python searches every object again on its way out
     with _stopping_once():
