@@ -8,6 +8,7 @@ from reportgen.metrics.decisions import F1
 from reportgen.results.choices import Shift
 from reportgen.results.comparisons import Comparison, Pair, PartComparison
 from reportgen.results.document import Results
+from reportgen.results.estimate import Estimate
 from reportgen.results.judgements import JudgedRequirement
 from reportgen.results.search import SIZEABLE_LOSS, is_within_margin
 
@@ -87,23 +88,60 @@ def is_tolerated(results: Results, change: Comparison) -> bool:
 
 
 def traded_for(
-    results: Results, place: Place | None, metric: str, changes: Iterable[Comparison]
+    results: Results,
+    place: Place | None,
+    metric: str,
+    changes: Iterable[Comparison],
+    levels: tuple[Estimate | None, Estimate | None],
 ) -> Comparison | None:
     """Find the gain that a fall in one rate pays for, given the other changes in that group or class.
 
-    The rate must not decide anything itself, and each deciding metric that weighs it must improve there;
-    where none does, F1 must.
+    The rate must neither lead nor be guarded by a gate, and each deciding metric that weighs it must improve
+    there; where none does, F1 must. `levels` has the rate there for the model, then for the baseline.
     """
-    gates = [r for r in results.binding if not r.detail.names_group]
-    general = [results.priority.metrics[0], *(r.metric for r in gates if r.label is None)]
-    deciding = [unaveraged(metric_named(name)) for name in general]
+    gates = [r for r in results.binding if not r.detail.names_group and r.label is None]
+    lead, *required = (
+        unaveraged(metric_named(name)) for name in (results.priority.metrics[0], *(r.metric for r in gates))
+    )
     gated = [r.metric for r in results.binding if place and _place_gated(r) == place]
     rate = metric_named(metric)
-    if not isinstance(rate, Proportion) or rate.is_share_of_cases or rate in deciding or metric in gated:
+    if not isinstance(rate, Proportion) or rate.is_share_of_cases or rate == lead or metric in gated:
         return None
-    wholes = {own.name for own in deciding if weighs_both_mistakes(own)} or {F1.name}
+    is_class = place is not None and place[1] is None  # a target on the classes' average guards each of them
+    own_gates = (r for r, own in zip(gates, required, strict=True) if own == rate)
+    if any(is_class or _forbids_fall(r, *levels) for r in own_gates):
+        return None
+    wholes = {own.name for own in (lead, *required) if weighs_both_mistakes(own)} or {F1.name}
     gains = [c for c in changes if c.metric in wholes and c.is_tested]
     return gains[0] if gains and all(c.gain > 0 for c in gains) else None
+
+
+def _forbids_fall(gate: JudgedRequirement, now: Estimate | None, before: Estimate | None) -> bool:
+    """A plain target on all cases sets a level, so it forbids only a fall that is shown to cross it."""
+    target, gain = gate.target, metric_named(gate.metric).gain
+    if target is None or not gate.is_overall:
+        return True
+    misses, missed = (
+        bool(own and own.limits and all(gain(target, limit) < 0 for limit in own.limits))
+        for own in (now, before)
+    )
+    return misses and not missed
+
+
+def traded_in(results: Results, place: Place, metric: str) -> Comparison | None:
+    """Find that gain for a listed group or a class."""
+    now, before = (
+        _level(results, name, place, metric) for name in (place[0], results.detail.settings.baseline)
+    )
+    return traded_for(results, place, metric, changes_in(results, place).values(), (now, before))
+
+
+def _level(results: Results, name: str | None, place: Place, metric: str) -> Estimate | None:
+    """Give the group's figure that an overall target would be set against."""
+    part = next(
+        (own for own in results.model_named(name).slices if (own.column, own.value) == place[1:]), None
+    )
+    return part.detail.at_prevalence.get(metric, part.metrics.get(metric)) if part else None
 
 
 def _place_gated(r: JudgedRequirement) -> Place | None:
@@ -117,7 +155,7 @@ def _open_losses(results: Results) -> Iterator[tuple[Shift, Comparison | None]]:
     for loss in shown_losses(results):
         key = place_of(loss), loss.comparison.metric
         if key not in allowed and not is_tolerated(results, loss.comparison):
-            yield loss, traded_for(results, *key, changes_in(results, place_of(loss)).values())
+            yield loss, traded_in(results, *key)
 
 
 def unaccepted_losses(results: Results) -> list[Shift]:

@@ -8,11 +8,12 @@ from reportgen.judge.findings import RULES, facts_of
 from reportgen.judge.findings.groups import WeakSlice
 from reportgen.judge.findings.hidden import HiddenWeakGroup
 from reportgen.judge.findings.weak_spots import WeakSpot
-from reportgen.judge.losses import Place, gravity, place_of, unaccepted_losses
+from reportgen.judge.losses import Place, gated_losses, gravity, place_of, trades, unaccepted_losses
 from reportgen.metrics import metric_named
 from reportgen.results.choices import Shift
 from reportgen.results.document import Results
 from reportgen.results.judgements import WORST_FIRST, Finding, JudgedRequirement, Tone, binding, verdicts
+from reportgen.results.search import WeakGroup
 
 
 class Standing:
@@ -33,6 +34,19 @@ class Standing:
         for loss in self.losses:
             first.setdefault(place_of(loss), loss)
         return sorted(first.values(), key=self._gravity)
+
+    @cached_property
+    def shifts(self) -> list[Shift]:
+        """List each group or class that got worse, once. A release's losses lead, the unaccepted first."""
+        losses = [*self.setbacks, *gated_losses(self.results)] if self.is_release else []
+        first: dict[Place, Shift] = {}
+        for shift in (*losses, *self.results.detail.shifts):
+            first.setdefault(place_of(shift), shift)
+        return list(first.values())
+
+    @cached_property
+    def traded(self) -> list[Shift]:
+        return [loss for loss, _ in trades(self.results)] if self.is_release else []
 
     def _gravity(self, loss: Shift) -> tuple[bool, float]:
         return gravity(-loss.comparison.gain, loss.comparison.metric, self.lead)
@@ -172,6 +186,13 @@ class Standing:
                 is_told = any(own.code == finding.code for own in told)
             told += [] if is_told else [finding]
         return told
+
+    def namesakes_before(self, group: WeakGroup) -> int:
+        """Count the groups told before this one that read the same, since their values are withheld."""
+        found = (facts_of(own) for own in (*self.catches, *self.brief_findings))
+        groups = (own.group for own in found if isinstance(own, HiddenWeakGroup))
+        sizes = list(dict.fromkeys(own.n for own in groups if {*own.conditions} == {*group.conditions}))
+        return sizes.index(group.n) if group.n in sizes else len(sizes)
 
     def lost_on(self, finding: Finding) -> str | None:
         """Name the metric of a release's loss that a search found."""

@@ -32,7 +32,7 @@ class Correction:
 class ComparisonView(Differences):
     def __init__(self, report: ReportView) -> None:
         super().__init__(report.results)
-        self._report, self.choice, self.shifts = report, report.choice, self._detail.shifts
+        self._report, self.choice, self.shifts = report, report.choice, report.shifts
         self.pairs = [pair for pair in self._detail.pairs if pair.baseline == report.baseline.name]
         self.paired = all(pair.paired for pair in self.pairs)
         self.choices = {choice.priority: choice for choice in self._detail.choices}
@@ -85,6 +85,10 @@ class ComparisonView(Differences):
     def compared_in_parts(self) -> list[str]:
         """List the metrics that have a difference in some slice or class."""
         return list(dict.fromkeys(c.metric for _, c in self._in_parts if c.difference is not None))
+
+    @cached_property
+    def columns_in_parts(self) -> list[str]:
+        return list(dict.fromkeys(own.column for own, _ in self._in_parts if own.column))
 
     @cached_property
     def only_gated(self) -> list[str]:

@@ -71,7 +71,7 @@ class OtherSide(Record):
 
 
 class WeakGroup(Record):
-    omit_when_empty = ("slice", "others", "change", "other_side", "ranked", "balances")
+    omit_when_empty = ("slice", "others", "change", "other_side", "ranked", "balances", "only_fell")
 
     conditions: list[Condition]
     metric: str
@@ -87,6 +87,18 @@ class WeakGroup(Record):
     slice: Group | None = None  # the group under `slices` that is much the same cases
     other_side: OtherSide | None = None
     ranked: Literal["positives", "negatives"] | None = None  # only these, against all of the other class
+    only_fell: bool = False  # it was found by its loss, and is not shown to be behind the rest
+
+    @property
+    def is_behind(self) -> bool:
+        """Say whether it may be called weak."""
+        return not self.only_fell and self.inside.point < self.outside.point
+
+    @property
+    def was_tested_in_bands(self) -> bool:
+        """Say whether it is a range's ROC AUC, which was set against like ranges and not `outside`."""
+        kinds = (own.kind for own in self.conditions if own.holds != "values" or own.kind != "withheld")
+        return self.metric == "roc_auc" and not self.ranked and not {*kinds} <= {"value", "missing"}
 
 
 class WithinGroups(Record):

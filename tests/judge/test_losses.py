@@ -709,3 +709,65 @@ def test_a_middle_range_of_a_risk_factor_is_not_weak_against_its_pooled_tails(tm
         if own.code == "hidden-weak-group"
     )
     assert not any(own.at_least and own.below for group in groups for own in group.conditions)
+
+
+# Recall and F1 rise in "a", while its precision falls from 96% to 86% and its specificity from 97.5% to 85%.
+TRADING = {"a": (240, 0, 140, 20, 10, 0, 50, 340), "b": (380, 0, 0, 20, 10, 0, 0, 390)}
+
+
+@pytest.mark.parametrize(
+    ("gate", "is_held"),
+    [({"target": 0.5}, False), ({"target": 0.895, "judge": "estimate"}, True), ({"max_drop": 0.09}, True)],
+    ids=["a floor", "a floor that the group crosses", "a margin"],
+)
+def test_a_plain_target_allows_a_trade_that_does_not_cross_it(tmp_path, gate, is_held):
+    results = release(tmp_path, TRADING, [{"metric": "precision"} | gate], review={"fail": "hold"})
+    standing, text = Standing(results), text_of(results)
+    assert (results.verdict, holds_release(standing)) == ("met", is_held)
+    first = standing.shifts[0]
+    expected = ("precision", False) if is_held else ("specificity", True)
+    assert (first.comparison.metric, first in standing.traded) == expected
+    assert "only the groups by “site”" in text
+    assert "The run fails" not in text
+
+
+def test_withheld_groups_of_one_column_do_not_read_as_one(tmp_path):
+    sound = (400, 0, 0, 0, 0, 0, 0, 400)
+    sites = dict.fromkeys("abc", sound) | {"d": (200, 200, 0, 0), "e": (300, 120, 0, 0)}
+    text = text_of(without_margin(tmp_path, sites, slices=[], review={}))
+    assert "The catch. Where site has a certain value, the change" in text
+    assert "to 71.4% where site has another value" in text
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_weak_group_is_behind_the_rest_and_a_loss_is_behind_the_baseline(tmp_path, seed):
+    rng = np.random.default_rng(seed)
+    site, truth = rng.integers(0, 4, 3000), rng.integers(0, 2, 3000)
+    before = rng.uniform(0.4, 0.8, (4, 2))
+    before[0] = 0.45, 0.98  # room to fall, and still be ahead
+    after = before + rng.choice([-0.15, 0, 0.15], (4, 2))
+    after[0] = rng.choice([0.45, 0.9]), rng.uniform(0.7, 0.85)
+    luck = rng.random(3000)
+    table = {"truth": truth, "site": np.array(list("abcd"))[site]}
+    for name, right in (("old", before), ("new", after)):
+        table[name] = np.where(luck < right[site, 1 - truth], truth, 1 - truth)
+    require = [FLOOR, {"metric": ("precision", "specificity")[seed % 2], "target": 0.2}]
+    results = evaluate(tmp_path, table, LABELS, report="release", require=require)
+    macros = Document(results).environment.get_template("parts/findings.html").module
+    for finding in (own for own in results.findings if own.code == "hidden-weak-group"):
+        facts, title = facts_of(finding), macros.title(finding)
+        if "is only" in title:
+            assert facts.group.inside.point < facts.group.outside.point
+        else:
+            assert "falls from" in title
+            assert facts.group.inside.point < facts.group.baseline.point
+            assert facts.is_loss(results, "new")
+
+
+def test_a_range_is_not_set_against_the_pooled_roc_auc_of_the_rest(tmp_path):
+    rng = np.random.default_rng(0)
+    truth, age = rng.integers(0, 2, 2000), rng.uniform(20, 80, 2000)
+    table = {"truth": truth, "age": age, "score": expit(2 * truth * (age < 60) + rng.normal(size=2000))}
+    results = evaluate(tmp_path, table, priority="ranking")
+    assert "hidden-weak-group" in codes(results)
+    assert "elsewhere" not in text_of(results)

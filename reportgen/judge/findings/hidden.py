@@ -74,7 +74,7 @@ class Weakness(Record):
         accepted = group.metric if is_within else accepted
         spot = WeakSpot(group.metric, group.inside, group.baseline, sound, None, change, confidence, accepted)
         where = place if group.label is None else (model, None, group.label)
-        gain = traded_for(results, where, group.metric, group.balances)
+        gain = traded_for(results, where, group.metric, group.balances, (group.inside, group.baseline))
         is_optional = isinstance(self, HiddenWeakGroup) and self.standing != "not_met"
         spot = replace(spot, traded_for=gain, needs_proof=is_optional and change is not None)
         lacks_cases = lack_each_others_cases(results, model, results.detail.settings.baseline)
@@ -83,7 +83,13 @@ class Weakness(Record):
     def has_fallen(self, results: Results, model: str | None) -> bool:
         """Say whether the news is a release's loss there, and not how the group stands against the rest."""
         (spot,) = self.weak_spots(results, model)
-        return results.detail.settings.report == "release" and spot is not None and spot.is_much_worse
+        is_news = spot is not None and (spot.is_much_worse or not self.group.is_behind)
+        return results.detail.settings.report == "release" and is_news
+
+    def is_redundant(self, results: Results, finding: Finding) -> bool:
+        """A group that is not behind the rest has nothing to tell, unless its loss holds the release."""
+        spots = self.weak_spots(results, finding.model)
+        return not self.group.is_behind and not any(spot and spot.holds_release for spot in spots)
 
     def may_be_threshold(self, results: Results) -> bool:
         """A group's risk can explain why it is behind the rest, but not why it is behind the baseline."""
@@ -165,6 +171,8 @@ class HiddenWeakGroup(Weakness, Rule, code="hidden-weak-group", rank=66):
     def is_redundant(self, results: Results, finding: Finding) -> bool:
         """A group under `slices` is left to its own requirement, or to a `weak-slice` that weighs as much."""
         group, model = self.group, finding.model
+        if super().is_redundant(results, finding):
+            return True
         if group.slice is None:
             return False
         own = (r for r in results.binding if (r.model, r.slice) == (model, group.slice) and r.limits)
@@ -221,7 +229,7 @@ def _reported(model: str, search: Search, config: Config) -> list[tuple[Severity
     lead = config.ordering.metrics[0]
     graded.sort(key=lambda pair: gravity(_loss(pair[1], config), pair[1].group.metric, lead))
     graded.sort(key=lambda pair: GRAVEST_FIRST.index(pair[0]))
-    for severity, suspect in graded:
+    for severity, suspect in (pair for pair in graded if pair[1].group.is_behind):
         first.setdefault(suspect.cases_key, (severity, suspect))
     # Every loss is kept, so that accepting those that are told brings no other to light.
     told = list(first.values())[:MOST_FINDINGS]
@@ -256,9 +264,9 @@ def _severity(suspect: Suspect, config: Config) -> Severity | None:
         # A listed group is compared with the baseline anyway, and there a gate can accept its loss.
         is_listed = group.slice and group.slice.column not in config.only_gated
         is_compared = is_listed and group.label is None and group.metric in config.watched_metrics
-        if not (is_compared and suspect.is_slight):
+        if not (is_compared and (suspect.is_slight or group.only_fell)):
             return "warning"
-    if suspect.is_misplaced or group.inside.point >= group.outside.point:
+    if suspect.is_misplaced or not group.is_behind:
         return None
     standings = {name: _standing(suspect, name, config) for name in suspect.deciding}
     if standings and set(standings.values()) == {"met"}:

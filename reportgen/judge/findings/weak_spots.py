@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from reportgen.judge.differences import excludes_zero, lack_each_others_cases, shows_difference, worst_loss
-from reportgen.judge.losses import accepted_on, changes_in, is_tolerated, pair_of, traded_for
+from reportgen.judge.losses import accepted_on, changes_in, is_tolerated, pair_of, traded_in
 from reportgen.metrics import Better, metric_named
 from reportgen.results.comparisons import Comparison
 from reportgen.results.document import Results
@@ -119,7 +119,7 @@ def weak_spot(
     is_within = bool(change and accepted != metric and is_tolerated(results, change))
     accepted = metric if is_within else accepted
     label = None if column or not baseline.classes else value
-    gain = traded_for(results, place, metric, changes_in(results, place).values())
+    gain = traded_in(results, place, metric)
     confidence = results.detail.settings.confidence
     spot = WeakSpot(
         metric, own, other, sound, label, change, confidence, accepted, gain, is_within_margin=is_within

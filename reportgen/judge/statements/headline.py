@@ -134,6 +134,11 @@ class Headline(Statement):
         return None if weak is None else "risk" if weak.is_in_doubt else "ship"
 
     @property
+    def exit_goes_unsaid(self) -> bool:
+        """Say whether the heading holds the release, so that only the terminal need say why the run fails."""
+        return self.decision == "hold" and not (self.fails_review and self.fails_review.despite_accept)
+
+    @property
     def accepted_losses(self) -> list[Finding]:
         return [own for aside in self.asides if isinstance(aside, AcceptedLosses) for own in aside.findings]
 
@@ -182,8 +187,8 @@ def headline(standing: Standing) -> Headline:
         gap_meaning(standing),
         [
             *_off_on_average(standing),
-            *_trades(standing),
             *_gated_losses(standing, allowed),
+            *_trades(standing),
             *_accepted_losses(standing),
             *positive_assumed(standing.results),
             *design(standing),

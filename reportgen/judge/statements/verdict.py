@@ -45,6 +45,7 @@ class Passes(Verdict):
 
     despite_finding: bool  # a critical one, about this model
     setbacks: list[Shift]  # those that the heading states
+    accepted: int = 0  # as in `MayShip`
 
 
 class HeldBack(Verdict):
@@ -75,7 +76,8 @@ def verdict(standing: Standing) -> Verdict | None:
         return HeldBack(requirements, standing.setbacks if is_open and not is_told else [], is_worse)
     if standing.critical:
         return Passes(requirements, standing.critical.model == standing.focus_name, [])
+    accepted = len(gated_losses(standing.results))
     if standing.catches or standing.setbacks:
         is_led_by_loss = standing.catch_is_aside or not standing.catches
-        return Passes(requirements, False, standing.setbacks if is_led_by_loss else [])
-    return MayShip(requirements, len(gated_losses(standing.results)))
+        return Passes(requirements, False, standing.setbacks if is_led_by_loss else [], accepted)
+    return MayShip(requirements, accepted)

@@ -55,6 +55,7 @@ class FoundGroup:
     inside: Bools
     log_p: float
     is_misplaced: bool = False  # its scores have moved away from its risk
+    is_by_loss: bool = False  # it was compared with the baseline, and never with the other cases
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,7 @@ def weak_groups(
                 known.append((replace(lead, inside=inside, log_p=log_p), len(known), finder))
         if baseline and view.settings.report == "release":
             for found in _losses(model, baseline, alpha, drawn, [one for one, _, _ in known]):
-                known.append((found, len(known), model))
+                known.append((replace(found, is_by_loss=True), len(known), model))
             for found in _misplaced(model, baseline, alpha, drawn):
                 known = [own for own in known if not _repeats(found, own[0], view)]
                 known.append((found, max((key + 1 for _, key, _ in known), default=0), model))
@@ -103,6 +104,7 @@ def weak_groups(
             listed = () if found.target.ranks_one_class else model.every_column
             update = {
                 "slice": slice_like(found.inside, listed, view.design.count),
+                "only_fell": found.is_by_loss and not _is_clearly_behind(group),
                 "others": {own.name: one for own in others if (one := _of_other(found, subject, own, drawn))},
             }
             deciding = found.target.deciding_in(as_in_file(view, drawn).group(found.inside))
@@ -146,9 +148,11 @@ class _Release:
         """Only a loss that is sure to be told may stand for another."""
         group = suspect.group
         assert group.change
-        may_be_trade = group.metric not in suspect.deciding and any(c.gain > 0 for c in group.balances)
+        settings = self.subject.view.settings
+        margins = list(overall_margins(settings.requirements, self.subject.name, group.metric))
+        leads = group.metric == unaveraged(metric_named(settings.priority[0])).name
+        may_be_trade = not (leads or margins) and any(c.gain > 0 for c in group.balances)
         counts = (bool(suspect.deciding) or suspect.is_misplaced) and not may_be_trade
-        margins = overall_margins(self.subject.view.settings.requirements, self.subject.name, group.metric)
         is_large = is_material(-group.change.gain, group.shift is not None, margins)
         return counts and is_large and _is_loss(group.change)
 
@@ -285,13 +289,18 @@ def _misplaced(
             suspects.append(FoundGroup(target, group, members(group, axes), log_p))
         for found in suspects:
             if _is_loss(_change(found, subject, baseline, drawn)):
-                yield replace(found, is_misplaced=True)
+                yield replace(found, is_misplaced=True, is_by_loss=True)
 
 
 def _is_loss(change: Comparison | None) -> bool:
     if change is None or change.p_value is None:
         return False
     return change.p_value <= FOR_A_LOSS and change.gain <= -PLAIN_GAP
+
+
+def _is_clearly_behind(group: WeakGroup) -> bool:
+    own, rest = group.inside.limits, group.outside.limits
+    return bool(own and rest and own[1] < rest[0]) and group.outside.point - group.inside.point >= PLAIN_GAP
 
 
 def _repeats(found: FoundGroup, known: FoundGroup, view: View) -> bool:
