@@ -9,7 +9,6 @@ from reportgen.judge.findings.groups import WeakSlice, lags_overall, weak_metric
 from reportgen.judge.findings.size import FEW_CASES
 from reportgen.judge.model_facts import AboutModel, ModelFacts
 from reportgen.judge.standing import Standing
-from reportgen.judge.statements import Statement
 from reportgen.judge.statements.headline import Catch
 from reportgen.metrics import Better, metric_named
 from reportgen.metrics.kinds import is_biased_in_small_groups, ranks_within_group
