@@ -7,9 +7,11 @@ from itertools import chain
 
 from reportgen.config.omit import OMITTED_BY_DEFAULT
 from reportgen.judge.standing import Standing
+from reportgen.judge.statements.gates import targets_told
 from reportgen.judge.statements.grades import right_but_far
 from reportgen.judge.statements.headline import headline, partner
 from reportgen.judge.statements.steps import unheeded
+from reportgen.judge.statements.subgroups import worst_studied
 from reportgen.metrics import PRESETS, Averaged, Form, Metric, Needs, Priority, metric_named
 from reportgen.render.flow_view import StudyFlow, study_flows
 from reportgen.render.gauge import Gauge
@@ -24,6 +26,7 @@ from reportgen.results.document import Results
 from reportgen.results.grading import Stratum
 from reportgen.results.judgements import Finding, JudgedRequirement
 from reportgen.results.participants import Participants
+from reportgen.results.provenance import INDETERMINATE, NO_TRUTH, Flow
 from reportgen.tasks import task_named
 
 MOST_MODELS_IN_FULL = 3
@@ -145,6 +148,24 @@ class ReportView(Standing):
     def with_many_unanswered(self) -> list[ModelView]:
         warned = {f.model for f in self.findings if (f.code, f.severity) == ("rows-dropped", "warning")}
         return [model for model in self.with_unanswered if model.name in warned]
+
+    @property
+    def without_reference(self) -> list[tuple[Flow, int]]:
+        """Count each sample's cases with no usable true label, where a notable share of it is left out."""
+        warned = {f.model for f in self.findings if (f.code, f.severity) == ("rows-dropped", "warning")}
+        counts = (
+            (flow, sum(own.cases for own in flow.excluded if own.reason in (NO_TRUTH, INDETERMINATE)))
+            for flow in self.provenance.flows
+            if warned.intersection(flow.models)
+        )
+        return [(flow, n) for flow, n in counts if n]
+
+    @property
+    def targets_told(self) -> list[JudgedRequirement]:
+        return targets_told(self)
+
+    def worst_studied(self, shared: list[Finding]) -> Finding | None:
+        return worst_studied(self, shared)
 
     @property
     def has_related_rows(self) -> bool:

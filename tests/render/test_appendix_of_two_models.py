@@ -113,8 +113,44 @@ def test_targets_prevalences_and_reasons_are_each_told_apart(tmp_path):
     settings = {"priority": ["recall", "npv"], "slices": ["site"], "prevalence": 0.1, "require": require}
     results = evaluate(tmp_path, table, MODELS, report="appendix", **settings)
     text = text_of(results)
-    assert "and the difference from old in sensitivity were met" in text
+    assert re.search(
+        r"\(≥80%\) and sensitivity \(at most 10\spercentage points worse than old\) were met", text
+    )
     assert "For old, at the observed prevalence," in text
     assert "because for" not in text
     summary = visible_text(Document(results).environment.get_template("summary.html").render())
     assert re.search(r"new: sensitivity \(at most 10\s.*worse\) ?: met", summary)
+
+
+def test_the_box_gives_the_studied_models_figures_and_targets_though_the_baseline_wins(tmp_path):
+    tables = {
+        "a": two_models((380, 15, 0, 5), (20, 10, 10, 360)),
+        "b": two_models((2, 10, 0, 8), (2, 1, 1, 36)),
+    }
+    table = {key: tables["a"][key] + tables["b"][key] for key in tables["a"]}
+    table["site"] = [name for name, own in tables.items() for _ in own["truth"]]
+    table = {key: own + ([""] * 86 if key == "truth" else own[::10]) for key, own in table.items()}
+    require = [{"metric": "recall", "target": 0.7, "model": "new"}, {"metric": "coverage", "target": 0.85}]
+    settings = {"priority": ["recall"], "slices": ["site"], "require": require, "missing": "drop"}
+    results = evaluate(tmp_path, table, MODELS, report="appendix", **settings)
+    box = visible_text(module(results, "appendix/box.html").box())
+    assert "For new, in that subgroup it was 10.0% (2/20" in box
+    assert "against a target of ≥70%" in box
+    assert "Of 946 cases, 86 (9.1%) were excluded for lack of a reference standard result" in box
+
+
+def test_a_withdrawn_pass_and_a_margin_are_given_with_their_figures(tmp_path):
+    rng = np.random.default_rng(0)
+    truth = np.arange(300) % 2
+    old, new = (np.clip(0.35 + 0.3 * truth + rng.normal(0, sd, 300), 0, 1).round(2) for sd in (0.1, 0.2))
+    new[-2:] = 1, 0
+    table = {"truth": truth, "old": old, "new": [""] * 40 + [*new[40:]]}
+    require = [{"metric": "roc_auc", "target": 0.7}, {"metric": "recall", "max_drop": 0.01}]
+    settings = {"priority": ["recall", "brier"], "threshold": 0.5, "require": require, "missing": "drop"}
+    results = evaluate(tmp_path, table, {"old": "score", "new": "score"}, report="appendix", **settings)
+    box, text = visible_text(module(results, "appendix/box.html").box()), text_of(results)
+    assert "against a target of ≥0.7. In a sensitivity analysis" in box
+    assert re.search(r"non-inferiority to old in sensitivity \(margin, 1\spercentage", text)
+    assert re.search(r"Difference from old in sensitivity\W+−\d", text)
+    assert f"sensitive to {np.isin(new[40:], (0, 1)).sum()} predicted probabilities of 0 or 1" in text
+    assert "Log loss is infinite" in text

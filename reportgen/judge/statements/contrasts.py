@@ -12,7 +12,7 @@ from reportgen.results.estimate import Estimate
 from reportgen.stats.paired import mcnemar_exact_p, mcnemar_p
 
 FEW_DISCORDANT = 30
-BORDERLINE = (0.5, 2)  # times the level of the test, so 0.025 to 0.10 at 5%
+BORDERLINE = (0.5, 1)  # times the level of the test, so 0.025 to 0.05 at 5%
 Direction = Literal["higher", "lower", "nearer", "further", "neither_nearer", "unclear", "untested"]
 
 

@@ -1,6 +1,7 @@
 """What the box says of advisory requirements, pooled groups and gaps between groups."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 
 from reportgen.config.allowed import rules_out
@@ -11,6 +12,8 @@ from reportgen.judge.statements import Statement
 from reportgen.metrics import metric_named
 from reportgen.results.groups import GroupValue, gap_between
 from reportgen.results.judgements import JudgedRequirement
+
+MOST_TARGETS = 3
 
 
 class AdvisoriesUnmet(Statement):
@@ -40,6 +43,25 @@ def gap_meaning(standing: Standing) -> GapMeaning | None:
     told = standing.requirements[: None if standing.results.verdict == "met" else 1]
     gap = next((r for r in told if r.detail.gap and r.detail.gap.extremes), None)
     return GapMeaning(gap, _prevalences(gap, standing)) if gap else None
+
+
+def targets_told(standing: Standing) -> list[JudgedRequirement]:
+    """List the targets whose results an appendix's box gives, model by model."""
+    every, decisive = standing.requirements, standing.decisive
+    if decisive is None:
+        return []
+    if every[0].outcome == "met":
+        # Each target once, for the model that is held to the most: a comparator may share only a slight one.
+        held = Counter(r.model for r in every)
+        distinct: dict[object, JudgedRequirement] = {}
+        for r in sorted(every, key=lambda r: (-held[r.model], r.model != decisive.model, r.model)):
+            distinct.setdefault((r.metric, r.limits, r.max_drop, r.label, r.in_each, repr(r.slice)), r)
+        return list(distinct.values())[:MOST_TARGETS]
+    is_of_two = len(standing.candidates) > 1 and decisive is not every[0]
+    told = [decisive, every[0]] if is_of_two else [every[0]]
+    # A withdrawn pass needs its reason, since the estimate that the box quotes clears the target.
+    withdrawn = [r for r in every if r.detail.reading and r not in told and r.model == told[-1].model]
+    return [*told, *withdrawn][:MOST_TARGETS]
 
 
 def asides(standing: Standing) -> Iterator[Statement]:

@@ -292,7 +292,8 @@ def _catch(standing: Standing, result: Statement) -> Catch | None:
     if standing.catch_is_aside or (standing.decisive and standing.decisive.outcome == "not_met"):
         return Catch(first, None, others, standing.catch_is_aside and standing.is_old(first))
     if isinstance(result, ByModel):
-        is_met = "met" in result.models and first.model in (None, *result.models["met"])
+        shared = {own.model for own in standing.alike(first)}
+        is_met = "met" in result.models and not shared.isdisjoint((None, *result.models["met"]))
         if len(result.models) > 1:  # a clause would attach to the models that are named last
             return Catch(first, "however" if is_met else "also", others)
         return Catch(first, "but" if is_met else "and", others)

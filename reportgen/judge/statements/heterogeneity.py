@@ -37,6 +37,11 @@ class AcrossGroups(Statement):
         return list(dict.fromkeys(own.column for own in self.not_shown if own.column not in apart))
 
     @property
+    def covers_significant(self) -> bool:
+        """Say whether one of those columns also has a test that showed something."""
+        return any(own.column in self.covered for own in (*self.shown, *self.nominal))
+
+    @property
     def metrics(self) -> set[str]:
         return {own.metric for own in (*self.tested, *self.untested, *self.of_two)}
 

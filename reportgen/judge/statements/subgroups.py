@@ -174,6 +174,19 @@ def further_limits(standing: Standing, catch: Catch | None, models: Sequence[Mod
     return FurtherLimits(findings, [*filter(None, studied), *last])
 
 
+def worst_studied(standing: Standing, shared: Iterable[Finding]) -> Finding | None:
+    """Of a finding that models share, pick the worst case besides the baseline's, which a box must give."""
+
+    def gravity(finding: Finding) -> tuple[float, ...]:
+        facts = facts_of(finding)
+        found = facts.in_group(standing.results, finding.model)
+        if found and finding.model in found[1]:
+            return (metric_named(found[0]).gain(0.0, found[1][finding.model].point),)
+        return facts.place_in_kind(standing.results, finding.model)
+
+    return min((own for own in shared if own.model != standing.settings.baseline), key=gravity, default=None)
+
+
 def _is_comparator(standing: Standing, model: ModelFacts) -> bool:
     return standing.several and model.name == standing.settings.baseline
 
