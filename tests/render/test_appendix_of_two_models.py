@@ -152,5 +152,5 @@ def test_a_withdrawn_pass_and_a_margin_are_given_with_their_figures(tmp_path):
     assert "against a target of ≥0.7. In a sensitivity analysis" in box
     assert re.search(r"non-inferiority to old in sensitivity \(margin, 1\spercentage", text)
     assert re.search(r"Difference from old in sensitivity\W+−\d", text)
-    assert f"sensitive to {np.isin(new[40:], (0, 1)).sum()} predicted probabilities of 0 or 1" in text
+    assert f"fitted with {np.isin(new[40:], (0, 1)).sum()} predicted probabilities of 0 or 1" in text
     assert "Log loss is infinite" in text
