@@ -222,7 +222,8 @@ class Monitor:
         watches = self.found.metrics
         fell = [watch.evidence.first for watch in watches if watch.evidence and not watch.back]
         ended = [own.episodes[-1] for own in watches if week and own.ended and own.ended > week.first]
-        if not (first := max(fell or filter(None, (own.sound_from for own in ended)), default=None)):
+        sound = (self.found.repair or own.sound_from for own in ended)
+        if not (first := max(fell or filter(None, sound), default=None)):
             return None
         nights = self.timeline.window((self.night - first).days + 1, self.night)
         return self.pool.period(nights) if nights else None

@@ -214,7 +214,7 @@ class Watch(ByGroup):
     suspected: Reading | None = None  # with no alert: a sharp fall that is not yet proven
     reference: Reading | None = None  # what any of those is compared with, if not the baseline
     reference_version: str | None = None  # if that is one version's nights
-    week: Reading | None = None  # from the latest recovery on; weighted only if labels are shown to be uneven
+    week: Reading | None = None  # the checks table's nights; weighted only if labels are shown to be uneven
     is_usual_swing: bool = False  # that week is below the baseline, but only by as much as its nights vary
 
     @property

@@ -113,6 +113,22 @@ def test_the_end_of_an_alert_shows_the_group_that_was_mended():
     assert group.first == status.news[1].since_alert.first
 
 
+def test_the_end_of_an_alert_is_read_on_all_nights_since_the_repair():
+    history = at_sites([*BROKEN, *[82] * 8])
+    ended = judged(history).detail.nightly.watches[0].ended
+    results = judged([tally for tally in history if tally.date <= ended])
+    nightly, (_, group) = results.detail.nightly, lead(results).mended
+    assert group.first == nightly.stretch.first == check_states(nightly)[0].since.first == day(29) < ended
+
+
+def test_one_partly_labelled_night_is_not_called_worse():
+    def tone(waiting):
+        return judged([*[counted(n, 900, 100, 100, 900) for n in range(14)], waiting]).headline.tone
+
+    nights = (counted(14, 878, 122, 122, 878, waiting=own) for own in ((0, 0), (50, 50)))
+    assert [tone(night) for night in nights] == ["amber", "green"]
+
+
 def test_a_check_that_is_mostly_mended_recovers_with_the_one_that_dates_the_repair():
     def after(cleared):
         return lead(judged(at_sites([*BROKEN, 82], [450] * 21 + [400] * 8 + [cleared])))
@@ -140,6 +156,8 @@ def test_a_collapse_in_a_groups_flags_is_told_beside_its_fall():
     results = judged([tally.model_copy(update=whole) for tally in history])
     assert type(lead(results)) is GroupsFell
     assert said(results, OutputsShifted).shifts[0].slice.value == "B"
+    states = check_states(results.detail.nightly)
+    assert "clear" not in [own.state for own in states if own.watch.metric == "flag_rate"]
 
 
 def test_a_mended_group_does_not_look_fallen_once_its_own_check_has_ended():

@@ -32,7 +32,7 @@ STATES = {
     ),
     "Alert: specificity has fallen": ([rows(4, 50, 0, 100, 50)], {"priority": "risk"}),
     "Requirement missed: recall is below the required 99.9%": ([rows(4)], {"require": {"recall": 0.999}}),
-    "Recall looks low this week": ([rows(4, 35, 15)], {"priority": "confirmation"}),
+    "Recall looks low": ([rows(4, 35, 15)], {"priority": "confirmation"}),
     "ROC AUC is 0.990": ([rows(4)], {"probabilities": False, "priority": ["ppv", "npv"]}),
     "1 of 201 cases (0.5%) is left out": ([rows(4), f"x,{day(4)},A,1,\n"], {"missing": "drop"}),
     "2 of 202 cases (1.0%) are left out": (
@@ -81,7 +81,7 @@ def test_a_low_week_shows_why_it_is_no_alert_and_the_index_tells_it_apart(tmp_pa
     site.configure(release={"version": "v2"})
     site.run(5)
     text = text_of(site.run(6))
-    assert "against 90.0% in the baseline. Recall looks low this week." in site.rendered.summary
+    assert "against 90.0% in the baseline. Recall looks low." in site.rendered.summary
     trigger = site.run(6).detail.nightly.watches[0].trigger
     assert f"Recall 90.0% 70.0% {trigger:.1%} ? Looks low; no alert" in text
     index = visible_text((site.out / "index.html").read_text())

@@ -2,8 +2,11 @@
 
 import pytest
 
+from reportgen.config import config_from
 from reportgen.judge.statements.night import Resting
+from reportgen.judge.statements.night_checks import check_states
 from reportgen.judge.statements.night_outputs import Collapsed
+from reportgen.nightly.monitor import Monitor
 from reportgen.nightly.rules.rest import nights_without_rows
 from reportgen.nightly.rules.shifts import shifts
 from reportgen.results.tallies import Outputs
@@ -42,6 +45,20 @@ def seen(nights):
 )
 def test_a_collapse_alerts_and_a_lesser_shift_does_not(tonight, alerts, shifted):
     assert seen([*map(outputs, range(20)), outputs(20, **tonight)]) == (alerts, shifted)
+
+
+@pytest.mark.parametrize(
+    ("latest", "state", "shown"),
+    [([40], "shifted", 0.04), ([40] * 6 + [100], "clear", 0.1), ([95], "clear", None)],
+    ids=["moved", "moved back", "steady"],
+)
+def test_the_flag_rates_state_is_given_with_the_night_that_it_is_about(latest, state, shown):
+    history = [outputs(n, 1000 - flagged, flagged) for n, flagged in enumerate([100] * 28 + latest)]
+    config = config_from({"report": "nightly", "predictions": "logs"})
+    nightly = Monitor(history, history[-1].date, config, []).results().detail.nightly
+    own = next(own for own in check_states(nightly) if own.watch.metric == "flag_rate")
+    expected = shown and (nightly.night, pytest.approx(shown))
+    assert (own.state, own.since and (own.since.first, own.since.value)) == (state, expected)
 
 
 def test_a_collapse_lasts_until_the_answers_are_back():

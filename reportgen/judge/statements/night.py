@@ -405,13 +405,17 @@ def _has_moved(nightly: Monitoring, metric: str, way: int) -> bool:
     )
 
 
+def _is_one_young_night(week: Period) -> bool:
+    return week.nights == 1 and week.pending > 0
+
+
 def _week(nightly: Monitoring, priority: Sequence[str]) -> Iterator[Statement]:
     lead = next((w for name in priority for w in nightly.watches if w.metric == name), nightly.watches[0])
     low = [watch for watch in nightly.watches if looks_low(watch, nightly)]
     is_quiet = not (low or nightly.group_falls or nightly.open or nightly.shifts)
     worse = [] if low or nightly.group_falls or unevenly_labelled(nightly) else nightly.worse_this_week
     swings = {watch.metric for watch in nightly.watches if watch.is_usual_swing and watch.label is None}
-    worse = [name for name in worse if name not in swings]
+    worse = [name for name in worse if name not in swings and not _is_one_young_night(nightly.windows[7])]
     periods = nightly.baseline, nightly.stretch or nightly.windows.get(7)
     is_known = all(own and not own.metrics[priority[0]].undefined for own in periods)
     # Another mix of cases moves a metric such as precision, so a check then speaks for the model.

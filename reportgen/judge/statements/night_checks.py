@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from reportgen.judge.statements import Statement
 from reportgen.judge.statements.night_labels import unevenly_labelled
 from reportgen.results.judgements import Group
-from reportgen.results.nights import ByGroup, GroupDrop, GroupFall, Monitoring, OfCheck, Reading, Watch
+from reportgen.results.nights import ByGroup, GroupDrop, GroupFall, Monitoring, OfCheck, Reading, Shift, Watch
 from reportgen.results.tallies import Change
 from reportgen.stats.normal import critical
 
@@ -145,16 +145,23 @@ def _as_of(watch: Watch, nightly: Monitoring) -> date | None:
 
 
 def _lately(watch: Watch, nightly: Monitoring) -> Reading | None:
-    """Give the check's own nights, where the week would lie across the edge of a fall or start elsewhere."""
+    """Give the nights that the check's state is about, where those are not the week's."""
     week = nightly.windows.get(7)
     week_from = week.first if week else nightly.night - timedelta(6)
     if watch.back:
         return watch.back if watch.back.first > week_from else None
     if watch.is_open:
         return watch.evidence
+    if shift := _shift(watch, nightly):
+        return Reading(first=shift.first, last=nightly.night, value=shift.now, hits=None, size=0)
     if not watch.needs_labels:
         return watch.week if watch.week and watch.week.first != week_from else None
     return watch.week if watch.ended and watch.ended > week_from else None
+
+
+def _shift(watch: Watch, nightly: Monitoring, *, in_group: bool = False) -> Shift | None:
+    own = (shift for shift in nightly.shifts if (shift.what, shift.label) == watch.key)
+    return next((shift for shift in own if bool(shift.slice) == in_group), None)
 
 
 def _state(watch: Watch, nightly: Monitoring) -> State:
@@ -172,8 +179,10 @@ def _state(watch: Watch, nightly: Monitoring) -> State:
         return "ended"
     if watch.assessed != nightly.night and not (looks_low(watch, nightly) or _as_of(watch, nightly)):
         return "not_assessed"
-    if any((shift.what, shift.label) == watch.key for shift in nightly.shifts if not shift.slice):
+    if _shift(watch, nightly):
         return "shifted"
+    if _shift(watch, nightly, in_group=True):
+        return "group_fell"
     return "looks_low" if looks_low(watch, nightly) else "clear"
 
 

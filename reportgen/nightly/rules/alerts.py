@@ -12,7 +12,7 @@ import numpy as np
 
 from reportgen.config.nightly import Nightly
 from reportgen.judge import SingledOut, place_of_drop
-from reportgen.nightly.rules.checks import Check, group_checks, metric_checks, output_checks
+from reportgen.nightly.rules.checks import Check, group_checks, has_moved, metric_checks, output_checks
 from reportgen.nightly.rules.group_falls import (
     by_group,
     group_falls,
@@ -24,6 +24,7 @@ from reportgen.nightly.rules.group_falls import (
 from reportgen.nightly.rules.label_share import favours_an_answer
 from reportgen.nightly.rules.timeline import Timeline
 from reportgen.results.nights import (
+    FLAG_RATE,
     Alert,
     ByGroup,
     Episode,
@@ -36,7 +37,7 @@ from reportgen.results.nights import (
     Watch,
 )
 from reportgen.results.tallies import Tally
-from reportgen.stats.arrays import Bools
+from reportgen.stats.arrays import Bools, Ints
 from reportgen.stats.change_point import BEGAN_WELL, WEEK, WINDOWS, Comparison, Rise, Scan
 from reportgen.stats.spread import spread_p
 
@@ -52,6 +53,7 @@ class Replay:
     groups: list[Watch]  # those that have ever fallen
     group_falls: list[GroupFall]
     critical: float  # of the metrics
+    repair: date | None = None  # on the night that a metric's alert ends: the first night since the fault
 
 
 def replay(
@@ -78,7 +80,8 @@ def replay(
     repaired = max(filter(None, (own.told.repaired() for own in scanned)), default=None)
     # Checks that have recovered are all read on the same nights.
     sound = max((own.sound_from for own in scanned[: len(metrics)]), default=date.min)
-    watches = [own.watch(repaired, every_group, sound) for own in scanned]
+    repair = _repair(scanned[: len(metrics)], groups, timeline)
+    watches = [own.watch(repaired, every_group, sound, repair) for own in scanned]
     group_watches = [own.watch(repaired) for own in groups]
     watches = [with_groups_back(watch, group_watches) for watch in watches]
     fallen = [(w, own.reference()) for w, own in zip(group_watches, groups, strict=True) if w.is_open]
@@ -88,7 +91,23 @@ def replay(
         groups=group_watches,
         group_falls=list(group_falls(timeline, watches, fallen)),
         critical=scanned[0].check.rule.critical,
+        repair=repair,
     )
+
+
+def _repair(
+    metrics: Sequence["_CheckScan"], groups: Sequence["_CheckScan"], timeline: Timeline
+) -> date | None:
+    """On the night that an alert ends, find the first night on which all that it covered was back."""
+    closing = [own.check.of.key for own in metrics if own.ended == timeline.night]
+    if not closing:
+        return None
+    sound = max(own.sound_from for own in metrics)
+    backs = [min(own.told.back_from() or own.sound_from, own.sound_from) for own in metrics]
+    # A fault seldom ends at midnight, which shows more in its group than in the whole.
+    in_groups = (own.told.back_from() for own in groups if own.check.of.key[:2] in closing)
+    backs += [day for day in in_groups if day and day <= sound]
+    return max([*backs, *(change.date for change in timeline.changes if change.date <= sound)])
 
 
 def withdrawn(raised: Sequence[Raised], watched: Sequence[Watch], night: date) -> list[Raised]:
@@ -203,25 +222,41 @@ class _CheckScan:
         level = self.scan.level_start(shown_by.first)
         return self.days[level] if self.scan.is_back(shown_by, level) else None
 
+    def back_from(self) -> date | None:
+        """Give the same night, if it leaves out all those that showed the fall."""
+        day = self.repaired()
+        return day if day and day > self.days[self.scan.rises[-1].shown_by.last] else None
+
     @property
     def sound_from(self) -> date:
         return max(filter(None, (own.sound_from for own in self._episodes())), default=date.min)
 
+    @property
+    def ended(self) -> date | None:
+        episodes = self._episodes()
+        return episodes[-1].ended if episodes else None
+
     def watch(
-        self, repaired: date | None, groups: Sequence["_CheckScan"] = (), sound: date = date.min
+        self,
+        repaired: date | None,
+        groups: Sequence["_CheckScan"] = (),
+        sound: date = date.min,
+        repair: date | None = None,
     ) -> Watch:
         check, scan, days = self.check, self.scan, self.days
         baseline = np.flatnonzero(check.is_fair[: check.series.baseline])
         episodes = self._episodes()
         ended, last_end = self.sound_from, episodes[-1].ended if episodes else None
-        if (
-            check.of.needs_labels
-            and last_end
-            and (self.timeline.night - last_end).days < WEEK
-            and sound <= days[-1]
-        ):
-            ended = max(ended, sound)
-        week = [bisect_left(days, t.date) for t in self._week() if t.date in days and t.date >= ended]
+        timeline, nights = self.timeline, self._week()
+        if check.of.needs_labels and last_end and (timeline.night - last_end).days < WEEK:
+            if repair and repair <= days[-1]:
+                ended, nights = repair, timeline.window((timeline.night - repair).days + 1, timeline.night)
+            elif sound <= days[-1]:
+                ended = max(ended, sound)
+        week = [bisect_left(days, t.date) for t in nights if t.date in days and t.date >= ended]
+        is_closed = not episodes or last_end is not None
+        if week and is_closed and check.of.metric == FLAG_RATE and self._has_moved_back(week, baseline):
+            week = week[-1:]
         least_seen = scan.least_seen(TRIGGER_NIGHTS) if len(baseline) and check.of.needs_labels else None
         watch = Watch(
             **dict(check.of),
@@ -248,6 +283,12 @@ class _CheckScan:
             suspected = check.reading(range(sharp.first, len(days)))
             return watch.model_copy(update={"suspected": suspected, **self._compared_with(sharp)})
         return watch
+
+    def _has_moved_back(self, week: list[int], baseline: Ints) -> bool:
+        """A shift is told only while its latest night is off, so that night then speaks for the check."""
+        spans = week, week[-1:], baseline
+        whole, latest, usual = (np.array(self.check.reading(own).value) for own in spans)
+        return bool(has_moved(whole, usual) and not has_moved(latest, usual))
 
     def _weeks_reading(self, nights: list[int]) -> Reading:
         """Keep the weighted value only if more than chance makes it differ."""
