@@ -56,6 +56,8 @@ class ModelView(ModelFacts):
     threshold_changes = mistakes.threshold_changes
     calibration_verdict = property(calibration.calibration_verdict)
     class_calibration_verdict = property(calibration.class_calibration_verdict)
+    calibration_remedy = calibration.calibration_remedy
+    is_flat = calibration.is_flat
     calibration_faults = property(calibration.calibration_faults)
     benefit_verdict = property(net_benefit.benefit_verdict)
     benefit_in_use = property(net_benefit.benefit_in_use)

@@ -97,7 +97,7 @@ class Miscalibrated(Rule, code="miscalibrated", rank=160):
         "The scores are meant as probabilities, and the slope or observed-to-expected is outside "
         "0.8 to 1.25, with an interval that excludes 1. With several classes, that holds for one of them."
     )
-    advice = "Recalibrate the scores before quoting them, or set `probabilities: false`."
+    advice = "If the slope is shown to be above 0, recalibrate the scores; or set `probabilities: false`."
     is_catch = True
 
     slope: Side | None

@@ -1,6 +1,6 @@
 """Whether a model's scores can be read as probabilities."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from reportgen.judge.findings.rule import deciding_needs
@@ -22,6 +22,32 @@ from reportgen.results.estimate import Estimate
 
 class Recalibrate(Statement):
     """The slope, or the ratio of observed to expected numbers, is shown to be off."""
+
+
+class BeyondRecalibrating(Statement):
+    """The scores are off, and recalibrating cannot give them information that they lack."""
+
+    labels: tuple[str, ...] = ()  # of several classes
+    has_others: bool = False  # further classes are off, and can be recalibrated
+
+
+def is_flat(model: ModelFacts, label: str | None = None) -> bool:
+    """Say whether the slope is not shown to be above 0. Classes that barely overlap only leave it unknown."""
+    slope, auc = (
+        model.metrics[name] if label is None else model.class_estimate(label, name)
+        for name in ("calibration_slope", "roc_auc")
+    )
+    if slope.limits is None or slope.limits[0] > 0:
+        return False
+    return slope.limits[1] < 1 or not (auc.limits and auc.limits[0] > 0.5)
+
+
+def calibration_remedy(model: ModelFacts, labels: Sequence[str] = ()) -> Statement:
+    """Give the step for scores that are off, or for those of these classes."""
+    flat = tuple(label for label in labels if is_flat(model, label))
+    if flat or (not labels and is_flat(model)):
+        return BeyondRecalibrating(flat, len(flat) < len(labels))
+    return Recalibrate()
 
 
 class NearIdeal(Statement):
@@ -69,27 +95,40 @@ class SlopeOff(Fault):
     metric = "calibration_slope"
 
 
+class SlopeFlat(SlopeOff):
+    """Nor is it shown to be above 0."""
+
+
 def calibration_faults(model: ModelFacts) -> list[Fault]:
     """List what is shown to be off. Several classes come worst first, with their number allowed for."""
     if fit := model.detail.calibration:
-        return _faults(fit.observed_to_expected, model.metrics["calibration_slope"], None, 1.0)
+        return _faults(model, fit.observed_to_expected, model.metrics["calibration_slope"], None, 1.0)
     labels = worst_calibrated_first(model.result)
     stretch, of = stretch_for(len(labels), model.confidence), model.class_estimate
     return [
         fault
         for label in labels
-        for fault in _faults(of(label, "observed_expected"), of(label, "calibration_slope"), label, stretch)
+        for fault in _faults(
+            model, of(label, "observed_expected"), of(label, "calibration_slope"), label, stretch
+        )
     ]
 
 
-def _faults(ratio: Estimate, slope: Estimate, label: str | None, stretch: float) -> list[Fault]:
-    checks = ((LevelOff, ratio), (SlopeOff, slope))
+def _faults(
+    model: ModelFacts, ratio: Estimate, slope: Estimate, label: str | None, stretch: float
+) -> list[Fault]:
+    checks = ((LevelOff, ratio), (SlopeFlat if is_flat(model, label) else SlopeOff, slope))
     return [kind(side, check, label) for kind, check in checks if (side := shown_side(check, stretch))]
 
 
 def _short_of_ideal(model: ModelFacts) -> Statement:
     faults = calibration_faults(model)
-    return Unsettled(bool(faults)) if all(_is_near_ideal(own.estimate) for own in faults) else MayMatter()
+    if all(_is_near_ideal(own.estimate) for own in faults):
+        return Unsettled(bool(faults))
+    remedy = calibration_remedy(
+        model, list(dict.fromkeys(own.label for own in faults if own.label is not None))
+    )
+    return MayMatter() if isinstance(remedy, Recalibrate) else remedy
 
 
 class OffOnAverage(Statement):
@@ -115,7 +154,7 @@ class OffInUse(Statement):
 def calibration_verdict(model: ModelFacts) -> Statement:
     assert model.detail.calibration
     if model.finding("miscalibrated"):
-        return Recalibrate()
+        return calibration_remedy(model)
     checks = (model.metrics["calibration_slope"], model.detail.calibration.observed_to_expected)
     if all(map(_is_near_ideal, checks)):
         return NearIdeal()
@@ -129,6 +168,7 @@ def _is_near_ideal(check: Estimate) -> bool:
 
 class ClassesOff(Statement):
     labels: tuple[str, ...]
+    remedy: Statement
 
 
 class ClassesNearIdeal(NearIdeal):
@@ -137,7 +177,7 @@ class ClassesNearIdeal(NearIdeal):
 
 def class_calibration_verdict(model: ModelFacts) -> Statement:
     if found := Miscalibrated.raised_in(model.findings, model.name):
-        return ClassesOff(found[0].labels)
+        return ClassesOff(found[0].labels, calibration_remedy(model, found[0].labels))
     checks = (own.metrics[name] for own in model.result.classes.values() for name in CALIBRATION_CHECKS)
     return ClassesNearIdeal() if all(map(_is_near_ideal, checks)) else _short_of_ideal(model)
 
@@ -145,6 +185,8 @@ def class_calibration_verdict(model: ModelFacts) -> Statement:
 def calibration_in_use(model: ModelFacts) -> OffInUse | None:
     """Say how probabilities that suit this data would be off at the stated prevalence."""
     if not model.finding("prevalence-differs") or not model.gives_risks or model.finding("miscalibrated"):
+        return None
+    if is_flat(model):
         return None
     assert model.detail.prevalence
     return OffInUse("high" if model.prevalence < model.detail.prevalence.point else "low", model.prevalence)

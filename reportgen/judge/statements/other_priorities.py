@@ -5,6 +5,7 @@ from typing import Literal
 from reportgen.judge.differences import Differences
 from reportgen.judge.model_facts import AboutModel, ModelFacts
 from reportgen.judge.statements import Statement
+from reportgen.judge.statements.calibration import is_flat
 from reportgen.judge.statements.mistakes import exchange, weakest_class
 from reportgen.metrics import Priority, metric_named
 from reportgen.results.document import Results
@@ -63,7 +64,8 @@ def under_other_priority(model: ModelFacts, priority: Priority) -> list[Statemen
         case "risk" if model.result.at_prevalence:
             return [*_against_no_skill(model, priority), NotAdjusted()]
         case "risk" if model.finding("miscalibrated"):
-            return [*_against_no_skill(model, priority), NeedsRecalibrating()]
+            is_mendable = not any(is_flat(model, label) for label in model.result.classes or [None])
+            return [*_against_no_skill(model, priority), *[NeedsRecalibrating()] * is_mendable]
         case "cost" if model.shown(lead).undefined:
             assert model.paying_cost_ratios
             low, high = model.paying_cost_ratios
