@@ -62,6 +62,11 @@ class Differences:
             return "differs"  # a difference in value says nothing of which is nearer the ideal
         return "better" if comparison.gain > 0 else "worse"
 
+    @staticmethod
+    def shows_gain(comparison: Comparison) -> bool:
+        """Go by its own interval, since it is asked about one place only, and may have no test."""
+        return comparison.is_tested and excludes_zero(comparison) and comparison.gain > 0
+
     def leaves_out_cases(self, comparison: Comparison) -> bool:
         """Say whether it rests on the cases that both models answered, and those are not all."""
         names = [comparison.model, comparison.baseline]

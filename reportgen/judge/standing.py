@@ -4,6 +4,7 @@ from collections import Counter
 from functools import cached_property
 from typing import Literal
 
+from reportgen.judge.differences import Differences
 from reportgen.judge.findings import RULES, facts_of
 from reportgen.judge.findings.groups import WeakSlice
 from reportgen.judge.findings.hidden import HiddenWeakGroup
@@ -46,7 +47,9 @@ class Standing:
 
     @cached_property
     def traded(self) -> list[Shift]:
-        return [loss for loss, _ in trades(self.results)] if self.is_release else []
+        """List the losses that buy a shown gain."""
+        found = trades(self.results) if self.is_release else []
+        return [loss for loss, gain in found if Differences.shows_gain(gain)]
 
     def _gravity(self, loss: Shift) -> tuple[bool, float]:
         return gravity(-loss.comparison.gain, loss.comparison.metric, self.lead)
@@ -169,10 +172,25 @@ class Standing:
 
     @cached_property
     def catches(self) -> list[Finding]:
+        """List the gravest catches, and then whatever else holds a release or leaves a loss open."""
+        told = list(self.gravest_catches)
+        for finding in self.every_catch if self.is_release else ():
+            matters = not self.is_inherited(finding) or self.open_loss(finding)
+            if matters and not any(self._tells(own, finding) for own in told):
+                told.append(finding)
+        return told
+
+    def _tells(self, told: Finding, other: Finding) -> bool:
+        group = facts_of(told).weak_group()
+        is_same = group is not None and (told.model, group) == (other.model, facts_of(other).weak_group())
+        return other in self.alike(told) or (is_same and told.code != other.code)
+
+    @cached_property
+    def gravest_catches(self) -> list[Finding]:
         """List the gravest catch of each kind and, in a standard report, every group that misses a target.
 
         An appendix adds every group that has collapsed. Other groups have a paragraph of their own.
-        A release adds the gravest found loss on each metric, and the next on the lead one.
+        A release adds the gravest found loss on each metric.
         """
         told: list[Finding] = []
         for finding in self.every_catch:
@@ -181,7 +199,7 @@ class Standing:
             if has_collapsed or (self.settings.report == "standard" and self._misses_target(finding)):
                 is_told = any(facts_of(own).weak_group() == facts.weak_group() for own in told)
             elif metric := self.lost_on(finding):
-                is_told = sum(self.lost_on(own) == metric for own in told) > (metric == self.lead)
+                is_told = metric in map(self.lost_on, told)
             else:
                 is_told = any(own.code == finding.code for own in told)
             told += [] if is_told else [finding]

@@ -52,7 +52,9 @@ class Condition(Record):
     holds: Literal["values", "numbers"] | None = None  # if `slices` can take the column: whole, or with cuts
 
     def public(self) -> Self:
-        return self if self.is_public else type(self)(column=self.column, kind="withheld", holds=self.holds)
+        if self.is_public or self.kind == "missing":  # that gives no value away
+            return self
+        return type(self)(column=self.column, kind="withheld", holds=self.holds)
 
 
 class RiskShift(Record):

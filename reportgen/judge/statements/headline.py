@@ -6,6 +6,8 @@ from msgspec.structs import replace
 
 from reportgen.judge.differences import Differences, shows_difference
 from reportgen.judge.findings import facts_of
+from reportgen.judge.findings.passes import GateMissesPriority
+from reportgen.judge.findings.thresholds import UngatedLoss
 from reportgen.judge.losses import changes_in, gated_losses, pair_of, place_of, tolerated_losses, trades
 from reportgen.judge.model_facts import ModelFacts
 from reportgen.judge.standing import Standing
@@ -14,6 +16,7 @@ from reportgen.judge.statements.calibration import OffOnAverage, off_on_average
 from reportgen.judge.statements.choice import Ahead, OnlyOneLeft, Pick, Tie, pick
 from reportgen.judge.statements.design import design
 from reportgen.judge.statements.gates import asides, gap_meaning
+from reportgen.judge.statements.overall import overall_gain, worse_overall
 from reportgen.judge.statements.positive import positive_assumed
 from reportgen.judge.statements.steps import (
     ActOn,
@@ -68,7 +71,9 @@ class Setbacks(Statement):
     follow_a_gate: bool  # the verdict has already told of another
     gains: list[Comparison | None]  # for each, the lead metric's change there, if it is shown to improve
     besides: list[list[Comparison]]  # for each, the other metrics that are shown to fall there
-    overall_gain: Comparison | None  # the first in the priority that is shown, unless the verdict gives it
+    overall_gain: (
+        Comparison | None
+    )  # the first in the priority that is shown, unless another paragraph gives it
     named: int = MOST_NAMED
 
 
@@ -76,6 +81,7 @@ class Trades(Statement):
     """In some groups or classes, a release gives up one kind of mistake for a gain in what decides."""
 
     trades: list[tuple[Shift, Comparison]]  # each loss, with that gain
+    are_shown: bool  # every gain is; otherwise only its estimate is up
 
 
 class AcceptedLosses(Statement):
@@ -172,9 +178,10 @@ def headline(standing: Standing) -> Headline:
         picked = None
     result = critical or judged or picked or _plain_result(standing)
     if catch := _catch(standing, result):
-        losses = (place for place, own in enumerate(catch.others, 1) if standing.lost_on(own))
+        losses = (place for place, own in enumerate(standing.gravest_catches) if standing.lost_on(own))
         catch = replace(catch, named=max([MOST_NAMED, *losses]))
     allowed = _allowed_overall(standing, picked)
+    worse = worse_overall(standing, _told_overall(standing, picked, allowed, moved))
     return Headline(
         standing.tone,
         result,
@@ -182,10 +189,11 @@ def headline(standing: Standing) -> Headline:
         moved,
         catch,
         None if allowed else picked,
-        _setbacks(standing),
+        _setbacks(standing, None if worse else overall_gain(standing)),
         next_steps(standing),
         gap_meaning(standing),
         [
+            *worse,
             *_off_on_average(standing),
             *_gated_losses(standing, allowed),
             *_trades(standing),
@@ -197,6 +205,18 @@ def headline(standing: Standing) -> Headline:
         ],
         fails_review(standing),
     )
+
+
+def _told_overall(
+    standing: Standing, picked: Pick | None, allowed: Comparison | None, moved: OnlyThreshold | None
+) -> set[str]:
+    """Name the metrics whose overall change the pick, the margin, a new threshold or the catch gives."""
+    told = [allowed] if allowed else [picked.deciding, *picked.price] if isinstance(picked, Ahead) else []
+    told += moved.changes if moved else []
+    for facts in map(facts_of, standing.catches[:1]):
+        told += facts.falls if isinstance(facts, UngatedLoss) else []
+        told += [facts.fall] if isinstance(facts, GateMissesPriority) and facts.fall else []
+    return {change.metric for change in told}
 
 
 def _off_on_average(standing: Standing) -> list[OffOnAverage]:
@@ -211,7 +231,8 @@ def _off_on_average(standing: Standing) -> list[OffOnAverage]:
 def _trades(standing: Standing) -> list[Statement]:
     is_moot = not standing.is_release or standing.tone == "red" or standing.mixed_up
     found = [] if is_moot else trades(standing.results)
-    return [Trades(sorted(found, key=lambda trade: trade[0].comparison.gain))] if found else []
+    are_shown = all(Differences.shows_gain(gain) for _, gain in found)
+    return [Trades(sorted(found, key=lambda trade: trade[0].comparison.gain), are_shown)] if found else []
 
 
 def _passes(standing: Standing) -> bool:
@@ -309,7 +330,7 @@ def _catch(standing: Standing, result: Statement) -> Catch | None:
     return Catch(first, link, others, False, is_of_lead and isinstance(result, PlainResult), is_of_winner)
 
 
-def _setbacks(standing: Standing) -> Setbacks | None:
+def _setbacks(standing: Standing, overall: Comparison | None) -> Setbacks | None:
     told = [r.detail.comparison for r in standing.requirements[:1] if r.outcome != "met"]
     untold = [shift for shift in standing.setbacks if shift.comparison not in told]
     if standing.mixed_up & {standing.settings.baseline, *(shift.comparison.model for shift in untold)}:
@@ -326,20 +347,7 @@ def _setbacks(standing: Standing) -> Setbacks | None:
     ]
     if not untold:
         return None
-    return Setbacks(
-        untold, follow_a_gate, gains, besides, _overall_gain(standing), max(MOST_NAMED, len(gravest))
-    )
-
-
-def _overall_gain(standing: Standing) -> Comparison | None:
-    """Find what a lone candidate's losses buy."""
-    pair, versus = pair_of(standing.results, standing.focus_name), Differences(standing.results)
-    if pair is None or len(standing.candidates) > 1:
-        return None
-    changes = (versus.on(pair, metric) for metric in standing.priority.metrics)
-    gain = next((c for c in changes if c and versus.favoured(c) == pair.model), None)
-    told = [r.metric for r in standing.requirements[:1] if r.detail.comparison and not (r.slice or r.label)]
-    return None if gain and gain.metric in told else gain
+    return Setbacks(untold, follow_a_gate, gains, besides, overall, max(MOST_NAMED, len(gravest)))
 
 
 def partner(standing: Standing, model: ModelResult) -> str | None:
