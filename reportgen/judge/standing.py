@@ -229,6 +229,7 @@ class Standing:
         """List the warnings that bear on the decision, with the gravest first.
 
         A mix-up leads, then one that withheld the verdict, then those about the model in focus.
+        In an appendix, the baseline's own flaws are last.
         If a group is shown to miss a target, the groups that are not come after the other warnings.
         A release's weakness with no shown loss comes after the rest, and last if the baseline has it too;
         of several, the one most in doubt is first. A group that a search found weak on a lesser metric
@@ -242,6 +243,7 @@ class Standing:
             key=lambda f: (
                 not RULES[f.code].voids_figures,
                 not self._explains_verdict(f),
+                self.is_comparators(f),
                 self._shows_no_loss(f),
                 self.is_inherited(f),
                 has_miss and facts_of(f).weak_group() is not None and not self._misses_target(f),
@@ -253,6 +255,11 @@ class Standing:
                 facts_of(f).place_in_kind(self.results, f.model),
             ),
         )
+
+    def is_comparators(self, finding: Finding) -> bool:
+        """Say whether it is a flaw of an appendix's baseline that leaves the comparison sound."""
+        is_baseline = self.several and finding.model == self.settings.baseline
+        return is_baseline and self.settings.report == "appendix" and not RULES[finding.code].skews_comparison
 
     def alike(self, finding: Finding) -> list[Finding]:
         """List a finding and those with the same facts about other candidates, in the order of the models."""

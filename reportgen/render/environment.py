@@ -13,7 +13,7 @@ from reportgen.judge.statements import Statement
 from reportgen.judge.statements.other_priorities import other_pick
 from reportgen.judge.statements.remedy import reading_fails, remedy
 from reportgen.judge.statements.subgroups import further_limits, is_exploratory
-from reportgen.judge.statements.unstated import unstated
+from reportgen.judge.statements.unstated import calibration_unasked, not_prespecified, unstated
 from reportgen.metrics import metric_named
 from reportgen.render import numbers, terms, wording
 from reportgen.render.accuracy_view import AccuracyView
@@ -112,6 +112,8 @@ def environment_for(report: ReportView, own: Path | None, **names: Any) -> Envir
         "further_limits": partial(further_limits, report),
         "is_exploratory": partial(is_exploratory, report.results),
         "unstated": partial(unstated, report.results),
+        "calibration_unasked": partial(calibration_unasked, report.results),
+        "not_prespecified": partial(not_prespecified, report.results),
         "reading_fails": reading_fails,
         "level": numbers.percent_as_given(report.settings.confidence),
         "p_value": partial(numbers.p_value, alpha=1 - report.settings.confidence),

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from decimal import ROUND_HALF_UP, Decimal, localcontext
 
 from reportgen.metrics import Better, Metric
+from reportgen.metrics.kinds import LikelihoodRatio
 from reportgen.results.estimate import Estimate
 
 MOST_DECIMALS = 12
@@ -126,6 +127,7 @@ class Scale:
         if self.metric.percent:
             return percent(x, self.limits, 1 + extra)
         chance = [self.metric.no_skill] if isinstance(self.metric.no_skill, float) else []
+        chance += [1.0] if isinstance(self.metric, LikelihoodRatio) else []
         ideal = [self.metric.ideal] if math.isfinite(self.metric.ideal) else []
         return fixed(x, self._decimals(x) + extra, [0, *ideal, *chance, *self.limits])
 

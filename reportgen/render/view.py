@@ -6,12 +6,13 @@ from functools import cached_property
 from itertools import chain
 
 from reportgen.config.omit import OMITTED_BY_DEFAULT
+from reportgen.judge.findings.groups import WeakSlice
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements.gates import targets_told
 from reportgen.judge.statements.grades import right_but_far
 from reportgen.judge.statements.headline import headline, partner
 from reportgen.judge.statements.steps import unheeded
-from reportgen.judge.statements.subgroups import worst_studied
+from reportgen.judge.statements.subgroups import every_shortfall, worst_studied
 from reportgen.metrics import PRESETS, Averaged, Form, Metric, Needs, Priority, metric_named
 from reportgen.render.flow_view import StudyFlow, study_flows
 from reportgen.render.gauge import Gauge
@@ -168,6 +169,13 @@ class ReportView(Standing):
         return worst_studied(self, shared)
 
     @property
+    def corrects_verification(self) -> bool:
+        """Say whether the report gives a figure with Begg and Greenes' correction."""
+        readings = (r.detail.reading for r in self.every_requirement)
+        is_judged = any(own and own.is_reweighted for own in readings)
+        return is_judged or any(f.detail.get("corrected") for f in self.findings)
+
+    @property
     def has_related_rows(self) -> bool:
         return any(f.code in ("repeated-rows", "repeated-subjects") for f in self.results.findings)
 
@@ -176,9 +184,13 @@ class ReportView(Standing):
         weak = [finding for finding in self.findings if finding.code == "weak-slice"]
         return weak if len(weak) > MOST_WEAK_GROUPS_IN_PROSE else []
 
+    @cached_property
+    def tabled_shortfalls(self) -> list[tuple[str | None, WeakSlice]]:
+        return every_shortfall(self.results, self.tabled_weak_groups)
+
     @property
     def tabled_weak_groups_have_targets(self) -> bool:
-        metrics = {finding.detail["metric"] for finding in self.tabled_weak_groups}
+        metrics = {facts.metric for _, facts in self.tabled_shortfalls}
         return any(
             r.is_overall and r.target is not None and r.metric in metrics for r in self.every_requirement
         )

@@ -78,3 +78,4 @@ class LeftOut:
     answers_missing: Imbalance | None
     labels_missing: Imbalance | None
     readings: dict[Scope, list[Reading]]
+    corrected: Estimates  # the first priorities, allowing for labels that are missing selectively

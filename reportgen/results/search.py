@@ -97,10 +97,11 @@ class WeakGroup(Record):
         return not self.only_fell and self.inside.point < self.outside.point
 
     @property
-    def was_tested_in_bands(self) -> bool:
-        """Say whether it is a range's ROC AUC, which was set against like ranges and not `outside`."""
+    def has_telling_outside(self) -> bool:
+        """A range's ROC AUC was set against like ranges, and pooling those can hide the gap."""
         kinds = (own.kind for own in self.conditions if own.holds != "values" or own.kind != "withheld")
-        return self.metric == "roc_auc" and not self.ranked and not {*kinds} <= {"value", "missing"}
+        is_banded = self.metric == "roc_auc" and not self.ranked and not {*kinds} <= {"value", "missing"}
+        return self.is_behind or not is_banded
 
 
 class WithinGroups(Record):

@@ -764,10 +764,11 @@ def test_a_weak_group_is_behind_the_rest_and_a_loss_is_behind_the_baseline(tmp_p
             assert facts.is_loss(results, "new")
 
 
-def test_a_range_is_not_set_against_the_pooled_roc_auc_of_the_rest(tmp_path):
+def test_a_range_that_is_behind_on_roc_auc_is_given_with_the_figure_elsewhere(tmp_path):
     rng = np.random.default_rng(0)
     truth, age = rng.integers(0, 2, 2000), rng.uniform(20, 80, 2000)
     table = {"truth": truth, "age": age, "score": expit(2 * truth * (age < 60) + rng.normal(size=2000))}
     results = evaluate(tmp_path, table, priority="ranking")
     assert "hidden-weak-group" in codes(results)
-    assert "elsewhere" not in text_of(results)
+    group = next(facts_of(own).group for own in results.findings if own.code == "hidden-weak-group")
+    assert f"against {group.outside.point:.3f} elsewhere" in text_of(results)

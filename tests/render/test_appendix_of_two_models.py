@@ -59,7 +59,9 @@ def test_models_with_different_cases(tmp_path):
     assert "New (186 cases)" in text
     assert "Treating all was evaluated in the cases analysed for each model" in text
     near_zero = {"point": 0.007, "limits": True, "low": -0.00002, "high": 0.013}
-    assert visible_text(module(results, "parts/net-benefit.html").cell(near_zero)) == "0.007 (0.000 to 0.013)"
+    cell = module(results, "parts/net-benefit.html").cell
+    assert visible_text(cell(near_zero)) == "0.007 (−0.00002 to 0.013)"
+    assert visible_text(cell(near_zero | {"low": 0.0003})) == "0.007 (0.0003 to 0.013)"
 
 
 def test_init_counts_the_cases_that_one_model_lacks(tmp_path):

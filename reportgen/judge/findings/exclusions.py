@@ -3,10 +3,13 @@
 from collections.abc import Iterator
 from typing import Literal, Self
 
+from pydantic import Field
+
 from reportgen.config import Config
 from reportgen.judge.findings.rule import ROUNDING, Rule
 from reportgen.judge.requirements import binding_judgements
 from reportgen.results.document import Results
+from reportgen.results.estimate import Estimates
 from reportgen.results.exclusions import Imbalance, LeftOut
 from reportgen.results.judgements import Finding
 from reportgen.results.measurements import Measurements
@@ -28,9 +31,12 @@ class SelectiveExclusion(Rule, code="selective-exclusion", rank=30):
     is_catch = skews_comparison = True
     doubt = "selective"
 
+    omit_when_empty = ("corrected",)
+
     cause: Literal["answers", "labels", "baseline"]
     decided: bool  # a pass was withdrawn because of it
     imbalance: Imbalance | None
+    corrected: Estimates = Field(default_factory=dict)  # for missing labels, unless a requirement gives it
 
     @classmethod
     def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
@@ -38,11 +44,18 @@ class SelectiveExclusion(Rule, code="selective-exclusion", rank=30):
         judged = [each.settled() for each in binding_judgements(measured, config)] if has_readings else []
         for name, lost in measured.left_out.items():
             unmet = [r.detail.reading for r in judged if r.model == name and r.detail.reading]
+            told = {r.metric for r in judged if r.model == name and r.detail.reading and r.is_overall}
+            corrected = {metric: own for metric, own in lost.corrected.items() if metric not in told}
             for facts in (
                 cls(
                     cause="answers", decided=any(r.unanswered for r in unmet), imbalance=lost.answers_missing
                 ),
-                cls(cause="labels", decided=any(r.unlabelled for r in unmet), imbalance=lost.labels_missing),
+                cls(
+                    cause="labels",
+                    decided=any(r.unlabelled for r in unmet),
+                    imbalance=lost.labels_missing,
+                    corrected=corrected,
+                ),
                 cls(cause="baseline", decided=any(r.baseline_absent for r in unmet), imbalance=None),
             ):
                 if facts.decided or (facts.imbalance and facts.imbalance.gap >= NOTABLE_GAP - ROUNDING):

@@ -93,6 +93,17 @@ def shortfalls(model: ModelFacts, confidence: float) -> list[tuple[str, SliceRes
     return _largest_first(model, [(name, g) for g in groups for name in weak_metrics(g, metrics, confidence)])
 
 
+def every_shortfall(results: Results, weak: Iterable[Finding]) -> list[tuple[str | None, WeakSlice]]:
+    """Give each finding's group on every metric that is weak there, in order of priority, with its model."""
+    return [
+        (own.model, WeakSlice(column=part.column, value=part.value, metric=name))
+        for own in weak
+        for part in results.model_named(own.model).slices
+        if (part.column, part.value) == (own.detail["column"], own.detail["value"])
+        for name in weak_metrics(part, results.priority.metrics, results.detail.settings.confidence)
+    ]
+
+
 def prevalence_gaps(model: ModelFacts, confidence: float) -> list[tuple[str, SliceResult]]:
     """List each metric and group that is significantly worse, but not once the classes are mixed alike."""
     gaps = [
@@ -147,15 +158,29 @@ def also_weak(
 
 @dataclass(frozen=True)
 class FurtherLimits:
-    """What an appendix's box gives after its main limitation, each thing once."""
+    """An appendix's main limitation and what its box gives after that, each thing once."""
 
+    catch: Catch | None
     findings: list[Finding]
     weak: list[AlsoWeak]  # the baseline's is last
 
 
 def further_limits(standing: Standing, catch: Catch | None, models: Sequence[ModelFacts]) -> FurtherLimits:
-    """Of several `models`, each has a paragraph of its own weak groups, and the baseline's is brief."""
-    confidence, findings = standing.settings.confidence, catch.others if catch else []
+    """Of several `models`, each has a paragraph of its own weak groups, and the baseline's is brief.
+
+    A weak group of the baseline alone joins that paragraph, if it would lead ahead of a studied model's.
+    """
+    if catch and all(map(standing.is_comparators, standing.alike(catch.finding))):
+        without = _limits(standing, None, [catch.finding, *catch.others], models)
+        if not without.findings and any(not _is_comparator(standing, own.model) for own in without.weak):
+            return without
+    return _limits(standing, catch, catch.others if catch else [], models)
+
+
+def _limits(
+    standing: Standing, catch: Catch | None, findings: list[Finding], models: Sequence[ModelFacts]
+) -> FurtherLimits:
+    confidence = standing.settings.confidence
     names = {model.name for model in models if standing.several}
     moved = [own for own in findings if own.code == WeakSlice.code and own.model in names]
     findings = [own for own in findings if own not in moved]
@@ -171,7 +196,7 @@ def further_limits(standing: Standing, catch: Catch | None, models: Sequence[Mod
     studied = (
         also_weak(own, told, confidence, wanted) for own in models if not _is_comparator(standing, own)
     )
-    return FurtherLimits(findings, [*filter(None, studied), *last])
+    return FurtherLimits(catch, findings, [*filter(None, studied), *last])
 
 
 def worst_studied(standing: Standing, shared: Iterable[Finding]) -> Finding | None:

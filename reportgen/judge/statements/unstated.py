@@ -1,5 +1,8 @@
 """What a journal's reviewer will ask for, and only the authors can state."""
 
+import shlex
+
+from reportgen.config.fixes import as_yaml
 from reportgen.judge.statements import Statement
 from reportgen.results.document import Results
 
@@ -21,3 +24,39 @@ def unstated(results: Results) -> Unstated | None:
     }
     keys = [key for key, value in is_stated.items() if not value]
     return Unstated(keys) if keys else None
+
+
+class CalibrationUnasked(Statement):
+    """Scores that look like probabilities get no calibration in an appendix until the config says so."""
+
+    models: list[str]
+
+
+def calibration_unasked(results: Results) -> CalibrationUnasked | None:
+    settings = results.detail.settings
+    models = [
+        model.name
+        for model in results.models
+        if model.detail.calibration and model.name in settings.maybe_not_risks
+        if not (model.detail.scores_are_answers or model.name in settings.study.unit)
+    ]
+    is_moot = settings.aggregated_by or "calibration" in (settings.omit or ())  # the box tells of the first
+    return CalibrationUnasked(models) if models and not is_moot else None
+
+
+class NotPrespecified(Statement):
+    """What `study.prespecified` must become, beside a threshold that was found on these cases."""
+
+    value: str
+
+    @property
+    def setting(self) -> str:
+        return shlex.quote(f"study.prespecified={self.value}")
+
+
+def not_prespecified(results: Results, model: str) -> NotPrespecified | None:
+    stated = results.detail.settings.study.prespecified
+    if not stated.get(model, results.detail.settings.report == "appendix"):
+        return None
+    by_model = {name: str(is_fixed).lower() for name, is_fixed in (stated | {model: False}).items()}
+    return NotPrespecified(as_yaml(by_model) if len(results.models) > 1 else "false")

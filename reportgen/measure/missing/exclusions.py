@@ -22,9 +22,12 @@ from reportgen.measure.pools import with_pool
 from reportgen.measure.subject import Subject
 from reportgen.measure.view import View
 from reportgen.metrics import Metric, Needs, metric_named
+from reportgen.results.estimate import Estimate
 from reportgen.results.exclusions import Imbalance, LeftOut, Reading, Scope
 from reportgen.stats.arrays import Bools, Ints, totals
 from reportgen.stats.design import Design
+
+MOST_CORRECTED = 3
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,7 @@ def left_out(subjects: list[Subject]) -> dict[str, LeftOut]:
             else _imbalance(answers_missing, subject, roster),
             labels_missing=labels[subject.name],
             readings=dict(_all_readings(subject, baseline, sides)),
+            corrected=dict(_corrected(subject, subjects, sides)) if labels[subject.name] else {},
         )
     return found
 
@@ -84,6 +88,24 @@ def _with_rosters(subjects: list[Subject], sides: list[Side]) -> tuple[list[Subj
         replace(own, cases=own.cases.incomplete.clusters) if own.cases.incomplete else own for own in subjects
     ]
     return subjects, [replace(side, roster=roster_of(own)) for side, own in zip(sides, subjects, strict=True)]
+
+
+def _corrected(
+    subject: Subject, subjects: list[Subject], sides: dict[str, Side]
+) -> Iterator[tuple[str, Estimate]]:
+    """Yield each metric for which every unlabelled case has labelled ones to stand for it.
+
+    Any model's answer may have decided which cases were verified, so the strata cross them all.
+    """
+    rivals = (own for own in subjects if own is not subject and own.cases is subject.cases)
+    involved = [subject, *(own for own in rivals if sides[own.name].is_selective)]
+    _, together = _with_rosters(involved, [sides[own.name] for own in involved])
+    for metric in map(metric_named, subject.view.settings.priority[:MOST_CORRECTED]):
+        side = _verification_weighted(together, metric)[0]
+        if side.unlabelled and not side.unverified and not metric.counts_unanswered:
+            view = side.roster.view.subset(side.roster.labelled & side.roster.answered)
+            if not (found := estimate(view.in_use(metric), metric)).undefined:
+                yield metric.name, found
 
 
 def _all_readings(

@@ -1,0 +1,134 @@
+"""What an appendix's captions, offers and notes say agrees with its figures."""
+
+import re
+import shlex
+
+import lxml.html
+import numpy as np
+import pytest
+import yaml
+from scipy.special import expit
+
+from reportgen import pipeline
+from reportgen.config import load_config
+from reportgen.judge.findings import facts_of
+from reportgen.judge.statements.unstated import calibration_unasked
+from reportgen.metrics import CATALOGUE
+from reportgen.render.document import Document
+from reportgen.render.numbers import Scale
+from tests.support.studies import body_of, evaluate, text_of, two_models, visible_text, write_table
+
+SCORES = {"old": "score", "new": "score"}
+LABELS = {"old": "predicted", "new": "predicted"}
+
+
+def rendered(results, name):
+    return Document(results).environment.get_template(name)
+
+
+def terminal(results):
+    return visible_text(rendered(results, "summary.html").render())
+
+
+def box(results):
+    return visible_text(rendered(results, "appendix/box.html").module.box())
+
+
+def scored(n=3000):
+    rng = np.random.default_rng(0)
+    truth, site = rng.integers(0, 2, n), rng.choice(list("abcde"), n)
+    old = expit(np.where(site == "a", 0.3, 3) * truth - 1.5 + rng.normal(size=n))
+    new = expit(np.where(np.isin(site, ["b", "c"]), 0.8, 3) * truth - 1.5 + rng.normal(size=n))
+    return {"truth": truth, "old": old, "new": new, "site": site}
+
+
+def by_site(**sites):
+    tables = [table | {"site": [name] * len(table["truth"])} for name, table in sites.items()]
+    return {column: [cell for own in tables for cell in own[column]] for column in tables[0]}
+
+
+def test_the_table_of_weak_subgroups_gives_every_measure_that_was_worse(tmp_path):
+    settings = {"report": "appendix", "priority": ["roc_auc", "recall"], "slices": ["site"]}
+    page = lxml.html.fromstring(body_of(evaluate(tmp_path, scored(), SCORES, **settings)))
+    rows = page.xpath("//*[@id='table-weak-subgroups']//tr[th='Site: a']/td[1]")
+    assert [row.text_content().strip() for row in rows] == ["AUC", "Sensitivity"]
+
+
+@pytest.mark.parametrize("metric", ["lr_positive", "lr_negative", "observed_expected"])
+@pytest.mark.parametrize("is_brief", [False, True])
+def test_a_ratio_is_never_rounded_onto_one(metric, is_brief):
+    scale = Scale(CATALOGUE[metric], is_brief=is_brief)
+    assert float(scale.value(0.9997)) < 1 < float(scale.value(1.0003))
+
+
+@pytest.mark.parametrize("study", [{}, {"prespecified": True}, {"prespecified": {"old": True, "new": True}}])
+def test_an_offered_threshold_is_not_then_called_prespecified(tmp_path, study):
+    file = write_table(tmp_path / "p.csv", scored(600))
+    config = {
+        "report": "appendix",
+        "predictions": {
+            name: {"file": file, "columns": {"score": name}, "threshold": 0.5} for name in SCORES
+        },
+        "priority": ["recall", "specificity"],
+        "require": [{"metric": "recall", "target": 0.75, "model": "new"}],
+        "study": study,
+    }
+    (path := tmp_path / "report.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
+    offer = re.search(r"use (--set \S+ --set '.*?')", terminal(pipeline.evaluate(load_config(path))[1]))
+    text = text_of(pipeline.evaluate(load_config(path, shlex.split(offer[1])[1::2]))[1])
+    assert "The cut-off for new was not prespecified" in text
+    assert ("The cut-off for old was prespecified" in text) == bool(study)
+
+
+def test_one_models_offer_says_what_else_to_change(tmp_path):
+    settings = {"require": [{"metric": "recall", "target": 0.75}], "study": {"prespecified": True}}
+    results = evaluate(tmp_path, scored(600), {"new": "score"}, threshold=0.5, report="appendix", **settings)
+    assert re.search(r"use threshold: [\d.]+ \(and prespecified: false under study\)\.", terminal(results))
+
+
+@pytest.mark.parametrize(
+    ("stretch", "settings", "is_noted"),
+    [
+        (1, {}, True),
+        (1, {"probabilities": True}, False),
+        (1, {"probabilities": False}, False),
+        (1, {"study": {"unit": "OD"}}, False),
+        (1, {"omit": ["calibration"]}, False),
+        (40, {}, False),
+    ],
+)
+def test_the_terminal_says_how_to_get_calibration(tmp_path, stretch, settings, is_noted):
+    table = scored(300)
+    table["new"] *= stretch
+    results = evaluate(tmp_path, table, {"new": "score"}, report="appendix", priority="ranking", **settings)
+    assert bool(calibration_unasked(results)) == ("set probabilities: true" in terminal(results)) == is_noted
+
+
+@pytest.mark.parametrize("priority", [["recall", "specificity"], ["specificity", "recall"]])
+def test_the_box_tells_the_studied_models_weak_subgroup_before_the_comparators(tmp_path, priority):
+    table = by_site(
+        a=two_models((380, 5, 5, 10), (20, 10, 12, 760)),
+        b=two_models((15, 0, 30, 5), (2, 1, 1, 90)),  # old misses most positives
+        c=two_models((70, 35, 0, 5), (2, 1, 1, 90)),  # new misses a third
+    )
+    text = box(evaluate(tmp_path, table, LABELS, report="appendix", priority=priority, slices=["site"]))
+    assert text.index("site c") < text.index("site b")
+
+
+@pytest.mark.parametrize("models", [{"new": "predicted"}, LABELS])
+def test_partial_verification_is_corrected_without_a_target(tmp_path, models):
+    whole = two_models((120, 20, 40, 20), (40, 120, 60, 580))
+    # Everyone who is positive on new is verified, and one in five of the rest.
+    kept = [
+        own if new or place % 5 == 0 else ""
+        for place, (own, new) in enumerate(zip(whole["truth"], whole["new"], strict=True))
+    ]
+    settings = {"report": "appendix", "missing": "drop", "priority": ["recall", "specificity"]}
+    results = evaluate(tmp_path, whole | {"truth": kept}, models, **settings)
+    found = {f.model: facts_of(f).corrected for f in results.findings if f.code == "selective-exclusion"}
+    true = {"new": [160 / 200, 700 / 800], "old": [140 / 200, 640 / 800]}
+    assert {name: [own.point for own in found[name].values()] for name in models} == {
+        name: pytest.approx(true[name]) for name in models
+    }
+    assert "With the Begg–Greenes correction, sensitivity was 80.0%" in box(results)
+    assert "The main estimates were not corrected." in text_of(results)
