@@ -13,17 +13,21 @@ from reportgen.measure.estimators.estimates import estimate, estimates
 from reportgen.measure.multilabel.stand_ins import by_difficulty
 from reportgen.measure.review.columns import Column, slice_like
 from reportgen.measure.review.derived import marks_an_outcome
-from reportgen.measure.review.search import FOR_WEAK_GROUPS, columns_of, searchable, searched_in
-from reportgen.measure.review.targets import counts_mistakes_of, targets_by_class
-from reportgen.measure.review.weak_groups import (
+from reportgen.measure.review.found_groups import (
     FoundGroup,
+    is_latest_stretch,
+)
+from reportgen.measure.review.group_changes import (
     change_in,
     groups_tried,
-    if_worse,
-    is_latest_stretch,
-    keyed_groups,
     with_changes_corrected,
 )
+from reportgen.measure.review.peeling import (
+    keyed_groups,
+)
+from reportgen.measure.review.search import FOR_WEAK_GROUPS, columns_of, searchable, searched_in
+from reportgen.measure.review.targets import counts_mistakes_of, targets_by_class
+from reportgen.measure.review.weak_groups import if_worse
 from reportgen.measure.subject import Subject, on_other_cases
 from reportgen.measure.view import View
 from reportgen.metrics import Form, Metric, Needs, metric_named, unaveraged

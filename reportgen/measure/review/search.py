@@ -9,7 +9,8 @@ from reportgen.config import CROSS
 from reportgen.measure.review.columns import Column
 from reportgen.measure.review.confounding import explained_by
 from reportgen.measure.review.derived import is_band, marks_an_outcome
-from reportgen.measure.review.weak_groups import Candidate, weak_groups
+from reportgen.measure.review.found_groups import Candidate
+from reportgen.measure.review.weak_groups import weak_groups
 from reportgen.measure.subject import Subject, on_other_cases
 from reportgen.results.repeats import Repeats, SharedSubjects
 from reportgen.results.search import Search, Searched

@@ -1,0 +1,141 @@
+"""The search for groups in which a release is worse than its baseline."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from reportgen.config.allowed import overall_margins
+from reportgen.measure.review.found_groups import Candidate, FoundGroup, is_repeat, lies_in, rows_of
+from reportgen.measure.review.group_changes import change_of, is_loss, risk_shift
+from reportgen.measure.review.misplaced import Misplacement, excess
+from reportgen.measure.review.peeling import TestOn, peeled_groups
+from reportgen.measure.review.targets import Target, as_in_file, targets, unguarded_targets
+from reportgen.measure.subject import Subject
+from reportgen.metrics import Needs
+from reportgen.results.search import (
+    is_material,
+)
+from reportgen.stats.arrays import Bools
+from reportgen.stats.search.scan import Group, Span, confirmed, leads, members
+
+MUCH_LARGER = 2  # times a group's loss, for one that overlaps it to be told as well
+
+
+def lost_groups(
+    model: Candidate, baseline: Subject, alpha: float, drawn: Sequence[float], known: Sequence[FoundGroup]
+) -> Iterator[FoundGroup]:
+    """Search the paired differences, which show a loss whether or not the group ends up behind the rest."""
+    subject, view = model.subject, model.subject.view
+    for target in (own for own in targets(subject) if own.deciding and baseline is not subject):
+        if (
+            baseline.view.predicted if target.metric.needs is Needs.DECISIONS else baseline.view.scores
+        ) is None:
+            continue
+        test_on = partial(target.loss_test, view, rows_of(subject, baseline, target.outputs(baseline.view)))
+        shared = baseline.answered[subject.answered]
+        level, told = alpha * target.weight, [own for own in known if own.target == target]
+        peeled = list(peeled_groups(view, model.columns, target, level, test_on, shared))
+        for found in peeled:
+            is_new = not any(is_repeat(found, own, view) for own in told)
+            if is_new and is_loss(change_of(found, subject, baseline, drawn)):
+                told.append(found)
+                yield found
+        if peeled:
+            yield from _Uncovered(model, baseline, drawn, target, test_on, level).beside(told, shared)
+
+
+@dataclass(frozen=True)
+class _Uncovered:
+    """The losses that would be left if gates accepted those that are told."""
+
+    model: Candidate
+    baseline: Subject
+    drawn: Sequence[float]
+    target: Target
+    test_on: TestOn
+    alpha: float
+
+    def beside(self, told: Sequence[FoundGroup], shared: Bools) -> list[FoundGroup]:
+        """Search the other cases until no loss is left in them, and then for far worse groups that overlap.
+
+        Only a loss that holds the release sets its cases aside: a broad, slight one may overlap a grave one.
+        """
+        held = [own for own in told if self._loss(own)]
+        first, rest = len(held), shared & ~np.any([own.inside for own in held], axis=0)
+        while found := next((own for own in self._leads(rest) if self._is_left(own, rest)), None):
+            held.append(found)
+            rest = rest & ~found.inside
+        # The surest group of each round is often a broad one, and takes a graver one's cases with it.
+        overlapping = self._leads(shared) if held else ()
+        for own in sorted(overlapping, key=lambda own: -self._loss(own, at_least=True)):
+            if self._is_much_graver(own, held):
+                held.append(own)
+        parts = [part for own in held if (part := self._worst_part(own, held, shared))]
+        return held[first:] + list({frozenset(own.group): own for own in parts}.values())
+
+    def _leads(self, rows: Bools) -> Iterator[FoundGroup]:
+        axes = [column.axis for column in self.model.columns]
+        if test := self.test_on(rows):
+            found = sorted(leads(axes, test, self.alpha), key=lambda lead: len(lead.sharp))
+            for group in confirmed(found, axes, test):
+                yield FoundGroup(self.target, group, members(group, axes), test.confirm(group, axes))
+
+    def _loss(self, found: FoundGroup, at_least: bool = False) -> float:
+        """Give its loss if that holds the release, and else 0.
+
+        The worst of many groups overstates its loss, so `at_least` takes the near end of its interval.
+        """
+        subject, view = self.model.subject, self.model.subject.view
+        change = change_of(found, subject, self.baseline, self.drawn)
+        shift = risk_shift(as_in_file(view, self.drawn), self.target, found.inside)
+        loss = -(change.high or 0.0) if at_least else -change.gain
+        margins = overall_margins(view.settings.requirements, subject.name, change.metric)
+        return loss if is_loss(change) and is_material(loss, shift is not None, margins) else 0.0
+
+    def _is_left(self, found: FoundGroup, rest: Bools) -> bool:
+        return bool(
+            self._loss(found, at_least=True) and self._loss(replace(found, inside=found.inside & rest))
+        )
+
+    def _worst_part(self, whole: FoundGroup, held: Sequence[FoundGroup], shared: Bools) -> FoundGroup | None:
+        axes = [column.axis for column in self.model.columns]
+        # A group from another model's search is in that model's codes, and a pair takes no third column.
+        is_own = all(span.axis < len(axes) for span in whole.group)
+        if whole.group[1:] or not (is_own and np.array_equal(members(whole.group, axes), whole.inside)):
+            return None
+        for own in self._leads(whole.inside & shared):
+            if not own.group[1:] and own.group[0].axis != whole.group[0].axis:
+                part = replace(own, group=(*whole.group, *own.group), inside=whole.inside & own.inside)
+                if self._is_much_graver(part, held):
+                    return part
+        return None
+
+    def _is_much_graver(self, found: FoundGroup, held: Sequence[FoundGroup]) -> bool:
+        """Set it against the told groups that hold most of its cases, or else against all of them."""
+        view = self.model.subject.view
+        cases = found.inside & self.target.rows(view)
+        around = [own for own in held if lies_in(cases, own.inside, view)] or held
+        return self._loss(found, at_least=True) >= MUCH_LARGER * max(map(self._loss, around))
+
+
+def misplaced_groups(
+    model: Candidate, baseline: Subject, alpha: float, drawn: Sequence[float]
+) -> Iterator[FoundGroup]:
+    """Find losses that no deciding metric counts. Most are fair trades, so only a broken group's is kept."""
+    subject, view = model.subject, model.subject.view
+    shared = baseline.answered[subject.answered]
+    axes = [column.axis for column in model.columns]
+    declared = (index for index, column in enumerate(model.columns) if column.is_declared)
+    listed: list[Group] = [(Span(i, code, code + 1),) for i in declared for code in range(axes[i].size + 1)]
+    for target in unguarded_targets(subject, baseline) if baseline is not subject else ():
+        new, old = (excess(own, target.among or 0) for own in (subject, baseline))
+        moved = Misplacement(view, new, rows_of(subject, baseline, old))
+        searched = peeled_groups(view, model.columns, target, alpha, moved.test, shared)
+        suspects = [found for found in searched if moved.is_new(found.inside & shared)]
+        for group, log_p in moved.among(listed, axes, shared, alpha / 2) if listed else ():
+            suspects.append(FoundGroup(target, group, members(group, axes), log_p))
+        for found in suspects:
+            if is_loss(change_of(found, subject, baseline, drawn)):
+                yield replace(found, is_misplaced=True, is_by_loss=True)
