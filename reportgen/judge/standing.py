@@ -114,8 +114,13 @@ class Standing:
     def _is_symptom(self, finding: Finding) -> bool:
         if finding.model in self.mixed_up:
             return facts_of(finding).follows_from_mix_up()
-        inverted = (f.model for f in self.results.findings if f.code == "scores-inverted" and _is_critical(f))
-        return RULES[finding.code].is_searched and finding.model in inverted
+        if not RULES[finding.code].is_searched:
+            return False
+        critical = {f.code for f in self.results.findings if f.model == finding.model and _is_critical(f)}
+        facts = facts_of(finding)
+        # A model without skill has lost everywhere, so only a group that is behind the rest is news.
+        is_like_the_rest = isinstance(facts, HiddenWeakGroup) and not facts.group.is_behind
+        return "scores-inverted" in critical or (is_like_the_rest and "no-better-than-constant" in critical)
 
     @cached_property
     def mixed_up(self) -> set[str | None]:
@@ -190,7 +195,7 @@ class Standing:
         """List the gravest catch of each kind and, in a standard report, every group that misses a target.
 
         An appendix adds every group that has collapsed. Other groups have a paragraph of their own.
-        A release adds the gravest found loss on each metric.
+        A release adds the two gravest found losses on each metric.
         """
         told: list[Finding] = []
         for finding in self.every_catch:
@@ -199,7 +204,7 @@ class Standing:
             if has_collapsed or (self.settings.report == "standard" and self._misses_target(finding)):
                 is_told = any(facts_of(own).weak_group() == facts.weak_group() for own in told)
             elif metric := self.lost_on(finding):
-                is_told = metric in map(self.lost_on, told)
+                is_told = sum(self.lost_on(own) == metric for own in told) > 1
             else:
                 is_told = any(own.code == finding.code for own in told)
             told += [] if is_told else [finding]

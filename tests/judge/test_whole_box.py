@@ -6,7 +6,7 @@ import pytest
 from reportgen.judge.standing import Standing
 from reportgen.render.document import Document
 from tests.judge.test_losses import FLOOR, LABELS, SAME, without_margin
-from tests.support.studies import body_of, evaluate, headline_of, text_of, visible_text
+from tests.support.studies import body_of, codes, evaluate, headline_of, text_of, visible_text
 
 SOUND = (400, 0, 0, 0, 0, 0, 0, 400)
 
@@ -35,6 +35,7 @@ def test_every_found_loss_is_named_or_counted(tmp_path, lost):
     catch, held = headline_of(results).catch, Standing(results).found_losses
     assert len(held) >= len(lost)
     assert all(own in (catch.finding, *catch.others) for own in held)
+    assert held[1] in catch.others[: catch.named]
 
 
 def test_every_weak_group_with_an_open_loss_is_named(tmp_path):
@@ -62,3 +63,14 @@ def test_only_a_shown_gain_makes_a_trade(tmp_path, found, is_shown):
     assert "o reason to hold it" in box_of(results)
     assert ("A trade" in text_of(results)) == is_shown
     assert ("which may be chance" in box_of(results)) != is_shown
+
+
+def test_a_model_without_skill_is_not_said_to_have_lost_in_one_group(tmp_path):
+    rng = np.random.default_rng(1)
+    sex = rng.integers(0, 2, 6000)
+    old = np.clip(rng.beta(1, 3, 6000) + 0.15 * sex, 0.01, 0.99)
+    table = {"truth": 1 * (rng.random(6000) < old), "old": old, "new": rng.permutation(old), "sex": sex}
+    models = {"old": "score", "new": "score"}
+    results = evaluate(tmp_path, table, models, report="release", priority="ranking")
+    assert {"no-better-than-constant", "hidden-weak-group"} <= set(codes(results))
+    assert "where sex" not in text_of(results)
