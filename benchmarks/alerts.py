@@ -46,7 +46,7 @@ class Feed:
     wobble: float = 0.0
     weekend: tuple[float, float] = (1, 1)  # its volume and its prevalence, against a weekday's
     retrained_every: int = 0
-    first_labelled: str = ""  # "flagged" or "positives"; the other labels are slow
+    first_labelled: str = ""  # "flagged", "positives", "negatives" or "none"; the other labels are slow
     margin: float = 0.02
     recall: Callable[[Ints], Floats] = lambda nights: np.full(len(nights), USUAL)
 
@@ -69,8 +69,8 @@ class Feed:
 
     def _arrived(self, ages: Ints) -> Floats:
         slow = np.interp(ages, SLOW_LABELS, (0, 1))[:, None, None, None]
-        is_first = IS_FLAGGED if self.first_labelled == "flagged" else np.array([[False], [True]])
-        return np.where(is_first, 1, slow)
+        by_class = np.array([["negatives"], ["positives"]]) == self.first_labelled
+        return np.where(IS_FLAGGED if self.first_labelled == "flagged" else by_class, 1, slow)
 
     def _binary(self, cases: Ints, labelled: Ints) -> list[Tally]:
         """The arrays are by night, group, true class and score."""
@@ -164,7 +164,10 @@ STABLE = {
     "100 positives, a weekly rhythm": Feed(100, weekend=(0.3, 2)),
     "10 classes of 50 cases, wobbling": Feed(50, classes=10, wobble=WOBBLE),
 }
-LATE = {f"{first} first": Feed(100, first_labelled=first) for first in ("flagged", "positives")}
+LATE = {
+    f"{first} first": Feed(100, first_labelled=first)
+    for first in ("flagged", "positives", "negatives", "none")
+}
 SOUND = {
     "20 positives": Feed(20),
     "500 positives, wobbling": Feed(500, wobble=WOBBLE),

@@ -38,7 +38,7 @@ NIGHTLY = {
     "prevalence-shift": ([*STEADY, rows(4, 135, 15, 5, 45)], [4], {}),
     "collapse": ([*STEADY, rows(4, 0, 0, 0, 0, pending_cleared=200)], [4], {}),
     "shift": ([*map(rows, range(14)), rows(14, 0, 0, 0, 0, pending=20, pending_cleared=180)], [14], {}),
-    "in-doubt": ([*STEADY, rows(4, 450, 5, 150, 135, pending_cleared=1260)], [4], {}),
+    "in-doubt": ([*STEADY, rows(4, 1300, 140, 600, 1080, pending_cleared=4880)], [4], {}),
     "side-by-side": (
         [*FALLEN, *(rows(night, site="B") for night in range(5)), rows(2, site="C")],
         [4],

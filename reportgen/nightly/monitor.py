@@ -8,6 +8,8 @@ from reportgen.judge import judge_night
 from reportgen.nightly.periods import Pool, counts_only
 from reportgen.nightly.rules.alerts import alerts, days_between, replay, withdrawn
 from reportgen.nightly.rules.checks import BUDGET
+from reportgen.nightly.rules.flags_back import with_flags_back
+from reportgen.nightly.rules.group_labels import group_waits
 from reportgen.nightly.rules.prevalence import mix_has_moved, prevalence_shift
 from reportgen.nightly.rules.rest import nights_without_rows
 from reportgen.nightly.rules.shifts import shifts
@@ -153,7 +155,7 @@ class Monitor:
             same_input_as=None if self.config.has_times else self._same_input(),
             baseline=baseline,
             windows=windows,
-            watches=watches,
+            watches=[with_flags_back(watch, timeline) for watch in watches],
             changes=timeline.changes,
             kept=self._kept(),
             trend=[*trend(pool, timeline, days, [*self._lines(), (None, drawn_class)]), *self._outputs(days)],
@@ -180,6 +182,7 @@ class Monitor:
             joined_by=self._joined_by(),
             labels_lag=self._labels_lag(week if timeline.watched else baseline),
             label_wait=self._wait,
+            group_waits=sorted(group_waits(timeline, pool.settings.slicings), key=lambda own: -own.nights),
             backdated=[
                 OfCheck(metric=own.metric, label=own.label)
                 for own in watches
@@ -197,7 +200,10 @@ class Monitor:
         return period.model_copy(update={"pending_elsewhere": pending - period.pending or None})
 
     def _labels_lag(self, latest: Period | None) -> bool:
-        return self._wait.usual > 0 if self._wait else bool(self.config.truth or (latest and latest.pending))
+        if self._wait:
+            return self._wait.usual > 0
+        has_held = any(0 < (self.night - day).days < 7 for day in self.timeline.held)
+        return bool(self.config.truth or (latest and latest.pending) or has_held)
 
     def _shared(self) -> dict[date, str | None]:
         whole = self.timeline.whole

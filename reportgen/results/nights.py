@@ -185,10 +185,19 @@ class Ceiling(Record):
     nights: int  # that add to its window
 
 
+class FlagsBack(Record):
+    """The flag rate before a fall, during it and on this night, where it has moved back."""
+
+    slice: Group | None
+    usual: float
+    moved: float
+    now: float
+
+
 class Watch(ByGroup):
     """One check. Its groups are those of the evidence, or on the night an alert ends, one that is mended."""
 
-    omit_when_empty = ("is_usual_swing", "better")
+    omit_when_empty = ("is_usual_swing", "better", "flags_back")
 
     baseline: Reading | None  # None when the baseline holds no case that it could rest on
     floor: float | None = None  # in results of the first release, as is the ceiling
@@ -205,6 +214,7 @@ class Watch(ByGroup):
         None  # the latest nights, if near the usual level; the evidence is then of those before
     )
     better: Reading | None = None  # the last night of the evidence, if clearly above the others
+    flags_back: FlagsBack | None = None
     further: FurtherFall | None = None
     is_falling: bool = False  # the latest nights of an open alert's fall drift down
     is_easing: bool = False  # its latest nights are nearer the usual level than its present one
@@ -328,10 +338,18 @@ class LabelWait(Record):
     is_overdue: bool
 
 
+class GroupWait(Record):
+    """The latest nights on which a group has no label, though others have."""
+
+    group: Group
+    first: Date
+    nights: int
+
+
 class Monitoring(Record):
     omit_when_empty = (
         *("baseline_from", "shared", "mix_has_moved", "joined_by", "backdated"),
-        *("labels_lag", "label_wait"),
+        *("labels_lag", "label_wait", "group_waits"),
     )
 
     night: Date
@@ -373,6 +391,7 @@ class Monitoring(Record):
     backdated: list[OfCheck] = []  # those whose open alert is, as in a Raised
     labels_lag: bool = False  # they come in files of their own, or the week's other nights await some too
     label_wait: LabelWait | None = None  # None unless this night has no label, and the usual lag is known
+    group_waits: list[GroupWait] = []
 
     @property
     def held_tonight(self) -> Held | None:

@@ -14,6 +14,7 @@ from reportgen.tasks import Task, task_named
 # Answers that are no class: a declared abstention, that of a model that only scores, and an empty cell.
 ABSTAINED, UNDECIDED, EMPTY = -1, -2, -3
 Cell = tuple[int, int, int]  # the true class, the answer and the number of cases
+LabelOrder = Literal["answer", "class"]  # what decides which cases are labelled first
 
 
 class Setup(Record):
@@ -145,7 +146,10 @@ class Change(Record):
 class Held(Record):
     """A night whose labelled cases do not stand for it."""
 
+    omit_when_empty = ("order",)
+
     date: Date
     share: float  # of its cases that have a label
     usual: float | None  # None unless the first nights have a larger share
     flagged_only: bool
+    order: LabelOrder | None = None  # None if the night does not show which; it then adds to no check

@@ -79,7 +79,8 @@ def test_labels_that_flatter_end_no_alert():
         pytest.param(FLAGGED_FIRST, WHOLE, 0, id="an audit that grows"),
         pytest.param(FLAGGED_FIRST, FLAGGED_ONLY, 7, id="the audit is late"),
         pytest.param(FLAGGED_ONLY, FLAGGED_ONLY, 21, id="flagged only, from the start"),
-        pytest.param(WHOLE, (0.95, 1, 0.95, 1), 0, id="a few are missing"),
+        pytest.param(WHOLE, (0.98, 1, 0.98, 1), 0, id="a few are missing"),
+        pytest.param(WHOLE, (1, 0.9, 1, 0.9), 7, id="enough to flatter recall"),
     ],
 )
 def test_which_nights_are_held_back(first, shares, nights):

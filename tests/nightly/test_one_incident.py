@@ -125,7 +125,7 @@ def test_one_partly_labelled_night_is_not_called_worse():
     def tone(waiting):
         return judged([*[counted(n, 900, 100, 100, 900) for n in range(14)], waiting]).headline.tone
 
-    nights = (counted(14, 878, 122, 122, 878, waiting=own) for own in ((0, 0), (50, 50)))
+    nights = (counted(14, 872, 128, 128, 872, waiting=own) for own in ((0, 0), (50, 50)))
     assert [tone(night) for night in nights] == ["amber", "green"]
 
 

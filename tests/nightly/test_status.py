@@ -23,7 +23,7 @@ STATUSES = {
     "prevalence-shift": ("green", night_notes.PrevalenceShifted, ["clear"] * 3),
     "collapse": ("red", night_outputs.Collapsed, ["not_assessed"] * 3),
     "shift": ("amber", night_outputs.OutputsShifted, ["not_assessed"] * 3),
-    "in-doubt": ("amber", night.TooFewLabels, ["clear", "in_doubt", "not_assessed"]),
+    "in-doubt": ("amber", night.TooFewLabels, ["in_doubt", "clear", "not_assessed"]),
     "group-fall": ("amber", night_notes.GroupsFell, ["looks_low", "clear", "clear"]),
 }
 

@@ -54,7 +54,7 @@ def test_a_collapse_alerts_and_a_lesser_shift_does_not(tonight, alerts, shifted)
 )
 def test_the_flag_rates_state_is_given_with_the_night_that_it_is_about(latest, state, shown):
     history = [outputs(n, 1000 - flagged, flagged) for n, flagged in enumerate([100] * 28 + latest)]
-    config = config_from({"report": "nightly", "predictions": "logs"})
+    config = config_from({"report": "nightly", "predictions": "logs", "priority": "screening"})
     nightly = Monitor(history, history[-1].date, config, []).results().detail.nightly
     own = next(own for own in check_states(nightly) if own.watch.metric == "flag_rate")
     expected = shown and (nightly.night, pytest.approx(shown))

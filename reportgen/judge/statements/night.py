@@ -16,15 +16,17 @@ from reportgen.judge.statements.night_checks import (
     looks_low,
     place_of_drop,
     recovering,
+    worse_this_week,
 )
 from reportgen.judge.statements.night_labels import (
     FewerLabels,
+    GroupsStalled,
     InDoubt,
     LabelsOverdue,
     LabelsStalled,
     overdue_labels,
+    partly_checked_to,
     stalled_labels,
-    unevenly_labelled,
 )
 from reportgen.judge.statements.night_outputs import Collapsed, OutputsShifted, output_news
 from reportgen.judge.statements.positive import positive_assumed
@@ -146,7 +148,7 @@ TONES: dict[Tone, set[type[Statement]]] = {
     "amber": {
         *(TooFewLabels, NoLabels, NotAssessed, LooksLow, WorseThisWeek, CannotAlert, FewerLabels),
         *(notes.Withdrawn, notes.GroupsFell, notes.StaleInput, OutputsShifted, InDoubt, FirstWeekend),
-        *(GroupsRecovering, LabelsOverdue),
+        *(GroupsRecovering, LabelsOverdue, GroupsStalled),
     },
     "plain": {BaselineFilling, Resting},
 }
@@ -154,7 +156,7 @@ TONES: dict[Tone, set[type[Statement]]] = {
 LEADS = (
     *(NoRows, Collapsed, AlertOpen, notes.GroupsAlert, Recovering),
     *(notes.CriticalFinding, notes.RequirementFailed),
-    *(notes.GroupsFell, notes.StaleInput, LooksLow, OutputsShifted, LabelsOverdue),
+    *(notes.GroupsFell, notes.StaleInput, LooksLow, OutputsShifted, LabelsOverdue, GroupsStalled),
     *(TooFewLabels, NoLabels, InDoubt, FirstWeekend, Resting, BaselineFilling, NotAssessed),
     *(
         notes.Withdrawn,
@@ -208,7 +210,7 @@ def night_status(results: Results) -> NightStatus:
     # A recovery asks for nothing but waiting.
     if isinstance(lead, Recovering):
         lead = said.get(LooksLow, overdue or lead)
-    if isinstance(lead, notes.GroupsFell | Recovering | notes.AlertEnded | LabelsOverdue):
+    if isinstance(lead, notes.GroupsFell | Recovering | notes.AlertEnded | LabelsOverdue | GroupsStalled):
         noted.remove(lead)
         news.insert(0, lead)
     elif isinstance(lead, Collapsed | OutputsShifted):
@@ -286,12 +288,13 @@ def _unassessed(nightly: Monitoring, since: date) -> list[Watch]:
 def _checked_to(nightly: Monitoring) -> date | None:
     """Give the latest night with labels, if this one awaits its own and the week can speak for the model."""
     week = nightly.windows.get(7)
-    if not (week and _is_late_as_usual(nightly) and nightly.watches):
-        return None
-    holds_a_fall = any(watch.alerted_after(week.first) for watch in nightly.watches) and not nightly.stretch
     outputs = [watch.assessed == nightly.night for watch in nightly.output_watches]
-    is_checked = bool(outputs) and all(outputs) and not _unassessed(nightly, week.first)
-    return week.last if is_checked and not holds_a_fall else None
+    if not (_is_late_as_usual(nightly) and nightly.watches and outputs and all(outputs)):
+        return None
+    if not week:
+        return partly_checked_to(nightly)
+    holds_a_fall = any(watch.alerted_after(week.first) for watch in nightly.watches) and not nightly.stretch
+    return None if holds_a_fall or _unassessed(nightly, week.first) else week.last
 
 
 def _in_order(nightly: Monitoring) -> list[Watch]:
@@ -361,7 +364,7 @@ def _alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
         is_better,
         better_group,
         has_eased,
-        is_better or (is_fading and not any(watch.is_falling for watch in watches)),
+        is_better or bool(first.flags_back) or (is_fading and not any(watch.is_falling for watch in watches)),
         bool(older[0]) or not first.onset or first.onset.likeliest != began,
     )
 
@@ -405,18 +408,12 @@ def _has_moved(nightly: Monitoring, metric: str, way: int) -> bool:
     )
 
 
-def _is_one_young_night(week: Period) -> bool:
-    return week.nights == 1 and week.pending > 0
-
-
 def _week(nightly: Monitoring, priority: Sequence[str]) -> Iterator[Statement]:
     lead = next((w for name in priority for w in nightly.watches if w.metric == name), nightly.watches[0])
     low = [watch for watch in nightly.watches if looks_low(watch, nightly)]
     is_quiet = not (low or nightly.group_falls or nightly.open or nightly.shifts)
-    worse = [] if low or nightly.group_falls or unevenly_labelled(nightly) else nightly.worse_this_week
-    swings = {watch.metric for watch in nightly.watches if watch.is_usual_swing and watch.label is None}
-    worse = [name for name in worse if name not in swings and not _is_one_young_night(nightly.windows[7])]
-    periods = nightly.baseline, nightly.stretch or nightly.windows.get(7)
+    worse, week = worse_this_week(nightly), nightly.stretch or nightly.windows.get(7)
+    periods = nightly.baseline, week
     is_known = all(own and not own.metrics[priority[0]].undefined for own in periods)
     # Another mix of cases moves a metric such as precision, so a check then speaks for the model.
     is_comparable = not (nightly.mix_has_moved and metric_named(priority[0]).follows_prevalence)
@@ -424,11 +421,11 @@ def _week(nightly: Monitoring, priority: Sequence[str]) -> Iterator[Statement]:
     metric = [*worse, *ended, priority[0] if is_known and is_comparable else lead.metric][0]
     is_late = lead.key == (metric, None) and nightly.baseline and nightly.baseline.metrics[metric].undefined
     # Beside a group's fall, the week of all groups would dilute it with sound nights.
-    if not nightly.group_falls:
+    if week and not nightly.group_falls:
         yield WeekCompared(metric, nightly.stretch, lead.baseline if is_late else None)
     if low:
-        week = nightly.windows[7]
-        is_same_span = (low[0].suspected or week).first == (nightly.stretch or week).first
+        span = low[0].suspected or nightly.windows[7]
+        is_same_span = week is not None and span.first == week.first
         is_given = is_same_span and low[0].key == (metric, None) and not nightly.group_falls
         yield LooksLow(low, has_figures=not is_given)
     elif worse:

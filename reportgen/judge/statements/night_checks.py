@@ -3,10 +3,11 @@
 import math
 from collections.abc import Iterator
 from datetime import date, timedelta
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from reportgen.judge.statements import Statement
-from reportgen.judge.statements.night_labels import unevenly_labelled
+from reportgen.judge.statements.night_labels import partly_checked_to, unevenly_labelled
 from reportgen.results.judgements import Group
 from reportgen.results.nights import ByGroup, GroupDrop, GroupFall, Monitoring, OfCheck, Reading, Shift, Watch
 from reportgen.results.tallies import Change
@@ -75,6 +76,7 @@ class Recovering(Statement):
     """Alerts that are still open, though their latest nights are back."""
 
     checks: list[Back]
+    unlabelled: int = 0  # the latest nights with no label at all, unless that is known to be usual
 
 
 class GroupsRecovering(Recovering):
@@ -103,7 +105,9 @@ def recovering(nightly: Monitoring) -> Iterator[Recovering]:
         if own.back
     ]
     if whole or groups:
-        yield Recovering(whole or groups) if whole or nightly.alerts_on_groups else GroupsRecovering(groups)
+        kind = Recovering if whole or nightly.alerts_on_groups else GroupsRecovering
+        run = sum(1 for _ in takewhile(lambda own: not own.labelled, reversed(nightly.volumes)))
+        yield kind(whole or groups, 0 if nightly.label_wait and nightly.label_wait.usual else run)
 
 
 def inherited(nightly: Monitoring, check: OfCheck, earlier: Reading | None, last: date) -> Inherited | None:
@@ -139,9 +143,11 @@ def check_states(nightly: Monitoring) -> list[CheckState]:
 def _as_of(watch: Watch, nightly: Monitoring) -> date | None:
     week = nightly.windows.get(7)
     is_awaited = watch.needs_labels and nightly.labels_lag and nightly.pending and not nightly.is_measured
-    if not (is_awaited and week and watch.assessed) or watch.assessed < week.first:
+    if not (is_awaited and watch.assessed):
         return None
-    return min(watch.assessed, week.last)
+    if not week:
+        return watch.assessed if watch.assessed >= (partly_checked_to(nightly) or date.max) else None
+    return min(watch.assessed, week.last) if watch.assessed >= week.first else None
 
 
 def _lately(watch: Watch, nightly: Monitoring) -> Reading | None:
@@ -183,7 +189,19 @@ def _state(watch: Watch, nightly: Monitoring) -> State:
         return "shifted"
     if _shift(watch, nightly, in_group=True):
         return "group_fell"
-    return "looks_low" if looks_low(watch, nightly) else "clear"
+    is_worse = watch.label is None and watch.metric in worse_this_week(nightly)
+    return "looks_low" if is_worse or looks_low(watch, nightly) else "clear"
+
+
+def worse_this_week(nightly: Monitoring) -> list[str]:
+    """Name the metrics that are worse than in the baseline, unless something else tells or explains it."""
+    week = nightly.windows.get(7)
+    if not week or (week.nights == 1 and week.pending) or nightly.group_falls or unevenly_labelled(nightly):
+        return []
+    if any(looks_low(watch, nightly) for watch in nightly.watches):
+        return []
+    swings = {watch.metric for watch in nightly.watches if watch.is_usual_swing and watch.label is None}
+    return [name for name in nightly.worse_this_week if name not in swings]
 
 
 def looks_low(watch: Watch, nightly: Monitoring) -> bool:

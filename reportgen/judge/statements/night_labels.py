@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 
 from reportgen.judge.statements import Statement
-from reportgen.results.nights import LabelWait, Monitoring, Watch
+from reportgen.results.nights import GroupWait, LabelWait, Monitoring, Watch
 
 STALLED_AFTER_NIGHTS = 7
 READS_DIFFERENTLY = 0.02
@@ -16,6 +16,14 @@ class LabelsStalled(Statement):
 
 class LabelsOverdue(Statement):
     wait: LabelWait
+
+
+class GroupsUnlabelled(Statement):
+    waits: list[GroupWait]  # the longest first
+
+
+class GroupsStalled(GroupsUnlabelled):
+    """The first has gone a week without labels."""
 
 
 class LabelsPending(Statement):
@@ -57,7 +65,16 @@ def overdue_labels(nightly: Monitoring) -> LabelsOverdue | None:
     return LabelsOverdue(wait) if wait and wait.is_overdue else None
 
 
+def partly_checked_to(nightly: Monitoring) -> date | None:
+    """Give the latest night checked, if the week's labels are all uneven but every class has some."""
+    days = [watch.assessed or date.min for watch in nightly.watches if watch.metric != "roc_auc"]
+    is_recent = bool(days) and (nightly.night - min(days)).days < 7
+    return min(days) if is_recent and 7 not in nightly.windows and 28 in nightly.windows else None
+
+
 def stalled_labels(nightly: Monitoring) -> LabelsStalled | None:
+    if partly_checked_to(nightly):
+        return None
     before_the_first = (nightly.volumes[0].date if nightly.volumes else nightly.night) - timedelta(1)
     since = nightly.latest_labels or before_the_first
     usual = nightly.label_wait.usual if nightly.label_wait else 0
@@ -67,6 +84,8 @@ def stalled_labels(nightly: Monitoring) -> LabelsStalled | None:
 
 
 def label_notes(nightly: Monitoring, has_labels: bool) -> Iterator[Statement]:
+    if waits := nightly.group_waits:
+        yield (GroupsStalled if waits[0].nights >= STALLED_AFTER_NIGHTS else GroupsUnlabelled)(waits)
     if doubted := [watch for watch in nightly.watches if watch.doubt]:
         yield InDoubt(doubted)
     elif not nightly.fallen:
@@ -79,6 +98,12 @@ def label_notes(nightly: Monitoring, has_labels: bool) -> Iterator[Statement]:
         yield LabelsPending()
     waiting = [held.date for held in nightly.held if held.date != nightly.night]
     if waiting and not stalled_labels(nightly):
-        yield NightsLeftOut(waiting, any(day in own.held for own in nightly.spans for day in waiting))
+        by_class = [held.date for held in nightly.held if held.order == "class"]
+        is_counted = (
+            day in own.held or (day in by_class and own.first <= day <= own.last)
+            for own in nightly.spans
+            for day in waiting
+        )
+        yield NightsLeftOut(waiting, any(is_counted) or bool(partly_checked_to(nightly)))
     if nightly.has_fewer_labels:
         yield FewerLabels()

@@ -276,13 +276,19 @@ class _CheckScan:
         is_lower = watch.week and watch.baseline and watch.week.value < watch.baseline.value
         if is_lower and spread_p(check.counts(baseline), check.counts(week)) > USUAL_SWING:
             watch = watch.model_copy(update={"is_usual_swing": True})
-        if doubted := scan.disagreement():
+        if doubted := self._doubted():
             doubt = check.reading(range(doubted.first, len(days)))
             return watch.model_copy(update={"doubt": doubt, **self._compared_with(doubted)})
         if check.of.needs_labels and (sharp := scan.suspected(self._own_first)):
             suspected = check.reading(range(sharp.first, len(days)))
             return watch.model_copy(update={"suspected": suspected, **self._compared_with(sharp)})
         return watch
+
+    def _doubted(self) -> Comparison | None:
+        """Where labels are shown to come by answer, a fall in the plain reading alone is their doing."""
+        found = self.scan.disagreement()
+        is_skewed = found and not self.check.is_fair[found.first :].all()
+        return self.scan.disagreement(slice(1, None)) if is_skewed else found
 
     def _has_moved_back(self, week: list[int], baseline: Ints) -> bool:
         """A shift is told only while its latest night is off, so that night then speaks for the check."""

@@ -1,12 +1,12 @@
 """The cells of many nights as arrays by night and class, with the weights that make up for pending labels."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
-from reportgen.results.tallies import Cell, Tally
+from reportgen.results.tallies import Cell, LabelOrder, Tally
 from reportgen.stats.arrays import Floats, Ints, divide
 
 
@@ -49,6 +49,7 @@ class Answers:
     cells: Ints
     known: Floats  # all cases by answer, labelled or not; NaN where the history did not keep them
     pending: Floats  # by night
+    orders: Mapping[int, LabelOrder | None] = field(default_factory=dict)  # of the nights that are held back
 
     @classmethod
     def of(cls, tallies: Sequence[Tally]) -> "Answers":
@@ -64,12 +65,30 @@ class Answers:
         group = Answers(self.classes, self.classes.cells(cells), self.classes.counts(given), self.pending)
         guessed = np.nan_to_num(divide(group.labelled, self.shares))
         known = np.where(np.isnan(group.known), guessed, group.known)
-        return Answers(self.classes, group.cells, known, self.pending)
+        return replace(self, cells=group.cells, known=known)
 
     @cached_property
     def labelled(self) -> Floats:
         """The labelled cases, by answer."""
         return self._table(self.cells[2], self.cells[3])
+
+    @cached_property
+    def labelled_classes(self) -> Floats:
+        """The labelled cases, by true class."""
+        return self._table(self.cells[1], self.cells[3])
+
+    @cached_property
+    def weighted_classes(self) -> Floats:
+        """All cases by true class, if each answer's pending cases are like its labelled ones."""
+        night, truth, answer, n = self.cells
+        return self._table(truth, n / self.shares[night, answer])
+
+    def tables(self, night: int) -> tuple[Floats, Floats]:
+        """Give a night's labelled cases, by true class and answer: as they are, and weighted by answer."""
+        _, truth, answer, n = self.cells[:, self.cells[0] == night]
+        table = np.zeros((len(self.classes.labels),) * 2)
+        np.add.at(table, (truth, answer), n)
+        return table, np.nan_to_num(divide(table, self.shares[night]))
 
     @cached_property
     def given(self) -> Floats:
@@ -100,12 +119,16 @@ class Answers:
         """Each true class's mistakes and cases, by reading: as labelled, then weighted within each answer.
 
         The weighted counts are scaled down to the less labelled side, so that they claim no more than is
-        known. They are 0 if the class's own answer, or all the others, have cases and no label.
+        known. They are 0 if the class's own answer, or all the others, have cases and no label, or if
+        the order of a night's labels is unknown. Labels that come by class need no weights.
         """
         night, truth, answer, n = self.cells
         labelled, given = (own.sum(1, keepdims=True) - own for own in (self.labelled, self.given))
         least = np.fmin(self.shares, divide(labelled, given))
-        counts = n, n * divide(least[night, truth], self.shares[night, answer])
+        weights = divide(least[night, truth], self.shares[night, answer])
+        for order, weight in (("class", 1), (None, 0)):
+            weights[np.isin(night, [place for place, own in self.orders.items() if own == order])] = weight
+        counts = n, n * weights
         errors = np.stack([self._table(truth, own * (truth != answer)) for own in counts])
         return errors, np.stack([self._table(truth, own) for own in counts])
 

@@ -178,7 +178,9 @@ def _class_check(of: OfCheck, answers: Answers, column: int, timeline: Timeline,
     errors, sizes = (own[:, :, column] for own in answers.readings)
     adds = (sizes[0] > 0) & (timeline.is_fair | (sizes[1] > 0))
     readings = slice(1 if np.array_equal(sizes[0], sizes[1]) else 2)
-    return _labelled_check(of, errors[readings], sizes[readings], adds, timeline, rule)
+    return _labelled_check(
+        of, errors[readings], sizes[readings], adds, timeline.is_fair_by_class, timeline, rule
+    )
 
 
 def _rank_check(of: OfCheck, timeline: Timeline, rule: Rule) -> Check:
@@ -190,14 +192,15 @@ def _rank_check(of: OfCheck, timeline: Timeline, rule: Rule) -> Check:
     positives, negatives, placements = sums.T
     sizes = divide(2 * positives * negatives, positives + negatives)
     errors = sizes * np.maximum(1 - divide(placements, positives), 0)
-    return _labelled_check(of, errors[None], sizes[None], (sizes > 0) & timeline.is_fair, timeline, rule)
+    adds = (sizes > 0) & timeline.is_fair
+    return _labelled_check(of, errors[None], sizes[None], adds, timeline.is_fair, timeline, rule)
 
 
 def _labelled_check(
-    of: OfCheck, errors: Floats, sizes: Floats, adds: Bools, timeline: Timeline, rule: Rule
+    of: OfCheck, errors: Floats, sizes: Floats, adds: Bools, is_fair: Bools, timeline: Timeline, rule: Rule
 ) -> Check:
     nights = np.flatnonzero(adds & timeline.is_since_start)
-    tallies, is_fair = [timeline.tallies[night] for night in nights], timeline.is_fair[nights]
+    tallies, is_fair = [timeline.tallies[night] for night in nights], is_fair[nights]
     is_early = np.array([tally.date < (timeline.watched_from or date.max) for tally in tallies], bool)
     # A class or a group that came later has its own first nights for a baseline.
     baseline = (

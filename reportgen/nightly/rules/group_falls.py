@@ -114,7 +114,7 @@ def group_falls(
         # The alert's own table shows how the groups stand since a change.
         own = [(drop, nights) for drop, nights in own if not (watch.earlier and drop.earlier)]
         if watch.back:
-            since = [tally for tally in timeline.assessed if tally.date >= watch.back.first]
+            since = timeline.fair_by_class(watch.back.first)
             own = [
                 (drop, nights) for drop, nights in own if _is_still_low(drop, by_group(watch, nights, since))
             ]
@@ -130,7 +130,7 @@ def group_falls(
         assert last
         others = [
             group.model_copy(update={"shown": False, "is_lower": group.shown})
-            for group in by_group(watch, reference, [t for t in timeline.assessed if first <= t.date <= last])
+            for group in by_group(watch, reference, timeline.fair_by_class(first, last))
         ]
         groups = {(group.column, group.value): group for group in (*others, *(drop for drop, _ in own))}
         yield GroupFall(

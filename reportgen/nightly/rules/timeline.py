@@ -1,10 +1,10 @@
 """Which nights make up the baseline, and where the model, its threshold or its task changed."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import cached_property
-from itertools import pairwise, takewhile
+from itertools import compress, pairwise, takewhile
 
 import numpy as np
 
@@ -45,6 +45,16 @@ class Timeline:
         return np.array([tally.date not in self.held for tally in self.tallies], bool)
 
     @cached_property
+    def is_fair_by_class(self) -> Bools:
+        """By night: each class's labelled cases stand for that class, so its recall is as counted."""
+        return np.array(
+            [t.date not in self.held or self.held[t.date].order == "class" for t in self.tallies], bool
+        )
+
+    def fair_by_class(self, first: date, last: date = date.max) -> list[Tally]:
+        return [t for t in compress(self.tallies, self.is_fair_by_class) if first <= t.date <= last]
+
+    @cached_property
     def versions(self) -> Ints:
         """The number of changes of model, version or threshold up to each tally."""
         changes = [change.date.toordinal() for change in self.changes]
@@ -75,6 +85,7 @@ def timeline_of(
     start = max([start, *(change.date for change in changes if change.what == "positive")])
     answers, nights = Answers.of(tallies), settings.baseline_nights
     held = {own.date: own for own in held_nights(tallies, answers, start, nights)}
+    orders = {place: held[t.date].order for place, t in enumerate(tallies) if t.date in held}
     assessed = [tally for tally in tallies if tally.cells and tally.date not in held]
     baseline: list[Tally] = []
     for tally in (t for t in assessed if t.date >= start):
@@ -94,7 +105,7 @@ def timeline_of(
         watched,
         changes,
         held,
-        answers,
+        replace(answers, orders=orders),
         start,
         nights,
         whole,

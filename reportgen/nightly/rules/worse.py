@@ -9,6 +9,8 @@ from reportgen.results.nights import Period
 
 def worse_by_margin(baseline: Period, week: Period, margin: float, has_other_mix: bool) -> list[str]:
     """Name the metrics that are worse by more than the margin, with intervals that do not overlap."""
+    # Even a small move in prevalence costs precision more than the margin.
+    has_other_mix |= any(_are_apart(own, week.shares[label]) for label, own in baseline.shares.items())
     worse = [
         metric
         for metric, before, now in _comparable(baseline, week, has_other_mix)
@@ -28,6 +30,11 @@ def _comparable(old: Period, new: Period, has_other_mix: bool) -> Iterator[tuple
         metric, before = metric_named(name), old.metrics[name]
         if now.limits and before.limits and not (has_other_mix and metric.follows_prevalence):
             yield metric, before, now
+
+
+def _are_apart(one: Estimate, other: Estimate) -> bool:
+    first, second = one.limits, other.limits
+    return bool(first and second and (first[1] < second[0] or second[1] < first[0]))
 
 
 def _is_worse(metric: Metric, before: float, now: Estimate) -> bool:

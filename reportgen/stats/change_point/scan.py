@@ -75,12 +75,12 @@ class Scan(Course):
                 scan.rises = [Rise(shown_by, ended and int(place[ended]), (earliest, latest))]
         return scan
 
-    def disagreement(self) -> Comparison | None:
+    def disagreement(self, readings: slice = slice(None)) -> Comparison | None:
         """Find a window up to the latest night in which some readings show a rise, and others do not."""
         if len(self.series.sizes) == 1 or self._restart >= self.nights:
             return None
         z, is_shown = self._tests(np.array([self.nights - 1]))
-        return self._strongest(self.nights - 1, np.where(is_shown, z, 0).max(1)[:, 0])
+        return self._strongest(self.nights - 1, np.where(is_shown, z, 0)[:, readings].max(1)[:, 0])
 
     def suspected(self, earliest: int) -> Comparison | None:
         """Find the latest few nights that are nearly a rise, or are rare and would be one but for wobble."""
