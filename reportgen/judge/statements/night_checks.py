@@ -76,7 +76,7 @@ class Recovering(Statement):
     """Alerts that are still open, though their latest nights are back."""
 
     checks: list[Back]
-    unlabelled: int = 0  # the latest nights with no label at all, unless that is known to be usual
+    unlabelled: int = 0  # the latest nights with no label at all, if several, and no usual lag is known
 
 
 class GroupsRecovering(Recovering):
@@ -107,7 +107,8 @@ def recovering(nightly: Monitoring) -> Iterator[Recovering]:
     if whole or groups:
         kind = Recovering if whole or nightly.alerts_on_groups else GroupsRecovering
         run = sum(1 for _ in takewhile(lambda own: not own.labelled, reversed(nightly.volumes)))
-        yield kind(whole or groups, 0 if nightly.label_wait and nightly.label_wait.usual else run)
+        is_usual = run == 1 or (nightly.label_wait and nightly.label_wait.usual)
+        yield kind(whole or groups, 0 if is_usual else run)
 
 
 def inherited(nightly: Monitoring, check: OfCheck, earlier: Reading | None, last: date) -> Inherited | None:
