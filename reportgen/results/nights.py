@@ -190,7 +190,7 @@ class FlagsBack(Record):
 
     slice: Group | None
     usual: float
-    moved: float
+    during: float
     now: float
 
 

@@ -31,7 +31,9 @@ def with_flags_back(watch: Watch, timeline: Timeline) -> Watch:
     is_back = abs(latest - was) <= STILL_MOVED * abs(moved - was)
     if not is_back or max(spread_p(before, during), spread_p(during, now)) > BY_CHANCE:
         return watch
-    return watch.model_copy(update={"flags_back": FlagsBack(slice=group, usual=was, moved=moved, now=latest)})
+    return watch.model_copy(
+        update={"flags_back": FlagsBack(slice=group, usual=was, during=moved, now=latest)}
+    )
 
 
 def _flags(tallies: Sequence[Tally], group: Group | None) -> list[Counts]:
