@@ -39,7 +39,9 @@ def _choose(
     undecided = []
     decisive = _decisive(priority, measured, config)
     # The primary comparison spends all of the error rate, so a second try would double false winners.
-    primary_only = config.report == "appendix" and _is_tested(priority.metrics[0], remaining, measured)
+    primary_only = config.report == "appendix" and any(
+        c.is_tested for c in _among(priority.metrics[0], remaining, measured)
+    )
     for metric in priority.metrics[:1] if primary_only else priority.metrics:
         if len(remaining) == 1:
             break
@@ -49,6 +51,8 @@ def _choose(
             remaining = [name for name in remaining if name not in lost]
         else:
             undecided.append(metric)
+        if any(c.is_disputed for c in _among(metric, remaining, measured)):
+            break  # it is not a tie, so no later metric may break it
     return Choice(
         priority=priority.name,
         remaining=remaining,
@@ -59,9 +63,9 @@ def _choose(
     )
 
 
-def _is_tested(metric: str, models: list[str], measured: Measurements) -> bool:
+def _among(metric: str, models: list[str], measured: Measurements) -> list[Comparison]:
     pairs = (pair for pair in measured.pairs if {pair.model, pair.baseline} <= set(models))
-    return any(c.metric == metric and c.is_tested for pair in pairs for c in pair.comparisons)
+    return [c for pair in pairs for c in pair.comparisons if c.metric == metric]
 
 
 def _decisive(priority: Priority, measured: Measurements, config: Config) -> list[Comparison]:

@@ -67,6 +67,13 @@ class Differences:
         """Go by its own interval, since it is asked about one place only, and may have no test."""
         return comparison.is_tested and excludes_zero(comparison) and comparison.gain > 0
 
+    @staticmethod
+    def leans_to(comparison: Comparison) -> str | None:
+        """Name the model that the interval alone favours, on a metric that has a better direction."""
+        if not comparison.side or metric_named(comparison.metric).better in (Better.NEARER, Better.NEITHER):
+            return None
+        return comparison.model if comparison.gain > 0 else comparison.baseline
+
     def leaves_out_cases(self, comparison: Comparison) -> bool:
         """Say whether it rests on the cases that both models answered, and those are not all."""
         names = [comparison.model, comparison.baseline]

@@ -38,12 +38,23 @@ class Judgement:
     others: list[tuple[Reading, Outcome]]
 
     def settled(self, accepted: Container[str] = ()) -> JudgedRequirement:
-        """Withdraw a pass that another reading does not bear out. A what-if never fails a model."""
-        for reading, outcome in self.others if self.plain.outcome == "met" else ():
-            if outcome != "met" and FINDING_OF[reading.repeats] not in accepted:
+        """Withdraw a pass that another reading does not bear out. A what-if never fails a model.
+
+        Selectively missing labels can bias a figure either way, so they can withdraw any other outcome too.
+        """
+        is_met, is_measured = self.plain.outcome == "met", self.plain.detail.doubt in (None, "straddles")
+        for reading, outcome in self.others:
+            counts = is_met or (is_measured and reading.is_of_labels_alone)
+            if counts and outcome != self.plain.outcome and FINDING_OF[reading.repeats] not in accepted:
                 doubt = "repeated" if reading.repeats else "selective"
                 detail = self.plain.detail.model_copy(
-                    update={"doubt": doubt, "narrowly": False, "reading": reading}
+                    update={
+                        "doubt": doubt,
+                        "narrowly": False,
+                        "reading": reading,
+                        "needed": None,
+                        "baseline": None,
+                    }
                 )
                 return self.plain.model_copy(update={"outcome": "inconclusive", "detail": detail})
         return self.plain

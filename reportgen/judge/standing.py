@@ -6,6 +6,7 @@ from typing import Literal
 
 from reportgen.judge.differences import Differences
 from reportgen.judge.findings import RULES, facts_of
+from reportgen.judge.findings.exclusions import SelectiveExclusion
 from reportgen.judge.findings.groups import WeakSlice
 from reportgen.judge.findings.hidden import HiddenWeakGroup
 from reportgen.judge.findings.weak_spots import WeakSpot
@@ -206,7 +207,7 @@ class Standing:
             elif metric := self.lost_on(finding):
                 is_told = sum(self.lost_on(own) == metric for own in told) > 1
             else:
-                is_told = any(own.code == finding.code for own in told)
+                is_told = any(_kind(own) == _kind(finding) for own in told)
             told += [] if is_told else [finding]
         return told
 
@@ -370,6 +371,7 @@ class Standing:
             if metric in self.results.watched_metrics or not facts.needs_gate(self.results, finding.model):
                 return False  # the box tells of a setback in that group already
         counts = finding.model in (None, *self._in_the_running)
+        counts |= _kind(finding) == (SelectiveExclusion.code, "labels")  # the models share those labels
         counts |= facts.skews_comparison and finding.model in self._rivals
         return self._explains_verdict(finding) or (counts and facts.bears_on(self.results, finding.model))
 
@@ -388,6 +390,10 @@ class Standing:
         is_gated = self.is_release and self.requirements
         compared = [*self.choice.remaining, *self.choice.beaten] if self.choice and not is_gated else []
         return compared + [self.settings.baseline for r in self.requirements if r.max_drop is not None]
+
+
+def _kind(finding: Finding) -> tuple[str, object]:
+    return finding.code, finding.detail.get("cause")
 
 
 def _is_critical(finding: Finding) -> bool:

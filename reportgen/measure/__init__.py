@@ -17,6 +17,8 @@ from reportgen.measure.grouped import grouped
 from reportgen.measure.merging import merged
 from reportgen.measure.missing.coverage import with_coverage, without_hits
 from reportgen.measure.missing.exclusions import left_out
+from reportgen.measure.missing.rechecks import rechecked_heterogeneity, rechecked_model
+from reportgen.measure.missing.reweighted import reweighted
 from reportgen.measure.missing.roster import with_every_group
 from reportgen.measure.model import model_result
 from reportgen.measure.multilabel.model import label_model_result
@@ -94,17 +96,36 @@ def _measurements(
             search=label_search(subjects, reviews),
             repeats=repeated,
         )
+    weighted = reweighted(subjects)
+    rechecks = [] if "selective-exclusion" in config.review.accept else weighted
+    again = [_again(own, dataset, settings) for own in rechecks]
+    tests = heterogeneity(subjects)
+    if again:
+        models = [rechecked_model(own, [one.models[k] for one in again]) for k, own in enumerate(models)]
+        others = [test for one in again for test in one.heterogeneity]
+        tests = [rechecked_heterogeneity(test, others) for test in tests]
     return Measurements(
         task=dataset.task,
         models=models,
-        pairs=pairs(subjects, settings),
+        pairs=pairs(subjects, settings, [own.pairs for own in again]),
         provenance=dataset.provenance,
         outputs=review_outputs(subjects, config),
-        left_out=left_out(subjects),
+        left_out=left_out(subjects, weighted),
         grouped=grouped(subjects),
-        heterogeneity=heterogeneity(subjects),
-        search=search(subjects, reviews),
+        heterogeneity=tests,
+        search=search(subjects, reviews, rechecks[0] if rechecks else ()),
         plain_search=plain_search(subjects, dataset.reviews, reviews, repeated),
         cohorts=cohort_results(subjects, dataset),
         repeats=repeated,
+        reweighted=again,
+    )
+
+
+def _again(subjects: list[Subject], dataset: Dataset, settings: Settings) -> Measurements:
+    return Measurements(
+        task=dataset.task,
+        models=[with_coverage(model_result(own), own) for own in subjects],
+        pairs=pairs(subjects, settings),
+        provenance=dataset.provenance,
+        heterogeneity=heterogeneity(subjects),
     )

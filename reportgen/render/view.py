@@ -173,7 +173,11 @@ class ReportView(Standing):
         """Say whether the report gives a figure with Begg and Greenes' correction."""
         readings = (r.detail.reading for r in self.every_requirement)
         is_judged = any(own and own.is_reweighted for own in readings)
-        return is_judged or any(f.detail.get("corrected") for f in self.findings)
+        return (
+            is_judged
+            or self.focus.detail.is_rechecked
+            or any(f.detail.get("corrected") for f in self.findings)
+        )
 
     @property
     def has_related_rows(self) -> bool:

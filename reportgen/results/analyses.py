@@ -174,6 +174,7 @@ class ModelDetail(Record):
         "amounts",
         "mean_counts",
         "effective_clusters",
+        "is_rechecked",
     )
 
     decided_by: Literal["threshold", "labels", "largest_score"] | None  # None: it makes no decisions
@@ -185,6 +186,7 @@ class ModelDetail(Record):
     constant: dict[str, NoSkillBaseline] = {}  # by metric
     constant_at_prevalence: dict[str, NoSkillBaseline] = {}
     weighted: bool = False
+    is_rechecked: bool = False  # conclusions must also hold with selectively missing labels allowed for
     clusters: int | None = None
     effective_clusters: int | None = None  # Kish's number, which is smaller if their sizes differ
     amounts: Amounts | None = None

@@ -24,7 +24,7 @@ class PairedTable(Record):
 
 
 class ComparisonDetail(Record):
-    omit_when_empty = ("low_if_gated",)
+    omit_when_empty = ("low_if_gated", "corrected")
 
     method: str | None = None  # of the interval
     test: str | None = None
@@ -42,6 +42,7 @@ class ComparisonDetail(Record):
     apparent: bool = False
     baseline_value: float | None = None  # on the cases that are compared, which abstentions can narrow
     low_if_gated: float | None = None  # where a gate would widen a release's interval; -1 if too few to judge
+    corrected: list["Comparison"] = []  # on each reading that allows for selectively missing labels
 
 
 class Comparison(Record):
@@ -56,7 +57,17 @@ class Comparison(Record):
 
     @property
     def is_tested(self) -> bool:
-        return self.low is not None and not self.detail.too_few and not self.detail.apparent
+        return self.has_sound_interval and not self.detail.apparent and not self.is_disputed
+
+    @property
+    def side(self) -> int:
+        """The sign of the whole interval, or 0."""
+        return ((self.low or 0) > 0) - ((self.high or 0) < 0) if self.has_sound_interval else 0
+
+    @property
+    def is_disputed(self) -> bool:
+        """Say whether allowing for the missing labels changes what the interval shows."""
+        return any(own.side != self.side for own in self.detail.corrected)
 
     @property
     def has_sound_interval(self) -> bool:
@@ -81,6 +92,7 @@ class Comparison(Record):
             )
         detail = {
             "table": table,
+            "corrected": [own.reversed() for own in self.detail.corrected],
             "baseline_value": None if before is None else round(before + (self.difference or 0), 14),
         }
         numbers = {"difference": self.difference, "low": self.high, "high": self.low}

@@ -11,7 +11,7 @@ from reportgen.results.record import Record
 class Basis(Record):
     """What an estimate rests on."""
 
-    omit_when_empty = ("units", "hits", "se", "no_interval", "apparent")
+    omit_when_empty = ("units", "hits", "se", "no_interval", "apparent", "corrected")
 
     size: (
         int  # the cases that limit it: a proportion's denominator, else the smallest class or margin it needs
@@ -21,6 +21,7 @@ class Basis(Record):
     se: float | None = None  # on the metric's own scale, for planning a larger study
     no_interval: str | None = None  # completes "there is no interval because ..."
     apparent: bool = False  # it depends on a threshold that was chosen on these same cases
+    corrected: list["Estimate"] = []  # on each reading that allows for selectively missing labels
 
 
 class Estimate(Record):
@@ -65,6 +66,17 @@ class Estimate(Record):
         if self.method is None:
             return None
         return -math.inf if self.low is None else self.low, math.inf if self.high is None else self.high
+
+    @property
+    def corrected(self) -> list["Estimate"]:
+        return self.detail.corrected if self.detail else []
+
+    @property
+    def widest_limits(self) -> tuple[float, float] | None:
+        """The limits that a conclusion rests on, which span those of the corrected estimates too."""
+        every = [own.limits for own in (self, *self.corrected)]
+        known = [own for own in every if own]
+        return (min(own[0] for own in known), max(own[1] for own in known)) if known == every else None
 
 
 def _finite(number: float) -> float | None:

@@ -7,6 +7,9 @@ from reportgen.results.comparisons import Comparison
 from reportgen.results.estimate import Estimate, Estimates
 from reportgen.results.record import Record
 
+CountedAs = Literal["mistakes", "right"]
+NOTABLE_SKEW = 0.05
+
 
 class Abstentions(Record):
     omit_when_empty = ("unscored", "has_own_target")
@@ -36,16 +39,20 @@ class Reading(Record):
     estimate: Estimate | None = None
     comparison: Comparison | None = None  # for max_drop
     unanswered: int = 0  # the model's
-    counted_as: Literal["mistakes", "right"] = "mistakes"
+    counted_as: CountedAs = "mistakes"
     baseline_absent: int = 0  # cases that the baseline never scored, counted as right for it
     unlabelled: int = 0  # the labelled cases are weighted up to stand for them
-    unverified: int = 0  # those among them that no labelled case can stand for, counted as mistakes
+    unverified: int = 0  # those among them that no labelled case can stand for
     repeats: Literal["subjects", "rows"] | None = None  # subjects are clusters; copied rows count once
     column: str | None = None  # the subjects', if they have a whole column to themselves
 
     @property
     def is_reweighted(self) -> bool:
         return self.unverified < self.unlabelled
+
+    @property
+    def is_of_labels_alone(self) -> bool:
+        return bool(self.unlabelled) and not (self.unanswered or self.baseline_absent)
 
 
 class Imbalance(Record):
@@ -64,6 +71,11 @@ class Imbalance(Record):
     @property
     def gap(self) -> float:
         return self.lost / self.size - self.other_lost / self.other_size
+
+    @property
+    def skews_labelled(self) -> bool:
+        """Say whether that kind is notably rarer among the cases that are kept, however few those are."""
+        return self.gap >= NOTABLE_SKEW * (1 - self.other_lost / self.other_size) - 1e-9
 
 
 # A requirement's place in the config, and its class or its group's value.

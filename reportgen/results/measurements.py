@@ -30,3 +30,5 @@ class Measurements:
     cohorts: list[CohortResult] = field(default_factory=list)
     repeated: RepeatedValidation | None = None
     outputs: OutputReview = field(default_factory=OutputReview)  # empty in a nightly report
+    # The models and pairs again, on each reading that allows for selectively missing labels.
+    reweighted: list["Measurements"] = field(default_factory=list)

@@ -89,7 +89,7 @@ class WeakGroup(Record):
     slice: Group | None = None  # the group under `slices` that is much the same cases
     other_side: OtherSide | None = None
     ranked: Literal["positives", "negatives"] | None = None  # only these, against all of the other class
-    only_fell: bool = False  # it was found by its loss, and is not shown to be behind the rest
+    only_fell: bool = False  # it is not shown to be behind the rest, so only a loss there is news
 
     @property
     def is_behind(self) -> bool:

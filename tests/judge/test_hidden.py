@@ -133,11 +133,18 @@ def test_declaring_a_group_never_makes_it_count_for_less(run, predicted, setting
 
 def test_a_weak_group_that_another_masks_is_kept_once_declared(run):
     region = np.where(AGE < 40, "south", "north")
-    predicted = answers(DEVICE == "phone", 0.4, 0.0) & answers((DEVICE == "laptop") & (AGE < 40), 0.35, 0.0)
+    predicted = answers(DEVICE == "phone", 0.4, 0.0) & answers((DEVICE == "laptop") & (AGE < 40), 0.42, 0.0)
     columns = {"predicted": predicted, "device": DEVICE, "region": region}
     masked = [("device", "laptop", None, None), ("region", "south", None, None)]
     for slices in ([], ["device", "region"], [["device", "region"]]):
         assert masked in [described(whole_facts_of(f)) for f in searched(run({"slices": slices}, **columns))]
+
+
+def test_a_middling_group_is_not_weak_for_trailing_the_best(run):
+    band = np.array(["young", "middle", "old"])[ROWS // 3 % 3]
+    rate = np.select([band == "young", band == "middle"], [0.05, 0.3], 0.55)
+    found = run(predicted=answers(ROWS >= 0, rate, 0.0), band=band)
+    assert [described(whole_facts_of(f)) for f in searched(found)] == [[("band", "old", None, None)]]
 
 
 def test_a_column_that_is_only_in_a_combination_is_still_searched(run):

@@ -53,7 +53,8 @@ def test_a_sound_study_with_some_gaps_stays_met(tmp_path, gaps):
 
 def test_a_reading_never_fails_or_passes_a_model(tmp_path):
     assert counted(tmp_path, [*SOUND, (1, "?", 300)], require={"recall": 0.99}).verdict == "not_met"
-    assert counted(tmp_path, [*SOUND, ("", 1, 9000)], require={"recall": 0.98}).verdict == "not_met"
+    assert counted(tmp_path, [*SOUND, ("", 1, 9000)], require={"recall": 0.98}).verdict == "inconclusive"
+    assert counted(tmp_path, [*SOUND, ("", 0, 9000)], require={"recall": 0.98}).verdict == "not_met"
 
 
 @pytest.mark.parametrize("blank", ["?", ""])

@@ -27,8 +27,16 @@ def findings(measured: Measurements, config: Config) -> list[Finding]:
     tests = LABEL_RULES if measured.task.has_label_sets else {rule: rule.findings for rule in RULES.values()}
     rules = (rule for rule in RULES.values() if config.report == "release" or not rule.is_for_releases)
     found = (finding for rule in rules if rule in tests for finding in tests[rule](measured, config))
-    marked = (_marked(finding, config) for finding in found)
+    marked = (_marked(finding, config) for finding in found if _holds_reweighted(finding, measured, config))
     return sorted(marked, key=lambda finding: GRAVEST_FIRST.index(finding.severity))
+
+
+def _holds_reweighted(finding: Finding, measured: Measurements, config: Config) -> bool:
+    rule = RULES[finding.code]
+    return not rule.needs_fair_labels or all(
+        any(own.model == finding.model for own in rule.findings(again, config))
+        for again in measured.reweighted
+    )
 
 
 def _marked(finding: Finding, config: Config) -> Finding:

@@ -21,8 +21,8 @@ NOTABLE_GAP = 0.05  # between the shares that two kinds of case lose
 
 class SelectiveExclusion(Rule, code="selective-exclusion", rank=30):
     raised_when = (
-        "Answers are missing more often for one class, or true labels for one answer; or a requirement is "
-        "met only because cases were left out."
+        "Answers are missing more often for one class, or true labels for one answer; or a requirement's "
+        "outcome depends on the cases that were left out."
     )
     advice = (
         "Supply what is missing. Or accept unanswered cases by requiring `coverage`, and sampled labels by "
@@ -34,7 +34,7 @@ class SelectiveExclusion(Rule, code="selective-exclusion", rank=30):
     omit_when_empty = ("corrected",)
 
     cause: Literal["answers", "labels", "baseline"]
-    decided: bool  # a pass was withdrawn because of it
+    decided: bool  # an outcome was withdrawn because of it
     imbalance: Imbalance | None
     corrected: Estimates = Field(default_factory=dict)  # for missing labels, unless a requirement gives it
 
@@ -44,7 +44,8 @@ class SelectiveExclusion(Rule, code="selective-exclusion", rank=30):
         judged = [each.settled() for each in binding_judgements(measured, config)] if has_readings else []
         for name, lost in measured.left_out.items():
             unmet = [r.detail.reading for r in judged if r.model == name and r.detail.reading]
-            told = {r.metric for r in judged if r.model == name and r.detail.reading and r.is_overall}
+            readings = ((r, r.detail.reading) for r in judged if r.model == name and r.is_overall)
+            told = {r.metric for r, own in readings if own and own.estimate and own.is_of_labels_alone}
             corrected = {metric: own for metric, own in lost.corrected.items() if metric not in told}
             for facts in (
                 cls(
@@ -58,8 +59,17 @@ class SelectiveExclusion(Rule, code="selective-exclusion", rank=30):
                 ),
                 cls(cause="baseline", decided=any(r.baseline_absent for r in unmet), imbalance=None),
             ):
-                if facts.decided or (facts.imbalance and facts.imbalance.gap >= NOTABLE_GAP - ROUNDING):
+                if facts.decided or facts._is_notable():
                     yield facts.finding("warning", name)
+
+    def _is_notable(self) -> bool:
+        if self.imbalance is None:
+            return False
+        return (
+            self.imbalance.skews_labelled
+            if self.cause == "labels"
+            else self.imbalance.gap >= NOTABLE_GAP - ROUNDING
+        )
 
     def lacking(self, results: Results, model: str) -> list[str]:
         """Name the kinds of result that are lacking. Empty cells that were dropped count as missing."""

@@ -193,6 +193,7 @@ class ClassMostlyMissed(Rule, code="class-mostly-missed", rank=88):
         "metric, and no requirement covers the class."
     )
     advice = "Do not rely on the model for that class, and add a requirement on it."
+    needs_fair_labels = True
     is_catch = True
 
     labels: list[str]  # the most surely missed first

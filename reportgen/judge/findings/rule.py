@@ -31,6 +31,7 @@ class Rule(Record):
     doubt: ClassVar[Doubt | None] = None  # that of the requirements which it leaves inconclusive
     is_way_forward: ClassVar[bool] = False  # a red or amber box gives it as the next step
     is_searched: ClassVar[bool] = False  # it is an unplanned analysis, which an appendix leaves out
+    needs_fair_labels: ClassVar[bool] = False  # selectively missing labels alone could raise it
     is_for_releases: ClassVar[bool] = False  # no other kind of report raises it
 
     def __init_subclass__(cls, code: str, rank: int) -> None:

@@ -157,14 +157,16 @@ def _factor_from_one(ratio: float) -> float:
 
 def shown_side(estimate: Estimate, stretch: float = 1.0) -> Side | None:
     """Say on which side of 1 the whole interval lies, if on either."""
-    if estimate.limits is None:
+    if (limits := estimate.widest_limits) is None:
         return None
-    low, high = (estimate.point + stretch * (limit - estimate.point) for limit in estimate.limits)
+    low, high = (estimate.point + stretch * (limit - estimate.point) for limit in limits)
     return "under" if high < 1 else "over" if low > 1 else None
 
 
 def _side_of_miss(estimate: Estimate, stretch: float = 1.0) -> Side | None:
-    is_near = WELL_CALIBRATED[0] <= estimate.point <= WELL_CALIBRATED[1]
+    is_near = any(
+        WELL_CALIBRATED[0] <= own.point <= WELL_CALIBRATED[1] for own in (estimate, *estimate.corrected)
+    )
     return None if is_near else shown_side(estimate, stretch)
 
 
@@ -187,6 +189,7 @@ class ThresholdWithoutHeadroom(Rule, code="threshold-without-headroom", rank=170
 class PrevalenceDiffers(Rule, code="prevalence-differs", rank=180):
     raised_when = "The stated prevalence is over twice, or under half, the sample's."
     advice = "Quote the predictive values at the stated prevalence."
+    needs_fair_labels = True
 
     @classmethod
     def check(cls, model: ModelResult, config: Config) -> Raised:

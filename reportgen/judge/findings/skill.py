@@ -91,6 +91,7 @@ class NoBetterThanConstant(Rule, code="no-better-than-constant", rank=20):
         "by quadratic kappa for grades, or by ROC AUC if only its scores are judged."
     )
     advice = "Check the columns, the labels and the threshold; then test more cases, or another model."
+    needs_fair_labels = True
 
     how: Literal["one_answer", "worse", "not_shown"]
     answer: str | None = None
@@ -142,6 +143,7 @@ class SuspiciouslyPerfect(Rule, code="suspiciously-perfect", rank=60):
 class AccuracyMisleads(Rule, code="accuracy-misleads", rank=130):
     raised_when = "Always guessing the commonest class would score 80% or more, or match the model."
     advice = "Lead with the metric for the mistake that matters, not with accuracy."
+    needs_fair_labels = True
     is_catch = True
 
     @classmethod
@@ -193,6 +195,7 @@ class AccuracyMisleads(Rule, code="accuracy-misleads", rank=130):
 class AccuracyHidesDifference(Rule, code="accuracy-hides-difference", rank=140):
     raised_when = "Two models are within 1 point in accuracy, and 5 or more apart in recall."
     advice = "Choose between them by the mistake that matters."
+    needs_fair_labels = True
 
     other: str  # the model with the higher recall
 

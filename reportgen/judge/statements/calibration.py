@@ -64,6 +64,10 @@ class Unsettled(Statement):
     after_fault: bool = False  # a small one is shown
 
 
+class NeedsLabels(Statement):
+    """No fault holds both in the labelled cases and with the missing labels allowed for."""
+
+
 class MayMatter(Statement):
     """A fault is shown, and its interval reaches beyond what counts as near the ideal."""
 
@@ -123,6 +127,8 @@ def _faults(
 
 def _short_of_ideal(model: ModelFacts) -> Statement:
     faults = calibration_faults(model)
+    if model.detail.is_rechecked and not faults:
+        return NeedsLabels()
     if all(_is_near_ideal(own.estimate) for own in faults):
         return Unsettled(bool(faults))
     remedy = calibration_remedy(
@@ -163,7 +169,8 @@ def calibration_verdict(model: ModelFacts) -> Statement:
 
 def _is_near_ideal(check: Estimate) -> bool:
     low, high = WELL_CALIBRATED
-    return check.limits is not None and low <= check.limits[0] and check.limits[1] <= high
+    limits = check.widest_limits
+    return limits is not None and low <= limits[0] and limits[1] <= high
 
 
 class ClassesOff(Statement):

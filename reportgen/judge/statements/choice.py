@@ -57,6 +57,12 @@ class Tie(Pick):
     secondary_wins: list[Comparison]
 
 
+class Disputed(Tie):
+    """Allowing for selectively missing labels changes what a comparison shows, so it decides nothing."""
+
+    disputed: Comparison
+
+
 def pick(standing: Standing) -> Pick | None:
     choice, versus = standing.choice, Differences(standing.results)
     if choice is None:
@@ -135,4 +141,8 @@ def _tie(choice: Choice, near: list[NearMiss], standing: Standing, versus: Diffe
     ]
     secondary.sort(key=lambda comparison: comparison.baseline != standing.settings.baseline)
     untested = [metric for metric in metrics if metric not in tested]
+    compared = (versus.on(pair, metric) for metric in metrics for pair in versus.among(choice.remaining))
+    disputed = next((c for c in compared if c and c.is_disputed), None)
+    if disputed and (disputed.metric == standing.lead or not choice.primary_only):
+        return Disputed(choice, near, victor, tested, untested, lead, is_doubted, [], disputed)
     return Tie(choice, near, victor, tested, untested, lead, is_doubted, secondary)

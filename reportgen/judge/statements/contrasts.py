@@ -13,7 +13,9 @@ from reportgen.stats.paired import mcnemar_exact_p, mcnemar_p
 
 FEW_DISCORDANT = 30
 BORDERLINE = (0.5, 1)  # times the level of the test, so 0.025 to 0.05 at 5%
-Direction = Literal["higher", "lower", "nearer", "further", "neither_nearer", "unclear", "untested"]
+Direction = Literal[
+    "higher", "lower", "nearer", "further", "neither_nearer", "unclear", "untested", "disputed"
+]
 
 
 class Spread(Statement):
@@ -55,7 +57,7 @@ def directions(differences: Differences, comparisons: Iterable[Comparison]) -> D
 def _direction(differences: Differences, comparison: Comparison) -> Direction:
     reading = differences.reading(comparison)
     if reading == "untested":
-        return "untested"
+        return "disputed" if comparison.is_disputed else "untested"
     if reading == "unclear":  # a test of distance from the ideal does not ask whether the values differ
         return "unclear" if comparison.detail.distance_p is None else "neither_nearer"
     if comparison.detail.distance_p is not None:

@@ -17,7 +17,7 @@ class BenefitAtRisks(Statement):
 def benefit_at_risks(rows: list[NetBenefit]) -> BenefitAtRisks:
     found = BenefitAtRisks([], [], [], [], [], [])
     for row in rows:
-        over_none, over_all = (own.limits or (0, 0) for own in (row.model, row.difference))
+        over_none, over_all = (own.widest_limits or (0, 0) for own in (row.model, row.difference))
         if over_none[1] < 0:
             found.below_none.append(row.risk)
         elif over_all[1] < 0:

@@ -1,6 +1,6 @@
 """Every two models compared: overall, in cases, and within each slice and class."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
@@ -12,6 +12,7 @@ from reportgen.measure.compare.differences import ModelPair
 from reportgen.measure.compare.high_grades import high_grade_changes
 from reportgen.measure.compare.nearness import with_distance_test
 from reportgen.measure.missing.coverage import with_coverage_compared
+from reportgen.measure.missing.rechecks import rechecked_pair
 from reportgen.measure.multilabel.view import label_metrics
 from reportgen.measure.pools import with_pool
 from reportgen.measure.settings import Settings
@@ -26,10 +27,12 @@ from reportgen.stats.arrays import Bools, totals
 from reportgen.stats.groups import rows_by_label
 
 
-def pairs(subjects: list[Subject], settings: Settings) -> list[Pair]:
+def pairs(subjects: list[Subject], settings: Settings, reweighted: Sequence[list[Pair]] = ()) -> list[Pair]:
     """Compare every two models, with the pairs that hold the baseline first."""
     ordered = sorted(subjects, key=lambda subject: subject.name != settings.baseline)
     found = [_pair(model, baseline, settings) for baseline, model in combinations(ordered, 2)]
+    if reweighted:
+        found = [rechecked_pair(own, others) for own, *others in zip(found, *reweighted, strict=True)]
     overall = corrected_overall(
         (comparison for pair in found for comparison in pair.comparisons),
         settings.named,

@@ -5,9 +5,8 @@ are always counted against it. Missing labels are not the model's doing, so they
 they are shown to depend on its output.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 
@@ -16,16 +15,17 @@ from reportgen.measure.compare.differences import ModelPair
 from reportgen.measure.estimators.estimates import estimate
 from reportgen.measure.grouped import Groups, gap_estimate
 from reportgen.measure.missing.imputation import imputed, wrong_answers
-from reportgen.measure.missing.missingness import SCORE_BANDS, answers_missing, labels_missing, score_bands
+from reportgen.measure.missing.missingness import answers_missing, imbalance_of, labels_missing
+from reportgen.measure.missing.reweighted import wholly_verified
 from reportgen.measure.missing.roster import Roster, roster_of, rows_by_group
+from reportgen.measure.missing.verification import extreme_labels, verification
 from reportgen.measure.pools import with_pool
 from reportgen.measure.subject import Subject
 from reportgen.measure.view import View
-from reportgen.metrics import Metric, Needs, metric_named
+from reportgen.metrics import metric_named
 from reportgen.results.estimate import Estimate
-from reportgen.results.exclusions import Imbalance, LeftOut, Reading, Scope
+from reportgen.results.exclusions import CountedAs, LeftOut, Reading, Scope
 from reportgen.stats.arrays import Bools, Ints, totals
-from reportgen.stats.design import Design
 
 MOST_CORRECTED = 3
 
@@ -45,11 +45,11 @@ class Side:
         return Side(self.name, roster, self.is_selective or labels_missing(roster) is not None)
 
 
-def left_out(subjects: list[Subject]) -> dict[str, LeftOut]:
+def left_out(subjects: list[Subject], reweighted: Sequence[list[Subject]] = ()) -> dict[str, LeftOut]:
     if all(own.answered.all() and not (own.cases.left_out or own.cases.incomplete) for own in subjects):
         return {}
     rosters = {subject.name: roster_of(subject) for subject in subjects}
-    labels = {own.name: _imbalance(labels_missing, own, rosters[own.name]) for own in subjects}
+    labels = {own.name: imbalance_of(labels_missing, own, rosters[own.name]) for own in subjects}
     sides = {name: Side(name, roster, labels[name] is not None) for name, roster in rosters.items()}
     settings = subjects[0].view.settings
     baseline = next(subject for subject in subjects if subject.name == settings.baseline)
@@ -62,60 +62,39 @@ def left_out(subjects: list[Subject]) -> dict[str, LeftOut]:
             unanswered=dict(zip(view.classes, map(int, by_class), strict=True)),
             answers_missing=None
             if settings.accepts_unanswered(subject.name)
-            else _imbalance(answers_missing, subject, roster),
+            else imbalance_of(answers_missing, subject, roster),
             labels_missing=labels[subject.name],
-            readings=dict(_all_readings(subject, baseline, sides)),
-            corrected=dict(_corrected(subject, subjects, sides)) if labels[subject.name] else {},
+            readings=dict(_all_readings(subject, baseline, subjects, sides)),
+            corrected=dict(_corrected(subject.name, reweighted)) if labels[subject.name] else {},
         )
     return found
 
 
-def _imbalance(
-    test: Callable[[Roster], Imbalance | None], subject: Subject, roster: Roster
-) -> Imbalance | None:
-    """Aggregated cases can all be there although many of their rows are not."""
-    incomplete = subject.cases.incomplete
-    if incomplete and (found := test(roster_of(replace(subject, cases=incomplete.rows)))):
-        return found.model_copy(update={"of_rows": True})
-    return test(roster)
-
-
 def _with_rosters(subjects: list[Subject], sides: list[Side]) -> tuple[list[Subject], list[Side]]:
-    """Where rows are verified selectively, only a wholly verified cluster's true label can be trusted."""
     if not any(side.is_selective for side in sides) or not any(own.cases.incomplete for own in subjects):
         return subjects, sides
-    subjects = [
-        replace(own, cases=own.cases.incomplete.clusters) if own.cases.incomplete else own for own in subjects
-    ]
+    subjects = list(map(wholly_verified, subjects))
     return subjects, [replace(side, roster=roster_of(own)) for side, own in zip(sides, subjects, strict=True)]
 
 
-def _corrected(
-    subject: Subject, subjects: list[Subject], sides: dict[str, Side]
-) -> Iterator[tuple[str, Estimate]]:
-    """Yield each metric for which every unlabelled case has labelled ones to stand for it.
-
-    Any model's answer may have decided which cases were verified, so the strata cross them all.
-    """
-    rivals = (own for own in subjects if own is not subject and own.cases is subject.cases)
-    involved = [subject, *(own for own in rivals if sides[own.name].is_selective)]
-    _, together = _with_rosters(involved, [sides[own.name] for own in involved])
-    for metric in map(metric_named, subject.view.settings.priority[:MOST_CORRECTED]):
-        side = _verification_weighted(together, metric)[0]
-        if side.unlabelled and not side.unverified and not metric.counts_unanswered:
-            view = side.roster.view.subset(side.roster.labelled & side.roster.answered)
-            if not (found := estimate(view.in_use(metric), metric)).undefined:
-                yield metric.name, found
+def _corrected(name: str, readings: Sequence[list[Subject]]) -> Iterator[tuple[str, Estimate]]:
+    """Yield the first priorities, if every unlabelled case has labelled ones to stand for it."""
+    views = [own.view for models in readings for own in models if own.name == name]
+    for metric in map(metric_named, views[0].settings.priority[:MOST_CORRECTED] if len(views) == 1 else ()):
+        if not (metric.counts_unanswered or (found := estimate(views[0].in_use(metric), metric)).undefined):
+            yield metric.name, found
 
 
 def _all_readings(
-    subject: Subject, baseline: Subject, sides: dict[str, Side]
+    subject: Subject, baseline: Subject, subjects: list[Subject], sides: dict[str, Side]
 ) -> Iterator[tuple[Scope, list[Reading]]]:
     for index, requirement in enumerate(subject.view.settings.requirements):
         compares = requirement.max_drop is not None
         if metric_named(requirement.metric).counts_unanswered or (compares and subject is baseline):
             continue
         involved = [subject, baseline] if compares else [subject]
+        rivals = (own for own in subjects if own.cases is subject.cases and sides[own.name].is_selective)
+        involved += [own for own in rivals if all(own is not one for one in involved)]
         scopes = list(_scopes(requirement, *_with_rosters(involved, [sides[each.name] for each in involved])))
         paired = subject.cases is baseline.cases
         found = {part: list(_readings(requirement, own, label, paired)) for part, label, own in scopes}
@@ -152,7 +131,9 @@ def _scopes(
         groups = [
             with_pool(rows_by_group(own, column), view.settings.pools.get(requirement)) for own in subjects
         ]
-        for value in (value for value in groups[0] if value in groups[-1] and requirement.covers(value)):
+        for value in (
+            value for value in groups[0] if all(value in own for own in groups) and requirement.covers(value)
+        ):
             yield value, None, [side.within(rows[value]) for side, rows in zip(sides, groups, strict=True)]
     elif column is None and requirement.label is None:
         yield None, None, sides
@@ -163,17 +144,40 @@ def _scopes(
 def _readings(
     requirement: Requirement, sides: list[Side], label: int | None, paired: bool
 ) -> Iterator[Reading]:
+    """Allow for the missing labels alone, and then for the missing answers too.
+
+    The sides are the model, the baseline if it is compared, and any other model that labels depend on.
+    """
+    involved = 1 if requirement.max_drop is None else 2
+    together = [sides] if paired or involved == 1 else [[sides[0], *sides[2:]], [sides[1]]]
+    worst, best = (
+        [side for group in together for side in _reweighted(group, turn)[: involved if paired else 1]]
+        for turn in (0, 1)
+    )
+    if any(side.unlabelled for side in worst):
+        yield from _figures(requirement, worst, label, paired, "mistakes")
+    if any(side.unverified for side in worst):
+        yield from _figures(requirement, best, label, paired, "right")
+    yield from _figures(requirement, worst, label, paired)
+
+
+def _figures(
+    requirement: Requirement,
+    sides: list[Side],
+    label: int | None,
+    paired: bool,
+    unverified_as: CountedAs | None = None,  # if it is given, the unanswered cases stay out
+) -> Iterator[Reading]:
     metric = metric_named(requirement.metric)
-    together = [sides] if paired else [[side] for side in sides]
-    sides = [side for group in together for side in _verification_weighted(group, metric)]
     model, baseline = sides[0], sides[1] if len(sides) > 1 else None
     own = model.roster
-    counted = own.labelled & (own.answered if own.view.settings.accepts_unanswered(model.name) else True)
+    is_plain = unverified_as or own.view.settings.accepts_unanswered(model.name)
+    counted = own.labelled & (own.answered if is_plain else True)
     old, baseline_absent = None, 0
     if baseline:
         # Its abstentions are its real behaviour, but it might be right on a case that it never scored.
         theirs = baseline.roster
-        compared = theirs.labelled & (theirs.answered | theirs.absent)
+        compared = theirs.labelled & (theirs.answered if unverified_as else theirs.answered | theirs.absent)
         if paired:
             counted = compared = counted & compared & ~(own.absent & theirs.absent)
         view = _for_class(theirs.view, label)
@@ -186,17 +190,17 @@ def _readings(
         unlabelled=sum(side.unlabelled for side in distinct),
         unverified=sum(side.unverified for side in distinct),
     )
-    if counts == Reading():
+    if counts == Reading() or (counts.is_of_labels_alone and not unverified_as):
         return
     view = _for_class(own.view, label)
     for counted_as, answers in _stand_ins(view, own.answered, requirement, unanswered.any()):
         new = imputed(view, own.answered, unanswered, answers, metric).subset(counted)
+        reading = counts.model_copy(update={"counted_as": unverified_as or counted_as})
         if baseline and old:
             comparison = ModelPair(model.name, baseline.name, new, old, paired).compare(metric)
-            yield counts.model_copy(update={"comparison": comparison, "counted_as": counted_as})
+            yield reading.model_copy(update={"comparison": comparison})
         else:
-            found = estimate(new.in_use(metric), metric)
-            yield counts.model_copy(update={"estimate": found, "counted_as": counted_as})
+            yield reading.model_copy(update={"estimate": estimate(new.in_use(metric), metric)})
 
 
 def _for_class(view: View, label: int | None) -> View:
@@ -205,7 +209,7 @@ def _for_class(view: View, label: int | None) -> View:
 
 def _stand_ins(
     view: View, answered: Bools, requirement: Requirement, any_needed: bool | np.bool_
-) -> Iterator[tuple[Literal["mistakes", "right"], Ints]]:
+) -> Iterator[tuple[CountedAs, Ints]]:
     for answers in wrong_answers(view, answered):
         yield "mistakes", answers
         if not any_needed:
@@ -214,53 +218,11 @@ def _stand_ins(
         yield "right", view.truth
 
 
-def _verification_weighted(sides: list[Side], metric: Metric) -> list[Side]:
-    """Begg and Greenes' correction, for models on the same rows: weight up the labelled cases of each answer.
-
-    Where an answer has no labelled case at all, its cases are counted as the first model's mistakes.
-    """
+def _reweighted(sides: list[Side], extreme: int) -> list[Side]:
+    """Weight models of the same rows, with the unverified cases' labels at one of the first's extremes."""
     first = sides[0].roster
-    view, unlabelled = first.view, first.answered & ~first.labelled
-    if not unlabelled.any() or not any(side.is_selective for side in sides):
+    if first.labelled.all() or not any(side.is_selective for side in sides):
         return sides
-    strata = np.zeros(len(view.truth), dtype=np.int64)
-    for side in sides:
-        own = _strata(side.roster, metric)
-        strata = np.unique(strata * (own.max() + 1) + own, return_inverse=True)[1]
-    known, unknown = (
-        totals(strata, view.design.count * rows)[strata] for rows in (first.labelled, unlabelled)
-    )
-    unverified = unlabelled & (known == 0)
-    design = Design.of(
-        view.design.count, np.where(known > 0, 1 + unknown / np.maximum(known, 1), 1), view.design.cluster
-    )
-    truth = np.where(unverified, _contrary_truth(first), view.truth)
-    return [
-        replace(
-            side,
-            roster=replace(
-                side.roster,
-                view=replace(side.roster.view, truth=truth, design=design),
-                labelled=first.labelled | unverified,
-            ),
-            unlabelled=first.cases(unlabelled),
-            unverified=first.cases(unverified),
-        )
-        for side in sides
-    ]
-
-
-def _strata(roster: Roster, metric: Metric) -> Ints:
-    """Stratify by answer, and for a metric of scores by their band too. Unanswered cases are stratum 0."""
-    view = roster.view
-    strata = np.zeros_like(view.truth) if view.predicted is None else view.predicted
-    if metric.needs is not Needs.DECISIONS and view.task.has_positive_class and view.scores is not None:
-        strata = strata * SCORE_BANDS + score_bands(roster)
-    return np.where(roster.answered, strata + 1, 0)
-
-
-def _contrary_truth(roster: Roster) -> Ints:
-    view = roster.view
-    if view.predicted is None:
-        return (score_bands(roster) < SCORE_BANDS / 2).astype(np.int64)
-    return (view.predicted + 1) % len(view.classes)
+    found, truth = verification([side.roster for side in sides]), extreme_labels(first)[extreme]
+    counts = first.cases(~first.labelled), first.cases(found.unverified)
+    return [Side(side.name, found.applied(side.roster, truth), side.is_selective, *counts) for side in sides]

@@ -1,11 +1,14 @@
 """Whether what is missing depends on the true class, or on the model's output."""
 
 import math
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 
-from reportgen.measure.missing.roster import Roster
+from reportgen.measure.missing.roster import Roster, roster_of
+from reportgen.measure.subject import Subject
 from reportgen.results.exclusions import Imbalance
 from reportgen.stats.arrays import Bools, Ints, totals
 from reportgen.stats.design import Design
@@ -36,6 +39,16 @@ def labels_missing(roster: Roster) -> Imbalance | None:
         upper = score_bands(own) * 2 // SCORE_BANDS
         found = _imbalance(view.design, ~own.labelled, upper, [("low_scores", None), ("high_scores", None)])
     return found
+
+
+def imbalance_of(
+    test: Callable[[Roster], Imbalance | None], subject: Subject, roster: Roster
+) -> Imbalance | None:
+    """Aggregated cases can all be there although many of their rows are not."""
+    incomplete = subject.cases.incomplete
+    if incomplete and (found := test(roster_of(replace(subject, cases=incomplete.rows)))):
+        return found.model_copy(update={"of_rows": True})
+    return test(roster)
 
 
 def score_bands(roster: Roster) -> Ints:

@@ -50,7 +50,7 @@ def peeled_groups(
     """Take the weakest group and search the other cases again, so that no cases are reported twice."""
     axes = [column.axis for column in columns]
     slopes: set[tuple[int, bool]] = set()
-    for _ in range(MOST_GROUPS):
+    for turn in range(MOST_GROUPS):
         if (test := test_on(kept)) is None:
             return
         found = leads(axes, test, alpha)
@@ -71,7 +71,7 @@ def peeled_groups(
         ordered = [span for span in group if axes[span.axis].is_ordered and span.start < axes[span.axis].size]
         ends = {(axis, start + stop > axes[axis].size) for axis, start, stop in ordered}
         if not ends & slopes:
-            yield FoundGroup(target, group, inside, test.confirm(group, axes))
+            yield FoundGroup(target, group, inside, test.confirm(group, axes), is_peeled=turn > 0)
         slopes |= ends
         kept = kept & ~inside
 

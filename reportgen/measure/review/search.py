@@ -6,6 +6,7 @@ from dataclasses import replace
 from reportgen import progress
 from reportgen.cases import ReviewData
 from reportgen.config import CROSS
+from reportgen.measure.missing.reweighted import weights_like
 from reportgen.measure.review.columns import Column
 from reportgen.measure.review.confounding import explained_by
 from reportgen.measure.review.derived import is_band, marks_an_outcome
@@ -21,7 +22,9 @@ FOR_WEAK_GROUPS = 0.05
 FOR_EXPLAINING = 0.005
 
 
-def search(subjects: Sequence[Subject], reviews: Sequence[ReviewData]) -> Search:
+def search(
+    subjects: Sequence[Subject], reviews: Sequence[ReviewData], weighted: Sequence[Subject] = ()
+) -> Search:
     settings = subjects[0].view.settings
     yardstick = settings.baseline if settings.report == "release" and subjects[1:] else None
     candidates = len(subjects) - (yardstick is not None)
@@ -44,7 +47,8 @@ def search(subjects: Sequence[Subject], reviews: Sequence[ReviewData]) -> Search
             if usable := searchable(uncut, derived):
                 searched |= {column.name for column in usable}
                 to_search.append(Candidate(own, usable, columns[own.name]))
-        found.suspects.update(weak_groups(to_search, FOR_WEAK_GROUPS / candidates, baseline, review.shares))
+        alpha, again = FOR_WEAK_GROUPS / candidates, _reweighted(review, subjects, weighted)
+        found.suspects.update(weak_groups(to_search, alpha, baseline, review.shares, again))
     return replace(found, searched=searched_in(reviews, searched, derived))
 
 
@@ -66,6 +70,18 @@ def _on_review(subject: Subject, review: ReviewData) -> Subject:
     """Give the review's cases the answers that the report's own have."""
     own = on_other_cases(subject, review.cases)
     return replace(own, view=own.view.pooled)
+
+
+def _reweighted(
+    review: ReviewData, subjects: Sequence[Subject], weighted: Sequence[Subject]
+) -> dict[str, Subject]:
+    """Give the models on the review's cases, weighted for selectively missing labels, if any are."""
+    plain, known = ([own for own in each if own.name in review.cases.models] for each in (subjects, weighted))
+    weight = weights_like([_on_review(own, review) for own in plain], plain, known) if known else None
+    if weight is None:
+        return {}
+    review = replace(review, cases=replace(review.cases, weight=weight))
+    return {own.name: _on_review(own, review) for own in plain}
 
 
 def columns_of(subject: Subject, review: ReviewData) -> list[Column]:

@@ -1,11 +1,12 @@
 """The groups in which one model does worse than elsewhere, each described once."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from reportgen.measure.missing.rechecks import rechecked_comparison
 from reportgen.measure.review.columns import Column, slice_like
 from reportgen.measure.review.echoes import Release
 from reportgen.measure.review.found_groups import (
@@ -46,11 +47,16 @@ NO_LIST = Estimate.missing("a sample of the cases does not show the top of the l
 
 
 def weak_groups(
-    models: Sequence[Candidate], alpha: float, baseline: Subject | None, drawn: Sequence[float]
+    models: Sequence[Candidate],
+    alpha: float,
+    baseline: Subject | None,
+    drawn: Sequence[float],
+    reweighted: Mapping[str, Subject],
 ) -> dict[str, list[Suspect]]:
     """Search each model's cases, and test what is found in the other models too.
 
     If the cases are a sample, `drawn` has the share of each class that is in it.
+    What is found must also hold in the `reweighted` models, if there are any.
     """
     searches = [
         (own, keyed_groups(own.subject.view, own.columns, targets(own.subject), alpha)) for own in models
@@ -65,7 +71,7 @@ def weak_groups(
             inside = rows_of(subject, finder.subject, lead.inside)
             is_known = any(lies_in(inside & lead.target.rows(view), one.inside, view) for one, _, _ in known)
             if not is_known and (log_p := _retested(lead, finder, subject)) < math.log(alpha):
-                known.append((replace(lead, inside=inside, log_p=log_p), len(known), finder))
+                known.append((replace(lead, inside=inside, log_p=log_p, is_peeled=False), len(known), finder))
         if baseline and view.settings.report == "release":
             for found in lost_groups(model, baseline, alpha, drawn, [one for one, _, _ in known]):
                 known.append((replace(found, is_by_loss=True), len(known), model))
@@ -78,13 +84,23 @@ def weak_groups(
             group = _described(
                 found, subject, finder.columns, None if subject is baseline else baseline, drawn
             )
+            only_fell = found.is_by_loss and not _is_clearly_behind(group)
+            only_fell |= found.is_peeled and _may_be_level(group.inside, group.outside)
+            if again := reweighted.get(subject.name):
+                within, rest = (
+                    found.target.estimate(again.view, rows, drawn) for rows in (found.inside, ~found.inside)
+                )
+                only_fell |= _may_be_level(within, rest)
+                if baseline and group.change:
+                    change = change_of(found, again, reweighted[baseline.name], drawn)
+                    group = group.model_copy(update={"change": rechecked_comparison(group.change, [change])})
             overall = found.target.estimate(view, np.ones_like(found.inside), drawn)
             if is_nearly_all(group.inside, overall) and not is_loss(group.change):
                 continue
             listed = () if found.target.ranks_one_class else model.every_column
             update = {
                 "slice": slice_like(found.inside, listed, view.design.count),
-                "only_fell": found.is_by_loss and not _is_clearly_behind(group),
+                "only_fell": only_fell,
                 "others": {own.name: one for own in others if (one := of_other(found, subject, own, drawn))},
             }
             deciding = found.target.deciding_in(as_in_file(view, drawn).group(found.inside))
@@ -103,6 +119,14 @@ def weak_groups(
 def _is_clearly_behind(group: WeakGroup) -> bool:
     own, rest = group.inside.limits, group.outside.limits
     return bool(own and rest and own[1] < rest[0]) and group.outside.point - group.inside.point >= PLAIN_GAP
+
+
+def _may_be_level(inside: Estimate, outside: Estimate) -> bool:
+    """Say whether Newcombe's interval for the gap reaches zero."""
+    if not (inside.limits and outside.limits):
+        return False
+    margin = math.hypot(inside.limits[1] - inside.point, outside.point - outside.limits[0])
+    return outside.point - inside.point <= margin
 
 
 def _retested(found: FoundGroup, finder: Candidate, subject: Subject) -> float:
