@@ -8,8 +8,8 @@ STANDINGS = {
     word: standing
     for standing, words in {
         2: "candidate cand challenger proposed proposal contender canary retrained",
-        1: "new newer newest next latest updated after staging experiment experimental pr rc",
-        -1: "current main master base live stable control reference old older before prev last",
+        1: "new newer newest next latest updated after staging experiment experimental pr rc full extended",
+        -1: "current main master base live stable control reference old older before prev last simple basic",
         -2: "prod production champion incumbent deployed existing",
         -3: "previous legacy former",
         -4: "baseline",

@@ -147,9 +147,7 @@ def _set_baseline(draft: Draft, names: list[str], ask: Ask | None) -> None:
         question = "Which model is the baseline that the others are compared with, such as the one in use?"
         draft.settings["baseline"] = names[ask(question, names)]
     else:
-        draft.comments["baseline"] = (
-            "a guess from the order: name the model in use, which a release must match"
-        )
+        draft.comments["baseline"] = "a guess from the order: name the model in use, or the simpler one"
 
 
 def _set_models_apart(draft: Draft, ask: Ask | None) -> None:

@@ -41,7 +41,7 @@ def test_an_appendix_gives_the_worst_case_of_every_measure_with_a_target(coverag
     assert "AUC, worst case" in text
     assert "For the AUC, an error was" in text
     assert ("not used to judge the other targets" in text) == bool(coverage)
-    assert (f"without a test result, the AUC was {worst.value:.3f}" in text) != bool(coverage)
+    assert (f"without a test result as errors, the AUC was {worst.value:.3f}" in text) != bool(coverage)
 
 
 def test_a_weak_group_is_set_against_the_baseline_on_the_cases_that_both_answered(tmp_path):
