@@ -133,7 +133,7 @@ def test_declaring_a_group_never_makes_it_count_for_less(run, predicted, setting
 
 def test_a_weak_group_that_another_masks_is_kept_once_declared(run):
     region = np.where(AGE < 40, "south", "north")
-    predicted = answers(DEVICE == "phone", 0.4, 0.0) & answers((DEVICE == "laptop") & (AGE < 40), 0.42, 0.0)
+    predicted = answers(DEVICE == "phone", 0.4, 0.0) & answers((DEVICE == "laptop") & (AGE < 40), 0.35, 0.0)
     columns = {"predicted": predicted, "device": DEVICE, "region": region}
     masked = [("device", "laptop", None, None), ("region", "south", None, None)]
     for slices in ([], ["device", "region"], [["device", "region"]]):

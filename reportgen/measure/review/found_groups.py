@@ -25,7 +25,7 @@ class FoundGroup:
     log_p: float
     is_misplaced: bool = False  # its scores have moved away from its risk
     is_by_loss: bool = False  # it was compared with the baseline, and never with the other cases
-    is_peeled: bool = False  # it was compared only with the cases that weaker groups had left
+    is_runner_up: bool = False  # it was compared only with what weaker groups of its own columns had left
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,8 @@ def peeled_groups(
     """Take the weakest group and search the other cases again, so that no cases are reported twice."""
     axes = [column.axis for column in columns]
     slopes: set[tuple[int, bool]] = set()
-    for turn in range(MOST_GROUPS):
+    taken: set[int] = set()
+    for _ in range(MOST_GROUPS):
         if (test := test_on(kept)) is None:
             return
         found = leads(axes, test, alpha)
@@ -70,9 +71,11 @@ def peeled_groups(
         # What is left beside a weak end of a number is only more of the same slope.
         ordered = [span for span in group if axes[span.axis].is_ordered and span.start < axes[span.axis].size]
         ends = {(axis, start + stop > axes[axis].size) for axis, start, stop in ordered}
+        own = {span.axis for span in group}
         if not ends & slopes:
-            yield FoundGroup(target, group, inside, test.confirm(group, axes), is_peeled=turn > 0)
+            yield FoundGroup(target, group, inside, test.confirm(group, axes), is_runner_up=own <= taken)
         slopes |= ends
+        taken |= own
         kept = kept & ~inside
 
 

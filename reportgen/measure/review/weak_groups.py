@@ -71,7 +71,9 @@ def weak_groups(
             inside = rows_of(subject, finder.subject, lead.inside)
             is_known = any(lies_in(inside & lead.target.rows(view), one.inside, view) for one, _, _ in known)
             if not is_known and (log_p := _retested(lead, finder, subject)) < math.log(alpha):
-                known.append((replace(lead, inside=inside, log_p=log_p, is_peeled=False), len(known), finder))
+                known.append(
+                    (replace(lead, inside=inside, log_p=log_p, is_runner_up=False), len(known), finder)
+                )
         if baseline and view.settings.report == "release":
             for found in lost_groups(model, baseline, alpha, drawn, [one for one, _, _ in known]):
                 known.append((replace(found, is_by_loss=True), len(known), model))
@@ -85,7 +87,7 @@ def weak_groups(
                 found, subject, finder.columns, None if subject is baseline else baseline, drawn
             )
             only_fell = found.is_by_loss and not _is_clearly_behind(group)
-            only_fell |= found.is_peeled and _may_be_level(group.inside, group.outside)
+            only_fell |= found.is_runner_up and _may_be_level(group.inside, group.outside)
             if again := reweighted.get(subject.name):
                 within, rest = (
                     found.target.estimate(again.view, rows, drawn) for rows in (found.inside, ~found.inside)
