@@ -30,11 +30,14 @@ def rules_out(requirement: JudgedRequirement, low: float, high: float) -> bool:
     return high < floor or low > ceiling
 
 
-def overall_margins(gates: Iterable[Requirement], model: str, metric: str) -> list[float]:
-    """List the drops in a metric that binding gates allow a model over all cases."""
-    return [
-        own.max_drop
+def overall_margins(
+    gates: Iterable[Requirement], model: str, metric: str, label: str | None = None
+) -> list[float]:
+    """List the drops in a metric that binding gates allow a model over all cases, or all of one class."""
+    drops = [
+        (own.label, own.max_drop)
         for own in gates
-        if own.max_drop is not None and not (own.advisory or own.in_each) and own.label is None
+        if own.max_drop is not None and not (own.advisory or own.in_each)
         if own.is_for(model) and metric_named(own.metric).name == metric
     ]
+    return [drop for own, drop in drops if own == label] or [drop for own, drop in drops if own is None]

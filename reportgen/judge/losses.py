@@ -10,7 +10,7 @@ from reportgen.results.comparisons import Comparison, Pair, PartComparison
 from reportgen.results.document import Results
 from reportgen.results.estimate import Estimate
 from reportgen.results.judgements import JudgedRequirement
-from reportgen.results.search import SIZEABLE_LOSS, is_within_margin
+from reportgen.results.search import SIZEABLE_LOSS, is_within_margin, pays_for
 
 Place = tuple[str | None, str | None, str]  # a model, then a column and its value, or None and a class
 
@@ -74,17 +74,38 @@ def tolerated_losses(results: Results) -> list[Shift]:
     """List the other shown losses that are within a margin on all cases, with the largest first."""
     gated = gated_losses(results)
     losses = (
-        own for own in shown_losses(results) if own not in gated and is_tolerated(results, own.comparison)
+        own
+        for own in shown_losses(results)
+        if own not in gated and is_tolerated(results, own.comparison)
+        if own.comparison.detail.cause not in ("echo", "general")
     )
     return sorted(losses, key=lambda loss: loss.comparison.gain)
 
 
-def is_tolerated(results: Results, change: Comparison) -> bool:
-    """Say whether it shows a loss, but a smaller one than the gates allow over all cases."""
+def _margins(results: Results, change: Comparison, label: str | None) -> list[float]:
+    """List the drops that the gates allow in its metric over all of one class, or else over all cases."""
     gates = (r for r in results.binding if (r.model, r.metric) == (change.model, change.metric))
-    margins = (r.max_drop for r in gates if r.max_drop is not None and not (_place_gated(r) or r.pooled))
+    whole = [(r.label, r.max_drop) for r in gates if r.max_drop is not None and not (r.slice or r.pooled)]
+    return [drop for own, drop in whole if own == label] or [drop for own, drop in whole if own is None]
+
+
+def is_tolerated(results: Results, change: Comparison, label: str | None = None) -> bool:
+    """Say whether it shows a loss, but a smaller one than the gates allow over all cases, or its class."""
     is_shown = shows_difference(change, results.detail.settings.confidence)
-    return is_shown and is_within_margin(-change.gain, margins)
+    return is_shown and is_within_margin(-change.gain, _margins(results, change, label))
+
+
+def is_borrowed(results: Results, change: Comparison, label: str | None = None) -> bool:
+    """Say whether a group's loss is another group's, or is everybody's and the gates have judged it.
+
+    They have if they stop the release, or if it is slight and they set their margins on other metrics.
+    """
+    if change.detail.cause != "general":
+        return change.detail.cause == "echo"
+    gates = [r for r in results.binding if r.model == change.model]
+    has_margin = any(r.max_drop is not None and not (_place_gated(r) or r.pooled) for r in gates)
+    is_slight = has_margin and -change.gain < SIZEABLE_LOSS and not _margins(results, change, label)
+    return is_slight or any(r.outcome != "met" for r in gates)
 
 
 def traded_for(
@@ -94,7 +115,7 @@ def traded_for(
     changes: Iterable[Comparison],
     levels: tuple[Estimate | None, Estimate | None],
 ) -> Comparison | None:
-    """Find the gain that a fall in one rate pays for, given the other changes in that group or class.
+    """Find the gain that a fall in one rate pays for, given all the changes in that group or class.
 
     The rate must neither lead nor be guarded by a gate, and each deciding metric that weighs it must improve
     there; where none does, F1 must. `levels` has the rate there for the model, then for the baseline.
@@ -112,8 +133,9 @@ def traded_for(
     if any(is_class or _forbids_fall(r, *levels) for r in own_gates):
         return None
     wholes = {own.name for own in (lead, *required) if weighs_both_mistakes(own)} or {F1.name}
-    gains = [c for c in changes if c.metric in wholes and c.is_tested]
-    return gains[0] if gains and all(c.gain > 0 for c in gains) else None
+    tested = {c.metric: c for c in changes if c.is_tested}
+    gains = [c for name, c in tested.items() if name in wholes]
+    return gains[0] if gains and all(pays_for(c, tested.get(metric)) for c in gains) else None
 
 
 def _forbids_fall(gate: JudgedRequirement, now: Estimate | None, before: Estimate | None) -> bool:
@@ -154,7 +176,8 @@ def _open_losses(results: Results) -> Iterator[tuple[Shift, Comparison | None]]:
     allowed = allowed_drops(results)
     for loss in shown_losses(results):
         key = place_of(loss), loss.comparison.metric
-        if key not in allowed and not is_tolerated(results, loss.comparison):
+        is_excused = is_tolerated(results, loss.comparison) or is_borrowed(results, loss.comparison)
+        if key not in allowed and not is_excused:
             yield loss, traded_in(results, *key)
 
 

@@ -181,7 +181,7 @@ class Standing:
         """List the gravest catches, and then whatever else holds a release or leaves a loss open."""
         told = list(self.gravest_catches)
         for finding in self.every_catch if self.is_release else ():
-            matters = not self.is_inherited(finding) or self.open_loss(finding)
+            matters = not self.is_inherited(finding) or self.open_loss(finding) or self.is_trade(finding)
             if matters and not any(self._tells(own, finding) for own in told):
                 told.append(finding)
         return told
@@ -252,6 +252,7 @@ class Standing:
                 self.is_comparators(f),
                 self._shows_no_loss(f),
                 self.is_inherited(f),
+                not self.is_trade(f),
                 has_miss and facts_of(f).weak_group() is not None and not self._misses_target(f),
                 f.model not in (None, self.focus_name),
                 has_weak_slice and self._is_lesser_group(f),
@@ -311,6 +312,10 @@ class Standing:
         """Say whether the baseline has the weakness too, and no sizeable loss there is left open."""
         readings = {spot and spot.reading for spot in self._weak_spots(finding)}
         return bool(readings) and readings <= {"shared", "improved"} and not self.open_loss(finding)
+
+    def is_trade(self, finding: Finding) -> bool:
+        """Say whether the weakness is new, and holds nothing only because it buys a gain."""
+        return any(spot and spot.is_large_trade for spot in self._weak_spots(finding))
 
     def open_loss(self, finding: Finding) -> float:
         """Give the largest sizeable loss that a release's weakness leaves open, or 0."""

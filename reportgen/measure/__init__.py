@@ -29,7 +29,7 @@ from reportgen.measure.reasons import NO_SCORES
 from reportgen.measure.repeated import over_repeats
 from reportgen.measure.review.outputs import review_outputs
 from reportgen.measure.review.repeats import repeats
-from reportgen.measure.review.search import plain_search, search
+from reportgen.measure.review.search import plain_search, search, with_causes
 from reportgen.measure.settings import Settings
 from reportgen.measure.subject import Subject, on_other_cases, subject_of
 from reportgen.results.measurements import Measurements
@@ -104,16 +104,18 @@ def _measurements(
         models = [rechecked_model(own, [one.models[k] for one in again]) for k, own in enumerate(models)]
         others = [test for one in again for test in one.heterogeneity]
         tests = [rechecked_heterogeneity(test, others) for test in tests]
+    compared = pairs(subjects, settings, [own.pairs for own in again])
+    found = search(subjects, reviews, rechecks[0] if rechecks else (), compared)
     return Measurements(
         task=dataset.task,
         models=models,
-        pairs=pairs(subjects, settings, [own.pairs for own in again]),
+        pairs=[with_causes(pair, found, settings.baseline) for pair in compared],
         provenance=dataset.provenance,
         outputs=review_outputs(subjects, config),
         left_out=left_out(subjects, weighted),
         grouped=grouped(subjects),
         heterogeneity=tests,
-        search=search(subjects, reviews, rechecks[0] if rechecks else ()),
+        search=found,
         plain_search=plain_search(subjects, dataset.reviews, reviews, repeated),
         cohorts=cohort_results(subjects, dataset),
         repeats=repeated,

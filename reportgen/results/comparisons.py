@@ -1,5 +1,6 @@
 """Differences between models."""
 
+import math
 from collections.abc import Collection
 from typing import Literal
 
@@ -12,6 +13,9 @@ from reportgen.stats.multiplicity import implied_p
 
 # Tests that are corrected together. An appendix splits the named metrics into primary and secondary.
 Family = Literal["named", "primary", "secondary", "unnamed", "parts"]
+# Of a release's loss in a group: its scores have moved away from its risk; the other cases lose as much;
+# or it goes with the cases of another group that has lost more.
+Cause = Literal["misplaced", "general", "echo"]
 
 
 class PairedTable(Record):
@@ -24,7 +28,7 @@ class PairedTable(Record):
 
 
 class ComparisonDetail(Record):
-    omit_when_empty = ("low_if_gated", "corrected")
+    omit_when_empty = ("low_if_gated", "corrected", "cause")
 
     method: str | None = None  # of the interval
     test: str | None = None
@@ -43,6 +47,7 @@ class ComparisonDetail(Record):
     baseline_value: float | None = None  # on the cases that are compared, which abstentions can narrow
     low_if_gated: float | None = None  # where a gate would widen a release's interval; -1 if too few to judge
     corrected: list["Comparison"] = []  # on each reading that allows for selectively missing labels
+    cause: Cause | None = None
 
 
 class Comparison(Record):
@@ -82,6 +87,18 @@ class Comparison(Record):
         if metric.better is not Better.NEARER:
             return float(metric.gain(0.0, self.difference))
         return 0.0 if before is None else float(metric.gain(before, before + self.difference))
+
+    @property
+    def gain_limits(self) -> tuple[float, float]:
+        """Give the least and the most that the interval allows it to gain."""
+        metric = metric_named(self.metric)
+        if not self.is_tested or self.low is None or self.high is None or metric.better is Better.NEARER:
+            return -math.inf, math.inf
+        least, most = sorted(float(metric.gain(0.0, limit)) for limit in (self.low, self.high))
+        return least, most
+
+    def caused_by(self, cause: Cause | None) -> "Comparison":
+        return self.model_copy(update={"detail": self.detail.model_copy(update={"cause": cause})})
 
     def reversed(self) -> "Comparison":
         """Give the baseline's value minus the model's."""

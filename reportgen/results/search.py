@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, Self
 
-from reportgen.results.comparisons import Comparison
+from reportgen.results.comparisons import Cause, Comparison
 from reportgen.results.estimate import Estimate, Estimates
 from reportgen.results.judgements import Group
 from reportgen.results.record import Record
@@ -13,6 +13,7 @@ NEARLY_ALL = 0.9
 NOTABLE_GAP = 0.02
 SIZEABLE_LOSS = 0.05
 LOSS_AT_ANOTHER_RISK = 0.2  # a model that tells risks apart better rightly gives up a little there
+ListedCauses = dict[tuple[str, str, str], Cause]  # by column, value and metric
 
 
 def is_within_margin(loss: float, margins: Iterable[float]) -> bool:
@@ -24,6 +25,17 @@ def is_material(loss: float, has_other_risk: bool, margins: Iterable[float]) -> 
     """Say whether a loss in a group that a search found is large enough to hold a release."""
     least = LOSS_AT_ANOTHER_RISK if has_other_risk else SIZEABLE_LOSS
     return loss >= least and not is_within_margin(loss, margins)
+
+
+def pays_for(gain: Comparison, loss: Comparison | None) -> bool:
+    """Say whether a gain in a group makes a trade of a fall in one rate there.
+
+    F1 can rise where every case is flagged, so no gain pays for scores that have left the group's risk.
+    """
+    if loss and loss.detail.cause == "misplaced":
+        return False
+    is_grave = loss is not None and loss.gain_limits[1] <= -LOSS_AT_ANOTHER_RISK
+    return (gain.gain_limits[0] if is_grave else gain.gain) > 0
 
 
 def is_overtaken(change: float, gap_before: float) -> bool:
@@ -140,4 +152,5 @@ class Suspect:
 class Search:
     searched: Searched | None = None
     suspects: dict[str, list[Suspect]] = field(default_factory=dict)  # by model, the strongest first
+    causes: dict[str, ListedCauses] = field(default_factory=dict)  # by model, of a release's listed losses
     explained: dict[str, WithinGroups] = field(default_factory=dict)  # by model

@@ -47,7 +47,7 @@ def test_a_weak_group_that_the_baseline_has_too_holds_no_release(tmp_path, slice
 def test_a_new_weakness_holds_a_release_beside_an_old_one(tmp_path, slices):
     table = at_sites(a=STRONG, b=(10, 0, 30, 60), c=(55, 42, 0, 3))
     steps = headline_of(evaluate(tmp_path, table, LABELS, slices=slices, **RELEASE)).steps
-    assert [type(step) for step in steps] == ([WeighTheLoss] if slices else [WeighTheLoss, ActOn])
+    assert [type(step) for step in steps] == ([WeighTheLoss] if slices else [ActOn, WeighTheLoss])
 
 
 @pytest.mark.parametrize(

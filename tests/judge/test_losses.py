@@ -180,7 +180,7 @@ def test_a_shifted_group_holds_a_ranking_until_its_own_gate_accepts_it(tmp_path,
         metric,
         True,
     )
-    lines = [whole_facts_of(own).gate(results, "new").line for own in box.steps[0].found]
+    lines = [whole_facts_of(own).gate(results, "new").line for own in box.steps[1].found]
     assert all(line in Document(results).summary for line in lines)
     assert (lines[0] in text_of(results)) == bool(slices)  # the pages keep an age private
     gates = [yaml.load(line, yaml.BaseLoader) for line in lines]
@@ -761,7 +761,7 @@ def test_a_weak_group_is_behind_the_rest_and_a_loss_is_behind_the_baseline(tmp_p
         else:
             assert "falls from" in title
             assert facts.group.inside.point < facts.group.baseline.point
-            assert facts.is_loss(results, "new")
+            assert facts.is_loss(results, "new") or Standing(results).is_trade(finding)
 
 
 def test_a_range_that_is_behind_on_roc_auc_is_given_with_the_figure_elsewhere(tmp_path):

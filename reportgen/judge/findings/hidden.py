@@ -8,20 +8,37 @@ from typing import Self
 from reportgen.config import Config
 from reportgen.config.allowed import overall_margins
 from reportgen.config.fixes import as_yaml
-from reportgen.judge.accepting import Gate, gate_for, loss_to_allow, margin_for
+from reportgen.judge.accepting import Gate, accepting_gates, gate_for, loss_to_allow, margin_for
 from reportgen.judge.differences import lack_each_others_cases, shows_difference
 from reportgen.judge.findings.groups import WeakSlice
 from reportgen.judge.findings.reach import against_target
 from reportgen.judge.findings.rule import Rule
 from reportgen.judge.findings.weak_spots import WeakSpot
-from reportgen.judge.losses import accepted_on, changes_in, gravity, is_tolerated, traded_for
+from reportgen.judge.losses import (
+    accepted_on,
+    changes_in,
+    gravity,
+    is_borrowed,
+    is_tolerated,
+    place_of,
+    traded_for,
+    unaccepted_losses,
+)
 from reportgen.metrics import metric_named
 from reportgen.results.document import Results
 from reportgen.results.estimate import Estimates
 from reportgen.results.judgements import GRAVEST_FIRST, Finding, Outcome, Severity
 from reportgen.results.measurements import Measurements
 from reportgen.results.record import Record
-from reportgen.results.search import Condition, Search, Suspect, WeakGroup, WithinGroups, is_material
+from reportgen.results.search import (
+    Condition,
+    Search,
+    Suspect,
+    WeakGroup,
+    WithinGroups,
+    is_material,
+    is_within_margin,
+)
 
 MOST_FINDINGS = 3  # of weak groups, for one model
 
@@ -70,20 +87,22 @@ class Weakness(Record):
             accepted = accepted if listed and listed.detail.holm_p is not None else None
         sound, confidence = group.outside.point, results.detail.settings.confidence
         change = group.change if group.change and group.change.is_tested else None
-        is_within = bool(change and accepted != group.metric and is_tolerated(results, change))
+        is_within = bool(change and accepted != group.metric and is_tolerated(results, change, group.label))
         accepted = group.metric if is_within else accepted
         spot = WeakSpot(group.metric, group.inside, group.baseline, sound, None, change, confidence, accepted)
         where = place if group.label is None else (model, None, group.label)
-        gain = traded_for(results, where, group.metric, group.balances, (group.inside, group.baseline))
+        changes = [*group.balances, *filter(None, [change])]
+        gain = traded_for(results, where, group.metric, changes, (group.inside, group.baseline))
         is_optional = isinstance(self, HiddenWeakGroup) and self.standing != "not_met"
         spot = replace(spot, traded_for=gain, needs_proof=is_optional and change is not None)
+        spot = replace(spot, is_borrowed=bool(change and is_borrowed(results, change, group.label)))
         lacks_cases = lack_each_others_cases(results, model, results.detail.settings.baseline)
         return [replace(spot, lacks_cases=lacks_cases, is_within_margin=is_within)]
 
     def has_fallen(self, results: Results, model: str | None) -> bool:
         """Say whether the news is a release's loss there, and not how the group stands against the rest."""
         (spot,) = self.weak_spots(results, model)
-        is_news = spot is not None and (spot.is_much_worse or not self.group.is_behind)
+        is_news = spot is not None and (spot.is_much_worse or spot.is_large_trade or not self.group.is_behind)
         return results.detail.settings.report == "release" and is_news
 
     def is_redundant(self, results: Results, finding: Finding) -> bool:
@@ -171,7 +190,7 @@ class HiddenWeakGroup(Weakness, Rule, code="hidden-weak-group", rank=66):
     def is_redundant(self, results: Results, finding: Finding) -> bool:
         """A group under `slices` is left to its own requirement, or to a `weak-slice` that weighs as much."""
         group, model = self.group, finding.model
-        if super().is_redundant(results, finding):
+        if super().is_redundant(results, finding) or self._goes_with_its_class(results, model):
             return True
         if group.slice is None:
             return False
@@ -187,6 +206,15 @@ class HiddenWeakGroup(Weakness, Rule, code="hidden-weak-group", rank=66):
             for weak in WeakSlice.raised_in(results.findings, model)
             if (weak.column, weak.value) == (group.slice.column, group.slice.value)
         )
+
+    def _goes_with_its_class(self, results: Results, model: str | None) -> bool:
+        """Say whether it only fell, and by no more than the gate offered for its class would accept."""
+        group = self.group
+        if group.is_behind or group.label is None or group.change is None:
+            return False
+        losses = (own for own in unaccepted_losses(results) if place_of(own) == (model, None, group.label))
+        offered = (own.max_drop for own in accepting_gates(list(losses)) if own.metric == group.metric)
+        return is_within_margin(-group.change.gain, offered)
 
 
 def _raised(
@@ -243,7 +271,7 @@ def _loss(suspect: Suspect, config: Config) -> float:
         return 0.0
     if _is_gated(suspect.group, config):
         return 0.0
-    margins = overall_margins(config.require, change.model, change.metric)
+    margins = overall_margins(config.require, change.model, change.metric, suspect.group.label)
     is_large = is_material(-change.gain, suspect.group.shift is not None, margins)
     return -change.gain if is_large and shows_difference(change, config.confidence) else 0.0
 
@@ -266,7 +294,7 @@ def _severity(suspect: Suspect, config: Config) -> Severity | None:
         is_compared = is_listed and group.label is None and group.metric in config.watched_metrics
         if not (is_compared and (suspect.is_slight or group.only_fell)):
             return "warning"
-    if suspect.is_misplaced or not group.is_behind:
+    if (suspect.is_misplaced and not suspect.deciding) or not group.is_behind:
         return None
     standings = {name: _standing(suspect, name, config) for name in suspect.deciding}
     if standings and set(standings.values()) == {"met"}:

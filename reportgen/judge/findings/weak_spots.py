@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from reportgen.judge.differences import excludes_zero, lack_each_others_cases, shows_difference, worst_loss
-from reportgen.judge.losses import accepted_on, changes_in, is_tolerated, pair_of, traded_in
+from reportgen.judge.losses import accepted_on, changes_in, is_borrowed, is_tolerated, pair_of, traded_in
 from reportgen.metrics import Better, metric_named
 from reportgen.results.comparisons import Comparison
 from reportgen.results.document import Results
@@ -28,6 +28,7 @@ class WeakSpot:
     needs_proof: bool = False  # it is a group that is not shown to miss a target, so only a shown loss holds
     lacks_cases: bool = False  # one of the two has no answer for some case that the other has
     is_within_margin: bool = False  # what allows the loss is a gate on all cases
+    is_borrowed: bool = False  # the loss is another group's, or everybody's
 
     @property
     def points(self) -> tuple[float, float]:
@@ -46,7 +47,9 @@ class WeakSpot:
         return self.reading == "worse" or (self.reading == "unsettled" and not self.needs_proof)
 
     @property
-    def reading(self) -> Literal["improved", "shared", "accepted", "traded", "unsettled", "worse"]:
+    def reading(
+        self,
+    ) -> Literal["improved", "shared", "accepted", "traded", "borrowed", "unsettled", "worse"]:
         """Say whether the model brought the weakness. It is shared if the baseline has most of it too."""
         gain, (now, before) = metric_named(self.metric).gain, self.points
         own, other = self.own.limits, self.baseline.limits
@@ -57,6 +60,8 @@ class WeakSpot:
         loss = gain(now, before)
         if loss > 0 and self.accepted_on:
             return "accepted"
+        if loss > 0 and self.is_borrowed:
+            return "borrowed"
         if loss > 0 and self.traded_for:
             return "traded"
         if is_shown and not -NOTABLE_GAP < loss <= 0:  # nearly equal models show the least difference
@@ -75,6 +80,11 @@ class WeakSpot:
     @property
     def is_much_worse(self) -> bool:
         return self.reading == "worse" and self.loss >= SIZEABLE_LOSS
+
+    @property
+    def is_large_trade(self) -> bool:
+        is_shown = self.change is not None and shows_difference(self.change, self.confidence)
+        return self.reading == "traded" and is_shown and self.loss >= SIZEABLE_LOSS
 
     @property
     def is_lost_to_correction(self) -> bool:
@@ -124,6 +134,7 @@ def weak_spot(
     spot = WeakSpot(
         metric, own, other, sound, label, change, confidence, accepted, gain, is_within_margin=is_within
     )
+    spot = replace(spot, is_borrowed=bool(change and is_borrowed(results, change)))
     is_on_all = metric_named(metric).counts_unanswered
     return replace(spot, lacks_cases=not is_on_all and lack_each_others_cases(results, model, baseline.name))
 

@@ -29,6 +29,12 @@ def overall_gain(standing: Standing) -> Comparison | None:
     return None if gain and gain.metric in _in_the_verdict(standing) else gain
 
 
+def clear_gain(standing: Standing) -> str | None:
+    """Name the lead metric if it is shown to improve, and no other of the priority's to fall."""
+    has_gained = any(change.metric == standing.lead for change in _shown(standing, "better"))
+    return standing.lead if has_gained and not _shown(standing, "worse") else None
+
+
 def _shown(standing: Standing, reading: Reading) -> list[Comparison]:
     pair, versus = pair_of(standing.results, standing.focus_name), Differences(standing.results)
     if pair is None or len(standing.candidates) > 1:

@@ -12,6 +12,7 @@ from reportgen.judge.findings.weak_spots import weak_spot
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements import Statement
 from reportgen.judge.statements.gates import pool_tiny_groups
+from reportgen.judge.statements.remedy import NearTheLimit, remedy
 from reportgen.metrics import Needs, metric_named
 from reportgen.results.choices import Shift
 from reportgen.results.judgements import Finding, JudgedRequirement
@@ -77,6 +78,7 @@ class ShipThoughWeak(Statement):
 
     model: str
     is_in_doubt: bool = False  # a sizeable loss there is not ruled out
+    is_trade: bool = False  # the weakness is new, and buys a gain
 
 
 class WeighTheLoss(Statement):
@@ -113,7 +115,11 @@ def next_steps(standing: Standing) -> list[Statement]:
         steps += _for_the_verdict(standing)
     is_led_by_setback = standing.setbacks and (standing.catch_is_aside or not stated)
     if is_led_by_setback or stated in standing.found_losses:  # a larger test would not mend it
-        steps.sort(key=lambda step: not isinstance(step, WeighTheLoss))
+        steps.sort(key=lambda step: not isinstance(step, ActOn | WeighTheLoss))
+    if any(
+        isinstance(step, WeighTheLoss) for step in steps
+    ):  # it is the loss, not the limit, that is at fault
+        steps = [step for step in steps if not _doubts_the_limit(standing, step)]
     if is_led_by_setback and any(isinstance(step, KeepBaseline) for step in steps):
         steps.append(FindCause(standing.setbacks[0]))
     if stated and standing.is_release and standing.decisive and standing.decisive.outcome == "met":
@@ -132,7 +138,8 @@ def next_steps(standing: Standing) -> list[Statement]:
                 hold = replace(hold, is_by_setting=True, is_shared=standing.is_old(holding[0]))
             steps.insert(len(steps) if is_second else 0, hold)
         elif standing.is_inherited(stated) and not _after_a_pass(standing, standing.decisive):
-            steps.insert(0, ShipThoughWeak(standing.decisive.model, standing.open_loss(stated) > 0))
+            is_in_doubt = standing.open_loss(stated) > 0
+            steps.insert(0, ShipThoughWeak(standing.decisive.model, is_in_doubt, standing.is_trade(stated)))
     if standing.tone in ("red", "amber"):
         ways = (f for f in standing.open_findings if RULES[f.code].is_way_forward)
         way = next((way for way in ways if way.model in (None, standing.focus_name)), None)
@@ -183,6 +190,10 @@ def _is_beside_the_point(standing: Standing, finding: Finding) -> bool:
     if failed is None or standing.critical or standing.mix_up or finding.model is None:
         return standing.catch_is_aside
     return standing.catch_is_aside or all(own.model != failed for own in standing.alike(finding))
+
+
+def _doubts_the_limit(standing: Standing, step: Statement) -> bool:
+    return isinstance(step, Settle) and isinstance(remedy(standing.results, step.requirement), NearTheLimit)
 
 
 def _is_dead_end(step: Statement) -> bool:

@@ -4,6 +4,7 @@ from reportgen.judge.differences import Differences
 from reportgen.judge.losses import gated_losses
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements import Statement
+from reportgen.judge.statements.overall import clear_gain
 from reportgen.results.choices import Shift
 from reportgen.results.judgements import WORST_FIRST, JudgedRequirement, Outcome
 
@@ -38,6 +39,7 @@ class MayShip(Verdict):
     """A release passes every gate, and nothing stands against it."""
 
     accepted: int = 0  # how many shown losses in a group or class the gates accept
+    better_on: str | None = None
 
 
 class Passes(Verdict):
@@ -46,6 +48,7 @@ class Passes(Verdict):
     despite_finding: bool  # a critical one, about this model
     setbacks: list[Shift]  # those that the heading states
     accepted: int = 0  # as in `MayShip`
+    better_on: str | None = None
 
 
 class HeldBack(Verdict):
@@ -76,8 +79,8 @@ def verdict(standing: Standing) -> Verdict | None:
         return HeldBack(requirements, standing.setbacks if is_open and not is_told else [], is_worse)
     if standing.critical:
         return Passes(requirements, standing.critical.model == standing.focus_name, [])
-    accepted = len(gated_losses(standing.results))
+    accepted, gain = len(gated_losses(standing.results)), clear_gain(standing)
     if standing.catches or standing.setbacks:
         is_led_by_loss = standing.catch_is_aside or not standing.catches
-        return Passes(requirements, False, standing.setbacks if is_led_by_loss else [], accepted)
-    return MayShip(requirements, accepted)
+        return Passes(requirements, False, standing.setbacks if is_led_by_loss else [], accepted, gain)
+    return MayShip(requirements, accepted, gain)

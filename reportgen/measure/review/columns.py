@@ -72,6 +72,10 @@ class Column:
         source = self.source
         return source.kind == "category" or bool(source.labels and PLACE_NAME.search(self.name))
 
+    def rows_with(self, value: str) -> Bools:
+        """Mark a group of a column under `slices`."""
+        return np.array([own == value for own in (*self.source.labels, MISSING_GROUP)])[self.codes]
+
     def condition(self, span: Span) -> Condition:
         source, (_, start, stop) = self.source, span
         is_whole = source.labels and (stop == start + 1 or start == self.axis.size)

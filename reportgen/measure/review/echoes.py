@@ -1,70 +1,126 @@
 """Leaving out a release's losses that only show through from graver ones."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from reportgen.config.allowed import overall_margins
-from reportgen.measure.review.found_groups import FoundGroup
-from reportgen.measure.review.group_changes import change_of, is_loss, of_other
-from reportgen.measure.subject import Subject
-from reportgen.metrics import metric_named, unaveraged
+from reportgen.measure.review.causes import IF_FOUND, IF_LISTED, Causes
+from reportgen.measure.review.columns import SAME_GROUP, Column
+from reportgen.measure.review.found_groups import FoundGroup, lies_in
+from reportgen.measure.review.group_changes import is_loss, of_other
+from reportgen.measure.review.targets import Target, counts_mistakes_of
+from reportgen.metrics import Needs, metric_named, unaveraged
+from reportgen.results.comparisons import Comparison, PartComparison
 from reportgen.results.search import (
     SIZEABLE_LOSS,
+    ListedCauses,
     Suspect,
     WeakGroup,
     is_material,
     is_overtaken,
+    pays_for,
 )
-from reportgen.stats.arrays import Bools
+from reportgen.stats.arrays import Bools, dot
 
 
 @dataclass(frozen=True)
-class Release:
+class Release(Causes):
     """Tell a group's own trouble from what only shows through from other cases."""
 
-    subject: Subject
-    baseline: Subject
-    drawn: Sequence[float]
+    held: list[FoundGroup] = field(default_factory=list)  # the losses that are sure to be told
 
     def sifted(self, groups: list[tuple[FoundGroup, Suspect]]) -> list[tuple[FoundGroup, Suspect]]:
-        held: list[FoundGroup] = []
+        groups = [(found, self._with_cause(found, own)) for found, own in groups]
         echoes = set()
         changes = [(own.group.change, place) for place, (_, own) in enumerate(groups) if own.group.change]
         for gain, place in sorted((c.gain, place) for c, place in changes if c.gain < 0):
             found, suspect = groups[place]
-            if self._is_echo(found, -gain, [own.inside for own in held if own.target == found.target]):
+            graver = [
+                own.inside
+                for own in self.held
+                if own.target == found.target
+                or (found.target.among is None and not lies_in(found.inside, own.inside, self.subject.view))
+            ]
+            if self._is_echo(found, -gain, graver):
                 echoes.add(place)
             elif self._holds(suspect):
-                held.append(found)
+                self.held.append(found)
         return [
             (found, replace(own, is_overtaken=self._is_overtaken(found, own.group)))
             for place, (found, own) in enumerate(groups)
             if place not in echoes
         ]
 
+    def of_listed(self, parts: Sequence[PartComparison], columns: Sequence[Column]) -> ListedCauses:
+        """Give the cause of each shown loss in a group under `slices`, after the search's are `sifted`."""
+        view, named = self.subject.view, {own.name: own for own in columns if own.is_declared}
+        shown = [
+            (named[part.column], part.value, change)
+            for part in parts
+            if part.column in named
+            for change in part.comparisons
+            if change.gain_limits[1] < 0 and change.detail.holm_p is not None
+            if change.detail.holm_p < 1 - view.confidence
+        ]
+        causes: ListedCauses = {}
+        held = [(own, self.change_in(own, own.inside)) for own in self.held]
+        for column, value, change in sorted(shown, key=lambda own: own[2].gain):
+            target = Target(metric_named(change.metric), None, ())
+            group = FoundGroup(target, (), column.rows_with(value), 0.0)
+            graver = [own.inside for own, loss in held if loss and self._may_explain(own, loss, group)]
+            is_echo = self._is_echo(group, -change.gain, graver)
+            if cause := "echo" if is_echo else self.of(group, change, IF_LISTED):
+                causes[column.name, value, change.metric] = cause
+            if cause in (None, "misplaced"):
+                held.append((group, change))
+        return causes
+
+    def _may_explain(self, source: FoundGroup, loss: Comparison, listed: FoundGroup) -> bool:
+        """Another group's mistakes must be of a kind that the metric counts, and thicker than here."""
+        view, aim, metric = self.subject.view, source.target, listed.target.metric
+        if aim.among is None:
+            counts = aim.metric == metric or bool(aim.deciding)
+        else:
+            is_rate = view.task.has_positive_class and metric.needs is Needs.DECISIONS
+            counts = not is_rate or counts_mistakes_of(aim.among, metric)
+        both = dot(view.design.count, source.inside & listed.inside)
+        if not (counts and 0 < both <= SAME_GROUP * dot(view.design.count, source.inside | listed.inside)):
+            return False
+        here = self.change_in(source, listed.inside)
+        return here is not None and here.gain > loss.gain
+
+    def _with_cause(self, found: FoundGroup, suspect: Suspect) -> Suspect:
+        change = suspect.group.change
+        if not (change and (cause := self.of(found, change, IF_FOUND))):
+            return suspect
+        # The group's own risk is no excuse for scores that have left it.
+        is_broken = cause == "misplaced" and is_loss(change)
+        update = {"change": change.caused_by(cause), "shift": None if is_broken else suspect.group.shift}
+        group = suspect.group.model_copy(update=update)
+        return replace(suspect, group=group, is_misplaced=suspect.is_misplaced or is_broken)
+
     def _holds(self, suspect: Suspect) -> bool:
         """Only a loss that is sure to be told may stand for another."""
         group = suspect.group
         assert group.change
         settings = self.subject.view.settings
-        margins = list(overall_margins(settings.requirements, self.subject.name, group.metric))
+        margins = overall_margins(settings.requirements, self.subject.name, group.metric, group.label)
         leads = group.metric == unaveraged(metric_named(settings.priority[0])).name
-        may_be_trade = not (leads or margins) and any(c.gain > 0 for c in group.balances)
+        may_be_trade = not (leads or margins) and any(pays_for(c, group.change) for c in group.balances)
         counts = (bool(suspect.deciding) or suspect.is_misplaced) and not may_be_trade
         is_large = is_material(-group.change.gain, group.shift is not None, margins)
-        return counts and is_large and is_loss(group.change)
+        is_own = group.change.is_tested and group.change.detail.cause != "general"
+        return counts and is_large and is_own and is_loss(group.change)
 
     def _is_echo(self, found: FoundGroup, loss: float, graver: list[Bools]) -> bool:
         """Say whether most of a loss goes with the graver groups, and none is shown without them."""
         if not graver:
             return False
-        rest = found.inside & ~np.any(graver, axis=0)
-        if not (rest & found.target.rows(self.subject.view)).any():
+        if not (left := self.change_in(found, found.inside & ~np.any(graver, axis=0))):
             return True
-        left = change_of(replace(found, inside=rest), self.subject, self.baseline, self.drawn)
-        is_shown = is_loss(left) or ((left.high or 0.0) < 0 and -left.gain >= SIZEABLE_LOSS)
+        is_shown = is_loss(left) or (left.gain_limits[1] < 0 and -left.gain >= SIZEABLE_LOSS)
         return -left.gain < loss / 2 and not is_shown
 
     def _is_overtaken(self, found: FoundGroup, group: WeakGroup) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.config.allowed import overall_margins
 from reportgen.measure.review.found_groups import Candidate, FoundGroup, is_repeat, lies_in, rows_of
 from reportgen.measure.review.group_changes import change_of, is_loss, risk_shift
-from reportgen.measure.review.misplaced import Misplacement, excess
+from reportgen.measure.review.misplaced import Misplacement
 from reportgen.measure.review.peeling import TestOn, peeled_groups
 from reportgen.measure.review.targets import Target, as_in_file, targets, unguarded_targets
 from reportgen.measure.subject import Subject
@@ -130,8 +130,7 @@ def misplaced_groups(
     declared = (index for index, column in enumerate(model.columns) if column.is_declared)
     listed: list[Group] = [(Span(i, code, code + 1),) for i in declared for code in range(axes[i].size + 1)]
     for target in unguarded_targets(subject, baseline) if baseline is not subject else ():
-        new, old = (excess(own, target.among or 0) for own in (subject, baseline))
-        moved = Misplacement(view, new, rows_of(subject, baseline, old))
+        moved = Misplacement.of(subject, baseline, target.among or 0)
         searched = peeled_groups(view, model.columns, target, alpha, moved.test, shared)
         suspects = [found for found in searched if moved.is_new(found.inside & shared)]
         for group, log_p in moved.among(listed, axes, shared, alpha / 2) if listed else ():

@@ -10,9 +10,11 @@ from reportgen.measure.missing.reweighted import weights_like
 from reportgen.measure.review.columns import Column
 from reportgen.measure.review.confounding import explained_by
 from reportgen.measure.review.derived import is_band, marks_an_outcome
+from reportgen.measure.review.echoes import Release
 from reportgen.measure.review.found_groups import Candidate
 from reportgen.measure.review.weak_groups import weak_groups
 from reportgen.measure.subject import Subject, on_other_cases
+from reportgen.results.comparisons import Pair
 from reportgen.results.repeats import Repeats, SharedSubjects
 from reportgen.results.search import Search, Searched
 
@@ -23,7 +25,10 @@ FOR_EXPLAINING = 0.005
 
 
 def search(
-    subjects: Sequence[Subject], reviews: Sequence[ReviewData], weighted: Sequence[Subject] = ()
+    subjects: Sequence[Subject],
+    reviews: Sequence[ReviewData],
+    weighted: Sequence[Subject] = (),
+    pairs: Sequence[Pair] = (),
 ) -> Search:
     settings = subjects[0].view.settings
     yardstick = settings.baseline if settings.report == "release" and subjects[1:] else None
@@ -48,8 +53,28 @@ def search(
                 searched |= {column.name for column in usable}
                 to_search.append(Candidate(own, usable, columns[own.name]))
         alpha, again = FOR_WEAK_GROUPS / candidates, _reweighted(review, subjects, weighted)
-        found.suspects.update(weak_groups(to_search, alpha, baseline, review.shares, again))
+        releases = {
+            own.name: Release(own, baseline, review.shares)
+            for own in models
+            if yardstick and baseline and own is not baseline and own.view.n
+        }
+        found.suspects.update(weak_groups(to_search, alpha, baseline, review.shares, again, releases))
+        for pair in (own for own in pairs if own.model in releases and own.baseline == yardstick):
+            found.causes[pair.model] = releases[pair.model].of_listed(pair.parts, columns[pair.model])
     return replace(found, searched=searched_in(reviews, searched, derived))
+
+
+def with_causes(pair: Pair, found: Search, baseline: str) -> Pair:
+    causes = found.causes.get(pair.model) if pair.baseline == baseline else None
+    if not causes:
+        return pair
+    parts = []
+    for part in pair.parts:
+        changes = [
+            c.caused_by(causes.get((part.column or "", part.value, c.metric))) for c in part.comparisons
+        ]
+        parts.append(part.model_copy(update={"comparisons": changes}))
+    return pair.model_copy(update={"parts": parts})
 
 
 def plain_search(

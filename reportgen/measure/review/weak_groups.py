@@ -52,6 +52,7 @@ def weak_groups(
     baseline: Subject | None,
     drawn: Sequence[float],
     reweighted: Mapping[str, Subject],
+    releases: Mapping[str, Release],
 ) -> dict[str, list[Suspect]]:
     """Search each model's cases, and test what is found in the other models too.
 
@@ -111,8 +112,8 @@ def weak_groups(
             is_latest = is_latest_stretch(found.group, finder.columns)
             kept = if_worse(group.model_copy(update=update), deciding, is_latest, key)
             described += [(found, replace(own, is_misplaced=found.is_misplaced)) for own in kept]
-        if baseline and baseline is not subject and view.settings.report == "release":
-            described = Release(subject, baseline, drawn).sifted(described)
+        if subject.name in releases:
+            described = releases[subject.name].sifted(described)
         tried = len(targets(subject)) * groups_tried(model.columns)
         suspects[subject.name] = with_changes_corrected([own for _, own in described], view.confidence, tried)
     return suspects

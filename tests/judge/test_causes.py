@@ -1,0 +1,97 @@
+"""Why a release loses in a group, and so whether the box blames that group."""
+
+import numpy as np
+import pytest
+import yaml
+from scipy.special import expit
+
+from reportgen.judge.findings import facts_of, whole_facts_of
+from reportgen.judge.standing import Standing
+from reportgen.judge.statements.steps import ActOn, ShipThoughWeak, holds_release
+from tests.support.studies import evaluate, headline_of, text_of
+
+LEADS = {"f1": "balanced", "recall": "screening", "roc_auc": "ranking", "mcc": ["mcc", "f1"]}
+
+
+def moved(folder, risk, old, new, lead="f1", role="score", gates=(), margin=0.08, **settings):
+    """Job "a" has its own risk, which the two models take to be `old` and `new`, in log odds."""
+    rng = np.random.default_rng(0)
+    job, home = rng.choice(list("abcdefgh"), 5000), rng.choice(list("xy"), 5000)
+    known, inside = rng.normal(-0.8, 1.5, 5000), job == "a"
+    table = {"truth": 1 * (rng.random(5000) < expit(known + risk * inside)), "job": job, "home": home}
+    for name, move in (("old", old), ("new", new)):
+        table[name] = expit(known + move * inside) if role == "score" else 1 * (known + move * inside > 0)
+    settings |= {"report": "release", "priority": LEADS[lead]} | (
+        {"threshold": 0.5} if role == "score" else {}
+    )
+    require = [{"metric": lead, "max_drop": margin}, *gates]
+    return evaluate(folder, table, {"old": role, "new": role}, require=require, **settings)
+
+
+@pytest.mark.parametrize("slices", [[], ["job"]])
+@pytest.mark.parametrize(("lead", "role"), [*((lead, "score") for lead in LEADS), ("f1", "predicted")])
+def test_no_gain_in_f1_pays_for_a_broken_segment(tmp_path, lead, role, slices):
+    results = moved(tmp_path, -1.5, -1.5, 1.0, lead, role, margin=0.1, slices=slices)
+    assert (results.verdict, headline_of(results).decision) == ("met", "hold")
+    assert "weakness remains" not in text_of(results)
+
+
+@pytest.mark.parametrize(("lead", "role"), [*((lead, "score") for lead in LEADS), ("f1", "predicted")])
+def test_a_model_that_learns_a_high_risk_may_ship(tmp_path, lead, role):
+    results = moved(tmp_path, 1.5, 0.0, 1.5, lead, role, slices=["job"])
+    assert not holds_release(Standing(results))
+
+
+def test_a_trade_is_told_as_a_fall_and_not_as_an_old_weakness(tmp_path):
+    results = moved(tmp_path, 1.5, 0.0, 2.0)
+    assert headline_of(results).steps[0] == ShipThoughWeak("new", is_trade=True)
+    assert "specificity falls from" in text_of(results)
+
+
+def test_listed_groups_that_only_echo_a_broken_one_need_no_gate(tmp_path):
+    results = moved(tmp_path, -1.0, -1.0, 2.5, margin=0.1, slices=["home"])
+    standing, box = Standing(results), headline_of(results)
+    assert any(shift.shown for shift in results.detail.shifts)
+    assert (standing.setbacks, box.steps[0]) == ([], ActOn(box.leading))
+    assert [own.column for own in facts_of(box.leading).group.conditions] == ["job"]
+    (gate,) = (whole_facts_of(own).gate(results, "new").line for own in standing.found_losses)
+    gates = [yaml.load(gate, yaml.BaseLoader)]
+    assert moved(tmp_path, -1.0, -1.0, 2.5, gates=gates, margin=0.1, slices=["home"]).detail.may_ship
+
+
+@pytest.mark.parametrize(
+    ("gate", "is_blamed"),
+    [({"max_drop": 0.01}, False), ({"max_drop": 0.05}, False), ({"target": 0.5}, True)],
+    ids=["a gate stops it", "a gate allows it", "no gate judges it"],
+)
+def test_a_loss_everywhere_is_left_to_the_gates(tmp_path, gate, is_blamed):
+    row = np.arange(3000)
+    truth, site = row % 2, np.array(list("abc"))[row // 1000]
+    table = {"truth": truth, "site": site, "old": truth, "new": truth * (row % 50 > 1)}
+    settings = {"report": "release", "priority": "balanced", "slices": ["site"]}
+    models = {"old": "predicted", "new": "predicted"}
+    results = evaluate(tmp_path, table, models, require=[{"metric": "f1"} | gate], **settings)
+    assert bool(Standing(results).setbacks) == is_blamed
+
+
+@pytest.mark.parametrize(("margin", "is_held"), [(0.3, False), (0.2, True)])
+def test_a_gate_on_a_class_accepts_as_large_a_loss_in_a_group_of_it(tmp_path, margin, is_held):
+    row = np.arange(6000)
+    truth, is_town = row % 3, row % 1000 < 600
+    is_lost = (truth == 2) & is_town & (row // 3 % 4 == 0)
+    table = {"truth": truth, "area": np.where(is_town, "town", "farm"), "old": truth, "new": truth * ~is_lost}
+    gates = [{"metric": "recall", "class": "2", "max_drop": margin}, {"metric": "accuracy", "max_drop": 0.2}]
+    models = {"old": "predicted", "new": "predicted"}
+    results = evaluate(tmp_path, table, models, report="release", priority="balanced", require=gates)
+    assert (results.verdict, bool(_class_groups(results))) == ("met", is_held)
+
+
+def _class_groups(results):
+    found = (facts_of(own) for own in results.findings if own.code == "hidden-weak-group")
+    return [own for own in found if own.group.label == "2" and own.is_loss(results, "new")]
+
+
+@pytest.mark.parametrize(("new", "is_said"), [(-2.0, False), (1.0, True)])
+def test_the_heading_says_that_a_release_is_better(tmp_path, new, is_said):
+    results = moved(tmp_path, 1.0, -2.0, new, "roc_auc")
+    assert ("it is better than old on ROC AUC and passes" in text_of(results)) == is_said
