@@ -14,7 +14,7 @@ from reportgen.metrics import Metric, Proportion, ScoreMetric, metric_named
 from reportgen.results.tallies import ABSTAINED, EMPTY, UNDECIDED, Cell, GroupCells, Outputs, Setup, Tally
 from reportgen.stats.arrays import Ints
 from reportgen.stats.groups import rows_by_code, rows_by_label
-from reportgen.stats.score_bins import score_histogram
+from reportgen.stats.score_bins import in_runs, score_histogram
 from reportgen.tasks import Task
 
 
@@ -161,14 +161,21 @@ class _TallyMaker:
 
     def _outputs(self, rows: Ints) -> Outputs:
         groups: dict[str, dict[str, dict[int, int]]] = defaultdict(dict)
+        scores: dict[str, dict[str, dict[int, list[int]]]] = defaultdict(dict)
         for column, value, inside in self._all.groups(rows):
             groups[column][value] = self._answers(inside)
-        scores, histogram = self._predictions.scores, {}
-        if scores is not None:
-            scored = rows[self._all.subject.answered[rows]]
-            highest = scores[scored] if scores.ndim == 1 else scores[scored].max(1)
-            histogram = score_histogram(highest, self._all.cases.count[scored])
-        return Outputs(answers=self._answers(rows), groups=groups, scores=histogram)
+            if histogram := self._histogram(inside):
+                scores[column][value] = in_runs(histogram)
+        return Outputs(
+            answers=self._answers(rows), groups=groups, scores=self._histogram(rows), group_scores=scores
+        )
+
+    def _histogram(self, rows: Ints) -> dict[int, int]:
+        if (scores := self._predictions.scores) is None:
+            return {}
+        scored = rows[self._all.subject.answered[rows]]
+        highest = scores[scored] if scores.ndim == 1 else scores[scored].max(1)
+        return score_histogram(highest, self._all.cases.count[scored])
 
     def _answers(self, rows: Ints) -> dict[int, int]:
         answers, absent = self._all.answers[rows], self._predictions.absent

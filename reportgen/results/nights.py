@@ -312,7 +312,7 @@ class Shift(Record):
     usual: float
     label: str | None = None  # multiclass: the answer whose share moved
     below: float | None = None  # scores: the figures are the share of cases under this one
-    slice: Group | None = None  # a group whose flag rate has collapsed, against all earlier weekdays
+    slice: Group | None = None  # the group; its flag rate is told only on a collapse, against all weekdays
     version_share: float | None = None  # of the night's cases, if the whole night does not show the shift
 
     @property

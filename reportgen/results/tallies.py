@@ -44,6 +44,7 @@ class Outputs(Record):
     groups: dict[str, dict[str, dict[int, int]]] = {}  # the same, by a slice's column and value
     # Cases by `stats.score_bins`, in the log's own direction. Multiclass: of each case's highest score.
     scores: dict[int, int] = {}
+    group_scores: dict[str, dict[str, dict[int, list[int]]]] = {}  # the same `in_runs`, by column and value
 
     @property
     def cases(self) -> int:

@@ -18,6 +18,16 @@ def score_histogram(scores: Floats, counts: Ints) -> dict[int, int]:
     return {int(index) - len(_POSITIVE) - 1: int(totals[index]) for index in np.flatnonzero(totals)}
 
 
+def in_runs(histogram: dict[int, int]) -> dict[int, list[int]]:
+    """Shorten a histogram to the counts of each run of neighbouring bins, by the run's first bin."""
+    runs: dict[int, list[int]] = {}
+    for number in sorted(histogram):
+        if number - 1 not in histogram:
+            run = runs[number] = []
+        run.append(histogram[number])
+    return runs
+
+
 def bin_limits(number: int) -> tuple[float, float]:
     """Give a bin's lowest score, and that of the next bin."""
     edges, index = [-np.inf, *_EDGES, np.inf], number + len(_POSITIVE) + 1

@@ -8,12 +8,15 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 
 from reportgen.stats.arrays import Floats, Ints, Numbers, divide
 
 WEEK, WEEKS_BEFORE, FEWEST_WEEKS = 7, 8, 2
 NIGHTS = WEEK * (WEEKS_BEFORE + 1)
 BY_CHANCE = 4  # standard errors
+FEWEST_CASES = 10  # of a group's night; with fewer, its angle is far from normal
+LASTING = 0.5  # the share of a group's usual swing, in variance, that a week does not average away
 MEDIAN_SQUARE = 0.455  # of a standard normal
 OF_A_MEDIAN = np.pi / 2  # its variance, over that of a mean
 
@@ -38,11 +41,44 @@ def count_departure(ago: Ints, counts: Floats, ratio: float) -> Departure | None
 
 def share_departure(ago: Ints, hits: Floats, sizes: Floats, matters: Matters) -> Departure | None:
     """Look among the columns of `hits` for the share that has moved furthest."""
-    return _departure(ago, divide(hits, sizes[:, None]), sizes, lambda p: np.arcsin(np.sqrt(p)), matters)
+    return _departure(ago, divide(hits, sizes[:, None]), sizes, _angle, matters)
+
+
+def group_departure(ago: Ints, hits: Floats, sizes: Floats, move: float, groups: int) -> Departure | None:
+    """Do the same for one of several groups, of which chance will make some look steadier than they are.
+
+    So the steps from each night to the next also bound the spread, which a lasting shift hardly changes.
+    """
+    sizes = np.where(sizes < FEWEST_CASES, 0, sizes)
+    if np.count_nonzero(sizes) <= FEWEST_WEEKS:
+        return None
+    shares = np.where(sizes[:, None] > 0, divide(hits, sizes[:, None]), np.nan)
+    least = _spread(np.diff(_angle(shares[sizes > 0][:-1]), axis=0))
+    critical = -scipy.special.ndtri(scipy.special.ndtr(-BY_CHANCE) / groups)
+
+    def matters(now: Numbers, usual: Numbers) -> Numbers:
+        return abs(now - usual) > move
+
+    return _departure(ago, shares, sizes, _angle, matters, critical, least, LASTING)
+
+
+def _angle(shares: Floats) -> Floats:
+    return np.arcsin(np.sqrt(shares))
+
+
+def _spread(steps: Floats) -> Floats:
+    return _median(steps**2) / (2 * MEDIAN_SQUARE)
 
 
 def _departure(
-    ago: Ints, values: Floats, sizes: Floats, stabilised: Callable[[Floats], Floats], matters: Matters
+    ago: Ints,
+    values: Floats,
+    sizes: Floats,
+    stabilised: Callable[[Floats], Floats],
+    matters: Matters,
+    critical: float = BY_CHANCE,
+    least_spread: Numbers = 0,
+    lasting: float = 0,
 ) -> Departure | None:
     grid, size = np.full((NIGHTS, values.shape[1]), np.nan), np.zeros(NIGHTS)
     grid[ago], size[ago] = values, sizes
@@ -53,16 +89,17 @@ def _departure(
     if not is_known[0]:
         return None
     usual, steps = _median(earlier), np.diff(stabilised(earlier), axis=0).reshape(-1, values.shape[1])
-    spread = np.fmax(_median(steps**2) / (2 * MEDIAN_SQUARE), divide(0.25, size))
+    spread = np.fmax(np.fmax(_spread(steps), least_spread), divide(0.25, size))
     variance = spread * (1 + divide(OF_A_MEDIAN, weeks))
     residual = stabilised(latest) - stabilised(usual)
     for nights in (1, WEEK):
         at = np.flatnonzero(is_known[:nights])
         weights = size[at] / size[at].sum()
         now, expected, mean = ((own[at] * weights).sum(0) for own in (latest, usual, residual))
-        z = mean / np.sqrt((variance[at] * weights**2).sum(0))
+        swing = np.fmax(spread[at] - 0.25 / size[at], 0).min(0)
+        z = mean / np.sqrt((variance[at] * weights**2).sum(0) + lasting * swing * (1 - (weights**2).sum()))
         # A week counts only while its latest night is still off.
-        is_off = (abs(z) > BY_CHANCE) & matters(now, expected) & matters(latest[0], usual[0])
+        is_off = (abs(z) > critical) & matters(now, expected) & matters(latest[0], usual[0])
         if is_off.any():
             column = int(np.where(is_off, abs(now - expected), 0).argmax())
             return Departure(column, nights, float(now[column]), float(expected[column]))

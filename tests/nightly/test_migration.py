@@ -72,6 +72,29 @@ def test_a_history_of_version_3_keeps_the_dates_that_its_runs_reported(tmp_path)
     assert (sizes(results), results.passes) == ([200] * 9, True)
 
 
+def test_a_history_of_version_4_keeps_each_groups_scores(tmp_path):
+    site = Site(tmp_path, slices=["site"])
+    restored(site, "history-4.sql")
+    scores = read_history(site.history).nights[day(2)].outputs.group_scores
+    assert scores["site"]["B"] == {24: [27], 31: [1], 36: [3], 41: [9]}
+    assert sizes(site.run(2)) == [240] * 3
+
+
+def test_the_groups_scores_are_filled_in_from_the_logs_that_remain(tmp_path):
+    site = Site(tmp_path, columns={"time": "time", "version": "site"}, slices=["site"])
+    site.write("gone", rows(0))
+    site.write("kept", rows(1), rows(1, site="B"), rows(2))
+    site.run(2)
+    before = read_history(site.history).nights
+    paths = ", ".join(f"'${own}.outputs.group_scores'" for own in ("", ".versions[0]", ".versions[1]"))
+    with closing(sqlite3.connect(site.history)) as db:
+        db.executescript(f"UPDATE nights SET record = json_remove(record, {paths}); PRAGMA user_version = 3")
+    lost = read_history(site.history).nights[day(0)]
+    (site.logs / "gone.csv").unlink()
+    site.run(2)
+    assert read_history(site.history).nights == before | {day(0): lost} != before
+
+
 def as_version_1(site):
     with closing(sqlite3.connect(site.history)) as db:
         db.executescript(

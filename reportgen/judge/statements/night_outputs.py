@@ -25,6 +25,7 @@ class OutputsShifted(Statement):
 
     shifts: list[Shift]
     after: Change | None  # a new model or version, if the usual figures are from before it
+    other_groups: int = 0  # that have shifted too, and are not named
 
 
 def output_news(results: Results, nightly: Monitoring) -> Iterator[Statement]:
@@ -33,13 +34,23 @@ def output_news(results: Results, nightly: Monitoring) -> Iterator[Statement]:
     if still := [watch for watch in collapsed if not watch.back]:
         yield Collapsed(still, [inherited_by(watch, nightly) for watch in still])
     told = {watch.metric for watch in collapsed}
-    in_groups = sorted((own for own in nightly.shifts if own.slice), key=lambda own: own.now - own.usual)
-    in_groups = [] if any(watch.metric == FLAG_RATE for watch in still) else in_groups[:MOST_GROUPS]
+    in_groups = [] if any(watch.metric == FLAG_RATE for watch in still) else _in_groups(nightly.shifts)
     has_new_mix = nightly.mix_has_moved or any(own.code == "prevalence-shift" for own in results.findings)
     if nightly.still_fallen or FLAG_RATE in told or (has_new_mix and nightly.is_measured):
         told |= {FLAG_RATE, "scores"}
-    if shifts := in_groups + [own for own in nightly.shifts if not own.slice and own.what not in told]:
+    whole = [own for own in nightly.shifts if not own.slice and own.what not in told]
+    if shifts := in_groups[:MOST_GROUPS] + whole:
         change = nightly.change_since(nightly.night - USUAL_AFTER)
         is_release = change and change.what in ("model", "version")
         is_of_model = any(shift.what != "volume" for shift in shifts)
-        yield OutputsShifted(shifts, change if is_release and is_of_model else None)
+        yield OutputsShifted(
+            shifts, change if is_release and is_of_model else None, len(in_groups[MOST_GROUPS:])
+        )
+
+
+def _in_groups(shifts: list[Shift]) -> list[Shift]:
+    """Give each group once: first those whose flag rate has collapsed, and the furthest move first."""
+    found = [own for own in shifts if own.slice]
+    stopped = [own.slice for own in found if own.what == FLAG_RATE]
+    found = [own for own in found if own.what == FLAG_RATE or own.slice not in stopped]
+    return sorted(found, key=lambda own: (own.what != FLAG_RATE, -abs(own.now - own.usual)))

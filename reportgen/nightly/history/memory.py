@@ -49,7 +49,7 @@ class State(Record):
     predictions: str = ""  # a digest of where it looks for them
     config_places: list[str] = Field(default_factory=list)  # its path from the root, and from the history
     is_side_by_side: bool = False  # every model's nights are under `Memory.models`
-    lacks_outputs: bool = False  # set by the migration from version 1, until its nights have been recounted
+    lacks_outputs: bool = False  # set by a migration that adds to them, until the nights have been recounted
     trial: dict[str, str] = Field(default_factory=dict)  # the `--set` of a trial whose own history this is
     reading: str = ""  # a digest of the settings that decide what is counted
     positive: list[str] = Field(default_factory=list)

@@ -7,17 +7,17 @@ import numpy as np
 
 from reportgen.nightly.rules.checks import has_moved, output_counts
 from reportgen.nightly.rules.part_days import MOST_OF_A_DAY, is_handover
+from reportgen.nightly.rules.score_shifts import score_shifts
 from reportgen.nightly.rules.timeline import Timeline
 from reportgen.results.judgements import Group
 from reportgen.results.nights import ANSWER_RATE, FLAG_RATE, Shift
 from reportgen.results.tallies import Tally
 from reportgen.stats.arrays import Floats
 from reportgen.stats.change_point import collapse_start
-from reportgen.stats.score_bins import bin_limits
 from reportgen.stats.weekdays import NIGHTS, Departure, count_departure, share_departure
 
 VOLUME_RATIO = 1.5
-ANSWERS_LOST, SCORES_MOVE = 0.02, 0.1
+ANSWERS_LOST = 0.02
 
 
 def shifts(timeline: Timeline, has_other_mix: bool = False) -> list[Shift]:
@@ -73,11 +73,8 @@ def _shifts(timeline: Timeline) -> Iterator[Shift]:
     if found := share_departure(ago, given[:, 1:], given.sum(1), has_moved):
         yield shift(FLAG_RATE, found, label=answers.classes.labels[found.column + 1])
 
-    bins, counts = _cumulative_scores(tallies)
-    if found := share_departure(
-        ago, counts, counts[:, -1], lambda now, usual: abs(now - usual) > SCORES_MOVE
-    ):
-        yield shift("scores", found, below=bin_limits(bins[found.column])[1])
+    for found, below, group in score_shifts(tallies, ago):
+        yield shift("scores", found, below=below, slice=group)
 
 
 def _groups_not_flagged(tallies: Sequence[Tally]) -> Iterator[Shift]:
@@ -103,9 +100,3 @@ def _usual_share(hits: Floats, sizes: Floats) -> float:
     began = (n for n in range(len(rates) // 2, len(rates)) if rates[n:].max() < rates[:n].min())
     stop = next(began, len(rates))
     return float(hits[:stop].sum() / sizes[:stop].sum())
-
-
-def _cumulative_scores(tallies: Sequence[Tally]) -> tuple[list[int], Floats]:
-    histograms = [tally.outputs.scores if tally.outputs else {} for tally in tallies]
-    bins = sorted(set().union(*histograms)) or [0]
-    return bins, np.array([[own.get(number, 0) for number in bins] for own in histograms], float).cumsum(1)
