@@ -32,10 +32,10 @@ def pays_for(gain: Comparison, loss: Comparison | None) -> bool:
 
     F1 can rise where every case is flagged, so no gain pays for scores that have left the group's risk.
     """
-    if loss and loss.detail.cause == "misplaced":
-        return False
+    cause = loss.detail.cause if loss else None
     is_grave = loss is not None and loss.gain_limits[1] <= -LOSS_AT_ANOTHER_RISK
-    return (gain.gain_limits[0] if is_grave else gain.gain) > 0
+    needs_proof = is_grave and cause != "mended"
+    return cause != "misplaced" and (gain.gain_limits[0] if needs_proof else gain.gain) > 0
 
 
 def is_overtaken(change: float, gap_before: float) -> bool:

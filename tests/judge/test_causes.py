@@ -8,6 +8,8 @@ from scipy.special import expit
 from reportgen.judge.findings import facts_of, whole_facts_of
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements.steps import ActOn, ShipThoughWeak, holds_release
+from reportgen.results.comparisons import Comparison
+from reportgen.results.search import pays_for
 from tests.support.studies import evaluate, headline_of, text_of
 
 LEADS = {"f1": "balanced", "recall": "screening", "roc_auc": "ranking", "mcc": ["mcc", "f1"]}
@@ -40,6 +42,17 @@ def test_no_gain_in_f1_pays_for_a_broken_segment(tmp_path, lead, role, slices):
 def test_a_model_that_learns_a_high_risk_may_ship(tmp_path, lead, role):
     results = moved(tmp_path, 1.5, 0.0, 1.5, lead, role, slices=["job"])
     assert not holds_release(Standing(results))
+
+
+@pytest.mark.parametrize(("cause", "pays"), [("misplaced", False), (None, False), ("mended", True)])
+def test_an_unshown_gain_pays_for_a_grave_fall_only_where_the_scores_were_mended(cause, pays):
+    def change(metric, *figures):
+        numbers = dict(zip(("difference", "low", "high"), figures, strict=True))
+        return Comparison(model="b", baseline="a", metric=metric, p_value=None, detail={}, **numbers)
+
+    fall = change("specificity", -0.5, -0.6, -0.4).caused_by(cause)
+    assert pays_for(change("f1", 0.1, -0.1, 0.3), fall) == pays
+    assert pays_for(change("f1", 0.2, 0.1, 0.3), fall) == (cause != "misplaced")
 
 
 def test_a_trade_is_told_as_a_fall_and_not_as_an_old_weakness(tmp_path):

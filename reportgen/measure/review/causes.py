@@ -1,4 +1,4 @@
-"""Why a release loses in a group: its scores have broken there, or it loses as much everywhere."""
+"""Why a release loses in a group: its scores have moved there, or it loses as much everywhere."""
 
 import math
 from collections.abc import Sequence
@@ -26,11 +26,13 @@ class Causes:
         if change.gain_limits[1] >= 0:
             return None
         shared = self.baseline.answered[self.subject.answered]
-        moves = (own for side, own in enumerate(self._moves) if group.target.among in (None, side))
+        moves = [own for side, own in enumerate(self._moves) if group.target.among in (None, side)]
         if any(own.has_broken(group.inside, shared, alpha) for own in moves):
             return "misplaced"
         elsewhere = self.change_in(group, ~group.inside)
-        return "general" if elsewhere and _is_as_large(elsewhere, change) else None
+        if elsewhere and _is_as_large(elsewhere, change):
+            return "general"
+        return "mended" if any(own.has_mended(group.inside, shared, IF_LISTED) for own in moves) else None
 
     def change_in(self, group: FoundGroup, rows: Bools) -> Comparison | None:
         """Compare other rows on the group's metric, if any of them count towards it."""

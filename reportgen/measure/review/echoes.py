@@ -73,7 +73,7 @@ class Release(Causes):
             is_echo = self._is_echo(group, -change.gain, graver)
             if cause := "echo" if is_echo else self.of(group, change, IF_LISTED):
                 causes[column.name, value, change.metric] = cause
-            if cause in (None, "misplaced"):
+            if cause not in ("echo", "general"):
                 held.append((group, change))
         return causes
 

@@ -75,6 +75,10 @@ class Misplacement:
         is_further = dot(mass, self.new) > abs(dot(mass, self.old))
         return bool(is_further and self.among([(Span(0, 1, 2),)], [axis], kept, alpha))
 
+    def has_mended(self, inside: Bools, kept: Bools, alpha: float) -> bool:
+        """Say whether the baseline had a group off its risk the other way, and further off than it is now."""
+        return replace(self, new=-self.old, old=-self.new).has_broken(inside, kept, alpha)
+
     def is_new(self, inside: Bools) -> bool:
         mass = self.view.design.mass * inside
         return dot(mass, self.old) <= MOST_INHERITED * dot(mass, self.new)
