@@ -35,6 +35,7 @@ MULTILABEL = "recall precision f1 mcc roc_auc average_precision micro_recall mic
 MULTILABEL += " micro_roc_auc weighted_f1 weighted_roc_auc hamming_loss exact_match"
 ORDINAL = "quadratic_kappa linear_kappa within_one mean_grade_error"
 PARTIAL_AUC = "partial_auc"
+AREAS = ["roc_auc", "average_precision", PARTIAL_AUC]
 POINTS = ["precision@top=10%", "recall@top=10%", "recall@specificity=0.95", "specificity@recall=0.95"]
 SITE_ROWS = ["recall", "roc_auc", "average_precision", "brier"]
 SITE_ROWS += ["calibration_slope", "calibration_intercept", "observed_expected"]
@@ -121,6 +122,8 @@ class Sites:
 
     sizes: tuple[int, ...]
     spread: float  # the σ of a site's log odds; the log of its scores' slope has half that
+    slope: float = 1.8  # of the log odds on the score; ROC AUC is about 0.85
+    broken: float = 0.0  # the share of sites whose scores are noise
     classes = ("no", "yes")
     paired = True
     population = 500_000
@@ -137,7 +140,9 @@ class Sites:
         site = np.repeat(np.arange(len(self.sizes)), self.sizes) if is_sample else np.arange(size)
         shift, slope, blur = self.spread * random.normal(size=(3, site[-1] + 1))[:, site]
         x, noise = random.normal(size=(2, size))
-        truth = random.random(size) < expit(-1.2 + shift + 1.8 * np.exp(slope / 2) * x)
+        truth = random.random(size) < expit(-1.2 + shift + self.slope * np.exp(slope / 2) * x)
+        if self.broken:
+            x = np.where((random.random(site[-1] + 1) < self.broken)[site], random.normal(size=size), x)
         scores = {"old": x + 0.5 * np.exp(blur / 2) * noise, "new": x}
         return Cases(
             truth=truth.astype(np.int64),
@@ -296,6 +301,16 @@ SITES = {
     "Log-normal": Sites(tuple(round(30 * np.exp(z)) for z in ndtri((np.arange(60) + 0.5) / 60)), 0.5),
     "Even": Sites((50,) * 60, 0.5),
 }
+RANKINGS = {
+    "50 sites, weak": Sites((36,) * 50, 0.5, slope=0.9),
+    "50 sites, near-perfect": Sites((36,) * 50, 0.5, slope=10),
+    "50 sites, 3% broken": Sites((36,) * 50, 0.5, slope=10, broken=0.03),
+    "20 sites, 5% broken": Sites((150,) * 20, 0.2, broken=0.05),
+    "8 sites": Sites((100,) * 8, 0.5),
+    "8 sites, near-perfect": Sites((100,) * 8, 0.5, slope=10),
+    "40 clusters, near-perfect": Binary(160, 0.4, separation=3.3, per_cluster=4),
+    "50 / 50, near-perfect": Binary(100, 0.5, separation=3.0),
+}
 AMOUNTS = {
     "30 / 300, σ 1": Binary(330, 1 / 11, amounts=1),
     "100 / 900, σ 1.5": Binary(1000, 0.1, amounts=1.5),
@@ -427,6 +442,7 @@ def main() -> None:
         "surveys-differences": (two_models, SURVEYS, 0.5),
         "sites": (one_model, SITES, 0.5),
         "sites-differences": (two_models, SITES, 0.5),
+        "rankings": (one_model, RANKINGS, 0.5),
         "amounts": (one_model, AMOUNTS, 1),
         "amounts-differences": (two_models, AMOUNTS, 1),
         "folds": (one_model, FOLDS, 1),
@@ -465,7 +481,7 @@ def main() -> None:
         else:
             measure, chosen, effort = tables[title]
             samples = int(options.samples * effort)
-            rows = options.row or (["roc_auc", "average_precision", PARTIAL_AUC] if title == "folds" else [])
+            rows = options.row or (AREAS if title in ("folds", "rankings") else [])
             rows = ["cost"] if chosen is AMOUNTS else rows or (SITE_ROWS if chosen is SITES else [])
             columns = {
                 name: coverage(measure, setting, samples, rows)

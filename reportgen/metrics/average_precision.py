@@ -37,10 +37,14 @@ def _interval(found: Uncertainty) -> Interval:
     value, positives = found.value, found.sizes[1]
     binomial = math.sqrt(value * (1 - value) / positives)
     # The influence variance runs small with few positives, so the binomial one is its floor.
-    se, method = (binomial, "logit") if found.direct else (max(found.se, binomial), found.named("influence"))
-    if value < 1:
+    floored = max(found.se, binomial), found.named("influence", "robust+binomial")
+    se, method = (binomial, "logit") if found.direct else floored
+    size = value * (1 - value) / se**2 if value < 1 else positives
+    # Nearer to 1, the logit interval's lower limit would fall as the value rose.
+    if 2 * value - 1 < math.sqrt(size / (size + found.z**2)):
         return Interval(logit_wald(value, se, found.z), method, se)
-    return Interval(wilson(1.0, positives, found.z), "wilson" if found.simple else "kish-wilson", se)
+    method = found.named("wilson", "robust-wilson" if value < 1 else "kish-wilson")
+    return Interval(wilson(value, size, found.z), method, se)
 
 
 AVERAGE_PRECISION = ScoreMetric(

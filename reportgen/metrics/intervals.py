@@ -19,9 +19,9 @@ class Uncertainty:
     model_se: float | None  # the statistic's own
     preferred: str | None  # the method that the config's `intervals` names for this metric
 
-    def named(self, method: str) -> str:
+    def named(self, method: str, by_design: str = "robust") -> str:
         """Return this method's name, or that of its design-based form under weights or clusters."""
-        return method if self.simple else "robust"
+        return method if self.simple else by_design
 
 
 class Interval(NamedTuple):

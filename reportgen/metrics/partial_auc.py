@@ -7,9 +7,9 @@ import numpy as np
 from reportgen.metrics.intervals import Interval, Uncertainty
 from reportgen.metrics.kinds import Family, Form, ScoreMetric
 from reportgen.stats.arrays import Floats, divide, dot
-from reportgen.stats.normal import has_spread
+from reportgen.stats.normal import has_spread, widened_by
 from reportgen.stats.proportions import wilson
-from reportgen.stats.ranking import FEW_MISRANKED, Ranking
+from reportgen.stats.ranking import Ranking, unsteadiness
 from reportgen.stats.scored import Scored, Statistic
 
 USUAL_SPECIFICITY = 0.9  # what plain `partial_auc` means
@@ -63,9 +63,9 @@ def _interval(width: float, found: Uncertainty) -> Interval:
     negatives, positives = found.sizes
     fewest = min(positives, negatives * min(POSITIVES_PER_NEGATIVE_IN_RANGE * width, 1))
     size = recall * (1 - recall) / se**2 if has_spread(recall, se) and 0 < recall < 1 else fewest
-    if fewest * min(recall, 1 - recall) < FEW_MISRANKED:  # the variance is then too unsteady to stand alone
-        size = min(size, fewest)
-    low, high = (1 - (1 - limit) * _slope(width) for limit in wilson(recall, size, found.z))
+    share = unsteadiness(fewest * min(recall, 1 - recall), found.simple)
+    limits = widened_by(share, wilson(recall, size, found.z), wilson(recall, fewest, found.z))
+    low, high = (1 - (1 - limit) * _slope(width) for limit in limits)
     return Interval((low, high), "robust-wilson", found.se)
 
 

@@ -25,12 +25,12 @@ def roc_auc(cases: Scored) -> Statistic:
 
 def _interval(found: Uncertainty) -> Interval:
     negatives, positives = found.sizes
-    limits, method = auc_limits(found.value, found.se, positives, negatives, found.z)
+    limits, method = auc_limits(found.value, found.se, positives, negatives, found.z, found.simple)
     if method == "newcombe-score":
         return Interval(limits, method, found.se)
     if found.simple and found.preferred == "delong":
         return Interval(wald(found.value, found.se, found.z), "delong", found.se)
-    return Interval(limits, found.named(method), found.se)
+    return Interval(limits, found.named(method, method.replace("logit-delong", "robust")), found.se)
 
 
 ROC_AUC = ScoreMetric(

@@ -11,6 +11,7 @@ from typing import Self
 import numpy as np
 
 from reportgen.stats.arrays import Bools, Floats, Ints, dot, totals
+from reportgen.stats.normal import has_spread
 
 
 @dataclass(frozen=True)
@@ -117,6 +118,25 @@ class Design:
             return float(mass.sum()) ** 2 / dot(mass, mass / self.count[rows])
         sums = totals(self.cluster[rows], mass)
         return float(sums.sum()) ** 2 / dot(sums, sums)
+
+    def effective_cases(self, rows: Bools, influence: Floats) -> float:
+        """Return what these rows are worth as independent cases: from Kish's size of their clusters, if a
+        cluster's influences move together, up to that of the cases, if they do not.
+
+        The design effect counts one more cluster whose cases all have a large influence (the size-biased mean
+        of the squares). That decides it when few cases have any, and fades when they are many.
+        """
+        fewest, mass, own = self.effective_units(rows), self.mass[rows], influence[rows]
+        total, squares = float(mass.sum()), mass**2 / self.count[rows]
+        own = own - dot(mass, own) / total
+        if self.cluster is None or not has_spread(0.0, float(np.abs(own).max()) * total):
+            return fewest
+        # Over all the rows, since a cluster whose scores are all high pulls the two classes opposite ways.
+        sums, apart = totals(self.cluster, self.mass * influence), dot(squares, own**2)
+        seen = dot(sums, sums) / dot(self.mass**2 / self.count, influence**2)
+        large, cluster, case = dot(squares, own**4) / apart, total / fewest, float(squares.sum()) / total
+        effect = (seen * apart + large * cluster**2) / (apart + large * cluster * case)
+        return max(total / case / max(effect, 1), fewest)
 
     @property
     def effective_clusters(self) -> int | None:

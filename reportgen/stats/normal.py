@@ -59,3 +59,9 @@ def clipped(limits: Limits, bounds: Limits) -> Limits:
 
 def spanning(*intervals: Limits) -> Limits:
     return min(low for low, _ in intervals), max(high for _, high in intervals)
+
+
+def widened_by(share: float, limits: Limits, other: Limits) -> Limits:
+    """Move each limit a share of the way to the other's, where that lies further out."""
+    low, high = spanning(limits, other)
+    return share * low + (1 - share) * limits[0], share * high + (1 - share) * limits[1]

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from reportgen.stats.arrays import Bools, Floats, Ints, Numbers, totals
-from reportgen.stats.normal import Limits, has_spread, logit_wald, spanning
+from reportgen.stats.normal import Limits, has_spread, logit_wald, widened_by
 from reportgen.stats.roots import boundary
 
 FEW_MISRANKED = 10  # below this many cases' worth, DeLong's variance is too unsteady to stand alone
@@ -67,14 +67,28 @@ def _levels(scores: Floats) -> tuple[Floats, Ints]:
     return 0.0 - negated, level
 
 
-def auc_limits(area: float, se: float, positives: float, negatives: float, z: float) -> tuple[Limits, str]:
+def unsteadiness(misranked: float, simple: bool) -> float:
+    """Return the share of a small-sample allowance that is due, given the units' worth that are misranked.
+
+    Under weights or clusters the allowance can be large, so it fades out. If it stopped at once, a better
+    model could get a far lower limit.
+    """
+    if simple:
+        return float(misranked < FEW_MISRANKED)
+    return min(max(2 - misranked / FEW_MISRANKED, 0.0), 1.0)
+
+
+def auc_limits(
+    area: float, se: float, positives: float, negatives: float, z: float, simple: bool = True
+) -> tuple[Limits, str]:
     """Return the limits of a ROC AUC whose standard error is DeLong's, and the name of their method."""
     if not has_spread(area, se) or not 0 < area < 1:
         return auc_score_limits(area, positives, negatives, z), "newcombe-score"
     limits = logit_wald(area, se, z)
-    if min(positives, negatives) * min(area, 1 - area) < FEW_MISRANKED:
-        return spanning(limits, auc_score_limits(area, positives, negatives, z)), "logit-delong+newcombe"
-    return limits, "logit-delong"
+    share = unsteadiness(min(positives, negatives) * min(area, 1 - area), simple)
+    if not share:
+        return limits, "logit-delong"
+    return widened_by(share, limits, auc_score_limits(area, positives, negatives, z)), "logit-delong+newcombe"
 
 
 def auc_score_limits(area: float, positives: float, negatives: float, z: float) -> Limits:

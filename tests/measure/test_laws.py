@@ -32,6 +32,7 @@ COSTS = {"false_negative": 5, "false_positive": 1}
 METHODS = {
     *("clopper-pearson", "wilson", "jeffreys", "log-ratio", "logit-delong", "logit-delong+newcombe"),
     *("newcombe-score", "delong", "logit", "log-normal", "poisson", "wald", "influence", "robust-wilson"),
+    *("robust+newcombe", "robust+binomial"),
     *("robust", "robust+unseen", "kish-wilson", "kish-log-ratio", "prevalence-logit", "distance"),
 }
 SCORE_SETS = [

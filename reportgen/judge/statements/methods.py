@@ -43,11 +43,18 @@ class IntervalsUsed(Statement):
 
 def under_one_auc_rule(shown: Sequence[tuple[Use, Estimate]]) -> Sequence[tuple[Use, Estimate]]:
     """Where the branches of the rule for ROC AUC's interval were mixed, name the whole rule for each."""
-    branches = {"logit-delong", "logit-delong+newcombe", "newcombe-score"}
-    if len(branches & {estimate.method for _, estimate in shown}) < 2:
-        return shown
-    whole = {"method": "logit-delong+newcombe"}
-    return [(use, own.model_copy(update=whole) if own.method in branches else own) for use, own in shown]
+    for plain in ("logit-delong", "robust"):
+        whole = f"{plain}+newcombe"
+        branches = {("roc_auc", method) for method in (plain, whole, "newcombe-score")}
+        if len(branches & {(use.metric, own.method) for use, own in shown}) > 1:
+            shown = [
+                (
+                    use,
+                    own.model_copy(update={"method": whole}) if (use.metric, own.method) in branches else own,
+                )
+                for use, own in shown
+            ]
+    return shown
 
 
 def intervals_used(shown: Sequence[tuple[Use, Estimate]]) -> IntervalsUsed | None:

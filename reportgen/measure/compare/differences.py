@@ -31,7 +31,7 @@ from reportgen.stats.gradient import STEP
 from reportgen.stats.normal import Limits, clipped, critical, has_spread, spanning, two_sided_p
 from reportgen.stats.paired import mcnemar_exact_p, mcnemar_p, tango
 from reportgen.stats.proportions import fisher_p, newcombe
-from reportgen.stats.ranking import FEW_MISRANKED
+from reportgen.stats.ranking import unsteadiness
 
 FEW_CHANGES = 25
 FEWEST_TO_COMPARE_RANKINGS = 30
@@ -88,8 +88,8 @@ class ModelPair:
         units = min(_units(model, metric), _units(baseline, metric))
         clustered = model.design.cluster is not None or baseline.design.cluster is not None
         if_gated: dict[str, float] = {}
-        if not is_same and _misranks_few(model, baseline, metric):
-            widened = self._by_influence(model, baseline, metric, is_widened=True)
+        if not is_same and (share := _unsteadiness(model, baseline, metric)):
+            widened = self._by_influence(model, baseline, metric, share)
             if _is_gated(model, metric):
                 found = widened
             elif widened.limits and model.settings.report == "release":
@@ -231,9 +231,7 @@ class ModelPair:
         limits, se = own_prices.difference(model, baseline, self.paired)
         return Inference(limits, None, {"method": "gamma-mover", "se": se})
 
-    def _by_influence(
-        self, model: View, baseline: View, metric: Metric, is_widened: bool = False
-    ) -> Inference:
+    def _by_influence(self, model: View, baseline: View, metric: Metric, widening: float = 0.0) -> Inference:
         new, old = influence_function(model, metric), influence_function(baseline, metric)
         if because := obstacle(model, new) or obstacle(baseline, old):
             return Inference(detail={"undefined": because})
@@ -246,9 +244,9 @@ class ModelPair:
         base = unaveraged(metric)
         if isinstance(base, ScoreMetric) and base.denominator:
             steps = (max(*steps, *(scores.one_unit(view, base) for view in (model, baseline))),) * 2
-        elif is_widened:
+        elif widening:
             step = max(1 / view.design.effective_units(view.positive) for view in (model, baseline)) / 2
-            steps = (max(step, *steps),) * 2
+            steps = (max(widening * step, *steps),) * 2
         below, above = (math.hypot(se, critical(model.confidence) * step) for step in steps)
         if not has_spread(difference, max(below, above)):
             return Inference(detail={"undefined": reasons.NO_SPREAD})
@@ -260,7 +258,7 @@ class ModelPair:
         own_test = metric.test if isinstance(metric, ScoreMetric) else None
         if math.isfinite(freedom):
             method = "robust+unseen" if any(steps) else "robust"
-        elif own_test and model.task.has_positive_class and not is_widened:
+        elif own_test and model.task.has_positive_class and not widening:
             method = test = own_test
         z, towards_zero = critical(model.confidence, freedom), below if difference > 0 else above
         beyond_noise = max(difference - new_bias, -difference - old_bias, 0)
@@ -315,15 +313,15 @@ def _is_gated(view: View, metric: Metric) -> bool:
     return metric in (metric_named(r.metric) for r in drops if r.in_each or view.whole_support is None)
 
 
-def _misranks_few(model: View, baseline: View, metric: Metric) -> bool:
-    """Say whether so few cases are misranked that their variance would let a gate pass too often.
+def _unsteadiness(model: View, baseline: View, metric: Metric) -> float:
+    """Say, from 0 to 1, whether so few cases are misranked that a gate would pass too often.
 
     A gate's interval then allows for one more positive that falls half-way down the ranking.
     """
     if not (metric.needs is Needs.SCORES and model.task.has_positive_class):
-        return False
+        return 0.0
     misranked = (view.smallest_class * (1 - estimate(view, metric).point) for view in (model, baseline))
-    return min(misranked) < FEW_MISRANKED
+    return unsteadiness(min(misranked), model.design.simple and baseline.design.simple)
 
 
 def _can_draw(view: View) -> bool:

@@ -139,12 +139,16 @@ def with_limits(
         return unbounded(statistic.value, statistic.size, because)
     if metric.skewed_as is view.task.form_of(metric):
         statistic = _with_one_more_bad_unit(view, statistic, metric)
+    sizes = view.effective_support
+    if view.design.cluster is not None and view.task.has_positive_class and metric.needs is Needs.SCORES:
+        sides = (~view.positive, view.positive)
+        sizes = np.array([view.design.effective_cases(rows, statistic.influence) for rows in sides])
     found = Uncertainty(
         value=statistic.value,
         bounds=metric.bounds,
         se=standard_error(view, statistic),
         z=critical_for(view, statistic.units),
-        sizes=(view.effective_support * (fold_means.effective_share(view) if folded else 1)).tolist(),
+        sizes=(sizes * (fold_means.effective_share(view) if folded else 1)).tolist(),
         denominator=_effective_denominator(view, metric) if metric.denominator and not averaged else math.nan,
         simple=view.design.simple,
         direct=direct,
@@ -152,7 +156,7 @@ def with_limits(
         preferred=view.settings.intervals.get(metric.name),
     )
     interval, z = interval_of(found), critical_for(view, statistic.units, statistic.influence)
-    # Only the sandwich is stretched, since a metric's least width is at Kish's size already.
+    # Only the sandwich is stretched, since a metric's least width is at an effective size already.
     if interval and z > found.z and (wider := interval_of(replace(found, se=found.se * z / found.z))):
         interval = wider._replace(se=interval.se)
     return with_interval(view, statistic, interval, metric.bounds)
