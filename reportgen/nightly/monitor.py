@@ -8,11 +8,11 @@ from reportgen.judge import judge_night
 from reportgen.nightly.periods import Pool, counts_only
 from reportgen.nightly.rules.alerts import alerts, days_between, replay, withdrawn
 from reportgen.nightly.rules.checks import BUDGET
-from reportgen.nightly.rules.flags_back import with_flags_back
 from reportgen.nightly.rules.group_labels import group_waits
 from reportgen.nightly.rules.prevalence import mix_has_moved, prevalence_shift
 from reportgen.nightly.rules.rest import nights_without_rows
 from reportgen.nightly.rules.shifts import shifts
+from reportgen.nightly.rules.signal_back import with_signal_back
 from reportgen.nightly.rules.timeline import timeline_of
 from reportgen.nightly.rules.worse import has_worse_figure, worse_by_margin
 from reportgen.nightly.tallying import setup_of
@@ -155,7 +155,7 @@ class Monitor:
             same_input_as=None if self.config.has_times else self._same_input(),
             baseline=baseline,
             windows=windows,
-            watches=[with_flags_back(watch, timeline) for watch in watches],
+            watches=[with_signal_back(watch, timeline) for watch in watches],
             changes=timeline.changes,
             kept=self._kept(),
             trend=[*trend(pool, timeline, days, [*self._lines(), (None, drawn_class)]), *self._outputs(days)],

@@ -185,13 +185,17 @@ class Ceiling(Record):
     nights: int  # that add to its window
 
 
-class FlagsBack(Record):
-    """The flag rate before a fall, during it and on this night, where it has moved back."""
+class SignalBack(Record):
+    """A share that needs no labels: before a fall, during it, and since it has moved back."""
 
     slice: Group | None
     usual: float
     during: float
     now: float
+    what: str = FLAG_RATE  # or another of a Shift's
+    below: float | None = None  # as in a Shift
+    first: Date | None = None  # of the nights that are back; None for this night alone
+    is_sharp: bool = False  # that night dates the repair
 
 
 class Watch(ByGroup):
@@ -214,7 +218,7 @@ class Watch(ByGroup):
         None  # the latest nights, if near the usual level; the evidence is then of those before
     )
     better: Reading | None = None  # the last night of the evidence, if clearly above the others
-    flags_back: FlagsBack | None = None
+    flags_back: SignalBack | None = None  # the flag rate, or another signal
     further: FurtherFall | None = None
     is_falling: bool = False  # the latest nights of an open alert's fall drift down
     is_easing: bool = False  # its latest nights are nearer the usual level than its present one
@@ -250,6 +254,15 @@ class Watch(ByGroup):
         further = (self.further.now, self.further.before) if self.further else ()
         own = self.evidence, self.earlier, self.prior, self.back, self.doubt, self.suspected, self.reference
         return [reading for reading in (*own, *further) if reading]
+
+    def shares_nights(self, other: "Watch") -> bool:
+        """Say whether two checks' figures rest on the same nights, which need then be named only once."""
+
+        def nights(watch: Watch) -> list[object]:
+            readings = watch.evidence, watch.back, watch.earlier, watch.reference or watch.baseline
+            return [own and (own.first, own.last, own.held, own.skips_faults) for own in readings]
+
+        return nights(self) == nights(other)
 
     def alerted_after(self, day: Date) -> bool:
         return self.is_open or (self.ended or day) > day

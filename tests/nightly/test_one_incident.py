@@ -88,7 +88,7 @@ def test_a_groups_usual_flag_rate_leaves_out_the_falls_first_night():
 
 def test_an_alerts_first_night_has_one_date_and_its_own_figure_among_the_checks():
     results = judged(at_sites(BROKEN[:21]))
-    assert not lead(results).tells_date
+    assert summary(results).count("most likely began on 2026-01-21") == 1
     assert check_states(results.detail.nightly)[0].since.value == 235 / 350
 
 

@@ -56,15 +56,15 @@ def test_the_figure_since_an_alert_starts_at_the_recovery():
 
 def test_a_start_that_only_late_labels_show_is_told_as_such():
     late = run(FALL[:22], run([720] * 21))
-    assert lead(late.results()).is_backdated
-    assert lead(run(FALL, late).results()).is_backdated
-    assert not lead(run(FALL, run(FALL[:20])).results()).is_backdated
+    assert check_states(late.results().detail.nightly)[0].is_backdated
+    assert check_states(run(FALL, late).results().detail.nightly)[0].is_backdated
+    assert not check_states(run(FALL, run(FALL[:20])).results().detail.nightly)[0].is_backdated
 
 
 def test_a_first_run_backdates_nothing(tmp_path):
     site = Site(tmp_path)
     site.write("log", *(rows(n) for n in range(4)), rows(4, 10, 40), rows(5, 10, 40))
-    assert not lead(site.run(5)).is_backdated
+    assert not check_states(site.run(5).detail.nightly)[0].is_backdated
 
 
 @pytest.mark.parametrize(("hits", "looks_mended"), [(36, True), (32, False)])

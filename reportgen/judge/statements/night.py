@@ -33,7 +33,7 @@ from reportgen.judge.statements.positive import positive_assumed
 from reportgen.metrics import metric_named
 from reportgen.results.document import Results
 from reportgen.results.judgements import Finding, Group, Tone
-from reportgen.results.nights import FurtherFall, GroupDrop, Monitoring, Period, Reading, Watch
+from reportgen.results.nights import FurtherFall, GroupDrop, Monitoring, Period, Reading, SignalBack, Watch
 from reportgen.results.tallies import Change, Held
 
 SMALL_FALL = 0.1
@@ -81,13 +81,14 @@ class AlertOpen(Statement):
     has_settled: bool = False  # only then is a new baseline offered
     needs_retuning: bool = False  # the trade has left the ranking no worse, so a threshold can undo it
     mended: GroupDrop | None = None  # the group that fell most before the latest change
-    is_backdated: bool = False
     looks_mended: bool = False  # since the latest change, on too few cases to call it back
     is_better: bool = False  # the first one's latest figure is well above the fall's
     better_group: GroupDrop | None = None  # the group singled out, if that is true of it
     has_eased: bool = False  # the first one has stepped up from its earlier level in the fall
     may_be_mended: bool = False  # there are signs of a repair, though no check is back
-    tells_date: bool = True  # of the alert; False where the box gives the same date for the fall
+    signal_back: SignalBack | None = None
+    alike: Sequence[Watch] = ()  # further checks, whose figures are of the first one's nights
+    apart: Sequence[tuple[Watch, Inherited | None]] = ()  # and those with nights of their own
 
 
 class NoAlertOpen(Statement):
@@ -110,6 +111,8 @@ class WeekCompared(Statement):
     metric: str
     since_alert: Period | None = None  # given in place of a week that holds nights of an alert
     own_baseline: Reading | None = None  # the check's, where the common one lacks its cases
+    is_from_repair: bool = False  # on the night that an alert ends; later reports begin at its end
+    others: Sequence[str] = ()  # on that night: the rest of the lead metric and those whose alert ends
 
 
 class WorseThisWeek(Statement):
@@ -204,6 +207,8 @@ def night_status(results: Results) -> NightStatus:
     noted += [overdue] if overdue else []
     told = [change for statement in (*news, *noted) for change in _changes_told(statement)]
     noted = [own for own in noted if not (isinstance(own, notes.SetupChanged) and own.change in told)]
+    if not any(isinstance(own, WeekCompared) for own in news):
+        noted = [notes.with_figures(own) if isinstance(own, notes.AlertEnded) else own for own in noted]
     said = {type(statement): statement for statement in (*news, *noted)}
     tone: Tone = next((tone for tone, kinds in TONES.items() if kinds & said.keys()), "green")
     lead = next(said[kind] for kind in LEADS if kind in said)
@@ -338,7 +343,8 @@ def _alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
     level_from = max(levels + [own.change.date for own in older[:1] if own])
     # Before the alert, a slow drift is too faint to tell from a level.
     has_held = now is not None and (now.last - max(level_from, began)).days + 1 >= SETTLED_AFTER
-    is_moving = further or any(watch.is_falling or watch.is_easing or watch.better for watch in watches)
+    signal = next(filter(None, (watch.flags_back for watch in watches)), None)
+    is_moving = further or signal or any(own.is_falling or own.is_easing or own.better for own in watches)
     better_group = place.group if isinstance(place, SingledOut) and place.group.better else None
     # A baseline holds for every version and group, so one's fault must not set it.
     is_partial = nightly.night in nightly.shared or isinstance(place, SingledOut)
@@ -346,6 +352,10 @@ def _alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
     mended = (g for g in first.groups if g.up_from and Group(column=g.column, value=g.value) not in told)
     is_better = bool(first.better or better_group)
     is_fading = (has_eased and not first.firing) or bool(told) or any(watch.better for watch in watches)
+    others = list(zip(watches, older, strict=True))[1 : 3 if first.label is None else 2]
+    # After other nights have been named, "the same nights" would be unclear.
+    alike = [] if first.prior or first.earlier else [own for own, _ in others if first.shares_nights(own)]
+    alike = [own for own in alike if own.evidence and own.evidence.weighted is None]
     return AlertOpen(
         watches,
         older,
@@ -359,13 +369,14 @@ def _alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
         has_held and not is_moving and not is_partial,
         needs_retuning,
         next(mended, None),
-        any(own.key == first.key for own in nightly.backdated),
         not further and all(_looks_mended(watch, nightly.margin) for watch in watches),
         is_better,
         better_group,
         has_eased,
-        is_better or bool(first.flags_back) or (is_fading and not any(watch.is_falling for watch in watches)),
-        bool(older[0]) or not first.onset or first.onset.likeliest != began,
+        is_better or bool(signal) or (is_fading and not any(watch.is_falling for watch in watches)),
+        signal,
+        alike,
+        [(watch, own) for watch, own in others if watch not in alike],
     )
 
 
@@ -418,11 +429,16 @@ def _week(nightly: Monitoring, priority: Sequence[str]) -> Iterator[Statement]:
     # Another mix of cases moves a metric such as precision, so a check then speaks for the model.
     is_comparable = not (nightly.mix_has_moved and metric_named(priority[0]).follows_prevalence)
     ended = [own.metric for own in nightly.watches if own.ended == nightly.night and own.label is None]
-    metric = [*worse, *ended, priority[0] if is_known and is_comparable else lead.metric][0]
+    metric, *others = dict.fromkeys(
+        [*worse[:1], priority[0] if is_known and is_comparable else lead.metric, *ended]
+    )
+    is_closing = bool(nightly.stretch) and any(own.ended == nightly.night for own in nightly.watches)
     is_late = lead.key == (metric, None) and nightly.baseline and nightly.baseline.metrics[metric].undefined
     # Beside a group's fall, the week of all groups would dilute it with sound nights.
     if week and not nightly.group_falls:
-        yield WeekCompared(metric, nightly.stretch, lead.baseline if is_late else None)
+        yield WeekCompared(
+            metric, nightly.stretch, lead.baseline if is_late else None, is_closing, others if ended else ()
+        )
     if low:
         span = low[0].suspected or nightly.windows[7]
         is_same_span = week is not None and span.first == week.first

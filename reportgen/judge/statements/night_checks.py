@@ -70,6 +70,7 @@ class Back(NamedTuple):
     usual: float
     fell_to: float
     fell: Reading | GroupFall  # those nights
+    is_alike: bool = False  # all its nights are those of the first check
 
 
 class Recovering(Statement):
@@ -84,13 +85,18 @@ class GroupsRecovering(Recovering):
 
 
 def recovering(nightly: Monitoring) -> Iterator[Recovering]:
+    back = [watch for watch in nightly.open if watch.back and not watch.slice]
     whole = [
-        Back(watch, watch.back, usual.value, low.value, low)
-        for watch in nightly.open
-        if watch.back
-        and (low := watch.evidence)
-        and not watch.slice
-        and (usual := watch.reference or watch.baseline)
+        Back(
+            watch,
+            watch.back,
+            usual.value,
+            low.value,
+            low,
+            watch is not back[0] and back[0].shares_nights(watch),
+        )
+        for watch in back
+        if watch.back and (low := watch.evidence) and (usual := watch.reference or watch.baseline)
     ]
     groups = [
         Back(

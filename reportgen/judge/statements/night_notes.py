@@ -1,6 +1,6 @@
 """What the reader must know beside a night's state, before acting on it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import Literal
 
@@ -22,6 +22,7 @@ class Withdrawn(Statement):
 class AlertEnded(Statement):
     watches: list[Watch]
     mended: tuple[Watch, GroupDrop] | None = None  # the group that had fallen most, if it has come back
+    figures: Sequence[Watch] = ()  # those to give a figure for, where the box has none of the week
 
 
 class CriticalFinding(Statement):
@@ -118,6 +119,11 @@ def night_notes(results: Results, nightly: Monitoring) -> Iterator[Statement]:
     if gaps and nightly.rows and 7 in nightly.windows:
         yield NightsWithoutRows(gaps)
     yield from (kept for kept in counts_kept(nightly) if kept.night.date == nightly.night)
+
+
+def with_figures(ended: AlertEnded) -> AlertEnded:
+    known = [own for own in ended.watches if own.needs_labels and own.week and own.baseline]
+    return AlertEnded(ended.watches, ended.mended, known[:2])
 
 
 def _one_version_counted(nightly: Monitoring) -> Iterator[OneVersionCounted]:

@@ -22,6 +22,7 @@ from reportgen.nightly.rules.group_falls import (
     with_repair,
 )
 from reportgen.nightly.rules.label_share import favours_an_answer
+from reportgen.nightly.rules.signal_back import signal_back
 from reportgen.nightly.rules.timeline import Timeline
 from reportgen.results.nights import (
     FLAG_RATE,
@@ -214,12 +215,27 @@ class _CheckScan:
     def reference(self) -> list[Tally]:
         return [self.check.tallies[night] for night in self.scan.rises[-1].shown_by.reference]
 
+    @cached_property
+    def _known_steps(self) -> list[date]:
+        """The nights that date a step without labels: a change, or a signal's return after the fall."""
+        rise, timeline = self.scan.rises[-1], self.timeline
+        shown_by, until = rise.shown_by, [*self.days, timeline.night][rise.ended or -1]
+        usual = self.check.reading(shown_by.reference)
+        fell = self.check.reading(range(shown_by.first, shown_by.last + 1))
+        back = signal_back(timeline, usual, fell, until, self.check.of.slice)
+        returned = [back.first] if back and back.first and back.is_sharp else []
+        return [*returned, *(change.date for change in timeline.changes)]
+
+    def _level_start(self) -> int:
+        known = [bisect_left(self.days, day) for day in self._known_steps]
+        return self.scan.level_start(self.scan.rises[-1].shown_by.first, known)
+
     def repaired(self) -> date | None:
         """Find the night from which the latest fall has been undone, whether or not its alert has ended."""
         if not self.scan.rises:
             return None
         shown_by = self.scan.rises[-1].shown_by
-        level = self.scan.level_start(shown_by.first)
+        level = self._level_start()
         return self.days[level] if self.scan.is_back(shown_by, level) else None
 
     def back_from(self) -> date | None:
@@ -310,7 +326,7 @@ class _CheckScan:
         of, rise = self.check.of, self.scan.rises[-1]
         if not of.needs_labels or of.slice or rise.ended is None:
             return []
-        first, level = rise.shown_by.first, self.scan.level_start(rise.shown_by.first)
+        first, level = rise.shown_by.first, self._level_start()
         stop = level if first < level < rise.ended else rise.ended
         since = min(bisect_left(self.days, sound), len(self.days) - 1)
         spans = [self.check.reading(range(*own)) for own in ((first, stop), (since, len(self.days)))]
@@ -328,7 +344,7 @@ class _CheckScan:
         self, watch: Watch, onset: Onset, repaired: date | None, groups: Sequence["_CheckScan"]
     ) -> Watch:
         check, scan, days, shown_by = self.check, self.scan, self.days, self.scan.rises[-1].shown_by
-        level = scan.level_start(shown_by.first)
+        level = self._level_start()
         update: dict[str, object] = {}
         prior = max(shown_by.first, self._own_first)
         is_falling = scan.is_rising(prior)

@@ -1,5 +1,7 @@
 """What a rate does once it has risen: it steps, drifts, eases or comes back."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from reportgen.stats.arrays import Bools, Ints, divide
@@ -15,20 +17,25 @@ from reportgen.stats.change_point.windows import Comparison, Windows
 
 FURTHER_NIGHTS = 14  # for which a further rise is news
 STILL_MISSING = 0.25  # the share of a rise that may remain when the rate is said to be back
+RULED_OUT = 10.6  # the deviance that bounds a 99% confidence set for a change point
 
 
 class Course(Windows):
-    def level_start(self, first: int) -> int:
-        """Find the first night of the present level: that of the latest step, up or down, since `first`."""
+    def level_start(self, first: int, known: Sequence[int] = ()) -> int:
+        """Find the first night of the present level: that of the latest step, up or down, since `first`.
+
+        A night on which something is `known` to have changed dates the step, unless the counts rule it out.
+        """
         start, stop = np.arange(first + 1, self.nights), np.array([self.nights])
         now, before = self._window(start, stop), self._window(np.array([first]), start)
         z = signed_root(*now, *before) / np.sqrt(self._wobble(start, stop)[0])
         usual = divide(*self._reference(np.array([0]), np.array([first])))
         z = np.where(abs(divide(*now) - divide(*before)) > self.rule.margin(usual), z, 0)
         agreed = np.maximum(z.min(0), -z.max(0))
-        if len(start) and agreed.max() > told_above(len(start)):
-            return self.level_start(int(start[agreed.argmax()]))
-        return first
+        if not len(start) or agreed.max() <= (shown := told_above(len(start))):
+            return first
+        fits = np.isin(start, known) & (agreed.max() ** 2 - agreed**2 <= RULED_OUT) & (agreed > shown / 2)
+        return self.level_start(int(start[(agreed * fits if fits.any() else agreed).argmax()]), known)
 
     def is_back(self, rise: Comparison, since: int, missing: float = STILL_MISSING) -> bool:
         """Say whether the nights from `since` on undo most of a rise, and may be within the margin."""
