@@ -18,7 +18,7 @@ from reportgen.measure.merging import merged
 from reportgen.measure.missing.coverage import with_coverage, without_hits
 from reportgen.measure.missing.exclusions import left_out
 from reportgen.measure.missing.rechecks import rechecked_heterogeneity, rechecked_model
-from reportgen.measure.missing.reweighted import reweighted
+from reportgen.measure.missing.reweighted import reweighted, with_unlabelled
 from reportgen.measure.missing.roster import with_every_group
 from reportgen.measure.model import model_result
 from reportgen.measure.multilabel.model import label_model_result
@@ -96,7 +96,7 @@ def _measurements(
             search=label_search(subjects, reviews),
             repeats=repeated,
         )
-    weighted = reweighted(subjects)
+    models, weighted = with_unlabelled(models, subjects), reweighted(subjects)
     rechecks = [] if "selective-exclusion" in config.review.accept else weighted
     again = [_again(own, dataset, settings) for own in rechecks]
     tests = heterogeneity(subjects)

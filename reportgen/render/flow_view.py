@@ -47,6 +47,7 @@ class Branch:
     kind: Literal["positive", "negative", "right", "wrong"]
     n: int
     parts: dict[str, int]  # by tp, fp, fn and tn; or else by true class
+    unverified: int = 0  # others with this test result, who left earlier for want of a reference result
 
 
 @dataclass(frozen=True)
@@ -159,8 +160,9 @@ def _branches(model: ModelView) -> Iterator[Branch]:
     counts, matrix = model.result.counts, model.result.matrix
     # An answer that is no class is wrong, but it is neither positive nor negative.
     if counts and not any((model.result.unlisted or {}).values()):
-        yield Branch("positive", counts.tp + counts.fp, {"tp": counts.tp, "fp": counts.fp})
-        yield Branch("negative", counts.fn + counts.tn, {"fn": counts.fn, "tn": counts.tn})
+        cleared, flagged = (model.detail.unlabelled.get(label, 0) for label in model.task.classes)
+        yield Branch("positive", counts.tp + counts.fp, {"tp": counts.tp, "fp": counts.fp}, flagged)
+        yield Branch("negative", counts.fn + counts.tn, {"fn": counts.fn, "tn": counts.tn}, cleared)
     elif model.task.has_label_sets or not matrix:
         yield Branch("right", model.n - model.mistakes, {})
         yield Branch("wrong", model.mistakes, {})

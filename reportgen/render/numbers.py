@@ -159,12 +159,17 @@ class Scale:
         return percent_as_given(x) if self.metric.percent else as_given(x)
 
     def gap(
-        self, x: float, signed: bool = True, unit: bool = True, within: tuple[float, float] | None = None
+        self,
+        x: float,
+        signed: bool = True,
+        unit: bool = True,
+        within: tuple[float, float] | None = None,
+        is_judged: bool = True,
     ) -> str:
         """Write a difference between two values of the metric. `within` is the interval shown with it."""
         extra = self._extra_decimals(within)
         is_gain = signed and self.metric.better is not Better.NEARER and self.metric.gain(0.0, x) > 0
-        marks = [0.0] if is_gain else [0.0, *self._drops]
+        marks = [0.0, *self._drops] if is_judged and not is_gain else [0.0]
         if self.metric.percent:
             text = fixed(100 * abs(x), 1 + extra, [100 * mark for mark in marks]) + (
                 "\xa0points" if unit else ""

@@ -180,6 +180,12 @@ class ReportView(Standing):
         )
 
     @property
+    def has_targets_with_own_strata(self) -> bool:
+        """A target is reweighted within its own subgroup, and by the answers of the models that it names."""
+        told = (r for r in self.every_requirement if r.detail.reading and r.detail.reading.is_reweighted)
+        return any(r.slice or r.is_gap or len(self.models) > 1 for r in told)
+
+    @property
     def has_related_rows(self) -> bool:
         return any(f.code in ("repeated-rows", "repeated-subjects") for f in self.results.findings)
 
@@ -200,10 +206,12 @@ class ReportView(Standing):
         )
 
     @property
-    def unmet_narrow_requirements(self) -> list[JudgedRequirement]:
-        """List those of the featured models that stand against the verdict, and are not overall targets."""
+    def requirements_with_own_rows(self) -> list[JudgedRequirement]:
+        """List the featured models' that are no overall target: the unmet, then any overall margin."""
         names = {model.name for model in self.featured}
-        return [r for r in self.requirements if not r.is_overall and r.outcome != "met" and r.model in names]
+        own = [r for r in self.requirements if not r.is_overall and r.model in names]
+        margins = [r for r in own if r.max_drop is not None and r.label is None and r.slice is None]
+        return [r for r in own if r.outcome != "met"] + [r for r in margins if r.outcome == "met"]
 
     @cached_property
     def icon_count(self) -> int:

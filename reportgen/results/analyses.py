@@ -175,6 +175,8 @@ class ModelDetail(Record):
         "mean_counts",
         "effective_clusters",
         "is_rechecked",
+        "unlabelled",
+        "reweighted_by",
     )
 
     decided_by: Literal["threshold", "labels", "largest_score"] | None  # None: it makes no decisions
@@ -187,6 +189,8 @@ class ModelDetail(Record):
     constant_at_prevalence: dict[str, NoSkillBaseline] = {}
     weighted: bool = False
     is_rechecked: bool = False  # conclusions must also hold with selectively missing labels allowed for
+    unlabelled: dict[str, int] = {}  # answered cases that have no true label, by the answer
+    reweighted_by: list[Literal["answer", "quartile"]] = []  # its outputs in the strata that allow for them
     clusters: int | None = None
     effective_clusters: int | None = None  # Kish's number, which is smaller if their sizes differ
     amounts: Amounts | None = None

@@ -132,3 +132,49 @@ def test_partial_verification_is_corrected_without_a_target(tmp_path, models):
     }
     assert "With the Begg–Greenes correction, sensitivity was 80.0%" in box(results)
     assert "The main estimates were not corrected." in text_of(results)
+
+
+def screened(n=3000):
+    rng = np.random.default_rng(0)
+    reading = rng.normal(size=n)
+    score = expit(-1.5 * reading + 0.3 * rng.normal(size=n))
+    return {"truth": (rng.random(n) < score).astype(int), "score": score, "reading": 400 + 30 * reading}
+
+
+@pytest.mark.parametrize("by_score", [False, True])
+def test_partial_verification_can_be_reproduced(tmp_path, by_score):
+    table = screened()
+    flagged = table["score"] >= 0.5
+    is_verified = np.random.default_rng(1).random(3000) < (
+        table["score"] if by_score else 0.3 + 0.5 * flagged
+    )
+    table["truth"] = np.where(is_verified, table["truth"].astype(str), "")
+    settings = {"report": "appendix", "missing": "drop", "threshold": 0.5, "require": {"recall": 0.85}}
+    results = evaluate(tmp_path, table, {"score": "score"}, priority=["recall", "specificity"], **settings)
+    text = text_of(results)
+    assert f"defined by test result{' and score quartile, in combination' if by_score else ''}." in text
+    assert "With the Begg–Greenes correction, sensitivity was" in text
+    assert results.models[0].detail.unlabelled["1"] == (flagged & ~is_verified).sum()
+
+
+@pytest.mark.parametrize("is_broken", [False, True])
+def test_the_models_main_input_is_searched_only_where_its_scores_are_out_of_place(tmp_path, is_broken):
+    table = screened()
+    if is_broken:
+        table["score"] = np.where(
+            table["reading"] < np.quantile(table["reading"], 0.015), 0.01, table["score"]
+        )
+    results = evaluate(tmp_path, table, {"score": "score"}, threshold=0.5, priority=["recall", "specificity"])
+    assert any(f.code == "hidden-weak-group" for f in results.findings) == is_broken
+
+
+def test_the_main_results_give_a_margin_that_was_met(tmp_path):
+    table = two_models((120, 20, 40, 20), (40, 120, 60, 580))
+    require = [{"metric": "specificity", "max_drop": 0.05}]
+    results = evaluate(tmp_path, table, LABELS, report="appendix", priority=["recall"], require=require)
+    assert "Target at most 5 percentage points worse than old: met" in text_of(results)
+
+
+def test_a_margin_that_does_not_apply_adds_no_digit():
+    scale = Scale(CATALOGUE["specificity"], drops=[0.05])
+    assert [scale.gap(-0.0503, unit=False, is_judged=own) for own in (True, False)] == ["−5.03", "−5.0"]

@@ -36,7 +36,7 @@ class SelectiveExclusion(Rule, code="selective-exclusion", rank=30):
     cause: Literal["answers", "labels", "baseline"]
     decided: bool  # an outcome was withdrawn because of it
     imbalance: Imbalance | None
-    corrected: Estimates = Field(default_factory=dict)  # for missing labels, unless a requirement gives it
+    corrected: Estimates = Field(default_factory=dict)  # for missing labels
 
     @classmethod
     def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
@@ -45,8 +45,16 @@ class SelectiveExclusion(Rule, code="selective-exclusion", rank=30):
         for name, lost in measured.left_out.items():
             unmet = [r.detail.reading for r in judged if r.model == name and r.detail.reading]
             readings = ((r, r.detail.reading) for r in judged if r.model == name and r.is_overall)
-            told = {r.metric for r, own in readings if own and own.estimate and own.is_of_labels_alone}
-            corrected = {metric: own for metric, own in lost.corrected.items() if metric not in told}
+            told = {
+                r.metric: own.estimate
+                for r, own in readings
+                if own and own.estimate and own.is_of_labels_alone
+            }
+            corrected = {
+                metric: told.get(metric, own)
+                for metric, own in lost.corrected.items()
+                if metric not in told or config.report == "appendix"  # whose Limitations must stand alone
+            }
             for facts in (
                 cls(
                     cause="answers", decided=any(r.unanswered for r in unmet), imbalance=lost.answers_missing

@@ -10,7 +10,8 @@ from reportgen.measure.missing.missingness import SCORE_BANDS, imbalance_of, lab
 from reportgen.measure.missing.roster import Roster, roster_of
 from reportgen.measure.missing.verification import extreme_labels, verification
 from reportgen.measure.subject import Subject, on_other_cases
-from reportgen.stats.arrays import Bools, Floats, Ints, Numbers
+from reportgen.results.models import ModelResult
+from reportgen.stats.arrays import Bools, Floats, Ints, Numbers, totals
 
 
 def reweighted(subjects: list[Subject]) -> list[list[Subject]]:
@@ -18,8 +19,7 @@ def reweighted(subjects: list[Subject]) -> list[list[Subject]]:
 
     Cases that no labelled one can stand for make two readings, with their labels at either extreme.
     """
-    samples = {id(own.cases): [one for one in subjects if one.cases is own.cases] for own in subjects}
-    found = {key: _readings(models) for key, models in samples.items()}
+    found = {key: _readings(models) for key, models in _samples(subjects).items()}
 
     def on_reading(subject: Subject, turn: int) -> Subject:
         readings = found[id(subject.cases)]
@@ -34,13 +34,45 @@ def wholly_verified(subject: Subject) -> Subject:
     return replace(subject, cases=incomplete.clusters) if incomplete else subject
 
 
-def _readings(models: list[Subject]) -> list[Cases]:
+def with_unlabelled(models: list[ModelResult], subjects: list[Subject]) -> list[ModelResult]:
+    """Record the answers of the unlabelled cases, and what the strata of any reweighting were."""
+    strata = {}
+    for selective in filter(None, map(_selective, _samples(subjects).values())):
+        for own, banded in zip(selective, verification(list(map(roster_of, selective))).banded, strict=True):
+            strata[own.name] = ["answer"] * (own.view.predicted is not None) + ["quartile"] * banded
+    found = []
+    for model, own in zip(models, subjects, strict=True):
+        facts = {"unlabelled": _unlabelled(own), "reweighted_by": strata.get(own.name, [])}
+        found.append(model.model_copy(update={"detail": model.detail.model_copy(update=facts)}))
+    return found
+
+
+def _unlabelled(subject: Subject) -> dict[str, int]:
+    if not subject.cases.left_out or subject.view.predicted is None:
+        return {}
+    roster = roster_of(subject)
+    lost, view = roster.answered & ~roster.labelled, roster.view
+    counts = totals(np.asarray(view.predicted), view.design.count * lost, len(view.classes))
+    return {label: int(n) for label, n in zip(view.classes, counts, strict=False) if n}
+
+
+def _samples(subjects: list[Subject]) -> dict[int, list[Subject]]:
+    return {id(own.cases): [one for one in subjects if one.cases is own.cases] for own in subjects}
+
+
+def _selective(models: list[Subject]) -> list[Subject]:
+    """List the models of one sample on which the labels depend, if that skews the labelled cases."""
     if not (models[0].cases.left_out or models[0].cases.incomplete):
         return []
     gaps = [(own, gap) for own in models if (gap := imbalance_of(labels_missing, own, roster_of(own)))]
     if not any(gap.skews_labelled for _, gap in gaps):
         return []
-    selective = [wholly_verified(own) for own, _ in sorted(gaps, key=lambda pair: -pair[1].gap)]
+    return [wholly_verified(own) for own, _ in sorted(gaps, key=lambda pair: -pair[1].gap)]
+
+
+def _readings(models: list[Subject]) -> list[Cases]:
+    if not (selective := _selective(models)):
+        return []
     rosters = list(map(roster_of, selective))
     found, first = verification(rosters), rosters[0]
     kept = (np.arange(len(first.labelled)) < len(selective[0].cases.truth)) | found.unverified

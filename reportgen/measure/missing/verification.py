@@ -16,6 +16,7 @@ from reportgen.stats.design import Design
 class Verification:
     weight: Floats  # of each case in a roster's row
     unverified: Bools  # the unlabelled rows that no labelled case can stand for
+    banded: list[bool]  # for each roster, whether the bands of its scores went into the strata
 
     def applied(self, roster: Roster, truth: Ints) -> Roster:
         """Weight a roster's cases, and give the unverified ones these labels."""
@@ -34,12 +35,14 @@ def verification(rosters: Sequence[Roster]) -> Verification:
     strata = _answers(first)
     for roster in rosters[1:]:
         strata = _divided(first, strata, _answers(roster))
-    bands = [score_bands(own) for own in rosters if _has_bands(own)]
-    for codes in sorted(bands, key=lambda codes: _independence_p(first, strata, codes)):
+    bands = [(place, score_bands(own)) for place, own in enumerate(rosters) if _has_bands(own)]
+    banded = [own.view.predicted is None and _has_bands(own) for own in rosters]
+    for place, codes in sorted(bands, key=lambda own: _independence_p(first, strata, own[1])):
         if _independence_p(first, strata, codes) < ALPHA:
-            strata = _divided(first, strata, codes)
+            strata, banded[place] = _divided(first, strata, codes), True
     known, size = (own[strata] for own in _tallies(first, strata))
-    return Verification(np.where(known > 0, size / np.maximum(known, 1), 1), first.answered & (known == 0))
+    weight = np.where(known > 0, size / np.maximum(known, 1), 1)
+    return Verification(weight, first.answered & (known == 0), banded)
 
 
 def extreme_labels(roster: Roster) -> tuple[Ints, Ints]:

@@ -9,11 +9,14 @@ import numpy as np
 
 from reportgen.measure.review.columns import Column
 from reportgen.measure.view import View
-from reportgen.stats.arrays import Ints, totals
+from reportgen.stats.arrays import Floats, Ints, dot, totals
 
 BAND_NAME = re.compile(r"risk|score|band|tier|grade|level|categ|rating", re.IGNORECASE)
 MISMATCHED = 0.05
 LEAST_ODDS_RATIO = 2.0
+NEARLY_THE_SCORE = 0.9  # a rank correlation
+OUT_OF_PLACE = 0.25  # of the ranking
+FEWEST_MISSING = 20  # cases that could make a group
 
 
 def is_band(column: Column, view: View) -> bool:
@@ -39,6 +42,32 @@ def is_band(column: Column, view: View) -> bool:
     # A source whose scores are stuck at one end abuts the rest too, but its cases are like the others.
     is_stuck = len(groups) == 2 and _odds(groups[1], view) < LEAST_ODDS_RATIO * _odds(groups[0], view)
     return bool(abuts and not (is_stuck and view.task.has_positive_class))
+
+
+def tracks_the_score(column: Column, view: View) -> bool:
+    """Say whether a number ranks the cases nearly as the score does. Its ranges restate the threshold.
+
+    A range whose scores are out of place may be a fault, and so may the cases that lack the number.
+    """
+    if view.scores is None or view.scores.ndim > 1 or column.source.kind != "number" or column.is_time:
+        return False
+    codes, count = column.codes, view.design.count
+    known = codes < column.axis.size
+    if count[~known].sum() >= FEWEST_MISSING:
+        return False
+    codes, count = codes[known], count[known]
+    own, scores = _centred_ranks(codes, count), _centred_ranks(view.scores[known], count)
+    together = dot(count * own, scores)
+    if together**2 <= NEARLY_THE_SCORE**2 * dot(count * own, own) * dot(count * scores, scores):
+        return False
+    apart = totals(codes, count * (scores - np.sign(together) * own))
+    return bool((np.abs(apart) <= OUT_OF_PLACE * totals(codes, count)).all())
+
+
+def _centred_ranks(values: Floats | Ints, count: Floats) -> Floats:
+    place = np.unique(values, return_inverse=True)[1]
+    shares = totals(place, count) / count.sum()
+    return np.asarray((shares.cumsum() - shares / 2 - 0.5)[place])
 
 
 def _odds(rows: Ints, view: View) -> float:

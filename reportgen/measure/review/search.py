@@ -9,7 +9,7 @@ from reportgen.config import CROSS
 from reportgen.measure.missing.reweighted import weights_like
 from reportgen.measure.review.columns import Column
 from reportgen.measure.review.confounding import explained_by
-from reportgen.measure.review.derived import is_band, marks_an_outcome
+from reportgen.measure.review.derived import is_band, marks_an_outcome, tracks_the_score
 from reportgen.measure.review.echoes import Release
 from reportgen.measure.review.found_groups import Candidate
 from reportgen.measure.review.weak_groups import weak_groups
@@ -33,7 +33,7 @@ def search(
     settings = subjects[0].view.settings
     yardstick = settings.baseline if settings.report == "release" and subjects[1:] else None
     candidates = len(subjects) - (yardstick is not None)
-    found, searched, derived = Search(), set[str](), set[str]()
+    found, searched, derived, tracking = Search(), set[str](), set[str](), set[str]()
     for review in (review for review in reviews if review.covariates or review.cases.slices):
         progress.doing("Searching the other columns")
         models = [_on_review(own, review) for own in subjects if own.name in review.cases.models]
@@ -49,7 +49,10 @@ def search(
             uncut = [c for c in columns[own.name] if c.name not in bands and not c.is_for_a_gate]
             if within := explained_by(own.view, uncut, FOR_EXPLAINING / candidates):
                 found.explained[own.name] = within
-            if usable := searchable(uncut, derived):
+            # A release's loss in a range of such a column is news all the same.
+            inputs = {c.name for c in uncut if not yardstick and tracks_the_score(c, own.view)}
+            tracking |= inputs
+            if usable := searchable(uncut, derived | inputs):
                 searched |= {column.name for column in usable}
                 to_search.append(Candidate(own, usable, columns[own.name]))
         alpha, again = FOR_WEAK_GROUPS / candidates, _reweighted(review, subjects, weighted)
@@ -61,7 +64,7 @@ def search(
         found.suspects.update(weak_groups(to_search, alpha, baseline, review.shares, again, releases))
         for pair in (own for own in pairs if own.model in releases and own.baseline == yardstick):
             found.causes[pair.model] = releases[pair.model].of_listed(pair.parts, columns[pair.model])
-    return replace(found, searched=searched_in(reviews, searched, derived))
+    return replace(found, searched=searched_in(reviews, searched, derived | tracking))
 
 
 def with_causes(pair: Pair, found: Search, baseline: str) -> Pair:
