@@ -67,8 +67,17 @@ def test_a_label_given_to_every_case_is_explained_beside_one_never_given():
     assert "“threat” was never predicted. No case was cleared of “scam”" in text_of(report._results)
 
 
-def test_labels_pending_on_one_night_may_explain_its_prevalence(tmp_path):
+def test_a_night_whose_pending_labels_could_be_its_missing_positives_is_not_assessed(tmp_path):
     site = Site(tmp_path)
     site.write("steady", *(rows(night, 45, 5, 15, 935) for night in range(4)))
     site.write("late", rows(4, 5, 1, 15, 935, pending=1, pending_cleared=43))
-    assert "44 labels are still pending" in text_of(site.run(4))
+    text = text_of(site.run(4))
+    assert "Not assessed: only 95.6% of the night's labels have arrived" in text
+    assert "rarer" not in text
+
+
+def test_labels_that_are_always_pending_may_explain_a_nights_prevalence(tmp_path):
+    site = Site(tmp_path)
+    site.write("steady", *(rows(night, 45, 5, 15, 935, 60, pending_cleared=940) for night in range(4)))
+    site.write("late", rows(4, 5, 1, 15, 935, pending=20, pending_cleared=936))
+    assert "956 labels are still pending" in text_of(site.run(4))
