@@ -20,8 +20,8 @@ from reportgen.nightly.monitor import Monitor
 from reportgen.nightly.rules.alerts import replay
 from reportgen.nightly.rules.rest import nights_without_rows
 from reportgen.nightly.rules.timeline import timeline_of
-from reportgen.results.nights import Episode
 from reportgen.results.tallies import Cell, GroupCells, Outputs, Setup, Tally
+from reportgen.results.watches import Episode
 from reportgen.stats.arrays import Floats, Ints, divide
 from reportgen.stats.pooled_auc import AucSums
 from reportgen.stats.proportions import clopper_pearson

@@ -14,8 +14,9 @@ from reportgen.results.choices import Choice
 from reportgen.results.document import Detail, PriorityOrder, Results, ReviewSettings, Settings
 from reportgen.results.judgements import Finding, HeadlineSummary, JudgedRequirement, binding, worst
 from reportgen.results.measurements import Measurements
-from reportgen.results.nights import Alert, Monitoring, Night
+from reportgen.results.nights import Monitoring, Night
 from reportgen.results.study import StudySettings
+from reportgen.results.watches import Alert
 from reportgen.version import __version__
 
 DESIGN_COLUMNS = ("count", "weight", "cluster", "fold", "repeat", "cohort")

@@ -10,7 +10,8 @@ from reportgen.results.document import Results
 from reportgen.results.judgements import Finding
 from reportgen.results.measurements import Measurements
 from reportgen.results.models import ModelResult
-from reportgen.results.nights import Alert, Monitoring, Night
+from reportgen.results.nights import Monitoring, Night
+from reportgen.results.watches import Alert
 
 ABOUT_THE_DATA = ("rows-dropped", "labels-merged")
 

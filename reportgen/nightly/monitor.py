@@ -19,23 +19,10 @@ from reportgen.nightly.tallying import setup_of
 from reportgen.nightly.trend import Line, output_line, trend
 from reportgen.results.document import Results
 from reportgen.results.measurements import Measurements
-from reportgen.results.nights import (
-    ANSWER_RATE,
-    FLAG_RATE,
-    Episode,
-    Kept,
-    LabelWait,
-    Monitoring,
-    Night,
-    OfCheck,
-    Period,
-    Raised,
-    Series,
-    Volume,
-    Watch,
-)
+from reportgen.results.nights import Kept, LabelWait, Monitoring, Night, Period, Series, Volume
 from reportgen.results.provenance import Flow, Provenance
 from reportgen.results.tallies import Tally
+from reportgen.results.watches import ANSWER_RATE, FLAG_RATE, Episode, OfCheck, Raised, Watch
 from reportgen.tasks import BinaryTask, MulticlassTask, Task
 
 TREND_NIGHTS = 120

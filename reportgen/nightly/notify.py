@@ -10,7 +10,8 @@ from reportgen.judge import stalled_labels
 from reportgen.nightly.history.memory import Incident, Notice, State
 from reportgen.render.nightly_pages import Message, alert_message, departure_message, stall_message
 from reportgen.results.document import Results
-from reportgen.results.nights import AlertKey, Monitoring
+from reportgen.results.nights import Monitoring
+from reportgen.results.watches import AlertKey
 
 MOST_WAITING = 20  # for each model, so that an address that never works does not make the history grow
 

@@ -9,7 +9,8 @@ from reportgen.judge.statements.night_checks import SingledOut, check_states, pl
 from reportgen.judge.statements.night_notes import GroupsFell, Withdrawn, counts_kept, setup_changes
 from reportgen.render.numbers import percent
 from reportgen.results.document import Results
-from reportgen.results.nights import ByGroup, Monitoring, Period
+from reportgen.results.nights import Monitoring, Period
+from reportgen.results.watches import ByGroup
 
 TONE_CLASSES = {"red": "not_met", "amber": "inconclusive", "green": "met", "plain": "plain"}
 

@@ -13,7 +13,7 @@ from reportgen.render.formats.blocks import printable
 from reportgen.render.numbering import Numbering
 from reportgen.render.view import ReportView
 from reportgen.results.document import Results
-from reportgen.results.nights import AlertKey
+from reportgen.results.watches import AlertKey
 
 LONGEST_MESSAGE = 1_500  # for the reader; each service's own limit is applied as it is sent
 

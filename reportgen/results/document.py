@@ -10,12 +10,13 @@ from reportgen.results.comparisons import Comparison, Pair
 from reportgen.results.design import CohortResult, RepeatedValidation
 from reportgen.results.judgements import Finding, HeadlineSummary, JudgedRequirement, Outcome, binding
 from reportgen.results.models import ModelResult
-from reportgen.results.nights import Alert, Monitoring, Night
+from reportgen.results.nights import Monitoring, Night
 from reportgen.results.provenance import Provenance
 from reportgen.results.record import Record
 from reportgen.results.search import Searched
 from reportgen.results.study import StudySettings
 from reportgen.results.subgroups import Heterogeneity
+from reportgen.results.watches import Alert
 
 
 class PriorityOrder(Record):

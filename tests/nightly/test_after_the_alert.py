@@ -4,7 +4,7 @@ import pytest
 
 from reportgen.config import config_from
 from reportgen.errors import ReportgenError
-from reportgen.judge.statements.night import AlertOpen
+from reportgen.judge.statements.night_alert import AlertOpen
 from reportgen.judge.statements.night_checks import GroupsRecovering, Recovering
 from reportgen.judge.statements.night_notes import GroupsFell
 from reportgen.nightly.monitor import Monitor

@@ -7,7 +7,7 @@ from sklearn.metrics import brier_score_loss, roc_auc_score
 from benchmarks.alerts import BASELINE, Feed, delay, episodes
 from reportgen import pipeline
 from reportgen.config import config_from
-from reportgen.results.nights import Raised
+from reportgen.results.watches import Raised
 from reportgen.stats.pooled_auc import auc_sums
 from reportgen.stats.ranking import Ranking
 from tests.support.logs import Site, alerts, counted, day, lead, replayed, rows, spans

@@ -7,8 +7,8 @@ from reportgen.judge.statements.night import FirstWeekend, LooksLow, NoRows, Res
 from reportgen.judge.statements.night_notes import GroupsFell
 from reportgen.judge.statements.remedy import OneNight, remedy
 from reportgen.nightly.monitor import Monitor
-from reportgen.results.nights import Onset
 from reportgen.results.tallies import GroupCells
+from reportgen.results.watches import Onset
 from tests.support.logs import Site, counted, day, lead, rows
 
 # Hits among 400. The first nights vary, so the rule allows for much wobble.

@@ -3,7 +3,8 @@
 import pytest
 
 from reportgen.config import config_from
-from reportgen.judge.statements.night import AlertOpen, LooksLow, WeekCompared, night_status
+from reportgen.judge.statements.night import LooksLow, WeekCompared, night_status
+from reportgen.judge.statements.night_alert import AlertOpen
 from reportgen.judge.statements.night_checks import Recovering, check_states
 from reportgen.nightly.monitor import Monitor
 from tests.support.logs import counted, day, lead, said

@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 from reportgen import ReportgenError, pipeline
-from reportgen.judge.statements.night import AlertOpen, NoLabels
+from reportgen.judge.statements.night import NoLabels
+from reportgen.judge.statements.night_alert import AlertOpen
 from reportgen.judge.statements.night_notes import StaleInput
 from reportgen.nightly import history
 from reportgen.nightly.logs import reader

@@ -4,7 +4,8 @@ from datetime import timedelta
 
 import pytest
 
-from reportgen.judge.statements.night import AlertOpen, NoAlertOpen, NoLabels, TooFewLabels
+from reportgen.judge.statements.night import NoAlertOpen, NoLabels, TooFewLabels
+from reportgen.judge.statements.night_alert import AlertOpen
 from reportgen.judge.statements.night_labels import FewerLabels, LabelsStalled, UnevenLabels
 from reportgen.judge.statements.night_notes import NightsWithoutRows
 from reportgen.nightly.history import read_history

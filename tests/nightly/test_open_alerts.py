@@ -4,7 +4,8 @@ import pytest
 
 from reportgen.config import config_from
 from reportgen.judge.findings.nights import PrevalenceShift
-from reportgen.judge.statements.night import AlertOpen, LooksLow
+from reportgen.judge.statements.night import LooksLow
+from reportgen.judge.statements.night_alert import AlertOpen
 from reportgen.judge.statements.night_notes import GroupsAlert
 from reportgen.judge.statements.night_outputs import OutputsShifted
 from reportgen.nightly.monitor import Monitor

@@ -6,7 +6,8 @@ import pytest
 
 from reportgen.config import config_from
 from reportgen.errors import ReportgenError
-from reportgen.judge.statements.night import AlertOpen, BaselineFilling, NoLabels, night_status
+from reportgen.judge.statements.night import BaselineFilling, NoLabels, night_status
+from reportgen.judge.statements.night_alert import AlertOpen
 from reportgen.judge.statements.night_checks import check_states
 from reportgen.judge.statements.night_labels import LabelsOverdue
 from reportgen.nightly.label_wait import earlier_runs, label_wait

@@ -4,7 +4,7 @@ import pytest
 
 from reportgen import pipeline
 from reportgen.config import config_from
-from reportgen.judge.statements.night import AlertOpen
+from reportgen.judge.statements.night_alert import AlertOpen
 from reportgen.judge.statements.night_labels import FewerLabels
 from reportgen.judge.statements.night_notes import PrevalenceShifted, SetupChanged
 from reportgen.judge.statements.night_outputs import Collapsed, OutputsShifted

@@ -3,7 +3,7 @@
 import pytest
 
 from reportgen.config import config_from
-from reportgen.judge.statements.night import AlertOpen
+from reportgen.judge.statements.night_alert import AlertOpen
 from reportgen.judge.statements.night_checks import check_states
 from reportgen.nightly.monitor import Monitor
 from reportgen.render.nightly_pages import summary

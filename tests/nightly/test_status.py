@@ -3,7 +3,7 @@
 import pytest
 
 from reportgen import pipeline
-from reportgen.judge.statements import night, night_notes, night_outputs
+from reportgen.judge.statements import night, night_alert, night_notes, night_outputs
 from reportgen.judge.statements.night_checks import check_states
 from tests.support.logs import Site, day, lead, rows, said
 from tests.test_snapshots import NIGHTLY
@@ -12,8 +12,8 @@ STATUSES = {
     "filling": ("plain", night.BaselineFilling, ["not_started"] * 3),
     "clear": ("green", night.WeekCompared, ["clear"] * 3),
     "looks-low": ("amber", night.LooksLow, ["looks_low", "clear", "clear"]),
-    "alert": ("red", night.AlertOpen, ["alert", "clear", "looks_low"]),
-    "side-by-side": ("red", night.AlertOpen, ["alert", "clear", "looks_low"]),
+    "alert": ("red", night_alert.AlertOpen, ["alert", "clear", "looks_low"]),
+    "side-by-side": ("red", night_alert.AlertOpen, ["alert", "clear", "looks_low"]),
     "alert-ended": ("green", night_notes.AlertEnded, ["ended", "clear", "clear"]),
     "no-rows": ("red", night.NoRows, ["not_assessed"] * 3),
     "no-labels": ("amber", night.NoLabels, ["not_assessed"] * 3),

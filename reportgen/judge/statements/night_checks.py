@@ -9,8 +9,9 @@ from typing import Literal, NamedTuple
 from reportgen.judge.statements import Statement
 from reportgen.judge.statements.night_labels import partly_checked_to, unevenly_labelled
 from reportgen.results.judgements import Group
-from reportgen.results.nights import ByGroup, GroupDrop, GroupFall, Monitoring, OfCheck, Reading, Shift, Watch
+from reportgen.results.nights import Monitoring, Shift
 from reportgen.results.tallies import Change
+from reportgen.results.watches import ByGroup, GroupDrop, GroupFall, OfCheck, Reading, Watch
 from reportgen.stats.normal import critical
 
 SINGLED_OUT_BY_CHANCE = 0.01  # low, since each night of an alert is another look

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 
 from reportgen.judge.statements import Statement
-from reportgen.results.nights import GroupWait, LabelWait, Monitoring, Watch
+from reportgen.results.nights import GroupWait, LabelWait, Monitoring
+from reportgen.results.watches import Watch
 
 STALLED_AFTER_NIGHTS = 7
 READS_DIFFERENTLY = 0.02

@@ -11,8 +11,9 @@ from reportgen.judge.statements.night_checks import Inherited, inherited
 from reportgen.judge.statements.night_labels import label_notes
 from reportgen.results.document import Results
 from reportgen.results.judgements import Finding, JudgedRequirement
-from reportgen.results.nights import GroupDrop, GroupFall, Kept, Monitoring, Raised, Watch
+from reportgen.results.nights import Kept, Monitoring
 from reportgen.results.tallies import Change
+from reportgen.results.watches import GroupDrop, GroupFall, Raised, Watch
 
 
 class Withdrawn(Statement):

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from datetime import date
 
 from reportgen.judge.statements import Statement
-from reportgen.results.nights import AlertKey, Monitoring
+from reportgen.results.nights import Monitoring
+from reportgen.results.watches import AlertKey
 
 
 class AlertsBegan(Statement):

@@ -6,8 +6,9 @@ from datetime import timedelta
 from reportgen.judge.statements import Statement
 from reportgen.judge.statements.night_checks import Inherited, inherited_by
 from reportgen.results.document import Results
-from reportgen.results.nights import FLAG_RATE, Monitoring, Shift, Watch
+from reportgen.results.nights import Monitoring, Shift
 from reportgen.results.tallies import Change
+from reportgen.results.watches import FLAG_RATE, Watch
 
 MOST_GROUPS = 2
 USUAL_AFTER = timedelta(28)  # by when a lasting shift is no longer one

@@ -6,9 +6,9 @@ from datetime import date
 from pydantic import Field
 
 from reportgen.cases import LabelTimes
-from reportgen.results.nights import AlertKey, Raised
 from reportgen.results.record import Record
 from reportgen.results.tallies import Setup, Tally
+from reportgen.results.watches import AlertKey, Raised
 
 
 class SeenFile(Record):

@@ -12,8 +12,8 @@ from reportgen.metrics import ScoreMetric, metric_named
 from reportgen.nightly.rules.answers import Answers
 from reportgen.nightly.rules.timeline import Timeline
 from reportgen.results.judgements import Group
-from reportgen.results.nights import ANSWER_RATE, FLAG_RATE, OfCheck, Reading
 from reportgen.results.tallies import Cell, Tally
+from reportgen.results.watches import ANSWER_RATE, FLAG_RATE, OfCheck, Reading
 from reportgen.stats.arrays import Bools, Floats, Ints, divide
 from reportgen.stats.change_point import Rule, Series, critical_value
 from reportgen.stats.spread import Counts

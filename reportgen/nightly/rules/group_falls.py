@@ -6,8 +6,8 @@ from datetime import date
 
 from reportgen.judge import SingledOut, place_of_drop
 from reportgen.nightly.rules.timeline import Timeline
-from reportgen.results.nights import ByGroup, GroupDrop, GroupFall, OfCheck, Reading, Watch
 from reportgen.results.tallies import Tally
+from reportgen.results.watches import ByGroup, GroupDrop, GroupFall, OfCheck, Reading, Watch
 from reportgen.stats.multiplicity import holm
 from reportgen.stats.proportions import fisher_p
 from reportgen.stats.spread import Counts, spread_p

@@ -10,8 +10,9 @@ from reportgen.nightly.rules.part_days import MOST_OF_A_DAY, is_handover
 from reportgen.nightly.rules.score_shifts import score_shifts
 from reportgen.nightly.rules.timeline import Timeline
 from reportgen.results.judgements import Group
-from reportgen.results.nights import ANSWER_RATE, FLAG_RATE, Shift
+from reportgen.results.nights import Shift
 from reportgen.results.tallies import Tally
+from reportgen.results.watches import ANSWER_RATE, FLAG_RATE
 from reportgen.stats.arrays import Floats
 from reportgen.stats.change_point import collapse_start
 from reportgen.stats.weekdays import NIGHTS, Departure, count_departure, share_departure

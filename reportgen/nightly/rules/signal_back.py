@@ -10,8 +10,8 @@ from reportgen.nightly.rules.score_shifts import SCORES_MOVE, cumulative_scores
 from reportgen.nightly.rules.shifts import ANSWERS_LOST
 from reportgen.nightly.rules.timeline import Timeline
 from reportgen.results.judgements import Group
-from reportgen.results.nights import ANSWER_RATE, FLAG_RATE, Reading, SignalBack, Watch
 from reportgen.results.tallies import ABSTAINED, EMPTY, Tally
+from reportgen.results.watches import ANSWER_RATE, FLAG_RATE, Reading, SignalBack, Watch
 from reportgen.stats.arrays import Floats
 from reportgen.stats.round_trip import round_trip
 

@@ -1,0 +1,382 @@
+"""One check's scan of the history, told in dates and readings."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import replace
+from datetime import date, timedelta
+from functools import cached_property
+from itertools import compress
+
+import numpy as np
+
+from reportgen.judge import SingledOut, place_of_drop
+from reportgen.nightly.rules.checks import Check, has_moved
+from reportgen.nightly.rules.group_falls import (
+    by_group,
+    with_last_night,
+    with_mended,
+    with_repair,
+)
+from reportgen.nightly.rules.label_share import favours_an_answer
+from reportgen.nightly.rules.signal_back import signal_back
+from reportgen.nightly.rules.timeline import Timeline
+from reportgen.results.tallies import Tally
+from reportgen.results.watches import (
+    FLAG_RATE,
+    ByGroup,
+    Episode,
+    FurtherFall,
+    GroupDrop,
+    Onset,
+    Raised,
+    Reading,
+    Watch,
+)
+from reportgen.stats.arrays import Bools, Ints
+from reportgen.stats.change_point import BEGAN_WELL, WEEK, Comparison, Rise, Scan
+from reportgen.stats.spread import spread_p
+
+TRIGGER_NIGHTS = 28
+MISSING_AFTER_REPAIR = 0.5  # the share of a fall that may remain, once some check has dated a repair
+USUAL_SWING = 0.05  # the p-value above which a week differs from the baseline only as its nights do
+
+
+class CheckScan:
+    """A check's scan, in dates and readings."""
+
+    def __init__(
+        self,
+        check: Check,
+        timeline: Timeline,
+        raised: Sequence[Raised],
+        left_out: set[date] | None = None,
+        whole_ended: Sequence[date] = (),
+    ) -> None:
+        self.check, self.timeline = check, timeline
+        self.days = days = [tally.date for tally in check.tallies]
+        self._raised = [own for own in raised if own.key == check.of.key and own.began <= timeline.night]
+        began = (own.began for own in self._raised)
+        self._reported = {bisect_right(days, day) - 1: day for day in sorted(began, reverse=True)}
+        usable = check.is_fair & np.array([day not in (left_out or ()) for day in days], bool)
+        ended = [bisect_left(days, day) for day in whole_ended]
+        ends = (own.ended for own in self._raised if own.ended and own.ended <= timeline.night)
+        reported_ends = [bisect_right(days, day) - 1 for day in ends]
+        self.scan = Scan(check.series, check.rule, usable, self._reported, ended, reported_ends)
+
+    @property
+    def _own_first(self) -> int:
+        """The first night of the latest model, version or threshold that has any."""
+        versions = self.check.series.versions
+        return int(np.searchsorted(versions, versions[-1])) if self.days else 0
+
+    @cached_property
+    def told(self) -> "CheckScan":
+        """The nights that describe a fall: none that is held back, unless the fall shows only with them."""
+        kept = self.check.is_fair.copy()
+        if kept.all():
+            return self
+        fair = self._among(kept)
+        if not self.scan.rises or fair._shows_fall():
+            return fair
+        shown_by = self.scan.rises[-1].shown_by
+        kept[shown_by.first : shown_by.last + 1] = True
+        return self._among(kept)
+
+    def _among(self, kept: Bools) -> "CheckScan":
+        part, check = copy(self), self.check
+        part.scan, part.days = self.scan.among(kept), list(compress(self.days, kept))
+        tallies = list(compress(check.tallies, kept))
+        part.check = replace(check, tallies=tallies, series=part.scan.series, is_fair=check.is_fair[kept])
+        return part
+
+    def _shows_fall(self) -> bool:
+        return any(
+            self.scan.excess(own.first, stop, own.reference) > BEGAN_WELL
+            for own, *_ in self.scan.rises
+            for stop in (own.last + 1, self.scan.nights)
+        )
+
+    def _fair_nights(self, span: Reading) -> list[Tally]:
+        return [
+            t for t in compress(self.check.tallies, self.check.is_fair) if span.first <= t.date <= span.last
+        ]
+
+    def faulty_nights(self) -> set[date]:
+        rises = self.scan.rises
+        return {day for rise in rises for day in self.days[rise.shown_by.first : rise.ended]}
+
+    def endings(self) -> list[date]:
+        return [self.days[rise.ended] for rise in self.scan.rises if rise.ended]
+
+    def reference(self) -> list[Tally]:
+        return [self.check.tallies[night] for night in self.scan.rises[-1].shown_by.reference]
+
+    @cached_property
+    def _known_steps(self) -> list[date]:
+        """The nights that date a step without labels: a change, or a signal's return after the fall."""
+        rise, timeline = self.scan.rises[-1], self.timeline
+        shown_by, until = rise.shown_by, [*self.days, timeline.night][rise.ended or -1]
+        usual = self.check.reading(shown_by.reference)
+        fell = self.check.reading(range(shown_by.first, shown_by.last + 1))
+        back = signal_back(timeline, usual, fell, until, self.check.of.slice)
+        returned = [back.first] if back and back.first and back.is_sharp else []
+        return [*returned, *(change.date for change in timeline.changes)]
+
+    def _level_start(self) -> int:
+        known = [bisect_left(self.days, day) for day in self._known_steps]
+        return self.scan.level_start(self.scan.rises[-1].shown_by.first, known)
+
+    def repaired(self) -> date | None:
+        """Find the night from which the latest fall has been undone, whether or not its alert has ended."""
+        if not self.scan.rises:
+            return None
+        shown_by = self.scan.rises[-1].shown_by
+        level = self._level_start()
+        return self.days[level] if self.scan.is_back(shown_by, level) else None
+
+    def back_from(self) -> date | None:
+        """Give the same night, if it leaves out all those that showed the fall."""
+        day = self.repaired()
+        return day if day and day > self.days[self.scan.rises[-1].shown_by.last] else None
+
+    @property
+    def sound_from(self) -> date:
+        return max(filter(None, (own.sound_from for own in self._episodes())), default=date.min)
+
+    @property
+    def ended(self) -> date | None:
+        episodes = self._episodes()
+        return episodes[-1].ended if episodes else None
+
+    def watch(
+        self,
+        repaired: date | None,
+        groups: Sequence["CheckScan"] = (),
+        sound: date = date.min,
+        repair: date | None = None,
+    ) -> Watch:
+        check, scan, days = self.check, self.scan, self.days
+        baseline = np.flatnonzero(check.is_fair[: check.series.baseline])
+        episodes = self._episodes()
+        ended, last_end = self.sound_from, episodes[-1].ended if episodes else None
+        timeline, nights = self.timeline, self._week()
+        if check.of.needs_labels and last_end and (timeline.night - last_end).days < WEEK:
+            if repair and repair <= days[-1]:
+                ended, nights = repair, timeline.window((timeline.night - repair).days + 1, timeline.night)
+            elif sound <= days[-1]:
+                ended = max(ended, sound)
+        week = [bisect_left(days, t.date) for t in nights if t.date in days and t.date >= ended]
+        is_closed = not episodes or last_end is not None
+        if week and is_closed and check.of.metric == FLAG_RATE and self._has_moved_back(week, baseline):
+            week = week[-1:]
+        least_seen = scan.least_seen(TRIGGER_NIGHTS) if len(baseline) and check.of.needs_labels else None
+        watch = Watch(
+            **dict(check.of),
+            baseline=check.reading(baseline) if len(baseline) else None,
+            trigger=None if least_seen is None else 1 - least_seen,
+            assessed=days[-1] if len(days) > check.series.baseline else None,
+            episodes=episodes,
+            week=self._weeks_reading(week) if week else None,
+        )
+        if watch.ended == self.timeline.night:
+            watch = watch.model_copy(update={"groups": self._mended(ended)})
+        if watch.is_open:
+            rise = scan.rises[-1]
+            onset = self._onset(rise)
+            dated = {"onset": self._dated_by_group(onset, groups), **self._compared_with(rise.shown_by)}
+            return self.told._in_alert(watch.model_copy(update=dated), onset, repaired, groups)
+        is_lower = watch.week and watch.baseline and watch.week.value < watch.baseline.value
+        if is_lower and spread_p(check.counts(baseline), check.counts(week)) > USUAL_SWING:
+            watch = watch.model_copy(update={"is_usual_swing": True})
+        if doubted := self._doubted():
+            doubt = check.reading(range(doubted.first, len(days)))
+            return watch.model_copy(update={"doubt": doubt, **self._compared_with(doubted)})
+        if check.of.needs_labels and (sharp := scan.suspected(self._own_first)):
+            suspected = check.reading(range(sharp.first, len(days)))
+            return watch.model_copy(update={"suspected": suspected, **self._compared_with(sharp)})
+        return watch
+
+    def _doubted(self) -> Comparison | None:
+        """Where labels are shown to come by answer, a fall in the plain reading alone is their doing."""
+        found = self.scan.disagreement()
+        is_skewed = found and not self.check.is_fair[found.first :].all()
+        return self.scan.disagreement(slice(1, None)) if is_skewed else found
+
+    def _has_moved_back(self, week: list[int], baseline: Ints) -> bool:
+        """A shift is told only while its latest night is off, so that night then speaks for the check."""
+        spans = week, week[-1:], baseline
+        whole, latest, usual = (np.array(self.check.reading(own).value) for own in spans)
+        return bool(has_moved(whole, usual) and not has_moved(latest, usual))
+
+    def _weeks_reading(self, nights: list[int]) -> Reading:
+        """Keep the weighted value only if more than chance makes it differ."""
+        reading, days = self.check.reading(nights), {self.days[night] for night in nights}
+        if reading.weighted is None:
+            return reading
+        is_in = np.array([tally.date in days for tally in self.timeline.tallies])
+        is_shown = favours_an_answer(self.timeline.answers, is_in)
+        return reading if is_shown else reading.model_copy(update={"weighted": None})
+
+    def _mended(self, sound: date) -> list[GroupDrop]:
+        """Read the group that fell most in an alert that has ended, on the nights since the recovery."""
+        of, rise = self.check.of, self.scan.rises[-1]
+        if not of.needs_labels or of.slice or rise.ended is None:
+            return []
+        first, level = rise.shown_by.first, self._level_start()
+        stop = level if first < level < rise.ended else rise.ended
+        since = min(bisect_left(self.days, sound), len(self.days) - 1)
+        spans = [self.check.reading(range(*own)) for own in ((first, stop), (since, len(self.days)))]
+        if self.check.reading(rise.shown_by.reference).hits is None:
+            return []
+        fell, now = (by_group(of, self.reference(), self._fair_nights(span)) for span in spans)
+        dated = {"first": spans[1].first, "last": spans[1].last}
+        return [
+            own.model_copy(update=dated)
+            for own in with_mended(of, now, fell)
+            if own.up_from and not own.shown
+        ]
+
+    def _in_alert(
+        self, watch: Watch, onset: Onset, repaired: date | None, groups: Sequence["CheckScan"]
+    ) -> Watch:
+        check, scan, days, shown_by = self.check, self.scan, self.days, self.scan.rises[-1].shown_by
+        level = self._level_start()
+        update: dict[str, object] = {}
+        prior = max(shown_by.first, self._own_first)
+        is_falling = scan.is_rising(prior)
+        mended = bisect_left(days, repaired or date.min)
+        is_mended = mended > shown_by.last and scan.is_back(
+            shown_by, max(level, mended), MISSING_AFTER_REPAIR
+        )
+        if since := level if scan.is_back(shown_by, level) else is_mended and max(level, mended):
+            if not scan.is_high_at_last(shown_by):
+                update |= {"back": check.reading(range(since, len(days))), "level_from": days[since]}
+                watch = watch.model_copy(update=update | self._evidence(*self._first_stretch(onset, since)))
+                return with_repair(watch, self.reference(), check.tallies[since:]) if watch.groups else watch
+            level, is_falling = len(days) - 1, False
+            prior = max(since, prior) if since < level else prior
+        first, earlier = max(level, self._own_first), self._earlier(shown_by)
+        is_better = check.is_fair[-1] and not is_falling and scan.is_low_at_last(first)
+        update |= {
+            "better": check.reading([len(days) - 1]) if is_better else None,
+            "level_from": max(days[level], onset.likeliest),
+            "prior": check.reading(range(prior, level)) if prior < level else None,
+            "is_falling": is_falling,
+            "is_easing": scan.is_easing(shown_by, first),
+            "earlier": earlier,
+            "firing": scan.shows(first, shown_by.reference),
+            "further": self._further(onset, days[shown_by.last], groups) if check.of.needs_labels else None,
+        }
+        return watch.model_copy(update=update | self._evidence(first, len(days), earlier))
+
+    def _first_stretch(self, onset: Onset, stop: int) -> tuple[int, int]:
+        """Find a fall's nights up to `stop` or the next change, so that its depth is one version's."""
+        versions, first = self.check.series.versions, min(bisect_left(self.days, onset.likeliest), stop - 1)
+        return first, min(stop, int(np.searchsorted(versions, versions[first], "right")))
+
+    def _onset(self, rise: Rise) -> Onset:
+        """A fall may have begun on any night since the last one that added to the check.
+
+        A change within that range dates it, unless the nights before the change had already fallen.
+        """
+        days, (earliest, latest), versions = self.days, rise.onset, self.check.series.versions
+        first = rise.shown_by.first
+        changed = int(np.searchsorted(versions, versions[first - 1], "right"))
+        if first < changed <= latest and not self._had_fallen(rise.shown_by, changed):
+            first = changed
+        return Onset(likeliest=days[first], earliest=days[earliest - 1] + timedelta(1), latest=days[latest])
+
+    def _dated_by_group(self, onset: Onset, groups: Sequence["CheckScan"]) -> Onset:
+        """Take the dates of the only group that fell, if they narrow the range: the others only blur it."""
+        parts = (own for own in groups if own.check.of.key[:2] == self.check.of.key and own.scan.rises)
+        found = [own._onset(own.scan.rises[-1]) for own in parts if own.scan.rises[-1].ended is None]
+        is_within = len(found) == 1 and onset.earliest <= found[0].earliest <= found[0].latest <= onset.latest
+        return found[0] if is_within else onset
+
+    def _week(self) -> list[Tally]:
+        timeline = self.timeline
+        return timeline.window(WEEK, timeline.night, None if self.check.of.needs_labels else timeline.tallies)
+
+    def _episodes(self) -> list[Episode]:
+        """An alert keeps the dates that runs gave it, though later labels or a roll-back would move them."""
+        days, night, rises = self.days, self.timeline.night, self.scan.rises
+        starts = [*(days[rise.shown_by.last] for rise in rises), night]
+        episodes, earliest = [], self.timeline.start
+        for rise, start, next_start in zip(rises, starts, starts[1:], strict=False):
+            shown = None if rise.ended is None else days[rise.ended]
+            same = [
+                own
+                for own in self._raised
+                if earliest <= own.began < (shown or date.max) and start <= own.last_open
+            ]
+            latest = max(same, key=lambda own: own.last_open, default=None)
+            # An end that the labels no longer bear out stays on record, and a new alert follows it.
+            undone = [
+                Episode(began=own.began, ended=own.ended)
+                for own in same
+                if own.ended and own.ended < night and not (shown and own is latest)
+            ]
+            episodes += undone
+            same = [own for own in same if not undone or own.began > undone[-1].began]
+            began, ended = min((own.began for own in same), default=night if undone else start), shown
+            if shown and latest and latest.ended and latest.ended <= night:
+                ended = min(latest.ended, next_start)
+            elif shown and latest and latest.open_on and latest.open_on <= night:
+                ended = max(shown, min(latest.open_on + timedelta(1), next_start))
+            recovered = shown if shown and ended and shown < ended else None
+            episodes.append(Episode(began=began, ended=ended, recovered=recovered, resumes=bool(undone)))
+            earliest = ended or earliest
+        return episodes
+
+    def _further(self, onset: Onset, began: date, groups: Sequence["CheckScan"]) -> FurtherFall | None:
+        """Find a new fall during the alert: in a group that fell more than the rest, or in the whole."""
+        parts = [self, *(own.told for own in groups if own.check.of.key[:2] == self.check.of.key)]
+        # The fall's first night is no measure of its depth, since a fault seldom starts at midnight.
+        since = onset.latest + timedelta(1)
+        whole, *in_groups = (own.fall_after(since, began, len(parts)) for own in parts)
+        return next((fall for fall in in_groups if fall and self._stands_out(fall)), whole)
+
+    def _stands_out(self, fall: FurtherFall) -> bool:
+        before, now = map(self._fair_nights, (fall.before, fall.now))
+        place = place_of_drop(ByGroup(metric=fall.metric, groups=by_group(fall, before, now)))
+        return isinstance(place, SingledOut) and (place.group.column, place.group.value) == fall.key[2:]
+
+    def fall_after(self, since: date, began: date, tests: int) -> FurtherFall | None:
+        first, earliest = bisect_left(self.days, since), max(bisect_right(self.days, began), self._own_first)
+        if (night := self.scan.further_rise(first, earliest, tests)) is None:
+            return None
+        before, now = (self.check.reading(range(*own)) for own in ((first, night), (night, len(self.days))))
+        return FurtherFall(**dict(self.check.of), now=now, before=before)
+
+    def _had_fallen(self, shown_by: Comparison, stop: int) -> bool:
+        """Say whether the nights before `stop` had fallen, and do not merely lie in the window."""
+        first = shown_by.first
+        return first < stop and (
+            shown_by.last < stop or self.scan.excess(first, stop, shown_by.reference) > BEGAN_WELL
+        )
+
+    def _earlier(self, shown_by: Comparison) -> Reading | None:
+        """Read the fall's nights before the latest change."""
+        stop = self._own_first
+        return self.check.reading(range(shown_by.first, stop)) if self._had_fallen(shown_by, stop) else None
+
+    def _evidence(self, first: int, stop: int, earlier: Reading | None = None) -> dict[str, object]:
+        check = self.check
+        evidence = check.reading(range(first, stop))
+        has_groups = check.of.needs_labels and not check.of.slice and evidence.hits is not None
+        groups = by_group(check.of, self.reference(), check.tallies[first:stop]) if has_groups else []
+        if groups and earlier and (nights := self._fair_nights(earlier)):
+            groups = with_mended(check.of, groups, by_group(check.of, self.reference(), nights))
+        if groups and stop == len(self.days) and check.is_fair[-1]:
+            groups = with_last_night(check.of, groups, check.tallies[-1])
+        return {"evidence": evidence, "groups": groups}
+
+    def _compared_with(self, comparison: Comparison) -> dict[str, object]:
+        check = self.check
+        reference = check.reading(comparison.reference)
+        if comparison.against == "baseline" and len(comparison.reference) == check.series.baseline:
+            return {}
+        setup = check.tallies[comparison.reference[0]].setup
+        is_one_version = comparison.against in ("own_past", "predecessor")
+        return {"reference": reference, "reference_version": setup.version if is_one_version else None}
