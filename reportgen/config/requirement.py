@@ -36,7 +36,9 @@ class Requirement(Section):
         description="In every group of this column, or of `[two, columns]`; or `class`, for every class.",
     )
     group: Text | None = Field(None, description="With `in_each` and `max_drop`: in this group alone.")
-    label: Text | None = Field(None, alias="class", description="For this class alone.")
+    label: Text | None = Field(
+        None, alias="class", description="For this class alone; with `group`, within that group."
+    )
     model: Text | None = Field(None, description="For this model alone.")
     judge: Judge | None = Field(None, description="This requirement's own `judge`.")
     min_cases: int | None = Field(
@@ -88,8 +90,11 @@ class Requirement(Section):
         if self.max_drop is not None and (self.max_drop < 0 or self.max_drop >= 1 == metric.bounds[1]):
             fix = "give the largest loss that you accept, such as 0.02 or 2%"
             raise Invalid(f"{metric.word} cannot drop by {self.max_drop:g}", fix)
-        if self.in_each and self.label:
-            raise Invalid("`in_each` and `class` cannot be combined", "write two requirements")
+        if self.in_each and self.label and self.group is None:
+            fix = "write two requirements, or name one `group` in a `max_drop` gate"
+            raise Invalid("`in_each` and `class` cannot be combined", fix)
+        if self.in_each and self.label and metric.counts_unanswered:
+            raise Invalid(f"{metric.word} is not measured for a class within a group", "remove `class`")
         return self
 
     @model_validator(mode="after")

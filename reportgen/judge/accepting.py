@@ -16,7 +16,7 @@ from reportgen.results.search import Condition
 
 @dataclass(frozen=True)
 class Gate:
-    """It names one group or class, so that it hides no later loss in another."""
+    """It names one group, one class or both, so that it hides no later loss in another."""
 
     metric: str
     max_drop: float
@@ -24,6 +24,7 @@ class Gate:
     value: str
     cuts: tuple[tuple[str, ...], ...] = ()  # for each of the columns, if `slices` does not give them
     change: Comparison | None = field(default=None, compare=False)  # the loss, to be told beside it
+    label: str | None = None  # one class within the group
 
     @property
     def line(self) -> str:
@@ -34,6 +35,7 @@ class Gate:
             named = ((name, cuts or own) for (name, own), cuts in parts)
             columns = [{name: list(cuts)} if cuts else name for name, cuts in named]
             place = {"in_each": columns if columns[1:] else columns[0], "group": self.value}
+            place = place if self.label is None else {"class": self.label, **place}
         margin = f"{self.max_drop:.12f}".rstrip("0").rstrip(".")
         return as_yaml({"metric": self.metric, **place, "max_drop": margin})
 
@@ -54,13 +56,13 @@ def accepting_gates(losses: list[Shift]) -> list[Gate]:
     return gates if len(gates) == len(largest) else []
 
 
-def gate_for(conditions: list[Condition], change: Comparison) -> Gate | None:
+def gate_for(conditions: list[Condition], change: Comparison, label: str | None) -> Gate | None:
     """Give the gate for a loss in a group that a search found, unless the group is withheld."""
     margin = margin_for(change.metric, loss_to_allow(change))
     if not margin or any(own.kind == "withheld" for own in conditions):
         return None
     column, value = CROSS.join(own.column for own in conditions), CROSS.join(map(_group_name, conditions))
-    return Gate(change.metric, margin, column, value, tuple(map(_cuts, conditions)), change)
+    return Gate(change.metric, margin, column, value, tuple(map(_cuts, conditions)), change, label)
 
 
 def _cuts(own: Condition) -> tuple[str, ...]:
@@ -86,5 +88,5 @@ def margin_for(metric: str, largest: float) -> float | None:
         return None
     step = 10.0 ** math.floor(math.log10(largest))
     step /= 2 if largest < 3 * step else 1
-    margin = round((math.floor(largest / step) + 1) * step, 12)
-    return None if margin >= 1 == metric_named(metric).bounds[1] else margin
+    margins = (round((math.floor(largest / own) + 1) * own, 12) for own in (step, step / 10, step / 1000))
+    return next((own for own in margins if own < 1 or metric_named(metric).bounds[1] != 1), None)

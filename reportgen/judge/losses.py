@@ -66,7 +66,13 @@ def allowed_drops(results: Results) -> set[tuple[Place, str]]:
 def gated_losses(results: Results) -> list[Shift]:
     """List the shown losses that a gate on their group or class accepts, with the largest first."""
     allowed = allowed_drops(results)
-    losses = (own for own in shown_losses(results) if (place_of(own), own.comparison.metric) in allowed)
+    losses = [own for own in shown_losses(results) if (place_of(own), own.comparison.metric) in allowed]
+    losses += [
+        Shift(column=r.slice.column, value=r.slice.value, label=r.label, comparison=c, shown=True)
+        for r in results.binding
+        if r.slice and r.label is not None and r.outcome == "met"
+        if (c := r.detail.comparison) and c.gain_limits[1] < 0
+    ]
     return sorted(losses, key=lambda loss: loss.comparison.gain)
 
 
@@ -103,7 +109,7 @@ def is_borrowed(results: Results, change: Comparison, label: str | None = None) 
     if change.detail.cause != "general":
         return change.detail.cause == "echo"
     gates = [r for r in results.binding if r.model == change.model]
-    has_margin = any(r.max_drop is not None and not (_place_gated(r) or r.pooled) for r in gates)
+    has_margin = any(r.max_drop is not None and not (r.slice or r.label or r.pooled) for r in gates)
     is_slight = has_margin and -change.gain < SIZEABLE_LOSS and not _margins(results, change, label)
     return is_slight or any(r.outcome != "met" for r in gates)
 
@@ -167,8 +173,9 @@ def _level(results: Results, name: str | None, place: Place, metric: str) -> Est
 
 
 def _place_gated(r: JudgedRequirement) -> Place | None:
+    """A gate on one class within a group speaks for neither the whole class nor the whole group."""
     if r.slice:
-        return r.model, r.slice.column, r.slice.value
+        return (r.model, r.slice.column, r.slice.value) if r.label is None else None
     return None if r.label is None else (r.model, None, r.label)
 
 

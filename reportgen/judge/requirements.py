@@ -119,9 +119,7 @@ def _judge(
         if doubt == "straddles" and not subject.gap:
             needed = for_estimate(estimate, allowed, _cases_behind(subject, metric), config)
     else:
-        comparison = (
-            grouped.comparison if subject.pool else _comparison(metric, model, subject, measured, config)
-        )
+        comparison = _comparison(metric, model, subject, grouped, measured, config)
         outcome, doubt = _judge_difference(comparison, allowed, config)
         if comparison and doubt in ("straddles", "too_few"):
             needed = for_difference(
@@ -200,8 +198,17 @@ def _one_from_failing(estimate: Estimate, allowed: Limits, config: Config) -> bo
 
 
 def _comparison(
-    metric: Metric, model: ModelResult, subject: Subject, measured: Measurements, config: Config
+    metric: Metric,
+    model: ModelResult,
+    subject: Subject,
+    grouped: Grouped,
+    measured: Measurements,
+    config: Config,
 ) -> Comparison | None:
+    if subject.pool:
+        return grouped.comparison
+    if subject.group and subject.label is not None:
+        return grouped.classes[subject.label][1] if subject.label in grouped.classes else None
     pair = next(p for p in measured.pairs if (p.model, p.baseline) == (model.name, config.baseline_name))
     comparisons = pair.comparisons
     if subject.group or subject.label is not None:

@@ -28,7 +28,7 @@ class Subject:
 
     @property
     def part(self) -> str | None:
-        return self.group.value if self.group else self.label
+        return self.group.value if self.group and self.label is None else self.label
 
 
 def classes_covered(index: int, measured: Measurements, config: Config) -> list[str]:
@@ -89,6 +89,13 @@ def subjects(
     requirement: Requirement, labels: list[str], model: ModelResult, grouped: Grouped, confidence: float
 ) -> Iterator[Subject]:
     name = metric_named(requirement.metric).name
+    if labels and requirement.in_each and requirement.group is not None:
+        group, (label,) = Group(column=requirement.in_each, value=requirement.group), labels
+        (n,) = (own.n for own in group_values(model, group.column, name) if own.value == group.value)
+        yield Subject(
+            grouped.classes[label][0] if label in grouped.classes else NOT_MEASURED, n, label, group
+        )
+        return
     for label in labels:
         metrics = model.classes[label].metrics if label in model.classes else {}
         yield Subject(metrics.get(name, NOT_MEASURED), model.n, label=label)

@@ -43,7 +43,8 @@ class Standing:
         losses = [*self.setbacks, *gated_losses(self.results)] if self.is_release else []
         first: dict[Place, Shift] = {}
         for shift in (*losses, *self.results.detail.shifts):
-            first.setdefault(place_of(shift), shift)
+            if shift.label is None:
+                first.setdefault(place_of(shift), shift)
         return list(first.values())
 
     @cached_property
@@ -312,6 +313,11 @@ class Standing:
         """Say whether the baseline has the weakness too, and no sizeable loss there is left open."""
         readings = {spot and spot.reading for spot in self._weak_spots(finding)}
         return bool(readings) and readings <= {"shared", "improved"} and not self.open_loss(finding)
+
+    def improved(self, finding: Finding) -> WeakSpot | None:
+        """Give its only weakness, if the release is shown to do better there than the baseline."""
+        spots = self._weak_spots(finding)
+        return spots[0] if len(spots) == 1 and spots[0] and spots[0].reading == "improved" else None
 
     def is_trade(self, finding: Finding) -> bool:
         """Say whether the weakness is new, and holds nothing only because it buys a gain."""

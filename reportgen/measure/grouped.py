@@ -1,10 +1,10 @@
-"""The numbers that requirements on groups need beyond each group's own: pools, and how groups covary."""
+"""The numbers that requirements on groups need beyond each group's own: pools, classes and covariance."""
 
 import numpy as np
 import scipy
 
 from reportgen.config import Requirement
-from reportgen.measure.compare.pairs import group_pairs, model_pair
+from reportgen.measure.compare.pairs import class_pairs, group_pairs, model_pair
 from reportgen.measure.estimators.estimates import estimate, influence_function
 from reportgen.measure.missing.coverage import compared_coverage, right_when_answered, without_hits
 from reportgen.measure.missing.roster import group_codes, roster_of
@@ -93,8 +93,21 @@ def grouped(subjects: list[Subject]) -> dict[tuple[str, int], Grouped]:
                 groups.value(POOLED) if pool else None,
                 _compared(subject, baseline, requirement, pool) if pool and is_compared else None,
                 groups.correlations(),
+                _by_class(subject, baseline, groups) if requirement.label and is_compared else {},
             )
     return found
+
+
+def _by_class(model: Subject, baseline: Subject, groups: Groups) -> dict[str, tuple[Estimate, Comparison]]:
+    column, value, metric = groups.requirement.in_each or "", groups.requirement.group or "", groups.metric
+    pair = dict(group_pairs(model_pair(model, baseline), model, baseline, column)).get(value)
+    if pair is None or value not in groups.rows:
+        return {}
+    view = groups.view.group(groups.rows[value])
+    return {
+        label: (estimate(view.against_rest(index).in_use(metric), metric), own.compare(metric))
+        for index, (label, own) in enumerate(class_pairs(pair))
+    }
 
 
 def _compared(model: Subject, baseline: Subject, requirement: Requirement, pool: Pool) -> Comparison:

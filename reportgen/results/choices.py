@@ -21,7 +21,10 @@ class Choice(Record):
 class Shift(Record):
     """A slice or class in which a model did worse than the baseline."""
 
+    omit_when_empty = ("label",)
+
     column: str | None
     value: str
     comparison: Comparison
     shown: bool  # beyond chance, allowing for the number of groups
+    label: str | None = None  # the one class within that group that a gate names

@@ -51,6 +51,8 @@ class Grouped:
     pooled: GroupValue | None = None
     comparison: Comparison | None = None  # of the pool, for `max_drop`
     correlations: Correlations = field(default_factory=dict)  # the negative ones, which clusters can cause
+    # For a gate on a class within a group: each class's value there, and its change from the baseline.
+    classes: dict[str, tuple[Estimate, Comparison]] = field(default_factory=dict)
 
 
 def gap_between(

@@ -85,7 +85,16 @@ class OtherSide(Record):
 
 
 class WeakGroup(Record):
-    omit_when_empty = ("slice", "others", "change", "other_side", "ranked", "balances", "only_fell")
+    omit_when_empty = (
+        "slice",
+        "others",
+        "change",
+        "other_side",
+        "ranked",
+        "balances",
+        "only_fell",
+        "slice_change",
+    )
 
     conditions: list[Condition]
     metric: str
@@ -99,6 +108,7 @@ class WeakGroup(Record):
     others: Estimates = {}  # on the same cases, by model, of those that are not the baseline
     shift: RiskShift | None
     slice: Group | None = None  # the group under `slices` that is much the same cases
+    slice_change: Comparison | None = None  # from the baseline, in that group, if its cases differ
     other_side: OtherSide | None = None
     ranked: Literal["positives", "negatives"] | None = None  # only these, against all of the other class
     only_fell: bool = False  # it is not shown to be behind the rest, so only a loss there is news

@@ -40,7 +40,6 @@ HINTS = {
     ],
     "release": [
         "# release: {model: NAME, version: VERSION}  # what the notes call it",
-        "# review: {fail: hold}  # for CI: exit with 1 unless the box says that it may ship",
     ],
     "nightly": [
         "# To be told of alerts, add `notify_env` to `nightly`: the variable with your Apprise addresses.",
@@ -104,6 +103,16 @@ def settled(draft: Draft, out: Path, defaulted: bool, without: Collection[str] =
     return "\n".join(lines)
 
 
+def _review(dataset: Dataset) -> Iterator[str]:
+    """List every column that is searched, since `review.columns` also limits the search to those."""
+    yield "# review:"
+    yield "#   fail: hold  # for CI: exit with 1 unless the box says that it may ship"
+    found = (own.name for review in dataset.reviews for own in review.covariates)
+    if names := list(dict.fromkeys(found)):
+        note = "search only these, and let the notes and summary give their values"
+        yield f"#   columns: {as_yaml(names)}  # {note}"
+
+
 def _options(draft: Draft, dataset: Dataset) -> Iterator[str]:
     yield "# because: Why this priority is right, in your own words."
     if draft.kind == "release" and len(dataset.models) > 1:
@@ -125,6 +134,8 @@ def _options(draft: Draft, dataset: Dataset) -> Iterator[str]:
         yield from (f"# {line}" for line in settings)
     yield from draft.hints
     yield from HINTS[draft.kind]
+    if draft.kind == "release":
+        yield from _review(dataset)
     if draft.kind != "nightly":
         yield "# If a patient has several rows, name their column under `columns` as `cluster`."
     if (

@@ -62,7 +62,7 @@ def test_only_a_shown_gain_makes_a_trade(tmp_path, found, is_shown):
     results = without_margin(tmp_path, sites)
     assert "o reason to hold it" in box_of(results)
     assert ("A trade" in text_of(results)) == is_shown
-    assert ("which may be chance" in box_of(results)) != is_shown
+    assert ("has an unproven gain" in box_of(results)) != is_shown
 
 
 def test_a_model_without_skill_is_not_said_to_have_lost_in_one_group(tmp_path):
@@ -74,3 +74,19 @@ def test_a_model_without_skill_is_not_said_to_have_lost_in_one_group(tmp_path):
     results = evaluate(tmp_path, table, models, report="release", priority="ranking")
     assert {"no-better-than-constant", "hidden-weak-group"} <= set(codes(results))
     assert "where sex" not in text_of(results)
+
+
+def test_the_heading_says_that_a_weak_group_has_improved(tmp_path):
+    sites = {"a": (1520, 0, 0, 80), "b": (40, 0, 60, 100)}
+    results = without_margin(tmp_path, sites, priority="balanced")
+    assert "it is better than old on F1" in box_of(results)
+    assert "though better there than old's" in box_of(results)
+    assert 'data-label="OK, with a caveat"' in body_of(results)
+
+
+def test_a_green_box_makes_little_of_a_borderline_loss_on_a_lesser_metric(tmp_path):
+    sites = {"a": (380, 0, 0, 20, 30, 4, 14, 352)}
+    results = without_margin(tmp_path, sites, priority=["recall", "specificity"], slices=[])
+    assert results.headline.tone == "green"
+    assert "On borderline evidence" in box_of(results)
+    assert "comes out ahead" not in box_of(results)

@@ -25,6 +25,7 @@ from reportgen.judge.losses import (
     unaccepted_losses,
 )
 from reportgen.metrics import metric_named
+from reportgen.results.choices import Shift
 from reportgen.results.document import Results
 from reportgen.results.estimate import Estimates
 from reportgen.results.judgements import GRAVEST_FIRST, Finding, Outcome, Severity
@@ -85,6 +86,11 @@ class Weakness(Record):
             listed = changes_in(results, place).get(group.metric)
             # Where only the search watches this metric, a gate on another must not hide its fall.
             accepted = accepted if listed and listed.detail.holm_p is not None else None
+        if group.label is not None and group.slice:
+            met = (r for r in results.binding if (r.model, r.slice, r.outcome) == (model, group.slice, "met"))
+            accepted = next(
+                (r.metric for r in met if (r.label, r.metric) == (group.label, group.metric)), None
+            )
         sound, confidence = group.outside.point, results.detail.settings.confidence
         change = group.change if group.change and group.change.is_tested else None
         is_within = bool(change and accepted != group.metric and is_tolerated(results, change, group.label))
@@ -93,6 +99,8 @@ class Weakness(Record):
         where = place if group.label is None else (model, None, group.label)
         changes = [*group.balances, *filter(None, [change])]
         gain = traded_for(results, where, group.metric, changes, (group.inside, group.baseline))
+        if gain and group.label is not None and _class_losses(results, model, group):
+            gain = None  # the gate that accepts the class's loss would rule a trade out
         is_optional = isinstance(self, HiddenWeakGroup) and self.standing != "not_met"
         spot = replace(spot, traded_for=gain, needs_proof=is_optional and change is not None)
         spot = replace(spot, is_borrowed=bool(change and is_borrowed(results, change, group.label)))
@@ -174,18 +182,18 @@ class HiddenWeakGroup(Weakness, Rule, code="hidden-weak-group", rank=66):
             return False
         can_be_named = group.slice or all(own.holds for own in group.conditions)
         has_margin = margin_for(group.metric, loss_to_allow(group.change))
-        return bool(can_be_named and has_margin) and group.label is None and group.ranked is None
+        return bool(can_be_named and has_margin) and group.ranked is None
 
     def gate(self, results: Results, model: str) -> Gate | None:
         """Give the gate that it needs, unless these facts withhold the group."""
         group, listed = self.group, self.group.slice
         assert group.change
         if listed is None:
-            return gate_for(group.conditions, group.change)
-        change = changes_in(results, (model, listed.column, listed.value)).get(group.metric, group.change)
-        return gate_for(
-            [Condition(column=listed.column, kind="value", value=listed.value, holds="values")], change
-        )
+            return gate_for(group.conditions, group.change, group.label)
+        compared = changes_in(results, (model, listed.column, listed.value)) if group.label is None else {}
+        condition = Condition(column=listed.column, kind="value", value=listed.value, holds="values")
+        change = compared.get(group.metric, group.slice_change or group.change)
+        return gate_for([condition], change, group.label)
 
     def is_redundant(self, results: Results, finding: Finding) -> bool:
         """A group under `slices` is left to its own requirement, or to a `weak-slice` that weighs as much."""
@@ -197,6 +205,9 @@ class HiddenWeakGroup(Weakness, Rule, code="hidden-weak-group", rank=66):
         own = (r for r in results.binding if (r.model, r.slice) == (model, group.slice) and r.limits)
         if any(r.outcome != "met" or (r.metric, group.label) == (group.metric, None) for r in own):
             return True
+        is_compared = group.label is None and group.metric in results.watched_metrics
+        if self.needs_gate(results, model) and not is_compared:
+            return False  # the gates for the listed group's own losses would not accept it
         is_new = not self.is_inherited(results, model)
         is_accepted = WeakSlice.code in results.detail.settings.review.accept
         is_moot = finding.severity == "note" or (is_accepted and not self.is_loss(results, model))
@@ -212,9 +223,14 @@ class HiddenWeakGroup(Weakness, Rule, code="hidden-weak-group", rank=66):
         group = self.group
         if group.is_behind or group.label is None or group.change is None:
             return False
-        losses = (own for own in unaccepted_losses(results) if place_of(own) == (model, None, group.label))
-        offered = (own.max_drop for own in accepting_gates(list(losses)) if own.metric == group.metric)
+        offered = (own.max_drop for own in accepting_gates(_class_losses(results, model, group)))
         return is_within_margin(-group.change.gain, offered)
+
+
+def _class_losses(results: Results, model: str | None, group: WeakGroup) -> list[Shift]:
+    """List the losses on the group's metric, over all of its class, that hold the release."""
+    key = (model, None, group.label), group.metric
+    return [own for own in unaccepted_losses(results) if (place_of(own), own.comparison.metric) == key]
 
 
 def _raised(
@@ -277,12 +293,13 @@ def _loss(suspect: Suspect, config: Config) -> float:
 
 
 def _is_gated(group: WeakGroup, config: Config) -> bool:
-    """Say whether a gate names this group and metric, and so judges its loss."""
-    if group.slice is None or group.label is not None:
+    """Say whether a gate names this group, class and metric, and so judges its loss."""
+    if group.slice is None:
         return False
-    own = group.slice.column, group.slice.value, group.metric
-    return own in (
-        (r.in_each, r.group, metric_named(r.metric).name) for r in config.require if not r.advisory
+    return (group.slice.column, group.slice.value, group.label, group.metric) in (
+        (r.in_each, r.group, r.label and config.classes.get(r.label, r.label), metric_named(r.metric).name)
+        for r in config.require
+        if not r.advisory
     )
 
 

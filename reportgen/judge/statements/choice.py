@@ -109,6 +109,8 @@ def _near_miss(model: str, rival: str, standing: Standing, versus: Differences) 
 def _bearing_on(requirement: JudgedRequirement, pair: Pair) -> list[Comparison]:
     """Find the pair's difference in the required metric, within the group or class that it is required of."""
     group = requirement.slice
+    if group and requirement.label is not None:
+        return []  # the pair holds no class within a group
     place = (group.column, group.value) if group else (requirement.in_each, requirement.label)
     within = [c for part in pair.parts if (part.column, part.value) == place for c in part.comparisons]
     return [

@@ -8,6 +8,7 @@ from reportgen.judge.differences import Differences, shows_difference
 from reportgen.judge.findings import facts_of
 from reportgen.judge.findings.passes import GateMissesPriority
 from reportgen.judge.findings.thresholds import UngatedLoss
+from reportgen.judge.findings.weak_spots import WeakSpot
 from reportgen.judge.losses import changes_in, gated_losses, pair_of, place_of, tolerated_losses, trades
 from reportgen.judge.model_facts import ModelFacts
 from reportgen.judge.standing import Standing
@@ -16,7 +17,7 @@ from reportgen.judge.statements.calibration import OffOnAverage, off_on_average
 from reportgen.judge.statements.choice import Ahead, OnlyOneLeft, Pick, Tie, pick
 from reportgen.judge.statements.design import design
 from reportgen.judge.statements.gates import asides, gap_meaning
-from reportgen.judge.statements.overall import overall_gain, worse_overall
+from reportgen.judge.statements.overall import is_trifling, overall_gain, worse_overall
 from reportgen.judge.statements.positive import positive_assumed
 from reportgen.judge.statements.steps import (
     ActOn,
@@ -26,6 +27,8 @@ from reportgen.judge.statements.steps import (
     WayForward,
     WeighTheLoss,
     fails_review,
+    holds_release,
+    may_ship,
     next_steps,
 )
 from reportgen.judge.statements.unlisted import unlisted_answers
@@ -62,6 +65,8 @@ class Catch(Statement):
     is_of_same_metric: bool = False  # a weak group, on the metric that a plain result has just given
     is_of_winner: bool = False  # the heading has just named its model, and no other
     named: int = MOST_NAMED  # how many of the others; the rest are counted
+    harmless: tuple[Finding, ...] = ()  # those of the others that hold nothing, in a release that is stopped
+    improved_from: WeakSpot | None = None  # the weakness, if a release is shown to have lessened it
 
 
 class Setbacks(Statement):
@@ -122,6 +127,9 @@ class Headline(Statement):
     gap_meaning: Statement | None
     asides: list[Statement]
     fails_review: FailsReview | None
+    caution: Literal["ship", "hold"] | None = (
+        None  # what an amber box means for a release's one gated candidate
+    )
 
     @property
     def findings(self) -> list[Finding]:
@@ -179,7 +187,12 @@ def headline(standing: Standing) -> Headline:
     result = critical or judged or picked or _plain_result(standing)
     if catch := _catch(standing, result):
         losses = (place for place, own in enumerate(standing.gravest_catches) if standing.lost_on(own))
-        catch = replace(catch, named=max([MOST_NAMED, *losses]))
+        catch = replace(
+            catch,
+            named=max([MOST_NAMED, *losses]),
+            harmless=_harmless(standing, catch.others),
+            improved_from=standing.improved(catch.finding),
+        )
     allowed = _allowed_overall(standing, picked)
     worse = worse_overall(standing, _told_overall(standing, picked, allowed, moved))
     return Headline(
@@ -204,7 +217,21 @@ def headline(standing: Standing) -> Headline:
             *asides(standing),
         ],
         fails_review(standing),
+        _caution(standing),
     )
+
+
+def _caution(standing: Standing) -> Literal["ship", "hold"] | None:
+    is_gated = standing.requirements and len(standing.candidates) == 1
+    if not (standing.is_release and standing.tone == "amber" and is_gated):
+        return None
+    return "ship" if may_ship(standing) else "hold"
+
+
+def _harmless(standing: Standing, findings: list[Finding]) -> tuple[Finding, ...]:
+    is_stopped = standing.results.verdict in ("not_met", "inconclusive") or holds_release(standing)
+    can_be_harmless = is_stopped and standing.settings.review.fail is not True
+    return tuple(filter(standing.is_inherited, findings)) if can_be_harmless else ()
 
 
 def _told_overall(
@@ -288,6 +315,8 @@ def _pick(standing: Standing) -> Pick | None:
     """Say nothing for a lone candidate that is held back or in doubt: it could only read as leave to ship."""
     picked = pick(standing)
     is_gated = standing.requirements and len(standing.candidates) == 1
+    if is_gated and isinstance(picked, Ahead) and is_trifling(standing, picked.deciding):
+        return None
     if picked and is_gated and standing.tone != "green":
         is_told = any(finding.code == "gate-misses-priority" for finding in standing.catches[:1])
         is_told |= isinstance(picked, Ahead) and _is_held_on(standing.requirements[0], picked.deciding)

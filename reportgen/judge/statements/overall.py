@@ -4,6 +4,8 @@ from reportgen.judge.differences import Differences, Reading
 from reportgen.judge.losses import pair_of
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements import Statement
+from reportgen.judge.statements.contrasts import borderline
+from reportgen.metrics import Proportion, metric_named, unaveraged, weighs_both_mistakes
 from reportgen.results.comparisons import Comparison
 
 
@@ -12,6 +14,7 @@ class WorseOverall(Statement):
 
     losses: list[Comparison]
     gain: Comparison | None
+    is_borderline: bool = False  # a green box has nothing but borderline losses on lesser metrics
 
 
 def worse_overall(standing: Standing, told: set[str]) -> list[WorseOverall]:
@@ -20,7 +23,18 @@ def worse_overall(standing: Standing, told: set[str]) -> list[WorseOverall]:
     told = told | _in_the_verdict(standing)
     losses = [change for change in _shown(standing, "worse") if change.metric not in told]
     gain = overall_gain(standing)
-    return [WorseOverall(losses, None if gain and gain.metric in told else gain)] if losses else []
+    is_borderline = all(is_trifling(standing, change) for change in losses)
+    return (
+        [WorseOverall(losses, None if gain and gain.metric in told else gain, is_borderline)]
+        if losses
+        else []
+    )
+
+
+def is_trifling(standing: Standing, change: Comparison) -> bool:
+    """Say whether it is a borderline difference on a lesser metric, in a green release."""
+    is_lesser = standing.is_release and standing.tone == "green" and change.metric != standing.lead
+    return is_lesser and borderline(change, standing.settings.confidence)
 
 
 def overall_gain(standing: Standing) -> Comparison | None:
@@ -30,9 +44,12 @@ def overall_gain(standing: Standing) -> Comparison | None:
 
 
 def clear_gain(standing: Standing) -> str | None:
-    """Name the lead metric if it is shown to improve, and no other of the priority's to fall."""
+    """Name the lead metric if it is shown to improve, and no metric to fall but a rate that it weighs."""
     has_gained = any(change.metric == standing.lead for change in _shown(standing, "better"))
-    return standing.lead if has_gained and not _shown(standing, "worse") else None
+    weighs_rates = weighs_both_mistakes(unaveraged(metric_named(standing.lead)))
+    fallen = (unaveraged(metric_named(change.metric)) for change in _shown(standing, "worse"))
+    is_clear = all(weighs_rates and isinstance(metric, Proportion) for metric in fallen)
+    return standing.lead if has_gained and is_clear else None
 
 
 def _shown(standing: Standing, reading: Reading) -> list[Comparison]:

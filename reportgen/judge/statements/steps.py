@@ -122,7 +122,9 @@ def next_steps(standing: Standing) -> list[Statement]:
         steps = [step for step in steps if not _doubts_the_limit(standing, step)]
     if is_led_by_setback and any(isinstance(step, KeepBaseline) for step in steps):
         steps.append(FindCause(standing.setbacks[0]))
-    if stated and standing.is_release and standing.decisive and standing.decisive.outcome == "met":
+    # Where gates are offered, all else that holds the release is told too.
+    is_met = standing.decisive is not None and standing.decisive.outcome == "met"
+    if stated and standing.is_release and standing.decisive and (is_met or WeighTheLoss in map(type, steps)):
         is_strict = standing.settings.review.fail is True  # even a shared weakness fails the run
         others = (own for own in standing.every_catch if own not in standing.found_losses)
         holding = [own for own in others if is_strict or not standing.is_inherited(own)]
@@ -137,7 +139,7 @@ def next_steps(standing: Standing) -> list[Statement]:
             if standing.is_inherited(holding[0]):
                 hold = replace(hold, is_by_setting=True, is_shared=standing.is_old(holding[0]))
             steps.insert(len(steps) if is_second else 0, hold)
-        elif standing.is_inherited(stated) and not _after_a_pass(standing, standing.decisive):
+        elif is_met and standing.is_inherited(stated) and not _after_a_pass(standing, standing.decisive):
             is_in_doubt = standing.open_loss(stated) > 0
             steps.insert(0, ShipThoughWeak(standing.decisive.model, is_in_doubt, standing.is_trade(stated)))
     if standing.tone in ("red", "amber"):

@@ -95,7 +95,7 @@ def _pair(model: Subject, baseline: Subject, settings: Settings) -> Pair:
                 gated=[
                     metric_named(r.metric).name
                     for r in settings.requirements
-                    if (r.in_each, r.group) == (column, value) and r.is_for(model.name)
+                    if (r.in_each, r.group, r.label) == (column, value, None) and r.is_for(model.name)
                 ],
                 only_gated=column in settings.only_gated,
             )
@@ -177,6 +177,10 @@ def parts(pair: ModelPair, model: Subject, baseline: Subject) -> Iterator[tuple[
     """Yield the pair within each group of each column, and then for each class, whose column is None."""
     for column in model.cases.slices:
         yield from ((column, label, own) for label, own in group_pairs(pair, model, baseline, column))
+    yield from ((None, label, own) for label, own in class_pairs(pair))
+
+
+def class_pairs(pair: ModelPair) -> Iterator[tuple[str, ModelPair]]:
     for index, label in enumerate(pair.model.task.reported_classes[: len(pair.model.task.listed)]):
         own, other = pair.model.against_rest(index), pair.baseline.against_rest(index)
-        yield None, label, replace(pair, model=own, baseline=other)
+        yield label, replace(pair, model=own, baseline=other)

@@ -134,7 +134,11 @@ def _scopes(
         for value in (
             value for value in groups[0] if all(value in own for own in groups) and requirement.covers(value)
         ):
-            yield value, None, [side.within(rows[value]) for side, rows in zip(sides, groups, strict=True)]
+            within = [side.within(rows[value]) for side, rows in zip(sides, groups, strict=True)]
+            if requirement.label is None:
+                yield value, None, within
+            else:
+                yield from ((label, index, within) for index, label in enumerate(view.task.reported_classes))
     elif column is None and requirement.label is None:
         yield None, None, sides
     elif column not in view.settings.slicings:

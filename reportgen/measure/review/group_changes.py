@@ -103,12 +103,34 @@ def with_changes_corrected(suspects: list[Suspect], confidence: float, tried: in
     ]
 
 
-def risk_shift(view: View, target: Target, inside: Bools) -> RiskShift | None:
+def other_risk(
+    found: FoundGroup,
+    subject: Subject,
+    baseline: Subject | None,
+    change: Comparison | None,
+    drawn: Sequence[float],
+) -> RiskShift | None:
+    """Give the difference in risk that may explain a group. A release's lost class is set against the rest.
+
+    Its scores are not checked for having left that risk, so its F1 there must not be shown to fall.
+    """
+    view, target = as_in_file(subject.view, drawn), found.target
+    if view.task.has_positive_class or target.among is None:
+        return _risk_shift(view, target, found.inside)
+    if not (baseline and view.settings.report == "release" and is_loss(change)):
+        return None
+    balance = change_of(replace(found, target=replace(target, metric=F1)), subject, baseline, drawn)
+    if balance.gain_limits[1] < 0:
+        return None
+    return _risk_shift(view.against_rest(target.among), replace(target, among=1), found.inside)
+
+
+def _risk_shift(view: View, target: Target, inside: Bools) -> RiskShift | None:
     """Tell a group where the class that is missed is rarer, and the other class is answered no worse.
 
     One threshold does that to any model that rightly gives the group a different risk.
     """
-    if target.among is None or view.predicted is None or not view.task.has_positive_class:
+    if target.among is None or view.predicted is None:
         return None
     cells, weak, other = 2 * inside + view.truth, target.among, 1 - target.among
     sizes, masses, wrong = (

@@ -8,10 +8,10 @@ import numpy as np
 
 from reportgen.config.allowed import overall_margins
 from reportgen.measure.review.found_groups import Candidate, FoundGroup, is_repeat, lies_in, rows_of
-from reportgen.measure.review.group_changes import change_of, is_loss, risk_shift
+from reportgen.measure.review.group_changes import change_of, is_loss, other_risk
 from reportgen.measure.review.misplaced import Misplacement
 from reportgen.measure.review.peeling import TestOn, peeled_groups
-from reportgen.measure.review.targets import Target, as_in_file, targets, unguarded_targets
+from reportgen.measure.review.targets import Target, targets, unguarded_targets
 from reportgen.measure.subject import Subject
 from reportgen.metrics import Needs
 from reportgen.results.search import (
@@ -89,7 +89,7 @@ class _Uncovered:
         """
         subject, view = self.model.subject, self.model.subject.view
         change = change_of(found, subject, self.baseline, self.drawn)
-        shift = risk_shift(as_in_file(view, self.drawn), self.target, found.inside)
+        shift = other_risk(found, subject, self.baseline, change, self.drawn)
         loss = -(change.high or 0.0) if at_least else -change.gain
         margins = overall_margins(view.settings.requirements, subject.name, change.metric)
         return loss if is_loss(change) and is_material(loss, shift is not None, margins) else 0.0

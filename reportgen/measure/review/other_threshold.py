@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from reportgen.measure.review.operating_points import ROUNDING, flagging_from, o
 from reportgen.measure.subject import Subject
 from reportgen.measure.view import View
 from reportgen.metrics import CountMetric, metric_named
+from reportgen.metrics.roc_auc import ROC_AUC
 from reportgen.results.comparisons import Comparison
 from reportgen.results.estimate import Estimate
 from reportgen.results.models import Threshold
@@ -68,12 +70,21 @@ class Check:
         return self.bar.is_met_by(estimate(view.in_use(metric), metric))
 
     def could_hold(self, cuts: Floats) -> Bools:
-        """Mark the thresholds at which the estimate reaches the bar, as it must if its interval is to."""
+        """Mark the thresholds at which the estimate reaches the bar, as it must if its interval is to.
+
+        A `max_drop` that fails now must be mended in full: a search can always use up the margin.
+        """
         metric = self.bar.metric
         before = estimate(self.pair.baseline.in_use(metric), metric).point if self.pair else 0.0
         with np.errstate(divide="ignore", invalid="ignore"):
             values = evaluate(self.view.in_use(metric), metric, self.view.ranking.cells(cuts))
+            if self.is_dropped:
+                return np.asarray(metric.gain(before, values) >= -ROUNDING)
             return np.asarray(self.bar.admits(values - before))
+
+    @cached_property
+    def is_dropped(self) -> bool:
+        return self.pair is not None and not self.holds()
 
 
 def other_threshold(subject: Subject, baseline: Subject, config: Config) -> OtherThreshold | None:
@@ -86,6 +97,8 @@ def other_threshold(subject: Subject, baseline: Subject, config: Config) -> Othe
         return None
     checks = [check for bar in bars.values() for check in _checks(bar, subject, baseline)]
     if not all(check.view.n for check in checks) or all(check.holds() for check in checks):
+        return None
+    if any(check.is_dropped for check in checks) and _ranks_worse(subject, baseline):
         return None
     cuts = short_cuts(view)
     if subject.threshold and subject.threshold.capacity:  # there is no room for more flags
@@ -105,6 +118,11 @@ def other_threshold(subject: Subject, baseline: Subject, config: Config) -> Othe
             now = None if view.predicted is None else operating_point(view)
             return OtherThreshold(value=threshold.value, then=operating_point(moved.view), now=now)
     return None
+
+
+def _ranks_worse(subject: Subject, baseline: Subject) -> bool:
+    has_scores = baseline.view.scores is not None
+    return has_scores and model_pair(subject, baseline).compare(ROC_AUC).gain_limits[1] < 0
 
 
 def unequal_pass(subject: Subject, baseline: Subject, config: Config) -> LevelledBaseline | None:

@@ -179,8 +179,12 @@ def _parts(requirement: Requirement, subject: Subject, rows: Bools) -> dict[str 
     if groups := subject.cases.slices.get(requirement.in_each or ""):
         pool = subject.view.settings.pools.get(requirement)
         codes = with_pool({name: np.array([code]) for code, name in enumerate(groups.labels)}, pool)
-        return {name: _view(subject, rows & np.isin(groups.codes, own), True) for name, own in codes.items()}
-    view = _view(subject, rows)
+        if requirement.label is None:
+            return {
+                name: _view(subject, rows & np.isin(groups.codes, own), True) for name, own in codes.items()
+            }
+        rows = rows & np.isin(groups.codes, codes.get(requirement.group or "", []))
+    view = _view(subject, rows, groups is not None)
     if requirement.in_each is None and requirement.label is None:
         return {None: view}
     return {label: view.against_rest(index) for index, label in enumerate(view.task.reported_classes)}

@@ -23,7 +23,7 @@ from reportgen.measure.review.group_changes import (
     groups_tried,
     is_loss,
     of_other,
-    risk_shift,
+    other_risk,
     with_changes_corrected,
 )
 from reportgen.measure.review.lost_groups import lost_groups, misplaced_groups
@@ -34,7 +34,9 @@ from reportgen.measure.review.targets import PLAIN_GAP, as_in_file, targets
 from reportgen.measure.subject import Subject
 from reportgen.metrics import list_length, metric_named
 from reportgen.metrics.decisions import RECALL, SPECIFICITY
+from reportgen.results.comparisons import Comparison
 from reportgen.results.estimate import Estimate, Estimates
+from reportgen.results.judgements import Group
 from reportgen.results.search import (
     OtherSide,
     Suspect,
@@ -101,8 +103,12 @@ def weak_groups(
             if is_nearly_all(group.inside, overall) and not is_loss(group.change):
                 continue
             listed = () if found.target.ranks_one_class else model.every_column
+            like = slice_like(found.inside, listed, view.design.count)
             update = {
-                "slice": slice_like(found.inside, listed, view.design.count),
+                "slice": like,
+                "slice_change": _change_in_slice(like, found, model, baseline, drawn)
+                if group.change
+                else None,
                 "only_fell": only_fell,
                 "others": {own.name: one for own in others if (one := of_other(found, subject, own, drawn))},
             }
@@ -117,6 +123,18 @@ def weak_groups(
         tried = len(targets(subject)) * groups_tried(model.columns)
         suspects[subject.name] = with_changes_corrected([own for _, own in described], view.confidence, tried)
     return suspects
+
+
+def _change_in_slice(
+    like: Group | None, found: FoundGroup, model: Candidate, baseline: Subject | None, drawn: Sequence[float]
+) -> Comparison | None:
+    """A gate would name the listed group, so its margin must fit the loss there."""
+    if not (like and baseline and model.subject.view.settings.report == "release"):
+        return None
+    column = next(own for own in model.every_column if own.is_declared and own.name == like.column)
+    rows = column.rows_with(like.value)
+    is_same = np.array_equal(rows, found.inside)
+    return None if is_same else change_of(replace(found, inside=rows), model.subject, baseline, drawn)
 
 
 def _is_clearly_behind(group: WeakGroup) -> bool:
@@ -158,7 +176,7 @@ def _described(
 ) -> WeakGroup:
     view, target, inside = subject.view, found.target, found.inside
     change = change_of(found, subject, baseline, drawn) if baseline else None
-    shift = None if found.is_misplaced else risk_shift(as_in_file(view, drawn), target, inside)
+    shift = None if found.is_misplaced else other_risk(found, subject, baseline, change, drawn)
     other_side = None
     is_rate = view.task.has_positive_class and target.metric in (RECALL, SPECIFICITY)
     if baseline and change and change.gain < 0 and is_rate:
