@@ -1,10 +1,12 @@
 """How long the labels usually take. The history does not say when they came, but the earlier reports do."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
 from pathlib import Path
+from statistics import median
 
 from reportgen.folder import RESULTS
 from reportgen.results.nights import LabelWait
@@ -22,12 +24,30 @@ def unlabelled_run(nights: Iterable[tuple[date, int, int]]) -> list[date]:
 
 def earlier_runs(folder: Path | None, night: date) -> Iterator[list[date]]:
     """Give that run as each earlier report saw it."""
-    for back in range(LOOK_BACK, 0, -1) if folder else ():
+    return (unlabelled_run(nights) for _, nights in _earlier_reports(folder, night, every=1))
+
+
+def usual_shares(folder: Path | None, night: date) -> dict[int, float]:
+    """Give the share of a night's cases that has a label, by its age, as this weekday's reports saw it."""
+    seen = defaultdict(list)
+    for reported, nights in _earlier_reports(folder, night, every=7):
+        for day, labelled, pending in nights:
+            if labelled + pending:
+                seen[(reported - day).days].append(labelled / (labelled + pending))
+    return {age: median(shares) for age, shares in seen.items()}
+
+
+def _earlier_reports(
+    folder: Path | None, night: date, every: int
+) -> Iterator[tuple[date, list[tuple[date, int, int]]]]:
+    for back in range(LOOK_BACK, 0, -every) if folder else ():
+        day = night - timedelta(back)
         with suppress(OSError, ValueError, LookupError, TypeError):
-            stored = json.loads(Path(folder or "", str(night - timedelta(back)), RESULTS).read_bytes())
+            stored = json.loads(Path(folder or "", str(day), RESULTS).read_bytes())
             volumes = stored["detail"]["nightly"]["volumes"]
-            yield unlabelled_run(
-                (date.fromisoformat(v["date"]), v["labelled"], v["pending"]) for v in volumes
+            yield (
+                day,
+                [(date.fromisoformat(v["date"]), int(v["labelled"]), int(v["pending"])) for v in volumes],
             )
 
 

@@ -1,6 +1,6 @@
 """One model's tallies, and the status that they give a night."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import date, timedelta
 
 from reportgen.config import Config
@@ -27,7 +27,7 @@ from reportgen.tasks import BinaryTask, MulticlassTask, Task
 
 TREND_NIGHTS = 120
 PERIODS = (1, 7, 28)  # in nights
-FAR_FEWER_LABELS = 0.5  # of the baseline's share
+FAR_FEWER_LABELS = 0.5  # of the baseline's share, and of what is usual for nights of that age
 MOST_LINES, MOST_ALERT_LINES = 4, 2  # more would push the trend off the first page
 
 
@@ -42,13 +42,16 @@ class Monitor:
         undivided: Sequence[Tally] = (),
         reported: date | None = None,
         wait: LabelWait | None = None,
+        usual_shares: Mapping[int, float] | None = None,
     ) -> None:
         """Replay the rules over the history. `raised` holds the alerts that earlier runs reported.
 
         `fed` holds the nights on which any model had rows, and `undivided` those with all versions' rows.
         `reported` is the latest night that an earlier run reported on.
+        `usual_shares` holds the share of a night's cases that usually has a label, by the night's age.
         """
         self.night, self.config, self._wait = night, config, wait
+        self._usual_shares = usual_shares or {}
         self._raised, self._reported = raised, reported or date.min
         self.timeline = timeline = timeline_of(history, night, config.nightly, undivided)
         # Nights from before a change of task are measured as what they were, and left off the trend.
@@ -127,6 +130,7 @@ class Monitor:
         watches = self.found.metrics
         fresh = week if week and not any(watch.alerted_after(week.first) for watch in watches) else None
         watched = windows.values() if timeline.watched else ()
+        labels_due = self._labels_due(week, baseline) if week and baseline else None
         return Monitoring(
             night=night,
             timezone=settings.timezone,
@@ -153,7 +157,8 @@ class Monitor:
             stretch=self._stretch(week),
             group_falls=self.found.group_falls,
             held=[held for day, held in timeline.held.items() if (night - day).days < 7],
-            has_fewer_labels=bool(week and baseline and self._has_fewer_labels(week, baseline)),
+            has_fewer_labels=labels_due is not None,
+            labels_due=labels_due,
             withdrawn=self.withdrawn,
             worse_this_week=worse_by_margin(baseline, fresh, settings.margin, self.has_other_mix)
             if baseline and fresh
@@ -162,6 +167,7 @@ class Monitor:
             critical=self.found.critical,
             output_watches=self.found.outputs,
             group_watches=self.group_alerts,
+            groups_recovered=self.found.groups_recovered,
             alerts_on_groups=settings.alert_on_groups,
             shifts=self.shifts,
             rested=[day for day in self.rested if (night - day).days < TREND_NIGHTS],
@@ -205,10 +211,18 @@ class Monitor:
         new = whole.tonight.scored_by - whole.tallies[-2].scored_by - {self.tonight.setup.version}
         return min(filter(None, new), default=None)
 
-    def _has_fewer_labels(self, week: Period, baseline: Period) -> bool:
-        """A week that starts afresh on this night shows nothing, since its labels may only be late."""
+    def _labels_due(self, week: Period, baseline: Period) -> float | None:
+        """Give the share of the week's cases that would usually have a label by now, if far fewer do.
+
+        A week that starts afresh on this night shows nothing, since it may hold only the latest hours.
+        """
         starts = self.timeline.watched_from, *(change.date for change in self.timeline.changes)
-        return self.night not in starts and week.labelled_share < FAR_FEWER_LABELS * baseline.labelled_share
+        cases = {
+            (self.night - t.date).days: t.labelled + t.pending for t in self.timeline.window(7, self.night)
+        }
+        due = sum(n * self._usual_shares.get(age, 0) for age, n in cases.items()) / sum(cases.values())
+        is_short = week.labelled_share < FAR_FEWER_LABELS * min(due, baseline.labelled_share)
+        return due if is_short and self.night not in starts else None
 
     def _stretch(self, week: Period | None) -> Period | None:
         """Measure the nights on one side of an alert's edge, since a week may lie on both."""

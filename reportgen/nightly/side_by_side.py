@@ -9,7 +9,7 @@ from reportgen.config import Config, of_model
 from reportgen.config.schema import ONLY_MODEL
 from reportgen.judge import together
 from reportgen.nightly.history.memory import Memory, State
-from reportgen.nightly.label_wait import earlier_runs, label_wait, unlabelled_run
+from reportgen.nightly.label_wait import earlier_runs, label_wait, unlabelled_run, usual_shares
 from reportgen.nightly.logs.models import Intakes
 from reportgen.nightly.monitor import Monitor
 from reportgen.nightly.versions import series_by_version
@@ -43,12 +43,12 @@ def judge_models(
     is_alone = len(running) + len(absent) == 1
     fed = {tally.date for tally in chain(*nights.values())}
     run = unlabelled_run((t.date, t.labelled, t.pending) for t in chain(*nights.values()) if t.date <= night)
-    wait = label_wait(run, earlier_runs(folder, night))
+    wait, shares = label_wait(run, earlier_runs(folder, night)), usual_shares(folder, night)
     parts, states = [], {}
     for name in running:
         state = intakes.models[name].state
         results, states[name] = _by_version(
-            nights[name], night, intakes.configs[name], state, is_alone, fed, reported, wait
+            nights[name], night, intakes.configs[name], state, is_alone, fed, reported, wait, shares
         )
         parts += results
     if len(parts) + len(absent) == 1:
@@ -90,6 +90,7 @@ def _by_version(
     fed: set[date],
     reported: date | None,
     wait: LabelWait | None,
+    shares: dict[int, float],
 ) -> tuple[list[Results], State]:
     series, raised = series_by_version(nights, night), {}
     results: list[Results] = []
@@ -99,7 +100,7 @@ def _by_version(
         # A version that is new takes over the alerts of the busiest, whose nights it continues.
         known = state.raised_by_version  # in which an older history holds the version 2.0 as "2"
         earlier = known.get(version or "", known.get(cleaned(version or ""), state.raised))
-        monitor = Monitor(own, night, named, earlier, fed, nights, reported, wait)
+        monitor = Monitor(own, night, named, earlier, fed, nights, reported, wait, shares)
         # Of two that are equally grave, the one that has just arrived leads, since the other may have left.
         has_arrived = any((c.what, c.date) == ("version", night) for c in monitor.timeline.changes)
         results.insert(0 if has_arrived else len(results), _with_model(monitor.results()))

@@ -126,7 +126,7 @@ class GroupWait(Record):
 class Monitoring(Record):
     omit_when_empty = (
         *("baseline_from", "shared", "mix_has_moved", "joined_by", "backdated"),
-        *("labels_lag", "label_wait", "group_waits"),
+        *("labels_lag", "label_wait", "group_waits", "labels_due", "groups_recovered"),
     )
 
     night: Date
@@ -152,12 +152,14 @@ class Monitoring(Record):
     group_falls: list[GroupFall] = []
     held: list[Held] = []  # of the last 7 nights
     has_fewer_labels: bool = False  # the week is assessed, on a far smaller share than the baseline
+    labels_due: float | None = None  # if so, the share that nights of its age usually have
     withdrawn: list[Raised] = []  # on this night
     worse_this_week: list[str] = []  # metrics: by more than the margin, with intervals apart
     has_worse_figure: bool = False  # some window's interval is wholly worse than the baseline's value
     critical: float | None = None  # the scan's, in standard errors; None in results of the first release
     output_watches: list[Watch] = []  # the checks that need no labels
     group_watches: list[Watch] = []  # of groups that may alert, and have done so
+    groups_recovered: list[Watch] = []  # of groups that raise no alert, whose fall ends on this night
     alerts_on_groups: bool = False
     shifts: list[Shift] = []
     rested: list[Date] = []  # the trend's nights on which the feed had no rows, as is usual on that weekday

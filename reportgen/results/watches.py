@@ -174,12 +174,15 @@ class Ceiling(Record):
 class SignalBack(Record):
     """A share that needs no labels: before a fall, during it, and since it has moved back."""
 
+    omit_when_empty = ("label",)
+
     slice: Group | None
     usual: float
     during: float
     now: float
     what: str = FLAG_RATE  # or another of a Shift's
     below: float | None = None  # as in a Shift
+    label: str | None = None  # likewise
     first: Date | None = None  # of the nights that are back; None for this night alone
     is_sharp: bool = False  # that night dates the repair
 

@@ -82,7 +82,7 @@ def test_a_group_is_singled_out_only_if_it_fell_more_than_the_others(tmp_path, f
     own = lead(site.run(2)).place
     is_one = isinstance(own, SingledOut)
     assert ((own.group.value, own.group.now, own.rest.shown) if is_one else own) == place
-    assert ("has fallen most" in (site.out / "index.html").read_text()) == is_one
+    assert ("has fallen more" in (site.out / "index.html").read_text()) == is_one
 
 
 def test_every_check_with_a_fallen_group_is_named(tmp_path):

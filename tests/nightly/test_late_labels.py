@@ -131,8 +131,9 @@ def test_a_new_positive_class_drops_the_old_baseline_on_such_a_night_too(tmp_pat
 def test_a_stall_is_announced_and_a_fair_sample_is_monitored(tmp_path, monkeypatch):
     monkeypatch.delenv("NOWHERE", raising=False)
     site = Site(tmp_path, nightly={"notify_env": "NOWHERE"}).steady(4)
-    site.write("audit", *map(flagged_only, range(4, 11)), rows(11, 9, 1, 3, 27, 48, pending_cleared=112))
-    for night in (9, 10, 11):
+    site.write("later", rows(4), rows(5))
+    site.write("audit", *map(flagged_only, range(6, 19)), rows(19, 9, 1, 3, 27, 48, pending_cleared=112))
+    for night in (5, 11, 18, 19):
         results = site.run(night)
     assert [notice.is_alert for notice in read_history(site.history).state.outbox] == [True, False]
     assert results.models[0].metrics["recall"].value == 0.9

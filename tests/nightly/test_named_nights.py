@@ -70,7 +70,7 @@ def test_a_mended_group_is_told_while_the_alert_goes_on():
     def mended_to(hits):
         return sites.judged(sites.nights([*[(80, 80)] * 20, *[(0, 80)] * 5, *[(hits, 55)] * 2], released=25))
 
-    assert "“A”, which has since gone from 0% to 65.0%" in summary(mended_to(65))
+    assert "“A” than elsewhere. That group has since gone from 0% to 65.0%" in summary(mended_to(65))
     assert not lead(mended_to(10)).mended
     assert said(mended_to(77), GroupsRecovering).checks[0].check.slice.value == "A"
 

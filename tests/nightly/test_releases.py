@@ -24,12 +24,14 @@ def shared(night, **counts):
     return counted(night, *map(sum, zip(*counts.values(), strict=True)), versions=parts)
 
 
-def judged(history, version, **nightly):
+def judged(history, version, shares=None, **nightly):
     config = config_from(
         {"report": "nightly", "predictions": "logs", "priority": "balanced", "nightly": nightly}
     )
     night = history[-1].date
-    return Monitor(series_by_version(history, night)[version], night, config, [], (), history).results()
+    return Monitor(
+        series_by_version(history, night)[version], night, config, [], (), history, usual_shares=shares
+    ).results()
 
 
 def test_a_roll_back_is_told_as_one_and_the_release_keeps_its_first_night():
@@ -100,7 +102,7 @@ def test_the_prevalence_of_some_hours_does_not_excuse_the_whole_nights_shift():
 @pytest.mark.parametrize("nights", [1, 2])
 def test_labels_are_not_said_to_be_fewer_from_one_night(nights):
     late = [counted(28 + n, 36, 4, 8, 72, waiting=(114, 66), version="v2") for n in range(nights)]
-    assert bool(said(judged([*OLD, *late], "v2"), FewerLabels)) == (nights == 2)
+    assert bool(said(judged([*OLD, *late], "v2", {0: 1, 1: 1}), FewerLabels)) == (nights == 2)
 
 
 @pytest.mark.parametrize(("old", "nights"), [(USUAL, 1), ((900, 100, 200, 1800), 2)], ids=["noon", "canary"])

@@ -140,6 +140,7 @@ LEADS = (
         WorseThisWeek,
         notes.AlertEnded,
         GroupsRecovering,
+        notes.GroupsRecovered,
         notes.PrevalenceShifted,
         LabelsAwaited,
         WeekCompared,
@@ -189,7 +190,8 @@ def night_status(results: Results) -> NightStatus:
     # A recovery asks for nothing but waiting.
     if isinstance(lead, Recovering):
         lead = said.get(LooksLow, overdue or lead)
-    if isinstance(lead, notes.GroupsFell | Recovering | notes.AlertEnded | LabelsOverdue | GroupsStalled):
+    ends = notes.AlertEnded | notes.GroupsRecovered
+    if isinstance(lead, notes.GroupsFell | Recovering | ends | LabelsOverdue | GroupsStalled):
         noted.remove(lead)
         news.insert(0, lead)
     elif isinstance(lead, Collapsed | OutputsShifted):

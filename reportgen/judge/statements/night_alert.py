@@ -43,6 +43,7 @@ class AlertOpen(Statement):
     signal_back: SignalBack | None = None
     alike: Sequence[Watch] = ()  # further checks, whose figures are of the first one's nights
     apart: Sequence[tuple[Watch, Inherited | None]] = ()  # and those with nights of their own
+    has_relapsed: bool = False  # the first one had come back before its present level
 
 
 def _in_order(nightly: Monitoring) -> list[Watch]:
@@ -95,6 +96,8 @@ def alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
     mended = (g for g in first.groups if g.up_from and Group(column=g.column, value=g.value) not in told)
     is_better = bool(first.better or better_group)
     is_fading = (has_eased and not first.firing) or bool(told) or any(watch.better for watch in watches)
+    has_relapsed = _has_relapsed(first)
+    is_fading &= not (has_relapsed or any(watch.is_falling for watch in watches))
     others = list(zip(watches, older, strict=True))[1 : 3 if first.label is None else 2]
     # After other nights have been named, "the same nights" would be unclear.
     alike = [] if first.prior or first.earlier else [own for own, _ in others if first.shares_nights(own)]
@@ -116,11 +119,21 @@ def alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
         is_better,
         better_group,
         has_eased,
-        is_better or bool(signal) or (is_fading and not any(watch.is_falling for watch in watches)),
+        is_better or bool(signal) or is_fading,
         signal,
         alike,
         [(watch, own) for watch, own in others if watch not in alike],
+        has_relapsed,
     )
+
+
+def _has_relapsed(watch: Watch) -> bool:
+    """The level before the present one starts with the fall or with a change, unless it was a recovery."""
+    now, prior, onset = watch.evidence, watch.prior, watch.onset
+    usual = watch.reference or watch.baseline
+    if not (now and prior and onset and usual) or watch.earlier:
+        return False
+    return prior.first > onset.latest and prior.value > max(now.value, (now.value + usual.value) / 2)
 
 
 def _looks_mended(watch: Watch, margin: float) -> bool:

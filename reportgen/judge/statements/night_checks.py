@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from datetime import date, timedelta
 from itertools import takewhile
+from operator import mul
 from typing import Literal, NamedTuple
 
 from reportgen.judge.statements import Statement
@@ -239,11 +240,18 @@ def place_of_drop(watch: ByGroup) -> SingledOut | NoGroupSingledOut | None:
 
 
 def _fell_more(group: GroupDrop, other: GroupDrop, z: float) -> bool:
-    """Compare two falls in points, by Agresti and Caffo's method, in which no share lacks spread."""
+    """Compare two falls by Agresti and Caffo's method, in which no share lacks spread.
+
+    One fault costs more points where there were more hits to lose, so the share lost must be greater too.
+    """
     counts = (group.before, group.now, other.before, other.now)
     shares = [(hits + 1) / (size + 2) for hits, size in counts]
-    variance = sum(p * (1 - p) / (size + 2) for p, (_, size) in zip(shares, counts, strict=True))
-    return (shares[0] - shares[1]) - (shares[2] - shares[3]) > z * math.sqrt(variance)
+    errors = [math.sqrt(p * (1 - p) / (size + 2)) for p, (_, size) in zip(shares, counts, strict=True)]
+    before, now, other_before, other_now = shares
+    kept, scale = other_now / other_before, before / other_before
+    # Each pair has the group's share had it fallen as the other did, and that gap's slope in each share.
+    alike = (before - other_before + other_now, (1, 1, 1, 1)), (before * kept, (kept, 1, scale * kept, scale))
+    return all(share - now > z * math.hypot(*map(mul, slopes, errors)) for share, slopes in alike)
 
 
 def _rest_of_column(group: GroupDrop, groups: list[GroupDrop]) -> GroupDrop | None:

@@ -26,6 +26,12 @@ class AlertEnded(Statement):
     figures: Sequence[Watch] = ()  # those to give a figure for, where the box has none of the week
 
 
+class GroupsRecovered(Statement):
+    """The end of a fall in a group that raised no alert."""
+
+    watches: list[Watch]
+
+
 class CriticalFinding(Statement):
     finding: Finding
 
@@ -86,6 +92,8 @@ def night_notes(results: Results, nightly: Monitoring) -> Iterator[Statement]:
             (own, g) for own in ended for g in own.groups if g.up_from and (g.column, g.value) not in low
         )
         yield AlertEnded(ended, next(mended, None))
+    if nightly.groups_recovered:
+        yield GroupsRecovered(nightly.groups_recovered)
     standing = Standing(results)
     if standing.critical:
         yield CriticalFinding(standing.critical)

@@ -24,6 +24,7 @@ class Replay:
     groups: list[Watch]  # those that have ever fallen
     group_falls: list[GroupFall]
     critical: float  # of the metrics
+    groups_recovered: list[Watch]  # on this night, from a fall of their own that raised no alert
     repair: date | None = None  # on the night that a metric's alert ends: the first night since the fault
 
 
@@ -53,17 +54,41 @@ def replay(
     sound = max((own.sound_from for own in scanned[: len(metrics)]), default=date.min)
     repair = _repair(scanned[: len(metrics)], groups, timeline)
     watches = [own.watch(repaired, every_group, sound, repair) for own in scanned]
-    group_watches = [own.watch(repaired) for own in groups]
+    group_watches = [_group_watch(own, groups, repaired) for own in groups]
     watches = [with_groups_back(watch, group_watches) for watch in watches]
-    fallen = [(w, own.reference()) for w, own in zip(group_watches, groups, strict=True) if w.is_open]
+    apart = [
+        (watch, own)
+        for watch, own in zip(group_watches, groups, strict=True)
+        if settings.alert_on_groups or not _came_back_with_whole(watch, own.told.repaired(repaired), watches)
+    ]
+    fallen = [(watch, own.reference()) for watch, own in apart if watch.is_open]
     return Replay(
         metrics=watches[: len(metrics)],
         outputs=[_merged(list(same)) for _, same in groupby(watches[len(metrics) :], lambda w: w.key)],
         groups=group_watches,
         group_falls=list(group_falls(timeline, watches, fallen)),
         critical=scanned[0].check.rule.critical,
+        groups_recovered=[w for w, _ in apart if w.ended == timeline.night and not settings.alert_on_groups],
         repair=repair,
     )
+
+
+def _group_watch(scan: CheckScan, groups: Sequence[CheckScan], repaired: date | None) -> Watch:
+    """A repair that one of a group's checks has dated holds for its other checks too."""
+    same = (own.told.repaired() for own in groups if own.check.of.slice == scan.check.of.slice)
+    repaired = max(filter(None, (repaired, *same)), default=None)
+    return scan.watch(
+        repaired, repair=scan.told.repaired(repaired) if scan.ended == scan.timeline.night else None
+    )
+
+
+def _came_back_with_whole(watch: Watch, repaired: date | None, watches: Sequence[Watch]) -> bool:
+    """Such a group is no news: it only has too few cases to confirm its recovery as soon as the whole."""
+    whole = next(own for own in watches if own.key == watch.key[:2])
+    if whole.is_open:
+        return bool(watch.ended and whole.back)
+    back = watch.back.first if watch.back else watch.ended and (repaired or watch.ended)
+    return bool(back and whole.ended and back <= whole.ended)
 
 
 def _repair(metrics: Sequence[CheckScan], groups: Sequence[CheckScan], timeline: Timeline) -> date | None:

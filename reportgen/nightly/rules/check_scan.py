@@ -34,11 +34,10 @@ from reportgen.results.watches import (
     Watch,
 )
 from reportgen.stats.arrays import Bools, Ints
-from reportgen.stats.change_point import BEGAN_WELL, WEEK, Comparison, Rise, Scan
+from reportgen.stats.change_point import BEGAN_WELL, MAY_STAY_MISSING, WEEK, Comparison, Rise, Scan
 from reportgen.stats.spread import spread_p
 
 TRIGGER_NIGHTS = 28
-MISSING_AFTER_REPAIR = 0.5  # the share of a fall that may remain, once some check has dated a repair
 USUAL_SWING = 0.05  # the p-value above which a week differs from the baseline only as its nights do
 
 
@@ -127,13 +126,21 @@ class CheckScan:
         known = [bisect_left(self.days, day) for day in self._known_steps]
         return self.scan.level_start(self.scan.rises[-1].shown_by.first, known)
 
-    def repaired(self) -> date | None:
+    def _back_since(self, level: int, repaired: date | None) -> int | None:
+        """Less will do from a night on which another check is known to be `repaired`."""
+        scan, shown_by = self.scan, self.scan.rises[-1].shown_by
+        if scan.is_back(shown_by, level):
+            return level
+        mended = bisect_left(self.days, repaired or date.min)
+        since = max(level, mended)
+        return since if mended > shown_by.last and scan.is_back(shown_by, since, MAY_STAY_MISSING) else None
+
+    def repaired(self, known: date | None = None) -> date | None:
         """Find the night from which the latest fall has been undone, whether or not its alert has ended."""
         if not self.scan.rises:
             return None
-        shown_by = self.scan.rises[-1].shown_by
-        level = self._level_start()
-        return self.days[level] if self.scan.is_back(shown_by, level) else None
+        since = self._back_since(self._level_start(), known)
+        return self.days[since] if since else None
 
     def back_from(self) -> date | None:
         """Give the same night, if it leaves out all those that showed the fall."""
@@ -245,17 +252,18 @@ class CheckScan:
         update: dict[str, object] = {}
         prior = max(shown_by.first, self._own_first)
         is_falling = scan.is_rising(prior)
-        mended = bisect_left(days, repaired or date.min)
-        is_mended = mended > shown_by.last and scan.is_back(
-            shown_by, max(level, mended), MISSING_AFTER_REPAIR
-        )
-        if since := level if scan.is_back(shown_by, level) else is_mended and max(level, mended):
-            if not scan.is_high_at_last(shown_by):
+        if since := self._back_since(level, repaired):
+            if not scan.has_relapsed(shown_by, since):
                 update |= {"back": check.reading(range(since, len(days))), "level_from": days[since]}
                 watch = watch.model_copy(update=update | self._evidence(*self._first_stretch(onset, since)))
                 return with_repair(watch, self.reference(), check.tallies[since:]) if watch.groups else watch
             level, is_falling = len(days) - 1, False
-            prior = max(since, prior) if since < level else prior
+        elif level > shown_by.last + 1:
+            before = self._among(np.arange(len(days)) < level)
+            since = before._back_since(before._level_start(), None)
+        is_relapse = since is not None and since < level
+        prior = max(since, prior) if since and is_relapse else prior
+        may_deepen = check.of.needs_labels and not is_relapse
         first, earlier = max(level, self._own_first), self._earlier(shown_by)
         is_better = check.is_fair[-1] and not is_falling and scan.is_low_at_last(first)
         update |= {
@@ -266,7 +274,7 @@ class CheckScan:
             "is_easing": scan.is_easing(shown_by, first),
             "earlier": earlier,
             "firing": scan.shows(first, shown_by.reference),
-            "further": self._further(onset, days[shown_by.last], groups) if check.of.needs_labels else None,
+            "further": self._further(onset, days[shown_by.last], groups) if may_deepen else None,
         }
         return watch.model_copy(update=update | self._evidence(first, len(days), earlier))
 

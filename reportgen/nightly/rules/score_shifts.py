@@ -9,15 +9,15 @@ import numpy as np
 from reportgen.results.judgements import Group
 from reportgen.results.tallies import Tally
 from reportgen.stats.arrays import Floats, Ints, divide
+from reportgen.stats.change_point.evidence import told_above
 from reportgen.stats.score_bins import bin_limits
-from reportgen.stats.weekdays import Departure, group_departure, share_departure
+from reportgen.stats.weekdays import WEEK, Departure, group_departure, share_departure
 
 SCORES_MOVE, GROUP_SCORES_MOVE = 0.1, 0.15  # the share of the cases that must cross some score
-FEWEST_ELSEWHERE = 0.1  # of the cases, for a shift to be said to lie in the other ones
 
 
 def score_shifts(tallies: Sequence[Tally], ago: Ints) -> Iterator[tuple[Departure, float, Group | None]]:
-    """Give each shift with its score. Groups take the place of the whole if they account for its shift."""
+    """Give each shift with its score. Groups are named only if they are shown to differ from the rest."""
     bins, (limits, counts) = _bins(tallies), cumulative_scores(tallies)
     whole = share_departure(ago, counts, counts[:, -1], lambda now, usual: abs(now - usual) > SCORES_MOVE)
     tonight = tallies[-1].outputs.group_scores if tallies[-1].outputs else {}
@@ -27,24 +27,51 @@ def score_shifts(tallies: Sequence[Tally], ago: Ints) -> Iterator[tuple[Departur
         own = _cumulative(tallies, bins, group)
         if found := group_departure(ago, own, own[:, -1], GROUP_SCORES_MOVE, len(groups)):
             shifted[group.column].append((found, group, own))
-    named = [
-        (found, limits[found.column], group)
-        for column in shifted.values()
-        if not whole or _accounts_for(whole, ago, counts, sum((own for *_, own in column), 0 * counts))
-        for found, group, _ in column
-    ]
-    yield from [(whole, limits[whole.column], None)] if whole and not named else named
+    named = []
+    for column in shifted.values():
+        rest = counts - sum((own for *_, own in column), 0 * counts)
+        if not whole or _is_spared(whole, ago, counts, rest):
+            named += [(found, group) for found, group, own in column if _moved_more(found, ago, own, rest)]
+    if not (named or whole):
+        # A group that is most of the cases can show a shift that the whole just fails to.
+        alike = (_of_whole(found, ago, counts) for column in shifted.values() for found, *_ in column)
+        whole = next((own for own in alike if abs(own.now - own.usual) > SCORES_MOVE), None)
+    yield from ((found, limits[found.column], group) for found, group in named)
+    if whole and not named:
+        yield whole, limits[whole.column], None
 
 
-def _accounts_for(whole: Departure, ago: Ints, counts: Floats, part: Floats) -> bool:
-    """Say whether the cases outside the part have moved by less than half as much as the whole."""
-    below, sizes = (counts - part)[:, [whole.column, -1]].T
+def _is_spared(whole: Departure, ago: Ints, counts: Floats, rest: Floats) -> bool:
+    """Say whether the rest of the cases have moved by less than half as much as the whole."""
+    below, sizes = rest[:, [whole.column, -1]].T
     is_now = ago < whole.nights
-    earlier = divide(below, sizes)[~is_now & (sizes > 0) & (part[:, -1] > 0)]
-    if not len(earlier) or sizes[is_now].sum() < FEWEST_ELSEWHERE * counts[is_now, -1].sum():
+    earlier = divide(below, sizes)[~is_now & (sizes > 0) & (sizes < counts[:, -1])]
+    if not (len(earlier) and sizes[is_now].any()):
         return False
     move = below[is_now].sum() / sizes[is_now].sum() - np.median(earlier)
     return bool(move / (whole.now - whole.usual) < 0.5)
+
+
+def _moved_more(found: Departure, ago: Ints, own: Floats, rest: Floats) -> bool:
+    """Test the group's move against the rest's, on the arcsine scale. A small rest cannot be told from it."""
+    (_, sizes), (shares, rest_sizes) = (_now_and_before(found, ago, part) for part in (own, rest))
+    if not rest_sizes.all():
+        return False
+    moves = -np.diff(np.arcsin(np.sqrt(np.array([(found.now, found.usual), shares]))))[:, 0]
+    error = np.sqrt(np.sum(0.25 / sizes + 0.25 / rest_sizes))
+    return bool(np.sign(moves[0]) * (moves[0] - moves[1]) > told_above(1) * error)
+
+
+def _of_whole(found: Departure, ago: Ints, counts: Floats) -> Departure:
+    now, usual = _now_and_before(found, ago, counts)[0].tolist()
+    return found._replace(now=now, usual=usual)
+
+
+def _now_and_before(found: Departure, ago: Ints, counts: Floats) -> tuple[Floats, Floats]:
+    """Give the shares under a shift's score and the cases: on its nights, and on those weekdays before."""
+    is_now = ago < found.nights
+    totals = np.array([counts[own].sum(0) for own in (is_now, ~is_now & (ago % WEEK < found.nights))])
+    return divide(totals[:, found.column], totals[:, -1]), totals[:, -1]
 
 
 def cumulative_scores(tallies: Sequence[Tally], group: Group | None = None) -> tuple[list[float], Floats]:

@@ -1,11 +1,13 @@
 """A sign of a repair that needs no labels: the answers or the scores moved with a fall, and are back."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
+from typing import NamedTuple
 
 import numpy as np
 
 from reportgen.judge import SingledOut, place_of_drop
+from reportgen.nightly.rules.answers import Classes
 from reportgen.nightly.rules.score_shifts import SCORES_MOVE, cumulative_scores
 from reportgen.nightly.rules.shifts import ANSWERS_LOST
 from reportgen.nightly.rules.timeline import Timeline
@@ -18,16 +20,25 @@ from reportgen.stats.round_trip import round_trip
 LEAST_MOVE = {FLAG_RATE: 0, ANSWER_RATE: ANSWERS_LOST, "scores": SCORES_MOVE}
 
 
+class _Signal(NamedTuple):
+    what: str
+    hits: Floats  # by night and column
+    sizes: Floats
+    limits: Sequence[float] = ()  # the scores that the columns stand for
+    labels: Sequence[str | None] = ()  # or the answers
+
+
 def with_signal_back(watch: Watch, timeline: Timeline) -> Watch:
-    """Look in the group that fell, if one stands out."""
+    """Look in the group that fell, if one stands out. If the rest fell too, look in the whole first."""
     fell, usual = watch.evidence, watch.reference or watch.baseline
     if not (fell and usual and timeline.tonight) or watch.back:
         return watch
-    place = place_of_drop(watch)
-    group = (
-        Group(column=place.group.column, value=place.group.value) if isinstance(place, SingledOut) else None
-    )
-    return watch.model_copy(update={"flags_back": signal_back(timeline, usual, fell, timeline.night, group)})
+    groups: list[Group | None] = [None]
+    if isinstance(place := place_of_drop(watch), SingledOut):
+        group = Group(column=place.group.column, value=place.group.value)
+        groups = [None, group] if place.rest.shown else [group]
+    found = (signal_back(timeline, usual, fell, timeline.night, own) for own in groups)
+    return watch.model_copy(update={"flags_back": next(filter(None, found), None)})
 
 
 def signal_back(
@@ -40,7 +51,8 @@ def signal_back(
     found = [
         SignalBack(
             what=what,
-            below=limits[trip.column],
+            below=limits[trip.column] if limits else None,
+            label=labels[trip.column] if labels else None,
             slice=group,
             usual=trip.usual,
             during=trip.away,
@@ -48,28 +60,23 @@ def signal_back(
             first=tallies[trip.first].date,
             is_sharp=trip.is_sharp,
         )
-        for what, limits, hits, sizes in _signals(tallies, group)
+        for what, hits, sizes, limits, labels in _signals(tallies, group)
         if (trip := round_trip(hits, sizes, len(before), stop))
         if abs(trip.away - trip.usual) > LEAST_MOVE[what]
     ]
     return max(found, key=lambda own: abs(own.during - own.usual), default=None)
 
 
-def _signals(
-    tallies: Sequence[Tally], group: Group | None
-) -> Iterator[tuple[str, Sequence[float | None], Floats, Floats]]:
-    """Give each signal's name, the scores that its columns stand for, and its hits and cases by night."""
-
-    def counts(tally: Tally) -> tuple[int, int, int]:
+def _signals(tallies: Sequence[Tally], group: Group | None) -> Iterator[_Signal]:
+    def answers(tally: Tally) -> Mapping[int, int]:
         if not (own := tally.outputs):
-            return 0, 0, 0
-        given = own.groups.get(group.column, {}).get(group.value, {}) if group else own.answers
-        cases = sum(given.values())
-        return given.get(1, 0), cases - given.get(EMPTY, 0) - given.get(ABSTAINED, 0), cases
+            return {}
+        return own.groups.get(group.column, {}).get(group.value, {}) if group else own.answers
 
-    flagged, answered, cases = np.array([counts(tally) for tally in tallies], float).T
-    if tallies[-1].binary:
-        yield FLAG_RATE, [None], flagged[:, None], answered
-    yield ANSWER_RATE, [None], answered[:, None], cases
+    given, classes = [answers(tally) for tally in tallies], Classes(tallies)
+    cases = np.array([sum(own.values()) for own in given], float)
+    answered = cases - [own.get(EMPTY, 0) + own.get(ABSTAINED, 0) for own in given]
+    yield _Signal(FLAG_RATE, classes.counts(given)[:, 1:], answered, labels=classes.labels[1:])
+    yield _Signal(ANSWER_RATE, answered[:, None], cases)
     limits, under = cumulative_scores(tallies, group)
-    yield "scores", limits, under, under[:, -1]
+    yield _Signal("scores", under, under[:, -1], limits=limits)

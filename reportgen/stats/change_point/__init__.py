@@ -4,6 +4,7 @@ Each window of recent nights is compared with earlier ones by the binomial likel
 overdispersion. A series may have several readings of the same nights, and then all must agree.
 """
 
+from reportgen.stats.change_point.course import MAY_STAY_MISSING
 from reportgen.stats.change_point.evidence import (
     BEGAN_WELL,
     WEEK,
@@ -16,6 +17,7 @@ from reportgen.stats.change_point.windows import Comparison, Rule, Series
 
 __all__ = [
     "BEGAN_WELL",
+    "MAY_STAY_MISSING",
     "WEEK",
     "WINDOWS",
     "Comparison",

@@ -17,6 +17,7 @@ from reportgen.stats.change_point.windows import Comparison, Windows
 
 FURTHER_NIGHTS = 14  # for which a further rise is news
 STILL_MISSING = 0.25  # the share of a rise that may remain when the rate is said to be back
+MAY_STAY_MISSING = 0.5  # once it has been, or once a repair is known of
 RULED_OUT = 10.6  # the deviance that bounds a 99% confidence set for a change point
 
 
@@ -38,20 +39,29 @@ class Course(Windows):
         return self.level_start(int(start[(agreed * fits if fits.any() else agreed).argmax()]), known)
 
     def is_back(self, rise: Comparison, since: int, missing: float = STILL_MISSING) -> bool:
-        """Say whether the nights from `since` on undo most of a rise, and may be within the margin."""
+        """Say whether the nights from `since` on undo most of a rise, and may be within the margin.
+
+        Once they have, half is enough, or chance would call the rate back on one night and not on the next.
+        """
         if not rise.last < since < self.nights:
             return False
-        start, stop = np.array([since]), np.array([self.nights])
+        start, stop = np.array([since]), np.arange(since, self.nights) + 1
         usual = divide(*(own[:, rise.reference].sum(1, keepdims=True) for own in self._counts))
         errors, size = self._window(start, stop)
         rate, risen = divide(errors, size), divide(*self._window(np.array([rise.first]), start))
         lower = 1 - wilson_upper(1 - rate, size / self._wobble(start, stop)[0], told_above(1))
-        is_near = (rate - usual <= missing * (risen - usual)) & (lower - usual <= self.rule.margin(usual))
-        return bool(is_near.all())
+        may_be_usual = lower - usual <= self.rule.margin(usual)
+        came_back, stays_back = (
+            (may_be_usual & (rate - usual <= own * (risen - usual))).all(0)
+            for own in (missing, MAY_STAY_MISSING)
+        )
+        return bool(came_back.any() and stays_back[-1])
 
-    def is_high_at_last(self, rise: Comparison) -> bool:
-        """Say whether the latest night is by itself clearly above the rate before a rise."""
-        return self.excess(self.nights - 1, self.nights, rise.reference) > told_above(1)
+    def has_relapsed(self, rise: Comparison, since: int) -> bool:
+        """Say whether the latest night is clearly above both the usual rate and the others from `since`."""
+        last = self.nights - 1
+        references = rise.reference, np.arange(since, last)
+        return all(self.excess(last, self.nights, own) > told_above(1) for own in references if len(own))
 
     def is_low_at_last(self, first: int) -> bool:
         """Say whether the latest night is by itself clearly below the other nights since `first`."""
