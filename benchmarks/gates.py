@@ -1,6 +1,6 @@
 """How often gates pass in simulated studies, at their limit (nominally 2.5%) and well inside it.
 
-    nice .venv/bin/python benchmarks/gates.py [--samples 4000] [plain] [designs] [power] [areas] [coverage]
+    nice .venv/bin/python benchmarks/gates.py [--samples 4000] [plain designs power areas coverage sites]
 
 A `max_drop` gate passes when the lower limit of the difference is above minus the margin. The two models'
 scores are normal, and there are three negative patients for each positive one.
@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import ndtri
 
-from reportgen.config import config_from
+from reportgen.config import Requirement, config_from
 from reportgen.measure import Settings
 from reportgen.measure.compare.differences import ModelPair
 from reportgen.measure.estimators.estimates import estimate
@@ -25,6 +25,8 @@ from reportgen.tasks import BinaryTask, MulticlassTask, Task
 NEGATIVES_EACH = 3
 SPECIFICITY = 0.9
 SETTINGS = Settings.of(config_from({"predictions": {"old": "-", "new": "-"}, "priority": "screening"}))
+GATED = replace(SETTINGS, report="release")  # every decision metric is then compared as a gate's is
+PAPER = replace(SETTINGS, report="appendix", requirements=(Requirement(metric="recall", max_drop=0.02),))
 Random = np.random.Generator
 
 
@@ -41,6 +43,7 @@ class Study:
     shared: float = 1.0  # of the noise's variance, within a patient
     verified: str = ""  # whose flagged patients are all kept, with 10% of the rest
     weights: str = ""
+    broken: float = 0.0  # the share of patients whose positive rows the new model all misses
     classes: int = 2  # further classes split the negatives
 
     @property
@@ -59,6 +62,8 @@ class Study:
         if self.areas:
             shifts = np.sqrt(2) * shifts - ndtri(SPECIFICITY)
         scores = noise + np.where(positive, shifts, -ndtri(SPECIFICITY))
+        if self.broken:
+            scores[0, positive & (random.random(patients) < self.broken)[patient]] = -9
         flagged = scores >= 0
 
         chance = np.ones(patients)
@@ -83,6 +88,10 @@ class Study:
         )
         return new, old
 
+    def pair(self, random: Random, settings: Settings) -> ModelPair:
+        new, old = (replace(view, settings=settings) for view in self.views(random))
+        return ModelPair("new", "old", new, old, paired=True)
+
     def true_values(self, metric: str) -> tuple[float, float]:
         """Return the new and the old model's, from the population's own table."""
         if self.areas:
@@ -90,7 +99,7 @@ class Study:
         others = [0, 2][: self.classes - 1]
         each = NEGATIVES_EACH / len(others)
         values = []
-        for recall in (self.new, self.old):
+        for recall in (self.new * (1 - self.broken), self.old):
             table = [(1, 1, recall)]
             for k in others:
                 table += [(1, k, (1 - recall) / len(others)), (k, k, each * SPECIFICITY)]
@@ -109,7 +118,7 @@ def pass_rates(
     random, passed = np.random.default_rng(1), np.zeros(len(metrics))
     limits = [-margin if margin else np.subtract(*study.true_values(metric)) for metric in metrics]
     for _ in range(samples):
-        pair = ModelPair("new", "old", *study.views(random), paired=True)
+        pair = study.pair(random, GATED if study.rows and not study.areas else SETTINGS)
         for index, metric in enumerate(metrics):
             found = pair.compare(metric_named(metric))
             passed[index] += found.low is not None and not found.detail.too_few and found.low > limits[index]
@@ -222,8 +231,42 @@ def coverage(samples: int) -> None:
     table("100 positive patients", metrics, ((name, rates(study)) for name, study in studies.items()))
 
 
+SCATTERED = Study(35, 0.89, 0.82, rows=(2, 4, 6, 10, 28), shared=0.1)
+LEVEL = Study(60, 0.9, 0.9, correlation=0.95, rows=(20,), shared=0.1)
+SITES = {
+    "35 uneven, scattered losses": SCATTERED,
+    "The same, 3 classes": replace(SCATTERED, classes=3),
+    "35 uneven, few losses": replace(SCATTERED, new=0.88),
+    "35 uneven, rows share 70%": replace(SCATTERED, shared=0.7),
+    "60, a few very large": replace(SCATTERED, positives=60, rows=(5,) * 19 + (200,), correlation=0.9),
+    "60 even, changes both ways": LEVEL,
+    "60 even, only 3% broken": replace(LEVEL, correlation=1, broken=0.03),
+    "60 even, changes and 3% broken": replace(LEVEL, broken=0.03),
+    "150 even, changes and 2% broken": replace(LEVEL, positives=150, broken=0.02),
+    "20 even, changes and 10% broken": replace(LEVEL, positives=20, broken=0.1),
+}
+
+
+def sites(samples: int) -> None:
+    """Compare recall in large clusters, whose rows seldom all change. Widths are in points."""
+
+    def rates(study: Study) -> Iterable[float]:
+        truth, recall = np.subtract(*study.true_values("recall")), metric_named("recall")
+        for settings in (SETTINGS, PAPER, GATED):
+            random = np.random.default_rng(1)
+            found = (study.pair(random, settings).compare(recall) for _ in range(samples // 8))
+            low, high = np.array([(own.low, own.high) for own in found]).T
+            if settings is SETTINGS:
+                yield from (np.mean((low <= truth) & (truth <= high)), np.median(high - low))
+            else:
+                yield np.mean(low > truth)
+
+    columns = ("Covered", "Width", "An appendix passed at the limit", "A release did")
+    table("Positive clusters", columns, ((name, rates(study)) for name, study in SITES.items()))
+
+
 TABLES: dict[str, Callable[[int], None]] = {
-    own.__name__: own for own in (plain, designs, power, areas, coverage)
+    own.__name__: own for own in (plain, designs, power, areas, coverage, sites)
 }
 
 

@@ -280,7 +280,7 @@ class ModelPair:
         if isinstance(metric, CountMetric) and not (
             is_simple or metric.needs_order or model.task.has_label_sets
         ):
-            return self._one_unit(model, baseline, metric)
+            return self._changed_unit(model, baseline, metric)
         if metric.needs is Needs.DECISIONS or isinstance(metric, ScoreShare):
             return one_answer, one_answer
         if metric.needs is Needs.SCORES and not model.task.has_label_sets:
@@ -288,10 +288,22 @@ class ModelPair:
             return (se * math.sqrt(excess) / critical(model.confidence),) * 2
         return 0.0, 0.0
 
-    def _one_unit(self, model: View, baseline: View, metric: CountMetric) -> tuple[float, float]:
+    def _changed_unit(self, model: View, baseline: View, metric: CountMetric) -> tuple[float, float]:
         """Return how far one changed cluster or weighted case could lower the difference, and raise it."""
+        whole = self._one_unit(model, baseline, metric, np.ones(len(model.classes)))
+        if not self.paired or model.design.cluster is None:
+            return whole
+        together = unseen.changed_together(model, model.wrong != baseline.wrong)
+        down, up = self._one_unit(model, baseline, metric, together)
+        kept, gain = _kept_against_a_pass(model, metric), metric.gain(1.0, 0.0)
+        return max(down, kept * whole[0] * (gain <= 0)), max(up, kept * whole[1] * (gain >= 0))
+
+    def _one_unit(
+        self, model: View, baseline: View, metric: CountMetric, share: Floats
+    ) -> tuple[float, float]:
+        """Return the steps that this share of a unit makes. There is a share for each true class."""
         if not model.task.has_positive_class:
-            step = max(_one_multiclass_unit(view, metric) for view in (model, baseline))
+            step = max(_one_multiclass_unit(view, metric, share) for view in (model, baseline))
             return step, step
         slopes = np.array([two_by_two.flagging_slopes(view, metric) for view in (model, baseline)])
         if self.paired:
@@ -304,13 +316,24 @@ class ModelPair:
                     two_by_two.unit_masses(baseline)[[[1, 3], [0, 2]],],
                 ]
             )
-        steps = slopes[:, :, None] * masses * np.array([-1, 1])
+        steps = (slopes * share)[:, :, None] * masses * np.array([-1, 1])
         return float(-steps.min()), float(steps.max())
 
 
 def _is_gated(view: View, metric: Metric) -> bool:
     drops = (r for r in view.settings.requirements if r.max_drop is not None)
     return metric in (metric_named(r.metric) for r in drops if r.in_each or view.whole_support is None)
+
+
+def _kept_against_a_pass(view: View, metric: Metric) -> float:
+    """Return the share of a whole cluster's step that stays on the side of a loss.
+
+    Scattered changes do not rule out a rare cluster that breaks, which a pass must survive. A paper's margin
+    allows for one such cluster, in place of z².
+    """
+    if view.settings.report == "appendix":
+        return _is_gated(view, metric) / max(critical(view.confidence), 1)
+    return float(view.settings.report == "release" or _is_gated(view, metric))
 
 
 def _unsteadiness(model: View, baseline: View, metric: Metric) -> float:
@@ -328,9 +351,9 @@ def _can_draw(view: View) -> bool:
     return not view.task.has_label_sets and confusion_matrix.can_draw(view)
 
 
-def _one_multiclass_unit(view: View, metric: CountMetric) -> float:
+def _one_multiclass_unit(view: View, metric: CountMetric, share: Floats) -> float:
     """Return the most that the metric moves when one unit of a class turns from right to wrong."""
-    masses, whole = unseen.by_class(view), confusion_matrix.mass_cells(view)
+    masses, whole = unseen.by_class(view) * share, confusion_matrix.mass_cells(view)
     metric, steps = metric.macro_of or metric, [0.0]
     # An average feels the unit that is most of its class, and a metric of the whole table the heaviest.
     for index in {int(masses.argmax()), int((masses / np.maximum(view.class_mass, 1e-300)).argmax())}:

@@ -13,6 +13,8 @@ from reportgen.stats.arrays import Bools, Floats, Ints, divide, dot, totals
 from reportgen.stats.design import Design
 from reportgen.stats.normal import LARGEST_EXPONENT, Limits
 
+FEW_CHANGED, MANY_CHANGED = 5, 10  # clusters, by Kish's count
+
 
 @remembered
 def class_weights(view: View) -> Floats:
@@ -142,6 +144,22 @@ def agreement(design: Design, part: Floats, among: Floats) -> float:
 def wrong_together(view: View) -> float:
     """Return the share of a cluster that goes wrong together."""
     return agreement(view.design, view.wrong.astype(np.float64), np.ones(len(view.truth)))
+
+
+def changed_together(view: View, changed: Bools) -> Floats:
+    """Return, for each true class, the share of a cluster on which two models would disagree together.
+
+    It is the whole while few clusters hold the changes, and falls to the share seen as they become many.
+    """
+    design, size = view.design, len(view.classes)
+    if design.cluster is None:
+        return np.ones(size)
+    keys, index = np.unique(view.truth * np.int64(design.units) + design.cluster, return_inverse=True)
+    own, whole = totals(index, design.mass * changed), totals(index, design.mass)
+    total, squares, overlap = (totals(keys // design.units, own * x, size) for x in (1, own, whole))
+    clusters, seen = np.nan_to_num([divide(total * total, squares), divide(squares, overlap)])
+    doubt = np.clip((MANY_CHANGED - clusters) / (MANY_CHANGED - FEW_CHANGED), 0, 1)
+    return np.asarray(np.maximum(seen + doubt * (1 - seen), 1 / _cases_per_unit(view)).clip(max=1))
 
 
 def widened(value: float, limits: Limits, half_width: float, shifted: Limits) -> Limits:
