@@ -6,7 +6,7 @@ from reportgen.results.record import Record
 
 
 class ParticipantGroup(Record):
-    """One column of the table. `mixed` holds the clusters whose cases are of several classes."""
+    """One column of the table. Only older results have `mixed`, for the clusters of several classes."""
 
     kind: Literal["all", "class", "mixed", "cohort"]
     label: str = ""

@@ -103,16 +103,16 @@ def test_quartiles_of_few_values(size):
     assert quartiles(values, count, np.ones(size)) == pytest.approx(expected)
 
 
-def test_a_patient_with_several_classes_has_a_column_apart(described):
+def test_a_patient_with_several_classes_is_counted_under_each(described):
     table = {"patient": [1, 1, 2, 3], "truth": list("abbc"), "predicted": list("abcc"), "sex": list("FFMF")}
     (own,) = described(pd.DataFrame(table), ["sex"], columns={"cluster": "patient"}).provenance.participants
     assert [(g.label or g.kind, g.clusters) for g in own.groups] == [
         ("all", 3),
-        ("a", 0),
-        ("b", 1),
+        ("a", 1),
+        ("b", 2),
         ("c", 1),
-        ("mixed", 1),
     ]
+    assert [s.counts for s in own.characteristics[0].summaries] == [[2, 1], [1, 0], [1, 1], [1, 0]]
 
 
 @pytest.mark.parametrize(

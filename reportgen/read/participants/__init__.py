@@ -19,19 +19,19 @@ from reportgen.stats.arrays import Floats, totals
 from reportgen.stats.quantiles import quartiles
 
 ANALYSED = -1  # as `part`; a cohort has its index
-MIXED = -1  # as `truth`
 MOST_CLASSES = 12  # more would not fit a page
 
 
 @dataclass(frozen=True)
 class _Group:
-    kind: Literal["all", "class", "mixed", "cohort"]
+    kind: Literal["all", "class", "cohort"]
     label: str = ""
     part: int = ANALYSED
     truth: int | None = None
 
     def within(self, found: Mapping[str, Any]) -> Any:
-        return (found["part"] == self.part) & (self.truth is None or found["truth"] == self.truth)
+        is_own = found["is_first"] if self.truth is None else found["truth"] == self.truth
+        return (found["part"] == self.part) & is_own
 
 
 def participants_of(rows: Rows, cohorts: Mapping[str, Rows], config: Config, notes: Notes) -> Participants:
@@ -40,16 +40,16 @@ def participants_of(rows: Rows, cohorts: Mapping[str, Rows], config: Config, not
     cases = db.store(" UNION ALL ".join(f"({_answered(own, part, columns)})" for part, own in parts))
     clusters = db.store(_by_cluster(cases, rows, len(columns))) if rows.cluster or rows.readings else None
     sizes = [
-        db.arrays(f"SELECT part, truth, sum(n)::BIGINT AS n FROM {each} GROUP BY ALL")
+        db.arrays(f"SELECT part, truth, is_first, sum(n)::BIGINT AS n FROM {each} GROUP BY ALL")
         for each in filter(None, (cases, clusters))
     ]
     characteristics, groups = [], _groups(rows, list(cohorts), sizes)
     for index, own in enumerate(columns):
         is_cluster = own.place in rows.sample.extras.get("cluster", [])
         varies = is_cluster or not clusters or db.value(f"SELECT bool_or(varies{index}) FROM {clusters}")
-        values = f"part, truth, coalesce(x{index}, 'nan') AS x, weight, sum(n)::BIGINT AS n"
+        values = f"part, truth, coalesce(x{index}, 'nan') AS x, weight, is_first, sum(n)::BIGINT AS n"
         found = db.arrays(
-            f"SELECT {values} FROM {cases if varies else clusters} GROUP BY ALL ORDER BY x, 1, 2, 4"
+            f"SELECT {values} FROM {cases if varies else clusters} GROUP BY ALL ORDER BY x, 1, 2, 4, 5"
         )
         characteristics.append(_characteristic(own, found, groups, not varies, config))
     counts = [[int(each["n"][group.within(each)].sum()) for each in sizes] for group in groups]
@@ -86,6 +86,7 @@ def _answered(rows: Rows, part: int, columns: Sequence[Described]) -> str:
     fields = {
         "part": str(part),
         "truth": "0" if rows.task.has_label_sets else staging.value("truth"),
+        "is_first": "true",
         "cluster": f"({case_key(staging)})" if rows.readings else rows.cluster or "NULL",
         "n": f"({staging.for_every_copy(staging.value('count', '1'))})::BIGINT",
         "weight": f"{staging.value('weight', '1')}::DOUBLE",
@@ -106,17 +107,19 @@ def _with_readings(rows: Rows) -> str:
 
 
 def _by_cluster(cases: str, rows: Rows, columns: int) -> str:
-    """With two classes, a cluster is positive if any of its cases is."""
-    truth = "max(truth)" if rows.task.has_positive_class else f"if(is_mixed, {MIXED}, max(truth))"
+    """With two classes, a cluster is positive if any of its cases is. With more, it has a row for each."""
+    truths = "[max(truth)]" if rows.task.has_positive_class else "list(DISTINCT truth)"
     values = ", ".join(f"min(x{i}) AS x{i}, min(x{i}) < max(x{i}) AS varies{i}" for i in range(columns))
-    own = f"min(truth) < max(truth) AS is_mixed, {truth} AS truth, 1 AS n, median(weight) AS weight"
-    return f"SELECT part, {own}, {values} FROM {cases} GROUP BY part, cluster"
+    own = f"min(truth) < max(truth) AS is_mixed, {truths} AS truths, 1 AS n, median(weight) AS weight"
+    clusters = f"SELECT part, {own}, {values} FROM {cases} GROUP BY part, cluster"
+    each = f"SELECT *, unnest(truths) AS truth FROM ({clusters})"
+    return f"SELECT * EXCLUDE (truths), truth = list_max(truths) AS is_first FROM ({each})"
 
 
 def _groups(rows: Rows, cohorts: Sequence[str], sizes: Sequence[Mapping[str, Any]]) -> list[_Group]:
     task = rows.task
     classes = [_Group("class", label, truth=code) for code, label in enumerate(task.classes)]
-    classes = classes[::-1] if task.has_positive_class else [*classes, _Group("mixed", truth=MIXED)]
+    classes = classes[::-1] if task.has_positive_class else classes
     present = [group for group in classes if any(group.within(each).any() for each in sizes)]
     by_class = present if len(present) <= MOST_CLASSES and not task.has_label_sets else []
     return [_Group("all"), *by_class, *(_Group("cohort", name, part) for part, name in enumerate(cohorts))]
@@ -127,7 +130,7 @@ def _characteristic(
 ) -> Characteristic:
     known = ~np.isnan(found["x"])
     levels = np.unique(found["x"][known]) + 0.0
-    units = max(int(found["n"][known & (found["part"] == part)].sum()) for part in {g.part for g in groups})
+    units = max(int(found["n"][known & group.within(found)].sum()) for group in groups)
     check_fit(own, len(levels), units, config)
     is_whole = bool((levels == np.floor(levels)).all())
     categories = None
