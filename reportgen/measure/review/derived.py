@@ -15,6 +15,7 @@ BAND_NAME = re.compile(r"risk|score|band|tier|grade|level|categ|rating", re.IGNO
 MISMATCHED = 0.05
 LEAST_ODDS_RATIO = 2.0
 NEARLY_THE_SCORE = 0.9  # a rank correlation
+NEARLY_THE_ANSWER = 0.1  # of the distance by which chance would put cases outside their answer's range
 OUT_OF_PLACE = 0.25  # of the ranking
 FEWEST_MISSING = 20  # cases that could make a group
 
@@ -49,19 +50,36 @@ def tracks_the_score(column: Column, view: View) -> bool:
 
     A range whose scores are out of place may be a fault, and so may the cases that lack the number.
     """
-    if view.scores is None or view.scores.ndim > 1 or column.source.kind != "number" or column.is_time:
+    if view.task.has_label_sets or column.source.kind != "number" or column.is_time:
         return False
     codes, count = column.codes, view.design.count
     known = codes < column.axis.size
     if count[~known].sum() >= FEWEST_MISSING:
         return False
     codes, count = codes[known], count[known]
+    if view.predicted is not None and not view.task.has_positive_class:
+        return _is_cut_into(view.predicted[known], codes, count)
+    if view.scores is None or view.scores.ndim > 1:
+        return False
     own, scores = _centred_ranks(codes, count), _centred_ranks(view.scores[known], count)
     together = dot(count * own, scores)
     if together**2 <= NEARLY_THE_SCORE**2 * dot(count * own, own) * dot(count * scores, scores):
         return False
     apart = totals(codes, count * (scores - np.sign(together) * own))
     return bool((np.abs(apart) <= OUT_OF_PLACE * totals(codes, count)).all())
+
+
+def _is_cut_into(answers: Ints, codes: Ints, count: Floats) -> bool:
+    """Say whether each of several answers keeps nearly to its own range of the number."""
+    own, answers = _centred_ranks(codes, count) + 0.5, np.unique(answers, return_inverse=True)[1]
+    shares = totals(answers, count) / count.sum()
+    order = np.argsort(totals(answers, count * own) / shares)
+    high = shares[order].cumsum()[np.argsort(order)]
+    low = high - shares
+    outside = count * np.abs(own - own.clip(low[answers], high[answers]))
+    by_chance = count.sum() * dot(shares, low**2 + (1 - high) ** 2) / 2
+    is_in_place = (totals(codes, outside) <= OUT_OF_PLACE * totals(codes, count)).all()
+    return bool(is_in_place and outside.sum() < NEARLY_THE_ANSWER * by_chance)
 
 
 def _centred_ranks(values: Floats | Ints, count: Floats) -> Floats:
