@@ -387,12 +387,22 @@ class Config(Section):
         required = (metric.name for metric in self.required_metrics)
         return tuple(dict.fromkeys([*self.ordering.metrics, *required]))
 
+    @property
+    def require_of_all_classes(self) -> list[Requirement]:
+        """A requirement on a class does not name the average over the classes."""
+        by_class = all(own.column != "class" for own in self.slicings)
+        return [r for r in self.require if r.label is None and not (by_class and r.in_each == "class")]
+
+    @cached_property
+    def compared_metrics(self) -> tuple[str, ...]:
+        """Those whose overall differences were planned, and so are corrected together."""
+        required = (metric_named(r.metric).name for r in self.require_of_all_classes)
+        return tuple(dict.fromkeys([*self.ordering.metrics, *required]))
+
     @cached_property
     def watched_metrics(self) -> tuple[str, ...]:
         """Those on which a loss is looked for in each group. A gate on classes or one group adds none."""
-        by_class = all(own.column != "class" for own in self.slicings)
-        whole = (r for r in self.require if r.label is None and not (by_class and r.in_each == "class"))
-        required = (metric_named(r.metric).name for r in whole if r.group is None)
+        required = (metric_named(r.metric).name for r in self.require_of_all_classes if r.group is None)
         return tuple(dict.fromkeys([*self.ordering.metrics, *required]))
 
     @cached_property

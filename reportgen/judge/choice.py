@@ -72,7 +72,7 @@ def _decisive(priority: Priority, measured: Measurements, config: Config) -> lis
     """Find the differences that a report with this priority would show, corrected as it would print them."""
     comparisons = corrected_overall(
         (comparison for pair in measured.pairs for comparison in pair.comparisons),
-        [*priority.metrics, *(metric.name for metric in config.required_metrics)],
+        [*priority.metrics, *(metric_named(r.metric).name for r in config.require_of_all_classes)],
         config.baseline_name,
         config.report,
         config.confidence,

@@ -29,6 +29,7 @@ class Settings:
     probabilities: bool  # scores from 0 to 1 are taken as probabilities
     priority: tuple[str, ...]
     named: tuple[str, ...]  # the priority's metrics, then the required ones
+    compared: tuple[str, ...]  # those of them that are not named only for a class
     watched: tuple[str, ...]  # those of them on which a loss is looked for in each group
     only_gated: tuple[str, ...]  # the slicings that only name a gate's group
     requirements: tuple[Requirement, ...]
@@ -50,6 +51,7 @@ class Settings:
             probabilities=bool(config.probabilities),
             priority=config.ordering.metrics,
             named=config.named_metrics,
+            compared=config.compared_metrics,
             watched=config.watched_metrics,
             only_gated=config.only_gated,
             requirements=config.require,

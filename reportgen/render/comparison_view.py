@@ -39,7 +39,15 @@ class ComparisonView(Differences):
 
     @cached_property
     def _named(self) -> list[str]:
-        return [*self._report.priority.metrics, *(r.metric for r in self._report.results.requirements)]
+        required = (r.metric for r in self._report.results.requirements if r.label is None)
+        return [*self._report.priority.metrics, *required]
+
+    @cached_property
+    def in_classes(self) -> list[tuple[str, Comparison]]:
+        """List the differences from the baseline on what is required of a class, with the class."""
+        required = {(r.label, r.metric) for r in self._report.results.requirements}
+        parts = (part for pair in self.pairs for part in pair.parts if part.column is None)
+        return [(own.value, c) for own in parts for c in own.comparisons if (own.value, c.metric) in required]
 
     def _shown(self, pairs: list[Pair]) -> list[Comparison]:
         """List the differences on the priority's metrics, then on the gated ones."""

@@ -207,11 +207,12 @@ class ReportView(Standing):
 
     @property
     def requirements_with_own_rows(self) -> list[JudgedRequirement]:
-        """List the featured models' that are no overall target: the unmet, then any overall margin."""
+        """List the featured models' that are no overall target: the unmet, then classes' and margins."""
         names = {model.name for model in self.featured}
         own = [r for r in self.requirements if not r.is_overall and r.model in names]
-        margins = [r for r in own if r.max_drop is not None and r.label is None and r.slice is None]
-        return [r for r in own if r.outcome != "met"] + [r for r in margins if r.outcome == "met"]
+        whole = [r for r in own if r.slice is None and (r.max_drop is not None or r.label is not None)]
+        met = sorted((r for r in whole if r.outcome == "met"), key=lambda r: r.label is not None)
+        return [r for r in own if r.outcome != "met"] + met
 
     @cached_property
     def icon_count(self) -> int:

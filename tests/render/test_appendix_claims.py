@@ -178,3 +178,37 @@ def test_the_main_results_give_a_margin_that_was_met(tmp_path):
 def test_a_margin_that_does_not_apply_adds_no_digit():
     scale = Scale(CATALOGUE["specificity"], drops=[0.05])
     assert [scale.gap(-0.0503, unit=False, is_judged=own) for own in (True, False)] == ["−5.03", "−5.0"]
+
+
+def graded():
+    rng = np.random.default_rng(1)
+    reading, noise = rng.normal(size=(2, 3000))
+    truth, old, new = (
+        np.array(["low", "mid", "high"])[np.digitize(own, [-0.5, 0.8])]
+        for own in (reading + 0.4 * noise, reading - 0.2, reading + 0.05 * rng.normal(size=3000))
+    )
+    return {"truth": truth, "old": old, "new": new, "reading": 400 - 30 * reading}
+
+
+def test_a_target_for_a_class_is_not_one_for_the_average(tmp_path):
+    require = [{"metric": "recall", "class": "high", "target": 0.5, "model": "new"}]
+    results = evaluate(tmp_path, graded(), LABELS, report="appendix", priority=["accuracy"], require=require)
+    text = text_of(results)
+    assert "secondary" not in text
+    assert "Target ≥50%: met" in text
+    assert "Recall for class high: new minus old +" in text
+    assert {c.detail.family for c in results.detail.pairs[0].comparisons if c.metric == "recall"} == {
+        "unnamed"
+    }
+
+
+@pytest.mark.parametrize("is_broken", [False, True])
+def test_a_number_that_is_cut_into_the_answers_is_searched_only_where_they_are_out_of_place(
+    tmp_path, is_broken
+):
+    table = graded()
+    del table["old"]
+    if is_broken:
+        table["new"][table["reading"] < np.quantile(table["reading"], 0.02)] = "low"
+    results = evaluate(tmp_path, table, {"new": "predicted"}, priority=["accuracy"])
+    assert any(f.code == "hidden-weak-group" for f in results.findings) == is_broken

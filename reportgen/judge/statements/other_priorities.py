@@ -110,7 +110,7 @@ def other_pick(results: Results, priority: Priority) -> Statement:
     planned = [
         c for pair in results.detail.pairs if pair.baseline == settings.baseline for c in pair.comparisons
     ]
-    named = [*priority.metrics, *(requirement.metric for requirement in results.requirements)]
+    named = [*priority.metrics, *(r.metric for r in results.requirements if r.label is None)]
     corrected = corrected_overall(planned, named, settings.baseline, settings.report, settings.confidence)
     leads, alpha = [c for c in corrected.values() if c.metric == lead], 1 - settings.confidence
     lost = (

@@ -35,7 +35,7 @@ def pairs(subjects: list[Subject], settings: Settings, reweighted: Sequence[list
         found = [rechecked_pair(own, others) for own, *others in zip(found, *reweighted, strict=True)]
     overall = corrected_overall(
         (comparison for pair in found for comparison in pair.comparisons),
-        settings.named,
+        settings.compared,
         settings.baseline,
         settings.report,
         settings.confidence,
