@@ -44,7 +44,7 @@ def test_the_box_says(tmp_path, table, settings, sentence):
 @pytest.mark.parametrize(
     ("nights", "sentence"),
     [
-        (STEADY + [(50, 50, 90, 110)] * 3, "cleared 330 of 600 negative cases: specificity is 55.0%"),
+        (STEADY + [(50, 50, 90, 110)] * 3, "On the same nights, specificity is 55.0%, against 90.0%"),
         (STEADY + [(70, 30, 20, 180)] * 10 + [(30, 70, 20, 180)] * 2, "Alert: recall has fallen further"),
     ],
     ids=["two falls", "a further fall"],
