@@ -215,7 +215,7 @@ class Standing:
     def namesakes_before(self, group: WeakGroup) -> int:
         """Count the groups told before this one that read the same, since their values are withheld."""
         found = (facts_of(own) for own in (*self.catches, *self.brief_findings))
-        groups = (own.group for own in found if isinstance(own, HiddenWeakGroup))
+        groups = filter(None, (own.found_group() for own in found))
         sizes = list(dict.fromkeys(own.n for own in groups if {*own.conditions} == {*group.conditions}))
         return sizes.index(group.n) if group.n in sizes else len(sizes)
 

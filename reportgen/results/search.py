@@ -113,6 +113,9 @@ class WeakGroup(Record):
     ranked: Literal["positives", "negatives"] | None = None  # only these, against all of the other class
     only_fell: bool = False  # it is not shown to be behind the rest, so only a loss there is news
 
+    def public(self) -> Self:
+        return self.model_copy(update={"conditions": [own.public() for own in self.conditions]})
+
     @property
     def is_behind(self) -> bool:
         """Say whether it may be called weak."""

@@ -83,6 +83,17 @@ def test_a_gate_on_a_class_within_a_group_covers_just_that(tmp_path):
     assert ("2", "b") in [(gate.get("class"), gate.get("group")) for gate in offered(elsewhere)[0]]
 
 
+def test_the_box_gives_the_figures_of_an_accepted_loss_that_nearly_ends_a_class(tmp_path):
+    row = np.arange(6000)
+    truth, tenth = row % 6, row // 6 % 10
+    right = {"old": np.array([10, 10, 10, 2, 10, 10]), "new": np.array([5, 6, 7, 0, 10, 10])}
+    table = {"truth": truth} | {name: np.where(tenth < own[truth], truth, 5) for name, own in right.items()}
+    gates = [{"metric": "recall", "class": label, "max_drop": 0.6} for label in "0123"]
+    text = text_of(evaluate(tmp_path, table, LABELS, report="release", require=gates))
+    assert "; recall for “3” goes from 20.0% to 0%" in text
+    assert "; and 1 more loss." in text
+
+
 def test_such_a_gate_allows_for_the_cases_left_unanswered(tmp_path):
     gate = {"metric": "recall", "class": "2", "in_each": "site", "group": "j", "max_drop": 0.2}
     judged = one_class(tmp_path, {}, [gate], 150, abstain=["skip"]).requirements[-1]

@@ -3,6 +3,7 @@ import pytest
 
 from reportgen.judge.findings import facts_of
 from reportgen.judge.findings.groups import WeakSlice
+from reportgen.render.view import ReportView
 from tests.support.studies import codes, evaluate, headline_of, outcomes, text_of, two_models, write_table
 
 
@@ -110,6 +111,7 @@ def test_clusters_are_few_if_some_hold_most_cases(tmp_path, sizes, effective):
     results = evaluate(tmp_path, table, columns={"cluster": "site"})
     found = [f.detail for f in results.findings if f.code == "few-clusters"]
     assert found == ([{"effective": effective}] if effective else [])
+    assert "too narrow" not in text_of(results) or not ReportView(results).focus.widened_for_design
 
 
 def test_the_box_names_the_weakest_group(tmp_path):

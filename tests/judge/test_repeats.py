@@ -218,3 +218,18 @@ def test_suspected_subjects_never_hide_a_loss_behind_a_green_box(tmp_path, accep
     results = evaluate(tmp_path, table, {"old": "predicted", "new": "predicted"}, **settings)
     leading = "hidden-weak-group" if accept else "repeated-subjects"
     assert (results.verdict, results.headline.tone, results.headline.finding) == ("met", "amber", leading)
+    told = "finds 1 group that does worse than with old: recall falls from"
+    assert (told in text_of(results)) == (not accept)
+    assert all(
+        f.detail["hidden"]["gravest"]["conditions"][0]["kind"] == "withheld"
+        for f in found(results)
+        if not accept
+    )
+
+
+def test_an_open_gate_says_so_if_the_estimate_is_a_gain(tmp_path):
+    row = np.arange(60)
+    table = {"truth": row % 2, "old": row % 2 ^ (row < 10), "new": row % 2 ^ ((row > 5) & (row < 14))}
+    settings = {"report": "release", "require": [{"metric": "accuracy", "max_drop": 0.02}]}
+    text = text_of(evaluate(tmp_path, table, {"old": "predicted", "new": "predicted"}, **settings))
+    assert "accuracy looks better than for old (+3.3 points), but the data cannot rule out a loss" in text

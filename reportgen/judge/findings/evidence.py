@@ -1,15 +1,16 @@
 """Findings that the rows are not the independent cases that the intervals take them for."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Self
 
 from reportgen.config import Config
-from reportgen.judge.findings.hidden import warned_of
+from reportgen.judge.findings.hidden import HiddenGroups, hidden_groups
 from reportgen.judge.findings.rule import ROUNDING, Rule
 from reportgen.judge.requirements import binding_judgements
 from reportgen.results.judgements import Finding, Severity
 from reportgen.results.measurements import Measurements
 from reportgen.results.repeats import CopiedRows, Recounted, Repeats, SharedSubjects
+from reportgen.results.search import WeakGroup
 
 MUCH_WIDER = 1.5
 NOTABLE_COPIES = 0.05  # of the rows
@@ -53,24 +54,34 @@ class RepeatedSubjects(Rule, code="repeated-subjects", rank=26):
     is_catch = skews_comparison = True
     doubt = "repeated"
 
+    omit_when_empty = ("hidden",)
+
     shared: SharedSubjects
     decided: bool  # a pass rests on taking the cases as independent
     holds: bool  # every requirement is met on both readings
     about: str | None  # the model that `lead` is of
     lead: Recounted | None
     hides_group: bool = False  # the search warns of a group only if the cases are independent
+    hidden: HiddenGroups | None = None
+
+    def found_group(self) -> WeakGroup | None:
+        return self.hidden.gravest if self.hidden else None
+
+    def public(self) -> Self:
+        return self.model_copy(update={"hidden": self.hidden and self.hidden.public()})
 
     @classmethod
     def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
         plain = measured.plain_search
-        hidden = warned_of(plain, config) - warned_of(measured.search, config) if plain else set()
         for own in measured.repeats:
             if isinstance(own.what, SharedSubjects):
                 effect = Effect(own, measured, config)
                 facts = cls(shared=own.what, **effect.facts)
                 # A guess at the subjects must not be what turns a box green.
-                if any(model in own.models for model, _, _ in hidden):
-                    yield facts.model_copy(update={"hides_group": True}).finding("warning", effect.model)
+                found = (hidden_groups(name, plain, measured.search, config) for name in own.models if plain)
+                if hidden := max(filter(None, found), key=lambda one: one.are_losses, default=None):
+                    facts = facts.model_copy(update={"hides_group": True, "hidden": hidden})
+                    yield facts.finding("warning", effect.model)
                 elif effect.matters:
                     yield facts.finding(effect.severity, effect.model)
 

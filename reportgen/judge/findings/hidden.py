@@ -73,8 +73,7 @@ class Weakness(Record):
     listed: tuple[str, ...] = ()  # the entries of `slices`, which a new line must keep
 
     def public(self) -> Self:
-        conditions = [condition.public() for condition in self.group.conditions]
-        return self.model_copy(update={"group": self.group.model_copy(update={"conditions": conditions})})
+        return self.model_copy(update={"group": self.group.public()})
 
     def weak_spots(self, results: Results, model: str | None) -> list[WeakSpot | None]:
         group = self.group
@@ -157,6 +156,9 @@ class HiddenWeakGroup(Weakness, Rule, code="hidden-weak-group", rank=66):
     @classmethod
     def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
         return _raised(cls, measured, config, is_latest=False)
+
+    def found_group(self) -> WeakGroup:
+        return self.group
 
     def weak_group(self) -> Hashable:
         group = self.group
@@ -250,14 +252,33 @@ def _raised(
                 yield facts.finding(severity, model)
 
 
-def warned_of(search: Search, config: Config) -> set[tuple[str, str, bool]]:
-    """Give the model and metric of each warning that a search leads to, and whether it is of a loss."""
-    return {
-        (model, suspect.group.metric, _loss(suspect, config) > 0)
-        for model in search.suspects
-        for severity, suspect in _reported(model, search, config.as_required_of(model))
-        if severity == "warning"
-    }
+class HiddenGroups(Record):
+    """The groups of one model that the search warns of only if the cases are independent."""
+
+    model: str
+    gravest: WeakGroup
+    groups: int
+    are_losses: bool  # against a release's baseline; weak groups without one are then not counted
+
+    def public(self) -> Self:
+        return self.model_copy(update={"gravest": self.gravest.public()})
+
+
+def hidden_groups(model: str, plain: Search, clustered: Search, config: Config) -> HiddenGroups | None:
+    """Give the warnings of the plain search that are of a metric and kind that the other has none of."""
+
+    def warnings(search: Search) -> list[tuple[WeakGroup, float]]:
+        reported = _reported(model, search, config.as_required_of(model)) if model in search.suspects else []
+        return [(own.group, _loss(own, config)) for severity, own in reported if severity == "warning"]
+
+    told = {(group.metric, loss > 0) for group, loss in warnings(clustered)}
+    hidden = [(group, loss) for group, loss in warnings(plain) if (group.metric, loss > 0) not in told]
+    if not hidden:
+        return None
+    gravest, largest = max(hidden, key=lambda pair: pair[1])
+    counted = (own for own, _ in hidden if not largest or (own.change and own.change.gain_limits[1] < 0))
+    places = {frozenset(own.conditions) for own in counted}
+    return HiddenGroups(model=model, gravest=gravest, groups=len(places), are_losses=largest > 0)
 
 
 def _reported(model: str, search: Search, config: Config) -> list[tuple[Severity, Suspect]]:

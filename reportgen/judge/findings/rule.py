@@ -12,6 +12,7 @@ from reportgen.results.judgements import Doubt, Finding, Severity
 from reportgen.results.measurements import Measurements
 from reportgen.results.models import ModelResult
 from reportgen.results.record import Record
+from reportgen.results.search import WeakGroup
 from reportgen.tasks import Task
 
 ROUNDING = 1e-9
@@ -90,6 +91,10 @@ class Rule(Record):
     def is_loss(self, results: Results, model: str | None) -> bool:
         """Say whether it shows a release to be worse than its baseline, by a loss that no gate accepts."""
         return any(spot and spot.reading == "worse" for spot in self.weak_spots(results, model))
+
+    def found_group(self) -> WeakGroup | None:
+        """Give the group that it tells of, if a search found that."""
+        return None
 
     def needs_gate(self, results: Results, model: str | None) -> bool:
         """Say whether it is such a loss, and a gate of its own, not `review.accept`, is how to accept it."""

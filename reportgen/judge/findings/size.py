@@ -117,7 +117,7 @@ class FewClusters(Rule, code="few-clusters", rank=120):
     raised_when = (
         "There are fewer than 50 clusters, or their sizes are so uneven that they count as under 25."
     )
-    advice = "Treat the intervals as too narrow, or test more clusters."
+    advice = "Test more clusters, of more even size."
 
     effective: int | None = None  # set if there are enough, but their sizes are very uneven
 

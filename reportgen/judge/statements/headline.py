@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from reportgen.judge.differences import Differences, shows_difference
 from reportgen.judge.findings import facts_of
+from reportgen.judge.findings.evidence import RepeatedSubjects
 from reportgen.judge.findings.passes import GateMissesPriority
 from reportgen.judge.findings.thresholds import UngatedLoss
 from reportgen.judge.findings.weak_spots import WeakSpot
@@ -98,14 +99,14 @@ class AcceptedLosses(Statement):
 class GatedLosses(Statement):
     """A release passes its gates, and some of them accept a shown loss in a group or class."""
 
-    shifts: list[Shift]  # the largest first
+    shifts: list[Shift]  # the gravest first
 
 
 class WithinMargin(Statement):
     """A release passes its gates, and has shown losses that are smaller than a `max_drop` on all cases."""
 
     overall: Comparison | None
-    shifts: list[Shift]  # the largest first
+    shifts: list[Shift]  # the gravest first
 
 
 class OnlyThreshold(Statement):
@@ -280,11 +281,22 @@ def _gated_losses(standing: Standing, overall: Comparison | None) -> list[Statem
     if not _passes(standing):
         return []
     gated, within = (
-        [own for own in losses(standing.results) if own.comparison.model == standing.focus_name]
+        _by_gravity([own for own in losses(standing.results) if own.comparison.model == standing.focus_name])
         for losses in (gated_losses, tolerated_losses)
     )
     told: list[Statement] = [GatedLosses(gated)] if gated else []
     return [*told, WithinMargin(overall, within)] if overall or within else told
+
+
+def _by_gravity(losses: list[Shift]) -> list[Shift]:
+    """After the largest in points, put the one that takes the largest share of what there was."""
+
+    def share(loss: Shift) -> float:
+        before = loss.comparison.detail.baseline_value
+        return (loss.comparison.difference or 0.0) / before if before and before > 0 else 0.0
+
+    steepest = min(losses[1:], key=share, default=None)
+    return losses[:1] + sorted(losses[1:], key=lambda loss: loss is not steepest)
 
 
 def _accepted_losses(standing: Standing) -> list[Statement]:
@@ -339,6 +351,10 @@ def _catch(standing: Standing, result: Statement) -> Catch | None:
     if not standing.catches:
         return None
     first, *others = standing.catches
+    if isinstance(facts := facts_of(first), RepeatedSubjects) and facts.hidden and facts.hidden.are_losses:
+        others = [
+            own for own in others if own not in _harmless(standing, others)
+        ]  # they would outshine those
     if standing.catch_is_aside or (standing.decisive and standing.decisive.outcome == "not_met"):
         return Catch(first, None, others, standing.catch_is_aside and standing.is_old(first))
     if isinstance(result, ByModel):

@@ -56,6 +56,7 @@ class HeldBack(Verdict):
 
     setbacks: list[Shift]  # those that the heading states
     is_worse: bool = False  # a drop is shown, and only whether it passes the gate's margin is open
+    looks_better: bool = False  # a `max_drop` is open, although the estimate is a gain
 
 
 def verdict(standing: Standing) -> Verdict | None:
@@ -76,7 +77,10 @@ def verdict(standing: Standing) -> Verdict | None:
         first = requirements[0]
         drop = first.detail.comparison if is_open and first.detail.doubt == "straddles" else None
         is_worse = drop is not None and Differences(standing.results).reading(drop) == "worse"
-        return HeldBack(requirements, standing.setbacks if is_open and not is_told else [], is_worse)
+        change = first.detail.comparison
+        looks_better = is_open and change is not None and change.difference is not None and change.gain > 0
+        setbacks = standing.setbacks if is_open and not is_told else []
+        return HeldBack(requirements, setbacks, is_worse, looks_better)
     if standing.critical:
         return Passes(requirements, standing.critical.model == standing.focus_name, [])
     accepted, gain = len(gated_losses(standing.results)), clear_gain(standing)
