@@ -13,7 +13,8 @@ from reportgen.judge.statements import Statement
 from reportgen.judge.statements.other_priorities import other_pick
 from reportgen.judge.statements.remedy import reading_fails, remedy
 from reportgen.judge.statements.subgroups import further_limits, is_exploratory
-from reportgen.judge.statements.unstated import calibration_unasked, not_prespecified, unstated
+from reportgen.judge.statements.unplanned import not_prespecified
+from reportgen.judge.statements.unstated import calibration_unasked, unstated
 from reportgen.metrics import metric_named
 from reportgen.render import numbers, terms, wording
 from reportgen.render.accuracy_view import AccuracyView

@@ -1,22 +1,18 @@
 """What an appendix's captions, offers and notes say agrees with its figures."""
 
 import re
-import shlex
 
 import lxml.html
 import numpy as np
 import pytest
-import yaml
 from scipy.special import expit
 
-from reportgen import pipeline
-from reportgen.config import load_config
 from reportgen.judge.findings import facts_of
 from reportgen.judge.statements.unstated import calibration_unasked
 from reportgen.metrics import CATALOGUE
 from reportgen.render.document import Document
 from reportgen.render.numbers import Scale
-from tests.support.studies import body_of, evaluate, text_of, two_models, visible_text, write_table
+from tests.support.studies import body_of, evaluate, text_of, two_models, visible_text
 
 SCORES = {"old": "score", "new": "score"}
 LABELS = {"old": "predicted", "new": "predicted"}
@@ -61,29 +57,43 @@ def test_a_ratio_is_never_rounded_onto_one(metric, is_brief):
     assert float(scale.value(0.9997)) < 1 < float(scale.value(1.0003))
 
 
-@pytest.mark.parametrize("study", [{}, {"prespecified": True}, {"prespecified": {"old": True, "new": True}}])
-def test_an_offered_threshold_is_not_then_called_prespecified(tmp_path, study):
-    file = write_table(tmp_path / "p.csv", scored(600))
-    config = {
-        "report": "appendix",
-        "predictions": {
-            name: {"file": file, "columns": {"score": name}, "threshold": 0.5} for name in SCORES
-        },
-        "priority": ["recall", "specificity"],
-        "require": [{"metric": "recall", "target": 0.75, "model": "new"}],
-        "study": study,
-    }
-    (path := tmp_path / "report.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
-    offer = re.search(r"use (--set \S+ --set '.*?')", terminal(pipeline.evaluate(load_config(path))[1]))
-    text = text_of(pipeline.evaluate(load_config(path, shlex.split(offer[1])[1::2]))[1])
-    assert "The cut-off for new was not prespecified" in text
-    assert ("The cut-off for old was prespecified" in text) == bool(study)
+def box_of(results):
+    return " ".join(lxml.html.fromstring(body_of(results)).find_class("verdict")[0].text_content().split())
 
 
-def test_one_models_offer_says_what_else_to_change(tmp_path):
+@pytest.mark.parametrize("models", [SCORES, {"new": "score"}])
+def test_a_threshold_found_on_these_cases_is_not_offered_as_a_setting(tmp_path, models):
     settings = {"require": [{"metric": "recall", "target": 0.75}], "study": {"prespecified": True}}
-    results = evaluate(tmp_path, scored(600), {"new": "score"}, threshold=0.5, report="appendix", **settings)
-    assert re.search(r"use threshold: [\d.]+ \(and prespecified: false under study\)\.", terminal(results))
+    results = evaluate(tmp_path, scored(600), models, threshold=0.5, report="appendix", **settings)
+    assert "so confirm it on others." in terminal(results)
+    assert not re.search("--set|threshold: |prespecified", terminal(results))
+
+
+@pytest.mark.parametrize("report", ["appendix", "standard"])
+@pytest.mark.parametrize(
+    ("is_fixed", "lead", "target", "is_said"),
+    [
+        (False, "recall", "roc_auc", True),
+        (False, "roc_auc", "recall", True),
+        (False, "roc_auc", "roc_auc", False),
+        (True, "recall", "recall", False),
+    ],
+)
+def test_the_box_tells_of_an_unplanned_threshold(tmp_path, report, is_fixed, lead, target, is_said):
+    settings = {
+        "priority": [lead],
+        "require": [{"metric": target, "target": 0.55}],
+        "study": {"prespecified": is_fixed},
+    }
+    results = evaluate(tmp_path, scored(600), {"new": "score"}, threshold=0.3, report=report, **settings)
+    for text in (box_of(results), terminal(results)):
+        assert ("was not prespecified" in text) == is_said
+
+
+def test_a_comparison_names_the_model_whose_threshold_was_unplanned(tmp_path):
+    settings = {"priority": ["recall"], "study": {"prespecified": {"old": True, "new": False}}}
+    results = evaluate(tmp_path, scored(600), SCORES, threshold=0.5, report="appendix", **settings)
+    assert "The cut-off for new was not prespecified" in box_of(results)
 
 
 @pytest.mark.parametrize(
@@ -212,3 +222,11 @@ def test_a_number_that_is_cut_into_the_answers_is_searched_only_where_they_are_o
         table["new"][table["reading"] < np.quantile(table["reading"], 0.02)] = "low"
     results = evaluate(tmp_path, table, {"new": "predicted"}, priority=["accuracy"])
     assert any(f.code == "hidden-weak-group" for f in results.findings) == is_broken
+
+
+def test_the_terminal_gives_the_baselines_share_of_a_weak_group_once(tmp_path):
+    a, b = two_models((380, 5, 5, 10), (0, 0, 0, 400)), two_models((30, 3, 7, 60), (0, 0, 0, 100))
+    table = {key: [*a[key], *b[key]] for key in a} | {"site": ["a"] * 800 + ["b"] * 200}
+    settings = {"priority": ["recall"], "slices": ["site"], "baseline": "old", "report": "appendix"}
+    box = terminal(evaluate(tmp_path, table, LABELS, **settings)).partition("Next step.")[0]
+    assert box.count("33.0%") == 1

@@ -195,7 +195,7 @@ def _own_setting(model: str, threshold: float, config: Config) -> str | None:
     is_reached = isinstance(listed, dict) and model in listed and not {".", "="} & set(model)
     return (
         shlex.quote(f"predictions.{model}.threshold={threshold}")
-        if is_reached and len(config.models) > 1
+        if is_reached and len(config.models) > 1 and config.report != "appendix"
         else None
     )
 

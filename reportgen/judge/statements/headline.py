@@ -33,6 +33,7 @@ from reportgen.judge.statements.steps import (
     next_steps,
 )
 from reportgen.judge.statements.unlisted import unlisted_answers
+from reportgen.judge.statements.unplanned import NotPrespecified, unplanned
 from reportgen.judge.statements.verdict import ByModel, HeldBack, Unmet, Verdict, verdict
 from reportgen.metrics import Needs, metric_named
 from reportgen.results.choices import Shift
@@ -120,6 +121,7 @@ class Headline(Statement):
     tone: Tone
     result: Statement  # gives the heading: a critical finding, else the verdict, the pick or a plain result
     verdict: Verdict | None
+    unplanned: NotPrespecified | None
     only_threshold: OnlyThreshold | None
     catch: Catch | None
     pick: Pick | None
@@ -200,6 +202,7 @@ def headline(standing: Standing) -> Headline:
         standing.tone,
         result,
         judged,
+        unplanned(standing, compares=picked is not None),
         moved,
         catch,
         None if allowed else picked,

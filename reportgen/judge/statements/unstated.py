@@ -1,8 +1,5 @@
 """What a journal's reviewer will ask for, and only the authors can state."""
 
-import shlex
-
-from reportgen.config.fixes import as_yaml
 from reportgen.judge.statements import Statement
 from reportgen.results.document import Results
 
@@ -42,21 +39,3 @@ def calibration_unasked(results: Results) -> CalibrationUnasked | None:
     ]
     is_moot = settings.aggregated_by or "calibration" in (settings.omit or ())  # the box tells of the first
     return CalibrationUnasked(models) if models and not is_moot else None
-
-
-class NotPrespecified(Statement):
-    """What `study.prespecified` must become, beside a threshold that was found on these cases."""
-
-    value: str
-
-    @property
-    def setting(self) -> str:
-        return shlex.quote(f"study.prespecified={self.value}")
-
-
-def not_prespecified(results: Results, model: str) -> NotPrespecified | None:
-    stated = results.detail.settings.study.prespecified
-    if not stated.get(model, results.detail.settings.report == "appendix"):
-        return None
-    by_model = {name: str(is_fixed).lower() for name, is_fixed in (stated | {model: False}).items()}
-    return NotPrespecified(as_yaml(by_model) if len(results.models) > 1 else "false")
