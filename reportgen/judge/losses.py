@@ -83,7 +83,7 @@ def tolerated_losses(results: Results) -> list[Shift]:
         own
         for own in shown_losses(results)
         if own not in gated and is_tolerated(results, own.comparison)
-        if own.comparison.detail.cause not in ("echo", "general")
+        if own.comparison.detail.cause not in ("echo", "general", "gated")
     )
     return sorted(losses, key=lambda loss: loss.comparison.gain)
 
@@ -102,12 +102,19 @@ def is_tolerated(results: Results, change: Comparison, label: str | None = None)
 
 
 def is_borrowed(results: Results, change: Comparison, label: str | None = None) -> bool:
-    """Say whether a group's loss is another group's, or is everybody's and the gates have judged it.
+    """Say whether a group's loss is another group's or a gated rate's, or everybody's and judged as such.
 
-    They have if they stop the release, or if it is slight and they set their margins on other metrics.
+    It is if the gates stop the release, or if it is slight and they set their margins on other metrics;
+    or if the whole class has such a loss, which needs a gate of its own.
     """
     if change.detail.cause != "general":
-        return change.detail.cause == "echo"
+        return change.detail.cause in ("echo", "gated")
+    if label is not None:
+        key = (change.model, None, label), change.metric
+        judged = (*gated_losses(results), *unaccepted_losses(results))
+        wholes = (own.comparison for own in judged if (place_of(own), own.comparison.metric) == key)
+        if any(own.gain <= change.gain / 2 for own in wholes):
+            return True
     gates = [r for r in results.binding if r.model == change.model]
     has_margin = any(r.max_drop is not None and not (r.slice or r.label or r.pooled) for r in gates)
     is_slight = has_margin and -change.gain < SIZEABLE_LOSS and not _margins(results, change, label)

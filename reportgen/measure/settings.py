@@ -39,6 +39,7 @@ class Settings:
     has_grades: bool  # the config says `task: ordinal`; with two classes, the scores are the grades
     report: str  # its kind decides which tests are corrected together
     risks: tuple[float, ...] = ()  # at which net benefit is tabled
+    class_names: Mapping[str, str] = field(default_factory=dict)  # of the labels that the config renames
     pools: Mapping[Requirement, Pool] = field(default_factory=dict)  # known once the groups are counted
 
     @classmethod
@@ -54,6 +55,7 @@ class Settings:
             compared=config.compared_metrics,
             watched=config.watched_metrics,
             only_gated=config.only_gated,
+            class_names=dict(config.classes),
             requirements=config.require,
             slicings=tuple(slicing.column for slicing in config.slicings),
             models={name: _model(name, config) for name in config.models},

@@ -14,8 +14,9 @@ from reportgen.stats.multiplicity import implied_p
 # Tests that are corrected together. An appendix splits the named metrics into primary and secondary.
 Family = Literal["named", "primary", "secondary", "unnamed", "parts"]
 # Of a release's loss in a group: its scores have moved away from its risk, or towards it; the other cases
-# lose as much; or it goes with the cases of another group that has lost more.
-Cause = Literal["misplaced", "mended", "general", "echo"]
+# lose as much; it goes with the cases of another group that has lost more; or it follows from the fall in a
+# rate that a gate on this group judges.
+Cause = Literal["misplaced", "mended", "general", "echo", "gated"]
 
 
 class PairedTable(Record):

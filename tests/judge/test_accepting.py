@@ -46,15 +46,35 @@ def broken_release(seed):
     return table, LABELS, settings
 
 
+def offered_slices(results, listed):
+    """Give `slices` as the box's own finding advises it."""
+    stated = (whole_facts_of(own) for own in headline_of(results).findings if own.code == "hidden-weak-group")
+    lines = [line for own in stated if (line := own.slices_to_offer(results, "new"))]
+    return yaml.load(lines[0], yaml.BaseLoader)["slices"] if lines else listed
+
+
 @pytest.mark.parametrize("seed", [*range(18), 40])
 def test_pasting_all_that_the_first_box_offers_lets_it_ship(tmp_path, seed):
     table, models, settings = broken_release(seed)
     first = evaluate(tmp_path, table, models, require=[WIDE], **settings)
     gates, accept = offered(first)
     assert (first.detail.may_ship, accept, headline_of(first).caution) == (False, {}, "hold")
-    after = evaluate(tmp_path, table, models, require=[WIDE, *gates], **settings)
-    assert after.detail.may_ship
-    assert headline_of(after).caution != "hold"
+    listed, advised = settings["slices"], offered_slices(first, settings["slices"])
+    for settings["slices"] in [listed, advised][: 1 + (listed != advised)]:
+        after = evaluate(tmp_path, table, models, require=[WIDE, *gates], **settings)
+        assert after.detail.may_ship, offered(after)
+        assert headline_of(after).caution != "hold"
+
+
+@pytest.mark.parametrize(("false_alarms", "may_ship"), [(0, True), (3, False)])
+def test_a_gate_on_a_groups_recall_covers_only_what_follows_from_it(tmp_path, false_alarms, may_ship):
+    row = np.arange(N)
+    truth, site, tenth = row % 2, np.array(list("abcdefghij"))[row // 300], row // 2 % 10
+    new = truth ^ ((site == "a") & (tenth < np.where(truth, 8, false_alarms)))
+    table = {"truth": truth, "site": site, "old": truth ^ (tenth == 9), "new": new ^ (tenth == 9)}
+    gates = [WIDE, {"metric": "recall", "in_each": "site", "group": "a", "max_drop": 0.9}]
+    settings = {"report": "release", "priority": "balanced", "slices": ["site"]}
+    assert evaluate(tmp_path, table, LABELS, require=gates, **settings).detail.may_ship == may_ship
 
 
 def one_class(folder, lost, gates=(), unanswered=0, **settings):
@@ -92,6 +112,26 @@ def test_the_box_gives_the_figures_of_an_accepted_loss_that_nearly_ends_a_class(
     text = text_of(evaluate(tmp_path, table, LABELS, report="release", require=gates))
     assert "; recall for “3” goes from 20.0% to 0%" in text
     assert "; and 1 more loss." in text
+
+
+def test_a_class_that_loses_everywhere_needs_no_gate_for_its_worst_group(tmp_path):
+    def study(gates):
+        row = np.arange(30000)
+        truth, site = row % 3, np.array(list("abcdefghij"))[row // 3000]
+        hundredth = row // 3 % 100
+        old = np.where((truth == 2) & (hundredth < np.where(site == "a", 15, 5)), 0, truth)
+        new = np.where((truth == 2) & (hundredth < np.where(site == "a", 44, 30)), 0, truth)
+        table = {"truth": truth, "site": site, "old": old, "new": new}
+        return evaluate(
+            tmp_path, table, LABELS, report="release", priority="balanced", require=[WIDE, *gates]
+        )
+
+    first = study([])
+    gates, _ = offered(first)
+    assert not first.detail.may_ship
+    assert [gate for gate in gates if "group" in gate] == []
+    assert "the other cases show such a loss too" in text_of(first)
+    assert study(gates).detail.may_ship
 
 
 def test_such_a_gate_allows_for_the_cases_left_unanswered(tmp_path):

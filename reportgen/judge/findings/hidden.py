@@ -186,6 +186,12 @@ class HiddenWeakGroup(Weakness, Rule, code="hidden-weak-group", rank=66):
         has_margin = margin_for(group.metric, loss_to_allow(group.change))
         return bool(can_be_named and has_margin) and group.ranked is None
 
+    def slices_to_offer(self, results: Results, model: str | None) -> str | None:
+        """Offer no cuts or crossed columns beside a gate: their new groups would each need one too."""
+        first, *others = self.group.conditions
+        is_plain = first.holds == "values" and not others
+        return self.config_line if is_plain or not self.needs_gate(results, model) else None
+
     def gate(self, results: Results, model: str) -> Gate | None:
         """Give the gate that it needs, unless these facts withhold the group."""
         group, listed = self.group, self.group.slice

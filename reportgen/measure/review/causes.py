@@ -1,16 +1,21 @@
-"""Why a release loses in a group: its scores have moved there, or it loses as much everywhere."""
+"""Why a release loses in a group: its scores have moved, it loses everywhere, or a gated rate falls."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from reportgen.config import Requirement
 from reportgen.measure.review.found_groups import FoundGroup
 from reportgen.measure.review.group_changes import change_of
 from reportgen.measure.review.misplaced import Misplacement
+from reportgen.measure.review.targets import Target
 from reportgen.measure.subject import Subject
+from reportgen.metrics import Needs, metric_named
+from reportgen.metrics.decisions import RECALL, SPECIFICITY
 from reportgen.results.comparisons import Cause, Comparison
 from reportgen.stats.arrays import Bools
+from reportgen.stats.normal import critical
 
 # One-sided p-values for a group's excess. A search picks a group for its mistakes, which inflates that.
 IF_LISTED, IF_FOUND = 0.025, 0.001
@@ -30,9 +35,38 @@ class Causes:
         if any(own.has_broken(group.inside, shared, alpha) for own in moves):
             return "misplaced"
         elsewhere = self.change_in(group, ~group.inside)
-        if elsewhere and _is_as_large(elsewhere, change):
+        # A group that was picked for its mistakes needs more proof of losing more.
+        stretch = max(critical(1 - 2 * alpha) / critical(self.subject.view.confidence), 1.0)
+        if elsewhere and _is_as_large(elsewhere, change, stretch):
             return "general"
         return "mended" if any(own.has_mended(group.inside, shared, IF_LISTED) for own in moves) else None
+
+    def follows_from_gated(self, group: FoundGroup, column: str, value: str) -> bool:
+        """Say whether a listed group's loss comes from the classes whose rates its own gates judge."""
+        view = self.subject.view
+        gated = {
+            self._class_of(own)
+            for own in view.settings.requirements
+            if (own.in_each, own.group) == (column, value) and own.is_for(self.subject.name)
+            if not own.advisory
+        } - {None}
+        if not gated or group.target.metric.needs is not Needs.DECISIONS:
+            return False
+        falls: dict[bool, list[Comparison]] = {True: [], False: []}
+        for side in range(len(view.classes)):
+            rate = SPECIFICITY if view.task.has_positive_class and side == 0 else RECALL
+            change = self.change_in(replace(group, target=Target(rate, side, ())), group.inside)
+            falls[side in gated] += [change] if change else []
+        judged = min((own.gain for own in falls[True] if own.gain_limits[1] < 0), default=0.0)
+        return judged < 0 and all(own.gain_limits[1] >= 0 and own.gain > judged / 2 for own in falls[False])
+
+    def _class_of(self, gate: Requirement) -> int | None:
+        """Give the true class whose cases alone make up the gate's rate."""
+        view, metric = self.subject.view, metric_named(gate.metric)
+        if view.task.has_positive_class:
+            return {RECALL.name: 1, SPECIFICITY.name: 0}.get(metric.name) if gate.label is None else None
+        label = view.settings.class_names.get(gate.label or "", gate.label)
+        return view.classes.index(label) if metric is RECALL and label in view.classes else None
 
     def change_in(self, group: FoundGroup, rows: Bools) -> Comparison | None:
         """Compare other rows on the group's metric, if any of them count towards it."""
@@ -49,9 +83,10 @@ class Causes:
         return [Misplacement.of(self.subject, self.baseline, side) for side in (0, 1) if can_tell]
 
 
-def _is_as_large(elsewhere: Comparison, loss: Comparison) -> bool:
+def _is_as_large(elsewhere: Comparison, loss: Comparison, stretch: float) -> bool:
     """Say whether the other cases lose too, and the group is not shown to lose more."""
     least, most = elsewhere.gain_limits
-    loses = elsewhere.is_tested and (most < 0 or elsewhere.gain <= loss.gain / 2)
+    loses_half = elsewhere.gain <= loss.gain / 2
+    loses = elsewhere.is_tested and (most < 0 or loses_half)
     slack = math.hypot(loss.gain_limits[1] - loss.gain, elsewhere.gain - least)
-    return loses and elsewhere.gain - loss.gain <= slack
+    return loses and elsewhere.gain - loss.gain <= slack * (stretch if loses_half else 1)

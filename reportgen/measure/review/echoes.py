@@ -12,7 +12,7 @@ from reportgen.measure.review.found_groups import FoundGroup, lies_in
 from reportgen.measure.review.group_changes import is_loss, of_other
 from reportgen.measure.review.targets import Target, counts_mistakes_of
 from reportgen.metrics import Needs, metric_named, unaveraged
-from reportgen.results.comparisons import Comparison, PartComparison
+from reportgen.results.comparisons import Cause, Comparison, PartComparison
 from reportgen.results.search import (
     SIZEABLE_LOSS,
     ListedCauses,
@@ -71,7 +71,8 @@ class Release(Causes):
             group = FoundGroup(target, (), column.rows_with(value), 0.0)
             graver = [own.inside for own, loss in held if loss and self._may_explain(own, loss, group)]
             is_echo = self._is_echo(group, -change.gain, graver)
-            if cause := "echo" if is_echo else self.of(group, change, IF_LISTED):
+            cause: Cause | None = "echo" if is_echo else self.of(group, change, IF_LISTED)
+            if cause := "gated" if self.follows_from_gated(group, column.name, value) else cause:
                 causes[column.name, value, change.metric] = cause
             if cause not in ("echo", "general"):
                 held.append((group, change))
