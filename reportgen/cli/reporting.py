@@ -41,6 +41,7 @@ def run_config(
     folder = out or config.output.folder(path)
 
     wanted = chosen or config.output.formats
+    import_module("reportgen.judge")  # both processes need it, and a fork inherits it
     with render_process(wanted) as render, showing_progress():
         from reportgen import pipeline  # after the config, so that its errors come at once
 
