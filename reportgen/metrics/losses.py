@@ -53,6 +53,10 @@ def is_loss(metric: Metric) -> TypeGuard[ScoreMetric]:
     return isinstance(metric, ScoreMetric) and metric.needs is Needs.PROBABILITIES and metric.mean_of_cases
 
 
+def is_relative_loss(metric: Metric) -> bool:
+    return isinstance(metric, ScoreMetric) and getattr(metric.statistic, "func", None) is over_no_skill
+
+
 def relative_loss(metric: ScoreMetric) -> ScoreMetric:
     """A ratio to the loss of the classes' shares is no mean of cases: the rarest class limits it."""
     name, ratio = f"relative_{metric.name}", partial(over_no_skill, metric.statistic)

@@ -8,7 +8,7 @@ from itertools import chain
 from reportgen.config.omit import OMITTED_BY_DEFAULT
 from reportgen.judge.findings.groups import WeakSlice
 from reportgen.judge.standing import Standing
-from reportgen.judge.statements.gates import targets_told
+from reportgen.judge.statements.gates import primary_target_met, targets_told
 from reportgen.judge.statements.grades import right_but_far
 from reportgen.judge.statements.headline import headline, partner
 from reportgen.judge.statements.steps import unheeded
@@ -164,6 +164,10 @@ class ReportView(Standing):
     @property
     def targets_told(self) -> list[JudgedRequirement]:
         return targets_told(self)
+
+    @property
+    def primary_target_met(self) -> list[str]:
+        return primary_target_met(self)
 
     def worst_studied(self, shared: list[Finding]) -> Finding | None:
         return worst_studied(self, shared)

@@ -143,8 +143,8 @@ def test_tuning_to_the_requirement_leaves_no_headroom(tmp_path, target, raised):
 )
 def test_slicing_a_sound_model_on_ample_even_data_adds_no_finding(tmp_path, seed, by_chance):
     table = calibrated(3000, seed) | {"site": np.arange(3000) % 12}
-    for slices in ([], ["site"]):
-        assert list(codes(evaluate(tmp_path, table, slices=slices))) == by_chance
+    assert list(codes(evaluate(tmp_path, table))) == by_chance
+    assert not codes(evaluate(tmp_path, table, slices=["site"]))
 
 
 @pytest.mark.parametrize(("night_accuracy", "weak"), [(0.7, [("night", "f1")]), (0.9, [])])

@@ -274,3 +274,51 @@ def test_a_difference_in_ranking_on_few_cases_has_no_interval(tmp_path):
     text = text_of(results)
     assert "has no CI where a class had too few" in text
     assert not re.search(r"[+−]0\.\d+ \([^)]* to ", text.split("Differences between b and a by subgroup")[-1])
+
+
+def _by_age(seed=0, n=900):
+    """Honest risks that are the same within each age band."""
+    random, band = np.random.default_rng(seed), np.arange(n) % 3
+    risk = np.array([0.06, 0.4, 0.88])[band]
+    return {"truth": (random.random(n) < risk) * 1, "score": risk, "age": np.array(["a", "b", "c"])[band]}
+
+
+@pytest.mark.parametrize("metric", ["brier", "log_loss"])
+@pytest.mark.parametrize("is_broken", [False, True])
+def test_a_loss_is_not_set_against_a_pool_of_unlike_groups(tmp_path, metric, is_broken):
+    table = _by_age()
+    if is_broken:
+        table["score"] = np.where(table["age"] == "b", 0.8, table["score"])
+    results = evaluate(tmp_path, table, report="appendix", priority=[metric], slices=["age"])
+    weak = [own.detail["value"] for own in results.findings if own.code == "weak-slice"]
+    assert weak == (["b"] if is_broken else [])
+
+
+def test_the_box_tells_of_a_range_in_doubt_and_of_the_primary_target(tmp_path):
+    require = [{"metric": "auc", "target": 0.7}, {"metric": "calibration_slope", "between": [0.5, 1.0]}]
+    text = text_of(evaluate(tmp_path, _by_age(), report="appendix", priority=["auc"], require=require))
+    assert "included both values that would meet the target and values that would not." in text
+    assert "The target for the primary measure, AUC, was met." in text
+
+
+def test_a_caption_says_that_models_which_rank_alike_give_no_interval(tmp_path):
+    random, truth = np.random.default_rng(0), np.arange(400) % 2
+    score = (random.random(400) + truth / 2) / 2
+    table = {"truth": truth, "a": score, "b": score**2, "sex": ["f", "f", "m", "m"] * 100}
+    models = {"a": "score", "b": "score"}
+    text = text_of(evaluate(tmp_path, table, models, report="appendix", priority=["auc"], slices=["sex"]))
+    assert text.count("A CI is missing because the cases show no variation") == 2
+    assert "had too few" not in text
+
+
+def test_the_search_leaves_a_listed_group_to_its_adjusted_test(tmp_path):
+    table = outcomes(tp=170, fn=30, tn=180, fp=20)
+    is_found = (np.asarray(table["truth"]) == 1) & (np.asarray(table["predicted"]) == 1)
+    is_missed = (np.asarray(table["truth"]) == 1) & ~is_found
+    sex = np.array(["f", "m"] * 200)
+    sex[is_found], sex[is_missed] = ["f"] * 76 + ["m"] * 94, ["f"] * 21 + ["m"] * 9
+    priority = ["recall", "specificity", "precision", "accuracy", "npv"]
+    results = evaluate(tmp_path, table | {"sex": sex}, report="appendix", priority=priority, slices=["sex"])
+    contrast = results.models[0].slices[0].detail.contrasts["recall"]
+    assert contrast.p < 0.05 < contrast.holm_p
+    assert "hidden-weak-group" not in [own.code for own in results.findings]

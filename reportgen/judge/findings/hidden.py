@@ -28,7 +28,7 @@ from reportgen.metrics import metric_named
 from reportgen.results.choices import Shift
 from reportgen.results.document import Results
 from reportgen.results.estimate import Estimates
-from reportgen.results.judgements import GRAVEST_FIRST, Finding, Outcome, Severity
+from reportgen.results.judgements import GRAVEST_FIRST, Finding, Group, Outcome, Severity
 from reportgen.results.measurements import Measurements
 from reportgen.results.record import Record
 from reportgen.results.search import (
@@ -213,6 +213,8 @@ class HiddenWeakGroup(Weakness, Rule, code="hidden-weak-group", rank=66):
         own = (r for r in results.binding if (r.model, r.slice) == (model, group.slice) and r.limits)
         if any(r.outcome != "met" or (r.metric, group.label) == (group.metric, None) for r in own):
             return True
+        if self._is_cleared_as_listed(results, model):
+            return True
         is_compared = group.label is None and group.metric in results.watched_metrics
         if self.needs_gate(results, model) and not is_compared:
             return False  # the gates for the listed group's own losses would not accept it
@@ -225,6 +227,25 @@ class HiddenWeakGroup(Weakness, Rule, code="hidden-weak-group", rank=66):
             for weak in WeakSlice.raised_in(results.findings, model)
             if (weak.column, weak.value) == (group.slice.column, group.slice.value)
         )
+
+    def _is_cleared_as_listed(self, results: Results, model: str | None) -> bool:
+        """Leave exactly a listed group to the test that the report shows, unless it falls or fails."""
+        group, alpha = self.group, 1 - results.detail.settings.confidence
+        if group.label is not None or self.misses_target(results, model) or self.is_loss(results, model):
+            return False
+        found = (
+            own
+            for rule in (HiddenWeakGroup, DecliningOverTime)
+            for own in rule.raised_in(results.findings, model)
+        )
+        if any(own.group.conditions != group.conditions for own in found):
+            return False  # another weak group among the rest can mask it from that test
+        tests = (
+            part.detail.contrasts.get(group.metric)
+            for part in results.model_named(model).slices
+            if (Group(column=part.column, value=part.value), part.n) == (group.slice, group.n)
+        )
+        return any(own and own.holm_p is not None and own.holm_p >= alpha for own in tests)
 
     def _goes_with_its_class(self, results: Results, model: str | None) -> bool:
         """Say whether it only fell, and by no more than the gate offered for its class would accept."""

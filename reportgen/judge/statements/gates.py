@@ -64,6 +64,14 @@ def targets_told(standing: Standing) -> list[JudgedRequirement]:
     return [*told, *withdrawn][:MOST_TARGETS]
 
 
+def primary_target_met(standing: Standing) -> list[str]:
+    """List the models that met their targets on the lead metric, but not every other target."""
+    every = standing.requirements
+    on_lead = [r for r in every if r.metric == standing.lead]
+    short = {r.model for r in every if r.outcome != "met"} - {r.model for r in on_lead if r.outcome != "met"}
+    return list(dict.fromkeys(r.model for r in on_lead if r.is_overall and r.model in short))
+
+
 def asides(standing: Standing) -> Iterator[Statement]:
     pooled = [Pooled(r, _short(r, standing)) for r in standing.requirements if r.detail.pool]
     if pooled:

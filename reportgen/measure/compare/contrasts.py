@@ -23,7 +23,7 @@ from reportgen.metrics import (
     Undefined,
 )
 from reportgen.metrics.kinds import is_biased_in_small_groups
-from reportgen.metrics.losses import is_loss, relative_loss
+from reportgen.metrics.losses import is_loss, is_relative_loss, relative_loss
 from reportgen.results.estimate import Estimate
 from reportgen.results.models import Contrast, SliceResult, SubgroupTest
 from reportgen.stats.arrays import Bools, Floats
@@ -173,7 +173,7 @@ def wald_gap(
 ) -> tuple[float, float | None]:
     """Return the difference and its p-value.
 
-    Pooling the other groups changes a metric of the ranking, so it is tested against their mean.
+    Pooling the other groups changes a ranking or a relative loss, so these are tested against their mean.
     Where small groups bias that mean, the gap must hold against the pool too.
     """
     try:
@@ -191,7 +191,7 @@ def wald_gap(
         pooled, p_pooled = difference, p
         others = replace(others, value=mean[0], influence=mean[1])
         difference, p = _wald(whole, group, rest, inside, metric, own, others, units)
-        if p is not None and is_biased_in_small_groups(metric):
+        if p is not None and (is_biased_in_small_groups(metric) or is_relative_loss(metric)):
             p = max(p, p_pooled) if p_pooled is not None and pooled * difference > 0 else 1.0
     if p is not None and whole.design.weight is not None:
         sides = estimate(group, metric), strata.rest(whole, rest, ~inside, metric, estimate(rest, metric))

@@ -1,4 +1,4 @@
-"""A metric of the ranking taken within each group of a column, and averaged."""
+"""A metric of the ranking, or a relative loss, taken within each group of a column, and averaged."""
 
 import math
 from collections.abc import Sequence
@@ -12,6 +12,7 @@ from reportgen.measure.estimators.estimates import influence_function
 from reportgen.measure.view import View
 from reportgen.metrics import Metric, Undefined
 from reportgen.metrics.kinds import ranks_within_group
+from reportgen.metrics.losses import is_relative_loss
 from reportgen.results.estimate import Estimate
 from reportgen.stats.arrays import Bools, Floats, Ints, dot
 from reportgen.stats.groups import rows_by_code
@@ -26,7 +27,8 @@ class Strata:
     memo: dict[tuple[str, bool], tuple[Floats, Floats, Floats]] = field(default_factory=dict, init=False)
 
     def averages(self, rows: Bools, metric: Metric) -> bool:
-        return ranks_within_group(metric) and bool(rows.any() and np.ptp(self.codes[rows]))
+        is_flattered = ranks_within_group(metric) or is_relative_loss(metric)
+        return is_flattered and bool(rows.any() and np.ptp(self.codes[rows]))
 
     def rest(self, whole: View, rest: View, rows: Bools, metric: Metric, pooled: Estimate) -> Estimate:
         """Give what a group is set against: the `pooled` estimate, or for a ranking the groups' mean."""
