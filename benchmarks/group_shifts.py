@@ -11,7 +11,7 @@ from datetime import date, timedelta
 import numpy as np
 from scipy.special import logit, ndtr
 
-from reportgen.nightly.rules.score_shifts import score_shifts
+from reportgen.nightly.rules.score_shifts import fresh_shifts
 from reportgen.results.tallies import Outputs, Setup, Tally
 from reportgen.stats.arrays import Floats
 from reportgen.stats.score_bins import bin_limits, in_runs
@@ -46,7 +46,7 @@ class Feed:
         chances = np.diff(ndtr((EDGES - self.levels(random, is_weekend, groups)[..., None]) / spread))
         sizes = rows * np.outer(1 - 0.4 * is_weekend, shares / shares.sum())
         tallies = [_tally(*own) for own in enumerate(random.poisson(sizes[..., None] * chances).tolist())]
-        return [group.value for *_, group in score_shifts(tallies, np.arange(length)[::-1]) if group]
+        return [group.value for *_, group in fresh_shifts(tallies, np.arange(length)[::-1]) if group]
 
 
 def _tally(night: int, counts: list[list[int]]) -> Tally:

@@ -128,7 +128,8 @@ class Monitor:
         drawn_class = self.prevalence.label if self.prevalence else self._most_moved(baseline, week)
         # A week that holds nights of an alert is low for a reason that has been told.
         watches = self.found.metrics
-        fresh = week if week and not any(watch.alerted_after(week.first) for watch in watches) else None
+        latest = week or self._latest_batch()
+        fresh = latest if latest and not any(watch.alerted_after(latest.first) for watch in watches) else None
         watched = windows.values() if timeline.watched else ()
         labels_due = self._labels_due(week, baseline) if week and baseline else None
         return Monitoring(
@@ -154,7 +155,7 @@ class Monitor:
             shifted=[
                 t.date for t in drawn if (s := prevalence_shift(timeline, t.date)) and s.label == drawn_class
             ],
-            stretch=self._stretch(week),
+            stretch=self._stretch(latest) or (None if week else fresh),
             group_falls=self.found.group_falls,
             held=[held for day, held in timeline.held.items() if (night - day).days < 7],
             has_fewer_labels=labels_due is not None,
@@ -191,6 +192,12 @@ class Monitor:
             t.pending for t in timeline.window(nights, self.night, timeline.tallies) if t.date >= first
         )
         return period.model_copy(update={"pending_elsewhere": pending - period.pending or None})
+
+    def _latest_batch(self) -> Period | None:
+        """Labels that come weekly leave some weeks without any, and the last that came then stand in."""
+        nights = self.timeline.latest_week
+        is_usual = self._wait and self._wait.fills_week_as_usual(self.night)
+        return self.pool.period(nights) if nights and is_usual else None
 
     def _labels_lag(self, latest: Period | None) -> bool:
         if self._wait:

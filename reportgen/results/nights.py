@@ -114,6 +114,9 @@ class LabelWait(Record):
     usual: int  # the most nights that are usually without one
     is_overdue: bool
 
+    def fills_week_as_usual(self, night: Date) -> bool:
+        return bool(self.usual) and not self.is_overdue and (night - self.first).days >= 6
+
 
 class GroupWait(Record):
     """The latest nights on which a group has no label, though others have."""
@@ -148,7 +151,7 @@ class Monitoring(Record):
     trend: list[Series]
     volumes: list[Volume]
     shifted: list[Date]  # the trend's nights on which prevalence had moved
-    stretch: Period | None = None  # the nights of the open falls, or those since an alert ended this week
+    stretch: Period | None = None  # the open falls, the nights since an alert, or the latest batch of labels
     group_falls: list[GroupFall] = []
     held: list[Held] = []  # of the last 7 nights
     has_fewer_labels: bool = False  # the week is assessed, on a far smaller share than the baseline
@@ -200,7 +203,7 @@ class Monitoring(Record):
     @property
     def spans(self) -> list[Reading | GroupFall]:
         """The nights behind the checks' figures."""
-        backs = (group.back for fall in self.group_falls for group in fall.groups if group.back)
+        backs = (own for fall in self.group_falls for g in fall.groups if (own := g.back or g.better))
         return [*(own for watch in self.all_watches for own in watch.readings), *self.group_falls, *backs]
 
     def change_since(self, day: Date) -> Change | None:

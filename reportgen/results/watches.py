@@ -108,8 +108,24 @@ class Raised(OfCheck):
         return self.ended - timedelta(1) if self.ended else self.open_on or self.began
 
 
+class SignalBack(Record):
+    """A share that needs no labels: before a fall, during it, and since it has moved back."""
+
+    omit_when_empty = ("label",)
+
+    slice: Group | None
+    usual: float
+    during: float
+    now: float
+    what: str = FLAG_RATE  # or another of a Shift's
+    below: float | None = None  # as in a Shift
+    label: str | None = None  # likewise
+    first: Date | None = None  # of the nights that are back; None for this night alone
+    is_sharp: bool = False  # that night dates the repair
+
+
 class GroupDrop(Record):
-    omit_when_empty = ("up_from", "last", "weighted", "is_lower", "better")
+    omit_when_empty = ("up_from", "last", "weighted", "is_lower", "better", "flags_back")
 
     column: str
     value: str
@@ -123,7 +139,8 @@ class GroupDrop(Record):
     earlier: Reading | None = None  # as in a Watch
     onset: Onset | None = None
     back: Reading | None = None
-    better: Reading | None = None
+    better: Reading | None = None  # the latest nights, if they are a step up from the fall
+    flags_back: SignalBack | None = None
     up_from: tuple[int, int] | None = (
         None  # before a change or recovery, if it fell most and is mostly mended
     )
@@ -169,22 +186,6 @@ class Ceiling(Record):
 
     value: float
     nights: int  # that add to its window
-
-
-class SignalBack(Record):
-    """A share that needs no labels: before a fall, during it, and since it has moved back."""
-
-    omit_when_empty = ("label",)
-
-    slice: Group | None
-    usual: float
-    during: float
-    now: float
-    what: str = FLAG_RATE  # or another of a Shift's
-    below: float | None = None  # as in a Shift
-    label: str | None = None  # likewise
-    first: Date | None = None  # of the nights that are back; None for this night alone
-    is_sharp: bool = False  # that night dates the repair
 
 
 class Watch(ByGroup):

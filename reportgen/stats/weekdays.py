@@ -62,6 +62,28 @@ def group_departure(ago: Ints, hits: Floats, sizes: Floats, move: float, groups:
     return _departure(ago, shares, sizes, _angle, matters, critical, least, LASTING)
 
 
+def lasting_runs(ago: Ints, hits: Floats, sizes: Floats, move: float) -> tuple[Ints, Floats]:
+    """By column, count the latest nights that are each off by `move` one way, and together beyond chance.
+
+    Also give each night's usual shares.
+    """
+    shares = np.where(sizes[:, None] >= FEWEST_CASES, divide(hits, sizes[:, None]), np.nan)
+    usual = np.full(hits.shape, np.nan)
+    for night, own in enumerate(ago):
+        earlier = (ago > own) & ((ago - own) % WEEK == 0) & (sizes >= FEWEST_CASES)
+        if earlier.sum() >= FEWEST_WEEKS:
+            usual[night] = _median(shares[earlier])
+    gaps = shares - usual
+    in_run = np.logical_and.accumulate((gaps * np.sign(gaps[-1]) > move)[::-1])[::-1]
+    cases = in_run.T @ sizes
+    moved = divide(np.where(in_run, _angle(shares) - _angle(usual), 0).T @ sizes, cases)
+    # A group's own swings may last for days, so the run does not average them away.
+    before = np.where(in_run, np.nan, _angle(shares))
+    swing = _median((before - _median(before)) ** 2) / MEDIAN_SQUARE - 0.25 / max(sizes.mean(), 1)
+    is_plain = abs(moved) > BY_CHANCE * np.sqrt(divide(0.25, cases) + np.fmax(swing, 0))
+    return in_run.sum(0) * is_plain, usual
+
+
 def _angle(shares: Floats) -> Floats:
     return np.arcsin(np.sqrt(shares))
 

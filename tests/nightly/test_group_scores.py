@@ -69,3 +69,14 @@ def test_a_groups_usual_ways_are_no_shift(is_odd):
 def test_groups_beyond_the_second_are_counted():
     told = said(judged(nights(25, "ABC", sizes=(400,) * 8)), OutputsShifted)
     assert (len(told.shifts), told.other_groups) == (2, 1)
+
+
+def test_a_group_stays_named_while_a_shift_near_the_limit_lasts():
+    def chances(night, site):
+        return (0.145, 0.555, 0.3) if site == "B" and 24 <= night < 34 else USUAL
+
+    history = nights(38, sizes=(1000,) * 4, chances=chances)
+    found = [named(history[:n]) for n in range(25, 39)]
+    first = found.index(["B"])
+    assert first < 5
+    assert found[first:] == [["B"]] * (10 - first) + [[]] * 4

@@ -107,3 +107,16 @@ def test_cases_that_await_a_label_count_as_read(tmp_path):
     site = Site(tmp_path).steady(1)
     site.write("late", rows(1, 0, 0, 0, 0, pending=9))
     assert "9 cases read, 9 awaiting a label, 0 used and 0 dropped" in text_of(site.run(1))
+
+
+@pytest.mark.parametrize(("found", "tone"), [(90, "green"), (84, "amber")])
+def test_a_week_that_awaits_its_batch_as_usual_speaks_of_the_last_one(found, tone):
+    history = [
+        *USUAL[:17],
+        *(counted(n, found, 100 - found) for n in range(17, 24)),
+        *waiting(*range(24, 32)),
+    ]
+    results = judged(history, LabelWait(first=day(24), nights=8, usual=8, is_overdue=False))
+    stretch = results.detail.nightly.stretch
+    assert (results.headline.tone, stretch.first, stretch.last) == (tone, day(17), day(23))
+    assert "Not assessed" not in text_of(results)

@@ -204,7 +204,7 @@ def _state(watch: Watch, nightly: Monitoring) -> State:
 
 def worse_this_week(nightly: Monitoring) -> list[str]:
     """Name the metrics that are worse than in the baseline, unless something else tells or explains it."""
-    week = nightly.windows.get(7)
+    week = nightly.windows.get(7) or nightly.stretch
     if not week or (week.nights == 1 and week.pending) or nightly.group_falls or unevenly_labelled(nightly):
         return []
     if any(looks_low(watch, nightly) for watch in nightly.watches):

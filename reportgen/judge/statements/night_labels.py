@@ -67,9 +67,11 @@ def overdue_labels(nightly: Monitoring) -> LabelsOverdue | None:
 
 
 def partly_checked_to(nightly: Monitoring) -> date | None:
-    """Give the latest night checked, if the week's labels are all uneven but every class has some."""
+    """Give the latest night checked, if the week's labels are all uneven, or are all awaited as usual."""
     days = [watch.assessed or date.min for watch in nightly.watches if watch.metric != "roc_auc"]
-    is_recent = bool(days) and (nightly.night - min(days)).days < 7
+    wait = nightly.label_wait
+    until = wait.first if wait and wait.fills_week_as_usual(nightly.night) else nightly.night
+    is_recent = bool(days) and (until - min(days)).days < 7
     return min(days) if is_recent and 7 not in nightly.windows and 28 in nightly.windows else None
 
 

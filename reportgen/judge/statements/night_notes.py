@@ -14,6 +14,9 @@ from reportgen.results.judgements import Finding, JudgedRequirement
 from reportgen.results.nights import Kept, Monitoring
 from reportgen.results.tallies import Change
 from reportgen.results.watches import GroupDrop, GroupFall, Raised, Watch
+from reportgen.stats.proportions import fisher_p
+
+LOWER_BY_CHANCE = 0.05  # shared among the groups
 
 
 class Withdrawn(Statement):
@@ -44,6 +47,7 @@ class GroupsFell(Statement):
     falls: list[GroupFall]
     inherited: list[Inherited | None]  # by fall, of its furthest group
     outlasts: date | None = None  # the end of an alert on all groups together, which the first was part of
+    is_shown: bool = False  # the counts that are given are themselves beyond chance
 
 
 class GroupsAlert(GroupsFell):
@@ -105,7 +109,7 @@ def night_notes(results: Results, nightly: Monitoring) -> Iterator[Statement]:
     if falls := [fall for fall in nightly.group_falls if not fall.fallen[0].back]:
         older = [inherited(nightly, own, own.fallen[0].earlier, own.last) for own in falls]
         kind = GroupsAlert if nightly.alerts_on_groups else GroupsFell
-        yield kind(falls, older, _outlasted(falls[0], nightly))
+        yield kind(falls, older, _outlasted(falls[0], nightly), all(map(_is_shown, falls[:2])))
     if nightly.same_input_as:
         yield StaleInput(nightly.same_input_as)
     for latest in setup_changes(nightly)[:1]:
@@ -144,6 +148,11 @@ def _one_version_counted(nightly: Monitoring) -> Iterator[OneVersionCounted]:
     # While versions run side by side, each report is headed by its own.
     if named and not (nightly.night in nightly.shared and versions == {nightly.shared[nightly.night]}):
         yield OneVersionCounted(list(named), versions.pop() if len(versions) == 1 else None)
+
+
+def _is_shown(fall: GroupFall) -> bool:
+    group = fall.fallen[0]
+    return group.change < 0 and fisher_p(*group.now, *group.before) < LOWER_BY_CHANCE / len(fall.groups)
 
 
 def _outlasted(fall: GroupFall, nightly: Monitoring) -> date | None:

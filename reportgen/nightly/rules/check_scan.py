@@ -304,7 +304,9 @@ class CheckScan:
 
     def _week(self) -> list[Tally]:
         timeline = self.timeline
-        return timeline.window(WEEK, timeline.night, None if self.check.of.needs_labels else timeline.tallies)
+        if self.check.of.needs_labels:
+            return timeline.latest_week
+        return timeline.window(WEEK, timeline.night, timeline.tallies)
 
     def _episodes(self) -> list[Episode]:
         """An alert keeps the dates that runs gave it, though later labels or a roll-back would move them."""

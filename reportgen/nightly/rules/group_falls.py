@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 
 from reportgen.judge import SingledOut, place_of_drop
+from reportgen.nightly.rules.signal_back import signal_back
 from reportgen.nightly.rules.timeline import Timeline
 from reportgen.results.tallies import Tally
 from reportgen.results.watches import ByGroup, GroupDrop, GroupFall, OfCheck, Reading, Watch
@@ -110,7 +111,7 @@ def group_falls(
     Once the whole is back, only the groups that are shown to be still low remain.
     """
     for watch in watches:
-        own = [(_drop(group), nights) for group, nights in fallen if group.key[:2] == watch.key]
+        own = [(_drop(group, timeline), nights) for group, nights in fallen if group.key[:2] == watch.key]
         # The alert's own table shows how the groups stand since a change.
         own = [(drop, nights) for drop, nights in own if not (watch.earlier and drop.earlier)]
         if watch.back:
@@ -147,11 +148,16 @@ def _is_still_low(drop: GroupDrop, latest: Sequence[GroupDrop]) -> bool:
     return any(own.shown and (own.column, own.value) == (drop.column, drop.value) for own in latest)
 
 
-def _drop(watch: Watch) -> GroupDrop:
+def _drop(watch: Watch, timeline: Timeline) -> GroupDrop:
     group, now, before = watch.slice, watch.evidence, watch.reference or watch.baseline
     assert group
     assert now
     assert before
+    better = watch.better
+    # A step up is no measure of the fall.
+    if watch.prior and watch.prior.value < now.value and not watch.earlier:
+        now, better = watch.prior, better or now
+    may_return = timeline.tonight and not watch.back
     return GroupDrop(
         column=group.column,
         value=group.value,
@@ -164,7 +170,8 @@ def _drop(watch: Watch) -> GroupDrop:
         earlier=watch.earlier,
         onset=watch.onset,
         back=watch.back,
-        better=watch.better,
+        better=better,
+        flags_back=signal_back(timeline, before, now, timeline.night, group) if may_return else None,
     )
 
 

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -11,17 +12,50 @@ from reportgen.results.tallies import Tally
 from reportgen.stats.arrays import Floats, Ints, divide
 from reportgen.stats.change_point.evidence import told_above
 from reportgen.stats.score_bins import bin_limits
-from reportgen.stats.weekdays import WEEK, Departure, group_departure, share_departure
+from reportgen.stats.weekdays import WEEK, Departure, group_departure, lasting_runs, share_departure
 
 SCORES_MOVE, GROUP_SCORES_MOVE = 0.1, 0.15  # the share of the cases that must cross some score
 
 
-def score_shifts(tallies: Sequence[Tally], ago: Ints) -> Iterator[tuple[Departure, float, Group | None]]:
-    """Give each shift with its score. Groups are named only if they are shown to differ from the rest."""
+ScoreShift = tuple[Departure, float, Group | None]
+
+
+def score_shifts(tallies: Sequence[Tally], ago: Ints) -> Iterator[ScoreShift]:
+    """Give each shift with its score. A group that an earlier night named stays so while its shift lasts."""
+
+    @cache
+    def shown(night: int) -> list[ScoreShift]:
+        return list(fresh_shifts(tallies[: night + 1], ago[: night + 1] - ago[night]))
+
+    last, bins = len(tallies) - 1, _bins(tallies)
+    yield from shown(last)
+    named, limits = [group for *_, group in shown(last)], [bin_limits(number)[1] for number in bins]
+    for group in [] if None in named else [own for own in _groups(tallies[-1]) if own not in named]:
+        own = _cumulative(tallies, bins, group)
+        runs, usual = lasting_runs(ago, own, own[:, -1], GROUP_SCORES_MOVE / 2)
+        run = range(len(tallies) - runs.max(), last)
+        first = next((night for night in run if any(which == group for *_, which in shown(night))), None)
+        if first is None:
+            continue
+        sizes = own[first:, -1]
+        now, before = own[first:].sum(0) / sizes.sum(), sizes @ usual[first:] / sizes.sum()
+        column = int(np.where(runs > last - first, abs(now - before), 0).argmax())
+        found = Departure(column, int(ago[first]) + 1, float(now[column]), float(before[column]))
+        # Tonight must be nearer the shift than the usual.
+        if (own[-1, column] / sizes[-1] - usual[-1, column]) / (found.now - found.usual) > 0.5:
+            yield found, limits[column], group
+
+
+def _groups(tally: Tally) -> list[Group]:
+    scores = tally.outputs.group_scores if tally.outputs else {}
+    return [Group(column=column, value=value) for column, values in scores.items() for value in values]
+
+
+def fresh_shifts(tallies: Sequence[Tally], ago: Ints) -> Iterator[ScoreShift]:
+    """Judge the latest night afresh. Groups are named only if they are shown to differ from the rest."""
     bins, (limits, counts) = _bins(tallies), cumulative_scores(tallies)
     whole = share_departure(ago, counts, counts[:, -1], lambda now, usual: abs(now - usual) > SCORES_MOVE)
-    tonight = tallies[-1].outputs.group_scores if tallies[-1].outputs else {}
-    groups = [Group(column=column, value=value) for column, values in tonight.items() for value in values]
+    groups = _groups(tallies[-1])
     shifted: dict[str, list[tuple[Departure, Group, Floats]]] = defaultdict(list)
     for group in groups:
         own = _cumulative(tallies, bins, group)

@@ -64,6 +64,12 @@ class Timeline:
     def tonight(self) -> Tally | None:
         return self.tallies[-1] if self.tallies and self.tallies[-1].date == self.night else None
 
+    @property
+    def latest_week(self) -> list[Tally]:
+        """The week's watched nights or, if it has none, the last such week since the latest change."""
+        last = self.watched[-1].date if self.watched else self.night
+        return self.window(7, self.night) or self.window((self.night - last).days + 7, self.night)
+
     def window(self, nights: int, until: date, among: list[Tally] | None = None) -> list[Tally]:
         """Select the latest nights, by default among the watched ones, and never across a change."""
         changed = max((change.date for change in self.changes if change.date <= until), default=date.min)
