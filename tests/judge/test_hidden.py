@@ -68,6 +68,15 @@ def test_a_value_is_told_once_with_its_counts(run):
     assert (basis.hits, basis.size) == ((predicted & TRUTH)[KIOSK].sum(), TRUTH[KIOSK].sum())
 
 
+@pytest.mark.parametrize(("rate", "values"), [(0.85, ["5"]), (0.35, [])])
+def test_a_code_is_told_if_it_stands_out_from_a_weak_range(run, rate, values):
+    dept = np.random.default_rng(5).integers(1, 15, N)
+    predicted = answers((dept >= 4) & (dept < 9), np.where(dept == 5, rate, 0.35))
+    found = [described(whole_facts_of(own))[0] for own in searched(run(predicted=predicted, dept=dept))]
+    assert ("dept", "number", "4", "9") in found
+    assert [own[1] for own in found if own[1] != "number"] == values
+
+
 def test_a_missing_number_is_a_group(run):
     facts = only(run(predicted=answers(KIOSK), age=np.where(KIOSK, np.nan, AGE)))
     assert described(facts) == [("age", "missing", None, None)]

@@ -72,6 +72,11 @@ class Column:
         source = self.source
         return source.kind == "category" or bool(source.labels and PLACE_NAME.search(self.name))
 
+    @property
+    def may_be_codes(self) -> bool:
+        """Whether it has a few whole numbers, whose order may mean nothing."""
+        return self.axis.is_ordered and self.axis.is_named and not self.source.is_quantity
+
     def rows_with(self, value: str) -> Bools:
         """Mark a group of a column under `slices`."""
         return np.array([own == value for own in (*self.source.labels, MISSING_GROUP)])[self.codes]

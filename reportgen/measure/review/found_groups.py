@@ -26,6 +26,7 @@ class FoundGroup:
     is_misplaced: bool = False  # its scores have moved away from its risk
     is_by_loss: bool = False  # it was compared with the baseline, and never with the other cases
     is_runner_up: bool = False  # it was compared only with what weaker groups of its own columns had left
+    is_code: bool = False  # one value that stands out from a range that was found
 
 
 @dataclass(frozen=True)

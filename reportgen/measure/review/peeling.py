@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -15,7 +16,7 @@ from reportgen.measure.review.found_groups import (
 from reportgen.measure.review.targets import Target
 from reportgen.measure.view import View
 from reportgen.stats.arrays import Bools
-from reportgen.stats.search.scan import Axis, Group, Test, confirmed, leads, members
+from reportgen.stats.search.scan import Axis, Group, Span, Test, confirmed, leads, members
 
 MOST_GROUPS = 3  # for each kind of mistake
 FOR_A_SECOND_CONDITION = 0.0005  # a p-value; it is small because the best of many conditions is tried
@@ -39,7 +40,8 @@ def keyed_groups(
     keyed: list[tuple[FoundGroup, int]] = []
     for one in found:
         own = one.inside & one.target.rows(view)
-        earlier = (key for other, key in keyed if lies_in(own, other.inside, view))
+        alike = ((other, key) for other, key in keyed if other.is_code == one.is_code)
+        earlier = (key for other, key in alike if lies_in(own, other.inside, view))
         keyed.append((one, next(earlier, len(keyed))))
     return keyed
 
@@ -47,7 +49,10 @@ def keyed_groups(
 def peeled_groups(
     view: View, columns: Sequence[Column], target: Target, alpha: float, test_on: TestOn, kept: Bools
 ) -> Iterator[FoundGroup]:
-    """Take the weakest group and search the other cases again, so that no cases are reported twice."""
+    """Take the weakest group and search the other cases again, so that no cases are reported twice.
+
+    The exception is a code that stands out from the range that it happens to lie in.
+    """
     axes = [column.axis for column in columns]
     slopes: set[tuple[int, bool]] = set()
     taken: set[int] = set()
@@ -72,11 +77,31 @@ def peeled_groups(
         ordered = [span for span in group if axes[span.axis].is_ordered and span.start < axes[span.axis].size]
         ends = {(axis, start + stop > axes[axis].size) for axis, start, stop in ordered}
         own = {span.axis for span in group}
-        if not ends & slopes:
+        is_value = all(span.stop == span.start + 1 and columns[span.axis].may_be_codes for span in ordered)
+        if is_value or not ends & slopes:
             yield FoundGroup(target, group, inside, test.confirm(group, axes), is_runner_up=own <= taken)
+        for span in (span for span in ordered if columns[span.axis].may_be_codes):
+            yield from _codes_in(span, axes, target, alpha / len(axes), test_on, kept)
         slopes |= ends
         taken |= own
         kept = kept & ~inside
+
+
+def _codes_in(
+    span: Span, axes: Sequence[Axis], target: Target, alpha: float, test_on: TestOn, kept: Bools
+) -> Iterator[FoundGroup]:
+    """Find the values that are behind the rest of a weak range, and would be found if they were text."""
+    alone = [replace(axes[span.axis], is_ordered=False)]
+    rest, values = kept & members((span,), axes), span.stop - span.start
+    whole = test_on(kept) if values > 1 else None
+    for _ in range(min(MOST_GROUPS, values - 1)):
+        test, level = test_on(rest), FOR_A_SECOND_CONDITION * values
+        if not (whole and test and (value := next(confirmed(leads(alone, test, level), alone, test), None))):
+            return
+        inside, log_p = members(value, alone), whole.confirm(value, alone)
+        if log_p <= math.log(alpha / alone[0].size):
+            yield FoundGroup(target, (value[0]._replace(axis=span.axis),), inside, log_p, is_code=True)
+        rest = rest & ~inside
 
 
 def _is_parent(single: Group, pair: Group) -> bool:
