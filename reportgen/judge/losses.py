@@ -98,7 +98,27 @@ def _margins(results: Results, change: Comparison, label: str | None) -> list[fl
 def is_tolerated(results: Results, change: Comparison, label: str | None = None) -> bool:
     """Say whether it shows a loss, but a smaller one than the gates allow over all cases, or its class."""
     is_shown = shows_difference(change, results.detail.settings.confidence)
-    return is_shown and is_within_margin(-change.gain, _margins(results, change, label))
+    margins = _margins(results, change, label) or _lent_margins(results, change)
+    return is_shown and is_within_margin(-change.gain, margins)
+
+
+def _lent_margins(results: Results, change: Comparison) -> list[float]:
+    """A metric of the answers that neither leads nor is gated is held no tighter than a gated F1 or MCC."""
+    own = (r for r in results.binding if r.model == change.model)
+    gates = [r for r in own if not r.detail.names_group and r.label is None]
+    lead, metric, *gated = (
+        unaveraged(metric_named(name))
+        for name in (results.priority.metrics[0], change.metric, *(r.metric for r in gates))
+    )
+    is_lesser = metric.needs is Needs.DECISIONS and not metric.priced_by and metric not in (lead, *gated)
+    if not is_lesser or change.detail.cause == "misplaced":
+        return []
+    return [
+        min(r.max_drop, SIZEABLE_LOSS)
+        for r, whole in zip(gates, gated, strict=True)
+        if r.max_drop is not None and not (r.slice or r.pooled)
+        if weighs_both_mistakes(whole) and not whole.priced_by
+    ]
 
 
 def is_borrowed(results: Results, change: Comparison, label: str | None = None) -> bool:

@@ -772,3 +772,22 @@ def test_a_range_that_is_behind_on_roc_auc_is_given_with_the_figure_elsewhere(tm
     assert "hidden-weak-group" in codes(results)
     group = next(facts_of(own).group for own in results.findings if own.code == "hidden-weak-group")
     assert f"against {group.outside.point:.3f} elsewhere" in text_of(results)
+
+
+@pytest.mark.parametrize(
+    ("lost", "more", "is_held"),
+    [(30, [], False), (60, [], True), (30, [FLOOR], True)],
+    ids=["smaller", "larger", "gated"],
+)
+def test_a_lesser_rate_takes_the_margin_of_the_metric_that_weighs_it(tmp_path, lost, more, is_held):
+    sites = {"a": (3800, 0, 0, 200, 100, 0, 0, 3900), "b": (1900 - lost, lost, 0, 100, 100, 10, 0, 1890)}
+    results = release(tmp_path, sites, more, {"metric": "f1", "max_drop": 0.02}, priority="balanced")
+    assert holds_release(Standing(results)) == is_held
+    assert is_held or "recall where site is “b” goes from 95.0% to 93.5%" in text_of(results)
+
+
+def test_a_hold_gives_the_overall_gain(tmp_path):
+    sites = {"a": (500, 0, 400, 100), "b": (100, 80, 0, 20)}
+    results = without_margin(tmp_path, sites, slices=[], review={"columns": ["site"]})
+    assert holds_release(Standing(results))
+    assert "Better than old overall: recall goes from 56.7% to 83.3%." in text_of(results)

@@ -18,7 +18,7 @@ from reportgen.judge.statements.calibration import OffOnAverage, off_on_average
 from reportgen.judge.statements.choice import Ahead, OnlyOneLeft, Pick, Tie, pick
 from reportgen.judge.statements.design import design
 from reportgen.judge.statements.gates import asides, gap_meaning
-from reportgen.judge.statements.overall import is_trifling, overall_gain, worse_overall
+from reportgen.judge.statements.overall import better_overall, is_trifling, overall_gain, worse_overall
 from reportgen.judge.statements.positive import positive_assumed
 from reportgen.judge.statements.steps import (
     ActOn,
@@ -198,6 +198,8 @@ def headline(standing: Standing) -> Headline:
         )
     allowed = _allowed_overall(standing, picked)
     worse = worse_overall(standing, _told_overall(standing, picked, allowed, moved))
+    setbacks = _setbacks(standing, None if worse else overall_gain(standing))
+    is_held = _passes(standing) and holds_release(standing)
     return Headline(
         standing.tone,
         result,
@@ -206,11 +208,12 @@ def headline(standing: Standing) -> Headline:
         moved,
         catch,
         None if allowed else picked,
-        _setbacks(standing, None if worse else overall_gain(standing)),
+        setbacks,
         next_steps(standing),
         gap_meaning(standing),
         [
             *worse,
+            *(better_overall(standing) if is_held and not (worse or setbacks) else []),
             *_off_on_average(standing),
             *_gated_losses(standing, allowed),
             *_trades(standing),

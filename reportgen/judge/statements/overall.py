@@ -17,6 +17,18 @@ class WorseOverall(Statement):
     is_borderline: bool = False  # a green box has nothing but borderline losses on lesser metrics
 
 
+class BetterOverall(Statement):
+    """What a hold would give up: a shown gain in the lead metric."""
+
+    gain: Comparison
+
+
+def better_overall(standing: Standing) -> list[BetterOverall]:
+    gain = overall_gain(standing)
+    is_sound = not (standing.critical or standing.mixed_up)
+    return [BetterOverall(gain)] if is_sound and gain and gain.metric == standing.lead else []
+
+
 def worse_overall(standing: Standing, told: set[str]) -> list[WorseOverall]:
     if not standing.is_release or standing.critical or standing.mixed_up:
         return []
