@@ -81,6 +81,7 @@ class Covariate:
     has_fractions: bool = False
     is_quantity: bool = False  # such as an age or a time, so its values name nobody
     names_subjects: bool = False  # its name says so, as "patient" does
+    names_sites: bool = False  # as "hospital" does
 
     @property
     def exact(self) -> Ints:

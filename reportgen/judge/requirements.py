@@ -26,7 +26,12 @@ from reportgen.stats.normal import Limits, critical
 from reportgen.stats.proportions import clopper_pearson, wilson
 
 ROUNDING = 1e-12  # 0.93 - 0.95 is not exactly -0.02 in floating point
-FINDING_OF = {None: "selective-exclusion", "subjects": "repeated-subjects", "rows": "repeated-rows"}
+FINDING_OF = {
+    None: "selective-exclusion",
+    "subjects": "repeated-subjects",
+    "sites": "repeated-subjects",
+    "rows": "repeated-rows",
+}
 
 
 @dataclass(frozen=True)

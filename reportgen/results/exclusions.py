@@ -43,7 +43,7 @@ class Reading(Record):
     baseline_absent: int = 0  # cases that the baseline never scored, counted as right for it
     unlabelled: int = 0  # the labelled cases are weighted up to stand for them
     unverified: int = 0  # those among them that no labelled case can stand for
-    repeats: Literal["subjects", "rows"] | None = None  # subjects are clusters; copied rows count once
+    repeats: Literal["subjects", "sites", "rows"] | None = None  # copied rows count once; the rest cluster
     column: str | None = None  # the subjects', if they have a whole column to themselves
 
     @property

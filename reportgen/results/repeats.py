@@ -9,7 +9,9 @@ from reportgen.results.record import Record
 
 
 class SharedSubjects(Record):
-    """Cases come from far fewer subjects."""
+    """Cases come from far fewer subjects, or sites."""
+
+    omit_when_empty = ("are_sites",)
 
     column: str
     is_prefix: bool  # the subject is the beginning of its values
@@ -17,6 +19,11 @@ class SharedSubjects(Record):
     subjects: int
     alike: Literal["mistakes", "scores", "labels"]  # what shows that a subject's cases are related
     is_sample: bool = False  # both counts are of a sample
+    are_sites: bool = False
+
+    @property
+    def kind(self) -> Literal["subjects", "sites"]:
+        return "sites" if self.are_sites else "subjects"
 
 
 class CopiedRows(Record):

@@ -209,6 +209,46 @@ def test_a_count_is_no_subject(tmp_path, sizes, name, are_subjects):
     assert bool(found(evaluate(tmp_path, numbered(sizes, name)))) == are_subjects
 
 
+def in_sites(spread, name="school", sites=40, as_text=False):
+    """Each site has both classes, and `spread` is that of its own effect on the log odds of a mistake."""
+    rng, site = seeded(), np.repeat(np.arange(sites), 100)
+    truth = rng.integers(0, 2, len(site))
+    wrong = rng.random(len(site)) < simulated.expit(rng.normal(-1.7, spread, sites)[site])
+    return {"truth": truth, "predicted": truth ^ wrong, name: np.char.mod("S%d" if as_text else "%d", site)}
+
+
+@pytest.mark.parametrize("report", ["standard", "appendix"])
+@pytest.mark.parametrize(("name", "as_text"), [("school", False), ("Study centre", True), ("siteID", False)])
+def test_a_pass_must_allow_for_the_sites_of_a_study(tmp_path, report, name, as_text):
+    table = in_sites(0.7, name, as_text=as_text)
+    declared = evaluate(tmp_path, table, columns={"cluster": name})
+    results = evaluate(tmp_path, table, report=report, require=between(evaluate(tmp_path, table), declared))
+    (requirement,) = results.requirements
+    assert requirement.outcome == "inconclusive"
+    assert requirement.detail.reading.estimate.limits == pytest.approx(limits_of(declared))
+    assert "40 sites" in text_of(results)
+    assert "subject" not in text_of(results).replace("repeated-subjects", "")
+
+
+@pytest.mark.parametrize(("spread", "name"), [(0, "school"), (0.7, "occupation"), (0.7, "tumour_site")])
+def test_like_sites_and_a_feature_are_no_clusters(tmp_path, spread, name):
+    assert not found(evaluate(tmp_path, in_sites(spread, name, as_text=True)))
+
+
+def test_a_release_serves_the_sites_that_it_was_tested_on(tmp_path):
+    table = in_sites(0.7)
+    table["old"], table["new"] = table["predicted"] * (np.arange(4000) % 9 > 0), table.pop("predicted")
+    assert not found(evaluate(tmp_path, table, {"old": "predicted", "new": "predicted"}, report="release"))
+
+
+def test_a_weak_site_is_still_named_among_sites_that_differ(tmp_path):
+    table = in_sites(0.7, as_text=True)
+    table["predicted"] = table["predicted"] * (table["school"] != "S7")
+    results = evaluate(tmp_path, table, require={"recall": 0.6})
+    assert (results.headline.finding, len(found(results))) == ("hidden-weak-group", 1)
+    assert "school is “S7”" in text_of(results)
+
+
 @pytest.mark.parametrize("accept", [{}, {"repeated-subjects": "They are independent."}])
 def test_suspected_subjects_never_hide_a_loss_behind_a_green_box(tmp_path, accept):
     table = numbered([110] * 11, "patient")

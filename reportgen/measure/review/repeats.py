@@ -42,7 +42,7 @@ class Recount:
         if isinstance(self.what, CopiedRows):
             return Reading(estimate=estimate, comparison=comparison, repeats="rows")
         column = None if self.what.is_prefix else self.what.column
-        return Reading(estimate=estimate, comparison=comparison, repeats="subjects", column=column)
+        return Reading(estimate=estimate, comparison=comparison, repeats=self.what.kind, column=column)
 
 
 def repeats(
@@ -119,7 +119,8 @@ def _by_subject(
         recounted = [_inflated(own, effects) for own in subjects]
     else:
         recounted = [on_other_cases(own, cases) for own in models]
-    return Recount(found.facts, recounted, replace(review, cases=cases, covariates=others))
+    searched = review if found.stays_in_search else replace(review, cases=cases, covariates=others)
+    return Recount(found.facts, recounted, searched)
 
 
 def _inflated(subject: Subject, design_effects: Floats) -> Subject:

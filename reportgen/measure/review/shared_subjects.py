@@ -55,6 +55,11 @@ class SubjectColumn:
         return self.covariate.names_subjects or self.facts.is_prefix
 
     @property
+    def stays_in_search(self) -> bool:
+        """A site, unlike a subject, may be named as a weak group."""
+        return self.facts.are_sites and self.covariate.kind != "many"
+
+    @property
     def cluster(self) -> Ints:
         """A row without a value is a subject of its own."""
         codes = self.covariate.exact
@@ -64,7 +69,11 @@ class SubjectColumn:
 def shared_subjects(review: ReviewData, models: Sequence[Subject]) -> SubjectColumn | None:
     """Find the column that most likely names subjects. `models` are on the review's cases."""
     columns = [*((each, False) for each in review.covariates), *((each, True) for each in review.prefixes)]
-    columns = [(each, is_prefix) for each, is_prefix in columns if _could_be_subjects(each, review)]
+    # A release goes on to serve the sites that it was tested on; a study speaks of others too.
+    samples_sites = any(model.view.settings.report != "release" for model in models)
+    columns = [
+        (own, is_prefix) for own, is_prefix in columns if _could_be_subjects(own, review, samples_sites)
+    ]
     residuals = [each for model in models for each in _residuals(model)] if columns else []
     has_mistakes = any(each.of == "mistakes" for each in residuals)
     found = []
@@ -87,12 +96,13 @@ def shared_subjects(review: ReviewData, models: Sequence[Subject]) -> SubjectCol
                 subjects=int(covariate.exact.max()) + 1,
                 alike=shown[0][1],
                 is_sample=review.is_sample,
+                are_sites=covariate.names_sites,
             )
             found.append(SubjectColumn(facts, covariate, min(shown)[0]))
     return min(found, key=lambda own: (not own.covariate.names_subjects, own.p_value), default=None)
 
 
-def _could_be_subjects(covariate: Covariate, review: ReviewData) -> bool:
+def _could_be_subjects(covariate: Covariate, review: ReviewData, samples_sites: bool) -> bool:
     known, values = covariate.exact >= 0, covariate.exact.max() + 1
     cases = review.cases.count[known].sum()
     fewest = FEWEST_NAMED_SUBJECTS if covariate.names_subjects else FEWEST_SUBJECTS
@@ -102,7 +112,9 @@ def _could_be_subjects(covariate: Covariate, review: ReviewData) -> bool:
         return True
     if cases < LEAST_FILLED * review.cases.count.sum():
         return False
-    # A few large groups that each hold both classes are more like sites, whose faults the search can name.
+    if covariate.names_sites and samples_sites:
+        return True
+    # Large groups that each hold both classes are more like a feature's, whose faults the search can name.
     return covariate.kind == "many" or cases <= SMALL_GROUP * values or _shares_labels(covariate, review)
 
 

@@ -111,7 +111,7 @@ def covariates_of(
         elif not (covariate := _from_text(name, cells, config)) and _is_unique(cells):
             unique[name] = cell
         if covariate and covariate.codes.min() < covariate.codes.max():
-            covariates.append(covariate)
+            covariates.append(replace(covariate, names_sites=names.names_sites(name)))
     return covariates, unique
 
 

@@ -24,7 +24,12 @@ SUBJECT = _set(
     "patient pat pt subject subj participant person individual mrn pid donor animal mouse user customer "
     "client account member speaker author student household family slide video recording session encounter"
 )
+SITE = _set(
+    "site centre center hospital clinic practice ward facility institution lab laboratory school classroom "
+    "village farm"
+)
 OF_AN_ID = ID | _set("name number no nr num code key hash")
+OF_A_SITE = OF_AN_ID | _set("study trial")
 ROW_NUMBERS = _set("index idx row rownum rownumber rowno unnamed0 level0")
 TIME = _set("date time timestamp datetime day ts epoch created updated at")
 QUANTITY = TIME | _set("age year years month week hour minute days count amount amt amnt price cost")
@@ -33,10 +38,17 @@ OF_AN_OUTPUT = _set("band tier decile quantile quartile bucket bin rank flag fla
 LOSS = _set("loss error err residual logloss")
 
 
-def names_subjects(name: str) -> bool:
+def _names_one_of(units: frozenset[str], name: str, qualifiers: frozenset[str]) -> bool:
     parts = words(name)
-    is_joined = folded(name).removesuffix("id") in SUBJECT
-    return is_joined or bool(parts & SUBJECT and parts <= SUBJECT | OF_AN_ID)
+    return folded(name).removesuffix("id") in units or bool(parts & units and parts <= units | qualifiers)
+
+
+def names_subjects(name: str) -> bool:
+    return _names_one_of(SUBJECT, name, OF_AN_ID)
+
+
+def names_sites(name: str) -> bool:
+    return _names_one_of(SITE, name, OF_A_SITE)
 
 
 def says_id(name: str) -> bool:
