@@ -66,6 +66,22 @@ def test_pasting_all_that_the_first_box_offers_lets_it_ship(tmp_path, seed):
         assert headline_of(after).caution != "hold"
 
 
+@pytest.mark.parametrize(("values", "broken"), [(90, range(86, 90)), (45, [17]), (20, [17])])
+def test_listed_ranges_hide_no_loss_in_a_part_of_one(tmp_path, values, broken):
+    rng = np.random.default_rng(1)
+    code, known = rng.integers(0, values, 2 * N), rng.normal(0, 2, 2 * N)
+    old, new = known + rng.normal(0, 0.7, 2 * N), known + rng.normal(0, 0.3, 2 * N)
+    table = {"truth": rng.binomial(1, expit(known)), "old": expit(old), "new": expit(new), "x": code}
+    models = dict.fromkeys(LABELS, "score")
+    settings = {"report": "release", "threshold": 0.5, "slices": [{"x": [5]}]}
+    assert evaluate(tmp_path, table, models, require=[WIDE], **settings).detail.may_ship
+    table["new"] = expit(new - 3 * np.isin(code, broken))
+    held = evaluate(tmp_path, table, models, require=[WIDE], **settings)
+    assert (held.detail.may_ship, held.headline.finding) == (False, "hidden-weak-group")
+    assert facts_of(headline_of(held).findings[0]).group.n == np.isin(code, broken).sum()
+    assert evaluate(tmp_path, table, models, require=[WIDE, *offered(held)[0]], **settings).detail.may_ship
+
+
 @pytest.mark.parametrize(("false_alarms", "may_ship"), [(0, True), (3, False)])
 def test_a_gate_on_a_groups_recall_covers_only_what_follows_from_it(tmp_path, false_alarms, may_ship):
     row = np.arange(N)

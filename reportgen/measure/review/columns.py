@@ -35,6 +35,7 @@ class Column:
     axis: Axis
     is_declared: bool = False  # under `slices`
     is_for_a_gate: bool = False  # it only names a gate's group; the column itself is searched as it was
+    uncut: "Column | None" = None  # the numbers behind the ranges that `slices` cuts, if they were read
 
     @classmethod
     def of(cls, source: Covariate, answered: Bools, is_declared: bool = False) -> Self:

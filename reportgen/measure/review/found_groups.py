@@ -1,7 +1,7 @@
 """A group that a search has found, and how its cases relate to another's."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -34,6 +34,12 @@ class Candidate:
     subject: Subject
     columns: Sequence[Column]  # those to search
     every_column: Sequence[Column]
+
+    def uncut(self) -> "Candidate":
+        """Put the numbers behind each column's listed ranges in their place."""
+        if not any(own.uncut for own in self.columns):
+            return self
+        return replace(self, columns=[own.uncut or own for own in self.columns])
 
 
 def lies_in(rows: Bools, others: Bools, view: View) -> bool:

@@ -119,10 +119,12 @@ def columns_of(subject: Subject, review: ReviewData) -> list[Column]:
         for name, grouping in slices.items()
     ]
     listed = set(slices) - set(only_gated)
-    covariates = [own for own in review.covariates if own.kind != "many" and own.name not in listed]
+    covariates = [own for own in review.covariates if own.kind != "many"]
     combined = {part for column in declared for part in column.name.split(CROSS)}
     named = (replace(own, is_listed=True) if own.name in combined else own for own in covariates)
-    return declared + [Column.of(own, subject.answered) for own in named]
+    others = {own.name: Column.of(own, subject.answered) for own in named}
+    declared = [replace(own, uncut=others.get(own.name)) if own.name in listed else own for own in declared]
+    return declared + [own for name, own in others.items() if name not in listed]
 
 
 def searchable(columns: Sequence[Column], derived: set[str]) -> list[Column]:

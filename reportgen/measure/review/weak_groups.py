@@ -77,12 +77,14 @@ def weak_groups(
                 known.append(
                     (replace(lead, inside=inside, log_p=log_p, is_runner_up=False), len(known), finder)
                 )
+        uncut = model.uncut()
         if baseline and view.settings.report == "release":
-            for found in lost_groups(model, baseline, alpha, drawn, [one for one, _, _ in known]):
-                known.append((replace(found, is_by_loss=True), len(known), model))
-            for found in misplaced_groups(model, baseline, alpha, drawn):
-                known = [own for own in known if not is_repeat(found, own[0], view)]
-                known.append((found, max((key + 1 for _, key, _ in known), default=0), model))
+            for found in lost_groups(uncut, baseline, alpha, drawn, [one for one, _, _ in known]):
+                known.append((replace(found, is_by_loss=True), len(known), uncut))
+            for finder in [model] if uncut is model else [uncut, model]:
+                for found in misplaced_groups(finder, baseline, alpha, drawn):
+                    known = [own for own in known if not is_repeat(found, own[0], view)]
+                    known.append((found, max((key + 1 for _, key, _ in known), default=0), finder))
         others = [own.subject for own in models if own is not model and own.subject is not baseline]
         described = []
         for found, key, finder in known:
@@ -120,7 +122,7 @@ def weak_groups(
             described += [(found, replace(own, is_misplaced=found.is_misplaced)) for own in kept]
         if subject.name in releases:
             described = releases[subject.name].sifted(described)
-        tried = len(targets(subject)) * groups_tried(model.columns)
+        tried = len(targets(subject)) * groups_tried(uncut.columns)
         suspects[subject.name] = with_changes_corrected([own for _, own in described], view.confidence, tried)
     return suspects
 

@@ -38,12 +38,15 @@ def other_columns(sample: Sample, config: Config) -> tuple[dict[str, Column], tu
 
 
 def _taken(table: Table, sample: Sample, config: Config) -> set[int]:
-    """A column is still worth looking at if it serves only in `where`, in `costs` or in a combination."""
+    """A column is still worth looking at if it serves only in `where`, in `costs` or in a combination.
+
+    So is one that a release cuts into ranges, since a loss may lie in a small part of a range.
+    """
     roles = {
         column for column, role in roles_in(table, sample).items() if role not in ("where", "slice", "price")
     }
-    alone = [own.column for own in config.slicings if not own.crossed and own.column not in config.only_gated]
-    sliced = {table.find(name) for name in alone}
+    alone = [own for own in config.slicings if not own.crossed and own.column not in config.only_gated]
+    sliced = {table.find(own.column) for own in alone if not (own.cuts and config.report == "release")}
     bindings = sample.bindings_of(table)
     others = (column for binding in bindings for column in (*binding.ignored, *binding.outputs))
     return roles | {column for column in (*sliced, *others) if column is not None}
