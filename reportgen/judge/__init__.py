@@ -27,6 +27,6 @@ __all__ = [
 
 
 def judge(measured: Measurements, config: Config) -> Results:
-    requirements = judged_requirements(measured, config)
-    chosen = choices(measured, requirements, config)
-    return assemble(measured, config, requirements, findings(measured, config), choices=chosen)
+    requirements, found = judged_requirements(measured, config), findings(measured, config)
+    chosen = choices(measured, requirements, found, config)
+    return assemble(measured, config, requirements, found, choices=chosen)

@@ -4,23 +4,43 @@ from collections.abc import Sequence
 
 from reportgen.config import Config
 from reportgen.judge.differences import shows_difference
-from reportgen.metrics import PRESETS, Priority, metric_named
+from reportgen.judge.findings.skill import NoBetterThanConstant
+from reportgen.metrics import PRESETS, Needs, Priority, metric_named
 from reportgen.results.choices import Choice, Shift
 from reportgen.results.comparisons import Comparison, Pair
 from reportgen.results.families import corrected_overall
-from reportgen.results.judgements import WORST_FIRST, JudgedRequirement, Outcome, verdicts
+from reportgen.results.judgements import WORST_FIRST, Finding, JudgedRequirement, Outcome, verdicts
 from reportgen.results.measurements import Measurements
 
 
 def choices(
-    measured: Measurements, requirements: Sequence[JudgedRequirement], config: Config
+    measured: Measurements, requirements: Sequence[JudgedRequirement], found: list[Finding], config: Config
 ) -> list[Choice]:
     if len(measured.models) < 2:
         return []
     others = [preset for preset in PRESETS.values() if preset != config.ordering]
     others = [p for p in others if measured.task.is_ordered or not metric_named(p.metrics[0]).needs_order]
-    ruled_out = _ruled_out(requirements)
-    return [_choose(priority, measured, ruled_out, config) for priority in (config.ordering, *others)]
+
+    def among_skilled(priority: Priority) -> Choice:
+        choice = _choose(priority, measured, _ruled_out(requirements), [], config)
+        guessing = _guessing(priority, found)
+        if set(guessing).isdisjoint(choice.remaining) or len(guessing) == len(measured.models):
+            return choice
+        ruled_out = _ruled_out([r for r in requirements if r.model not in guessing])
+        return _choose(priority, measured, ruled_out, guessing, config)
+
+    return [among_skilled(priority) for priority in (config.ordering, *others)]
+
+
+def _guessing(priority: Priority, found: list[Finding]) -> list[str]:
+    """Name the models with no skill in what the priority judges. Flagging every case would win on recall."""
+    is_of_answers = metric_named(priority.metrics[0]).needs is Needs.DECISIONS
+    return [
+        own.model
+        for own in found
+        if own.model and own.code == NoBetterThanConstant.code
+        if is_of_answers or own.detail.get("by_scores")
+    ]
 
 
 def _ruled_out(requirements: Sequence[JudgedRequirement]) -> dict[str, Outcome]:
@@ -31,10 +51,14 @@ def _ruled_out(requirements: Sequence[JudgedRequirement]) -> dict[str, Outcome]:
 
 
 def _choose(
-    priority: Priority, measured: Measurements, ruled_out: dict[str, Outcome], config: Config
+    priority: Priority,
+    measured: Measurements,
+    ruled_out: dict[str, Outcome],
+    aside: list[str],
+    config: Config,
 ) -> Choice:
     """Metric by metric, drop each model that one still in the running is shown to beat."""
-    remaining = [model.name for model in measured.models if model.name not in ruled_out]
+    remaining = [model.name for model in measured.models if model.name not in (*ruled_out, *aside)]
     beaten: dict[str, Comparison] = {}
     undecided = []
     decisive = _decisive(priority, measured, config)
@@ -60,6 +84,7 @@ def _choose(
         undecided=undecided,
         ruled_out=ruled_out,
         primary_only=primary_only,
+        without_skill=aside,
     )
 
 

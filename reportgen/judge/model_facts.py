@@ -10,7 +10,7 @@ from reportgen.results.analyses import NoSkillBaseline
 from reportgen.results.assumptions import answers_are_incidental
 from reportgen.results.document import Results
 from reportgen.results.estimate import Estimate
-from reportgen.results.judgements import Finding
+from reportgen.results.judgements import Finding, Outcome
 from reportgen.results.models import ModelResult, SliceResult
 from reportgen.stats.normal import critical
 from reportgen.tasks import task_named
@@ -51,10 +51,13 @@ class ModelFacts:
             (part for part in self.result.slices if (part.column, part.value) == (column, value)), None
         )
 
-    def misses_target(self, metric: str, part: SliceResult) -> bool:
-        """Say whether a group is shown to fall short of what is required overall."""
+    def against_target(self, metric: str, part: SliceResult) -> Outcome | None:
+        """Judge a group by what is required overall."""
         own = (r for r in self._results.binding if (r.model, r.metric) == (self.name, metric))
-        return group_against(metric, part, (r.target for r in own if r.is_overall)) == "not_met"
+        return group_against(metric, part, (r.target for r in own if r.is_overall))
+
+    def misses_target(self, metric: str, part: SliceResult) -> bool:
+        return self.against_target(metric, part) == "not_met"
 
     @property
     def named_metrics(self) -> list[str]:

@@ -9,6 +9,7 @@ from reportgen.judge.findings import RULES, facts_of
 from reportgen.judge.findings.exclusions import SelectiveExclusion
 from reportgen.judge.findings.groups import WeakSlice
 from reportgen.judge.findings.hidden import HiddenWeakGroup
+from reportgen.judge.findings.skill import NoBetterThanConstant
 from reportgen.judge.findings.weak_spots import WeakSpot
 from reportgen.judge.losses import Place, gated_losses, gravity, place_of, trades, unaccepted_losses
 from reportgen.metrics import metric_named
@@ -167,6 +168,20 @@ class Standing:
         ]
         return min(critical, key=lambda finding: finding.model not in (None, *self.candidates), default=None)
 
+    def is_sound(self, model: str | None) -> bool:
+        """Say whether no critical finding touches a model or, given none, some candidate."""
+        if model is None:
+            return any(map(self.is_sound, self.candidates))
+        return not any(_is_critical(f) and f.model in (None, model) for f in self.results.findings)
+
+    @property
+    def baseline_is_yardstick(self) -> bool:
+        """One that only guesses says nothing of a weak group, unless a release has accepted it as its own."""
+        own = (f for f in self.results.findings if f.model == self.settings.baseline)
+        return not any(
+            f.code == NoBetterThanConstant.code and not (f.accepted and self.is_release) for f in own
+        )
+
     @property
     def baseline_is_unsound(self) -> bool:
         unsound = (finding.model for finding in self.results.findings if _is_critical(finding))
@@ -236,7 +251,7 @@ class Standing:
         """List the warnings that bear on the decision, with the gravest first.
 
         A mix-up leads, then one that withheld the verdict, then those about the model in focus.
-        In an appendix, the baseline's own flaws are last.
+        Those of a model with a critical finding are last and, in an appendix, so are the baseline's own.
         If a group is shown to miss a target, the groups that are not come after the other warnings.
         A release's weakness with no shown loss comes after the rest, and last if the baseline has it too;
         of several, the one most in doubt is first. A group that a search found weak on a lesser metric
@@ -250,6 +265,7 @@ class Standing:
             key=lambda f: (
                 not RULES[f.code].voids_figures,
                 not self._explains_verdict(f),
+                not self.is_sound(f.model),
                 self.is_comparators(f),
                 self._shows_no_loss(f),
                 self.is_inherited(f),
@@ -388,12 +404,12 @@ class Standing:
 
     @property
     def _in_the_running(self) -> list[str]:
-        """List the models that a reader of the box may take: those that may ship, or else those unbeaten."""
+        """List the models that a reader of the box may take: those that may ship, are unbeaten or pass."""
         if self.choice is None:
             return self.candidates
         if self.is_release:
             return [name for name in self.candidates if name not in self.choice.ruled_out]
-        return self.choice.remaining
+        return [*self.choice.remaining, *(name for name, own in self.verdicts.items() if own == "met")]
 
     @property
     def _rivals(self) -> list[str]:

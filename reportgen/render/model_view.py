@@ -262,6 +262,11 @@ class ModelView(ModelFacts):
         return next(flow for flow in self._results.detail.provenance.flows if self.name in flow.models)
 
     @property
+    def leaves_out_cases(self) -> bool:
+        flows = self._results.detail.provenance.flows
+        return any(self.name in flow.models and self.n < flow.read for flow in flows)
+
+    @property
     def has_indeterminate_truth(self) -> bool:
         return any(exclusion.reason == INDETERMINATE for exclusion in self.flow.excluded)
 

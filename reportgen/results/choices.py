@@ -8,6 +8,8 @@ from reportgen.results.record import Record
 class Choice(Record):
     """Which model a priority picks."""
 
+    omit_when_empty = ("without_skill",)
+
     priority: str
     remaining: list[str]  # not shown to be worse than another; one is a winner
     # For each model that lost, the comparison that it lost, as corrected under this priority. The nearest
@@ -16,6 +18,7 @@ class Choice(Record):
     undecided: list[str]  # metrics that were tried and separated no models
     ruled_out: dict[str, Outcome] = {}  # by the requirements, on which another model has a better verdict
     primary_only: bool = False  # an appendix's primary comparison was tested, so no other metric may decide
+    without_skill: list[str] = []  # not shown to beat guessing, and set aside lest one be picked
 
 
 class Shift(Record):

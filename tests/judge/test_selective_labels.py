@@ -7,7 +7,7 @@ from scipy.special import expit
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements.choice import Disputed, pick
 from tests.judge.test_left_out_cases import SOUND, counted, doubted
-from tests.support.studies import codes, evaluate, text_of
+from tests.support.studies import codes, evaluate, outcomes, text_of
 
 MODELS = {"old": "score", "new": "score"}
 REPORTS = ["standard", "release", "appendix"]
@@ -125,3 +125,13 @@ def test_the_missing_answers_are_blamed_only_if_the_labels_do_not_suffice(tmp_pa
     assert doubted(results).unlabelled == 2775 + 21
     assert [f.detail["cause"] for f in Standing(results).catches if f.code == "selective-exclusion"] == causes
     assert ("counted the cases without a test result as errors" in text_of(results)) == ("answers" in causes)
+
+
+@pytest.mark.parametrize(("cleared", "is_raised"), [(1100, False), (100, True)])
+def test_a_pass_is_one_sided_only_if_it_is_so_with_the_unlabelled_cases(tmp_path, cleared, is_raised):
+    table = outcomes(tp=230, fn=2, fp=1400, tn=cleared)
+    kept = len(table["truth"]) - 3 * cleared // 4
+    table["truth"] = table["truth"][:kept] + [""] * (3 * cleared // 4)
+    results = evaluate(tmp_path, table, missing="drop", report="appendix")
+    assert ("one-sided-pass" in codes(results)) == is_raised
+    assert ("Of all cases analysed, 98.4% tested positive" in text_of(results)) == is_raised

@@ -26,7 +26,8 @@ def test_a_comparison_that_cannot_be_tested_names_no_winner_and_has_no_p_value(t
     results = evaluate(tmp_path, assays, predictions=models, columns={"truth": "PCR"}, report="appendix")
     box = text_of(results).split("The primary measure was")[0]
     assert "The difference in sensitivity between kit and tuned was not tested" in box
-    assert "It was not tested, because a cut-off was derived in the same cases" in box
+    assert box.count("not tested") == box.count("in the same cases") == 1
+    assert "cannot confirm a difference between models" in box
     assert not re.search("P[=<]", box)
 
 

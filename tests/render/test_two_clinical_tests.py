@@ -67,7 +67,7 @@ def tuned(tmp_path_factory):
 def test_the_box_tells_a_finding_of_every_model_that_has_it(tuned):
     catch = headline_of(tuned).catch.finding
     assert [finding.model for finding in Standing(tuned).alike(catch)] == ["old", "new"]
-    assert "For each model, the cut-off was derived and evaluated" in text_of(tuned)
+    assert "for each model, the cut-off was derived and evaluated" in text_of(tuned)
 
 
 def test_no_interaction_is_tested_at_a_cut_off_from_the_same_cases(tuned):

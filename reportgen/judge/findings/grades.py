@@ -29,6 +29,7 @@ class HighGradesUndergraded(Rule, code="high-grades-undergraded", rank=87):
         "and no requirement covers them."
     )
     advice = "Do not rely on the model to find those grades, and add a requirement on them."
+    needs_fair_labels = True
     is_catch = True
 
     high: HighGrades

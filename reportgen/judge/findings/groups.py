@@ -168,6 +168,9 @@ class WeakSlice(Rule, code="weak-slice", rank=90):
     def is_overstated(self, results: Results, model: str) -> bool:
         return lags_overall(results.model_named(model), self._part(results, model), self.metric)
 
+    def reaches_target(self, results: Results, model: str) -> bool:
+        return self._outcome(results, model) == "met"
+
     def against(self, target: float, estimate: Estimate) -> Outcome:
         assert estimate.limits
         return against_target(self.metric, target, estimate.limits)

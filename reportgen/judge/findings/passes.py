@@ -57,6 +57,7 @@ class OneSidedPass(Rule, code="one-sided-pass", rank=81):
         "and no requirement stands against it."
     )
     advice = "Add a requirement on the other kind of mistake."
+    needs_fair_labels = True
     is_catch = True
 
     metric: str
@@ -133,6 +134,7 @@ class GateMissesPriority(Rule, code="gate-misses-priority", rank=82):
         "to miss most of a class, or to be worse than a constant guess."
     )
     advice = "Add a requirement on the lead metric, or change `priority`."
+    needs_fair_labels = True
     is_catch = True
 
     metric: str

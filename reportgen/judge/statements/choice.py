@@ -42,10 +42,14 @@ class Ahead(Pick):
 
 
 class OnlyOneLeft(Pick):
-    """The requirements, or defeats among the others, leave one model with no rival."""
+    """The requirements, or the others' defeats or lack of skill, leave one model with no rival."""
 
     verdict: Outcome | None
     on_lead: Comparison | None  # with the baseline, or with the only other model
+
+    @property
+    def is_by_skill(self) -> bool:
+        return bool(self.choice.without_skill) and not (self.choice.ruled_out or self.choice.beaten)
 
 
 class Tie(Pick):

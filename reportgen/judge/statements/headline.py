@@ -170,6 +170,7 @@ class Headline(Statement):
     def verdict_implies_pick(self) -> bool:
         """Say whether the verdict on each model already shows that only one is left."""
         is_by_targets = isinstance(self.pick, OnlyOneLeft) and not self.pick.choice.beaten
+        is_by_targets &= not (self.pick and self.pick.choice.without_skill)
         return is_by_targets and type(self.verdict) is ByModel
 
     @property
@@ -332,6 +333,8 @@ def _only_threshold(standing: Standing) -> OnlyThreshold | None:
 def _pick(standing: Standing) -> Pick | None:
     """Say nothing for a lone candidate that is held back or in doubt: it could only read as leave to ship."""
     picked = pick(standing)
+    if standing.is_release and standing.critical and isinstance(picked, OnlyOneLeft) and picked.is_by_skill:
+        return None
     is_gated = standing.requirements and len(standing.candidates) == 1
     if is_gated and isinstance(picked, Ahead) and is_trifling(standing, picked.deciding):
         return None
@@ -352,8 +355,11 @@ def _is_held_on(gate: JudgedRequirement, comparison: Comparison) -> bool:
 
 def _catch(standing: Standing, result: Statement) -> Catch | None:
     if standing.critical:
+        # One model's critical finding must not hide what is wrong with another.
         mix_up = standing.mix_up
-        return Catch(mix_up, None, []) if mix_up and mix_up not in standing.alike(standing.critical) else None
+        due = [mix_up] if mix_up and mix_up not in standing.alike(standing.critical) else []
+        due += [own for own in standing.catches if own is not mix_up and standing.is_sound(own.model)]
+        return Catch(due[0], None, due[1:]) if due else None
     if not standing.catches:
         return None
     first, *others = standing.catches

@@ -92,6 +92,7 @@ class Picks(Statement):
     models: list[str]  # several, if they are not separated
     on: str | None  # the metric that decided
     by_requirements: bool
+    by_skill: bool = False  # some model is not shown to beat guessing
 
 
 class NoWinner(Statement):
@@ -104,9 +105,10 @@ def other_pick(results: Results, priority: Priority) -> Statement:
     if priority.name == "cost" and settings.costs is None:
         return NeedsPrices()
     choice = next(choice for choice in results.detail.choices if choice.priority == priority.name)
-    if choice.beaten or choice.ruled_out:
+    if choice.beaten or choice.ruled_out or choice.without_skill:
         deciding = Differences(results).deciding(choice)
-        return Picks(choice.remaining, deciding.metric if deciding else None, bool(choice.ruled_out))
+        on = deciding.metric if deciding else None
+        return Picks(choice.remaining, on, bool(choice.ruled_out), bool(choice.without_skill))
     planned = [
         c for pair in results.detail.pairs if pair.baseline == settings.baseline for c in pair.comparisons
     ]

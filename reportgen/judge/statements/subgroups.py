@@ -5,7 +5,7 @@ from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
 from reportgen.judge.findings import facts_of
-from reportgen.judge.findings.groups import WeakSlice, lags_overall, weak_metrics
+from reportgen.judge.findings.groups import GRAVE_GAP, WeakSlice, lags_overall, weak_metrics
 from reportgen.judge.findings.size import FEW_CASES
 from reportgen.judge.model_facts import AboutModel, ModelFacts
 from reportgen.judge.standing import Standing
@@ -131,7 +131,8 @@ def also_weak(
 ) -> AlsoWeak | None:
     """A gap is named if it misses a target, is large, or is on another metric in a variable that was told.
 
-    So is one that is `wanted`, by its column, value and metric.
+    So is one that is `wanted`, by its column, value and metric, and a grave one on the primary measure.
+    No gap on the primary measure is mentioned without its figure.
     """
 
     def weak(findings: Iterable[Finding]) -> list[WeakSlice]:
@@ -142,9 +143,12 @@ def also_weak(
         is_converse = any(own.column == part.column and own.metric != name for own in given)
         is_large = metric_named(name).bounds[1] == 1 and _loss(name, part) >= LARGE_GAP
         is_notable = lags_overall(model.result, part, name) and (is_converse or is_large)
-        is_due = (part.column, part.value, name) in wanted or model.misses_target(name, part)
+        outcome = model.against_target(name, part)
+        is_grave = name == lead and outcome != "met" and _loss(name, part) >= GRAVE_GAP
+        is_due = (part.column, part.value, name) in wanted or outcome == "not_met" or is_grave
         return (part.column, part.value) in groups and (is_notable or is_due)
 
+    lead = model.priority.metrics[0]
     given, groups = weak(told), {(own.column, own.value) for own in weak(model.findings)}
     untold = [
         (name, part)
@@ -152,8 +156,10 @@ def also_weak(
         if WeakSlice(column=part.column, value=part.value, metric=name) not in given
     ]
     named = [gap for gap in untold if is_named(*gap)]
+    if lead in dict(named):
+        named += [gap for gap in untold if gap[0] == lead and gap not in named]
     named.sort(key=lambda gap: (not model.misses_target(*gap), -_loss(*gap)))
-    return AlsoWeak(model, named, [gap for gap in untold if not is_named(*gap)]) if named else None
+    return AlsoWeak(model, named, [gap for gap in untold if gap not in named]) if named else None
 
 
 @dataclass(frozen=True)
@@ -170,6 +176,7 @@ def further_limits(standing: Standing, catch: Catch | None, models: Sequence[Mod
 
     A weak group of the baseline alone joins that paragraph, if it would lead ahead of a studied model's.
     """
+    models = [model for model in models if standing.is_sound(model.name)]
     if catch and all(map(standing.is_comparators, standing.alike(catch.finding))):
         without = _limits(standing, None, [catch.finding, *catch.others], models)
         if not without.findings and any(not _is_comparator(standing, own.model) for own in without.weak):

@@ -1,5 +1,6 @@
 """How to share a page's width among a table's columns, much as a browser does. Widths are in digits."""
 
+import re
 import unicodedata
 from dataclasses import dataclass, replace
 
@@ -12,6 +13,7 @@ LONGEST_UNBROKEN = 16  # the room that such a word gets
 LONGEST_PHRASE = 18  # an interval, which reads badly when it is broken
 SHORT_LABEL = 14
 LONGEST_LINE = 60
+INTERVAL = re.compile(r"\([^ ()]+ to [^ ()]+\)")
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,19 @@ def fitted(table: Table, room: float) -> Table:
     if sum(needed) <= room:
         return table
     return replace(table, body=[list(map(_stacked, row)) for row in table.body])
+
+
+def with_whole_intervals(table: Table) -> Table:
+    """Join each interval's words, so that a line breaks before it and not inside it."""
+
+    def joined(found: re.Match[str]) -> str:
+        return found[0].replace(" ", "\xa0") if _length(found[0]) <= LONGEST_WORD else found[0]
+
+    def whole(cell: Cell) -> Cell:
+        spans = (replace(span, text=INTERVAL.sub(joined, span.text)) for span in cell.text)
+        return replace(cell, text=tuple(spans)) if cell.numeric else cell
+
+    return replace(table, body=[list(map(whole, row)) for row in table.body])
 
 
 def _stacked(cell: Cell) -> Cell:

@@ -1,4 +1,5 @@
 import io
+import re
 from itertools import takewhile
 
 import docx
@@ -120,3 +121,8 @@ def test_only_a_table_too_wide_for_the_page_gets_smaller_type(release):
 
     assert narrow.cell(0, 0).paragraphs[0].runs[0].font.size is None
     assert 6 <= wide.cell(0, 17).paragraphs[0].runs[0].font.size.pt < 8.5
+
+
+def test_no_interval_in_a_table_can_break_across_lines(word):
+    cells = (cell.text for table in word.tables for row in table.rows[1:] for cell in row.cells[1:])
+    assert not [text for text in cells if re.search(r"\([\d.]+% to [\d.]+%\)", text)]

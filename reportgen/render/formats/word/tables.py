@@ -10,7 +10,7 @@ from docx.text.paragraph import Paragraph
 from docx.text.run import Run
 
 from reportgen.render.formats.blocks import Cell, Table, placed, plain
-from reportgen.render.formats.widths import Widths, fitted
+from reportgen.render.formats.widths import Widths, fitted, with_whole_intervals
 from reportgen.render.formats.word.markup import Targets, add_text, element, rule
 from reportgen.render.formats.word.styles import PARAGRAPHS, TABLE_STYLE, TEXT_WIDTH
 
@@ -21,7 +21,7 @@ SMALLEST_TYPE = 6  # points
 
 
 def add_table(file: Document, table: Table, targets: Targets) -> None:
-    table = fitted(table, LETTERS_IN_LINE)
+    table = with_whole_intervals(fitted(table, LETTERS_IN_LINE))
     needs = Widths.of(table)
     widths = [int(TEXT_WIDTH.twips * share) for share in needs.shares(LETTERS_IN_LINE)]
     made = file.add_table(0, table.width, TABLE_STYLE)
