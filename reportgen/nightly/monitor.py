@@ -12,7 +12,7 @@ from reportgen.nightly.rules.group_labels import group_waits
 from reportgen.nightly.rules.prevalence import mix_has_moved, prevalence_shift
 from reportgen.nightly.rules.rest import nights_without_rows
 from reportgen.nightly.rules.shifts import shifts
-from reportgen.nightly.rules.signal_back import with_signal_back
+from reportgen.nightly.rules.signal_back import with_signals_back
 from reportgen.nightly.rules.timeline import timeline_of
 from reportgen.nightly.rules.worse import has_worse_figure, worse_by_margin
 from reportgen.nightly.tallying import setup_of
@@ -147,7 +147,7 @@ class Monitor:
             same_input_as=None if self.config.has_times else self._same_input(),
             baseline=baseline,
             windows=windows,
-            watches=[with_signal_back(watch, timeline) for watch in watches],
+            watches=with_signals_back(watches, timeline),
             changes=timeline.changes,
             kept=self._kept(),
             trend=[*trend(pool, timeline, days, [*self._lines(), (None, drawn_class)]), *self._outputs(days)],
@@ -239,6 +239,9 @@ class Monitor:
         sound = (self.found.repair or own.sound_from for own in ended)
         if not (first := max(fell or filter(None, sound), default=None)):
             return None
+        # The night on which an alert ends gives all the nights that show the recovery.
+        if week and not fell and all(own.ended != self.night for own in ended):
+            first = max(first, week.first)
         nights = self.timeline.window((self.night - first).days + 1, self.night)
         return self.pool.period(nights) if nights else None
 

@@ -96,6 +96,11 @@ class Shift(Record):
     def has_risen(self) -> bool:
         return self.now > self.usual
 
+    @property
+    def is_dated(self) -> bool:
+        """It began on its first night. Otherwise that is only the first of the nights tested."""
+        return self.what == FLAG_RATE and self.slice is not None
+
 
 class Kept(Record):
     """A night for which the logs no longer hold all that the history counted."""

@@ -25,7 +25,7 @@ Matters = Callable[[Numbers, Numbers], Numbers]  # given the value now and the u
 
 class Departure(NamedTuple):
     column: int
-    nights: int  # the latest alone, or its week
+    nights: int  # the latest alone, its week, or those for which it has lasted
     now: float
     usual: float
 
@@ -42,6 +42,29 @@ def count_departure(ago: Ints, counts: Floats, ratio: float) -> Departure | None
 def share_departure(ago: Ints, hits: Floats, sizes: Floats, matters: Matters) -> Departure | None:
     """Look among the columns of `hits` for the share that has moved furthest."""
     return _departure(ago, divide(hits, sizes[:, None]), sizes, _angle, matters)
+
+
+def lasting_departure(ago: Ints, hits: Floats, sizes: Floats, matters: Matters) -> Departure | None:
+    """Do the same, but a share that departed on an earlier night does so until a night is half as far off."""
+    if found := share_departure(ago, hits, sizes, matters):
+        return found
+    nights = np.flatnonzero(sizes >= FEWEST_CASES)
+    if not len(nights) or ago[nights[-1]]:
+        return None
+    shares, usual = (own[nights] for own in _shares_and_usual(ago, hits, sizes))
+    gaps, way = shares - usual, np.sign(shares[-1] - usual[-1])
+    is_off = (gaps * way > 0) & matters(usual + 2 * gaps, usual)
+    in_run = np.logical_and.accumulate(is_off[::-1])[::-1]
+    for place in np.flatnonzero(in_run[:-1].any(1)):
+        stop = nights[place] + 1
+        then = share_departure(ago[:stop] - ago[stop - 1], hits[:stop], sizes[:stop], matters)
+        if then and in_run[place, then.column] and (then.now - then.usual) * way[then.column] > 0:
+            weights = sizes[nights[place:]]
+            now, was = (
+                float(np.average(own[place:, then.column], weights=weights)) for own in (shares, usual)
+            )
+            return Departure(then.column, int(ago[stop - 1]) + 1, now, was)
+    return None
 
 
 def group_departure(ago: Ints, hits: Floats, sizes: Floats, move: float, groups: int) -> Departure | None:
@@ -67,12 +90,7 @@ def lasting_runs(ago: Ints, hits: Floats, sizes: Floats, move: float) -> tuple[I
 
     Also give each night's usual shares.
     """
-    shares = np.where(sizes[:, None] >= FEWEST_CASES, divide(hits, sizes[:, None]), np.nan)
-    usual = np.full(hits.shape, np.nan)
-    for night, own in enumerate(ago):
-        earlier = (ago > own) & ((ago - own) % WEEK == 0) & (sizes >= FEWEST_CASES)
-        if earlier.sum() >= FEWEST_WEEKS:
-            usual[night] = _median(shares[earlier])
+    shares, usual = _shares_and_usual(ago, hits, sizes)
     gaps = shares - usual
     in_run = np.logical_and.accumulate((gaps * np.sign(gaps[-1]) > move)[::-1])[::-1]
     cases = in_run.T @ sizes
@@ -82,6 +100,16 @@ def lasting_runs(ago: Ints, hits: Floats, sizes: Floats, move: float) -> tuple[I
     swing = _median((before - _median(before)) ** 2) / MEDIAN_SQUARE - 0.25 / max(sizes.mean(), 1)
     is_plain = abs(moved) > BY_CHANCE * np.sqrt(divide(0.25, cases) + np.fmax(swing, 0))
     return in_run.sum(0) * is_plain, usual
+
+
+def _shares_and_usual(ago: Ints, hits: Floats, sizes: Floats) -> tuple[Floats, Floats]:
+    shares = np.where(sizes[:, None] >= FEWEST_CASES, divide(hits, sizes[:, None]), np.nan)
+    usual = np.full(hits.shape, np.nan)
+    for night, own in enumerate(ago):
+        earlier = (ago > own) & ((ago - own) % WEEK == 0) & (sizes >= FEWEST_CASES)
+        if earlier.sum() >= FEWEST_WEEKS:
+            usual[night] = _median(shares[earlier])
+    return shares, usual
 
 
 def _angle(shares: Floats) -> Floats:

@@ -32,7 +32,7 @@ def test_nights_that_nearly_alert_are_amber_though_the_model_is_very_steady(late
 def test_an_alert_that_has_ended_is_left_out_of_the_weeks_figures(latest, tone):
     results = judged([*USUAL, 1100, 1100, 1440, 1440, 1440, latest])
     nightly, since = results.detail.nightly, said(results, WeekCompared).since_alert
-    assert (results.headline.tone, since.first) == (tone, nightly.watches[0].ended)
+    assert (results.headline.tone, since.first) == (tone, day(32))
     expected = (1440 * (since.nights - 1) + latest) / (1600 * since.nights)
     assert since.metrics["recall"].value == check_states(nightly)[0].since.value == pytest.approx(expected)
 

@@ -51,20 +51,20 @@ def test_a_night_that_is_run_again_may_take_back_its_own_end():
 def test_the_figure_since_an_alert_starts_at_the_recovery():
     later = run([*FALL, 740, 740, 720, 720], run([*FALL, 690, 690]))
     assert recall(later) == [(20, 27)]
-    assert check_states(later.results().detail.nightly)[0].since.first == day(26)
+    assert check_states(later.results().detail.nightly)[0].since.first == day(25)
 
 
 def test_a_start_that_only_late_labels_show_is_told_as_such():
     late = run(FALL[:22], run([720] * 21))
-    assert check_states(late.results().detail.nightly)[0].is_backdated
-    assert check_states(run(FALL, late).results().detail.nightly)[0].is_backdated
-    assert not check_states(run(FALL, run(FALL[:20])).results().detail.nightly)[0].is_backdated
+    assert late.results().detail.nightly.backdated
+    assert run(FALL, late).results().detail.nightly.backdated
+    assert not run(FALL, run(FALL[:20])).results().detail.nightly.backdated
 
 
 def test_a_first_run_backdates_nothing(tmp_path):
     site = Site(tmp_path)
     site.write("log", *(rows(n) for n in range(4)), rows(4, 10, 40), rows(5, 10, 40))
-    assert not check_states(site.run(5).detail.nightly)[0].is_backdated
+    assert not site.run(5).detail.nightly.backdated
 
 
 @pytest.mark.parametrize(("hits", "looks_mended"), [(36, True), (32, False)])

@@ -85,7 +85,7 @@ class WeekCompared(Statement):
     metric: str
     since_alert: Period | None = None  # given in place of a week that holds nights of an alert
     own_baseline: Reading | None = None  # the check's, where the common one lacks its cases
-    is_from_repair: bool = False  # on the night that an alert ends; later reports begin at its end
+    is_from_repair: bool = False  # on the night that an alert ends, and while that cuts the week short
     others: Sequence[str] = ()  # on that night: the rest of the lead metric and those whose alert ends
 
 
@@ -291,12 +291,14 @@ def _week(nightly: Monitoring, priority: Sequence[str]) -> Iterator[Statement]:
     metric, *others = dict.fromkeys(
         [*worse[:1], priority[0] if is_known and is_comparable else lead.metric, *ended]
     )
-    is_closing = bool(nightly.stretch) and any(own.ended == nightly.night for own in nightly.watches)
+    is_closing = any(own.ended == nightly.night for own in nightly.watches)
+    is_cut = week and 7 in nightly.windows and week.first > nightly.windows[7].first
+    is_repaired = bool(nightly.stretch and (is_closing or is_cut))
     is_late = lead.key == (metric, None) and nightly.baseline and nightly.baseline.metrics[metric].undefined
     # Beside a group's fall, the week of all groups would dilute it with sound nights.
     if week and not nightly.group_falls:
         yield WeekCompared(
-            metric, nightly.stretch, lead.baseline if is_late else None, is_closing, others if ended else ()
+            metric, nightly.stretch, lead.baseline if is_late else None, is_repaired, others if ended else ()
         )
     if low:
         span = low[0].suspected or nightly.windows[7]

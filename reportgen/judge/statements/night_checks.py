@@ -34,7 +34,6 @@ class CheckState(Statement):
     watch: Watch
     state: State
     since: Reading | None = None  # given in place of the week, with its nights
-    is_backdated: bool = False
     as_of: date | None = None  # the latest night checked, while this one awaits its labels
 
 
@@ -140,12 +139,8 @@ def check_states(nightly: Monitoring) -> list[CheckState]:
     # Each common answer of a multiclass task has a check, which is of interest only once it has alerted.
     outputs = [watch for watch in nightly.output_watches if watch.label is None or watch.episodes]
     watches = sorted([*nightly.watches, *outputs], key=lambda watch: not watch.is_open)
-    backdated = {own.key for own in nightly.backdated}
     return [
-        CheckState(
-            own, _state(own, nightly), _lately(own, nightly), own.key in backdated, _as_of(own, nightly)
-        )
-        for own in watches
+        CheckState(own, _state(own, nightly), _lately(own, nightly), _as_of(own, nightly)) for own in watches
     ]
 
 

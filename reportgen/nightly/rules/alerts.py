@@ -14,7 +14,7 @@ from reportgen.nightly.rules.group_falls import (
 )
 from reportgen.nightly.rules.timeline import Timeline
 from reportgen.results.watches import Alert, GroupFall, Raised, Watch
-from reportgen.stats.change_point import WINDOWS
+from reportgen.stats.change_point import WEEK, WINDOWS
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Replay:
     group_falls: list[GroupFall]
     critical: float  # of the metrics
     groups_recovered: list[Watch]  # on this night, from a fall of their own that raised no alert
-    repair: date | None = None  # on the night that a metric's alert ends: the first night since the fault
+    repair: date | None = None  # for a week after a metric's alert ends: the first night since the fault
 
 
 def replay(
@@ -53,7 +53,10 @@ def replay(
     # Checks that have recovered are all read on the same nights.
     sound = max((own.sound_from for own in scanned[: len(metrics)]), default=date.min)
     repair = _repair(scanned[: len(metrics)], groups, timeline)
-    watches = [own.watch(repaired, every_group, sound, repair) for own in scanned]
+    labelled, unlabelled = scanned[: len(metrics)], scanned[len(metrics) :]
+    is_closing = any(own.ended == timeline.night for own in labelled)
+    watches = [own.watch(repaired, every_group, sound, repair, labelled, is_closing) for own in labelled]
+    watches += [own.watch(repaired, every_group) for own in unlabelled]
     group_watches = [_group_watch(own, groups, repaired) for own in groups]
     watches = [with_groups_back(watch, group_watches) for watch in watches]
     apart = [
@@ -75,11 +78,10 @@ def replay(
 
 def _group_watch(scan: CheckScan, groups: Sequence[CheckScan], repaired: date | None) -> Watch:
     """A repair that one of a group's checks has dated holds for its other checks too."""
-    same = (own.told.repaired() for own in groups if own.check.of.slice == scan.check.of.slice)
-    repaired = max(filter(None, (repaired, *same)), default=None)
-    return scan.watch(
-        repaired, repair=scan.told.repaired(repaired) if scan.ended == scan.timeline.night else None
-    )
+    same = [own for own in groups if own.check.of.slice == scan.check.of.slice]
+    repaired = max(filter(None, (repaired, *(own.told.repaired() for own in same))), default=None)
+    repair = scan.told.repaired(repaired) if scan.ended == scan.timeline.night else None
+    return scan.watch(repaired, repair=repair, peers=same)
 
 
 def _came_back_with_whole(watch: Watch, repaired: date | None, watches: Sequence[Watch]) -> bool:
@@ -92,14 +94,14 @@ def _came_back_with_whole(watch: Watch, repaired: date | None, watches: Sequence
 
 
 def _repair(metrics: Sequence[CheckScan], groups: Sequence[CheckScan], timeline: Timeline) -> date | None:
-    """On the night that an alert ends, find the first night on which all that it covered was back."""
-    closing = [own.check.of.key for own in metrics if own.ended == timeline.night]
+    """For a week after an alert ends, find the first night on which all that it covered was back."""
+    closing = [own.check.of.key for own in metrics if own.ended and (timeline.night - own.ended).days < WEEK]
     if not closing:
         return None
     sound = max(own.sound_from for own in metrics)
-    backs = [min(own.told.back_from() or own.sound_from, own.sound_from) for own in metrics]
+    backs = [min(own.back_from(sound) or own.sound_from, own.sound_from) for own in metrics]
     # A fault seldom ends at midnight, which shows more in its group than in the whole.
-    in_groups = (own.told.back_from() for own in groups if own.check.of.key[:2] in closing)
+    in_groups = (own.back_from(sound) for own in groups if own.check.of.key[:2] in closing)
     backs += [day for day in in_groups if day and day <= sound]
     return max([*backs, *(change.date for change in timeline.changes if change.date <= sound)])
 

@@ -84,6 +84,7 @@ class CheckScan:
 
     def _among(self, kept: Bools) -> "CheckScan":
         part, check = copy(self), self.check
+        vars(part).pop("told", None)  # cached for the whole
         part.scan, part.days = self.scan.among(kept), list(compress(self.days, kept))
         tallies = list(compress(check.tallies, kept))
         part.check = replace(check, tallies=tallies, series=part.scan.series, is_fair=check.is_fair[kept])
@@ -118,7 +119,7 @@ class CheckScan:
         shown_by, until = rise.shown_by, [*self.days, timeline.night][rise.ended or -1]
         usual = self.check.reading(shown_by.reference)
         fell = self.check.reading(range(shown_by.first, shown_by.last + 1))
-        back = signal_back(timeline, usual, fell, until, self.check.of.slice)
+        back = signal_back(timeline, usual, fell, until, self.check.of.slice, self.check.of.label)
         returned = [back.first] if back and back.first and back.is_sharp else []
         return [*returned, *(change.date for change in timeline.changes)]
 
@@ -142,10 +143,11 @@ class CheckScan:
         since = self._back_since(self._level_start(), known)
         return self.days[since] if since else None
 
-    def back_from(self) -> date | None:
-        """Give the same night, if it leaves out all those that showed the fall."""
-        day = self.repaired()
-        return day if day and day > self.days[self.scan.rises[-1].shown_by.last] else None
+    def back_from(self, until: date) -> date | None:
+        """Give the same night as those up to `until` show it, if it leaves out all that showed the fall."""
+        part = self.told._among(np.array([day <= until for day in self.told.days], bool))
+        day = part.repaired()
+        return day if day and day > part.days[part.scan.rises[-1].shown_by.last] else None
 
     @property
     def sound_from(self) -> date:
@@ -162,7 +164,10 @@ class CheckScan:
         groups: Sequence["CheckScan"] = (),
         sound: date = date.min,
         repair: date | None = None,
+        peers: Sequence["CheckScan"] = (),
+        is_closing: bool = True,
     ) -> Watch:
+        """`peers` may share its fall. `is_closing` says that an alert that `repair` mended ends tonight."""
         check, scan, days = self.check, self.scan, self.days
         baseline = np.flatnonzero(check.is_fair[: check.series.baseline])
         episodes = self._episodes()
@@ -170,7 +175,9 @@ class CheckScan:
         timeline, nights = self.timeline, self._week()
         if check.of.needs_labels and last_end and (timeline.night - last_end).days < WEEK:
             if repair and repair <= days[-1]:
-                ended, nights = repair, timeline.window((timeline.night - repair).days + 1, timeline.night)
+                ended = repair
+                if is_closing:
+                    nights = timeline.window((timeline.night - repair).days + 1, timeline.night)
             elif sound <= days[-1]:
                 ended = max(ended, sound)
         week = [bisect_left(days, t.date) for t in nights if t.date in days and t.date >= ended]
@@ -187,12 +194,13 @@ class CheckScan:
             week=self._weeks_reading(week) if week else None,
         )
         if watch.ended == self.timeline.night:
-            watch = watch.model_copy(update={"groups": self._mended(ended)})
+            fall = self._begun_on(self._shared_onset(groups, peers).likeliest)
+            watch = watch.model_copy(update={"groups": fall._mended(ended)})
         if watch.is_open:
-            rise = scan.rises[-1]
-            onset = self._onset(rise)
-            dated = {"onset": self._dated_by_group(onset, groups), **self._compared_with(rise.shown_by)}
-            return self.told._in_alert(watch.model_copy(update=dated), onset, repaired, groups)
+            onset = self._shared_onset(groups, peers)
+            fall = self._begun_on(onset.likeliest)
+            dated = {"onset": onset, **self._compared_with(fall.scan.rises[-1].shown_by)}
+            return fall.told._in_alert(watch.model_copy(update=dated), onset, repaired, groups)
         is_lower = watch.week and watch.baseline and watch.week.value < watch.baseline.value
         if is_lower and spread_p(check.counts(baseline), check.counts(week)) > USUAL_SWING:
             watch = watch.model_copy(update={"is_usual_swing": True})
@@ -295,10 +303,37 @@ class CheckScan:
             first = changed
         return Onset(likeliest=days[first], earliest=days[earliest - 1] + timedelta(1), latest=days[latest])
 
-    def _dated_by_group(self, onset: Onset, groups: Sequence["CheckScan"]) -> Onset:
+    def _shared_onset(self, groups: Sequence["CheckScan"], peers: Sequence["CheckScan"]) -> Onset:
+        """Checks that may have fallen on the same night take the date of the one that is surest of it."""
+        own = self._dated_by_group(groups)
+        onsets = [*(peer._dated_by_group(groups) for peer in peers if self._falls_with(peer)), own]
+        fitting = (other for other in onsets if own.earliest <= other.likeliest <= own.latest)
+        best = min(fitting, key=lambda other: other.latest - other.earliest)
+        earliest, latest = min(own.likeliest, best.earliest), max(own.likeliest, best.latest)
+        return Onset(
+            likeliest=best.likeliest, earliest=max(own.earliest, earliest), latest=min(own.latest, latest)
+        )
+
+    def _falls_with(self, other: "CheckScan") -> bool:
+        """Say whether the other's latest fall outlasts the start of this one's, so that it may date it."""
+        if not other.scan.rises:
+            return False
+        ended = other.scan.rises[-1].ended
+        return ended is None or other.days[ended] > self.days[self.scan.rises[-1].shown_by.last]
+
+    def _begun_on(self, day: date) -> "CheckScan":
+        """Start the latest fall on the night that the report dates it to, so that its figures do too."""
+        part, rise = self._among(np.ones(len(self.days), bool)), self.scan.rises[-1]
+        first, reference = bisect_left(self.days, day), rise.shown_by.reference
+        shown_by = rise.shown_by._replace(first=first, reference=reference[reference < first])
+        part.scan.rises = [rise._replace(shown_by=shown_by)]
+        return part
+
+    def _dated_by_group(self, groups: Sequence["CheckScan"]) -> Onset:
         """Take the dates of the only group that fell, if they narrow the range: the others only blur it."""
-        parts = (own for own in groups if own.check.of.key[:2] == self.check.of.key and own.scan.rises)
-        found = [own._onset(own.scan.rises[-1]) for own in parts if own.scan.rises[-1].ended is None]
+        onset = self._onset(self.scan.rises[-1])
+        parts = (own for own in groups if own.check.of.key[:2] == self.check.of.key)
+        found = [own._onset(own.scan.rises[-1]) for own in parts if self._falls_with(own)]
         is_within = len(found) == 1 and onset.earliest <= found[0].earliest <= found[0].latest <= onset.latest
         return found[0] if is_within else onset
 

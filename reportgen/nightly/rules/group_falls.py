@@ -158,6 +158,7 @@ def _drop(watch: Watch, timeline: Timeline) -> GroupDrop:
     if watch.prior and watch.prior.value < now.value and not watch.earlier:
         now, better = watch.prior, better or now
     may_return = timeline.tonight and not watch.back
+    returned = signal_back(timeline, before, now, timeline.night, group, watch.label) if may_return else None
     return GroupDrop(
         column=group.column,
         value=group.value,
@@ -171,7 +172,7 @@ def _drop(watch: Watch, timeline: Timeline) -> GroupDrop:
         onset=watch.onset,
         back=watch.back,
         better=better,
-        flags_back=signal_back(timeline, before, now, timeline.night, group) if may_return else None,
+        flags_back=returned,
     )
 
 

@@ -15,7 +15,7 @@ from reportgen.results.tallies import Tally
 from reportgen.results.watches import ANSWER_RATE, FLAG_RATE
 from reportgen.stats.arrays import Floats
 from reportgen.stats.change_point import collapse_start
-from reportgen.stats.weekdays import NIGHTS, Departure, count_departure, share_departure
+from reportgen.stats.weekdays import NIGHTS, Departure, count_departure, lasting_departure
 
 VOLUME_RATIO = 1.5
 ANSWERS_LOST = 0.02
@@ -65,13 +65,13 @@ def _shifts(timeline: Timeline) -> Iterator[Shift]:
         yield shift("volume", found)
 
     answered, cases = output_counts(timeline, ANSWER_RATE, None)[at].T
-    if found := share_departure(ago, answered[:, None], cases, lambda now, usual: usual - now > ANSWERS_LOST):
+    if found := lasting_departure(ago, answered[:, None], cases, lambda now, was: was - now > ANSWERS_LOST):
         yield shift(ANSWER_RATE, found)
 
     yield from _groups_not_flagged(tallies)
 
     given = answers.certain[at]
-    if found := share_departure(ago, given[:, 1:], given.sum(1), has_moved):
+    if found := lasting_departure(ago, given[:, 1:], given.sum(1), has_moved):
         yield shift(FLAG_RATE, found, label=answers.classes.labels[found.column + 1])
 
     for found, below, group in score_shifts(tallies, ago):
