@@ -21,7 +21,7 @@ class Gate:
     metric: str
     max_drop: float
     column: str | None  # None for a class
-    value: str
+    value: str | None  # None for a rate of a task with two classes
     cuts: tuple[tuple[str, ...], ...] = ()  # for each of the columns, if `slices` does not give them
     change: Comparison | None = field(default=None, compare=False)  # the loss, to be told beside it
     label: str | None = None  # one class within the group
@@ -29,7 +29,7 @@ class Gate:
     @property
     def line(self) -> str:
         """Write it as an entry of `require`."""
-        place: dict[str, object] = {"class": self.value}
+        place: dict[str, object] = {} if self.value is None else {"class": self.value}
         if self.column is not None:
             parts = zip_longest(map(column_and_cuts, self.column.split(CROSS)), self.cuts)
             named = ((name, cuts or own) for (name, own), cuts in parts)

@@ -62,12 +62,18 @@ def assemble(
         ),
     )
     told = [finding for finding in findings if not facts_of(finding).is_redundant(results, finding)]
-    told = [_held_if_new(finding, results) for finding in told]
+    told = [_held_if_new(part, results) for finding in told for part in _parts(finding, results)]
     return with_headline(results.model_copy(update={"findings": told}))
 
 
+def _parts(finding: Finding, results: Results) -> list[Finding]:
+    parts = facts_of(finding).parts(results, finding.model)
+    split = [own.finding(finding.severity, finding.model) for own in parts] if parts[1:] else [finding]
+    return [own.model_copy(update={"accepted": finding.accepted}) for own in split]
+
+
 def _held_if_new(finding: Finding, results: Results) -> Finding:
-    """A reason that was written for one weak group must not let through a later loss in another."""
+    """A reason that was written for one weak group or class must not let through a later loss in another."""
     is_held = finding.severity == "warning" and facts_of(finding).needs_gate(results, finding.model)
     return finding.model_copy(update={"accepted": None}) if finding.accepted and is_held else finding
 

@@ -243,7 +243,7 @@ class Standing:
 
     @cached_property
     def found_losses(self) -> list[Finding]:
-        """List the losses that a search found, and that each hold a release until a gate accepts them."""
+        """List the losses that findings tell of, and that each hold a release until a gate accepts them."""
         return [own for own in self.every_catch if facts_of(own).needs_gate(self.results, own.model)]
 
     @cached_property
@@ -254,8 +254,8 @@ class Standing:
         Those of a model with a critical finding are last and, in an appendix, so are the baseline's own.
         If a group is shown to miss a target, the groups that are not come after the other warnings.
         A release's weakness with no shown loss comes after the rest, and last if the baseline has it too;
-        of several, the one most in doubt is first. A group that a search found weak on a lesser metric
-        follows a named group that is weak on a deciding one.
+        of several, the one most in doubt is first, and then one that misses a target. A group that a
+        search found weak on a lesser metric follows a named group that is weak on a deciding one.
         """
         caught = list(filter(self._is_catch, self.open_findings))
         has_weak_slice = any(finding.code == WeakSlice.code for finding in caught)
@@ -274,6 +274,7 @@ class Standing:
                 f.model not in (None, self.focus_name),
                 has_weak_slice and self._is_lesser_group(f),
                 -self.open_loss(f),
+                self.is_inherited(f) and not self._misses_target(f),
                 any(spot and spot.reading == "improved" for spot in self._weak_spots(f)),
                 RULES[f.code].rank,
                 facts_of(f).place_in_kind(self.results, f.model),
@@ -359,8 +360,13 @@ class Standing:
         if self.setbacks or outcome == "not_met":
             spots = self._weak_spots(self.catches[0])
             gravest = min(map(self._gravity, self.setbacks), default=(True, 0.0))
+            is_loss = self.catches[0] in self.found_losses
             return bool(spots) and all(
-                own and (not own.is_much_worse or gravity(own.loss, own.metric, self.lead) > gravest)
+                own
+                and not (
+                    (own.is_much_worse or (is_loss and own.is_new_fall))
+                    and gravity(own.loss, own.metric, self.lead) <= gravest
+                )
                 for own in spots
             )
         return outcome == "inconclusive" and self.is_inherited(self.catches[0])

@@ -790,4 +790,4 @@ def test_a_hold_gives_the_overall_gain(tmp_path):
     sites = {"a": (500, 0, 400, 100), "b": (100, 80, 0, 20)}
     results = without_margin(tmp_path, sites, slices=[], review={"columns": ["site"]})
     assert holds_release(Standing(results))
-    assert "Better than old overall: recall goes from 56.7% to 83.3%." in text_of(results)
+    assert "Better than old overall: recall goes from 56.7% to 83.3% and precision" in text_of(results)

@@ -2,9 +2,11 @@
 
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
+from typing import Self
 
 from reportgen.config import Config
 from reportgen.judge.differences import lack_each_others_cases
+from reportgen.judge.findings.fallen_classes import WeakClasses
 from reportgen.judge.findings.reach import against_target, group_against
 from reportgen.judge.findings.rule import ROUNDING, Raised, Rule, answers_given, true_classes
 from reportgen.judge.findings.weak_spots import WeakSpot, weak_spot
@@ -187,7 +189,7 @@ class WeakSlice(Rule, code="weak-slice", rank=90):
         return gravest, [p for p in model.slices if outcomes.get((p.column, p.value)) == gravest != "met"]
 
 
-class WeakClass(Rule, code="weak-class", rank=100):
+class WeakClass(WeakClasses, Rule, code="weak-class", rank=100):
     raised_when = (
         "A class is never predicted or occurs only in predictions, or a label is given to every case."
     )
@@ -217,3 +219,9 @@ class WeakClass(Rule, code="weak-class", rank=100):
 
     def weak_spots(self, results: Results, model: str | None) -> list[WeakSpot | None]:
         return [weak_spot(results, model, None, label, "recall", 0.0) for label in self.never_predicted]
+
+    def apart(self, labels: list[str]) -> list[Self]:
+        alone = [type(self)(never_predicted=[label], only_predicted=[]) for label in labels]
+        others = [label for label in self.never_predicted if label not in labels]
+        is_left = others or self.only_predicted or self.always_predicted
+        return [*alone, self.model_copy(update={"never_predicted": others})] if is_left else alone

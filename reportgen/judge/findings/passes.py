@@ -6,6 +6,7 @@ from typing import Literal, Self
 
 from reportgen.config import Config
 from reportgen.judge.differences import shows_difference
+from reportgen.judge.findings.fallen_classes import WeakClasses
 from reportgen.judge.findings.grades import explained_by_order
 from reportgen.judge.findings.reach import (
     FEW,
@@ -189,7 +190,7 @@ def _fall(model: ModelResult, measured: Measurements, config: Config) -> Compari
     return None
 
 
-class ClassMostlyMissed(Rule, code="class-mostly-missed", rank=88):
+class ClassMostlyMissed(WeakClasses, Rule, code="class-mostly-missed", rank=88):
     raised_when = (
         "A class's recall is shown to be under a half, the other classes hide that in a lead or required "
         "metric, and no requirement covers the class."
@@ -213,6 +214,10 @@ class ClassMostlyMissed(Rule, code="class-mostly-missed", rank=88):
         is_negative = results.task == "binary" and self.labels[0] == results.detail.classes[0]
         rate = "specificity" if is_negative else "recall"
         return [weak_spot(results, model, None, label, rate, 0.5) for label in self.labels]
+
+    def apart(self, labels: list[str]) -> list[Self]:
+        each = [*([label] for label in labels), [label for label in self.labels if label not in labels]]
+        return [self.model_copy(update={"labels": own}) for own in each if own]
 
     @classmethod
     def _of_two(cls, model: ModelResult, measured: Measurements, config: Config) -> Self | None:

@@ -100,6 +100,10 @@ class Rule(Record):
         """Say whether it is such a loss, and a gate of its own, not `review.accept`, is how to accept it."""
         return False
 
+    def parts(self, results: Results, model: str | None) -> list[Self]:
+        """Split it into the findings that must be told, and accepted, separately."""
+        return [self]
+
     def is_redundant(self, results: Results, finding: Finding) -> bool:
         """Say whether another finding or a requirement tells the same, and counts for no less."""
         return False

@@ -82,6 +82,16 @@ class WeakSpot:
         return self.reading == "worse" and self.loss >= SIZEABLE_LOSS
 
     @property
+    def is_new_fall(self) -> bool:
+        """Say whether a sizeable loss holds the release, and is more than a wobble in an old weakness.
+
+        It need not be shown: with few clusters, even a collapse may not be.
+        """
+        (now, before), own = self.points, self.own.limits
+        is_apart = self.reading == "worse" or now == 0 or bool(own and not own[0] <= before <= own[1])
+        return self.holds_release and self.loss >= SIZEABLE_LOSS and is_apart
+
+    @property
     def is_large_trade(self) -> bool:
         is_shown = self.change is not None and shows_difference(self.change, self.confidence)
         return self.reading == "traded" and is_shown and self.loss >= SIZEABLE_LOSS
@@ -106,6 +116,12 @@ class WeakSpot:
         is_open = loss > 0 and self.reading in ("shared", "unsettled") and metric.better is not Better.NEARER
         largest = worst_loss(self.change) if is_open and self.change else 0.0
         return largest if SIZEABLE_LOSS <= largest < math.inf else 0.0
+
+    @property
+    def may_lose_all(self) -> bool:
+        """Say whether that is more than the baseline's figure has to lose, and so no size to quote."""
+        metric = metric_named(self.metric)
+        return all(metric.gain(bound, self.points[1]) < self.open_loss for bound in metric.bounds)
 
 
 def baseline_of(results: Results, model: str | None) -> ModelResult | None:

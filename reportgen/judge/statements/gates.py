@@ -9,9 +9,10 @@ from reportgen.judge.findings.size import FEW_CASES
 from reportgen.judge.scope import group_values
 from reportgen.judge.standing import Standing, series_of
 from reportgen.judge.statements import Statement
-from reportgen.metrics import metric_named
+from reportgen.metrics import Needs, metric_named
 from reportgen.results.groups import GroupValue, gap_between
 from reportgen.results.judgements import JudgedRequirement
+from reportgen.stats.normal import critical
 
 MOST_TARGETS = 3
 
@@ -37,6 +38,24 @@ class PoolTinyGroups(Statement):
 
     groups: int
     min_cases: int
+
+
+class FewClusters(Statement):
+    """A `max_drop` is open mostly for the allowance that clusters which were not sampled may change."""
+
+    clusters: int
+
+
+def few_clusters(standing: Standing) -> FewClusters | None:
+    gate = standing.decisive if standing.is_release else None
+    change = gate.detail.comparison if gate and gate.detail.doubt == "straddles" else None
+    if not (gate and change and change.detail.units and change.detail.method == "robust+unseen"):
+        return None
+    seen = critical(standing.settings.confidence, change.detail.units - 1) * (change.detail.se or 0.0)
+    is_mostly = seen < (change.gain - change.gain_limits[0]) / 2 < math.inf
+    would_pass = change.gain - seen > -(gate.max_drop or 0.0)
+    is_of_answers = metric_named(gate.metric).needs is Needs.DECISIONS
+    return FewClusters(change.detail.units) if is_mostly and would_pass and is_of_answers else None
 
 
 def gap_meaning(standing: Standing) -> GapMeaning | None:

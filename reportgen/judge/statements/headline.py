@@ -17,7 +17,7 @@ from reportgen.judge.statements import Statement
 from reportgen.judge.statements.calibration import OffOnAverage, off_on_average
 from reportgen.judge.statements.choice import Ahead, OnlyOneLeft, Pick, Tie, pick
 from reportgen.judge.statements.design import design
-from reportgen.judge.statements.gates import asides, gap_meaning
+from reportgen.judge.statements.gates import FewClusters, asides, few_clusters, gap_meaning
 from reportgen.judge.statements.overall import better_overall, is_trifling, overall_gain, worse_overall
 from reportgen.judge.statements.positive import positive_assumed
 from reportgen.judge.statements.steps import (
@@ -95,6 +95,7 @@ class AcceptedLosses(Statement):
     """`review.accept` lets through losses against the baseline, which may be newer than its reason."""
 
     findings: list[Finding]
+    are_shown: bool = True  # otherwise one is only a sizeable fall in the estimate, which would hold it
 
 
 class GatedLosses(Statement):
@@ -128,6 +129,7 @@ class Headline(Statement):
     setbacks: Setbacks | None
     steps: list[Statement]
     gap_meaning: Statement | None
+    few_clusters: FewClusters | None
     asides: list[Statement]
     fails_review: FailsReview | None
     caution: Literal["ship", "hold"] | None = (
@@ -212,6 +214,7 @@ def headline(standing: Standing) -> Headline:
         setbacks,
         next_steps(standing),
         gap_meaning(standing),
+        few_clusters(standing),
         [
             *worse,
             *(better_overall(standing) if is_held and not (worse or setbacks) else []),
@@ -307,6 +310,13 @@ def _by_gravity(losses: list[Shift]) -> list[Shift]:
 
 
 def _accepted_losses(standing: Standing) -> list[Statement]:
+    def is_shown(own: Finding) -> bool:
+        return facts_of(own).is_loss(standing.results, own.model)
+
+    def may_be_lost(own: Finding) -> bool:
+        spots = facts_of(own).weak_spots(standing.results, own.model)
+        return any(spot and spot.is_new_fall for spot in spots)
+
     hidden = [
         own
         for own in standing.findings
@@ -314,9 +324,9 @@ def _accepted_losses(standing: Standing) -> list[Statement]:
         and own.accepted
         and own.severity != "note"
         and own.model in standing.candidates
-        if facts_of(own).is_loss(standing.results, own.model) and own.code != "weak-slice"  # it has a setback
+        if (own.code != "weak-slice" if is_shown(own) else may_be_lost(own))  # a shown one has a setback
     ]
-    return [AcceptedLosses(hidden)] if hidden else []
+    return [AcceptedLosses(hidden, all(map(is_shown, hidden)))] if hidden else []
 
 
 def _only_threshold(standing: Standing) -> OnlyThreshold | None:

@@ -1,5 +1,7 @@
 """What a release's only candidate gains and loses over all cases, on the metrics of the priority."""
 
+from collections.abc import Iterable
+
 from reportgen.judge.differences import Differences, Reading
 from reportgen.judge.losses import pair_of
 from reportgen.judge.standing import Standing
@@ -18,15 +20,18 @@ class WorseOverall(Statement):
 
 
 class BetterOverall(Statement):
-    """What a hold would give up: a shown gain in the lead metric."""
+    """What a hold would give up: the shown gains, with those in the lead and gated metrics first."""
 
-    gain: Comparison
+    gains: list[Comparison]
 
 
 def better_overall(standing: Standing) -> list[BetterOverall]:
-    gain = overall_gain(standing)
+    metrics = dict.fromkeys([*standing.results.deciding_metrics, *standing.priority.metrics])
+    gains = [
+        own for own in _shown(standing, "better", metrics) if own.metric not in _in_the_verdict(standing)
+    ]
     is_sound = not (standing.critical or standing.mixed_up)
-    return [BetterOverall(gain)] if is_sound and gain and gain.metric == standing.lead else []
+    return [BetterOverall(gains[:2])] if is_sound and gains else []
 
 
 def worse_overall(standing: Standing, told: set[str]) -> list[WorseOverall]:
@@ -64,11 +69,11 @@ def clear_gain(standing: Standing) -> str | None:
     return standing.lead if has_gained and is_clear else None
 
 
-def _shown(standing: Standing, reading: Reading) -> list[Comparison]:
+def _shown(standing: Standing, reading: Reading, metrics: Iterable[str] = ()) -> list[Comparison]:
     pair, versus = pair_of(standing.results, standing.focus_name), Differences(standing.results)
     if pair is None or len(standing.candidates) > 1:
         return []
-    changes = (versus.on(pair, metric) for metric in standing.priority.metrics)
+    changes = (versus.on(pair, metric) for metric in metrics or standing.priority.metrics)
     return [change for change in changes if change and versus.reading(change) == reading]
 
 

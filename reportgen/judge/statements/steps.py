@@ -87,7 +87,7 @@ class WeighTheLoss(Statement):
     models: list[str]
     gates: list[Gate]  # that would accept them all; empty if none could
     instead: str | None = None  # the model in focus, if it has none
-    found: tuple[Finding, ...] = ()  # losses that a search found; each has a gate, which may be private
+    found: tuple[Finding, ...] = ()  # losses that findings tell of; each has a gate, which may be private
     besides_catch: bool = False  # a step before it holds the release already
     is_enough: bool = True  # their gates are met, so nothing else in the verdict stands in the way
     awaits_threshold: bool = False  # another threshold is offered, which would change the losses and gates
@@ -121,7 +121,7 @@ def next_steps(standing: Standing) -> list[Statement]:
     ):  # it is the loss, not the limit, that is at fault
         steps = [step for step in steps if not _doubts_the_limit(standing, step)]
     if is_led_by_setback and any(isinstance(step, KeepBaseline) for step in steps):
-        steps.append(FindCause(standing.setbacks[0]))
+        steps.append(FindCause(_source(standing)))
     # Where gates are offered, all else that holds the release is told too.
     is_met = standing.decisive is not None and standing.decisive.outcome == "met"
     if stated and standing.is_release and standing.decisive and (is_met or WeighTheLoss in map(type, steps)):
@@ -157,6 +157,18 @@ def next_steps(standing: Standing) -> list[Statement]:
     if _baseline_leads(standing):
         steps.insert(0, KeepForNow())
     return steps
+
+
+def _source(standing: Standing) -> Shift:
+    """A group that loses more than the rest says where to look, which a class that loses less does not."""
+    first = standing.setbacks[0]
+    groups = (
+        own
+        for own in standing.setbacks
+        if own.column is not None and own.comparison.detail.cause != "general"
+        if own.comparison.model == first.comparison.model and own.comparison.gain <= first.comparison.gain
+    )
+    return first if first.column is not None else next(groups, first)
 
 
 def _leaves_a_loss(standing: Standing, way: Finding) -> bool:

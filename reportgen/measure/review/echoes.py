@@ -31,6 +31,24 @@ class Release(Causes):
 
     held: list[FoundGroup] = field(default_factory=list)  # the losses that are sure to be told
 
+    def source_of(self, found: FoundGroup, others: Sequence[FoundGroup]) -> FoundGroup | None:
+        """Find a lost group that holds most of this one, and without which this one shows no loss.
+
+        Ranking a broken group among sound neighbours makes their union look worst of all.
+        """
+        around = [
+            own
+            for own in others
+            if found.target.among is None and own.target != found.target
+            if lies_in(found.inside, own.inside, self.subject.view)
+            if (found.inside & ~own.inside).any() and not (own.inside & ~found.inside).any()
+        ]
+        change = self.change_in(found, found.inside) if around else None
+        if not (change and is_loss(change)):
+            return None
+        lost = (own for own in around if is_loss(self.change_in(own, own.inside)))
+        return next((own for own in lost if self._is_echo(found, -change.gain, [own.inside])), None)
+
     def sifted(self, groups: list[tuple[FoundGroup, Suspect]]) -> list[tuple[FoundGroup, Suspect]]:
         groups = [(found, self._with_cause(found, own)) for found, own in groups]
         echoes = set()

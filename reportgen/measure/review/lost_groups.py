@@ -18,7 +18,7 @@ from reportgen.results.search import (
     is_material,
 )
 from reportgen.stats.arrays import Bools
-from reportgen.stats.search.scan import Group, Span, confirmed, leads, members
+from reportgen.stats.search.scan import Group, Span, confirmed, leads, members, plainest
 
 MUCH_LARGER = 2  # times a group's loss, for one that overlaps it to be told as well
 
@@ -107,7 +107,8 @@ class _Uncovered:
             return None
         for own in self._leads(whole.inside & shared):
             if not own.group[1:] and own.group[0].axis != whole.group[0].axis:
-                part = replace(own, group=(*whole.group, *own.group), inside=whole.inside & own.inside)
+                group = plainest((*whole.group, *own.group), axes)
+                part = replace(own, group=group, inside=whole.inside & own.inside)
                 if self._is_much_graver(part, held):
                     return part
         return None

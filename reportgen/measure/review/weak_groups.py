@@ -46,6 +46,7 @@ from reportgen.results.search import (
 from reportgen.stats.arrays import dot
 
 NO_LIST = Estimate.missing("a sample of the cases does not show the top of the list")
+Known = tuple[FoundGroup, int, Candidate]  # with the key of its cases, and the model whose search found it
 
 
 def weak_groups(
@@ -85,6 +86,8 @@ def weak_groups(
                 for found in misplaced_groups(finder, baseline, alpha, drawn):
                     known = [own for own in known if not is_repeat(found, own[0], view)]
                     known.append((found, max((key + 1 for _, key, _ in known), default=0), finder))
+        if subject.name in releases:
+            known = _narrowed(known, releases[subject.name])
         others = [own.subject for own in models if own is not model and own.subject is not baseline]
         described = []
         for found, key, finder in known:
@@ -125,6 +128,21 @@ def weak_groups(
         tried = len(targets(subject)) * groups_tried(uncut.columns)
         suspects[subject.name] = with_changes_corrected([own for _, own in described], view.confidence, tried)
     return suspects
+
+
+def _narrowed(known: list[Known], release: Release) -> list[Known]:
+    """Tell a loss where it lies, and not in a wider group that also has sound cases."""
+    groups = [found for found, _, _ in known]
+    kept = []
+    for found, key, finder in known:
+        if (source := release.source_of(found, groups)) is None:
+            kept.append((found, key, finder))
+        elif not any(
+            own.target == found.target and np.array_equal(own.inside, source.inside) for own in groups
+        ):
+            narrow = replace(found, group=source.group, inside=source.inside, is_by_loss=True)
+            kept.append((narrow, *next(own[1:] for own in known if own[0] is source)))
+    return kept
 
 
 def _change_in_slice(

@@ -75,6 +75,12 @@ def members(group: Group, axes: Sequence[Axis]) -> Bools:
     return np.asarray(np.logical_and.reduce(inside))
 
 
+def plainest(group: Group, axes: Sequence[Axis]) -> Group:
+    """Drop one of two conditions if it leaves out no case that the other lets in."""
+    singles = [(span,) for span in group] if group[1:] else []
+    return next((own for own in singles if np.array_equal(members(own, axes), members(group, axes))), group)
+
+
 def bands(sizes: Floats, parts: int) -> Ints:
     """Return the band of each bin, such that the bands hold about equal numbers of cases."""
     middles = (sizes.cumsum() - sizes / 2) / (sizes.sum() or 1)
@@ -99,7 +105,7 @@ def confirmed(found: Iterable[Lead], axes: Sequence[Axis], test: Test) -> Iterat
     for lead in found:
         if test.confirm(lead.tested, axes) <= lead.level:
             holds = lead.sharp == lead.tested or test.confirm(lead.sharp, axes) <= lead.level
-            yield lead.sharp if holds else lead.tested
+            yield plainest(lead.sharp if holds else lead.tested, axes)
 
 
 class _Scan:
@@ -131,7 +137,8 @@ class _Scan:
         for position, index in enumerate(indexes):
             sharp[position] = self._sharpened(table, sharp, position, self.axes[index])
         price = self._screened(table, sharp).item() - level + PRICE_OF_A_CONDITION * is_pair
-        return Lead(price, _group(indexes, tested), _group(indexes, sharp), level)
+        bounded = (own for own in _group(indexes, sharp) if own.stop - own.start <= self.axes[own.axis].size)
+        return Lead(price, _group(indexes, tested), tuple(bounded) or _group(indexes, tested), level)
 
     def _cumulated(self, indexes: tuple[int, ...]) -> Floats:
         """Return the sums below each code, for each tally, so that a span's sum is a difference."""
@@ -154,12 +161,13 @@ class _Scan:
         return self.test.screen(table.reshape(len(table), -1), self.whole).reshape(table.shape[1:])
 
     def _sharpened(self, table: Floats, spans: list[Ints], position: int, axis: Axis) -> Ints:
-        """Move one span's bounds to the bins that fit best."""
+        """Move one span's bounds to the bins that fit best. With no bound left, it is no condition at all."""
         ((start, stop),) = spans[position]
-        if not axis.is_ordered or start == axis.size:
+        if not axis.is_ordered or axis.size in (start, 1):
             return spans[position]
         every = np.column_stack(np.triu_indices(axis.size + 1, 1))
         every = every[(every[:, 0] < stop) & (every[:, 1] > start)]
+        every[every[:, 1] - every[:, 0] == axis.size, 1] += 1  # so it takes in the missing values too
         log_p = self._screened(table, [*spans[:position], every, *spans[position + 1 :]]).ravel()
         is_value = axis.is_named & (every[:, 1] == every[:, 0] + 1)
         prices = log_p + PRICE_OF_A_BOUND * ((every[:, 0] > 0) & (every[:, 1] < axis.size) & ~is_value)
