@@ -55,8 +55,8 @@ def test_a_new_weakness_holds_a_release_beside_an_old_one(tmp_path, slices):
     [
         (15, 0, "class-mostly-missed", ShipThoughWeak("new")),
         (0, 0, "weak-class", ShipThoughWeak("new")),
-        (15, 40, "class-mostly-missed", Hold("class-mostly-missed")),
-        (0, 3, "weak-class", Hold("weak-class")),
+        (15, 40, "class-mostly-missed", None),
+        (0, 3, "weak-class", None),
     ],
 )
 def test_a_weak_class_holds_a_release_only_if_it_is_new(both, only_old, code, step):
@@ -65,7 +65,8 @@ def test_a_weak_class_holds_a_release_only_if_it_is_new(both, only_old, code, st
     cases = from_rows({row: n for row, n in rows.items() if n}, ("old", "new"))
     gate = {"priority": "overall", "report": "release", "require": {"accuracy": 0.9}}
     box = headline_of(reviewed(cases, classes=("ash", "elm", "oak"), **gate))
-    assert (box.leading.code, box.steps[0]) == (code, step)
+    assert (box.leading.code, box.steps[0]) == (code, step or ActOn(box.leading))
+    assert step or (box.decision, box.steps[1].found) == ("hold", (box.leading,))
 
 
 def traded(positives, negatives, **settings):
