@@ -12,6 +12,7 @@ import numpy as np
 
 from reportgen.judge import SingledOut, place_of_drop
 from reportgen.nightly.rules.checks import Check, has_moved
+from reportgen.nightly.rules.episodes import episodes_of
 from reportgen.nightly.rules.group_falls import (
     by_group,
     with_last_night,
@@ -19,6 +20,7 @@ from reportgen.nightly.rules.group_falls import (
     with_repair,
 )
 from reportgen.nightly.rules.label_share import favours_an_answer
+from reportgen.nightly.rules.onsets import had_fallen, shared_onset
 from reportgen.nightly.rules.signal_back import signal_back
 from reportgen.nightly.rules.timeline import Timeline
 from reportgen.results.tallies import Tally
@@ -34,7 +36,7 @@ from reportgen.results.watches import (
     Watch,
 )
 from reportgen.stats.arrays import Bools, Ints
-from reportgen.stats.change_point import BEGAN_WELL, MAY_STAY_MISSING, WEEK, Comparison, Rise, Scan
+from reportgen.stats.change_point import BEGAN_WELL, MAY_STAY_MISSING, WEEK, Comparison, Scan
 from reportgen.stats.spread import spread_p
 
 TRIGGER_NIGHTS = 28
@@ -194,10 +196,10 @@ class CheckScan:
             week=self._weeks_reading(week) if week else None,
         )
         if watch.ended == self.timeline.night:
-            fall = self._begun_on(self._shared_onset(groups, peers).likeliest)
+            fall = self._begun_on(shared_onset(self, groups, peers).likeliest)
             watch = watch.model_copy(update={"groups": fall._mended(ended)})
         if watch.is_open:
-            onset = self._shared_onset(groups, peers)
+            onset = shared_onset(self, groups, peers)
             fall = self._begun_on(onset.likeliest)
             dated = {"onset": onset, **self._compared_with(fall.scan.rises[-1].shown_by)}
             return fall.told._in_alert(watch.model_copy(update=dated), onset, repaired, groups)
@@ -291,36 +293,6 @@ class CheckScan:
         versions, first = self.check.series.versions, min(bisect_left(self.days, onset.likeliest), stop - 1)
         return first, min(stop, int(np.searchsorted(versions, versions[first], "right")))
 
-    def _onset(self, rise: Rise) -> Onset:
-        """A fall may have begun on any night since the last one that added to the check.
-
-        A change within that range dates it, unless the nights before the change had already fallen.
-        """
-        days, (earliest, latest), versions = self.days, rise.onset, self.check.series.versions
-        first = rise.shown_by.first
-        changed = int(np.searchsorted(versions, versions[first - 1], "right"))
-        if first < changed <= latest and not self._had_fallen(rise.shown_by, changed):
-            first = changed
-        return Onset(likeliest=days[first], earliest=days[earliest - 1] + timedelta(1), latest=days[latest])
-
-    def _shared_onset(self, groups: Sequence["CheckScan"], peers: Sequence["CheckScan"]) -> Onset:
-        """Checks that may have fallen on the same night take the date of the one that is surest of it."""
-        own = self._dated_by_group(groups)
-        onsets = [*(peer._dated_by_group(groups) for peer in peers if self._falls_with(peer)), own]
-        fitting = (other for other in onsets if own.earliest <= other.likeliest <= own.latest)
-        best = min(fitting, key=lambda other: other.latest - other.earliest)
-        earliest, latest = min(own.likeliest, best.earliest), max(own.likeliest, best.latest)
-        return Onset(
-            likeliest=best.likeliest, earliest=max(own.earliest, earliest), latest=min(own.latest, latest)
-        )
-
-    def _falls_with(self, other: "CheckScan") -> bool:
-        """Say whether the other's latest fall outlasts the start of this one's, so that it may date it."""
-        if not other.scan.rises:
-            return False
-        ended = other.scan.rises[-1].ended
-        return ended is None or other.days[ended] > self.days[self.scan.rises[-1].shown_by.last]
-
     def _begun_on(self, day: date) -> "CheckScan":
         """Start the latest fall on the night that the report dates it to, so that its figures do too."""
         part, rise = self._among(np.ones(len(self.days), bool)), self.scan.rises[-1]
@@ -329,14 +301,6 @@ class CheckScan:
         part.scan.rises = [rise._replace(shown_by=shown_by)]
         return part
 
-    def _dated_by_group(self, groups: Sequence["CheckScan"]) -> Onset:
-        """Take the dates of the only group that fell, if they narrow the range: the others only blur it."""
-        onset = self._onset(self.scan.rises[-1])
-        parts = (own for own in groups if own.check.of.key[:2] == self.check.of.key)
-        found = [own._onset(own.scan.rises[-1]) for own in parts if self._falls_with(own)]
-        is_within = len(found) == 1 and onset.earliest <= found[0].earliest <= found[0].latest <= onset.latest
-        return found[0] if is_within else onset
-
     def _week(self) -> list[Tally]:
         timeline = self.timeline
         if self.check.of.needs_labels:
@@ -344,35 +308,7 @@ class CheckScan:
         return timeline.window(WEEK, timeline.night, timeline.tallies)
 
     def _episodes(self) -> list[Episode]:
-        """An alert keeps the dates that runs gave it, though later labels or a roll-back would move them."""
-        days, night, rises = self.days, self.timeline.night, self.scan.rises
-        starts = [*(days[rise.shown_by.last] for rise in rises), night]
-        episodes, earliest = [], self.timeline.start
-        for rise, start, next_start in zip(rises, starts, starts[1:], strict=False):
-            shown = None if rise.ended is None else days[rise.ended]
-            same = [
-                own
-                for own in self._raised
-                if earliest <= own.began < (shown or date.max) and start <= own.last_open
-            ]
-            latest = max(same, key=lambda own: own.last_open, default=None)
-            # An end that the labels no longer bear out stays on record, and a new alert follows it.
-            undone = [
-                Episode(began=own.began, ended=own.ended)
-                for own in same
-                if own.ended and own.ended < night and not (shown and own is latest)
-            ]
-            episodes += undone
-            same = [own for own in same if not undone or own.began > undone[-1].began]
-            began, ended = min((own.began for own in same), default=night if undone else start), shown
-            if shown and latest and latest.ended and latest.ended <= night:
-                ended = min(latest.ended, next_start)
-            elif shown and latest and latest.open_on and latest.open_on <= night:
-                ended = max(shown, min(latest.open_on + timedelta(1), next_start))
-            recovered = shown if shown and ended and shown < ended else None
-            episodes.append(Episode(began=began, ended=ended, recovered=recovered, resumes=bool(undone)))
-            earliest = ended or earliest
-        return episodes
+        return episodes_of(self.scan.rises, self.days, self._raised, self.timeline)
 
     def _further(self, onset: Onset, began: date, groups: Sequence["CheckScan"]) -> FurtherFall | None:
         """Find a new fall during the alert: in a group that fell more than the rest, or in the whole."""
@@ -394,17 +330,10 @@ class CheckScan:
         before, now = (self.check.reading(range(*own)) for own in ((first, night), (night, len(self.days))))
         return FurtherFall(**dict(self.check.of), now=now, before=before)
 
-    def _had_fallen(self, shown_by: Comparison, stop: int) -> bool:
-        """Say whether the nights before `stop` had fallen, and do not merely lie in the window."""
-        first = shown_by.first
-        return first < stop and (
-            shown_by.last < stop or self.scan.excess(first, stop, shown_by.reference) > BEGAN_WELL
-        )
-
     def _earlier(self, shown_by: Comparison) -> Reading | None:
         """Read the fall's nights before the latest change."""
         stop = self._own_first
-        return self.check.reading(range(shown_by.first, stop)) if self._had_fallen(shown_by, stop) else None
+        return self.check.reading(range(shown_by.first, stop)) if had_fallen(self, shown_by, stop) else None
 
     def _evidence(self, first: int, stop: int, earlier: Reading | None = None) -> dict[str, object]:
         check = self.check

@@ -1,0 +1,40 @@
+"""When each of a check's alerts began and ended."""
+
+from collections.abc import Sequence
+from datetime import date, timedelta
+
+from reportgen.nightly.rules.timeline import Timeline
+from reportgen.results.watches import Episode, Raised
+from reportgen.stats.change_point import Rise
+
+
+def episodes_of(
+    rises: Sequence[Rise], days: Sequence[date], raised: Sequence[Raised], timeline: Timeline
+) -> list[Episode]:
+    """An alert keeps the dates that runs gave it, though later labels or a roll-back would move them."""
+    night = timeline.night
+    starts = [*(days[rise.shown_by.last] for rise in rises), night]
+    episodes, earliest = [], timeline.start
+    for rise, start, next_start in zip(rises, starts, starts[1:], strict=False):
+        shown = None if rise.ended is None else days[rise.ended]
+        same = [
+            own for own in raised if earliest <= own.began < (shown or date.max) and start <= own.last_open
+        ]
+        latest = max(same, key=lambda own: own.last_open, default=None)
+        # An end that the labels no longer bear out stays on record, and a new alert follows it.
+        undone = [
+            Episode(began=own.began, ended=own.ended)
+            for own in same
+            if own.ended and own.ended < night and not (shown and own is latest)
+        ]
+        episodes += undone
+        same = [own for own in same if not undone or own.began > undone[-1].began]
+        began, ended = min((own.began for own in same), default=night if undone else start), shown
+        if shown and latest and latest.ended and latest.ended <= night:
+            ended = min(latest.ended, next_start)
+        elif shown and latest and latest.open_on and latest.open_on <= night:
+            ended = max(shown, min(latest.open_on + timedelta(1), next_start))
+        recovered = shown if shown and ended and shown < ended else None
+        episodes.append(Episode(began=began, ended=ended, recovered=recovered, resumes=bool(undone)))
+        earliest = ended or earliest
+    return episodes
