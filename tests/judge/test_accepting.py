@@ -202,3 +202,16 @@ def test_no_threshold_is_offered_to_squeeze_a_worse_model_past_its_margin(tmp_pa
         results = evaluate(tmp_path, table, dict.fromkeys(LABELS, "score"), require=gates, **settings)
         assert results.verdict != "met"
         assert ("threshold-would-meet" in codes(results)) == is_offered
+
+
+@pytest.mark.parametrize(("before", "is_held"), [(0.4, True), (0.05, False)])
+def test_an_accepted_one_sided_pass_waives_no_new_fall(tmp_path, before, is_held):
+    rng = np.random.default_rng(0)
+    truth, luck = rng.integers(0, 2, N), rng.random(N)
+    old, new = (np.where(truth, luck < recall, luck > 0.99).astype(int) for recall in (before, 0.06))
+    table, gate = {"truth": truth, "old": old, "new": new}, {"metric": "specificity", "target": 0.95}
+    accept = {"one-sided-pass": "It always was."}
+    settings = {"report": "release", "priority": ["specificity"], "review": {"accept": accept}}
+    results = evaluate(tmp_path, table, LABELS, require=[gate], **settings)
+    assert results.detail.may_ship != is_held
+    assert evaluate(tmp_path, table, LABELS, require=[gate, *offered(results)[0]], **settings).detail.may_ship

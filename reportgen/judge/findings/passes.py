@@ -52,7 +52,7 @@ def is_judged_on_answers(model: ModelResult, config: Config) -> bool:
     return len(true_classes(model)) > 1 and (failure is None or failure.how == "not_shown")
 
 
-class OneSidedPass(Rule, code="one-sided-pass", rank=81):
+class OneSidedPass(WeakClasses, Rule, code="one-sided-pass", rank=81):
     raised_when = (
         "The model flags almost everything or almost nothing, which suits a lead or required metric, "
         "and no requirement stands against it."
@@ -72,6 +72,16 @@ class OneSidedPass(Rule, code="one-sided-pass", rank=81):
     def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
         for model in candidates(measured, config):
             yield from (facts.finding("warning", model.name) for facts in cls.of(model, measured, config))
+
+    def weak_spots(self, results: Results, model: str | None) -> list[WeakSpot | None]:
+        return [weak_spot(results, model, None, self.label or "", self.neglected, 0.5)]
+
+    def apart(self, labels: list[str]) -> list[Self]:
+        return [self]
+
+    def is_inherited(self, results: Results, model: str | None) -> bool:
+        """The fault is in the gates too, whatever the baseline does."""
+        return False
 
     @classmethod
     def of(cls, model: ModelResult, measured: Measurements, config: Config) -> Iterator[Self]:
