@@ -230,6 +230,14 @@ def test_a_pass_must_allow_for_the_sites_of_a_study(tmp_path, report, name, as_t
     assert "subject" not in text_of(results).replace("repeated-subjects", "")
 
 
+def test_listed_sites_are_clusters_too_unless_each_is_judged(tmp_path):
+    table = in_sites(0.7, as_text=True)
+    assert found(evaluate(tmp_path, table, slices=["school"]))
+    assert not found(
+        evaluate(tmp_path, table, require=[{"metric": "recall", "target": 0.3, "in_each": "school"}])
+    )
+
+
 @pytest.mark.parametrize(("spread", "name"), [(0, "school"), (0.7, "occupation"), (0.7, "tumour_site")])
 def test_like_sites_and_a_feature_are_no_clusters(tmp_path, spread, name):
     assert not found(evaluate(tmp_path, in_sites(spread, name, as_text=True)))

@@ -13,6 +13,7 @@ from reportgen.measure.review.derived import is_band, marks_an_outcome, tracks_t
 from reportgen.measure.review.echoes import Release
 from reportgen.measure.review.found_groups import Candidate
 from reportgen.measure.review.weak_groups import weak_groups
+from reportgen.measure.settings import Settings
 from reportgen.measure.subject import Subject, on_other_cases
 from reportgen.results.comparisons import Pair
 from reportgen.results.repeats import Repeats, SharedSubjects
@@ -64,7 +65,7 @@ def search(
         found.suspects.update(weak_groups(to_search, alpha, baseline, review.shares, again, releases))
         for pair in (own for own in pairs if own.model in releases and own.baseline == yardstick):
             found.causes[pair.model] = releases[pair.model].of_listed(pair.parts, columns[pair.model])
-    return replace(found, searched=searched_in(reviews, searched, derived | tracking))
+    return replace(found, searched=searched_in(reviews, searched, derived | tracking, settings))
 
 
 def with_causes(pair: Pair, found: Search, baseline: str) -> Pair:
@@ -132,8 +133,11 @@ def searchable(columns: Sequence[Column], derived: set[str]) -> list[Column]:
     return [c for c in columns if c.name not in derived and not (c.is_combination or c.is_for_a_gate)]
 
 
-def searched_in(reviews: Sequence[ReviewData], searched: set[str], derived: set[str]) -> Searched | None:
-    kinds = {own.name: own.kind for review in reviews for own in review.covariates}
+def searched_in(
+    reviews: Sequence[ReviewData], searched: set[str], derived: set[str], settings: Settings
+) -> Searched | None:
+    listed = set(settings.slicings) - set(settings.only_gated)
+    kinds = {own.name: own.kind for review in reviews for own in review.covariates if own.name not in listed}
     unread = list(dict.fromkeys(name for review in reviews for name in review.unread))
     if not (kinds or unread or searched):
         return None

@@ -4,11 +4,12 @@ import re
 from collections import Counter
 
 from reportgen.config import Config
+from reportgen.config.slicing import Slicing
 from reportgen.read import limits
 from reportgen.read.column_names import folded
 from reportgen.read.columns.binding import Sample
 from reportgen.read.columns.usage import roles_in
-from reportgen.read.review.names import names_an_outcome, names_row_numbers, names_subjects
+from reportgen.read.review.names import names_an_outcome, names_row_numbers, names_sites, names_subjects
 from reportgen.read.tables.table import Column, Table, no_such_column
 
 
@@ -38,18 +39,22 @@ def other_columns(sample: Sample, config: Config) -> tuple[dict[str, Column], tu
 
 
 def _taken(table: Table, sample: Sample, config: Config) -> set[int]:
-    """A column is still worth looking at if it serves only in `where`, in `costs` or in a combination.
-
-    So is one that a release cuts into ranges, since a loss may lie in a small part of a range.
-    """
+    """A column is still worth looking at if it serves only in `where`, in `costs` or in a combination."""
     roles = {
         column for column, role in roles_in(table, sample).items() if role not in ("where", "slice", "price")
     }
     alone = [own for own in config.slicings if not own.crossed and own.column not in config.only_gated]
-    sliced = {table.find(own.column) for own in alone if not (own.cuts and config.report == "release")}
+    sliced = {table.find(own.column) for own in alone if not _shows_more(own, config)}
     bindings = sample.bindings_of(table)
     others = (column for binding in bindings for column in (*binding.ignored, *binding.outputs))
     return roles | {column for column in (*sliced, *others) if column is not None}
+
+
+def _shows_more(slicing: Slicing, config: Config) -> bool:
+    """A release's loss may lie in a part of a range. A study's sites are clusters, unless each is judged."""
+    if config.report == "release":
+        return bool(slicing.cuts)
+    return names_sites(slicing.column) and all(r.in_each != slicing.column for r in config.require)
 
 
 def _wanted(table: Table, config: Config) -> list[int]:
