@@ -301,11 +301,17 @@ SITES = {
     "Log-normal": Sites(tuple(round(30 * np.exp(z)) for z in ndtri((np.arange(60) + 0.5) / 60)), 0.5),
     "Even": Sites((50,) * 60, 0.5),
 }
+QUANTILES = ndtri((np.arange(17) + 0.5) / 17)
 RANKINGS = {
     "50 sites, weak": Sites((36,) * 50, 0.5, slope=0.9),
     "50 sites, near-perfect": Sites((36,) * 50, 0.5, slope=10),
     "50 sites, 3% broken": Sites((36,) * 50, 0.5, slope=10, broken=0.03),
     "20 sites, 5% broken": Sites((150,) * 20, 0.2, broken=0.05),
+    "20 sites, 15% broken": Sites((150,) * 20, 0.2, broken=0.15),
+    "17 uneven sites, 10% broken": Sites(
+        tuple(round(150 * np.exp(0.8 * z)) for z in QUANTILES), 0.2, broken=0.1
+    ),
+    "20 sites, near-perfect, 15% broken": Sites((150,) * 20, 0.2, slope=10, broken=0.15),
     "8 sites": Sites((100,) * 8, 0.5),
     "8 sites, near-perfect": Sites((100,) * 8, 0.5, slope=10),
     "40 clusters, near-perfect": Binary(160, 0.4, separation=3.3, per_cluster=4),

@@ -119,12 +119,12 @@ class Design:
         sums = totals(self.cluster[rows], mass)
         return float(sums.sum()) ** 2 / dot(sums, sums)
 
-    def effective_cases(self, rows: Bools, influence: Floats) -> float:
+    def effective_cases(self, rows: Bools, influence: Floats, unseen: int = 1) -> float:
         """Return what these rows are worth as independent cases: from Kish's size of their clusters, if a
         cluster's influences move together, up to that of the cases, if they do not.
 
-        The design effect counts one more cluster whose cases all have a large influence (the size-biased mean
-        of the squares). That decides it when few cases have any, and fades when they are many.
+        The design effect counts `unseen` more clusters whose cases all have a large influence (the
+        size-biased mean of the squares). That decides it when few cases have any, and fades if many do.
         """
         fewest, mass, own = self.effective_units(rows), self.mass[rows], influence[rows]
         total, squares = float(mass.sum()), mass**2 / self.count[rows]
@@ -135,7 +135,7 @@ class Design:
         sums, apart = totals(self.cluster, self.mass * influence), dot(squares, own**2)
         seen = dot(sums, sums) / dot(self.mass**2 / self.count, influence**2)
         large, cluster, case = dot(squares, own**4) / apart, total / fewest, float(squares.sum()) / total
-        effect = (seen * apart + large * cluster**2) / (apart + large * cluster * case)
+        effect = (seen * apart + unseen * large * cluster**2) / (apart + unseen * large * cluster * case)
         return max(total / case / max(effect, 1), fewest)
 
     @property

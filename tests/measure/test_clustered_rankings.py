@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy import stats
 
 from reportgen.cases import Cases, Dataset, Predictions
 from reportgen.config import config_from
@@ -33,6 +34,12 @@ def test_errors_in_many_clusters_need_no_allowance():
     found = in_schools("roc_auc", 1.0)
     assert found.method == "robust"
     assert found.point - found.low < 2.2 * found.detail.se
+
+
+def test_a_few_large_sites_allow_for_others_that_rank_by_chance_and_no_worse():
+    found, t = in_schools("roc_auc", 1.5, schools=12, size=300), stats.t.ppf(0.975, 11)
+    by_chance = t**2 / (12 + t**2) * (found.point - 0.5)
+    assert found.point - found.low == pytest.approx(np.hypot(by_chance, t * found.detail.se), abs=0.003)
 
 
 def test_a_near_perfect_model_keeps_its_allowance_and_names_it():

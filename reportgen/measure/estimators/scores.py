@@ -22,7 +22,7 @@ from reportgen.metrics import Better, Needs, PointMetric, ScoreMetric
 from reportgen.metrics.intervals import Interval, Uncertainty
 from reportgen.results.estimate import Estimate
 from reportgen.stats.arrays import Floats, dot, totals
-from reportgen.stats.normal import critical
+from reportgen.stats.normal import Limits, critical
 from reportgen.stats.operating_points import largest_jump
 
 POSITIVES_PER_REWEIGHTED_NEGATIVE = 30
@@ -139,27 +139,54 @@ def with_limits(
         return unbounded(statistic.value, statistic.size, because)
     if metric.skewed_as is view.task.form_of(metric):
         statistic = _with_one_more_bad_unit(view, statistic, metric)
-    sizes = view.effective_support
-    if view.design.cluster is not None and view.task.has_positive_class and metric.needs is Needs.SCORES:
-        sides = (~view.positive, view.positive)
-        sizes = np.array([view.design.effective_cases(rows, statistic.influence) for rows in sides])
+    is_clustered = view.design.cluster is not None and view.task.has_positive_class
+    ranks_clusters = is_clustered and metric.needs is Needs.SCORES
+
+    def sizes(unseen: int) -> list[float]:
+        own = view.effective_support
+        if ranks_clusters:
+            sides = (~view.positive, view.positive)
+            own = np.array([view.design.effective_cases(rows, statistic.influence, unseen) for rows in sides])
+        return list((own * (fold_means.effective_share(view) if folded else 1)).tolist())
+
     found = Uncertainty(
         value=statistic.value,
         bounds=metric.bounds,
         se=standard_error(view, statistic),
         z=critical_for(view, statistic.units),
-        sizes=(sizes * (fold_means.effective_share(view) if folded else 1)).tolist(),
+        sizes=sizes(unseen=1),
         denominator=_effective_denominator(view, metric) if metric.denominator and not averaged else math.nan,
         simple=view.design.simple,
         direct=direct,
         model_se=statistic.model_se,
         preferred=view.settings.intervals.get(metric.name),
     )
-    interval, z = interval_of(found), critical_for(view, statistic.units, statistic.influence)
-    # Only the sandwich is stretched, since a metric's least width is at an effective size already.
-    if interval and z > found.z and (wider := interval_of(replace(found, se=found.se * z / found.z))):
-        interval = wider._replace(se=interval.se)
+    z = critical_for(view, statistic.units, statistic.influence)
+    interval = _stretched(interval_of, found, z)
+    # Only a mean over pairs falls in proportion to the clusters that fail; the other areas fall faster.
+    if interval and ranks_clusters and metric.pools_by_rank_sums:
+        seen = _stretched(interval_of, replace(found, sizes=sizes(unseen=0)), z) or interval
+        interval = _no_worse_than_chance(interval, seen.limits, found, statistic.units)
     return with_interval(view, statistic, interval, metric.bounds)
+
+
+def _stretched(
+    interval_of: Callable[[Uncertainty], Interval | None], found: Uncertainty, z: float
+) -> Interval | None:
+    """Only the sandwich is stretched, since a metric's least width is at an effective size already."""
+    interval = interval_of(found)
+    if interval and z > found.z and (wider := interval_of(replace(found, se=found.se * z / found.z))):
+        return wider._replace(se=interval.se)
+    return interval
+
+
+def _no_worse_than_chance(interval: Interval, seen: Limits, found: Uncertainty, clusters: int) -> Interval:
+    """Cap the allowance: the clusters that a sample could have missed rank by chance, at worst."""
+    value, missed = found.value, found.z**2 / (clusters + found.z**2)
+    low = value - math.hypot(value - seen[0], missed * max(value - 0.5, 0))
+    high = value + math.hypot(seen[1] - value, missed * (1 - value))
+    limits = max(interval.limits[0], low), min(interval.limits[1], high)
+    return interval._replace(limits=limits)
 
 
 def _with_one_more_bad_unit(
