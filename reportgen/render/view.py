@@ -146,6 +146,12 @@ class ReportView(Standing):
         return list(dict.fromkeys(name for own in found for name in own if not own[name].undefined))
 
     @property
+    def could_be_worse(self) -> list[str]:
+        """List those of `worst_case_metrics` that other mistakes might harm more."""
+        found = [own.could_be_worse for model in self.models if (own := model.detail.abstentions)]
+        return [name for name in self.worst_case_metrics if any(name in own for own in found)]
+
+    @property
     def with_many_unanswered(self) -> list[ModelView]:
         warned = {f.model for f in self.findings if (f.code, f.severity) == ("rows-dropped", "warning")}
         return [model for model in self.with_unanswered if model.name in warned]

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from pydantic import Field
+
 from reportgen.results.comparisons import Comparison
 from reportgen.results.estimate import Estimate, Estimates
 from reportgen.results.record import Record
@@ -12,7 +14,7 @@ NOTABLE_SKEW = 0.05
 
 
 class Abstentions(Record):
-    omit_when_empty = ("unscored", "has_own_target")
+    omit_when_empty = ("unscored", "has_own_target", "could_be_worse")
 
     by_class: dict[str, int]  # unanswered cases, by their true class
     share: Estimates  # by class
@@ -20,6 +22,7 @@ class Abstentions(Record):
     absent: int = 0  # those among them with no row or an empty cell
     unscored: int = 0  # the absent ones that no model scored, which the flow of cases has already excluded
     has_own_target: bool = False  # coverage is required, so they do not count against the other targets
+    could_be_worse: list[str] = Field(default_factory=list)  # those of `as_errors` that are no worst case
 
     @property
     def in_sample(self) -> int:

@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.measure import reasons
 from reportgen.measure.estimators.estimates import estimate
 from reportgen.measure.estimators.proportions import share
-from reportgen.measure.missing.imputation import imputed, wrong_answers
+from reportgen.measure.missing.imputation import imputed, reaches_worst, wrong_answers
 from reportgen.measure.missing.roster import Roster, roster_of
 from reportgen.measure.subject import Subject
 from reportgen.measure.view import View
@@ -39,10 +39,12 @@ def abstentions(subject: Subject) -> Abstentions | None:
             shares[label] = Estimate.missing("no case belongs to this class")
     usual = _as_errors(subject, everyone, ~unanswered)
     targets = [metric for metric in _with_targets(view) if metric.name not in usual]
+    as_errors = {metric.name: _least_favourable(roster, metric) for metric in targets} | usual
     return Abstentions(
         by_class=by_class,
         share=shares,
-        as_errors={metric.name: _worst_case(roster, metric) for metric in targets} | usual,
+        as_errors=as_errors,
+        could_be_worse=[name for name in as_errors if not reaches_worst(metric_named(name), view.task)],
         absent=roster.cases(roster.labelled & roster.absent),
         unscored=roster.cases(roster.labelled) - int(subject.cases.count.sum()),
         has_own_target=view.settings.accepts_unanswered(subject.name),
@@ -56,14 +58,14 @@ def _with_targets(view: View) -> list[Metric]:
     return [metric for metric in metrics if metric.name in required and not metric.counts_unanswered]
 
 
-def _worst_case(roster: Roster, metric: Metric) -> Estimate:
+def _least_favourable(roster: Roster, metric: Metric) -> Estimate:
     """Make the mistakes that a requirement is tried with, and keep the least favourable result."""
     view, answered = roster.view, roster.answered
     if not (answered & roster.labelled).any():
         return Estimate.missing(reasons.NO_CASES)
     found = [
         estimate(imputed(view, answered, ~answered, answers, metric).subset(roster.labelled), metric)
-        for answers in wrong_answers(view, answered)
+        for answers in wrong_answers(view, answered, roster.labelled, metric)
     ]
     if metric.better is Better.NEARER:
         return max(found, key=lambda own: abs(own.point - metric.ideal))

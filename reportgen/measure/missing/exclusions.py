@@ -8,8 +8,6 @@ they are shown to depend on its output.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from reportgen.config import Requirement
 from reportgen.measure.compare.differences import ModelPair
 from reportgen.measure.estimators.estimates import estimate
@@ -197,7 +195,7 @@ def _figures(
     if counts == Reading() or (counts.is_of_labels_alone and not unverified_as):
         return
     view = _for_class(own.view, label)
-    for counted_as, answers in _stand_ins(view, own.answered, requirement, unanswered.any()):
+    for counted_as, answers in _stand_ins(view, own.answered, counted, requirement):
         new = imputed(view, own.answered, unanswered, answers, metric).subset(counted)
         reading = counts.model_copy(update={"counted_as": unverified_as or counted_as})
         if baseline and old:
@@ -212,11 +210,11 @@ def _for_class(view: View, label: int | None) -> View:
 
 
 def _stand_ins(
-    view: View, answered: Bools, requirement: Requirement, any_needed: bool | np.bool_
+    view: View, answered: Bools, counted: Bools, requirement: Requirement
 ) -> Iterator[tuple[CountedAs, Ints]]:
-    for answers in wrong_answers(view, answered):
+    for answers in wrong_answers(view, answered, counted, metric_named(requirement.metric)):
         yield "mistakes", answers
-        if not any_needed:
+        if answered[counted].all():
             return
     if requirement.between:  # right answers can break its other limit
         yield "right", view.truth

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import scipy
 
+from reportgen.measure.missing.imputation import farthest_grades
 from reportgen.measure.missing.missingness import ALPHA, SCORE_BANDS, score_bands
 from reportgen.measure.missing.roster import Roster
 from reportgen.stats.arrays import Bools, Floats, Ints, totals
@@ -49,7 +50,8 @@ def extreme_labels(roster: Roster) -> tuple[Ints, Ints]:
     """Give the labels on which a model is always wrong, and always right."""
     view = roster.view
     given = (score_bands(roster) * 2 // SCORE_BANDS) if view.predicted is None else view.predicted
-    return (given + 1) % len(view.classes), given
+    k = len(view.classes)
+    return farthest_grades(given, k) if view.task.is_ordered else (given + 1) % k, given
 
 
 def _has_bands(roster: Roster) -> bool:
