@@ -9,6 +9,7 @@ from reportgen.judge.findings import RULES, facts_of
 from reportgen.judge.findings.exclusions import SelectiveExclusion
 from reportgen.judge.findings.groups import WeakSlice
 from reportgen.judge.findings.hidden import HiddenWeakGroup
+from reportgen.judge.findings.size import FewCases, FewClusters
 from reportgen.judge.findings.skill import NoBetterThanConstant
 from reportgen.judge.findings.weak_spots import WeakSpot
 from reportgen.judge.losses import Place, gated_losses, gravity, place_of, trades, unaccepted_losses
@@ -110,9 +111,8 @@ class Standing:
     @cached_property
     def findings(self) -> list[Finding]:
         """List the findings that the pages give. An appendix holds only the analyses that were planned."""
-        is_planned = self.settings.report == "appendix"
         found = (f for f in self.results.findings if not self._is_symptom(f))
-        return [f for f in found if not (is_planned and RULES[f.code].is_searched)]
+        return [f for f in found if self.settings.report != "appendix" or facts_of(f).is_planned()]
 
     def _is_symptom(self, finding: Finding) -> bool:
         if finding.model in self.mixed_up:
@@ -131,12 +131,22 @@ class Standing:
         return {f.model for f in self.results.findings if RULES[f.code].voids_figures and not f.accepted}
 
     def is_told_twice(self, finding: Finding) -> bool:
-        """Say whether it is a `weak-slice` that is no catch, and a search's finding tells the same."""
+        """Say whether it is no catch, and another finding tells the same."""
+        if finding.code == FewClusters.code:
+            return self.settings.report == "appendix" and self._has_told_clusters(finding)
         found = (
             own for own in self.findings if (own.code, own.model) == (HiddenWeakGroup.code, finding.model)
         )
         is_spare = finding.code == WeakSlice.code and finding not in self.catches
         return is_spare and any(facts_of(own).weak_group() == facts_of(finding).weak_group() for own in found)
+
+    def _has_told_clusters(self, finding: Finding) -> bool:
+        """Say whether `few-cases` gives the number of all the clusters, and warns of them already."""
+        total = self.results.model_named(finding.model).detail.clusters if finding.model else None
+        told = FewCases.raised_in(self.open_findings, finding.model)
+        return not finding.accepted and any(
+            total in (own.clusters or {}).values() for own in told if not own.cause
+        )
 
     @cached_property
     def open_findings(self) -> list[Finding]:

@@ -164,6 +164,8 @@ class ComparisonView(Differences):
             return comparison.detail.size
         if metric_named(comparison.metric).counts_unanswered or not any(own.abstained for own in models):
             return models[0].n + models[0].abstained
+        if stored := self.among([comparison.model, comparison.baseline])[0].both_answered:
+            return stored
         parts = ("recall", "specificity") if is_binary else ("accuracy",)
         found = [self.between(comparison.model, comparison.baseline, name) for name in parts]
         return sum(own.detail.size for own in found if own) if all(found) else None

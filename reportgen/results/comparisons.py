@@ -170,7 +170,7 @@ class BenefitChange(Record):
 class Pair(Record):
     """Everything about one model against another."""
 
-    omit_when_empty = ("high_grades", "only_threshold", "net_benefit")
+    omit_when_empty = ("high_grades", "only_threshold", "net_benefit", "both_answered")
 
     model: str
     baseline: str
@@ -181,3 +181,4 @@ class Pair(Record):
     high_grades: dict[str, Comparison] = {}  # likewise: the mean shortfall, from each high grade upwards
     only_threshold: bool = False  # the scores are the same, and the thresholds give other answers
     net_benefit: list[BenefitChange] = []  # in an appendix, against the baseline, at the observed prevalence
+    both_answered: int | None = None  # the paired cases, if either model left some unanswered

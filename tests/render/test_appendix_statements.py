@@ -272,7 +272,7 @@ def test_a_difference_in_ranking_on_few_cases_has_no_interval(tmp_path):
     models = {"a": "score", "b": "score"}
     results = evaluate(tmp_path, table, models, report="appendix", priority=["auc"], slices=["sex"])
     text = text_of(results)
-    assert "has no CI where a class had too few" in text
+    assert "With fewer than 30 cases in a class, a difference in discrimination" in text
     assert not re.search(r"[+−]0\.\d+ \([^)]* to ", text.split("Differences between b and a by subgroup")[-1])
 
 

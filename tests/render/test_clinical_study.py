@@ -116,4 +116,4 @@ def test_methods_name_the_interval_of_the_shares_graded_too_low_or_high(tmp_path
     text = visible_text(
         body_of(evaluate(tmp_path, table, task="ordinal", priority="grading", report="appendix"))
     )
-    assert "graded too low or too high, we used the exact Clopper–Pearson" in text
+    assert "misgraded in each direction, we used the exact Clopper–Pearson" in text

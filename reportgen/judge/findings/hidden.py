@@ -60,6 +60,10 @@ class ExplainedByGroup(Rule, code="explained-by-group", rank=64):
             line = _slices_line([*_listed(config), as_yaml(found.column)]) if is_new else None
             yield cls(found=found, config_line=line).finding("warning", model)
 
+    def is_planned(self) -> bool:
+        """Only groups that are under `slices` already have no line to add."""
+        return not self.found.is_time and self.config_line is None
+
 
 class Weakness(Record):
     """The facts that a weak group and a decline share."""

@@ -31,7 +31,7 @@ class Rule(Record):
     voids_figures: ClassVar[bool] = False  # until it is mended, no step can follow from the verdict
     doubt: ClassVar[Doubt | None] = None  # that of the requirements which it leaves inconclusive
     is_way_forward: ClassVar[bool] = False  # a red or amber box gives it as the next step
-    is_searched: ClassVar[bool] = False  # it is an unplanned analysis, which an appendix leaves out
+    is_searched: ClassVar[bool] = False  # a search of the columns raises it
     needs_fair_labels: ClassVar[bool] = False  # selectively missing labels alone could raise it
     is_for_releases: ClassVar[bool] = False  # no other kind of report raises it
 
@@ -58,6 +58,10 @@ class Rule(Record):
     def bears_on(self, results: Results, model: str | None) -> bool:
         """Say whether this catch bears on what these results decide. Some do only for certain metrics."""
         return True
+
+    def is_planned(self) -> bool:
+        """Say whether the config asked for the analysis behind it. An appendix holds no other."""
+        return not self.is_searched
 
     def follows_from_mix_up(self) -> bool:
         """Say whether mixed-up classes would account for it, and so leave it nothing to add."""

@@ -89,6 +89,12 @@ class FewCases(Rule, code="few-cases", rank=110):
             smallest = min(classes, key=lambda own: own.units, default=None)
             yield "warning", cls(sizes=sizes, clusters=clusters or None, cause=smallest)
 
+    @property
+    def shared_clusters(self) -> int | None:
+        """Give the number of clusters, if it is the same for several metrics."""
+        counts = list((self.clusters or {}).values())
+        return counts[0] if counts[1:] and len(set(counts)) == 1 else None
+
     def is_mostly_missed(self, model: ModelResult) -> bool:
         """Say whether the class is rarely predicted because its cases are shown to be missed."""
         if self.cause is None or self.cause.side != "predicted":

@@ -20,6 +20,7 @@ from reportgen.judge.statements.design import design
 from reportgen.judge.statements.gates import FewClusters, asides, few_clusters, gap_meaning
 from reportgen.judge.statements.overall import better_overall, is_trifling, overall_gain, worse_overall
 from reportgen.judge.statements.positive import positive_assumed
+from reportgen.judge.statements.same_answers import same_answers
 from reportgen.judge.statements.steps import (
     ActOn,
     FailsReview,
@@ -223,6 +224,7 @@ def headline(standing: Standing) -> Headline:
             *_trades(standing),
             *_accepted_losses(standing),
             *positive_assumed(standing.results),
+            *same_answers(standing),
             *design(standing),
             *unlisted_answers(standing),
             *asides(standing),

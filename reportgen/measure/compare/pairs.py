@@ -77,6 +77,7 @@ def _pair(model: Subject, baseline: Subject, settings: Settings) -> Pair:
     class_metrics = (
         label_metrics(model.view, part_metrics) if model.view.task.has_label_sets else part_metrics
     )
+    is_narrowed = pair.paired and not (model.answered.all() and baseline.answered.all())
     return Pair(
         model=model.name,
         baseline=baseline.name,
@@ -86,6 +87,7 @@ def _pair(model: Subject, baseline: Subject, settings: Settings) -> Pair:
         high_grades=high_grade_changes(pair) if against_baseline else {},
         only_threshold=pair.only_threshold,
         net_benefit=benefit_changes(pair) if against_baseline and settings.report == "appendix" else [],
+        both_answered=pair.model.n if is_narrowed else None,
         parts=[
             PartComparison(
                 column=column,
