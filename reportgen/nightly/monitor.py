@@ -12,7 +12,6 @@ from reportgen.nightly.rules.group_labels import group_waits
 from reportgen.nightly.rules.prevalence import mix_has_moved, prevalence_shift
 from reportgen.nightly.rules.rest import nights_without_rows
 from reportgen.nightly.rules.shifts import shifts
-from reportgen.nightly.rules.signal_back import with_signals_back
 from reportgen.nightly.rules.timeline import timeline_of
 from reportgen.nightly.rules.worse import has_worse_figure, worse_by_margin
 from reportgen.nightly.tallying import setup_of
@@ -147,7 +146,7 @@ class Monitor:
             same_input_as=None if self.config.has_times else self._same_input(),
             baseline=baseline,
             windows=windows,
-            watches=with_signals_back(watches, timeline),
+            watches=watches,
             changes=timeline.changes,
             kept=self._kept(),
             trend=[*trend(pool, timeline, days, [*self._lines(), (None, drawn_class)]), *self._outputs(days)],
@@ -234,7 +233,8 @@ class Monitor:
     def _stretch(self, week: Period | None) -> Period | None:
         """Measure the nights on one side of an alert's edge, since a week may lie on both."""
         watches = self.found.metrics
-        fell = [watch.evidence.first for watch in watches if watch.evidence and not watch.back]
+        falls = [watch.evidence for watch in watches if watch.evidence and not watch.back]
+        fell = [own.first for own in falls]
         ended = [own.episodes[-1] for own in watches if week and own.ended and own.ended > week.first]
         sound = (self.found.repair or own.sound_from for own in ended)
         if not (first := max(fell or filter(None, sound), default=None)):
@@ -242,7 +242,10 @@ class Monitor:
         # The night on which an alert ends gives all the nights that show the recovery.
         if week and not fell and all(own.ended != self.night for own in ended):
             first = max(first, week.first)
-        nights = self.timeline.window((self.night - first).days + 1, self.night)
+        last = max((own.last for own in falls), default=self.night)
+        nights = [
+            t for t in self.timeline.window((self.night - first).days + 1, self.night) if t.date <= last
+        ]
         return self.pool.period(nights) if nights else None
 
     def _outputs(self, days: list[date]) -> list[Series]:

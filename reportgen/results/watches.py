@@ -121,7 +121,6 @@ class SignalBack(Record):
     below: float | None = None  # as in a Shift
     label: str | None = None  # likewise
     first: Date | None = None  # of the nights that are back; None for this night alone
-    is_sharp: bool = False  # that night dates the repair
 
 
 class GroupDrop(Record):
@@ -207,7 +206,7 @@ class Watch(ByGroup):
     back: Reading | None = (
         None  # the latest nights, if near the usual level; the evidence is then of those before
     )
-    better: Reading | None = None  # the last night of the evidence, if clearly above the others
+    better: Reading | None = None  # the last night if clearly above the others, or those since a repair
     flags_back: SignalBack | None = None  # the flag rate, or another signal
     further: FurtherFall | None = None
     is_falling: bool = False  # the latest nights of an open alert's fall drift down

@@ -1,15 +1,17 @@
-"""Whether a share left its usual level for some nights, and has come back to it."""
+"""Whether some shares left their usual level for some nights, and have come back to it."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from reportgen.stats.arrays import Floats, Ints
-from reportgen.stats.spread import Counts, spread_p
+from reportgen.stats.spread import spread_p
 
 BY_CHANCE = 0.01  # low, since each night of an alert is another look
-STILL_MOVED, STILL_AWAY = 0.25, 0.5  # of the move: the most for the nights that are back, and for any one
+STILL_MOVED, STILL_AWAY = 0.25, 0.5  # of the move: the most that is left on coming back, and from then on
+CLEARLY, CLEARLY_IN_ANY = 3.0, 4.0  # standard errors: in the column that moved, and in any of many
+LIKELIER = 2.0  # the log of how much better the usual level must fit the first night that is back
 
 
 class RoundTrip(NamedTuple):
@@ -17,65 +19,83 @@ class RoundTrip(NamedTuple):
     usual: float
     away: float
     back: float
-    first: int  # of the nights that are back
-    is_sharp: bool  # no earlier night was back, so that one dates the return
 
 
-def round_trip(
-    hits: Floats, sizes: Floats, start: int, stop: int, witnesses: Iterable[tuple[Floats, Floats]] = ()
-) -> RoundTrip | None:
-    """Follow the column of `hits` that moved furthest on the nights from `start` up to `stop`.
+class Move:
+    """The column of `hits`, by night, that moved furthest on the nights from `start` up to `stop`."""
 
-    A share can look usual by chance, so no night is back on which the `witnesses`' shares are still away.
+    def __init__(self, hits: Floats, sizes: Floats, start: int, stop: int) -> None:
+        self._hits, self._sizes = hits, sizes
+        known = np.flatnonzero(sizes)
+        self._before, self._later = known[known < start], known[known >= start]
+        away = self._later[self._later < stop]
+        self._away, self._back = away, self._later[len(away) :]
+        self.is_shown = bool(len(self._before) and len(away))
+        if self.is_shown:
+            self._usual = self._shares(self._before)
+            moves = self._shares(away) - self._usual
+            self._column = int(abs(moves).argmax())
+            self.size = float(moves[self._column])
+            self.is_shown = self._differ(self._before, away)
+
+    def _shares(self, nights: Ints) -> Floats:
+        return np.asarray(self._hits[nights].sum(0) / self._sizes[nights].sum())
+
+    def _differ(self, *runs: Ints) -> bool:
+        hits, sizes = self._hits[:, self._column], self._sizes
+        return spread_p(*([(round(hits[n]), round(sizes[n])) for n in run] for run in runs)) <= BY_CHANCE
+
+    def fit(self) -> Floats:
+        """By night: the log of how much likelier its counts are in the move than at the usual level."""
+        hits, sizes = self._hits[:, self._column], self._sizes
+        usual, moved = np.clip(self._usual[self._column] + np.array([0, self.size]), 0.01, 0.99)
+        return np.asarray(hits * np.log(moved / usual) + (sizes - hits) * np.log((1 - moved) / (1 - usual)))
+
+    def last_off(self, *, in_any_way: bool = False) -> int:
+        """Find the last night that is over half the move from usual, and beyond the usual nights' swings."""
+        sizes = self._sizes[:, None]
+        angles = np.arcsin(np.sqrt((self._hits + 3 / 8) / (sizes + 3 / 4)))
+        z = 2 * np.sqrt(sizes) * (angles - np.average(angles[self._before], 0, self._sizes[self._before]))
+        swing = np.sqrt(np.maximum((z[self._before] ** 2).mean(0), 1))
+        later = self._later
+        z, gaps = abs(z[later]) / swing, (self._hits[later] / sizes[later] - self._usual) / self.size
+        is_off = ((gaps > STILL_AWAY) & (z > CLEARLY))[:, self._column]
+        if in_any_way:
+            is_off |= ((abs(gaps) > STILL_AWAY) & (z > CLEARLY_IN_ANY)).any(1)
+        return int(later[is_off].max(initial=later[0]))
+
+    def round_trip(self) -> RoundTrip | None:
+        """Read the nights from `stop` on, if they came back. Less keeps them so, or chance would undo it."""
+        away, back = self._away, self._back
+        # Scores that broke in another way must not pass for mended.
+        if not (self.is_shown and len(back)) or self.last_off(in_any_way=True) >= back[0]:
+            return None
+        usual, moved, now = (float(self._shares(run)[self._column]) for run in (self._before, away, back))
+
+        def is_within(nights: Ints, left: float) -> bool:
+            return bool(
+                (self._shares(nights)[self._column] - usual) * self.size <= left * (moved - usual) * self.size
+            )
+
+        runs = (back[: stop + 1] for stop in range(len(back)))
+        came_back = any(is_within(run, STILL_MOVED) and self._differ(away, run) for run in runs)
+        return (
+            RoundTrip(self._column, usual, moved, now) if came_back and is_within(back, STILL_AWAY) else None
+        )
+
+
+def first_back(shares: Sequence[tuple[Floats, Floats]], start: int, stop: int) -> int:
+    """Date the end of moves that had one cause: where it fits them best together, once none is clearly off.
+
+    Each alone would give a date of its own, and the latest of those is often late by chance.
     """
-
-    def shares(nights: Ints) -> Floats:
-        return np.asarray(hits[nights].sum(0) / sizes[nights].sum())
-
-    def counts(nights: Ints) -> list[Counts]:
-        return _counts(hits[:, column], sizes, nights)
-
-    known = np.flatnonzero(sizes)
-    before, later = known[known < start], known[known >= start]
-    away = later[later < min(stop, len(sizes) - 1)]
-    if not (len(before) and len(away) and sizes[-1]):
-        return None
-    usual = shares(before)
-    moves = abs(shares(away) - usual)
-    column, move = int(moves.argmax()), moves.max()
-    gaps = abs(hits[later] / sizes[later, None] - usual)
-    # Every column counts here, or scores that broke in another way could pass for mended.
-    last_away = later[gaps.max(1) > STILL_AWAY * move].max(initial=away[0])
-    near = later[gaps[:, column] <= STILL_MOVED * move]
-    if not (near > last_away).any():
-        return None
-    first = int(near[near > last_away][0])
-    last_away = max((_last_away(*own, start, first) for own in witnesses), default=last_away)
-    if last_away >= later[-1]:
-        return None
-    first = max(first, int(later[later > last_away][0]))
-    runs = before, away[away < first], later[later >= first]
-    was, moved, now = (float(shares(run)[column]) for run in runs)
-    p = max(spread_p(counts(runs[0]), counts(runs[1])), spread_p(counts(runs[1]), counts(runs[2])))
-    if abs(now - was) > STILL_MOVED * abs(moved - was) or p > BY_CHANCE:
-        return None
-    # A fault seldom starts at midnight, so its first night may look usual.
-    return RoundTrip(column, was, moved, now, first, not ((away[0] < near) & (near < first)).any())
-
-
-def _last_away(hits: Floats, sizes: Floats, start: int, first: int) -> int:
-    """Extend a move that is shown before `first` over the later nights that fit it better than the usual."""
-    known = np.flatnonzero(sizes)
-    before, away, later = np.split(known, np.searchsorted(known, [start, first]))
-    if not (len(before) and len(away) and len(later)):
-        return first - 1
-    usual, moved = (hits[run].sum(0) / sizes[run].sum() for run in (before, away))
-    column = int(abs(moved - usual).argmax())
-    own, move = hits[:, column], moved[column] - usual[column]
-    fit = np.cumsum((own[later] - sizes[later] * (usual[column] + STILL_AWAY * move)) * move)
-    is_away = fit.max() > 0 and spread_p(_counts(own, sizes, before), _counts(own, sizes, away)) <= BY_CHANCE
-    return int(later[fit.argmax()]) if is_away else first - 1
-
-
-def _counts(hits: Floats, sizes: Floats, nights: Ints) -> list[Counts]:
-    return [(round(hits[night]), round(sizes[night])) for night in nights]
+    for _ in range(2):  # the second time with all the nights that the first puts in the move
+        moves = [move for own in shares if (move := Move(*own, start, stop)).is_shown]
+        if not moves:
+            return len(shares[0][1])
+        earliest = max(own.last_off() for own in moves)
+        fit = np.sum([own.fit() for own in moves], 0)
+        stop = earliest + 1 + int(fit[earliest:].cumsum().argmax())
+        # A night that could be either is not called back.
+        stop += int(np.append(fit[stop:] < -LIKELIER, True).argmax())
+    return stop

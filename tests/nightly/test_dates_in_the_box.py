@@ -25,7 +25,7 @@ def test_a_flag_rate_that_is_usual_by_chance_does_not_date_the_recovery(witness)
     history.append(night(29, 60, 260) if witness == "labels" else waiting(29, 400, broken))
     assert lead(judged(history)).signal_back is None
     back = lead(judged([*history, waiting(30, 400, usual), waiting(31, 400, usual)])).signal_back
-    assert (back.what, back.first) == ("flag_rate", day(30))
+    assert back.first == day(30)
 
 
 def test_a_shift_is_not_dated_by_the_window_that_shows_it():

@@ -71,10 +71,10 @@ def test_a_version_without_labels_is_given_no_figure():
 
 
 def test_a_groups_alert_gives_the_new_versions_own_figure():
-    results = judged(nights([*WOBBLING, *[(85, 0)] * 3, (85, 70)], released=23), alert_on_groups=True)
+    results = judged(nights([*WOBBLING, *[(85, 0)] * 3, (85, 25)], released=23), alert_on_groups=True)
     alert = said(results, GroupsAlert)
-    assert (alert.falls[0].fallen[0].now, alert.inherited[0].earlier.size) == ((70, 100), 300)
-    assert "70 of 100 (70.0%) under version “new”" in summary(results)
+    assert (alert.falls[0].fallen[0].now, alert.inherited[0].earlier.size) == ((25, 100), 300)
+    assert "25 of 100 (25.0%) under version “new”" in summary(results)
 
 
 def test_a_dead_group_alerts_at_once_however_much_the_nights_vary():

@@ -44,6 +44,8 @@ class AlertOpen(Statement):
     alike: Sequence[Watch] = ()  # further checks, whose figures are of the first one's nights
     apart: Sequence[tuple[Watch, Inherited | None]] = ()  # and those with nights of their own
     has_relapsed: bool = False  # the first one had come back before its present level
+    release: Change | None = None  # `after`, if it brought the model or version that still serves
+    left_out: Sequence[date] = ()  # nights within the fall that the figures of `risen` and `lead` lack
 
 
 def _in_order(nightly: Monitoring) -> list[Watch]:
@@ -78,16 +80,17 @@ def alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
     # What is left of a fall that has eased may lie in no group, though the fall did.
     place = None if (further and further.slice) or (has_eased and not first.fallen) else place_of_drop(first)
     other = _risen_opposite(first, nightly) if len(watches) == 1 else None
-    # A threshold mends neither one group's fault, nor a version that was sound before.
-    has_other_cause = further or isinstance(place, SingledOut) or (older[0] and older[0].is_return)
-    needs_retuning = bool(other) and not has_other_cause and _ranks_no_worse(nightly)
+    signal = next(filter(None, (watch.flags_back for watch in watches)), None)
+    # A threshold mends neither one group's fault, nor a version that was sound before or may have left.
+    has_moved_on = signal or nightly.joined_by or (older[0] and (older[0].is_return or not older[0].earlier))
+    has_other_cause = further or isinstance(place, SingledOut)
+    needs_retuning = bool(other) and not (has_other_cause or has_moved_on) and _ranks_no_worse(nightly)
     risen = other if other and (needs_retuning or _spares_lead(first, nightly, lead)) else None
     shows_lead = not has_own_check and (risen or any(_has_moved(nightly, lead, way) for way in (1, -1)))
     levels = [watch.level_from or watch.episodes[-1].began for watch in nightly.fallen]
     level_from = max(levels + [own.change.date for own in older[:1] if own])
     # Before the alert, a slow drift is too faint to tell from a level.
     has_held = now is not None and (now.last - max(level_from, began)).days + 1 >= SETTLED_AFTER
-    signal = next(filter(None, (watch.flags_back for watch in watches)), None)
     is_moving = further or signal or any(own.is_falling or own.is_easing or own.better for own in watches)
     better_group = place.group if isinstance(place, SingledOut) and place.group.better else None
     # A baseline holds for every version and group, so one's fault must not set it.
@@ -102,6 +105,7 @@ def alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
     # After other nights have been named, "the same nights" would be unclear.
     alike = [] if first.prior or first.earlier else [own for own, _ in others if first.shares_nights(own)]
     alike = [own for own in alike if own.evidence and own.evidence.weighted is None]
+    after, span = recent[-1] if recent else None, nightly.stretch
     return AlertOpen(
         watches,
         older,
@@ -110,7 +114,7 @@ def alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
         times if times and times >= 2 else None,
         risen,
         lead if shows_lead else None,
-        recent[-1] if recent else None,
+        after,
         further,
         has_held and not is_moving and not is_partial,
         needs_retuning,
@@ -124,6 +128,8 @@ def alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
         alike,
         [(watch, own) for watch, own in others if watch not in alike],
         has_relapsed,
+        after if after and after.what in ("version", "model") and not older[0] else None,
+        [own.date for own in nightly.held if span and span.first < own.date < span.last],
     )
 
 

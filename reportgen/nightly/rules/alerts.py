@@ -12,6 +12,7 @@ from reportgen.nightly.rules.group_falls import (
     group_falls,
     with_groups_back,
 )
+from reportgen.nightly.rules.repairs import date_repairs
 from reportgen.nightly.rules.timeline import Timeline
 from reportgen.results.watches import Alert, GroupFall, Raised, Watch
 from reportgen.stats.change_point import WEEK, WINDOWS
@@ -48,6 +49,7 @@ def replay(
         if check.tallies and (timeline.night - check.tallies[-1].date).days < WINDOWS[-1]
     ]
     groups = [own for own in every_group if own.scan.rises]
+    date_repairs(scanned, groups)
     # One repair mends several checks, and those with fewer cases cannot date it themselves.
     repaired = max(filter(None, (own.told.repaired() for own in scanned)), default=None)
     # Checks that have recovered are all read on the same nights.

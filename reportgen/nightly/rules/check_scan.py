@@ -20,8 +20,7 @@ from reportgen.nightly.rules.group_falls import (
     with_repair,
 )
 from reportgen.nightly.rules.label_share import favours_an_answer
-from reportgen.nightly.rules.onsets import had_fallen, shared_onset
-from reportgen.nightly.rules.signal_back import signal_back
+from reportgen.nightly.rules.onsets import from_release, had_fallen, shared_onset
 from reportgen.nightly.rules.timeline import Timeline
 from reportgen.results.tallies import Tally
 from reportgen.results.watches import (
@@ -33,10 +32,12 @@ from reportgen.results.watches import (
     Onset,
     Raised,
     Reading,
+    SignalBack,
     Watch,
 )
 from reportgen.stats.arrays import Bools, Ints
 from reportgen.stats.change_point import BEGAN_WELL, MAY_STAY_MISSING, WEEK, Comparison, Scan
+from reportgen.stats.change_point.evidence import told_above
 from reportgen.stats.spread import spread_p
 
 TRIGGER_NIGHTS = 28
@@ -45,6 +46,10 @@ USUAL_SWING = 0.05  # the p-value above which a week differs from the baseline o
 
 class CheckScan:
     """A check's scan, in dates and readings."""
+
+    # Set by `date_repairs`, before anything is told.
+    sign: SignalBack | None = None
+    mended: date | None = None
 
     def __init__(
         self,
@@ -114,29 +119,19 @@ class CheckScan:
     def reference(self) -> list[Tally]:
         return [self.check.tallies[night] for night in self.scan.rises[-1].shown_by.reference]
 
-    @cached_property
-    def _known_steps(self) -> list[date]:
-        """The nights that date a step without labels: a change, or a signal's return after the fall."""
-        rise, timeline = self.scan.rises[-1], self.timeline
-        shown_by, until = rise.shown_by, [*self.days, timeline.night][rise.ended or -1]
-        usual = self.check.reading(shown_by.reference)
-        fell = self.check.reading(range(shown_by.first, shown_by.last + 1))
-        back = signal_back(timeline, usual, fell, until, self.check.of.slice, self.check.of.label)
-        returned = [back.first] if back and back.first and back.is_sharp else []
-        return [*returned, *(change.date for change in timeline.changes)]
-
     def _level_start(self) -> int:
-        known = [bisect_left(self.days, day) for day in self._known_steps]
+        steps = filter(None, (self.mended, *(change.date for change in self.timeline.changes)))
+        known = [bisect_left(self.days, day) for day in steps]
         return self.scan.level_start(self.scan.rises[-1].shown_by.first, known)
 
     def _back_since(self, level: int, repaired: date | None) -> int | None:
-        """Less will do from a night on which another check is known to be `repaired`."""
+        """Less will do from a night on which this fall is known to be mended, or another check `repaired`."""
         scan, shown_by = self.scan, self.scan.rises[-1].shown_by
         if scan.is_back(shown_by, level):
             return level
-        mended = bisect_left(self.days, repaired or date.min)
-        since = max(level, mended)
-        return since if mended > shown_by.last and scan.is_back(shown_by, since, MAY_STAY_MISSING) else None
+        known = (bisect_left(self.days, day) for day in (self.mended, repaired) if day)
+        starts = (max(level, night) for night in known if night > shown_by.last)
+        return next((own for own in starts if scan.is_back(shown_by, own, MAY_STAY_MISSING)), None)
 
     def repaired(self, known: date | None = None) -> date | None:
         """Find the night from which the latest fall has been undone, whether or not its alert has ended."""
@@ -201,7 +196,8 @@ class CheckScan:
         if watch.is_open:
             onset = shared_onset(self, groups, peers)
             fall = self._begun_on(onset.likeliest)
-            dated = {"onset": onset, **self._compared_with(fall.scan.rises[-1].shown_by)}
+            dated = self._compared_with(fall.scan.rises[-1].shown_by)
+            dated["onset"] = from_release(onset, timeline.changes)
             return fall.told._in_alert(watch.model_copy(update=dated), onset, repaired, groups)
         is_lower = watch.week and watch.baseline and watch.week.value < watch.baseline.value
         if is_lower and spread_p(check.counts(baseline), check.counts(week)) > USUAL_SWING:
@@ -276,17 +272,35 @@ class CheckScan:
         may_deepen = check.of.needs_labels and not is_relapse
         first, earlier = max(level, self._own_first), self._earlier(shown_by)
         is_better = check.is_fair[-1] and not is_falling and scan.is_low_at_last(first)
+        better = check.reading([len(days) - 1]) if is_better else None
+        further = self._further(onset, days[shown_by.last], groups) if may_deepen else None
+        stop = len(days) if further else self._fall_stop(first)
+        if stop < len(days):
+            fell, now = (check.reading(range(*own)) for own in ((first, stop), (stop, len(days))))
+            better = now if now.value > fell.value else None
         update |= {
-            "better": check.reading([len(days) - 1]) if is_better else None,
+            "better": better,
+            "flags_back": self.sign if check.of.needs_labels else None,
             "level_from": max(days[level], onset.likeliest),
             "prior": check.reading(range(prior, level)) if prior < level else None,
             "is_falling": is_falling,
             "is_easing": scan.is_easing(shown_by, first),
             "earlier": earlier,
             "firing": scan.shows(first, shown_by.reference),
-            "further": self._further(onset, days[shown_by.last], groups) if may_deepen else None,
+            "further": further,
         }
-        return watch.model_copy(update=update | self._evidence(first, len(days), earlier))
+        watch = watch.model_copy(update=update | self._evidence(first, stop, earlier))
+        if watch.groups and stop < len(days):
+            return with_repair(watch, self.reference(), check.tallies[stop:])
+        return watch
+
+    def _fall_stop(self, first: int) -> int:
+        """End a fall's figures where it is known to be mended, unless the labels since are clearly low."""
+        scan, stop = self.scan, bisect_left(self.days, self.mended or date.max)
+        if not (self.check.of.needs_labels and first < stop < scan.nights):
+            return scan.nights
+        is_low = scan.excess(stop, scan.nights, scan.rises[-1].shown_by.reference) > told_above(1)
+        return scan.nights if is_low else stop
 
     def _first_stretch(self, onset: Onset, stop: int) -> tuple[int, int]:
         """Find a fall's nights up to `stop` or the next change, so that its depth is one version's."""

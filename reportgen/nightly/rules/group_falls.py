@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 
 from reportgen.judge import SingledOut, place_of_drop
-from reportgen.nightly.rules.signal_back import signal_back
 from reportgen.nightly.rules.timeline import Timeline
 from reportgen.results.tallies import Tally
 from reportgen.results.watches import ByGroup, GroupDrop, GroupFall, OfCheck, Reading, Watch
@@ -75,7 +74,7 @@ def with_last_night(check: OfCheck, groups: list[GroupDrop], last: Tally) -> lis
 
 
 def with_repair(watch: Watch, reference: Sequence[Tally], nights: Sequence[Tally]) -> Watch:
-    """Once a check is back, say how each group that fell stands on the nights since."""
+    """Once a check is back or known to be mended, say how each group that fell stands on the nights since."""
     latest = {(own.column, own.value): own for own in by_group(watch, reference, nights)}
 
     def marked(group: GroupDrop) -> GroupDrop:
@@ -84,7 +83,7 @@ def with_repair(watch: Watch, reference: Sequence[Tally], nights: Sequence[Tally
             return group.model_copy(update={"earlier": watch.evidence})
         hits, size = now.now
         back = Reading(first=nights[0].date, last=nights[-1].date, value=now.rate, hits=hits, size=size)
-        return group.model_copy(update={"back": back})
+        return group.model_copy(update={"back": back, "better": None if watch.back else back})
 
     return watch.model_copy(update={"groups": [marked(own) if own.shown else own for own in watch.groups]})
 
@@ -111,7 +110,7 @@ def group_falls(
     Once the whole is back, only the groups that are shown to be still low remain.
     """
     for watch in watches:
-        own = [(_drop(group, timeline), nights) for group, nights in fallen if group.key[:2] == watch.key]
+        own = [(_drop(group), nights) for group, nights in fallen if group.key[:2] == watch.key]
         # The alert's own table shows how the groups stand since a change.
         own = [(drop, nights) for drop, nights in own if not (watch.earlier and drop.earlier)]
         if watch.back:
@@ -148,7 +147,7 @@ def _is_still_low(drop: GroupDrop, latest: Sequence[GroupDrop]) -> bool:
     return any(own.shown and (own.column, own.value) == (drop.column, drop.value) for own in latest)
 
 
-def _drop(watch: Watch, timeline: Timeline) -> GroupDrop:
+def _drop(watch: Watch) -> GroupDrop:
     group, now, before = watch.slice, watch.evidence, watch.reference or watch.baseline
     assert group
     assert now
@@ -157,8 +156,6 @@ def _drop(watch: Watch, timeline: Timeline) -> GroupDrop:
     # A step up is no measure of the fall.
     if watch.prior and watch.prior.value < now.value and not watch.earlier:
         now, better = watch.prior, better or now
-    may_return = timeline.tonight and not watch.back
-    returned = signal_back(timeline, before, now, timeline.night, group, watch.label) if may_return else None
     return GroupDrop(
         column=group.column,
         value=group.value,
@@ -172,7 +169,7 @@ def _drop(watch: Watch, timeline: Timeline) -> GroupDrop:
         onset=watch.onset,
         back=watch.back,
         better=better,
-        flags_back=returned,
+        flags_back=watch.flags_back,
     )
 
 

@@ -7,6 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from reportgen.nightly.rules.checks import Check
+from reportgen.results.tallies import Change
 from reportgen.results.watches import Onset
 from reportgen.stats.change_point import BEGAN_WELL, Comparison, Scan
 
@@ -20,7 +21,7 @@ class Scanned(Protocol):
 def shared_onset(one: Scanned, groups: Sequence[Scanned], peers: Sequence[Scanned]) -> Onset:
     """Checks that may have fallen on the same night take the date of the one that is surest of it."""
     own = _dated_by_group(one, groups)
-    onsets = [*(_dated_by_group(peer, groups) for peer in peers if _falls_with(one, peer)), own]
+    onsets = [*(_dated_by_group(peer, groups) for peer in peers if falls_with(one, peer)), own]
     fitting = (other for other in onsets if own.earliest <= other.likeliest <= own.latest)
     best = min(fitting, key=lambda other: other.latest - other.earliest)
     earliest, latest = min(own.likeliest, best.earliest), max(own.likeliest, best.latest)
@@ -29,11 +30,19 @@ def shared_onset(one: Scanned, groups: Sequence[Scanned], peers: Sequence[Scanne
     )
 
 
+def from_release(onset: Onset, changes: Sequence[Change]) -> Onset:
+    """A version released late in a day counts from the next night, but its fall began with its release."""
+    eve = onset.likeliest - timedelta(1)
+    if not any((own.date, own.arrived) == (onset.likeliest, eve) for own in changes):
+        return onset
+    return Onset(likeliest=eve, earliest=min(eve, onset.earliest), latest=onset.latest)
+
+
 def _dated_by_group(one: Scanned, groups: Sequence[Scanned]) -> Onset:
     """Take the dates of the only group that fell, if they narrow the range: the others only blur it."""
     onset = _onset(one)
     parts = (own for own in groups if own.check.of.key[:2] == one.check.of.key)
-    found = [_onset(own) for own in parts if _falls_with(one, own)]
+    found = [_onset(own) for own in parts if falls_with(one, own)]
     is_within = len(found) == 1 and onset.earliest <= found[0].earliest <= found[0].latest <= onset.latest
     return found[0] if is_within else onset
 
@@ -52,7 +61,7 @@ def _onset(one: Scanned) -> Onset:
     return Onset(likeliest=days[first], earliest=days[earliest - 1] + timedelta(1), latest=days[latest])
 
 
-def _falls_with(one: Scanned, other: Scanned) -> bool:
+def falls_with(one: Scanned, other: Scanned) -> bool:
     """Say whether the other's latest fall outlasts the start of this one's, so that it may date it."""
     if not other.scan.rises:
         return False

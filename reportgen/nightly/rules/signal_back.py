@@ -6,16 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.judge import SingledOut, place_of_drop
 from reportgen.nightly.rules.answers import Classes
 from reportgen.nightly.rules.score_shifts import SCORES_MOVE, cumulative_scores
 from reportgen.nightly.rules.shifts import ANSWERS_LOST
 from reportgen.nightly.rules.timeline import Timeline
 from reportgen.results.judgements import Group
 from reportgen.results.tallies import ABSTAINED, EMPTY, Cell, Tally
-from reportgen.results.watches import ANSWER_RATE, FLAG_RATE, Reading, SignalBack, Watch
+from reportgen.results.watches import ANSWER_RATE, FLAG_RATE, Reading, SignalBack
 from reportgen.stats.arrays import Floats
-from reportgen.stats.round_trip import round_trip
+from reportgen.stats.round_trip import Move, first_back
 
 LEAST_MOVE = {FLAG_RATE: 0, ANSWER_RATE: ANSWERS_LOST, "scores": SCORES_MOVE}
 
@@ -28,63 +27,47 @@ class _Signal(NamedTuple):
     labels: Sequence[str | None] = ()  # or the answers
 
 
-def with_signals_back(watches: Sequence[Watch], timeline: Timeline) -> list[Watch]:
-    """A group that stands out in one check also bears on the others, of which ROC AUC has no groups."""
-    places = [own.group for own in map(place_of_drop, watches) if isinstance(own, SingledOut)]
-    suspects = [Group(column=own.column, value=own.value) for own in places]
-    return [_with_signal_back(watch, timeline, suspects) for watch in watches]
-
-
-def _with_signal_back(watch: Watch, timeline: Timeline, suspects: Sequence[Group]) -> Watch:
-    """Look in the group that fell, if one stands out. If the rest fell too, look in the whole first."""
-    fell, usual = watch.evidence, watch.reference or watch.baseline
-    if not (fell and usual and timeline.tonight) or watch.back:
-        return watch
-    groups: list[Group | None] = [None]
-    if isinstance(place := place_of_drop(watch), SingledOut):
-        group = Group(column=place.group.column, value=place.group.value)
-        groups = [None, group] if place.rest.shown else [group]
-    found = (signal_back(timeline, usual, fell, timeline.night, own, watch.label, suspects) for own in groups)
-    return watch.model_copy(update={"flags_back": next(filter(None, found), None)})
-
-
 def signal_back(
     timeline: Timeline,
     usual: Reading,
     fell: Reading,
     until: date,
-    group: Group | None,
+    places: Sequence[Group | None],
     label: str | None,
     suspects: Sequence[Group] = (),
 ) -> SignalBack | None:
-    """Of the signals that have come back by `until`, give the one that had moved furthest.
+    """Of the signals that are back by `until`, in the first place with any, give the clearest.
 
-    It is back only after the nights that any signal or the labels, here or in `suspects`, put in the fall.
+    They share one date, on which the labels and the signals of `suspects` also bear.
     """
     before = [tally for tally in timeline.tallies if usual.first <= tally.date <= usual.last]
     tallies = before + [tally for tally in timeline.tallies if fell.first <= tally.date <= until]
-    stop = len(before) + sum(tally.date <= fell.last for tally in tallies[len(before) :])
-    signals = list(_signals(tallies, group))
-    others = [own for place, own in enumerate(suspects) if own not in (group, *suspects[:place])]
-    witnesses = [own[1:3] for own in (*signals, *(s for own in others for s in _signals(tallies, own)))]
-    witnesses += [found for own in (group, *others) for found in _recalls(timeline, tallies, own, label)]
-    found = [
-        SignalBack(
-            what=what,
-            below=limits[trip.column] if limits else None,
-            label=labels[trip.column] if labels else None,
-            slice=group,
-            usual=trip.usual,
-            during=trip.away,
-            now=trip.back,
-            first=tallies[trip.first].date,
-            is_sharp=trip.is_sharp,
-        )
-        for what, hits, sizes, limits, labels in signals
-        if (trip := round_trip(hits, sizes, len(before), stop, witnesses))
-        if abs(trip.away - trip.usual) > LEAST_MOVE[what]
-    ]
-    return max(found, key=lambda own: abs(own.during - own.usual), default=None)
+    start = len(before)
+    stop = start + sum(tally.date <= fell.last for tally in tallies[start:])
+    groups = [*places, *(own for n, own in enumerate(suspects) if own not in (*places, *suspects[:n]))]
+    signals = [list(_signals(tallies, own)) for own in groups]
+    shares = [(own.hits, own.sizes) for place in signals for own in place]
+    shares += [own for group in groups for own in _recalls(timeline, tallies, group, label)]
+    first = first_back(shares, start, stop)
+    for group, place in zip(places, signals, strict=False):
+        found = [
+            SignalBack(
+                what=signal.what,
+                below=signal.limits[trip.column] if signal.limits else None,
+                label=signal.labels[trip.column] if signal.labels else None,
+                slice=group,
+                usual=trip.usual,
+                during=trip.away,
+                now=trip.back,
+                first=tallies[first].date,
+            )
+            for signal in place
+            if (trip := Move(signal.hits, signal.sizes, start, first).round_trip())
+            if abs(trip.away - trip.usual) > LEAST_MOVE[signal.what]
+        ]
+        if found:
+            return max(found, key=lambda own: abs(own.during - own.usual) - abs(own.now - own.usual))
+    return None
 
 
 def _recalls(
