@@ -11,7 +11,7 @@ from reportgen.results.record import Record
 class SharedSubjects(Record):
     """Cases come from far fewer subjects, or sites."""
 
-    omit_when_empty = ("are_sites",)
+    omit_when_empty = ("are_sites", "spanning_folds")
 
     column: str
     is_prefix: bool  # the subject is the beginning of its values
@@ -20,6 +20,7 @@ class SharedSubjects(Record):
     alike: Literal["mistakes", "scores", "labels"]  # what shows that a subject's cases are related
     is_sample: bool = False  # both counts are of a sample
     are_sites: bool = False
+    spanning_folds: int = 0  # those with cases in several folds, if the name shows them to be subjects
 
     @property
     def kind(self) -> Literal["subjects", "sites"]:

@@ -51,6 +51,23 @@ def test_a_pass_on_both_readings_stands_with_a_note(tmp_path):
     assert (results.verdict, [finding.severity for finding in found(results)]) == ("met", ["note"])
 
 
+@pytest.mark.parametrize(
+    ("held_as", "fold", "leaks"),
+    [
+        ("mrn", np.arange(1200) % 5, True),
+        ("file", np.arange(1200) % 5, True),
+        ("mrn", np.arange(1200) // 15 % 5, False),
+        ("origin", np.arange(1200) % 5, False),  # it may be a feature
+    ],
+)
+def test_found_subjects_that_span_folds_are_a_leak(tmp_path, held_as, fold, leaks):
+    table = simulated.patients(seeded(), 80, 15, 2, held_as).table | {"fold": fold}
+    results = evaluate(tmp_path, table, columns={"fold": "fold"}, require={"recall": 0.3})
+    expected = ("amber", "clusters-span-folds") if leaks else ("green", None)
+    assert (results.headline.tone, results.headline.finding) == expected
+    assert ("80 subjects (by" in text_of(results)) == leaks
+
+
 def test_an_accepted_finding_leaves_the_verdict(tmp_path):
     require = between(evaluate(tmp_path, SCANS), evaluate(tmp_path, SCANS, columns={"cluster": "mrn"}))
     results = evaluate(

@@ -30,9 +30,12 @@ class Effect:
         changes_an_outcome = any(plain != other for _, plain, other in outcomes)
         holds = bool(outcomes) and all(plain == other == "met" for _, plain, other in outcomes)
         self.severity: Severity = "note" if holds else "warning"
-        # The figure is of a model whose pass is at stake, or else of the one that it matters most to.
+        # The figure is of a model whose pass is at stake, or else of a judged one that it matters most to.
+        judged = {model for model, _, _ in outcomes}
         about = max(
-            repeats.leads, key=lambda name: (name in withdrawn, repeats.leads[name].widening), default=None
+            repeats.leads,
+            key=lambda name: (name in withdrawn, name in judged, repeats.leads[name].widening),
+            default=None,
         )
         lead = repeats.leads.get(about or "")
         self.facts: dict[str, Any] = {

@@ -17,6 +17,7 @@ from reportgen.results.estimate import Estimate, Estimates
 from reportgen.results.judgements import Finding, Group, JudgedRequirement, Outcome, worst
 from reportgen.results.measurements import Measurements
 from reportgen.results.models import ModelResult, SliceResult
+from reportgen.results.repeats import SharedSubjects
 from reportgen.results.search import NOTABLE_GAP, is_nearly_all, is_overtaken
 
 GRAVE_GAP = 0.05
@@ -25,14 +26,20 @@ FEWEST_TO_MISS = 3  # a good model may well miss every case of a smaller class
 
 
 class ClustersSpanFolds(Rule, code="clusters-span-folds", rank=70):
-    raised_when = "A cluster has cases in several folds."
+    raised_when = "A cluster, or a subject that the review finds, has cases in several folds."
     advice = "Assign folds by cluster, and train again."
     is_catch = True
 
+    shared: SharedSubjects | None = None  # where the config names no cluster
+
     @classmethod
     def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
+        found = (own.what for own in measured.repeats if isinstance(own.what, SharedSubjects))
+        shared = next((own for own in found if own.spanning_folds), None)
         if measured.provenance.clusters_spanning_folds:
             yield cls().finding("warning")
+        elif shared and "repeated-subjects" not in config.review.accept:
+            yield cls(shared=shared).finding("warning")
 
 
 class FoldsDifferInScale(Rule, code="folds-differ-in-scale", rank=75):

@@ -97,9 +97,18 @@ def shared_subjects(review: ReviewData, models: Sequence[Subject]) -> SubjectCol
                 alike=shown[0][1],
                 is_sample=review.is_sample,
                 are_sites=covariate.names_sites,
+                spanning_folds=_spanning_folds(covariate, review) if is_likely else 0,
             )
             found.append(SubjectColumn(facts, covariate, min(shown)[0]))
     return min(found, key=lambda own: (not own.covariate.names_subjects, own.p_value), default=None)
+
+
+def _spanning_folds(covariate: Covariate, review: ReviewData) -> int:
+    if review.cases.fold is None:
+        return 0
+    known = covariate.exact >= 0
+    pairs = np.unique([covariate.exact[known], review.cases.fold.codes[known]], axis=1)
+    return int((np.bincount(pairs[0]) > 1).sum())
 
 
 def _could_be_subjects(covariate: Covariate, review: ReviewData, samples_sites: bool) -> bool:
