@@ -24,7 +24,7 @@ def allowed_values(requirement: Requirement | JudgedRequirement) -> Limits:
     return (requirement.target, math.inf) if higher else (-math.inf, requirement.target)
 
 
-def rules_out(requirement: JudgedRequirement, low: float, high: float) -> bool:
+def rules_out(requirement: Requirement | JudgedRequirement, low: float, high: float) -> bool:
     """Say whether the whole of an interval misses the requirement."""
     floor, ceiling = allowed_values(requirement)
     return high < floor or low > ceiling

@@ -15,9 +15,10 @@ from reportgen.judge.findings.weak_spots import WeakSpot
 from reportgen.judge.losses import Place, gated_losses, gravity, place_of, trades, unaccepted_losses
 from reportgen.metrics import metric_named
 from reportgen.results.choices import Shift
+from reportgen.results.comparisons import Comparison
 from reportgen.results.document import Results
 from reportgen.results.judgements import WORST_FIRST, Finding, JudgedRequirement, Tone, binding, verdicts
-from reportgen.results.search import WeakGroup
+from reportgen.results.search import SIZEABLE_LOSS, WeakGroup
 
 
 class Standing:
@@ -55,8 +56,20 @@ class Standing:
         found = trades(self.results) if self.is_release else []
         return [loss for loss, gain in found if Differences.shows_gain(gain)]
 
-    def _gravity(self, loss: Shift) -> tuple[bool, float]:
-        return gravity(-loss.comparison.gain, loss.comparison.metric, self.lead)
+    def _gravity(self, loss: Shift) -> tuple[bool, bool, float]:
+        change = loss.comparison
+        return self._yields(change), *gravity(-change.gain, change.metric, self.lead)
+
+    def _yields(self, change: Comparison | None) -> bool:
+        """Say whether it is a loss where the scores were mended, in a release that has broken another group."""
+        return change is not None and change.detail.cause == "mended" and change.model in self._broken
+
+    @cached_property
+    def _broken(self) -> set[str]:
+        spots = (spot for own in self.open_findings for spot in self._weak_spots(own))
+        found = (spot.change for spot in spots if spot and spot.change and spot.is_much_worse)
+        losses = (*found, *(own.comparison for own in self.losses))
+        return {c.model for c in losses if c.detail.cause == "misplaced" and -c.gain >= SIZEABLE_LOSS}
 
     @cached_property
     def focus_name(self) -> str:
@@ -284,6 +297,7 @@ class Standing:
                 f.model not in (None, self.focus_name),
                 has_weak_slice and self._is_lesser_group(f),
                 -self.open_loss(f),
+                any(spot and self._yields(spot.change) for spot in self._weak_spots(f)),
                 self.is_inherited(f) and not self._misses_target(f),
                 any(spot and spot.reading == "improved" for spot in self._weak_spots(f)),
                 RULES[f.code].rank,
@@ -369,13 +383,13 @@ class Standing:
         outcome = self.decisive and self.decisive.outcome
         if self.setbacks or outcome == "not_met":
             spots = self._weak_spots(self.catches[0])
-            gravest = min(map(self._gravity, self.setbacks), default=(True, 0.0))
+            gravest = min(map(self._gravity, self.setbacks), default=(True, True, 0.0))
             is_loss = self.catches[0] in self.found_losses
             return bool(spots) and all(
                 own
                 and not (
                     (own.is_much_worse or (is_loss and own.is_new_fall))
-                    and gravity(own.loss, own.metric, self.lead) <= gravest
+                    and (self._yields(own.change), *gravity(own.loss, own.metric, self.lead)) <= gravest
                 )
                 for own in spots
             )

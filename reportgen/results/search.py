@@ -92,6 +92,7 @@ class WeakGroup(Record):
         "other_side",
         "ranked",
         "balances",
+        "bought",
         "only_fell",
         "slice_change",
     )
@@ -105,6 +106,7 @@ class WeakGroup(Record):
     baseline: Estimate | None  # on the same cases
     change: Comparison | None = None  # from the baseline, paired
     balances: list[Comparison] = []  # likewise, after a fall: the metrics that would make it a trade
+    bought: Comparison | None = None  # the gain on a proper measure that pays for a fall in an unlisted group
     others: Estimates = {}  # on the same cases, by model, of those that are not the baseline
     shift: RiskShift | None
     slice: Group | None = None  # the group under `slices` that is much the same cases

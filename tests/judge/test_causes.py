@@ -13,6 +13,7 @@ from reportgen.results.search import pays_for
 from tests.support.studies import evaluate, headline_of, text_of
 
 LEADS = {"f1": "balanced", "recall": "screening", "roc_auc": "ranking", "mcc": ["mcc", "f1"]}
+THREE = {"role": "predicted", "classes": 3}
 
 
 def moved(folder, risk, old, new, lead="f1", role="score", gates=(), margin=0.08, **settings):
@@ -108,3 +109,67 @@ def _class_groups(results):
 def test_the_heading_says_that_a_release_is_better(tmp_path, new, is_said):
     results = moved(tmp_path, 1.0, -2.0, new, "roc_auc")
     assert ("it is better than old on ROC AUC and passes" in text_of(results)) == is_said
+
+
+def bettered(folder, move=0.0, lead="f1", role="score", gates=(), classes=2, **settings):
+    """The new model learns `dose`, which lowers the risk of half the cases. Job "a" is off by `move`."""
+    rng = np.random.default_rng(0)
+    job, dose = rng.choice(list("abcdefgh"), 6000), rng.choice(["high", "low"], 6000, p=[0.7, 0.3])
+    known = rng.normal(0, 1.0, 6000)
+    risk = known + np.where(dose == "high", 1.0, -1.5) - 0.3
+    truth = 1 * (rng.random(6000) < expit(risk))
+    table = {"truth": truth, "job": job, "dose": dose}
+    other = rng.random(6000) < 0.2 * (classes - 2)
+    for name, own in (("old", known), ("new", risk + move * (job == "a"))):
+        table[name] = expit(own) if role == "score" else np.where(other, 2, own > 0)
+    table["truth"] = np.where(other, 2, truth)
+    settings |= {"report": "release", "priority": LEADS[lead]} | (
+        {"threshold": 0.5} if role == "score" else {}
+    )
+    require = [{"metric": lead, "max_drop": 0.05}, *gates]
+    return evaluate(folder, table, {"old": role, "new": role}, require=require, **settings)
+
+
+@pytest.mark.parametrize(
+    ("settings", "gain"),
+    [({"lead": "f1"}, "Brier score"), ({"lead": "recall"}, "Brier score"), (THREE, "accuracy")],
+)
+def test_a_better_model_may_give_up_recall_where_it_has_learnt_a_low_risk(tmp_path, settings, gain):
+    results = bettered(tmp_path, **settings)
+    assert headline_of(results).steps[0] == ShipThoughWeak("new", is_trade=True)
+    assert f"In return, {gain} there" in text_of(results)
+    assert "To make it count, gate the group or list it" in text_of(results)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"slices": ["dose"]},
+        THREE | {"slices": ["dose"]},
+        {"gates": [{"metric": "recall", "in_each": "dose", "group": "low", "max_drop": 0.1}]},
+        {"gates": [{"metric": "recall", "target": 0.6}]},
+        {"role": "predicted"},
+    ],
+    ids=["listed", "listed, of three classes", "gated", "newly under a target", "two classes, labels only"],
+)
+def test_that_loss_still_counts(tmp_path, settings):
+    assert not bettered(tmp_path, **settings).detail.may_ship
+
+
+def test_a_gate_on_another_group_of_its_column_does_not_make_it_count(tmp_path):
+    gate = {"metric": "recall", "in_each": "dose", "group": "high", "max_drop": 0.1}
+    assert bettered(tmp_path, gates=[gate]).detail.may_ship
+
+
+@pytest.mark.parametrize("lead", ["f1", "recall", "roc_auc"])
+@pytest.mark.parametrize("move", [-2.0, 2.0])
+def test_a_broken_segment_holds_a_better_model_and_leads_its_box(tmp_path, move, lead):
+    box = headline_of(bettered(tmp_path, move, lead))
+    assert box.decision == "hold"
+    assert "job" in [own.column for own in facts_of(box.leading).group.conditions]
+
+
+@pytest.mark.parametrize("slices", [["job"], ["dose"], ["job", "dose"]])
+def test_it_leads_whichever_columns_are_listed(tmp_path, slices):
+    results = bettered(tmp_path, -2.0, "recall", slices=slices)
+    assert "where job" in text_of(results).split("Hold new")[1].split("With new")[0]

@@ -102,6 +102,7 @@ class Weakness(Record):
         where = place if group.label is None else (model, None, group.label)
         changes = [*group.balances, *filter(None, [change])]
         gain = traded_for(results, where, group.metric, changes, (group.inside, group.baseline))
+        gain = gain or group.bought
         if gain and group.label is not None and _class_losses(results, model, group):
             gain = None  # the gate that accepts the class's loss would rule a trade out
         is_optional = isinstance(self, HiddenWeakGroup) and self.standing != "not_met"
@@ -117,9 +118,18 @@ class Weakness(Record):
         return results.detail.settings.report == "release" and is_news
 
     def is_redundant(self, results: Results, finding: Finding) -> bool:
-        """A group that is not behind the rest has nothing to tell, unless its loss holds the release."""
+        """A group that is not behind the rest has nothing to tell, unless its loss holds the release.
+
+        One that would hold it if the group were listed is told too.
+        """
         spots = self.weak_spots(results, finding.model)
-        return not self.group.is_behind and not any(spot and spot.holds_release for spot in spots)
+        holds = any(spot and spot.holds_release for spot in spots)
+        return not (self.group.is_behind or holds or self.counts_if_listed(results, finding.model))
+
+    def counts_if_listed(self, results: Results, model: str | None) -> bool:
+        """Say whether its loss is a trade only because the config does not name the group."""
+        (spot,) = self.weak_spots(results, model)
+        return spot is not None and spot.is_large_trade and spot.traded_for == self.group.bought
 
     def may_be_threshold(self, results: Results) -> bool:
         """A group's risk can explain why it is behind the rest, but not why it is behind the baseline."""

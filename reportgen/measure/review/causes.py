@@ -1,18 +1,23 @@
-"""Why a release loses in a group: its scores have moved, it loses everywhere, or a gated rate falls."""
+"""Why a release loses in a group: moved scores, a loss everywhere, a gated rate, or a gain that it buys."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
+
 from reportgen.config import Requirement
-from reportgen.measure.review.found_groups import FoundGroup
-from reportgen.measure.review.group_changes import change_of
+from reportgen.config.allowed import rules_out
+from reportgen.measure.review.found_groups import FoundGroup, rows_of
+from reportgen.measure.review.group_changes import change_in_all_classes, change_of
 from reportgen.measure.review.misplaced import Misplacement
-from reportgen.measure.review.targets import Target
+from reportgen.measure.review.targets import Target, as_in_file
 from reportgen.measure.subject import Subject
-from reportgen.metrics import Needs, metric_named
-from reportgen.metrics.decisions import RECALL, SPECIFICITY
+from reportgen.metrics import Metric, Needs, metric_named
+from reportgen.metrics.decisions import ACCURACY, RECALL, SPECIFICITY
+from reportgen.metrics.losses import BRIER
+from reportgen.metrics.roc_auc import ROC_AUC
 from reportgen.results.comparisons import Cause, Comparison
 from reportgen.stats.arrays import Bools
 from reportgen.stats.normal import critical
@@ -40,6 +45,49 @@ class Causes:
         if elsewhere and _is_as_large(elsewhere, change, stretch):
             return "general"
         return "mended" if any(own.has_mended(group.inside, shared, IF_LISTED) for own in moves) else None
+
+    def bought_by(self, group: FoundGroup, change: Comparison) -> Comparison | None:
+        """Give the gain, in its estimate, on a proper measure of a group where one rate falls.
+
+        A model that tells risks apart better must lower some scores, and a search will find where.
+        """
+        view, inside = self.subject.view, group.inside
+        is_rate = group.target.metric in (RECALL, SPECIFICITY)
+        if not is_rate or group.is_misplaced or change.gain_limits[1] >= 0:
+            return None
+        # Of two classes, accuracy would reward flagging nothing.
+        second = self._on(ROC_AUC if view.task.has_positive_class else ACCURACY, inside)
+        gain = self._on(BRIER, inside) or (None if view.task.has_positive_class else second)
+        if not (gain and gain.is_tested and gain.gain > 0):
+            return None
+        # Better calibration alone must not pay for a worse order, or for answers that leave the scores.
+        overall = self.change_in(group, np.ones_like(inside))
+        if any(own and own.gain_limits[1] < 0 for own in (second, overall)):
+            return None
+        is_barred = self._newly_misses_target(group) or self.of(group, change, IF_FOUND) == "misplaced"
+        return None if is_barred else gain
+
+    def _newly_misses_target(self, group: FoundGroup) -> bool:
+        view, label = self.subject.view, group.target.among
+        bars = [r for r in view.settings.bars if r.target is not None and r.is_for(self.subject.name)]
+        if not view.task.has_positive_class and label is not None:
+            names = view.settings.class_names
+            bars = [r for r in bars if r.label is None or names.get(r.label, r.label) == view.classes[label]]
+
+        def missed(model: Subject) -> set[Requirement]:
+            inside = as_in_file(model.view, self.drawn).group(rows_of(model, self.subject, group.inside))
+            levels = group.target.deciding_in(inside)
+            return {
+                r
+                for r in bars
+                if (own := levels.get(metric_named(r.metric).name)) and own.limits
+                if rules_out(r, *own.limits)
+            }
+
+        return bool(bars and missed(self.subject) - missed(self.baseline))
+
+    def _on(self, metric: Metric, inside: Bools) -> Comparison | None:
+        return change_in_all_classes(inside, metric, self.subject, self.baseline, self.drawn)
 
     def follows_from_gated(self, group: FoundGroup, column: str, value: str) -> bool:
         """Say whether a listed group's loss comes from the classes whose rates its own gates judge."""

@@ -13,6 +13,7 @@ from reportgen.measure.review.group_changes import is_loss, of_other
 from reportgen.measure.review.targets import Target, counts_mistakes_of
 from reportgen.metrics import Needs, metric_named, unaveraged
 from reportgen.results.comparisons import Cause, Comparison, PartComparison
+from reportgen.results.judgements import Group
 from reportgen.results.search import (
     SIZEABLE_LOSS,
     ListedCauses,
@@ -50,21 +51,22 @@ class Release(Causes):
         return next((own for own in lost if self._is_echo(found, -change.gain, [own.inside])), None)
 
     def sifted(self, groups: list[tuple[FoundGroup, Suspect]]) -> list[tuple[FoundGroup, Suspect]]:
-        groups = [(found, self._with_cause(found, own)) for found, own in groups]
+        groups = [(found, self._with_gain(found, self._with_cause(found, own))) for found, own in groups]
         echoes = set()
+        trades: list[FoundGroup] = []  # each may stand for another trade, but for no loss that holds
         changes = [(own.group.change, place) for place, (_, own) in enumerate(groups) if own.group.change]
         for gain, place in sorted((c.gain, place) for c, place in changes if c.gain < 0):
             found, suspect = groups[place]
             graver = [
                 own.inside
-                for own in self.held
+                for own in (*self.held, *(trades if suspect.group.bought else ()))
                 if own.target == found.target
                 or (found.target.among is None and not lies_in(found.inside, own.inside, self.subject.view))
             ]
             if self._is_echo(found, -gain, graver):
                 echoes.add(place)
             elif self._holds(suspect):
-                self.held.append(found)
+                (trades if suspect.group.bought else self.held).append(found)
         return [
             (found, replace(own, is_overtaken=self._is_overtaken(found, own.group)))
             for place, (found, own) in enumerate(groups)
@@ -119,6 +121,24 @@ class Release(Causes):
         update = {"change": change.caused_by(cause), "shift": None if is_broken else suspect.group.shift}
         group = suspect.group.model_copy(update=update)
         return replace(suspect, group=group, is_misplaced=suspect.is_misplaced or is_broken)
+
+    def _with_gain(self, found: FoundGroup, suspect: Suspect) -> Suspect:
+        """Nothing is bought in a group that the config names, or in the latest cases, which foretell use."""
+        group, change = suspect.group, suspect.group.change
+        if not change or suspect.is_latest or self._is_named(group.slice):
+            return suspect
+        gain = self.bought_by(found, change)
+        # A broken group that overlaps this one can hide the gain, but not that the scores were mended.
+        if not (gain and (gain.gain_limits[0] > 0 or change.detail.cause == "mended")):
+            return suspect
+        return replace(suspect, group=group.model_copy(update={"bought": gain}))
+
+    def _is_named(self, listed: Group | None) -> bool:
+        settings = self.subject.view.settings
+        gated = {(r.in_each, r.group) for r in settings.requirements if r.is_for(self.subject.name)}
+        return listed is not None and (
+            listed.column not in settings.only_gated or (listed.column, listed.value) in gated
+        )
 
     def _holds(self, suspect: Suspect) -> bool:
         """Only a loss that is sure to be told may stand for another."""

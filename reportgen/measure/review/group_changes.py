@@ -50,6 +50,17 @@ def change_in(pair: ModelPair, inside: Bools, label: int | None, metric: Metric)
     return replace(pair, model=own.group(inside), baseline=other.group(inside)).compare_as_given(metric)
 
 
+def change_in_all_classes(
+    inside: Bools, metric: Metric, subject: Subject, baseline: Subject, drawn: Sequence[float]
+) -> Comparison | None:
+    """Compare a group's cases of every class, if both models give what the metric needs."""
+    pair = model_pair(subject, baseline)
+    if not (pair.model.supplies(metric) and pair.baseline.supplies(metric)):
+        return None
+    pair = replace(pair, model=as_in_file(pair.model, drawn), baseline=as_in_file(pair.baseline, drawn))
+    return change_in(pair, inside[baseline.answered[subject.answered]], None, metric)
+
+
 def is_loss(change: Comparison | None) -> bool:
     if change is None or change.p_value is None:
         return False

@@ -7,12 +7,12 @@ from functools import partial
 import numpy as np
 
 from reportgen.config.allowed import overall_margins
+from reportgen.measure.review.causes import Causes
 from reportgen.measure.review.found_groups import Candidate, FoundGroup, is_repeat, lies_in, rows_of
 from reportgen.measure.review.group_changes import change_of, is_loss, other_risk
 from reportgen.measure.review.misplaced import Misplacement
 from reportgen.measure.review.peeling import TestOn, peeled_groups
 from reportgen.measure.review.targets import Target, targets, unguarded_targets
-from reportgen.measure.subject import Subject
 from reportgen.metrics import Needs
 from reportgen.results.search import (
     is_material,
@@ -24,11 +24,11 @@ MUCH_LARGER = 2  # times a group's loss, for one that overlaps it to be told as 
 
 
 def lost_groups(
-    model: Candidate, baseline: Subject, alpha: float, drawn: Sequence[float], known: Sequence[FoundGroup]
+    model: Candidate, causes: Causes, alpha: float, known: Sequence[FoundGroup]
 ) -> Iterator[FoundGroup]:
     """Search the paired differences, which show a loss whether or not the group ends up behind the rest."""
-    subject, view = model.subject, model.subject.view
-    for target in (own for own in targets(subject) if own.deciding and baseline is not subject):
+    subject, view, baseline, drawn = model.subject, model.subject.view, causes.baseline, causes.drawn
+    for target in (own for own in targets(subject) if own.deciding):
         if (
             baseline.view.predicted if target.metric.needs is Needs.DECISIONS else baseline.view.scores
         ) is None:
@@ -43,7 +43,11 @@ def lost_groups(
                 told.append(found)
                 yield found
         if peeled:
-            yield from _Uncovered(model, baseline, drawn, target, test_on, level).beside(told, shared)
+            uncovered = _Uncovered(model, causes, target, test_on, level)
+            further = uncovered.beside(told, shared)
+            yield from further
+            if traded := [own for own in (*told, *further) if uncovered.is_trade(own)]:
+                yield from replace(uncovered, traded=traded).beside([*told, *further], shared)
 
 
 @dataclass(frozen=True)
@@ -51,11 +55,13 @@ class _Uncovered:
     """The losses that would be left if gates accepted those that are told."""
 
     model: Candidate
-    baseline: Subject
-    drawn: Sequence[float]
+    causes: Causes
     target: Target
     test_on: TestOn
     alpha: float
+    traded: Sequence[
+        FoundGroup
+    ] = ()  # if given, no trade counts as a loss, so that none hides a broken group
 
     def beside(self, told: Sequence[FoundGroup], shared: Bools) -> list[FoundGroup]:
         """Search the other cases until no loss is left in them, and then for far worse groups that overlap.
@@ -72,8 +78,9 @@ class _Uncovered:
         for own in sorted(overlapping, key=lambda own: -self._loss(own, at_least=True)):
             if self._is_much_graver(own, held):
                 held.append(own)
-        parts = [part for own in held if (part := self._worst_part(own, held, shared))]
-        return held[first:] + list({frozenset(own.group): own for own in parts}.values())
+        parts = [part for own in (*held, *self.traded) if (part := self._worst_part(own, held, shared))]
+        found_now = {frozenset(own.group): own for own in (*held[first:], *parts)}
+        return list(found_now.values())
 
     def _leads(self, rows: Bools) -> Iterator[FoundGroup]:
         axes = [column.axis for column in self.model.columns]
@@ -88,11 +95,16 @@ class _Uncovered:
         The worst of many groups overstates its loss, so `at_least` takes the near end of its interval.
         """
         subject, view = self.model.subject, self.model.subject.view
-        change = change_of(found, subject, self.baseline, self.drawn)
-        shift = other_risk(found, subject, self.baseline, change, self.drawn)
+        change = change_of(found, subject, self.causes.baseline, self.causes.drawn)
+        shift = other_risk(found, subject, self.causes.baseline, change, self.causes.drawn)
         loss = -(change.high or 0.0) if at_least else -change.gain
         margins = overall_margins(view.settings.requirements, subject.name, change.metric)
-        return loss if is_loss(change) and is_material(loss, shift is not None, margins) else 0.0
+        is_large = is_loss(change) and is_material(loss, shift is not None, margins)
+        return loss if is_large and not (self.traded and self.is_trade(found)) else 0.0
+
+    def is_trade(self, found: FoundGroup) -> bool:
+        change = self.causes.change_in(found, found.inside)
+        return bool(change and is_loss(change) and self.causes.bought_by(found, change))
 
     def _is_left(self, found: FoundGroup, rest: Bools) -> bool:
         return bool(
@@ -118,19 +130,18 @@ class _Uncovered:
         view = self.model.subject.view
         cases = found.inside & self.target.rows(view)
         around = [own for own in held if lies_in(cases, own.inside, view)] or held
-        return self._loss(found, at_least=True) >= MUCH_LARGER * max(map(self._loss, around))
+        loss = self._loss(found, at_least=True)
+        return loss > 0 and loss >= MUCH_LARGER * max(map(self._loss, around), default=0.0)
 
 
-def misplaced_groups(
-    model: Candidate, baseline: Subject, alpha: float, drawn: Sequence[float]
-) -> Iterator[FoundGroup]:
+def misplaced_groups(model: Candidate, causes: Causes, alpha: float) -> Iterator[FoundGroup]:
     """Find losses that no deciding metric counts. Most are fair trades, so only a broken group's is kept."""
-    subject, view = model.subject, model.subject.view
+    subject, view, baseline, drawn = model.subject, model.subject.view, causes.baseline, causes.drawn
     shared = baseline.answered[subject.answered]
     axes = [column.axis for column in model.columns]
     declared = (index for index, column in enumerate(model.columns) if column.is_declared)
     listed: list[Group] = [(Span(i, code, code + 1),) for i in declared for code in range(axes[i].size + 1)]
-    for target in unguarded_targets(subject, baseline) if baseline is not subject else ():
+    for target in unguarded_targets(subject, baseline):
         moved = Misplacement.of(subject, baseline, target.among or 0)
         searched = peeled_groups(view, model.columns, target, alpha, moved.test, shared)
         suspects = [found for found in searched if moved.is_new(found.inside & shared)]

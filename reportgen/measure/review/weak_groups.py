@@ -79,15 +79,14 @@ def weak_groups(
                     (replace(lead, inside=inside, log_p=log_p, is_runner_up=False), len(known), finder)
                 )
         uncut = model.uncut()
-        if baseline and view.settings.report == "release":
-            for found in lost_groups(uncut, baseline, alpha, drawn, [one for one, _, _ in known]):
+        if release := releases.get(subject.name):
+            for found in lost_groups(uncut, release, alpha, [one for one, _, _ in known]):
                 known.append((replace(found, is_by_loss=True), len(known), uncut))
             for finder in [model] if uncut is model else [uncut, model]:
-                for found in misplaced_groups(finder, baseline, alpha, drawn):
+                for found in misplaced_groups(finder, release, alpha):
                     known = [own for own in known if not is_repeat(found, own[0], view)]
                     known.append((found, max((key + 1 for _, key, _ in known), default=0), finder))
-        if subject.name in releases:
-            known = _narrowed(known, releases[subject.name])
+            known = _narrowed(known, release)
         others = [own.subject for own in models if own is not model and own.subject is not baseline]
         described = []
         for found, key, finder in known:
@@ -123,8 +122,8 @@ def weak_groups(
             is_latest = is_latest_stretch(found.group, finder.columns)
             kept = if_worse(group.model_copy(update=update), deciding, is_latest, key)
             described += [(found, replace(own, is_misplaced=found.is_misplaced)) for own in kept]
-        if subject.name in releases:
-            described = releases[subject.name].sifted(described)
+        if release:
+            described = release.sifted(described)
         tried = len(targets(subject)) * groups_tried(uncut.columns)
         suspects[subject.name] = with_changes_corrected([own for _, own in described], view.confidence, tried)
     return suspects
