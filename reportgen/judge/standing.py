@@ -61,7 +61,7 @@ class Standing:
         return self._yields(change), *gravity(-change.gain, change.metric, self.lead)
 
     def _yields(self, change: Comparison | None) -> bool:
-        """Say whether it is a loss where the scores were mended, in a release that has broken another group."""
+        """Say whether it is a loss where the scores were mended, while another group has broken."""
         return change is not None and change.detail.cause == "mended" and change.model in self._broken
 
     @cached_property

@@ -173,3 +173,21 @@ def test_a_broken_segment_holds_a_better_model_and_leads_its_box(tmp_path, move,
 def test_it_leads_whichever_columns_are_listed(tmp_path, slices):
     results = bettered(tmp_path, -2.0, "recall", slices=slices)
     assert "where job" in text_of(results).split("Hold new")[1].split("With new")[0]
+
+
+def lost_feature(folder, seed, kept, shift=0.0):
+    """`ward` lowers the risk of the cases with the highest scores. The new model keeps a share of that."""
+    rng = np.random.default_rng(seed)
+    ward, job = rng.random(4000) < 0.27, rng.choice(list("abcd"), 4000)
+    known = rng.normal(-1.7, 0.8, 4000) + 2.6 * ward
+    table = {"truth": 1 * (rng.random(4000) < expit(known - 1.1 * ward)), "ward": ward, "job": job}
+    table |= {"old": expit(known - 1.1 * ward), "new": expit(known - 1.1 * kept * ward + shift)}
+    settings = {"report": "release", "priority": "screening", "threshold": 0.3}
+    require = [{"metric": "recall", "max_drop": 0.03}]
+    return evaluate(folder, table, {"old": "score", "new": "score"}, require=require, **settings)
+
+
+@pytest.mark.parametrize(("kept", "shift", "blamed"), [(0.4, 0.0, ["ward"]), (1.0, 0.7, [])])
+def test_a_group_that_fills_a_range_of_scores_is_found_by_its_loss(tmp_path, kept, shift, blamed):
+    found = Standing(lost_feature(tmp_path, 0, kept, shift)).found_losses
+    assert [own.column for finding in found for own in facts_of(finding).group.conditions] == blamed

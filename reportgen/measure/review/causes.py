@@ -10,7 +10,7 @@ import numpy as np
 from reportgen.config import Requirement
 from reportgen.config.allowed import rules_out
 from reportgen.measure.review.found_groups import FoundGroup, rows_of
-from reportgen.measure.review.group_changes import change_in_all_classes, change_of
+from reportgen.measure.review.group_changes import FOR_A_LOSS, change_in_all_classes, change_of
 from reportgen.measure.review.misplaced import Misplacement
 from reportgen.measure.review.targets import Target, as_in_file
 from reportgen.measure.subject import Subject
@@ -39,6 +39,11 @@ class Causes:
         moves = [own for side, own in enumerate(self._moves) if group.target.among in (None, side)]
         if any(own.has_broken(group.inside, shared, alpha) for own in moves):
             return "misplaced"
+        # A group that has a range of scores much to itself hides its excess, but not its Brier score.
+        if any(own.has_drifted(group.inside, shared, IF_LISTED) for own in moves):
+            brier = self._on(BRIER, group.inside)
+            if brier and brier.gain_limits[1] < 0 and (brier.p_value or 0.0) <= FOR_A_LOSS:
+                return "misplaced"
         elsewhere = self.change_in(group, ~group.inside)
         # A group that was picked for its mistakes needs more proof of losing more.
         stretch = max(critical(1 - 2 * alpha) / critical(self.subject.view.confidence), 1.0)

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from reportgen.config.allowed import overall_margins
-from reportgen.measure.review.causes import Causes
+from reportgen.measure.review.causes import IF_FOUND, Causes
 from reportgen.measure.review.found_groups import Candidate, FoundGroup, is_repeat, lies_in, rows_of
 from reportgen.measure.review.group_changes import change_of, is_loss, other_risk
 from reportgen.measure.review.misplaced import Misplacement
@@ -147,6 +147,17 @@ def misplaced_groups(model: Candidate, causes: Causes, alpha: float) -> Iterator
         suspects = [found for found in searched if moved.is_new(found.inside & shared)]
         for group, log_p in moved.among(listed, axes, shared, alpha / 2) if listed else ():
             suspects.append(FoundGroup(target, group, members(group, axes), log_p))
+        if not target.ranks_one_class:
+            by_loss = partial(
+                target.loss_test, view, rows_of(subject, baseline, target.outputs(baseline.view))
+            )
+            for found in peeled_groups(view, model.columns, target, alpha, by_loss, shared):
+                is_new = not any(is_repeat(found, own, view) for own in suspects)
+                if (
+                    is_new
+                    and causes.of(found, change_of(found, subject, baseline, drawn), IF_FOUND) == "misplaced"
+                ):
+                    suspects.append(found)
         for found in suspects:
             if is_loss(change_of(found, subject, baseline, drawn)):
                 yield replace(found, is_misplaced=True, is_by_loss=True)

@@ -75,6 +75,17 @@ class Misplacement:
         is_further = dot(mass, self.new) > abs(dot(mass, self.old))
         return bool(is_further and self.among([(Span(0, 1, 2),)], [axis], kept, alpha))
 
+    def has_drifted(self, inside: Bools, kept: Bools, alpha: float) -> bool:
+        """Say whether a group is shown to be further off its risk than it was, however far that is."""
+        mass, growth = (
+            self.view.design.mass * (inside & kept),
+            replace(self, new=self.new - self.old).test(kept),
+        )
+        if growth is None or dot(mass, self.new) <= abs(dot(mass, self.old)):
+            return False
+        axis = Axis(inside.astype(np.uint16), 2, False, True)
+        return growth.confirm((Span(0, 1, 2),), [axis]) <= math.log(alpha)
+
     def has_mended(self, inside: Bools, kept: Bools, alpha: float) -> bool:
         """Say whether the baseline had a group off its risk the other way, and further off than it is now."""
         return replace(self, new=-self.old, old=-self.new).has_broken(inside, kept, alpha)
