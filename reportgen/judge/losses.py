@@ -10,7 +10,7 @@ from reportgen.results.comparisons import Comparison, Pair, PartComparison
 from reportgen.results.document import Results
 from reportgen.results.estimate import Estimate
 from reportgen.results.judgements import JudgedRequirement
-from reportgen.results.search import SIZEABLE_LOSS, is_within_margin, pays_for
+from reportgen.results.search import LOSS_AT_ANOTHER_RISK, SIZEABLE_LOSS, is_within_margin, pays_for
 
 Place = tuple[str | None, str | None, str]  # a model, then a column and its value, or None and a class
 
@@ -26,6 +26,13 @@ def gravity(loss: float, metric: str, lead: str) -> tuple[bool, float]:
     """
     leads = metric == lead and metric_named(lead).needs is Needs.DECISIONS and loss >= SIZEABLE_LOSS
     return not leads, -loss
+
+
+def is_collapse(change: Comparison | None) -> bool:
+    """Say whether a group is sure to have lost a great deal, and more than the other cases have."""
+    if change is None or change.detail.cause in ("general", "mended"):
+        return False
+    return change.gain_limits[1] <= -LOSS_AT_ANOTHER_RISK
 
 
 def pair_of(results: Results, model: str | None) -> Pair | None:

@@ -12,7 +12,15 @@ from reportgen.judge.findings.hidden import HiddenWeakGroup
 from reportgen.judge.findings.size import FewCases, FewClusters
 from reportgen.judge.findings.skill import NoBetterThanConstant
 from reportgen.judge.findings.weak_spots import WeakSpot
-from reportgen.judge.losses import Place, gated_losses, gravity, place_of, trades, unaccepted_losses
+from reportgen.judge.losses import (
+    Place,
+    gated_losses,
+    gravity,
+    is_collapse,
+    place_of,
+    trades,
+    unaccepted_losses,
+)
 from reportgen.metrics import metric_named
 from reportgen.results.choices import Shift
 from reportgen.results.comparisons import Comparison
@@ -298,12 +306,26 @@ class Standing:
                 has_weak_slice and self._is_lesser_group(f),
                 -self.open_loss(f),
                 any(spot and self._yields(spot.change) for spot in self._weak_spots(f)),
+                self._is_part_of_collapse(f, caught),
                 self.is_inherited(f) and not self._misses_target(f),
                 any(spot and spot.reading == "improved" for spot in self._weak_spots(f)),
                 RULES[f.code].rank,
                 facts_of(f).place_in_kind(self.results, f.model),
             ),
         )
+
+    def _has_collapsed(self, finding: Finding) -> bool:
+        spots = self._weak_spots(finding) if facts_of(finding).found_group() else []
+        return any(spot and spot.is_much_worse and is_collapse(spot.change) for spot in spots)
+
+    def _is_part_of_collapse(self, finding: Finding, others: list[Finding]) -> bool:
+        """Say whether it is one class's loss within a group that has collapsed over all of its classes."""
+        part = facts_of(finding).found_group()
+        if part is None or part.label is None:
+            return False
+        fallen = (own for own in others if own.model == finding.model and self._has_collapsed(own))
+        wholes = filter(None, (facts_of(own).found_group() for own in fallen))
+        return any(own.label is None and {*own.conditions} <= {*part.conditions} for own in wholes)
 
     def is_comparators(self, finding: Finding) -> bool:
         """Say whether it is a flaw of an appendix's baseline that leaves the comparison sound."""
@@ -380,7 +402,9 @@ class Standing:
         """Say whether the gravest catch is a weakness that weighs less than what else holds the release."""
         if self.critical or not self.catches:
             return False
-        outcome = self.decisive and self.decisive.outcome
+        outcome, first = self.decisive and self.decisive.outcome, self.catches[0]
+        if self._has_collapsed(first) and not any(self._outweighs(own, first) for own in self.setbacks):
+            return False
         if self.setbacks or outcome == "not_met":
             spots = self._weak_spots(self.catches[0])
             gravest = min(map(self._gravity, self.setbacks), default=(True, True, 0.0))
@@ -394,6 +418,11 @@ class Standing:
                 for own in spots
             )
         return outcome == "inconclusive" and self.is_inherited(self.catches[0])
+
+    def _outweighs(self, setback: Shift, collapse: Finding) -> bool:
+        """A collapse in a group says where to look, which a class that loses less does not."""
+        loss = max(spot.loss for spot in self._weak_spots(collapse) if spot)
+        return setback.column is not None or -setback.comparison.gain >= loss
 
     @property
     def catch_explains_verdict(self) -> bool:

@@ -9,6 +9,7 @@ from reportgen.judge.accepting import Gate, accepting_gates
 from reportgen.judge.findings import RULES, facts_of
 from reportgen.judge.findings.thresholds import ThresholdWouldMeet
 from reportgen.judge.findings.weak_spots import weak_spot
+from reportgen.judge.losses import is_collapse
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements import Statement
 from reportgen.judge.statements.gates import pool_tiny_groups
@@ -122,6 +123,10 @@ def next_steps(standing: Standing) -> list[Statement]:
         steps = [step for step in steps if not _doubts_the_limit(standing, step)]
     if is_led_by_setback and any(isinstance(step, KeepBaseline) for step in steps):
         steps.append(FindCause(_source(standing)))
+    elif is_led_by_setback and not (standing.critical or standing.mix_up):
+        source = _source(standing)
+        if source.column is not None and is_collapse(source.comparison) and Settle in map(type, steps):
+            steps.insert(0, FindCause(source))
     # Where gates are offered, all else that holds the release is told too.
     is_met = standing.decisive is not None and standing.decisive.outcome == "met"
     if stated and standing.is_release and standing.decisive and (is_met or WeighTheLoss in map(type, steps)):
