@@ -51,8 +51,8 @@ class Causes:
             return "general"
         return "mended" if any(own.has_mended(group.inside, shared, IF_LISTED) for own in moves) else None
 
-    def bought_by(self, group: FoundGroup, change: Comparison) -> Comparison | None:
-        """Give the gain, in its estimate, on a proper measure of a group where one rate falls.
+    def bought_by(self, group: FoundGroup, change: Comparison, needs_proof: bool = True) -> Comparison | None:
+        """Give the gain on a proper measure of a group where one rate falls.
 
         A model that tells risks apart better must lower some scores, and a search will find where.
         """
@@ -69,8 +69,10 @@ class Causes:
         overall = self.change_in(group, np.ones_like(inside))
         if any(own and own.gain_limits[1] < 0 for own in (second, overall)):
             return None
-        is_barred = self._newly_misses_target(group) or self.of(group, change, IF_FOUND) == "misplaced"
-        return None if is_barred else gain
+        cause = self.of(group, change, IF_FOUND)
+        # A broken group that overlaps this one can hide the gain, but not that the scores were mended.
+        is_shown = gain.gain_limits[0] > 0 or cause == "mended" or not needs_proof
+        return gain if is_shown and cause != "misplaced" and not self._newly_misses_target(group) else None
 
     def _newly_misses_target(self, group: FoundGroup) -> bool:
         view, label = self.subject.view, group.target.among

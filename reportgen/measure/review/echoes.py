@@ -127,11 +127,7 @@ class Release(Causes):
         group, change = suspect.group, suspect.group.change
         if not change or suspect.is_latest or self._is_named(group.slice):
             return suspect
-        gain = self.bought_by(found, change)
-        # A broken group that overlaps this one can hide the gain, but not that the scores were mended.
-        if not (gain and (gain.gain_limits[0] > 0 or change.detail.cause == "mended")):
-            return suspect
-        return replace(suspect, group=group.model_copy(update={"bought": gain}))
+        return replace(suspect, group=group.model_copy(update={"bought": self.bought_by(found, change)}))
 
     def _is_named(self, listed: Group | None) -> bool:
         settings = self.subject.view.settings

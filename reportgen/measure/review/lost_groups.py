@@ -92,7 +92,8 @@ class _Uncovered:
     def _loss(self, found: FoundGroup, at_least: bool = False) -> float:
         """Give its loss if that holds the release, and else 0.
 
-        The worst of many groups overstates its loss, so `at_least` takes the near end of its interval.
+        The worst of many groups overstates its loss, so `at_least` takes the near end of its interval,
+        and lets even an unproven gain make a trade of it.
         """
         subject, view = self.model.subject, self.model.subject.view
         change = change_of(found, subject, self.causes.baseline, self.causes.drawn)
@@ -100,11 +101,11 @@ class _Uncovered:
         loss = -(change.high or 0.0) if at_least else -change.gain
         margins = overall_margins(view.settings.requirements, subject.name, change.metric)
         is_large = is_loss(change) and is_material(loss, shift is not None, margins)
-        return loss if is_large and not (self.traded and self.is_trade(found)) else 0.0
+        return loss if is_large and not (self.traded and self.is_trade(found, not at_least)) else 0.0
 
-    def is_trade(self, found: FoundGroup) -> bool:
+    def is_trade(self, found: FoundGroup, needs_proof: bool = True) -> bool:
         change = self.causes.change_in(found, found.inside)
-        return bool(change and is_loss(change) and self.causes.bought_by(found, change))
+        return bool(change and is_loss(change) and self.causes.bought_by(found, change, needs_proof))
 
     def _is_left(self, found: FoundGroup, rest: Bools) -> bool:
         return bool(
