@@ -63,16 +63,14 @@ class Causes:
         # Of two classes, accuracy would reward flagging nothing.
         second = self._on(ROC_AUC if view.task.has_positive_class else ACCURACY, inside)
         gain = self._on(BRIER, inside) or (None if view.task.has_positive_class else second)
-        if not (gain and gain.is_tested and gain.gain > 0):
+        if not (gain and gain.is_tested and (gain.gain_limits[0] if needs_proof else gain.gain) > 0):
             return None
         # Better calibration alone must not pay for a worse order, or for answers that leave the scores.
         overall = self.change_in(group, np.ones_like(inside))
         if any(own and own.gain_limits[1] < 0 for own in (second, overall)):
             return None
-        cause = self.of(group, change, IF_FOUND)
-        # A broken group that overlaps this one can hide the gain, but not that the scores were mended.
-        is_shown = gain.gain_limits[0] > 0 or cause == "mended" or not needs_proof
-        return gain if is_shown and cause != "misplaced" and not self._newly_misses_target(group) else None
+        is_barred = self.of(group, change, IF_FOUND) == "misplaced" or self._newly_misses_target(group)
+        return None if is_barred else gain
 
     def _newly_misses_target(self, group: FoundGroup) -> bool:
         view, label = self.subject.view, group.target.among

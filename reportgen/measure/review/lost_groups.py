@@ -153,11 +153,8 @@ def misplaced_groups(model: Candidate, causes: Causes, alpha: float) -> Iterator
                 target.loss_test, view, rows_of(subject, baseline, target.outputs(baseline.view))
             )
             for found in peeled_groups(view, model.columns, target, alpha, by_loss, shared):
-                is_new = not any(is_repeat(found, own, view) for own in suspects)
-                if (
-                    is_new
-                    and causes.of(found, change_of(found, subject, baseline, drawn), IF_FOUND) == "misplaced"
-                ):
+                cause = causes.of(found, change_of(found, subject, baseline, drawn), IF_FOUND)
+                if cause == "misplaced" and not any(is_repeat(found, own, view) for own in suspects):
                     suspects.append(found)
         for found in suspects:
             if is_loss(change_of(found, subject, baseline, drawn)):
