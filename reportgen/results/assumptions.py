@@ -69,6 +69,8 @@ def _without_answers(model: ModelResult) -> ModelResult:
     rows = [row for row in detail.thresholds if not row.reported]
     folds = [fold.model_copy(update={"metrics": scored(fold.metrics)}) for fold in detail.folds]
     unset = dict.fromkeys(["decided_by", "cells", "risk", "prevalence_curve"])
+    gaps = detail.abstentions
+    gaps = gaps and gaps.model_copy(update={"as_errors": scored(gaps.as_errors)})
     in_use = model.at_prevalence and model.at_prevalence.model_copy(update={"metrics": scored(model.in_use)})
     return model.model_copy(
         update=dict.fromkeys(["threshold", "counts", "matrix"])
@@ -77,7 +79,13 @@ def _without_answers(model: ModelResult) -> ModelResult:
             "at_prevalence": in_use,
             "slices": [part.model_copy(update={"metrics": scored(part.metrics)}) for part in model.slices],
             "detail": detail.model_copy(
-                update=unset | {"thresholds": rows, "folds": folds, "split_histogram": detail.histogram}
+                update=unset
+                | {
+                    "thresholds": rows,
+                    "folds": folds,
+                    "split_histogram": detail.histogram,
+                    "abstentions": gaps,
+                }
             ),
         }
     )
