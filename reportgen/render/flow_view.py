@@ -17,7 +17,8 @@ REASONS = {
     "no_reference": NO_TRUTH,
     "conflicting_reference": "different true labels in .*",
     "no_result": "no (prediction|score|row in)( .*)?",
-    "no_identifier": "no (id|cluster)",
+    "no_identifier": "no id",
+    "no_cluster": "no cluster",
     "no_weight": "no weight|a weight of 0",
 }
 

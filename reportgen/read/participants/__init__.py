@@ -8,10 +8,9 @@ import numpy as np
 
 from reportgen.cases import ABSTAINED
 from reportgen.config import Config
-from reportgen.read.column_names import words
 from reportgen.read.notes import Notes
 from reportgen.read.participants.columns import Described, check_fit, described
-from reportgen.read.review.names import OF_AN_ID
+from reportgen.read.review.names import unit_named
 from reportgen.read.rows.aggregate import case_key, contributes, is_verified
 from reportgen.read.rows.collect import Rows
 from reportgen.results.participants import Characteristic, ParticipantGroup, Participants, Summary
@@ -55,7 +54,7 @@ def participants_of(rows: Rows, cohorts: Mapping[str, Rows], config: Config, not
     counts = [[int(each["n"][group.within(each)].sum()) for each in sizes] for group in groups]
     return Participants(
         models=list(rows.sample.models),
-        cluster_noun=_cluster_noun(rows),
+        cluster_noun=_cluster_noun(rows, config),
         has_mixed_clusters=bool(clusters and db.value(f"SELECT bool_or(is_mixed) FROM {clusters}")),
         weighted="weight" in rows.staging.shared,
         groups=[
@@ -163,9 +162,8 @@ def _summary(found: Mapping[str, Any], within: Any, categories: Floats | None) -
     return Summary(missing=missing, counts=list(map(int, counts)), shares=shares)
 
 
-def _cluster_noun(rows: Rows) -> str | None:
+def _cluster_noun(rows: Rows, config: Config) -> str | None:
     """Take the "patient" of "patient_id". It is None where the clusters are the cases themselves."""
     for table, column in () if rows.readings else rows.sample.extras.get("cluster", []):
-        nouns = [word for word in words(table.names[column]) - OF_AN_ID if word.isascii() and word[3:]]
-        return nouns[0] if len(nouns) == 1 else "cluster"
+        return unit_named(table.names[column], config.wording.case) or "cluster"
     return None

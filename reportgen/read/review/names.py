@@ -28,6 +28,7 @@ SITE = _set(
     "site centre center hospital clinic practice ward facility institution lab laboratory school classroom "
     "village farm"
 )
+SHORTHAND = _set("pat pt subj mrn pid")
 OF_AN_ID = ID | _set("name number no nr num code key hash")
 OF_A_SITE = OF_AN_ID | _set("study trial")
 ROW_NUMBERS = _set("index idx row rownum rownumber rowno unnamed0 level0")
@@ -49,6 +50,15 @@ def names_subjects(name: str) -> bool:
 
 def names_sites(name: str) -> bool:
     return _names_one_of(SITE, name, OF_A_SITE)
+
+
+def unit_named(name: str, own: str | None) -> str | None:
+    """Give the noun in "patient_id", if it is the config's `own` or a known one for a subject or site."""
+    noun, *others = words(name) - OF_A_SITE or {""}
+    known = (SUBJECT | SITE | {(own or "").lower()}) - SHORTHAND
+    return next(
+        (word for word in (noun, noun.removesuffix("id")) if word and word in known and not others), None
+    )
 
 
 def says_id(name: str) -> bool:
