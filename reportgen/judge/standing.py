@@ -1,6 +1,7 @@
 """Where each model stands on its requirements and findings, and which one a report is mainly about."""
 
 from collections import Counter
+from collections.abc import Collection
 from functools import cached_property
 from typing import Literal
 
@@ -9,6 +10,7 @@ from reportgen.judge.findings import RULES, facts_of
 from reportgen.judge.findings.exclusions import SelectiveExclusion
 from reportgen.judge.findings.groups import WeakSlice
 from reportgen.judge.findings.hidden import HiddenWeakGroup
+from reportgen.judge.findings.rule import Rule
 from reportgen.judge.findings.size import FewCases, FewClusters
 from reportgen.judge.findings.skill import NoBetterThanConstant
 from reportgen.judge.findings.weak_spots import WeakSpot
@@ -21,6 +23,7 @@ from reportgen.judge.losses import (
     trades,
     unaccepted_losses,
 )
+from reportgen.judge.peers import Peer, peers
 from reportgen.metrics import metric_named
 from reportgen.results.choices import Shift
 from reportgen.results.comparisons import Comparison
@@ -341,19 +344,14 @@ class Standing:
             if f.model in (finding.model, *self.candidates)
         ]
 
-    def as_weak(self, finding: Finding) -> list[str]:
-        """Name the candidates without this finding whose value in its group is in its interval, or worse."""
-        found = facts_of(finding).in_group(self.results, finding.model)
-        if not (found and finding.model in found[1]):
-            return []
-        gain, values, named = metric_named(found[0]).gain, found[1], {f.model for f in self.alike(finding)}
-        own = values[finding.model]
-        return [
-            name
-            for name in self.candidates
-            if name not in named and name in values and not values[name].undefined
-            if any(gain(limit, values[name].point) <= 0 for limit in (own.point, *(own.limits or ())))
-        ]
+    def as_weak(self, finding: Finding) -> list[Peer]:
+        """List the candidates without this finding that are weak in its group too, any that pass first."""
+        named = {own.model for own in self.alike(finding)}
+        return self.peers(facts_of(finding), finding.model, named)
+
+    def peers(self, facts: Rule, model: str | None, named: Collection[str | None]) -> list[Peer]:
+        others = [name for name in self.candidates if name != model and name not in named]
+        return sorted(peers(self.results, facts, model, others), key=lambda own: not own.passes)
 
     def _misses_target(self, finding: Finding) -> bool:
         return facts_of(finding).misses_target(self.results, finding.model)

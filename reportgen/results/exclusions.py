@@ -37,12 +37,13 @@ class Abstentions(Record):
 class Reading(Record):
     """A requirement's figure once the cases that were left out, or that repeat, are allowed for."""
 
-    omit_when_empty = ("repeats", "column")
+    omit_when_empty = ("repeats", "column", "all_as")
 
     estimate: Estimate | None = None
     comparison: Comparison | None = None  # for max_drop
     unanswered: int = 0  # the model's
     counted_as: CountedAs = "mistakes"
+    all_as: Literal["negative", "positive"] | None = None  # the unanswered, in place of `counted_as`
     baseline_absent: int = 0  # cases that the baseline never scored, counted as right for it
     unlabelled: int = 0  # the labelled cases are weighted up to stand for them
     unverified: int = 0  # those among them that no labelled case can stand for

@@ -112,8 +112,36 @@ def test_a_heading_about_one_model_gives_a_rival_that_is_as_weak(tmp_path):
     table = joined(a=two_models((360, 0, 30, 10), FEWER_ALARMS), b=two_models((32, 0, 0, 8), (10, 10, 1, 29)))
     results = evaluate(tmp_path, table, MODELS, slices=["site"])
     (weak,) = ReportView(results).catches
-    assert (weak.model, ReportView(results).as_weak(weak)) == ("new", ["old"])
+    assert (weak.model, [own.model for own in ReportView(results).as_weak(weak)]) == ("new", ["old"])
     assert "(80.0%, against 97.5% in the other cases; for old, 80.0% in that group)" in text_of(results)
+    assert "The catch. For new, recall is 80.0% there" in text_of(results)
+
+
+@pytest.mark.parametrize(("found", "is_told"), [(66, True), (100, False)])
+def test_a_model_that_passes_is_told_in_a_rivals_weak_group_if_it_misses_there(tmp_path, found, is_told):
+    a, b = (1900, 0, 0, 100), (10, 0, found - 10, 100 - found)
+    table = joined(a=two_models(a, FEWER_ALARMS), b=two_models(b, (10, 10, 1, 29)))
+    table["new"][0] = ""  # so the two have not quite the same cases
+    target = [{"metric": "recall", "target": 0.85, "model": "new"}]
+    results = evaluate(
+        tmp_path, table, MODELS, slices=["site"], require=target, missing="drop", report="appendix"
+    )
+    # As if its own gap were not significant.
+    results = results.model_copy(update={"findings": [f for f in results.findings if f.model != "new"]})
+    report = ReportView(results)
+    (weak,) = (f for f in report.findings if (f.code, f.detail.get("value")) == ("weak-slice", "b"))
+    assert [(own.model, own.passes, own.misses_target) for own in report.as_weak(weak)] == [
+        ("new", True, True)
+    ] * is_told
+    assert ("which did not meet the overall target" in text_of(results)) == is_told
+
+
+def test_the_box_gives_the_largest_loss_and_a_further_gain(tmp_path):
+    table = two_models((300, 0, 90, 10), (20, 0, 60, 3920))
+    order = ["recall", "specificity", "precision", "npv"]
+    results = evaluate(tmp_path, table, MODELS, priority=order, report="appendix")
+    pick = ReportView(results).headline.pick
+    assert (pick.behind_on, pick.largest_loss, pick.ahead_on) == (order[1:3], "precision", ["npv"])
 
 
 def test_net_benefits_at_different_risks_are_not_set_side_by_side(tmp_path):

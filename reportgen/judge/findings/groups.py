@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Self
 
 from reportgen.config import Config
-from reportgen.judge.differences import lack_each_others_cases
 from reportgen.judge.findings.fallen_classes import WeakClasses
 from reportgen.judge.findings.reach import against_target, group_against
 from reportgen.judge.findings.rule import ROUNDING, Raised, Rule, answers_given, true_classes
@@ -152,7 +151,6 @@ class WeakSlice(Rule, code="weak-slice", rank=90):
         return self.metric, {
             own.name: part.metrics[self.metric]
             for own in results.models
-            if own.name == model or not lack_each_others_cases(results, model, own.name)
             for part in own.slices
             if (part.column, part.value) == (self.column, self.value)
         }

@@ -186,11 +186,7 @@ class HiddenWeakGroup(Weakness, Rule, code="hidden-weak-group", rank=66):
     def in_group(self, results: Results, model: str | None) -> tuple[str, Estimates]:
         group, baseline = self.group, results.detail.settings.baseline
         known = ((baseline, group.baseline), *group.others.items(), (model, group.inside))
-        return group.metric, {
-            name: value
-            for name, value in known
-            if name and value and (name == model or not lack_each_others_cases(results, model, name))
-        }
+        return group.metric, {name: value for name, value in known if name and value}
 
     def needs_gate(self, results: Results, model: str | None) -> bool:
         group = self.group

@@ -35,10 +35,15 @@ class Ahead(Pick):
     possible_gain: float | None  # that interval's other end
     at_risk: str  # the model with that loss: the winner, unless it is a release's baseline
     doubted: list[Comparison]  # of the tied, those whose interval leaves out zero
+    ahead_on: list[str]  # the priority's other metrics on which the winner is shown to be better
 
     @property
     def behind_on(self) -> list[str]:
         return [comparison.metric for comparison in self.price]
+
+    @property
+    def largest_loss(self) -> str | None:
+        return max(self.price, key=lambda own: abs(own.gain)).metric if self.price else None
 
 
 class OnlyOneLeft(Pick):
@@ -92,7 +97,12 @@ def pick(standing: Standing) -> Pick | None:
     loss = _possible_loss(at_risk, compared[tied[0]]) if tied else None
     gain = _possible_loss(rival if at_risk == winner else winner, compared[tied[0]]) if tied else None
     doubted = [c for name in tied if (c := compared[name]) and _is_lost_to_correction(c, versus)]
-    return Ahead(choice, near, verdict, deciding, rival, tied, untested, price, loss, gain, at_risk, doubted)
+    ahead = [
+        name for name, c in compared.items() if c and name != deciding.metric and versus.favoured(c) == winner
+    ]
+    return Ahead(
+        choice, near, verdict, deciding, rival, tied, untested, price, loss, gain, at_risk, doubted, ahead
+    )
 
 
 def _is_lost_to_correction(c: Comparison, versus: Differences) -> bool:

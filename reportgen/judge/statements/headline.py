@@ -382,7 +382,7 @@ def _catch(standing: Standing, result: Statement) -> Catch | None:
     if standing.catch_is_aside or (standing.decisive and standing.decisive.outcome == "not_met"):
         return Catch(first, None, others, standing.catch_is_aside and standing.is_old(first))
     if isinstance(result, ByModel):
-        shared = {own.model for own in standing.alike(first)}
+        shared = {own.model for own in standing.alike(first)} | {own.model for own in standing.as_weak(first)}
         is_met = "met" in result.models and not shared.isdisjoint((None, *result.models["met"]))
         if len(result.models) > 1:  # a clause would attach to the models that are named last
             return Catch(first, "however" if is_met else "also", others)

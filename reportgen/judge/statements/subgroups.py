@@ -4,10 +4,14 @@ from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
+from msgspec import field
+from msgspec.structs import replace
+
 from reportgen.judge.findings import facts_of
 from reportgen.judge.findings.groups import GRAVE_GAP, WeakSlice, lags_overall, weak_metrics
 from reportgen.judge.findings.size import FEW_CASES
 from reportgen.judge.model_facts import AboutModel, ModelFacts
+from reportgen.judge.peers import Peer
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements.headline import Catch
 from reportgen.metrics import Better, metric_named
@@ -124,6 +128,7 @@ class AlsoWeak(AboutModel):
 
     shortfalls: list[tuple[str, SliceResult]]
     slighter: list[tuple[str, SliceResult]]  # the other weak groups, which get no figures
+    peers: dict[Hashable, list[Peer]] = field(default_factory=dict)  # by column, value and metric
 
 
 def also_weak(
@@ -203,7 +208,21 @@ def _limits(
     studied = (
         also_weak(own, told, confidence, wanted) for own in models if not _is_comparator(standing, own)
     )
-    return FurtherLimits(catch, findings, [*filter(None, studied), *last])
+    weak = [*filter(None, studied), *last]
+    return FurtherLimits(catch, findings, [_with_peers(standing, own, weak, told) for own in weak])
+
+
+def _with_peers(standing: Standing, weak: AlsoWeak, every: list[AlsoWeak], told: list[Finding]) -> AlsoWeak:
+    """Add the models that are no better off in each group, unless the box gives their figure elsewhere."""
+    given = [(own.model, facts_of(own).weak_group()) for own in told]
+    given += [(own.model, facts_of(one).weak_group()) for one in told for own in standing.as_weak(one)]
+    given += [(own.model.name, (p.column, p.value, name)) for own in every for name, p in own.shortfalls]
+    found = {}
+    for name, part in weak.shortfalls:
+        facts = WeakSlice(column=part.column, value=part.value, metric=name)
+        named = [model for model, group in given if group == facts.weak_group()]
+        found[facts.weak_group()] = standing.peers(facts, weak.model.name, named)
+    return replace(weak, peers=found)
 
 
 def worst_studied(standing: Standing, shared: Iterable[Finding]) -> Finding | None:
