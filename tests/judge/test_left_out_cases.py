@@ -77,6 +77,43 @@ def test_right_answers_cannot_be_withheld_to_stay_under_an_upper_limit(tmp_path)
     assert (reading.counted_as, reading.estimate.value) == ("right", 1250 / 1400)
 
 
+@pytest.mark.parametrize(
+    ("limits", "called", "flagged"), [([0.2, 0.56], "positive", 1200), ([0.44, 0.8], "negative", 800)]
+)
+def test_mistakes_that_cancel_do_not_keep_a_flag_rate_in_its_range(tmp_path, limits, called, flagged):
+    lines = [(1, 1, 800), (1, "?", 200), (0, 0, 800), (0, "?", 200)]
+    results = counted(tmp_path, lines, require=[{"metric": "flag_rate", "between": limits}])
+    assert (doubted(results).all_as, doubted(results).estimate.value) == (called, flagged / 2000)
+    assert "counted as a mistake, flag rate" not in text_of(results)
+    assert counted(tmp_path, lines, require=[{"metric": "flag_rate", "between": [0.3, 0.7]}]).verdict == "met"
+
+
+@pytest.mark.parametrize("report", ["appendix", "standard"])
+def test_no_worst_case_is_given_at_a_threshold_that_nobody_chose(tmp_path, report):
+    lines = [(1, 0.9, 200), (1, 0.4, 20), (0, 0.6, 20), (0, 0.1, 200), (1, "", 30)]
+    text = text_of(counted(tmp_path, lines, ("truth", "score"), priority="risk", report=report))
+    assert "80.0%" not in text  # recall at 0.5
+    assert "worst case" not in text
+
+
+def test_an_appendix_tells_a_missing_cluster_from_a_missing_id(tmp_path):
+    lines = [(k % 2, k % 2, k // 2, 5) for k in range(80)] + [(1, 1, "", 4)]
+    for column, noun in (("villnum", "cluster"), ("village_id", "village"), ("PatientID", "patient")):
+        names = ("truth", "predicted", column)
+        text = text_of(
+            counted(
+                tmp_path,
+                lines,
+                names,
+                columns={"cluster": column},
+                report="appendix",
+                study={"characteristics": ["truth"]},
+            )
+        )
+        assert f"4 were excluded ({noun} not recorded)" in text
+        assert f"40 {noun}s" in text
+
+
 def test_a_reading_is_at_the_stated_prevalence(tmp_path):
     lines = [(1, 1, 500), (0, 0, 900), (0, "?", 100)]
     reading = doubted(counted(tmp_path, lines, prevalence=0.1, require={"precision": 0.8}))

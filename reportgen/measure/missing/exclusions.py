@@ -8,6 +8,8 @@ they are shown to depend on its output.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from reportgen.config import Requirement
 from reportgen.measure.compare.differences import ModelPair
 from reportgen.measure.estimators.estimates import estimate
@@ -20,7 +22,7 @@ from reportgen.measure.missing.verification import extreme_labels, verification
 from reportgen.measure.pools import with_pool
 from reportgen.measure.subject import Subject
 from reportgen.measure.view import View
-from reportgen.metrics import metric_named
+from reportgen.metrics import Better, metric_named
 from reportgen.results.estimate import Estimate
 from reportgen.results.exclusions import CountedAs, LeftOut, Reading, Scope
 from reportgen.stats.arrays import Bools, Ints, totals
@@ -195,9 +197,9 @@ def _figures(
     if counts == Reading() or (counts.is_of_labels_alone and not unverified_as):
         return
     view = _for_class(own.view, label)
-    for counted_as, answers in _stand_ins(view, own.answered, counted, requirement):
+    for told, answers in _stand_ins(view, own.answered, counted, requirement):
         new = imputed(view, own.answered, unanswered, answers, metric).subset(counted)
-        reading = counts.model_copy(update={"counted_as": unverified_as or counted_as})
+        reading = counts.model_copy(update={"counted_as": unverified_as} if unverified_as else told)
         if baseline and old:
             comparison = ModelPair(model.name, baseline.name, new, old, paired).compare(metric)
             yield reading.model_copy(update={"comparison": comparison})
@@ -211,13 +213,19 @@ def _for_class(view: View, label: int | None) -> View:
 
 def _stand_ins(
     view: View, answered: Bools, counted: Bools, requirement: Requirement
-) -> Iterator[tuple[CountedAs, Ints]]:
-    for answers in wrong_answers(view, answered, counted, metric_named(requirement.metric)):
-        yield "mistakes", answers
+) -> Iterator[tuple[dict[str, str], Ints]]:
+    """Yield answers for the unanswered cases, each with the fields of a `Reading` that describe them."""
+    metric = metric_named(requirement.metric)
+    for answers in wrong_answers(view, answered, counted, metric):
+        yield {"counted_as": "mistakes"}, answers
         if answered[counted].all():
             return
     if requirement.between:  # right answers can break its other limit
-        yield "right", view.truth
+        yield {"counted_as": "right"}, view.truth
+    mistakes_cancel = metric.better in (Better.NEARER, Better.NEITHER)
+    if mistakes_cancel and len(view.classes) == 2 and not requirement.is_gap:
+        for answer, called in enumerate(("negative", "positive")):
+            yield {"all_as": called}, np.full_like(view.truth, answer)
 
 
 def _reweighted(sides: list[Side], extreme: int) -> list[Side]:
