@@ -13,9 +13,9 @@ from reportgen.stats.multiplicity import implied_p
 
 # Tests that are corrected together. An appendix splits the named metrics into primary and secondary.
 Family = Literal["named", "primary", "secondary", "unnamed", "parts"]
-# Of a release's loss in a group: its scores have moved away from its risk, or towards it; the other cases
-# lose as much; it goes with the cases of another group that has lost more; or it follows from the fall in a
-# rate that a gate on this group judges.
+# Of a release's loss in a group: its scores have moved away from its risk, or towards it; it is not shown to
+# exceed the other cases'; it goes with the cases of another group that has lost more; or it follows from the
+# fall in a rate that a gate on this group judges.
 Cause = Literal["misplaced", "mended", "general", "echo", "gated"]
 
 

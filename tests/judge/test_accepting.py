@@ -146,7 +146,7 @@ def test_a_class_that_loses_everywhere_needs_no_gate_for_its_worst_group(tmp_pat
     gates, _ = offered(first)
     assert not first.detail.may_ship
     assert [gate for gate in gates if "group" in gate] == []
-    assert "the other cases show such a loss too" in text_of(first)
+    assert "is not shown to lose more there than on the other cases" in text_of(first)
     assert study(gates).detail.may_ship
 
 
