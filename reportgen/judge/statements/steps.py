@@ -19,6 +19,8 @@ from reportgen.results.choices import Shift
 from reportgen.results.judgements import Finding, JudgedRequirement
 from reportgen.results.search import SIZEABLE_LOSS
 
+FAR = 2  # times the baseline's odds of a flag
+
 
 class ActOn(Statement):
     """The finding that the box states has its own step."""
@@ -55,6 +57,14 @@ class KeepBaseline(Improve):
 
 class KeepForNow(Statement):
     """A release's gates are open, and the baseline comes out ahead on the priority."""
+
+
+class ScoresMoved(Statement):
+    """At the baseline's threshold, a release flags a very different share of the cases."""
+
+    model: str
+    flagged: float
+    before: float
 
 
 class GoOnWith(Statement):
@@ -147,21 +157,46 @@ def next_steps(standing: Standing) -> list[Statement]:
         elif is_met and standing.is_inherited(stated) and not _after_a_pass(standing, standing.decisive):
             is_in_doubt = standing.open_loss(stated) > 0
             steps.insert(0, ShipThoughWeak(standing.decisive.model, is_in_doubt, standing.is_trade(stated)))
-    if standing.tone in ("red", "amber"):
-        ways = (f for f in standing.open_findings if RULES[f.code].is_way_forward)
-        way = next((way for way in ways if way.model in (None, standing.focus_name)), None)
-        if way and not _leaves_a_loss(standing, way):
-            is_lost = stated in standing.found_losses and standing.focus_name in _set_back(standing)
-            if is_lost and not any(isinstance(step, WeighTheLoss) for step in steps):
-                steps.insert(0, _weigh(standing, [standing.focus_name]))
-            if losses := [step for step in steps if isinstance(step, WeighTheLoss)]:
-                rest = (step for step in steps if not isinstance(step, WeighTheLoss | Settle | Improve))
-                later = replace(losses[0], gates=[], found=(), awaits_threshold=True)
-                return [WayForward(way), later, *rest]
-            return [*(step for step in steps if not _is_dead_end(step)), WayForward(way)]
+    ways = (f for f in standing.open_findings if RULES[f.code].is_way_forward)
+    way = next((way for way in ways if way.model in (None, standing.focus_name)), None)
+    if way and standing.tone in ("red", "amber"):
+        first = _after_a_move(standing, steps)
+        if not _leaves_a_loss(standing, way):
+            return [*first, *_with_way(standing, steps, way, stated)]
+        if first:
+            return [*first, *(step for step in steps if step not in first)]
     if _baseline_leads(standing):
         steps.insert(0, KeepForNow())
     return steps
+
+
+def _with_way(
+    standing: Standing, steps: list[Statement], way: Finding, stated: Finding | None
+) -> list[Statement]:
+    is_lost = stated in standing.found_losses and standing.focus_name in _set_back(standing)
+    if is_lost and not any(isinstance(step, WeighTheLoss) for step in steps):
+        steps = [_weigh(standing, [standing.focus_name]), *steps]
+    if losses := [step for step in steps if isinstance(step, WeighTheLoss)]:
+        rest = (step for step in steps if not isinstance(step, WeighTheLoss | Settle | Improve))
+        later = replace(losses[0], gates=[], found=(), awaits_threshold=True)
+        return [WayForward(way), later, *rest]
+    return [*(step for step in steps if not _is_dead_end(step)), WayForward(way)]
+
+
+def _after_a_move(standing: Standing, steps: list[Statement]) -> list[Statement]:
+    """A new threshold would cover up whatever has moved a release's scores, so that is asked first."""
+    results, name = standing.results, standing.settings.baseline
+    if not standing.is_release or name in standing.candidates or standing.critical or standing.mix_up:
+        return []
+    model, baseline = results.model_named(standing.focus_name), results.model_named(name)
+    if not (model.threshold and baseline.threshold) or model.threshold.value != baseline.threshold.value:
+        return []
+    cells = (own.detail.cells or own.counts for own in (model, baseline))
+    shares = [(c.tp + c.fp) / (c.tp + c.fp + c.fn + c.tn) for c in cells if c]
+    if len(shares) < 2 or max(shares) * (1 - min(shares)) <= FAR * min(shares) * (1 - max(shares)):
+        return []
+    keep = next((step for step in steps if isinstance(step, KeepBaseline)), KeepForNow())
+    return [keep, ScoresMoved(model.name, *shares)]
 
 
 def _source(standing: Standing) -> Shift:
@@ -177,7 +212,10 @@ def _source(standing: Standing) -> Shift:
 
 
 def _leaves_a_loss(standing: Standing, way: Finding) -> bool:
-    """Say whether a sizeable loss would remain even if all that the threshold mends were in its group."""
+    """Say whether a sizeable loss would remain even if all that the threshold mends were in its group.
+
+    A broken group's is taken to remain, since a threshold moves every group alike.
+    """
     facts, results, model = facts_of(way), standing.results, way.model
     if not (isinstance(facts, ThresholdWouldMeet) and facts.threshold.now):
         return False
@@ -189,6 +227,8 @@ def _leaves_a_loss(standing: Standing, way: Finding) -> bool:
     spots += [weak_spot(results, model, own.column, own.value, own.comparison.metric, 0.0) for own in listed]
     for spot in filter(None, spots):
         if metric_named(spot.metric).needs is not Needs.DECISIONS:
+            return True
+        if spot.is_much_worse and spot.change and spot.change.detail.cause == "misplaced":
             return True
         size = spot.own.detail.size if spot.metric in mended and spot.own.detail else 0
         if size and spot.loss - max(mended[spot.metric], 0) / size >= SIZEABLE_LOSS:
