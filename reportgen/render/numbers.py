@@ -10,6 +10,7 @@ from reportgen.results.estimate import Estimate
 
 MOST_DECIMALS = 12
 SAME = 1e-12
+NEGLIGIBLE = 0.001  # of an interval's width
 
 
 def count(n: float) -> str:
@@ -178,6 +179,12 @@ class Scale:
             one_digit = decimals_for(x, 1) if _side(x) else 0
             text = fixed(abs(x), max(self._decimals(x) + extra, one_digit), marks)
         return {1: "+", 0: "", -1: "−"}[_side(x) if signed else 0] + text
+
+    def gap_limit(self, x: float, within: tuple[float, float]) -> str:
+        """Write one end of a difference's interval, in words if its digits would only tell its side of 0."""
+        if _side(x) and abs(x) < NEGLIGIBLE * (within[1] - within[0]) < math.inf:
+            return "just above 0" if x > 0 else "just below 0"
+        return self.gap(x, unit=False, within=within)
 
     def margin(self, x: float) -> str:
         if not self.metric.percent:

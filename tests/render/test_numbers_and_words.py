@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reportgen.metrics import CATALOGUE, Counts
+from reportgen.metrics import CATALOGUE, Counts, metric_named
 from reportgen.render.icon_array import IconArray, icon_count
 from reportgen.render.numbers import Scale, p_value, percent, roughly
 from reportgen.render.wording import Wording, agree, is_several, split_at, upper_first
@@ -125,3 +125,10 @@ def test_words_agree_with_a_number_or_a_list(things, verb, several):
 def test_a_list_is_split_where_the_room_ends():
     assert split_at(iter("abc"), 2) == (["a", "b"], ["c"])
     assert split_at("ab", 2) == (["a", "b"], [])
+
+
+@pytest.mark.parametrize(
+    ("limit", "text"), [(-2e-6, "just below 0"), (2e-6, "just above 0"), (-6e-4, "−0.0006")]
+)
+def test_a_limit_next_to_zero_gives_only_its_side(limit, text):
+    assert Scale(metric_named("f1")).gap_limit(limit, (-0.037, limit)) == text
