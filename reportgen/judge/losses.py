@@ -12,6 +12,7 @@ from reportgen.results.estimate import Estimate
 from reportgen.results.judgements import JudgedRequirement
 from reportgen.results.search import LOSS_AT_ANOTHER_RISK, SIZEABLE_LOSS, is_within_margin, pays_for
 
+MUCH_GRAVER = 2  # times a loss, for one on another metric or in an unlisted group to be told first
 Place = tuple[str | None, str | None, str]  # a model, then a column and its value, or None and a class
 
 
@@ -22,10 +23,12 @@ def place_of(loss: Shift) -> Place:
 def gravity(loss: float, metric: str, lead: str) -> tuple[bool, float]:
     """Give a key that sorts a sizeable loss on the lead metric first, and then the largest.
 
+    A very large loss on another metric comes before it if it is twice the size.
     A metric of the scores goes by size alone: it falls in every group that holds part of a broken one.
     """
     leads = metric == lead and metric_named(lead).needs is Needs.DECISIONS and loss >= SIZEABLE_LOSS
-    return not leads, -loss
+    is_grave = loss >= LOSS_AT_ANOTHER_RISK and metric_named(metric).bounds[1] == 1
+    return not (leads or is_grave), -loss * (MUCH_GRAVER if leads else 1)
 
 
 def is_collapse(change: Comparison | None) -> bool:

@@ -15,6 +15,7 @@ from reportgen.judge.findings.size import FewCases, FewClusters
 from reportgen.judge.findings.skill import NoBetterThanConstant
 from reportgen.judge.findings.weak_spots import WeakSpot
 from reportgen.judge.losses import (
+    MUCH_GRAVER,
     Place,
     gated_losses,
     gravity,
@@ -418,9 +419,9 @@ class Standing:
         return outcome == "inconclusive" and self.is_inherited(self.catches[0])
 
     def _outweighs(self, setback: Shift, collapse: Finding) -> bool:
-        """A collapse in a group says where to look, which a class that loses less does not."""
+        """A collapse in a group says where to look, unlike a class that loses less or a far milder group."""
         loss = max(spot.loss for spot in self._weak_spots(collapse) if spot)
-        return setback.column is not None or -setback.comparison.gain >= loss
+        return -setback.comparison.gain * (1 if setback.column is None else MUCH_GRAVER) >= loss
 
     @property
     def catch_explains_verdict(self) -> bool:

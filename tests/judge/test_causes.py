@@ -3,11 +3,22 @@
 import numpy as np
 import pytest
 import yaml
+from scipy import stats
 from scipy.special import expit
 
 from reportgen.judge.findings import facts_of, whole_facts_of
+from reportgen.judge.losses import gravity
 from reportgen.judge.standing import Standing
-from reportgen.judge.statements.steps import ActOn, FindCause, KeepForNow, ShipThoughWeak, holds_release
+from reportgen.judge.statements.steps import (
+    ActOn,
+    FindCause,
+    KeepBaseline,
+    KeepForNow,
+    ScoresMoved,
+    ShipThoughWeak,
+    WayForward,
+    holds_release,
+)
 from reportgen.results.comparisons import Comparison
 from reportgen.results.search import pays_for
 from tests.support.studies import evaluate, headline_of, text_of
@@ -214,3 +225,73 @@ def test_a_collapse_in_one_group_leads_while_a_gate_is_open(tmp_path, slices):
     else:
         assert step == ActOn(box.leading)
         assert facts_of(box.leading).group.metric == "accuracy"
+
+
+def labelled(folder, table, gate, **settings):
+    models = {"old": "predicted", "new": "predicted"}
+    return evaluate(folder, table, models, report="release", require=[gate], **settings)
+
+
+def test_what_is_said_of_a_loss_everywhere_holds_in_the_rows(tmp_path):
+    truth, inside, shown_elsewhere = np.arange(5000) % 2, np.arange(5000) < 3600, set()
+    for seed in range(8):
+        rng = np.random.default_rng(seed)
+        old = rng.random(5000) < np.where(inside, 0.4, 0.8)
+        new = np.where(rng.random(5000) < 0.2, rng.random(5000) < np.where(inside, 0.25, 0.7), old)
+        table = {"truth": truth, "site": np.where(inside, "a", "b"), "old": truth * old, "new": truth * new}
+        text = text_of(labelled(tmp_path, table, {"metric": "recall", "target": 0.9}, slices=["site"]))
+        if "has lost there, but" in text:
+            assert "but is not shown to lose more there than on the other cases" in text
+            here, rest = ((1.0 * new - old)[(truth == 1) & rows] for rows in (inside, ~inside))
+            assert stats.ttest_1samp(here, 0, alternative="less").pvalue < 0.025
+            assert stats.ttest_ind(here, rest, equal_var=False, alternative="less").pvalue > 0.025
+            shown_elsewhere.add(bool(stats.ttest_1samp(rest, 0, alternative="less").pvalue < 0.025))
+    assert shown_elsewhere == {True, False}  # so the sentence must not claim a loss there
+
+
+@pytest.mark.parametrize(
+    ("everywhere", "in_group", "asks", "offers"),
+    [(-0.5, 0, False, True), (-2, 0, True, True), (-2, -1.5, True, False)],
+    ids=["a slight move", "a far one", "and a broken group"],
+)
+def test_a_far_move_in_the_scores_comes_before_a_threshold(tmp_path, everywhere, in_group, asks, offers):
+    rng = np.random.default_rng(0)
+    job, risk = rng.choice(list("abcdefgh"), 5000), rng.normal(-0.5, 1.5, 5000)
+    table = {"truth": 1 * (rng.random(5000) < expit(risk)), "job": job}
+    table |= {"old": expit(risk), "new": expit(risk + everywhere + in_group * (job == "a"))}
+    settings = {"report": "release", "priority": "balanced", "require": [{"metric": "f1", "target": 0.62}]}
+    box = headline_of(evaluate(tmp_path, table, {"old": "score", "new": "score"}, **settings))
+    steps = [type(step) for step in box.steps]
+    assert (steps[:2] == [KeepBaseline, ScoresMoved], WayForward in steps) == (asks, offers)
+
+
+def test_a_collapse_in_a_found_group_leads_a_slight_loss_in_a_listed_one(tmp_path):
+    rng = np.random.default_rng(0)
+    truth, site, is_new = rng.integers(0, 3, 6000), rng.choice(list("abc"), 6000), rng.random(6000) < 0.06
+    old = np.where(rng.random(6000) < 0.8, truth, (truth + 1) % 3)
+    is_lost = (is_new & (truth == 2)) | ((site == "a") & (rng.random(6000) < 0.08))
+    table = {"truth": truth, "site": site, "kind": np.where(is_new, "x", "y"), "old": old}
+    table["new"] = np.where(is_lost, (truth + 1) % 3, old)
+    results = labelled(tmp_path, table, {"metric": "f1", "target": 0.5}, priority="balanced", slices=["site"])
+    box = headline_of(results)
+    assert "site" in {own.column for own in box.setbacks.shifts}
+    assert [own.column for own in facts_of(box.leading).group.conditions] == ["kind"]
+    assert box.steps[0] == ActOn(box.leading)
+
+
+@pytest.mark.parametrize(
+    ("lead", "other", "leads"), [(0.06, 0.15, True), (0.06, 0.5, False), (0.3, 0.5, True)]
+)
+def test_the_lead_metric_yields_only_to_a_far_larger_loss(lead, other, leads):
+    assert (gravity(lead, "f1", "f1") < gravity(other, "recall", "f1")) == leads
+
+
+@pytest.mark.parametrize(("start", "is_shared"), [(450, False), (2550, False), (2550, True)])
+def test_a_decline_that_the_baseline_lacks_is_told_as_a_loss(tmp_path, start, is_shared):
+    row = np.arange(3000)
+    truth, day = row % 2, np.datetime64("2024-01-01") + row // 30
+    new = truth * ((row < start) | (row % 8 == 1))
+    table = {"truth": truth, "day": day.astype(str), "old": new if is_shared else truth, "new": new}
+    text = text_of(labelled(tmp_path, table, {"metric": "recall", "target": 0.1}))
+    assert ("what changed then" in text, "falls from old's 100%" in text) == (is_shared, not is_shared)
+    assert ("the latest cases" in text) == (start > 1500)

@@ -659,17 +659,20 @@ def test_a_much_graver_group_that_overlaps_a_told_one_is_found(tmp_path):
 
 
 @pytest.mark.parametrize("slices", [["site"], []])
-def test_a_loss_on_the_lead_metric_leads_and_each_metric_is_named(tmp_path, slices):
+@pytest.mark.parametrize(
+    ("alarms", "order"), [(100, ["recall", "specificity"]), (200, ["specificity", "recall"])]
+)
+def test_a_loss_on_the_lead_metric_leads_unless_another_is_far_larger(tmp_path, slices, alarms, order):
     sound = (400, 0, 0, 0, 0, 0, 0, 400)
     sites = dict.fromkeys("abc", sound) | {"d": (340, 60, 0, 0, 0, 0, 0, 400)}
-    sites |= {"e": (400, 0, 0, 0, 0, 0, 200, 200)}
+    sites |= {"e": (400, 0, 0, 0, 0, 0, alarms, 400 - alarms)}
     floor = {"metric": "specificity", "target": 0.2}
     box = headline_of(without_margin(tmp_path, sites, [floor], slices=slices, review={"columns": ["site"]}))
     if slices:
         told = [shift.comparison.metric for shift in box.setbacks.shifts]
     else:
         told = [facts_of(own).group.metric for own in (box.leading, *box.catch.others)]
-    assert told[:2] == ["recall", "specificity"]
+    assert told[:2] == order
 
 
 @pytest.mark.parametrize(

@@ -160,6 +160,18 @@ class DecliningOverTime(Weakness, Rule, code="declining-over-time", rank=65):
     def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
         return _raised(cls, measured, config, is_latest=True)
 
+    @property
+    def is_most(self) -> bool:
+        """Say whether the stretch holds most of the cases, which are then not "the latest"."""
+        inside, outside = self.group.inside.detail, self.group.outside.detail
+        return bool(inside and outside and inside.size > outside.size)
+
+    def is_own_loss(self, results: Results, model: str | None) -> bool:
+        """Say whether a release's loss makes up most of the decline, so that time does not explain it."""
+        (spot,) = self.weak_spots(results, model)
+        gap = self.group.outside.point - self.group.inside.point
+        return spot is not None and spot.loss >= gap / 2 and self.has_fallen(results, model)
+
 
 class HiddenWeakGroup(Weakness, Rule, code="hidden-weak-group", rank=66):
     raised_when = "A search finds a group that is shown to be well behind the rest, or a release's baseline."
