@@ -1,20 +1,17 @@
 """Changes that need no labels to see, and that raise no alert, since the cases may be what changed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import date, timedelta
 
 import numpy as np
 
 from reportgen.nightly.rules.checks import has_moved, output_counts
+from reportgen.nightly.rules.group_flags import flag_collapses
 from reportgen.nightly.rules.part_days import MOST_OF_A_DAY, is_handover
 from reportgen.nightly.rules.score_shifts import score_shifts
 from reportgen.nightly.rules.timeline import Timeline
-from reportgen.results.judgements import Group
 from reportgen.results.nights import Shift
-from reportgen.results.tallies import Tally
 from reportgen.results.watches import ANSWER_RATE, FLAG_RATE
-from reportgen.stats.arrays import Floats
-from reportgen.stats.change_point import collapse_start
 from reportgen.stats.weekdays import NIGHTS, Departure, count_departure, lasting_departure
 
 VOLUME_RATIO = 1.5
@@ -68,36 +65,14 @@ def _shifts(timeline: Timeline) -> Iterator[Shift]:
     if found := lasting_departure(ago, answered[:, None], cases, lambda now, was: was - now > ANSWERS_LOST):
         yield shift(ANSWER_RATE, found)
 
-    yield from _groups_not_flagged(tallies)
+    in_groups, unplaced = flag_collapses(tallies)
+    yield from in_groups
 
     given = answers.certain[at]
     if found := lasting_departure(ago, given[:, 1:], given.sum(1), has_moved):
         yield shift(FLAG_RATE, found, label=answers.classes.labels[found.column + 1])
+    elif unplaced:
+        yield unplaced
 
     for found, below, group in score_shifts(tallies, ago):
         yield shift("scores", found, below=below, slice=group)
-
-
-def _groups_not_flagged(tallies: Sequence[Tally]) -> Iterator[Shift]:
-    """Find the groups of a binary task in which the model has all but stopped flagging."""
-    groups = [tally.outputs.groups if tally.outputs and tally.binary else {} for tally in tallies]
-    keys = [(column, value) for column, values in groups[-1].items() for value in values]
-    for column, value in keys:
-        given = [own.get(column, {}).get(value, {}) for own in groups]
-        counts = np.array([(own.get(1, 0), own.get(0, 0) + own.get(1, 0)) for own in given], float)
-        nights = np.flatnonzero(counts[:, 1])
-        if (first := collapse_start(counts[nights, 0], counts[nights, 1], len(keys))) is not None:
-            before, since = np.split(counts[nights], [first])
-            usual, now = _usual_share(*before.T), float(np.divide(*since.sum(0)))
-            where = Group(column=column, value=value)
-            yield Shift(
-                what="flag_rate", first=tallies[nights[first]].date, now=now, usual=usual, slice=where
-            )
-
-
-def _usual_share(hits: Floats, sizes: Floats) -> float:
-    """Pool the nights before a collapse, but for the fall's first ones, which are below all the earlier."""
-    rates = hits / sizes
-    began = (n for n in range(len(rates) // 2, len(rates)) if rates[n:].max() < rates[:n].min())
-    stop = next(began, len(rates))
-    return float(hits[:stop].sum() / sizes[:stop].sum())
