@@ -54,7 +54,7 @@ class Reading(Record):
 class Episode(Record):
     omit_when_empty = ("recovered", "resumes")
 
-    began: Date
+    began: Date  # the night whose cases tripped it; with late labels, the run that raised it is later
     ended: Date | None  # the first night without the alert
     recovered: Date | None = None  # an earlier night on which it would have ended, with the labels of now
     resumes: bool = False  # the one before it was reported to end, which later labels do not bear out
@@ -210,7 +210,7 @@ class Watch(ByGroup):
     flags_back: SignalBack | None = None  # the flag rate, or another signal
     further: FurtherFall | None = None
     is_falling: bool = False  # the latest nights of an open alert's fall drift down
-    is_easing: bool = False  # its latest nights are nearer the usual level than its present one
+    is_easing: bool = False  # its latest nights, or their scores or answers, have moved towards usual
     firing: bool = False  # the evidence alone would raise it; otherwise it has only not recovered
     too_few_to_end: bool = False  # in results of the first release
     doubt: Reading | None = None  # with no alert: a fall in only one of the plain and weighted readings

@@ -51,14 +51,29 @@ class Move:
         usual, moved = np.clip(self._usual[self._column] + np.array([0, self.size]), 0.01, 0.99)
         return np.asarray(hits * np.log(moved / usual) + (sizes - hits) * np.log((1 - moved) / (1 - usual)))
 
-    def last_off(self, *, in_any_way: bool = False) -> int:
-        """Find the last night that is over half the move from usual, and beyond the usual nights' swings."""
+    def _off_usual(self, nights: Ints) -> tuple[Floats, Floats]:
+        """By night and column: the gap from usual as a share of the move, and in the usual nights' swings."""
         sizes = self._sizes[:, None]
         angles = np.arcsin(np.sqrt((self._hits + 3 / 8) / (sizes + 3 / 4)))
         z = 2 * np.sqrt(sizes) * (angles - np.average(angles[self._before], 0, self._sizes[self._before]))
         swing = np.sqrt(np.maximum((z[self._before] ** 2).mean(0), 1))
+        return (self._hits[nights] / sizes[nights] - self._usual) / self.size, abs(z[nights]) / swing
+
+    def is_short_of_usual(self, night: int) -> bool:
+        gaps, z = self._off_usual(self._later[self._later == night])
+        return bool(((gaps > STILL_MOVED) & (z > CLEARLY))[:, self._column].any())
+
+    def has_eased(self) -> bool:
+        """Say whether the nights from `stop` on have left the move towards usual, if only part of the way."""
+        if not (self.is_shown and len(self._back)):
+            return False
+        left = (self._shares(self._back) - self._usual)[self._column] / self.size
+        return bool(left < 1 - STILL_MOVED) and self._differ(self._away, self._back)
+
+    def last_off(self, *, in_any_way: bool = False) -> int:
+        """Find the last night that is over half the move from usual, and beyond the usual nights' swings."""
         later = self._later
-        z, gaps = abs(z[later]) / swing, (self._hits[later] / sizes[later] - self._usual) / self.size
+        gaps, z = self._off_usual(later)
         is_off = ((gaps > STILL_AWAY) & (z > CLEARLY))[:, self._column]
         if in_any_way:
             is_off |= ((abs(gaps) > STILL_AWAY) & (z > CLEARLY_IN_ANY)).any(1)
@@ -98,4 +113,5 @@ def first_back(shares: Sequence[tuple[Floats, Floats]], start: int, stop: int) -
         stop = earliest + 1 + int(fit[earliest:].cumsum().argmax())
         # A night that could be either is not called back.
         stop += int(np.append(fit[stop:] < -LIKELIER, True).argmax())
-    return stop
+    # A fault seldom ends at midnight, and its last night would hide the return of those after it.
+    return stop + any(own.is_short_of_usual(stop) for own in moves)

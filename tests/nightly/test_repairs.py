@@ -33,7 +33,7 @@ def test_no_baseline_is_offered_once_the_scores_are_back(latest, first):
     results = judged([*fall(), *(unlabelled(n, own) for n, own in enumerate(latest, 30))])
     back = lead(results).signal_back
     assert (back and (back.what, back.first, back.during)) == (first and ("scores", day(first), 0.01))
-    assert ("baseline_from" in summary(results)) == (first is None)
+    assert ("baseline_from" in summary(results)) == (latest[-1] is BROKEN)
 
 
 @pytest.mark.parametrize(("sign", "first"), [(None, 29), ("scores", 30), ("version", 30)])

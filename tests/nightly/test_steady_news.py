@@ -39,8 +39,8 @@ def test_no_baseline_is_offered_once_the_shares_of_the_answers_are_back(is_back)
         own = tally(number, cells, decided_by="labels", outputs=outputs, pending=0 if cells else 600)
         return own.model_copy(update={"binary": False, "classes": list("abc")})
 
-    history = [night(n, 180 if n < 20 else 80) for n in range(30)]
-    text = summary(judged([*history, night(30, 180 if is_back else 80, is_labelled=False)]))
+    history = [night(n, 180 if n < 20 else 100) for n in range(30)]
+    text = summary(judged([*history, night(30, 180 if is_back else 100, is_labelled=False)]))
     assert ("” is back near usual" in text, "baseline_from" in text) == (is_back, not is_back)
 
 

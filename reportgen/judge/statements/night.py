@@ -32,9 +32,9 @@ from reportgen.judge.statements.positive import positive_assumed
 from reportgen.metrics import metric_named
 from reportgen.results.document import Results
 from reportgen.results.judgements import Finding, Tone
-from reportgen.results.nights import Monitoring, Period
+from reportgen.results.nights import Monitoring, Period, Shift
 from reportgen.results.tallies import Change, Held
-from reportgen.results.watches import Reading, Watch
+from reportgen.results.watches import FLAG_RATE, Reading, Watch
 
 
 class NoRows(Statement):
@@ -101,6 +101,7 @@ class SmallFallsUnseen(Statement):
 class LooksLow(Statement):
     watches: list[Watch]
     has_figures: bool  # False where the week's comparison has just given them
+    shift: Shift | None = None  # in the answers, which stays in the heading when labels begin to bear it out
 
 
 class CannotAlert(Statement):
@@ -178,6 +179,11 @@ def night_status(results: Results) -> NightStatus:
     news = list(_news(results, nightly))
     noted = [*recovering(nightly), *output_news(results, nightly), *notes.night_notes(results, nightly)]
     noted += positive_assumed(results)
+    shifts = (shift for own in noted if isinstance(own, OutputsShifted) for shift in own.shifts)
+    shift = next((own for own in shifts if own.what == FLAG_RATE), None)
+    news = [
+        LooksLow(own.watches, own.has_figures, shift) if isinstance(own, LooksLow) else own for own in news
+    ]
     overdue = overdue_labels(nightly)
     noted += [overdue] if overdue else []
     told = [change for statement in (*news, *noted) for change in _changes_told(statement)]

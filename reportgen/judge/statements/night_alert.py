@@ -16,10 +16,11 @@ from reportgen.metrics import metric_named
 from reportgen.results.judgements import Group
 from reportgen.results.nights import Monitoring
 from reportgen.results.tallies import Change
-from reportgen.results.watches import FurtherFall, GroupDrop, SignalBack, Watch
+from reportgen.results.watches import FLAG_RATE, FurtherFall, GroupDrop, SignalBack, Watch
 
 SMALL_FALL = 0.1
 SETTLED_AFTER = 7  # nights of an alert at one level, before it is offered as a baseline
+LEAST_OFFERED = 0.5  # of the usual level; less is a fault, and no level to accept
 
 
 class AlertOpen(Statement):
@@ -48,7 +49,7 @@ class AlertOpen(Statement):
     left_out: Sequence[date] = ()  # nights within the fall that the figures of `risen` and `lead` lack
 
 
-def _in_order(nightly: Monitoring) -> list[Watch]:
+def fallen_in_order(nightly: Monitoring) -> list[Watch]:
     """A fall that came with the latest version leads one that it inherited, and a clear one a faint one.
 
     Checks that fell together keep their order as they fade, so that one incident reads alike each night.
@@ -65,7 +66,7 @@ def _in_order(nightly: Monitoring) -> list[Watch]:
 
 
 def alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
-    watches = _in_order(nightly)
+    watches = fallen_in_order(nightly)
     first, older = watches[0], [inherited_by(watch, nightly) for watch in watches]
     began, now, before = first.episodes[-1].began, first.evidence, first.reference or first.baseline
     times = None
@@ -91,6 +92,11 @@ def alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
     level_from = max(levels + [own.change.date for own in older[:1] if own])
     # Before the alert, a slow drift is too faint to tell from a level.
     has_held = now is not None and (now.last - max(level_from, began)).days + 1 >= SETTLED_AFTER
+    is_broken = any(own.alerted_after(level_from) for own in nightly.output_watches) or any(
+        own.evidence.value < LEAST_OFFERED * usual.value
+        for own in watches
+        if own.evidence and (usual := own.reference or own.baseline)
+    )
     is_moving = further or signal or any(own.is_falling or own.is_easing or own.better for own in watches)
     better_group = place.group if isinstance(place, SingledOut) and place.group.better else None
     # A baseline holds for every version and group, so one's fault must not set it.
@@ -99,6 +105,7 @@ def alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
     mended = (g for g in first.groups if g.up_from and Group(column=g.column, value=g.value) not in told)
     is_better = bool(first.better or better_group)
     is_fading = (has_eased and not first.firing) or bool(told) or any(watch.better for watch in watches)
+    is_fading |= any(own.ended == nightly.night for own in nightly.output_watches if own.metric == FLAG_RATE)
     has_relapsed = _has_relapsed(first)
     is_fading &= not (has_relapsed or any(watch.is_falling for watch in watches))
     others = list(zip(watches, older, strict=True))[1 : 3 if first.label is None else 2]
@@ -116,7 +123,7 @@ def alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
         lead if shows_lead else None,
         after,
         further,
-        has_held and not is_moving and not is_partial,
+        has_held and not (is_moving or is_partial or is_broken),
         needs_retuning,
         next(mended, None),
         not further and all(_looks_mended(watch, nightly.margin) for watch in watches),

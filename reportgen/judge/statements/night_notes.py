@@ -135,7 +135,7 @@ def night_notes(results: Results, nightly: Monitoring) -> Iterator[Statement]:
 
 
 def with_figures(ended: AlertEnded) -> AlertEnded:
-    known = [own for own in ended.watches if own.needs_labels and own.week and own.baseline]
+    known = [own for own in ended.watches if own.week and own.baseline]
     return AlertEnded(ended.watches, ended.mended, known[:2])
 
 

@@ -1,9 +1,10 @@
 """What the model's outputs show before any label has come."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
 from reportgen.judge.statements import Statement
+from reportgen.judge.statements.night_alert import fallen_in_order
 from reportgen.judge.statements.night_checks import Inherited, inherited_by
 from reportgen.results.document import Results
 from reportgen.results.nights import Monitoring, Shift
@@ -19,6 +20,7 @@ class Collapsed(Statement):
 
     watches: list[Watch]
     inherited: list[Inherited | None]  # by watch
+    fallen: Sequence[Watch] = ()  # the heading names these too, or one incident would read as two
 
 
 class OutputsShifted(Statement):
@@ -33,7 +35,7 @@ def output_news(results: Results, nightly: Monitoring) -> Iterator[Statement]:
     """Leave out a shift that an alert already tells of, or that the night's labels explain."""
     collapsed = [watch for watch in nightly.output_watches if watch.is_open]
     if still := [watch for watch in collapsed if not watch.back]:
-        yield Collapsed(still, [inherited_by(watch, nightly) for watch in still])
+        yield Collapsed(still, [inherited_by(watch, nightly) for watch in still], fallen_in_order(nightly))
     told = {watch.metric for watch in collapsed}
     in_groups = [] if any(watch.metric == FLAG_RATE for watch in still) else _in_groups(nightly.shifts)
     has_new_mix = nightly.mix_has_moved or any(own.code == "prevalence-shift" for own in results.findings)

@@ -21,6 +21,7 @@ from reportgen.nightly.rules.group_falls import (
 )
 from reportgen.nightly.rules.label_share import favours_an_answer
 from reportgen.nightly.rules.onsets import from_release, had_fallen, shared_onset
+from reportgen.nightly.rules.signal_back import signal_eases
 from reportgen.nightly.rules.timeline import Timeline
 from reportgen.results.tallies import Tally
 from reportgen.results.watches import (
@@ -284,7 +285,8 @@ class CheckScan:
             "level_from": max(days[level], onset.likeliest),
             "prior": check.reading(range(prior, level)) if prior < level else None,
             "is_falling": is_falling,
-            "is_easing": scan.is_easing(shown_by, first),
+            "is_easing": scan.is_easing(shown_by, first)
+            or signal_eases(self.timeline, check.reading(shown_by.reference), days[level]),
             "earlier": earlier,
             "firing": scan.shows(first, shown_by.reference),
             "further": further,

@@ -40,9 +40,7 @@ def signal_back(
 
     They share one date, on which the labels and the signals of `suspects` also bear.
     """
-    before = [tally for tally in timeline.tallies if usual.first <= tally.date <= usual.last]
-    tallies = before + [tally for tally in timeline.tallies if fell.first <= tally.date <= until]
-    start = len(before)
+    tallies, start = _nights(timeline, usual, fell.first, until)
     stop = start + sum(tally.date <= fell.last for tally in tallies[start:])
     groups = [*places, *(own for n, own in enumerate(suspects) if own not in (*places, *suspects[:n]))]
     signals = [list(_signals(tallies, own)) for own in groups]
@@ -68,6 +66,20 @@ def signal_back(
         if found:
             return max(found, key=lambda own: abs(own.during - own.usual) - abs(own.now - own.usual))
     return None
+
+
+def signal_eases(timeline: Timeline, usual: Reading, since: date) -> bool:
+    """Say whether the latest night has undone part of a move in any signal, as the night of a repair does."""
+    tallies, start = _nights(timeline, usual, since, timeline.night)
+    return any(
+        Move(own.hits, own.sizes, start, len(tallies) - 1).has_eased() for own in _signals(tallies, None)
+    )
+
+
+def _nights(timeline: Timeline, usual: Reading, first: date, last: date) -> tuple[list[Tally], int]:
+    """Give the usual nights and then those from `first`, with the place at which the latter start."""
+    before = [tally for tally in timeline.tallies if usual.first <= tally.date <= usual.last]
+    return before + [tally for tally in timeline.tallies if first <= tally.date <= last], len(before)
 
 
 def _recalls(

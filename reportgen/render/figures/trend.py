@@ -120,7 +120,8 @@ def _line(axes: Axes, series: Series, shown: Span, breaks: Sequence[int]) -> Non
     axes.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
     (bottom, top), ticks = axes.get_ylim(), axes.get_yticks()
     if (ticks[1] - ticks[0]) / (top - bottom) * axes.bbox.height < TICK_ROOM * axes.figure.dpi:
-        axes.set_yticks(ticks[(bottom <= ticks) & (ticks <= top)][::2])
+        within = ticks[(bottom <= ticks) & (ticks <= top)]
+        axes.set_yticks(np.unique(within[[0, -1]]))  # so that both a fall and the usual level can be read
     style.label_ticks(axes.yaxis, percent)
 
 
