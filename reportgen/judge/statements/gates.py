@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from reportgen.config.allowed import rules_out
+from reportgen.judge.basis import series_of
 from reportgen.judge.findings.size import FEW_CASES
 from reportgen.judge.scope import group_values
-from reportgen.judge.standing import Standing, series_of
+from reportgen.judge.standing import Standing
 from reportgen.judge.statements import Statement
 from reportgen.metrics import Needs, metric_named
 from reportgen.results.groups import GroupValue, gap_between
