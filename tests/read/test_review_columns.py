@@ -119,7 +119,8 @@ def test_the_config_chooses_columns(review, refusal):
     (found,) = review("review: {columns: [Site]}", site=SITE, age=AGE).covariates
     assert (found.name, found.is_listed) == ("site", True)
     assert not review("review: {columns: none}", site=SITE).covariates
-    assert kinds(review("slices: [site]", site=SITE, age=AGE)) == {"age": "number"}
+    assert kinds(review("slices: [device]", device=SITE, age=AGE)) == {"age": "number"}
+    assert "site" in kinds(review("slices: [site]", site=SITE, age=AGE))  # sites may be clusters
     error = refusal(csv(truth=TRUTH, score=SCORE, site=SITE), "review: {columns: [sight, sites]}")
     assert "there is no column 'sight'" in error
 
