@@ -167,6 +167,19 @@ def test_that_loss_still_counts(tmp_path, settings):
     assert not bettered(tmp_path, **settings).detail.may_ship
 
 
+@pytest.mark.parametrize(("sunk", "may_ship"), [(0, True), (20, False)])
+def test_no_gain_pays_for_a_class_that_is_lost_where_it_is_as_common_as_ever(tmp_path, sunk, may_ship):
+    rng = np.random.default_rng(11)
+    region, known = rng.choice(list("abcdef"), 6000), rng.normal(0, 2, (6000, 4))
+    old, new = (known + rng.normal(0, noise, known.shape) for noise in (3.5, 0.3))
+    new[region == "c", 2] -= sunk
+    truth = (known + rng.gumbel(size=known.shape)).argmax(1)
+    table = {"truth": truth, "old": old.argmax(1), "new": new.argmax(1), "region": region}
+    settings = {"report": "release", "priority": "balanced", "require": [{"metric": "f1", "max_drop": 0.02}]}
+    results = evaluate(tmp_path, table, {"old": "predicted", "new": "predicted"}, **settings)
+    assert results.detail.may_ship == may_ship
+
+
 def test_a_gate_on_another_group_of_its_column_does_not_make_it_count(tmp_path):
     gate = {"metric": "recall", "in_each": "dose", "group": "high", "max_drop": 0.1}
     assert bettered(tmp_path, gates=[gate]).detail.may_ship

@@ -10,7 +10,7 @@ import numpy as np
 from reportgen.config import Requirement
 from reportgen.config.allowed import rules_out
 from reportgen.measure.review.found_groups import FoundGroup, rows_of
-from reportgen.measure.review.group_changes import FOR_A_LOSS, change_in_all_classes, change_of
+from reportgen.measure.review.group_changes import FOR_A_LOSS, change_in_all_classes, change_of, class_shift
 from reportgen.measure.review.misplaced import Misplacement
 from reportgen.measure.review.targets import Target, as_in_file
 from reportgen.measure.subject import Subject
@@ -59,6 +59,10 @@ class Causes:
         view, inside = self.subject.view, group.inside
         is_rate = group.target.metric in (RECALL, SPECIFICITY)
         if not is_rate or group.is_misplaced or change.gain_limits[1] >= 0:
+            return None
+        # Scores of several classes are not checked for having broken, so the class must be rare there.
+        is_of_one_class = not view.task.has_positive_class and group.target.among is not None
+        if is_of_one_class and not class_shift(group, as_in_file(view, self.drawn)):
             return None
         # Of two classes, accuracy would reward flagging nothing.
         second = self._on(ROC_AUC if view.task.has_positive_class else ACCURACY, inside)

@@ -131,9 +131,13 @@ def other_risk(
     if not (baseline and view.settings.report == "release" and is_loss(change)):
         return None
     balance = change_of(replace(found, target=replace(target, metric=F1)), subject, baseline, drawn)
-    if balance.gain_limits[1] < 0:
-        return None
-    return _risk_shift(view.against_rest(target.among), replace(target, among=1), found.inside)
+    return None if balance.gain_limits[1] < 0 else class_shift(found, view)
+
+
+def class_shift(found: FoundGroup, view: View) -> RiskShift | None:
+    """Tell a group where the lost one of several classes is rarer than elsewhere."""
+    assert found.target.among is not None
+    return _risk_shift(view.against_rest(found.target.among), replace(found.target, among=1), found.inside)
 
 
 def _risk_shift(view: View, target: Target, inside: Bools) -> RiskShift | None:
