@@ -247,6 +247,11 @@ def test_a_pass_must_allow_for_the_sites_of_a_study(tmp_path, report, name, as_t
     assert "subject" not in text_of(results).replace("repeated-subjects", "")
 
 
+@pytest.mark.parametrize("name", ["treating_hospital", "hosp_id", "enrolling site", "School attended"])
+def test_a_site_may_have_a_longer_name(tmp_path, name):
+    assert facts_of(found(evaluate(tmp_path, in_sites(0.7, name, as_text=True)))[0]).shared.are_sites
+
+
 def test_listed_sites_are_clusters_too_unless_each_is_judged(tmp_path):
     table = in_sites(0.7, as_text=True)
     assert found(evaluate(tmp_path, table, slices=["school"]))

@@ -25,12 +25,13 @@ SUBJECT = _set(
     "client account member speaker author student household family slide video recording session encounter"
 )
 SITE = _set(
-    "site centre center hospital clinic practice ward facility institution lab laboratory school classroom "
-    "village farm"
+    "site centre center hospital hosp clinic practice ward facility institution lab laboratory school "
+    "classroom village farm"
 )
-SHORTHAND = _set("pat pt subj mrn pid")
+AMBIGUOUS = _set("site lab laboratory practice")  # as in "tumour_site" and "lab_test"
+SHORTHAND = _set("pat pt subj mrn pid hosp")
 OF_AN_ID = ID | _set("name number no nr num code key hash")
-OF_A_SITE = OF_AN_ID | _set("study trial")
+OF_A_SITE = OF_AN_ID | _set("study trial recruiting recruitment enrolling enrolment enrollment")
 ROW_NUMBERS = _set("index idx row rownum rownumber rowno unnamed0 level0")
 TIME = _set("date time timestamp datetime day ts epoch created updated at")
 QUANTITY = TIME | _set("age year years month week hour minute days count amount amt amnt price cost")
@@ -49,7 +50,7 @@ def names_subjects(name: str) -> bool:
 
 
 def names_sites(name: str) -> bool:
-    return _names_one_of(SITE, name, OF_A_SITE)
+    return _names_one_of(SITE, name, OF_A_SITE) or not words(name).isdisjoint(SITE - AMBIGUOUS)
 
 
 def unit_named(name: str, own: str | None) -> str | None:
