@@ -8,6 +8,7 @@ from reportgen.judge.differences import Differences, shows_difference
 from reportgen.judge.findings import facts_of
 from reportgen.judge.findings.evidence import RepeatedSubjects
 from reportgen.judge.findings.passes import GateMissesPriority
+from reportgen.judge.findings.scores import ThresholdFromTestData
 from reportgen.judge.findings.thresholds import UngatedLoss
 from reportgen.judge.findings.weak_spots import WeakSpot
 from reportgen.judge.losses import changes_in, gated_losses, pair_of, place_of, tolerated_losses, trades
@@ -70,6 +71,10 @@ class Catch(Statement):
     named: int = MOST_NAMED  # how many of the others; the rest are counted
     harmless: tuple[Finding, ...] = ()  # those of the others that hold nothing, in a release that is stopped
     improved_from: WeakSpot | None = None  # the weakness, if a release is shown to have lessened it
+
+    @property
+    def puts_cutoff_in_heading(self) -> bool:
+        return bool(self.link) and self.finding.code == ThresholdFromTestData.code
 
 
 class Setbacks(Statement):
