@@ -10,7 +10,8 @@ from reportgen.judge.findings.groups import WeakSlice
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements.gates import primary_target_met, targets_told
 from reportgen.judge.statements.grades import right_but_far
-from reportgen.judge.statements.headline import headline, partner
+from reportgen.judge.statements.headline import headline
+from reportgen.judge.statements.plain import partner
 from reportgen.judge.statements.steps import unheeded
 from reportgen.judge.statements.subgroups import every_shortfall, worst_studied
 from reportgen.metrics import PRESETS, Averaged, Form, Metric, Needs, Priority, metric_named

@@ -4,7 +4,8 @@ import pytest
 
 from reportgen.judge.accepting import Gate
 from reportgen.judge.statements.choice import Ahead, OnlyOneLeft
-from reportgen.judge.statements.headline import Critical, PlainResult
+from reportgen.judge.statements.headline import Critical
+from reportgen.judge.statements.plain import PlainResult
 from reportgen.judge.statements.steps import ActOn, Hold, KeepBaseline, NoGate, WeighTheLoss
 from reportgen.judge.statements.verdict import ByModel, CountOfModels, HeldBack, MayShip, Met, Passes, Unmet
 from tests.support.studies import evaluate, headline_of, outcomes, text_of, two_models

@@ -16,7 +16,7 @@ from reportgen.errors import ReportgenError
 from reportgen.judge.accepting import Gate, accepting_gates
 from reportgen.judge.findings import facts_of, whole_facts_of
 from reportgen.judge.standing import Standing
-from reportgen.judge.statements.headline import GatedLosses, Trades, WithinMargin
+from reportgen.judge.statements.losses import GatedLosses, Trades, WithinMargin
 from reportgen.judge.statements.remedy import LargerTest, NearTheLimit, remedy
 from reportgen.judge.statements.steps import (
     ActOn,

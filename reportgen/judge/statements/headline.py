@@ -2,24 +2,29 @@
 
 from typing import Literal
 
-from msgspec.structs import replace
-
-from reportgen.judge.differences import Differences, shows_difference
 from reportgen.judge.findings import facts_of
-from reportgen.judge.findings.evidence import RepeatedSubjects
 from reportgen.judge.findings.passes import GateMissesPriority
-from reportgen.judge.findings.scores import ThresholdFromTestData
 from reportgen.judge.findings.thresholds import UngatedLoss
-from reportgen.judge.findings.weak_spots import WeakSpot
-from reportgen.judge.losses import changes_in, gated_losses, pair_of, place_of, tolerated_losses, trades
+from reportgen.judge.losses import pair_of
 from reportgen.judge.model_facts import ModelFacts
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements import Statement
 from reportgen.judge.statements.calibration import OffOnAverage, off_on_average
+from reportgen.judge.statements.catch import Catch, catch_of
 from reportgen.judge.statements.choice import Ahead, OnlyOneLeft, Pick, Tie, pick
 from reportgen.judge.statements.design import design
 from reportgen.judge.statements.gates import FewClusters, asides, few_clusters, gap_meaning
+from reportgen.judge.statements.losses import (
+    AcceptedLosses,
+    Setbacks,
+    accepted_losses,
+    allowed_losses,
+    passes,
+    setbacks_of,
+    traded,
+)
 from reportgen.judge.statements.overall import better_overall, is_trifling, overall_gain, worse_overall
+from reportgen.judge.statements.plain import plain_result
 from reportgen.judge.statements.positive import positive_assumed
 from reportgen.judge.statements.same_answers import same_answers
 from reportgen.judge.statements.steps import (
@@ -36,85 +41,13 @@ from reportgen.judge.statements.steps import (
 )
 from reportgen.judge.statements.unlisted import unlisted_answers
 from reportgen.judge.statements.unplanned import NotPrespecified, unplanned
-from reportgen.judge.statements.verdict import ByModel, HeldBack, Unmet, Verdict, verdict
-from reportgen.metrics import Needs, metric_named
-from reportgen.results.choices import Shift
+from reportgen.judge.statements.verdict import ByModel, HeldBack, Verdict, verdict
 from reportgen.results.comparisons import Comparison
 from reportgen.results.judgements import Finding, JudgedRequirement, Tone
-from reportgen.results.models import ModelResult
-
-MOST_NAMED = 2  # of further warnings or losses, unless more metrics have a loss
 
 
 class Critical(Statement):
     finding: Finding
-
-
-class PlainResult(Statement):
-    """With one model and no requirement, there is only the lead metric to give."""
-
-    second_metric: str | None
-    no_skill: float | None = None  # for a loss or a cost, whose size means nothing alone
-    is_near_no_skill: bool = False  # the interval holds it
-
-
-class Catch(Statement):
-    """The gravest of the warnings that bear on the decision."""
-
-    finding: Finding
-    # What joins it to the heading, if it stands there. The last two open a sentence of its own.
-    link: Literal["but", "and", "because", "however", "also"] | None
-    others: list[Finding]  # the box only names these
-    is_old: bool = False  # the baseline does no better and something else holds the release
-    is_of_same_metric: bool = False  # a weak group, on the metric that a plain result has just given
-    is_of_winner: bool = False  # the heading has just named its model, and no other
-    named: int = MOST_NAMED  # how many of the others; the rest are counted
-    harmless: tuple[Finding, ...] = ()  # those of the others that hold nothing, in a release that is stopped
-    improved_from: WeakSpot | None = None  # the weakness, if a release is shown to have lessened it
-
-    @property
-    def puts_cutoff_in_heading(self) -> bool:
-        return bool(self.link) and self.finding.code == ThresholdFromTestData.code
-
-
-class Setbacks(Statement):
-    """A release is shown to be worse than its baseline in some groups or classes."""
-
-    shifts: list[Shift]
-    follow_a_gate: bool  # the verdict has already told of another
-    gains: list[Comparison | None]  # for each, the lead metric's change there, if it is shown to improve
-    besides: list[list[Comparison]]  # for each, the other metrics that are shown to fall there
-    overall_gain: (
-        Comparison | None
-    )  # the first in the priority that is shown, unless another paragraph gives it
-    named: int = MOST_NAMED
-
-
-class Trades(Statement):
-    """In some groups or classes, a release gives up one kind of mistake for a gain in what decides."""
-
-    trades: list[tuple[Shift, Comparison]]  # each loss, with that gain
-    are_shown: bool  # every gain is; otherwise only its estimate is up
-
-
-class AcceptedLosses(Statement):
-    """`review.accept` lets through losses against the baseline, which may be newer than its reason."""
-
-    findings: list[Finding]
-    are_shown: bool = True  # otherwise one is only a sizeable fall in the estimate, which would hold it
-
-
-class GatedLosses(Statement):
-    """A release passes its gates, and some of them accept a shown loss in a group or class."""
-
-    shifts: list[Shift]  # the gravest first
-
-
-class WithinMargin(Statement):
-    """A release passes its gates, and has shown losses that are smaller than a `max_drop` on all cases."""
-
-    overall: Comparison | None
-    shifts: list[Shift]  # the gravest first
 
 
 class OnlyThreshold(Statement):
@@ -196,19 +129,12 @@ def headline(standing: Standing) -> Headline:
     is_void = standing.mix_up and len(standing.candidates) == 1
     if judged and (is_void or (moved and isinstance(picked, Tie))):
         picked = None
-    result = critical or judged or picked or _plain_result(standing)
-    if catch := _catch(standing, result):
-        losses = (place for place, own in enumerate(standing.gravest_catches) if standing.lost_on(own))
-        catch = replace(
-            catch,
-            named=max([MOST_NAMED, *losses]),
-            harmless=_harmless(standing, catch.others),
-            improved_from=standing.improved(catch.finding),
-        )
+    result = critical or judged or picked or plain_result(standing)
+    catch = catch_of(standing, result)
     allowed = _allowed_overall(standing, picked)
     worse = worse_overall(standing, _told_overall(standing, picked, allowed, moved))
-    setbacks = _setbacks(standing, None if worse else overall_gain(standing))
-    is_held = _passes(standing) and holds_release(standing)
+    setbacks = setbacks_of(standing, None if worse else overall_gain(standing))
+    is_held = passes(standing) and holds_release(standing)
     return Headline(
         standing.tone,
         result,
@@ -225,9 +151,9 @@ def headline(standing: Standing) -> Headline:
             *worse,
             *(better_overall(standing) if is_held and not (worse or setbacks) else []),
             *_off_on_average(standing),
-            *_gated_losses(standing, allowed),
-            *_trades(standing),
-            *_accepted_losses(standing),
+            *allowed_losses(standing, allowed),
+            *traded(standing),
+            *accepted_losses(standing),
             *positive_assumed(standing.results),
             *same_answers(standing),
             *design(standing),
@@ -244,12 +170,6 @@ def _caution(standing: Standing) -> Literal["ship", "hold"] | None:
     if not (standing.is_release and standing.tone == "amber" and is_gated):
         return None
     return "ship" if may_ship(standing) else "hold"
-
-
-def _harmless(standing: Standing, findings: list[Finding]) -> tuple[Finding, ...]:
-    is_stopped = standing.results.verdict in ("not_met", "inconclusive") or holds_release(standing)
-    can_be_harmless = is_stopped and standing.settings.review.fail is not True
-    return tuple(filter(standing.is_inherited, findings)) if can_be_harmless else ()
 
 
 def _told_overall(
@@ -273,67 +193,13 @@ def _off_on_average(standing: Standing) -> list[OffOnAverage]:
     return [] if standing.critical or standing.mix_up else off_on_average(models, standing.results)
 
 
-def _trades(standing: Standing) -> list[Statement]:
-    is_moot = not standing.is_release or standing.tone == "red" or standing.mixed_up
-    found = [] if is_moot else trades(standing.results)
-    are_shown = all(Differences.shows_gain(gain) for _, gain in found)
-    return [Trades(sorted(found, key=lambda trade: trade[0].comparison.gain), are_shown)] if found else []
-
-
-def _passes(standing: Standing) -> bool:
-    is_met = standing.verdicts.get(standing.focus_name) == "met"
-    return standing.is_release and is_met and not standing.critical
-
-
 def _allowed_overall(standing: Standing, picked: Pick | None) -> Comparison | None:
     """Find the baseline's win, if a gate allows for it: to call that one ahead would read as advice."""
-    if not (isinstance(picked, Ahead) and _passes(standing) and len(standing.candidates) == 1):
+    if not (isinstance(picked, Ahead) and passes(standing) and len(standing.candidates) == 1):
         return None
     gated = (r.metric for r in standing.requirements if _is_overall_drop(r))
     is_lost = picked.choice.remaining == [standing.settings.baseline]
     return picked.deciding if is_lost and picked.deciding.metric in gated else None
-
-
-def _gated_losses(standing: Standing, overall: Comparison | None) -> list[Statement]:
-    if not _passes(standing):
-        return []
-    gated, within = (
-        _by_gravity([own for own in losses(standing.results) if own.comparison.model == standing.focus_name])
-        for losses in (gated_losses, tolerated_losses)
-    )
-    told: list[Statement] = [GatedLosses(gated)] if gated else []
-    return [*told, WithinMargin(overall, within)] if overall or within else told
-
-
-def _by_gravity(losses: list[Shift]) -> list[Shift]:
-    """After the largest in points, put the one that takes the largest share of what there was."""
-
-    def share(loss: Shift) -> float:
-        before = loss.comparison.detail.baseline_value
-        return (loss.comparison.difference or 0.0) / before if before and before > 0 else 0.0
-
-    steepest = min(losses[1:], key=share, default=None)
-    return losses[:1] + sorted(losses[1:], key=lambda loss: loss is not steepest)
-
-
-def _accepted_losses(standing: Standing) -> list[Statement]:
-    def is_shown(own: Finding) -> bool:
-        return facts_of(own).is_loss(standing.results, own.model)
-
-    def may_be_lost(own: Finding) -> bool:
-        spots = facts_of(own).weak_spots(standing.results, own.model)
-        return any(spot and spot.is_new_fall for spot in spots)
-
-    hidden = [
-        own
-        for own in standing.findings
-        if standing.is_release
-        and own.accepted
-        and own.severity != "note"
-        and own.model in standing.candidates
-        if (own.code != "weak-slice" if is_shown(own) else may_be_lost(own))  # a shown one has a setback
-    ]
-    return [AcceptedLosses(hidden, all(map(is_shown, hidden)))] if hidden else []
 
 
 def _only_threshold(standing: Standing) -> OnlyThreshold | None:
@@ -368,80 +234,3 @@ def _is_overall_drop(gate: JudgedRequirement) -> bool:
 
 def _is_held_on(gate: JudgedRequirement, comparison: Comparison) -> bool:
     return _is_overall_drop(gate) and gate.outcome != "met" and gate.metric == comparison.metric
-
-
-def _catch(standing: Standing, result: Statement) -> Catch | None:
-    if standing.critical:
-        # One model's critical finding must not hide what is wrong with another.
-        mix_up = standing.mix_up
-        due = [mix_up] if mix_up and mix_up not in standing.alike(standing.critical) else []
-        due += [own for own in standing.catches if own is not mix_up and standing.is_sound(own.model)]
-        return Catch(due[0], None, due[1:]) if due else None
-    if not standing.catches:
-        return None
-    first, *others = standing.catches
-    if isinstance(facts := facts_of(first), RepeatedSubjects) and facts.hidden and facts.hidden.are_losses:
-        others = [
-            own for own in others if own not in _harmless(standing, others)
-        ]  # they would outshine those
-    if standing.catch_is_aside or (standing.decisive and standing.decisive.outcome == "not_met"):
-        return Catch(first, None, others, standing.catch_is_aside and standing.is_old(first))
-    if isinstance(result, ByModel):
-        shared = {own.model for own in standing.alike(first)} | {own.model for own in standing.as_weak(first)}
-        is_met = "met" in result.models and not shared.isdisjoint((None, *result.models["met"]))
-        if len(result.models) > 1:  # a clause would attach to the models that are named last
-            return Catch(first, "however" if is_met else "also", others)
-        return Catch(first, "but" if is_met else "and", others)
-    is_doubt = isinstance(result, Unmet | HeldBack)
-    is_blank = isinstance(result, PlainResult) and first.code == "no-threshold"
-    if is_blank or (is_doubt and standing.catch_explains_verdict):
-        return Catch(first, "because", others)
-    is_of_lead = first.code == "weak-slice" and first.detail["metric"] == standing.lead
-    link: Literal["and", "but"] = "and" if is_doubt or isinstance(result, Tie) else "but"
-    is_of_winner = (
-        standing.is_release and isinstance(result, Ahead) and result.choice.remaining == [first.model]
-    )
-    return Catch(first, link, others, False, is_of_lead and isinstance(result, PlainResult), is_of_winner)
-
-
-def _setbacks(standing: Standing, overall: Comparison | None) -> Setbacks | None:
-    told = [r.detail.comparison for r in standing.requirements[:1] if r.outcome != "met"]
-    untold = [shift for shift in standing.setbacks if shift.comparison not in told]
-    if standing.mixed_up & {standing.settings.baseline, *(shift.comparison.model for shift in untold)}:
-        return None
-    follow_a_gate = untold != standing.setbacks
-    gravest = list({shift.comparison.metric: shift for shift in reversed(untold)}.values())
-    untold.sort(key=lambda shift: shift not in gravest)
-    leads = (changes_in(standing.results, place_of(shift)).get(standing.lead) for shift in untold)
-    confidence = standing.settings.confidence
-    gains = [c if c and c.gain > 0 and shows_difference(c, confidence) else None for c in leads]
-    besides = [
-        [own.comparison for own in standing.losses if place_of(own) == place_of(shift) and own != shift]
-        for shift in untold
-    ]
-    if not untold:
-        return None
-    return Setbacks(untold, follow_a_gate, gains, besides, overall, max(MOST_NAMED, len(gravest)))
-
-
-def partner(standing: Standing, model: ModelResult) -> str | None:
-    """Name the metric to give beside the lead one, which alone tells only one side."""
-    metrics, lead = standing.priority.metrics, metric_named(standing.lead)
-    defined = {name for name, estimate in model.in_use.items() if not estimate.undefined}
-    second = lead.read_with if lead.read_with in metrics or len(metrics) == 1 else metrics[1]
-    if second not in defined and model.detail.decided_by is None:
-        second = "roc_auc"
-    return second if second in defined - {lead.name} else None
-
-
-def _plain_result(standing: Standing) -> PlainResult:
-    model, lead = standing.results.models[0], metric_named(standing.lead)
-    shown = partner(standing, model)
-    guess = ModelFacts(model, standing.results).guess(lead.name)
-    # Scores that only follow the classes' sizes do well on a shortlist, and in a pool of the classes.
-    has_high_floor = lead.needs is Needs.SCORES and lead.pools_classes
-    needs_floor = lead.needs is Needs.PROBABILITIES or lead.priced_by or has_high_floor
-    if not (guess and needs_floor) or model.in_use[lead.name].undefined:
-        return PlainResult(shown)
-    limits = model.in_use[lead.name].limits
-    return PlainResult(shown, guess.value, limits is not None and limits[0] <= guess.value <= limits[1])

@@ -13,7 +13,7 @@ from reportgen.judge.findings.size import FEW_CASES
 from reportgen.judge.model_facts import AboutModel, ModelFacts
 from reportgen.judge.peers import Peer
 from reportgen.judge.standing import Standing
-from reportgen.judge.statements.headline import Catch
+from reportgen.judge.statements.catch import Catch
 from reportgen.metrics import Better, metric_named
 from reportgen.metrics.kinds import is_biased_in_small_groups, ranks_within_group
 from reportgen.metrics.losses import is_loss
