@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any, Self
 
 from reportgen.config import Config
-from reportgen.judge.findings.hidden import HiddenGroups, hidden_groups
 from reportgen.judge.findings.rule import ROUNDING, Rule
+from reportgen.judge.findings.suspects import HiddenGroups, hidden_groups
 from reportgen.judge.requirements import binding_judgements
 from reportgen.results.judgements import Finding, Severity
 from reportgen.results.measurements import Measurements

@@ -1,47 +1,39 @@
 """Findings about what the totals hide: a weak group, a decline, or a score that only tells groups apart."""
 
-import re
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from typing import Self
 
 from reportgen.config import Config
-from reportgen.config.allowed import overall_margins
 from reportgen.config.fixes import as_yaml
 from reportgen.judge.accepting import Gate, accepting_gates, gate_for, loss_to_allow, margin_for
 from reportgen.judge.differences import lack_each_others_cases, shows_difference
 from reportgen.judge.findings.groups import WeakSlice
-from reportgen.judge.findings.reach import against_target
 from reportgen.judge.findings.rule import Rule
+from reportgen.judge.findings.slices_line import listed_slices, slices_line, slicing, uncut
+from reportgen.judge.findings.suspects import reported, standing_of, strictest
 from reportgen.judge.findings.weak_spots import WeakSpot
 from reportgen.judge.losses import (
     accepted_on,
     changes_in,
-    gravity,
     is_borrowed,
     is_tolerated,
     place_of,
     traded_for,
     unaccepted_losses,
 )
-from reportgen.metrics import metric_named
 from reportgen.results.choices import Shift
 from reportgen.results.document import Results
 from reportgen.results.estimate import Estimates
-from reportgen.results.judgements import GRAVEST_FIRST, Finding, Group, Outcome, Severity
+from reportgen.results.judgements import Finding, Group, Outcome
 from reportgen.results.measurements import Measurements
 from reportgen.results.record import Record
 from reportgen.results.search import (
     Condition,
-    Search,
-    Suspect,
     WeakGroup,
     WithinGroups,
-    is_material,
     is_within_margin,
 )
-
-MOST_FINDINGS = 3  # of weak groups, for one model
 
 
 class ExplainedByGroup(Rule, code="explained-by-group", rank=64):
@@ -57,7 +49,7 @@ class ExplainedByGroup(Rule, code="explained-by-group", rank=64):
     def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
         for model, found in measured.search.explained.items():
             is_new = not found.is_time and all(own.column != found.column for own in config.slicings)
-            line = _slices_line([*_listed(config), as_yaml(found.column)]) if is_new else None
+            line = slices_line([*listed_slices(config), as_yaml(found.column)]) if is_new else None
             yield cls(found=found, config_line=line).finding("warning", model)
 
     def is_planned(self) -> bool:
@@ -144,10 +136,10 @@ class Weakness(Record):
         if self.group.slice or any(c.kind in ("date", "withheld") and c.holds != "values" for c in own):
             return None
         if own[1:]:
-            entry = f"[{', '.join(map(_slicing, own))}]"
-            is_listed = _uncut(entry) in map(_uncut, self.listed)  # with other cuts, and `slices` takes one
-            return None if is_listed else _slices_line([*self.listed, entry])
-        return None if own[0].is_declared else _slices_line([*self.listed, _slicing(own[0])])
+            entry = f"[{', '.join(map(slicing, own))}]"
+            is_listed = uncut(entry) in map(uncut, self.listed)  # with other cuts, and `slices` takes one
+            return None if is_listed else slices_line([*self.listed, entry])
+        return None if own[0].is_declared else slices_line([*self.listed, slicing(own[0])])
 
 
 class DecliningOverTime(Weakness, Rule, code="declining-over-time", rank=65):
@@ -288,152 +280,19 @@ def _raised(
     rule: type[DecliningOverTime | HiddenWeakGroup], measured: Measurements, config: Config, is_latest: bool
 ) -> Iterator[Finding]:
     is_sample = bool(measured.search.searched and measured.search.searched.is_sample)
+    listed = listed_slices(config)
     for model in measured.search.suspects:
         own = config.as_required_of(model)
-        for severity, suspect in _reported(model, measured.search, own):
+        for severity, suspect in reported(model, measured.search, own):
             group, is_deciding = suspect.group, suspect.group.metric in suspect.deciding
-            target = _strictest(group.metric, group, own) if is_deciding else None
-            standing = _standing(suspect, group.metric, own) if is_deciding else None
+            target = strictest(group.metric, group, own) if is_deciding else None
+            standing = standing_of(suspect, group.metric, own) if is_deciding else None
             facts = rule(
-                group=group, required=target, standing=standing, is_sample=is_sample, listed=_listed(config)
+                group=group,
+                required=target,
+                standing=standing,
+                is_sample=is_sample,
+                listed=listed_slices(config),
             )
             if suspect.is_latest == is_latest:
                 yield facts.finding(severity, model)
-
-
-class HiddenGroups(Record):
-    """The groups of one model that the search warns of only if the cases are independent."""
-
-    model: str
-    gravest: WeakGroup
-    groups: int
-    are_losses: bool  # against a release's baseline; weak groups without one are then not counted
-
-    def public(self) -> Self:
-        return self.model_copy(update={"gravest": self.gravest.public()})
-
-
-def hidden_groups(model: str, plain: Search, clustered: Search, config: Config) -> HiddenGroups | None:
-    """Give the warnings of the plain search that are of a metric and kind that the other has none of."""
-
-    def warnings(search: Search) -> list[tuple[WeakGroup, float]]:
-        reported = _reported(model, search, config.as_required_of(model)) if model in search.suspects else []
-        return [(own.group, _loss(own, config)) for severity, own in reported if severity == "warning"]
-
-    told = {(group.metric, loss > 0) for group, loss in warnings(clustered)}
-    hidden = [(group, loss) for group, loss in warnings(plain) if (group.metric, loss > 0) not in told]
-    if not hidden:
-        return None
-    gravest, largest = max(hidden, key=lambda pair: pair[1])
-    counted = (own for own, _ in hidden if not largest or (own.change and own.change.gain_limits[1] < 0))
-    places = {frozenset(own.conditions) for own in counted}
-    return HiddenGroups(model=model, gravest=gravest, groups=len(places), are_losses=largest > 0)
-
-
-def _reported(model: str, search: Search, config: Config) -> list[tuple[Severity, Suspect]]:
-    """Keep the gravest description of each set of cases, unless a column's own finding accounts for it."""
-    explained = search.explained.get(model)
-    graded = [
-        (severity, suspect)
-        for suspect in search.suspects[model]
-        if (severity := _severity(suspect, config))
-        and not (explained and any(own.column == explained.column for own in suspect.group.conditions))
-    ]
-    first: dict[int, tuple[Severity, Suspect]] = {}
-    lead = config.ordering.metrics[0]
-    graded.sort(key=lambda pair: gravity(_loss(pair[1], config), pair[1].group.metric, lead))
-    graded.sort(key=lambda pair: GRAVEST_FIRST.index(pair[0]))
-    for severity, suspect in (pair for pair in graded if pair[1].group.is_behind):
-        first.setdefault(suspect.cases_key, (severity, suspect))
-    # Every loss is kept, so that accepting those that are told brings no other to light.
-    told = list(first.values())[:MOST_FINDINGS]
-    return [pair for pair in graded if _loss(pair[1], config) or any(pair[1] is own for _, own in told)]
-
-
-def _loss(suspect: Suspect, config: Config) -> float:
-    """Give a release's loss against its baseline, if that is shown and material; else 0."""
-    change, counts = suspect.group.change, suspect.deciding or suspect.is_misplaced
-    if not (config.report == "release" and counts and change and change.is_tested):
-        return 0.0
-    if _is_gated(suspect.group, config):
-        return 0.0
-    margins = overall_margins(config.require, change.model, change.metric, suspect.group.label)
-    is_large = is_material(-change.gain, suspect.group.shift is not None, margins)
-    return -change.gain if is_large and shows_difference(change, config.confidence) else 0.0
-
-
-def _is_gated(group: WeakGroup, config: Config) -> bool:
-    """Say whether a gate names this group, class and metric, and so judges its loss."""
-    if group.slice is None:
-        return False
-    return (group.slice.column, group.slice.value, group.label, group.metric) in (
-        (r.in_each, r.group, r.label and config.classes.get(r.label, r.label), metric_named(r.metric).name)
-        for r in config.require
-        if not r.advisory
-    )
-
-
-def _severity(suspect: Suspect, config: Config) -> Severity | None:
-    group = suspect.group
-    if _loss(suspect, config):
-        # A listed group is compared with the baseline anyway, and there a gate can accept its loss.
-        is_listed = group.slice and group.slice.column not in config.only_gated
-        is_compared = is_listed and group.label is None and group.metric in config.watched_metrics
-        if not (is_compared and (suspect.is_slight or group.only_fell)):
-            return "warning"
-    if (suspect.is_misplaced and not suspect.deciding) or not group.is_behind:
-        return None
-    standings = {name: _standing(suspect, name, config) for name in suspect.deciding}
-    if standings and set(standings.values()) == {"met"}:
-        return "note" if suspect.is_latest and not suspect.is_slight else None
-    is_excused = _is_gated(group, config) or (suspect.is_overtaken and not suspect.is_latest)
-    if is_excused and "not_met" not in standings.values():
-        return None
-    if group.shift:  # the model may be right to treat the group differently
-        rates = [own for name, own in standings.items() if not metric_named(name).follows_prevalence]
-        if "not_met" in rates:
-            return "warning"
-        is_wanting = not all(_reaches(suspect, name, config) for name in standings)
-        return "note" if is_wanting and not suspect.is_slight else None
-    return "warning" if "not_met" in standings.values() or not suspect.is_slight else None
-
-
-def _strictest(name: str, group: WeakGroup, config: Config) -> float | None:
-    """Return the hardest target on a metric that covers the group's class."""
-    metric = metric_named(name)
-    targets = [
-        own.target
-        for own in config.bars
-        if own.target is not None
-        and metric_named(own.metric).name == name
-        and (own.label is None or config.classes.get(own.label, own.label) == group.label)
-    ]
-    return max(targets, key=lambda target: metric.gain(0.0, target), default=None)
-
-
-def _standing(suspect: Suspect, name: str, config: Config) -> Outcome | None:
-    target, limits = _strictest(name, suspect.group, config), suspect.deciding[name].limits
-    return None if target is None or limits is None else against_target(name, target, limits)
-
-
-def _reaches(suspect: Suspect, name: str, config: Config) -> bool:
-    """Say whether the group's estimate, whatever its interval, reaches a target."""
-    target = _strictest(name, suspect.group, config)
-    return target is not None and metric_named(name).gain(target, suspect.deciding[name].point) >= 0
-
-
-def _listed(config: Config) -> tuple[str, ...]:
-    return tuple(as_yaml(own.written) for own in config.slices)
-
-
-def _slices_line(entries: list[str]) -> str:
-    return f"slices: [{', '.join(entries)}]"
-
-
-def _uncut(entry: str) -> str:
-    return re.sub(r"\{(.*?): \[.*?\]\}", r"\1", entry)
-
-
-def _slicing(condition: Condition) -> str:
-    name, cuts = as_yaml(condition.column), ", ".join(filter(None, (condition.at_least, condition.below)))
-    return f"{{{name}: [{cuts}]}}" if cuts else name
