@@ -73,9 +73,9 @@ class LevelledBaseline(Record):
 
 
 class CommonClasses(Record):
-    """A model against its baseline, on the classes that do not set them apart."""
+    """A model against its baseline, on the cases of the classes that both predict."""
 
-    added: list[str]  # only the model predicts them
+    added: list[str]  # the model predicts them, and the baseline never does
     dropped: list[str]
     accuracy: Comparison
     moves: DiscordantPairs | None  # None when the two have different cases

@@ -142,6 +142,17 @@ def test_a_dropped_class_beside_a_loss_in_the_others():
     assert (common.added, common.dropped) == ([], ["c"])
 
 
+def test_a_class_that_neither_predicts_is_not_a_common_one():
+    rows = {(0, 0, 0): 400, (1, 1, 1): 400, (1, 1, 2): 40, (2, 0, 2): 100, (3, 0, 0): 160}
+    common = found(reviewed(from_rows(rows, ("old", "new")), classes="abcd"), ClassesChanged).common
+    assert common.accuracy.difference == pytest.approx(-40 / 840)
+
+
+def test_a_constant_baseline_has_no_classes_to_lose():
+    rows = {(0, 0, 0): 400, (0, 0, 1): 80, (1, 0, 1): 300, (2, 0, 2): 100}
+    assert found(reviewed(from_rows(rows, ("old", "new")), classes="abc"), ClassesChanged) is None
+
+
 def platt(truth, risk, weight=None):
     logits = np.log(risk / (1 - risk))[:, None]
     return LogisticRegression(C=1e9, tol=1e-8).fit(logits, truth, weight).predict_proba(logits)[:, 1]

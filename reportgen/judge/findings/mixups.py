@@ -28,8 +28,11 @@ class IdenticalModels(Rule, code="identical-models", rank=52):
     @classmethod
     def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
         told = set()
+        unasked = {own.name for own in measured.models if answers_are_incidental(own, config.named_metrics)}
         for agreement in measured.outputs.agreements:
             first, second = agreement.models
+            if agreement.scores_differ and {first, second} <= unasked:
+                continue  # they agree only by a rule that nobody chose
             one_source = share_a_source(first, second, config)
             is_unlikely = (agreement.mistakes or 0) >= FEWEST_SHARED_MISTAKES[agreement.same]
             if second not in told and (one_source or is_unlikely):
@@ -78,7 +81,7 @@ class FittedOnTestData(Rule, code="fitted-on-test-data", rank=56):
 class ClassesChanged(Rule, code="classes-changed", rank=80):
     raised_when = (
         "A model predicts classes that the baseline never does, or the reverse, and is shown to be "
-        "less accurate on the classes that both know."
+        "less accurate on the classes that both predict. A baseline with one answer does not count."
     )
     advice = "Decide whether that loss is acceptable, and gate each class."
     is_catch = True

@@ -156,10 +156,14 @@ def common_classes(model: Subject, baseline: Subject) -> CommonClasses | None:
     fewest = math.log2(len(new) / UNSEEN_BY_CHANCE)
     added, dropped = (new > fewest) & (old == 0), (old > fewest) & (new == 0)
     added[len(model.view.task.listed) :] = dropped[len(model.view.task.listed) :] = False
-    if not (added | dropped).any():
+    shared = (new > 0) & (old > 0)
+    # A baseline with one answer is always right in that class, so any real model would lose there.
+    if not (added | dropped).any() or np.count_nonzero(old) < 2:
+        return None
+    if not all(shared[own.view.truth].any() for own in (model, baseline)):
         return None
     pair = model_pair(model, baseline)
-    own, other = (view.subset(~(added | dropped)[view.truth]) for view in (pair.model, pair.baseline))
+    own, other = (view.subset(shared[view.truth]) for view in (pair.model, pair.baseline))
     pair, labels = replace(pair, model=own, baseline=other), np.array(own.classes, dtype=object)
     moves = discordant_pairs(pair).values()
     in_all = DiscordantPairs(mended=sum(m.mended for m in moves), broken=sum(m.broken for m in moves))
