@@ -58,6 +58,7 @@ class ModelView(ModelFacts):
     class_calibration_verdict = property(calibration.class_calibration_verdict)
     calibration_remedy = calibration.calibration_remedy
     is_flat = calibration.is_flat
+    slope_falls = staticmethod(calibration.falls)
     calibration_faults = property(calibration.calibration_faults)
     benefit_verdict = property(net_benefit.benefit_verdict)
     benefit_in_use = property(net_benefit.benefit_in_use)

@@ -24,7 +24,7 @@ def report(folder, kind, slope, spread=1.5, **settings):
 @pytest.mark.parametrize(("slope", "spread"), [(0, 1.5), (-0.5, 1.5), (0, 0.02)])
 def test_scores_without_information_cannot_be_recalibrated(tmp_path, kind, slope, spread):
     text = report(tmp_path, kind, slope, spread)
-    assert FLAT in text
+    assert (FLAT if slope >= 0 else "inversely related to the risk") in text
     assert "Recalibrate" not in text
     assert "too extreme, with" not in text
     assert "too extreme to" not in text

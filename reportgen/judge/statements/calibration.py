@@ -42,6 +42,11 @@ def is_flat(model: ModelFacts, label: str | None = None) -> bool:
     return slope.limits[1] < 1 or not (auc.limits and auc.limits[0] > 0.5)
 
 
+def falls(slope: Estimate) -> bool:
+    """Say whether the slope is shown to be below 0."""
+    return slope.widest_limits is not None and slope.widest_limits[1] < 0
+
+
 def calibration_remedy(model: ModelFacts, labels: Sequence[str] = ()) -> Statement:
     """Give the step for scores that are off, or for those of these classes."""
     flat = tuple(label for label in labels if is_flat(model, label))
@@ -101,6 +106,10 @@ class SlopeOff(Fault):
 
 class SlopeFlat(SlopeOff):
     """Nor is it shown to be above 0."""
+
+    @property
+    def falls(self) -> bool:
+        return falls(self.estimate)
 
 
 def calibration_faults(model: ModelFacts) -> list[Fault]:
