@@ -4,13 +4,15 @@ from collections.abc import Sequence
 
 from reportgen.config import Config
 from reportgen.judge.differences import shows_difference
-from reportgen.judge.findings.skill import NoBetterThanConstant
+from reportgen.judge.findings.skill import NoBetterThanConstant, ScoresInverted
 from reportgen.metrics import PRESETS, Needs, Priority, metric_named
+from reportgen.results.assumptions import answers_are_incidental
 from reportgen.results.choices import Choice, Shift
 from reportgen.results.comparisons import Comparison, Pair
 from reportgen.results.families import corrected_overall
 from reportgen.results.judgements import WORST_FIRST, Finding, JudgedRequirement, Outcome, verdicts
 from reportgen.results.measurements import Measurements
+from reportgen.results.models import ModelResult
 
 
 def choices(
@@ -23,7 +25,7 @@ def choices(
 
     def among_skilled(priority: Priority) -> Choice:
         choice = _choose(priority, measured, _ruled_out(requirements), [], config)
-        guessing = _guessing(priority, found)
+        guessing = _guessing(priority, found, measured, config)
         if set(guessing).isdisjoint(choice.remaining) or len(guessing) == len(measured.models):
             return choice
         ruled_out = _ruled_out([r for r in requirements if r.model not in guessing])
@@ -32,15 +34,18 @@ def choices(
     return [among_skilled(priority) for priority in (config.ordering, *others)]
 
 
-def _guessing(priority: Priority, found: list[Finding]) -> list[str]:
+def _guessing(priority: Priority, found: list[Finding], measured: Measurements, config: Config) -> list[str]:
     """Name the models with no skill in what the priority judges. Flagging every case would win on recall."""
     is_of_answers = metric_named(priority.metrics[0]).needs is Needs.DECISIONS
-    return [
-        own.model
-        for own in found
-        if own.model and own.code == NoBetterThanConstant.code
-        if is_of_answers or own.detail.get("by_scores")
-    ]
+
+    def guesses(model: ModelResult) -> bool:
+        codes, auc = {own.code for own in found if own.model == model.name}, model.metrics["roc_auc"]
+        if is_of_answers and not answers_are_incidental(model, config.deciding_metrics):
+            return NoBetterThanConstant.code in codes
+        is_doubted = not codes.isdisjoint((NoBetterThanConstant.code, ScoresInverted.code))
+        return is_doubted and (auc.point if auc.low is None else auc.low) <= 0.5
+
+    return [model.name for model in measured.models if guesses(model)]
 
 
 def _ruled_out(requirements: Sequence[JudgedRequirement]) -> dict[str, Outcome]:
