@@ -135,11 +135,15 @@ class Basis:
         return self.settings.baseline not in self.candidates and self.settings.baseline in unsound
 
     def alike(self, finding: Finding) -> list[Finding]:
-        """List a finding and those with the same facts about other candidates, in the order of the models."""
+        """List a finding and those with the same facts about other candidates, in the order of the models.
+
+        A model has one critical finding of a kind, so that kind is enough: its other facts pick only a step.
+        """
         return [
             f
             for f in self.open_findings
-            if (f.code, f.severity, f.detail) == (finding.code, finding.severity, finding.detail)
+            if (f.code, f.severity) == (finding.code, finding.severity)
+            if f.detail == finding.detail or f.severity == "critical"
             if f.model in (finding.model, *self.candidates)
         ]
 

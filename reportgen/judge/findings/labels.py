@@ -67,9 +67,9 @@ def _no_better_than_constant(measured: Measurements, config: Config) -> Iterator
 
 def _suspiciously_perfect(measured: Measurements, config: Config) -> Iterator[Finding]:
     for model in measured.models:
-        is_flawless = model.metrics["exact_match" if model.detail.decided_by else "roc_auc"].value == 1
-        if is_flawless and sum(model.detail.support.values()) >= 2 * skill.AMPLE_CASES:
-            yield skill.SuspiciouslyPerfect().finding("warning", model.name)
+        facts = skill.SuspiciouslyPerfect.of(model, config, "exact_match")
+        if facts and sum(model.detail.support.values()) >= 2 * skill.AMPLE_CASES:
+            yield facts.finding("warning", model.name)
 
 
 def _always_given(model: ModelResult) -> list[str]:

@@ -111,6 +111,12 @@ class NoBetterThanConstant(Rule, code="no-better-than-constant", rank=20):
         if low <= 0.5 <= high:  # wholly below, the scores are inverted
             yield "critical", cls(how="not_shown", scores_rank=False, by_scores=True)
 
+    def is_by_default(self, model: ModelResult) -> bool:
+        """Say whether every score falls on one side of a threshold that nobody chose."""
+        return (
+            self.how == "one_answer" and model.threshold is not None and model.threshold.source == "default"
+        )
+
     def follows_from_mix_up(self) -> bool:
         return self.how != "one_answer" and not self.by_scores
 
@@ -128,16 +134,25 @@ class NoBetterThanConstant(Rule, code="no-better-than-constant", rank=20):
 
 
 class SuspiciouslyPerfect(Rule, code="suspiciously-perfect", rank=60):
-    raised_when = "There is no error, with 100 or more cases in each class."
+    raised_when = "There is no error, or ROC AUC is 1, with 100 or more cases in each class."
     advice = "Check that neither the test cases nor their labels leaked into the model."
     is_catch = skews_comparison = True
+
+    by_scores: bool = False
+
+    @classmethod
+    def of(cls, model: ModelResult, config: Config, share_right: str) -> Self | None:
+        """A leak is no less likely where a threshold misses the gap between the classes."""
+        is_judged = model.detail.decided_by and not answers_are_incidental(model, config.deciding_metrics)
+        if is_judged and model.metrics[share_right].value == 1:
+            return cls()
+        return cls(by_scores=True) if model.metrics["roc_auc"].point >= 1 - ROUNDING else None
 
     @classmethod
     def check(cls, model: ModelResult, config: Config) -> Raised:
         sizes = [model.detail.support[label] for label in true_classes(model)]
-        flawless = model.metrics["accuracy" if model.matrix else "roc_auc"].value == 1
-        if flawless and len(sizes) > 1 and min(sizes) >= AMPLE_CASES:
-            yield "warning", cls()
+        if len(sizes) > 1 and min(sizes) >= AMPLE_CASES and (facts := cls.of(model, config, "accuracy")):
+            yield "warning", facts
 
 
 class AccuracyMisleads(Rule, code="accuracy-misleads", rank=130):
@@ -159,7 +174,7 @@ class AccuracyMisleads(Rule, code="accuracy-misleads", rank=130):
         if accuracy is None or guess is None or answers_are_incidental(model, config.deciding_metrics):
             return
         matches = cls.matches(guess.value, accuracy)
-        if matches or guess.value >= LOPSIDED - ROUNDING:
+        if matches or cls.is_lopsided(guess.value):
             targets = [r.target for r in config.bars if is_accuracy(metric_named(r.metric), task)]
             guess_passes = any(target and cls.matches(guess.value, target) for target in targets)
             is_grave = matches or guess_passes or is_accuracy(metric_named(config.ordering.metrics[0]), task)
@@ -182,6 +197,10 @@ class AccuracyMisleads(Rule, code="accuracy-misleads", rank=130):
         task, wanted = task_named(results.task, results.detail.classes), metric_named(metric)
         bars = (metric_named(r.metric) for r in results.requirements if not r.is_gap)
         return None if any(same_measure(bar, wanted, task) for bar in bars) else "require"
+
+    @staticmethod
+    def is_lopsided(guess: float) -> bool:
+        return guess >= LOPSIDED - ROUNDING
 
     @staticmethod
     def is_beaten(guess: float, accuracy: Estimate) -> bool:
