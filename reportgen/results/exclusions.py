@@ -10,6 +10,7 @@ from reportgen.results.estimate import Estimate, Estimates
 from reportgen.results.record import Record
 
 CountedAs = Literal["mistakes", "right"]
+AllAs = Literal["negative", "positive"] | None
 NOTABLE_SKEW = 0.05
 
 
@@ -43,7 +44,7 @@ class Reading(Record):
     comparison: Comparison | None = None  # for max_drop
     unanswered: int = 0  # the model's
     counted_as: CountedAs = "mistakes"
-    all_as: Literal["negative", "positive"] | None = None  # the unanswered, in place of `counted_as`
+    all_as: AllAs = None  # the unanswered, in place of `counted_as`
     baseline_absent: int = 0  # cases that the baseline never scored, counted as right for it
     unlabelled: int = 0  # the labelled cases are weighted up to stand for them
     unverified: int = 0  # those among them that no labelled case can stand for

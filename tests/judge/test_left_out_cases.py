@@ -88,6 +88,18 @@ def test_mistakes_that_cancel_do_not_keep_a_flag_rate_in_its_range(tmp_path, lim
     assert counted(tmp_path, lines, require=[{"metric": "flag_rate", "between": [0.3, 0.7]}]).verdict == "met"
 
 
+@pytest.mark.parametrize(("unanswered", "ratio"), [(300, 0.7), (20, None)])
+def test_mistakes_that_cancel_do_not_close_a_gap_in_the_flag_rate(tmp_path, unanswered, ratio):
+    lines = [(truth, truth, sex, 1000 - unanswered * (sex == "f")) for truth in (0, 1) for sex in "fm"]
+    lines += [(truth, "?", "f", unanswered) for truth in (0, 1)]
+    gate = {"metric": "flag_rate", "in_each": "sex", "min_ratio": 0.8}
+    results = counted(tmp_path, lines, ("truth", "predicted", "sex"), require=[gate])
+    if ratio:
+        assert (doubted(results).all_as, doubted(results).estimate.value) == ("negative", ratio)
+    else:
+        assert results.verdict == "met"
+
+
 @pytest.mark.parametrize("report", ["appendix", "standard"])
 def test_no_worst_case_is_given_at_a_threshold_that_nobody_chose(tmp_path, report):
     lines = [(1, 0.9, 200), (1, 0.4, 20), (0, 0.6, 20), (0, 0.1, 200), (1, "", 30)]

@@ -24,7 +24,7 @@ from reportgen.measure.subject import Subject
 from reportgen.measure.view import View
 from reportgen.metrics import Better, metric_named
 from reportgen.results.estimate import Estimate
-from reportgen.results.exclusions import CountedAs, LeftOut, Reading, Scope
+from reportgen.results.exclusions import AllAs, CountedAs, LeftOut, Reading, Scope
 from reportgen.stats.arrays import Bools, Ints, totals
 
 MOST_CORRECTED = 3
@@ -108,8 +108,7 @@ def _of_gap(
 ) -> Iterator[Reading]:
     """Give the gap between the groups on each reading, with those that lost no case as they are."""
     groups = Groups(subject, requirement)
-    for turn in range(max(map(len, found.values()), default=0)):
-        own = {label: readings[min(turn, len(readings) - 1)] for label, readings in found.items() if readings}
+    for all_as, own in _in_step(found):
         values = [
             group.model_copy(update={"estimate": own[group.value].estimate}) if group.value in own else group
             for group in map(groups.value, groups.rows)
@@ -117,9 +116,23 @@ def _of_gap(
         yield Reading(
             estimate=gap_estimate(requirement, values, subject.view, groups.correlations()),
             unanswered=sum(reading.unanswered for reading in own.values()),
+            all_as=all_as,
             unlabelled=sum(reading.unlabelled for reading in own.values()),
             unverified=sum(reading.unverified for reading in own.values()),
         )
+
+
+def _in_step(found: dict[str | None, list[Reading]]) -> Iterator[tuple[AllAs, dict[str | None, Reading]]]:
+    """Match the groups' readings. A group that has none of some kind takes its last plain one."""
+    plain = {label: [own for own in readings if not own.all_as] for label, readings in found.items()}
+    last: dict[str | None, Reading] = {}
+    for turn in range(max(map(len, plain.values()), default=0)):
+        last = last | {label: readings[turn] for label, readings in plain.items() if turn < len(readings)}
+        yield None, last
+    for all_as in ("negative", "positive"):
+        alike = {label: own for label, readings in found.items() for own in readings if own.all_as == all_as}
+        if alike:
+            yield all_as, last | alike
 
 
 def _scopes(
@@ -223,7 +236,7 @@ def _stand_ins(
     if requirement.between:  # right answers can break its other limit
         yield {"counted_as": "right"}, view.truth
     mistakes_cancel = metric.better in (Better.NEARER, Better.NEITHER)
-    if mistakes_cancel and len(view.classes) == 2 and not requirement.is_gap:
+    if mistakes_cancel and len(view.classes) == 2:
         for answer, called in enumerate(("negative", "positive")):
             yield {"all_as": called}, np.full_like(view.truth, answer)
 
