@@ -8,7 +8,7 @@ from reportgen.config.study_conflicts import unplanned_thresholds
 from reportgen.errors import ReportgenError
 from reportgen.read.checks.settings import check_same_scale, check_task_settings, check_thresholds
 from reportgen.read.checks.tuning import refuse_shared_cases
-from reportgen.read.checks.unused_columns import check_splits
+from reportgen.read.checks.unused_columns import check_how_rows_count
 from reportgen.read.columns.binding import Sample
 from reportgen.read.columns.usage import column_uses
 from reportgen.read.divisions import divide, tuned_on_cohorts, with_divisions
@@ -63,7 +63,7 @@ def _read(
         divisions = divide(every_test, config)
         tests = divisions.judged
         for each in (*tests, *(each for each in rows if each.sample.is_tuning)):
-            check_splits(each)
+            check_how_rows_count(each)
         check_task_settings(coding.task, config)
         check_thresholds(rows, config)
 

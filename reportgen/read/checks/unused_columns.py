@@ -5,6 +5,7 @@ from reportgen.read.checks.counts import refuse_unused_count
 from reportgen.read.checks.folders import refuse_repeated_cases, refuse_training_files
 from reportgen.read.checks.splits import refuse_training_rows
 from reportgen.read.checks.stacks import MOST_STACKED, refuse_stacked_models, suggest_version
+from reportgen.read.checks.weights import refuse_unused_weights
 from reportgen.read.columns.binding import Sample
 from reportgen.read.columns.usage import roles_in
 from reportgen.read.rows.collect import Rows
@@ -23,11 +24,14 @@ def check_what_a_row_is(sample: Sample) -> None:
         refuse_repeated_cases(binding, sample)
 
 
-def check_splits(rows: Rows) -> None:
+def check_how_rows_count(rows: Rows) -> None:
+    """Run this on the usable rows, since those that are left out do no harm."""
     for table in rows.sample.tables:
-        for column in table.with_few_values(_unused(table, rows.sample), MAX_MODELS):
-            refuse_training_rows(rows.sample.bindings_of(table)[0], column, rows)
+        binding, unused = rows.sample.bindings_of(table)[0], _unused(table, rows.sample)
+        for column in table.with_few_values(unused, MAX_MODELS):
+            refuse_training_rows(binding, column, rows)
         refuse_training_files(table, rows)
+        refuse_unused_weights(binding, unused, rows)
 
 
 def _unused(table: Table, sample: Sample) -> list[int]:

@@ -11,7 +11,7 @@ from reportgen.config import Config
 from reportgen.config.fixes import as_yaml
 from reportgen.errors import ReportgenError
 from reportgen.read import limits
-from reportgen.read.checks.unused_columns import check_splits
+from reportgen.read.checks.unused_columns import check_how_rows_count
 from reportgen.read.columns.binding import Sample
 from reportgen.read.columns.ids import check_repeats
 from reportgen.read.multilabel.cells import Block
@@ -58,7 +58,7 @@ def read_label_sets(
     labels, found = label_set(blocks, config, notes), []
     for sample in samples:
         own = _numbered(sample, blocks, labels, config, notes)
-        check_splits(own.rows)
+        check_how_rows_count(own.rows)
         coded = collect(own.rows, keep_ids)
         cases = own.expanded(coded)
         if not cases.truth.any():
