@@ -141,6 +141,14 @@ class WithinGroups(Record):
     within: Estimate
 
 
+class SiteOfClass(Record):
+    """A column of a few sites, each of which holds one true class, or nearly so."""
+
+    column: str
+    is_exact: bool
+    is_sample: bool
+
+
 class Searched(Record):
     columns: list[str]
     sliced: list[str] = []  # those under `slices`, which are searched too
@@ -169,3 +177,4 @@ class Search:
     suspects: dict[str, list[Suspect]] = field(default_factory=dict)  # by model, the strongest first
     causes: dict[str, ListedCauses] = field(default_factory=dict)  # by model, of a release's listed losses
     explained: dict[str, WithinGroups] = field(default_factory=dict)  # by model
+    site_of_class: SiteOfClass | None = None

@@ -284,6 +284,29 @@ def test_a_score_that_only_tells_the_site(run, own_signal, is_explained):
         assert not searched(results)
 
 
+@pytest.mark.parametrize(
+    ("column", "cells", "told"),
+    [
+        ("hospital", np.where(TRUTH, "Leeds", "York"), "of every case"),
+        ("centre_id", np.where(TRUTH | (ROWS < 20), 1 + ROWS % 2, 3 + ROWS % 4), "of almost every case"),
+        ("hospital", np.where(TRUTH | (ROWS % 10 == 0), "Leeds", "York"), None),
+        ("site", np.where(TRUTH, np.where(ROWS % 2, "lung", "liver"), "None"), None),
+        ("site", np.where(TRUTH, np.where(ROWS % 2, "lung", "liver"), ""), None),
+        ("lab", np.where(TRUTH, "positive", "negative"), None),
+        ("stage", np.where(TRUTH, "late", "early"), None),
+    ],
+)
+def test_classes_from_different_sites(run, column, cells, told):
+    results = run({"require": {"recall": 0.9}}, predicted=answers(False), **{column: cells})
+    assert (results.verdict, results.headline.finding) == ("met", told and "class-follows-site")
+    assert not told or f"{column} alone gives the true class {told}" in visible_text(body_of(results))
+
+
+def test_an_appendix_states_that_the_classes_came_from_different_sites(run):
+    results = run({"report": "appendix"}, score=SCORE, hospital=np.where(TRUTH, "Leeds", "York"))
+    assert "was completely confounded with hospital" in visible_text(body_of(results))
+
+
 def test_a_wide_table_names_the_columns_that_went_unsearched(run, monkeypatch):
     monkeypatch.setattr(limits, "MAX_REVIEWED_COLUMNS", 1)
     results = run(predicted=answers(KIOSK), age=AGE, device=DEVICE)

@@ -30,10 +30,24 @@ from reportgen.results.measurements import Measurements
 from reportgen.results.record import Record
 from reportgen.results.search import (
     Condition,
+    SiteOfClass,
     WeakGroup,
     WithinGroups,
     is_within_margin,
 )
+
+
+class ClassFollowsSite(Rule, code="class-follows-site", rank=58):
+    raised_when = "A column of under 15 sites, such as `hospital`, gives the true class of 98% of each class."
+    advice = "Test on positives and negatives from the same sites."
+    is_catch = True
+
+    found: SiteOfClass
+
+    @classmethod
+    def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
+        if measured.search.site_of_class:
+            yield cls(found=measured.search.site_of_class).finding("warning")
 
 
 class ExplainedByGroup(Rule, code="explained-by-group", rank=64):

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from reportgen.cases import ReviewData
 from reportgen.measure.review.columns import Column
+from reportgen.measure.review.shared_subjects import FEWEST_SUBJECTS
 from reportgen.measure.view import View, remembered
 from reportgen.results.estimate import Estimate
-from reportgen.results.search import WithinGroups
+from reportgen.results.search import SiteOfClass, WithinGroups
 from reportgen.stats.arrays import Ints, totals
 from reportgen.stats.normal import clipped, critical, wald
 from reportgen.stats.search.errors import FEWEST_CASES, FEWEST_CLUSTERS
@@ -20,6 +22,7 @@ KEPT = 0.5  # of that lead
 KEPT_ON_SCREEN = 0.6
 LEVELS = 256
 PERIODS = 10
+NEARLY_ALL = 0.98  # of each class
 
 
 @remembered
@@ -33,6 +36,24 @@ def coarse_levels(view: View) -> Ints:
     """Number the scores in a few hundred levels, which is enough for a test and far quicker."""
     sizes = (view.ranking.positives + view.ranking.negatives)[::-1]
     return score_levels(view) if len(sizes) <= LEVELS else bands(sizes, LEVELS)[score_levels(view)]
+
+
+def site_of_class(review: ReviewData) -> SiteOfClass | None:
+    """Find a column of sites that gives the class away, and so leaves no pairs to compare within a site.
+
+    Among many sites, the class is more likely a fact about the site, and they are clusters.
+    """
+    truth, count = review.cases.truth, review.cases.count
+    sizes = totals(truth, count, 2)
+    for column in review.covariates if sizes.min() >= FEWEST_CASES else ():
+        known, sites = column.exact >= 0, column.exact.max() + 1
+        if column.names_sites and sites < FEWEST_SUBJECTS:
+            shares = totals((2 * column.exact + truth)[known], count[known], 2 * sites).reshape(-1, 2) / sizes
+            strays = 1 - totals(shares.argmax(1), shares.max(1), 2)
+            if strays.max() <= 1 - NEARLY_ALL:
+                is_exact = bool(known.all() and not shares.min(1).any())
+                return SiteOfClass(column=column.name, is_exact=is_exact, is_sample=review.is_sample)
+    return None
 
 
 def explained_by(view: View, columns: Sequence[Column], alpha: float) -> WithinGroups | None:

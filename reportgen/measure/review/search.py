@@ -8,7 +8,7 @@ from reportgen.cases import ReviewData
 from reportgen.config import CROSS
 from reportgen.measure.missing.reweighted import weights_like
 from reportgen.measure.review.columns import Column
-from reportgen.measure.review.confounding import explained_by
+from reportgen.measure.review.confounding import explained_by, site_of_class
 from reportgen.measure.review.derived import is_band, marks_an_outcome, tracks_the_score
 from reportgen.measure.review.echoes import Release
 from reportgen.measure.review.found_groups import Candidate
@@ -65,7 +65,12 @@ def search(
         found.suspects.update(weak_groups(to_search, alpha, baseline, review.shares, again, releases))
         for pair in (own for own in pairs if own.model in releases and own.baseline == yardstick):
             found.causes[pair.model] = releases[pair.model].of_listed(pair.parts, columns[pair.model])
-    return replace(found, searched=searched_in(reviews, searched, derived | tracking, settings))
+    sites = map(site_of_class, reviews if subjects[0].view.task.has_positive_class else ())
+    return replace(
+        found,
+        searched=searched_in(reviews, searched, derived | tracking, settings),
+        site_of_class=next(filter(None, sites), None),
+    )
 
 
 def with_causes(pair: Pair, found: Search, baseline: str) -> Pair:

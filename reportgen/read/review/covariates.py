@@ -18,7 +18,7 @@ from reportgen.read.review.sampling import Picked
 from reportgen.read.rows.groups import groups_by_value
 from reportgen.read.tables.database import literal
 from reportgen.read.tables.numbers import numbers_in
-from reportgen.read.tables.spelling import MISSING
+from reportgen.read.tables.spelling import MISSING, conventional_pair, key_of
 from reportgen.read.tables.table import Column, Part, Table
 from reportgen.read.tables.times import EPOCH_RANGE, TIME, times_of
 from reportgen.stats.arrays import Floats, Ints
@@ -111,8 +111,14 @@ def covariates_of(
         elif not (covariate := _from_text(name, cells, config)) and _is_unique(cells):
             unique[name] = cell
         if covariate and covariate.codes.min() < covariate.codes.max():
-            covariates.append(replace(covariate, names_sites=names.names_sites(name)))
+            covariates.append(replace(covariate, names_sites=_holds_sites(covariate)))
     return covariates, unique
+
+
+def _holds_sites(covariate: Covariate) -> bool:
+    """A lesion's site may be "none", and a lab's result "positive"."""
+    keys = list(map(key_of, covariate.labels))
+    return names.names_sites(covariate.name) and "none" not in keys and not conventional_pair(keys)
 
 
 def _is_unique(cells: Cells) -> bool:

@@ -35,11 +35,17 @@ class Echoes:
     task: Task
 
     def include(self, covariate: Covariate) -> bool:
-        if covariate.kind in ("many", "date"):
+        if covariate.kind in ("many", "date") or self._is_site(covariate):
             return False
         if self.task.has_label_sets:  # sets have no order for a column to follow, so its name decides
             return hints_at_an_output(covariate.name)
         return self._follows_from_outputs(covariate) or self._is_another_output(covariate)
+
+    def _is_site(self, covariate: Covariate) -> bool:
+        """A site that follows the class is a confounder, but a column called "lab" may hold the label."""
+        is_copy = set(map(key_of, covariate.labels)) == set(map(key_of, self.task.classes))
+        is_output = is_copy or hints_at_an_output(covariate.name)
+        return covariate.names_sites and self.task.has_positive_class and not is_output
 
     @cached_property
     def _truth(self) -> Ints:
