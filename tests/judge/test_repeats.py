@@ -142,6 +142,22 @@ def leaves():
     return {"truth": truth.astype(int), "score": score[leaf]}
 
 
+@pytest.mark.parametrize("decimals", [3, 4, 6])
+@pytest.mark.parametrize("with_site", [False, True])
+def test_an_oversampled_class_is_counted_once(tmp_path, decimals, with_site):
+    random, truth = seeded(), (np.arange(2000) < 60).astype(int)
+    score = simulated.expit(2 * random.normal(2 * truth) - 5.5).round(decimals)
+    table = {"truth": truth, "score": score} | ({"site": np.arange(2000) % 3} if with_site else {})
+    rows = np.append(np.arange(2000), random.integers(0, 60, 1880))
+    settings = {"threshold": 0.02, "require": {"precision": 0.7}}
+    assert not found(evaluate(tmp_path, table, **settings))
+
+    results = evaluate(tmp_path, {name: own[rows] for name, own in table.items()}, **settings)
+    ((requirement,), (finding,)) = results.requirements, found(results)
+    assert (requirement.outcome, finding.code) == ("inconclusive", "repeated-rows")
+    assert requirement.detail.reading.estimate.value == pytest.approx(truth[score >= 0.02].mean(), abs=0.01)
+
+
 def test_ties_are_not_copies(tmp_path):
     assert not found(evaluate(tmp_path, leaves()))
 

@@ -91,7 +91,7 @@ class RepeatedSubjects(Rule, code="repeated-subjects", rank=26):
 
 class RepeatedRows(Rule, code="repeated-rows", rank=25):
     raised_when = "Rows repeat far more often than the variety of their columns explains."
-    advice = "Keep one row for each case. A join, or a file appended twice, is the usual cause."
+    advice = "Keep one row for each case. A join, oversampling or a file appended twice is the usual cause."
     is_catch = skews_comparison = True
     doubt = "repeated"
 

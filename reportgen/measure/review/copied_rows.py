@@ -4,6 +4,7 @@ Equal rows prove nothing by themselves: a model on coarse features gives differe
 columns depend on each other. So the repeats must exceed what the columns' variety explains, and must also do
 one of two things that independent cases cannot: come in one multiplicity, or always agree on the truth where
 similar rows do not. Agreeing more often is not enough, since cases that tie are more alike than neighbours.
+Copies of one class alone have a test of their own, which needs no model of the rounding.
 """
 
 import math
@@ -15,6 +16,7 @@ import numpy as np
 import scipy
 
 from reportgen.cases import Cases, Covariate
+from reportgen.measure.review.oversampling import oversampled
 from reportgen.results.repeats import CopiedRows
 from reportgen.stats.arrays import Bools, Floats, Ints, totals
 from reportgen.stats.groups import combined, rows_by_code
@@ -57,6 +59,10 @@ class Table:
     others: Sequence[Covariate]
     has_counts: bool
 
+    @property
+    def has_measurement(self) -> bool:
+        return any(own.has_fractions for own in self.others)
+
     @cached_property
     def answers(self) -> list[Ints]:
         return [own.predicted for own in self.cases.models.values() if own.predicted is not None]
@@ -98,8 +104,7 @@ class Table:
 def copied_rows(cases: Cases, others: Sequence[Covariate], has_counts: bool) -> Copies | None:
     """Find the rows that are copies. With no `others`, equal rows must be merged already."""
     table = Table(cases, others, has_counts)
-    has_measurement = any(own.has_fractions for own in others)
-    is_measured = bool(table.scores) or has_measurement
+    is_measured = bool(table.scores) or table.has_measurement
     if not others and (not is_measured or has_counts or cases.count.max() == 1):
         return None
     kind = combined([cases.truth, *table.answers, *table.inputs]) if others else np.arange(len(cases.truth))
@@ -112,24 +117,34 @@ def copied_rows(cases: Cases, others: Sequence[Covariate], has_counts: bool) -> 
     example[kind] = np.arange(len(kind))
     chance, truth = _copies_by_chance(table, example), cases.truth[example]
     unlikely = chance < (UNLIKELY if is_measured else UNLIKELY_WITHOUT_MEASUREMENTS)
-    repeated = unlikely & (copies > 1)
-    if repeated.sum() < max(FEWEST_REPEATED, EXCESS * chance[unlikely].sum() / 2):
+    if most := _rows_of_one_case(table, example, copies, chance, unlikely):
+        # Where different cases could be equal, they are taken to be copied as often as the rest.
+        each = np.where(unlikely, most, min(most, copies[unlikely].mean()))
+    elif table.scores and len(classes := oversampled(table.scores[0][example], truth, copies)):
+        usual = totals(truth, copies) / np.maximum(totals(truth, None), 1)
+        each = np.where(np.isin(truth, classes), np.where(unlikely, math.inf, usual[truth]), 1)
+    else:
         return None
-    if not (totals(truth, repeated * (copies - 1)) > LEAST_SHARE * totals(truth, copies)).any():
-        return None
-    # A model's commonest leaves hold very many cases. Only a measurement that they share makes them copies.
-    are_leaves = copies.max() > LONG_TAIL * np.median(copies[repeated]) and not has_measurement
-    are_all_copies = not are_leaves and _agree_on_truth(table, example, copies, unlikely)
-    most = math.inf if are_all_copies else _multiplicity(copies, unlikely)  # rows of one case
-    if most is None:
-        return None
-    # Where different cases could be equal, they are taken to be copied as often as the rest.
-    each = np.where(unlikely, most, min(most, copies[unlikely].mean()))
     kept = np.maximum(np.rint(copies / each), 1).astype(np.int64)
     count = np.zeros_like(cases.count)
     count[example] = kept * (cases.count[example] if has_counts else 1)
     facts = CopiedRows(rows=int(copies.sum()), distinct=int(kept.sum()), is_whole=bool(others))
     return Copies(facts, kind, count)
+
+
+def _rows_of_one_case(
+    table: Table, example: Ints, copies: Ints, chance: Floats, unlikely: Bools
+) -> float | None:
+    """Give the most rows that one case has: infinity if all equal rows are copies, and None if none are."""
+    repeated, truth = unlikely & (copies > 1), table.cases.truth[example]
+    if repeated.sum() < max(FEWEST_REPEATED, EXCESS * chance[unlikely].sum() / 2):
+        return None
+    if not (totals(truth, repeated * (copies - 1)) > LEAST_SHARE * totals(truth, copies)).any():
+        return None
+    # A model's commonest leaves hold very many cases. Only a measurement that they share makes them copies.
+    are_leaves = copies.max() > LONG_TAIL * np.median(copies[repeated]) and not table.has_measurement
+    are_all_copies = not are_leaves and _agree_on_truth(table, example, copies, unlikely)
+    return math.inf if are_all_copies else _multiplicity(copies, unlikely)
 
 
 def _are_crowded(scores: list[Floats], copies: Ints) -> bool:
