@@ -35,6 +35,8 @@ FINDINGS = {
     "identical-models",
     "scores-are-answers",
     "fitted-on-test-data",
+    "labels-stop-at-threshold",
+    "class-follows-site",
 }
 
 

@@ -102,6 +102,13 @@ def strict_threshold(random, positives):
     return Study(table, {"priority": "screening", "require": {"recall": 0.9}})
 
 
+def unchecked_as_negative(random, cases):
+    truth = sides(cases // 5, cases - cases // 5)
+    score = risks(random, truth)
+    table = {"truth": truth * (score >= 0.3), "score": score}
+    return Study(table, {"priority": "screening", "threshold": 0.3, "require": {"recall": 0.9}})
+
+
 def trap(code, name, make, **settings):
     return Trap(code, name, partial(make, **settings))
 
@@ -137,6 +144,8 @@ TRAPS = [
         decimals=2,
         isotonic=True,
     ),
+    trap("labels-stop-at-threshold", "3,000 cases, a fifth positive", unchecked_as_negative, cases=3000),
+    trap("labels-stop-at-threshold", "500 cases, a fifth positive", unchecked_as_negative, cases=500),
     trap("threshold-would-meet", "ROC AUC 0.96 on 200 positives", strict_threshold, positives=200),
     trap("threshold-would-meet", "ROC AUC 0.96 on 40 positives", strict_threshold, positives=40),
 ]

@@ -115,6 +115,12 @@ class SelfFit(Record):
     levels: int  # distinct probabilities
 
 
+class LabelCliff(Record):
+    """The positives stop dead at a model's threshold."""
+
+    cleared: int
+
+
 @dataclass(frozen=True)
 class OutputReview:
     """Each mapping is by model, and holds only those of which there is something to say."""
@@ -125,5 +131,6 @@ class OutputReview:
     misplaced_columns: list[str] = field(default_factory=list)  # below chance, and not for being reversed
     unequal_passes: dict[str, LevelledBaseline] = field(default_factory=dict)
     self_fits: dict[str, SelfFit] = field(default_factory=dict)
+    label_cliffs: dict[str, LabelCliff] = field(default_factory=dict)
     matched_thresholds: list[MatchedThreshold] = field(default_factory=list)
     agreements: list[Agreement] = field(default_factory=list)

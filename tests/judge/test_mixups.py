@@ -10,10 +10,11 @@ from reportgen.judge.findings.mixups import (
     ClassesExchanged,
     FittedOnTestData,
     IdenticalModels,
+    LabelsStopAtThreshold,
 )
 from tests.support.datasets import binormal, cases_of, from_cells, labelled, scored
 from tests.support.reviewed import found, from_rows, reviewed
-from tests.support.studies import codes
+from tests.support.studies import codes, evaluate, text_of
 
 TRUTH, RISK = binormal(800)
 
@@ -180,3 +181,28 @@ def test_probabilities_that_are_merely_good_are_left_alone():
     assert fit_of(*binormal(50_000)) is None
     assert fit_of(TRUTH, np.where(TRUTH, 1 - RISK / 1e6, RISK / 1e6)) is None
     assert fit_of([0, 0, 0, 1, 0, 1, 1, 1], [0.25] * 4 + [0.75] * 4, count=[5] * 8) is None
+
+
+@pytest.mark.parametrize(
+    ("score", "settings"),
+    [
+        (RISK, {"threshold": 0.3}),
+        (RISK.round(2), {"threshold": 0.3, "report": "appendix"}),
+        (40 - 20 * RISK, {"threshold": 34, "direction": "lower"}),
+    ],
+)
+def test_unchecked_cases_that_were_taken_for_negative(tmp_path, score, settings):
+    table = {"truth": TRUTH * (RISK >= 0.3), "score": score}
+    results = evaluate(tmp_path, table, require={"recall": 0.9}, **settings)
+    assert (results.headline.tone, results.headline.finding) == ("amber", "labels-stop-at-threshold")
+    assert f"of the {results.models[0].counts.tn} cases" in text_of(results)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_threshold_at_the_lowest_positive_is_no_cliff(seed):
+    random = np.random.default_rng(seed)
+    truth = (random.random(3000) < 0.3).astype(int)
+    score = np.exp(random.normal(seed / 2 * truth))
+    results = reviewed(cases_of(truth, scored(score)), threshold=float(score[truth == 1].min()))
+    assert results.models[0].metrics["recall"].value == 1
+    assert found(results, LabelsStopAtThreshold) is None

@@ -11,7 +11,7 @@ from reportgen.metrics import metric_named
 from reportgen.results.assumptions import answers_are_incidental
 from reportgen.results.judgements import Finding, Severity
 from reportgen.results.measurements import Measurements
-from reportgen.results.passes import Agreement, CommonClasses, Relabelling, SelfFit
+from reportgen.results.passes import Agreement, CommonClasses, LabelCliff, Relabelling, SelfFit
 
 # Two good models can share fewer mistakes by chance. Equal counts say less than equal answers.
 FEWEST_SHARED_MISTAKES = {"scores": 0, "answers": 8, "counts": 30}
@@ -76,6 +76,19 @@ class FittedOnTestData(Rule, code="fitted-on-test-data", rank=56):
     def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
         for model, fit in measured.outputs.self_fits.items():
             yield cls(fit=fit).finding("warning", model)
+
+
+class LabelsStopAtThreshold(Rule, code="labels-stop-at-threshold", rank=57):
+    raised_when = "No cleared case is positive, and the positives do not tail off towards the threshold."
+    advice = "Check a random sample of the cleared cases, and leave the unchecked ones' labels empty."
+    is_catch = skews_comparison = True
+
+    cliff: LabelCliff
+
+    @classmethod
+    def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
+        for model, cliff in measured.outputs.label_cliffs.items():
+            yield cls(cliff=cliff).finding("warning", model)
 
 
 class ClassesChanged(Rule, code="classes-changed", rank=80):

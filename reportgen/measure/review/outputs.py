@@ -7,6 +7,7 @@ from typing import TypeVar
 from reportgen.config import Config
 from reportgen.measure.review.agreement import agreement
 from reportgen.measure.review.class_codes import common_classes, has_misplaced_columns, relabelling
+from reportgen.measure.review.label_cliff import label_cliff
 from reportgen.measure.review.operating_points import matched_threshold
 from reportgen.measure.review.other_threshold import other_threshold, unequal_pass
 from reportgen.measure.review.self_fit import self_fit
@@ -35,6 +36,7 @@ def review_outputs(subjects: list[Subject], config: Config) -> OutputReview:
         misplaced_columns=[own.name for own in subjects if has_misplaced_columns(own.view)],
         unequal_passes=_by_model(others, lambda own: unequal_pass(own, baseline, config)),
         self_fits=_by_model(subjects, lambda own: self_fit(own.view)),
+        label_cliffs=_by_model(subjects, lambda own: label_cliff(own.view)),
         matched_thresholds=[found for pair in rivals if (found := matched_threshold(*pair))],
         agreements=agreements,
     )
