@@ -67,7 +67,8 @@ def judged_cohorts(standing: Standing) -> JudgedCohorts | None:
     untuned = [cohort for cohort in others if not (is_of_answers and cohort.detail.sets_threshold)]
     ordered = sorted(values(judged), key=lambda own: own.estimate.point)
     narrow = [r for r in standing.requirements if r.slice or r.in_each or r.label is not None]
-    in_each = [column == (r.slice.column if r.slice else r.in_each) for r in narrow if len(judged) > 1]
+    narrow = [r for r in narrow if not (r.is_gap and r.in_each == column)]  # it judges no cohort alone
+    in_each = [bool(r.slice and r.slice.column == column) for r in narrow if len(judged) > 1]
     return JudgedCohorts(
         judged=[cohort.name for cohort in judged],
         set_aside=[cohort.name for cohort in others],
