@@ -77,6 +77,11 @@ class DesignView:
         ordered = sorted((own for own in values if not own.undefined), key=lambda own: own.point)
         return (ordered[0], ordered[-1]) if ordered else None
 
+    @staticmethod
+    def lacks_folds(model: ModelView, metric: str) -> bool:
+        """Say whether `fold_span` leaves out a fold that has no value."""
+        return any(fold.metrics[metric].undefined for fold in model.detail.folds)
+
     @cached_property
     def repeat_metrics(self) -> list[str]:
         assert self._results.repeated
