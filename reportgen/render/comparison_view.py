@@ -201,6 +201,13 @@ class ComparisonView(Differences):
         return dict(picked)
 
     @property
+    def dropping_the_pick(self) -> list[str]:
+        """List the other priorities that keep none of the models that this one does."""
+        kept = set(self.choice.remaining if self.choice else ())
+        names = (preset.name for preset in self._report.other_priorities)
+        return [name for name in names if kept.isdisjoint(self.choices[name].remaining)]
+
+    @property
     def cost_comparison(self) -> Statement | None:
         """Compare the model in focus with its nearest rival that the requirements leave in."""
         assert self.choice

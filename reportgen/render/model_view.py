@@ -184,7 +184,8 @@ class ModelView(ModelFacts):
 
     @property
     def has_empty_cell(self) -> bool:
-        return self.counts is not None and 0 in dict(self.counts).values()
+        tables = (self.counts, *(cutoff.counts for cutoff in self.result.cutoffs.values()))
+        return any(0 in dict(counts).values() for counts in tables if counts is not None)
 
     def icon_array(self, size: int) -> IconArray:
         assert self.rates

@@ -78,8 +78,11 @@ class WeakestClass(AboutModel):
     metric: str
     label: str
     estimate: Estimate
+    is_tied: bool
 
 
 def weakest_class(model: ModelFacts, metric: str) -> WeakestClass:
-    label = model.weakest_first(metric)[0]
-    return WeakestClass(model, metric, label, model.class_estimate(label, metric))
+    label, *others = model.weakest_first(metric)
+    own = model.class_estimate(label, metric)
+    rivals = (model.class_estimate(other, metric) for other in others if model.detail.support[other])
+    return WeakestClass(model, metric, label, own, any(rival.value == own.value for rival in rivals))

@@ -11,6 +11,8 @@ from reportgen.metrics import Priority, metric_named
 from reportgen.results.document import Results
 from reportgen.results.families import corrected_overall
 
+Standing = Literal["better", "worse", "unclear"]
+
 
 class Misses(AboutModel):
     exchange: Statement | None
@@ -31,7 +33,8 @@ class FindsNone(Statement):
 class AgainstNoSkill(Statement):
     priority: Priority
     baseline: float
-    standing: Literal["better", "worse", "unclear"]
+    standing: Standing
+    flags_none: bool = False  # a capacity leaves that as the only fixed answer
 
 
 class NotAdjusted(Statement):
@@ -79,9 +82,8 @@ def _against_no_skill(model: ModelFacts, priority: Priority) -> list[Statement]:
     if not (limits and guess):
         return []
     least, most = sorted(metric_named(lead).gain(guess.value, limit) for limit in limits)
-    return [
-        AgainstNoSkill(priority, guess.value, "better" if least > 0 else "worse" if most < 0 else "unclear")
-    ]
+    standing: Standing = "better" if least > 0 else "worse" if most < 0 else "unclear"
+    return [AgainstNoSkill(priority, guess.value, standing, model.is_capped and guess.answer is not None)]
 
 
 class NeedsPrices(Statement):
