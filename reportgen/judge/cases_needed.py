@@ -90,6 +90,16 @@ def for_difference(
     return _scaled(size, detail.size, detail.units, n, "met" if room > 0 else "not_met")
 
 
+def grown(needed: CasesNeeded, growth: float) -> CasesNeeded:
+    """Give the size of a test that is at least so many times the present one."""
+    present, n = needed.size - needed.more, needed.cases - needed.more_cases
+    size = max(needed.size, math.ceil(growth * present - 1e-9))
+    cases = -(-size * n // present)
+    return needed.model_copy(
+        update={"size": size, "more": size - present, "cases": cases, "more_cases": cases - n}
+    )
+
+
 def _scaled(
     size: int | None, present: int, clusters: int | None, n: int, outcome: Outcome
 ) -> CasesNeeded | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from reportgen.config import Config, Requirement
 from reportgen.config.allowed import allowed_values
-from reportgen.judge.cases_needed import for_difference, for_estimate
+from reportgen.judge.cases_needed import for_difference, for_estimate, grown
 from reportgen.judge.scope import (
     Subject,
     classes_covered,
@@ -19,7 +19,14 @@ from reportgen.results.comparisons import Comparison
 from reportgen.results.estimate import Estimate
 from reportgen.results.exclusions import Reading, Scope
 from reportgen.results.groups import Grouped
-from reportgen.results.judgements import Doubt, JudgedRequirement, Outcome, RequirementDetail, Shortfall
+from reportgen.results.judgements import (
+    CasesNeeded,
+    Doubt,
+    JudgedRequirement,
+    Outcome,
+    RequirementDetail,
+    Shortfall,
+)
 from reportgen.results.measurements import Measurements
 from reportgen.results.models import ModelResult
 from reportgen.stats.normal import Limits, critical
@@ -50,6 +57,7 @@ class Judgement:
         is_met, is_measured = self.plain.outcome == "met", self.plain.detail.doubt in (None, "straddles")
         for reading, outcome in self.others:
             counts = is_met or (is_measured and reading.is_of_labels_alone)
+            counts |= reading is self.plain.detail.obstacle and outcome == "not_met"
             if counts and outcome != self.plain.outcome and FINDING_OF[reading.repeats] not in accepted:
                 doubt = "repeated" if reading.repeats else "selective"
                 detail = self.plain.detail.model_copy(
@@ -58,6 +66,7 @@ class Judgement:
                         "narrowly": False,
                         "reading": reading,
                         "needed": None,
+                        "obstacle": None,
                         "baseline": None,
                     }
                 )
@@ -88,9 +97,42 @@ def judgements(measured: Measurements, config: Config) -> Iterator[Judgement]:
             for subject in subjects(requirement, labels, model, grouped, config.confidence):
                 key = model.name, (index, subject.part)
                 others = [(each, _on_reading(each, requirement, own)) for each in _readings(measured, key)]
-                yield Judgement(
-                    _judge(requirement, model, subject, grouped, shortfalls, measured, own), key, others
-                )
+                plain = _judge(requirement, model, subject, grouped, shortfalls, measured, own)
+                yield Judgement(_planned_on(others, plain, own), key, others)
+
+
+def _planned_on(
+    others: list[tuple[Reading, Outcome]], plain: JudgedRequirement, config: Config
+) -> JudgedRequirement:
+    """A larger test settles a requirement only if it does so on every reading that could withdraw that."""
+    detail, (floor, ceiling) = plain.detail, allowed_values(plain)
+    if detail.doubt not in ("straddles", "too_few"):
+        return plain
+
+    def passes(figure: Reading | RequirementDetail) -> bool | None:
+        value = (
+            figure.comparison.difference if figure.comparison else figure.estimate and figure.estimate.value
+        )
+        return None if value is None else floor - ROUNDING <= value <= ceiling + ROUNDING
+
+    for reading, outcome in others:
+        is_accepted = FINDING_OF[reading.repeats] in config.review.accept
+        if is_accepted or not (passes(detail) or reading.is_of_labels_alone):
+            continue
+        if passes(reading) == (not passes(detail)):
+            detail = detail.model_copy(update={"needed": None, "obstacle": detail.obstacle or reading})
+        elif detail.needed and outcome == "inconclusive":
+            own = _needed_on(reading, plain, config)
+            detail = detail.model_copy(update={"needed": own and grown(detail.needed, own.growth)})
+    return plain.model_copy(update={"detail": detail})
+
+
+def _needed_on(reading: Reading, r: JudgedRequirement, config: Config) -> CasesNeeded | None:
+    if reading.estimate:
+        return for_estimate(reading.estimate, allowed_values(r), 1, config)
+    if reading.comparison is None or reading.comparison.difference is None:
+        return None
+    return for_difference(reading.comparison, metric_named(r.metric), r.max_drop or 0, 1, config)
 
 
 def _readings(measured: Measurements, key: tuple[str, Scope]) -> list[Reading]:

@@ -47,7 +47,7 @@ class Shortfall(Record):
 
 
 class RequirementDetail(Record):
-    omit_when_empty = ("gap", "pool", "baseline", "names_group")
+    omit_when_empty = ("gap", "pool", "baseline", "names_group", "obstacle")
 
     estimate: Estimate  # for min_ratio and max_gap, of that ratio or gap
     comparison: Comparison | None = None  # for max_drop
@@ -57,6 +57,7 @@ class RequirementDetail(Record):
     narrowly: bool = False  # met, but not with one more mistake
     judge: Literal["interval", "estimate"] | None = None  # where it has its own
     reading: Reading | None = None  # the one that is not met, when the doubt is "selective" or "repeated"
+    obstacle: Reading | None = None  # the one that would withdraw whatever a larger test showed
     gap: GroupGap | None = None
     pool: Pool | None = None
     baseline: Shortfall | None = None  # in a release, if this is not met and the baseline does not meet it

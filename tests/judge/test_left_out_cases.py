@@ -261,3 +261,28 @@ def test_a_class_with_no_prediction_counts_but_a_line_of_totals_does_not(tmp_pat
     assert (totalled.verdict, codes(totalled).get("selective-exclusion")) == ("met", None)
     lines = [("a", "a", 200), ("b", "b", 200), *[("c", "", 10)] * 10]
     assert doubted(counted(tmp_path, lines, require={"accuracy": 0.9})).estimate.value == 0.8
+
+
+def open_recall(folder, missed, unanswered, **settings):
+    lines = [(1, 1, 138), (1, 0, missed), (1, "?", unanswered), (0, 0, 900), (0, 1, 100)]
+    return counted(folder, [own for own in lines if own[2]], require={"recall": 0.75}, **settings)
+
+
+def test_no_size_is_promised_where_the_unanswered_cases_would_withdraw_the_pass(tmp_path):
+    far = open_recall(tmp_path, 38, 57)
+    assert doubted(far).estimate.value == pytest.approx(138 / 233)
+    near = open_recall(tmp_path, 38, 10)
+    assert near.requirements[0].detail.obstacle.estimate.value == pytest.approx(138 / 186)
+    assert "alone are unlikely to settle it" in text_of(near)
+    for results in (far, near):
+        assert results.requirements[0].detail.needed is None
+        assert "would probably" not in text_of(results)
+    accepted = open_recall(tmp_path, 38, 57, review={"accept": {"selective-exclusion": "Read by hand."}})
+    assert accepted.requirements[0].detail.needed
+
+
+def test_the_advised_size_allows_for_the_unanswered_cases(tmp_path):
+    plain, gaps, wrong = (
+        open_recall(tmp_path, *own).requirements[0].detail.needed for own in ((34, 0), (34, 4), (38, 0))
+    )
+    assert plain.growth < gaps.growth == pytest.approx(wrong.growth, rel=0.01)

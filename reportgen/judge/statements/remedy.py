@@ -55,6 +55,12 @@ class OneNight(Statement):
     """A night cannot be made larger, so no size is advised."""
 
 
+class NotBySize(Statement):
+    """On another reading the estimate is on the other side of the limit, and more cases would not move it."""
+
+    requirement: JudgedRequirement  # with that reading as its own
+
+
 class NearTheLimit(Statement):
     """The estimate is too near the limit for any test to settle it."""
 
@@ -105,6 +111,9 @@ def remedy(results: Results, requirement: JudgedRequirement) -> Statement | None
     detail, estimate = requirement.detail, requirement.detail.estimate
     if results.detail.nightly and (detail.needed or detail.doubt == "straddles"):
         return OneNight()
+    if detail.obstacle:
+        on_it = detail.model_copy(update={"reading": detail.obstacle})
+        return NotBySize(requirement.model_copy(update={"detail": on_it}))
     if detail.needed:
         thin = _thinly_sampled(requirement, results.model_named(requirement.model))
         if thin and detail.needed.outcome == "met":
