@@ -150,12 +150,15 @@ class SiteOfClass(Record):
 
 
 class Searched(Record):
+    omit_when_empty = ("allows_for_repeats",)
+
     columns: list[str]
     sliced: list[str] = []  # those under `slices`, which are searched too
     derived: list[str] = []  # not searched, since they follow from a model's output
     many_valued: list[str] = []
     unread: list[str] = []
     is_sample: bool = False
+    allows_for_repeats: bool = False  # it took rows as related, which the report's own figures do not
 
 
 @dataclass(frozen=True)

@@ -58,7 +58,7 @@ def label_search(subjects: Sequence[Subject], reviews: Sequence[ReviewData]) -> 
             searched |= {column.name for column in usable}
             pair = model_pair(own, baseline) if baseline else None
             found.suspects[own.name] = _suspects(own.view, usable, columns, deciding, alpha, pair)
-    return replace(found, searched=searched_in(reviews, searched, derived, settings))
+    return replace(found, searched=searched_in(reviews, searched, derived, subjects))
 
 
 def _true_labels(view: View) -> tuple[View, Ints]:

@@ -13,7 +13,6 @@ from reportgen.measure.review.derived import is_band, marks_an_outcome, tracks_t
 from reportgen.measure.review.echoes import Release
 from reportgen.measure.review.found_groups import Candidate
 from reportgen.measure.review.weak_groups import weak_groups
-from reportgen.measure.settings import Settings
 from reportgen.measure.subject import Subject, on_other_cases
 from reportgen.results.comparisons import Pair
 from reportgen.results.repeats import Repeats, SharedSubjects
@@ -68,7 +67,7 @@ def search(
     sites = map(site_of_class, reviews if subjects[0].view.task.has_positive_class else ())
     return replace(
         found,
-        searched=searched_in(reviews, searched, derived | tracking, settings),
+        searched=searched_in(reviews, searched, derived | tracking, subjects),
         site_of_class=next(filter(None, sites), None),
     )
 
@@ -139,8 +138,10 @@ def searchable(columns: Sequence[Column], derived: set[str]) -> list[Column]:
 
 
 def searched_in(
-    reviews: Sequence[ReviewData], searched: set[str], derived: set[str], settings: Settings
+    reviews: Sequence[ReviewData], searched: set[str], derived: set[str], subjects: Sequence[Subject]
 ) -> Searched | None:
+    settings = subjects[0].view.settings
+    independent = {own.name for own in subjects if own.cases.cluster is None}
     listed = set(settings.slicings) - set(settings.only_gated)
     kinds = {own.name: own.kind for review in reviews for own in review.covariates if own.name not in listed}
     unread = list(dict.fromkeys(name for review in reviews for name in review.unread))
@@ -153,4 +154,7 @@ def searched_in(
         many_valued=[name for name, kind in kinds.items() if kind == "many"],
         unread=unread,
         is_sample=any(review.is_sample for review in reviews),
+        allows_for_repeats=any(
+            own.cases.cluster is not None and not independent.isdisjoint(own.cases.models) for own in reviews
+        ),
     )
