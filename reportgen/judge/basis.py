@@ -6,7 +6,7 @@ from typing import Literal
 
 from reportgen.judge.findings import RULES, facts_of
 from reportgen.judge.findings.hidden import HiddenWeakGroup
-from reportgen.judge.findings.skill import NoBetterThanConstant
+from reportgen.judge.findings.skill import NoBetterThanConstant, ScoresInverted
 from reportgen.judge.losses import (
     unaccepted_losses,
 )
@@ -85,6 +85,9 @@ class Basis:
     def _is_symptom(self, finding: Finding) -> bool:
         if finding.model in self.mixed_up:
             return facts_of(finding).follows_from_mix_up()
+        if finding.code == ScoresInverted.code:
+            is_guessing = NoBetterThanConstant.raised_in(self.results.findings, finding.model)
+            return bool(is_guessing) and ScoresInverted.is_noise(self.results.model_named(finding.model))
         if not RULES[finding.code].is_searched:
             return False
         critical = {f.code for f in self.results.findings if f.model == finding.model and _is_critical(f)}

@@ -3,12 +3,13 @@
 import numpy as np
 import pytest
 import yaml
-from sklearn.metrics import brier_score_loss, recall_score
+from sklearn.metrics import brier_score_loss, recall_score, roc_auc_score
 
 import reportgen
 from reportgen.judge.findings import facts_of
 from reportgen.judge.standing import Standing
-from tests.support.studies import evaluate, text_of
+from reportgen.judge.statements.steps import CheckInputs, KeepBaseline
+from tests.support.studies import evaluate, headline_of, text_of
 
 RNG = np.random.default_rng(0)
 RISK = RNG.beta(1, 2, 300).round(4)
@@ -66,3 +67,15 @@ def test_a_mix_up_leads_alone(tmp_path):
     results = evaluate(tmp_path, three_classes("bca"), priority="overall")
     assert (results.headline.tone, results.headline.finding) == ("red", "classes-exchanged")
     assert not {"scores-inverted", "no-better-than-constant"} & {f.code for f in Standing(results).findings}
+
+
+def test_noise_is_not_said_to_run_the_wrong_way_nor_to_need_more_cases(tmp_path):
+    noise = np.random.default_rng(1).permutation(RISK)
+    noise = noise if roc_auc_score(TRUTH, noise) < 0.5 else 1 - noise
+    table, models = {"truth": TRUTH, "old": RISK, "new": noise}, {"old": "score", "new": "score"}
+    results = evaluate(
+        tmp_path, table, models, report="release", priority="ranking", require={"roc_auc": 0.7}
+    )
+    assert inverted(results)
+    assert "wrong way" not in text_of(results)
+    assert [type(step) for step in headline_of(results).steps] == [KeepBaseline, CheckInputs]

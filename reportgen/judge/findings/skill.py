@@ -28,6 +28,7 @@ from reportgen.tasks import Task, task_named
 
 AMPLE_CASES = 100
 LOPSIDED = 0.8
+NEAR_CHANCE = 0.4  # a ROC AUC that would still be under 0.6 if the scores were turned round
 
 
 def _span(estimate: Estimate) -> tuple[float, float]:
@@ -84,6 +85,10 @@ class ScoresInverted(Rule, code="scores-inverted", rank=10):
         limits = model.metrics["roc_auc"].limits
         return limits is not None and limits[1] < 0.5
 
+    @classmethod
+    def is_noise(cls, model: ModelResult) -> bool:
+        return not cls.is_shown(model) and model.metrics["roc_auc"].point > NEAR_CHANCE
+
 
 class NoBetterThanConstant(Rule, code="no-better-than-constant", rank=20):
     raised_when = (
@@ -119,6 +124,10 @@ class NoBetterThanConstant(Rule, code="no-better-than-constant", rank=20):
 
     def follows_from_mix_up(self) -> bool:
         return self.how != "one_answer" and not self.by_scores
+
+    @property
+    def wants_more_cases(self) -> bool:
+        return self.how == "not_shown" and not self.scores_rank
 
     @classmethod
     def in_answers(cls, model: ModelResult) -> Self | None:

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from reportgen.judge.accepting import Gate, accepting_gates
 from reportgen.judge.findings import RULES, facts_of
+from reportgen.judge.findings.skill import NoBetterThanConstant
 from reportgen.judge.findings.thresholds import ThresholdWouldMeet
 from reportgen.judge.findings.weak_spots import weak_spot
 from reportgen.judge.losses import is_collapse
@@ -26,6 +27,10 @@ class ActOn(Statement):
     """The finding that the box states has its own step."""
 
     finding: Finding
+
+
+class CheckInputs(Statement):
+    """A model that is not shown to beat guessing is shown to fail, so more cases would not help it."""
 
 
 class FindCause(Statement):
@@ -124,6 +129,8 @@ def next_steps(standing: Standing) -> list[Statement]:
     steps: list[Statement] = [ActOn(stated)] if stated and not _is_beside_the_point(standing, stated) else []
     if not (standing.critical or standing.mix_up):
         steps += _for_the_verdict(standing)
+    elif standing.critical and not standing.mix_up:
+        steps = _after_critical(standing, standing.critical)
     is_led_by_setback = standing.setbacks and (standing.catch_is_aside or not stated)
     if is_led_by_setback or stated in standing.found_losses:  # a larger test would not mend it
         steps.sort(key=lambda step: not isinstance(step, ActOn | WeighTheLoss))
@@ -131,11 +138,11 @@ def next_steps(standing: Standing) -> list[Statement]:
         isinstance(step, WeighTheLoss) for step in steps
     ):  # it is the loss, not the limit, that is at fault
         steps = [step for step in steps if not _doubts_the_limit(standing, step)]
-    if is_led_by_setback and any(isinstance(step, KeepBaseline) for step in steps):
-        steps.append(FindCause(_source(standing)))
-    elif is_led_by_setback and not (standing.critical or standing.mix_up):
+    if is_led_by_setback and not (standing.critical or standing.mix_up):
         source = _source(standing)
-        if source.column is not None and is_collapse(source.comparison) and Settle in map(type, steps):
+        if any(isinstance(step, KeepBaseline) for step in steps):
+            steps.append(FindCause(source))
+        elif source.column is not None and is_collapse(source.comparison) and Settle in map(type, steps):
             steps.insert(0, FindCause(source))
     # Where gates are offered, all else that holds the release is told too.
     is_met = standing.decisive is not None and standing.decisive.outcome == "met"
@@ -168,6 +175,18 @@ def next_steps(standing: Standing) -> list[Statement]:
     if _baseline_leads(standing):
         steps.insert(0, KeepForNow())
     return steps
+
+
+def _after_critical(standing: Standing, finding: Finding) -> list[Statement]:
+    """Whatever its cause turns out to be, a release that fails a gate does not ship as it is."""
+    facts, decisive = facts_of(finding), standing.decisive
+    has_failed = standing.verdicts.get(finding.model or "") == "not_met"
+    is_hopeless = has_failed and isinstance(facts, NoBetterThanConstant) and facts.wants_more_cases
+    step = CheckInputs() if is_hopeless else ActOn(finding)
+    is_judged = standing.is_release and standing.several and not standing.baseline_is_unsound
+    if has_failed and is_judged and decisive and decisive.outcome == "not_met":
+        return [KeepBaseline(decisive), step]
+    return [step]
 
 
 def _with_way(
