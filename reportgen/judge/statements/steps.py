@@ -30,7 +30,7 @@ class ActOn(Statement):
 
 
 class CheckInputs(Statement):
-    """A model that is not shown to beat guessing is shown to fail, so more cases would not help it."""
+    """A model that is not shown to beat guessing is shown to fail or to lose, so more cases would not help it."""
 
 
 class FindCause(Statement):
@@ -181,12 +181,16 @@ def _after_critical(standing: Standing, finding: Finding) -> list[Statement]:
     """Whatever its cause turns out to be, a release that fails a gate does not ship as it is."""
     facts, decisive = facts_of(finding), standing.decisive
     has_failed = standing.verdicts.get(finding.model or "") == "not_met"
-    is_hopeless = has_failed and isinstance(facts, NoBetterThanConstant) and facts.wants_more_cases
+    is_beaten = standing.choice is not None and finding.model in standing.choice.beaten
+    is_hopeless = (
+        (has_failed or is_beaten) and isinstance(facts, NoBetterThanConstant) and facts.wants_more_cases
+    )
     step = CheckInputs() if is_hopeless else ActOn(finding)
     is_judged = standing.is_release and standing.several and not standing.baseline_is_unsound
     if has_failed and is_judged and decisive and decisive.outcome == "not_met":
         return [KeepBaseline(decisive), step]
-    return [step]
+    is_behind = is_beaten and standing.choice and standing.choice.remaining == [standing.settings.baseline]
+    return [KeepForNow(), step] if is_judged and is_behind and standing.results.verdict != "met" else [step]
 
 
 def _with_way(
