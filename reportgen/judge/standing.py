@@ -6,6 +6,7 @@ from functools import cached_property
 from reportgen.judge.basis import Basis
 from reportgen.judge.differences import Differences
 from reportgen.judge.findings import RULES, facts_of
+from reportgen.judge.findings.evidence import RepeatedSubjects
 from reportgen.judge.findings.exclusions import SelectiveExclusion
 from reportgen.judge.findings.groups import WeakSlice
 from reportgen.judge.findings.hidden import HiddenWeakGroup
@@ -168,9 +169,11 @@ class Standing(Basis):
         A release's weakness with no shown loss comes after the rest, and last if the baseline has it too;
         of several, the one most in doubt is first, and then one that misses a target. A group that a
         search found weak on a lesser metric follows a named group that is weak on a deciding one.
+        A shown loss comes before suspected subjects, which its test has allowed for.
         """
         caught = list(filter(self._is_catch, self.open_findings))
         has_weak_slice = any(finding.code == WeakSlice.code for finding in caught)
+        has_loss = self.is_release and any(facts_of(own).is_loss(self.results, own.model) for own in caught)
         has_miss = not self.is_release and any(map(self._misses_target, caught))
         return sorted(
             caught,
@@ -181,6 +184,7 @@ class Standing(Basis):
                 self.is_comparators(f),
                 self._shows_no_loss(f),
                 self.is_inherited(f),
+                has_loss and f.code == RepeatedSubjects.code,
                 not self.is_trade(f),
                 has_miss and facts_of(f).weak_group() is not None and not self._misses_target(f),
                 f.model not in (None, self.focus_name),
@@ -238,6 +242,11 @@ class Standing(Basis):
     def is_inherited(self, finding: Finding) -> bool:
         """Say whether it is a weakness that holding the release would not mend."""
         return self.is_release and facts_of(finding).is_inherited(self.results, finding.model)
+
+    def is_accepted_loss(self, finding: Finding) -> bool:
+        """Say whether only `review.accept` lets a shown loss through. A listed group's is still a setback."""
+        counts = finding.accepted and finding.severity != "note" and finding.code != WeakSlice.code
+        return bool(counts) and facts_of(finding).is_loss(self.results, finding.model)
 
     def is_old(self, finding: Finding) -> bool:
         """Say whether the baseline has the weakness too, and no sizeable loss there is left open."""

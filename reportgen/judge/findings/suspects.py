@@ -13,6 +13,7 @@ from reportgen.metrics import metric_named
 from reportgen.results.judgements import GRAVEST_FIRST, Outcome, Severity
 from reportgen.results.record import Record
 from reportgen.results.search import (
+    NOTABLE_GAP,
     Search,
     Suspect,
     WeakGroup,
@@ -39,7 +40,8 @@ def hidden_groups(model: str, plain: Search, clustered: Search, config: Config) 
 
     def warnings(search: Search) -> list[tuple[WeakGroup, float]]:
         found = reported(model, search, config.as_required_of(model)) if model in search.suspects else []
-        return [(own.group, _loss(own, config)) for severity, own in found if severity == "warning"]
+        warned = (own for severity, own in found if severity == "warning" and _could_hold(own, config))
+        return [(own.group, _loss(own, config)) for own in warned]
 
     told = {(group.metric, loss > 0) for group, loss in warnings(clustered)}
     hidden = [(group, loss) for group, loss in warnings(plain) if (group.metric, loss > 0) not in told]
@@ -49,6 +51,16 @@ def hidden_groups(model: str, plain: Search, clustered: Search, config: Config) 
     counted = (own for own, _ in hidden if not largest or (own.change and own.change.gain_limits[1] < 0))
     places = {frozenset(own.conditions) for own in counted}
     return HiddenGroups(model=model, gravest=gravest, groups=len(places), are_losses=largest > 0)
+
+
+def _could_hold(suspect: Suspect, config: Config) -> bool:
+    """A weakness that would hold no release if it were certain must hold none for being in doubt."""
+    change = suspect.group.change
+    if not (config.report == "release" and change and change.is_tested):
+        return True
+    metric = suspect.group.metric
+    misses = metric in suspect.deciding and standing_of(suspect, metric, config) == "not_met"
+    return change.gain_limits[1] < 0 or (misses and -change.gain >= NOTABLE_GAP)
 
 
 def reported(model: str, search: Search, config: Config) -> list[tuple[Severity, Suspect]]:

@@ -115,7 +115,7 @@ def accepted_losses(standing: Standing) -> list[Statement]:
         and own.accepted
         and own.severity != "note"
         and own.model in standing.candidates
-        if (own.code != "weak-slice" if is_shown(own) else may_be_lost(own))  # a shown one has a setback
+        if (standing.is_accepted_loss(own) if is_shown(own) else may_be_lost(own))
     ]
     return [AcceptedLosses(hidden, all(map(is_shown, hidden)))] if hidden else []
 

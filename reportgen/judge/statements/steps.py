@@ -30,7 +30,7 @@ class ActOn(Statement):
 
 
 class CheckInputs(Statement):
-    """A model that is not shown to beat guessing is shown to fail or to lose, so more cases would not help it."""
+    """A model that may only be guessing is shown to fail or to lose, so more cases would not help it."""
 
 
 class FindCause(Statement):
@@ -147,23 +147,7 @@ def next_steps(standing: Standing) -> list[Statement]:
     # Where gates are offered, all else that holds the release is told too.
     is_met = standing.decisive is not None and standing.decisive.outcome == "met"
     if stated and standing.is_release and standing.decisive and (is_met or WeighTheLoss in map(type, steps)):
-        is_strict = standing.settings.review.fail is True  # even a shared weakness fails the run
-        others = (own for own in standing.every_catch if own not in standing.found_losses)
-        holding = [own for own in others if is_strict or not standing.is_inherited(own)]
-        codes = list(dict.fromkeys(own.code for own in holding))
-        if standing.critical or standing.mix_up:
-            steps.insert(0, Hold(None))
-        elif codes:
-            is_second = bool(steps) and (standing.catch_is_aside or stated in standing.found_losses)
-            if not is_second:
-                steps = [replace(s, besides_catch=True) if isinstance(s, WeighTheLoss) else s for s in steps]
-            hold = Hold(codes[0], holding[0] if is_second else None, tuple(codes[1:]))
-            if standing.is_inherited(holding[0]):
-                hold = replace(hold, is_by_setting=True, is_shared=standing.is_old(holding[0]))
-            steps.insert(len(steps) if is_second else 0, hold)
-        elif is_met and standing.is_inherited(stated) and not _after_a_pass(standing, standing.decisive):
-            is_in_doubt = standing.open_loss(stated) > 0
-            steps.insert(0, ShipThoughWeak(standing.decisive.model, is_in_doubt, standing.is_trade(stated)))
+        steps = _with_holds(standing, steps, stated, standing.decisive)
     ways = (f for f in standing.open_findings if RULES[f.code].is_way_forward)
     way = next((way for way in ways if way.model in (None, standing.focus_name)), None)
     if way and standing.tone in ("red", "amber"):
@@ -175,6 +159,48 @@ def next_steps(standing: Standing) -> list[Statement]:
     if _baseline_leads(standing):
         steps.insert(0, KeepForNow())
     return steps
+
+
+def _holding(standing: Standing) -> list[Finding]:
+    is_strict = standing.settings.review.fail is True  # even a shared weakness fails the run
+    return [own for own in standing.every_catch if is_strict or not standing.is_inherited(own)]
+
+
+def _with_holds(
+    standing: Standing, steps: list[Statement], stated: Finding, decisive: JudgedRequirement
+) -> list[Statement]:
+    if standing.critical or standing.mix_up:
+        return [Hold(None), *steps]
+    holding = [own for own in _holding(standing) if own not in standing.found_losses]
+    if not holding:
+        if (
+            decisive.outcome != "met"
+            or not standing.is_inherited(stated)
+            or _after_a_pass(standing, decisive)
+        ):
+            return steps
+        weak = [own.model for own in (*standing.alike(stated), *standing.as_weak(stated))]
+        model = decisive.model if decisive.model in weak else stated.model or decisive.model
+        return [ShipThoughWeak(model, standing.open_loss(stated) > 0, standing.is_trade(stated)), *steps]
+    first = holding[0]
+    # A line that is pasted to accept something else must not take a loss with it.
+    losses: dict[str, Finding] = {}
+    for own in holding:
+        if own.code != first.code and facts_of(own).is_loss(standing.results, own.model):
+            losses.setdefault(own.code, own)
+    apart = [step for code, own in losses.items() for step in (Hold(code, own), ActOn(own))]
+    others = tuple(dict.fromkeys(own.code for own in holding if own.code not in (first.code, *losses)))
+    is_second = bool(steps) and (standing.catch_is_aside or stated in standing.found_losses)
+    hold = Hold(first.code, first if is_second else None, others)
+    if standing.is_inherited(first):
+        hold = replace(hold, is_by_setting=True, is_shared=standing.is_old(first))
+    if is_second:
+        return [*steps, hold, *apart]
+    return [
+        hold,
+        *(replace(s, besides_catch=True) if isinstance(s, WeighTheLoss) else s for s in steps),
+        *apart,
+    ]
 
 
 def _after_critical(standing: Standing, finding: Finding) -> list[Statement]:

@@ -38,7 +38,7 @@ class Unmet(Verdict):
 class MayShip(Verdict):
     """A release passes every gate, and nothing stands against it."""
 
-    accepted: int = 0  # how many shown losses in a group or class the gates accept
+    accepted: int = 0  # how many shown losses in a group or class the config accepts
     better_on: str | None = None
 
 
@@ -83,7 +83,8 @@ def verdict(standing: Standing) -> Verdict | None:
         return HeldBack(requirements, setbacks, is_worse, looks_better)
     if standing.critical:
         return Passes(requirements, standing.critical.model == standing.focus_name, [])
-    accepted, gain = len(gated_losses(standing.results)), clear_gain(standing)
+    accepted = len(gated_losses(standing.results)) + sum(map(standing.is_accepted_loss, standing.findings))
+    gain = clear_gain(standing)
     if standing.catches or standing.setbacks:
         is_led_by_loss = standing.catch_is_aside or not standing.catches
         return Passes(requirements, False, standing.setbacks if is_led_by_loss else [], accepted, gain)
