@@ -32,12 +32,14 @@ from reportgen.judge.statements.steps import (
     FailsReview,
     Hold,
     ShipThoughWeak,
+    SomeMayShip,
     WayForward,
     WeighTheLoss,
     fails_review,
     holds_release,
     may_ship,
     next_steps,
+    some_may_ship,
 )
 from reportgen.judge.statements.unlisted import unlisted_answers
 from reportgen.judge.statements.unplanned import NotPrespecified, unplanned
@@ -71,6 +73,7 @@ class Headline(Statement):
     few_clusters: FewClusters | None
     asides: list[Statement]
     fails_review: FailsReview | None
+    some_may_ship: SomeMayShip | None
     caution: Literal["ship", "hold"] | None = (
         None  # what an amber box means for a release's one gated candidate
     )
@@ -94,7 +97,8 @@ class Headline(Statement):
     @property
     def exit_goes_unsaid(self) -> bool:
         """Say whether the heading holds the release, so that only the terminal need say why the run fails."""
-        return self.decision == "hold" and not (self.fails_review and self.fails_review.despite_accept)
+        needs_reason = self.some_may_ship or (self.fails_review and self.fails_review.despite_accept)
+        return self.decision == "hold" and not needs_reason
 
     @property
     def accepted_losses(self) -> list[Finding]:
@@ -161,6 +165,7 @@ def headline(standing: Standing) -> Headline:
             *asides(standing),
         ],
         fails_review(standing),
+        some_may_ship(standing),
         _caution(standing),
     )
 

@@ -79,6 +79,13 @@ class GoOnWith(Statement):
     without: list[str]
 
 
+class SomeMayShip(Statement):
+    """Of a release's candidates, these pass their gates, and nothing that holds the others is about them."""
+
+    models: list[str]  # the one in focus is first
+    held: list[str]  # the others that pass their gates
+
+
 class Hold(Statement):
     """A release passes its gates, but must wait for the finding that the box states."""
 
@@ -87,6 +94,7 @@ class Hold(Statement):
     others: tuple[str, ...] = ()  # the codes of the other findings that would still hold it
     is_by_setting: bool = False  # but for `review.fail`, it would hold nothing
     is_shared: bool = False  # if so, the baseline does no better there
+    spares_some: bool = False  # other candidates may ship
 
 
 class ShipThoughWeak(Statement):
@@ -124,6 +132,14 @@ class FailsReview(Statement):
 
 
 def next_steps(standing: Standing) -> list[Statement]:
+    steps, some = _steps(standing), some_may_ship(standing)
+    is_told = any(isinstance(s, GoOnWith) or (isinstance(s, WeighTheLoss) and s.instead) for s in steps)
+    if some is None or is_told:
+        return steps
+    return [some, *(replace(s, spares_some=True) if isinstance(s, Hold) else s for s in steps)]
+
+
+def _steps(standing: Standing) -> list[Statement]:
     """List the steps in order. A finding comes first, since it may change every figure; an aside has none."""
     stated = standing.mix_up or standing.critical or next(iter(standing.catches), None)
     steps: list[Statement] = [ActOn(stated)] if stated and not _is_beside_the_point(standing, stated) else []
@@ -308,6 +324,21 @@ def _is_dead_end(step: Statement) -> bool:
     """Say whether a step only tells that the model fails as it is, or would in a larger test."""
     needed = step.requirement.detail.needed if isinstance(step, Settle) else None
     return isinstance(step, Improve | FindCause) or (needed is not None and needed.outcome == "not_met")
+
+
+def some_may_ship(standing: Standing) -> SomeMayShip | None:
+    if not (standing.is_release and standing.several):
+        return None
+    caught = {own.model for own in _holding(standing)} | standing.mixed_up | set(_set_back(standing))
+
+    def is_clear(name: str) -> bool:
+        return caught.isdisjoint((None, name)) and standing.is_sound(name)
+
+    passing = [name for name in standing.candidates if standing.verdicts.get(name) == "met"]
+    ready = sorted(filter(is_clear, passing), key=lambda name: name != standing.focus_name)
+    if not (ready and is_clear(standing.settings.baseline)) or len(ready) == len(standing.candidates):
+        return None
+    return SomeMayShip(ready, [name for name in passing if name not in ready])
 
 
 def holds_release(standing: Standing) -> bool:
