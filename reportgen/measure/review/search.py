@@ -16,7 +16,7 @@ from reportgen.measure.review.weak_groups import weak_groups
 from reportgen.measure.subject import Subject, on_other_cases
 from reportgen.results.comparisons import Pair
 from reportgen.results.repeats import Repeats, SharedSubjects
-from reportgen.results.search import Search, Searched
+from reportgen.results.search import Search, Searched, Suspect
 
 # Bounds on the chance of a false finding in one run, over all its models. The candidates overlap and their
 # counts are whole, so the true chance is under half of the first: see benchmarks/review.
@@ -44,15 +44,16 @@ def search(
         bands = {column.name for column, view in seen if is_band(column, view)}
         derived |= bands | {column.name for column, view in seen if marks_an_outcome(column, view)}
         baseline = next((own for own in models if own.name == settings.baseline and own.view.n), None)
-        to_search = []
+        to_search, inputs = [], {}
         for own in (own for own in models if own.name != yardstick and own.view.n):
             uncut = [c for c in columns[own.name] if c.name not in bands and not c.is_for_a_gate]
             if within := explained_by(own.view, uncut, FOR_EXPLAINING / candidates):
                 found.explained[own.name] = within
             # A release's loss in a range of such a column is news all the same.
-            inputs = {c.name for c in uncut if not yardstick and tracks_the_score(c, own.view)}
-            tracking |= inputs
-            if usable := searchable(uncut, derived | inputs):
+            inputs[own.name] = {c.name for c in uncut if tracks_the_score(c, own.view)}
+            skipped = set() if yardstick else inputs[own.name]
+            tracking |= skipped
+            if usable := searchable(uncut, derived | skipped):
                 searched |= {column.name for column in usable}
                 to_search.append(Candidate(own, usable, columns[own.name]))
         alpha, again = FOR_WEAK_GROUPS / candidates, _reweighted(review, subjects, weighted)
@@ -61,7 +62,10 @@ def search(
             for own in models
             if yardstick and baseline and own is not baseline and own.view.n
         }
-        found.suspects.update(weak_groups(to_search, alpha, baseline, review.shares, again, releases))
+        for name, suspects in weak_groups(to_search, alpha, baseline, review.shares, again, releases).items():
+            found.suspects[name] = [
+                _for_its_loss(one, inputs[name]) if yardstick else one for one in suspects
+            ]
         for pair in (own for own in pairs if own.model in releases and own.baseline == yardstick):
             found.causes[pair.model] = releases[pair.model].of_listed(pair.parts, columns[pair.model])
     sites = map(site_of_class, reviews if subjects[0].view.task.has_positive_class else ())
@@ -70,6 +74,13 @@ def search(
         searched=searched_in(reviews, searched, derived | tracking, subjects),
         site_of_class=next(filter(None, sites), None),
     )
+
+
+def _for_its_loss(suspect: Suspect, inputs: set[str]) -> Suspect:
+    """A range of a number that all but sets the score is behind the rest at any threshold."""
+    if inputs.isdisjoint(own.column for own in suspect.group.conditions):
+        return suspect
+    return replace(suspect, group=suspect.group.model_copy(update={"only_fell": True}))
 
 
 def with_causes(pair: Pair, found: Search, baseline: str) -> Pair:
