@@ -279,6 +279,8 @@ class Standing(Basis):
         if self.critical or not self.catches:
             return False
         outcome, first = self.decisive and self.decisive.outcome, self.catches[0]
+        if any(self._is_as_grave(own, first) for own in self.setbacks):
+            return True
         if self._has_collapsed(first) and not any(self._outweighs(own, first) for own in self.setbacks):
             return False
         if self.setbacks or outcome == "not_met":
@@ -294,6 +296,15 @@ class Standing(Basis):
                 for own in spots
             )
         return outcome == "inconclusive" and self.is_inherited(self.catches[0])
+
+    def _is_as_grave(self, setback: Shift, finding: Finding) -> bool:
+        """The worst of many groups overstates its loss, so it must be shown to exceed a listed group's."""
+        group, listed = facts_of(finding).found_group(), setback.comparison
+        change = group.change if group and self.lost_on(finding) else None
+        if change is None or setback.column is None or listed.detail.cause in ("general", "mended"):
+            return False
+        is_alike = (change.model, change.metric) == (listed.model, listed.metric)
+        return is_alike and listed.gain <= min(change.gain_limits[1], change.gain / MUCH_GRAVER)
 
     def _outweighs(self, setback: Shift, collapse: Finding) -> bool:
         """A collapse in a group says where to look, unlike a class that loses less or a far milder group."""

@@ -19,6 +19,7 @@ from reportgen.judge.losses import (
     is_borrowed,
     is_tolerated,
     place_of,
+    shown_losses,
     traded_for,
     unaccepted_losses,
 )
@@ -29,6 +30,7 @@ from reportgen.results.judgements import Finding, Group, Outcome
 from reportgen.results.measurements import Measurements
 from reportgen.results.record import Record
 from reportgen.results.search import (
+    SIZEABLE_LOSS,
     Condition,
     SiteOfClass,
     WeakGroup,
@@ -276,10 +278,17 @@ class HiddenWeakGroup(Weakness, Rule, code="hidden-weak-group", rank=66):
         return any(own and own.holm_p is not None and own.holm_p >= alpha for own in tests)
 
     def _goes_with_its_class(self, results: Results, model: str | None) -> bool:
-        """Say whether it only fell, and by no more than the gate offered for its class would accept."""
+        """Say whether it only fell, and by no more than the gate offered for its class would accept.
+
+        Where the class is lost everywhere, a group falls further only for having had more to lose.
+        """
         group = self.group
         if group.is_behind or group.label is None or group.change is None:
             return False
+        if group.metric == "recall" and max(group.inside.point, group.outside.point) < SIZEABLE_LOSS:
+            whole = (model, None, group.label), group.metric
+            if any((place_of(own), own.comparison.metric) == whole for own in shown_losses(results)):
+                return True
         offered = (own.max_drop for own in accepting_gates(_class_losses(results, model, group)))
         return is_within_margin(-group.change.gain, offered)
 

@@ -63,7 +63,7 @@ class Release(Causes):
                 if own.target == found.target
                 or (found.target.among is None and not lies_in(found.inside, own.inside, self.subject.view))
             ]
-            if self._is_echo(found, -gain, graver):
+            if self._is_echo(found, -gain, graver) or any(self._is_twin(found, own) for own in self.held):
                 echoes.add(place)
             elif self._holds(suspect):
                 (trades if suspect.group.bought else self.held).append(found)
@@ -148,6 +148,12 @@ class Release(Causes):
         is_large = is_material(-group.change.gain, group.shift is not None, margins)
         is_own = group.change.is_tested and group.change.detail.cause != "general"
         return counts and is_large and is_own and is_loss(group.change)
+
+    def _is_twin(self, found: FoundGroup, other: FoundGroup) -> bool:
+        """Say whether the two are so nearly the same cases that a gate on one would accept both."""
+        count = self.subject.view.design.count
+        both, either = dot(count, found.inside & other.inside), dot(count, found.inside | other.inside)
+        return found.target == other.target and both > SAME_GROUP * either
 
     def _is_echo(self, found: FoundGroup, loss: float, graver: list[Bools]) -> bool:
         """Say whether most of a loss goes with the graver groups, and none is shown without them."""
