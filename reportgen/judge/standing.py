@@ -160,6 +160,12 @@ class Standing(Basis):
         return [own for own in self.every_catch if facts_of(own).needs_gate(self.results, own.model)]
 
     @cached_property
+    def moved_groups(self) -> list[WeakGroup]:
+        """List the groups under `slices` whose loss is against other cases, which their own figures miss."""
+        groups = filter(None, (facts_of(own).found_group() for own in self.findings))
+        return [own for own in groups if own.ranked and all(c.is_declared for c in own.conditions)]
+
+    @cached_property
     def every_catch(self) -> list[Finding]:
         """List the warnings that bear on the decision, with the gravest first.
 

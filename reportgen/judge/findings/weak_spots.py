@@ -114,6 +114,10 @@ class WeakSpot:
         metric = metric_named(self.metric)
         loss = metric.gain(*self.points)
         is_open = loss > 0 and self.reading in ("shared", "unsettled") and metric.better is not Better.NEARER
+        if self.needs_proof and loss < SIZEABLE_LOSS and not self._differs_before_correction:
+            return (
+                0.0  # it was picked for this model's mistakes, so the baseline is apt to look a little better
+            )
         largest = worst_loss(self.change) if is_open and self.change else 0.0
         return largest if SIZEABLE_LOSS <= largest < math.inf else 0.0
 
