@@ -55,12 +55,14 @@ def hidden_groups(model: str, plain: Search, clustered: Search, config: Config) 
 
 def _could_hold(suspect: Suspect, config: Config) -> bool:
     """A weakness that would hold no release if it were certain must hold none for being in doubt."""
-    change = suspect.group.change
-    if not (config.report == "release" and change and change.is_tested):
+    group = suspect.group
+    if config.report != "release" or group.baseline is None:
         return True
-    metric = suspect.group.metric
-    misses = metric in suspect.deciding and standing_of(suspect, metric, config) == "not_met"
-    return change.gain_limits[1] < 0 or (misses and -change.gain >= NOTABLE_GAP)
+    has_fallen = metric_named(group.metric).gain(group.inside.point, group.baseline.point) >= NOTABLE_GAP
+    if not (group.change and group.change.is_tested):
+        return bool(has_fallen)
+    misses = group.metric in suspect.deciding and standing_of(suspect, group.metric, config) == "not_met"
+    return group.change.gain_limits[1] < 0 or (misses and bool(has_fallen))
 
 
 def reported(model: str, search: Search, config: Config) -> list[tuple[Severity, Suspect]]:
