@@ -117,7 +117,7 @@ class Weakness(Record):
         spot = replace(spot, traded_for=gain, needs_proof=is_optional and change is not None)
         spot = replace(spot, is_borrowed=bool(change and is_borrowed(results, change, group.label)))
         lacks_cases = lack_each_others_cases(results, model, results.detail.settings.baseline)
-        return [replace(spot, lacks_cases=lacks_cases, is_within_margin=is_within)]
+        return [replace(spot, lacks_cases=lacks_cases, is_within_margin=is_within, is_picked=not group.slice)]
 
     def has_fallen(self, results: Results, model: str | None) -> bool:
         """Say whether the news is a release's loss there, and not how the group stands against the rest."""

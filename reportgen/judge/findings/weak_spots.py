@@ -28,6 +28,7 @@ class WeakSpot:
     needs_proof: bool = False  # it is a group that is not shown to miss a target, so only a shown loss holds
     lacks_cases: bool = False  # one of the two has no answer for some case that the other has
     is_within_margin: bool = False  # what allows the loss is a gate on all cases
+    is_picked: bool = False  # a search chose the group, and `slices` does not list it
     is_borrowed: bool = False  # the loss is another group's, or everybody's
 
     @property
@@ -114,7 +115,12 @@ class WeakSpot:
         metric = metric_named(self.metric)
         loss = metric.gain(*self.points)
         is_open = loss > 0 and self.reading in ("shared", "unsettled") and metric.better is not Better.NEARER
-        if self.needs_proof and loss < SIZEABLE_LOSS and not self._differs_before_correction:
+        if (
+            self.is_picked
+            and self.needs_proof
+            and loss < SIZEABLE_LOSS
+            and not self._differs_before_correction
+        ):
             return (
                 0.0  # it was picked for this model's mistakes, so the baseline is apt to look a little better
             )
