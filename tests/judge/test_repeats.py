@@ -319,3 +319,18 @@ def test_an_open_gate_says_so_if_the_estimate_is_a_gain(tmp_path):
     settings = {"report": "release", "require": [{"metric": "accuracy", "max_drop": 0.02}]}
     text = text_of(evaluate(tmp_path, table, {"old": "predicted", "new": "predicted"}, **settings))
     assert "accuracy looks better than for old (+3.3 points), but the data cannot rule out a loss" in text
+
+
+def weak_ward():
+    """Both models miss every case of one patient, who is a whole ward."""
+    table = numbered([110] * 11, "patient")
+    table["ward"] = np.where(table["patient"] == 1, "a", "b")
+    table["old"] = table.pop("predicted") * ((table["ward"] == "b") | (table["truth"] == 0))
+    return table | {"new": np.where(np.arange(1210) % 97 == 0, table["truth"], table["old"])}
+
+
+def test_a_weakness_that_the_baseline_shares_holds_nothing_for_being_in_doubt(tmp_path):
+    models = {"old": "predicted", "new": "predicted"}
+    results = evaluate(tmp_path, weak_ward(), models, report="release", require={"recall": 0.2})
+    assert results.detail.may_ship
+    assert "The search, and the intervals of any group that it found, also allow" in text_of(results)
