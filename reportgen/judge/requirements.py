@@ -110,9 +110,8 @@ def _planned_on(
         return plain
 
     def passes(figure: Reading | RequirementDetail) -> bool | None:
-        value = (
-            figure.comparison.difference if figure.comparison else figure.estimate and figure.estimate.value
-        )
+        change, own = figure.comparison, figure.estimate
+        value = change.difference if change else own.value if own else None
         return None if value is None else floor - ROUNDING <= value <= ceiling + ROUNDING
 
     for reading, outcome in others:

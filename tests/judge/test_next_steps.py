@@ -7,7 +7,14 @@ from scipy.special import expit
 
 from reportgen.judge.findings import facts_of, whole_facts_of
 from reportgen.judge.standing import Standing
-from reportgen.judge.statements.steps import CheckInputs, FindCause, Hold, KeepForNow, SomeMayShip
+from reportgen.judge.statements.steps import (
+    CheckInputs,
+    FindCause,
+    Hold,
+    KeepForNow,
+    ShipThoughWeak,
+    SomeMayShip,
+)
 from tests.support.studies import codes, evaluate, headline_of, text_of
 
 RNG = np.random.default_rng(0)
@@ -67,24 +74,24 @@ def test_a_number_that_sets_the_score_is_searched_only_for_losses(tmp_path):
 
 
 def test_one_range_is_one_loss_and_one_gate_accepts_it(tmp_path):
-    settings = {"columns": BALANCE, "threshold": 0.2}
-    gate = {"metric": "specificity", "max_drop": 0.5}
+    gate = {"metric": "specificity", "max_drop": 0.02}
 
     def losses(*gates):
-        results = release(tmp_path, {"new": SOUND + 1.2}, require=[gate, *gates], **settings)
+        results = release(tmp_path, {"new": SOUND + 1.5}, BALANCE, threshold=0.5, require=[gate, *gates])
         return [whole_facts_of(own).gate(results, "new") for own in Standing(results).found_losses]
 
     (offered,) = losses()
     assert not losses(yaml.load(offered.line, yaml.BaseLoader))
 
 
-def test_a_listed_group_leads_a_stand_in_that_is_not_shown_to_lose_more(tmp_path):
-    income = np.where(SITE == "c", 0, 3) + np.random.default_rng(3).normal(size=N)
-    columns = {"site": SITE, "income": income.round(2)}
+@pytest.mark.parametrize(("drop", "is_listed_first"), [(2.7, True), (6, False)])
+def test_a_listed_group_leads_a_found_one_that_is_not_shown_to_lose_more(tmp_path, drop, is_listed_first):
+    is_moved = (np.arange(N) % 8 == 0) & (SITE != "c")
+    columns = {"site": SITE, "app": np.where(is_moved, "beta", "stable")}
     settings = {"threshold": 0.2, "require": {"recall": 0.85}, "slices": ["site"]}
-    results = release(tmp_path, {"new": SUNK - 1.0 * (SITE == "c") * (income < 0)}, columns, **settings)
-    (step,) = (own for own in headline_of(results).steps if isinstance(own, FindCause))
-    assert step.shift.value == "c"
+    results = release(tmp_path, {"new": SUNK - drop * is_moved}, columns, **settings)
+    assert Standing(results).found_losses
+    assert (FindCause in map(type, headline_of(results).steps)) == is_listed_first
 
 
 def test_a_class_that_is_lost_everywhere_is_told_in_no_group(tmp_path):
@@ -97,3 +104,10 @@ def test_a_class_that_is_lost_everywhere_is_told_in_no_group(tmp_path):
     assert "z" not in [own.label for own in groups]
     assert "weak-class" in codes(results)
     assert Standing(results).setbacks[0].value == "z"
+
+
+def test_a_weakness_remains_only_for_the_candidate_that_has_it(tmp_path):
+    blind = np.where(SITE == "c", NOISE, SIGNAL)
+    logits = {"old": blind, "same": blind + SOUND - SIGNAL, "mended": SOUND}
+    steps = headline_of(release(tmp_path, logits, priority="ranking", require={"roc_auc": 0.6})).steps
+    assert steps[0] == ShipThoughWeak("same")

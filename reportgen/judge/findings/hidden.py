@@ -303,7 +303,6 @@ def _raised(
     rule: type[DecliningOverTime | HiddenWeakGroup], measured: Measurements, config: Config, is_latest: bool
 ) -> Iterator[Finding]:
     is_sample = bool(measured.search.searched and measured.search.searched.is_sample)
-    listed = listed_slices(config)
     for model in measured.search.suspects:
         own = config.as_required_of(model)
         for severity, suspect in reported(model, measured.search, own):

@@ -94,7 +94,7 @@ class Hold(Statement):
     others: tuple[str, ...] = ()  # the codes of the other findings that would still hold it
     is_by_setting: bool = False  # but for `review.fail`, it would hold nothing
     is_shared: bool = False  # if so, the baseline does no better there
-    spares_some: bool = False  # other candidates may ship
+    models: tuple[str, ...] = ()  # those that it holds, where other candidates may ship
 
 
 class ShipThoughWeak(Statement):
@@ -136,7 +136,16 @@ def next_steps(standing: Standing) -> list[Statement]:
     is_told = any(isinstance(s, GoOnWith) or (isinstance(s, WeighTheLoss) and s.instead) for s in steps)
     if some is None or is_told:
         return steps
-    return [some, *(replace(s, spares_some=True) if isinstance(s, Hold) else s for s in steps)]
+    return [some, *(replace(s, models=_held_by(standing, s)) if isinstance(s, Hold) else s for s in steps)]
+
+
+def _held_by(standing: Standing, hold: Hold) -> tuple[str, ...]:
+    if hold.code is None:
+        return tuple(
+            own for own in standing.candidates if own in standing.mixed_up or not standing.is_sound(own)
+        )
+    about = {own.model for own in _holding(standing) if own.code in (hold.code, *hold.others)}
+    return tuple(own for own in standing.candidates if own in about)
 
 
 def _steps(standing: Standing) -> list[Statement]:
@@ -195,7 +204,7 @@ def _with_holds(
             or _after_a_pass(standing, decisive)
         ):
             return steps
-        weak = [own.model for own in (*standing.alike(stated), *standing.as_weak(stated))]
+        weak = [own.model for own in standing.alike(stated)] + [own.model for own in standing.as_weak(stated)]
         model = decisive.model if decisive.model in weak else stated.model or decisive.model
         return [ShipThoughWeak(model, standing.open_loss(stated) > 0, standing.is_trade(stated)), *steps]
     first = holding[0]
