@@ -111,3 +111,14 @@ def test_a_weakness_remains_only_for_the_candidate_that_has_it(tmp_path):
     logits = {"old": blind, "same": blind + SOUND - SIGNAL, "mended": SOUND}
     steps = headline_of(release(tmp_path, logits, priority="ranking", require={"roc_auc": 0.6})).steps
     assert steps[0] == ShipThoughWeak("same")
+
+
+@pytest.mark.parametrize(("rivals", "is_doubted"), [(1, False), (3, False), (9, True)])
+def test_the_one_pass_among_many_models_may_be_luck(tmp_path, rivals, is_doubted):
+    found = {f"m{k}": [1] * (180 - k) + [0] * (220 + k) for k in range(rivals)} | {
+        "best": [1] * 195 + [0] * 205
+    }
+    table = {"truth": [1] * 200 + [0] * 199 + [1]} | found
+    results = evaluate(tmp_path, table, dict.fromkeys(found, "predicted"), require={"recall": 0.9})
+    assert "Go on with best" in text_of(results)
+    assert ("among so many models, one can pass by luck" in text_of(results)) == is_doubted

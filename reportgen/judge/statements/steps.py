@@ -20,6 +20,7 @@ from reportgen.results.choices import Shift
 from reportgen.results.judgements import Finding, JudgedRequirement
 from reportgen.results.search import SIZEABLE_LOSS
 
+MANY = 4  # other models; with five at their limit, the chance that one passes is up to an eighth
 FAR = 2  # times the baseline's odds of a flag
 
 
@@ -77,6 +78,7 @@ class GoOnWith(Statement):
 
     model: str
     without: list[str]
+    may_be_luck: bool = False  # it is one of few to pass, among many that were tried
 
 
 class SomeMayShip(Statement):
@@ -443,5 +445,5 @@ def _after_a_pass(standing: Standing, decisive: JudgedRequirement) -> list[State
     if decisive.model in held:
         return [_weigh(standing, held)]
     if failing:
-        return [GoOnWith(decisive.model, failing)]
+        return [GoOnWith(decisive.model, failing, len(failing) >= max(MANY, len(standing.verdicts) / 2))]
     return [_weigh(standing, held, decisive.model)] if held else []
