@@ -11,7 +11,7 @@ from scipy.special import expit
 from benchmarks.review.memory import in_memory
 from benchmarks.review.study import Study
 from reportgen.judge.standing import Standing
-from reportgen.judge.statements.steps import holds_release
+from reportgen.judge.statements.shipping import holds_release
 
 SOUND = ("retrained", "every score moved", "learns a group's risk")
 BROKEN = "a group's scores sink"

@@ -10,7 +10,7 @@ from scipy.special import expit
 
 from benchmarks.review.study import Study, through_a_file
 from reportgen.judge.standing import Standing
-from reportgen.judge.statements.steps import holds_release
+from reportgen.judge.statements.shipping import holds_release
 
 # In log odds: the segment's own risk, then what the baseline and the new model take it to be.
 KINDS = {

@@ -62,7 +62,7 @@ def render_results(path: Path, out: Path | None, formats: Sequence[str], templat
 
 def _objection(results: Results) -> str | None:
     from reportgen.judge.standing import Standing
-    from reportgen.judge.statements.steps import unheeded
+    from reportgen.judge.statements.shipping import unheeded
 
     objection = None if results.detail.nightly else unheeded(Standing(results))
     return objection and {"red": "is red", "hold": "holds the release"}[objection]

@@ -9,7 +9,7 @@ from reportgen.judge.findings import facts_of
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements.headline import headline
 from reportgen.judge.statements.night import night_status
-from reportgen.judge.statements.steps import may_ship
+from reportgen.judge.statements.shipping import may_ship
 from reportgen.results.choices import Choice
 from reportgen.results.document import Detail, PriorityOrder, Results, ReviewSettings, Settings
 from reportgen.results.judgements import Finding, HeadlineSummary, JudgedRequirement, binding, worst

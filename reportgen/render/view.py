@@ -12,7 +12,7 @@ from reportgen.judge.statements.gates import primary_target_met, targets_told
 from reportgen.judge.statements.grades import right_but_far
 from reportgen.judge.statements.headline import headline
 from reportgen.judge.statements.plain import partner
-from reportgen.judge.statements.steps import unheeded
+from reportgen.judge.statements.shipping import unheeded
 from reportgen.judge.statements.subgroups import every_shortfall, worst_studied
 from reportgen.metrics import PRESETS, Averaged, Form, Metric, Needs, Priority, metric_named
 from reportgen.render.flow_view import StudyFlow, study_flows

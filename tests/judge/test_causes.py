@@ -9,6 +9,7 @@ from scipy.special import expit
 from reportgen.judge.findings import facts_of, whole_facts_of
 from reportgen.judge.losses import gravity
 from reportgen.judge.standing import Standing
+from reportgen.judge.statements.shipping import holds_release
 from reportgen.judge.statements.steps import (
     ActOn,
     FindCause,
@@ -17,7 +18,6 @@ from reportgen.judge.statements.steps import (
     ScoresMoved,
     ShipThoughWeak,
     WayForward,
-    holds_release,
 )
 from reportgen.results.comparisons import Comparison
 from reportgen.results.search import pays_for

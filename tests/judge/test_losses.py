@@ -18,6 +18,7 @@ from reportgen.judge.findings import facts_of, whole_facts_of
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements.losses import GatedLosses, Trades, WithinMargin
 from reportgen.judge.statements.remedy import LargerTest, NearTheLimit, remedy
+from reportgen.judge.statements.shipping import holds_release
 from reportgen.judge.statements.steps import (
     ActOn,
     FindCause,
@@ -26,7 +27,6 @@ from reportgen.judge.statements.steps import (
     ShipThoughWeak,
     WayForward,
     WeighTheLoss,
-    holds_release,
 )
 from reportgen.render.document import Document
 from reportgen.render.numbers import rounded_up

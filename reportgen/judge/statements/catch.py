@@ -12,9 +12,7 @@ from reportgen.judge.standing import Standing
 from reportgen.judge.statements import Statement
 from reportgen.judge.statements.choice import Ahead, Tie
 from reportgen.judge.statements.plain import PlainResult
-from reportgen.judge.statements.steps import (
-    holds_release,
-)
+from reportgen.judge.statements.shipping import holds_release
 from reportgen.judge.statements.verdict import ByModel, HeldBack, Unmet
 from reportgen.results.judgements import Finding
 

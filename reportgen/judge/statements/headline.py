@@ -27,17 +27,14 @@ from reportgen.judge.statements.overall import better_overall, is_trifling, over
 from reportgen.judge.statements.plain import plain_result
 from reportgen.judge.statements.positive import positive_assumed
 from reportgen.judge.statements.same_answers import same_answers
+from reportgen.judge.statements.shipping import FailsReview, fails_review, holds_release, may_ship
 from reportgen.judge.statements.steps import (
     ActOn,
-    FailsReview,
     Hold,
     ShipThoughWeak,
     SomeMayShip,
     WayForward,
     WeighTheLoss,
-    fails_review,
-    holds_release,
-    may_ship,
     next_steps,
     some_may_ship,
 )
