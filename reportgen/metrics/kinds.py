@@ -235,18 +235,6 @@ def list_length(metric: Metric) -> int | None:
     return int(metric.top) if isinstance(metric, PointMetric) and metric.top and metric.top >= 1 else None
 
 
-def ranks_within_group(metric: Metric) -> bool:
-    """Say whether a group's value rests on ranking its cases against each other."""
-    is_listed = isinstance(metric, PointMetric) and metric.top  # the list is drawn from all the cases
-    is_of_pairs = isinstance(metric, ScoreMetric) and not metric.mean_of_cases
-    return is_of_pairs and metric.needs is Needs.SCORES and not is_listed
-
-
-def is_biased_in_small_groups(metric: Metric) -> bool:
-    """Of the metrics of a ranking, only a sum of ranks has the same mean in a group of any size."""
-    return ranks_within_group(metric) and not (isinstance(metric, ScoreMetric) and metric.pools_by_rank_sums)
-
-
 @dataclass(frozen=True, kw_only=True)
 class Family:
     """Metrics that differ in one argument."""

@@ -80,7 +80,7 @@ class Contrast(Record):
     rest: float
     rest_hits: int | None = None
     rest_size: int
-    rest_is_mean: bool = False  # of the other groups' own values, as for a metric of the ranking
+    rest_is_mean: bool = False  # of the other groups' own values, for a metric that pooling can flatter
     rest_is_recorded: bool = False  # it leaves out the cases that have no value in the column
     holm_p: float | None  # corrected over every group and metric; None when there is no valid test
     follows_prevalence: bool = False  # a real gap that no longer shows once both are at one prevalence

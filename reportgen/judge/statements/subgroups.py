@@ -1,6 +1,5 @@
 """What the tests of subgroups covered, and what they showed."""
 
-from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
@@ -15,8 +14,8 @@ from reportgen.judge.peers import Peer
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements.catch import Catch
 from reportgen.metrics import Better, metric_named
-from reportgen.metrics.kinds import is_biased_in_small_groups, ranks_within_group
 from reportgen.metrics.losses import is_loss
+from reportgen.metrics.pooled import is_biased_in_small_groups
 from reportgen.results.document import Results
 from reportgen.results.estimate import Estimate
 from reportgen.results.judgements import Finding
@@ -268,7 +267,7 @@ def subgroup_method(focus: ModelFacts, models: Iterable[ModelFacts]) -> AboutMod
     if not ran:
         return NoneTested(focus)
     losses = [name for name in metrics if is_loss(metric_named(name)) and not focus.task.has_label_sets]
-    has_many = any(n > 2 for n in Counter(part.column for part in focus.result.slices).values())
+    averaged = list(dict.fromkeys(name for name, own in ran if any(c.rest_is_mean for c in own)))
     return GroupsTested(
         focus,
         metrics,
@@ -276,8 +275,8 @@ def subgroup_method(focus: ModelFacts, models: Iterable[ModelFacts]) -> AboutMod
         any(contrast.common_classes_only for contrast in contrasts),
         [name for name in metrics if metric_named(name).follows_prevalence and name not in losses],
         losses,
-        [name for name in metrics if has_many and ranks_within_group(metric_named(name))],
-        [name for name in metrics if has_many and is_biased_in_small_groups(metric_named(name))],
+        averaged,
+        [name for name in averaged if is_biased_in_small_groups(metric_named(name))],
     )
 
 

@@ -22,8 +22,8 @@ from reportgen.metrics import (
     ScoreMetric,
     Undefined,
 )
-from reportgen.metrics.kinds import is_biased_in_small_groups
-from reportgen.metrics.losses import is_loss, is_relative_loss, relative_loss
+from reportgen.metrics.losses import is_loss, relative_loss
+from reportgen.metrics.pooled import is_biased_in_small_groups
 from reportgen.results.estimate import Estimate
 from reportgen.results.models import Contrast, SliceResult, SubgroupTest
 from reportgen.stats.arrays import Bools, Floats
@@ -173,7 +173,7 @@ def wald_gap(
 ) -> tuple[float, float | None]:
     """Return the difference and its p-value.
 
-    Pooling the other groups changes a ranking or a relative loss, so these are tested against their mean.
+    Pooling the other groups can flatter any metric but a mean of cases, so it is tested against their mean.
     Where small groups bias that mean, the gap must hold against the pool too.
     """
     try:
@@ -185,13 +185,13 @@ def wald_gap(
     if obstacle(group, own) or obstacle(rest, others) or units < FEWEST_FOR_WALD:
         return 0.0, None
     difference, p = _wald(whole, group, rest, inside, metric, own, others, units)
-    if strata.averages(~inside, metric):
+    if strata.averages(whole, ~inside, metric):
         if (mean := strata.mean(whole, rest, ~inside, metric)) is None:
             return difference, None
         pooled, p_pooled = difference, p
         others = replace(others, value=mean[0], influence=mean[1])
         difference, p = _wald(whole, group, rest, inside, metric, own, others, units)
-        if p is not None and (is_biased_in_small_groups(metric) or is_relative_loss(metric)):
+        if p is not None and is_biased_in_small_groups(metric):
             p = max(p, p_pooled) if p_pooled is not None and pooled * difference > 0 else 1.0
     if p is not None and whole.design.weight is not None:
         sides = estimate(group, metric), strata.rest(whole, rest, ~inside, metric, estimate(rest, metric))
