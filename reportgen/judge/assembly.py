@@ -6,6 +6,7 @@ from reportgen.config import Config
 from reportgen.config.study import by_model
 from reportgen.judge.choice import shifts
 from reportgen.judge.findings import facts_of
+from reportgen.judge.findings.skill import skill_free_baseline
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements.headline import headline
 from reportgen.judge.statements.night import night_status
@@ -62,6 +63,10 @@ def assemble(
         ),
     )
     told = [finding for finding in findings if not facts_of(finding).is_redundant(results, finding)]
+    if skill_free_baseline(findings):
+        told = [
+            own for own in told if not facts_of(own).follows_from_guessing(own.model, config.baseline_name)
+        ]
     told = [_held_if_new(part, results) for finding in told for part in _parts(finding, results)]
     return with_headline(results.model_copy(update={"findings": told}))
 

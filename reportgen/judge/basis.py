@@ -6,7 +6,7 @@ from typing import Literal
 
 from reportgen.judge.findings import RULES, facts_of
 from reportgen.judge.findings.hidden import HiddenWeakGroup
-from reportgen.judge.findings.skill import NoBetterThanConstant, ScoresInverted
+from reportgen.judge.findings.skill import NoBetterThanConstant, ScoresInverted, skill_free_baseline
 from reportgen.judge.losses import (
     unaccepted_losses,
 )
@@ -25,12 +25,18 @@ class Basis:
         self.losses = unaccepted_losses(results) if self.is_release else []
         yardstick = self.settings.baseline if self.several and self.is_release else None
         self.candidates = [model.name for model in results.models if model.name != yardstick]
+        self.baseline_remark = skill_free_baseline(results.findings)
+
+    def is_studied(self, model: str | None) -> bool:
+        """Say whether it is more than a baseline without skill, whose own flaws decide nothing."""
+        return not (self.baseline_remark and model == self.settings.baseline)
 
     @cached_property
     def focus_name(self) -> str:
         """Name the model to describe where there is room for one: the leader of those in the running."""
         models, choice = {model.name: model for model in self.results.models}, self.choice
         eligible = [models[name] for name in self.candidates if not choice or name not in choice.ruled_out]
+        eligible = [model for model in eligible if self.is_studied(model.name)] or eligible
         running = [m for m in eligible if not choice or m.name in choice.remaining] or eligible
         measured = [model for model in running if not model.in_use[self.lead].undefined]
         fair = [m for m in measured if not (m.threshold and m.threshold.source == "test_data")] or measured

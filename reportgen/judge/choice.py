@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from reportgen.config import Config
 from reportgen.judge.differences import shows_difference
-from reportgen.judge.findings.skill import NoBetterThanConstant, ScoresInverted
+from reportgen.judge.findings.skill import NoBetterThanConstant, ScoresInverted, skill_free_baseline
 from reportgen.metrics import PRESETS, Needs, Priority, metric_named
 from reportgen.results.assumptions import answers_are_incidental
 from reportgen.results.choices import Choice, Shift
@@ -28,8 +28,17 @@ def choices(
         guessing = _guessing(priority, found, measured, config)
         if set(guessing).isdisjoint(choice.remaining) or len(guessing) == len(measured.models):
             return choice
-        ruled_out = _ruled_out([r for r in requirements if r.model not in guessing])
-        return _choose(priority, measured, ruled_out, guessing, config)
+        if skill_free_baseline(found) and config.baseline_name in guessing:
+            # Whether a model beats it is the study's question, so it stays in unless one answer wins it all.
+            choice = without(priority, [name for name in guessing if name != config.baseline_name])
+            is_of_answers = metric_named(priority.metrics[0]).needs is Needs.DECISIONS
+            if not (is_of_answers and choice.remaining == [config.baseline_name]):
+                return choice
+        return without(priority, guessing)
+
+    def without(priority: Priority, aside: list[str]) -> Choice:
+        ruled_out = _ruled_out([r for r in requirements if r.model not in aside])
+        return _choose(priority, measured, ruled_out, aside, config)
 
     return [among_skilled(priority) for priority in (config.ordering, *others)]
 

@@ -230,6 +230,7 @@ class Standing(Basis):
 
     def peers(self, facts: Rule, model: str | None, named: Collection[str | None]) -> list[Peer]:
         others = [name for name in self.candidates if name != model and name not in named]
+        others = list(filter(self.is_studied, others))
         return sorted(peers(self.results, facts, model, others), key=lambda own: not own.passes)
 
     def _misses_target(self, finding: Finding) -> bool:
@@ -349,7 +350,7 @@ class Standing(Basis):
             metric = facts.group.metric if isinstance(facts, HiddenWeakGroup) else None
             if metric in self.results.watched_metrics or not facts.needs_gate(self.results, finding.model):
                 return False  # the box tells of a setback in that group already
-        counts = finding.model in (None, *self._in_the_running)
+        counts = finding.model in (None, *filter(self.is_studied, self._in_the_running))
         counts |= _kind(finding) == (SelectiveExclusion.code, "labels")  # the models share those labels
         counts |= facts.skews_comparison and finding.model in self._rivals
         return self._explains_verdict(finding) or (counts and facts.bears_on(self.results, finding.model))

@@ -215,6 +215,9 @@ class WeakClass(WeakClasses, Rule, code="weak-class", rank=100):
             if never or unreal:
                 yield "warning", cls(never_predicted=never, only_predicted=unreal)
 
+    def follows_from_guessing(self, model: str | None, baseline: str) -> bool:
+        return model == baseline and not self.only_predicted
+
     def bears_on(self, results: Results, model: str | None) -> bool:
         """A class that is never predicted counts unless it is tiny and no other model predicts it either."""
         support = results.model_named(model).detail.support

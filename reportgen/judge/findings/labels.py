@@ -62,7 +62,7 @@ def _without_skill(model: ModelResult, config: Config) -> skill.NoBetterThanCons
 def _no_better_than_constant(measured: Measurements, config: Config) -> Iterator[Finding]:
     for model in measured.models:
         if facts := _without_skill(model, config):
-            yield facts.finding("critical", model.name)
+            yield facts.graded("critical", model, measured, config)
 
 
 def _suspiciously_perfect(measured: Measurements, config: Config) -> Iterator[Finding]:

@@ -101,6 +101,10 @@ class ClassesChanged(Rule, code="classes-changed", rank=80):
 
     common: CommonClasses
 
+    def follows_from_guessing(self, model: str | None, baseline: str) -> bool:
+        """One answer for every case cannot be matched on its own class."""
+        return not self.common.dropped
+
     @classmethod
     def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
         for model, common in measured.outputs.common_classes.items():

@@ -67,6 +67,10 @@ class Rule(Record):
         """Say whether mixed-up classes would account for it, and so leave it nothing to add."""
         return self.is_searched
 
+    def follows_from_guessing(self, model: str | None, baseline: str) -> bool:
+        """Say whether a baseline that only guesses would account for it."""
+        return self.is_searched and model == baseline
+
     def place_in_kind(self, results: Results, model: str | None) -> tuple[float, ...]:
         """Return a key that sorts the gravest of this rule's catches first."""
         return ()

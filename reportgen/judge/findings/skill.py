@@ -1,6 +1,6 @@
 """Findings about whether a model does better than guessing, and whether accuracy shows it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import combinations
 from typing import Literal, Self
 
@@ -102,6 +102,13 @@ class NoBetterThanConstant(Rule, code="no-better-than-constant", rank=20):
     answer: str | None = None
     scores_rank: bool  # so another threshold may do better
     by_scores: bool = False
+    is_expected: bool = False  # of a study's baseline, which may be meant to have no skill
+
+    @classmethod
+    def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
+        for model in measured.models:
+            for severity, facts in cls.check(model, config.as_required_of(model.name)):
+                yield facts.graded(severity, model, measured, config)
 
     @classmethod
     def check(cls, model: ModelResult, config: Config) -> Raised:
@@ -122,6 +129,18 @@ class NoBetterThanConstant(Rule, code="no-better-than-constant", rank=20):
             self.how == "one_answer" and model.threshold is not None and model.threshold.source == "default"
         )
 
+    def graded(
+        self, severity: Severity, model: ModelResult, measured: Measurements, config: Config
+    ) -> Finding:
+        """A study's baseline is only remarked on, unless it looks misread or a gate is measured from it."""
+        is_study = config.report in ("standard", "appendix") and len(config.models) > 1
+        is_gate = any(own.max_drop is not None for own in config.require)
+        is_odd = self.how == "worse" or self.scores_rank or ScoresInverted.is_shown(model)
+        is_odd |= model.name in measured.outputs.relabellings
+        if is_study and model.name == config.baseline and not (is_gate or is_odd):
+            return self.model_copy(update={"is_expected": True}).finding("note", model.name)
+        return self.finding(severity, model.name)
+
     def follows_from_mix_up(self) -> bool:
         return self.how != "one_answer" and not self.by_scores
 
@@ -140,6 +159,13 @@ class NoBetterThanConstant(Rule, code="no-better-than-constant", rank=20):
         if len(answers) == 1:
             return cls(how="one_answer", answer=answers.pop(), scores_rank=ranks)
         return cls(how="worse" if high < 0 else "not_shown", scores_rank=ranks) if low <= 0 else None
+
+
+def skill_free_baseline(found: Iterable[Finding]) -> Finding | None:
+    """Find the remark that a study's baseline does no better than guessing."""
+    return next(
+        (f for f in found if f.code == NoBetterThanConstant.code and f.detail.get("is_expected")), None
+    )
 
 
 class SuspiciouslyPerfect(Rule, code="suspiciously-perfect", rank=60):

@@ -9,6 +9,7 @@ from reportgen.judge.losses import pair_of
 from reportgen.judge.model_facts import ModelFacts
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements import Statement
+from reportgen.judge.statements.baseline import AgainstBaseline, against_baseline
 from reportgen.judge.statements.calibration import OffOnAverage, off_on_average
 from reportgen.judge.statements.catch import Catch, catch_of
 from reportgen.judge.statements.choice import Ahead, OnlyOneLeft, Pick, Tie, pick
@@ -64,6 +65,7 @@ class Headline(Statement):
     only_threshold: OnlyThreshold | None
     catch: Catch | None
     pick: Pick | None
+    against_baseline: AgainstBaseline | None
     setbacks: Setbacks | None
     steps: list[Statement]
     gap_meaning: Statement | None
@@ -144,6 +146,7 @@ def headline(standing: Standing) -> Headline:
         moved,
         catch,
         None if allowed else picked,
+        against_baseline(standing, picked),
         setbacks,
         next_steps(standing),
         gap_meaning(standing),

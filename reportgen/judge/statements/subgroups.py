@@ -1,6 +1,6 @@
 """What the tests of subgroups covered, and what they showed."""
 
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from msgspec import field
@@ -180,7 +180,7 @@ def further_limits(standing: Standing, catch: Catch | None, models: Sequence[Mod
 
     A weak group of the baseline alone joins that paragraph, if it would lead ahead of a studied model's.
     """
-    models = [model for model in models if standing.is_sound(model.name)]
+    models = [model for model in models if standing.is_sound(model.name) and standing.is_studied(model.name)]
     if catch and all(map(standing.is_comparators, standing.alike(catch.finding))):
         without = _limits(standing, None, [catch.finding, *catch.others], models)
         if not without.findings and any(not _is_comparator(standing, own.model) for own in without.weak):
@@ -208,20 +208,23 @@ def _limits(
         also_weak(own, told, confidence, wanted) for own in models if not _is_comparator(standing, own)
     )
     weak = [*filter(None, studied), *last]
-    return FurtherLimits(catch, findings, [_with_peers(standing, own, weak, told) for own in weak])
+    return FurtherLimits(catch, findings, list(_with_peers(standing, weak, told)))
 
 
-def _with_peers(standing: Standing, weak: AlsoWeak, every: list[AlsoWeak], told: list[Finding]) -> AlsoWeak:
+def _with_peers(standing: Standing, every: list[AlsoWeak], told: list[Finding]) -> Iterator[AlsoWeak]:
     """Add the models that are no better off in each group, unless the box gives their figure elsewhere."""
     given = [(own.model, facts_of(own).weak_group()) for own in told]
     given += [(own.model, facts_of(one).weak_group()) for one in told for own in standing.as_weak(one)]
     given += [(own.model.name, (p.column, p.value, name)) for own in every for name, p in own.shortfalls]
-    found = {}
-    for name, part in weak.shortfalls:
-        facts = WeakSlice(column=part.column, value=part.value, metric=name)
-        named = [model for model, group in given if group == facts.weak_group()]
-        found[facts.weak_group()] = standing.peers(facts, weak.model.name, named)
-    return replace(weak, peers=found)
+    for weak in every:
+        found = {}
+        for name, part in weak.shortfalls:
+            facts = WeakSlice(column=part.column, value=part.value, metric=name)
+            group = facts.weak_group()
+            named = [model for model, own in given if own == group]
+            found[group] = standing.peers(facts, weak.model.name, named)
+            given += [(own.model, group) for own in found[group]]
+        yield replace(weak, peers=found)
 
 
 def worst_studied(standing: Standing, shared: Iterable[Finding]) -> Finding | None:
