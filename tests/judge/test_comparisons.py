@@ -240,8 +240,13 @@ def test_each_difference_in_a_sentence_is_that_pairs_and_is_in_a_table(tmp_path,
         factor *= -1 if is_turned else 1
         assert number == pytest.approx(factor * comparison.difference, abs=0.051, rel=0.01)
 
-    box = visible_text(re.search(r'<div class="verdict.*?</div>', body, re.DOTALL)[0])
+    box = re.search(r'<div class="verdict.*?</div>', body, re.DOTALL)[0]
+    box, _, after = box.partition('<p class="baseline">')
+    box, told = visible_text(box), report.headline.against_baseline
     difference = rf"(m\d) minus (m\d)(?: is|\)[^.]*? was) {NUMBER}"
+    changes = [*(c for c, _ in told.leads), *told.losses] if told else []
+    for c, (model, other, size) in zip(changes, re.findall(difference, visible_text(after)), strict=True):
+        assert (model, other, report.word(c.metric).lower(), size) in rows
     primary, _, secondary = box.partition("In secondary comparisons")
     for name, model, other, size in re.findall(rf"difference in ([^(]+) \({difference}", secondary):
         assert (model, other, name.lower(), size) in rows

@@ -30,7 +30,8 @@ def test_a_comparator_that_flags_everyone_leaves_the_catch_and_is_not_chosen(tmp
         assert "b" in [shift.value for shift in box.setbacks.shifts]
     else:
         assert (box.catch.finding.model, box.catch.finding.detail) == ("new", alone.catch.finding.detail)
-    assert (results.detail.choices[0].remaining, results.headline.tone) == (["new"], "red")
+    tone = "red" if report == "release" else "amber"
+    assert (results.detail.choices[0].remaining, results.headline.tone) == (["new"], tone)
     assert "does better than" not in text_of(results)
 
 

@@ -74,7 +74,7 @@ def test_flagging_every_case_does_not_win_and_the_loss_to_it_is_told(tmp_path):
 @pytest.mark.parametrize("report", ["standard", "appendix"])
 def test_a_winner_among_three_is_set_against_the_baseline(tmp_path, report):
     table = risks()
-    noisy = np.clip(table["new"] + np.random.default_rng(1).normal(0, 0.05, 1500), 0.001, 0.999)
+    noisy = np.clip(table["new"] + np.random.default_rng(1).normal(0, 0.2, 1500), 0.001, 0.999)
     table |= {"new": table["new"] ** 0.15, "other": noisy**0.1}
     settings = {"priority": ["roc_auc", "brier"], "baseline": "old", "report": report}
     results = evaluate(tmp_path, table, SCORES | {"other": "score"}, **settings)

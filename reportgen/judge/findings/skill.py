@@ -111,7 +111,7 @@ class NoBetterThanConstant(Rule, code="no-better-than-constant", rank=20):
                 yield facts.graded(severity, model, measured, config)
 
     @classmethod
-    def check(cls, model: ModelResult, config: Config) -> Raised:
+    def check(cls, model: ModelResult, config: Config) -> Iterator[tuple[Severity, Self]]:
         if model.detail.decided_by and not answers_are_incidental(model, config.deciding_metrics):
             if facts := cls.in_answers(model):
                 # A poor threshold does not condemn scores that are judged for themselves.

@@ -15,7 +15,7 @@ from reportgen.judge.findings.scores import (
 )
 from reportgen.judge.model_facts import ModelFacts
 from reportgen.judge.statements import Statement
-from reportgen.metrics import Needs
+from reportgen.metrics import Needs, metric_named
 from reportgen.results.document import Results
 from reportgen.results.estimate import Estimate
 
@@ -154,7 +154,8 @@ class OffOnAverage(Statement):
 
 def off_on_average(models: Iterable[ModelFacts], results: Results) -> list[OffOnAverage]:
     found: dict[tuple[Side, str | None], dict[str, LevelOff]] = {}
-    for model in models if Needs.PROBABILITIES in deciding_needs(results) else ():
+    needs = deciding_needs(results) | {metric_named(name).needs for name in results.priority.metrics}
+    for model in models if Needs.PROBABILITIES in needs else ():
         faults = (own for own in calibration_faults(model) if isinstance(own, LevelOff))
         if model.gives_risks and (worst := next(faults, None)):
             found.setdefault((worst.side, worst.label), {})[model.name] = worst
