@@ -64,10 +64,10 @@ class Monitor:
         self.alerting = [*found.metrics, *found.outputs, *self.group_alerts]
         were_alerts = [own for own in raised if config.nightly.alert_on_groups or not own.slice]
         self.withdrawn = withdrawn(were_alerts, self.alerting, night)
-        self.missed, self.rested = nights_without_rows(timeline, fed)
+        self.missed, self.rested, self.lull = nights_without_rows(timeline, fed)
         self.prevalence = prevalence_shift(timeline, night)
         self.has_other_mix = mix_has_moved(timeline, part_days=True)
-        self.shifts = shifts(timeline, self.has_other_mix)
+        self.shifts = shifts(timeline, self.has_other_mix, found.faults)
 
     def results(self) -> Results:
         return judge_night(
@@ -129,6 +129,8 @@ class Monitor:
         watches = self.found.metrics
         latest = week or self._latest_batch()
         fresh = latest if latest and not any(watch.alerted_after(latest.first) for watch in watches) else None
+        repaired = self.found.fresh_from
+        fresh_from = repaired if latest and repaired and latest.first < repaired <= latest.last else None
         watched = windows.values() if timeline.watched else ()
         labels_due = self._labels_due(week, baseline) if week and baseline else None
         return Monitoring(
@@ -161,7 +163,7 @@ class Monitor:
             labels_due=labels_due,
             withdrawn=self.withdrawn,
             worse_this_week=worse_by_margin(baseline, fresh, settings.margin, self.has_other_mix)
-            if baseline and fresh
+            if baseline and fresh and not fresh_from
             else [],
             has_worse_figure=bool(baseline and has_worse_figure(baseline, watched, self.has_other_mix)),
             critical=self.found.critical,
@@ -171,6 +173,8 @@ class Monitor:
             alerts_on_groups=settings.alert_on_groups,
             shifts=self.shifts,
             rested=[day for day in self.rested if (night - day).days < TREND_NIGHTS],
+            lull=self.lull,
+            fresh_from=fresh_from,
             shared=self._shared(),
             joined_by=self._joined_by(),
             labels_lag=self._labels_lag(week if timeline.watched else baseline),
@@ -252,7 +256,7 @@ class Monitor:
         """Draw a figure that needs no labels only if it has alerted lately, or has shifted."""
         alerted = [own for own in self.found.outputs if days and own.alerted_after(days[0])]
         lines = [(watch.metric, watch.label) for watch in alerted]
-        # Beside a fall the box leaves out the flag rate, and the first page has no room for it.
+        # Beside a fall, the first page has no room to draw the flag rate.
         has_fallen = any(watch.is_open and not watch.back for watch in self.found.metrics)
         told = [ANSWER_RATE] if has_fallen else [ANSWER_RATE, FLAG_RATE]
         lines += [(own.what, own.label) for own in self.shifts if own.what in told]

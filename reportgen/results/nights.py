@@ -131,10 +131,18 @@ class GroupWait(Record):
     nights: int
 
 
+class Lull(Record):
+    """The latest nights have no rows, which chance can explain in so small a feed."""
+
+    nights: int
+    chance: float  # of so many in a row
+
+
 class Monitoring(Record):
     omit_when_empty = (
         *("baseline_from", "shared", "mix_has_moved", "joined_by", "backdated"),
         *("labels_lag", "label_wait", "group_waits", "labels_due", "groups_recovered"),
+        *("fresh_from", "lull"),
     )
 
     night: Date
@@ -170,7 +178,9 @@ class Monitoring(Record):
     groups_recovered: list[Watch] = []  # of groups that raise no alert, whose fall ends on this night
     alerts_on_groups: bool = False
     shifts: list[Shift] = []
-    rested: list[Date] = []  # the trend's nights on which the feed had no rows, as is usual on that weekday
+    rested: list[
+        Date
+    ] = []  # the trend's nights that had no rows, as is usual on that weekday or at that volume
     baseline_from: Date | None = None  # as configured
     shared: dict[Date, str | None] = {}  # the nights that versions shared, with the one whose rows count
     mix_has_moved: bool = False  # prevalence differs from the baseline's, if only by as much as nights do
@@ -179,6 +189,8 @@ class Monitoring(Record):
     labels_lag: bool = False  # they come in files of their own, or the week's other nights await some too
     label_wait: LabelWait | None = None  # None unless this night has no label, and the usual lag is known
     group_waits: list[GroupWait] = []
+    fresh_from: Date | None = None  # the latest repair of any fall, if the week holds nights before and since
+    lull: Lull | None = None
 
     @property
     def held_tonight(self) -> Held | None:

@@ -190,7 +190,7 @@ class Ceiling(Record):
 class Watch(ByGroup):
     """One check. Its groups are those of the evidence, or on the night an alert ends, one that is mended."""
 
-    omit_when_empty = ("is_usual_swing", "better", "flags_back")
+    omit_when_empty = ("is_usual_swing", "better", "flags_back", "fell")
 
     baseline: Reading | None  # None when the baseline holds no case that it could rest on
     floor: float | None = None  # in results of the first release, as is the ceiling
@@ -219,6 +219,7 @@ class Watch(ByGroup):
     reference_version: str | None = None  # if that is one version's nights
     week: Reading | None = None  # the checks table's nights; weighted only if labels are shown to be uneven
     is_usual_swing: bool = False  # that week is below the baseline, but only by as much as its nights vary
+    fell: Reading | None = None  # the nights of its latest fault, if that is over and needs no labels to see
 
     @property
     def is_open(self) -> bool:

@@ -11,6 +11,7 @@ import numpy as np
 import scipy
 
 from reportgen.stats.arrays import Floats, Ints, Numbers, divide
+from reportgen.stats.change_point import signed_root
 
 WEEK, WEEKS_BEFORE, FEWEST_WEEKS = 7, 8, 2
 NIGHTS = WEEK * (WEEKS_BEFORE + 1)
@@ -41,7 +42,18 @@ def count_departure(ago: Ints, counts: Floats, ratio: float) -> Departure | None
 
 def share_departure(ago: Ints, hits: Floats, sizes: Floats, matters: Matters) -> Departure | None:
     """Look among the columns of `hits` for the share that has moved furthest."""
-    return _departure(ago, divide(hits, sizes[:, None]), sizes, _angle, matters)
+    found = _departure(ago, divide(hits, sizes[:, None]), sizes, _angle, matters)
+    if not found:
+        return None
+    is_tested = (ago % WEEK < found.nights) & (sizes > 0)
+    if np.median(sizes[is_tested]) >= FEWEST_CASES:
+        return found
+    # The median of a few cases' shares is mostly 0 or 1, so such nights must also differ when pooled.
+    parts = is_tested & (ago < WEEK), is_tested & (ago >= WEEK)
+    now, before = ((hits[own, found.column].sum(), sizes[own].sum()) for own in parts)
+    found = found._replace(now=float(now[0] / now[1]), usual=float(before[0] / before[1]))
+    is_shown = abs(signed_root(*now, *before)) > BY_CHANCE
+    return found if is_shown and matters(found.now, found.usual) else None
 
 
 def lasting_departure(ago: Ints, hits: Floats, sizes: Floats, matters: Matters) -> Departure | None:

@@ -110,7 +110,7 @@ def test_the_end_of_an_alert_shows_the_group_that_was_mended():
     status = night_status(judged([tally for tally in history if tally.date <= ended]))
     _, group = status.lead.mended
     assert (type(status.lead), group.value, group.rate, group.up_from) == (AlertEnded, "B", 0.82, (38, 900))
-    assert group.first == status.news[1].since_alert.first
+    assert group.first == status.news[0].since_alert.first
 
 
 def test_the_end_of_an_alert_is_read_on_all_nights_since_the_repair():

@@ -32,9 +32,11 @@ from reportgen.judge.statements.positive import positive_assumed
 from reportgen.metrics import metric_named
 from reportgen.results.document import Results
 from reportgen.results.judgements import Finding, Tone
-from reportgen.results.nights import Monitoring, Period, Shift
+from reportgen.results.nights import Lull, Monitoring, Period, Shift
 from reportgen.results.tallies import Change, Held
 from reportgen.results.watches import FLAG_RATE, Reading, Watch
+
+RARE_LULL, RARE_ABSENCE = 0.01, 0.001  # the chances under which each is amber
 
 
 class NoRows(Statement):
@@ -47,6 +49,16 @@ class Resting(Statement):
 
 class FirstWeekend(Statement):
     """The logs hold nothing for the night, and it is too soon to know whether the feed rests at weekends."""
+
+
+class QuietNight(Statement):
+    """The logs hold nothing for the night, as chance often has it in so small a feed."""
+
+    lull: Lull
+
+
+class LongLull(QuietNight):
+    """So many empty nights are rare, though not yet an alert."""
 
 
 class TooFewLabels(Statement):
@@ -77,6 +89,12 @@ class BaselineFilling(Statement):
 class NotAssessed(Statement):
     watches: list[Watch]
     own_baseline: Reading | None = None  # of the first, if the night went into it; or else it lacks its cases
+
+
+class ClassAbsent(Statement):
+    """The night lacks what these checks need, as chance often has it with so few cases."""
+
+    watches: list[Watch]
 
 
 class WeekCompared(Statement):
@@ -126,16 +144,26 @@ TONES: dict[Tone, set[type[Statement]]] = {
     "amber": {
         *(TooFewLabels, NoLabels, NotAssessed, LooksLow, WorseThisWeek, CannotAlert, FewerLabels),
         *(notes.Withdrawn, notes.GroupsFell, notes.StaleInput, OutputsShifted, InDoubt, FirstWeekend),
-        *(GroupsRecovering, LabelsOverdue, GroupsStalled),
+        *(GroupsRecovering, LabelsOverdue, GroupsStalled, LongLull),
     },
-    "plain": {BaselineFilling, Resting},
+    "plain": {BaselineFilling, Resting, QuietNight},
 }
 # The first of these that a night has leads its heading.
 LEADS = (
     *(NoRows, Collapsed, AlertOpen, notes.GroupsAlert, Recovering),
     *(notes.CriticalFinding, notes.RequirementFailed),
     *(notes.GroupsFell, notes.StaleInput, LooksLow, OutputsShifted, LabelsOverdue, GroupsStalled),
-    *(TooFewLabels, NoLabels, InDoubt, FirstWeekend, Resting, BaselineFilling, NotAssessed),
+    *(
+        TooFewLabels,
+        NoLabels,
+        InDoubt,
+        FirstWeekend,
+        LongLull,
+        QuietNight,
+        Resting,
+        BaselineFilling,
+        NotAssessed,
+    ),
     *(
         notes.Withdrawn,
         WorseThisWeek,
@@ -188,18 +216,25 @@ def night_status(results: Results) -> NightStatus:
     noted += [overdue] if overdue else []
     told = [change for statement in (*news, *noted) for change in _changes_told(statement)]
     noted = [own for own in noted if not (isinstance(own, notes.SetupChanged) and own.change in told)]
-    if not any(isinstance(own, WeekCompared) for own in news):
-        noted = [notes.with_figures(own) if isinstance(own, notes.AlertEnded) else own for own in noted]
+    if any(isinstance(own, notes.FaultUnlabelled) and own.watch.ended == nightly.night for own in noted):
+        # Figures from before the repair are no evidence of it.
+        news = [own for own in news if not isinstance(own, WeekCompared | SmallFallsUnseen)]
+    has_week = any(isinstance(own, WeekCompared) for own in news)
+    noted = [notes.with_figures(own, has_week) if isinstance(own, notes.AlertEnded) else own for own in noted]
     said = {type(statement): statement for statement in (*news, *noted)}
     tone: Tone = next((tone for tone, kinds in TONES.items() if kinds & said.keys()), "green")
     lead = next(said[kind] for kind in LEADS if kind in said)
     # A recovery asks for nothing but waiting.
     if isinstance(lead, Recovering):
-        lead = said.get(LooksLow, overdue or lead)
+        # Late labels are still those of the repair when the answers already show a relapse.
+        shifted = said[OutputsShifted] if shift else None
+        lead = said.get(LooksLow, shifted or overdue or lead)
     ends = notes.AlertEnded | notes.GroupsRecovered
     if isinstance(lead, notes.GroupsFell | Recovering | ends | LabelsOverdue | GroupsStalled):
         noted.remove(lead)
-        news.insert(0, lead)
+        # The week's figures show the recovery, which comes before any detail of the fall.
+        is_detail = isinstance(lead, notes.AlertEnded) and has_week and not lead.figures
+        news.insert(1 if is_detail else 0, lead)
     elif isinstance(lead, Collapsed | OutputsShifted):
         noted.remove(lead)
         news, noted = [lead], news + noted
@@ -225,7 +260,9 @@ def _news(results: Results, nightly: Monitoring) -> Iterator[Statement]:
         yield alert_open(nightly, results.priority.metrics[0])
     last_checked = max(filter(None, (watch.assessed for watch in nightly.watches)), default=None)
     clear = [] if nightly.open else [NoAlertOpen(last_checked, last_checked == nightly.night)]
-    if not nightly.rows:
+    if lull := nightly.lull:
+        yield from ((LongLull if lull.chance < RARE_LULL else QuietNight)(lull), *clear)
+    elif not nightly.rows:
         is_new = bool(nightly.volumes) and (nightly.night - nightly.volumes[0].date).days < 7
         yield from (FirstWeekend() if is_new else Resting(), *clear)
     elif overdue_labels(nightly):
@@ -248,7 +285,10 @@ def _news(results: Results, nightly: Monitoring) -> Iterator[Statement]:
         yield _filling(nightly)
     elif unassessed := _unassessed(nightly, nightly.night):
         own = unassessed[0].baseline
-        yield NotAssessed(unassessed, own if own and own.last == nightly.night else None)
+        if not results.requirements and _is_absent_by_chance(unassessed, nightly):
+            yield from (*_week(nightly, results.priority.metrics), ClassAbsent(unassessed))
+        else:
+            yield NotAssessed(unassessed, own if own and own.last == nightly.night else None)
     else:
         yield from _week(nightly, results.priority.metrics)
 
@@ -272,6 +312,22 @@ def _unassessed(nightly: Monitoring, since: date) -> list[Watch]:
     return found if found and (found[0].label is None or found == nightly.watches) else []
 
 
+def _is_absent_by_chance(watches: list[Watch], nightly: Monitoring) -> bool:
+    """Say whether the cases since each class was last seen could well lack it, at the baseline's mix."""
+    baseline = nightly.baseline
+
+    def is_likely(watch: Watch) -> bool:
+        if not (baseline and watch.baseline and watch.baseline.last <= baseline.last):
+            return False
+        seen = watch.assessed or watch.baseline.last
+        cases = sum(own.labelled for own in nightly.volumes if own.date > seen)
+        return (1 - watch.baseline.size / baseline.n) ** cases > RARE_ABSENCE
+
+    # A check of the ranking lacks a night only because one of the classes does.
+    of_classes = [own for own in watches if own.metric != "roc_auc"]
+    return len(of_classes) == 1 and is_likely(of_classes[0]) and 7 in nightly.windows
+
+
 def _checked_to(nightly: Monitoring) -> date | None:
     """Give the latest night with labels, if this one awaits its own and the week can speak for the model."""
     week = nightly.windows.get(7)
@@ -281,14 +337,17 @@ def _checked_to(nightly: Monitoring) -> date | None:
     if not week:
         return partly_checked_to(nightly)
     holds_a_fall = any(watch.alerted_after(week.first) for watch in nightly.watches) and not nightly.stretch
-    return None if holds_a_fall or _unassessed(nightly, week.first) else week.last
+    lacking = _unassessed(nightly, week.first)
+    return None if holds_a_fall or (lacking and not _is_absent_by_chance(lacking, nightly)) else week.last
 
 
 def _week(nightly: Monitoring, priority: Sequence[str]) -> Iterator[Statement]:
-    lead = next((w for name in priority for w in nightly.watches if w.metric == name), nightly.watches[0])
+    worse, week = worse_this_week(nightly), nightly.stretch or nightly.windows.get(7)
+    known = [w for w in nightly.watches if not (week and w.label is None and week.estimate(w).undefined)]
+    known = known or nightly.watches
+    lead = next((w for name in priority for w in known if w.metric == name), known[0])
     low = [watch for watch in nightly.watches if looks_low(watch, nightly)]
     is_quiet = not (low or nightly.group_falls or nightly.open or nightly.shifts)
-    worse, week = worse_this_week(nightly), nightly.stretch or nightly.windows.get(7)
     periods = nightly.baseline, week
     is_known = all(own and not own.metrics[priority[0]].undefined for own in periods)
     # Another mix of cases moves a metric such as precision, so a check then speaks for the model.

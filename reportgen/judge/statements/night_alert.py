@@ -16,7 +16,7 @@ from reportgen.metrics import metric_named
 from reportgen.results.judgements import Group
 from reportgen.results.nights import Monitoring
 from reportgen.results.tallies import Change
-from reportgen.results.watches import FLAG_RATE, FurtherFall, GroupDrop, SignalBack, Watch
+from reportgen.results.watches import FLAG_RATE, FurtherFall, GroupDrop, Reading, SignalBack, Watch
 
 SMALL_FALL = 0.1
 SETTLED_AFTER = 7  # nights of an alert at one level, before it is offered as a baseline
@@ -47,6 +47,7 @@ class AlertOpen(Statement):
     has_relapsed: bool = False  # the first one had come back before its present level
     release: Change | None = None  # `after`, if it brought the model or version that still serves
     left_out: Sequence[date] = ()  # nights within the fall that the figures of `risen` and `lead` lack
+    same_as: Watch | None = None  # an alert that has ended, whose nights the labels have only now reached
 
 
 def fallen_in_order(nightly: Monitoring) -> list[Watch]:
@@ -113,6 +114,8 @@ def alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
     alike = [] if first.prior or first.earlier else [own for own, _ in others if first.shares_nights(own)]
     alike = [own for own in alike if own.evidence and own.evidence.weighted is None]
     after, span = recent[-1] if recent else None, nightly.stretch
+    # No label is yet from after the repair.
+    is_unseen = signal and (first.assessed or date.max) < (signal.first or nightly.night)
     return AlertOpen(
         watches,
         older,
@@ -137,6 +140,19 @@ def alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
         has_relapsed,
         after if after and after.what in ("version", "model") and not older[0] else None,
         [own.date for own in nightly.held if span and span.first < own.date < span.last],
+        next((own for own in nightly.output_watches if is_unseen and _lie_within(watches, own.fell)), None),
+    )
+
+
+def _lie_within(watches: list[Watch], fault: Reading | None) -> bool:
+    """Say whether these checks fell in an earlier fault."""
+    if not fault:
+        return False
+    # A fault seldom starts or ends at midnight, so one check may show it for a night longer than another.
+    first, last = fault.first - timedelta(1), fault.last + timedelta(1)
+    return all(
+        own.onset and own.assessed and first <= own.onset.likeliest and own.assessed <= last
+        for own in watches
     )
 
 

@@ -7,6 +7,7 @@ from itertools import takewhile
 from operator import mul
 from typing import Literal, NamedTuple
 
+from reportgen.judge.findings.size import FEW_CASES
 from reportgen.judge.statements import Statement
 from reportgen.judge.statements.night_labels import partly_checked_to, unevenly_labelled
 from reportgen.results.judgements import Group
@@ -80,13 +81,20 @@ class Recovering(Statement):
     checks: list[Back]
     unlabelled: int = 0  # the latest nights with no label at all, if several, and no usual lag is known
 
+    @property
+    def is_tentative(self) -> bool:
+        """So few cases can look sound by chance while the fault lasts."""
+        return all(own.now.size < FEW_CASES for own in self.checks)
+
 
 class GroupsRecovering(Recovering):
     """The same of groups that raise no alert."""
 
 
 def recovering(nightly: Monitoring) -> Iterator[Recovering]:
-    back = [watch for watch in nightly.open if watch.back and not watch.slice]
+    # Once another check has fallen anew, figures that start before that no longer speak for the model.
+    anew = max((own.evidence.first for own in nightly.still_fallen if own.evidence), default=date.min)
+    back = [own for own in nightly.open if own.back and own.back.first >= anew and not own.slice]
     whole = [
         Back(
             watch,
@@ -215,7 +223,7 @@ def looks_low(watch: Watch, nightly: Monitoring) -> bool:
     week = nightly.windows.get(7)
     if not (week and watch.baseline and watch.needs_labels) or watch.alerted_after(week.first):
         return False
-    if watch.is_usual_swing or watch in unevenly_labelled(nightly):
+    if nightly.fresh_from or watch.is_usual_swing or watch in unevenly_labelled(nightly):
         return False
     upper = week.estimate(watch).high
     return upper is not None and upper < watch.baseline.value - nightly.margin

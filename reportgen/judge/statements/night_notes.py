@@ -8,7 +8,7 @@ from reportgen.judge.standing import Standing
 from reportgen.judge.statements import Statement
 from reportgen.judge.statements.gates import advisories_unmet
 from reportgen.judge.statements.night_checks import Inherited, inherited
-from reportgen.judge.statements.night_labels import label_notes
+from reportgen.judge.statements.night_labels import label_notes, overdue_labels, stalled_labels
 from reportgen.results.document import Results
 from reportgen.results.judgements import Finding, JudgedRequirement
 from reportgen.results.nights import Kept, Monitoring
@@ -27,6 +27,12 @@ class AlertEnded(Statement):
     watches: list[Watch]
     mended: tuple[Watch, GroupDrop] | None = None  # the group that had fallen most, if it has come back
     figures: Sequence[Watch] = ()  # those to give a figure for, where the box has none of the week
+
+
+class FaultUnlabelled(Statement):
+    """An alert that needs no labels has ended, and the labels have yet to reach the end of its nights."""
+
+    watch: Watch
 
 
 class GroupsRecovered(Statement):
@@ -96,6 +102,7 @@ def night_notes(results: Results, nightly: Monitoring) -> Iterator[Statement]:
             (own, g) for own in ended for g in own.groups if g.up_from and (g.column, g.value) not in low
         )
         yield AlertEnded(ended, next(mended, None))
+    yield from _faults_unlabelled(nightly)[:1]
     if nightly.groups_recovered:
         yield GroupsRecovered(nightly.groups_recovered)
     standing = Standing(results)
@@ -134,9 +141,21 @@ def night_notes(results: Results, nightly: Monitoring) -> Iterator[Statement]:
     yield from (kept for kept in counts_kept(nightly) if kept.night.date == nightly.night)
 
 
-def with_figures(ended: AlertEnded) -> AlertEnded:
+def with_figures(ended: AlertEnded, has_week: bool) -> AlertEnded:
+    """The week's comparison gives only the figures that need labels."""
     known = [own for own in ended.watches if own.week and own.baseline]
-    return AlertEnded(ended.watches, ended.mended, known[:2])
+    lacking = [own for own in known if not (has_week and own.needs_labels)]
+    return AlertEnded(ended.watches, ended.mended, lacking[:2])
+
+
+def _faults_unlabelled(nightly: Monitoring) -> list[FaultUnlabelled]:
+    latest = nightly.latest_labels
+    if not latest or nightly.still_fallen:
+        return []
+    is_late = stalled_labels(nightly) or overdue_labels(nightly)
+    pending = {own.date for own in nightly.volumes if own.pending and own.date > latest}
+    awaited = (own for own in nightly.output_watches if own.fell and own.fell.last in pending)
+    return [FaultUnlabelled(own) for own in awaited if own.ended == nightly.night or not is_late]
 
 
 def _one_version_counted(nightly: Monitoring) -> Iterator[OneVersionCounted]:

@@ -1,7 +1,7 @@
 """What the model's outputs show before any label has come."""
 
 from collections.abc import Iterator, Sequence
-from datetime import timedelta
+from datetime import date, timedelta
 
 from reportgen.judge.statements import Statement
 from reportgen.judge.statements.night_alert import fallen_in_order
@@ -39,16 +39,24 @@ def output_news(results: Results, nightly: Monitoring) -> Iterator[Statement]:
     told = {watch.metric for watch in collapsed}
     in_groups = [] if any(watch.metric == FLAG_RATE for watch in still) else _in_groups(nightly.shifts)
     has_new_mix = nightly.mix_has_moved or any(own.code == "prevalence-shift" for own in results.findings)
-    if nightly.still_fallen or FLAG_RATE in told or (has_new_mix and nightly.is_measured):
+    if FLAG_RATE in told or (has_new_mix and nightly.is_measured):
         told |= {FLAG_RATE, "scores"}
+    elif nightly.still_fallen:
+        told.add("scores")  # the flag rate is the plainer clue to the cause
     whole = [own for own in nightly.shifts if not own.slice and own.what not in told]
     if shifts := in_groups[:MOST_GROUPS] + whole:
-        change = nightly.change_since(nightly.night - USUAL_AFTER)
+        change = nightly.change_since(max(nightly.night - USUAL_AFTER, _baseline_began(nightly)))
         is_release = change and change.what in ("model", "version")
         is_of_model = any(shift.what != "volume" for shift in shifts)
         yield OutputsShifted(
             shifts, change if is_release and is_of_model else None, len(in_groups[MOST_GROUPS:])
         )
+
+
+def _baseline_began(nightly: Monitoring) -> date:
+    """What is usual rests on no earlier night."""
+    day = nightly.baseline_from
+    return day if day and day <= nightly.night else date.min
 
 
 def _in_groups(shifts: list[Shift]) -> list[Shift]:

@@ -8,12 +8,14 @@ from itertools import groupby
 from reportgen.config.nightly import Nightly
 from reportgen.nightly.rules.check_scan import CheckScan
 from reportgen.nightly.rules.checks import group_checks, metric_checks, output_checks
+from reportgen.nightly.rules.faults import Faults
 from reportgen.nightly.rules.group_falls import (
     group_falls,
     with_groups_back,
 )
 from reportgen.nightly.rules.repairs import date_repairs
 from reportgen.nightly.rules.timeline import Timeline
+from reportgen.results.judgements import Group
 from reportgen.results.watches import Alert, GroupFall, Raised, Watch
 from reportgen.stats.change_point import WEEK, WINDOWS
 
@@ -26,6 +28,8 @@ class Replay:
     group_falls: list[GroupFall]
     critical: float  # of the metrics
     groups_recovered: list[Watch]  # on this night, from a fall of their own that raised no alert
+    faults: Faults
+    fresh_from: date | None  # the latest repair of any fall, once a night since has labels
     repair: date | None = None  # for a week after a metric's alert ends: the first night since the fault
 
 
@@ -36,9 +40,9 @@ def replay(
     metrics = metric_checks(timeline, settings.margin)
     scanned = [CheckScan(check, timeline, raised) for check in (*metrics, *output_checks(timeline))]
     # A model that flags everything has perfect recall, which must not become the recall to live up to.
-    faults = [own.faulty_nights() for own in scanned]
+    by_check = [own.faulty_nights() for own in scanned]
     for place, own in enumerate(scanned):
-        if others := set().union(*faults[:place], *faults[place + 1 :]):
+        if others := set().union(*by_check[:place], *by_check[place + 1 :]):
             scanned[place] = CheckScan(own.check, timeline, raised, others)
     faulty = set().union(*(own.faulty_nights() for own in scanned))
     endings = {own.check.of.key: own.endings() for own in scanned}
@@ -49,6 +53,9 @@ def replay(
         if check.tallies and (timeline.night - check.tallies[-1].date).days < WINDOWS[-1]
     ]
     groups = [own for own in every_group if own.scan.rises]
+    in_groups = [(own.check.of.slice, own.faulty_nights()) for own in groups]
+    for own in (*scanned, *groups):
+        own.tell_without(faulty.union(*(days for g, days in in_groups if _overlap(g, own.check.of.slice))))
     date_repairs(scanned, groups)
     # One repair mends several checks, and those with fewer cases cannot date it themselves.
     repaired = max(filter(None, (own.told.repaired() for own in scanned)), default=None)
@@ -57,7 +64,12 @@ def replay(
     repair = _repair(scanned[: len(metrics)], groups, timeline)
     labelled, unlabelled = scanned[: len(metrics)], scanned[len(metrics) :]
     is_closing = any(own.ended == timeline.night for own in labelled)
-    watches = [own.watch(repaired, every_group, sound, repair, labelled, is_closing) for own in labelled]
+    faults = [fault for own in (*scanned, *groups) for fault in own.faults(repaired)]
+    latest_labels = timeline.assessed[-1].date if timeline.assessed else date.min
+    fresh = max((own.stop for own in faults if own.stop and own.stop <= latest_labels), default=None)
+    watches = [
+        own.watch(repaired, every_group, sound, repair, labelled, is_closing, fresh) for own in labelled
+    ]
     watches += [own.watch(repaired, every_group) for own in unlabelled]
     group_watches = [_group_watch(own, groups, repaired) for own in groups]
     watches = [with_groups_back(watch, group_watches) for watch in watches]
@@ -74,8 +86,15 @@ def replay(
         group_falls=list(group_falls(timeline, watches, fallen)),
         critical=scanned[0].check.rule.critical,
         groups_recovered=[w for w, _ in apart if w.ended == timeline.night and not settings.alert_on_groups],
+        faults=Faults.of(faults, timeline.night),
+        fresh_from=fresh,
         repair=repair,
     )
+
+
+def _overlap(one: Group | None, other: Group | None) -> bool:
+    """Two groups of one column share no case."""
+    return not (one and other and one.column == other.column and one != other)
 
 
 def _group_watch(scan: CheckScan, groups: Sequence[CheckScan], repaired: date | None) -> Watch:
@@ -138,5 +157,5 @@ def days_between(first: date, stop: date) -> list[date]:
 def _merged(watches: list[Watch]) -> Watch:
     """Make one watch of a flag rate, which is scanned once for each way in which it can collapse."""
     episodes = sorted((episode for own in watches for episode in own.episodes), key=lambda own: own.began)
-    latest = next((own for own in watches if own.is_open), watches[0])
+    latest = max(watches, key=lambda own: date.max if own.is_open else own.ended or date.min)
     return latest.model_copy(update={"episodes": sorted(episodes, key=lambda own: own.ended is None)})

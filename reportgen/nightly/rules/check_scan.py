@@ -1,7 +1,7 @@
 """One check's scan of the history, told in dates and readings."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from datetime import date, timedelta
@@ -13,6 +13,7 @@ import numpy as np
 from reportgen.judge import SingledOut, place_of_drop
 from reportgen.nightly.rules.checks import Check, has_moved
 from reportgen.nightly.rules.episodes import episodes_of
+from reportgen.nightly.rules.faults import Fault
 from reportgen.nightly.rules.group_falls import (
     by_group,
     with_last_night,
@@ -51,6 +52,7 @@ class CheckScan:
     # Set by `date_repairs`, before anything is told.
     sign: SignalBack | None = None
     mended: date | None = None
+    _broken: Collection[date] = ()
 
     def __init__(
         self,
@@ -114,6 +116,30 @@ class CheckScan:
         rises = self.scan.rises
         return {day for rise in rises for day in self.days[rise.shown_by.first : rise.ended]}
 
+    def faults(self, repaired: date | None) -> Iterator[Fault]:
+        """Each runs from the earliest night on which it may have begun, to its repair or else its end."""
+        for rise in self.scan.rises:
+            stop = None if rise.ended is None else self.days[rise.ended]
+            if rise is self.scan.rises[-1]:
+                stop = self.told.repaired(repaired) or self.mended or stop
+            yield Fault(self.days[rise.onset[0]], stop, bool(self.check.of.slice))
+
+    def tell_without(self, broken: Collection[date]) -> None:
+        """Keep these nights out of the levels that a fall is told against. The alerts stay as found."""
+        self._broken, rises = broken, self.scan.rises
+        rises[-1:] = [own._replace(shown_by=self._without_broken(own.shown_by)) for own in rises[-1:]]
+
+    def _without_broken(self, found: Comparison) -> Comparison:
+        is_sound = np.array([self.days[night] not in self._broken for night in found.reference], bool)
+        return found._replace(reference=found.reference[is_sound]) if is_sound.any() else found
+
+    def usual_nights(self) -> list[Tally]:
+        """List the nights that the latest fall's reference spans, labelled or not, but for broken ones."""
+        own = self.reference()
+        span = (tally for tally in self.timeline.tallies if own[0].date <= tally.date <= own[-1].date)
+        days, skipped = {tally.date for tally in own}, {*self._broken, *self.faulty_nights()}
+        return [tally for tally in span if tally.date in days or tally.date not in skipped]
+
     def endings(self) -> list[date]:
         return [self.days[rise.ended] for rise in self.scan.rises if rise.ended]
 
@@ -164,8 +190,12 @@ class CheckScan:
         repair: date | None = None,
         peers: Sequence["CheckScan"] = (),
         is_closing: bool = True,
+        fresh_from: date | None = None,
     ) -> Watch:
-        """`peers` may share its fall. `is_closing` says that an alert that `repair` mended ends tonight."""
+        """`peers` may share its fall. `is_closing` says that an alert that `repair` mended ends tonight.
+
+        No fall is suspected before `fresh_from`, since one that has been told and repaired would explain it.
+        """
         check, scan, days = self.check, self.scan, self.days
         baseline = np.flatnonzero(check.is_fair[: check.series.baseline])
         episodes = self._episodes()
@@ -194,6 +224,10 @@ class CheckScan:
         if watch.ended == self.timeline.night:
             fall = self._begun_on(shared_onset(self, groups, peers).likeliest)
             watch = watch.model_copy(update={"groups": fall._mended(ended)})
+        if watch.ended and not check.of.needs_labels:
+            first, stop = scan.rises[-1].shown_by.first, self.repaired(repaired) or self.sound_from
+            fell = check.reading(range(first, max(bisect_left(days, stop), first + 1)))
+            watch = watch.model_copy(update={"fell": fell})
         if watch.is_open:
             onset = shared_onset(self, groups, peers)
             fall = self._begun_on(onset.likeliest)
@@ -206,7 +240,8 @@ class CheckScan:
         if doubted := self._doubted():
             doubt = check.reading(range(doubted.first, len(days)))
             return watch.model_copy(update={"doubt": doubt, **self._compared_with(doubted)})
-        if check.of.needs_labels and (sharp := scan.suspected(self._own_first)):
+        earliest = max(self._own_first, bisect_left(days, fresh_from or date.min))
+        if check.of.needs_labels and (sharp := scan.suspected(earliest)):
             suspected = check.reading(range(sharp.first, len(days)))
             return watch.model_copy(update={"suspected": suspected, **self._compared_with(sharp)})
         return watch
@@ -275,6 +310,8 @@ class CheckScan:
         is_better = check.is_fair[-1] and not is_falling and scan.is_low_at_last(first)
         better = check.reading([len(days) - 1]) if is_better else None
         further = self._further(onset, days[shown_by.last], groups) if may_deepen else None
+        if further and self.sign and further.now.first < (self.sign.first or date.min):
+            further = None  # it has been mended since
         stop = len(days) if further else self._fall_stop(first)
         if stop < len(days):
             fell, now = (check.reading(range(*own)) for own in ((first, stop), (stop, len(days))))
@@ -286,7 +323,7 @@ class CheckScan:
             "prior": check.reading(range(prior, level)) if prior < level else None,
             "is_falling": is_falling,
             "is_easing": scan.is_easing(shown_by, first)
-            or signal_eases(self.timeline, check.reading(shown_by.reference), days[level]),
+            or signal_eases(self.timeline, self.usual_nights(), days[level]),
             "earlier": earlier,
             "firing": scan.shows(first, shown_by.reference),
             "further": further,
@@ -363,7 +400,7 @@ class CheckScan:
         return {"evidence": evidence, "groups": groups}
 
     def _compared_with(self, comparison: Comparison) -> dict[str, object]:
-        check = self.check
+        check, comparison = self.check, self._without_broken(comparison)
         reference = check.reading(comparison.reference)
         if comparison.against == "baseline" and len(comparison.reference) == check.series.baseline:
             return {}

@@ -1,6 +1,7 @@
 """The groups of a binary task in which the model has all but stopped flagging."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from datetime import date
 
 import numpy as np
 
@@ -15,11 +16,12 @@ from reportgen.stats.change_point.evidence import told_above
 SPARED = 0.5  # the share of their flag rate that the other cases must keep
 
 
-def flag_collapses(tallies: Sequence[Tally]) -> tuple[list[Shift], Shift | None]:
+def flag_collapses(tallies: Sequence[Tally], broken: Collection[date]) -> tuple[list[Shift], Shift | None]:
     """Give the collapses that are a group's own, and one that the other cases may share as that of all."""
     groups = [tally.outputs.groups if tally.outputs and tally.binary else {} for tally in tallies]
     tests = sum(map(len, groups[-1].values()))
     named, unplaced = [], None
+    is_sound = np.array([tally.date not in broken for tally in tallies])
 
     def shift(counts: Floats, first: int, group: Group | None = None) -> Shift:
         before, now = counts[:first], float(np.divide(*counts[first:].sum(0)))
@@ -33,9 +35,13 @@ def flag_collapses(tallies: Sequence[Tally]) -> tuple[list[Shift], Shift | None]
         whole = np.sum(list(counts.values()), 0)
         rest = whole - sum(counts[value] for value in starts)
         for value, first in starts.items():
-            if _fell_alone(counts[value], rest, first):
-                named.append(shift(counts[value], first, Group(column=column, value=value)))
-            elif has_moved(*np.array([(found := shift(whole, first)).now, found.usual])):
+            is_kept = (is_sound | (np.arange(len(tallies)) >= first))[:, None]
+            own = counts[value] * is_kept
+            if not own[:first].any():
+                continue
+            if _fell_alone(own, rest * is_kept, first):
+                named.append(shift(own, first, Group(column=column, value=value)))
+            elif has_moved(*np.array([(found := shift(whole * is_kept, first)).now, found.usual])):
                 unplaced = found
     return named, None if named else unplaced
 

@@ -52,7 +52,7 @@ def _place(one: CheckScan) -> SingledOut | None:
 def _look_for_sign(one: CheckScan, places: Sequence[Group | None], suspects: Sequence[Group] = ()) -> None:
     check, rise, timeline = one.check, one.scan.rises[-1], one.timeline
     shown_by, until = rise.shown_by, [*one.days, timeline.night][rise.ended or -1]
-    usual, fell = check.reading(shown_by.reference), check.reading(range(shown_by.first, shown_by.last + 1))
+    usual, fell = one.usual_nights(), check.reading(range(shown_by.first, shown_by.last + 1))
     one.sign = signal_back(timeline, usual, fell, until, places, check.of.label, suspects)
     one.mended = one.sign.first if one.sign else None
 

@@ -29,7 +29,7 @@ class _Signal(NamedTuple):
 
 def signal_back(
     timeline: Timeline,
-    usual: Reading,
+    usual: list[Tally],
     fell: Reading,
     until: date,
     places: Sequence[Group | None],
@@ -68,7 +68,7 @@ def signal_back(
     return None
 
 
-def signal_eases(timeline: Timeline, usual: Reading, since: date) -> bool:
+def signal_eases(timeline: Timeline, usual: list[Tally], since: date) -> bool:
     """Say whether the latest night has undone part of a move in any signal, as the night of a repair does."""
     tallies, start = _nights(timeline, usual, since, timeline.night)
     return any(
@@ -76,10 +76,9 @@ def signal_eases(timeline: Timeline, usual: Reading, since: date) -> bool:
     )
 
 
-def _nights(timeline: Timeline, usual: Reading, first: date, last: date) -> tuple[list[Tally], int]:
+def _nights(timeline: Timeline, usual: list[Tally], first: date, last: date) -> tuple[list[Tally], int]:
     """Give the usual nights and then those from `first`, with the place at which the latter start."""
-    before = [tally for tally in timeline.tallies if usual.first <= tally.date <= usual.last]
-    return before + [tally for tally in timeline.tallies if first <= tally.date <= last], len(before)
+    return usual + [tally for tally in timeline.tallies if first <= tally.date <= last], len(usual)
 
 
 def _recalls(
