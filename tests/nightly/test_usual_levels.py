@@ -1,6 +1,6 @@
 """What counts as usual after a fault, and what the box says as one ends or returns."""
 
-from reportgen.judge.statements.night import LooksLow, WeekCompared, night_status
+from reportgen.judge.statements.night import LooksLow, WeekCompared
 from reportgen.judge.statements.night_alert import AlertOpen
 from reportgen.judge.statements.night_checks import Recovering
 from reportgen.judge.statements.night_notes import AlertEnded, FaultUnlabelled
@@ -65,18 +65,19 @@ def test_a_recovery_on_a_few_cases_is_tentative():
 
 
 def with_small_group(night, found):
-    small, rest = [(1, 1, found), (1, 0, 16 - found)], [(1, 1, 54), (1, 0, 6), (0, 1, 20), (0, 0, 180)]
+    small, rest = [(1, 1, found), (1, 0, 10 - found)], [(1, 1, 50), (1, 0, 10), (0, 1, 20), (0, 0, 180)]
     groups = [
         GroupCells(column="site", value=name, cells=[cell for cell in cells if cell[2]])
         for name, cells in (("small", small), ("rest", rest))
     ]
-    return counted(night, 54 + found, 22 - found, groups=groups)
+    return counted(night, 50 + found, 20 - found, groups=groups)
 
 
 def test_a_groups_fall_is_neither_the_usual_level_nor_news_once_repaired():
-    history = [with_small_group(n, 0 if 35 <= n < 44 else 11) for n in range(46)]
+    history = [with_small_group(n, 0 if 35 <= n < 44 else 6) for n in range(46)]
     for last in range(40, 45):
         recall = judged(history[:last]).detail.nightly.watches[0]
         assert (recall.reference or recall.baseline).last < day(35)
     assert said(judged(history[:44]), LooksLow)
-    assert isinstance(night_status(judged(history)).lead, Recovering)
+    repaired = judged(history[:45])
+    assert (isinstance(lead(repaired), Recovering), said(repaired, LooksLow)) == (True, None)

@@ -227,7 +227,7 @@ def night_status(results: Results) -> NightStatus:
     # A recovery asks for nothing but waiting.
     if isinstance(lead, Recovering):
         # Late labels are still those of the repair when the answers already show a relapse.
-        shifted = said[OutputsShifted] if shift else None
+        shifted = said[OutputsShifted] if shift and not nightly.is_measured else None
         lead = said.get(LooksLow, shifted or overdue or lead)
     ends = notes.AlertEnded | notes.GroupsRecovered
     if isinstance(lead, notes.GroupsFell | Recovering | ends | LabelsOverdue | GroupsStalled):
