@@ -72,8 +72,11 @@ class ModelPair:
         assert new.detail
         assert old.detail
         difference, size = new.point - old.point, min(new.detail.size, old.detail.size)
-        is_same = self.only_threshold and metric.needs is not Needs.DECISIONS and not difference
-        if is_same:  # the same scores would differ by nothing on any other cases too
+        is_blind = self.only_threshold or (
+            metric.needs is Needs.SCORES and self._ranks_alike(model, baseline)
+        )
+        is_same = is_blind and metric.needs is not Needs.DECISIONS and not difference
+        if is_same:  # the same scores, or ranks, would differ by nothing on any other cases too
             found = Inference((0.0, 0.0), 1.0)
         elif model.prices_each_case(metric):
             found = self._by_own_prices(model, baseline, metric)
@@ -108,6 +111,14 @@ class ModelPair:
         return self._comparison(
             metric, difference, Inference(limits, found.p_value, found.detail | if_gated | general)
         )
+
+    def _ranks_alike(self, model: View, baseline: View) -> bool:
+        """Say whether one model only rescales the other's scores, as recalibration does."""
+        new, old = (own.whole or own for own in (model, baseline))
+        if not (self.paired and new.task.has_positive_class) or new.scores is None or old.scores is None:
+            return False
+        is_telling = len(new.ranking.scores) >= FEWEST_TO_COMPARE_RANKINGS
+        return is_telling and np.array_equal(new.ranking.slot, old.ranking.slot)
 
     def _fewest_to_rank(self, found: Inference) -> int:
         is_plain = self.paired and found.p_value is not None and found.p_value <= OVERWHELMING
