@@ -206,3 +206,10 @@ def test_a_threshold_at_the_lowest_positive_is_no_cliff(seed):
     results = reviewed(cases_of(truth, scored(score)), threshold=float(score[truth == 1].min()))
     assert results.models[0].metrics["recall"].value == 1
     assert found(results, LabelsStopAtThreshold) is None
+
+
+def test_misses_that_went_unanswered_are_not_blamed_on_the_labels(tmp_path):
+    score = np.where((TRUTH == 1) & (RISK < 0.3), "", RISK.astype(str))
+    told = codes(evaluate(tmp_path, {"truth": TRUTH, "score": score}, threshold=0.3, missing="drop"))
+    assert "selective-exclusion" in told
+    assert "labels-stop-at-threshold" not in told

@@ -6,7 +6,7 @@ In truth, risk tails off with the score. So a smooth curve is set against one th
 import numpy as np
 import scipy
 
-from reportgen.measure.view import View
+from reportgen.measure.subject import Subject
 from reportgen.results.passes import LabelCliff
 from reportgen.stats.arrays import Floats, dot
 from reportgen.stats.calibration import CLIP
@@ -19,7 +19,10 @@ LEAST_IN_NEARER_HALF = 0.3  # of that stretch's positives; with fewer, they do t
 LEAST_DEVIANCE = 14  # a one-sided p of 0.0001
 
 
-def label_cliff(view: View) -> LabelCliff | None:
+def label_cliff(model: Subject) -> LabelCliff | None:
+    view, left_out = model.view, model.cases.left_out
+    if (model.cases.truth[~model.answered] == 1).any() or (left_out and (left_out.truth == 1).any()):
+        return None  # the misses may be among the unanswered cases, which `selective-exclusion` tells
     if view.scores is None or view.predicted is None or not view.task.has_positive_class:
         return None
     cleared = view.predicted == 0

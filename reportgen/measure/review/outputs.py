@@ -36,7 +36,7 @@ def review_outputs(subjects: list[Subject], config: Config) -> OutputReview:
         misplaced_columns=[own.name for own in subjects if has_misplaced_columns(own.view)],
         unequal_passes=_by_model(others, lambda own: unequal_pass(own, baseline, config)),
         self_fits=_by_model(subjects, lambda own: self_fit(own.view)),
-        label_cliffs=_by_model(subjects, lambda own: label_cliff(own.view)),
+        label_cliffs=_by_model(subjects, label_cliff),
         matched_thresholds=[found for pair in rivals if (found := matched_threshold(*pair))],
         agreements=agreements,
     )
