@@ -74,7 +74,7 @@ def test_accuracy_is_not_said_to_agree_with_a_lead_that_it_is_far_from(text):
 
 def test_a_class_that_ties_is_not_called_the_weakest(text):
     said = text({"truth": CLASSES, "predicted": CLASSES})
-    assert "None is weaker than “a”: 100%" in said
+    assert "No class is weaker than “a”: 100%" in said
     assert "No class is weaker than “a”, at 100%" in said
 
 

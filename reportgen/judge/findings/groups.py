@@ -194,6 +194,23 @@ class WeakSlice(Rule, code="weak-slice", rank=90):
         return gravest, [p for p in model.slices if outcomes.get((p.column, p.value)) == gravest != "met"]
 
 
+class UntestedClass(Rule, code="untested-class", rank=102):
+    raised_when = "A requirement is on each class, and a class that is listed or scored has no case."
+    advice = "Add cases of that class, or accept the finding if the class will not occur."
+    is_catch = True
+
+    labels: list[str]
+
+    @classmethod
+    def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
+        on_each = (own for own in config.require if own not in config.require_of_all_classes)
+        if any(own.label is None and not own.advisory for own in on_each):
+            # One that is predicted is a `weak-class`, and more likely a slip of spelling.
+            seen = {label for own in measured.models for label in (*true_classes(own), *answers_given(own))}
+            if labels := [label for label in measured.task.reported_classes if label not in seen]:
+                yield cls(labels=labels).finding("warning")
+
+
 class WeakClass(WeakClasses, Rule, code="weak-class", rank=100):
     raised_when = (
         "A class is never predicted or occurs only in predictions, or a label is given to every case."

@@ -35,6 +35,7 @@ AS_THEY_STAND = (
     hidden.HiddenWeakGroup,
     passes.GateMissesPriority,
     groups.WeakSlice,
+    groups.UntestedClass,
     size.FewCases,
     size.FewClusters,
     exclusions.RowsDropped,
