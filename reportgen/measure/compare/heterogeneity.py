@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -49,6 +50,10 @@ class Split:
         """Averages over different classes are different quantities."""
         is_one_table = self.whole.task.has_positive_class or self.metric.pools_classes
         return is_one_table or bool(((group.support > 0) == (self.whole.support > 0)).all())
+
+    @cached_property
+    def comparable_codes(self) -> list[int]:
+        return [self.labels.index(label) for label, own in self.groups.items() if self.is_comparable(own)]
 
     def units(self, group: View | None) -> int:
         """Count the independent units that a Wald test would rest on; 0 where it would not be valid."""
@@ -245,7 +250,13 @@ def difference(split: Split, label: str) -> Estimate:
     """Estimate a group's value minus that of the rest of its peers."""
     metric, group, code = split.metric, split.groups[label], split.labels.index(label)
     whole, strata = split.peers.of(code)
-    outside = strata.codes != code
+    inside = strata.codes == code
+    outside = ~inside
+    if strata.averages(whole, outside, metric):  # an average over other classes would spoil the mean
+        alike = outside & np.isin(strata.codes, split.comparable_codes)
+        if not alike.any():
+            return Estimate.missing(OTHER_CLASSES)
+        outside = alike
     other_rows = np.flatnonzero(outside)
     rest = whole.group(other_rows)
     own = estimate(group, metric)
@@ -259,7 +270,7 @@ def difference(split: Split, label: str) -> Estimate:
         return Estimate.of(value, newcombe(*counts, *other_counts, critical(whole.confidence)), "newcombe")
     correlation = 0.0
     if whole.design.cluster is not None and min(split.units(group), split.units(rest)) >= FEWEST_FOR_WALD:
-        sides = ((np.flatnonzero(~outside), group), (other_rows, rest))
+        sides = ((np.flatnonzero(inside), group), (other_rows, rest))
         pulls = [
             (rows, side.design.mass * influence_function(side, metric).influence) for rows, side in sides
         ]
