@@ -16,9 +16,9 @@ from reportgen.results.estimate import Estimates
 from reportgen.results.nights import Monitoring
 
 HELP = {
-    "passed": "1 if the run's exit code is 0; 0 if it has an alert or fails its requirements.",
+    "passed": "1 if the run's exit code is 0; 0 if it has an alert, or fails its requirements or review.",
     "cases": "The cases measured.",
-    "metric": "A metric's value. An undefined one is left out.",
+    "metric": "A metric's value, at the stated prevalence if there is one. An undefined one is left out.",
     "metric_low": "The lower limit of a metric's confidence interval.",
     "metric_high": "The upper limit of a metric's confidence interval.",
     "alert": "1 while an alert lasts. The metric `rows` is a night without any.",
