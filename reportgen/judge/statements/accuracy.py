@@ -32,7 +32,14 @@ class WhyNotAccuracy(AboutModel):
 def why_not_accuracy(model: ModelFacts) -> WhyNotAccuracy | None:
     if model.priority.metrics[0] == "accuracy" or model.shown("accuracy").undefined:
         return None
-    return WhyNotAccuracy(model, _flaw(model))
+    flaw = _flaw(model)
+    return None if flaw == "prices" and _prices_alike(model) else WhyNotAccuracy(model, flaw)
+
+
+def _prices_alike(model: ModelFacts) -> bool:
+    """Say whether the lead, too, makes no difference between a miss and a false alarm."""
+    lead = metric_named(model.priority.metrics[0])
+    return model.detail.risk == 0.5 if lead.priced_by else lead.counts_unanswered
 
 
 def _flaw(model: ModelFacts) -> Flaw:

@@ -25,10 +25,11 @@ class Recalibrate(Statement):
 
 
 class BeyondRecalibrating(Statement):
-    """The scores are off, and recalibrating cannot give them information that they lack."""
+    """The scores are off, and either run backwards or may lack what recalibrating would need."""
 
     labels: tuple[str, ...] = ()  # of several classes
     has_others: bool = False  # further classes are off, and can be recalibrated
+    falls: bool = False  # every such slope is shown to be below 0
 
 
 def is_flat(model: ModelFacts, label: str | None = None) -> bool:
@@ -51,7 +52,9 @@ def calibration_remedy(model: ModelFacts, labels: Sequence[str] = ()) -> Stateme
     """Give the step for scores that are off, or for those of these classes."""
     flat = tuple(label for label in labels if is_flat(model, label))
     if flat or (not labels and is_flat(model)):
-        return BeyondRecalibrating(flat, len(flat) < len(labels))
+        slopes = [model.class_estimate(label, "calibration_slope") for label in flat]
+        all_fall = all(map(falls, slopes or [model.metrics["calibration_slope"]]))
+        return BeyondRecalibrating(flat, len(flat) < len(labels), all_fall)
     return Recalibrate()
 
 

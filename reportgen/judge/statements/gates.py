@@ -26,6 +26,10 @@ class Pooled(Statement):
     requirement: JudgedRequirement
     short: list[GroupValue]  # the pooled groups that are shown to miss its limit on their own
 
+    @property
+    def hides(self) -> bool:
+        return bool(self.short) and self.requirement.outcome != "not_met"
+
 
 class GapMeaning(Statement):
     """A gap does not say why the groups differ, nor does a small one show that they are treated alike."""
@@ -95,7 +99,7 @@ def primary_target_met(standing: Standing) -> list[str]:
 def asides(standing: Standing) -> Iterator[Statement]:
     pooled = [Pooled(r, _short(r, standing)) for r in standing.requirements if r.detail.pool]
     if pooled:
-        yield max(pooled, key=lambda own: bool(own.short))
+        yield max(pooled, key=lambda own: (own.hides, bool(own.short)))
     if unmet := advisories_unmet(standing):
         yield unmet
 
