@@ -22,10 +22,11 @@ from reportgen.results.estimate import Basis, Estimate
 from reportgen.stats.arrays import Floats, Numbers, divide, totals
 from reportgen.stats.dirichlet import DRAWS, FEW_CLASSES, central, draw_margins
 from reportgen.stats.gradient import gradient, reduced_gradient
-from reportgen.stats.normal import critical, has_spread
+from reportgen.stats.normal import Limits, clipped, critical, has_spread
 
 MOST_DRAWN_CELLS = 2_000
 FEWEST_OUTSIDE = 100  # of the draws, beyond the two limits together
+TINY_CLASS, MOST_STRETCH = 5, math.sqrt(3)  # that of the draws of a class of two
 MOST_LONE_CLASSES = 0.1  # as a share of the classes; one case shows nothing of its class's variance
 
 
@@ -219,7 +220,20 @@ def _estimate(view: View, metric: CountMetric) -> Estimate:
         return unbounded(value, size, reasons.ONE_TRUE_CLASS)
     # The draws stand to the estimate as it does to the truth, so they carry its bias twice.
     limits = allowing_for(2 * _bias(view, metric), central(drawn, value, view.confidence), metric.bounds)
+    if metric.multiclass is Form.MACRO and size < TINY_CLASS and len(view.classes) <= FEW_CLASSES:
+        limits = clipped(limits, _every_class_at_its_limit(view, metric))
     return bounded(value, limits, "jeffreys", Basis(size=size, se=se))
+
+
+def _every_class_at_its_limit(view: View, metric: CountMetric) -> Limits:
+    """Stretched draws of a tiny class pass its bounds, and can take the average beyond even this."""
+    values, drawn = (_by_class(view, metric, own) for own in (mass_cells(view), _drawn_cells(view, 0)))
+    tail = (1 - view.confidence) / 2
+    low, high = np.quantile(
+        np.clip(values + MOST_STRETCH * (drawn - values), *metric.bounds), [tail, 1 - tail], 0
+    )
+    ends = np.minimum(low, values), np.maximum(high, values)
+    return float(macro_average(view, metric, ends[0])), float(macro_average(view, metric, ends[1]))
 
 
 def _allowing_for_absent_classes(view: View, metric: CountMetric, found: Estimate) -> Estimate:
