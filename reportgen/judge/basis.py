@@ -143,6 +143,16 @@ class Basis:
         unsound = (finding.model for finding in self.results.findings if _is_critical(finding))
         return self.settings.baseline not in self.candidates and self.settings.baseline in unsound
 
+    @cached_property
+    def worse_than_guessing(self) -> list[str | None]:
+        """Name the models that are shown to be, by their answers or their scores."""
+        return [
+            f.model
+            for f in self.results.findings
+            if (f.code, f.severity) == (ScoresInverted.code, "critical")
+            or (f.code, f.detail.get("how")) == (NoBetterThanConstant.code, "worse")
+        ]
+
     def alike(self, finding: Finding) -> list[Finding]:
         """List a finding and those with the same facts about other candidates, in the order of the models.
 

@@ -52,7 +52,7 @@ def _guessing(priority: Priority, found: list[Finding], measured: Measurements, 
         if is_of_answers and not answers_are_incidental(model, config.deciding_metrics):
             return NoBetterThanConstant.code in codes
         is_doubted = not codes.isdisjoint((NoBetterThanConstant.code, ScoresInverted.code))
-        return is_doubted and (auc.point if auc.low is None else auc.low) <= 0.5
+        return is_doubted and (bool(auc.undefined) or (auc.point if auc.low is None else auc.low) <= 0.5)
 
     return [model.name for model in measured.models if guesses(model)]
 

@@ -137,6 +137,11 @@ class WeakSlice(Rule, code="weak-slice", rank=90):
     def _limits(self, results: Results, model: str | None) -> list[JudgedRequirement]:
         return [r for r in results.binding if (r.model, r.metric) == (model, self.metric) and r.limits]
 
+    def requirement(self, results: Results, model: str | None) -> JudgedRequirement | None:
+        """Find the strictest target that binds its metric over all cases."""
+        own = (r for r in self._limits(results, model) if r.is_overall and r.target is not None)
+        return max(own, key=lambda r: metric_named(self.metric).gain(0.0, r.target or 0.0), default=None)
+
     def _outcome(self, results: Results, model: str | None) -> Outcome | None:
         targets = (r.target for r in self._limits(results, model) if r.is_overall)
         return group_against(self.metric, self._part(results, model), targets)

@@ -76,6 +76,8 @@ def _linked(standing: Standing, result: Statement) -> Catch | None:
     is_blank = isinstance(result, PlainResult) and first.code == "no-threshold"
     if is_blank or (is_doubt and standing.catch_explains_verdict):
         return Catch(first, "because", others)
+    if isinstance(result, Tie) and first.model:  # "A and B, and for B" would read as one list
+        return Catch(first, "also", others)
     is_of_lead = first.code == "weak-slice" and first.detail["metric"] == standing.lead
     link: Literal["and", "but"] = "and" if is_doubt or isinstance(result, Tie) else "but"
     is_of_winner = (

@@ -1,6 +1,7 @@
 """Which model the priority picks, and on what evidence."""
 
 from reportgen.judge.differences import Differences, excludes_zero
+from reportgen.judge.findings.rule import ROUNDING
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements import Statement
 from reportgen.metrics import Better, metric_named
@@ -64,6 +65,11 @@ class Tie(Pick):
     on_lead: Comparison | None
     is_doubted: bool  # its interval leaves out zero, and yet it is not shown to favour either
     secondary_wins: list[Comparison]
+    equal_on: list[str]  # the priority's metrics on which no sample of these cases would tell them apart
+
+    @property
+    def are_equal(self) -> bool:
+        return self.equal_on == self.tested and not self.untested
 
 
 class Disputed(Tie):
@@ -157,8 +163,15 @@ def _tie(choice: Choice, near: list[NearMiss], standing: Standing, versus: Diffe
     ]
     secondary.sort(key=lambda comparison: comparison.baseline != standing.settings.baseline)
     untested = [metric for metric in metrics if metric not in tested]
-    compared = (versus.on(pair, metric) for metric in metrics for pair in versus.among(choice.remaining))
+    pairs = versus.among(choice.remaining)
+    equal = [metric for metric in tested if all(_is_nil(versus.on(pair, metric)) for pair in pairs)]
+    compared = (versus.on(pair, metric) for metric in metrics for pair in pairs)
     disputed = next((c for c in compared if c and c.is_disputed), None)
     if disputed and (disputed.metric == standing.lead or not choice.primary_only):
-        return Disputed(choice, near, victor, tested, untested, lead, is_doubted, [], disputed)
-    return Tie(choice, near, victor, tested, untested, lead, is_doubted, secondary)
+        return Disputed(choice, near, victor, tested, untested, lead, is_doubted, [], equal, disputed)
+    return Tie(choice, near, victor, tested, untested, lead, is_doubted, secondary, equal)
+
+
+def _is_nil(c: Comparison | None) -> bool:
+    """Say whether the whole interval is zero, as it is for two scores with the same ranks."""
+    return c is not None and c.is_tested and max(abs(c.low or 0), abs(c.high or 0)) < ROUNDING

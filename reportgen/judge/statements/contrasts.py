@@ -73,6 +73,10 @@ class Fragile(Statement):
     discordant: int | None
     exact_p: float | None  # McNemar's, if it and the asymptotic one lie on different sides of the level
 
+    @property
+    def has_few_discordant(self) -> bool:
+        return self.discordant is not None and self.discordant < FEW_DISCORDANT
+
 
 def borderline(comparison: Comparison, confidence: float) -> bool:
     p = comparison.detail.holm_p

@@ -213,7 +213,7 @@ def _only_threshold(standing: Standing) -> OnlyThreshold | None:
         return None
     cuts = [standing.results.model_named(name).threshold for name in (pair.baseline, pair.model)]
     rates = ("recall", "specificity" if standing.results.models[0].counts else "precision")
-    changes = [c for c in pair.comparisons if c.metric in rates and c.difference is not None]
+    changes = [c for c in pair.comparisons if c.metric in rates and c.difference]
     is_told = not standing.critical and any(own.code == "ungated-loss" for own in standing.catches[:1])
     return OnlyThreshold([cut.value for cut in cuts if cut] if all(cuts) else [], [] if is_told else changes)
 

@@ -72,7 +72,9 @@ class SomeWeak(AboutModel):
 def subgroup_verdict(model: ModelFacts) -> AboutModel:
     groups, metrics = model.result.slices, model.priority.metrics
     weak = [finding for finding in model.findings if finding.code == "weak-slice"]
-    if own := [finding for finding in weak if finding.model == model.name]:
+    own = [finding for finding in weak if finding.model == model.name]
+    # A group with nearly all the cases raises no finding, but it is worse than the rest all the same.
+    if own or shortfalls(model, model.confidence):
         return SomeWeak(model, own, without_tests(groups, metrics))
     if not (ran := with_tests(groups, metrics)):
         return NoneTested(model)
