@@ -118,7 +118,8 @@ class ModelPair:
         if not (self.paired and new.task.has_positive_class) or new.scores is None or old.scores is None:
             return False
         is_telling = len(new.ranking.scores) >= FEWEST_TO_COMPARE_RANKINGS
-        return is_telling and np.array_equal(new.ranking.slot, old.ranking.slot)
+        is_copy = np.array_equal(new.ranking.scores, old.ranking.scores)  # likelier a file given twice
+        return is_telling and not is_copy and np.array_equal(new.ranking.slot, old.ranking.slot)
 
     def _fewest_to_rank(self, found: Inference) -> int:
         is_plain = self.paired and found.p_value is not None and found.p_value <= OVERWHELMING
