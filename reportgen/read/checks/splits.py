@@ -23,7 +23,7 @@ AROUND = "(in|ex)ternal|public|private|(data)?set|data|split|sample|cohort|fold|
 MADE_ON = re.compile("train|deriv|develop", re.IGNORECASE)  # a "fit" cohort may stand beside a frail one
 SPLIT_NAMES = words("split splits subset partition set dataset usage")
 SAS_PARTITIONS: dict[str, Split] = {"0": "validation", "1": "training", "2": "test"}  # in _PartInd_
-FLAG_WORDS = words("is in set split used for flag mask row data was")
+FLAG_WORDS = words("is in set split used seen for during flag mask row data was")
 
 
 def refuse_training_rows(binding: Binding, column: int, rows: Rows) -> None:

@@ -26,6 +26,8 @@ def in_turn(values, rows=200):
         ("subset", "val", "test"),
         ("set", "train", "B"),
         ("is_train", "True", "False"),
+        ("seen_in_training", "True", "False"),
+        ("usedDuringTraining", "1", "0"),
         ("in_test_set", "0", "1"),
         ("holdout", "no", "yes"),
         ("_PartInd_", "1", "0"),
