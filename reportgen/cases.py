@@ -82,6 +82,7 @@ class Covariate:
     is_quantity: bool = False  # such as an age or a time, so its values name nobody
     names_subjects: bool = False  # its name says so, as "patient" does
     names_sites: bool = False  # as "hospital" does
+    are_episodes: bool = False  # the codes number the runs of one class, in the order of this column's times
 
     @property
     def exact(self) -> Ints:
@@ -98,6 +99,7 @@ class ReviewData:
     is_sample: bool = False  # of a large file: whole clusters, and more of a rare class than of the others
     shares: tuple[float, ...] = ()  # of each class's cases that are in such a sample
     prefixes: tuple[Covariate, ...] = ()  # the beginnings of ids, each named after its column
+    episodes: tuple[Covariate, ...] = ()
     has_counts: bool = False  # `columns.count` is given, so a count above 1 is no repeated row
 
 

@@ -36,6 +36,20 @@ def patients(random: Random, number: int, each: int, spread: float, held_as: str
     )
 
 
+def stamped(table: dict[str, np.ndarray], seconds: float = 10) -> Study:
+    steps = (np.arange(len(table["truth"])) * seconds).astype("timedelta64[s]")
+    return Study(table | {"timestamp": (np.datetime64("2026-01-01") + steps).astype(str)}, SETTINGS)
+
+
+def episodes(random: Random, events: int, each: int = 150, spread: float = 1, decline: float = 0) -> Study:
+    """Each event lasts `each` windows, between calm stretches twice as long. A window's own effect is 1."""
+    stretch = np.arange((3 * events + 2) * each) // each
+    truth = (stretch % 3 == 2).astype(int)
+    own = random.normal(0, spread, stretch.max() + 1)[stretch] + random.normal(size=len(truth))
+    margin = 1.3 * np.hypot(1, spread) + own - decline * (stretch > 0.8 * stretch.max())
+    return stamped({"truth": truth, "score": expit((2 * truth - 1) * margin).round(5)}, 300)
+
+
 def cases(random: Random, rows: int, decimals: int = 4) -> dict[str, np.ndarray]:
     truth = (random.random(rows) < 0.35).astype(int)
     score = expit(random.normal(2.6 * truth - 1.3)).round(decimals)
@@ -68,6 +82,9 @@ TRAPS = [
         partial(patients, number=80, each=15, spread=2, held_as="file"),
     ),
     Trap("repeated-subjects", "80 × 15, faintly alike", partial(patients, number=80, each=15, spread=0.6)),
+    Trap("repeated-subjects", "10 events of 150 windows", partial(episodes, events=10)),
+    Trap("repeated-subjects", "5 events of 150 windows", partial(episodes, events=5)),
+    Trap("repeated-subjects", "30 events of 10 windows", partial(episodes, events=30, each=10)),
     Trap("repeated-rows", "500 cases twice", partial(copied, rows=500, times=[2])),
     Trap(
         "repeated-rows", "500 twice, scores alone", partial(copied, rows=500, times=[2], kept="truth score")
@@ -123,7 +140,22 @@ def few_inputs(random: Random, rows: int) -> Study:
     return Study({"truth": truth, "score": score, **others}, SETTINGS)
 
 
-SOUND = [irrelevant, rounded, tree, few_inputs]
+def batch_job(random: Random, rows: int, by: str | None = None) -> Study:
+    """Independent cases are stamped as they are scored: in no order, or sorted within a few groups."""
+    truth, gap = (random.random(rows) < random.uniform(0.05, 0.5)).astype(int), random.uniform(1, 2.5)
+    score = expit(random.normal(gap * (2 * truth - 1))).round(5)
+    keys = {"nothing": 0 * truth, "truth": truth, "score": score, "answer": score > 0.5}
+    group = random.integers(0, random.choice([1, 3, 10, 30]), rows)
+    order = np.lexsort((keys[by or random.choice(list(keys))], group))
+    return stamped({"truth": truth[order], "score": score[order]}, random.choice([0.1, 1, 600]))
+
+
+def independent_windows(random: Random, rows: int) -> Study:
+    """The class comes in runs and may decline late, but each window is scored afresh."""
+    return episodes(random, 10, rows // 32, spread=0, decline=random.choice([0, 1]))
+
+
+SOUND = [irrelevant, rounded, tree, few_inputs, batch_job, independent_windows]
 
 
 def main() -> None:

@@ -37,6 +37,7 @@ FINDING_OF = {
     None: "selective-exclusion",
     "subjects": "repeated-subjects",
     "sites": "repeated-subjects",
+    "episodes": "repeated-subjects",
     "rows": "repeated-rows",
 }
 

@@ -48,7 +48,8 @@ class Reading(Record):
     baseline_absent: int = 0  # cases that the baseline never scored, counted as right for it
     unlabelled: int = 0  # the labelled cases are weighted up to stand for them
     unverified: int = 0  # those among them that no labelled case can stand for
-    repeats: Literal["subjects", "sites", "rows"] | None = None  # copied rows count once; the rest cluster
+    # Copied rows count once; the rest cluster.
+    repeats: Literal["subjects", "sites", "episodes", "rows"] | None = None
     column: str | None = None  # the subjects', if they have a whole column to themselves
 
     @property

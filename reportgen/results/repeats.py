@@ -9,9 +9,9 @@ from reportgen.results.record import Record
 
 
 class SharedSubjects(Record):
-    """Cases come from far fewer subjects, or sites."""
+    """Cases come from far fewer subjects, sites or episodes."""
 
-    omit_when_empty = ("are_sites", "spanning_folds")
+    omit_when_empty = ("are_sites", "are_episodes", "spanning_folds")
 
     column: str
     is_prefix: bool  # the subject is the beginning of its values
@@ -20,11 +20,17 @@ class SharedSubjects(Record):
     alike: Literal["mistakes", "scores", "labels"]  # what shows that a subject's cases are related
     is_sample: bool = False  # both counts are of a sample
     are_sites: bool = False
+    are_episodes: bool = False  # runs of one true class, in the order of the column's times
     spanning_folds: int = 0  # those with cases in several folds, if the name shows them to be subjects
 
     @property
-    def kind(self) -> Literal["subjects", "sites"]:
-        return "sites" if self.are_sites else "subjects"
+    def kind(self) -> Literal["subjects", "sites", "episodes"]:
+        return "episodes" if self.are_episodes else "sites" if self.are_sites else "subjects"
+
+    @property
+    def cluster_column(self) -> str | None:
+        """The column, if it could serve as `columns.cluster` as it is."""
+        return None if self.is_prefix or self.are_episodes else self.column
 
 
 class CopiedRows(Record):

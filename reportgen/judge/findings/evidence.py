@@ -50,10 +50,11 @@ class Effect:
 
 class RepeatedSubjects(Rule, code="repeated-subjects", rank=26):
     raised_when = (
-        "Cases that share a value of an unused column, or the beginning of an id, are related; and treating "
-        "them as clusters changes an outcome, hides a weak group or widens the lead interval by half."
+        "Cases that share a value of an unused column, the beginning of an id or an episode in time are "
+        "related; and treating them as clusters changes an outcome, hides a weak group or widens the lead "
+        "interval by half."
     )
-    advice = "Name the subject's column as `columns.cluster`."
+    advice = "Name a column of the subjects or episodes as `columns.cluster`."
     is_catch = skews_comparison = True
     doubt = "repeated"
 

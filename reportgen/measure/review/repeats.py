@@ -41,7 +41,7 @@ class Recount:
     def reading(self, estimate: Estimate | None = None, comparison: Comparison | None = None) -> Reading:
         if isinstance(self.what, CopiedRows):
             return Reading(estimate=estimate, comparison=comparison, repeats="rows")
-        column = None if self.what.is_prefix else self.what.column
+        column = self.what.cluster_column
         return Reading(estimate=estimate, comparison=comparison, repeats=self.what.kind, column=column)
 
 
@@ -75,7 +75,7 @@ def _recount(subjects: list[Subject], review: ReviewData) -> Recount | None:
     cases = subjects[0].cases
     if cases.cluster is not None:
         return None
-    has_columns = bool(review.covariates or review.prefixes)
+    has_columns = bool(review.covariates or review.prefixes or review.episodes)
     models = [on_other_cases(own, review.cases) for own in subjects] if has_columns else []
     found, whole = shared_subjects(*by_difficulty(review, models)), None
     if review.covariates and not review.is_sample:

@@ -1,10 +1,11 @@
 """Finding a column whose values are subjects, each with several related cases."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
+import scipy
 
 from reportgen.cases import Covariate, ReviewData
 from reportgen.measure.subject import Subject
@@ -15,6 +16,7 @@ from reportgen.stats.groups import combined
 
 FALSE_ALARMS = 0.003  # shared among all the tests of one sample
 FEWEST_SUBJECTS, FEWEST_NAMED_SUBJECTS = 15, 3
+FEWEST_EPISODES = 7  # three events, and the time around them
 LEAST_FILLED = 0.8
 LEAST_CORRELATION, LEAST_DESIGN_EFFECT = 0.02, 1.1
 SMALL_GROUP = 25  # cases; too few for the search for weak groups to name
@@ -42,6 +44,17 @@ class Residuals:
         means = totals(truth, count * values) / np.maximum(totals(truth, count), 1)
         return clustering(group[self.rows[own]], values - means[truth], count)
 
+    def without_trend(self, group: Ints, is_rising: bool) -> "Residuals":
+        """Take out, class by class, the closest fit that only rises or only falls from group to group."""
+        values, group = self.values.copy(), group[self.rows]
+        for truth in np.unique(self.truth[group >= 0]):
+            own = (self.truth == truth) & (group >= 0)
+            place = np.unique(group[own], return_inverse=True)[1]
+            sizes, sums = (totals(place, self.count[own] * x) for x in (1, values[own]))
+            fit = scipy.optimize.isotonic_regression(sums / sizes, weights=sizes, increasing=is_rising)
+            values[own] -= fit.x[place]
+        return replace(self, values=values)
+
 
 @dataclass(frozen=True)
 class SubjectColumn:
@@ -68,7 +81,8 @@ class SubjectColumn:
 
 def shared_subjects(review: ReviewData, models: Sequence[Subject]) -> SubjectColumn | None:
     """Find the column that most likely names subjects. `models` are on the review's cases."""
-    columns = [*((each, False) for each in review.covariates), *((each, True) for each in review.prefixes)]
+    columns = [(each, False) for each in (*review.covariates, *review.episodes)]
+    columns += [(each, True) for each in review.prefixes]
     # A release goes on to serve the sites that it was tested on; a study speaks of others too.
     samples_sites = any(model.view.settings.report != "release" for model in models)
     columns = [
@@ -79,13 +93,14 @@ def shared_subjects(review: ReviewData, models: Sequence[Subject]) -> SubjectCol
     found = []
     for covariate, is_prefix in columns:
         # A model may fairly score a postcode's cases alike, so scores alone count only for a likely subject.
-        is_likely = covariate.names_subjects or is_prefix
+        is_likely = covariate.names_subjects or is_prefix or covariate.are_episodes
         own = [each for each in residuals if each.of == "mistakes" or is_likely or not has_mistakes]
         if not is_likely and any(_is_an_input(covariate, model) for model in models):
             continue
         level = FALSE_ALARMS / (len(columns) * max(len(own), 1))
         shown = [(p, each.of) for each in own if (p := _p_value(covariate, each, review)) < level]
-        if not shown and covariate.names_subjects and _cannot_be_cleared(covariate, review, models):
+        is_presumed = covariate.names_subjects or covariate.are_episodes
+        if not shown and is_presumed and _cannot_be_cleared(covariate, review, models):
             shown = [(level, "labels")]
         if shown:
             known = covariate.exact >= 0
@@ -97,10 +112,17 @@ def shared_subjects(review: ReviewData, models: Sequence[Subject]) -> SubjectCol
                 alike=shown[0][1],
                 is_sample=review.is_sample,
                 are_sites=covariate.names_sites,
-                spanning_folds=_spanning_folds(covariate, review) if is_likely else 0,
+                are_episodes=covariate.are_episodes,
+                # Folds that are blocks of time may fairly cut an episode.
+                spanning_folds=_spanning_folds(covariate, review)
+                * (is_likely and not covariate.are_episodes),
             )
             found.append(SubjectColumn(facts, covariate, min(shown)[0]))
-    return min(found, key=lambda own: (not own.covariate.names_subjects, own.p_value), default=None)
+    return min(
+        found,
+        key=lambda own: (not own.covariate.names_subjects, own.facts.are_episodes, own.p_value),
+        default=None,
+    )
 
 
 def _spanning_folds(covariate: Covariate, review: ReviewData) -> int:
@@ -114,6 +136,8 @@ def _spanning_folds(covariate: Covariate, review: ReviewData) -> int:
 def _could_be_subjects(covariate: Covariate, review: ReviewData, samples_sites: bool) -> bool:
     known, values = covariate.exact >= 0, covariate.exact.max() + 1
     cases = review.cases.count[known].sum()
+    if covariate.are_episodes:
+        return bool(values >= FEWEST_EPISODES) and not _follows_from_class(covariate, review)
     fewest = FEWEST_NAMED_SUBJECTS if covariate.names_subjects else FEWEST_SUBJECTS
     if covariate.is_quantity or not fewest <= values < cases or _follows_from_class(covariate, review):
         return False
@@ -181,6 +205,9 @@ def _residuals(model: Subject) -> Iterator[Residuals]:
 def _p_value(covariate: Covariate, residuals: Residuals, review: ReviewData) -> float:
     """Test the correlation. The p-value is 1 if that is too slight to matter, or has a simpler cause."""
     group, known = covariate.exact, covariate.exact >= 0
+    if covariate.are_episodes:  # a trend or a late decline is for the search to name
+        plain, both = replace(covariate, are_episodes=False), (True, False)
+        return max(_p_value(plain, residuals.without_trend(group, each), review) for each in both)
     found = residuals.within(group, known)
     is_slight = found.design_effect < LEAST_DESIGN_EFFECT and not review.is_sample
     if is_slight or found.correlation < LEAST_CORRELATION:
@@ -198,7 +225,10 @@ def _p_value(covariate: Covariate, residuals: Residuals, review: ReviewData) -> 
 
 def _cannot_be_cleared(covariate: Covariate, review: ReviewData, models: Sequence[Subject]) -> bool:
     """A subject's cases share their label, and a class has too few mistakes to show them independent."""
-    rare = _rarest_class(review)
+    rare, known = _rarest_class(review), covariate.exact >= 0
+    inside = (own.view.wrong & known[own.answered] for own in models if own.view.predicted is not None)
+    if covariate.are_episodes and not any(map(np.any, inside)):
+        return False  # as in a file that was sorted by the answer
     mistakes = (
         dot(own.view.design.count, own.view.wrong & rare[own.answered])
         for own in models

@@ -8,6 +8,7 @@ from reportgen.config import Config
 from reportgen.read.review.choice import other_columns
 from reportgen.read.review.covariates import covariates_of
 from reportgen.read.review.echoes import Echoes
+from reportgen.read.review.episodes import episodes
 from reportgen.read.review.prefixes import id_prefixes, may_hold_subjects, unread_ids
 from reportgen.read.review.sampling import picked_rows
 from reportgen.read.rows.aggregate import case_key
@@ -44,14 +45,17 @@ def review_data(rows: Rows, cases: Cases, config: Config) -> ReviewData:
     else:
         echoes = Echoes(own, rows.task)
         covariates = tuple(each for each in found if not echoes.include(each))
+    runs = () if rows.cluster or config.report == "nightly" else episodes(picked, list(chosen), own, config)
+    unique = {name: cell for name, cell in unique.items() if all(each.name != name for each in runs)}
     prefixes = () if rows.cluster else id_prefixes(picked, rows, unique, with_id=not is_listed)
-    if not covariates and not prefixes:
+    if not (covariates or prefixes or runs):
         return plain
     return replace(
         plain,
         cases=own,
         covariates=covariates,
         prefixes=prefixes,
+        episodes=runs,
         is_sample=picked.shares is not None,
         shares=picked.shares or (),
     )

@@ -128,7 +128,7 @@ def _is_unique(cells: Cells) -> bool:
 def _from_text(name: str, cells: Cells, config: Config) -> Covariate | None:
     if (days := _days(cells, config)) is not None:
         return _binned(name, "date", *codes_of(days))
-    if _mostly(cells, r"^\s*[-+−.,]?\d[\d\s.,%eE+-]*$"):
+    if mostly(cells.picked, cells.sql, r"^\s*[-+−.,]?\d[\d\s.,%eE+-]*$"):
         table = cells.table()
         numbers = numbers_in(table, 0)
         if numbers.doubt and not numbers.comma:
@@ -140,19 +140,19 @@ def _from_text(name: str, cells: Cells, config: Config) -> Covariate | None:
     return _category(name, cells) or _many(name, cells.in_order())
 
 
-def _mostly(cells: Cells, pattern: str) -> bool:
+def mostly(picked: Picked, sql: str, pattern: str) -> bool:
     """Tell whether most of the first cells with a digit fit. In shuffled rows, they are typical."""
-    rows = f"SELECT {cells.sql} AS cell FROM {cells.picked.relation} WHERE cell NOTNULL LIMIT {GLANCE}"
-    seen = [cell.strip().lower() for (cell,) in cells.picked.db.rows(rows) if re.search(r"\d", cell)]
+    rows = f"SELECT {sql} AS cell FROM {picked.relation} WHERE cell NOTNULL LIMIT {GLANCE}"
+    seen = [cell.strip().lower() for (cell,) in picked.db.rows(rows) if re.search(r"\d", cell)]
     return 2 * sum(bool(re.match(pattern, cell[:100])) for cell in seen) > len(seen)
 
 
 def _days(cells: Cells, config: Config) -> Floats | None:
     """Read dates as they are written: neither a clock nor a zone moves a case to another day."""
     forms: list[tuple[str | None, str]] = []
-    if _mostly(cells, TIME):
+    if mostly(cells.picked, cells.sql, TIME):
         forms.append((None, f"regexp_replace(cell, '{CLOCK}', '')"))
-    if config.read.time_format and _mostly(cells, r".*\d\D+\d"):
+    if config.read.time_format and mostly(cells.picked, cells.sql, r".*\d\D+\d"):
         forms.append((config.read.time_format, "cell"))
     for form, cell in forms:
         if (days := _read_days(cells, cells.table(cell), form, config)) is not None:
@@ -177,7 +177,7 @@ def _from_numbers(name: str, numbers: Floats, cells: Cells, config: Config) -> C
     if not len(levels):
         return None
     is_whole = bool((levels == np.floor(levels)).all())
-    is_compact_date = is_whole and levels[0] >= FIRST_COMPACT_DATE and _mostly(cells, TIME)
+    is_compact_date = is_whole and levels[0] >= FIRST_COMPACT_DATE and mostly(cells.picked, cells.sql, TIME)
     is_epoch = levels[0] >= EPOCH_RANGE[0] and names.names_a_time(name)
     if (is_compact_date or is_epoch) and not names.names_an_id(name):
         days = _read_days(cells, cells.table(), None, config)

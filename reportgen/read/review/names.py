@@ -34,6 +34,8 @@ OF_AN_ID = ID | _set("name number no nr num code key hash")
 OF_A_SITE = OF_AN_ID | _set("study trial recruiting recruitment enrolling enrolment enrollment")
 ROW_NUMBERS = _set("index idx row rownum rownumber rowno unnamed0 level0")
 TIME = _set("date time timestamp datetime day ts epoch created updated at")
+ORDER = _set("time timestamp ts t timestep tick frame window epoch second seconds sec secs ms")
+OF_AN_ORDER = OF_AN_ID | ROW_NUMBERS | _set("start end elapsed step stamp event sample s us ns")
 QUANTITY = TIME | _set("age year years month week hour minute days count amount amt amnt price cost")
 MODEL = _set("model baseline candidate old new svm rf xgb xgboost lgbm lr logreg knn cnn bert gpt llm rater")
 OF_AN_OUTPUT = _set("band tier decile quantile quartile bucket bin rank flag flagged alert level")
@@ -77,6 +79,11 @@ def names_row_numbers(name: str) -> bool:
 
 def names_a_time(name: str) -> bool:
     return not words(name).isdisjoint(TIME)
+
+
+def names_an_order(name: str) -> bool:
+    """Tell "frame_no" and "start_time" from "response_time"."""
+    return _names_one_of(ORDER, name, OF_AN_ORDER)
 
 
 def names_a_quantity(name: str) -> bool:
