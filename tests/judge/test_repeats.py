@@ -168,6 +168,33 @@ def test_copies_are_counted_apart_from_ties(tmp_path):
     assert "taken to be independent" not in text_of(results)
 
 
+def items(each, spread=1.5):
+    """Everyone answers `each` items in each of six cells, which the model cannot tell apart."""
+    random = seeded()
+    person, cell = np.divmod(np.arange(900 * each) // each, 6)
+    odds = random.normal(size=150)[person] + cell / 2 - 1.5
+    truth = random.random(len(odds)) < simulated.expit(odds + random.normal(0, spread, 150)[person])
+    return {"truth": truth.astype(int), "score": simulated.expit(odds), "cell": cell, "person": person}
+
+
+@pytest.mark.parametrize("each", [2, 3, 8])
+def test_tied_rows_that_differ_in_truth_are_no_copies(tmp_path, each):
+    table = items(each)
+    (finding,) = found(evaluate(tmp_path, table))
+    assert (finding.code, facts_of(finding).shared.column) == ("repeated-subjects", "person")
+    assert not found(evaluate(tmp_path, {name: table[name] for name in ("truth", "score")}))
+    twice = {name: np.tile(column, 2) for name, column in table.items()}
+    assert facts_of(found(evaluate(tmp_path, twice))[0]).copied.distinct == 900 * each
+
+
+def test_a_few_labels_that_differ_leave_copies_unless_subjects_explain_them(tmp_path):
+    table = {name: np.tile(column, 2) for name, column in items(1).items()}
+    table["truth"][:900:25] ^= 1
+    assert [own.code for own in found(evaluate(tmp_path, table))] == ["repeated-subjects"]
+    del table["person"]
+    assert [own.code for own in found(evaluate(tmp_path, table))] == ["repeated-rows"]
+
+
 def test_counts_are_not_copies(tmp_path):
     table = simulated.cases(seeded(), 200) | {"n": [3] * 200}
     assert not found(evaluate(tmp_path, table, columns={"count": "n"}))

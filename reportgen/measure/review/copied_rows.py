@@ -4,6 +4,7 @@ Equal rows prove nothing by themselves: a model on coarse features gives differe
 columns depend on each other. So the repeats must exceed what the columns' variety explains, and must also do
 one of two things that independent cases cannot: come in one multiplicity, or always agree on the truth where
 similar rows do not. Agreeing more often is not enough, since cases that tie are more alike than neighbours.
+A design may also give one multiplicity, as two items to each cell do, but its rows then differ in truth.
 Copies of one class alone have a test of their own, which needs no model of the rounding.
 """
 
@@ -36,6 +37,8 @@ PEAK = 2  # between square roots of counts, which is four standard errors
 FALSE_ALARMS = 0.001
 MOST_TELLING_COPIES = 8
 MOST_MIXED = 0.04  # of the disagreements that different cases would show; rounding causes a few among copies
+MOST_RELABELLED = 0.2  # likewise, of rows in one multiplicity: a second export may have mended some labels
+FEW_MIXED = 3
 LONG_TAIL = 10  # times the usual number of copies
 WINDOW = 11  # rows that count as similar
 
@@ -58,6 +61,7 @@ class Table:
     cases: Cases
     others: Sequence[Covariate]
     has_counts: bool
+    has_subjects: bool  # a column names them, which explains a multiplicity as well as copies do
 
     @property
     def has_measurement(self) -> bool:
@@ -101,9 +105,11 @@ class Table:
         return [*self.score_codes, *(codes for codes, _ in self.columns)]
 
 
-def copied_rows(cases: Cases, others: Sequence[Covariate], has_counts: bool) -> Copies | None:
+def copied_rows(
+    cases: Cases, others: Sequence[Covariate], has_counts: bool, has_subjects: bool = False
+) -> Copies | None:
     """Find the rows that are copies. With no `others`, equal rows must be merged already."""
-    table = Table(cases, others, has_counts)
+    table = Table(cases, others, has_counts, has_subjects)
     is_measured = bool(table.scores) or table.has_measurement
     if not others and (not is_measured or has_counts or cases.count.max() == 1):
         return None
@@ -143,8 +149,10 @@ def _rows_of_one_case(
         return None
     # A model's commonest leaves hold very many cases. Only a measurement that they share makes them copies.
     are_leaves = copies.max() > LONG_TAIL * np.median(copies[repeated]) and not table.has_measurement
-    are_all_copies = not are_leaves and _agree_on_truth(table, example, copies, unlikely)
-    return math.inf if are_all_copies else _multiplicity(copies, unlikely)
+    if not are_leaves and _agree_on_truth(table, example, copies, unlikely):
+        return math.inf
+    peaks = _multiplicities(copies, unlikely)
+    return next((k for k in peaks if not _differ_in_truth(table, example, copies, unlikely, k)), None)
 
 
 def _are_crowded(scores: list[Floats], copies: Ints) -> bool:
@@ -193,8 +201,8 @@ def _rounding(scores: Floats) -> Floats:
     return np.asarray(steps[np.frexp(scores)[1] + LEAST_POWER])
 
 
-def _multiplicity(copies: Ints, unlikely: Bools) -> int | None:
-    """Find the least number of copies that stands out.
+def _multiplicities(copies: Ints, unlikely: Bools) -> list[int]:
+    """List the numbers of copies that stand out, from the least.
 
     However cases are drawn, if it is independently, k! times the rows that occur k times is log-convex.
     """
@@ -203,13 +211,34 @@ def _multiplicity(copies: Ints, unlikely: Bools) -> int | None:
     k = np.arange(2, MOST_COPIES - 1)
     most = np.sqrt((k + 1) / k * (rows[k - 1] + 2) * (rows[k + 1] + 2))
     is_peak = (np.sqrt(rows[k]) - np.sqrt(most) > PEAK) & (rows[k] > 3 * most)
-    return min(k[is_peak & (unexplained[k] > most)].tolist(), default=None)
+    return [int(own) for own in k[is_peak & (unexplained[k] > most)]]
+
+
+def _differ_in_truth(table: Table, example: Ints, copies: Ints, unlikely: Bools, rows: int) -> bool:
+    """Tell whether sets of so many rows, alike in all else, differ in truth too often to be copies."""
+    truth, answers, inputs = _parts(table, example)
+    if not inputs:
+        return False
+    group = combined([*answers, *inputs])
+    counted = (totals(group, copies) == rows) & (totals(group, unlikely) > 0)
+    own = np.empty(len(counted), dtype=np.int64)
+    own[group] = truth
+    mixed = np.count_nonzero(counted & (totals(group, None) > 1))
+    among_neighbours = np.count_nonzero(counted[1:] & (own[1:] != own[:-1]))
+    return bool(
+        mixed > FEW_MIXED + (MOST_MIXED if table.has_subjects else MOST_RELABELLED) * among_neighbours
+    )
+
+
+def _parts(table: Table, example: Ints) -> tuple[Ints, list[Ints], list[Ints]]:
+    """Give each different row's truth, its answers, and the inputs that leave its truth open."""
+    truth, answers = table.cases.truth[example], [own[example] for own in table.answers]
+    return truth, answers, [own[example] for own in table.inputs if not _fixes_truth(own[example], truth)]
 
 
 def _agree_on_truth(table: Table, example: Ints, copies: Ints, unlikely: Bools) -> bool:
     """Independent cases that are alike in all else differ in truth about as often as neighbouring rows do."""
-    truth, answers = table.cases.truth[example], [own[example] for own in table.answers]
-    inputs = [own[example] for own in table.inputs if not _fixes_truth(own[example], truth)]
+    truth, answers, inputs = _parts(table, example)
     if not inputs:
         return False
     # Rows are near in their scores, or in sharing the coarser columns.

@@ -79,7 +79,8 @@ def _recount(subjects: list[Subject], review: ReviewData) -> Recount | None:
     models = [on_other_cases(own, review.cases) for own in subjects] if has_columns else []
     found, whole = shared_subjects(*by_difficulty(review, models)), None
     if review.covariates and not review.is_sample:
-        whole = copied_rows(by_set(review.cases), review.covariates, review.has_counts)
+        has_subjects = bool(found and found.is_plain)
+        whole = copied_rows(by_set(review.cases), review.covariates, review.has_counts, has_subjects)
     if whole and not (found and _accounts_for_copies(found, review)):
         return _without_copies(
             whole, models, replace(review, cases=replace(review.cases, cluster=whole.kind))
