@@ -66,6 +66,10 @@ class Comparison(Record):
         return self.has_sound_interval and not self.detail.apparent and not self.is_disputed
 
     @property
+    def limits(self) -> tuple[float, float] | None:
+        return None if self.low is None or self.high is None else (self.low, self.high)
+
+    @property
     def side(self) -> int:
         """The sign of the whole interval, or 0."""
         return ((self.low or 0) > 0) - ((self.high or 0) < 0) if self.has_sound_interval else 0

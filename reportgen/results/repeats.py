@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from reportgen.results.comparisons import Comparison
 from reportgen.results.estimate import Estimate
 from reportgen.results.exclusions import Reading, Scope
 from reportgen.results.record import Record
@@ -39,8 +40,14 @@ class CopiedRows(Record):
     is_whole: bool  # the rows are alike in every column that was read, and not only in truth and output
 
 
+def widening(before: tuple[float, float] | None, after: tuple[float, float] | None) -> float:
+    if before is None or before[0] == before[1]:
+        return 1
+    return float("inf") if after is None else (after[1] - after[0]) / (before[1] - before[0])
+
+
 class Recounted(Record):
-    """The lead metric as it is reported, and with the repeats allowed for."""
+    """A metric as it is reported, and with the repeats allowed for."""
 
     metric: str
     reported: Estimate
@@ -48,10 +55,14 @@ class Recounted(Record):
 
     @property
     def widening(self) -> float:
-        before, after = self.reported.limits, self.recounted.limits
-        if before is None or before[0] == before[1]:
-            return 1
-        return float("inf") if after is None else (after[1] - after[0]) / (before[1] - before[0])
+        return widening(self.reported.limits, self.recounted.limits)
+
+
+class RecountedDifference(Record):
+    """A difference between two models, with the repeats allowed for."""
+
+    comparison: Comparison
+    is_overturned: bool  # the report shows it, and this does not
 
 
 @dataclass(frozen=True)
@@ -60,5 +71,6 @@ class Repeats:
 
     what: SharedSubjects | CopiedRows
     models: tuple[str, ...]
-    leads: dict[str, Recounted]  # by model, where it has a lead metric
+    figures: dict[str, list[Recounted]]  # by model: its lead metric, then the other priorities
+    differences: list[Comparison]
     readings: dict[tuple[str, Scope], Reading]  # by model and requirement

@@ -195,6 +195,41 @@ def test_a_few_labels_that_differ_leave_copies_unless_subjects_explain_them(tmp_
     assert [own.code for own in found(evaluate(tmp_path, table))] == ["repeated-rows"]
 
 
+def by_person(gain, spread):
+    """Recall has independent mistakes. The new model's false alarms come by person, and the old one's too."""
+    random, person, truth = seeded(), np.arange(4000) // 40, np.arange(4000) % 2
+    missed = random.random(4000) < 0.2
+    alarms = (
+        random.random(4000) < simulated.expit(random.normal(m, spread, 100))[person] for m in (-1, gain - 1)
+    )
+    old, new = (np.where(truth, ~missed, own).astype(int) for own in alarms)
+    return {"truth": truth, "old": old, "new": new, "person": person}
+
+
+def test_subjects_matter_if_they_widen_any_priority(tmp_path):
+    table = by_person(0, 2)
+    table["predicted"], _ = table.pop("new"), table.pop("old")
+    assert not found(evaluate(tmp_path, table, priority=["recall"]))
+    (finding,) = found(evaluate(tmp_path, table, priority=["recall", "specificity"]))
+    assert facts_of(finding).lead.metric == "specificity"
+
+
+@pytest.mark.parametrize(
+    ("report", "severity"), [("standard", "warning"), ("appendix", "warning"), ("release", "note")]
+)
+def test_subjects_matter_if_they_overturn_a_difference(tmp_path, report, severity):
+    table, models = by_person(0.6, 2), {"old": "predicted", "new": "predicted"}
+    settings = {"report": report, "priority": ["recall", "specificity"], "require": {"recall": 0.5}}
+    results = evaluate(tmp_path, table, models, **settings)
+    declared = evaluate(tmp_path, table, models, columns={"cluster": "person"}, **settings)
+    (finding,) = found(results)
+    changed = facts_of(finding).difference
+    same = next(own for own in declared.detail.pairs[0].comparisons if own.metric == "specificity")
+    assert (finding.severity, changed.is_overturned) == (severity, True)
+    assert changed.comparison.limits == pytest.approx(same.limits)
+    assert "the difference in specificity (new minus old)" in text_of(results)
+
+
 def test_counts_are_not_copies(tmp_path):
     table = simulated.cases(seeded(), 200) | {"n": [3] * 200}
     assert not found(evaluate(tmp_path, table, columns={"count": "n"}))

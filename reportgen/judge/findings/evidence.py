@@ -4,20 +4,29 @@ from collections.abc import Iterator
 from typing import Any, Self
 
 from reportgen.config import Config
+from reportgen.judge.differences import shows_difference
 from reportgen.judge.findings.rule import ROUNDING, Rule
 from reportgen.judge.findings.suspects import HiddenGroups, hidden_groups
 from reportgen.judge.requirements import binding_judgements
+from reportgen.results.families import key_of
 from reportgen.results.judgements import Finding, Severity
 from reportgen.results.measurements import Measurements
-from reportgen.results.repeats import CopiedRows, Recounted, Repeats, SharedSubjects
+from reportgen.results.repeats import (
+    CopiedRows,
+    Recounted,
+    RecountedDifference,
+    Repeats,
+    SharedSubjects,
+    widening,
+)
 from reportgen.results.search import WeakGroup
 
-MUCH_WIDER = 1.5
+MUCH_WIDER = 1.5 - ROUNDING
 NOTABLE_COPIES = 0.05  # of the rows
 
 
 class Effect:
-    """What allowing for one sample's repeats does to its requirements and its lead interval."""
+    """What allowing for one sample's repeats does to its requirements and its main intervals."""
 
     def __init__(self, repeats: Repeats, measured: Measurements, config: Config) -> None:
         outcomes = [
@@ -32,33 +41,54 @@ class Effect:
         self.severity: Severity = "note" if holds else "warning"
         # The figure is of a model whose pass is at stake, or else of a judged one that it matters most to.
         judged = {model for model, _, _ in outcomes}
+        leads = {name: own[0] for name, own in repeats.figures.items() if own}
         about = max(
-            repeats.leads,
-            key=lambda name: (name in withdrawn, name in judged, repeats.leads[name].widening),
-            default=None,
+            leads, key=lambda one: (one in withdrawn, one in judged, leads[one].widening), default=None
         )
-        lead = repeats.leads.get(about or "")
+        lead = leads.get(about or "")
+        self.matters = changes_an_outcome or bool(lead and lead.widening >= MUCH_WIDER)
+        # Failing that, it is of whichever interval widens most.
+        wider = [
+            (name, own)
+            for name, each in repeats.figures.items()
+            for own in each
+            if own.widening >= MUCH_WIDER
+        ]
+        if wider and not self.matters and isinstance(repeats.what, SharedSubjects):
+            (about, lead), self.matters = max(wider, key=lambda own: own[1].widening), True
         self.facts: dict[str, Any] = {
             "decided": bool(withdrawn),
             "holds": holds,
             "about": about,
             "lead": lead,
         }
-        self.matters = changes_an_outcome or bool(lead and lead.widening >= MUCH_WIDER - ROUNDING)
         self.model = repeats.models[0] if len(repeats.models) == 1 else None
+
+
+def _changed_difference(
+    repeats: Repeats, measured: Measurements, config: Config
+) -> RecountedDifference | None:
+    """Find a difference that is no longer shown, or else one whose interval is much wider."""
+    reported = {key_of(own): own for pair in measured.pairs for own in pair.comparisons}
+    both = [(reported[key_of(own)], own) for own in repeats.differences if key_of(own) in reported]
+    for before, after in both:
+        if shows_difference(before, config.confidence) and not shows_difference(after, config.confidence):
+            return RecountedDifference(comparison=after, is_overturned=True)
+    wider = (after for before, after in both if widening(before.limits, after.limits) >= MUCH_WIDER)
+    return next((RecountedDifference(comparison=own, is_overturned=False) for own in wider), None)
 
 
 class RepeatedSubjects(Rule, code="repeated-subjects", rank=26):
     raised_when = (
         "Cases that share a value of an unused column, the beginning of an id or an episode in time are "
-        "related; and treating them as clusters changes an outcome, hides a weak group or widens the lead "
-        "interval by half."
+        "related; and treating them as clusters changes an outcome, overturns a difference between models, "
+        "hides a weak group, or widens by half the interval of a priority metric or a difference."
     )
     advice = "Name a column of the subjects or episodes as `columns.cluster`."
     is_catch = skews_comparison = True
     doubt = "repeated"
 
-    omit_when_empty = ("hidden",)
+    omit_when_empty = ("hidden", "difference")
 
     shared: SharedSubjects
     decided: bool  # a pass rests on taking the cases as independent
@@ -67,6 +97,7 @@ class RepeatedSubjects(Rule, code="repeated-subjects", rank=26):
     lead: Recounted | None
     hides_group: bool = False  # the search warns of a group only if the cases are independent
     hidden: HiddenGroups | None = None
+    difference: RecountedDifference | None = None
 
     def found_group(self) -> WeakGroup | None:
         return self.hidden.gravest if self.hidden else None
@@ -80,13 +111,18 @@ class RepeatedSubjects(Rule, code="repeated-subjects", rank=26):
         for own in measured.repeats:
             if isinstance(own.what, SharedSubjects):
                 effect = Effect(own, measured, config)
-                facts = cls(shared=own.what, **effect.facts)
+                changed = _changed_difference(own, measured, config)
+                overturns = bool(changed and changed.is_overturned)
+                told = changed if overturns or not effect.matters else None
+                facts = cls(shared=own.what, difference=told, **effect.facts)
                 # A guess at the subjects must not be what turns a box green.
                 found = (hidden_groups(name, plain, measured.search, config) for name in own.models if plain)
                 if hidden := max(filter(None, found), key=lambda one: one.are_losses, default=None):
                     facts = facts.model_copy(update={"hides_group": True, "hidden": hidden})
                     yield facts.finding("warning", effect.model)
-                elif effect.matters:
+                elif overturns and config.report != "release":  # whose gates decide, and were read again
+                    yield facts.finding("warning", effect.model)
+                elif effect.matters or changed:
                     yield facts.finding(effect.severity, effect.model)
 
 

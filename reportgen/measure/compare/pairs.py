@@ -21,7 +21,7 @@ from reportgen.measure.view import View
 from reportgen.metrics import PRESETS, Metric, Proportion, metric_named
 from reportgen.metrics.decisions import F1
 from reportgen.results.comparisons import Comparison, DiscordantPairs, Pair, PartComparison
-from reportgen.results.families import corrected, corrected_overall, key_of
+from reportgen.results.families import ALSO_SHOWN, Key, corrected, corrected_overall, key_of
 from reportgen.results.groups import Pool
 from reportgen.stats.arrays import Bools, totals
 from reportgen.stats.groups import rows_by_label
@@ -29,17 +29,10 @@ from reportgen.stats.groups import rows_by_label
 
 def pairs(subjects: list[Subject], settings: Settings, reweighted: Sequence[list[Pair]] = ()) -> list[Pair]:
     """Compare every two models, with the pairs that hold the baseline first."""
-    ordered = sorted(subjects, key=lambda subject: subject.name != settings.baseline)
-    found = [_pair(model, baseline, settings) for baseline, model in combinations(ordered, 2)]
+    found = [_pair(model, baseline, settings) for baseline, model in _every_two(subjects, settings)]
     if reweighted:
         found = [rechecked_pair(own, others) for own, *others in zip(found, *reweighted, strict=True)]
-    overall = corrected_overall(
-        (comparison for pair in found for comparison in pair.comparisons),
-        settings.compared,
-        settings.baseline,
-        settings.report,
-        settings.confidence,
-    )
+    overall = _corrected_overall([own for pair in found for own in pair.comparisons], settings)
     return [
         pair.model_copy(
             update={
@@ -49,6 +42,26 @@ def pairs(subjects: list[Subject], settings: Settings, reweighted: Sequence[list
         )
         for pair in found
     ]
+
+
+def stated_differences(subjects: list[Subject], settings: Settings) -> list[Comparison]:
+    """Compare every two models in all cases, on just the metrics that a report draws conclusions from."""
+    names = {*settings.compared, *ALSO_SHOWN.get(settings.report, ())}
+    found = []
+    for baseline, model in _every_two(subjects, settings):
+        metrics = [own for own in model.view.reported_metrics if own.name in names]
+        found += with_coverage_compared(_compare(model_pair(model, baseline), metrics), model, baseline)
+    return list(_corrected_overall(found, settings).values())
+
+
+def _every_two(subjects: list[Subject], settings: Settings) -> Iterator[tuple[Subject, Subject]]:
+    return combinations(sorted(subjects, key=lambda subject: subject.name != settings.baseline), 2)
+
+
+def _corrected_overall(found: list[Comparison], settings: Settings) -> dict[Key, Comparison]:
+    return corrected_overall(
+        found, settings.compared, settings.baseline, settings.report, settings.confidence
+    )
 
 
 def _corrected_parts(found: list[PartComparison], settings: Settings) -> list[PartComparison]:

@@ -8,6 +8,7 @@ import numpy as np
 from reportgen.cases import ReviewData
 from reportgen.config import Requirement
 from reportgen.measure.compare.differences import ModelPair
+from reportgen.measure.compare.pairs import stated_differences
 from reportgen.measure.estimators.estimates import estimate
 from reportgen.measure.grouped import gap_estimate, group_value
 from reportgen.measure.multilabel.stand_ins import by_difficulty, by_set
@@ -59,7 +60,8 @@ def repeats(
         Repeats(
             recount.what,
             tuple(own.name for own in recount.models),
-            {own.name: lead for own in recount.models if (lead := _lead(reported[own.name], own))},
+            {own.name: list(_figures(reported[own.name], own)) for own in recount.models},
+            _differences(list(recounted.values()), recount),
             dict(reading for own in recounted.values() for reading in _readings(own, recounted, recount)),
         )
         for recount in filter(None, recounts)
@@ -139,13 +141,27 @@ def _view(subject: Subject, rows: Bools, is_group: bool = False) -> View:
     return subject.view.group(own) if is_group else subject.view.subset(own)
 
 
-def _lead(reported: Subject, recounted: Subject) -> Recounted | None:
-    for metric in map(metric_named, reported.view.settings.named):
-        before = estimate(reported.view.in_use(metric), metric)
-        if before.value is not None:
-            after = estimate(_view(recounted, recounted.answered).in_use(metric), metric)
-            return Recounted(metric=metric.name, reported=before, recounted=after)
-    return None
+def _figures(reported: Subject, recounted: Subject) -> Iterator[Recounted]:
+    """Yield the first named metric that has a value, and the priorities after it."""
+    settings, view, has_lead = reported.view.settings, _view(recounted, recounted.answered), False
+    priorities = [*map(metric_named, settings.priority)]
+    for metric in map(metric_named, settings.named):
+        if has_lead and (metric not in priorities or metric.counts_unanswered):
+            continue
+        if (before := estimate(reported.view.in_use(metric), metric)).value is not None:
+            has_lead = True
+            yield Recounted(
+                metric=metric.name, reported=before, recounted=estimate(view.in_use(metric), metric)
+            )
+
+
+def _differences(everyone: list[Subject], recount: Recount) -> list[Comparison]:
+    """Copies are told of whatever they do to a comparison, so only subjects need this."""
+    if isinstance(recount.what, CopiedRows):
+        return []
+    affected = {own.name for own in recount.models}
+    found = stated_differences(everyone, everyone[0].view.settings)
+    return [own for own in found if {own.model, own.baseline} & affected]
 
 
 def _readings(
