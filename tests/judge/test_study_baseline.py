@@ -47,6 +47,21 @@ def test_it_stays_critical_if_undeclared_or_a_gate_rests_on_it(tmp_path, setting
     assert (severity(results), results.headline.tone) == ("critical", "red")
 
 
+def test_targets_for_the_others_alone_show_the_first_to_be_the_baseline(tmp_path):
+    settings = {"priority": ["roc_auc"], "require": [{"metric": "roc_auc", "target": 0.6, "model": "new"}]}
+    implied = evaluate(tmp_path, risks(), SCORES, **settings)
+    stated = evaluate(tmp_path, risks(), SCORES, baseline="old", **settings)
+    assert (severity(implied), implied.headline, implied.findings) == (
+        "note",
+        stated.headline,
+        stated.findings,
+    )
+
+
+def test_otherwise_the_step_offers_to_name_it(tmp_path):
+    assert 'baseline: "old"' in text_of(evaluate(tmp_path, risks(), SCORES, priority=["roc_auc"]))
+
+
 @pytest.mark.parametrize(("models", "metric"), [(SCORES, "roc_auc"), (ANSWERS, "mcc")])
 def test_an_inverted_baseline_stays_red(tmp_path, models, metric):
     table = risks()

@@ -98,11 +98,14 @@ class NoBetterThanConstant(Rule, code="no-better-than-constant", rank=20):
     advice = "Check the columns, the labels and the threshold; then test more cases, or another model."
     needs_fair_labels = True
 
+    omit_when_empty = ("may_be_expected",)
+
     how: Literal["one_answer", "worse", "not_shown"]
     answer: str | None = None
     scores_rank: bool  # so another threshold may do better
     by_scores: bool = False
     is_expected: bool = False  # of a study's baseline, which may be meant to have no skill
+    may_be_expected: bool = False  # it would be, if the config showed that the first model is a comparator
 
     @classmethod
     def findings(cls, measured: Measurements, config: Config) -> Iterator[Finding]:
@@ -137,9 +140,12 @@ class NoBetterThanConstant(Rule, code="no-better-than-constant", rank=20):
         is_gate = any(own.max_drop is not None for own in config.require)
         is_odd = self.how == "worse" or self.scores_rank or ScoresInverted.is_shown(model)
         is_odd |= model.name in measured.outputs.relabellings
-        if is_study and model.name == config.baseline and not (is_gate or is_odd):
+        if not is_study or model.name != config.baseline_name or is_gate or is_odd:
+            return self.finding(severity, model.name)
+        # Being listed first does not make a model a comparator; having targets only for the others does.
+        if config.baseline or (config.require and not any(own.is_for(model.name) for own in config.require)):
             return self.model_copy(update={"is_expected": True}).finding("note", model.name)
-        return self.finding(severity, model.name)
+        return self.model_copy(update={"may_be_expected": True}).finding(severity, model.name)
 
     def follows_from_mix_up(self) -> bool:
         return self.how != "one_answer" and not self.by_scores

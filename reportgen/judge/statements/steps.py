@@ -29,6 +29,12 @@ class ActOn(Statement):
     finding: Finding
 
 
+class NameTheBaseline(Statement):
+    """The first model may be a comparator that needs no skill."""
+
+    model: str
+
+
 class CheckInputs(Statement):
     """A model that may only be guessing is shown to fail or to lose, so more cases would not help it."""
 
@@ -228,6 +234,8 @@ def _after_critical(standing: Standing, finding: Finding) -> list[Statement]:
         (has_failed or is_beaten) and isinstance(facts, NoBetterThanConstant) and facts.wants_more_cases
     )
     step = CheckInputs() if is_hopeless else ActOn(finding)
+    if isinstance(facts, NoBetterThanConstant) and facts.may_be_expected:
+        return [step, NameTheBaseline(standing.settings.baseline)]
     is_judged = standing.is_release and standing.several and not standing.baseline_is_unsound
     if has_failed and is_judged and decisive and decisive.outcome == "not_met":
         return [KeepBaseline(decisive), step]
