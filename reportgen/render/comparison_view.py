@@ -239,7 +239,12 @@ class ComparisonView(Differences):
             if comparison.detail.method:
                 test = (comparison.detail.test or "implied") if comparison.is_tested else None
                 used[comparison.detail.method, test][comparison.metric] = None
-        return {method: list(names) for method, names in used.items()}
+        # A metric that is tested only in some places is listed once, with its test.
+        tested = {(method, name) for (method, test), names in used.items() if test for name in names}
+        listed = {
+            key: [n for n in names if key[1] or (key[0], n) not in tested] for key, names in used.items()
+        }
+        return {key: names for key, names in listed.items() if names}
 
     @cached_property
     def corrections(self) -> list[Correction]:

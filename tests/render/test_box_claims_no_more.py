@@ -139,3 +139,38 @@ def test_a_weak_group_is_not_at_the_stated_prevalence(said):
 
 def test_no_operating_point_without_a_threshold(said):
     assert "own operating point" not in said({"old": 10 * LOGIT, "new": SOUND}, SCORES, priority="ranking")
+
+
+@pytest.mark.parametrize(
+    ("report", "others"), [("standard", "of those that it flags"), ("appendix", "of those testing positive")]
+)
+def test_missing_labels_are_set_against_the_other_answer(said, report, others):
+    truth = np.where((SOUND < 0.5) & (GROUP != "a"), None, TRUTH)
+    assert f"against 0% {others}." in said({"truth": truth, "score": SOUND}, missing="drop", report=report)
+
+
+def test_a_target_left_open_by_its_cutoff_has_the_reason_and_the_figure(said):
+    settings = {"threshold": {"maximize": "youden"}, "require": {"roc_auc": 0.99, "recall": 0.5}}
+    text = said({"score": SOUND}, report="appendix", **settings)
+    assert "be met, because the cut-off was derived in the same cases; the estimate was" in text
+
+
+@pytest.mark.parametrize(
+    ("report", "told"), [("standard", "do rank the cases better"), ("appendix", "was higher for new")]
+)
+def test_a_moved_threshold_does_not_hide_a_better_ranking(said, report, told):
+    table = {"old": risk(LOGIT + 0.6 * noise(1) - 1), "new": risk(LOGIT + 1)}
+    text = said(table, SCORES, report=report, priority=["recall", "roc_auc"], threshold=0.5)
+    assert told in text
+    assert "Do not take it for a better" not in text
+
+
+def test_the_largest_gaps_of_each_model_have_figures(said):
+    sex, chance = np.arange(N) // 15 % 2, np.random.default_rng(0).random((2, N))
+    old = chance[0] < np.where(sex, 0.8, 0.05) + 0.15 * TRUTH
+    new = chance[1] < np.where(TRUTH, np.where(sex, 0.95, 0.78), np.where(sex, 0.18, 0.05))
+    table = {"old": old.astype(int), "new": new.astype(int), "sex": np.where(sex, "m", "f")}
+    text = said(table, LABELS, report="appendix", priority=["mcc", "recall", "specificity"], slices=["sex"])
+    box = text.split("Table S1")[0]
+    for answers, group, truth in ((old, 0, 1), (old, 1, 0), (new, 0, 1), (new, 1, 0)):
+        assert f"{(answers == truth)[(sex == group) & (truth == TRUTH)].mean():.1%}" in box

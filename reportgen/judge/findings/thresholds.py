@@ -42,7 +42,10 @@ class ThresholdMoved(Rule, code="threshold-moved", rank=86):
     advice = "Decide whether the trade is wanted; the other model can make it too, with a new `threshold`."
     is_catch = True
 
+    omit_when_empty = ("ranks_better",)
+
     matched: MatchedThreshold
+    ranks_better: Comparison | None = None  # its gain in ROC AUC, if that is shown
 
     @property
     def leaves_a_gain(self) -> bool:
@@ -54,7 +57,14 @@ class ThresholdMoved(Rule, code="threshold-moved", rank=86):
         for matched in measured.outputs.matched_thresholds:
             if (model := matched.remaining.model) not in told and _is_only_moved(matched, measured, config):
                 told.add(model)
-                yield cls(matched=matched).finding("warning", model)
+                ranks_better = _gain_in_auc(matched.remaining, measured, config)
+                yield cls(matched=matched, ranks_better=ranks_better).finding("warning", model)
+
+
+def _gain_in_auc(left: Comparison, measured: Measurements, config: Config) -> Comparison | None:
+    pair = next(p for p in measured.pairs if {p.model, p.baseline} == {left.model, left.baseline})
+    shown = (c for c in pair.comparisons if c.metric == "roc_auc" and shows_difference(c, config.confidence))
+    return next((own for c in shown if (own := c if c.model == left.model else c.reversed()).gain > 0), None)
 
 
 def _is_only_moved(matched: MatchedThreshold, measured: Measurements, config: Config) -> bool:

@@ -1,5 +1,6 @@
 """What the tests of subgroups covered, and what they showed."""
 
+import math
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -21,7 +22,7 @@ from reportgen.results.estimate import Estimate
 from reportgen.results.judgements import Finding
 from reportgen.results.models import Contrast, SliceResult, SubgroupTest
 
-LARGE_GAP = 0.2
+LARGE_GAP, VAST_GAP = 0.2, 0.5
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,10 @@ def _loss(metric: str, part: SliceResult) -> float:
     return float(metric_named(metric).gain(part.metrics[metric].point, part.detail.contrasts[metric].rest))
 
 
+def _reaches(metric: str, part: SliceResult, gap: float) -> bool:
+    return metric_named(metric).bounds[1] == 1 and _loss(metric, part) >= gap
+
+
 def _largest_first(model: ModelFacts, gaps: list[tuple[str, SliceResult]]) -> list[tuple[str, SliceResult]]:
     """Sort within each metric, since a sentence names only the first few."""
     return sorted(gaps, key=lambda gap: (model.priority.metrics.index(gap[0]), -_loss(*gap)))
@@ -138,7 +143,7 @@ def also_weak(
     """A gap is named if it misses a target, is large, or is on another metric in a variable that was told.
 
     So is one that is `wanted`, by its column, value and metric, and a grave one on the primary measure.
-    No gap on the primary measure is mentioned without its figure.
+    No gap is mentioned without its figure if it is on the primary measure, or larger than one that has its.
     """
 
     def weak(findings: Iterable[Finding]) -> list[WeakSlice]:
@@ -147,8 +152,9 @@ def also_weak(
 
     def is_named(name: str, part: SliceResult) -> bool:
         is_converse = any(own.column == part.column and own.metric != name for own in given)
-        is_large = metric_named(name).bounds[1] == 1 and _loss(name, part) >= LARGE_GAP
-        is_notable = lags_overall(model.result, part, name) and (is_converse or is_large)
+        is_notable = lags_overall(model.result, part, name) and (
+            is_converse or _reaches(name, part, LARGE_GAP)
+        )
         outcome = model.against_target(name, part)
         is_grave = name == lead and outcome != "met" and _loss(name, part) >= GRAVE_GAP
         is_due = (part.column, part.value, name) in wanted or outcome == "not_met" or is_grave
@@ -162,8 +168,9 @@ def also_weak(
         if WeakSlice(column=part.column, value=part.value, metric=name) not in given
     ]
     named = [gap for gap in untold if is_named(*gap)]
-    if lead in dict(named):
-        named += [gap for gap in untold if gap[0] == lead and gap not in named]
+    least = min((_loss(*gap) for gap in named if metric_named(gap[0]).bounds[1] == 1), default=math.inf)
+    mentioned = [gap for gap in untold if gap[0] in dict(named) and gap not in named]
+    named += [gap for gap in mentioned if gap[0] == lead or _loss(*gap) > least]
     named.sort(key=lambda gap: (not model.misses_target(*gap), -_loss(*gap)))
     return AlsoWeak(model, named, [gap for gap in untold if gap not in named]) if named else None
 
@@ -202,8 +209,7 @@ def _limits(
     last = []
     for model in models:
         if _is_comparator(standing, model) and (found := also_weak(model, told, confidence, wanted)):
-            kept = max(sum(model.misses_target(*gap) for gap in found.shortfalls), 1)
-            last = [AlsoWeak(model, found.shortfalls[:kept], found.shortfalls[kept:] + found.slighter)]
+            last = [_in_brief(found)]
     # A gap that was given for the baseline alone would pass for an advantage of the others.
     wanted |= {(part.column, part.value, name) for own in last for name, part in own.shortfalls}
     studied = (
@@ -211,6 +217,15 @@ def _limits(
     )
     weak = [*filter(None, studied), *last]
     return FurtherLimits(catch, findings, list(_with_peers(standing, weak, told)))
+
+
+def _in_brief(weak: AlsoWeak) -> AlsoWeak:
+    """Keep the gaps that miss a target, or else the first; and each other metric's largest, if it is vast."""
+    gaps = weak.shortfalls
+    kept = gaps[: max(sum(weak.model.misses_target(*gap) for gap in gaps), 1)]
+    for gap in gaps:
+        kept += [gap] if gap[0] not in dict(kept) and _reaches(*gap, VAST_GAP) else []
+    return AlsoWeak(weak.model, kept, [gap for gap in gaps if gap not in kept] + weak.slighter)
 
 
 def _with_peers(standing: Standing, every: list[AlsoWeak], told: list[Finding]) -> Iterator[AlsoWeak]:
