@@ -303,7 +303,7 @@ def test_the_box_tells_of_a_range_in_doubt_and_of_the_primary_target(tmp_path):
 
 def test_a_caption_says_that_models_which_rank_alike_give_no_interval(tmp_path):
     random, truth = np.random.default_rng(0), np.arange(400) % 2
-    score = (random.random(400) + truth / 2) / 2
+    score = ((random.random(400) + truth / 2) / 2).round(1)  # too few levels to show a mere rescaling
     table = {"truth": truth, "a": score, "b": score**2, "sex": ["f", "f", "m", "m"] * 100}
     models = {"a": "score", "b": "score"}
     text = text_of(evaluate(tmp_path, table, models, report="appendix", priority=["auc"], slices=["sex"]))

@@ -56,7 +56,7 @@ def test_a_limitation_names_its_model_once(tmp_path):
     new = classes([250, 50, 0], [50, 250, 0], [0, 0, 200])
     table = {"truth": old["truth"], "old": old["predicted"], "new": new["predicted"]}
     text = text_of(evaluate(tmp_path, table, {"old": "predicted", "new": "predicted"}, **OVERALL))
-    assert text.lower().count("new was less accurate in the shared classes") == 3
+    assert text.lower().count("new was less accurate than old in") == 3
     assert "new, new" not in text
 
 
