@@ -8,6 +8,7 @@ from reportgen.judge import judge_night
 from reportgen.nightly.periods import Pool, counts_only
 from reportgen.nightly.rules.alerts import alerts, days_between, replay, withdrawn
 from reportgen.nightly.rules.checks import BUDGET
+from reportgen.nightly.rules.episodes import with_telling
 from reportgen.nightly.rules.group_labels import group_waits
 from reportgen.nightly.rules.prevalence import mix_has_moved, prevalence_shift
 from reportgen.nightly.rules.rest import nights_without_rows
@@ -51,7 +52,7 @@ class Monitor:
         """
         self.night, self.config, self._wait = night, config, wait
         self._usual_shares = usual_shares or {}
-        self._raised, self._reported = raised, reported or date.min
+        self._raised, self._reported = raised, reported
         self.timeline = timeline = timeline_of(history, night, config.nightly, undivided)
         # Nights from before a change of task are measured as what they were, and left off the trend.
         self.task_began = max((c.date for c in timeline.changes if c.what == "positive"), default=date.min)
@@ -82,7 +83,10 @@ class Monitor:
 
     def raised(self) -> list[Raised]:
         """Return what the next run must know of the falls that this one reports."""
-        return self.withdrawn + [
+        return self.withdrawn + self._falls([*self.found.metrics, *self.found.outputs, *self.found.groups])
+
+    def _falls(self, watches: Iterable[Watch]) -> list[Raised]:
+        falls = (
             Raised(
                 metric=w.metric,
                 label=w.label,
@@ -92,13 +96,23 @@ class Monitor:
                 ended=e.ended,
                 is_backdated=self._is_backdated(w, e),
             )
-            for w in (*self.found.metrics, *self.found.outputs, *self.found.groups)
+            for w in watches
             for e in w.episodes
+        )
+        return [with_telling(own, self._raised, self.night, self._reported) for own in falls]
+
+    def _groups_recovered(self) -> list[Watch]:
+        """List the groups whose own fall a run has reported, and none has yet reported to be over."""
+        return [
+            watch
+            for watch in self.found.groups_recovered
+            for own in self._falls([watch])[-1:]
+            if self.night in (own.ended, own.told_late) and not own.was_missed
         ]
 
     def _is_backdated(self, watch: Watch, episode: Episode) -> bool:
         known = (own for own in self._raised if (own.key, own.began) == (watch.key, episode.began))
-        was_missed = watch.needs_labels and self.night > episode.began <= self._reported
+        was_missed = watch.needs_labels and self.night > episode.began <= (self._reported or date.min)
         return next((own.is_backdated for own in known), was_missed)
 
     def _measured(self) -> Measurements:
@@ -169,7 +183,8 @@ class Monitor:
             critical=self.found.critical,
             output_watches=self.found.outputs,
             group_watches=self.group_alerts,
-            groups_recovered=self.found.groups_recovered,
+            groups_recovered=self._groups_recovered(),
+            ended_unreported=[own for own in self._falls(self.alerting) if own.told_late == night],
             alerts_on_groups=settings.alert_on_groups,
             shifts=self.shifts,
             rested=[day for day in self.rested if (night - day).days < TREND_NIGHTS],

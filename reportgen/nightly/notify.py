@@ -8,7 +8,13 @@ from typing import Any
 
 from reportgen.judge import stalled_labels
 from reportgen.nightly.history.memory import Incident, Notice, State
-from reportgen.render.nightly_pages import Message, alert_message, departure_message, stall_message
+from reportgen.render.nightly_pages import (
+    Message,
+    alert_message,
+    departure_message,
+    missed_message,
+    stall_message,
+)
 from reportgen.results.document import Results
 from reportgen.results.nights import Monitoring
 from reportgen.results.watches import AlertKey
@@ -16,8 +22,8 @@ from reportgen.results.watches import AlertKey
 MOST_WAITING = 20  # for each model, so that an address that never works does not make the history grow
 
 
-def with_notices(state: State, results: Results, looks_back: bool) -> State:
-    """Queue the night's messages. A run for an earlier night has none."""
+def with_notices(state: State, results: Results, looks_back: bool, reported: date | None) -> State:
+    """Queue the night's messages. A run for a night before the latest `reported` has none."""
     state = _salted(state)
     if looks_back:
         return state
@@ -42,6 +48,11 @@ def with_notices(state: State, results: Results, looks_back: bool) -> State:
             else:
                 began.append(_incident(state.salt, model, key, began_on))
         incidents += began
+        missed = [own for own in nightly.ended_unreported if own.was_missed]
+        if missed and nightly.night != reported:
+            message = missed_message(part, list(dict.fromkeys(own.key for own in missed)))
+            ids = [_incident(state.salt, model, own.key, own.began).id for own in missed]
+            outbox.append(_notice(message, any(now), opens=dict.fromkeys(ids, message.title), resolves=ids))
         outbox += _notices(part, began, [own for key, own in before.items() if key not in now], now)
     for own in departed:
         outbox.append(_notice(departure_message(results, own.model, own.key), False, resolves=[own.id]))

@@ -139,7 +139,7 @@ def _prepare(config: Config, memory: Memory, folder: Path, formats: list[str], r
         f"{name} is left out, as it seems to be still being written; its rows count once it is whole"
         for name in intakes.unread
     ]
-    memory = intakes.memory({} if intakes.looks_back else states)
+    reported, memory = memory.reported, intakes.memory({} if intakes.looks_back else states)
     if config.nightly.notify_env:
-        memory = replace(memory, state=with_notices(memory.state, results, intakes.looks_back))
+        memory = replace(memory, state=with_notices(memory.state, results, intakes.looks_back, reported))
     return _Prepared(memory, intakes.looks_back, results, report)

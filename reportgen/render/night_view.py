@@ -54,6 +54,13 @@ class NightView:
         return [("baseline", self.nightly.baseline, False), *named]
 
     @property
+    def columns_with_fall(self) -> list[int]:
+        """Give the lengths of the periods whose figures lag behind a check that is back."""
+        backs = [own.back.first for own in self.nightly.fallen if own.back]
+        windows = self.nightly.windows
+        return [n for n in (28, 7) if n in windows and any(windows[n].first < day for day in backs)]
+
+    @property
     def short_week_from(self) -> date | None:
         """Give the first night of the week's figures, if that is not six nights ago."""
         week = self.nightly.windows.get(7)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from markupsafe import Markup, escape
 
 from reportgen.judge.statements.night_labels import stalled_labels
-from reportgen.judge.statements.night_notices import AlertsBegan, NoLongerFollowed, alert_news
+from reportgen.judge.statements.night_notices import AlertsBegan, AlertsMissed, NoLongerFollowed, alert_news
 from reportgen.render.environment import environment_for
 from reportgen.render.formats.blocks import printable
 from reportgen.render.numbering import Numbering
@@ -72,6 +72,12 @@ def alert_message(results: Results, began: Sequence[AlertKey], over: Sequence[Al
     decision, changes, withdraws = alert_news(began, over, nightly)
     alerts = [_text(say.title(AlertsBegan([key]))) for key in began]
     return Message(_text(say.title(decision)), _shortened(_text(say.body(changes))), withdraws, alerts)
+
+
+def missed_message(results: Results, keys: Sequence[AlertKey]) -> Message:
+    """Word the news of alerts that began and ended between two runs."""
+    say = _words(results, "messages")
+    return Message(_text(say.title(AlertsMissed(keys))), _shortened(_text(say.body([]))), withdraws=False)
 
 
 def stall_message(results: Results) -> Message:

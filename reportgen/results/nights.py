@@ -142,7 +142,7 @@ class Monitoring(Record):
     omit_when_empty = (
         *("baseline_from", "shared", "mix_has_moved", "joined_by", "backdated"),
         *("labels_lag", "label_wait", "group_waits", "labels_due", "groups_recovered"),
-        *("fresh_from", "lull"),
+        *("fresh_from", "lull", "ended_unreported"),
     )
 
     night: Date
@@ -191,6 +191,7 @@ class Monitoring(Record):
     group_waits: list[GroupWait] = []
     fresh_from: Date | None = None  # the latest repair of any fall, if the week holds nights before and since
     lull: Lull | None = None
+    ended_unreported: list[Raised] = []  # alerts that are `told_late` on this night
 
     @property
     def held_tonight(self) -> Held | None:

@@ -95,13 +95,15 @@ class OfCheck(Record):
 class Raised(OfCheck):
     """An alert that a run has reported. The history keeps these, so a change here is one of its format."""
 
-    omit_when_empty = ("ended", "is_backdated")
+    omit_when_empty = ("ended", "is_backdated", "told_late", "was_missed")
 
     began: Date
     open_on: Date | None = None  # the night last reported, if it had not ended by then
     withdrawn: Date | None = None
     ended: Date | None = None
     is_backdated: bool = False  # a run had reported on its first night, or a later one, without it
+    told_late: Date | None = None  # the night whose run found it over, if it ended earlier or was missed
+    was_missed: bool = False  # no run reported it while it was open
 
     @property
     def last_open(self) -> Date:
@@ -138,7 +140,7 @@ class GroupDrop(Record):
     earlier: Reading | None = None  # as in a Watch
     onset: Onset | None = None
     back: Reading | None = None
-    better: Reading | None = None  # the latest nights, if they are a step up from the fall
+    better: Reading | None = None  # as in a Watch
     flags_back: SignalBack | None = None
     up_from: tuple[int, int] | None = (
         None  # before a change or recovery, if it fell most and is mostly mended
@@ -206,7 +208,7 @@ class Watch(ByGroup):
     back: Reading | None = (
         None  # the latest nights, if near the usual level; the evidence is then of those before
     )
-    better: Reading | None = None  # the last night if clearly above the others, or those since a repair
+    better: Reading | None = None  # the nights since a sign of a repair, if above the fall but not yet back
     flags_back: SignalBack | None = None  # the flag rate, or another signal
     further: FurtherFall | None = None
     is_falling: bool = False  # the latest nights of an open alert's fall drift down

@@ -9,6 +9,7 @@ from reportgen.judge.statements.night_checks import GroupsRecovering, Recovering
 from reportgen.judge.statements.night_notes import GroupsFell
 from reportgen.nightly.monitor import Monitor
 from reportgen.nightly.versions import series_by_version
+from reportgen.render.night_view import NightView
 from reportgen.render.nightly_pages import summary
 from reportgen.results.tallies import GroupCells
 from tests.support.logs import Site, counted, day, lead, rows, said, timeline
@@ -73,6 +74,13 @@ def test_a_partial_repair_or_a_relapse_is_no_recovery(latest, level_from):
     results = judged(at_sites([*STEADY, *[(20, 20)] * 5, *latest]))
     assert (type(lead(results)), said(results, Recovering)) == (AlertOpen, None)
     assert lead(results).level_from == day(level_from)
+
+
+def test_a_recovery_names_the_group_that_fell_and_the_columns_that_lag():
+    results = judged(at_sites([*STEADY, *[(56, 4)] * 8, (54, 52)]))
+    told = "deepest where site is “B”: there, recall went from 56.0% to 4.0%, and is now 52 of 100"
+    assert told in summary(results)
+    assert NightView(results, results.detail.nightly).columns_with_fall == [28, 7]
 
 
 def test_a_group_that_the_repair_missed_is_still_named():

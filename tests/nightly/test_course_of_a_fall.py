@@ -93,8 +93,15 @@ def test_no_larger_night_is_advised(tmp_path):
     assert isinstance(remedy(results, results.requirements[0]), OneNight)
 
 
-@pytest.mark.parametrize(("last", "better"), [(50, 1.0), (12, None)])
-def test_an_alert_tells_of_a_mended_night_in_the_group_that_fell(last, better):
-    hits = [(900, 45)] * 20 + [(840, 10)] * 6 + [(800, last)]
-    alert = lead(judged([in_groups(night, *own) for night, own in enumerate(hits)]))
-    assert (alert.better_group.better.value if alert.is_better else None) == better
+def test_one_good_night_in_the_group_that_fell_is_no_sign_of_a_repair():
+    hits = [(900, 45)] * 20 + [(840, 10)] * 6 + [(800, 50)]
+    assert not lead(judged([in_groups(night, *own) for night, own in enumerate(hits)])).may_be_mended
+
+
+def test_the_luck_of_a_steady_fault_moves_no_figure():
+    """The third night is 3 standard errors above the first two."""
+    fault = [(79, 103), (73, 119), (88, 66), (91, 83), (48, 42), (36, 41), (72, 98)]
+    history = [counted(n, *own) for n, own in enumerate([(130, 50)] * 30 + fault)]
+    for last in range(31, len(history)):
+        alert = lead(judged(history[: last + 1]))
+        assert (alert.watches[0].evidence.first, alert.may_be_mended) == (day(30), False)

@@ -23,10 +23,11 @@ def night(number, hits, is_labelled=True):
 FALL = [night(number, hits) for number, hits in enumerate([180] * 20 + [80] * 8)]
 
 
-def test_a_step_up_is_told_as_a_rise_from_the_fall():
+def test_a_clear_step_up_gives_the_present_level_and_claims_no_repair():
     text = summary(judged([*FALL, night(28, 140), night(29, 140)]))
-    assert "recall fell to 40.0% where site is “B” and has since risen to 70.0%" in text
-    assert "640 of 1,600 (40.0%), against 3,600 of 4,000 (90.0%) before. That is more than chance" in text
+    assert "recall has fallen to 70.0% where site is “B”" in text
+    assert "280 of 400 (70.0%), against 3,600 of 4,000 (90.0%) before" in text
+    assert "It has not been shown to recover" in text
 
 
 def test_answers_that_are_back_are_told_before_their_labels_come():

@@ -80,6 +80,13 @@ def test_a_history_of_version_4_keeps_each_groups_scores(tmp_path):
     assert sizes(site.run(2)) == [240] * 3
 
 
+def test_a_history_of_version_5_keeps_the_alert_that_its_last_run_told_late(tmp_path):
+    site = Site(tmp_path)
+    restored(site, "history-5.sql")
+    (alert,) = site.run(8).detail.nightly.ended_unreported
+    assert (alert.began, alert.told_late, alert.was_missed) == (day(4), day(8), True)
+
+
 def test_the_groups_scores_are_filled_in_from_the_logs_that_remain(tmp_path):
     site = Site(tmp_path, columns={"time": "time", "version": "site"}, slices=["site"])
     site.write("gone", rows(0))

@@ -100,6 +100,27 @@ def test_a_message_goes_when_an_alert_begins_and_when_it_ends(site, hook, monkey
     assert "there are no rows" in stopped["message"]
 
 
+@pytest.mark.parametrize(
+    ("last", "title"),
+    [(6, "Ended: the alert on recall"), (4, "Began and ended between reports: an alert on recall")],
+)
+def test_an_end_on_a_skipped_night_is_sent_once(site, hook, monkeypatch, last, title):
+    monkeypatch.setenv("ADDRESSES", hook.address)
+    site.run(last)
+    hook.messages.clear()
+    for night in (12, 12, 13):
+        site.run(night)
+    (message,) = hook.messages
+    assert message["title"] == f"{title} - Triage"
+    assert message["message"].count("ended on 2026-01-") == 1
+
+
+def test_an_alert_between_two_runs_leaves_no_incident_open(site, pager):
+    site.run(4)
+    site.run(12)
+    assert events(pager) == [("trigger", 0), ("resolve", 0)]
+
+
 def test_an_alert_that_a_new_baseline_removes_is_not_called_ended(site, hook, monkeypatch):
     monkeypatch.setenv("ADDRESSES", hook.address)
     site.run(5)

@@ -97,10 +97,10 @@ def test_a_check_that_needs_no_labels_names_its_own_week():
     assert {own.since and own.since.first for own in states if not own.watch.needs_labels} == {day(9)}
 
 
-def test_the_night_of_a_repair_is_led_by_the_same_check_and_tells_of_the_rise():
+def test_the_night_of_a_repair_is_led_by_the_same_check_and_names_the_same_group():
     alert = lead(judged(at_sites([*BROKEN, 58], [450] * 21 + [380] * 9)))
     assert [(own.metric, own.firing) for own in alert.watches] == [("recall", False), ("specificity", True)]
-    assert (alert.has_eased, alert.may_be_mended, alert.place.group.value) == (True, True, "B")
+    assert alert.place.group.value == "B"
     assert not lead(judged(at_sites(BROKEN))).may_be_mended
 
 

@@ -167,6 +167,7 @@ LEADS = (
     *(
         notes.Withdrawn,
         WorseThisWeek,
+        notes.EndedUnreported,
         notes.AlertEnded,
         GroupsRecovering,
         notes.GroupsRecovered,
@@ -229,7 +230,7 @@ def night_status(results: Results) -> NightStatus:
         # Late labels are still those of the repair when the answers already show a relapse.
         shifted = said[OutputsShifted] if shift and not nightly.is_measured else None
         lead = said.get(LooksLow, shifted or overdue or lead)
-    ends = notes.AlertEnded | notes.GroupsRecovered
+    ends = notes.AlertEnded | notes.EndedUnreported | notes.GroupsRecovered
     if isinstance(lead, notes.GroupsFell | Recovering | ends | LabelsOverdue | GroupsStalled):
         noted.remove(lead)
         # The week's figures show the recovery, which comes before any detail of the fall.

@@ -37,9 +37,8 @@ class AlertOpen(Statement):
     needs_retuning: bool = False  # the trade has left the ranking no worse, so a threshold can undo it
     mended: GroupDrop | None = None  # the group that fell most before the latest change
     looks_mended: bool = False  # since the latest change, on too few cases to call it back
-    is_better: bool = False  # the first one's latest figure is well above the fall's
+    is_better: bool = False  # the first one's figure since a sign of a repair is above the fall's
     better_group: GroupDrop | None = None  # the group singled out, if that is true of it
-    has_eased: bool = False  # the first one has stepped up from its earlier level in the fall
     may_be_mended: bool = False  # there are signs of a repair, though no check is back
     signal_back: SignalBack | None = None
     alike: Sequence[Watch] = ()  # further checks, whose figures are of the first one's nights
@@ -67,6 +66,12 @@ def fallen_in_order(nightly: Monitoring) -> list[Watch]:
 
 
 def alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
+    """Figures cover the nights since the fall, or since its latest step or a change of version or threshold.
+
+    A step up that falls short of the usual level is no sign of a repair: it only moves those nights.
+    A new baseline is offered after a steady week, but not for a level under half of usual, one that came with
+    a collapse, one that is a group's or a version's alone, or one that any figure has begun to leave.
+    """
     watches = fallen_in_order(nightly)
     first, older = watches[0], [inherited_by(watch, nightly) for watch in watches]
     began, now, before = first.episodes[-1].began, first.evidence, first.reference or first.baseline
@@ -105,7 +110,7 @@ def alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
     told = [back.check.slice for own in recovering(nightly) for back in own.checks]
     mended = (g for g in first.groups if g.up_from and Group(column=g.column, value=g.value) not in told)
     is_better = bool(first.better or better_group)
-    is_fading = (has_eased and not first.firing) or bool(told) or any(watch.better for watch in watches)
+    is_fading = bool(told) or any(watch.better for watch in watches)
     is_fading |= any(own.ended == nightly.night for own in nightly.output_watches if own.metric == FLAG_RATE)
     has_relapsed = _has_relapsed(first)
     is_fading &= not (has_relapsed or any(watch.is_falling for watch in watches))
@@ -132,7 +137,6 @@ def alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
         not further and all(_looks_mended(watch, nightly.margin) for watch in watches),
         is_better,
         better_group,
-        has_eased,
         is_better or bool(signal) or is_fading,
         signal,
         alike,

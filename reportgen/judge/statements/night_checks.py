@@ -80,6 +80,7 @@ class Recovering(Statement):
 
     checks: list[Back]
     unlabelled: int = 0  # the latest nights with no label at all, if several, and no usual lag is known
+    group: SingledOut | None = None  # where a check fell most
 
     @property
     def is_tentative(self) -> bool:
@@ -123,7 +124,8 @@ def recovering(nightly: Monitoring) -> Iterator[Recovering]:
         kind = Recovering if whole or nightly.alerts_on_groups else GroupsRecovering
         run = sum(1 for _ in takewhile(lambda own: not own.labelled, reversed(nightly.volumes)))
         is_usual = run == 1 or (nightly.label_wait and nightly.label_wait.usual)
-        yield kind(whole or groups, 0 if is_usual else run)
+        places = (own for own in map(place_of_drop, back) if isinstance(own, SingledOut))
+        yield kind(whole or groups, 0 if is_usual else run, next(places, None))
 
 
 def inherited(nightly: Monitoring, check: OfCheck, earlier: Reading | None, last: date) -> Inherited | None:

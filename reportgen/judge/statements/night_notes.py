@@ -29,6 +29,16 @@ class AlertEnded(Statement):
     figures: Sequence[Watch] = ()  # those to give a figure for, where the box has none of the week
 
 
+class EndedUnreported(Statement):
+    """Alerts that ended on a night with no report, or that no report showed while they were open."""
+
+    alerts: list[Raised]  # any that were missed come first
+
+    @property
+    def missed(self) -> list[Raised]:
+        return [own for own in self.alerts if own.was_missed]
+
+
 class FaultUnlabelled(Statement):
     """An alert that needs no labels has ended, and the labels have yet to reach the end of its nights."""
 
@@ -102,6 +112,8 @@ def night_notes(results: Results, nightly: Monitoring) -> Iterator[Statement]:
             (own, g) for own in ended for g in own.groups if g.up_from and (g.column, g.value) not in low
         )
         yield AlertEnded(ended, next(mended, None))
+    if nightly.ended_unreported:
+        yield EndedUnreported(sorted(nightly.ended_unreported, key=lambda own: not own.was_missed))
     yield from _faults_unlabelled(nightly)[:1]
     if nightly.groups_recovered:
         yield GroupsRecovered(nightly.groups_recovered)

@@ -12,6 +12,12 @@ class AlertsBegan(Statement):
     keys: Sequence[AlertKey]
 
 
+class AlertsMissed(Statement):
+    """They began and ended between two runs."""
+
+    keys: Sequence[AlertKey]
+
+
 class AlertsOver(Statement):
     keys: Sequence[AlertKey]
     withdrawn: bool
@@ -55,6 +61,7 @@ def alert_news(
     withdrawn = [key for key, own in endings.items() if isinstance(own, AlertWithdrawn)]
     in_status = {alert.key for alert in nightly.withdrawn}
     in_status |= {watch.key for watch in nightly.all_watches if watch.ended == nightly.night}
+    in_status |= {alert.key for alert in nightly.ended_unreported}
     changes = [own for key, own in endings.items() if key not in in_status]
     if began:
         return AlertsBegan(began), [AlertsBegan(began)] * (len(began) > 1) + changes, bool(withdrawn)

@@ -37,6 +37,7 @@ MIGRATIONS: list[list[str]] = [
     + ["UPDATE state SET record = json_set(record, '$.lacks_outputs', json('true'))"],
     [],  # only new fields, for which an older reader would call the history damaged
     ["UPDATE state SET record = json_set(record, '$.lacks_outputs', json('true'))"],  # the groups' scores
+    [],  # new fields of a Raised
 ]
 KEYS = {"nights": "date", "files": "name", "state": "name"}  # of each table, beside the model
 OUTERMOST = ""  # in place of a model's name

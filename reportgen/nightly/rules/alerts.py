@@ -27,7 +27,7 @@ class Replay:
     groups: list[Watch]  # those that have ever fallen
     group_falls: list[GroupFall]
     critical: float  # of the metrics
-    groups_recovered: list[Watch]  # on this night, from a fall of their own that raised no alert
+    groups_recovered: list[Watch]  # from a fall of their own that raised no alert
     faults: Faults
     fresh_from: date | None  # the latest repair of any fall, once a night since has labels
     repair: date | None = None  # for a week after a metric's alert ends: the first night since the fault
@@ -85,7 +85,7 @@ def replay(
         groups=group_watches,
         group_falls=list(group_falls(timeline, watches, fallen)),
         critical=scanned[0].check.rule.critical,
-        groups_recovered=[w for w, _ in apart if w.ended == timeline.night and not settings.alert_on_groups],
+        groups_recovered=[w for w, _ in apart if w.ended and not settings.alert_on_groups],
         faults=Faults.of(faults, timeline.night),
         fresh_from=fresh,
         repair=repair,

@@ -14,12 +14,7 @@ from reportgen.judge import SingledOut, place_of_drop
 from reportgen.nightly.rules.checks import Check, has_moved
 from reportgen.nightly.rules.episodes import episodes_of
 from reportgen.nightly.rules.faults import Fault
-from reportgen.nightly.rules.group_falls import (
-    by_group,
-    with_last_night,
-    with_mended,
-    with_repair,
-)
+from reportgen.nightly.rules.group_falls import by_group, with_mended, with_repair
 from reportgen.nightly.rules.label_share import favours_an_answer
 from reportgen.nightly.rules.onsets import from_release, had_fallen, shared_onset
 from reportgen.nightly.rules.signal_back import signal_eases
@@ -307,8 +302,7 @@ class CheckScan:
         prior = max(since, prior) if since and is_relapse else prior
         may_deepen = check.of.needs_labels and not is_relapse
         first, earlier = max(level, self._own_first), self._earlier(shown_by)
-        is_better = check.is_fair[-1] and not is_falling and scan.is_low_at_last(first)
-        better = check.reading([len(days) - 1]) if is_better else None
+        better = None
         further = self._further(onset, days[shown_by.last], groups) if may_deepen else None
         if further and self.sign and further.now.first < (self.sign.first or date.min):
             further = None  # it has been mended since
@@ -395,8 +389,6 @@ class CheckScan:
         groups = by_group(check.of, self.reference(), check.tallies[first:stop]) if has_groups else []
         if groups and earlier and (nights := self._fair_nights(earlier)):
             groups = with_mended(check.of, groups, by_group(check.of, self.reference(), nights))
-        if groups and stop == len(self.days) and check.is_fair[-1]:
-            groups = with_last_night(check.of, groups, check.tallies[-1])
         return {"evidence": evidence, "groups": groups}
 
     def _compared_with(self, comparison: Comparison) -> dict[str, object]:

@@ -7,6 +7,8 @@ from reportgen.nightly.rules.timeline import Timeline
 from reportgen.results.watches import Episode, Raised
 from reportgen.stats.change_point import Rise
 
+NEWS_FOR = timedelta(28)  # before the last run; an alert that only a recount finds further back is history
+
 
 def episodes_of(
     rises: Sequence[Rise], days: Sequence[date], raised: Sequence[Raised], timeline: Timeline
@@ -38,3 +40,22 @@ def episodes_of(
         episodes.append(Episode(began=began, ended=ended, recovered=recovered, resumes=bool(undone)))
         earliest = ended or earliest
     return episodes
+
+
+def with_telling(alert: Raised, raised: Sequence[Raised], night: date, reported: date | None) -> Raised:
+    """Mark an end that no run has told on its own night, since that was skipped or its labels were late.
+
+    `reported` is the latest night that an earlier run reported on.
+    """
+    if not (alert.ended and reported):
+        return alert
+    same = (own for own in raised if own.key == alert.key and own.began < alert.ended)
+    known = max(
+        (own for own in same if alert.began <= own.last_open), key=lambda own: own.began, default=None
+    )
+    if known and known.ended:
+        return alert.model_copy(update={"told_late": known.told_late, "was_missed": known.was_missed})
+    is_news = alert.ended < night if known else alert.ended > reported - NEWS_FOR
+    if is_news and reported <= night:
+        return alert.model_copy(update={"told_late": night, "was_missed": not known})
+    return alert

@@ -14,7 +14,6 @@ from reportgen.stats.spread import Counts, spread_p
 
 NO_CASES: Counts = (0, 0)
 MARKED_BY_CHANCE = 0.05
-BETTER_BY_CHANCE = 0.01  # low, since each night of an alert is another look
 
 
 def by_group(check: OfCheck, reference: Sequence[Tally], nights: Sequence[Tally]) -> list[GroupDrop]:
@@ -55,22 +54,6 @@ def with_mended(check: OfCheck, groups: list[GroupDrop], earlier: list[GroupDrop
         else own
         for own in groups
     ]
-
-
-def with_last_night(check: OfCheck, groups: list[GroupDrop], last: Tally) -> list[GroupDrop]:
-    """Mark the groups whose last night is clearly above their other nights in the fall."""
-    counts = _totals(check, [last])
-
-    def marked(group: GroupDrop) -> GroupDrop:
-        hits, size = counts.get((group.column, group.value), NO_CASES)
-        others = group.now[0] - hits, group.now[1] - size
-        if not (group.shown and hits * others[1] > others[0] * size):
-            return group
-        better = Reading(first=last.date, last=last.date, value=hits / size, hits=hits, size=size)
-        is_clear = fisher_p(hits, size, *others) < BETTER_BY_CHANCE
-        return group.model_copy(update={"better": better}) if is_clear else group
-
-    return [marked(group) for group in groups]
 
 
 def with_repair(watch: Watch, reference: Sequence[Tally], nights: Sequence[Tally]) -> Watch:
@@ -152,10 +135,6 @@ def _drop(watch: Watch) -> GroupDrop:
     assert group
     assert now
     assert before
-    better = watch.better
-    # A step up is no measure of the fall.
-    if watch.prior and watch.prior.value < now.value and not watch.earlier:
-        now, better = watch.prior, better or now
     return GroupDrop(
         column=group.column,
         value=group.value,
@@ -168,7 +147,7 @@ def _drop(watch: Watch) -> GroupDrop:
         earlier=watch.earlier,
         onset=watch.onset,
         back=watch.back,
-        better=better,
+        better=watch.better,
         flags_back=watch.flags_back,
     )
 

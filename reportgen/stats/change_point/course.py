@@ -18,6 +18,7 @@ from reportgen.stats.change_point.windows import Comparison, Windows
 FURTHER_NIGHTS = 14  # for which a further rise is news
 STILL_MISSING = 0.25  # the share of a rise that may remain when the rate is said to be back
 MAY_STAY_MISSING = 0.5  # once it has been, or once a repair is known of
+SHORT_OF_A_RISE = 0.5  # in standard errors; see benchmarks/repairs.py
 RULED_OUT = 10.6  # the deviance that bounds a 99% confidence set for a change point
 
 
@@ -26,6 +27,8 @@ class Course(Windows):
         """Find the first night of the present level: that of the latest step, up or down, since `first`.
 
         A night on which something is `known` to have changed dates the step, unless the counts rule it out.
+        Any other step down needs nearly the evidence that a rise does. It too is the best of many tries, over
+        nights, runs and checks, and one that is only luck would call off the search for a fault.
         """
         start, stop = np.arange(first + 1, self.nights), np.array([self.nights])
         now, before = self._window(start, stop), self._window(np.array([first]), start)
@@ -36,7 +39,9 @@ class Course(Windows):
         if not len(start) or agreed.max() <= (shown := told_above(len(start))):
             return first
         fits = np.isin(start, known) & (agreed.max() ** 2 - agreed**2 <= RULED_OUT) & (agreed > shown / 2)
-        return self.level_start(int(start[(agreed * fits if fits.any() else agreed).argmax()]), known)
+        if not fits.any():
+            fits = agreed > np.where(z[0] > 0, shown, self.rule.critical - SHORT_OF_A_RISE)
+        return self.level_start(int(start[(agreed * fits).argmax()]), known) if fits.any() else first
 
     def is_back(self, rise: Comparison, since: int, missing: float = STILL_MISSING) -> bool:
         """Say whether the nights from `since` on undo most of a rise, and may be within the margin.
@@ -63,11 +68,6 @@ class Course(Windows):
         references = rise.reference, np.arange(since, last)
         return all(self.excess(last, self.nights, own) > told_above(1) for own in references if len(own))
 
-    def is_low_at_last(self, first: int) -> bool:
-        """Say whether the latest night is by itself clearly below the other nights since `first`."""
-        last = self.nights - 1
-        return first < last and self.excess(first, last, np.array([last])) > told_above(1)
-
     def is_rising(self, first: int) -> bool:
         """Say whether the rate has drifted up over the latest nights since `first`, and not by one step."""
         nights = np.arange(max(first, self.nights - FURTHER_NIGHTS), self.nights)
@@ -80,13 +80,15 @@ class Course(Windows):
         return is_shown and step**2 - drift**2 <= ONSET_DEVIANCE
 
     def is_easing(self, rise: Comparison, first: int) -> bool:
-        """Say whether some run of the latest nights is nearer the usual rate than the rate since `first`.
+        """Say whether some run of the latest nights is a step down, or halfway back to the usual rate.
 
         It asks for no proof, since it serves to hold back advice that would be hard to undo.
         """
         usual = divide(*(own[0, rise.reference].sum(keepdims=True) for own in self._counts))
-        rates = divide(*self._window(np.arange(first, self.nights), np.array([self.nights])))[0]
-        return bool((rates[:-1] < (usual + rates[0]) / 2).any())
+        start = np.arange(first, self.nights)
+        now, before = self._window(start, np.array([self.nights])), self._window(start[:1], start)
+        rates, has_stepped = divide(*now)[0], signed_root(*before, *now)[0] > told_above(len(start))
+        return bool((rates[:-1] < (usual + rates[0]) / 2).any() or has_stepped.any())
 
     def further_rise(self, first: int, earliest: int, tests: int) -> int | None:
         """Find the night of a lasting step up from the rate that had held since `first`."""
