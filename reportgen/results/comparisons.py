@@ -29,7 +29,7 @@ class PairedTable(Record):
 
 
 class ComparisonDetail(Record):
-    omit_when_empty = ("low_if_gated", "corrected", "cause")
+    omit_when_empty = ("low_if_gated", "corrected", "cause", "recalibrated")
 
     method: str | None = None  # of the interval
     test: str | None = None
@@ -49,6 +49,7 @@ class ComparisonDetail(Record):
     low_if_gated: float | None = None  # where a gate would widen a release's interval; -1 if too few to judge
     corrected: list["Comparison"] = []  # on each reading that allows for selectively missing labels
     cause: Cause | None = None
+    recalibrated: bool = False  # each model's probabilities were first refitted to the outcomes
 
 
 class Comparison(Record):

@@ -308,3 +308,38 @@ def test_a_decline_that_the_baseline_lacks_is_told_as_a_loss(tmp_path, start, is
     text = text_of(labelled(tmp_path, table, {"metric": "recall", "target": 0.1}))
     assert ("what changed then" in text, "falls from old's 100%" in text) == (is_shared, not is_shared)
     assert ("the latest cases" in text) == (start > 1500)
+
+
+def weighted(folder, added, old=0.0, new=-1.2, risk=0.0, lead="recall", cases=3200, usual=-3.0):
+    """Every score is off by `added`, as class weights make it. Job "a" has a third of the cases."""
+    rng = np.random.default_rng(1)
+    job, known = rng.choice(list("aabcde"), cases), rng.normal(usual, 0.7, cases)
+    inside = job == "a"
+    table = {"truth": 1 * (rng.random(cases) < expit(known + risk * inside)), "job": job}
+    for name, move in (("old", old), ("new", new)):
+        table[name] = expit(known + added + move * np.where(inside, 1, -0.3) + rng.normal(0, 0.2, cases))
+    settings = {"report": "release", "priority": LEADS[lead], "threshold": float(expit(usual + added))}
+    require = [{"metric": lead, "max_drop": 0.2}]
+    return evaluate(folder, table, {"old": "score", "new": "score"}, require=require, **settings)
+
+
+@pytest.mark.parametrize("lead", ["recall", "f1"])
+@pytest.mark.parametrize("added", [3.0, 0.0, -1.0])
+def test_a_fall_in_inflated_scores_buys_nothing(tmp_path, added, lead):
+    results = weighted(tmp_path, added, lead=lead)
+    assert (results.verdict, headline_of(results).decision) == ("met", "hold")
+    assert whole_facts_of(headline_of(results).catch.finding).group.conditions[0].value == "a"
+
+
+def test_a_grave_loss_on_few_positives_is_shown_by_the_move_of_all_the_scores(tmp_path):
+    results = weighted(tmp_path, 3.0, new=-0.45)
+    change = facts_of(headline_of(results).catch.finding).group.change
+    assert (headline_of(results).decision, change.detail.cause) == ("hold", "misplaced")
+    assert change.p_value > 0.0001
+
+
+@pytest.mark.parametrize("added", [3.0, 0.0, -1.0])
+def test_a_learnt_low_risk_is_a_trade_however_the_scores_are_scaled(tmp_path, added):
+    results = weighted(tmp_path, added, risk=-1.5, cases=9000, usual=-1.5)
+    assert not holds_release(Standing(results))
+    assert "In return, Brier score there, with both models recalibrated, improves" in text_of(results)

@@ -13,6 +13,7 @@ from reportgen.metrics import metric_named
 from reportgen.results.judgements import GRAVEST_FIRST, Outcome, Severity
 from reportgen.results.record import Record
 from reportgen.results.search import (
+    LOSS_AT_ANOTHER_RISK,
     NOTABLE_GAP,
     Search,
     Suspect,
@@ -81,8 +82,17 @@ def reported(model: str, search: Search, config: Config) -> list[tuple[Severity,
     for severity, suspect in (pair for pair in graded if pair[1].group.is_behind):
         first.setdefault(suspect.cases_key, (severity, suspect))
     # Every loss is kept, so that accepting those that are told brings no other to light.
-    told = list(first.values())[:MOST_FINDINGS]
+    kinds = list(first.values())
+    told = kinds[:MOST_FINDINGS] + [own for own in kinds if _may_be_grave(own[1], config)]
     return [pair for pair in graded if _loss(pair[1], config) or any(pair[1] is own for _, own in told)]
+
+
+def _may_be_grave(suspect: Suspect, config: Config) -> bool:
+    """Say whether a release has a very large fall in what decides, before allowing for the search."""
+    change = suspect.group.change
+    if not (config.report == "release" and change and suspect.group.metric in suspect.deciding):
+        return False
+    return change.gain <= -LOSS_AT_ANOTHER_RISK and change.gain_limits[1] < 0
 
 
 def _loss(suspect: Suspect, config: Config) -> float:

@@ -9,9 +9,18 @@ import numpy as np
 
 from reportgen.config import Requirement
 from reportgen.config.allowed import rules_out
+from reportgen.measure.compare.differences import ModelPair
+from reportgen.measure.compare.pairs import model_pair
 from reportgen.measure.review.found_groups import FoundGroup, rows_of
-from reportgen.measure.review.group_changes import FOR_A_LOSS, change_in_all_classes, change_of, class_shift
-from reportgen.measure.review.misplaced import Misplacement
+from reportgen.measure.review.group_changes import (
+    FOR_A_LOSS,
+    change_in,
+    change_in_all_classes,
+    change_of,
+    class_shift,
+)
+from reportgen.measure.review.misplaced import FOR_GROWTH, Misplacement
+from reportgen.measure.review.recalibrated import recalibrated
 from reportgen.measure.review.targets import Target, as_in_file
 from reportgen.measure.subject import Subject
 from reportgen.metrics import Metric, Needs, metric_named
@@ -19,11 +28,13 @@ from reportgen.metrics.decisions import ACCURACY, RECALL, SPECIFICITY
 from reportgen.metrics.losses import BRIER
 from reportgen.metrics.roc_auc import ROC_AUC
 from reportgen.results.comparisons import Cause, Comparison
+from reportgen.results.search import LOSS_AT_ANOTHER_RISK
 from reportgen.stats.arrays import Bools
 from reportgen.stats.normal import critical
 
 # One-sided p-values for a group's excess. A search picks a group for its mistakes, which inflates that.
 IF_LISTED, IF_FOUND = 0.025, 0.001
+IF_SLID = 0.005  # a p-value, for the loss in a group whose scores are shown to have moved
 
 
 @dataclass(frozen=True)
@@ -37,11 +48,14 @@ class Causes:
             return None
         shared = self.baseline.answered[self.subject.answered]
         moves = [own for side, own in enumerate(self._moves) if group.target.among in (None, side)]
-        if any(own.has_broken(group.inside, shared, alpha) for own in moves):
+        if (group.is_misplaced and self.has_slid(group, change)) or any(
+            own.has_broken(group.inside, shared, alpha) for own in moves
+        ):
             return "misplaced"
         # A group that has a range of scores much to itself hides its excess, but not its Brier score.
         if any(own.has_drifted(group.inside, shared, IF_LISTED) for own in moves):
-            brier = self._on(BRIER, group.inside)
+            # A fit to all cases would bend to suit it.
+            brier = self._on_brier(group.inside, self._recalibrated_on(~group.inside))
             if brier and brier.gain_limits[1] < 0 and (brier.p_value or 0.0) <= FOR_A_LOSS:
                 return "misplaced"
         elsewhere = self.change_in(group, ~group.inside)
@@ -50,6 +64,19 @@ class Causes:
         if elsewhere and _is_as_large(elsewhere, change, stretch):
             return "general"
         return "mended" if any(own.has_mended(group.inside, shared, IF_LISTED) for own in moves) else None
+
+    def has_slid(self, group: FoundGroup, change: Comparison) -> bool:
+        """Say whether a group's scores are sure to have moved away from its risk, at a grave loss.
+
+        A rare class gives too few cases to show a surplus, or a loss that is the worst of many. But all
+        of the group's cases show the move, so its loss is not the luck of the search.
+        """
+        is_shown = change.gain_limits[1] < 0 and (change.p_value or 0.0) <= IF_SLID
+        if group.target.among is None or not is_shown or change.gain > -LOSS_AT_ANOTHER_RISK:
+            return False
+        shared = self.baseline.answered[self.subject.answered]
+        moves = (own for side, own in enumerate(self._moves) if side == group.target.among)
+        return any(own.has_drifted(group.inside, shared, FOR_GROWTH) for own in moves)
 
     def bought_by(self, group: FoundGroup, change: Comparison, needs_proof: bool = True) -> Comparison | None:
         """Give the gain on a proper measure of a group where one rate falls.
@@ -66,7 +93,9 @@ class Causes:
             return None
         # Of two classes, accuracy would reward flagging nothing.
         second = self._on(ROC_AUC if view.task.has_positive_class else ACCURACY, inside)
-        gain = self._on(BRIER, inside) or (None if view.task.has_positive_class else second)
+        gain = self._on_brier(inside, self._recalibrated) or (
+            None if view.task.has_positive_class else second
+        )
         if not (gain and gain.is_tested and (gain.gain_limits[0] if needs_proof else gain.gain) > 0):
             return None
         # Better calibration alone must not pay for a worse order, or for answers that leave the scores.
@@ -97,6 +126,26 @@ class Causes:
 
     def _on(self, metric: Metric, inside: Bools) -> Comparison | None:
         return change_in_all_classes(inside, metric, self.subject, self.baseline, self.drawn)
+
+    def _on_brier(self, inside: Bools, pair: ModelPair | None) -> Comparison | None:
+        if pair is None:
+            return None
+        change = change_in(pair, inside[self.baseline.answered[self.subject.answered]], None, BRIER)
+        return change.model_copy(update={"detail": change.detail.model_copy(update={"recalibrated": True})})
+
+    def _recalibrated_on(self, rows: Bools) -> ModelPair | None:
+        pair, used = (
+            model_pair(self.subject, self.baseline),
+            rows[self.baseline.answered[self.subject.answered]],
+        )
+        if not (pair.model.supplies(BRIER) and pair.baseline.supplies(BRIER)):
+            return None
+        new, old = (recalibrated(as_in_file(own, self.drawn), used) for own in (pair.model, pair.baseline))
+        return replace(pair, model=new, baseline=old)
+
+    @cached_property
+    def _recalibrated(self) -> ModelPair | None:
+        return self._recalibrated_on(self.subject.view.truth >= 0)
 
     def follows_from_gated(self, group: FoundGroup, column: str, value: str) -> bool:
         """Say whether a listed group's loss comes from the classes whose rates its own gates judge."""

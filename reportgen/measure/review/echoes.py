@@ -147,7 +147,7 @@ class Release(Causes):
         counts = (bool(suspect.deciding) or suspect.is_misplaced) and not may_be_trade
         is_large = is_material(-group.change.gain, group.shift is not None, margins)
         is_own = group.change.is_tested and group.change.detail.cause != "general"
-        return counts and is_large and is_own and is_loss(group.change)
+        return counts and is_large and is_own and (suspect.is_misplaced or is_loss(group.change))
 
     def _is_twin(self, found: FoundGroup, other: FoundGroup) -> bool:
         """Say whether the two are so nearly the same cases that a gate on one would accept both."""

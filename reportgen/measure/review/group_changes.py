@@ -105,9 +105,11 @@ def with_changes_corrected(suspects: list[Suspect], confidence: float, tried: in
     """Correct the differences in one model's weak groups as one family, and the losses for the search.
 
     A group that is picked for the model's mistakes tends to show a loss against an equal baseline.
+    That does not account for one whose scores are shown to have left its risk.
     """
     family = corrected([own.group.change for own in suspects if own.group.change], "parts", confidence)
-    changes = (_as_best_of(change, tried, confidence) for change in family)
+    picks = (1 if own.is_misplaced else tried for own in suspects if own.group.change)
+    changes = (_as_best_of(*own, confidence) for own in zip(family, picks, strict=True))
     return [
         replace(own, group=own.group.model_copy(update={"change": own.group.change and next(changes)}))
         for own in suspects

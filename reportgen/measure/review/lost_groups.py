@@ -38,8 +38,14 @@ def lost_groups(
         level, told = alpha * target.weight, [own for own in known if own.target == target]
         peeled = list(peeled_groups(view, model.columns, target, level, test_on, shared))
         for found in peeled:
-            is_new = not any(is_repeat(found, own, view) for own in told)
-            if is_new and is_loss(change_of(found, subject, baseline, drawn)):
+            change = change_of(found, subject, baseline, drawn)
+            alike = [change_of(own, subject, baseline, drawn) for own in told if is_repeat(found, own, view)]
+            is_gravest = not any(is_loss(own) and own.gain < change.gain for own in alike)
+            if is_gravest and causes.has_slid(found, change):
+                slid = replace(found, is_misplaced=True)
+                told = [*(own for own in told if not is_repeat(found, own, view)), slid]
+                yield slid
+            elif not alike and is_loss(change):
                 told.append(found)
                 yield found
         if peeled:

@@ -32,6 +32,7 @@ from reportgen.measure.review.peeling import (
 )
 from reportgen.measure.review.targets import PLAIN_GAP, as_in_file, targets
 from reportgen.measure.subject import Subject
+from reportgen.measure.view import View
 from reportgen.metrics import list_length, metric_named
 from reportgen.metrics.decisions import RECALL, SPECIFICITY
 from reportgen.results.comparisons import Comparison
@@ -81,11 +82,10 @@ def weak_groups(
         uncut = model.uncut()
         if release := releases.get(subject.name):
             for found in lost_groups(uncut, release, alpha, [one for one, _, _ in known]):
-                known.append((replace(found, is_by_loss=True), len(known), uncut))
+                known = _with(known, replace(found, is_by_loss=True), uncut, view)
             for finder in [model] if uncut is model else [uncut, model]:
                 for found in misplaced_groups(finder, release, alpha):
-                    known = [own for own in known if not is_repeat(found, own[0], view)]
-                    known.append((found, max((key + 1 for _, key, _ in known), default=0), finder))
+                    known = _with(known, found, finder, view)
             known = _narrowed(known, release)
         others = [own.subject for own in models if own is not model and own.subject is not baseline]
         described = []
@@ -120,13 +120,19 @@ def weak_groups(
             if drawn:
                 deciding |= {name: NO_LIST for name in deciding if list_length(metric_named(name))}
             is_latest = is_latest_stretch(found.group, finder.columns)
-            kept = if_worse(group.model_copy(update=update), deciding, is_latest, key)
-            described += [(found, replace(own, is_misplaced=found.is_misplaced)) for own in kept]
+            kept = if_worse(group.model_copy(update=update), deciding, is_latest, key, found.is_misplaced)
+            described += [(found, own) for own in kept]
         if release:
             described = release.sifted(described)
         tried = len(targets(subject)) * groups_tried(uncut.columns)
         suspects[subject.name] = with_changes_corrected([own for _, own in described], view.confidence, tried)
     return suspects
+
+
+def _with(known: list[Known], found: FoundGroup, finder: Candidate, view: View) -> list[Known]:
+    """A broken group takes the place of any that is much the same cases."""
+    kept = [own for own in known if not (found.is_misplaced and is_repeat(found, own[0], view))]
+    return [*kept, (found, max((key + 1 for _, key, _ in kept), default=0), finder)]
 
 
 def _narrowed(known: list[Known], release: Release) -> list[Known]:
@@ -179,11 +185,13 @@ def _retested(found: FoundGroup, finder: Candidate, subject: Subject) -> float:
     return test.confirm(found.group, axes) if test else 0.0
 
 
-def if_worse(group: WeakGroup, deciding: Estimates, is_latest: bool, key: int) -> list[Suspect]:
+def if_worse(
+    group: WeakGroup, deciding: Estimates, is_latest: bool, key: int, is_misplaced: bool = False
+) -> list[Suspect]:
     """Leave out a group that has not fallen and is no worse, as an easy mix of classes can make it."""
     gap = group.outside.point - group.inside.point
-    is_kept = gap > 0 or is_loss(group.change)
-    return [Suspect(group, deciding, gap < PLAIN_GAP - 1e-9, is_latest, key)] if is_kept else []
+    is_kept = gap > 0 or is_misplaced or is_loss(group.change)
+    return [Suspect(group, deciding, gap < PLAIN_GAP - 1e-9, is_latest, key, is_misplaced)] if is_kept else []
 
 
 def _described(
