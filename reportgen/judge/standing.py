@@ -173,8 +173,8 @@ class Standing(Basis):
         Those of a model with a critical finding are last and, in an appendix, so are the baseline's own.
         If a group is shown to miss a target, the groups that are not come after the other warnings.
         A release's weakness with no shown loss comes after the rest, and last if the baseline has it too;
-        of several, the one most in doubt is first, and then one that misses a target. A group that a
-        search found weak on a lesser metric follows a named group that is weak on a deciding one.
+        of several, the one most in doubt is first, then the whole model's, then one that misses a target.
+        A group that a search found weak on a lesser metric follows a named group weak on a deciding one.
         A shown loss comes before suspected subjects, which its test has allowed for.
         """
         caught = list(filter(self._is_catch, self.open_findings))
@@ -196,6 +196,7 @@ class Standing(Basis):
                 f.model not in (None, self.focus_name),
                 has_weak_slice and self._is_lesser_group(f),
                 -self.open_loss(f),
+                not self.is_shared(f),
                 any(spot and self._yields(spot.change) for spot in self._weak_spots(f)),
                 self._is_part_of_collapse(f, caught),
                 self.is_inherited(f) and not self._misses_target(f),
@@ -257,6 +258,8 @@ class Standing(Basis):
 
     def is_old(self, finding: Finding) -> bool:
         """Say whether the baseline has the weakness too, and no sizeable loss there is left open."""
+        if self.is_shared(finding):
+            return True
         readings = {spot and spot.reading for spot in self._weak_spots(finding)}
         return bool(readings) and readings <= {"shared", "improved"} and not self.open_loss(finding)
 
@@ -278,7 +281,10 @@ class Standing(Basis):
 
     def _shows_no_loss(self, finding: Finding) -> bool:
         spots = self._weak_spots(finding)
-        return bool(spots) and all(spot and spot.reading != "worse" for spot in spots)
+        return all(spot and spot.reading != "worse" for spot in spots) if spots else self.is_shared(finding)
+
+    def is_shared(self, finding: Finding) -> bool:
+        return self.is_release and facts_of(finding).is_shared(self.results, finding.model)
 
     @property
     def catch_is_aside(self) -> bool:

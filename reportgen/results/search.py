@@ -134,11 +134,14 @@ class WeakGroup(Record):
 class WithinGroups(Record):
     """The ROC AUC over all pairs of cases, and over the pairs that share a column's value or period."""
 
+    omit_when_empty = ("baseline",)
+
     column: str
     groups: int
     is_time: bool
     pooled: float
     within: Estimate
+    baseline: float | None = None  # a release's, within the same groups
 
 
 class SiteOfClass(Record):

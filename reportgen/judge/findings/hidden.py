@@ -30,6 +30,7 @@ from reportgen.results.judgements import Finding, Group, Outcome
 from reportgen.results.measurements import Measurements
 from reportgen.results.record import Record
 from reportgen.results.search import (
+    NOTABLE_GAP,
     SIZEABLE_LOSS,
     Condition,
     SiteOfClass,
@@ -67,6 +68,10 @@ class ExplainedByGroup(Rule, code="explained-by-group", rank=64):
             is_new = not found.is_time and all(own.column != found.column for own in config.slicings)
             line = slices_line([*listed_slices(config), as_yaml(found.column)]) if is_new else None
             yield cls(found=found, config_line=line).finding("warning", model)
+
+    def is_shared(self, results: Results, model: str | None) -> bool:
+        before = self.found.baseline
+        return before is not None and before - self.found.within.point < NOTABLE_GAP
 
     def is_planned(self) -> bool:
         """Only groups that are under `slices` already have no line to add."""

@@ -94,7 +94,13 @@ class Rule(Record):
     def is_inherited(self, results: Results, model: str | None) -> bool:
         """Say whether keeping the baseline would mend none of its weaknesses, but for what a gate accepts."""
         spots = self.weak_spots(results, model)
-        return bool(spots) and all(spot and not spot.holds_release for spot in spots)
+        if not spots:
+            return self.is_shared(results, model)
+        return all(spot and not spot.holds_release for spot in spots)
+
+    def is_shared(self, results: Results, model: str | None) -> bool:
+        """Say whether it is a flaw of the whole model that a release's baseline has too, about as badly."""
+        return False
 
     def is_loss(self, results: Results, model: str | None) -> bool:
         """Say whether it shows a release to be worse than its baseline, by a loss that no gate accepts."""

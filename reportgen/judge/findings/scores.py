@@ -6,7 +6,10 @@ from typing import Literal, Self
 from reportgen.config import Config
 from reportgen.judge.findings.rule import ROUNDING, Raised, Rule, deciding_needs
 from reportgen.judge.findings.skill import NoBetterThanConstant
+from reportgen.judge.findings.weak_spots import baseline_of
+from reportgen.judge.losses import pair_of
 from reportgen.metrics import Needs, metric_named
+from reportgen.metrics.losses import BRIER
 from reportgen.results.assumptions import answers_are_incidental
 from reportgen.results.document import Results
 from reportgen.results.estimate import Estimate
@@ -16,6 +19,7 @@ from reportgen.stats.normal import critical
 WELL_CALIBRATED = (0.8, 1.25)
 CALIBRATION_CHECKS = ("calibration_slope", "observed_expected")
 NOTABLE_EXCESS = 0.1  # of a capacity
+MOST_OF_IT = 0.8  # of a flaw, what a baseline must have to share it
 BEYOND_CHANCE = 2.5  # standard errors
 Side = Literal["under", "over"]
 
@@ -88,6 +92,16 @@ class OverCapacity(Rule, code="over-capacity", rank=82):
             if flagged > max(room, 1) * max(1 + NOTABLE_EXCESS, math.exp(chance)):
                 yield "warning", cls(flagged=flagged, room=room)
 
+    def in_baseline(self, results: Results, model: str | None) -> int | None:
+        """Count a release's baseline's flags, if it is about as far over the same capacity."""
+        baseline = _replaced(results, model)
+        others = self.raised_in(results.findings, baseline.name) if baseline else []
+        least = self.room + MOST_OF_IT * (self.flagged - self.room)
+        return next((own.flagged for own in others if own.room == self.room and own.flagged >= least), None)
+
+    def is_shared(self, results: Results, model: str | None) -> bool:
+        return self.in_baseline(results, model) is not None
+
     def bears_on(self, results: Results, model: str | None) -> bool:
         return Needs.DECISIONS in deciding_needs(results)
 
@@ -131,6 +145,47 @@ class Miscalibrated(Rule, code="miscalibrated", rank=160):
         }
         off = [label for label in labels if any(sides[label])]
         return cls(slope=sides[off[0]][0], level=sides[off[0]][1], labels=tuple(off)) if off else None
+
+    def in_baseline(self, results: Results, model: str | None) -> tuple[str, str | None, Estimate] | None:
+        """Give a check, its class and a release's baseline's value, if that is no better calibrated.
+
+        It is about as far off on every check that fails; or it fails one and has the worse Brier score.
+        """
+        if not (baseline := _replaced(results, model)):
+            return None
+        own, before = _checks(results.model_named(model)), _checks(baseline)
+        off = [key for key in own if key[1] in (self.labels or [None]) and _side_of_miss(own[key])]
+        if off and all(key in before and _miss(before[key]) >= MOST_OF_IT * _miss(own[key]) for key in off):
+            return *off[0], before[off[0]]
+        pair = pair_of(results, model)
+        is_better = pair and any(c.metric == BRIER.name and c.gain_limits[0] > 0 for c in pair.comparisons)
+        failed = [key for key in before if is_better and _side_of_miss(before[key])]
+        worst = max(failed, key=lambda key: _miss(before[key]), default=None)
+        return (*worst, before[worst]) if worst else None
+
+    def is_shared(self, results: Results, model: str | None) -> bool:
+        return self.in_baseline(results, model) is not None
+
+
+def _replaced(results: Results, model: str | None) -> ModelResult | None:
+    return baseline_of(results, model) if results.detail.settings.report == "release" else None
+
+
+def _checks(model: ModelResult) -> dict[tuple[str, str | None], Estimate]:
+    """Give the checks of calibration that have a value, by metric and class."""
+    checks: dict[tuple[str, str | None], Estimate] = {
+        (name, label): model.classes[label].metrics[name]
+        for label in worst_calibrated_first(model)
+        for name in reversed(CALIBRATION_CHECKS)
+    }
+    if fit := model.detail.calibration:
+        checks["observed_expected", None] = fit.observed_to_expected
+        checks["calibration_slope", None] = model.metrics["calibration_slope"]
+    return {key: own for key, own in checks.items() if not own.undefined}
+
+
+def _miss(check: Estimate) -> float:
+    return math.log(_factor_from_one(check.point))
 
 
 def stretch_for(classes: int, confidence: float) -> float:

@@ -65,7 +65,8 @@ def _linked(standing: Standing, result: Statement) -> Catch | None:
             own for own in others if own not in _harmless(standing, others)
         ]  # they would outshine those
     if standing.catch_is_aside or (standing.decisive and standing.decisive.outcome == "not_met"):
-        return Catch(first, None, others, standing.catch_is_aside and standing.is_old(first))
+        is_old = standing.catch_is_aside and standing.is_old(first) and not standing.is_shared(first)
+        return Catch(first, None, others, is_old)
     if isinstance(result, ByModel):
         shared = {own.model for own in standing.alike(first)} | {own.model for own in standing.as_weak(first)}
         is_met = "met" in result.models and not shared.isdisjoint((None, *result.models["met"]))

@@ -137,7 +137,9 @@ def headline(standing: Standing) -> Headline:
     allowed = _allowed_overall(standing, picked)
     worse = worse_overall(standing, _told_overall(standing, picked, allowed, moved))
     setbacks = setbacks_of(standing, None if worse else overall_gain(standing))
-    is_held = passes(standing) and holds_release(standing)
+    steps = next_steps(standing)
+    is_risk = any(isinstance(step, ShipThoughWeak) and step.is_in_doubt for step in steps)
+    is_weighed = passes(standing) and (is_risk or holds_release(standing))
     return Headline(
         standing.tone,
         result,
@@ -148,12 +150,12 @@ def headline(standing: Standing) -> Headline:
         None if allowed else picked,
         against_baseline(standing, picked),
         setbacks,
-        next_steps(standing),
+        steps,
         gap_meaning(standing),
         few_clusters(standing),
         [
             *worse,
-            *(better_overall(standing) if is_held and not (worse or setbacks) else []),
+            *(better_overall(standing) if is_weighed and not (worse or setbacks) else []),
             *_off_on_average(standing),
             *allowed_losses(standing, allowed),
             *traded(standing),

@@ -20,7 +20,7 @@ class WorseOverall(Statement):
 
 
 class BetterOverall(Statement):
-    """What a hold would give up: the shown gains, with those in the lead and gated metrics first."""
+    """What a hold would give up, or a risk buys: the shown gains, the lead and gated metrics' first."""
 
     gains: list[Comparison]
 
@@ -30,8 +30,14 @@ def better_overall(standing: Standing) -> list[BetterOverall]:
     gains = [
         own for own in _shown(standing, "better", metrics) if own.metric not in _in_the_verdict(standing)
     ]
+    gains = [own for own in gains if not _is_too_small_to_print(own)]
     is_sound = not (standing.critical or standing.mixed_up)
     return [BetterOverall(gains[:2])] if is_sound and gains else []
+
+
+def _is_too_small_to_print(change: Comparison) -> bool:
+    unit = 10.0 ** -(metric_named(change.metric).decimals or 3)
+    return change.gain < min(unit, abs(change.detail.baseline_value or 0.0) / 100)
 
 
 def worse_overall(standing: Standing, told: set[str]) -> list[WorseOverall]:
@@ -62,7 +68,8 @@ def overall_gain(standing: Standing) -> Comparison | None:
 
 def clear_gain(standing: Standing) -> str | None:
     """Name the lead metric if it is shown to improve, and no metric to fall but a rate that it weighs."""
-    has_gained = any(change.metric == standing.lead for change in _shown(standing, "better"))
+    gains = (own for own in _shown(standing, "better") if not _is_too_small_to_print(own))
+    has_gained = any(change.metric == standing.lead for change in gains)
     weighs_rates = weighs_both_mistakes(unaveraged(metric_named(standing.lead)))
     fallen = (unaveraged(metric_named(change.metric)) for change in _shown(standing, "worse"))
     is_clear = all(weighs_rates and isinstance(metric, Proportion) for metric in fallen)

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from reportgen.judge.accepting import Gate, accepting_gates
 from reportgen.judge.findings import RULES, facts_of
+from reportgen.judge.findings.groups import WeakClass
 from reportgen.judge.findings.skill import NoBetterThanConstant
 from reportgen.judge.findings.thresholds import ThresholdWouldMeet
 from reportgen.judge.findings.weak_spots import weak_spot
@@ -163,7 +164,7 @@ def _steps(standing: Standing) -> list[Statement]:
     if is_led_by_setback and not (standing.critical or standing.mix_up):
         source = _source(standing)
         if any(isinstance(step, KeepBaseline) for step in steps):
-            steps.append(FindCause(source))
+            steps.append(_never_predicted(standing, source) or FindCause(source))
         elif source.column is not None and is_collapse(source.comparison) and Settle in map(type, steps):
             steps.insert(0, FindCause(source))
     # Where gates are offered, all else that holds the release is told too.
@@ -282,6 +283,19 @@ def _source(standing: Standing) -> Shift:
         if own.comparison.model == first.comparison.model and own.comparison.gain <= first.comparison.gain
     )
     return first if first.column is not None else next(groups, first)
+
+
+def _never_predicted(standing: Standing, loss: Shift) -> ActOn | None:
+    """The finding that a lost class is never predicted knows where to look for the cause."""
+    for own in standing.catches if loss.column is None else ():
+        facts = facts_of(own)
+        if (
+            isinstance(facts, WeakClass)
+            and own.model == loss.comparison.model
+            and loss.value in facts.never_predicted
+        ):
+            return ActOn(own)
+    return None
 
 
 def _leaves_a_loss(standing: Standing, way: Finding) -> bool:

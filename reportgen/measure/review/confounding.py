@@ -74,6 +74,15 @@ def explained_by(view: View, columns: Sequence[Column], alpha: float) -> WithinG
     return min(filter(None, found), key=lambda one: one.within.point, default=None)
 
 
+def with_baseline(found: WithinGroups, baseline: View, columns: Sequence[Column]) -> WithinGroups:
+    """Add the baseline's ROC AUC within the same groups, given its own columns."""
+    if baseline.scores is None:
+        return found
+    strata = _strata(baseline, next(own for own in columns if own.name == found.column))
+    value = StratifiedAuc(score_levels(baseline), strata, baseline.positive, baseline.design.mass).value
+    return found if math.isnan(value) else found.model_copy(update={"baseline": value})
+
+
 def _strata(view: View, column: Column) -> Ints:
     codes = column.codes
     if column.is_grouping:

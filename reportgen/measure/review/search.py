@@ -8,7 +8,7 @@ from reportgen.cases import ReviewData
 from reportgen.config import CROSS
 from reportgen.measure.missing.reweighted import weights_like
 from reportgen.measure.review.columns import Column
-from reportgen.measure.review.confounding import explained_by, site_of_class
+from reportgen.measure.review.confounding import explained_by, site_of_class, with_baseline
 from reportgen.measure.review.derived import is_band, marks_an_outcome, tracks_the_score
 from reportgen.measure.review.echoes import Release
 from reportgen.measure.review.found_groups import Candidate
@@ -48,6 +48,8 @@ def search(
         for own in (own for own in models if own.name != yardstick and own.view.n):
             uncut = [c for c in columns[own.name] if c.name not in bands and not c.is_for_a_gate]
             if within := explained_by(own.view, uncut, FOR_EXPLAINING / candidates):
+                if yardstick and baseline:
+                    within = with_baseline(within, baseline.view, columns[baseline.name])
                 found.explained[own.name] = within
             # A release's loss in a range of such a column is news all the same.
             inputs[own.name] = {c.name for c in uncut if tracks_the_score(c, own.view)}
