@@ -92,7 +92,9 @@ def check(name, files):
 @pytest.mark.parametrize("config", sorted((ROOT / "configs").glob("*.yaml")), ids=lambda path: path.stem)
 def test_shipped_config(config, tmp_path):
     history = [f"nightly.history={tmp_path / 'history.sqlite'}"] if config.stem == "nightly" else []
-    check(config.stem, pipeline.run(load_config(config, history), tmp_path / "out", ["md"])[1].files)
+    files = pipeline.run(load_config(config, history), tmp_path / "out", ["md", "summary"])[1].files
+    assert RUN_TOGETHER.findall(files["summary.md"].decode()) == []
+    check(config.stem, files)
 
 
 @pytest.mark.parametrize("state", NIGHTLY)

@@ -16,6 +16,7 @@ from reportgen.render.document import Document
 ROOT = Path(__file__).parents[2]
 RUN_TOGETHER = re.compile(
     r"[a-z]{2}[+−≥≤]?\d[\d,]*(?:\.\d|%)|\d%[a-z]|\b(?:against|and|for|from|in|of|than|to|versus|was|is)\d"
+    r"|\d%?\)[a-z]"
 )
 
 
