@@ -24,9 +24,11 @@ def test_each_group_is_drawn_once_and_the_rest_never(tmp_path, monkeypatch):
         config = config_from({"predictions": str(tmp_path / "p.csv"), "priority": "f1", **settings})
         return pipeline.evaluate(config)[1].models[0]
 
-    alone, rest = (model(where={"site": sites}).metrics["f1"] for sites in ("a", ["b", "c"]))
+    alone, *others = (model(where={"site": site}).metrics["f1"] for site in "abc")
     monkeypatch.setattr(confusion_matrix, "draw_margins", counted)
     group = model(slices=["site"]).slices[0]
     assert drawn == [10_000, 2_000, 2_000, 2_000]
     assert group.metrics["f1"].limits == pytest.approx(alone.limits, abs=0.003)
-    assert group.detail.contrasts["f1"].rest == rest.value
+    assert group.detail.contrasts["f1"].rest == pytest.approx(
+        np.average([own.value for own in others], weights=[own.detail.size for own in others])
+    )
