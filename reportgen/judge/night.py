@@ -5,7 +5,9 @@ from reportgen.judge.assembly import assemble
 from reportgen.judge.findings import findings
 from reportgen.judge.findings.nights import PrevalenceShift
 from reportgen.judge.findings.size import FEW_CASES
+from reportgen.judge.findings.skill import NoBetterThanConstant
 from reportgen.judge.requirements import judged_requirements
+from reportgen.judge.statements.night_alert import ranks_no_worse
 from reportgen.results.document import Results
 from reportgen.results.judgements import Finding
 from reportgen.results.measurements import Measurements
@@ -29,9 +31,18 @@ def judge_night(
     """Judge a night. Until a label has been seen, the classes that a requirement names are not known."""
     requirements = judged_requirements(measured, config) if knows_classes else []
     found = [] if nightly.held_tonight else findings(measured, config)
-    found = [finding for finding in found if _holds_on_one_night(finding, measured.models[0])]
+    found = [_beside_baseline(own, nightly) for own in found if _holds_on_one_night(own, measured.models[0])]
     found += [shift.finding("note")] if shift else []
     return assemble(measured, config, requirements, found, nightly=nightly, nights=nights, alerts=alerts)
+
+
+def _beside_baseline(finding: Finding, nightly: Monitoring) -> Finding:
+    """A broken model's scores may still beat chance, which is no reason to move its threshold."""
+    periods = filter(None, (nightly.windows.get(1), nightly.stretch))
+    is_comparable = finding.code == NoBetterThanConstant.code and nightly.baseline
+    if not is_comparable or all(ranks_no_worse(nightly, own) for own in periods):
+        return finding
+    return finding.model_copy(update={"detail": {**finding.detail, "may_rank_worse": True}})
 
 
 def _holds_on_one_night(finding: Finding, model: ModelResult) -> bool:

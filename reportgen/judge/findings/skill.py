@@ -98,11 +98,12 @@ class NoBetterThanConstant(Rule, code="no-better-than-constant", rank=20):
     advice = "Check the columns, the labels and the threshold; then test more cases, or another model."
     needs_fair_labels = True
 
-    omit_when_empty = ("may_be_expected",)
+    omit_when_empty = ("may_be_expected", "may_rank_worse")
 
     how: Literal["one_answer", "worse", "not_shown"]
     answer: str | None = None
     scores_rank: bool  # so another threshold may do better
+    may_rank_worse: bool = False  # than in a nightly baseline, which no threshold mends
     by_scores: bool = False
     is_expected: bool = False  # of a study's baseline, which may be meant to have no skill
     may_be_expected: bool = False  # it would be, if the config showed that the first model is a comparator

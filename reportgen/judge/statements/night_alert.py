@@ -14,7 +14,7 @@ from reportgen.judge.statements.night_checks import (
 )
 from reportgen.metrics import metric_named
 from reportgen.results.judgements import Group
-from reportgen.results.nights import Monitoring
+from reportgen.results.nights import Monitoring, Period
 from reportgen.results.tallies import Change
 from reportgen.results.watches import FLAG_RATE, FurtherFall, GroupDrop, Reading, SignalBack, Watch
 
@@ -91,7 +91,8 @@ def alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
     # A threshold mends neither one group's fault, nor a version that was sound before or may have left.
     has_moved_on = signal or nightly.joined_by or (older[0] and (older[0].is_return or not older[0].earlier))
     has_other_cause = further or isinstance(place, SingledOut)
-    needs_retuning = bool(other) and not (has_other_cause or has_moved_on) and _ranks_no_worse(nightly)
+    has_ranking = ranks_no_worse(nightly, nightly.stretch)
+    needs_retuning = bool(other) and not (has_other_cause or has_moved_on) and has_ranking
     risen = other if other and (needs_retuning or _spares_lead(first, nightly, lead)) else None
     shows_lead = not has_own_check and (risen or any(_has_moved(nightly, lead, way) for way in (1, -1)))
     levels = [watch.level_from or watch.episodes[-1].began for watch in nightly.fallen]
@@ -182,9 +183,9 @@ def _risen_opposite(watch: Watch, nightly: Monitoring) -> str | None:
     return other if other and watch.label is None and _has_moved(nightly, other, 1) else None
 
 
-def _ranks_no_worse(nightly: Monitoring) -> bool:
+def ranks_no_worse(nightly: Monitoring, period: Period | None) -> bool:
     """Say whether ROC AUC is at least the baseline's, or is shown to be within the margin of it."""
-    before, now = (own.metrics.get("roc_auc") if own else None for own in (nightly.baseline, nightly.stretch))
+    before, now = (own.metrics.get("roc_auc") if own else None for own in (nightly.baseline, period))
     if not (before and now and before.limits and now.limits) or _has_moved(nightly, "roc_auc", -1):
         return False
     return now.point >= before.point or now.limits[0] > before.point - nightly.margin
