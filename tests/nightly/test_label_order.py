@@ -7,6 +7,7 @@ from reportgen.judge.statements.night import LabelsAwaited
 from reportgen.judge.statements.night_checks import check_states
 from reportgen.judge.statements.night_labels import GroupsStalled, GroupsUnlabelled
 from reportgen.render.nightly_pages import summary
+from reportgen.results.nights import LabelWait
 from reportgen.results.tallies import Outputs
 from tests.nightly.test_late_labels import partly
 from tests.nightly.test_one_incident import BROKEN, at_sites, judged, waiting
@@ -101,10 +102,14 @@ def test_a_groups_flags_show_a_repair_before_the_labels_do(hits, is_back):
     assert (lead(results).may_be_mended, "is back near usual: 82.0%" in summary(results)) == (is_back,) * 2
 
 
-def test_a_recovery_that_gets_no_labels_is_not_just_waited_for():
-    text = summary(judged([*at_sites([*BROKEN, 82]), *map(waiting, range(30, 35))]))
-    assert "the latest 5 nights have none" in text
-    assert "Wait for more" not in text
+@pytest.mark.parametrize(
+    ("nights", "usual", "is_odd"), [(3, None, False), (7, None, True), (3, 0, True), (7, 7, False)]
+)
+def test_a_recovery_points_to_the_label_feed_only_if_the_wait_is_unusual(nights, usual, is_odd):
+    wait = None if usual is None else LabelWait(first=day(30), nights=nights, usual=usual, is_overdue=False)
+    text = summary(judged([*at_sites([*BROKEN, 82]), *map(waiting, range(30, 30 + nights))], wait))
+    assert (f"the latest {nights} nights have none" in text) == is_odd
+    assert ("check the label feed" in text) == is_odd
 
 
 @pytest.mark.parametrize(

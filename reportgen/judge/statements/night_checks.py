@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from reportgen.judge.findings.size import FEW_CASES
 from reportgen.judge.statements import Statement
-from reportgen.judge.statements.night_labels import partly_checked_to, unevenly_labelled
+from reportgen.judge.statements.night_labels import partly_checked_to, stalled_labels, unevenly_labelled
 from reportgen.results.judgements import Group
 from reportgen.results.nights import Monitoring, Shift
 from reportgen.results.tallies import Change
@@ -79,7 +79,7 @@ class Recovering(Statement):
     """Alerts that are still open, though their latest nights are back."""
 
     checks: list[Back]
-    unlabelled: int = 0  # the latest nights with no label at all, if several, and no usual lag is known
+    unlabelled: int = 0  # the latest nights with no label at all, if that is unusual and not told as overdue
     group: SingledOut | None = None  # where a check fell most
 
     @property
@@ -123,9 +123,10 @@ def recovering(nightly: Monitoring) -> Iterator[Recovering]:
     if whole or groups:
         kind = Recovering if whole or nightly.alerts_on_groups else GroupsRecovering
         run = sum(1 for _ in takewhile(lambda own: not own.labelled, reversed(nightly.volumes)))
-        is_usual = run == 1 or (nightly.label_wait and nightly.label_wait.usual)
+        wait = nightly.label_wait
+        is_unusual = run > 1 and (not wait.usual if wait else stalled_labels(nightly))
         places = (own for own in map(place_of_drop, back) if isinstance(own, SingledOut))
-        yield kind(whole or groups, 0 if is_usual else run, next(places, None))
+        yield kind(whole or groups, run if is_unusual else 0, next(places, None))
 
 
 def inherited(nightly: Monitoring, check: OfCheck, earlier: Reading | None, last: date) -> Inherited | None:
