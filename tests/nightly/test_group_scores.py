@@ -80,3 +80,11 @@ def test_a_group_stays_named_while_a_shift_near_the_limit_lasts():
     first = found.index(["B"])
     assert first < 5
     assert found[first:] == [["B"]] * (10 - first) + [[]] * 4
+
+
+def test_a_fall_in_no_one_group_is_not_followed_by_a_groups_scores():
+    history = nights(26, "B")
+    history[24:] = [counted(n, 40, 60).model_copy(update={"outputs": history[n].outputs}) for n in (24, 25)]
+    results = judged(history)
+    assert (named(history), results.headline.tone) == (["B"], "red")
+    assert not said(results, OutputsShifted)

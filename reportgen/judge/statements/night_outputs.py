@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 from reportgen.judge.statements import Statement
 from reportgen.judge.statements.night_alert import fallen_in_order
-from reportgen.judge.statements.night_checks import Inherited, inherited_by
+from reportgen.judge.statements.night_checks import Inherited, SingledOut, inherited_by, place_of_drop
 from reportgen.results.document import Results
 from reportgen.results.nights import Monitoring, Shift
 from reportgen.results.tallies import Change
@@ -37,7 +37,7 @@ def output_news(results: Results, nightly: Monitoring) -> Iterator[Statement]:
     if still := [watch for watch in collapsed if not watch.back]:
         yield Collapsed(still, [inherited_by(watch, nightly) for watch in still], fallen_in_order(nightly))
     told = {watch.metric for watch in collapsed}
-    in_groups = [] if any(watch.metric == FLAG_RATE for watch in still) else _in_groups(nightly.shifts)
+    in_groups = [] if any(watch.metric == FLAG_RATE for watch in still) else _in_groups(nightly)
     has_new_mix = nightly.mix_has_moved or any(own.code == "prevalence-shift" for own in results.findings)
     if FLAG_RATE in told or (has_new_mix and nightly.is_measured):
         told |= {FLAG_RATE, "scores"}
@@ -59,9 +59,15 @@ def _baseline_began(nightly: Monitoring) -> date:
     return day if day and day <= nightly.night else date.min
 
 
-def _in_groups(shifts: list[Shift]) -> list[Shift]:
+def _in_groups(nightly: Monitoring) -> list[Shift]:
     """Give each group once: first those whose flag rate has collapsed, and the furthest move first."""
-    found = [own for own in shifts if own.slice]
+    found = [own for own in nightly.shifts if own.slice]
     stopped = [own.slice for own in found if own.what == FLAG_RATE]
     found = [own for own in found if own.what == FLAG_RATE or own.slice not in stopped]
+    fallen = [group.column for fall in nightly.group_falls for group in fall.fallen if not group.back]
+    if nightly.still_fallen or fallen:
+        # A fall shows through in the scores of any group that shares its cases, and would read as two faults.
+        places = map(place_of_drop, nightly.still_fallen)
+        columns = {*fallen, *(own.group.column for own in places if isinstance(own, SingledOut))}
+        found = [own for own in found if own.what == FLAG_RATE or (own.slice and own.slice.column in columns)]
     return sorted(found, key=lambda own: (own.what != FLAG_RATE, -abs(own.now - own.usual)))
