@@ -50,7 +50,7 @@ def test_a_night_that_is_run_again_may_take_back_its_own_end():
 
 def test_the_figure_since_an_alert_starts_at_the_recovery():
     later = run([*FALL, 740, 740, 720, 720], run([*FALL, 690, 690]))
-    assert recall(later) == [(20, 27)]
+    assert recall(later) == [(20, 28)]
     assert check_states(later.results().detail.nightly)[0].since.first == day(25)
 
 

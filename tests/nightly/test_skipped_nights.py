@@ -55,3 +55,17 @@ def test_a_groups_recovery_on_a_skipped_night_is_told():
     assert not said(
         Monitor(history, day(36), config, later.raised(), reported=day(35)).results(), GroupsRecovered
     )
+
+
+def test_a_skipped_night_is_not_credited_with_labels_that_came_later():
+    def lagging(night, earlier=None):
+        history = [counted(n, own, 1000 - own) for n, own in enumerate(HITS[: night - 2])]
+        history += [counted(n, 0, 0, 0, 0, waiting=(450, 750)) for n in range(night - 2, night + 1)]
+        raised, reported = (earlier.raised(), earlier.night) if earlier else ([], None)
+        return Monitor(history, day(night), CONFIG, raised, reported=reported)
+
+    assert recall(lagging(27)) == [(20, None)]
+    for last in (23, 26, 27):
+        ended = lagging(28, lagging(last))
+        assert recall(ended) == recall(lagging(30, ended)) == [(20, 28)]
+        assert not said(ended.results(), EndedUnreported)

@@ -355,7 +355,9 @@ class CheckScan:
         return timeline.window(WEEK, timeline.night, timeline.tallies)
 
     def _episodes(self) -> list[Episode]:
-        return episodes_of(self.scan.rises, self.days, self._raised, self.timeline)
+        return episodes_of(
+            self.scan.rises, self.days, self._raised, self.timeline, self.check.of.needs_labels
+        )
 
     def _further(self, onset: Onset, began: date, groups: Sequence["CheckScan"]) -> FurtherFall | None:
         """Find a new fall during the alert: in a group that fell more than the rest, or in the whole."""

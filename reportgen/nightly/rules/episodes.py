@@ -11,10 +11,15 @@ NEWS_FOR = timedelta(28)  # before the last run; an alert that only a recount fi
 
 
 def episodes_of(
-    rises: Sequence[Rise], days: Sequence[date], raised: Sequence[Raised], timeline: Timeline
+    rises: Sequence[Rise],
+    days: Sequence[date],
+    raised: Sequence[Raised],
+    timeline: Timeline,
+    needs_labels: bool,
 ) -> list[Episode]:
     """An alert keeps the dates that runs gave it, though later labels or a roll-back would move them."""
     night = timeline.night
+    awaits_labels = needs_labels and any(tally.pending for tally in timeline.tallies[-1:])
     starts = [*(days[rise.shown_by.last] for rise in rises), night]
     episodes, earliest = [], timeline.start
     for rise, start, next_start in zip(rises, starts, starts[1:], strict=False):
@@ -35,7 +40,9 @@ def episodes_of(
         if shown and latest and latest.ended and latest.ended <= night:
             ended = min(latest.ended, next_start)
         elif shown and latest and latest.open_on and latest.open_on <= night:
-            ended = max(shown, min(latest.open_on + timedelta(1), next_start))
+            # The history does not say when labels came, so a skipped night is not credited with late ones.
+            is_late = awaits_labels or (needs_labels and shown <= latest.open_on)
+            ended = max(shown, min(night if is_late else latest.open_on + timedelta(1), next_start))
         recovered = shown if shown and ended and shown < ended else None
         episodes.append(Episode(began=began, ended=ended, recovered=recovered, resumes=bool(undone)))
         earliest = ended or earliest
