@@ -33,9 +33,12 @@ class Basis:
 
     @cached_property
     def focus_name(self) -> str:
-        """Name the model to describe where there is room for one: the leader of those in the running."""
+        """Name the model to describe where there is room for one."""
+        return self._leader_of(self.candidates)
+
+    def _leader_of(self, names: list[str]) -> str:
         models, choice = {model.name: model for model in self.results.models}, self.choice
-        eligible = [models[name] for name in self.candidates if not choice or name not in choice.ruled_out]
+        eligible = [models[name] for name in names if not choice or name not in choice.ruled_out]
         eligible = [model for model in eligible if self.is_studied(model.name)] or eligible
         running = [m for m in eligible if not choice or m.name in choice.remaining] or eligible
         measured = [model for model in running if not model.in_use[self.lead].undefined]

@@ -8,6 +8,7 @@ from reportgen.judge.differences import Differences
 from reportgen.judge.findings import RULES, facts_of
 from reportgen.judge.findings.evidence import RepeatedSubjects
 from reportgen.judge.findings.exclusions import SelectiveExclusion
+from reportgen.judge.findings.fallen_classes import WeakClasses
 from reportgen.judge.findings.groups import WeakSlice
 from reportgen.judge.findings.hidden import HiddenWeakGroup
 from reportgen.judge.findings.rule import Rule
@@ -30,6 +31,39 @@ from reportgen.results.search import SIZEABLE_LOSS, WeakGroup
 
 
 class Standing(Basis):
+    @cached_property
+    def focus_name(self) -> str:
+        """A candidate that may ship comes before a better one that is held."""
+        return self._leader_of(self.cleared or self.candidates)
+
+    @cached_property
+    def cleared(self) -> list[str]:
+        """List a release's candidates that pass their gates, and that nothing holds."""
+        if not (self.is_release and self.several):
+            return []
+        # Not `every_catch`, whose order rests on the focus.
+        caught = filter(self._bears_on_choice, self.open_findings)
+        stopped = {f.model for f in caught if self.holds(f) or facts_of(f).needs_gate(self.results, f.model)}
+        stopped |= self.mixed_up | {loss.comparison.model for loss in self.setbacks}
+
+        def is_clear(name: str) -> bool:
+            return stopped.isdisjoint((None, name)) and self.is_sound(name)
+
+        return list(filter(is_clear, self._passing)) if is_clear(self.settings.baseline) else []
+
+    @property
+    def held(self) -> list[str]:
+        """List the candidates that pass their gates and are held, while another may ship."""
+        return [name for name in self._passing if name not in self.cleared] if self.cleared else []
+
+    @property
+    def _passing(self) -> list[str]:
+        return [name for name in self.candidates if self.verdicts.get(name) == "met"]
+
+    def holds(self, catch: Finding) -> bool:
+        """Under `review: {fail: true}`, even a shared weakness does."""
+        return self.settings.review.fail is True or not self.is_inherited(catch)
+
     @cached_property
     def setbacks(self) -> list[Shift]:
         """List the losses that hold a release, once for each group or class, with the gravest first."""
@@ -176,6 +210,7 @@ class Standing(Basis):
         of several, the one most in doubt is first, then the whole model's, then one that misses a target.
         A group that a search found weak on a lesser metric follows a named group weak on a deciding one.
         A shown loss comes before suspected subjects, which its test has allowed for.
+        A class that is lost everywhere comes before a group's loss.
         """
         caught = list(filter(self._is_catch, self.open_findings))
         has_weak_slice = any(finding.code == WeakSlice.code for finding in caught)
@@ -194,6 +229,7 @@ class Standing(Basis):
                 not self.is_trade(f),
                 has_miss and facts_of(f).weak_group() is not None and not self._misses_target(f),
                 f.model not in (None, self.focus_name),
+                not self._is_lost_class(f),
                 has_weak_slice and self._is_lesser_group(f),
                 -self.open_loss(f),
                 not self.is_shared(f),
@@ -205,6 +241,10 @@ class Standing(Basis):
                 facts_of(f).place_in_kind(self.results, f.model),
             ),
         )
+
+    def _is_lost_class(self, finding: Finding) -> bool:
+        spots = self._weak_spots(finding) if isinstance(facts_of(finding), WeakClasses) else []
+        return any(spot and spot.is_much_worse and spot.own.point < SIZEABLE_LOSS for spot in spots)
 
     def _has_collapsed(self, finding: Finding) -> bool:
         spots = self._weak_spots(finding) if facts_of(finding).found_group() else []
@@ -263,10 +303,14 @@ class Standing(Basis):
         readings = {spot and spot.reading for spot in self._weak_spots(finding)}
         return bool(readings) and readings <= {"shared", "improved"} and not self.open_loss(finding)
 
+    def only_spot(self, finding: Finding) -> WeakSpot | None:
+        spots = self._weak_spots(finding)
+        return spots[0] if len(spots) == 1 else None
+
     def improved(self, finding: Finding) -> WeakSpot | None:
         """Give its only weakness, if the release is shown to do better there than the baseline."""
-        spots = self._weak_spots(finding)
-        return spots[0] if len(spots) == 1 and spots[0] and spots[0].reading == "improved" else None
+        spot = self.only_spot(finding)
+        return spot if spot and spot.reading == "improved" else None
 
     def is_trade(self, finding: Finding) -> bool:
         """Say whether the weakness is new, and holds nothing only because it buys a gain."""
@@ -345,6 +389,10 @@ class Standing(Basis):
         return finding.model in (None, decisive.model, compared)
 
     def _is_catch(self, finding: Finding) -> bool:
+        is_warning = finding.severity == "warning" and RULES[finding.code].is_catch
+        return (is_warning and self._explains_verdict(finding)) or self._bears_on_choice(finding)
+
+    def _bears_on_choice(self, finding: Finding) -> bool:
         if finding.severity != "warning" or not RULES[finding.code].is_catch:
             return False
         facts = facts_of(finding)
@@ -359,7 +407,7 @@ class Standing(Basis):
         counts = finding.model in (None, *filter(self.is_studied, self._in_the_running))
         counts |= _kind(finding) == (SelectiveExclusion.code, "labels")  # the models share those labels
         counts |= facts.skews_comparison and finding.model in self._rivals
-        return self._explains_verdict(finding) or (counts and facts.bears_on(self.results, finding.model))
+        return counts and facts.bears_on(self.results, finding.model)
 
     @property
     def _in_the_running(self) -> list[str]:

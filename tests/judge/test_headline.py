@@ -6,7 +6,7 @@ from reportgen.judge.accepting import Gate
 from reportgen.judge.statements.choice import Ahead, OnlyOneLeft
 from reportgen.judge.statements.headline import Critical
 from reportgen.judge.statements.plain import PlainResult
-from reportgen.judge.statements.steps import ActOn, Hold, KeepBaseline, NoGate, WeighTheLoss
+from reportgen.judge.statements.steps import ActOn, Hold, KeepBaseline, NoGate, SomeMayShip, WeighTheLoss
 from reportgen.judge.statements.verdict import ByModel, CountOfModels, HeldBack, MayShip, Met, Passes, Unmet
 from tests.support.studies import evaluate, headline_of, outcomes, text_of, two_models
 
@@ -116,7 +116,7 @@ def test_a_setback_holds_only_the_candidate_that_has_it(tmp_path):
     table = worse_at_one_site()
     table["sound"] = [truth if place % 97 else 1 - truth for place, truth in enumerate(table["truth"])]
     box = headline_of(evaluate(tmp_path, table, LABELS | {"sound": "predicted"}, slices=["site"], **GATE))
-    assert box.steps == [WeighTheLoss(["new"], AT_SITES, instead="sound")]
+    assert box.steps == [SomeMayShip(["sound"], ["new"]), WeighTheLoss(["new"], AT_SITES)]
 
 
 def test_a_setback_that_fails_a_gate_is_told_once(tmp_path):

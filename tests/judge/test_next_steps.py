@@ -43,6 +43,43 @@ def test_a_sound_candidate_may_ship_beside_a_broken_one(tmp_path, threshold, fai
     assert (results.headline.tone, results.detail.may_ship) == ("amber", False)
 
 
+@pytest.mark.parametrize("slices", [[], ["site"]])
+def test_the_focus_is_on_a_candidate_that_may_ship_though_a_held_one_leads(tmp_path, slices):
+    logits = {"old": SIGNAL + NOISE + 1, "same": SOUND + NOISE + 1, "sunk": SUNK - 1}
+    settings = {"priority": "ranking", "threshold": 0.3, "require": {"roc_auc": 0.6}, "slices": slices}
+    results = release(tmp_path, logits, **settings)
+    assert Standing(results).focus_name == "same"
+    assert headline_of(results).steps[0] == SomeMayShip(["same"], ["sunk"])
+    assert "sunk comes out ahead, on ROC AUC, but is held" in text_of(results)
+
+
+def test_a_candidate_may_ship_beside_one_that_fails(tmp_path):
+    logits = {"sound": SOUND, "poor": SIGNAL + NOISE + 1}
+    text = text_of(release(tmp_path, logits, priority="ranking", require={"roc_auc": 0.78}))
+    assert "sound may ship. The verdict is the worst" in text
+
+
+def test_no_other_test_is_advised_for_a_copy_of_the_baseline(tmp_path):
+    gate = {"metric": "roc_auc", "max_drop": 0.02}
+    (step,) = headline_of(release(tmp_path, {"new": SIGNAL}, priority="ranking", require=[gate])).steps
+    assert step.finding.code == "identical-models"
+
+
+@pytest.mark.parametrize("is_broken", [False, True])
+def test_a_lost_class_leads_and_a_group_that_is_rich_in_it_is_an_echo(tmp_path, is_broken):
+    rng = np.random.default_rng(1)
+    truth = np.where(rng.random(N) < np.where(SITE == "c", 0.7, 0.05), "z", rng.choice(list("xy"), N))
+    old = np.where(rng.random(N) < 0.1, rng.choice(list("xyz"), N), truth)
+    new = np.where((old == "z") | (is_broken & (SITE == "a")), "y", old)
+    table, models = {"truth": truth, "site": SITE, "old": old, "new": new}, ["old", "new"]
+    settings = {"report": "release", "priority": "overall", "require": {"accuracy": 0.5}}
+    results = evaluate(tmp_path, table, dict.fromkeys(models, "predicted"), **settings)
+    assert headline_of(results).leading.code == "weak-class"
+    groups = filter(None, (facts_of(own).found_group() for own in Standing(results).found_losses))
+    assert bool(list(groups)) == is_broken
+    assert "for a class, the difference in macro recall" in text_of(results)
+
+
 def test_no_candidate_may_ship_if_each_is_broken(tmp_path):
     settings = {"priority": "ranking", "require": {"roc_auc": 0.6}}
     results = release(tmp_path, {"sunk": SUNK, "also": SUNK + SOUND - SIGNAL}, **settings)

@@ -32,6 +32,16 @@ class Catch(Statement):
     named: int = MOST_NAMED  # how many of the others; the rest are counted
     harmless: tuple[Finding, ...] = ()  # those of the others that hold nothing, in a release that is stopped
     improved_from: WeakSpot | None = None  # the weakness, if a release is shown to have lessened it
+    spot: WeakSpot | None = None  # a release's weakness, if it is one, and on the baseline's own cases
+
+    @property
+    def is_of_all_classes(self) -> bool:
+        group = facts_of(self.finding).found_group()
+        return all(own is None or own.label is None for own in (self.spot, group))
+
+    @property
+    def is_no_worse(self) -> bool:
+        return self.spot is not None and self.spot.loss <= 0
 
     @property
     def puts_cutoff_in_heading(self) -> bool:
@@ -42,11 +52,13 @@ def catch_of(standing: Standing, result: Statement) -> Catch | None:
     if (catch := _linked(standing, result)) is None:
         return None
     losses = (place for place, own in enumerate(standing.gravest_catches) if standing.lost_on(own))
+    spot = standing.only_spot(catch.finding)
     return replace(
         catch,
         named=max([MOST_NAMED, *losses]),
         harmless=_harmless(standing, catch.others),
         improved_from=standing.improved(catch.finding),
+        spot=spot if spot and not spot.lacks_cases else None,
     )
 
 

@@ -88,7 +88,7 @@ class Headline(Statement):
         """Give what to do with a release that passes its gates with a catch, for the heading to open with."""
         if isinstance(self.result, Critical | HeldBack):
             return None
-        if any(isinstance(s, Hold) or (isinstance(s, WeighTheLoss) and not s.instead) for s in self.steps):
+        if any(isinstance(s, Hold | WeighTheLoss) for s in self.steps):
             return "hold"
         weak = next((step for step in self.steps if isinstance(step, ShipThoughWeak)), None)
         return None if weak is None else "risk" if weak.is_in_doubt else "ship"

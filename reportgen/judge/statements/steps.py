@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from reportgen.judge.accepting import Gate, accepting_gates
 from reportgen.judge.findings import RULES, facts_of
 from reportgen.judge.findings.groups import WeakClass
+from reportgen.judge.findings.mixups import IdenticalModels
 from reportgen.judge.findings.skill import NoBetterThanConstant
 from reportgen.judge.findings.thresholds import ThresholdWouldMeet
 from reportgen.judge.findings.weak_spots import weak_spot
@@ -85,6 +86,7 @@ class GoOnWith(Statement):
     model: str
     without: list[str]
     may_be_luck: bool = False  # it is one of few to pass, among many that were tried
+    is_told: bool = False  # the step before it says that this one alone may ship
 
 
 class SomeMayShip(Statement):
@@ -118,7 +120,6 @@ class WeighTheLoss(Statement):
 
     models: list[str]
     gates: list[Gate]  # that would accept them all; empty if none could
-    instead: str | None = None  # the model in focus, if it has none
     found: tuple[Finding, ...] = ()  # losses that findings tell of; each has a gate, which may be private
     besides_catch: bool = False  # a step before it holds the release already
     is_enough: bool = True  # their gates are met, so nothing else in the verdict stands in the way
@@ -131,8 +132,7 @@ class NoGate(Statement):
 
 def next_steps(standing: Standing) -> list[Statement]:
     steps, some = _steps(standing), some_may_ship(standing)
-    is_told = any(isinstance(s, GoOnWith) or (isinstance(s, WeighTheLoss) and s.instead) for s in steps)
-    if some is None or is_told:
+    if some is None:
         return steps
     return [some, *(replace(s, models=_held_by(standing, s)) if isinstance(s, Hold) else s for s in steps)]
 
@@ -185,8 +185,7 @@ def _steps(standing: Standing) -> list[Statement]:
 
 
 def _holding(standing: Standing) -> list[Finding]:
-    is_strict = standing.settings.review.fail is True  # even a shared weakness fails the run
-    return [own for own in standing.every_catch if is_strict or not standing.is_inherited(own)]
+    return list(filter(standing.holds, standing.every_catch))
 
 
 def _with_holds(
@@ -349,18 +348,8 @@ def _is_dead_end(step: Statement) -> bool:
 
 
 def some_may_ship(standing: Standing) -> SomeMayShip | None:
-    if not (standing.is_release and standing.several):
-        return None
-    caught = {own.model for own in _holding(standing)} | standing.mixed_up | set(_set_back(standing))
-
-    def is_clear(name: str) -> bool:
-        return caught.isdisjoint((None, name)) and standing.is_sound(name)
-
-    passing = [name for name in standing.candidates if standing.verdicts.get(name) == "met"]
-    ready = sorted(filter(is_clear, passing), key=lambda name: name != standing.focus_name)
-    if not (ready and is_clear(standing.settings.baseline)) or len(ready) == len(standing.candidates):
-        return None
-    return SomeMayShip(ready, [name for name in passing if name not in ready])
+    ready = sorted(standing.cleared, key=lambda name: name != standing.focus_name)
+    return SomeMayShip(ready, standing.held) if 0 < len(ready) < len(standing.candidates) else None
 
 
 def _for_the_verdict(standing: Standing) -> list[Statement]:
@@ -372,6 +361,8 @@ def _for_the_verdict(standing: Standing) -> list[Statement]:
     if decisive.outcome == "inconclusive":
         if standing.catch_explains_verdict:
             return []
+        if _is_against_itself(standing, decisive):
+            return list(filter(None, [_loss_besides(standing, decisive.model)]))
         settle = _settle(standing, decisive)
         pool = pool_tiny_groups(settle.requirement, standing) or pool_tiny_groups(decisive, standing)
         return [settle, *filter(None, [pool, _loss_besides(standing, decisive.model)])]
@@ -379,6 +370,13 @@ def _for_the_verdict(standing: Standing) -> list[Statement]:
         held = [name for name in _set_back(standing) if standing.verdicts.get(name) == "met"]
         return [_weigh(standing, held)] if held else []  # nothing may tell the reader to go ahead
     return _after_a_pass(standing, decisive)
+
+
+def _is_against_itself(standing: Standing, gate: JudgedRequirement) -> bool:
+    """No other test can settle a comparison of the baseline with its copy."""
+    copies = IdenticalModels.raised_in(standing.catches[:1], None)
+    pair = {gate.model, standing.settings.baseline}
+    return gate.max_drop is not None and any({*own.agreement.models} == pair for own in copies)
 
 
 def _settle(standing: Standing, decisive: JudgedRequirement) -> Settle:
@@ -407,18 +405,19 @@ def _set_back(standing: Standing) -> list[str]:
     return list(dict.fromkeys([*listed, *(own.model for own in standing.found_losses if own.model)]))
 
 
-def _weigh(standing: Standing, models: list[str], instead: str | None = None) -> WeighTheLoss:
+def _weigh(standing: Standing, models: list[str]) -> WeighTheLoss:
     losses = [loss for loss in standing.losses if loss.comparison.model in models]
     gates, found = accepting_gates(losses), tuple(own for own in standing.found_losses if own.model in models)
     is_enough = all(standing.verdicts.get(name, "met") == "met" for name in models)
-    return WeighTheLoss(models, gates, instead, found if gates or not losses else (), is_enough=is_enough)
+    return WeighTheLoss(models, gates, found if gates or not losses else (), is_enough=is_enough)
 
 
 def _after_a_pass(standing: Standing, decisive: JudgedRequirement) -> list[Statement]:
     failing = [name for name, outcome in standing.verdicts.items() if outcome != "met"]
     held = [name for name in _set_back(standing) if name not in failing]
-    if decisive.model in held:
-        return [_weigh(standing, held)]
-    if failing:
-        return [GoOnWith(decisive.model, failing, len(failing) >= max(MANY, len(standing.verdicts) / 2))]
-    return [_weigh(standing, held, decisive.model)] if held else []
+    steps: list[Statement] = [_weigh(standing, held)] if held else []
+    if failing and decisive.model not in held:
+        may_be_luck = len(failing) >= max(MANY, len(standing.verdicts) / 2)
+        is_told = standing.cleared == [decisive.model] and not may_be_luck
+        steps.insert(0, GoOnWith(decisive.model, failing, may_be_luck, is_told))
+    return steps

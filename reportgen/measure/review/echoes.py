@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from reportgen.measure.review.found_groups import FoundGroup, lies_in
 from reportgen.measure.review.group_changes import is_loss, of_other
 from reportgen.measure.review.targets import Target, counts_mistakes_of
 from reportgen.metrics import Needs, metric_named, unaveraged
+from reportgen.metrics.decisions import RECALL
 from reportgen.results.comparisons import Cause, Comparison, PartComparison
 from reportgen.results.judgements import Group
 from reportgen.results.search import (
@@ -63,6 +65,7 @@ class Release(Causes):
                 if own.target == found.target
                 or (found.target.among is None and not lies_in(found.inside, own.inside, self.subject.view))
             ]
+            graver += self._lost_classes if found.target.among is None else []
             if self._is_echo(found, -gain, graver) or any(self._is_twin(found, own) for own in self.held):
                 echoes.add(place)
             elif self._holds(suspect):
@@ -72,6 +75,18 @@ class Release(Causes):
             for place, (found, own) in enumerate(groups)
             if place not in echoes
         ]
+
+    @cached_property
+    def _lost_classes(self) -> list[Bools]:
+        """Give the cases of each class that is lost everywhere. Any group that is rich in them falls."""
+        view = self.subject.view
+        if view.task.has_positive_class or view.predicted is None or self.baseline.view.predicted is None:
+            return []
+        right = view.design.mass * (view.truth == view.predicted)
+        found, total = (np.bincount(view.truth, own, len(view.classes)) for own in (right, view.design.mass))
+        missed = (Target(RECALL, int(side), ()) for side in np.flatnonzero(found < SIZEABLE_LOSS * total))
+        classes = (FoundGroup(own, (), own.rows(view), 0.0) for own in missed)
+        return [own.inside for own in classes if is_loss(self.change_in(own, own.inside))]
 
     def of_listed(self, parts: Sequence[PartComparison], columns: Sequence[Column]) -> ListedCauses:
         """Give the cause of each shown loss in a group under `slices`, after the search's are `sifted`."""
