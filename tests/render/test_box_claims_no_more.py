@@ -40,7 +40,7 @@ def test_a_baseline_that_is_shown_to_be_worse_in_the_weak_group(said):
     table = {"old": answers(0.4, 0.9), "new": answers(0.7, 0.9), "g": GROUP}
     gate = [{"metric": "recall", "target": 0.95}]
     text = said(table, LABELS, report="release", baseline="old", slices=["g"], require=gate)
-    assert "old does even worse there." in text
+    assert "old does even worse there, with recall of " in text
 
 
 def test_a_baseline_that_is_worse_than_guessing(said):
