@@ -149,6 +149,14 @@ def test_a_weak_group_that_another_masks_is_kept_once_declared(run):
         assert masked in [described(whole_facts_of(f)) for f in searched(run({"slices": slices}, **columns))]
 
 
+def test_a_listed_group_is_left_to_its_own_test_beside_a_weaker_one_of_its_column(run):
+    band = np.select([ROWS % 50 < 10, ROWS % 50 < 14], ["young", "middle"], "old")
+    rate = np.select([band == "young", band == "middle"], [0.7, 0.22], 0.03)
+    found = run({"slices": ["band"]}, predicted=answers(ROWS >= 0, rate, 0.0), band=band)
+    assert [own.detail["value"] for own in found.findings if own.code == "weak-slice"] == ["young"]
+    assert not searched(found)
+
+
 def test_a_middling_group_is_not_weak_for_trailing_the_best(run):
     band = np.array(["young", "middle", "old"])[ROWS // 3 % 3]
     rate = np.select([band == "young", band == "middle"], [0.05, 0.3], 0.55)

@@ -273,8 +273,15 @@ class HiddenWeakGroup(Weakness, Rule, code="hidden-weak-group", rank=66):
             for rule in (HiddenWeakGroup, DecliningOverTime)
             for own in rule.raised_in(results.findings, model)
         )
-        if any(own.group.conditions != group.conditions for own in found):
-            return False  # another weak group among the rest can mask it from that test
+        assert group.slice
+        beside = [
+            Group(column=own.column, value=own.value)
+            for own in WeakSlice.raised_in(results.findings, model)
+            if (own.column, own.metric) == (group.slice.column, group.metric)
+        ]
+        others = (own.group for own in found if own.group.conditions != group.conditions)
+        if any(own.metric == group.metric and own.slice not in beside for own in others):
+            return False  # it can mask this one from that test, and their column's table does not show it
         tests = (
             part.detail.contrasts.get(group.metric)
             for part in results.model_named(model).slices
