@@ -3,7 +3,10 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from reportgen.judge.differences import shows_difference
+from reportgen.judge.findings.evidence import overturned_groups
 from reportgen.judge.findings.reach import group_against
+from reportgen.judge.findings.weak_spots import WeakSpot, weak_spot
 from reportgen.judge.statements import Statement
 from reportgen.metrics import Counts, metric_named
 from reportgen.results.analyses import NoSkillBaseline
@@ -58,6 +61,16 @@ class ModelFacts:
 
     def misses_target(self, metric: str, part: SliceResult) -> bool:
         return self.against_target(metric, part) == "not_met"
+
+    def is_overturned(self, metric: str, part: SliceResult) -> bool:
+        return (part.column, part.value, metric) in overturned_groups(self._results, self.name)
+
+    def shown_loss(self, metric: str, part: SliceResult) -> WeakSpot | None:
+        """Set a weak group against the baseline, if that is shown to do better there."""
+        rest = part.detail.contrasts[metric].rest
+        spot = weak_spot(self._results, self.name, part.column, part.value, metric, rest)
+        is_shown = spot and spot.change and shows_difference(spot.change, self.confidence)
+        return spot if spot and is_shown and spot.loss > 0 else None
 
     @property
     def named_metrics(self) -> list[str]:

@@ -6,7 +6,7 @@ from functools import cached_property
 from reportgen.judge.basis import Basis
 from reportgen.judge.differences import Differences
 from reportgen.judge.findings import RULES, facts_of
-from reportgen.judge.findings.evidence import RepeatedSubjects
+from reportgen.judge.findings.evidence import RepeatedSubjects, overturned_groups
 from reportgen.judge.findings.exclusions import SelectiveExclusion
 from reportgen.judge.findings.fallen_classes import WeakClasses
 from reportgen.judge.findings.groups import WeakSlice
@@ -396,6 +396,10 @@ class Standing(Basis):
         if finding.severity != "warning" or not RULES[finding.code].is_catch:
             return False
         facts = facts_of(finding)
+        if isinstance(facts, WeakSlice) and facts.weak_group() in overturned_groups(
+            self.results, finding.model
+        ):
+            return False
         found = (
             facts.group.slice if isinstance(facts, HiddenWeakGroup) and facts.group.label is None else None
         )

@@ -6,6 +6,7 @@ from typing import Literal
 from reportgen.results.comparisons import Comparison
 from reportgen.results.estimate import Estimate
 from reportgen.results.exclusions import Reading, Scope
+from reportgen.results.models import SliceResult
 from reportgen.results.record import Record
 
 
@@ -65,6 +66,16 @@ class RecountedDifference(Record):
     is_overturned: bool  # the report shows it, and this does not
 
 
+class OverturnedGroup(Record):
+    """A group of `slices` that the report calls weak, and that is not once the subjects are allowed for."""
+
+    model: str
+    column: str
+    value: str
+    metric: str
+    holm_p: float | None  # with the subjects allowed for; None if they are too few for a test
+
+
 @dataclass(frozen=True)
 class Repeats:
     """What repeats in one sample, and each model's figures once that is allowed for."""
@@ -74,3 +85,4 @@ class Repeats:
     figures: dict[str, list[Recounted]]  # by model: its lead metric, then the other priorities
     differences: list[Comparison]
     readings: dict[tuple[str, Scope], Reading]  # by model and requirement
+    slices: dict[str, list[SliceResult]]  # by model; only for subjects

@@ -7,6 +7,8 @@ import pytest
 
 from benchmarks.review import repeats as simulated
 from reportgen.judge.findings import facts_of
+from reportgen.judge.findings.evidence import overturned_groups
+from reportgen.judge.standing import Standing
 from reportgen.read import limits
 from tests.support.studies import evaluate, text_of
 
@@ -228,6 +230,59 @@ def test_subjects_matter_if_they_overturn_a_difference(tmp_path, report, severit
     assert (finding.severity, changed.is_overturned) == (severity, True)
     assert changed.comparison.limits == pytest.approx(same.limits)
     assert "the difference in specificity (new minus old)" in text_of(results)
+
+
+def by_region(gap):
+    """Misses come by person, and more often in the south."""
+    random, person, truth = seeded(), np.arange(4000) // 40, np.arange(4000) % 2
+    south = np.arange(100) % 2
+    wrong = (
+        random.random(4000) < simulated.expit(random.normal(-2.5, 1.5, 50).repeat(2) + gap * south)[person]
+    )
+    region = np.array(["north", "south"])[south[person]]
+    return {"truth": truth, "predicted": truth ^ wrong, "person": person, "region": region}
+
+
+BY_REGION = {"priority": ["recall"], "require": {"specificity": 0.3}, "slices": ["region"]}
+
+
+@pytest.mark.parametrize("report", ["standard", "appendix"])
+def test_subjects_that_overturn_a_weak_subgroup_lead_the_box(tmp_path, report):
+    table, settings = by_region(0.5), BY_REGION | {"report": report}
+    results = evaluate(tmp_path, table, **settings)
+    declared = evaluate(tmp_path, table, columns={"cluster": "person"}, **settings)
+    (finding,) = found(results)
+    group = facts_of(finding).overturned[0]
+    same = next(own for own in declared.models[0].slices if own.value == group.value)
+    assert group.holm_p == pytest.approx(same.detail.contrasts["recall"].holm_p)
+    assert [own.code for own in Standing(results).catches] == [results.headline.finding] == [finding.code]
+    assert "no longer shown to be lower" in text_of(results)
+    accepted = evaluate(tmp_path, table, review={"accept": {finding.code: "A feature."}}, **settings)
+    assert "weak-slice" in [own.code for own in Standing(accepted).every_catch]
+
+
+@pytest.mark.parametrize(("gap", "is_overturned"), [(0.5, True), (2, False)])
+def test_subjects_of_a_sample_overturn_a_subgroup_too(tmp_path, monkeypatch, gap, is_overturned):
+    monkeypatch.setattr(limits, "MAX_REVIEWED_ROWS", 2_000)
+    monkeypatch.setattr(limits, "REVIEW_SAMPLE", 2_000)
+    table = by_region(gap) | {"age": seeded().random(4000)}
+    facts = facts_of(found(evaluate(tmp_path, table, **BY_REGION))[0])
+    assert (facts.shared.is_sample, bool(facts.overturned)) == (True, is_overturned)
+
+
+def test_subjects_leave_a_subgroup_that_is_weak_on_either_reading(tmp_path):
+    results = evaluate(tmp_path, by_region(2), **BY_REGION)
+    assert not facts_of(found(results)[0]).overturned
+    assert results.headline.finding in ("weak-slice", "hidden-weak-group")
+
+
+def test_subjects_free_no_release_of_a_weak_subgroup(tmp_path):
+    table = by_region(0.5)
+    table["new"], table["old"] = table["predicted"], table.pop("predicted")[::-1] ^ 1
+    settings = BY_REGION | {"report": "release"}
+    results = evaluate(tmp_path, table, {"old": "predicted", "new": "predicted"}, **settings)
+    assert "new" in [own.model for own in facts_of(found(results)[0]).overturned]
+    assert not overturned_groups(results, "new")
 
 
 def test_counts_are_not_copies(tmp_path):

@@ -1,18 +1,24 @@
 """Findings that the rows are not the independent cases that the intervals take them for."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import Any, Self
 
 from reportgen.config import Config
+from reportgen.config.slicing import CROSS
 from reportgen.judge.differences import shows_difference
+from reportgen.judge.findings.groups import WeakSlice, misses_bar, weak_metrics
 from reportgen.judge.findings.rule import ROUNDING, Rule
 from reportgen.judge.findings.suspects import HiddenGroups, hidden_groups
 from reportgen.judge.requirements import binding_judgements
+from reportgen.metrics import metric_named
+from reportgen.results.document import Results
 from reportgen.results.families import key_of
 from reportgen.results.judgements import Finding, Severity
 from reportgen.results.measurements import Measurements
+from reportgen.results.models import SliceResult
 from reportgen.results.repeats import (
     CopiedRows,
+    OverturnedGroup,
     Recounted,
     RecountedDifference,
     Repeats,
@@ -78,17 +84,65 @@ def _changed_difference(
     return next((RecountedDifference(comparison=own, is_overturned=False) for own in wider), None)
 
 
+def _overturned_groups(repeats: Repeats, measured: Measurements, config: Config) -> list[OverturnedGroup]:
+    """List the weak groups that are no longer shown: the baseline's last, then by priority and gap."""
+    assert isinstance(repeats.what, SharedSubjects)
+    weak = WeakSlice.findings(measured, config)
+    stated = {(own.model, own.detail["column"], own.detail["value"]) for own in weak}
+    metrics, found = config.ordering.metrics, []
+    for model in measured.models:
+        again = {(part.column, part.value): part for part in repeats.slices.get(model.name, ())}
+        for part in (part for part in model.slices if (model.name, part.column, part.value) in stated):
+            after = again.get((part.column, part.value))
+            # A group that is one site claims nothing of other sites.
+            if after is None or repeats.what.column in part.column.split(CROSS):
+                continue
+            for name in weak_metrics(part, metrics, config.confidence):
+                contrast = after.detail.contrasts.get(name)
+                if contrast and _is_open(after, name, config.as_required_of(model.name)):
+                    gap = metric_named(name).gain(part.metrics[name].point, contrast.rest)
+                    own = OverturnedGroup(
+                        model=model.name,
+                        column=part.column,
+                        value=part.value,
+                        metric=name,
+                        holm_p=contrast.holm_p,
+                    )
+                    found.append(((model.name == config.baseline_name, metrics.index(name), -gap), own))
+    return [own for _, own in sorted(found, key=lambda pair: pair[0])]
+
+
+def _is_open(part: SliceResult, metric: str, config: Config) -> bool:
+    """A group stays weak if it still misses a target or, lacking a test, its interval leaves out the rest."""
+    if misses_bar(metric, part, config):
+        return False
+    contrast, limits = part.detail.contrasts[metric], part.metrics[metric].limits
+    if contrast.holm_p is not None:
+        return contrast.holm_p >= 1 - config.confidence
+    return limits is not None and limits[0] <= contrast.rest <= limits[1]
+
+
+def overturned_groups(results: Results, model: str | None) -> set[Hashable]:
+    """Give the weak groups that a box leaves to `repeated-subjects`. A guess must free no release of one."""
+    if results.detail.settings.report == "release":
+        return set()
+    told = (own for own in results.findings if own.code == RepeatedSubjects.code and not own.accepted)
+    groups = (own for finding in told for own in RepeatedSubjects.model_validate(finding.detail).overturned)
+    return {(own.column, own.value, own.metric) for own in groups if own.model == model}
+
+
 class RepeatedSubjects(Rule, code="repeated-subjects", rank=26):
     raised_when = (
         "Cases that share a value of an unused column, the beginning of an id or an episode in time are "
-        "related; and treating them as clusters changes an outcome, overturns a difference between models, "
-        "hides a weak group, or widens by half the interval of a priority metric or a difference."
+        "related; and treating them as clusters changes an outcome, overturns a difference between models "
+        "or a weak subgroup, hides a weak group, or widens by half the interval of a priority metric "
+        "or a difference."
     )
     advice = "Name a column of the subjects or episodes as `columns.cluster`."
     is_catch = skews_comparison = True
     doubt = "repeated"
 
-    omit_when_empty = ("hidden", "difference")
+    omit_when_empty = ("hidden", "difference", "overturned")
 
     shared: SharedSubjects
     decided: bool  # a pass rests on taking the cases as independent
@@ -98,6 +152,7 @@ class RepeatedSubjects(Rule, code="repeated-subjects", rank=26):
     hides_group: bool = False  # the search warns of a group only if the cases are independent
     hidden: HiddenGroups | None = None
     difference: RecountedDifference | None = None
+    overturned: tuple[OverturnedGroup, ...] = ()
 
     def found_group(self) -> WeakGroup | None:
         return self.hidden.gravest if self.hidden else None
@@ -114,15 +169,16 @@ class RepeatedSubjects(Rule, code="repeated-subjects", rank=26):
                 changed = _changed_difference(own, measured, config)
                 overturns = bool(changed and changed.is_overturned)
                 told = changed if overturns or not effect.matters else None
-                facts = cls(shared=own.what, difference=told, **effect.facts)
+                groups = tuple(_overturned_groups(own, measured, config))
+                facts = cls(shared=own.what, difference=told, overturned=groups, **effect.facts)
                 # A guess at the subjects must not be what turns a box green.
                 found = (hidden_groups(name, plain, measured.search, config) for name in own.models if plain)
                 if hidden := max(filter(None, found), key=lambda one: one.are_losses, default=None):
                     facts = facts.model_copy(update={"hides_group": True, "hidden": hidden})
                     yield facts.finding("warning", effect.model)
-                elif overturns and config.report != "release":  # whose gates decide, and were read again
+                elif (overturns or groups) and config.report != "release":  # whose gates were read again
                     yield facts.finding("warning", effect.model)
-                elif effect.matters or changed:
+                elif effect.matters or changed or groups:
                     yield facts.finding(effect.severity, effect.model)
 
 

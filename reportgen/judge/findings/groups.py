@@ -69,7 +69,7 @@ def lags_overall(model: ModelResult, part: SliceResult, metric: str) -> bool:
     return bool(loss >= NOTABLE_GAP - ROUNDING)
 
 
-def _misses(metric: str, part: SliceResult, config: Config) -> bool:
+def misses_bar(metric: str, part: SliceResult, config: Config) -> bool:
     own = (r.target for r in config.bars if metric_named(r.metric).name == metric and r.label is None)
     return group_against(metric, part, own) == "not_met"
 
@@ -112,7 +112,7 @@ class WeakSlice(Rule, code="weak-slice", rank=90):
         for part in (part for part in model.slices if part.column not in config.only_gated):
             weak = weak_metrics(part, config.ordering.metrics, config.confidence)
             weak = [own for own in weak if not is_nearly_all(part.metrics[own], model.metrics[own])]
-            missed = [own for own in weak if _misses(own, part, config)]
+            missed = [own for own in weak if misses_bar(own, part, config)]
             weak = [own for own in weak if not _is_overtaken(own, part, baseline)]
             for name in (missed or [own for own in weak if _has_collapsed(own, part, config.report)] or weak)[
                 :1

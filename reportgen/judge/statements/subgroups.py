@@ -166,6 +166,7 @@ def also_weak(
         (name, part)
         for name, part in shortfalls(model, confidence)
         if WeakSlice(column=part.column, value=part.value, metric=name) not in given
+        if not model.is_overturned(name, part)
     ]
     named = [gap for gap in untold if is_named(*gap)]
     least = min((_loss(*gap) for gap in named if metric_named(gap[0]).bounds[1] == 1), default=math.inf)

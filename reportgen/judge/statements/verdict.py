@@ -6,7 +6,7 @@ from reportgen.judge.standing import Standing
 from reportgen.judge.statements import Statement
 from reportgen.judge.statements.overall import clear_gain
 from reportgen.results.choices import Shift
-from reportgen.results.judgements import WORST_FIRST, JudgedRequirement, Outcome
+from reportgen.results.judgements import WORST_FIRST, Group, JudgedRequirement, Outcome
 
 MOST_MODELS_NAMED = 3
 
@@ -17,6 +17,13 @@ class Verdict(Statement):
 
 class ByModel(Verdict):
     models: dict[Outcome, list[str]]  # the best outcome first
+
+    def groups(self, outcome: Outcome) -> list[Group]:
+        """List the groups in which those models fall short, if each does so in all of them and only there."""
+        short = [r for r in self.requirements if r.outcome == outcome != "met"]
+        first, *others = ([r.slice for r in short if r.model == name] for name in self.models[outcome])
+        is_shared = None not in first and all(set(own) == set(first) for own in others)
+        return list(dict.fromkeys(filter(None, first))) if is_shared else []
 
 
 class CountOfModels(ByModel):

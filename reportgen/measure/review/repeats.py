@@ -7,10 +7,12 @@ import numpy as np
 
 from reportgen.cases import ReviewData
 from reportgen.config import Requirement
+from reportgen.measure.analyses.slices import slices
 from reportgen.measure.compare.differences import ModelPair
 from reportgen.measure.compare.pairs import stated_differences
 from reportgen.measure.estimators.estimates import estimate
 from reportgen.measure.grouped import gap_estimate, group_value
+from reportgen.measure.multilabel.slices import slices as label_slices
 from reportgen.measure.multilabel.stand_ins import by_difficulty, by_set
 from reportgen.measure.pools import with_pool
 from reportgen.measure.review.copied_rows import Copies, copied_rows
@@ -21,6 +23,7 @@ from reportgen.metrics import metric_named
 from reportgen.results.comparisons import Comparison
 from reportgen.results.estimate import Estimate
 from reportgen.results.exclusions import Reading, Scope
+from reportgen.results.models import SliceResult
 from reportgen.results.repeats import CopiedRows, Recounted, Repeats, SharedSubjects
 from reportgen.stats.arrays import Bools, Floats
 from reportgen.stats.design import Design
@@ -63,6 +66,7 @@ def repeats(
             {own.name: list(_figures(reported[own.name], own)) for own in recount.models},
             _differences(list(recounted.values()), recount),
             dict(reading for own in recounted.values() for reading in _readings(own, recounted, recount)),
+            _slices(recount),
         )
         for recount in filter(None, recounts)
     ]
@@ -162,6 +166,13 @@ def _differences(everyone: list[Subject], recount: Recount) -> list[Comparison]:
     affected = {own.name for own in recount.models}
     found = stated_differences(everyone, everyone[0].view.settings)
     return [own for own in found if {own.model, own.baseline} & affected]
+
+
+def _slices(recount: Recount) -> dict[str, list[SliceResult]]:
+    if isinstance(recount.what, CopiedRows):
+        return {}
+    measured = label_slices if recount.models[0].view.task.has_label_sets else slices
+    return {own.name: measured(own) for own in recount.models if own.view.n}
 
 
 def _readings(
