@@ -82,6 +82,11 @@ class Differences:
         is_paired = self.among(names)[0].paired
         return abstains and is_paired and not metric_named(comparison.metric).counts_unanswered
 
+    def narrowed(self, models: list[str], metric: str) -> list[Comparison]:
+        """List the differences among these models that their own figures would not give."""
+        found = (self.on(pair, metric) for pair in self.among(models))
+        return [c for c in found if c and c.detail.baseline_value is not None and self.leaves_out_cases(c)]
+
     def favoured(self, comparison: Comparison) -> str | None:
         """Name the model that is shown to be the better of the two."""
         return {"better": comparison.model, "worse": comparison.baseline}.get(self.reading(comparison))

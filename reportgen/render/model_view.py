@@ -17,7 +17,12 @@ from reportgen.judge.statements import (
     priorities,
     subgroups,
 )
-from reportgen.judge.statements.heterogeneity import AcrossGroups, across_groups
+from reportgen.judge.statements.heterogeneity import (
+    AcrossGroups,
+    SubgroupLosses,
+    across_groups,
+    subgroup_losses,
+)
 from reportgen.judge.statements.other_priorities import under_other_priority
 from reportgen.judge.statements.subgroups import prevalence_gaps
 from reportgen.metrics import Averaged, Form, Metric, Needs, metric_named
@@ -95,6 +100,10 @@ class ModelView(ModelFacts):
     def interaction(self) -> AcrossGroups:
         """Say how its difference from the baseline varies over the groups."""
         return across_groups(self._results, self.name, self._results.detail.settings.baseline)
+
+    @cached_property
+    def subgroup_losses(self) -> SubgroupLosses | None:
+        return subgroup_losses(self._results, self.interaction)
 
     @property
     def shortfalls(self) -> list[tuple[str, SliceResult]]:

@@ -24,6 +24,7 @@ from reportgen.render.participants_view import ParticipantTable, participant_tab
 from reportgen.render.terms import journal_term
 from reportgen.render.wording import Noun, Wording
 from reportgen.results.analyses import NoSkillBaseline
+from reportgen.results.comparisons import Comparison
 from reportgen.results.document import Results
 from reportgen.results.grading import Stratum
 from reportgen.results.judgements import Finding, JudgedRequirement
@@ -175,6 +176,14 @@ class ReportView(Standing):
     @property
     def primary_target_met(self) -> list[str]:
         return primary_target_met(self)
+
+    def shows_non_inferiority(self, target: JudgedRequirement) -> bool:
+        return bool(target.max_drop) and target.outcome == "met" and not self.ignores_chance(target)
+
+    def tells_non_inferiority(self, comparison: Comparison) -> bool:
+        """Say whether an appendix's box has drawn that conclusion from this difference."""
+        shown = filter(self.shows_non_inferiority, self.targets_told)
+        return any(target.detail.comparison == comparison for target in shown)
 
     def worst_studied(self, shared: list[Finding]) -> Finding | None:
         return worst_studied(self, shared)

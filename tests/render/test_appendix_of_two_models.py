@@ -156,3 +156,59 @@ def test_a_withdrawn_pass_and_a_margin_are_given_with_their_figures(tmp_path):
     assert re.search(r"Difference from old in sensitivity\W+−\d", text)
     assert f"fitted with {np.isin(new[40:], (0, 1)).sum()} predicted probabilities of 0 or 1" in text
     assert "Log loss is infinite" in text
+
+
+def by_site(tmp_path, sites, **settings):
+    tables = [table | {"site": [name] * len(table["truth"])} for name, table in sites.items()]
+    table = {column: [cell for own in tables for cell in own[column]] for column in tables[0]}
+    results = evaluate(
+        tmp_path, table, MODELS, report="appendix", priority=["recall"], slices=["site"], **settings
+    )
+    return results, visible_text(module(results, "appendix/box.html").box())
+
+
+@pytest.mark.parametrize(("lost", "is_told"), [(20, True), (1, False)])
+def test_a_loss_in_a_subgroup_is_told_beside_non_inferiority(tmp_path, lost, is_told):
+    negatives = (10, 5, 5, 180)
+    sites = {
+        "a": two_models((170, lost, 0, 2), negatives),
+        "b": two_models((60, 2, lost + 8, 40), negatives),
+    }
+    results, box = by_site(tmp_path, sites, require=[{"metric": "recall", "max_drop": 0.05}])
+    loss = "was lower than for old in the site a subgroup (88.5% versus 99.0%; difference, −10.4"
+    assert text_of(results).count(loss) == 2 * is_told
+    assert ("for interaction" in box) == is_told
+    assert "so non-inferiority was shown" in box
+    assert "equivalence" not in box
+
+
+def test_figures_that_follow_other_subgroups_name_their_own(tmp_path):
+    negatives = (10, 5, 5, 180)
+    sites = {
+        "a": two_models((700, 5, 205, 10), negatives),
+        "b": two_models((73, 3, 1, 23), negatives),
+        "c": two_models((9, 0, 0, 1), negatives),
+    }
+    _, box = by_site(tmp_path, sites, require=[{"metric": "recall", "target": 0.8, "model": "new"}])
+    after = box.partition("in the site c subgroup")[2]
+    assert "in the site b subgroup was" in after
+    assert "that subgroup" not in after
+
+
+def test_the_box_compares_models_on_the_cases_that_both_answered(tmp_path):
+    table = two_models((100, 0, 40, 20), (10, 5, 5, 180))
+    table = {"truth": [*table["truth"]], "old": [*table["old"]], "new": [*table["new"]]}
+    for column, cell in {"truth": table["truth"][0], "old": table["old"][-1], "new": ""}.items():
+        table[column] += [cell] * 40
+    results = evaluate(tmp_path, table, MODELS, report="appendix", priority=["recall"], missing="drop")
+    box = visible_text(module(results, "appendix/box.html").box())
+    assert "was 62.5% for old and 87.5% for new; the difference (new minus old) was +25.0" in box
+    assert "100/200" not in box
+    assert "for specificity." not in text_of(results).partition("Pairs are")[2][:60]
+
+
+def test_a_number_does_not_run_into_its_variable(tmp_path):
+    sites = {name: two_models((20, 3, 1, 6), (5, 3, 2, 20)) for name in "01"}
+    results, _ = by_site(tmp_path, sites, study={"characteristics": {"site": "Children under 6"}})
+    said = visible_text(module(results, "appendix/paper.html").subgroup("site", "1"))
+    assert said == "in cases with children under 6 recorded as 1"

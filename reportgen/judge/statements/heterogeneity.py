@@ -1,5 +1,6 @@
 """What the tests for heterogeneity over subgroups showed, and what they could not cover."""
 
+from reportgen.judge.differences import Differences
 from reportgen.judge.statements import Statement
 from reportgen.results.comparisons import Comparison
 from reportgen.results.document import Results
@@ -14,6 +15,19 @@ class Interaction(Statement):
     lowest: tuple[str, Comparison]
     highest: tuple[str, Comparison]
     leaves_out_groups: bool
+
+
+class SubgroupLoss(Statement):
+    column: str
+    value: str
+    change: Comparison
+    holm_p: float  # of the column's interaction
+
+
+class SubgroupLosses(Statement):
+    """On the primary measure, the baseline does better in these groups of a variable that interacts."""
+
+    losses: list[SubgroupLoss]  # the largest first
 
 
 class AcrossGroups(Statement):
@@ -74,14 +88,25 @@ def across_groups(results: Results, model: str, baseline: str | None) -> AcrossG
     return found
 
 
+def subgroup_losses(results: Results, interaction: AcrossGroups) -> SubgroupLosses | None:
+    losses = [
+        SubgroupLoss(test.column, value, c, test.holm_p)
+        for test in interaction.shown
+        if test.metric == results.priority.metrics[0] and test.holm_p is not None
+        for value, c in _changes(results, test)
+        if c.is_tested and Differences.leans_to(c) == c.baseline
+    ]
+    return SubgroupLosses(sorted(losses, key=lambda loss: loss.change.gain)) if losses else None
+
+
 def _tested_groups(results: Results, test: Heterogeneity) -> list[SliceResult]:
     groups = (part for part in results.model_named(test.model).slices if part.column == test.column)
     return [part for part in groups if not part.detail.missing and part.value not in test.left_out]
 
 
-def _interaction(results: Results, test: Heterogeneity) -> list[Interaction]:
+def _changes(results: Results, test: Heterogeneity) -> list[tuple[str, Comparison]]:
     tested = {part.value for part in _tested_groups(results, test)}
-    groups = [
+    return [
         (part.value, c)
         for pair in results.detail.pairs
         if (pair.model, pair.baseline) == (test.model, test.baseline)
@@ -90,5 +115,8 @@ def _interaction(results: Results, test: Heterogeneity) -> list[Interaction]:
         for c in part.comparisons
         if c.metric == test.metric and c.difference is not None
     ]
-    groups.sort(key=lambda group: group[1].difference or 0)
+
+
+def _interaction(results: Results, test: Heterogeneity) -> list[Interaction]:
+    groups = sorted(_changes(results, test), key=lambda group: group[1].difference or 0)
     return [Interaction(test.column, groups[0], groups[-1], bool(test.left_out))] if len(groups) > 1 else []
