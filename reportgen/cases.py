@@ -95,6 +95,8 @@ class ReviewData:
 
     cases: Cases  # without `left_out`; its slices and folds have only the groups that occur in it
     covariates: tuple[Covariate, ...] = ()  # aligned with `cases`; the main Cases serve if there are none
+    outputs: tuple[str, ...] = ()  # columns left out because they seem to repeat the truth or an output
+    for_losses: tuple[Covariate, ...] = ()  # those of them that may be features, in a release
     unread: tuple[str, ...] = ()  # columns left out because they are too many, or are on Dask's workers
     is_sample: bool = False  # of a large file: whole clusters, and more of a rare class than of the others
     shares: tuple[float, ...] = ()  # of each class's cases that are in such a sample

@@ -153,11 +153,13 @@ class SiteOfClass(Record):
 
 
 class Searched(Record):
-    omit_when_empty = ("allows_for_repeats",)
+    omit_when_empty = ("allows_for_repeats", "outputs", "for_losses")
 
     columns: list[str]
     sliced: list[str] = []  # those under `slices`, which are searched too
     derived: list[str] = []  # not searched, since they follow from a model's output
+    outputs: list[str] = []  # not searched, since they look like the truth or some model's output
+    for_losses: list[str] = []  # look like outputs too, and are searched only for a release's losses
     many_valued: list[str] = []
     unread: list[str] = []
     is_sample: bool = False

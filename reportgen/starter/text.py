@@ -107,7 +107,7 @@ def _review(dataset: Dataset) -> Iterator[str]:
     """List every column that is searched, since `review.columns` also limits the search to those."""
     yield "# review:"
     yield "#   fail: hold  # for CI: exit with 1 unless the box says that it may ship"
-    found = (own.name for review in dataset.reviews for own in review.covariates)
+    found = (own.name for review in dataset.reviews for own in (*review.covariates, *review.for_losses))
     if names := list(dict.fromkeys(found)):
         note = "search only these, and let the notes and summary give their values"
         yield f"#   columns: {as_yaml(names)}  # {note}"

@@ -105,6 +105,11 @@ class Causes:
         is_barred = self.of(group, change, IF_FOUND) == "misplaced" or self._newly_misses_target(group)
         return None if is_barred else gain
 
+    def is_worse_as_a_whole(self, inside: Bools) -> bool:
+        """Say whether a group is shown to lose on a measure that no choice of cases by a score can tilt."""
+        change = self._on_brier(inside, self._recalibrated_on(~inside)) or self._on(ACCURACY, inside)
+        return bool(change and change.gain_limits[1] < 0 and (change.p_value or 0.0) <= FOR_A_LOSS)
+
     def _newly_misses_target(self, group: FoundGroup) -> bool:
         view, label = self.subject.view, group.target.among
         bars = [r for r in view.settings.bars if r.target is not None and r.is_for(self.subject.name)]

@@ -34,6 +34,7 @@ class Candidate:
     subject: Subject
     columns: Sequence[Column]  # those to search
     every_column: Sequence[Column]
+    for_losses: Sequence[Column] = ()  # may be outputs, so a weakness in their ranges is no news
 
     def uncut(self) -> "Candidate":
         """Put the numbers behind each column's listed ranges in their place."""

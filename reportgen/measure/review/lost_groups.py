@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from reportgen.measure.review.causes import IF_FOUND, Causes
 from reportgen.measure.review.found_groups import Candidate, FoundGroup, is_repeat, lies_in, rows_of
 from reportgen.measure.review.group_changes import change_of, is_loss, other_risk
 from reportgen.measure.review.misplaced import Misplacement
-from reportgen.measure.review.peeling import TestOn, peeled_groups
+from reportgen.measure.review.peeling import TestOn, keyed_groups, peeled_groups
 from reportgen.measure.review.targets import Target, targets, unguarded_targets
 from reportgen.metrics import Needs
 from reportgen.results.search import (
@@ -165,3 +166,30 @@ def misplaced_groups(model: Candidate, causes: Causes, alpha: float) -> Iterator
         for found in suspects:
             if is_loss(change_of(found, subject, baseline, drawn)):
                 yield replace(found, is_misplaced=True, is_by_loss=True)
+
+
+def lost_by_lookalikes(
+    model: Candidate, causes: Causes, alpha: float, known: Sequence[FoundGroup]
+) -> Iterator[FoundGroup]:
+    """Find the losses in ranges of the last columns, which may be some model's output.
+
+    Any other model loses positives where the baseline's score is just over its threshold, and clears
+    negatives in return. So the group must be worse over both classes together.
+    """
+    subject, first = model.subject, len(model.columns) - len(model.for_losses)
+    told = list(known)
+
+    def is_news(found: FoundGroup) -> bool:
+        is_own = any(span.axis >= first for span in found.group)
+        is_told = any(is_repeat(found, own, subject.view) and is_lost(own) for own in told)
+        return is_own and not is_told and causes.is_worse_as_a_whole(found.inside)
+
+    def is_lost(found: FoundGroup) -> bool:
+        return is_loss(change_of(found, subject, causes.baseline, causes.drawn))
+
+    weak = (found for found, _ in keyed_groups(subject.view, model.columns, targets(subject), alpha))
+    lost = lost_groups(model, causes, alpha, known)
+    for found in chain(filter(is_lost, weak), lost, misplaced_groups(model, causes, alpha)):
+        if is_news(found):
+            told.append(found)
+            yield replace(found, is_by_loss=True)

@@ -57,7 +57,7 @@ def peeled_groups(
     slopes: set[tuple[int, bool]] = set()
     taken: set[int] = set()
     for _ in range(MOST_GROUPS):
-        if (test := test_on(kept)) is None:
+        if not axes or (test := test_on(kept)) is None:
             return
         found = leads(axes, test, alpha)
         if (best := next(confirmed(found, axes, test), None)) is None:

@@ -1,6 +1,6 @@
 """Whether the totals hide a failure in some group of the cases."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 
 from reportgen import progress
@@ -34,7 +34,8 @@ def search(
     yardstick = settings.baseline if settings.report == "release" and subjects[1:] else None
     candidates = len(subjects) - (yardstick is not None)
     found, searched, derived, tracking = Search(), set[str](), set[str](), set[str]()
-    for review in (review for review in reviews if review.covariates or review.cases.slices):
+    for_losses = set[str]()
+    for review in (own for own in reviews if own.covariates or own.for_losses or own.cases.slices):
         progress.doing("Searching the other columns")
         models = [_on_review(own, review) for own in subjects if own.name in review.cases.models]
         columns = {own.name: columns_of(own, review) for own in models}
@@ -55,9 +56,13 @@ def search(
             inputs[own.name] = {c.name for c in uncut if tracks_the_score(c, own.view)}
             skipped = set() if yardstick else inputs[own.name]
             tracking |= skipped
-            if usable := searchable(uncut, derived | skipped):
+            usable = searchable(uncut, derived | skipped)
+            doubtful = _like_outputs(own, review) if yardstick and baseline else []
+            inputs[own.name] |= {column.name for column in doubtful}
+            for_losses |= {column.name for column in doubtful}
+            if usable or doubtful:
                 searched |= {column.name for column in usable}
-                to_search.append(Candidate(own, usable, columns[own.name]))
+                to_search.append(Candidate(own, usable, columns[own.name], doubtful))
         alpha, again = FOR_WEAK_GROUPS / candidates, _reweighted(review, subjects, weighted)
         releases = {
             own.name: Release(own, baseline, review.shares)
@@ -73,9 +78,14 @@ def search(
     sites = map(site_of_class, reviews if subjects[0].view.task.has_positive_class else ())
     return replace(
         found,
-        searched=searched_in(reviews, searched, derived | tracking, subjects),
+        searched=searched_in(reviews, searched, derived | tracking, subjects, for_losses),
         site_of_class=next(filter(None, sites), None),
     )
+
+
+def _like_outputs(subject: Subject, review: ReviewData) -> list[Column]:
+    columns = (Column.of(own, subject.answered) for own in review.for_losses)
+    return [own for own in columns if not marks_an_outcome(own, subject.view)]
 
 
 def _for_its_loss(suspect: Suspect, inputs: set[str]) -> Suspect:
@@ -151,19 +161,27 @@ def searchable(columns: Sequence[Column], derived: set[str]) -> list[Column]:
 
 
 def searched_in(
-    reviews: Sequence[ReviewData], searched: set[str], derived: set[str], subjects: Sequence[Subject]
+    reviews: Sequence[ReviewData],
+    searched: set[str],
+    derived: set[str],
+    subjects: Sequence[Subject],
+    for_losses: Container[str] = (),
 ) -> Searched | None:
     settings = subjects[0].view.settings
     independent = {own.name for own in subjects if own.cases.cluster is None}
     listed = set(settings.slicings) - set(settings.only_gated)
     kinds = {own.name: own.kind for review in reviews for own in review.covariates if own.name not in listed}
     unread = list(dict.fromkeys(name for review in reviews for name in review.unread))
-    if not (kinds or unread or searched):
+    named = dict.fromkeys(name for review in reviews for name in review.outputs)
+    outputs = [name for name in named if name not in searched | listed | set(kinds)]
+    if not (kinds or unread or searched or outputs):
         return None
     return Searched(
         columns=[name for name in kinds if name in searched],
         sliced=[name for name in reviews[0].cases.slices if name in searched - set(kinds)],
         derived=[name for name in kinds if name in derived - searched],
+        outputs=[name for name in outputs if name not in for_losses],
+        for_losses=[name for name in outputs if name in for_losses],
         many_valued=[name for name, kind in kinds.items() if kind == "many"],
         unread=unread,
         is_sample=any(review.is_sample for review in reviews),

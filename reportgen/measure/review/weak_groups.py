@@ -26,7 +26,7 @@ from reportgen.measure.review.group_changes import (
     other_risk,
     with_changes_corrected,
 )
-from reportgen.measure.review.lost_groups import lost_groups, misplaced_groups
+from reportgen.measure.review.lost_groups import lost_by_lookalikes, lost_groups, misplaced_groups
 from reportgen.measure.review.peeling import (
     keyed_groups,
 )
@@ -86,6 +86,10 @@ def weak_groups(
             for finder in [model] if uncut is model else [uncut, model]:
                 for found in misplaced_groups(finder, release, alpha):
                     known = _with(known, found, finder, view)
+            if model.for_losses:
+                uncut = replace(uncut, columns=[*uncut.columns, *model.for_losses])
+                for found in lost_by_lookalikes(uncut, release, alpha, [one for one, _, _ in known]):
+                    known = _with(known, found, uncut, view)
             known = _narrowed(known, release)
         others = [own.subject for own in models if own is not model and own.subject is not baseline]
         described = []

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from reportgen import progress
-from reportgen.cases import Cases, ReviewData
+from reportgen.cases import Cases, Covariate, ReviewData
 from reportgen.config import Config
 from reportgen.read.review.choice import other_columns
 from reportgen.read.review.covariates import covariates_of
@@ -40,20 +40,25 @@ def review_data(rows: Rows, cases: Cases, config: Config) -> ReviewData:
     picked = picked_rows(rows, cases, list(chosen.values()))
     own, is_listed = unmerged(rows, picked.relation), config.review.columns is not None
     found, unique = covariates_of(picked, chosen, config)
+    for_losses: tuple[Covariate, ...] = ()
     if is_listed:
         covariates = tuple(replace(each, is_listed=True) for each in found)
     else:
         echoes = Echoes(own, rows.task)
         covariates = tuple(each for each in found if not echoes.include(each))
+        skipped = [each for each in found if all(each is not kept for kept in covariates)]
+        plain = replace(plain, outputs=tuple(each.name for each in skipped))
+        for_losses = tuple(filter(echoes.may_be_feature, skipped)) if config.report == "release" else ()
     runs = () if rows.cluster or config.report == "nightly" else episodes(picked, list(chosen), own, config)
     unique = {name: cell for name, cell in unique.items() if all(each.name != name for each in runs)}
     prefixes = () if rows.cluster else id_prefixes(picked, rows, unique, with_id=not is_listed)
-    if not (covariates or prefixes or runs):
+    if not (covariates or for_losses or prefixes or runs):
         return plain
     return replace(
         plain,
         cases=own,
         covariates=covariates,
+        for_losses=for_losses,
         prefixes=prefixes,
         episodes=runs,
         is_sample=picked.shares is not None,

@@ -41,6 +41,18 @@ class Echoes:
             return hints_at_an_output(covariate.name)
         return self._follows_from_outputs(covariate) or self._is_another_output(covariate)
 
+    def may_be_feature(self, covariate: Covariate) -> bool:
+        """Say whether only its values make a number look like an output, as a strong feature's do."""
+        if covariate.kind != "number" or covariate.labels or hints_at_an_output(covariate.name):
+            return False
+        if not self._follows_from_outputs(covariate):
+            return True
+        # A model's only feature follows its score whatever the class, which a residual does not.
+        codes = _coarse(covariate)
+        orders = (np.argsort(own.output, kind="stable") for own in self._orderings)
+        changes = min(np.count_nonzero(np.diff(codes[rows])) for rows in orders)
+        return self.task.has_positive_class and bool(changes <= RUNS_PER_BIN * COARSE_BINS)
+
     def _is_site(self, covariate: Covariate) -> bool:
         """A site that follows the class is a confounder, but a column called "lab" may hold the label."""
         is_copy = set(map(key_of, covariate.labels)) == set(map(key_of, self.task.classes))
@@ -75,9 +87,7 @@ class Echoes:
 
     def _follows_from_outputs(self, covariate: Covariate) -> bool:
         """Such a column hardly changes along the rows of a class, once they are sorted by the output."""
-        codes = covariate.codes[:GLANCE]
-        if not covariate.labels:
-            codes = codes * COARSE_BINS // (codes.max() + 1 or 1)
+        codes = _coarse(covariate)
         if codes.min() == codes.max():
             return False
         most = RUNS_PER_BIN * len(np.unique(codes)) * len(np.unique(self._truth))
@@ -122,6 +132,11 @@ class Echoes:
         shares = count / count.sum()
         chance = totals(answers, shares, len(classes)) @ totals(truth, shares, len(classes))
         return bool(shares[answers == truth].sum() - chance >= LIKE_A_MODEL * (1 - chance))
+
+
+def _coarse(covariate: Covariate) -> Ints:
+    codes = covariate.codes[:GLANCE]
+    return codes if covariate.labels else codes * COARSE_BINS // (codes.max() + 1 or 1)
 
 
 def _separates(bins: Ints, truth: Ints, count: Ints) -> bool:
