@@ -86,6 +86,22 @@ def gated_losses(results: Results) -> list[Shift]:
     return sorted(losses, key=lambda loss: loss.comparison.gain)
 
 
+def accepted_by_gates(results: Results) -> list[Shift]:
+    """Add the sizeable falls that a gate on one group or class allows, which need not be shown to hold."""
+    losses = gated_losses(results)
+    told = {(place_of(own), own.label, own.comparison.metric) for own in losses}
+    for r in results.binding:
+        change, is_named = r.detail.comparison, r.detail.names_group or (r.label is not None and not r.slice)
+        if not (is_named and r.outcome == "met" and change and change.is_tested):
+            continue
+        column, value = (r.slice.column, r.slice.value) if r.slice else (None, r.label or "")
+        label, is_shown = r.label if r.slice else None, change.gain_limits[1] < 0
+        loss = Shift(column=column, value=value, label=label, comparison=change, shown=is_shown)
+        if (is_shown or -change.gain >= SIZEABLE_LOSS) and (place_of(loss), label, change.metric) not in told:
+            losses.append(loss)
+    return sorted(losses, key=lambda loss: loss.comparison.gain)
+
+
 def tolerated_losses(results: Results) -> list[Shift]:
     """List the other shown losses that are within a margin on all cases, with the largest first."""
     gated = gated_losses(results)

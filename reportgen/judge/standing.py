@@ -231,6 +231,7 @@ class Standing(Basis):
                 f.model not in (None, self.focus_name),
                 not self._is_lost_class(f),
                 has_weak_slice and self._is_lesser_group(f),
+                not self.is_risk(f),
                 -self.open_loss(f),
                 not self.is_shared(f),
                 any(spot and self._yields(spot.change) for spot in self._weak_spots(f)),
@@ -315,6 +316,9 @@ class Standing(Basis):
     def is_trade(self, finding: Finding) -> bool:
         """Say whether the weakness is new, and holds nothing only because it buys a gain."""
         return any(spot and spot.is_large_trade for spot in self._weak_spots(finding))
+
+    def is_risk(self, finding: Finding) -> bool:
+        return any(spot and spot.is_risk for spot in self._weak_spots(finding))
 
     def open_loss(self, finding: Finding) -> float:
         """Give the largest sizeable loss that a release's weakness leaves open, or 0."""

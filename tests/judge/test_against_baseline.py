@@ -38,7 +38,7 @@ def test_a_weak_group_that_the_baseline_has_too_holds_no_release(tmp_path, slice
     assert [spot.reading for spot in facts_of(box.leading).weak_spots(results, "new")] == [reading]
     assert (box.tone, box.steps) == (
         "amber",
-        [ShipThoughWeak("new", reading == "shared" and bool(slices)), ActOn(box.leading)],
+        [ShipThoughWeak("new"), ActOn(box.leading)],
     )
     assert f"{before} on those cases" in text_of(results)
 

@@ -289,7 +289,33 @@ def test_the_weak_group_most_in_doubt_leads_and_its_open_loss_is_given(tmp_path)
     box = headline_of(results)
     (spot,) = facts_of(box.leading).weak_spots(results, "new")
     assert (facts_of(box.leading).value, spot.reading, spot.open_loss) == ("c", "shared", -spot.change.low)
-    assert box.steps[0] == ShipThoughWeak("new", is_in_doubt=True)
+    assert box.steps[0] == ShipThoughWeak("new")  # it has lost 4 points
+
+
+def test_a_risk_needs_an_estimated_loss_of_five_points(tmp_path):
+    results = release(tmp_path, {"a": (1560, 0, 20, 20), "c": (22, 7, 4, 17)})
+    assert headline_of(results).steps[0] == ShipThoughWeak("new", is_in_doubt=True)
+
+
+def test_each_of_several_candidates_keeps_its_own_risk(tmp_path):
+    tables = [two_models(cells, CLEAR) for cells in ((1560, 0, 20, 20), (22, 7, 4, 17))]
+    table = {key: [cell for own in tables for cell in own[key]] for key in tables[0]}
+    table["site"] = [site for site, own in zip("ac", tables, strict=True) for _ in own["truth"]]
+    table["sound"] = [table["truth"][0], *table["old"][1:-1], table["truth"][0]]
+    models = LABELS | {"sound": "predicted"}
+    results = evaluate(tmp_path, table, models, report="release", slices=["site"], require=[OVERALL])
+    ready = headline_of(results).some_may_ship
+    assert (ready.outright, ready.at_risk) == (["sound"], ["new"])
+    assert "sound may ship, and new at a risk" in text_of(results)
+
+
+@pytest.mark.parametrize("margin", [0.2, 0.001], ids=["passes", "is open"])
+def test_the_box_tells_an_accepted_loss_that_is_not_shown(tmp_path, margin):
+    gate = {"metric": "recall", "in_each": "site", "group": "c", "max_drop": 0.4}
+    overall = {"metric": "recall", "max_drop": margin}
+    results = release(tmp_path, {"a": SAME, "c": (22, 9, 4, 15)}, [gate], overall)
+    (aside,) = (own for own in headline_of(results).asides if isinstance(own, GatedLosses))
+    assert [(own.value, own.shown) for own in aside.shifts] == [("c", False)]
 
 
 def test_under_review_fail_the_box_holds_what_the_exit_code_fails(tmp_path):

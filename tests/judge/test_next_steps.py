@@ -12,7 +12,6 @@ from reportgen.judge.statements.steps import (
     FindCause,
     Hold,
     KeepForNow,
-    ShipThoughWeak,
     SomeMayShip,
 )
 from tests.support.studies import codes, evaluate, headline_of, text_of
@@ -147,7 +146,7 @@ def test_a_weakness_remains_only_for_the_candidate_that_has_it(tmp_path):
     blind = np.where(SITE == "c", NOISE, SIGNAL)
     logits = {"old": blind, "same": blind + SOUND - SIGNAL, "mended": SOUND}
     steps = headline_of(release(tmp_path, logits, priority="ranking", require={"roc_auc": 0.6})).steps
-    assert steps[0] == ShipThoughWeak("same")
+    assert steps[0] == SomeMayShip(["mended", "same"], [], weak=("same",))
 
 
 @pytest.mark.parametrize(("rivals", "is_doubted"), [(1, False), (3, False), (9, True)])

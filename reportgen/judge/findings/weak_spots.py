@@ -128,6 +128,12 @@ class WeakSpot:
         return largest if SIZEABLE_LOSS <= largest < math.inf else 0.0
 
     @property
+    def is_risk(self) -> bool:
+        """A wide interval is not enough: the estimate must be sizeable, or the interval leave out zero."""
+        is_sizeable = round(self.loss, 9) >= SIZEABLE_LOSS
+        return bool(self.open_loss) and (is_sizeable or self._differs_before_correction)
+
+    @property
     def may_lose_all(self) -> bool:
         """Say whether that is more than the baseline's figure has to lose, and so no size to quote."""
         metric = metric_named(self.metric)

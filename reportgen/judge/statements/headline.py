@@ -139,6 +139,8 @@ def headline(standing: Standing) -> Headline:
     setbacks = setbacks_of(standing, None if worse else overall_gain(standing))
     steps = next_steps(standing)
     is_risk = any(isinstance(step, ShipThoughWeak) and step.is_in_doubt for step in steps)
+    some = some_may_ship(standing)
+    is_risk |= some is not None and standing.focus_name in some.at_risk
     is_weighed = passes(standing) and (is_risk or holds_release(standing))
     return Headline(
         standing.tone,
@@ -167,7 +169,7 @@ def headline(standing: Standing) -> Headline:
             *asides(standing),
         ],
         fails_review(standing),
-        some_may_ship(standing),
+        some,
         _caution(standing),
     )
 

@@ -2,7 +2,7 @@
 
 from reportgen.judge.differences import Differences, shows_difference
 from reportgen.judge.findings import facts_of
-from reportgen.judge.losses import changes_in, gated_losses, place_of, tolerated_losses, trades
+from reportgen.judge.losses import accepted_by_gates, changes_in, place_of, tolerated_losses, trades
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements import Statement
 from reportgen.judge.statements.catch import MOST_NAMED
@@ -39,7 +39,7 @@ class AcceptedLosses(Statement):
 
 
 class GatedLosses(Statement):
-    """A release passes its gates, and some of them accept a shown loss in a group or class."""
+    """Some of a release's gates accept a loss in a group or class."""
 
     shifts: list[Shift]  # the gravest first
 
@@ -79,13 +79,14 @@ def traded(standing: Standing) -> list[Statement]:
 
 
 def allowed_losses(standing: Standing, overall: Comparison | None) -> list[Statement]:
-    if not passes(standing):
+    if not standing.is_release or standing.critical:
         return []
-    gated, within = (
-        _by_gravity([own for own in losses(standing.results) if own.comparison.model == standing.focus_name])
-        for losses in (gated_losses, tolerated_losses)
-    )
+    gated = _by_gravity(accepted_by_gates(standing.results))
     told: list[Statement] = [GatedLosses(gated)] if gated else []
+    if not passes(standing):
+        return told
+    tolerated = tolerated_losses(standing.results)
+    within = _by_gravity([own for own in tolerated if own.comparison.model == standing.focus_name])
     return [*told, WithinMargin(overall, within)] if overall or within else told
 
 

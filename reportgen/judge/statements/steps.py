@@ -94,6 +94,21 @@ class SomeMayShip(Statement):
 
     models: list[str]  # the one in focus is first
     held: list[str]  # the others that pass their gates
+    risks: tuple[Finding, ...] = ()  # for each of the models that may ship only at a risk, its gravest
+    trades: tuple[Finding, ...] = ()  # likewise, where a new weakness buys a gain
+    weak: tuple[str, ...] = ()  # the other models that may ship with a weakness
+
+    @property
+    def at_risk(self) -> list[str]:
+        return [own.model for own in self.risks if own.model]
+
+    @property
+    def without_risk(self) -> list[str]:
+        return [name for name in self.models if name not in self.at_risk]
+
+    @property
+    def outright(self) -> list[str]:
+        return [name for name in self.without_risk if all(own.model != name for own in self.trades)]
 
 
 class Hold(Statement):
@@ -111,7 +126,7 @@ class ShipThoughWeak(Statement):
     """A release passes its gates, and keeping the baseline is not shown to mend the weakness."""
 
     model: str
-    is_in_doubt: bool = False  # a sizeable loss there is not ruled out
+    is_in_doubt: bool = False  # a sizeable loss there is likely, though not shown
     is_trade: bool = False  # the weakness is new, and buys a gain
 
 
@@ -134,6 +149,7 @@ def next_steps(standing: Standing) -> list[Statement]:
     steps, some = _steps(standing), some_may_ship(standing)
     if some is None:
         return steps
+    steps = [step for step in steps if not isinstance(step, ShipThoughWeak)]  # it speaks for one alone
     return [some, *(replace(s, models=_held_by(standing, s)) if isinstance(s, Hold) else s for s in steps)]
 
 
@@ -201,9 +217,8 @@ def _with_holds(
             or _after_a_pass(standing, decisive)
         ):
             return steps
-        weak = [own.model for own in standing.alike(stated)] + [own.model for own in standing.as_weak(stated)]
-        model = decisive.model if decisive.model in weak else stated.model or decisive.model
-        return [ShipThoughWeak(model, standing.open_loss(stated) > 0, standing.is_trade(stated)), *steps]
+        model = stated.model or decisive.model
+        return [ShipThoughWeak(model, standing.is_risk(stated), standing.is_trade(stated)), *steps]
     first = holding[0]
     # A line that is pasted to accept something else must not take a loss with it.
     losses: dict[str, Finding] = {}
@@ -348,8 +363,16 @@ def _is_dead_end(step: Statement) -> bool:
 
 
 def some_may_ship(standing: Standing) -> SomeMayShip | None:
+    """Judge each of several candidates by its own gravest catch, as it would be judged alone."""
     ready = sorted(standing.cleared, key=lambda name: name != standing.focus_name)
-    return SomeMayShip(ready, standing.held) if 0 < len(ready) < len(standing.candidates) else None
+    if not (ready and standing.candidates[1:]):
+        return None
+    gravest = {own.model: own for own in reversed(standing.every_catch)}
+    stated = [gravest[name] for name in ready if name in gravest]
+    risks = tuple(filter(standing.is_risk, stated))
+    trades = tuple(own for own in stated if standing.is_trade(own) and own not in risks)
+    weak = tuple(own.model for own in stated if own.model and own not in (*risks, *trades))
+    return SomeMayShip(ready, standing.held, risks, trades, weak)
 
 
 def _for_the_verdict(standing: Standing) -> list[Statement]:

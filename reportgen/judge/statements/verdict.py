@@ -1,7 +1,7 @@
 """The verdict on the requirements, in each of its forms."""
 
 from reportgen.judge.differences import Differences
-from reportgen.judge.losses import gated_losses
+from reportgen.judge.losses import accepted_by_gates
 from reportgen.judge.standing import Standing
 from reportgen.judge.statements import Statement
 from reportgen.judge.statements.overall import clear_gain
@@ -45,7 +45,7 @@ class Unmet(Verdict):
 class MayShip(Verdict):
     """A release passes every gate, and nothing stands against it."""
 
-    accepted: int = 0  # how many shown losses in a group or class the config accepts
+    accepted: int = 0  # how many losses in a group or class the config accepts
     better_on: str | None = None
 
 
@@ -90,7 +90,8 @@ def verdict(standing: Standing) -> Verdict | None:
         return HeldBack(requirements, setbacks, is_worse, looks_better)
     if standing.critical:
         return Passes(requirements, standing.critical.model == standing.focus_name, [])
-    accepted = len(gated_losses(standing.results)) + sum(map(standing.is_accepted_loss, standing.findings))
+    accepted = len(accepted_by_gates(standing.results))
+    accepted += sum(map(standing.is_accepted_loss, standing.findings))
     gain = clear_gain(standing)
     if standing.catches or standing.setbacks:
         is_led_by_loss = standing.catch_is_aside or not standing.catches
