@@ -88,3 +88,12 @@ def test_a_fall_in_no_one_group_is_not_followed_by_a_groups_scores():
     results = judged(history)
     assert (named(history), results.headline.tone) == (["B"], "red")
     assert not said(results, OutputsShifted)
+
+
+def test_a_group_is_not_named_for_a_shift_that_unnamed_groups_share():
+    """Only A can be told from the small group that is spared, though B and C have shifted too."""
+    moved = {"A": (0.8, 0.1, 0.1), "B": (0.52, 0.28, 0.2), "C": (0.52, 0.28, 0.2)}
+    history = nights(
+        25, sizes=(400, 400, 400, 12), chances=lambda n, site: moved.get(site, USUAL) if n == 24 else USUAL
+    )
+    assert named(history) == [None]

@@ -64,8 +64,10 @@ def fresh_shifts(tallies: Sequence[Tally], ago: Ints) -> Iterator[ScoreShift]:
     named = []
     for column in shifted.values():
         rest = counts - sum((own for *_, own in column), 0 * counts)
-        if not whole or _is_spared(whole, ago, counts, rest):
-            named += [(found, group) for found, group, own in column if _moved_more(found, ago, own, rest)]
+        apart = [(found, group, own) for found, group, own in column if _moved_more(found, ago, own, rest)]
+        # A group that has shifted but is not named counts against those that are.
+        if not whole or _is_spared(whole, ago, counts, counts - sum(own for *_, own in apart)):
+            named += [(found, group) for found, group, _ in apart]
     if not (named or whole):
         # A group that is most of the cases can show a shift that the whole just fails to.
         alike = (_of_whole(found, ago, counts) for column in shifted.values() for found, *_ in column)
