@@ -61,9 +61,9 @@ def test_a_fallen_group_is_named_everywhere_and_raises_no_alert(tmp_path, settin
 @pytest.mark.parametrize(
     ("found", "place"),
     [
-        ((600, 58, 62), NoGroupSingledOut(3, 3)),
-        ((750, 83, 83), NoGroupSingledOut(1, 3)),
-        ((500, 50, 90), NoGroupSingledOut(2, 3)),
+        ((600, 58, 62), NoGroupSingledOut(all_fell=True)),
+        ((750, 83, 83), NoGroupSingledOut(all_fell=False)),
+        ((500, 50, 90), NoGroupSingledOut(all_fell=False)),
         ((700, 20, 70), ("B", (20, 100), True)),
         ((600, 90, 90), ("A", (600, 1000), False)),
     ],

@@ -47,12 +47,7 @@ class SingledOut(Statement):
 
 
 class NoGroupSingledOut(Statement):
-    fallen: int
-    groups: int
-
-    @property
-    def all_fell(self) -> bool:
-        return self.fallen == self.groups
+    all_fell: bool
 
 
 class Inherited(Statement):
@@ -242,7 +237,7 @@ def place_of_drop(watch: ByGroup) -> SingledOut | NoGroupSingledOut | None:
             rest = _rest_of_column(group, watch.groups)
             if rest and _fell_more(group, rest, z):
                 return SingledOut(watch, group, rest)
-    return NoGroupSingledOut(len(fallen), len(watch.groups))
+    return NoGroupSingledOut(len(fallen) == len(watch.groups))
 
 
 def _fell_more(group: GroupDrop, other: GroupDrop, z: float) -> bool:
