@@ -113,7 +113,7 @@ class Raised(OfCheck):
 class SignalBack(Record):
     """A share that needs no labels: before a fall, during it, and since it has moved back."""
 
-    omit_when_empty = ("label",)
+    omit_when_empty = ("label", "overshoots")
 
     slice: Group | None
     usual: float
@@ -123,6 +123,7 @@ class SignalBack(Record):
     below: float | None = None  # as in a Shift
     label: str | None = None  # likewise
     first: Date | None = None  # of the nights that are back; None for this night alone
+    overshoots: bool = False  # it is not back, but off usual on the other side
 
 
 class GroupDrop(Record):

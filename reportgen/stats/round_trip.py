@@ -1,11 +1,11 @@
 """Whether some shares left their usual level for some nights, and have come back to it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.stats.arrays import Floats, Ints
+from reportgen.stats.arrays import Bools, Floats, Ints
 from reportgen.stats.spread import spread_p
 
 BY_CHANCE = 0.01  # low, since each night of an alert is another look
@@ -53,11 +53,27 @@ class Move:
 
     def _off_usual(self, nights: Ints) -> tuple[Floats, Floats]:
         """By night and column: the gap from usual as a share of the move, and in the usual nights' swings."""
-        sizes = self._sizes[:, None]
-        angles = np.arcsin(np.sqrt((self._hits + 3 / 8) / (sizes + 3 / 4)))
-        z = 2 * np.sqrt(sizes) * (angles - np.average(angles[self._before], 0, self._sizes[self._before]))
-        swing = np.sqrt(np.maximum((z[self._before] ** 2).mean(0), 1))
-        return (self._hits[nights] / sizes[nights] - self._usual) / self.size, abs(z[nights]) / swing
+        hits, sizes = self._hits[nights], self._sizes[nights, None]
+        return (hits / sizes - self._usual) / self.size, self._in_swings(hits, sizes)
+
+    def _in_swings(self, hits: Floats, sizes: Floats) -> Floats:
+        before = self._sizes[self._before, None]
+        angles = _angle(self._hits[self._before], before)
+        usual = np.average(angles, 0, before[:, 0])
+        swing = np.sqrt(np.maximum((4 * before * (angles - usual) ** 2).mean(0), 1))
+        return np.asarray(2 * np.sqrt(sizes) * abs(_angle(hits, sizes) - usual) / swing)
+
+    def still_off(self, matters: Callable[[Floats, Floats], Bools]) -> RoundTrip | None:
+        """Find the column that is furthest from usual from `stop` on, on either side, if that `matters`."""
+        if not (len(self._before) and len(self._away) and len(self._back)):
+            return None
+        usual, away, now = map(self._shares, (self._before, self._away, self._back))
+        z = self._in_swings(self._hits[self._back].sum(0), self._sizes[self._back].sum(keepdims=True))
+        is_off = matters(now, usual) & (z > (CLEARLY if len(z) == 1 else CLEARLY_IN_ANY))
+        if not is_off.any():
+            return None
+        column = int(np.where(is_off, abs(now - usual), 0).argmax())
+        return RoundTrip(column, float(usual[column]), float(away[column]), float(now[column]))
 
     def is_short_of_usual(self, night: int) -> bool:
         gaps, z = self._off_usual(self._later[self._later == night])
@@ -97,6 +113,10 @@ class Move:
         return (
             RoundTrip(self._column, usual, moved, now) if came_back and is_within(back, STILL_AWAY) else None
         )
+
+
+def _angle(hits: Floats, sizes: Floats) -> Floats:
+    return np.arcsin(np.sqrt((hits + 3 / 8) / (sizes + 3 / 4)))
 
 
 def first_back(shares: Sequence[tuple[Floats, Floats]], start: int, stop: int) -> int:

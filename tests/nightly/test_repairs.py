@@ -73,3 +73,28 @@ def test_each_ending_gives_a_figure_and_the_last_gives_the_lead_metric():
     week = said(on_last, WeekCompared)
     assert (week.metric, week.others, week.since_alert.first) == ("recall", ["specificity"], day(30))
     assert ["after the recovery" in summary(own) for own in (on_last, after)] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("flagged", "scores", "told"),
+    [
+        (400, USUAL, "scores are back near usual"),
+        (270, USUAL, "flag rate has now moved the other way: 27.0%"),
+        (400, {20: 450, 21: 150, 40: 400}, "scores have now moved the other way: 45.0%"),
+        (520, USUAL, None),
+    ],
+    ids=["sound", "too few flags", "scores too low", "still too many flags"],
+)
+def test_nothing_is_back_while_a_signal_is_off_usual_on_either_side(flagged, scores, told):
+    history = [*fall()[:20], *(night(n, 390, 20, {20: 10, 21: 10, 40: 980}) for n in range(20, 30))]
+    results = judged([*history, counted(30, 0, 0, 0, 0, waiting=(1000 - flagged, flagged), scores=scores)])
+    text = summary(results)
+    assert told in text if told else "other way" not in text
+    assert ("back near usual" in text) == (flagged == 400 and scores is USUAL)
+
+
+def test_a_fall_that_came_with_another_checks_repair_is_not_said_to_be_mending():
+    history = [night(n, 320, 520 if n < 20 else 440) for n in range(30)]
+    results = judged([*history, night(30, 200, 512)])
+    assert [own.metric for own in results.detail.nightly.fallen if own.back] == ["specificity"]
+    assert not lead(results).may_be_mended

@@ -111,8 +111,13 @@ def alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
     told = [back.check.slice for own in recovering(nightly) for back in own.checks]
     mended = (g for g in first.groups if g.up_from and Group(column=g.column, value=g.value) not in told)
     is_better = bool(first.better or better_group)
-    is_fading = bool(told) or any(watch.better for watch in watches)
-    is_fading |= any(own.ended == nightly.night for own in nightly.output_watches if own.metric == FLAG_RATE)
+    repairs = [back.now.first for own in recovering(nightly) for back in own.checks]
+    repairs += [
+        nightly.night for w in nightly.output_watches if (w.metric, w.ended) == (FLAG_RATE, nightly.night)
+    ]
+    # Another check's repair says nothing of a fall that came with it or after it.
+    is_fading = any(day > (first.onset.likeliest if first.onset else began) for day in repairs)
+    is_fading |= any(watch.better for watch in watches)
     has_relapsed = _has_relapsed(first)
     is_fading &= not (has_relapsed or any(watch.is_falling for watch in watches))
     others = list(zip(watches, older, strict=True))[1 : 3 if first.label is None else 2]
@@ -138,7 +143,7 @@ def alert_open(nightly: Monitoring, lead: str) -> AlertOpen:
         not further and all(_looks_mended(watch, nightly.margin) for watch in watches),
         is_better,
         better_group,
-        is_better or bool(signal) or is_fading,
+        not signal.overshoots if signal else is_better or is_fading,
         signal,
         alike,
         [(watch, own) for watch, own in others if watch not in alike],

@@ -1,20 +1,21 @@
 """A sign of a repair that needs no labels: the answers or the scores moved with a fall, and are back."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
 import numpy as np
 
 from reportgen.nightly.rules.answers import Classes
-from reportgen.nightly.rules.score_shifts import SCORES_MOVE, cumulative_scores
+from reportgen.nightly.rules.checks import has_moved
+from reportgen.nightly.rules.score_shifts import GROUP_SCORES_MOVE, SCORES_MOVE, cumulative_scores
 from reportgen.nightly.rules.shifts import ANSWERS_LOST
 from reportgen.nightly.rules.timeline import Timeline
 from reportgen.results.judgements import Group
 from reportgen.results.tallies import ABSTAINED, EMPTY, Cell, Tally
 from reportgen.results.watches import ANSWER_RATE, FLAG_RATE, Reading, SignalBack
-from reportgen.stats.arrays import Floats
-from reportgen.stats.round_trip import Move, first_back
+from reportgen.stats.arrays import Bools, Floats
+from reportgen.stats.round_trip import Move, RoundTrip, first_back
 
 LEAST_MOVE = {FLAG_RATE: 0, ANSWER_RATE: ANSWERS_LOST, "scores": SCORES_MOVE}
 
@@ -23,6 +24,7 @@ class _Signal(NamedTuple):
     what: str
     hits: Floats  # by night and column
     sizes: Floats
+    matters: Callable[[Floats, Floats], Bools]  # the size of change that is amber on any night
     limits: Sequence[float] = ()  # the scores that the columns stand for
     labels: Sequence[str | None] = ()  # or the answers
 
@@ -38,6 +40,7 @@ def signal_back(
 ) -> SignalBack | None:
     """Of the signals that are back by `until`, in the first place with any, give the clearest.
 
+    None is back while any there is off usual. One that has crossed to the other side is then given instead.
     They share one date, on which the labels and the signals of `suspects` also bear.
     """
     tallies, start = _nights(timeline, usual, fell.first, until)
@@ -48,24 +51,38 @@ def signal_back(
     shares += [own for group in groups for own in _recalls(timeline, tallies, group, label)]
     first = first_back(shares, start, stop)
     for group, place in zip(places, signals, strict=False):
+        moves = [(signal, Move(signal.hits, signal.sizes, start, first)) for signal in place]
         found = [
-            SignalBack(
-                what=signal.what,
-                below=signal.limits[trip.column] if signal.limits else None,
-                label=signal.labels[trip.column] if signal.labels else None,
-                slice=group,
-                usual=trip.usual,
-                during=trip.away,
-                now=trip.back,
-                first=tallies[first].date,
-            )
-            for signal in place
-            if (trip := Move(signal.hits, signal.sizes, start, first).round_trip())
-            if abs(trip.away - trip.usual) > LEAST_MOVE[signal.what]
+            _sign(signal, trip, group, tallies[first].date)
+            for signal, move in moves
+            if (trip := move.round_trip()) and abs(trip.away - trip.usual) > LEAST_MOVE[signal.what]
         ]
-        if found:
+        if not found:
+            continue
+        off = [(signal, trip) for signal, move in moves if (trip := move.still_off(signal.matters))]
+        if not off:
             return max(found, key=lambda own: abs(own.during - own.usual) - abs(own.now - own.usual))
+        for signal, trip in off:
+            has_crossed = (trip.away > trip.usual) != (trip.back > trip.usual)
+            if has_crossed and signal.matters(np.array(trip.away), np.array(trip.usual)):
+                return _sign(signal, trip, group, tallies[first].date, overshoots=True)
     return None
+
+
+def _sign(
+    signal: _Signal, trip: RoundTrip, group: Group | None, first: date, overshoots: bool = False
+) -> SignalBack:
+    return SignalBack(
+        what=signal.what,
+        below=signal.limits[trip.column] if signal.limits else None,
+        label=signal.labels[trip.column] if signal.labels else None,
+        slice=group,
+        usual=trip.usual,
+        during=trip.away,
+        now=trip.back,
+        first=first,
+        overshoots=overshoots,
+    )
 
 
 def signal_eases(timeline: Timeline, usual: list[Tally], since: date) -> bool:
@@ -108,7 +125,8 @@ def _signals(tallies: Sequence[Tally], group: Group | None) -> Iterator[_Signal]
     given, classes = [answers(tally) for tally in tallies], Classes(tallies)
     cases = np.array([sum(own.values()) for own in given], float)
     answered = cases - [own.get(EMPTY, 0) + own.get(ABSTAINED, 0) for own in given]
-    yield _Signal(FLAG_RATE, classes.counts(given)[:, 1:], answered, labels=classes.labels[1:])
-    yield _Signal(ANSWER_RATE, answered[:, None], cases)
+    yield _Signal(FLAG_RATE, classes.counts(given)[:, 1:], answered, has_moved, labels=classes.labels[1:])
+    yield _Signal(ANSWER_RATE, answered[:, None], cases, lambda now, usual: usual - now > ANSWERS_LOST)
     limits, under = cumulative_scores(tallies, group)
-    yield _Signal("scores", under, under[:, -1], limits=limits)
+    move = GROUP_SCORES_MOVE if group else SCORES_MOVE
+    yield _Signal("scores", under, under[:, -1], lambda now, usual: abs(now - usual) > move, limits=limits)
