@@ -1,5 +1,7 @@
 """What the tests for heterogeneity over subgroups showed, and what they could not cover."""
 
+from typing import NamedTuple
+
 from reportgen.judge.differences import Differences
 from reportgen.judge.statements import Statement
 from reportgen.results.comparisons import Comparison
@@ -17,7 +19,7 @@ class Interaction(Statement):
     leaves_out_groups: bool
 
 
-class SubgroupLoss(Statement):
+class SubgroupLoss(NamedTuple):
     column: str
     value: str
     change: Comparison
